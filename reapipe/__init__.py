@@ -1,0 +1,1 @@
+"""Turn a HAR recording into a stateful copy of an application's API."""

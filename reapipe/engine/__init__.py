@@ -1,0 +1,1 @@
+"""Answer calls from a model and a state. No I/O."""

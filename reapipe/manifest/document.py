@@ -1,0 +1,17 @@
+"""A capture's calls, grouped into tools."""
+
+from msgspec import Struct
+
+from reapipe.capture.document import Notice
+from reapipe.model.tools import Tool
+
+
+class Manifest(Struct, frozen=True, omit_defaults=True):
+    name: str | None
+    """From the origin; None where that is a loopback name or an IP address."""
+    origin: str
+    template_rules: tuple[str, ...]
+    tools: tuple[Tool, ...]
+    excluded: dict[str, int] = {}
+    """How many records no tool cites, by reason."""
+    warnings: tuple[Notice, ...] = ()

@@ -1,0 +1,29 @@
+"""What the learner concluded about each tool."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+Source = Literal["state", "recorded", "inferred", "withheld"]
+"""A read answers from the `state` or is `recorded`. A write changes the `state`, is only `inferred`, or is `withheld`."""
+
+Kind = Literal["item", "list", "document", "create", "update", "delete", "document-write", "unknown"]
+
+
+class Coverage(Struct, frozen=True, omit_defaults=True):
+    tool: str
+    writes: bool
+    source: Source
+    kind: Kind = "unknown"
+    table: str | None = None
+    reason: str | None = None
+    """Why it does not answer from the state."""
+    hint: str | None = None
+    """The calls to record next."""
+    records: tuple[int, ...] = ()
+    """The records that support it."""
+    contradicted_by: int | None = None
+    unexplained: tuple[str, ...] = ()
+    """Values and parameters that no expression accounts for."""
+    assumed: tuple[str, ...] = ()
+    """What convention settled, because the capture never shows it."""

@@ -1,0 +1,41 @@
+"""The routes of an application, one tool each."""
+
+from msgspec import Struct
+
+from reapipe.jsontext import Json
+
+
+class Parameter(Struct, frozen=True, omit_defaults=True):
+    """A part of a path that varies."""
+
+    name: str
+    rule: str
+    observed: tuple[str, ...] = ()
+    spans: bool = False
+    """Whether it takes any number of segments, as a file's path does."""
+
+
+class Tool(Struct, frozen=True, omit_defaults=True):
+    name: str
+    method: str
+    segments: tuple[str | Parameter, ...]
+    """The path after its first slash. A trailing slash is an empty last segment."""
+    records: tuple[int, ...]
+    query: dict[str, tuple[str, ...]] = {}
+    """The values recorded for each query parameter."""
+    ignored: tuple[str, ...] = ()
+    """Query parameters that never matter, such as cache busters."""
+    operation: str | None = None
+    """The GraphQL operation or JSON-RPC method, where one URL serves several."""
+    envelope: dict[str, Json] = {}
+    """The body members that name the operation, which a tool's caller does not have to send."""
+    description: str | None = None
+    """The user's own words, from the pipeline file."""
+
+    @property
+    def parameters(self) -> tuple[Parameter, ...]:
+        return tuple(segment for segment in self.segments if isinstance(segment, Parameter))
+
+    @property
+    def template(self) -> str:
+        return "/" + "/".join(part if isinstance(part, str) else f"{{{part.name}}}" for part in self.segments)
