@@ -1,0 +1,6 @@
+"""`python -m reapipe`."""
+
+from reapipe.cli import main
+
+if __name__ == "__main__":
+    main()
