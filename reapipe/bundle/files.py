@@ -1,0 +1,120 @@
+"""The files of a bundle. The same inputs give the same bytes."""
+
+import hashlib
+import re
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from reapipe.bundle.package import given_package, running_package
+from reapipe.bundle.plan import Plan
+from reapipe.bundle.receipt import RECEIPT, receipt
+from reapipe.refusal import Refusal
+
+if TYPE_CHECKING:
+    import jinja2
+
+    from reapipe.evidence import Evidence
+    from reapipe.serve.loading import Served
+
+_TEMPLATES = Path(__file__).with_name("templates")
+_PORTABLE_NAME = re.compile(r"(?!(con|prn|aux|nul|com\d|lpt\d)$)(?=.{1,64}$)[a-z0-9]+(-[a-z0-9]+)*")
+_GATEWAY_SERVICES = {"gateway", "servicedb", "pgweb", "db-mcp", "website-browser"}
+"""Names that the framework's gateway keeps for its own containers. An environment with one is deployed alone."""
+
+
+def bundle_files(
+    served: "Served",
+    capture: "Evidence",
+    manifest: "Evidence",
+    state: "Evidence | None",
+    plan: Plan,
+    *,
+    package: Path | None = None,
+) -> dict[str, bytes]:
+    """Each file's content by its path in the bundle. `package` replaces the running reapipe in the image."""
+    name = _portable(served.name)
+    carried = given_package(package) if package else running_package()
+    state = state if served.environment.model else None
+    inputs = {
+        "evidence.json": capture.bytes,
+        "manifest.json": manifest.bytes,
+        **({"state.json": state.bytes} if state else {}),
+        "options.json": _json({"version": 1, "name": name, "writes": _writes(served)}),
+    }
+    facts = {
+        "name": name,
+        "plan": plan,
+        "capture": capture,
+        "manifest": manifest,
+        "state": state,
+        "inputs": list(inputs),
+        "package": carried.name,
+        "package_sha256": hashlib.sha256(carried.content).hexdigest(),
+        "alone": name in _GATEWAY_SERVICES,
+    }
+    context = {
+        "Dockerfile": _render("Dockerfile", facts),
+        "env.toml": _render("env.toml", facts),
+        "requirements.txt": (_TEMPLATES / "requirements.txt").read_text("utf-8").encode(),
+        carried.name: carried.content,
+        **inputs,
+    }
+    files = {
+        "README.md": _render("README.md", facts),
+        **{f"envs/{name}/{file}": content for file, content in context.items()},
+        f"artifacts/check_{name}/verify.py": _render("verify.py", facts),
+        "tasks/smoke.json": _json(_smoke_task(name)),
+    }
+    return {**files, RECEIPT: receipt(files)}
+
+
+def _portable(name: str) -> str:
+    """The name goes into paths and templates as it is, so it must mean nothing to any of them."""
+    if not _PORTABLE_NAME.fullmatch(name):
+        advice = "Pass --name with up to 64 lower-case letters, digits and single hyphens."
+        raise Refusal("bundle", "invalid_request", f"{name!r} cannot name a bundle.", advice)
+    return name
+
+
+def _writes(served: "Served") -> str:
+    coverage = served.environment.coverage
+    inferred = coverage and any(coverage[tool.name].source == "inferred" for tool in served.environment.tools)
+    return "inferred" if inferred else "confirmed"
+
+
+def _smoke_task(name: str) -> list[dict[str, str]]:
+    return [
+        {"id": "deploy", "type": "deploy_env", "env_id": name, "sandbox_type": "local"},
+        {
+            "id": "verify",
+            "type": "env_outcome_verifier",
+            "env_id": name,
+            "file_artifact_id": f"check_{name}",
+            "verifier_id": "serve",
+        },
+    ]
+
+
+def _json(value: object) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(value)) + b"\n"
+
+
+def _render(template: str, facts: dict[str, object]) -> bytes:
+    return _templates().get_template(f"{template}.jinja").render(facts).encode()
+
+
+@cache
+def _templates() -> "jinja2.Environment":
+    import jinja2
+
+    templates = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(_TEMPLATES),
+        undefined=jinja2.StrictUndefined,
+        keep_trailing_newline=True,
+        trim_blocks=True,
+    )
+    templates.filters["python"] = ascii
+    return templates
