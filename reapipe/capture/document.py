@@ -1,8 +1,22 @@
 """What inspection keeps of a recording."""
 
+from typing import Literal
+
 from msgspec import Struct
 
 from reapipe.model.exchange import Record
+
+Reason = Literal[
+    "malformed",
+    "not-http",
+    "websocket",
+    "no-response",
+    "preflight",
+    "ui-page-or-asset",
+    "binary-rpc",
+    "cached-without-body",
+]
+"""Why an entry was left out."""
 
 
 class Notice(Struct, frozen=True):
@@ -14,8 +28,13 @@ class Notice(Struct, frozen=True):
 
 class Capture(Struct, frozen=True, omit_defaults=True):
     sha256: str
+    """Of the HAR's text as plain UTF-8 with Unix line ends, however the file was packed or saved."""
     entries: int
     records: tuple[Record, ...]
     skipped: dict[str, int] = {}
     """How many entries were left out, by reason."""
     warnings: tuple[Notice, ...] = ()
+    origins: dict[str, int] = {}
+    """How many entries went to each origin, the left-out ones included; busiest first."""
+    stand_ins: dict[str, str] = {}
+    """Each value that replaces a secret, and the place where that secret was first seen."""

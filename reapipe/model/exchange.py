@@ -30,6 +30,8 @@ class Request(Struct, frozen=True, omit_defaults=True):
     query: Pairs = ()
     """Decoded, in the order sent, with repeats."""
     body: Body = Body()
+    headers: Pairs = ()
+    """Lower-case names. Only headers that change what the call means, such as `if-match`; never credentials."""
 
 
 class Response(Struct, frozen=True, omit_defaults=True):

@@ -1,0 +1,121 @@
+"""From the bytes of a body to its value. The bytes decide; a media type is only a hint."""
+
+import base64
+import re
+from collections.abc import Iterable
+from urllib.parse import parse_qsl
+
+from reapipe import jsontext
+from reapipe.capture.limits import Limits
+from reapipe.jsontext import Json
+from reapipe.model.exchange import Body, Pairs
+
+FORM = "application/x-www-form-urlencoded"
+
+_XSSI_GUARD = re.compile(rb"(?:\)\]\}'?,?|while ?\(1\);|for ?\(;;\);|\{\} ?&&)\s*")
+_OPENS_AS_JSON = re.compile(rb'\s*(?:\{\s*["}]|\[\s*(?:[\[\]{"\d-]|true|false|null))')
+_FORM_TEXT = re.compile(rb"[^\s=&]+=[^\r\n]*\s*")
+_BOUNDARY = re.compile(rb"\s*(--[^\r\n]+)\r?\n(?=(?i:content-))")
+_BLANK_LINE = re.compile(rb"\r?\n\r?\n|\r?\n$")
+_PART_NAME = re.compile(r'[; ](name|filename)=(?:"([^"]*)"|([^;\s]*))', re.IGNORECASE)
+_PART_TYPE = re.compile(r"^content-type:\s*([^;\s]+)", re.IGNORECASE | re.MULTILINE)
+_CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1a]")
+
+
+def decode(data: bytes, media_type: str, limits: Limits, *, whole: bool = True) -> Body:
+    """Decode a body. `whole` is False when the recorder's sizes say that there was more of it."""
+    data = data.removeprefix(b"\xef\xbb\xbf")
+    if not data:
+        return Body() if whole else Body("unknown", media_type=media_type)
+    guard = found[0] if (found := _XSSI_GUARD.match(data)) else b""
+    document = data[len(guard) :]
+    opens = _OPENS_AS_JSON.match(document)
+    if len(data) > limits.body_bytes:
+        return Body("unknown", media_type=media_type)
+    if (opens or "json" in media_type) and not _is_stream(media_type):
+        try:
+            value = jsontext.loads_leniently(document)
+        except ValueError:
+            whole = whole and not (opens and "json" in media_type and not _is_json(document.partition(b"\n")[0]))
+        else:
+            if _is_deeper(value, document, limits.nesting):
+                return Body("unknown", media_type=media_type)
+            return Body("json", value, media_type, guard.decode())
+    if whole and media_type.startswith("multipart/form") and (parts := _parts(data, limits)) is not None:
+        return Body("multipart", parts, media_type)
+    if not whole or len(data) > limits.opaque_body_bytes:
+        return Body("unknown", media_type=media_type)
+    if media_type == FORM and _FORM_TEXT.fullmatch(data):
+        return Body("form", fields(split_query(data.decode(errors="replace").rstrip("\r\n"))), media_type)
+    if (text := _as_text(data)) is not None:
+        return Body("text", text, media_type)
+    return Body("binary", base64.b64encode(data).decode(), media_type)
+
+
+def split_query(query: str) -> Pairs:
+    return tuple(parse_qsl(query, keep_blank_values=True))
+
+
+def fields(pairs: Iterable[tuple[str, Json]]) -> dict[str, Json]:
+    """The fields of a form, with a list for a repeated one."""
+    grouped: dict[str, list[Json]] = {}
+    for name, value in pairs:
+        grouped.setdefault(name, []).append(value)
+    return {name: values if len(values) > 1 else values[0] for name, values in grouped.items()}
+
+
+def uploaded_file(filename: str, media_type: str) -> dict[str, str]:
+    """A file in a form. Its bytes are left out: most recorders drop them, so no two captures would agree."""
+    return {"filename": filename, "media_type": media_type}
+
+
+def _parts(data: bytes, limits: Limits) -> dict[str, Json] | None:
+    """The fields of a multipart form. The boundary is read from the body, since recorders lose the header's."""
+    if not (boundary := _BOUNDARY.match(data)):
+        return None
+    found: list[tuple[str, Json]] = []
+    for part in data.split(boundary[1])[1:]:
+        head, *rest = _BLANK_LINE.split(part, maxsplit=1)
+        headers = head.decode(errors="replace")
+        names = {key.lower(): quoted or bare for key, quoted, bare in _PART_NAME.findall(headers)}
+        if "name" not in names:
+            continue
+        content = b"".join(rest).removesuffix(b"\n").removesuffix(b"\r")
+        text = None if "filename" in names or len(content) > limits.opaque_body_bytes else _as_text(content)
+        if text is None:
+            media_type = declared[1].lower() if (declared := _PART_TYPE.search(headers)) else ""
+            found.append((names["name"], uploaded_file(names.get("filename", ""), media_type)))
+        else:
+            found.append((names["name"], text))
+    return fields(found)
+
+
+def _as_text(data: bytes) -> str | None:
+    try:
+        return None if _CONTROL.search(data) else data.decode()
+    except UnicodeDecodeError:
+        return None
+
+
+def _is_stream(media_type: str) -> bool:
+    return media_type.endswith(("ndjson", "jsonl", "jsonlines", "json-seq", "stream+json", "event-stream"))
+
+
+def _is_json(data: bytes) -> bool:
+    try:
+        jsontext.loads(data)
+    except ValueError:
+        return False
+    return True
+
+
+def _is_deeper(value: Json, source: bytes, limit: int) -> bool:
+    if source.count(b"{") + source.count(b"[") <= limit:
+        return False
+    level = [value]
+    for _ in range(limit + 1):
+        containers = [item for item in level if type(item) in (dict, list)]
+        if not containers:
+            return False
+        level = [child for item in containers for child in (item.values() if type(item) is dict else item)]
+    return True

@@ -1,0 +1,158 @@
+"""One HAR entry as a record, or the reason to leave it out."""
+
+import re
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+from urllib.parse import quote, urlsplit
+
+from msgspec import Struct
+
+from reapipe.capture import bodies, headers, loose
+from reapipe.capture.container import Container
+from reapipe.capture.content import Content
+from reapipe.capture.document import Reason
+from reapipe.capture.limits import Limits
+from reapipe.jsontext import Json
+from reapipe.model.exchange import Body, Pairs, Record, Request, Response
+
+_DEFAULT_PORTS = {"http": 80, "https": 443, "ws": 80, "wss": 443}
+_METHOD = re.compile(r"[A-Z][A-Z-]{0,31}")
+_HOST = re.compile(r"[\w.:%-]{1,255}")
+_ASSET_TYPE = re.compile(r"(image|font|audio|video)/.*|text/css|.*(script|font.*|wasm|manifest\+json|shockwave-flash)")
+_ASSET_PATH = re.compile(
+    r"\.([cm]?js|css|map|wasm|html?|png|jpe?g|gif|svg|ico|webp|avif|bmp|woff2?|[ot]tf|eot|mp[34]|webm|ogg|webmanifest)$",
+    re.IGNORECASE,
+)
+_BUILD_OUTPUT = (".js.map", ".mjs.map", ".css.map", ".webmanifest")
+_PAGE = re.compile(r"\s*<(!doctype html|html|head|body|!--|\?xml)", re.IGNORECASE)
+_BINARY_RPC = re.compile(r"grpc|proto|msgpack|thrift|cbor|x-amf")
+_LARGEST_HTML = 16_384
+
+
+class LeftOut(Exception):
+    def __init__(self, reason: Reason) -> None:
+        self.reason = reason
+
+
+class Call(Struct):
+    """A record that has no place in the order yet."""
+
+    record: Record
+    size: int
+    """The bytes of its bodies."""
+    from_cache: bool
+    """The client used an answer that it already had, and the entry does not hold it."""
+    detached: bool
+    """A body is in an attached file that could not be read."""
+
+
+class Entry:
+    def __init__(self, raw: Json, container: Container) -> None:
+        self._raw = loose.members(raw)
+        self._request = loose.members(self._raw.get("request"))
+        self._response = loose.members(self._raw.get("response"))
+        self.request_headers = loose.headers(self._request.get("headers"))
+        self.response_headers = loose.headers(self._response.get("headers"))
+        self._asked = dict(self.request_headers)
+        self.sent = Content(self._request, "postData", self._asked, container)
+        self.answer = Content(self._response, "content", dict(self.response_headers), container)
+        self._method = loose.text(self._request.get("method")).upper()
+        self._status = int(loose.number(self._response.get("status")))
+        try:
+            self.url = urlsplit(loose.text(self._request.get("url")).strip())
+            self.origin = _origin(self.url.scheme, self.url.hostname or "", self.url.port)
+        except ValueError:
+            self.url, self.origin = urlsplit(""), ""
+
+    @property
+    def cookies(self) -> Pairs:
+        return loose.pairs(self._request.get("cookies")) + loose.pairs(self._response.get("cookies"))
+
+    def call(self, limits: Limits) -> Call:
+        """Raises LeftOut."""
+        if reason := self._reason_unread():
+            raise LeftOut(reason)
+        sent, sent_size = self.sent.read(limits)
+        answer, answer_size = self._read_answer(limits)
+        if _BINARY_RPC.search(f"{sent.media_type} {answer.media_type}") and "json" not in (sent.kind, answer.kind):
+            raise LeftOut("binary-rpc")
+        query = bodies.split_query(self.url.query) or loose.pairs(self._request.get("queryString"))
+        path = quote(self.url.path or "/", safe="/%:@!$&'()*+,;=[]|^")
+        request = Request(self._method, path, query, sent, headers.of_request(self.request_headers))
+        cached = self._status == 304 or bool(self._raw.get("_fromCache") or self._response.get("_fromDiskCache"))
+        response = Response(200 if self._status == 304 else self._status, self._kept_headers(), answer)
+        seconds = round(max(loose.number(self._raw.get("time")), 0) / 1000, 6)
+        return Call(
+            Record(0, self.origin, request, response, _instant(self._raw.get("startedDateTime")), seconds),
+            size=sent_size + answer_size,
+            from_cache=cached and self._has_answer_body() and answer.kind in ("empty", "unknown"),
+            detached=any(c.attached and b.kind == "unknown" for c, b in ((self.sent, sent), (self.answer, answer))),
+        )
+
+    def _reason_unread(self) -> Reason | None:
+        """The reasons that need no body decoded."""
+        if self.url.scheme in ("ws", "wss") or self._status == 101 or self._raw.get("_webSocketMessages"):
+            return "websocket"
+        if self._method == "CONNECT" or self.url.scheme not in ("http", "https", ""):
+            return "not-http"
+        if not self.origin or not _METHOD.fullmatch(self._method):
+            return "malformed"
+        if not 200 <= self._status <= 599:
+            return "no-response"
+        if self._method == "OPTIONS" and self._is_preflight():
+            return "preflight"
+        return "ui-page-or-asset" if self._method in ("GET", "HEAD") and self._is_asset() else None
+
+    def _is_preflight(self) -> bool:
+        allows = any(name == "access-control-allow-methods" for name, _ in self.response_headers)
+        return "access-control-request-method" in self._asked or (allows and not self.answer.opening())
+
+    def _is_asset(self) -> bool:
+        by_type, by_path = _ASSET_TYPE.fullmatch(self.answer.media_type), _ASSET_PATH.search(self.url.path)
+        if (by_type and by_path) or self.url.path.endswith(_BUILD_OUTPUT):
+            return True
+        if not (by_type or by_path) or "json" in self.answer.media_type:
+            return False
+        return not self.answer.opening().lstrip().startswith((b'{"', b"{\n", b"[", b")]}"))
+
+    def _has_answer_body(self) -> bool:
+        return self._method != "HEAD" and self._status not in (204, 205)
+
+    def _read_answer(self, limits: Limits) -> tuple[Body, int]:
+        if not self._has_answer_body():
+            return Body(), 0
+        body, size = self.answer.read(limits)
+        is_redirect = 300 <= self._status < 400 and self._status != 304
+        if is_redirect and body.kind != "json":
+            return Body(), 0
+        if body.kind == "json" or not ("html" in body.media_type or _ASSET_TYPE.fullmatch(body.media_type)):
+            return body, size
+        # Some frameworks label every string as HTML, and some answer an API's errors with a small page.
+        is_small = body.kind == "text" and size <= _LARGEST_HTML
+        is_page = not is_small or "html" not in body.media_type or _PAGE.match(body.value)
+        if is_page and self._method == "GET" and self._status < 400:
+            raise LeftOut("ui-page-or-asset")
+        return (body, size) if is_small else (Body("unknown", media_type=body.media_type), 0)
+
+    def _kept_headers(self) -> Pairs:
+        target = loose.text(self._response.get("redirectURL"))
+        lacks_location = target and all(name != "location" for name, _ in self.response_headers)
+        return headers.of_response(self.response_headers + ((("location", target),) if lacks_location else ()))
+
+
+def _origin(scheme: str, host: str, port: int | None) -> str:
+    if scheme not in _DEFAULT_PORTS or not _HOST.fullmatch(host):
+        return ""
+    name = f"[{host}]" if ":" in host else host
+    return f"{scheme}://{name}" if port in (None, _DEFAULT_PORTS[scheme]) else f"{scheme}://{name}:{port}"
+
+
+def _instant(value: Json) -> float | None:
+    """A time with no zone is taken as UTC, so that the result does not depend on the machine."""
+    for parse in (datetime.fromisoformat, parsedate_to_datetime):
+        try:
+            moment = parse(loose.text(value))
+            return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+        except (ValueError, OverflowError):
+            continue
+    return None

@@ -1,0 +1,130 @@
+"""From a HAR file to a capture."""
+
+import math
+import os
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from reapipe.capture.container import open_container
+from reapipe.capture.document import Capture, Notice
+from reapipe.capture.entry import Call, Entry, LeftOut
+from reapipe.capture.limits import Limits, exceeded
+from reapipe.capture.stream import entries
+from reapipe.model.exchange import Record, Response
+
+LIMITS = Limits()
+
+_WARNINGS = {
+    "websocket": "WebSocket connections left out: {}. Socket traffic is not simulated.",
+    "binary-rpc": "Calls left out because they are binary (Protobuf or the like): {}. "
+    "Record calls to the application's JSON API instead.",
+    "attachment-missing": "Calls whose body is in an attached file that is not beside the HAR: {}. "
+    'Keep the files together, or embed the bodies (in Playwright, record_har_content="embed").',
+    "request-body-unknown": "Requests whose body is missing, cut short or over a limit: {}. "
+    "Nothing is learned from those calls.",
+    "response-body-unknown": "Answers whose body is missing, cut short or over a limit: {}. They count as unknown, "
+    "not as empty. Export with content; in Firefox, first set devtools.netmonitor.responseBodyLimit to 0.",
+}
+
+
+def read_capture(
+    path: str | os.PathLike[str],
+    *,
+    keep_secrets: bool = False,
+    secret: Collection[str] = (),
+    not_secret: Collection[str] = (),
+    limits: Limits = LIMITS,
+    checkpoint: Callable[[], None] = lambda: None,
+) -> Capture:
+    """Read a HAR, in any of the forms that docs/captures.md lists, and replace its secrets with stand-ins.
+
+    `secret` and `not_secret` name members, parameters or headers whose values are always or never secrets.
+    `checkpoint` is called between entries; it stops the reading by raising.
+    """
+    calls: list[Call] = []
+    skipped: Counter[str] = Counter()
+    origins: Counter[str] = Counter()
+    kept = 0
+    with open_container(Path(path), limits) as container:
+        for raw in entries(container, limits):
+            checkpoint()
+            entry = Entry(raw, container)
+            origins[entry.origin] += 1
+            try:
+                calls.append(entry.call(limits))
+                kept += calls[-1].size
+            except LeftOut as left_out:
+                skipped[left_out.reason] += 1
+            del raw, entry  # or a large asset would stay in memory while the next is parsed
+            if len(calls) > limits.records:
+                raise exceeded(f"{path} has more than the limit of {limits.records:,} API calls")
+            if kept > limits.kept_bytes:
+                raise exceeded(f"{path} has more than the limit of {limits.kept_bytes:,} bytes of API bodies")
+    records = tuple(_numbered(_in_order(calls)))
+    skipped += Counter({"cached-without-body": len(calls) - len(records)})
+    return Capture(
+        sha256=container.sha256,
+        entries=origins.total(),
+        records=records,
+        skipped=dict(sorted(skipped.items())),
+        warnings=_warnings(calls, records, skipped),
+        origins={origin: count for origin, count in origins.most_common() if origin},
+    )
+
+
+def attachments(path: str | os.PathLike[str]) -> list[Path]:
+    """The files beside a HAR that it names as bodies, and that exist. A zip holds its own."""
+    with open_container(Path(path), LIMITS) as container:
+        if not _mentions(container.text(), b'"_file"'):
+            return []
+    with open_container(Path(path), LIMITS) as container:
+        found = (Entry(raw, container) for raw in entries(container, LIMITS))
+        names = {content.attached for entry in found for content in (entry.sent, entry.answer) if content.attached}
+        return sorted({file for name in names if (file := container.beside(name))})
+
+
+def _mentions(chunks: Iterator[bytes], word: bytes) -> bool:
+    window = b""
+    for chunk in chunks:
+        if word in (window := window[-len(word) :] + chunk):
+            return True
+    return False
+
+
+def _in_order(calls: list[Call]) -> list[Call]:
+    """By starting time. A call with none stays behind the one before it in the file."""
+    instants = [-math.inf]
+    for call in calls:
+        instants.append(instants[-1] if call.record.started is None else call.record.started)
+    return [call for _, call in sorted(zip(instants[1:], calls, strict=True), key=lambda pair: pair[0])]
+
+
+def _numbered(calls: list[Call]) -> Iterator[Record]:
+    """The records. A call answered from the client's cache takes the last answer to its URL, if there was one."""
+    answers: dict[object, Response] = {}
+    ordinal = 0
+    for call in calls:
+        request, response = call.record.request, call.record.response
+        url = (call.record.origin, request.method, request.path, tuple(sorted(request.query)))
+        if call.from_cache:
+            if url not in answers:
+                continue
+            response = answers[url]
+        elif response.status == 200:
+            answers[url] = response
+        yield replace(call.record, ordinal=ordinal, response=response)
+        ordinal += 1
+
+
+def _warnings(calls: list[Call], records: tuple[Record, ...], skipped: Counter[str]) -> tuple[Notice, ...]:
+    counts = skipped + Counter(
+        {
+            "attachment-missing": sum(call.detached for call in calls),
+            "request-body-unknown": sum(record.request.body.kind == "unknown" for record in records),
+            "response-body-unknown": sum(record.response.body.kind == "unknown" for record in records),
+        }
+    )
+    return tuple(Notice(code, message.format(counts[code])) for code, message in _WARNINGS.items() if counts[code])
