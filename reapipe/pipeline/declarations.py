@@ -1,0 +1,193 @@
+"""Pipeline files: the TOML in `pipelines/` that declares environments."""
+
+import codecs
+import glob
+import os
+import tomllib
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Annotated, Literal
+
+from msgspec.structs import replace
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic_core import ErrorDetails
+
+from reapipe.pipeline.recipe import Recipe, check_name, name_from_file
+from reapipe.refusal import Refusal
+
+FOLDER = Path("pipelines")
+
+_Strings = Annotated[list[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
+_Percent = Annotated[float, Field(ge=0, le=100)]
+_BYTE_ORDER_MARKS = {
+    codecs.BOM_UTF32_LE: "utf-32",
+    codecs.BOM_UTF32_BE: "utf-32",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+}
+
+
+class _Environment(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+    capture: str | None = None
+    captures: _Strings = []
+    name: str | None = None
+    out: str | None = None
+    package: str | None = None
+    writes: Literal["confirmed", "inferred"] = "confirmed"
+    keep_secrets: bool = False
+    secret: _Strings = []
+    not_secret: _Strings = []
+    capture_timeout_ms: Annotated[int, Field(gt=0, lt=2**31)] | None = None
+    template_rules: _Strings | None = None
+    origin: str | None = None
+    templates: _Strings = []
+    ignore: _Strings = []
+    names: dict[str, str] = {}
+    descriptions: dict[str, str] = {}
+    keys: dict[str, str] = {}
+    probes: _Strings = []
+    at_least: _Percent | None = None
+    false_success: _Percent | None = None
+
+
+class _File(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+    version: Literal[1] = 1
+    environment: Annotated[
+        list[_Environment], BeforeValidator(lambda value: [value] if isinstance(value, dict) else value)
+    ] = []
+
+
+def declared_recipes() -> list[Recipe]:
+    """Every environment that the pipeline files declare, each with a label of its own."""
+    files = sorted(file for file in FOLDER.glob("*.toml") if not file.name.startswith("."))
+    declared = [(file, recipe) for file in files for entry in _read(file) for recipe in _recipes(file, entry)]
+    named: dict[str, Path] = {}
+    for file, recipe in declared:
+        if recipe.name in named:
+            cause = f"Two environments are named {recipe.name}: one here and one in {named[recipe.name]}."
+            raise _invalid(file, cause, 'Rename one. With a glob, write name = "{file}".')
+        if recipe.name:
+            named[recipe.name] = file
+    return list(_labelled([recipe for _, recipe in declared], taken=named))
+
+
+def expand(folder: Path, patterns: Iterable[str]) -> tuple[Path, ...]:
+    """The files that the patterns match, in order. A pattern that matches none stays, and fails where it is read."""
+    found = (path for pattern in patterns for path in _matches(folder, pattern) or [folder / pattern])
+    return tuple(dict.fromkeys(found))
+
+
+def unknown(kind: str, word: str, known: Iterable[str]) -> str:
+    """Say that a word is not known, and which known one it is closest to."""
+    choices = sorted(known)
+    near = get_close_matches(word, choices, 1)
+    return f"Unknown {kind} {word!r}. " + (f"Did you mean {near[0]!r}?" if near else f"Known: {', '.join(choices)}.")
+
+
+def _read(file: Path) -> list[_Environment]:
+    try:
+        return _File.model_validate(tomllib.loads(_text(file.read_bytes()))).environment
+    except OSError as error:
+        raise _invalid(file, f"Cannot read it: {error.strerror}.") from error
+    except UnicodeError as error:
+        raise _invalid(file, "It is not text.", "Save it as UTF-8.") from error
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise _invalid(file, f"It is not TOML: {error}.") from error
+    except ValidationError as error:
+        raise _invalid(file, " ".join(map(_problem, error.errors()))) from error
+
+
+def _text(data: bytes) -> str:
+    """Decode a file as whichever editor saved it."""
+    encoding = next((name for mark, name in _BYTE_ORDER_MARKS.items() if data.startswith(mark)), None)
+    if encoding is None and b"\0" in data[:2]:
+        encoding = "utf-16-be" if data[0] == 0 else "utf-16-le"
+    try:
+        text = data.decode(encoding or "utf-8")
+    except UnicodeDecodeError:
+        text = data.decode(encoding or "cp1252")
+    return text.lstrip("\ufeff").rstrip("\x1a").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _problem(error: ErrorDetails) -> str:
+    *table, key = (part + 1 if isinstance(part, int) else part for part in error["loc"])
+    place = " ".join(map(str, table))
+    if error["type"] != "extra_forbidden":
+        return f"{place} {key}: {error['msg']}.".lstrip()
+    if not table and key in _Environment.model_fields:
+        return f"{key} belongs under an [[environment]] line."
+    return f"{place}: " * bool(table) + unknown("key", str(key), (_Environment if table else _File).model_fields)
+
+
+def _recipes(file: Path, entry: _Environment) -> Iterator[Recipe]:
+    folder = file.parent
+    if bool(entry.capture) == bool(entry.captures):
+        advice = "`capture` makes one environment of each file that it matches; `captures` makes one of them all."
+        raise _invalid(file, "An environment needs either `capture` or `captures`.", advice)
+    if entry.capture and glob.escape(entry.capture) != entry.capture:
+        groups = [(path,) for path in _matches(folder, entry.capture)]
+    else:
+        groups = [expand(folder, [entry.capture] if entry.capture else entry.captures)]
+    options = Recipe(
+        captures=(),
+        declared=True,
+        keep_secrets=entry.keep_secrets,
+        secret=tuple(entry.secret),
+        not_secret=tuple(entry.not_secret),
+        timeout_ms=entry.capture_timeout_ms,
+        template_rules=None if entry.template_rules is None else tuple(entry.template_rules),
+        origin=entry.origin,
+        templates=tuple(entry.templates),
+        names=entry.names,
+        descriptions=entry.descriptions,
+        ignore=tuple(entry.ignore),
+        keys=entry.keys,
+        writes=entry.writes,
+        package=folder / entry.package if entry.package else None,
+        at_least=entry.at_least,
+        false_success=entry.false_success,
+    )
+    for captures in groups or [(folder / str(entry.capture),)]:
+        label = name_from_file(captures[0]) or "environment"
+        name = entry.name.replace("{file}", label) if entry.name is not None else None
+        try:
+            label = label if name is None else check_name(name)
+        except Refusal as refusal:
+            raise _invalid(file, refusal.cause, refusal.advice) from None
+        stem = captures[0].name.partition(".")[0]
+        stem = captures[0].parent.name if stem.lower() == "capture" else stem
+        yield replace(
+            options,
+            captures=captures,
+            label=label,
+            name=name,
+            out=Path(os.path.normpath(folder / entry.out.replace("{file}", stem))) if entry.out else None,
+            probes=expand(folder, (pattern.replace("{file}", glob.escape(stem)) for pattern in entry.probes)),
+        )
+
+
+def _matches(folder: Path, pattern: str) -> list[Path]:
+    pattern = pattern.replace("\\", "/")
+    if os.path.isfile(folder / pattern):  # noqa: PTH113 (pathlib raises on a name that is too long)
+        return [folder / pattern]
+    return [folder / name for name in sorted(glob.glob(pattern, root_dir=folder, recursive=True))]  # noqa: PTH207
+
+
+def _labelled(recipes: list[Recipe], taken: Iterable[str]) -> Iterator[Recipe]:
+    """Files with one name may still get different names from their origins, so their labels are numbered."""
+    seen = Counter(list(taken))
+    for recipe in recipes:
+        if recipe.name is None:
+            seen[recipe.label] += 1
+        count = seen[recipe.label]
+        yield recipe if recipe.name or count == 1 else replace(recipe, label=f"{recipe.label}.{count}")
+
+
+def _invalid(file: Path, cause: str, advice: str = "") -> Refusal:
+    return Refusal("pipeline", "configuration_invalid", f"{file}: {cause}", advice)

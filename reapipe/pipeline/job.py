@@ -1,0 +1,176 @@
+"""One recipe's way through the stages: a stage runs only when the cache has nothing under its key."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, ClassVar
+
+import msgspec
+
+from reapipe.jsontext import Json
+from reapipe.pipeline.cache import Cache, Entry
+from reapipe.pipeline.digests import digest
+from reapipe.pipeline.faults import as_refusals
+from reapipe.pipeline.recipe import Recipe, choose_name
+from reapipe.pipeline.stages import STAGES, Product
+from reapipe.refusal import Refusal
+
+if TYPE_CHECKING:
+    from reapipe.evidence import Evidence
+    from reapipe.serve.loading import Served
+
+Inputs = dict[str, Json]
+
+_encode = msgspec.json.Encoder(order="deterministic").encode
+
+
+class Job:
+    """Finds or makes each stage's result for one recipe. `on_run` hears of each stage that is about to run."""
+
+    _working: ClassVar["Job | None"] = None
+    """The one job that keeps its Evidence in memory, so that hundreds of captures need no more than one does."""
+
+    def __init__(self, recipe: Recipe, cache: Cache, on_run: Callable[[str], None] | None = None) -> None:
+        self.recipe, self.cache, self.on_run = recipe, cache, on_run
+        self.entries: dict[str, Entry] = {}
+        self.inputs: dict[str, Inputs] = {}
+        self.ran: list[str] = []
+        self._products: dict[str, Product] = {}
+        self._served: Served | None = None
+
+    @property
+    def name(self) -> str:
+        return choose_name(self.recipe, self.ensure("manifest").facts["name"])
+
+    def find(self, stage: str) -> Entry | None:
+        """The stage's entry, if it and all before it are done. Opens no Evidence."""
+        if stage not in self.entries and all(map(self.find, STAGES[stage].needs)):
+            entry = self.cache.load(self.location(stage), Entry)
+            if entry and self._same_attachments(stage, entry) and self.cache.holds(entry.location, entry.digest):
+                self.entries[stage] = entry
+        return self.entries.get(stage)
+
+    def ensure(self, stage: str) -> Entry:
+        """The stage's entry, after running whatever it takes."""
+        if stage not in self.entries:
+            for need in STAGES[stage].needs:
+                self.ensure(need)
+            if not self.find(stage):
+                self.run(stage)
+        return self.entries[stage]
+
+    def run(self, stage: str) -> Product:
+        """Run a stage, whatever the cache holds."""
+        for need in STAGES[stage].needs:
+            self.ensure(need)
+        location, inputs = self.location(stage), self.inputs[stage]
+        if self.on_run:
+            self.on_run(stage)
+        self._work()
+        with as_refusals(stage):
+            product = STAGES[stage].make(self)
+            attachments = self._list_attachments(stage)
+        if self._read_inputs(stage) != inputs:
+            raise Refusal(stage, "invalid_request", "A file changed while it was being read.", "Build again.")
+        content = product.evidence.bytes
+        files = {path: digest(file) for path, file in product.files.items()}
+        entry = Entry(product.evidence.id, digest(content), product.facts, files, attachments)
+        self.entries[stage], self._products[stage] = entry, product
+        self.ran.append(stage)
+        self.cache.write(entry.location, content)
+        for path, location_of_file in self.file_locations(stage).items():
+            if not self.cache.holds(location_of_file, files[path]):
+                self.cache.write(location_of_file, product.files[path])
+        self.cache.store(location, entry)
+        return product
+
+    def evidence(self, stage: str) -> "Evidence":
+        """What the stage made."""
+        from reapipe.evidence import read_evidence
+
+        entry = self.ensure(stage)
+        self._work()
+        if stage not in self._products:
+            try:
+                self._products[stage] = Product(read_evidence(self.cache.root / entry.location))
+            except (Refusal, OSError):  # It was pruned meanwhile, or could never be stored.
+                self.run(stage)
+        return self._products[stage].evidence
+
+    def files(self, stage: str) -> dict[str, bytes]:
+        """The files that the stage made beside its Evidence."""
+        entry = self.ensure(stage)
+        if (product := self._products.get(stage)) and product.files:
+            return product.files
+        files = {}
+        for path, location in self.file_locations(stage).items():
+            if (content := self.cache.read(location, entry.files[path])) is None:
+                return self.run(stage).files
+            files[path] = content
+        return files
+
+    def state(self) -> "Evidence | None":
+        """The state Evidence, unless nothing could be learned."""
+        return None if "unavailable" in self.ensure("state").facts else self.evidence("state")
+
+    def served(self) -> "Served":
+        """The environment as its bundle will serve it."""
+        from reapipe.serve.loading import authenticate
+
+        self._work()
+        if self._served is None:
+            pair = self.evidence("inspect"), self.evidence("manifest")
+            self._served = authenticate(*pair, self.state(), name=self.name, writes=self.recipe.writes)
+        return self._served
+
+    def location(self, stage: str) -> str:
+        """Where the cache keeps the stage's entry: under the hash of all that goes into it."""
+        if stage not in self.inputs:
+            self.inputs[stage] = self._read_inputs(stage)
+        return f"keys/{digest(stage.encode() + _encode(self.inputs[stage]))}.json"
+
+    def file_locations(self, stage: str) -> dict[str, str]:
+        """Where the cache keeps each of the stage's files. A copy of some Evidence is that Evidence."""
+        evidence = {entry.digest: entry.location for entry in self.entries.values()}
+        return {path: evidence.get(hashed, f"files/{hashed}") for path, hashed in self.entries[stage].files.items()}
+
+    def _read_inputs(self, stage: str) -> Inputs:
+        parents = {need: self.entries[need].id for need in STAGES[stage].needs}
+        options = {option: self._option(stage, option) for option in STAGES[stage].options}
+        return {"reapipe": self.cache.source, "parents": parents, **options}
+
+    def _option(self, stage: str, option: str) -> Json:
+        value = self.name if option == "name" else getattr(self.recipe, option)
+        if isinstance(value, Path):
+            return self._file(stage, value, named=option == "package")
+        if option in ("captures", "probes"):
+            return [self._file(stage, path, named=option == "probes") for path in value]
+        return value
+
+    def _file(self, stage: str, path: Path, *, named: bool) -> str:
+        """What identifies a file: its content, and its name too where that shows in the stage's result."""
+        try:
+            return self.cache.digests.of(path) + (f" {path.name!a}" if named else "")
+        except OSError as error:
+            cause = f"Cannot read {path}: {error.strerror}."
+            raise Refusal(stage, "invalid_request", cause, "Check the path.") from error
+
+    def _list_attachments(self, stage: str) -> tuple[dict[str, str | None], ...]:
+        """Only reading a recording shows what it points to, so the entry lists that and `find` checks the list."""
+        from reapipe.pipeline.recordings import attachment_names
+
+        return tuple(
+            {name: self.cache.digests.or_none(recording.parent / name) for name in attachment_names(recording)}
+            for recording in STAGES[stage].recordings(self.recipe)
+        )
+
+    def _same_attachments(self, stage: str, entry: Entry) -> bool:
+        return all(
+            self.cache.digests.or_none(recording.parent / name) == hashed
+            for recording, attached in zip(STAGES[stage].recordings(self.recipe), entry.attachments, strict=True)
+            for name, hashed in attached.items()
+        )
+
+    def _work(self) -> None:
+        previous, Job._working = Job._working, self
+        if previous not in (None, self):
+            previous._products, previous._served = {}, None

@@ -1,0 +1,79 @@
+"""What one environment is built from, and what it is called."""
+
+import re
+import unicodedata
+from pathlib import Path
+from typing import Literal
+
+from msgspec import Struct
+
+from reapipe.refusal import Refusal
+
+_PORTABLE = re.compile(r"(?!(con|prn|aux|nul|com\d|lpt\d)$)(?=.{1,64}$)[a-z0-9]+(-[a-z0-9]+)*")
+_NAME_RULE = "up to 64 lower-case letters, digits and single hyphens"
+
+
+class Recipe(Struct, frozen=True, kw_only=True):
+    """The files and options of one environment."""
+
+    captures: tuple[Path, ...]
+    label: str = ""
+    """What tasks and tables call it. Unlike a name that comes from the origin, it is known before any stage runs."""
+    name: str | None = None
+    out: Path | None = None
+    declared: bool = False
+    """Whether a pipeline file declares it."""
+
+    keep_secrets: bool = False
+    secret: tuple[str, ...] = ()
+    not_secret: tuple[str, ...] = ()
+    timeout_ms: int | None = None
+
+    manifest: Path | None = None
+    """Manifest Evidence to use as it is."""
+    template_rules: tuple[str, ...] | None = None
+    """None for all of them."""
+    origin: str | None = None
+    templates: tuple[str, ...] = ()
+    names: dict[str, str] = {}
+    descriptions: dict[str, str] = {}
+    ignore: tuple[str, ...] = ()
+
+    state: Path | None = None
+    """State Evidence to use as it is."""
+    keys: dict[str, str] = {}
+    writes: Literal["confirmed", "inferred"] = "confirmed"
+    package: Path | None = None
+
+    probes: tuple[Path, ...] = ()
+    """A pattern that matched nothing stays here as it was written, so that the gate fails on it."""
+    at_least: float | None = None
+    false_success: float | None = None
+
+
+def name_from_file(capture: Path) -> str | None:
+    """`shop.har` and `shop.capture.json` give `shop`, and `capture.har` gives its folder's name."""
+    stem = capture.name.lstrip(".").partition(".")[0]
+    if stem.lower() == "capture":
+        stem = capture.resolve().parent.name
+    letters = "".join(letter for letter in unicodedata.normalize("NFKD", stem) if not unicodedata.combining(letter))
+    name = "-".join(re.findall("[a-z0-9]+", letters.lower()))
+    return name if _PORTABLE.fullmatch(name) else None
+
+
+def choose_name(recipe: Recipe, from_origin: str | None) -> str:
+    """The user's name for the environment, else the origin's, else the file's."""
+    if recipe.name is not None:
+        return check_name(recipe.name)
+    if name := from_origin or name_from_file(recipe.captures[0]):
+        return name
+    cause = f"Neither the origin nor the file {recipe.captures[0].name!r} gives the environment a name."
+    raise Refusal("authenticate", "invalid_request", cause, f"Pass --name (name= to doit) with {_NAME_RULE}.")
+
+
+def check_name(name: str) -> str:
+    """Return `name` if it can name a folder on every system."""
+    if not _PORTABLE.fullmatch(name):
+        advice = f"Use {_NAME_RULE}, and no Windows device name."
+        raise Refusal("build", "invalid_request", f"{name!r} cannot name an environment.", advice)
+    return name

@@ -1,0 +1,77 @@
+"""From whatever a user names to an environment that is ready to serve."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Literal
+
+from msgspec.structs import replace
+
+from reapipe.pipeline.cache import Cache
+from reapipe.pipeline.job import Job
+from reapipe.pipeline.recipe import Recipe, name_from_file
+from reapipe.refusal import Refusal
+from reapipe.serve.loading import Served, authenticate, load_bundle
+
+
+def resolve(
+    source: Path | str,
+    *,
+    evidence: Path | str | None = None,
+    state: Path | str | None = None,
+    cache: Path | str | None = None,
+    name: str | None = None,
+    writes: Literal["confirmed", "inferred"] | None = None,
+    replay_only: bool = False,
+    include: Sequence[str] = (),
+    exclude: Sequence[str] = (),
+) -> Served:
+    """Load a bundle's folder, or take any other source through the cached stages.
+
+    `source` is a HAR, capture Evidence, a bundle, the name of an environment that a pipeline file declares, or a
+    manifest, whose capture is `evidence`. `writes` defaults to what the bundle or the pipeline file says.
+    """
+    if Path(source).is_dir():
+        if evidence or state:
+            raise Refusal("authenticate", "invalid_request", f"{source} is a bundle, which has its own Evidence.")
+        return load_bundle(
+            Path(source), name=name, writes=writes, replay_only=replay_only, include=include, exclude=exclude
+        )
+    recipe = recipe_for(source, evidence=evidence, state=state)
+    job = Job(replace(recipe, writes=writes or recipe.writes), Cache(Path(cache) if cache else None))
+    return served_by(job, name=name, replay_only=replay_only, include=include, exclude=exclude)
+
+
+def served_by(
+    job: Job,
+    *,
+    name: str | None = None,
+    replay_only: bool = False,
+    include: Sequence[str] = (),
+    exclude: Sequence[str] = (),
+) -> Served:
+    """A job's environment. Unlike a bundle, it can do without a name of its own."""
+    from_origin = job.ensure("manifest").facts["name"]
+    return authenticate(
+        job.evidence("inspect"),
+        job.evidence("manifest"),
+        None if replay_only else job.state(),
+        name=name or job.recipe.name or from_origin or name_from_file(job.recipe.captures[0]) or "environment",
+        writes=job.recipe.writes,
+        replay_only=replay_only,
+        include=include,
+        exclude=exclude,
+    )
+
+
+def recipe_for(source: Path | str, *, evidence: Path | str | None = None, state: Path | str | None = None) -> Recipe:
+    """The recipe that a source other than a bundle stands for."""
+    path, given_state = Path(source), Path(state) if state else None
+    if evidence:
+        return Recipe(captures=(Path(evidence),), manifest=path, state=given_state)
+    if not path.exists() and Path("pipelines").is_dir():
+        from reapipe.pipeline.declarations import declared_recipes
+
+        for recipe in declared_recipes():
+            if recipe.label == str(source):
+                return replace(recipe, state=given_state)
+    return Recipe(captures=(path,), state=given_state)

@@ -1,0 +1,170 @@
+"""The stages. A new one is a function and a line in STAGES: the cache, `doit plan` and its task follow from that.
+
+Each function imports what it needs, so that a build with nothing to do imports none of it.
+"""
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+import msgspec
+
+from reapipe.jsontext import Json
+from reapipe.pipeline.faults import as_refusals
+from reapipe.pipeline.recipe import Recipe
+from reapipe.refusal import Refusal
+
+if TYPE_CHECKING:
+    from reapipe.capture.document import Capture
+    from reapipe.evidence import Evidence
+    from reapipe.manifest.document import Manifest
+    from reapipe.pipeline.job import Job
+
+
+class Product(NamedTuple):
+    evidence: "Evidence"
+    facts: dict[str, Json] = {}  # noqa: RUF012
+    """The little that later runs need without opening the Evidence."""
+    files: dict[str, bytes] = {}  # noqa: RUF012
+
+
+class Stage(NamedTuple):
+    make: Callable[["Job"], Product]
+    needs: tuple[str, ...] = ()
+    options: tuple[str, ...] = ()
+    """The members of a Recipe that it depends on. Files among them count by their content."""
+    recordings: Callable[[Recipe], tuple[Path, ...]] = lambda recipe: ()
+    """The recordings that it reads, whose attached bodies count too."""
+
+
+def inspect(job: "Job") -> Product:
+    """Read the recording, and replace its secrets."""
+    from reapipe.pipeline.recordings import inspect_recordings, is_evidence
+
+    given = all(map(is_evidence, job.recipe.captures))
+    return Product(inspect_recordings(job.recipe), {"input": "evidence" if given else "har"})
+
+
+def manifest(job: "Job") -> Product:
+    """Group the calls into tools."""
+    from reapipe.manifest import RULES, build_manifest
+
+    recipe = job.recipe
+    if recipe.manifest:
+        evidence = _given(job, "manifest", recipe.manifest)
+    else:
+        rules = RULES if recipe.template_rules is None else recipe.template_rules
+        overrides = _chosen(recipe, ("origin", "templates", "names", "descriptions", "ignore"))
+        made = build_manifest(capture_of(job), rules=rules, **overrides)
+        evidence = _seal(job, "manifest", {"template_rules": made.template_rules, **overrides}, made)
+    return Product(evidence, {"name": evidence.result.get("name")})
+
+
+def state(job: "Job") -> Product:
+    """Learn the tables, and what each tool does to them."""
+    from reapipe.learn import learn
+
+    if job.recipe.state:
+        return Product(_given(job, "state", job.recipe.state))
+    records, routes = capture_of(job).records, manifest_of(job)
+    parameters = {"template_rules": routes.template_rules, **_chosen(job.recipe, ("keys",))}
+    try:
+        with as_refusals("state"):
+            model = learn(records, routes.tools, job.recipe.keys)
+    except Refusal as refusal:
+        if refusal.code != "unsupported_target":
+            raise
+        return Product(_seal(job, "state", parameters, None), {"unavailable": str(refusal)})
+    return Product(_seal(job, "state", parameters, model))
+
+
+def authenticate(job: "Job") -> Product:
+    """Check that capture, manifest and state belong together, and admit the catalog."""
+    from reapipe.pipeline.summary import summarise
+
+    summary = summarise(job)
+    return Product(_seal(job, "authenticate", {"name": job.name, "writes": job.recipe.writes}, summary), summary.counts)
+
+
+def verifier(job: "Job") -> Product:
+    """Plan what the bundle's verifier checks."""
+    from reapipe.bundle import verifier_plan
+
+    return Product(_seal(job, "verifier", {}, verifier_plan(job.served())))
+
+
+def bundle(job: "Job") -> Product:
+    """Make the bundle's files, in the cache."""
+    import hashlib
+
+    from reapipe.bundle import Plan, bundle_files
+
+    pair = job.evidence("inspect"), job.evidence("manifest")
+    plan = msgspec.convert(job.evidence("verifier").result, Plan)
+    files = bundle_files(job.served(), *pair, job.state(), plan, package=job.recipe.package)
+    listed = [
+        {"path": path, "bytes": len(content), "sha256": hashlib.sha256(content).hexdigest()}
+        for path, content in sorted(files.items())
+    ]
+    return Product(_seal(job, "bundle", {}, {"files": listed}), files=files)
+
+
+def fidelity(job: "Job") -> Product:
+    """Measure agreement with the probes."""
+    from reapipe.pipeline.gate import measure
+
+    report, score = measure(job)
+    return Product(_seal(job, "compare", {}, report, stage="fidelity"), msgspec.to_builtins(score))
+
+
+STAGES = {
+    "inspect": Stage(inspect, (), ("captures", "keep_secrets", "secret", "not_secret"), lambda recipe: recipe.captures),
+    "manifest": Stage(
+        manifest, ("inspect",), ("manifest", "template_rules", "origin", "templates", "names", "descriptions", "ignore")
+    ),
+    "state": Stage(state, ("inspect", "manifest"), ("state", "keys")),
+    "authenticate": Stage(authenticate, ("inspect", "manifest", "state"), ("name", "writes")),
+    "verifier": Stage(verifier, ("authenticate",)),
+    "bundle": Stage(bundle, ("authenticate", "verifier"), ("package",)),
+    "fidelity": Stage(
+        fidelity, ("authenticate",), ("probes", "keep_secrets", "secret", "not_secret"), lambda recipe: recipe.probes
+    ),
+}
+
+
+def capture_of(job: "Job") -> "Capture":
+    from reapipe.capture.document import Capture
+
+    return msgspec.convert(job.evidence("inspect").result, Capture)
+
+
+def manifest_of(job: "Job") -> "Manifest":
+    from reapipe.manifest.document import Manifest
+
+    return msgspec.convert(job.evidence("manifest").result, Manifest)
+
+
+def _chosen(recipe: Recipe, options: Iterable[str]) -> dict[str, Json]:
+    return {option: value for option in options if (value := getattr(recipe, option))}
+
+
+def _seal(job: "Job", operation: str, parameters: Json, result: object, stage: str | None = None) -> "Evidence":
+    from reapipe.evidence import seal
+
+    parents = tuple(job.entries[need].id for need in STAGES[stage or operation].needs)
+    return seal(operation, msgspec.to_builtins(parameters), parents, msgspec.to_builtins(result))
+
+
+def _given(job: "Job", stage: str, path: Path) -> "Evidence":
+    """Evidence that the user brings in place of a stage's own."""
+    from reapipe.evidence import read_evidence
+
+    evidence = read_evidence(path)
+    parents = [job.entries[need].id for need in STAGES[stage].needs]
+    if evidence.operation != stage:
+        cause = f"{path} is {evidence.operation} Evidence, not {stage} Evidence."
+    elif list(evidence.parents) != parents:
+        cause = f"{path} was made from {', '.join(evidence.parents)}, not from {', '.join(parents)}."
+    else:
+        return evidence
+    raise Refusal("authenticate", "invalid_request", cause, f"Make it with `reapipe {stage} --json` from this capture.")

@@ -1,0 +1,130 @@
+"""What an environment serves and what it does not: the result of `authenticate`, and the heart of a build's report."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+import msgspec
+from msgspec import Struct
+
+from reapipe.capture.document import Notice
+from reapipe.jsontext import Json
+from reapipe.model.coverage import Coverage
+from reapipe.pipeline.stages import capture_of, manifest_of
+
+if TYPE_CHECKING:
+    from reapipe.pipeline.job import Job
+
+MANY_TOOLS = 40
+"""Some MCP clients take no more, and agents choose worse among more."""
+
+
+class Gap(Struct, frozen=True):
+    """A tool that does not answer from the state."""
+
+    tool: str
+    effect: str
+    reason: str | None
+    hint: str | None
+    exemplar_ordinal: int | None
+    contradicted_by: int | None
+
+
+class Reads(Struct, frozen=True):
+    state: int
+    recorded: int
+    recorded_reasons: dict[str, int]
+    recorded_tools: tuple[Gap, ...]
+
+
+class Writes(Struct, frozen=True):
+    served: tuple[dict[str, str], ...]
+    withheld: tuple[Gap, ...]
+    inferred_would_add: int
+    """How many of the withheld writes `--writes inferred` would serve."""
+
+
+class Overview(Struct, frozen=True):
+    reads: Reads
+    writes: Writes
+
+
+class Summary(Struct, frozen=True):
+    name: str
+    capture: dict[str, Json]
+    manifest: dict[str, Json]
+    state: dict[str, Json]
+    coverage: Overview | None
+    """None where the environment fell back to replay."""
+    conflicts: tuple[str, ...]
+    tool_count: int
+    warnings: tuple[Notice, ...]
+
+    @property
+    def counts(self) -> dict[str, Json]:
+        """A row of the table of many environments."""
+        counts = {"name": self.name, "tools": self.tool_count, "from_state": self.coverage is not None}
+        if self.coverage is None:
+            return counts
+        reads, writes = self.coverage.reads, self.coverage.writes
+        return counts | {
+            "reads": [reads.state, reads.state + reads.recorded],
+            "writes": [len(writes.served), len(writes.served) + len(writes.withheld)],
+        }
+
+
+def summarise(job: "Job") -> Summary:
+    served, capture, manifest = job.served(), capture_of(job), manifest_of(job)
+    model, tool_count = served.environment.model, len(served.catalog.tools)
+    state = msgspec.to_builtins(served.state)
+    warnings = [*capture.warnings, *manifest.warnings]
+    if model is None:
+        reason = job.entries["state"].facts.get("unavailable") or state.get("message", "")
+        warnings.append(Notice("state-unavailable", f"Every tool replays, and writes change nothing. {reason}"))
+    if tool_count > MANY_TOOLS:
+        message = f"{tool_count} tools are served, and some MCP clients take only {MANY_TOOLS}."
+        warnings.append(Notice("many-tools", f"{message} Choose among them with --include or --exclude when serving."))
+    return Summary(
+        served.name,
+        {
+            "evidence_id": job.entries["inspect"].id,
+            "operation": "inspect",
+            "records": len(capture.records),
+            "skipped": capture.skipped,
+        },
+        {
+            "evidence_id": job.entries["manifest"].id,
+            "origin": manifest.origin,
+            "tools": len(manifest.tools),
+            "excluded_groups": len(manifest.excluded),
+            "excluded": manifest.excluded,
+            "template_rules": manifest.template_rules,
+        },
+        state,
+        overview(model.coverage, job.recipe.writes) if model else None,
+        model.conflicts if model else (),
+        tool_count,
+        tuple(warnings),
+    )
+
+
+def overview(coverage: Iterable[Coverage], writes: str) -> Overview:
+    """Sort the tools into those that are served from the state and those that are not."""
+    serving = ("state", "inferred") if writes == "inferred" else ("state",)
+    groups: dict[tuple[bool, bool], list[Coverage]] = {(a, b): [] for a in (False, True) for b in (False, True)}
+    for entry in coverage:
+        groups[entry.writes, entry.source in serving].append(entry)
+    recorded, withheld = groups[False, False], groups[True, False]
+    reasons = Counter(entry.reason or "unknown" for entry in recorded)
+    return Overview(
+        Reads(len(groups[False, True]), len(recorded), dict(reasons.most_common()), tuple(map(_gap, recorded))),
+        Writes(
+            tuple({"tool": entry.tool, "effect": entry.kind} for entry in groups[True, True]),
+            tuple(map(_gap, withheld)),
+            sum(entry.source == "inferred" for entry in withheld),
+        ),
+    )
+
+
+def _gap(entry: Coverage) -> Gap:
+    return Gap(entry.tool, entry.kind, entry.reason, entry.hint, next(iter(entry.records), None), entry.contradicted_by)
