@@ -1,11 +1,22 @@
 """Find the tool that a request calls."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from difflib import SequenceMatcher
+from functools import lru_cache
 from typing import NamedTuple
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
+from reapipe.jsontext import Json
 from reapipe.model.exchange import Request
 from reapipe.model.tools import Parameter, Tool
+
+OperationKey = tuple[str, ...]
+
+_GRAPHQL_TOKEN = re.compile(
+    r'#[^\n\r]*|("""(?:\\"""|.)*?"""|"(?:\\.|[^"\\])*"|-?\d[\w.+-]*|\w+|[^\s,\ufeff])', re.DOTALL
+)
+_SAFE_IN_SEGMENT = "!$&'()*+,;=:@"
 
 
 class Match(NamedTuple):
@@ -15,26 +26,153 @@ class Match(NamedTuple):
 
 
 class Router:
+    """A tree of templates for each method. A literal is tried before a parameter, and a parameter takes any value."""
+
     def __init__(self, tools: Iterable[Tool]) -> None:
-        self._tools = sorted(tools, key=lambda tool: len(tool.parameters))
+        self._tools = tuple(tools)
+        self._roots: dict[str, _Node] = {}
+        for tool in self._tools:
+            self._roots.setdefault(tool.method, _Node()).add(tool)
 
     def match(self, request: Request) -> Match | None:
-        """The tool of this method and operation whose template fits with the most literal segments."""
-        for tool in self._tools:
-            if tool.method == request.method and (path := path_values(tool, request.path)) is not None:
-                return Match(tool, path)
-        return None
+        """The tool of this method and operation whose template fits best."""
+        root = self._roots.get(request.method)
+        return root.find(_segments(request.path), request.body.value) if root else None
+
+    def nearest(self, request: Request) -> Tool | None:
+        """The tool that a request which matches none most likely meant."""
+        segments = _segments(request.path)[:32]
+        words = " ".join(operation_key(request.body.value) or ())[:400]
+
+        def likeness(tool: Tool) -> tuple[float, bool, float]:
+            operation = _ratio(words, " ".join(operation_key(tool.envelope) or ())[:400]) if tool.operation else 0.0
+            return _path_likeness(tool, segments), tool.method == request.method, operation
+
+        return max(self._tools, key=likeness, default=None)
 
 
 def path_values(tool: Tool, path: str) -> dict[str, str] | None:
     """The decoded parameters of `path` under this tool's template, or None when it does not fit."""
-    segments = path.split("/")[1:]
-    if len(segments) != len(tool.segments):
+    fit = next(_tree(tool.segments).walk(_segments(path), 0, ()), None)
+    return None if fit is None else {part.name: value for part, value in zip(tool.parameters, fit[1], strict=True)}
+
+
+def path_for(tool: Tool, values: Mapping[str, object]) -> str:
+    """The percent-encoded path that calls this tool with these parameters."""
+    segments = []
+    for part in tool.segments:
+        if isinstance(part, str):
+            segments.append(part)
+            continue
+        safe = _SAFE_IN_SEGMENT + "/" * part.spans
+        segment = quote(str(values[part.name]), safe, errors="replace") + part.suffix
+        if segment or not part.spans:
+            segments.append(segment)
+    return "/" + "/".join(segments)
+
+
+def operation_key(body: Json) -> OperationKey | None:
+    """What tells this body's operation from the others at its URL: a GraphQL document or an RPC method."""
+    if not isinstance(body, dict):
         return None
-    values = {}
-    for part, segment in zip(tool.segments, segments, strict=True):
-        if isinstance(part, Parameter):
-            values[part.name] = unquote(segment)
-        elif part != segment:
-            return None
-    return values
+    name = body.get("operationName")
+    if isinstance(document := body.get("query"), str):
+        text, several = _canonical(document)
+        return ("graphql", text, str(name)) if several else ("graphql", text)
+    if isinstance(name, str):
+        return "persisted", name
+    if isinstance(method := body.get("method"), str):
+        return "rpc", method
+    return None
+
+
+def graphql_tokens(document: str) -> list[str]:
+    """A document without its comments, commas and white space."""
+    return [token for token in _GRAPHQL_TOKEN.findall(document) if token]
+
+
+@lru_cache(maxsize=256)
+def _canonical(document: str) -> tuple[str, bool]:
+    """One spelling for every layout of a document, and whether it defines several operations."""
+    tokens = graphql_tokens(document)
+    depth = operations = 0
+    for token in tokens:
+        depth += (token in "{(") - (token in "})")
+        operations += depth == 0 and token in ("query", "mutation", "subscription")
+    return " ".join(tokens), operations > 1
+
+
+class _Node:
+    __slots__ = ("branches", "literals", "tools")
+
+    def __init__(self) -> None:
+        self.literals: dict[str, _Node] = {}
+        self.branches: dict[tuple[bool, str], _Node] = {}
+        """Parameters by (spans, suffix), the most particular first."""
+        self.tools: dict[OperationKey | None, tuple[Tool, tuple[str, ...]]] = {}
+
+    def add(self, tool: Tool) -> None:
+        key = operation_key(tool.envelope) if tool.operation else None
+        self.grow(tool.segments).tools.setdefault(key, (tool, tuple(part.name for part in tool.parameters)))
+
+    def grow(self, segments: Sequence[str | Parameter]) -> "_Node":
+        node = self
+        for part in segments:
+            if isinstance(part, str):
+                node = node.literals.setdefault(unquote(part), _Node())
+            else:
+                child = node.branches.setdefault((part.spans, part.suffix), _Node())
+                node.branches = dict(sorted(node.branches.items(), key=lambda item: (item[0][0], -len(item[0][1]))))
+                node = child
+        return node
+
+    def find(self, segments: list[str], body: Json) -> Match | None:
+        for node, values in self.walk(segments, 0, ()):
+            plain = len(node.tools) == 1 and None in node.tools
+            if found := node.tools.get(None if plain else operation_key(body)):
+                return Match(found[0], dict(zip(found[1], values, strict=True)))
+        return None
+
+    def walk(self, segments: list[str], at: int, values: tuple[str, ...]) -> Iterator[tuple["_Node", tuple[str, ...]]]:
+        """Every template's end that these segments reach, with the values taken on the way, the best first."""
+        node, end = self, len(segments)
+        while at < end and not node.branches:
+            if (child := node.literals.get(segments[at])) is None:
+                return
+            node, at = child, at + 1
+        if at == end:
+            if node.tools or not (node.literals or node.branches):
+                yield node, values
+        elif child := node.literals.get(segments[at]):
+            yield from child.walk(segments, at + 1, values)
+        for (spans, suffix), child in node.branches.items():
+            for stop in range(at, end + 1) if spans else range(at + 1, min(at + 1, end) + 1):
+                if stop < end and not (child.branches or segments[stop] in child.literals):
+                    continue
+                text = "/".join(segments[at:stop])
+                if text.endswith(suffix) and (spans or len(text) > len(suffix)):
+                    yield from child.walk(segments, stop, (*values, text.removesuffix(suffix)))
+
+
+@lru_cache(maxsize=1024)
+def _tree(segments: tuple[str | Parameter, ...]) -> _Node:
+    root = _Node()
+    root.grow(segments)
+    return root
+
+
+def _segments(path: str) -> list[str]:
+    segments = path.split("/")[1:]
+    return [unquote(segment) for segment in segments] if "%" in path else segments
+
+
+def _path_likeness(tool: Tool, segments: list[str]) -> float:
+    shared = sum(
+        0.9 if isinstance(part, Parameter) else _ratio(part, segment[:64]) ** 2
+        for part, segment in zip(tool.segments, segments, strict=False)
+    )
+    return shared - 0.25 * abs(len(tool.segments) - len(segments))
+
+
+def _ratio(left: str, right: str) -> float:
+    return SequenceMatcher(None, left, right, autojunk=False).ratio()

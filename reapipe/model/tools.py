@@ -13,6 +13,11 @@ class Parameter(Struct, frozen=True, omit_defaults=True):
     observed: tuple[str, ...] = ()
     spans: bool = False
     """Whether it takes any number of segments, as a file's path does."""
+    suffix: str = ""
+    """Literal text that ends its segment, such as `.json` or `:archive`."""
+
+    def __str__(self) -> str:
+        return f"{{{self.name}}}{self.suffix}"
 
 
 class Tool(Struct, frozen=True, omit_defaults=True):
@@ -38,4 +43,4 @@ class Tool(Struct, frozen=True, omit_defaults=True):
 
     @property
     def template(self) -> str:
-        return "/" + "/".join(part if isinstance(part, str) else f"{{{part.name}}}" for part in self.segments)
+        return "/" + "/".join(map(str, self.segments))

@@ -1,0 +1,49 @@
+"""Tool names that every MCP client accepts."""
+
+import hashlib
+import re
+from collections import Counter
+from collections.abc import Sequence
+from urllib.parse import unquote
+
+from reapipe.manifest import words
+from reapipe.model.routing import operation_key
+from reapipe.model.tools import Tool
+
+SAFE_NAME = re.compile(r"[a-z][a-z0-9_]{0,39}")
+
+
+def tool_names(tools: Sequence[Tool]) -> list[str]:
+    """For each tool, the first of its candidates that no other tool also wants."""
+    candidates = [[name for name in _candidates(tool) if SAFE_NAME.fullmatch(name)] for tool in tools]
+    while True:
+        wanted = Counter(names[0] for names in candidates)
+        contested = [names for names in candidates if wanted[names[0]] > 1 and len(names) > 1]
+        if not contested:
+            return [names[0] for names in candidates]
+        for names in contested:
+            del names[0]
+
+
+def _candidates(tool: Tool) -> list[str]:
+    """From the most readable name to one that is unique whatever else was recorded."""
+    literals = [unquote(part if isinstance(part, str) else part.suffix) for part in tool.segments]
+    every = [name for literal in literals if (name := words.snake(literal))]
+    plain = [words.snake(literal.removesuffix(".json")) for literal in literals if not words.is_version(literal)]
+    plain = [name for name in plain if name]
+    method = words.snake(tool.method)
+    if tool.operation:
+        operation = words.snake(tool.operation)
+        names = [operation, "_".join([*plain[-1:], operation])]
+    else:
+        parameters = [words.snake(parameter.name) for parameter in tool.parameters]
+        endings = [["by", *parameters], ["by", parameters[-1]]] if parameters else [[]]
+        if parameters and isinstance(next(part for part in reversed(tool.segments) if part), str):
+            endings[1] = []
+        names = ["_".join([method, *(plain or ["root"] * (not parameters)), *ending]) for ending in endings]
+        names.append("_".join([method, *every, *endings[0]]))
+        names += ["_".join([method, *plain[start:], *endings[-1]]) for start in range(1, len(plain))]
+    identity = repr((tool.method, tool.template, operation_key(tool.envelope)))
+    digest = hashlib.sha256(identity.encode(errors="replace")).hexdigest()[:6]
+    stem = names[0] if names[0][:1].isalpha() else f"call_{names[0]}"
+    return list(dict.fromkeys([*names, f"{stem[:33].rstrip('_')}_{digest}"]))

@@ -1,0 +1,77 @@
+"""Find a parameter that takes any number of segments, as the path of a file or of a key in a store does."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from reapipe.manifest import words
+from reapipe.manifest.calls import Call
+from reapipe.manifest.rules import Fork
+
+
+class Span(NamedTuple):
+    name: str
+    stops: dict[Call, int]
+    """For each call that it covers, the depth at which its value ends."""
+
+
+def find_span(fork: Fork) -> Span | None:
+    if fork.at_root or fork.before is None:
+        return None
+    calls = [call for branch in fork.branches.values() for call in branch]
+    name = _echoed_whole(fork, calls) or _same_at_any_depth(fork, calls) or _known_elsewhere(fork, calls)
+    if name is None:
+        return None
+    actions = {action for call in calls if (action := _action(fork, call))}
+    stops = {
+        call: next((at for at in range(fork.depth + 1, len(call.raw)) if call.raw[at] in actions), len(call.raw))
+        for call in calls
+    }
+    is_top = any((name, "") in call.echoes for call in fork.ended)
+    stops |= {call: len(call.raw) for call in fork.ended if is_top or len(call.raw) > fork.depth}
+    return Span(words.snake(name), stops)
+
+
+def _rest(fork: Fork, call: Call) -> str:
+    return "/".join(call.segments[fork.depth :])
+
+
+def _echoed_whole(fork: Fork, calls: list[Call]) -> str | None:
+    """The member in which answers give back the rest of the path, however long that is."""
+    lengths: dict[str, set[int]] = defaultdict(set)
+    for call in calls + fork.ended:
+        rest = _rest(fork, call)
+        for member, text in call.echoes:
+            if text.strip("/") == rest.strip("/") and words.is_key_name(member):
+                lengths[member].add(len(call.segments) - fork.depth if rest else 0)
+    for member, seen in lengths.items():
+        last = words.words(member)[-1]
+        if (last == "path" and seen != {0}) or (max(seen) > 1 and (last == "key" or 1 in seen)):
+            return member
+    return None
+
+
+def _same_at_any_depth(fork: Fork, calls: list[Call]) -> str | None:
+    """A store that does not echo its keys still answers alike for short ones and long ones."""
+    reads = [call for call in calls if call.method == "GET" and call.succeeded]
+    parts = {part for call in reads for part in call.segments[fork.depth :]}
+    if len({call.segments[fork.depth] for call in reads}) < 2 or len({len(call.raw) for call in reads}) < 2:
+        return None
+    if any(words.format_of(part) or words.is_token(part) or words.is_reserved(part) for part in parts):
+        return None
+    written = {_rest(fork, call) for call in calls if call.method != "GET"} & {_rest(fork, call) for call in reads}
+    alike = all(call.members and not call.is_list and call.members == reads[0].members for call in reads)
+    return "path" if alike and written and not any(map(fork.echoed, fork.branches)) else None
+
+
+def _known_elsewhere(fork: Fork, calls: list[Call]) -> str | None:
+    return "path" if any("/" in (rest := _rest(fork, call)) and rest in fork.known for call in calls) else None
+
+
+def _action(fork: Fork, call: Call) -> str | None:
+    """The word of the route that follows the value, as in `{path}/history`."""
+    if not call.succeeded or _rest(fork, call) in fork.keys or not call.rows:
+        return None
+    for stop in range(len(call.raw) - 1, fork.depth, -1):
+        if "/".join(call.segments[fork.depth : stop]) in fork.keys:
+            return call.raw[stop] if call.raw[stop].isalpha() and call.raw[stop] not in fork.keys else None
+    return None

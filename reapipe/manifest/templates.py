@@ -1,0 +1,196 @@
+"""Give each call a path template, by walking all the paths together, one segment at a time."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from itertools import combinations
+
+from reapipe.manifest import words
+from reapipe.manifest.calls import Call, Keys
+from reapipe.manifest.rules import OPTIONAL, Fork, has_format, joins
+from reapipe.manifest.spans import find_span
+from reapipe.model.exchange import Record
+from reapipe.model.tools import Parameter
+
+Template = tuple[str | Parameter, ...]
+
+
+@dataclass(eq=False)
+class _Slot:
+    """A position that varies. Every route that passes through it shares its name."""
+
+    name: str
+    rule: str
+    subject: str
+    """What it picks one of."""
+    spans: bool = False
+
+
+@dataclass
+class _Path:
+    """How far one call's path has been read."""
+
+    call: Call
+    parts: list[str | tuple[_Slot, str]] = field(default_factory=list)
+
+    @property
+    def slots(self) -> list[_Slot]:
+        return [part[0] for part in self.parts if not isinstance(part, str)]
+
+
+def infer_templates(records: Sequence[Record], rules: Collection[str]) -> list[Template]:
+    """One template for each record. A second walk knows the names that the first found to be values."""
+    calls = [Call(record) for record in records]
+    keys = Keys(calls)
+    first = _Walk(calls, keys, rules, {})
+    paths = list(_Walk(calls, keys, rules, first.found).paths.values())
+    _qualify_names(paths)
+    return [_template(path) for path in paths]
+
+
+class _Walk:
+    def __init__(self, calls: list[Call], keys: Keys, rules: Collection[str], known: dict[str, str]) -> None:
+        self.keys, self.rules, self.known = keys, rules, known
+        self.paths = {call: _Path(call) for call in calls}
+        self.found: dict[str, str] = {}
+        """Each name that was a value, with its parameter's name."""
+        self._pending: list[tuple[list[Call], int, str | None]] = [(calls, 0, "")]
+        while self._pending:
+            self._step(*self._pending.pop())
+
+    def _step(self, calls: list[Call], depth: int, before: str | None) -> None:
+        ended = [call for call in calls if call.segments[depth:] in ([], [""])]
+        onward = [call for call in calls if call.segments[depth:] not in ([], [""])]
+        stems = self._stems(onward, depth)
+        branches: dict[str, list[Call]] = defaultdict(list)
+        for call in onward:
+            branches[stems[call]].append(call)
+        fork = Fork(depth, before, dict(branches), ended, self.keys, self.known)
+        taken = self._take_span(fork) if "returned-value" in self.rules else ()
+        for call in ended:
+            if call not in taken:
+                self.paths[call].parts += call.raw[depth:]
+        if onward and not taken:
+            self._take_segments(fork)
+
+    def _stems(self, calls: list[Call], depth: int) -> dict[Call, str]:
+        """Each call's segment without its suffix, unless the suffix is part of a key, as in a file's name."""
+        splits = {call: words.split_suffix(call.segments[depth]) for call in calls}
+        real = {
+            suffix
+            for call, (stem, suffix) in splits.items()
+            if (call.succeeded or words.format_of(stem)) and stem + suffix not in self.keys
+        }
+        return {
+            call: stem if suffix in real and stem + suffix not in self.keys else stem + suffix
+            for call, (stem, suffix) in splits.items()
+        }
+
+    def _take_span(self, fork: Fork) -> Collection[Call]:
+        if (span := find_span(fork)) is None:
+            return ()
+        slot = _Slot(span.name, "returned-value", words.singular(fork.before or ""), spans=True)
+        onward: dict[int, list[Call]] = defaultdict(list)
+        for call, stop in span.stops.items():
+            self.paths[call].parts.append((slot, ""))
+            if call.succeeded and stop - fork.depth > 1:
+                self.found.setdefault("/".join(call.segments[fork.depth : stop]), slot.name)
+            onward[stop].append(call)
+        self._pending += [(calls, stop, None) for stop, calls in onward.items()]
+        return span.stops
+
+    def _take_segments(self, fork: Fork) -> None:
+        values = {segment: rule for segment in fork.branches if (rule := self._rule_for(fork, segment))}
+        joined = [segment for segment in fork.branches if segment not in values and joins(fork, segment, values)]
+        slot = self._slot(fork, values) if values or (joined and self.rules) else None
+        variable = {call for segment in (*values, *joined) for call in fork.branches[segment]} if slot else set()
+        variable -= self._separate_collections(fork, values)
+        through: list[Call] = []
+        for segment, calls in fork.branches.items():
+            literal = [call for call in calls if call not in variable]
+            for call in calls:
+                if slot and call in variable:
+                    self.paths[call].parts.append((slot, call.segments[fork.depth][len(segment) :]))
+                    through.append(call)
+                else:
+                    self.paths[call].parts.append(call.raw[fork.depth])
+            if literal:
+                self._pending.append((literal, fork.depth + 1, "v1" if fork.at_root and segment.isdigit() else segment))
+            elif slot and segment in values and not words.format_of(segment):
+                self.found.setdefault(segment, slot.name)
+        if through:
+            self._pending.append((through, fork.depth + 1, None))
+
+    def _rule_for(self, fork: Fork, segment: str) -> str | None:
+        if not segment:
+            return None
+        chosen = (name for name, rule in OPTIONAL.items() if name in self.rules and rule(fork, segment))
+        return has_format(fork, segment) or next(chosen, None)
+
+    def _separate_collections(self, fork: Fork, values: Collection[str]) -> set[Call]:
+        """The calls beneath names that are tables of their own, each with other columns, and that no call made."""
+        tables = [value for value in values if words.is_plural(value) and not words.is_token(value)]
+        if len(tables) < 2 or self.paths[fork.branches[tables[0]][0]].slots:
+            return set()
+        made = {text for call in fork.ended if call.method != "GET" for _, text in call.echoes}
+        made |= {value for value in values if any(call.record.response.status == 201 for call in fork.own(value))}
+        beneath: dict[str, dict[str, list[Call]]] = defaultdict(lambda: defaultdict(list))
+        for value in values:
+            for call in fork.branches[value]:
+                if not call.ends_at(fork.depth):
+                    beneath[fork.tail(call)[0]][value].append(call)
+        apart: set[Call] = set()
+        for groups in beneath.values():
+            columns = [{name for call in calls if call.is_list for name in call.members} for calls in groups.values()]
+            if made.isdisjoint(groups) and any(a - b and b - a for a, b in combinations(columns, 2)):
+                apart.update(call for calls in groups.values() for call in calls)
+        return apart
+
+    def _slot(self, fork: Fork, values: dict[str, str]) -> _Slot:
+        rule = Counter(values.values()).most_common(1)[0][0] if values else "sibling-variance"
+        parts = self.paths[next(iter(fork.branches.values()))[0]].parts
+        subject = words.singular(next((part for part in reversed(parts) if isinstance(part, str)), ""))
+        return _Slot(self._name(fork, values, rule, subject), rule, subject)
+
+    def _name(self, fork: Fork, values: Collection[str], rule: str, subject: str) -> str:
+        """The member that holds these values, else what they are called elsewhere, else the rule's own name."""
+        echoed = Counter(words.snake(member) for value in values for member in fork.echoed(value))
+        member = max(echoed, key=lambda name: (echoed[name], name == "id"), default=None)
+        if rule == "after-uid-literal":
+            return "uid"
+        if rule in words.FORMATS:
+            return words.FORMATS[rule][0] if member in (None, "id") else str(member)
+        if member:
+            return subject if member == "name" and fork.before is None and subject else member
+        if known := next((self.known[value] for value in values if value in self.known), None):
+            return known
+        for value in values:
+            for holder, name in fork.keys.places(value):
+                return words.singular(holder) if rule == "sibling-pair-variance" and holder else name
+        return "id" if rule == "opaque-token" else "name"
+
+
+def _qualify_names(paths: list[_Path]) -> None:
+    """Where a path has two parameters of one name, the outer one says what it picks: `{list_id}/cards/{id}`."""
+    outer = {
+        slot
+        for path in paths
+        for index, slot in enumerate(path.slots)
+        if any(inner.name == slot.name for inner in path.slots[index + 1 :])
+    }
+    for slot in outer:
+        slot.name = f"{slot.subject or 'parent'}_{slot.name}"
+
+
+def _template(path: _Path) -> Template:
+    seen: Counter[str] = Counter()
+    parts: list[str | Parameter] = []
+    for part in path.parts:
+        if isinstance(part, str):
+            parts.append(part)
+            continue
+        slot, suffix = part
+        name = slot.name[:48] or "id"
+        seen[name] += 1
+        parts.append(Parameter(name + (f"_{seen[name]}" if seen[name] > 1 else ""), slot.rule, (), slot.spans, suffix))
+    return tuple(parts)

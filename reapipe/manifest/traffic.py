@@ -1,0 +1,79 @@
+"""Tell an application's API calls from the rest of a recording."""
+
+import ipaddress
+import re
+from collections import Counter
+from collections.abc import Sequence
+from urllib.parse import urlsplit
+
+from reapipe.model.exchange import Record
+
+_ASSET = re.compile(
+    r"\.(m?js|css|map|png|jpe?g|gif|svg|ico|webp|avif|woff2?|ttf|otf|eot|wasm|webmanifest)$"
+    r"|^/manifest\.json$|/(static|dist|_next|_nuxt|locales?|i18n)/.*\.json$"
+)
+_ASSET_TYPE = re.compile(r"html|css|javascript|ecmascript|^(image|font|audio|video)/")
+_BINARY_RPC_TYPE = re.compile(r"proto|grpc|msgpack|cbor|thrift")
+_THIRD_PARTY = re.compile(
+    r"(^|\.)(google-analytics|googletagmanager|googlesyndication|doubleclick|adnxs|criteo|scorecardresearch|hotjar"
+    r"|nr-data|clarity|mxpnl|ingest(\.\w+)?\.sentry|api\.segment|api-js\.mixpanel|api2?\.amplitude|i\.posthog"
+    r"|browser-intake-datadoghq|(safebrowsing|update|content-autofill|optimizationguide-pa)\.googleapis"
+    r"|(services|telemetry)\.mozilla)\.[a-z]+$"
+)
+
+
+def is_json(record: Record) -> bool:
+    """Whether it shows a JSON API at work."""
+    return "json" in (record.response.body.kind, record.request.body.kind) and not exclusion(record)
+
+
+def is_api_call(record: Record) -> bool:
+    """Whether it deserves a tool whatever else was recorded. Other calls are kept when their route has one."""
+    response = record.response
+    if is_json(record) or "json" in response.body.media_type or response.status == 204:
+        return True
+    return record.request.method not in ("GET", "HEAD") and not _ASSET_TYPE.search(response.body.media_type)
+
+
+def is_plain(record: Record) -> bool:
+    """Whether it is a successful read of plain text, which is a tool when it lies among an API's routes."""
+    body = record.response.body
+    is_text = body.kind == "text" and "event-stream" not in body.media_type
+    return record.response.status < 400 and (is_text or (record.request.method == "HEAD" and body.kind == "empty"))
+
+
+def exclusion(record: Record) -> str | None:
+    """Why no tool can cite this record, on any origin."""
+    request, response = record.request, record.response
+    if request.method == "OPTIONS" and response.body.kind != "json":
+        return "preflight"
+    if 300 <= response.status < 400:
+        return "redirect"
+    if any(body.kind != "json" and _BINARY_RPC_TYPE.search(body.media_type) for body in (request.body, response.body)):
+        return "binary-rpc"
+    if request.method in ("GET", "HEAD") and response.status < 400:
+        if response.body.kind != "json" and _ASSET_TYPE.search(response.body.media_type):
+            return "ui-page-or-asset"
+        if _ASSET.search(request.path) and not (response.body.kind == "json" and "/api/" in request.path):
+            return "ui-page-or-asset"
+    return None
+
+
+def is_third_party(origin: str) -> bool:
+    """Whether it is a host for analytics, adverts or a browser's own housekeeping."""
+    return bool(_THIRD_PARTY.search(urlsplit(origin).hostname or ""))
+
+
+def json_origins(records: Sequence[Record]) -> Counter[str]:
+    return Counter(record.origin for record in records if is_json(record) and not is_third_party(record.origin))
+
+
+def name_of(origin: str) -> str | None:
+    """A name for the environment, unless the host says nothing about the application."""
+    host = urlsplit(origin).hostname or "localhost"
+    try:
+        ipaddress.ip_address(host)
+    except ValueError:
+        if host != "localhost" and not host.endswith(".localhost"):
+            return re.sub(r"[^a-z0-9]+", "-", host.removeprefix("www.")).strip("-") or None
+    return None

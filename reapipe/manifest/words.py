@@ -1,0 +1,99 @@
+"""What the spelling of a path segment or a member's name suggests, by common convention."""
+
+import re
+from functools import lru_cache
+
+FORMATS = {
+    "numeric": ("id", re.compile(r"-?[0-9]+")),
+    "uuid": ("uuid", re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)),
+    "hex": ("hash", re.compile(r"[0-9a-f]{32,}", re.IGNORECASE)),
+    "iso-date": ("date", re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d[\d:.]*(Z|[+-][\d:]+)?)?")),
+}
+"""For each rule that always applies, the name it gives a parameter and the values it takes."""
+
+_VERSION = re.compile(r"api|rest|v\d+(\.\d+)*((alpha|beta)\d*)?|\d{1,2}\.\d{1,2}", re.IGNORECASE)
+_ROUTE_WORD = re.compile(r"[_$.@]?[A-Za-z][\w.:$()-]*", re.ASCII)
+_SUFFIX = re.compile(r"(?<=.)(\.(json|xml|csv|atom|rss|ics|yaml|diff|patch)|:[a-z][A-Za-z]+)$")
+
+
+def _vocabulary(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+_KEY_WORDS = _vocabulary(
+    "id uid uuid guid gid pk key name slug login username handle code identifier number index iid path email alias "
+    "ref sku sha hash hostname shortname symbol"
+)
+_VERBS = _vocabulary(
+    "get list search query find lookup count create add new update edit set put patch save delete remove destroy "
+    "restore rename move copy clone merge import export upload download bulk batch check validate verify refresh "
+    "reset sync enable disable activate deactivate start stop cancel mark toggle clear purge flush login logout "
+    "register autocomplete suggest aggregate swap reorder by"
+)
+_VIEWS = _vocabulary("me self my mine current all latest recent stats statistics summary counters schema meta")
+
+
+@lru_cache(maxsize=4096)
+def words(name: str) -> tuple[str, ...]:
+    """The lower-case words of a name in any spelling."""
+    return tuple(word.lower() for word in re.findall(r"[A-Z]+s?\d*(?![a-z])|[A-Z]?[a-z]+\d*|\d+", name))
+
+
+def snake(name: str) -> str:
+    return "_".join(words(name))
+
+
+def format_of(segment: str) -> str | None:
+    return next((rule for rule, (_, pattern) in FORMATS.items() if pattern.fullmatch(segment)), None)
+
+
+def is_version(segment: str) -> bool:
+    """Whether it only says which API this is."""
+    return bool(_VERSION.fullmatch(segment))
+
+
+def is_token(segment: str) -> bool:
+    """Whether it looks drawn at random: letters and digits that do not fall into words."""
+    if len(segment) < 12 or not re.fullmatch(r"[\w=-]+", segment, re.ASCII) or segment.isalpha():
+        return False
+    runs = re.findall(r"[A-Z]?[a-z]+|[A-Z]+|\d+", segment)
+    numbers = [run for run in runs if run.isdigit()]
+    return bool(numbers) and (len(numbers) > 2 or sum(map(len, numbers)) > 4 or len(runs) * 3 > len(segment))
+
+
+def is_route_word(segment: str) -> bool:
+    """Whether a developer could have written it into a route."""
+    return bool(_ROUTE_WORD.fullmatch(segment)) or segment in ("", "-", "2fa") or is_version(segment)
+
+
+def is_reserved(segment: str) -> bool:
+    """Whether it usually names an action or a view, where it stands beside the ids of a collection."""
+    parts = words(segment)
+    return segment[:1] in "_$" or is_version(segment) or segment.lower() in _VIEWS or is_verb(parts)
+
+
+def is_verb(parts: tuple[str, ...]) -> bool:
+    return bool(parts) and parts[0] in _VERBS and not (parts[0] == "new" and parts[1:])
+
+
+def is_key_name(member: str) -> bool:
+    """Whether a member of this name usually identifies a row."""
+    return any(word in _KEY_WORDS for word in words(member)[-1:])
+
+
+def is_plural(segment: str) -> bool:
+    last = "".join(words(segment)[-1:])
+    return last in ("people", "children", "media") or (last.endswith("s") and not last.endswith(("ss", "us", "is")))
+
+
+def singular(segment: str) -> str:
+    name = snake(segment)
+    if not is_plural(name):
+        return name
+    return re.sub(r"(?<=ss|sh|ch|us)es$|(?<=x)es$|s$", "", re.sub(r"(?<!mov)ies$", "y", name))
+
+
+def split_suffix(segment: str) -> tuple[str, str]:
+    """A segment's stem, and the format or custom verb that ends it."""
+    found = _SUFFIX.search(segment)
+    return (segment[: found.start()], found[0]) if found else (segment, "")
