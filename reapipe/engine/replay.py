@@ -1,22 +1,152 @@
-"""Choose the recording that answers a call."""
+"""Choose the recording that answers a call.
 
-from collections.abc import Sequence
+The nearest recording is the one with the most equal path parameters, then the same request, then the most equal
+values in the query, headers and body, the fewest values on one side only, and the closest numbers and clocks. Among
+equals the earliest answers, every time, unless it is a passing failure or lost its body.
+"""
+
+import math
+import re
+from collections.abc import Hashable, Iterator, Sequence
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from reapipe.engine.answer import Answer
-from reapipe.model.exchange import Record, Request
-from reapipe.model.routing import Match
+from reapipe.jsontext import Json
+from reapipe.model.exchange import Record, Request, Response
+from reapipe.model.routing import Match, path_values
 from reapipe.model.tools import Tool
+
+_Values = dict[tuple[str | int, ...], Hashable]
+"""Everything that a request says besides its path, by place."""
+
+_EPOCH = 1e9
+"""Numbers from here up are read as clocks."""
+_NUMBER = re.compile(r"-?\d{1,19}(\.\d+)?")
+_DATE = re.compile(r"\d{4}-\d\d-\d\d")
+
+
+class _Line(NamedTuple):
+    record: Record
+    path: dict[str, str]
+    values: _Values
+
+
+class _Index:
+    """One tool's recordings, those that deserve to answer first."""
+
+    def __init__(self, tool: Tool, records: Sequence[Record]) -> None:
+        self.lines = [
+            _Line(record, path_values(tool, record.request.path) or {}, _values(tool, record.request))
+            for record in sorted(records, key=lambda record: _is_poor(record.response))
+        ]
+        self.by_path: dict[Hashable, list[_Line]] = {}
+        self.by_request: dict[Hashable, Record] = {}
+        for line in self.lines:
+            place = frozenset(line.path.items())
+            self.by_path.setdefault(place, []).append(line)
+            if line.record.request.body.kind != "unknown":
+                self.by_request.setdefault((place, frozenset(line.values.items())), line.record)
 
 
 class Recordings:
     def __init__(self, tools: Sequence[Tool], records: Sequence[Record]) -> None:
-        by_ordinal = {record.ordinal: record for record in records}
-        self.of = {tool.name: [by_ordinal[ordinal] for ordinal in tool.records] for tool in tools}
+        self.by_ordinal = {record.ordinal: record for record in records}
+        self.of = {tool.name: [self.by_ordinal[ordinal] for ordinal in tool.records] for tool in tools}
+        self._indexes: dict[str, _Index] = {}
 
     def replay(self, match: Match, request: Request) -> Answer:
-        """The tool's nearest recording."""
-        cited = self.of[match.tool.name]
-        record = next((record for record in cited if record.request == request), cited[0])
-        return Answer(
-            record.response, "recording", match.tool.name, record=record.ordinal, exact=record.request == request
-        )
+        """The tool's nearest recording, even one of another row."""
+        answer = self.find(match, request)
+        assert answer is not None, "every tool cites a record"
+        return answer
+
+    def find(self, match: Match, request: Request, *, same_path: bool = False) -> Answer | None:
+        """The tool's nearest recording. With `same_path`, only one that has the same path parameters."""
+        tool = match.tool
+        if (index := self._indexes.get(tool.name)) is None:
+            index = self._indexes[tool.name] = _Index(tool, self.of[tool.name])
+        place, values = frozenset(match.path.items()), _values(tool, request)
+        record = index.by_request.get((place, frozenset(values.items())))
+        exact = record is not None
+        if record is None:
+            lines = index.by_path.get(place, [] if same_path else index.lines)
+            if not lines:
+                return None
+            record = min(lines, key=lambda line: _distance(line, match.path, values)).record
+        return Answer(_addressed(record.response, request), "recording", tool.name, record=record.ordinal, exact=exact)
+
+
+def _is_poor(response: Response) -> bool:
+    return response.body.kind == "unknown" or response.status >= 500 or response.status in (408, 429)
+
+
+def _distance(line: _Line, path: dict[str, str], values: _Values) -> tuple[float, ...]:
+    equal, gap = 0, 0.0
+    for place in values.keys() & line.values.keys():
+        asked, recorded = _measure(values[place]), _measure(line.values[place])
+        if asked is not None and recorded is not None:
+            gap += abs(asked - recorded)
+            equal += min(asked, recorded) >= _EPOCH or values[place] == line.values[place]
+        else:
+            equal += values[place] == line.values[place]
+    return (
+        -len(path.items() & line.path.items()),
+        -equal,
+        len(values.keys() ^ line.values.keys()),
+        line.record.response.status >= 400,
+        round(gap, 3),
+    )
+
+
+def _measure(value: Hashable) -> float | None:
+    """A number or a clock as a point on a line."""
+    try:
+        if isinstance(value, str) and _DATE.match(value):
+            moment = datetime.fromisoformat(value)
+            return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+        if isinstance(value, int | float) or (isinstance(value, str) and _NUMBER.fullmatch(value)):
+            return float(value) if math.isfinite(float(value)) else None
+    except (ValueError, OverflowError):
+        pass
+    return None
+
+
+def _values(tool: Tool, request: Request) -> _Values:
+    values: _Values = {("header", name): value for name, value in request.headers}
+    seen: dict[str, int] = {}
+    for name, value in request.query:
+        if name not in tool.ignored:
+            seen[name] = seen.get(name, -1) + 1
+            values["query", name, seen[name]] = value
+    if request.body.kind not in ("empty", "unknown"):
+        values.update(_leaves(request.body.value))
+    if _is_rpc(request.body.value):
+        values.pop(("body", "id"), None)
+    return values
+
+
+def _leaves(body: Json) -> Iterator[tuple[tuple[str | int, ...], Hashable]]:
+    pending: list[tuple[tuple[str | int, ...], Json]] = [(("body",), body)]
+    while pending:
+        place, value = pending.pop()
+        if isinstance(value, dict) and value:
+            pending += (((*place, name), member) for name, member in value.items())
+        elif isinstance(value, list) and value:
+            pending += (((*place, position), item) for position, item in enumerate(value))
+        else:
+            yield place, (repr(value),) if isinstance(value, bool | dict | list) else value  # True is not 1
+
+
+def _is_rpc(body: Json) -> bool:
+    return isinstance(body, dict) and "jsonrpc" in body and "id" in body
+
+
+def _addressed(response: Response, request: Request) -> Response:
+    """A JSON-RPC reply carries the id of the call that it answers."""
+    sent, reply = request.body.value, response.body.value
+    if _is_rpc(sent) and _is_rpc(reply):
+        return replace(response, body=replace(response.body, value=reply | {"id": sent["id"]}))
+    return response

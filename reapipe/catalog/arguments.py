@@ -1,0 +1,218 @@
+"""A tool's arguments: their portable names, their schema, and the request that they stand for."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain, count
+from typing import Literal, NamedTuple
+from urllib.parse import quote, unquote
+
+from reapipe.catalog import bodies
+from reapipe.catalog.bodies import as_text, parsed
+from reapipe.catalog.samples import json_type, quoted, sample
+from reapipe.jsontext import Json
+from reapipe.model.exchange import Body, Record, Request
+from reapipe.model.routing import Match, path_values
+from reapipe.model.tools import Tool
+
+Place = Literal["path", "query", "header", "body", "member", "result"]
+"""Where an argument goes. A `member` is part of the body of a GraphQL or JSON-RPC call."""
+
+SAFE_METHODS = frozenset({"GET", "HEAD", "OPTIONS", "TRACE"})
+_SCALARS = ["string", "number", "boolean"]
+_IN_A_SEGMENT = "!$&'()*+,;=:@"
+_NO_BODY = Body()
+
+
+class InvalidArguments(ValueError):
+    """Arguments that the tool's schema does not allow."""
+
+
+class Argument(NamedTuple):
+    place: Place
+    key: str
+    """Its name in the request."""
+    examples: Sequence[Json] = ()
+
+
+class Signature:
+    """The two-way mapping between one tool's arguments and its requests."""
+
+    def __init__(self, tool: Tool, records: Sequence[Record], members: Mapping[str, Json]) -> None:
+        self.tool = tool
+        requests = [record.request for record in sorted(records, key=lambda record: record.response.status >= 400)]
+        sent = [request.body for request in requests if request.body.kind not in ("empty", "unknown")]
+        examples = [body.value for body in sent] + [bodies.example_at(*member) for member in members.items()]
+        self._usual = sent[0] if sent else Body("json", None, "application/json")
+        self._envelope = _envelope(tool, examples)
+        self._arguments = _named(
+            [*_line_arguments(tool, requests), *_body_arguments(tool, examples), Argument("result", "select")]
+        )
+        self._names = {(argument.place, argument.key): name for name, argument in self._arguments.items()}
+        self._required = [name for name, argument in self._arguments.items() if argument.place == "path"]
+        self._long_integers = examples if bodies.holds_long_integers(examples) else ()
+        self.select = self._names["result", "select"]
+        """The name of the argument that selects part of the answer."""
+
+    def schema(self) -> dict[str, Json]:
+        properties = {name: self._schema(name, argument) for name, argument in self._arguments.items()}
+        required = {"required": self._required} if self._required else {}
+        return {"type": "object", "properties": properties, **required, "additionalProperties": False}
+
+    def request(self, arguments: Mapping[str, Json]) -> tuple[Request, Match]:
+        """The request that these arguments make, or raise InvalidArguments. A null argument is an absent one."""
+        path: dict[str, str] = {}
+        query: list[tuple[str, str]] = []
+        headers: list[tuple[str, str]] = []
+        content: Json = dict(self._envelope) or None
+        for name, value in arguments.items():
+            if name not in self._arguments:
+                raise InvalidArguments(f"There is no argument {quoted(name)}. It takes: {', '.join(self._arguments)}.")
+            place, key, examples = self._arguments[name]
+            if value is None and not (place == "query" and "null" in examples):
+                continue
+            if place == "path":
+                path[key] = _segment(_scalar(name, value), examples)
+            elif place == "query":
+                query += ((key, text) for text in _query_values(value, examples))
+            elif place == "header":
+                headers.append((key, _scalar(name, value)))
+            elif place == "member":
+                content[key] = parsed(value) if isinstance(value, str) and key in ("variables", "params") else value
+            elif place == "body":
+                content = value
+        if missing := [name for name in self._required if not path.get(self._arguments[name].key)]:
+            raise InvalidArguments(f"A value is required for: {', '.join(missing)}.")
+        if self._long_integers:
+            content = bodies.with_long_integers(content, self._long_integers)
+        body = _NO_BODY if content is None else bodies.body_like(self._usual, content)
+        request = Request(self.tool.method, self._path(path), tuple(query), body, headers=tuple(headers))
+        return request, Match(self.tool, path)
+
+    def arguments(self, request: Request, path: Mapping[str, str]) -> dict[str, Json]:
+        """The arguments that make this request. A query parameter that the tool lacks is kept, for a call to refuse."""
+        arguments: dict[str, Json] = {self._names["path", key]: value for key, value in path.items()}
+        query: dict[str, list[str]] = {}
+        for key, value in request.query:
+            if key not in self.tool.ignored:
+                query.setdefault(key, []).append(value)
+        for key, values in query.items():
+            name = self._names.get(("query", key), f"query_{key}" if key in self._arguments else key)
+            arguments[name] = values if len(values) > 1 else values[0]
+        content = request.body.value
+        sent: list[tuple[Place, str, Json]] = [("header", key, value) for key, value in request.headers]
+        sent.append(("body", "body", content))
+        if isinstance(content, dict):
+            sent += (("member", key, value) for key, value in content.items() if value != self._envelope.get(key))
+        for place, key, value in sent:
+            if value is not None and (place, key) in self._names:
+                arguments[self._names[place, key]] = value
+        return arguments
+
+    def _path(self, values: Mapping[str, str]) -> str:
+        return "/" + "/".join(
+            part
+            if isinstance(part, str)
+            else quote(values[part.name], _IN_A_SEGMENT + "/" * part.spans, errors="replace")
+            for part in self.tool.segments
+        )
+
+    def _schema(self, name: str, argument: Argument) -> dict[str, Json]:
+        place, key, examples = argument
+        if place == "result":
+            return {"type": "string", "description": "JSON pointer to the part of the answer to return."}
+        if place in ("body", "member"):
+            return self._body_schema(argument)
+        label = {"path": "Path parameter", "query": "Query parameter", "header": "Request header"}[place]
+        label += f" {quoted(key, 100)}" if key != name else ""
+        description = f"{label}; recorded: {sample(examples)}" if examples else label
+        if place != "query":
+            return {"type": _SCALARS, "description": description}
+        if _carries_json(examples):
+            return {"type": [*_SCALARS, "array", "object"], "items": {}, "description": f"{description}. Holds JSON."}
+        return {"type": [*_SCALARS, "array"], "items": {"type": _SCALARS}, "description": description}
+
+    def _body_schema(self, argument: Argument) -> dict[str, Json]:
+        if argument.key == "query":
+            return {"type": "string", "description": "A GraphQL document to send in place of the recorded one."}
+        kinds = {"json": "JSON", "text": "text", "binary": "base64 of the bytes"}
+        label = kinds.get(self._usual.kind, "form fields")
+        label = f"Request body ({label})" if argument.place == "body" else f"The call's {quoted(argument.key)}"
+        schema = bodies.outline_schema(argument.examples)
+        description = f"{label}: {schema['description'] or 'none was recorded'}"
+        recorded = [json_type(example) for example in argument.examples if example is not None]
+        types = list(dict.fromkeys([*recorded, "object", "array", "string"]))
+        return {"type": types, "items": {}, **schema, "description": description}
+
+
+def _line_arguments(tool: Tool, requests: Sequence[Request]) -> Iterable[Argument]:
+    paths = [values for request in requests if (values := path_values(tool, request.path))]
+    for parameter in tool.parameters:
+        yield Argument("path", parameter.name, tuple(dict.fromkeys(path[parameter.name] for path in paths)))
+    yield from (Argument("query", key, values) for key, values in tool.query.items() if key not in tool.ignored)
+    headers = bodies.members_of([dict(request.headers) for request in requests])
+    yield from (Argument("header", key, values) for key, values in headers.items())
+
+
+def _body_arguments(tool: Tool, examples: Sequence[Json]) -> Iterable[Argument]:
+    if tool.envelope:
+        members = bodies.members_of(examples)
+        is_rpc = "method" in tool.envelope
+        members.setdefault("params" if is_rpc else "variables", [])
+        for key, values in members.items():
+            if key == "query" or (key not in tool.envelope and key != "id"):
+                yield Argument("member", key, values)
+    elif examples or tool.method not in SAFE_METHODS:
+        yield Argument("body", "body", examples)
+
+
+def _envelope(tool: Tool, examples: Sequence[Json]) -> dict[str, Json]:
+    """What every call of an operation sends, unless its caller says otherwise."""
+    members = bodies.members_of(examples) if tool.envelope else {}
+    return {key: members[key][0] for key in ("id", "query") if key in members} | tool.envelope
+
+
+def _named(arguments: Sequence[Argument]) -> dict[str, Argument]:
+    """Give each argument a name that every client accepts. Names that need no change are taken first."""
+    positions: dict[str, int] = {}
+    for position, (place, key, _) in sorted(enumerate(arguments), key=lambda pair: _clean(pair[1].key) != pair[1].key):
+        prefix, clean = "request" if place == "body" else place, _clean(key)
+        numbered = (f"{prefix}_{number}" for number in count(position + 1))
+        choices = chain((clean, f"{prefix}_{clean}") if clean else (), numbered)
+        name = next(name for name in choices if _is_portable(name) and name not in positions)
+        positions[name] = position
+    return {name: arguments[positions[name]] for name in sorted(positions, key=positions.__getitem__)}
+
+
+def _is_portable(name: str) -> bool:
+    """The agentenv gateway makes each argument a pydantic field, and pydantic keeps `model_` to itself."""
+    return bodies.PORTABLE_NAME.fullmatch(name) is not None and not name.startswith("model_")
+
+
+def _clean(key: str) -> str:
+    return re.sub(r"[^A-Za-z0-9_.-]+", "_", key).strip("_")
+
+
+def _scalar(name: str, value: Json) -> str:
+    if isinstance(value, dict | list):
+        raise InvalidArguments(f"{name} takes a string, a number or a boolean.")
+    return as_text(value)
+
+
+def _segment(text: str, recorded: Sequence[str]) -> str:
+    """A path value is taken literally, unless it is a recorded one with its percent-encoding left on."""
+    return unquote(text) if "%" in text and text not in recorded and unquote(text) in recorded else text
+
+
+def _carries_json(recorded: Sequence[str]) -> bool:
+    return any(parsed(text) is not text for text in recorded)
+
+
+def _query_values(value: Json, recorded: Sequence[str]) -> list[str]:
+    """An array repeats its parameter, unless it is JSON that a gateway parsed on the way."""
+    if not isinstance(value, dict | list):
+        return [as_text(value)]
+    if isinstance(value, list):
+        spelled = bool(value) and all(isinstance(item, str) and parsed(item) is not item for item in value)
+        if spelled or not any(isinstance(parsed(text), list) for text in recorded):
+            return [as_text(item) for item in value]
+    return [next((text for text in recorded if parsed(text) == value), None) or as_text(value)]

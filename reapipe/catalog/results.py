@@ -1,0 +1,113 @@
+"""An answer as a tool's result: the body within its limit, where it came from, and that it is not to be obeyed."""
+
+from collections.abc import Mapping
+from typing import Literal
+from urllib.parse import urlencode
+
+from msgspec import Struct
+
+from reapipe.catalog import selection
+from reapipe.catalog.portable import encode
+from reapipe.engine.answer import Answer
+from reapipe.jsontext import Json
+from reapipe.model.exchange import Record
+
+Answers = Literal["full", "plain"]
+"""`plain` shows an agent only what the application sent, and moves provenance to the result's `_meta`."""
+
+MAX_RESULT_BYTES = 256 * 1024
+_LINE_CHARACTERS = 1024
+_UNTRUSTED = {"untrusted_content": True, "source": "analysis_target"}
+
+
+class Result(Struct, frozen=True):
+    content: dict[str, Json]
+    """`status` and `body`, or `error` and `message`. It shares structure with the state: never change it in place."""
+    data: bytes
+    """The content as JSON."""
+    meta: dict[str, Json]
+    is_error: bool = False
+    """Whether reapipe refused the call. An error status of the application's is an ordinary result."""
+    answer: Answer | None = None
+    """The engine's whole answer, unless the call never reached it."""
+
+    @property
+    def text(self) -> str:
+        return self.data.decode()
+
+
+def failure(error: str, message: str) -> Result:
+    """The result of a call that did not reach the engine."""
+    content = {"error": error, "message": message}
+    return Result(content, encode(content), {"provenance": _UNTRUSTED}, is_error=True)
+
+
+class Presenter(Struct, frozen=True):
+    records: Mapping[int, Record]
+    evidence_id: str
+    answers: Answers
+    limit: int
+
+    def result(self, answer: Answer, pointer: str = "") -> Result:
+        response = answer.response
+        if answer.source == "refused":
+            meta = {"provenance": _UNTRUSTED | {"state": _state(answer)}}
+            return Result(response.body.value, encode(response.body.value), meta, True, answer)
+        content: dict[str, Json] = {"status": response.status}
+        if headers := {name: value[:_LINE_CHARACTERS] for name, value in response.headers if name != "content-type"}:
+            content["headers"] = headers
+        content["body"] = response.body.value
+        replay = self._replay(answer)
+        provenance = {"replay": replay, "state": _state(answer)}
+        if self.answers == "plain":
+            meta = {"provenance": _UNTRUSTED | provenance}
+        else:
+            meta = {"provenance": _UNTRUSTED}
+            content |= {"content_type": response.body.media_type[:_LINE_CHARACTERS] or None, **provenance}
+        pointer = pointer if response.status < 400 else ""
+        if pointer or len(data := encode(content)) > self.limit:
+            part = self._part(answer, pointer)
+            replay["truncated"] = "outline" in part
+            del content["body"]
+            content |= part
+            data = encode(content)
+        return Result(content, data, meta, False, answer)
+
+    def _part(self, answer: Answer, pointer: str) -> dict[str, Json]:
+        """The selected part of the body if it fits, and otherwise an outline that says how to get it."""
+        body = answer.response.body
+        try:
+            value = selection.select(body.value, pointer)
+        except LookupError:
+            return {"outline": selection.outline(body.value), "note": "The call ran, but its answer has no such part."}
+        size = len(value) * 3 // 4 if body.kind == "binary" else len(encode(value))
+        if size <= self.limit:
+            return {"body": value}
+        note = (
+            f"The call ran, but its answer is larger than {self.limit} bytes. To read a part, select it by JSON "
+            f"pointer; a last token such as {pointer}/0:20 takes a range. Calling a write again writes again."
+        )
+        part = {"outline": selection.outline(value, pointer), "note": note}
+        if answer.source == "recording" and body.kind in ("text", "binary"):
+            start = value.encode(errors="replace")[: self.limit // 3 * 4 if body.kind == "binary" else self.limit]
+            return {"body": start.decode(errors="ignore"), **part}
+        return part
+
+    def _replay(self, answer: Answer) -> dict[str, Json]:
+        kind = answer.response.body.kind
+        replay = {"record_ordinal": answer.record, "evidence_id": self.evidence_id, "exact_match": answer.exact}
+        if answer.source == "recording" and answer.record is not None:
+            request = self.records[answer.record].request
+            query = "?" + urlencode(request.query, errors="replace") if request.query else ""
+            replay |= {
+                "recorded_path": request.path[:_LINE_CHARACTERS],
+                "recorded_query": query[:_LINE_CHARACTERS] or None,
+                "recorded_line_truncated": max(len(request.path), len(query)) > _LINE_CHARACTERS,
+            }
+        encoding = "base64" if kind == "binary" else "utf-8"
+        return replay | {"body_recorded": kind != "unknown", "body_encoding": encoding, "truncated": False}
+
+
+def _state(answer: Answer) -> dict[str, Json]:
+    facts = {"source": answer.source, "view": answer.view, "reason": answer.reason, "guessed": list(answer.guessed)}
+    return {name: fact for name, fact in facts.items() if fact}

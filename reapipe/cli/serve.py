@@ -1,0 +1,85 @@
+"""`reapipe serve`."""
+
+import json
+import os
+import signal
+import sys
+from pathlib import Path
+from typing import Any, NoReturn
+
+import click
+
+from reapipe.catalog import MAX_RESULT_BYTES
+from reapipe.cli import tell
+from reapipe.serve import Options, Served, run
+from reapipe.serve.loading import load_bundle
+
+_PATH = click.Path(path_type=Path)
+
+
+class _Cancelled(KeyboardInterrupt):
+    """A signal that came before anything was served."""
+
+
+@click.command()
+@click.argument("source", type=_PATH)
+@click.option("--evidence", type=_PATH, help="The capture Evidence, when SOURCE is a manifest.")
+@click.option("--state", type=_PATH, help="State Evidence to serve, in place of learning it.")
+@click.option("--cache", type=_PATH, help="Where finished stages are kept.")
+@click.option("--name", help="The name to serve under. [default: $ENVIRONMENT_NAME, else its own]")
+@click.option("--host", help="The address to listen on. [default: $MCP_HOST, else 127.0.0.1]")
+@click.option("--port", type=int, help="The port to listen on. [default: $MCP_PORT, else a free one]")
+@click.option("--stdio", is_flag=True, help="Speak MCP on stdin and stdout, for a desktop client.")
+@click.option("--http", is_flag=True, help="Serve the application's own routes too.")
+@click.option("--replay-only", is_flag=True, help="Keep no state: every tool replays its nearest recording.")
+@click.option(
+    "--writes", type=click.Choice(["confirmed", "inferred"]), help="Also serve writes that no later read confirmed."
+)
+@click.option("--include", multiple=True, metavar="GLOB", help="Serve only tools with such a name. Repeatable.")
+@click.option("--exclude", multiple=True, metavar="GLOB", help="Leave out tools with such a name. Repeatable.")
+@click.option(
+    "--answers",
+    type=click.Choice(["full", "plain"]),
+    default="full",
+    help="plain shows only what the application sent, and moves provenance to _meta.",
+)
+@click.option(
+    "--max-result-bytes",
+    type=click.IntRange(min=1024),
+    default=MAX_RESULT_BYTES,
+    show_default=True,
+    help="A larger body is returned as an outline.",
+)
+@click.option("--allow-host", "allow_hosts", multiple=True, metavar="GLOB", help="Another Host to answer to.")
+@click.option("--allow-origin", "allow_origins", multiple=True, metavar="GLOB", help="Another Origin to answer.")
+@click.option("--json", is_flag=True, help="Log JSON lines, even to a terminal.")
+def command(source: Path, **flags: Any) -> None:
+    """Serve an environment over MCP.
+
+    SOURCE is a HAR, a bundle, capture Evidence, or a manifest with --evidence.
+    """
+    from reapipe.serve.process import on_signals
+
+    serving = {name: flags.pop(name) for name in Options.__struct_fields__ if name in flags}
+    options = Options(**serving).completed(os.environ)
+    try:
+        with on_signals(_cancel):
+            sys.exit(run(_load(source, **flags), options))
+    except _Cancelled as cancelled:
+        (number,) = cancelled.args
+        tell(f"reapipe: serve: cancelled: {number.name} came before anything was served.")
+        if not options.stdio:
+            print(json.dumps({"status": "cancelled", "signal": number.name}))
+        sys.exit(128 + number)
+
+
+def _load(source: Path, evidence: Path | None, state: Path | None, cache: Path | None, **choices: Any) -> Served:
+    if source.is_dir() and not (evidence or state):
+        return load_bundle(source, **choices)
+    from reapipe.pipeline.sources import resolve  # a bundle is served without the pipeline
+
+    return resolve(source, evidence=evidence, state=state, cache=cache, **choices)
+
+
+def _cancel(number: signal.Signals) -> NoReturn:
+    raise _Cancelled(number)

@@ -1,0 +1,144 @@
+"""`--http`: the application's own routes, for clients that were written for it."""
+
+import base64
+import re
+from functools import lru_cache
+from urllib.parse import quote, urlencode
+
+from msgspec.structs import replace
+
+from reapipe import jsontext
+from reapipe.capture import Limits, bodies
+from reapipe.capture.headers import of_request
+from reapipe.engine.answer import Answer
+from reapipe.engine.environment import Episode
+from reapipe.model.exchange import Body, Request, Response
+from reapipe.serve.limits import MAX_REQUEST_BYTES
+from reapipe.serve.loading import Served
+from reapipe.serve.wire import Incoming, Reply
+
+_LIMITS = replace(Limits(), opaque_body_bytes=MAX_REQUEST_BYTES)
+_NO_BODY = Body()
+_ADDRESS_HEADERS = ("location", "content-location", "link")
+_TRANSPORT_HEADERS = ("content-length", "content-encoding", "transfer-encoding", "content-type", "connection")
+_COMMON_HEADERS = frozenset(
+    b"host accept accept-encoding accept-language authorization connection content-length content-type cookie "
+    b"origin referer user-agent".split()
+)
+_UNSENDABLE = re.compile(r"[^\x20-\x7e]+")
+_GUESSES_SHOWN = 20
+
+
+def answer(served: Served, episode: Episode, incoming: Incoming) -> Reply:
+    origin = incoming.headers.get(b"origin")
+    if origin and incoming.scope["method"] == "OPTIONS" and b"access-control-request-method" in incoming.headers:
+        return _preflight(incoming, origin)
+    given = call(served, episode, _request(incoming))
+    response = given.response
+    headers = [(b"reapipe-source", _sendable(_source(given)))]
+    for name, value in response.headers:
+        if name in _ADDRESS_HEADERS:
+            value = _pointed_here(name, value, served.origin, incoming)
+        if name not in _TRANSPORT_HEADERS:
+            headers.append((_sendable(name), _sendable(value)))
+    if origin:
+        headers += [(b"access-control-expose-headers", b", ".join(name for name, _ in headers)), *_allow(origin)]
+    if response.body.kind not in ("empty", "unknown"):
+        headers.append((b"content-type", _content_type(response.body.kind, response.body.media_type)))
+    return Reply(response.status, _content(response.body), headers)
+
+
+def call(served: Served, episode: Episode, request: Request) -> Answer:
+    """Answer a request to the application. HEAD is a GET unless it was recorded, and a tool left out has no route."""
+    router = served.environment.router
+    match = router.match(request)
+    if match is None and request.method == "HEAD":
+        match = router.match(request := replace(request, method="GET"))
+    if match and match.tool.name not in served.catalog and match.tool in served.environment.tools:
+        error = {"error": "not-served", "message": f"--include or --exclude left out {match.tool.name}."}
+        response = Response(501, body=Body("json", error, "application/json"))
+        return Answer(response, "refused", match.tool.name, reason="not-served")
+    return episode.call(request, match)
+
+
+def _request(incoming: Incoming) -> Request:
+    scope, body = incoming.scope, _NO_BODY
+    if incoming.body:
+        media_type = incoming.headers.get(b"content-type", b"").decode("latin-1").partition(";")[0].strip().lower()
+        body = bodies.decode(incoming.body, media_type, _LIMITS)
+        if body.kind == "unknown":  # in a capture, broken JSON was cut short; here it is what the caller sent
+            body = Body("text", incoming.body.decode(errors="replace"), media_type)
+    query = bodies.split_query(scope["query_string"].decode(errors="replace")) if scope["query_string"] else ()
+    if incoming.headers.keys() <= _COMMON_HEADERS:
+        return Request(scope["method"], incoming.path, query, body)
+    headers = tuple((name.decode("latin-1"), value.decode("latin-1")) for name, value in scope["headers"])
+    return Request(scope["method"], incoming.path, query, body, of_request(headers))
+
+
+def _source(given: Answer) -> str:
+    """For example `recording; reason=query-body; record=12; exact=false`."""
+    text: str = given.source
+    if given.view:
+        text += f"; view={given.view}"
+    if given.reason:
+        text += f"; reason={given.reason}"
+    if given.source == "recording":
+        text += f"; record={given.record}; exact={str(given.exact).lower()}"
+    if given.guessed:
+        text += "; guessed=" + ",".join(quote(cell[:100], errors="replace") for cell in given.guessed[:_GUESSES_SHOWN])
+    return text
+
+
+def _pointed_here(name: str, value: str, recorded: str, incoming: Incoming) -> str:
+    """A client that follows a redirect or a link to the next page must stay with us."""
+    here = f"{incoming.scope['scheme']}://{incoming.headers[b'host'].decode('latin-1')}{incoming.prefix}"
+    start = "(?<=<)" if name == "link" else "^"
+    pattern = rf"{start}(?:(?P<origin>{re.escape(recorded)})(?=[/?#>]|$)|(?=/(?!/)))"
+    return re.sub(pattern, lambda found: here if found["origin"] else incoming.prefix, value)
+
+
+def _preflight(incoming: Incoming, origin: bytes) -> Reply:
+    headers = [
+        (b"access-control-allow-methods", incoming.headers[b"access-control-request-method"]),
+        (b"access-control-allow-headers", incoming.headers.get(b"access-control-request-headers", b"")),
+        (b"access-control-max-age", b"600"),
+    ]
+    return Reply(204, headers=[*headers, *_allow(origin)])
+
+
+def _allow(origin: bytes) -> list[tuple[bytes, bytes]]:
+    """The guard has already turned away every origin that is not welcome."""
+    return [
+        (b"access-control-allow-origin", origin),
+        (b"access-control-allow-credentials", b"true"),
+        (b"vary", b"origin"),
+    ]
+
+
+def _content(body: Body) -> bytes:
+    match body.kind:
+        case "json" | "multipart":
+            return body.prefix.encode() + jsontext.dumps(body.value)
+        case "text":
+            return jsontext.well_formed(body.value).encode()
+        case "form":
+            return urlencode(body.value, doseq=True).encode()
+        case "binary":
+            return base64.b64decode(body.value)
+    return b""
+
+
+@lru_cache(64)
+def _content_type(kind: str, media_type: str) -> bytes:
+    usual = {"json": "application/json", "text": "text/plain", "form": bodies.FORM}
+    media_type = (
+        "application/json" if kind == "multipart" else media_type or usual.get(kind, "application/octet-stream")
+    )
+    return _sendable(media_type + "; charset=utf-8" * (media_type.startswith("text/") and kind != "binary"))
+
+
+def _sendable(text: str) -> bytes:
+    """Captured text cannot end a header or start another."""
+    if not (text.isascii() and text.isprintable()):
+        text = _UNSENDABLE.sub(lambda found: quote(found[0], errors="replace"), text)
+    return text.strip().encode()

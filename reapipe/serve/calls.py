@@ -1,0 +1,44 @@
+"""A tool call as MCP carries it, whichever way it arrived."""
+
+import logging
+from collections.abc import Mapping
+from functools import cache
+
+from reapipe import jsontext
+from reapipe.catalog.results import failure
+from reapipe.engine.environment import Episode
+from reapipe.jsontext import Json
+from reapipe.serve.loading import Served
+
+_log = logging.getLogger(__name__)
+
+
+def server_info(served: Served) -> dict[str, str]:
+    return {"name": served.name, "version": _version()}
+
+
+@cache
+def _version() -> str:
+    from importlib import metadata
+
+    try:
+        return metadata.version("reapipe")
+    except metadata.PackageNotFoundError:
+        return "unknown"
+
+
+def call_tool(
+    served: Served, episode: Episode, name: str, arguments: Mapping[str, Json], meta: Mapping[str, Json] | None = None
+) -> bytes:
+    """The JSON of a `CallToolResult`. `meta` is added to its `_meta`."""
+    try:
+        result = served.catalog.call(episode, name, arguments)
+    except Exception:
+        _log.exception("Failed to answer a call of %r", name)
+        result = failure("internal-error", "reapipe failed to answer. Its log has the cause.")
+    return b'{"content":[{"type":"text","text":%b}],"structuredContent":%b,"isError":%b,"_meta":%b}' % (
+        jsontext.dumps(result.text),
+        result.data,
+        b"true" if result.is_error else b"false",
+        jsontext.dumps({**result.meta, **meta} if meta else result.meta),
+    )

@@ -1,0 +1,118 @@
+"""`/agentenv`: reset, replace or read an episode's state over JSON-RPC.
+
+Calls run one at a time in order of arrival, and a batch runs as a whole. A cancelled call changes nothing.
+"""
+
+import asyncio
+
+from reapipe import jsontext
+from reapipe.catalog.samples import quoted
+from reapipe.engine.environment import Episode, InvalidState
+from reapipe.jsontext import Json
+from reapipe.serve import limits, wire
+from reapipe.serve.intake import CallFailed, read_document
+from reapipe.serve.wire import JSON_HEADERS, Incoming, Reply, rejection, rpc_error
+
+OPERATIONS = ("data/reset", "data/add", "data/get")
+
+_Causes = list[asyncio.Future[Json]]
+"""What cancels a request's calls: its caller leaving, and the server stopping."""
+
+
+class DataPlane:
+    def __init__(self, episode: Episode, stopping: asyncio.Event) -> None:
+        self._episode, self._stopping = episode, stopping
+        self._turn = asyncio.Lock()
+
+    async def __call__(self, incoming: Incoming) -> Reply:
+        try:
+            sent = jsontext.loads(incoming.body)
+        except ValueError:
+            return rejection(400, "The body is not JSON.", wire.PARSE_ERROR)
+        is_batch = isinstance(sent, list)
+        if is_batch and not 0 < len(sent) <= limits.MAX_BATCH_MESSAGES:
+            return rejection(200, f"A batch holds 1 to {limits.MAX_BATCH_MESSAGES} messages.", wire.INVALID_REQUEST)
+        causes: _Causes = [asyncio.ensure_future(incoming.receive()), asyncio.ensure_future(self._stopping.wait())]
+        try:
+            async with self._turn:
+                replies = await self._run(sent if is_batch else [sent], causes)
+        finally:
+            for cause in causes:
+                cause.cancel()
+        if not replies:
+            return Reply(202)
+        return Reply(200, b"[%b]" % b",".join(replies) if is_batch else replies[0], JSON_HEADERS)
+
+    async def _run(self, messages: list[Json], causes: _Causes) -> list[bytes]:
+        """Reply to each message, keeping room in the response for the budget errors of those still to come."""
+        owed = [not _is_request(message) or "id" in message for message in messages]
+        reserves = [
+            owes * (len(_over_budget(message, 10**18)) + 1) for message, owes in zip(messages, owed, strict=True)
+        ]
+        room = limits.MAX_RESPONSE_BYTES - sum(reserves) - 1
+        replies = []
+        for message, reserve in zip(messages, reserves, strict=True):
+            reply = await self._reply(message, causes)
+            if reserve:
+                room += reserve - 1
+                if len(reply) > max(room, reserve):
+                    reply = _over_budget(message, len(reply))
+                room -= len(reply)
+                replies.append(reply)
+        return replies
+
+    async def _reply(self, message: Json, causes: _Causes) -> bytes:
+        if not _is_request(message):
+            return rpc_error(_id(message), wire.INVALID_REQUEST, "The message is not a JSON-RPC request.")
+        try:
+            result = await self._perform(message["method"], message.get("params"), causes)
+        except CallFailed as failure:
+            return rpc_error(_id(message), failure.code, failure.message, failure.data)
+        return jsontext.dumps({"jsonrpc": "2.0", "id": _id(message), "result": result})
+
+    async def _perform(self, method: str, params: Json, causes: _Causes) -> Json:
+        if method not in OPERATIONS or self._episode.environment.model is None:
+            why = "" if self._episode.environment.model else " This environment replays, so it has no state."
+            raise CallFailed(wire.METHOD_NOT_FOUND, f"There is no method {quoted(method)}.{why}")
+        self._check_not_cancelled(causes)
+        if method == "data/get":
+            return {"parts": [{"kind": "data", "data": self._episode.dump()}]}
+        if method == "data/reset":
+            self._episode.reset()
+            return {}
+        reading = asyncio.ensure_future(read_document(params))
+        try:
+            await asyncio.wait([reading, *causes], return_when=asyncio.FIRST_COMPLETED)
+            self._check_not_cancelled(causes)
+            self._episode.load(reading.result(), limits.MAX_STATE_BYTES)
+        except InvalidState as error:
+            raise CallFailed(wire.INVALID_PARAMS, f"The state is invalid at {error}", path=error.pointer) from error
+        finally:
+            if not reading.cancel():
+                reading.exception()  # seen, so that asyncio does not log it
+        return {}
+
+    def _check_not_cancelled(self, causes: _Causes) -> None:
+        if self._stopping.is_set() or any(cause.done() for cause in causes):
+            raise CallFailed(wire.SERVER_ERROR, "The call was cancelled, and changed nothing.", reason="cancelled")
+
+
+def _is_request(message: Json) -> bool:
+    return (
+        isinstance(message, dict)
+        and message.get("jsonrpc") == "2.0"
+        and isinstance(message.get("method"), str)
+        and isinstance(message.get("params", {}), dict | list)
+        and message.get("id") is _id(message)
+    )
+
+
+def _id(message: Json) -> str | int | None:
+    """An id that can be echoed exactly, so never a fraction."""
+    call_id = message.get("id") if isinstance(message, dict) else None
+    return call_id if type(call_id) in (str, int) else None
+
+
+def _over_budget(message: Json, size: int) -> bytes:
+    data = {"max_response_bytes": limits.MAX_RESPONSE_BYTES, "reply_bytes": size}
+    return rpc_error(_id(message), wire.SERVER_ERROR, "The call ran, but its reply does not fit this response.", data)

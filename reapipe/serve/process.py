@@ -1,0 +1,100 @@
+"""A server's life as a process: announce, serve until a signal, report, and choose the exit status."""
+
+import asyncio
+import gc
+import json
+import logging
+import os
+import signal
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from msgspec.structs import replace
+
+from reapipe.serve.app import App
+from reapipe.serve.guard import Guard
+from reapipe.serve.loading import Served
+from reapipe.serve.log import logging_to_stderr
+from reapipe.serve.options import Options
+from reapipe.serve.site import MCP_PATH, Site
+
+_log = logging.getLogger(__name__)
+
+
+def run(served: Served, options: Options) -> int:
+    options = options.completed(os.environ)
+    catalog = served.catalog.presented(answers=options.answers, limit=options.max_result_bytes)
+    served = replace(served, name=options.name or served.name, catalog=catalog)
+    with logging_to_stderr(options.log_level or "info", as_json=options.json):
+        if served.state.get("reason") == "unavailable":
+            facts = {"code": served.state["code"], "message": served.state["message"]}
+            _log.warning("The state is unavailable, so every tool replays", extra={"facts": facts})
+        gc.freeze()  # the model and its recordings live as long as the process, so no collection need visit them
+        with asyncio.Runner(loop_factory=_new_loop) as runner:
+            return runner.run(_over_stdio(served) if options.stdio else _over_http(served, options))
+
+
+@contextmanager
+def on_signals(handle: Callable[[signal.Signals], object]) -> Iterator[None]:
+    """Call `handle` for SIGINT and SIGTERM."""
+    previous = {
+        number: signal.signal(number, lambda received, _frame: handle(signal.Signals(received)))
+        for number in (signal.SIGINT, signal.SIGTERM)
+    }
+    try:
+        yield
+    finally:
+        for number, handler in previous.items():
+            signal.signal(number, handler)
+
+
+async def _over_http(served: Served, options: Options) -> int:
+    from reapipe.serve.listener import bind, listen, url_of
+
+    loop, stopping = asyncio.get_running_loop(), asyncio.Event()
+    received: list[signal.Signals] = []
+
+    def stop(number: signal.Signals) -> None:
+        received.append(number)
+        loop.call_soon_threadsafe(stopping.set)
+
+    with on_signals(stop), bind(options.host or "127.0.0.1", options.port or 0) as listener:
+        base = url_of(listener)
+        names = (*options.allow_hosts, served.name, options.host or "")
+        guard = Guard(listener.getsockname()[0], names, options.allow_origins)
+        facts = {"url": base + MCP_PATH, "name": served.name, "tools": len(served.catalog.tools)}
+        _log.info("MCP transport listening", extra={"facts": facts | ({"http": base} if options.http else {})})
+        await listen(App(Site(served, http=options.http, stopping=stopping), guard), listener, stopping)
+        print(_stopped(served, received[0], base + MCP_PATH), flush=True)
+    return 128 + received[0]
+
+
+async def _over_stdio(served: Served) -> int:
+    loop = asyncio.get_running_loop()
+
+    def leave(number: signal.Signals) -> None:
+        print(_stopped(served, number), file=sys.stderr, flush=True)
+        os._exit(128 + number)  # the SDK reads stdin in a thread that nothing can interrupt
+
+    with on_signals(lambda number: loop.call_soon_threadsafe(leave, number)):
+        from reapipe.serve.sdk import serve_stdio
+
+        facts = {"name": served.name, "tools": len(served.catalog.tools)}
+        _log.info("MCP transport reading stdin", extra={"facts": facts})
+        await serve_stdio(served, served.environment.start())
+    print(_stopped(served, None), file=sys.stderr, flush=True)
+    return 0
+
+
+def _stopped(served: Served, cause: signal.Signals | None, url: str | None = None) -> str:
+    facts = {"name": served.name, "url": url, "tool_count": len(served.catalog.tools), "state": served.state}
+    return json.dumps({"status": "stopped", "signal": cause and cause.name, **facts})
+
+
+def _new_loop() -> asyncio.AbstractEventLoop:
+    if sys.platform == "win32":
+        return asyncio.new_event_loop()
+    import uvloop
+
+    return uvloop.new_event_loop()

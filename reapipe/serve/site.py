@@ -1,0 +1,49 @@
+"""All the routes of one episode of one environment. A site is small, so a server can hold thousands."""
+
+import asyncio
+
+from reapipe.catalog.portable import encode
+from reapipe.engine.environment import Episode
+from reapipe.serve import application, fast_lane
+from reapipe.serve.card import card
+from reapipe.serve.data_plane import DataPlane
+from reapipe.serve.loading import Served
+from reapipe.serve.wire import JSON_HEADERS, Incoming, Reply, only, rejection
+
+MCP_PATH = "/mcp"
+CARD_PATH = "/.well-known/agent-env.json"
+DATA_PATH = "/agentenv"
+
+
+class Site:
+    def __init__(
+        self,
+        served: Served,
+        episode: Episode | None = None,
+        *,
+        http: bool = False,
+        stopping: asyncio.Event | None = None,
+    ) -> None:
+        """`http` adds the application's own routes. Setting `stopping` cancels pending data-plane calls."""
+        self.served, self.episode = served, episode or served.environment.start()
+        self._http = http
+        self._data_plane = DataPlane(self.episode, stopping or asyncio.Event())
+
+    async def __call__(self, incoming: Incoming) -> Reply:
+        path, method = incoming.path, incoming.scope["method"]
+        if path == MCP_PATH:
+            return await self._mcp(incoming) if method == "POST" else only("POST")
+        if path == DATA_PATH:
+            return await self._data_plane(incoming) if method == "POST" else only("POST")
+        if path == CARD_PATH:
+            return Reply(200, encode(card(self.served)), JSON_HEADERS) if method in ("GET", "HEAD") else only("GET")
+        if self._http:
+            return application.answer(self.served, self.episode, incoming)
+        return rejection(404, f"MCP is at {incoming.prefix}{MCP_PATH}. --http adds the application's own routes.")
+
+    async def _mcp(self, incoming: Incoming) -> Reply:
+        if reply := fast_lane.answer(self.served, self.episode, incoming):
+            return reply
+        from reapipe.serve import sdk  # slower to import than all the rest together
+
+        return await sdk.answer(self.served, self.episode, incoming)

@@ -1,0 +1,60 @@
+"""One HTTP request in and one reply out, between ASGI and the routes."""
+
+from collections.abc import Awaitable, Callable, MutableMapping, Sequence
+from typing import Any
+
+from msgspec import Struct
+
+from reapipe import jsontext
+from reapipe.jsontext import Json
+
+Message = MutableMapping[str, Any]
+Receive = Callable[[], Awaitable[Message]]
+Send = Callable[[Message], Awaitable[None]]
+Headers = Sequence[tuple[bytes, bytes]]
+
+JSON_HEADERS = ((b"content-type", b"application/json"),)
+
+PARSE_ERROR = -32700
+INVALID_REQUEST = -32600
+METHOD_NOT_FOUND = -32601
+INVALID_PARAMS = -32602
+INTERNAL_ERROR = -32603
+SERVER_ERROR = -32000
+
+
+class Incoming(Struct):
+    """A request that has passed the guard, with all of its body."""
+
+    scope: Message
+    headers: dict[bytes, bytes]
+    body: bytes
+    receive: Receive
+    """Returns when the caller leaves."""
+    path: str
+    """Below `prefix`, still percent-encoded."""
+    prefix: str = ""
+    """The path under which these routes are mounted."""
+
+
+class Reply(Struct):
+    status: int
+    body: bytes = b""
+    headers: Headers = ()
+
+
+Routes = Callable[[Incoming], Awaitable[Reply]]
+
+
+def rpc_error(call_id: Json, code: int, message: str, data: Json = None) -> bytes:
+    error = {"code": code, "message": message} | ({"data": data} if data else {})
+    return jsontext.dumps({"jsonrpc": "2.0", "id": call_id, "error": error})
+
+
+def rejection(status: int, message: str, code: int = SERVER_ERROR, headers: Headers = ()) -> Reply:
+    """Turn a request away, in a form that MCP and data-plane clients can show."""
+    return Reply(status, rpc_error(None, code, message), (*JSON_HEADERS, *headers))
+
+
+def only(methods: str) -> Reply:
+    return rejection(405, f"This route takes {methods}.", headers=[(b"allow", methods.encode())])
