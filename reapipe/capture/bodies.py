@@ -11,10 +11,12 @@ from reapipe.jsontext import Json
 from reapipe.model.exchange import Body, Pairs
 
 FORM = "application/x-www-form-urlencoded"
+MULTIPART = "multipart/form-data"
 
 _XSSI_GUARD = re.compile(rb"(?:\)\]\}'?,?|while ?\(1\);|for ?\(;;\);|\{\} ?&&)\s*")
 _OPENS_AS_JSON = re.compile(rb'\s*(?:\{\s*["}]|\[\s*(?:[\[\]{"\d-]|true|false|null))')
 _FORM_TEXT = re.compile(rb"[^\s=&]+=[^\r\n]*\s*")
+_UNLABELLED_FORM = re.compile(rb"[\w.%\[\]-]++=[^\s=&]++(?:&[\w.%\[\]-]++=[^\s=&]*+)*+")
 _BOUNDARY = re.compile(rb"\s*(--[^\r\n]+)\r?\n(?=(?i:content-))")
 _BLANK_LINE = re.compile(rb"\r?\n\r?\n|\r?\n$")
 _PART_NAME = re.compile(r'[; ](name|filename)=(?:"([^"]*)"|([^;\s]*))', re.IGNORECASE)
@@ -41,12 +43,16 @@ def decode(data: bytes, media_type: str, limits: Limits, *, whole: bool = True) 
             if _is_deeper(value, document, limits.nesting):
                 return Body("unknown", media_type=media_type)
             return Body("json", value, media_type, guard.decode())
-    if whole and media_type.startswith("multipart/form") and (parts := _parts(data, limits)) is not None:
-        return Body("multipart", parts, media_type)
+    if (
+        whole
+        and (not media_type or media_type.startswith("multipart/form"))
+        and (parts := _parts(data, limits)) is not None
+    ):
+        return Body("multipart", parts, MULTIPART)
     if not whole or len(data) > limits.opaque_body_bytes:
         return Body("unknown", media_type=media_type)
-    if media_type == FORM and _FORM_TEXT.fullmatch(data):
-        return Body("form", fields(split_query(data.decode(errors="replace").rstrip("\r\n"))), media_type)
+    if (_FORM_TEXT if media_type == FORM else _UNLABELLED_FORM).fullmatch(data) and media_type in (FORM, ""):
+        return Body("form", fields(split_query(data.decode(errors="replace").rstrip("\r\n"))), FORM)
     if (text := _as_text(data)) is not None:
         return Body("text", text, media_type)
     return Body("binary", base64.b64encode(data).decode(), media_type)

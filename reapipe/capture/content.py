@@ -90,8 +90,8 @@ class Content:
         multipart = self.media_type.startswith("multipart/") or any(param.get("fileName") for param in params)
         value = bodies.fields((loose.text(param["name"]), _value_of(param)) for param in params)
         if multipart:
-            return Body("multipart", value, self.media_type or "multipart/form-data")
-        return Body("form", value, self.media_type or bodies.FORM)
+            return Body("multipart", value, bodies.MULTIPART)
+        return Body("form", value, bodies.FORM)
 
 
 def _value_of(param: dict[str, Json]) -> Json:

@@ -36,5 +36,5 @@ class Capture(Struct, frozen=True, omit_defaults=True):
     warnings: tuple[Notice, ...] = ()
     origins: dict[str, int] = {}
     """How many entries went to each origin, the left-out ones included; busiest first."""
-    stand_ins: dict[str, str] = {}
-    """Each value that replaces a secret, and the place where that secret was first seen."""
+    stand_ins: tuple[str, ...] = ()
+    """The values that replace secrets, in order of appearance."""

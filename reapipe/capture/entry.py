@@ -24,7 +24,7 @@ _ASSET_PATH = re.compile(
     re.IGNORECASE,
 )
 _BUILD_OUTPUT = (".js.map", ".mjs.map", ".css.map", ".webmanifest")
-_PAGE = re.compile(r"\s*<(!doctype html|html|head|body|!--|\?xml)", re.IGNORECASE)
+_PAGE = re.compile(r"\s*<[!?A-Za-z]")
 _BINARY_RPC = re.compile(r"grpc|proto|msgpack|thrift|cbor|x-amf")
 _LARGEST_HTML = 16_384
 

@@ -12,6 +12,7 @@ from reapipe.capture.container import open_container
 from reapipe.capture.document import Capture, Notice
 from reapipe.capture.entry import Call, Entry, LeftOut
 from reapipe.capture.limits import Limits, exceeded
+from reapipe.capture.scrubbing import Scrubber
 from reapipe.capture.stream import entries
 from reapipe.model.exchange import Record, Response
 
@@ -47,12 +48,14 @@ def read_capture(
     calls: list[Call] = []
     skipped: Counter[str] = Counter()
     origins: Counter[str] = Counter()
+    scrubber = Scrubber(secret, not_secret)
     kept = 0
     with open_container(Path(path), limits) as container:
         for raw in entries(container, limits):
             checkpoint()
             entry = Entry(raw, container)
             origins[entry.origin] += 1
+            scrubber.overhear(entry)
             try:
                 calls.append(entry.call(limits))
                 kept += calls[-1].size
@@ -65,7 +68,7 @@ def read_capture(
                 raise exceeded(f"{path} has more than the limit of {limits.kept_bytes:,} bytes of API bodies")
     records = tuple(_numbered(_in_order(calls)))
     skipped += Counter({"cached-without-body": len(calls) - len(records)})
-    return Capture(
+    capture = Capture(
         sha256=container.sha256,
         entries=origins.total(),
         records=records,
@@ -73,6 +76,8 @@ def read_capture(
         warnings=_warnings(calls, records, skipped),
         origins={origin: count for origin, count in origins.most_common() if origin},
     )
+    checkpoint()
+    return scrubber.scrub(capture, keep_secrets=keep_secrets)
 
 
 def attachments(path: str | os.PathLike[str]) -> list[Path]:
@@ -89,7 +94,8 @@ def attachments(path: str | os.PathLike[str]) -> list[Path]:
 def _mentions(chunks: Iterator[bytes], word: bytes) -> bool:
     window = b""
     for chunk in chunks:
-        if word in (window := window[-len(word) :] + chunk):
+        window = window[-len(word) :] + chunk
+        if word in window:
             return True
     return False
 

@@ -14,13 +14,14 @@ _NOISE_IN_RESPONSE = re.compile(
     r"""
       connection | keep-alive | te | trailer | transfer-encoding | upgrade | via | alt-svc | accept-ranges | status
     | content-(type|length|encoding|md5|digest) | server(-timing)? | date | priority | proxy-.*
+    | host | user-agent | accept
     | age | expires | pragma | vary | warning | .*cache.* | surrogate-.*
     | access-control-.* | cross-origin-.* | timing-allow-origin | origin-.* | accept-ch | critical-ch
     | .*-policy(-report-only)? | strict-transport-security | expect-ct | p3p | nel | report-to | reporting-endpoints
     | .*cookie.* | clear-site-data | authentication-info
     | x-(content-type-options|frame-options|xss-protection|download-options|dns-prefetch-control|ua-compatible
         |permitted-cross-domain-policies|robots-tag|powered-by|served-by|timer|runtime|aspnet.*|forwarded-.*)
-    | (cf|fastly|x-(amz-cf|amzn|azure|b3|envoy|fastly|firefox|varnish|vercel))(-.*)?
+    | (cf|fastly|x-(amz-cf|amz-id|amzn|azure|b3|envoy|fastly|firefox|varnish|vercel))(-.*)?
     | .*(request|correlation|trace)-?id | trace(parent|state) | .*(response|process)-time | .*rate-?limit.*
     """,
     re.VERBOSE,

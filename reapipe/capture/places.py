@@ -1,0 +1,98 @@
+"""Visiting every text in a record, with where it stands and what it is called."""
+
+import base64
+from collections.abc import Callable
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from reapipe.jsontext import Json
+from reapipe.model.exchange import Body, Pairs, Record
+
+_LABELS = ("key", "name", "Key", "Name")
+_SMALLEST_PIN = 1000
+
+
+class Place(NamedTuple):
+    record: Record
+    part: str
+    """`request` or `response` for a body; else `path`, `query`, `request header` or `response header`."""
+    steps: tuple[str | int, ...] = ()
+    name: str = ""
+    """What the text is called. An item of a list goes by the list's name, and a `value` by the `key` beside it."""
+    holder: Json = None
+    """The nearest object around it."""
+
+    @property
+    def is_sent(self) -> bool:
+        return not self.part.startswith("response")
+
+    def __str__(self) -> str:
+        pointer = "".join("/" + str(step).replace("~", "~0").replace("/", "~1") for step in self.steps)
+        return f"record {self.record.ordinal} {self.part} {pointer}".rstrip()
+
+
+Change = Callable[[Place, str], str]
+
+
+def rewritten(record: Record, change: Change) -> Record:
+    """The record with each of its texts passed through `change`, in order. Names and long numbers count as texts."""
+    request, response = record.request, record.response
+    segments = request.path.split("/")
+    path = "/".join(
+        change(Place(record, "path", (index,), before), segment)
+        for index, (before, segment) in enumerate(zip(["", *segments], segments, strict=False), -1)
+    )
+    request = replace(
+        request,
+        path=path,
+        query=_pairs(request.query, Place(record, "query"), change),
+        headers=_pairs(request.headers, Place(record, "request header"), change),
+        body=_body(request.body, Place(record, "request"), change),
+    )
+    response = replace(
+        response,
+        headers=_pairs(response.headers, Place(record, "response header"), change),
+        body=_body(response.body, Place(record, "response"), change),
+    )
+    return replace(record, request=request, response=response)
+
+
+def _pairs(pairs: Pairs, place: Place, change: Change) -> Pairs:
+    renamed = ((change(place, name), value) for name, value in pairs)
+    return tuple((name, change(place._replace(steps=(name,), name=name), value)) for name, value in renamed)
+
+
+def _body(body: Body, place: Place, change: Change) -> Body:
+    if body.kind == "binary":
+        text = change(place, base64.b64decode(body.value).decode("latin-1"))
+        return replace(body, value=base64.b64encode(text.encode("latin-1")).decode())
+    if isinstance(body.value, str):  # a bare answer is named by its route, as in `/token`
+        place = place._replace(name=place.record.request.path.rstrip("/").rpartition("/")[2])
+    record, part = place.record, place.part
+    names: dict[str, str] = {}
+
+    def visit(value: Json, steps: tuple[str | int, ...], name: str, holder: Json) -> Json:
+        if type(value) is str:
+            return value and change(Place(record, part, steps, name, holder), value)
+        if type(value) is dict:
+            members = {}
+            for key, item in value.items():
+                if (new := names.get(key)) is None:
+                    new = names[key] = change(Place(record, part, steps), key)
+                members[new] = visit(
+                    item, (*steps, new), _label(value, name) if key in ("value", "Value") else key, value
+                )
+            return members
+        if type(value) is list:
+            return [visit(item, (*steps, index), name, holder) for index, item in enumerate(value)]
+        if type(value) is int and value >= _SMALLEST_PIN:
+            changed = change(Place(record, part, steps, name, holder), str(value))
+            return int(changed) if changed.isdigit() else changed
+        return value
+
+    return replace(body, value=visit(body.value, (), place.name, None))
+
+
+def _label(holder: dict[str, Json], outer: str) -> str:
+    return next((label for key in _LABELS if isinstance(label := holder.get(key), str)), outer)
