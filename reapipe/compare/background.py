@@ -1,0 +1,65 @@
+"""What was there before a probe's answer came: values that the application cannot have just made up."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from urllib.parse import unquote
+
+from reapipe.compare import rows, spelling
+from reapipe.jsontext import Json
+from reapipe.model.exchange import Record, Request
+from reapipe.model.routing import Router
+
+
+class Vocabulary:
+    """The tokens, words and instants of some JSON values."""
+
+    def __init__(self) -> None:
+        self.tokens: set[str] = set()
+        self.words: set[str] = set()
+        self.instants: set[float] = set()
+
+    def add(self, value: Json) -> None:
+        texts = {str(node) for node in spelling.nodes(value) if isinstance(node, str | int | float)}
+        pieces = {piece for text in texts for piece in (text, *spelling.PIECE.findall(text))} - self.tokens
+        self.tokens |= pieces
+        for piece in pieces:
+            self.words.update(re.findall("[a-z0-9]+", piece.lower()))
+            if (moment := spelling.instant(piece)) is not None:
+                self.instants.add(moment)
+
+
+def said_in(request: Request) -> Json:
+    return [unquote(request.path).split("/"), request.query, request.headers, request.body.value]
+
+
+class Background:
+    """What the capture shows."""
+
+    def __init__(self, records: Sequence[Record], router: Router) -> None:
+        self.origin = records[0].origin
+        self.vocabulary = Vocabulary()
+        self.vocabulary.add([[said_in(r.request), r.response.headers, r.response.body.value] for r in records])
+        self.labelled: set[tuple[str, str]] = set()
+        """Each id with each text that its row has."""
+        self.seeded: dict[str, set[str]] = defaultdict(set)
+        """For each collection, the ids that it listed before any call wrote to it."""
+        written: set[str] = set()
+        for record in records:
+            body, match = record.response.body.value, router.match(record.request)
+            self._label(node for node in spelling.nodes(body) if isinstance(node, dict))
+            collection = rows.collection_of(match.tool) if match else ""
+            if listed := rows.listed_ids(body, collection):
+                self.seeded[collection].update(() if collection in written else listed)
+            elif record.request.method != "GET":
+                written.add(collection)
+        times = [record.started for record in records if record.started is not None]
+        past = [moment for moment in self.vocabulary.instants if not times or moment <= max(times)]
+        self.ended = max(times or past, default=0.0)
+        self.began = min([*times, max(past, default=self.ended)])
+        """By the recorder's clock or the application's, whichever is behind."""
+
+    def _label(self, objects: Iterable[dict[str, Json]]) -> None:
+        for row in objects:
+            if member := rows.id_member(row):
+                self.labelled.update((str(row[member]), label) for label in rows.labels(row).values())

@@ -1,0 +1,151 @@
+"""Which of our values stands for which of the application's, as one probe goes on."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection
+
+from reapipe.compare import rows, spelling
+from reapipe.compare.background import Background, Vocabulary, said_in
+from reapipe.compare.clocks import Clocks
+from reapipe.compare.report import Kind
+from reapipe.jsontext import Json
+from reapipe.model.exchange import Request
+
+
+class Correspondence:
+    def __init__(self, background: Background, began: float | None, stand_ins: Collection[str]) -> None:
+        self._background, self._stand_ins = background, stand_ins
+        self._sent, self._answered = Vocabulary(), Vocabulary()
+        self.clocks = Clocks(background, self._sent, began)
+        self.tokens: dict[str, str] = {}
+        """One to one, from the application's to ours."""
+        self.opaque: dict[str, str] = {}
+        """Cursors and secrets, which a client sends back as it got them."""
+        self.serials: dict[str, dict[str, str]] = defaultdict(dict)
+        """Counted ids, for each collection."""
+        self.normalised: Counter[str] = Counter()
+        self._reseeded = False
+        self._unpaired: set[tuple[str, str]] = set()
+
+    def note_request(self, request: Request) -> None:
+        """What a client says of its own accord is not the application's to make up."""
+        said = Vocabulary()
+        said.add(said_in(request))
+        self._sent.add([token for token in said.tokens if self._is_own(token)])
+
+    def note_answer(self, body: Json) -> None:
+        self._answered.add(body)
+
+    def pair_created(self, collection: str, live: Json, ours: Json) -> None:
+        """Take the ids that the two sides gave a row as they made it."""
+        if not str(live).isdecimal():
+            if self._is_fresh(str(live)):
+                self._unpaired.add(("", live))
+        elif type(live) is not type(ours) or not str(ours).isdecimal():
+            self._unpaired.add((collection, str(live)))
+        elif self._background.seeded[collection].isdisjoint((str(live), str(ours))):
+            self._pair_serials(collection, str(live), str(ours))
+
+    def pair_rows(self, collection: str, live: dict[str, Json], ours: dict[str, Json]) -> None:
+        """Take the ids of two rows with one name, unless the capture shows that name under the application's id."""
+        member = rows.id_member(live, collection)
+        if member is None or live[member] == ours.get(member) or type(live[member]) is not type(ours.get(member)):
+            return
+        theirs, mine, names = str(live[member]), str(ours[member]), rows.labels(live)
+        if not names or names != rows.labels(ours):
+            return
+        labelled = self._background.labelled
+        if any((theirs, name) in labelled or (mine, name) not in labelled for name in names.values()):
+            return
+        if theirs.isdecimal() and mine.isdecimal():
+            self._pair_serials(collection, theirs, mine)
+        elif self._is_fresh(theirs) and theirs not in self.tokens and mine not in self.tokens.values():
+            self.tokens[theirs], self._reseeded = mine, True
+
+    def unpaired(self, collection: str, value: str) -> bool:
+        """Whether the application made a row with this id, and we have none for it."""
+        if value in self.tokens or value in self.serials.get(collection, ()):
+            return False
+        return ("", value) in self._unpaired or (collection, value) in self._unpaired
+
+    def judge(self, live: str, ours: str, member: str, *, refusal: bool = False) -> Kind | None:
+        """The difference that remains between two unequal texts once minted values are paired."""
+        if live in self._stand_ins and len(live) == len(ours):
+            self.opaque[live] = ours
+            return self._count("secrets")
+        if (plain := spelling.decoded(live)) and (other := spelling.decoded(ours)):
+            self.opaque[live] = ours
+            return "value" if plain == other else self.judge(plain, other, "")
+        if spelling.instant(live) is not None and not (live.isdecimal() and spelling.is_id_name(member)):
+            return self.clocks.judge(live, ours, member) or self._count("clocks")
+        theirs, mine = spelling.PIECE.findall(live), spelling.PIECE.findall(ours)
+        if len(theirs) == 1:
+            return self._judge_token(live, ours, member, refusal)
+        if spelling.is_base64(live) and self._is_ciphertext(live) and self._mint(live, ours, member, refusal):
+            return self._count("generated")
+        return self._judge_pieces(theirs, mine, member, refusal)
+
+    def _judge_token(self, live: str, ours: str, member: str, refusal: bool) -> Kind | None:
+        if self.tokens.get(live) == ours or (self._is_serial(live, ours) and self._may_be_id(member)):
+            return self._count("ids")
+        theirs, mine = re.split("([_-])", live), re.split("([_-])", ours)
+        is_compound = len(theirs) > 1 and any(len(part) > 2 and part.isalpha() and self._knows(part) for part in theirs)
+        if is_compound and not self._judge_pieces(theirs, mine, member, refusal):
+            self.opaque[live] = ours
+            return None
+        if not (is_compound and self._knows(theirs[0])) and self._mint(live, ours, member, refusal):
+            return self._count("generated")
+        return "value"
+
+    def _judge_pieces(self, theirs: list[str], mine: list[str], member: str, refusal: bool) -> Kind | None:
+        if len(theirs) != len(mine):
+            return "value"
+        inner = member if spelling.is_id_name(member) else ""
+        kinds = [self.judge(a, b, inner, refusal=refusal) for a, b in zip(theirs, mine, strict=True) if a != b]
+        return next(filter(None, kinds), None)
+
+    def _mint(self, live: str, ours: str, member: str, refusal: bool) -> bool:
+        """Pair two new random tokens. A refusal leaves no trace, so ours may be one that was used before."""
+        if live in self.tokens or not self._is_fresh(live) or not spelling.same_format(live, ours):
+            return False
+        if not spelling.looks_random(live, is_id=spelling.is_id_name(member)):
+            return False
+        if refusal and ("", live) not in self._unpaired:
+            return True
+        is_used = ours in self._sent.tokens or (ours in self._background.vocabulary.tokens and not self._reseeded)
+        if is_used or ours in self.tokens.values():
+            return False
+        self.tokens[live] = ours
+        return True
+
+    def _pair_serials(self, collection: str, live: str, ours: str) -> None:
+        pairs = self.serials[collection]
+        if ours not in pairs.values():
+            pairs.setdefault(live, ours)
+
+    def _is_serial(self, live: str, ours: str) -> bool:
+        return any(pairs.get(live) == ours for pairs in self.serials.values())
+
+    def _may_be_id(self, member: str) -> bool:
+        return not member or member == "result" or spelling.is_id_name(member) or rows.noun(member) in self.serials
+
+    def _is_own(self, token: str) -> bool:
+        return not any(
+            piece in self._answered.tokens and self._is_fresh(piece) for piece in spelling.PIECE.findall(token)
+        )
+
+    def _is_fresh(self, token: str) -> bool:
+        if token in self._background.vocabulary.tokens or token in self._sent.tokens:
+            return False
+        return not all(map(self._knows, re.findall("[A-Za-z0-9]*[A-Za-z][A-Za-z0-9]*", token) or [token]))
+
+    def _is_ciphertext(self, text: str) -> bool:
+        """Whether it is one random value although a slash or a plus cuts it up, as opposed to a path."""
+        parts = re.findall(r"\w+", text)
+        return len(text) >= 20 and not any(len(part) > 3 and self._knows(part) for part in parts[1:]) and text[0] != "/"
+
+    def _knows(self, word: str) -> bool:
+        return word.lower() in self._background.vocabulary.words or word.lower() in self._sent.words
+
+    def _count(self, what: str) -> None:
+        self.normalised[what] += 1

@@ -1,0 +1,158 @@
+"""Where two answers to one call differ."""
+
+import base64
+import re
+from collections.abc import Iterator
+
+from reapipe import jsontext
+from reapipe.compare import rows, spelling
+from reapipe.compare.correspondence import Correspondence
+from reapipe.compare.report import Difference, Kind
+from reapipe.compare.translation import Translation
+from reapipe.jsontext import Json
+from reapipe.model.exchange import Body, Response
+
+_SHOWN_CHARACTERS = 200
+_TOTALS = re.compile(r"total|count$|content-range|^x-(page|next-page|has-?more)")
+_ABSENT = object()
+
+
+def difference(kind: Kind, pointer: str, live: Json = _ABSENT, ours: Json = _ABSENT) -> Difference:
+    return Difference(kind, pointer, _shown(live), _shown(ours))
+
+
+def is_refusal(response: Response) -> bool:
+    """GraphQL and JSON-RPC refuse in the body, under a status of success."""
+    body = response.body.value if isinstance(response.body.value, dict) else {}
+    return response.status >= 400 or bool(body.get("errors")) or ("jsonrpc" in body and bool(body.get("error")))
+
+
+class Comparison:
+    """One step's two answers, whose statuses are equal. Reading the differences pairs the values that they mint."""
+
+    def __init__(self, pairs: Correspondence, live: Response, ours: Response, collection: str) -> None:
+        self._pairs, self._live, self._ours, self._collection = pairs, live, ours, collection
+        self._refusal = is_refusal(live)
+
+    def differences(self) -> list[Difference]:
+        live, ours = self._live.body, self._ours.body
+        if live.kind == "unknown":
+            return list(self._headers())
+        if "binary" in (live.kind, ours.kind):
+            found = [] if _bytes(live) == _bytes(ours) else [difference("value", "", live.value, ours.value)]
+        else:
+            self._pair_rows(live.value, ours.value, self._collection)
+            found = list(self._values(live.value, ours.value, "", "", self._collection))
+        return found + list(self._headers())
+
+    def _headers(self) -> Iterator[Difference]:
+        """Totals count. The other headers are read only for the values that a client may send back."""
+        live, ours = dict(self._live.headers), dict(self._ours.headers)
+        for name in live | ours:
+            theirs, mine = live.get(name, _ABSENT), ours.get(name, _ABSENT)
+            if theirs != mine and _TOTALS.search(name):
+                yield difference(_kind_of(theirs, mine), f"header:{name}", theirs, mine)
+            elif theirs != mine and name in live and name in ours:
+                self._pairs.judge(live[name], ours[name], "")
+
+    def _pair_rows(self, live: Json, ours: Json, collection: str) -> None:
+        """Pair ids before comparing anything, since a reference may come before its row."""
+        if live == ours:
+            return
+        if isinstance(live, dict) and isinstance(ours, dict):
+            self._pairs.pair_rows(collection, live, ours)
+            for name in live:
+                self._pair_rows(live[name], ours.get(name), _collection_at(live, name, collection))
+        elif isinstance(live, list) and isinstance(ours, list):
+            for theirs, mine in self._aligned(live, ours, "", collection):
+                self._pair_rows(live[theirs], ours[mine], collection)
+
+    def _values(self, live: Json, ours: Json, at: str, member: str, collection: str) -> Iterator[Difference]:
+        if isinstance(live, dict) and isinstance(ours, dict):
+            yield from self._objects(live, ours, at, collection)
+        elif isinstance(live, list) and isinstance(ours, list):
+            yield from self._lists(live, ours, at, member, collection)
+        elif type(live) is not type(ours) and not (spelling.is_number(live) and spelling.is_number(ours)):
+            both_clocks = spelling.instant(str(live)) and spelling.instant(str(ours))
+            yield difference("clock-format" if both_clocks else _kind_of(live, ours), at, live, ours)
+        elif live != ours and (kind := self._pairs.judge(str(live), str(ours), member or "/", refusal=self._refusal)):
+            yield difference(kind, at, live, ours)
+
+    def _objects(self, live: dict[str, Json], ours: dict[str, Json], at: str, collection: str) -> Iterator[Difference]:
+        spare = [name for name in ours if name not in live]
+        own = rows.id_member(live, collection)
+        for name, value in live.items():
+            pointer = f"{at}/{_escaped(name)}"
+            mine = ours[name] if name in ours else self._renamed(name, ours, spare)
+            found = list(self._values(value, mine, pointer, name, _collection_at(live, name, collection)))
+            if own and not found and isinstance(value, str | int | float) and spelling.instant(str(value)):
+                cell = collection, str(live[own]), name
+                if self._pairs.clocks.stood_still(cell, str(value), str(mine)):
+                    found.append(difference("value", pointer, value, mine))
+            yield from found
+        for name in spare:
+            yield difference("extra-field", f"{at}/{_escaped(name)}", ours=ours[name])
+
+    def _renamed(self, name: str, ours: dict[str, Json], spare: list[str]) -> Json:
+        """Our member for one that the application named after a value it minted."""
+        for other in spare:
+            if not self._pairs.judge(name, other, ""):
+                spare.remove(other)
+                return ours[other]
+        return _ABSENT
+
+    def _lists(self, live: list[Json], ours: list[Json], at: str, member: str, collection: str) -> Iterator[Difference]:
+        if len(live) != len(ours):
+            yield difference("length", at, len(live), len(ours))
+        aligned = self._aligned(live, ours, member, collection)
+        for theirs, mine in aligned:
+            yield from self._values(live[theirs], ours[mine], f"{at}/{theirs}", member, collection)
+        order = [mine for _, mine in aligned]
+        if order != sorted(order) and not self._sorted_by_chance(live, ours, collection):
+            yield difference("order", at, _ids(live, collection), _ids(ours, collection))
+
+    def _aligned(self, live: list[Json], ours: list[Json], member: str, collection: str) -> list[tuple[int, int]]:
+        if live == ours or len(live) == len(ours) == 1:
+            return [(position, position) for position in range(len(live))]
+        translation = Translation(self._pairs)
+        return rows.pair(live, ours, lambda item: translation.value(item, member, collection))
+
+    def _sorted_by_chance(self, live: list[Json], ours: list[Json], collection: str) -> bool:
+        """Whether both lists are in the order of their ids, and some of those were drawn at random."""
+        sides = [list(map(str, _ids(side, collection))) for side in (live, ours)]
+        return any(key in self._pairs.tokens for key in sides[0]) and any(
+            all(ids == sorted(ids, key=fold, reverse=reverse) for ids in sides)
+            for fold in (str, str.lower)
+            for reverse in (False, True)
+        )
+
+
+def _collection_at(holder: dict[str, Json], member: str, collection: str) -> str:
+    """A row's member is a collection of its own. A wrapper's member is still the tool's."""
+    is_nested = isinstance(holder[member], dict | list) and not spelling.is_id_name(member)
+    return rows.noun(member) if is_nested and rows.id_member(holder, collection) else collection
+
+
+def _ids(items: list[Json], collection: str) -> list[Json]:
+    return [item[member] if (member := rows.id_member(item, collection)) else item for item in items]
+
+
+def _kind_of(live: Json, ours: Json) -> Kind:
+    return "missing-field" if ours is _ABSENT else "extra-field" if live is _ABSENT else "value"
+
+
+def _escaped(name: str) -> str:
+    return name.replace("~", "~0").replace("/", "~1")
+
+
+def _bytes(body: Body) -> bytes:
+    if body.kind == "binary":
+        return base64.b64decode(body.value)
+    return body.value.encode(errors="replace") if body.kind == "text" else jsontext.dumps(body.value)
+
+
+def _shown(value: Json) -> str | None:
+    if value is _ABSENT:
+        return None
+    text = jsontext.dumps(value).decode()
+    return text if len(text) <= _SHOWN_CHARACTERS else text[: _SHOWN_CHARACTERS - 1] + "…"

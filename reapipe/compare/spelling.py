@@ -1,0 +1,101 @@
+"""What a value looks like: a clock, a random token, an encoded text, the name of an id."""
+
+import base64
+import re
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+
+from reapipe.jsontext import Json
+from reapipe.manifest.words import words
+
+CLOCK = re.compile(
+    r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:?\d\d)?"
+    r"|[A-Z][a-z]{2}, \d\d? [A-Z][a-z]{2} \d{4} \d\d:\d\d:\d\d (?:GMT|[+-]\d{4})"
+)
+PIECE = re.compile(rf"{CLOCK.pattern}|%[0-9A-F]{{2}}|[\w-]+|.", re.DOTALL)
+"""Cuts a text into clocks, tokens and single characters."""
+
+_EPOCH = re.compile(r"([1-9][0-9]{9})(?:(?:[0-9]{3}){1,3}|\.[0-9]+)?")
+_BASE64 = re.compile(r"[\w+/-]{8,}={0,2}", re.ASCII)
+_UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
+_ALPHABETS = tuple(map(re.compile, (r"[0-9]+", r"[0-9a-f]+", r"[0-9a-z_-]+", r"[0-9A-Z_-]+")))
+_ID_WORDS = frozenset(word + end for word in ("id", "uid", "uuid", "guid", "pk") for end in ("", "s"))
+_CLOCK_WORDS = frozenset({"at", "time", "date", "timestamp", "created", "updated", "modified", "ts", "mtime"})
+
+
+def is_id_name(member: str) -> bool:
+    return not _ID_WORDS.isdisjoint(words(member)[-1:])
+
+
+def is_clock_name(member: str) -> bool:
+    return not _CLOCK_WORDS.isdisjoint(words(member))
+
+
+def instant(text: str) -> float | None:
+    """Seconds since the epoch, if the text spells a clock. One with no zone is read as UTC."""
+    if epoch := _EPOCH.fullmatch(text):
+        return float(epoch[1])
+    if not CLOCK.fullmatch(text):
+        return None
+    try:
+        moment = datetime.fromisoformat(text) if text[0].isdigit() else parsedate_to_datetime(text)
+        return moment.replace(tzinfo=moment.tzinfo or UTC, microsecond=0).timestamp()
+    except (ValueError, OverflowError):
+        return None
+
+
+def clock_format(text: str) -> str:
+    """A clock without its reading. Fractions do not count, since many applications drop trailing zeros."""
+    if text[0].isalpha():
+        return text.rpartition(" ")[2]
+    return re.sub(r"\d", "9", re.sub(r"\.\d+", "", text))
+
+
+def looks_random(token: str, *, is_id: bool) -> bool:
+    """Whether chance could have spelled it. Less is asked of a member that is named as an id."""
+    if not token.isascii() or len(token) < (6 if is_id else 8):
+        return False
+    if token.isdigit():
+        return len(token) >= 15
+    if is_id or re.fullmatch(r"[0-9a-f-]+", token):
+        return bool(re.search("[A-Za-z]", token))
+    runs = re.findall(r"[A-Z]?[a-z]+|[A-Z]+|\d+", token)
+    return len(runs) - len(re.findall("[_-]", token)) >= 3
+
+
+def same_format(live: str, ours: str) -> bool:
+    """Whether one generator could have drawn both, and they are not one name with two endings."""
+    if len(live) != len(ours) or bool(_UUID.fullmatch(live)) != bool(_UUID.fullmatch(ours)):
+        return False
+    if len(live) >= 15 and any(alphabet.fullmatch(live) and not alphabet.fullmatch(ours) for alphabet in _ALPHABETS):
+        return False
+    return sum(a != b for a, b in zip(live, ours, strict=True)) >= 3 or bool(re.fullmatch("[0-9a-f-]{15,}", live))
+
+
+def is_base64(text: str) -> bool:
+    return bool(_BASE64.fullmatch(text))
+
+
+def decoded(text: str) -> str | None:
+    """The readable text that base64 hides, as in a paging cursor."""
+    try:
+        plain = base64.urlsafe_b64decode(text + "==").decode("ascii") if is_base64(text) else ""
+    except ValueError:
+        return None
+    return plain if plain and plain.isprintable() else None
+
+
+def is_number(value: Json) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool)
+
+
+def nodes(value: Json) -> Iterator[Json]:
+    """A value and everything inside it, the names of members too."""
+    pending = [value]
+    while pending:
+        yield (node := pending.pop())
+        if isinstance(node, dict):
+            pending += [*node, *node.values()]
+        elif isinstance(node, list | tuple):
+            pending += node

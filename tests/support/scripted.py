@@ -1,0 +1,24 @@
+"""An environment with a capture's real tools, whose answers are given in advance."""
+
+from types import SimpleNamespace
+
+from reapipe.catalog import Catalog
+from reapipe.engine.answer import Answer
+from reapipe.engine.environment import Environment
+from reapipe.manifest import build_manifest
+
+
+class Scripted(Environment):
+    def __init__(self, capture, responses):
+        super().__init__(build_manifest(capture).tools, capture.records)
+        self.responses, self.requests = iter(responses), []
+
+    def start(self):
+        return SimpleNamespace(call=self._call)
+
+    def _call(self, request, match):
+        self.requests.append(request)
+        return Answer(next(self.responses), "state", match.tool.name)
+
+    def served(self):
+        return SimpleNamespace(name="scripted", catalog=Catalog(self))
