@@ -37,7 +37,7 @@ class Entry(Struct, frozen=True, omit_defaults=True):
     files: dict[str, str] = {}
     """The hash of each file that the stage made beside its Evidence."""
     attachments: tuple[dict[str, str | None], ...] = ()
-    """For each recording that the stage read, the hashes of the files that it points to. None for a missing one."""
+    """For each recording that the stage read, the hashes of the files that it points to."""
 
     @property
     def location(self) -> str:

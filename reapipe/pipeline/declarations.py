@@ -6,7 +6,6 @@ import os
 import tomllib
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -14,7 +13,7 @@ from msgspec.structs import replace
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 from pydantic_core import ErrorDetails
 
-from reapipe.pipeline.recipe import Recipe, check_name, name_from_file
+from reapipe.pipeline.recipe import Recipe, check_name, expand, matches, name_from_file, unknown
 from reapipe.refusal import Refusal
 
 FOLDER = Path("pipelines")
@@ -77,19 +76,6 @@ def declared_recipes() -> list[Recipe]:
     return list(_labelled([recipe for _, recipe in declared], taken=named))
 
 
-def expand(folder: Path, patterns: Iterable[str]) -> tuple[Path, ...]:
-    """The files that the patterns match, in order. A pattern that matches none stays, and fails where it is read."""
-    found = (path for pattern in patterns for path in _matches(folder, pattern) or [folder / pattern])
-    return tuple(dict.fromkeys(found))
-
-
-def unknown(kind: str, word: str, known: Iterable[str]) -> str:
-    """Say that a word is not known, and which known one it is closest to."""
-    choices = sorted(known)
-    near = get_close_matches(word, choices, 1)
-    return f"Unknown {kind} {word!r}. " + (f"Did you mean {near[0]!r}?" if near else f"Known: {', '.join(choices)}.")
-
-
 def _read(file: Path) -> list[_Environment]:
     try:
         return _File.model_validate(tomllib.loads(_text(file.read_bytes()))).environment
@@ -131,7 +117,7 @@ def _recipes(file: Path, entry: _Environment) -> Iterator[Recipe]:
         advice = "`capture` makes one environment of each file that it matches; `captures` makes one of them all."
         raise _invalid(file, "An environment needs either `capture` or `captures`.", advice)
     if entry.capture and glob.escape(entry.capture) != entry.capture:
-        groups = [(path,) for path in _matches(folder, entry.capture)]
+        groups = [(path,) for path in matches(folder, entry.capture)]
     else:
         groups = [expand(folder, [entry.capture] if entry.capture else entry.captures)]
     options = Recipe(
@@ -140,7 +126,7 @@ def _recipes(file: Path, entry: _Environment) -> Iterator[Recipe]:
         keep_secrets=entry.keep_secrets,
         secret=tuple(entry.secret),
         not_secret=tuple(entry.not_secret),
-        timeout_ms=entry.capture_timeout_ms,
+        capture_timeout_ms=entry.capture_timeout_ms,
         template_rules=None if entry.template_rules is None else tuple(entry.template_rules),
         origin=entry.origin,
         templates=tuple(entry.templates),
@@ -170,13 +156,6 @@ def _recipes(file: Path, entry: _Environment) -> Iterator[Recipe]:
             out=Path(os.path.normpath(folder / entry.out.replace("{file}", stem))) if entry.out else None,
             probes=expand(folder, (pattern.replace("{file}", glob.escape(stem)) for pattern in entry.probes)),
         )
-
-
-def _matches(folder: Path, pattern: str) -> list[Path]:
-    pattern = pattern.replace("\\", "/")
-    if os.path.isfile(folder / pattern):  # noqa: PTH113 (pathlib raises on a name that is too long)
-        return [folder / pattern]
-    return [folder / name for name in sorted(glob.glob(pattern, root_dir=folder, recursive=True))]  # noqa: PTH207
 
 
 def _labelled(recipes: list[Recipe], taken: Iterable[str]) -> Iterator[Recipe]:

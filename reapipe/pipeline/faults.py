@@ -1,20 +1,12 @@
 """Whatever goes wrong in a stage ends as a refusal that names the stage."""
 
 import os
-import signal
-import threading
-import time
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NoReturn
 
 from reapipe.refusal import Refusal
-
-
-class _TimeIsUp(BaseException):
-    """Not an Exception, so that no reader takes it for a bad entry and carries on."""
 
 
 @contextmanager
@@ -35,38 +27,3 @@ def as_refusals(stage: str) -> Iterator[None]:
         cause = f"reapipe failed with {type(error).__name__} at {Path(frame.filename).name}:{frame.lineno}."
         advice = "That is a fault in reapipe; REAPIPE_DEBUG=1 shows the traceback."
         raise Refusal(stage, "unsupported_target", cause, advice) from error
-
-
-@contextmanager
-def time_limit(stage: str, milliseconds: int | None) -> Iterator[None]:
-    """Refuse work that takes longer. Where no timer signal can interrupt it, it is refused when it ends."""
-    if milliseconds is None:
-        yield
-        return
-    deadline = time.monotonic() + milliseconds / 1000
-    try:
-        with _alarm(milliseconds / 1000):
-            yield
-        if time.monotonic() > deadline:
-            raise _TimeIsUp
-    except _TimeIsUp:
-        cause = f"Reading the capture took more than {milliseconds} ms."
-        raise Refusal(stage, "resource_constraint", cause, "Raise --capture-timeout-ms, or leave it out.") from None
-
-
-@contextmanager
-def _alarm(seconds: float) -> Iterator[None]:
-    if not hasattr(signal, "setitimer") or threading.current_thread() is not threading.main_thread():
-        yield
-        return
-
-    def ring(*_: object) -> NoReturn:
-        raise _TimeIsUp
-
-    previous = signal.signal(signal.SIGALRM, ring)
-    try:
-        signal.setitimer(signal.ITIMER_REAL, seconds)
-        yield
-    finally:
-        signal.setitimer(signal.ITIMER_REAL, 0)
-        signal.signal(signal.SIGALRM, previous)

@@ -1,6 +1,7 @@
 """One recipe's way through the stages: a stage runs only when the cache has nothing under its key."""
 
 from collections.abc import Callable
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
@@ -16,6 +17,7 @@ from reapipe.refusal import Refusal
 
 if TYPE_CHECKING:
     from reapipe.evidence import Evidence
+    from reapipe.model.program import Model
     from reapipe.serve.loading import Served
 
 Inputs = dict[str, Json]
@@ -33,11 +35,12 @@ class Job:
         self.recipe, self.cache, self.on_run = recipe, cache, on_run
         self.entries: dict[str, Entry] = {}
         self.inputs: dict[str, Inputs] = {}
+        self.keys: dict[str, str] = {}
         self.ran: list[str] = []
         self._products: dict[str, Product] = {}
         self._served: Served | None = None
 
-    @property
+    @cached_property
     def name(self) -> str:
         return choose_name(self.recipe, self.ensure("manifest").facts["name"])
 
@@ -62,14 +65,14 @@ class Job:
         """Run a stage, whatever the cache holds."""
         for need in STAGES[stage].needs:
             self.ensure(need)
-        location, inputs = self.location(stage), self.inputs[stage]
+        location = self.location(stage)
         if self.on_run:
             self.on_run(stage)
         self._work()
         with as_refusals(stage):
             product = STAGES[stage].make(self)
             attachments = self._list_attachments(stage)
-        if self._read_inputs(stage) != inputs:
+        if self._read_inputs(stage) != self.inputs[stage]:
             raise Refusal(stage, "invalid_request", "A file changed while it was being read.", "Build again.")
         content = product.evidence.bytes
         files = {path: digest(file) for path, file in product.files.items()}
@@ -112,6 +115,14 @@ class Job:
         """The state Evidence, unless nothing could be learned."""
         return None if "unavailable" in self.ensure("state").facts else self.evidence("state")
 
+    def model(self) -> "Model":
+        """What was learned, or a refusal that says why nothing was."""
+        from reapipe.model.program import Model
+
+        if (state := self.state()) is None:
+            raise Refusal("state", "unsupported_target", self.entries["state"].facts["unavailable"])
+        return state.result_as(Model)
+
     def served(self) -> "Served":
         """The environment as its bundle will serve it."""
         from reapipe.serve.loading import authenticate
@@ -124,9 +135,10 @@ class Job:
 
     def location(self, stage: str) -> str:
         """Where the cache keeps the stage's entry: under the hash of all that goes into it."""
-        if stage not in self.inputs:
+        if stage not in self.keys:
             self.inputs[stage] = self._read_inputs(stage)
-        return f"keys/{digest(stage.encode() + _encode(self.inputs[stage]))}.json"
+            self.keys[stage] = digest(stage.encode() + _encode(self.inputs[stage]))
+        return f"keys/{self.keys[stage]}.json"
 
     def file_locations(self, stage: str) -> dict[str, str]:
         """Where the cache keeps each of the stage's files. A copy of some Evidence is that Evidence."""
@@ -164,6 +176,9 @@ class Job:
         )
 
     def _same_attachments(self, stage: str, entry: Entry) -> bool:
+        if entry.facts.get("attachments_missing"):
+            with as_refusals(stage):
+                return entry.attachments == self._list_attachments(stage)
         return all(
             self.cache.digests.or_none(recording.parent / name) == hashed
             for recording, attached in zip(STAGES[stage].recordings(self.recipe), entry.attachments, strict=True)

@@ -1,7 +1,10 @@
-"""What one environment is built from, and what it is called."""
+"""What one environment is built from, how its files are found, and what it is called."""
 
+import glob
+import os
 import re
 import unicodedata
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal
 
@@ -27,7 +30,7 @@ class Recipe(Struct, frozen=True, kw_only=True):
     keep_secrets: bool = False
     secret: tuple[str, ...] = ()
     not_secret: tuple[str, ...] = ()
-    timeout_ms: int | None = None
+    capture_timeout_ms: int | None = None
 
     manifest: Path | None = None
     """Manifest Evidence to use as it is."""
@@ -49,6 +52,10 @@ class Recipe(Struct, frozen=True, kw_only=True):
     """A pattern that matched nothing stays here as it was written, so that the gate fails on it."""
     at_least: float | None = None
     false_success: float | None = None
+
+    @property
+    def is_gated(self) -> bool:
+        return bool(self.probes) or self.at_least is not None or self.false_success is not None
 
 
 def name_from_file(capture: Path) -> str | None:
@@ -77,3 +84,26 @@ def check_name(name: str) -> str:
         advice = f"Use {_NAME_RULE}, and no Windows device name."
         raise Refusal("build", "invalid_request", f"{name!r} cannot name an environment.", advice)
     return name
+
+
+def expand(folder: Path, patterns: Iterable[str]) -> tuple[Path, ...]:
+    """The files that the patterns match, in order. A pattern that matches none stays, and fails where it is read."""
+    found = (path for pattern in patterns for path in matches(folder, pattern) or [folder / pattern])
+    return tuple(dict.fromkeys(found))
+
+
+def matches(folder: Path, pattern: str) -> list[Path]:
+    pattern = pattern.replace("\\", "/")
+    if os.path.isfile(folder / pattern):  # noqa: PTH113 (pathlib raises on a name that is too long)
+        return [folder / pattern]
+    return [folder / name for name in sorted(glob.glob(pattern, root_dir=folder, recursive=True))]  # noqa: PTH207
+
+
+def unknown(kind: str, word: str, known: Iterable[str]) -> str:
+    """Say that a word is not known, and which known one it is closest to."""
+    from difflib import get_close_matches
+
+    choices = sorted(known)
+    listed = ", ".join(choices[:30]) or "none"
+    near = get_close_matches(word, choices, 1)
+    return f"Unknown {kind} {word!r}. " + (f"Did you mean {near[0]!r}?" if near else f"Known: {listed}.")

@@ -1,43 +1,38 @@
 """A recording is a HAR, or the Evidence that inspecting one gave."""
 
 import os
-import re
+import time
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
-import msgspec
-
-from reapipe.capture import attachments, merge, read_capture
-from reapipe.capture.document import Capture
-from reapipe.evidence import Evidence, read_evidence, seal
-from reapipe.pipeline.faults import time_limit
+from reapipe.capture import Capture, attachments, merge, read_capture
+from reapipe.evidence import Evidence, is_evidence, read_evidence, seal
+from reapipe.jsontext import Json
 from reapipe.pipeline.recipe import Recipe
 from reapipe.refusal import Refusal
 
-_EVIDENCE_START = re.compile(rb'\{\s*"(id|evidence_id|version|operation|parameters|parents)"')
 
-
-def is_evidence(path: Path) -> bool:
-    """Whether a file starts as Evidence does, in UTF-8 or as a Windows shell saves a command's output."""
-    with path.open("rb") as file:
-        start = file.read(1024).replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
-    return bool(_EVIDENCE_START.match(start)) and b'"operation"' in start
-
-
-def inspect_recordings(recipe: Recipe) -> Evidence:
-    """The Evidence of a recipe's captures, merged if there are several."""
+def inspect_recordings(recipe: Recipe) -> tuple[Evidence, dict[str, Json]]:
+    """The Evidence of a recipe's captures, merged if there are several, and the facts for its cache entry."""
     if len(recipe.captures) == 1 and is_evidence(recipe.captures[0]):
-        return _capture_evidence(recipe.captures[0], recipe)
-    with time_limit("inspect", recipe.timeout_ms):
-        captures = [read_recording(path, recipe) for path in recipe.captures]
-    capture = captures[0] if len(captures) == 1 else merge(captures)
-    return seal("inspect", _secrecy(recipe), (), msgspec.to_builtins(capture))
+        return _capture_evidence(recipe.captures[0], recipe), {"input": "evidence"}
+    captures = [read_recording(path, recipe) for path in recipe.captures]
+    secrecy = {"keep_secrets": recipe.keep_secrets, "secret": recipe.secret, "not_secret": recipe.not_secret}
+    parameters = {option: value for option, value in secrecy.items() if value}
+    return seal("inspect", parameters, (), merge(captures)), {"input": "har", **attachment_facts(captures)}
 
 
 def read_recording(path: Path, recipe: Recipe) -> Capture:
     """One capture or probe, with secrets treated as the recipe says."""
     if is_evidence(path):
-        return msgspec.convert(_capture_evidence(path, recipe).result, Capture)
-    return read_capture(path, keep_secrets=recipe.keep_secrets, secret=recipe.secret, not_secret=recipe.not_secret)
+        return _capture_evidence(path, recipe).result_as(Capture)
+    return read_capture(
+        path,
+        keep_secrets=recipe.keep_secrets,
+        secret=recipe.secret,
+        not_secret=recipe.not_secret,
+        checkpoint=_deadline(path, recipe.capture_timeout_ms),
+    )
 
 
 def attachment_names(path: Path) -> list[str]:
@@ -47,9 +42,21 @@ def attachment_names(path: Path) -> list[str]:
     return [Path(os.path.relpath(file.resolve(), path.parent.resolve())).as_posix() for file in attachments(path)]
 
 
-def _secrecy(recipe: Recipe) -> dict[str, object]:
-    options = {"keep_secrets": recipe.keep_secrets, "secret": [*recipe.secret], "not_secret": [*recipe.not_secret]}
-    return {option: value for option, value in options.items() if value}
+def attachment_facts(captures: Iterable[Capture]) -> dict[str, Json]:
+    """Tell later runs to look again for attached bodies that were missing."""
+    missing = any(notice.code == "attachment-missing" for capture in captures for notice in capture.warnings)
+    return {"attachments_missing": True} if missing else {}
+
+
+def _deadline(path: Path, milliseconds: int | None) -> Callable[[], None]:
+    started = time.monotonic()
+
+    def check() -> None:
+        if milliseconds is not None and (time.monotonic() - started) * 1000 > milliseconds:
+            cause = f"Reading {path} took more than {milliseconds} ms."
+            raise Refusal("inspect", "resource_constraint", cause, "Raise the capture time-out, or set none.")
+
+    return check
 
 
 def _capture_evidence(path: Path, recipe: Recipe) -> Evidence:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from msgspec.structs import replace
 
@@ -10,7 +10,9 @@ from reapipe.pipeline.cache import Cache
 from reapipe.pipeline.job import Job
 from reapipe.pipeline.recipe import Recipe, name_from_file
 from reapipe.refusal import Refusal
-from reapipe.serve.loading import Served, authenticate, load_bundle
+
+if TYPE_CHECKING:
+    from reapipe.serve.loading import Served
 
 
 def resolve(
@@ -24,12 +26,14 @@ def resolve(
     replay_only: bool = False,
     include: Sequence[str] = (),
     exclude: Sequence[str] = (),
-) -> Served:
+) -> "Served":
     """Load a bundle's folder, or take any other source through the cached stages.
 
     `source` is a HAR, capture Evidence, a bundle, the name of an environment that a pipeline file declares, or a
     manifest, whose capture is `evidence`. `writes` defaults to what the bundle or the pipeline file says.
     """
+    from reapipe.serve.loading import load_bundle
+
     if Path(source).is_dir():
         if evidence or state:
             raise Refusal("authenticate", "invalid_request", f"{source} is a bundle, which has its own Evidence.")
@@ -48,8 +52,10 @@ def served_by(
     replay_only: bool = False,
     include: Sequence[str] = (),
     exclude: Sequence[str] = (),
-) -> Served:
+) -> "Served":
     """A job's environment. Unlike a bundle, it can do without a name of its own."""
+    from reapipe.serve.loading import authenticate
+
     from_origin = job.ensure("manifest").facts["name"]
     return authenticate(
         job.evidence("inspect"),

@@ -3,11 +3,9 @@
 Each function imports what it needs, so that a build with nothing to do imports none of it.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
-
-import msgspec
 
 from reapipe.jsontext import Json
 from reapipe.pipeline.faults import as_refusals
@@ -39,25 +37,25 @@ class Stage(NamedTuple):
 
 def inspect(job: "Job") -> Product:
     """Read the recording, and replace its secrets."""
-    from reapipe.pipeline.recordings import inspect_recordings, is_evidence
+    from reapipe.pipeline.recordings import inspect_recordings
 
-    given = all(map(is_evidence, job.recipe.captures))
-    return Product(inspect_recordings(job.recipe), {"input": "evidence" if given else "har"})
+    return Product(*inspect_recordings(job.recipe))
 
 
 def manifest(job: "Job") -> Product:
     """Group the calls into tools."""
     from reapipe.manifest import RULES, build_manifest
+    from reapipe.manifest.document import Manifest
 
     recipe = job.recipe
     if recipe.manifest:
         evidence = _given(job, "manifest", recipe.manifest)
     else:
-        rules = RULES if recipe.template_rules is None else recipe.template_rules
+        rules = RULES if recipe.template_rules is None else _in_order(recipe.template_rules, RULES)
         overrides = _chosen(recipe, ("origin", "templates", "names", "descriptions", "ignore"))
         made = build_manifest(capture_of(job), rules=rules, **overrides)
         evidence = _seal(job, "manifest", {"template_rules": made.template_rules, **overrides}, made)
-    return Product(evidence, {"name": evidence.result.get("name")})
+    return Product(evidence, {"name": evidence.result_as(Manifest).name})
 
 
 def state(job: "Job") -> Product:
@@ -74,7 +72,9 @@ def state(job: "Job") -> Product:
     except Refusal as refusal:
         if refusal.code != "unsupported_target":
             raise
-        return Product(_seal(job, "state", parameters, None), {"unavailable": str(refusal)})
+        return Product(
+            _seal(job, "state", parameters, None), {"unavailable": f"{refusal.cause} {refusal.advice}".rstrip()}
+        )
     return Product(_seal(job, "state", parameters, model))
 
 
@@ -100,7 +100,7 @@ def bundle(job: "Job") -> Product:
     from reapipe.bundle import Plan, bundle_files
 
     pair = job.evidence("inspect"), job.evidence("manifest")
-    plan = msgspec.convert(job.evidence("verifier").result, Plan)
+    plan = job.evidence("verifier").result_as(Plan)
     files = bundle_files(job.served(), *pair, job.state(), plan, package=job.recipe.package)
     listed = [
         {"path": path, "bytes": len(content), "sha256": hashlib.sha256(content).hexdigest()}
@@ -113,8 +113,8 @@ def fidelity(job: "Job") -> Product:
     """Measure agreement with the probes."""
     from reapipe.pipeline.gate import measure
 
-    report, score = measure(job)
-    return Product(_seal(job, "compare", {}, report, stage="fidelity"), msgspec.to_builtins(score))
+    report, facts = measure(job)
+    return Product(_seal(job, "fidelity", {}, report), facts)
 
 
 STAGES = {
@@ -130,29 +130,38 @@ STAGES = {
         fidelity, ("authenticate",), ("probes", "keep_secrets", "secret", "not_secret"), lambda recipe: recipe.probes
     ),
 }
+BUILD = ("inspect", "manifest", "state", "authenticate", "verifier", "bundle")
+"""The stages behind a bundle, in order."""
 
 
 def capture_of(job: "Job") -> "Capture":
     from reapipe.capture.document import Capture
 
-    return msgspec.convert(job.evidence("inspect").result, Capture)
+    return job.evidence("inspect").result_as(Capture)
 
 
 def manifest_of(job: "Job") -> "Manifest":
     from reapipe.manifest.document import Manifest
 
-    return msgspec.convert(job.evidence("manifest").result, Manifest)
+    return job.evidence("manifest").result_as(Manifest)
 
 
 def _chosen(recipe: Recipe, options: Iterable[str]) -> dict[str, Json]:
     return {option: value for option in options if (value := getattr(recipe, option))}
 
 
-def _seal(job: "Job", operation: str, parameters: Json, result: object, stage: str | None = None) -> "Evidence":
+def _in_order(rules: Sequence[str], known: Sequence[str]) -> list[str]:
+    """Rules apply in one fixed order, however they were listed."""
+    if repeated := [rule for rule in rules if rules.count(rule) > 1]:
+        raise Refusal("manifest", "invalid_request", f"The template rule {repeated[0]!r} is given twice.")
+    return sorted(rules, key=lambda rule: known.index(rule) if rule in known else -1)
+
+
+def _seal(job: "Job", operation: str, parameters: Json, result: object) -> "Evidence":
     from reapipe.evidence import seal
 
-    parents = tuple(job.entries[need].id for need in STAGES[stage or operation].needs)
-    return seal(operation, msgspec.to_builtins(parameters), parents, msgspec.to_builtins(result))
+    parents = tuple(job.entries[need].id for need in STAGES[operation].needs)
+    return seal(operation, parameters, parents, result)
 
 
 def _given(job: "Job", stage: str, path: Path) -> "Evidence":

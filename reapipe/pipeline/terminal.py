@@ -1,7 +1,9 @@
 """Output that is safe to show: captured text never reaches a terminal as a control sequence."""
 
+import json
 import re
 import sys
+from collections.abc import Sequence
 from typing import TextIO
 
 import msgspec
@@ -26,9 +28,31 @@ def tell(text: str = "") -> None:
 
 def print_json(document: object) -> None:
     """Print a document on stdout, in UTF-8 whatever the locale. It may hold Structs."""
+    try:
+        encoded = msgspec.json.encode(document, enc_hook=str)
+    except UnicodeEncodeError:  # A path whose bytes are not UTF-8.
+        encoded = json.dumps(msgspec.to_builtins(document, enc_hook=str)).encode()
+    else:
+        encoded = msgspec.json.format(encoded)
+    print_bytes(encoded + b"\n")
+
+
+def print_bytes(content: bytes) -> None:
+    """Print a file's bytes on stdout, as they are."""
     sys.stdout.flush()
-    sys.stdout.buffer.write(msgspec.json.format(msgspec.json.encode(document, enc_hook=str)) + b"\n")
+    sys.stdout.buffer.write(content)
     sys.stdout.buffer.flush()
+
+
+def table(rows: Sequence[Sequence[object]]) -> list[str]:
+    """One line for each row, with the columns aligned."""
+    cells = [[printable(str(cell)).replace("\n", "\\n") for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def _write(stream: TextIO, text: str) -> None:

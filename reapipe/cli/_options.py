@@ -1,0 +1,131 @@
+"""The options that several commands share, and the job that they describe."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from reapipe.pipeline.terminal import print_bytes, print_json, say, tell
+
+if TYPE_CHECKING:
+    from reapipe.pipeline.job import Job
+    from reapipe.pipeline.recipe import Recipe
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+PATH = click.Path(path_type=Path, readable=False)
+
+
+def _together(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
+    def decorate(function: F) -> F:
+        for decorator in reversed(decorators):
+            function = decorator(function)
+        return function
+
+    return decorate
+
+
+def common(function: F) -> F:
+    """--cache and --json."""
+    return _together(
+        click.option(
+            "--cache", type=PATH, help="The cache folder. [default: cache/ beside a dodo.py, else the user's]"
+        ),
+        click.option("--json", "as_json", is_flag=True, help="Print a JSON document."),
+    )(function)
+
+
+def inspecting(function: F) -> F:
+    return _together(
+        click.option("--keep-secrets", is_flag=True, help="Do not replace secrets with stand-ins."),
+        click.option("--secret", multiple=True, metavar="NAME", help="A member or parameter that is a secret."),
+        click.option("--not-secret", multiple=True, metavar="NAME", help="A member or parameter that is no secret."),
+        click.option(
+            "--capture-timeout-ms", type=click.IntRange(1), help="Refuse a capture that takes longer to read."
+        ),
+    )(function)
+
+
+def routing(function: F) -> F:
+    return _together(
+        click.option("--origin", metavar="URL", help="The API's origin. [default: the one with the most JSON calls]"),
+        click.option(
+            "--template-rule",
+            "template_rules",
+            multiple=True,
+            metavar="RULE",
+            help="A rule that finds parameters in paths; repeat it for more. [default: all]",
+        ),
+        click.option("--format-rules-only", is_flag=True, help="Only numbers, UUIDs, hashes and dates are parameters."),
+    )(function)
+
+
+def writing(function: F) -> F:
+    return click.option(
+        "--writes",
+        type=click.Choice(["confirmed", "inferred"]),
+        help="`inferred` also serves the writes that no later read confirmed. [default: confirmed]",
+    )(function)
+
+
+def bundling(function: F) -> F:
+    return _together(
+        click.option("--name", help="The environment's name. [default: from the origin, else the file]"),
+        click.option("--package", type=PATH, help="A wheel of reapipe for the image. [default: the running one]"),
+        click.option("--dry-run", is_flag=True, help="Run every stage and report, but write nothing."),
+    )(function)
+
+
+def chosen(options: dict[str, Any]) -> dict[str, Any]:
+    """The members of a Recipe that the command line sets."""
+    from reapipe.pipeline.recipe import check_name
+
+    given = {option: value for option, value in options.items() if value not in (None, False, ())}
+    if "name" in given:
+        check_name(given["name"])
+    if given.pop("format_rules_only", False):
+        if "template_rules" in given:
+            raise click.UsageError("--format-rules-only and --template-rule exclude each other.")
+        given["template_rules"] = ()
+    return given
+
+
+def recipe_of(sources: Sequence[Path], options: dict[str, Any], evidence: Path | None = None) -> "Recipe":
+    """The recipe for one source, which may be a declared environment's name, or for several captures."""
+    from msgspec.structs import replace
+
+    from reapipe.pipeline.recipe import Recipe, name_from_file
+    from reapipe.pipeline.sources import recipe_for
+
+    if evidence and len(sources) > 1:
+        raise click.UsageError("--evidence goes with one manifest.")
+    recipe = recipe_for(sources[0], evidence=evidence) if len(sources) == 1 else Recipe(captures=tuple(sources))
+    label = recipe.label or options.get("name") or name_from_file(recipe.captures[0]) or "environment"
+    return replace(recipe, label=label, **chosen(options))
+
+
+def job_of(recipe: "Recipe", cache: Path | None, *, dry_run: bool = False) -> "Job":
+    """A job that shows its progress."""
+    from reapipe.pipeline.cache import Cache
+    from reapipe.pipeline.job import Job
+    from reapipe.pipeline.processes import spare_the_collector
+
+    spare_the_collector()
+    return Job(recipe, Cache(cache, read_only=dry_run), lambda stage: tell(f".  {stage}:{recipe.label}"))
+
+
+def show(document: Any, text: Callable[[Any], str], *, as_json: bool) -> None:
+    if as_json:
+        print_json(document)
+    else:
+        say(text(document))
+
+
+def show_evidence(job: "Job", stage: str, text: Callable[["Job"], str], *, as_json: bool) -> None:
+    """Print a stage's Evidence byte for byte, or a few lines about it."""
+    evidence = job.evidence(stage)
+    if as_json:
+        print_bytes(evidence.bytes)
+    else:
+        say(f"{text(job)}\n\nEvidence: {job.cache.root / job.entries[stage].location}")

@@ -1,0 +1,37 @@
+"""`reapipe state`."""
+
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+import click
+
+from reapipe.cli import _options
+from reapipe.pipeline.job import Job
+from reapipe.pipeline.sources import served_by
+from reapipe.pipeline.terminal import counted, table
+
+
+@click.command()
+@click.argument("sources", nargs=-1, required=True, type=_options.PATH, metavar="SOURCE...")
+@click.option("--evidence", type=_options.PATH, help="The capture, where SOURCE is a manifest.")
+@_options.routing
+@_options.inspecting
+@_options.common
+def command(
+    sources: tuple[Path, ...], evidence: Path | None, cache: Path | None, as_json: bool, **options: Any
+) -> None:
+    """Learn the state that a recording began with.
+
+    With --json, prints the state Evidence.
+    """
+    job = _options.job_of(_options.recipe_of(sources, options, evidence), cache)
+    job.model()
+    _options.show_evidence(job, "state", _describe, as_json=as_json)
+
+
+def _describe(job: Job) -> str:
+    state = served_by(job).environment.start().dump()["rea_state"]
+    rows = Counter(entity["type"] for entity in state["entities"])
+    totals = counted(rows.total(), "row"), counted(len(rows), "table"), counted(len(state["documents"]), "document")
+    return "\n".join(["{} in {}, and {}.".format(*totals), *table([("", name, count) for name, count in rows.items()])])

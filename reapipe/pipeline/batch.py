@@ -1,0 +1,108 @@
+"""Several environments in one run: which tasks each has, what became of them, and the summary at the end."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import msgspec
+
+from reapipe.jsontext import Json
+from reapipe.pipeline import delivery, results
+from reapipe.pipeline.cache import Cache, Entry
+from reapipe.pipeline.job import Job
+from reapipe.pipeline.recipe import Recipe
+from reapipe.pipeline.stages import STAGES
+from reapipe.pipeline.terminal import say, tell
+from reapipe.refusal import Refusal
+
+
+class Batch:
+    """`declared` are the labels of all that the pipeline files declare; None when the command names its own capture."""
+
+    def __init__(
+        self,
+        recipes: Iterable[Recipe],
+        cache: Cache,
+        *,
+        declared: Iterable[str] | None = None,
+        as_json: bool = False,
+        serving: dict[str, Json] | None = None,
+    ) -> None:
+        self.jobs = {recipe.label: Job(recipe, cache) for recipe in recipes}
+        self.cache, self.as_json, self.serving = cache, as_json, serving or {}
+        self.declared = None if declared is None else frozenset(declared)
+        self.results: dict[str, dict[str, Json]] = defaultdict(dict)
+        """By step, then by label."""
+        self.refusals: dict[str, Refusal] = {}
+        self._claims: dict[str | Path, Recipe] = {}
+
+    def jobs_for(self, step: str) -> list[Job]:
+        """The environments that have this task. To have none is a refusal, never an empty success."""
+        jobs = list(self.jobs.values())
+        if not jobs:
+            advice = "Name a capture, as in `doit build capture=app.har`, or declare one in pipelines/*.toml."
+            raise Refusal(step, "configuration_invalid", "No environment is declared.", advice)
+        if step == "serve" and len(jobs) > 1:
+            advice = f"Choose one, as in `doit serve env={jobs[0].recipe.label}`."
+            raise Refusal(step, "invalid_request", f"{len(jobs)} environments are declared.", advice)
+        if step in ("fidelity", "compare"):
+            jobs = [job for job in jobs if job.recipe.is_gated]
+            if not jobs:
+                advice = "Set `probes` in a pipeline file, or pass probe=FILE."
+                raise Refusal(step, "configuration_invalid", "No environment has probes.", advice)
+        return jobs
+
+    def is_done(self, job: Job, step: str) -> bool:
+        if step in STAGES:
+            return job.find(step) is not None
+        if step == "build":
+            self._claim(job)
+            return delivery.is_delivered(job)
+        return False
+
+    def finished(self, label: str, step: str, values: dict[str, Json]) -> None:
+        """Take over what a task found out, perhaps in another process."""
+        self.results[step][label] = values.get("result")
+        if values:
+            job = self.jobs[label]
+            job.entries |= msgspec.convert(values["entries"], dict[str, Entry])
+            job.ran = list(dict.fromkeys([*job.ran, *values["ran"]]))
+
+    def failed(self, label: str, refusal: Refusal) -> None:
+        self.refusals.setdefault(label, refusal)
+
+    def conclude(self, selected: Sequence[str]) -> None:
+        """Show the results of the tasks that the user asked for."""
+        asked: dict[str, dict[str, Job]] = defaultdict(dict)
+        for step, _, label in (task.partition(":") for task in selected):
+            if step in STAGES or step in results.VIEWS:
+                asked[step] |= {label: self.jobs[label]} if label else self.jobs
+        for step, jobs in asked.items():
+            results.show(self, step, list(jobs.values()))
+        for label, refusal in sorted(self.refusals.items()):
+            tell(f"reapipe: {label}: {refusal}" if label else f"reapipe: {refusal}")
+        self.cache.remember_digests()
+
+    def left_behind(self) -> list[delivery.Delivery]:
+        if self.declared is None:
+            return []
+        current = {delivery.location_of(self.jobs[label]) for label in self.results["build"]}
+        return list(delivery.left_behind(self.cache, self.declared, current))
+
+    def clean(self, *, dry_run: bool) -> None:
+        """Remove the bundles whose capture is gone."""
+        for bundle in self.left_behind():
+            if dry_run:
+                say(f"Would remove {bundle.folder}, unless it was changed.")
+            elif delivery.remove(bundle):
+                say(f"Removed {bundle.folder}.")
+            else:
+                say(f"Kept {bundle.folder}: it was changed after reapipe wrote it.")
+
+    def _claim(self, job: Job) -> None:
+        for claim, what in ((job.name, "name"), (delivery.folder_of(job), "folder")):
+            first = self._claims.setdefault(claim, job.recipe)
+            if first is not job.recipe:
+                cause = f"{first.captures[0]} and {job.recipe.captures[0]} both have the {what} {claim}."
+                advice = 'Give each its own in the pipeline file; with a glob, write name = "{file}".'
+                raise Refusal("build", "configuration_invalid", cause, advice)
