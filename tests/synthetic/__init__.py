@@ -1,0 +1,1 @@
+"""Seeded applications that reapipe has never seen, recorded and probed. Run `python -m tests.synthetic --help`."""
