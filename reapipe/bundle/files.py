@@ -11,13 +11,12 @@ import msgspec
 from reapipe.bundle.package import given_package, running_package
 from reapipe.bundle.plan import Plan
 from reapipe.bundle.receipt import RECEIPT, receipt
+from reapipe.evidence import Evidence
 from reapipe.refusal import Refusal
+from reapipe.serve.loading import Served
 
 if TYPE_CHECKING:
     import jinja2
-
-    from reapipe.evidence import Evidence
-    from reapipe.serve.loading import Served
 
 _TEMPLATES = Path(__file__).with_name("templates")
 _PORTABLE_NAME = re.compile(r"(?!(con|prn|aux|nul|com\d|lpt\d)$)(?=.{1,64}$)[a-z0-9]+(-[a-z0-9]+)*")
@@ -26,10 +25,10 @@ _GATEWAY_SERVICES = {"gateway", "servicedb", "pgweb", "db-mcp", "website-browser
 
 
 def bundle_files(
-    served: "Served",
-    capture: "Evidence",
-    manifest: "Evidence",
-    state: "Evidence | None",
+    served: Served,
+    capture: Evidence,
+    manifest: Evidence,
+    state: Evidence | None,
     plan: Plan,
     *,
     package: Path | None = None,
@@ -79,7 +78,7 @@ def _portable(name: str) -> str:
     return name
 
 
-def _writes(served: "Served") -> str:
+def _writes(served: Served) -> str:
     coverage = served.environment.coverage
     inferred = coverage and any(coverage[tool.name].source == "inferred" for tool in served.environment.tools)
     return "inferred" if inferred else "confirmed"

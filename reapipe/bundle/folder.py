@@ -14,7 +14,7 @@ from reapipe.refusal import Refusal
 def write_bundle(files: Mapping[str, bytes], directory: Path, *, replace_own: bool) -> None:
     """Write the files beside `directory`, then rename them into its place.
 
-    The folder must be absent or empty. With `replace_own` it may also be a bundle that reapipe wrote and nobody changed.
+    The folder must be absent or empty. With `replace_own` it may also be an unchanged bundle that reapipe wrote.
     """
     try:
         directory = directory.resolve()
@@ -92,7 +92,7 @@ def _scratch(path: Path) -> Iterator[Path]:
 
 @contextmanager
 def _locked(folder: Path) -> Iterator[None]:
-    """Take turns with other writers. The lock is on the folder itself, so it leaves no file and dies with its holder."""
+    """Take turns with other writers. A lock on the folder itself leaves no file, and dies with its holder."""
     if sys.platform == "win32":
         yield
         return
