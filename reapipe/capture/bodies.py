@@ -53,9 +53,21 @@ def decode(data: bytes, media_type: str, limits: Limits, *, whole: bool = True) 
         return Body("unknown", media_type=media_type)
     if (_FORM_TEXT if media_type == FORM else _UNLABELLED_FORM).fullmatch(data) and media_type in (FORM, ""):
         return Body("form", fields(split_query(data.decode(errors="replace").rstrip("\r\n"))), FORM)
-    if (text := _as_text(data)) is not None:
+    if (text := plain_text(data)) is not None:
         return Body("text", text, media_type)
     return Body("binary", base64.b64encode(data).decode(), media_type)
+
+
+def opens_as_json(data: bytes) -> bool:
+    guard = _XSSI_GUARD.match(data)
+    return _OPENS_AS_JSON.match(data, guard.end() if guard else 0) is not None
+
+
+def plain_text(data: bytes) -> str | None:
+    try:
+        return None if _CONTROL.search(data) else data.decode()
+    except UnicodeDecodeError:
+        return None
 
 
 def split_query(query: str) -> Pairs:
@@ -87,20 +99,13 @@ def _parts(data: bytes, limits: Limits) -> dict[str, Json] | None:
         if "name" not in names:
             continue
         content = b"".join(rest).removesuffix(b"\n").removesuffix(b"\r")
-        text = None if "filename" in names or len(content) > limits.opaque_body_bytes else _as_text(content)
+        text = None if "filename" in names or len(content) > limits.opaque_body_bytes else plain_text(content)
         if text is None:
             media_type = declared[1].lower() if (declared := _PART_TYPE.search(headers)) else ""
             found.append((names["name"], uploaded_file(names.get("filename", ""), media_type)))
         else:
             found.append((names["name"], text))
     return fields(found)
-
-
-def _as_text(data: bytes) -> str | None:
-    try:
-        return None if _CONTROL.search(data) else data.decode()
-    except UnicodeDecodeError:
-        return None
 
 
 def _is_stream(media_type: str) -> bool:

@@ -3,17 +3,15 @@
 import base64
 import binascii
 import re
-import zlib
 
 from reapipe import jsontext
-from reapipe.capture import bodies, loose
+from reapipe.capture import bodies, compression, loose
 from reapipe.capture.container import Container
 from reapipe.capture.limits import Limits
 from reapipe.jsontext import Json
 from reapipe.model.exchange import Body
 
 _CHUNK_LIST = re.compile(rb'\[\s*"[\w+/=]+"(?:\s*,\s*"[\w+/=]*")*+\s*\]')
-_ZLIB_MAGIC = (b"\x1f\x8b\x08", b"\x78\x01", b"\x78\x9c", b"\x78\xda")
 
 
 class Content:
@@ -46,13 +44,12 @@ class Content:
         if data == b"" and (form := self._from_params()):
             return form, len(jsontext.dumps(form.value))
         if data:
-            data = self._inflated(data, limits)
+            data = self._inflated(data, limits.body_bytes)
         if data is None:
             return Body("unknown", media_type=self.media_type), 0
         # Sizes are loose: some count UTF-16 units, and some the bytes on the wire. Only a wide gap means a cut.
         whole = len(data) >= self._size * 0.9 - 64 if data else not self._sent
-        body = bodies.decode(data, self.media_type, limits, whole=whole)
-        return body, 0 if body.kind == "unknown" else len(data)
+        return bodies.decode(data, self.media_type, limits, whole=whole), len(data)
 
     def _stored(self, limits: Limits) -> bytes | None:
         text = self._holder.get("text")
@@ -68,21 +65,16 @@ class Content:
             return data
         return _from_base64(data)
 
-    def _inflated(self, data: bytes, limits: Limits) -> bytes | None:
+    def _inflated(self, data: bytes, limit: int) -> bytes | None:
         """Undo compression that the recorder left in place. None if that fails."""
-        if (self._compression or self._holder.get("_isBinary")) and _CHUNK_LIST.fullmatch(data):
+        is_marked = self._holder.get("_isBinary") or self._holder.get("encoding") == "base64"
+        if (self._compression or is_marked) and _CHUNK_LIST.fullmatch(data):
             joined = _joined(jsontext.loads(data))
-            if joined and (joined.startswith(_ZLIB_MAGIC) or self._holder.get("_isBinary")):
-                data = joined
+            plain = compression.undone(joined, self._compression, limit)
+            if is_marked or (plain is not None and plain != joined):  # else it is an API's list of strings
+                return plain
         is_archive = not self._compression and self.media_type.endswith(("zip", "octet-stream", "tar"))
-        if is_archive or not data.startswith(_ZLIB_MAGIC):
-            return data
-        inflater = zlib.decompressobj(zlib.MAX_WBITS | 32)
-        try:
-            plain = inflater.decompress(data, limits.body_bytes)
-        except zlib.error:
-            return None
-        return plain if inflater.eof else None
+        return data if is_archive else compression.undone(data, self._compression, limit)
 
     def _from_params(self) -> Body | None:
         if not (params := loose.named(self._holder.get("params"))):
@@ -100,7 +92,7 @@ def _value_of(param: dict[str, Json]) -> Json:
     return loose.text(param.get("value"))
 
 
-def _joined(chunks: list[str]) -> bytes | None:
+def _joined(chunks: list[str]) -> bytes:
     """Polly.JS stores a compressed body as a list of chunks, once in hex and now in base64."""
     try:
         return bytes.fromhex("".join(chunks))

@@ -24,9 +24,10 @@ _ASSET_PATH = re.compile(
     re.IGNORECASE,
 )
 _BUILD_OUTPUT = (".js.map", ".mjs.map", ".css.map", ".webmanifest")
-_PAGE = re.compile(r"\s*<[!?A-Za-z]")
+_MARKUP = re.compile(r"\s*<[!?A-Za-z]")
 _BINARY_RPC = re.compile(r"grpc|proto|msgpack|thrift|cbor|x-amf")
-_LARGEST_HTML = 16_384
+_LARGEST_FILE = 16 << 10
+_LARGEST_TEXT = 256 << 10
 
 
 class LeftOut(Exception):
@@ -39,7 +40,7 @@ class Call(Struct):
 
     record: Record
     size: int
-    """The bytes of its bodies."""
+    """The bytes of the bodies that were kept."""
     from_cache: bool
     """The client used an answer that it already had, and the entry does not hold it."""
     detached: bool
@@ -84,7 +85,7 @@ class Entry:
         seconds = round(max(loose.number(self._raw.get("time")), 0) / 1000, 6)
         return Call(
             Record(0, self.origin, request, response, _instant(self._raw.get("startedDateTime")), seconds),
-            size=sent_size + answer_size,
+            size=sent_size * (sent.kind != "unknown") + answer_size * (answer.kind != "unknown"),
             from_cache=cached and self._has_answer_body() and answer.kind in ("empty", "unknown"),
             detached=any(c.attached and b.kind == "unknown" for c, b in ((self.sent, sent), (self.answer, answer))),
         )
@@ -113,7 +114,7 @@ class Entry:
             return True
         if not (by_type or by_path) or "json" in self.answer.media_type:
             return False
-        return not self.answer.opening().lstrip().startswith((b'{"', b"{\n", b"[", b")]}"))
+        return not bodies.opens_as_json(self.answer.opening())
 
     def _has_answer_body(self) -> bool:
         return self._method != "HEAD" and self._status not in (204, 205)
@@ -122,17 +123,17 @@ class Entry:
         if not self._has_answer_body():
             return Body(), 0
         body, size = self.answer.read(limits)
-        is_redirect = 300 <= self._status < 400 and self._status != 304
-        if is_redirect and body.kind != "json":
-            return Body(), 0
-        if body.kind == "json" or not ("html" in body.media_type or _ASSET_TYPE.fullmatch(body.media_type)):
+        if body.kind == "json" or "json" in body.media_type or bodies.opens_as_json(self.answer.opening()):
             return body, size
+        if 300 <= self._status < 400 and self._status != 304:
+            return Body(), 0
         # Some frameworks label every string as HTML, and some answer an API's errors with a small page.
-        is_small = body.kind == "text" and size <= _LARGEST_HTML
-        is_page = not is_small or "html" not in body.media_type or _PAGE.match(body.value)
-        if is_page and self._method == "GET" and self._status < 400:
+        is_html = "html" in body.media_type
+        is_page = is_html and (body.kind != "text" or _MARKUP.match(body.value))
+        is_large = size > (_LARGEST_FILE if is_html or body.kind == "binary" else _LARGEST_TEXT)
+        if (is_page or is_large) and self._method == "GET" and self._status < 400:
             raise LeftOut("ui-page-or-asset")
-        return (body, size) if is_small else (Body("unknown", media_type=body.media_type), 0)
+        return (Body("unknown", media_type=body.media_type) if is_large else body), size
 
     def _kept_headers(self) -> Pairs:
         target = loose.text(self._response.get("redirectURL"))

@@ -27,19 +27,19 @@ class Finder:
 
     def __init__(self, values: Iterable[str]) -> None:
         values = [value for value in values if len(value) >= _ANCHOR]
-        spellings = {spelling: value for value in values for spelling in _spellings(value)} | {v: v for v in values}
-        self._by_anchor: dict[str, list[tuple[str, str]]] = {}
-        for spelling in sorted(spellings, key=lambda spelling: (-len(spelling), spelling)):
-            self._by_anchor.setdefault(spelling[:_ANCHOR], []).append((spelling, spellings[spelling]))
-        self._anchors = re.compile(_any_of(sorted(self._by_anchor)) if spellings else "(?!)")
+        self._values = {spelling: value for value in values for spelling in _spellings(value)} | {v: v for v in values}
+        self._lengths: dict[str, dict[int, None]] = {}
+        for spelling in sorted(self._values, key=len, reverse=True):
+            self._lengths.setdefault(spelling[:_ANCHOR], {})[len(spelling)] = None
+        self._anchors = re.compile(_any_of(sorted(self._lengths)) if values else "(?!)")
 
     def find(self, text: str) -> Iterator[Occurrence]:
         at = 0
         while found := self._anchors.search(text, at):
             start, at = found.start(), found.start() + 1
-            for spelling, value in self._by_anchor[found[0]]:
-                end = start + len(spelling)
-                if text.startswith(spelling, start) and (len(value) >= _UNMISTAKABLE or _is_apart(text, start, end)):
+            for end in (start + length for length in self._lengths[found[0]] if start + length <= len(text)):
+                value = self._values.get(text[start:end])
+                if value and (len(value) >= _UNMISTAKABLE or _is_apart(text, start, end)):
                     yield Occurrence(start, end, value)
                     at = end
                     break

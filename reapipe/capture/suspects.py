@@ -25,6 +25,7 @@ _QUOTED = {
 }
 _SCHEME = re.compile(r"(?i:bearer|basic|token|apikey|jwt) +(?=\S{6,}$)")
 _SHORTEST_MARKED = 5
+_LONG_TOKEN = 512
 
 
 class Suspect(NamedTuple):
@@ -76,11 +77,14 @@ class Suspects:
             if self.declared(before) is not Hint.NONE and not credentials.is_for_paging(before):
                 hint = Hint.PASSWORD if group == "userinfo" else Hint.DECLARED
                 yield Suspect(Occurrence(*found.span(group), unquote(found[group])), hint)
+        resume = 0
         for named in _NAMED.finditer(text):
-            if not (hint := self.hint_of(named["name"])):
+            if named.start() < resume or not (hint := self.hint_of(named["name"])):
                 continue
             if held := _QUOTED.get(named["quote"], _BARE).match(text, named.end()):
                 value = unquote(held[1]) if named["equals"] else held[1]
+                if len(value) > _LONG_TOKEN and not named["quote"]:
+                    resume = held.end()  # or `key=key=key=…` would cost its length squared
                 # After a bare colon may come the rest of a sentence, as in "password: too short".
                 if named["equals"] or named["quote"] or credentials.is_distinctive(value):
                     yield Suspect(Occurrence(*held.span(1), value), hint)
