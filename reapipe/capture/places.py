@@ -1,7 +1,7 @@
 """Visiting every text in a record, with where it stands and what it is called."""
 
 import base64
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -35,8 +35,11 @@ class Place(NamedTuple):
 Change = Callable[[Place, str], str]
 
 
-def rewritten(record: Record, change: Change) -> Record:
-    """The record with each of its texts passed through `change`, in order. Names and long numbers count as texts."""
+def rewritten(record: Record, change: Change, passed_over: Container[tuple[str, str]] = ()) -> Record:
+    """The record with each of its texts passed through `change`, in order. Names and long numbers count as texts.
+
+    Answers repeat themselves, so a member whose name and text are in `passed_over` is left as it is, unvisited.
+    """
     request, response = record.request, record.response
     segments = request.path.split("/")
     path = "/".join(
@@ -48,12 +51,12 @@ def rewritten(record: Record, change: Change) -> Record:
         path=path,
         query=_pairs(request.query, Place(record, "query"), change),
         headers=_pairs(request.headers, Place(record, "request header"), change),
-        body=_body(request.body, Place(record, "request"), change),
+        body=_body(request.body, Place(record, "request"), change, passed_over),
     )
     response = replace(
         response,
         headers=_pairs(response.headers, Place(record, "response header"), change),
-        body=_body(response.body, Place(record, "response"), change),
+        body=_body(response.body, Place(record, "response"), change, passed_over),
     )
     return replace(record, request=request, response=response)
 
@@ -63,14 +66,13 @@ def _pairs(pairs: Pairs, place: Place, change: Change) -> Pairs:
     return tuple((name, change(place._replace(steps=(name,), name=name), value)) for name, value in renamed)
 
 
-def _body(body: Body, place: Place, change: Change) -> Body:
+def _body(body: Body, place: Place, change: Change, passed_over: Container[tuple[str, str]]) -> Body:
     if body.kind == "binary":
         text = change(place, base64.b64decode(body.value).decode("latin-1"))
         return replace(body, value=base64.b64encode(text.encode("latin-1")).decode())
     if isinstance(body.value, str):  # a bare answer is named by its route, as in `/token`
         place = place._replace(name=place.record.request.path.rstrip("/").rpartition("/")[2])
     record, part = place.record, place.part
-    names: dict[str, str] = {}
 
     def visit(value: Json, steps: tuple[str | int, ...], name: str, holder: Json) -> Json:
         if type(value) is str:
@@ -78,11 +80,12 @@ def _body(body: Body, place: Place, change: Change) -> Body:
         if type(value) is dict:
             members = {}
             for key, item in value.items():
-                if (new := names.get(key)) is None:
-                    new = names[key] = change(Place(record, part, steps), key)
-                members[new] = visit(
-                    item, (*steps, new), _label(value, name) if key in ("value", "Value") else key, value
-                )
+                new = key if ("", key) in passed_over else change(Place(record, part, steps), key)
+                called = _label(value, name) if key in ("value", "Value") else key
+                if not item or (type(item) is str and (called, item) in passed_over):
+                    members[new] = item
+                else:
+                    members[new] = visit(item, (*steps, new), called, value)
             return members
         if type(value) is list:
             return [visit(item, (*steps, index), name, holder) for index, item in enumerate(value)]

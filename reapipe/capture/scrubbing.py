@@ -16,7 +16,6 @@ from reapipe.capture.occurrences import Finder, substituted
 from reapipe.capture.places import Place, rewritten
 from reapipe.capture.standins import stand_in
 from reapipe.capture.suspects import Suspects
-from reapipe.model.exchange import Record
 
 ROW_IDS = ("id", "uuid", "uid", "guid", "slug", "ID", "Id", "_id")
 
@@ -32,6 +31,7 @@ class Scrubber:
         self._secrets: set[str] = set()
         self._unless_ids: set[str] = set()
         self._ids: set[str] = set()
+        self._unremarkable: set[tuple[str, str]] = set()
         self._finder = Finder(())
         self._stand_ins: dict[str, str] = {}
         self._taken: set[str] = set()
@@ -57,14 +57,14 @@ class Scrubber:
 
     def scrub(self, capture: Capture, *, keep_secrets: bool) -> Capture:
         """The capture with stand-ins, and a warning that lists their places. `keep_secrets` leaves only the warning."""
-        texts = [self._survey(record) for record in capture.records]
+        for record in capture.records:
+            rewritten(record, self._survey, self._unremarkable)
         self._secrets |= self._unless_ids - self._ids
         self._finder = Finder(sorted(filter(credentials.is_distinctive, self._secrets)))
-        affected = {text for text in set[str]().union(*texts) if self._may_hold_secret(text)}
-        records = tuple(
-            record if affected.isdisjoint(held) else rewritten(record, self._replace)
-            for record, held in zip(capture.records, texts, strict=True)
-        )
+        clean = {(name, text) for name, text in self._unremarkable if not any(self._finder.find(text))}
+        records = capture.records
+        if self._secrets:
+            records = tuple(rewritten(record, self._replace, clean) for record in records)
         capture = replace(capture, warnings=capture.warnings + self._warnings(capture, keep_secrets))
         return capture if keep_secrets else replace(capture, records=records, stand_ins=tuple(self._stand_ins.values()))
 
@@ -76,29 +76,18 @@ class Scrubber:
         if value not in self._secrets and credentials.could_be_secret(value, hint, typed=typed):
             (self._unless_ids if hint is Hint.MAYBE else self._secrets).add(value)
 
-    def _survey(self, record: Record) -> set[str]:
-        """Note the secrets and the ids in a record, and return all its texts."""
-        texts: set[str] = set()
-
-        def note(place: Place, text: str) -> str:
-            texts.add(text)
-            suspects = self._suspects.at(place, text)
-            if place.name in ROW_IDS or (place.part == "path" and not suspects):
-                self._ids.add(text)
-            for found, hint in suspects:
-                # In an error, {"password": "required"} is a message.
-                is_message = not place.is_sent and place.record.response.status >= 400 and hint is not Hint.DECLARED
-                self._judge(found.value, Hint.MAYBE if is_message else hint, typed=place.is_sent)
-            return text
-
-        rewritten(record, note)
-        return texts
-
-    def _may_hold_secret(self, text: str) -> bool:
-        last_word = text.rstrip("\r\n").rpartition(" ")[2]
-        forms = (text, text.rstrip("\r\n"), last_word, unquote(text))
-        inner = (found.value for found, _ in self._suspects.within(text))
-        return not self._secrets.isdisjoint((*forms, *inner)) or any(self._finder.find(text))
+    def _survey(self, place: Place, text: str) -> str:
+        """Note the secrets and the ids."""
+        suspects = self._suspects.at(place, text)
+        if place.name in ROW_IDS or (place.part == "path" and not suspects):
+            self._ids.add(text)
+        if not suspects and self._suspects.is_ordinary(place.name):
+            self._unremarkable.add((place.name, text))
+        for found, hint in suspects:
+            # In an error, {"password": "required"} is a message.
+            is_message = not place.is_sent and place.record.response.status >= 400 and hint is not Hint.DECLARED
+            self._judge(found.value, Hint.MAYBE if is_message else hint, typed=place.is_sent)
+        return text
 
     def _replace(self, place: Place, text: str) -> str:
         named = [

@@ -43,6 +43,10 @@ class Suspects:
         declared = self.declared(name)
         return credentials.hint_of(name) if declared is None else declared
 
+    def is_ordinary(self, name: str) -> bool:
+        """Whether a text of this name is judged alike in every place."""
+        return not self._declared and not credentials.hint_of(name)
+
     def declared(self, *names: str | int) -> Hint | None:
         """What the user said of the first of these names that they mentioned."""
         if not self._declared:
