@@ -3,15 +3,15 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain, count
-from typing import Literal, NamedTuple
-from urllib.parse import quote, unquote
+from typing import Literal, NamedTuple, cast
+from urllib.parse import unquote
 
 from reapipe.catalog import bodies
 from reapipe.catalog.bodies import as_text, parsed
 from reapipe.catalog.samples import json_type, quoted, sample
 from reapipe.jsontext import Json
 from reapipe.model.exchange import Body, Record, Request
-from reapipe.model.routing import Match, path_values
+from reapipe.model.routing import Match, path_for, path_values
 from reapipe.model.tools import Tool
 
 Place = Literal["path", "query", "header", "body", "member", "result"]
@@ -19,7 +19,6 @@ Place = Literal["path", "query", "header", "body", "member", "result"]
 
 SAFE_METHODS = frozenset({"GET", "HEAD", "OPTIONS", "TRACE"})
 _SCALARS = ["string", "number", "boolean"]
-_IN_A_SEGMENT = "!$&'()*+,;=:@"
 _NO_BODY = Body()
 
 
@@ -39,16 +38,18 @@ class Signature:
 
     def __init__(self, tool: Tool, records: Sequence[Record], members: Mapping[str, Json]) -> None:
         self.tool = tool
-        requests = [record.request for record in sorted(records, key=lambda record: record.response.status >= 400)]
-        sent = [request.body for request in requests if request.body.kind not in ("empty", "unknown")]
+        recorded = [record.request for record in records]
+        accepted = [record.request for record in records if record.response.status < 400] or recorded
+        sent = _bodies(accepted) or _bodies(recorded)
         examples = [body.value for body in sent] + [bodies.example_at(*member) for member in members.items()]
         self._usual = sent[0] if sent else Body("json", None, "application/json")
         self._envelope = _envelope(tool, examples)
+        self._usual_headers = _usual_headers(recorded)
         self._arguments = _named(
-            [*_line_arguments(tool, requests), *_body_arguments(tool, examples), Argument("result", "select")]
+            [*_line_arguments(tool, recorded, accepted), *_body_arguments(tool, examples), Argument("result", "select")]
         )
         self._names = {(argument.place, argument.key): name for name, argument in self._arguments.items()}
-        self._required = [name for name, argument in self._arguments.items() if argument.place == "path"]
+        self._required = [self._names["path", parameter.name] for parameter in tool.parameters]
         self._long_integers = examples if bodies.holds_long_integers(examples) else ()
         self.select = self._names["result", "select"]
         """The name of the argument that selects part of the answer."""
@@ -62,7 +63,7 @@ class Signature:
         """The request that these arguments make, or raise InvalidArguments. A null argument is an absent one."""
         path: dict[str, str] = {}
         query: list[tuple[str, str]] = []
-        headers: list[tuple[str, str]] = []
+        headers = dict(self._usual_headers)
         content: Json = dict(self._envelope) or None
         for name, value in arguments.items():
             if name not in self._arguments:
@@ -75,17 +76,18 @@ class Signature:
             elif place == "query":
                 query += ((key, text) for text in _query_values(value, examples))
             elif place == "header":
-                headers.append((key, _scalar(name, value)))
+                headers[key] = _scalar(name, value)
             elif place == "member":
                 content[key] = parsed(value) if isinstance(value, str) and key in ("variables", "params") else value
             elif place == "body":
                 content = value
-        if missing := [name for name in self._required if not path.get(self._arguments[name].key)]:
-            raise InvalidArguments(f"A value is required for: {', '.join(missing)}.")
+        for parameter in self.tool.parameters:
+            if parameter.name not in path or not (path[parameter.name] or parameter.spans):
+                raise InvalidArguments(f"{self._names['path', parameter.name]} is required, and cannot be empty.")
         if self._long_integers:
             content = bodies.with_long_integers(content, self._long_integers)
         body = _NO_BODY if content is None else bodies.body_like(self._usual, content)
-        request = Request(self.tool.method, self._path(path), tuple(query), body, headers=tuple(headers))
+        request = Request(self.tool.method, path_for(self.tool, path), tuple(query), body, tuple(headers.items()))
         return request, Match(self.tool, path)
 
     def arguments(self, request: Request, path: Mapping[str, str]) -> dict[str, Json]:
@@ -102,19 +104,11 @@ class Signature:
         sent: list[tuple[Place, str, Json]] = [("header", key, value) for key, value in request.headers]
         sent.append(("body", "body", content))
         if isinstance(content, dict):
-            sent += (("member", key, value) for key, value in content.items() if value != self._envelope.get(key))
+            sent += (("member", key, value) for key, value in content.items())
         for place, key, value in sent:
             if value is not None and (place, key) in self._names:
                 arguments[self._names[place, key]] = value
         return arguments
-
-    def _path(self, values: Mapping[str, str]) -> str:
-        return "/" + "/".join(
-            part
-            if isinstance(part, str)
-            else quote(values[part.name], _IN_A_SEGMENT + "/" * part.spans, errors="replace")
-            for part in self.tool.segments
-        )
 
     def _schema(self, name: str, argument: Argument) -> dict[str, Json]:
         place, key, examples = argument
@@ -132,43 +126,64 @@ class Signature:
         return {"type": [*_SCALARS, "array"], "items": {"type": _SCALARS}, "description": description}
 
     def _body_schema(self, argument: Argument) -> dict[str, Json]:
-        if argument.key == "query":
-            return {"type": "string", "description": "A GraphQL document to send in place of the recorded one."}
         kinds = {"json": "JSON", "text": "text", "binary": "base64 of the bytes"}
         label = kinds.get(self._usual.kind, "form fields")
-        label = f"Request body ({label})" if argument.place == "body" else f"The call's {quoted(argument.key)}"
+        label = f"Request body, as {label}" if argument.place == "body" else f"The call's {quoted(argument.key)}"
         schema = bodies.outline_schema(argument.examples)
-        description = f"{label}: {schema['description'] or 'none was recorded'}"
+        description = f"{label}; recorded: {schema['description'] or 'none'}"
         recorded = [json_type(example) for example in argument.examples if example is not None]
         types = list(dict.fromkeys([*recorded, "object", "array", "string"]))
         return {"type": types, "items": {}, **schema, "description": description}
 
 
-def _line_arguments(tool: Tool, requests: Sequence[Request]) -> Iterable[Argument]:
-    paths = [values for request in requests if (values := path_values(tool, request.path))]
-    for parameter in tool.parameters:
-        yield Argument("path", parameter.name, tuple(dict.fromkeys(path[parameter.name] for path in paths)))
-    yield from (Argument("query", key, values) for key, values in tool.query.items() if key not in tool.ignored)
-    headers = bodies.members_of([dict(request.headers) for request in requests])
-    yield from (Argument("header", key, values) for key, values in headers.items())
+def _bodies(requests: Sequence[Request]) -> list[Body]:
+    return [request.body for request in requests if request.body.kind not in ("empty", "unknown")]
+
+
+def _line_arguments(tool: Tool, recorded: Sequence[Request], accepted: Sequence[Request]) -> Iterable[Argument]:
+    """A value that the application refused makes a poor example, but its parameter is still an argument."""
+    examples = _line_values(tool, accepted)
+    paths = [("path", parameter.name) for parameter in tool.parameters]
+    queries = [("query", key) for key in tool.query if key not in tool.ignored]
+    headers = [where for where in _line_values(tool, recorded) if where[0] == "header"]
+    for place, key in (*paths, *queries, *headers):
+        yield Argument(cast(Place, place), key, tuple(examples.get((place, key), ())))
+
+
+def _line_values(tool: Tool, requests: Sequence[Request]) -> dict[tuple[str, str], dict[str, None]]:
+    values: dict[tuple[str, str], dict[str, None]] = {}
+    for request in requests:
+        path = (path_values(tool, request.path) or {}).items()
+        for place, pairs in (("path", path), ("query", request.query), ("header", request.headers)):
+            for key, value in pairs:
+                values.setdefault((place, key), {})[value] = None
+    return values
+
+
+def _usual_headers(recorded: Sequence[Request]) -> dict[str, str]:
+    """Those that every call sent alike, such as an API version, go without saying. A precondition never does."""
+    return {
+        key: value
+        for key, value in recorded[0].headers
+        if not key.startswith("if-") and all((key, value) in request.headers for request in recorded)
+    }
 
 
 def _body_arguments(tool: Tool, examples: Sequence[Json]) -> Iterable[Argument]:
     if tool.envelope:
         members = bodies.members_of(examples)
-        is_rpc = "method" in tool.envelope
-        members.setdefault("params" if is_rpc else "variables", [])
-        for key, values in members.items():
-            if key == "query" or (key not in tool.envelope and key != "id"):
-                yield Argument("member", key, values)
+        members.setdefault("params" if "method" in tool.envelope else "variables", [])
+        yield from (
+            Argument("member", key, values) for key, values in members.items() if key not in _envelope(tool, examples)
+        )
     elif examples or tool.method not in SAFE_METHODS:
         yield Argument("body", "body", examples)
 
 
 def _envelope(tool: Tool, examples: Sequence[Json]) -> dict[str, Json]:
-    """What every call of an operation sends, unless its caller says otherwise."""
-    members = bodies.members_of(examples) if tool.envelope else {}
-    return {key: members[key][0] for key in ("id", "query") if key in members} | tool.envelope
+    """What every call of an operation sends. A JSON-RPC call without an id would get no reply."""
+    ids = bodies.members_of(examples).get("id") if tool.envelope else None
+    return tool.envelope | ({"id": ids[0]} if ids else {})
 
 
 def _named(arguments: Sequence[Argument]) -> dict[str, Argument]:

@@ -86,7 +86,7 @@ class Catalog:
             request, match = signature.request(arguments)
         except InvalidArguments as error:
             return failure("invalid-arguments", str(error))
-        return self._presenter.result(episode.call(request, match), pointer or "")
+        return self._presenter.result(episode.call(request, match), signature.select, pointer or "")
 
     def arguments(self, request: Request) -> tuple[str, dict[str, Json]] | None:
         """The tool call that makes this request, or None when no tool of this catalog has its route."""

@@ -19,10 +19,13 @@ def describe(tool: Tool, records: Sequence[Record], coverage: Coverage | None) -
     route = f"{tool.method} {tool.template}"
     if len(route) > 200 or route.count(" ") > 1 or not route.isprintable():
         route = quoted(route, 200)
-    if tool.operation:
+    document = tool.envelope.get("query")
+    if isinstance(document, str):
+        route += f", GraphQL {quoted(' '.join(document.split()), 500)}"
+    elif tool.operation:
         route += f", operation {quoted(tool.operation)}"
     statuses = sample(sorted(record.response.status for record in records))
-    facts = [route, _returns(records), f"recorded statuses {statuses}", _source(tool, coverage)]
+    facts = [route, "" if document else _returns(records), f"recorded statuses {statuses}", _source(tool, coverage)]
     text = " ".join(filter(None, [WARNING, tool.description, "; ".join(filter(None, facts)) + "."]))
     return text if len(text) <= _MAX_CHARACTERS else text[: _MAX_CHARACTERS - 1] + "…"
 

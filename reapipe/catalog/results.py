@@ -48,7 +48,8 @@ class Presenter(Struct, frozen=True):
     answers: Answers
     limit: int
 
-    def result(self, answer: Answer, pointer: str = "") -> Result:
+    def result(self, answer: Answer, selector: str, pointer: str) -> Result:
+        """`selector` names the argument that gave `pointer`."""
         response = answer.response
         if answer.source == "refused":
             meta = {"provenance": _UNTRUSTED | {"state": _state(answer)}}
@@ -66,14 +67,14 @@ class Presenter(Struct, frozen=True):
             content |= {"content_type": response.body.media_type[:_LINE_CHARACTERS] or None, **provenance}
         pointer = pointer if response.status < 400 else ""
         if pointer or len(data := encode(content)) > self.limit:
-            part = self._part(answer, pointer)
+            part = self._part(answer, selector, pointer)
             replay["truncated"] = "outline" in part
             del content["body"]
             content |= part
             data = encode(content)
         return Result(content, data, meta, False, answer)
 
-    def _part(self, answer: Answer, pointer: str) -> dict[str, Json]:
+    def _part(self, answer: Answer, selector: str, pointer: str) -> dict[str, Json]:
         """The selected part of the body if it fits, and otherwise an outline that says how to get it."""
         body = answer.response.body
         try:
@@ -84,8 +85,8 @@ class Presenter(Struct, frozen=True):
         if size <= self.limit:
             return {"body": value}
         note = (
-            f"The call ran, but its answer is larger than {self.limit} bytes. To read a part, select it by JSON "
-            f"pointer; a last token such as {pointer}/0:20 takes a range. Calling a write again writes again."
+            f"The call ran, but its answer is larger than {self.limit} bytes. To read a part, pass its pointer as "
+            f"`{selector}`; a last token such as /0:20 takes a range. Calling a write again writes again."
         )
         part = {"outline": selection.outline(value, pointer), "note": note}
         if answer.source == "recording" and body.kind in ("text", "binary"):
