@@ -56,7 +56,7 @@ class Background:
         times = [record.started for record in records if record.started is not None]
         past = [moment for moment in self.vocabulary.instants if not times or moment <= max(times)]
         self.ended = max(times or past, default=0.0)
-        self.began = min([*times, max(past, default=self.ended)])
+        self.began = min([*times, max(past, default=self.ended) + 1])
         """By the recorder's clock or the application's, whichever is behind."""
 
     def _label(self, objects: Iterable[dict[str, Json]]) -> None:

@@ -21,7 +21,7 @@ class Clocks:
     def __init__(self, background: Background, sent: Vocabulary, began: float | None) -> None:
         self._background, self._sent = background, sent
         self._began = math.inf if began is None else began - _SKEW
-        self._earliest = min(background.began - _SKEW, self._began)
+        self._earliest = min(background.began // 1, self._began)
         self._latest: dict[str, str] = {}
         self._by_cell: dict[Cell, tuple[str, str]] = {}
 

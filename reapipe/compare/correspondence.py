@@ -2,8 +2,8 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection
 
+from reapipe.capture.standins import mask_stand_ins
 from reapipe.compare import rows, spelling
 from reapipe.compare.background import Background, Vocabulary, said_in
 from reapipe.compare.clocks import Clocks
@@ -13,8 +13,8 @@ from reapipe.model.exchange import Request
 
 
 class Correspondence:
-    def __init__(self, background: Background, began: float | None, stand_ins: Collection[str]) -> None:
-        self._background, self._stand_ins = background, stand_ins
+    def __init__(self, background: Background, began: float | None) -> None:
+        self._background = background
         self._sent, self._answered = Vocabulary(), Vocabulary()
         self.clocks = Clocks(background, self._sent, began)
         self.tokens: dict[str, str] = {}
@@ -70,7 +70,7 @@ class Correspondence:
 
     def judge(self, live: str, ours: str, member: str, *, refusal: bool = False) -> Kind | None:
         """The difference that remains between two unequal texts once minted values are paired."""
-        if live in self._stand_ins and len(live) == len(ours):
+        if mask_stand_ins(live) == mask_stand_ins(ours):
             self.opaque[live] = ours
             return self._count("secrets")
         if (plain := spelling.decoded(live)) and (other := spelling.decoded(ours)):

@@ -49,7 +49,7 @@ class _Run:
         origins = traffic.json_origins(probe.records)
         self._origin, self._recorded_origin = max(origins, key=origins.__getitem__, default=""), background.origin
         began = min((record.started for record in probe.records if record.started is not None), default=None)
-        self._pairs = Correspondence(background, began, probe.stand_ins)
+        self._pairs = Correspondence(background, began)
 
     def finish(self) -> Probe:
         steps, unobserved = [], Counter(self._probe.skipped)

@@ -19,6 +19,7 @@ PIECE = re.compile(rf"{CLOCK.pattern}|%[0-9A-F]{{2}}|[\w-]+|.", re.DOTALL)
 _EPOCH = re.compile(r"([1-9][0-9]{9})(?:(?:[0-9]{3}){1,3}|\.[0-9]+)?")
 _BASE64 = re.compile(r"[\w+/-]{8,}={0,2}", re.ASCII)
 _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
+_WORDS = re.compile(r"[a-z]++([_-][a-z]++)*|[a-z]*+([A-Z][a-z]{2,}+)+|[A-Z_]+")
 _ALPHABETS = tuple(map(re.compile, (r"[0-9]+", r"[0-9a-f]+", r"[0-9a-z_-]+", r"[0-9A-Z_-]+")))
 _ID_WORDS = frozenset(word + end for word in ("id", "uid", "uuid", "guid", "pk") for end in ("", "s"))
 _CLOCK_WORDS = frozenset({"at", "time", "date", "timestamp", "created", "updated", "modified", "ts", "mtime"})
@@ -58,6 +59,8 @@ def looks_random(token: str, *, is_id: bool) -> bool:
         return False
     if token.isdigit():
         return len(token) >= 15
+    if _WORDS.fullmatch(token) and not (is_id and len(token) >= 12 and token.isalpha()):
+        return False
     if is_id or re.fullmatch(r"[0-9a-f-]+", token):
         return bool(re.search("[A-Za-z]", token))
     runs = re.findall(r"[A-Z]?[a-z]+|[A-Z]+|\d+", token)

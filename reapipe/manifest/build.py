@@ -132,7 +132,7 @@ def _warnings(capture: Capture, origin: str, origins: Counter[str], excluded: di
 
 def _nothing_usable(capture: Capture, excluded: dict[str, int]) -> Refusal:
     reasons = Counter(capture.skipped) + Counter(excluded)
-    hosts = Counter(record.origin for record in capture.records)
+    hosts = Counter(capture.origins) or Counter(record.origin for record in capture.records)
     if "binary-rpc" in reasons:
         advice = _BINARY
     elif "no-body" in reasons:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from reapipe.manifest import words
 from reapipe.manifest.calls import Call
-from reapipe.manifest.rules import Fork
+from reapipe.manifest.fork import Fork
 
 
 class Span(NamedTuple):
@@ -64,7 +64,7 @@ def _same_at_any_depth(fork: Fork, calls: list[Call]) -> str | None:
 
 
 def _known_elsewhere(fork: Fork, calls: list[Call]) -> str | None:
-    return "path" if any("/" in (rest := _rest(fork, call)) and rest in fork.known for call in calls) else None
+    return "path" if any("/" in (rest := _rest(fork, call)) and (rest,) in fork.known for call in calls) else None
 
 
 def _action(fork: Fork, call: Call) -> str | None:

@@ -3,12 +3,13 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
-from itertools import combinations
 
 from reapipe.manifest import words
 from reapipe.manifest.calls import Call, Keys
-from reapipe.manifest.rules import OPTIONAL, Fork, has_format, joins
+from reapipe.manifest.fork import Fork, Name
+from reapipe.manifest.rules import OPTIONAL, has_format, joins
 from reapipe.manifest.spans import find_span
+from reapipe.manifest.tables import separate_tables
 from reapipe.model.exchange import Record
 from reapipe.model.tools import Parameter
 
@@ -49,10 +50,10 @@ def infer_templates(records: Sequence[Record], rules: Collection[str]) -> list[T
 
 
 class _Walk:
-    def __init__(self, calls: list[Call], keys: Keys, rules: Collection[str], known: dict[str, str]) -> None:
+    def __init__(self, calls: list[Call], keys: Keys, rules: Collection[str], known: dict[Name, str]) -> None:
         self.keys, self.rules, self.known = keys, rules, known
         self.paths = {call: _Path(call) for call in calls}
-        self.found: dict[str, str] = {}
+        self.found: dict[Name, str] = {}
         """Each name that was a value, with its parameter's name."""
         self._pending: list[tuple[list[Call], int, str | None]] = [(calls, 0, "")]
         while self._pending:
@@ -94,17 +95,18 @@ class _Walk:
         for call, stop in span.stops.items():
             self.paths[call].parts.append((slot, ""))
             if call.succeeded and stop - fork.depth > 1:
-                self.found.setdefault("/".join(call.segments[fork.depth : stop]), slot.name)
+                self.found.setdefault(("/".join(call.segments[fork.depth : stop]),), slot.name)
             onward[stop].append(call)
         self._pending += [(calls, stop, None) for stop, calls in onward.items()]
         return span.stops
 
     def _take_segments(self, fork: Fork) -> None:
-        values = {segment: rule for segment in fork.branches if (rule := self._rule_for(fork, segment))}
+        values = {segment: rule for segment in sorted(fork.branches) if (rule := self._rule_for(fork, segment))}
         joined = [segment for segment in fork.branches if segment not in values and joins(fork, segment, values)]
         slot = self._slot(fork, values) if values or (joined and self.rules) else None
         variable = {call for segment in (*values, *joined) for call in fork.branches[segment]} if slot else set()
-        variable -= self._separate_collections(fork, values)
+        if variable and not self.paths[next(iter(variable))].slots:
+            variable -= separate_tables(fork, values)
         through: list[Call] = []
         for segment, calls in fork.branches.items():
             literal = [call for call in calls if call not in variable]
@@ -117,7 +119,8 @@ class _Walk:
             if literal:
                 self._pending.append((literal, fork.depth + 1, "v1" if fork.at_root and segment.isdigit() else segment))
             elif slot and segment in values and not words.format_of(segment):
-                self.found.setdefault(segment, slot.name)
+                for call in calls:
+                    self.found.setdefault(fork.name(call, segment), slot.name)
         if through:
             self._pending.append((through, fork.depth + 1, None))
 
@@ -127,47 +130,32 @@ class _Walk:
         chosen = (name for name, rule in OPTIONAL.items() if name in self.rules and rule(fork, segment))
         return has_format(fork, segment) or next(chosen, None)
 
-    def _separate_collections(self, fork: Fork, values: Collection[str]) -> set[Call]:
-        """The calls beneath names that are tables of their own, each with other columns, and that no call made."""
-        tables = [value for value in values if words.is_plural(value) and not words.is_token(value)]
-        if len(tables) < 2 or self.paths[fork.branches[tables[0]][0]].slots:
-            return set()
-        made = {text for call in fork.ended if call.method != "GET" for _, text in call.echoes}
-        made |= {value for value in values if any(call.record.response.status == 201 for call in fork.own(value))}
-        beneath: dict[str, dict[str, list[Call]]] = defaultdict(lambda: defaultdict(list))
-        for value in values:
-            for call in fork.branches[value]:
-                if not call.ends_at(fork.depth):
-                    beneath[fork.tail(call)[0]][value].append(call)
-        apart: set[Call] = set()
-        for groups in beneath.values():
-            columns = [{name for call in calls if call.is_list for name in call.members} for calls in groups.values()]
-            if made.isdisjoint(groups) and any(a - b and b - a for a, b in combinations(columns, 2)):
-                apart.update(call for calls in groups.values() for call in calls)
-        return apart
-
     def _slot(self, fork: Fork, values: dict[str, str]) -> _Slot:
         rule = Counter(values.values()).most_common(1)[0][0] if values else "sibling-variance"
         parts = self.paths[next(iter(fork.branches.values()))[0]].parts
         subject = words.singular(next((part for part in reversed(parts) if isinstance(part, str)), ""))
-        return _Slot(self._name(fork, values, rule, subject), rule, subject)
+        return _Slot(self._name(fork, values, subject), rule, subject)
 
-    def _name(self, fork: Fork, values: Collection[str], rule: str, subject: str) -> str:
-        """The member that holds these values, else what they are called elsewhere, else the rule's own name."""
-        echoed = Counter(words.snake(member) for value in values for member in fork.echoed(value))
-        member = max(echoed, key=lambda name: (echoed[name], name == "id"), default=None)
-        if rule == "after-uid-literal":
+    def _name(self, fork: Fork, values: dict[str, str], subject: str) -> str:
+        """The member that holds these values, else what they are called elsewhere, else their format's name."""
+        rules = set(values.values())
+        if "after-uid-literal" in rules:
             return "uid"
-        if rule in words.FORMATS:
-            return words.FORMATS[rule][0] if member in (None, "id") else str(member)
+        echoed = Counter(words.snake(member) for value in values for member in fork.echoed(value))
+        member = max(sorted(echoed), key=lambda name: (echoed[name], name == "id", words.is_key_name(name)), default="")
+        if len(rules) == 1 and rules <= words.FORMATS.keys() and member in ("", "id"):
+            return words.FORMATS[rules.pop()][0]
         if member:
             return subject if member == "name" and fork.before is None and subject else member
-        if known := next((self.known[value] for value in values if value in self.known), None):
+        places = [place for value in values for place in fork.keys.places(value)]
+        if "sibling-pair-variance" in rules and (holder := next((holder for holder, _ in places if holder), None)):
+            return words.singular(holder)
+        names = (fork.name(call, value) for value in values for call in fork.branches[value])
+        if known := next((self.known[name] for name in names if name in self.known), None):
             return known
-        for value in values:
-            for holder, name in fork.keys.places(value):
-                return words.singular(holder) if rule == "sibling-pair-variance" and holder else name
-        return "id" if rule == "opaque-token" else "name"
+        if places:
+            return places[0][1]
+        return "id" if any(words.format_of(value) or words.is_token(value) for value in values) else "name"
 
 
 def _qualify_names(paths: list[_Path]) -> None:

@@ -65,7 +65,10 @@ def is_third_party(origin: str) -> bool:
 
 
 def json_origins(records: Sequence[Record]) -> Counter[str]:
-    return Counter(record.origin for record in records if is_json(record) and not is_third_party(record.origin))
+    """How many JSON calls went to each origin. One that only takes JSON and never gives any collects beacons."""
+    calls = [record for record in records if is_json(record) and not is_third_party(record.origin)]
+    answering = {record.origin for record in calls if record.response.body.kind == "json"}
+    return Counter(record.origin for record in calls if record.origin in answering)
 
 
 def name_of(origin: str) -> str | None:

@@ -30,6 +30,7 @@ _VERBS = _vocabulary(
     "reset sync enable disable activate deactivate start stop cancel mark toggle clear purge flush login logout "
     "register autocomplete suggest aggregate swap reorder by"
 )
+_CATEGORY_WORDS = _vocabulary("type kind object status state action event view mode format scope resource role sort")
 _VIEWS = _vocabulary("me self my mine current all latest recent stats statistics summary counters schema meta")
 
 
@@ -52,6 +53,15 @@ def is_version(segment: str) -> bool:
     return bool(_VERSION.fullmatch(segment))
 
 
+def is_release(segment: str) -> bool:
+    return bool(re.fullmatch(r"v?\d+(\.\d+){1,2}", segment))
+
+
+def is_numbered(segment: str) -> bool:
+    """Whether it is a name with a counter, such as `OPS-12`."""
+    return bool(re.search(r"[-_]\d+$", segment))
+
+
 def is_token(segment: str) -> bool:
     """Whether it looks drawn at random: letters and digits that do not fall into words."""
     if len(segment) < 12 or not re.fullmatch(r"[\w=-]+", segment, re.ASCII) or segment.isalpha():
@@ -69,16 +79,21 @@ def is_route_word(segment: str) -> bool:
 def is_reserved(segment: str) -> bool:
     """Whether it usually names an action or a view, where it stands beside the ids of a collection."""
     parts = words(segment)
-    return segment[:1] in "_$" or is_version(segment) or segment.lower() in _VIEWS or is_verb(parts)
+    return segment[:1] in "_$" or is_version(segment) or segment.lower() in _VIEWS or _is_verb(parts)
 
 
-def is_verb(parts: tuple[str, ...]) -> bool:
+def _is_verb(parts: tuple[str, ...]) -> bool:
     return bool(parts) and parts[0] in _VERBS and not (parts[0] == "new" and parts[1:])
 
 
 def is_key_name(member: str) -> bool:
     """Whether a member of this name usually identifies a row."""
     return any(word in _KEY_WORDS for word in words(member)[-1:])
+
+
+def is_category_name(member: str) -> bool:
+    """Whether a member of this name usually says what sort of thing a row is, and not which."""
+    return not _CATEGORY_WORDS.isdisjoint(words(member)[-1:])
 
 
 def is_plural(segment: str) -> bool:
