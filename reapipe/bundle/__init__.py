@@ -1,7 +1,7 @@
 """A served environment as a folder that the agentenv framework runs."""
 
 from reapipe.bundle.files import bundle_files
-from reapipe.bundle.folder import check_destination, holds, write_bundle
+from reapipe.bundle.folder import check_destination, write_bundle
 from reapipe.bundle.plan import Plan, verifier_plan
 
-__all__ = ["Plan", "bundle_files", "check_destination", "holds", "verifier_plan", "write_bundle"]
+__all__ = ["Plan", "bundle_files", "check_destination", "verifier_plan", "write_bundle"]

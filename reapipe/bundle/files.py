@@ -49,6 +49,7 @@ def bundle_files(
         "capture": capture,
         "manifest": manifest,
         "state": state,
+        "no_state": served.state,
         "inputs": list(inputs),
         "package": carried.name,
         "package_sha256": hashlib.sha256(carried.content).hexdigest(),

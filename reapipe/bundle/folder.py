@@ -19,10 +19,15 @@ def write_bundle(files: Mapping[str, bytes], directory: Path, *, replace_own: bo
     try:
         directory = directory.resolve()
         directory.parent.mkdir(parents=True, exist_ok=True)
-        with _locked(directory.parent):
+        # Renaming over the working folder would strand the user's shell, and a mount point cannot be renamed over.
+        in_place = directory.is_dir() and (directory.samefile(os.curdir) or os.path.ismount(directory))
+        scratch = (directory if in_place else directory.parent) / f".{directory.name}.reapipe-partial"
+        with _locked(directory.parent), _cleared(scratch):
             check_destination(directory, replace_own=replace_own)
-            if not holds(files, directory):
-                _install(files, directory)
+            if untouched_files(directory) != files:
+                for name, content in files.items():
+                    _write_private(scratch / "new" / name, content)
+                (_swap_entries if in_place else _swap)(directory, scratch / "new", scratch / "old")
     except OSError as error:
         cause = f"Cannot write the bundle to {directory}: {error.strerror}."
         raise Refusal("bundle", "invalid_request", cause, "Choose a folder that you can write to.") from error
@@ -43,35 +48,21 @@ def check_destination(directory: Path, *, replace_own: bool) -> None:
     raise Refusal("bundle", "invalid_request", cause, "Nothing in it was touched. Move it, or choose another folder.")
 
 
-def holds(files: Mapping[str, bytes], directory: Path) -> bool:
-    """Whether the folder is already exactly this bundle."""
-    return untouched_files(directory) == files
+def _swap(directory: Path, new: Path, old: Path) -> None:
+    try:
+        with suppress(FileNotFoundError):
+            directory.rename(old)
+        new.rename(directory)
+    finally:
+        if old.exists() and not directory.exists():
+            old.rename(directory)
 
 
-def _install(files: Mapping[str, bytes], directory: Path) -> None:
-    # Renaming over the working folder would strand the user's shell, and a mount point cannot be renamed over.
-    in_place = directory.is_dir() and (directory.samefile(os.curdir) or os.path.ismount(directory))
-    with _scratch((directory if in_place else directory.parent) / f".{directory.name}.reapipe-partial") as scratch:
-        new, old = scratch / "new", scratch / "old"
-        for name, content in files.items():
-            _write_private(new / name, content)
-        if in_place:
-            _move_entries(directory, old, but=scratch)
-            _move_entries(new, directory)
-            return
-        try:
-            with suppress(FileNotFoundError):
-                directory.rename(old)
-            new.rename(directory)
-        finally:
-            if old.exists() and not directory.exists():
-                old.rename(directory)
-
-
-def _move_entries(source: Path, target: Path, but: Path | None = None) -> None:
-    target.mkdir(exist_ok=True)
-    for entry in sorted(entry for entry in source.iterdir() if entry != but):
-        entry.rename(target / entry.name)
+def _swap_entries(directory: Path, new: Path, old: Path) -> None:
+    old.mkdir()
+    for source, target in ((directory, old), (new, directory)):
+        for entry in set(source.iterdir()) - {new.parent}:
+            entry.rename(target / entry.name)
 
 
 def _write_private(path: Path, content: bytes) -> None:
@@ -81,11 +72,11 @@ def _write_private(path: Path, content: bytes) -> None:
 
 
 @contextmanager
-def _scratch(path: Path) -> Iterator[Path]:
-    """A folder to work in. Its name is fixed, so the next writer clears away what a killed one left."""
+def _cleared(path: Path) -> Iterator[None]:
+    """Remove a scratch folder afterwards, and also first, in case a killed writer left it."""
     shutil.rmtree(path, ignore_errors=True)
     try:
-        yield path
+        yield
     finally:
         shutil.rmtree(path, ignore_errors=True)
 
