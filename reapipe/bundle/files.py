@@ -89,7 +89,7 @@ def _smoke_task(name: str) -> list[dict[str, str]]:
     return [
         {"id": "deploy", "type": "deploy_env", "env_id": name, "sandbox_type": "local"},
         {
-            "id": "verify",
+            "id": "serve",
             "type": "env_outcome_verifier",
             "env_id": name,
             "file_artifact_id": f"check_{name}",

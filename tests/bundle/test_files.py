@@ -93,7 +93,7 @@ def test_the_smoke_task_has_exactly_these_keys(stages):
     assert json.loads(bundle_files(*stages())["tasks/smoke.json"]) == [
         {"id": "deploy", "type": "deploy_env", "env_id": "shop", "sandbox_type": "local"},
         {
-            "id": "verify",
+            "id": "serve",
             "type": "env_outcome_verifier",
             "env_id": "shop",
             "file_artifact_id": "check_shop",
