@@ -25,7 +25,8 @@ class Correspondence:
         """Counted ids, for each collection."""
         self.normalised: Counter[str] = Counter()
         self._reseeded = False
-        self._unpaired: set[tuple[str, str]] = set()
+        self._made: set[tuple[str, str]] = set()
+        """The rows that the application made, by collection and id. A random id needs no collection."""
 
     def note_request(self, request: Request) -> None:
         """What a client says of its own accord is not the application's to make up."""
@@ -40,9 +41,9 @@ class Correspondence:
         """Take the ids that the two sides gave a row as they made it."""
         if not str(live).isdecimal():
             if self._is_fresh(str(live)):
-                self._unpaired.add(("", live))
+                self._made.add(("", live))
         elif type(live) is not type(ours) or not str(ours).isdecimal():
-            self._unpaired.add((collection, str(live)))
+            self._made.add((collection, str(live)))
         elif self._background.seeded[collection].isdisjoint((str(live), str(ours))):
             self._pair_serials(collection, str(live), str(ours))
 
@@ -60,41 +61,42 @@ class Correspondence:
         if theirs.isdecimal() and mine.isdecimal():
             self._pair_serials(collection, theirs, mine)
         elif self._is_fresh(theirs) and theirs not in self.tokens and mine not in self.tokens.values():
-            self.tokens[theirs], self._reseeded = mine, True
+            self.tokens[theirs] = mine
+            self._reseeded |= ("", theirs) not in self._made
 
     def unpaired(self, collection: str, value: str) -> bool:
         """Whether the application made a row with this id, and we have none for it."""
         if value in self.tokens or value in self.serials.get(collection, ()):
             return False
-        return ("", value) in self._unpaired or (collection, value) in self._unpaired
+        return ("", value) in self._made or (collection, value) in self._made
 
     def judge(self, live: str, ours: str, member: str, *, refusal: bool = False) -> Kind | None:
         """The difference that remains between two unequal texts once minted values are paired."""
         if mask_stand_ins(live) == mask_stand_ins(ours):
             self.opaque[live] = ours
-            return self._count("secrets")
+            return self._counted("secrets")
         if (plain := spelling.decoded(live)) and (other := spelling.decoded(ours)):
             self.opaque[live] = ours
             return "value" if plain == other else self.judge(plain, other, "")
         if spelling.instant(live) is not None and not (live.isdecimal() and spelling.is_id_name(member)):
-            return self.clocks.judge(live, ours, member) or self._count("clocks")
+            return self._counted("clocks", self.clocks.judge(live, ours, member))
         theirs, mine = spelling.PIECE.findall(live), spelling.PIECE.findall(ours)
         if len(theirs) == 1:
             return self._judge_token(live, ours, member, refusal)
         if spelling.is_base64(live) and self._is_ciphertext(live) and self._mint(live, ours, member, refusal):
-            return self._count("generated")
+            return self._counted("generated")
         return self._judge_pieces(theirs, mine, member, refusal)
 
     def _judge_token(self, live: str, ours: str, member: str, refusal: bool) -> Kind | None:
         if self.tokens.get(live) == ours or (self._is_serial(live, ours) and self._may_be_id(member)):
-            return self._count("ids")
+            return self._counted("ids")
         theirs, mine = re.split("([_-])", live), re.split("([_-])", ours)
         is_compound = len(theirs) > 1 and any(len(part) > 2 and part.isalpha() and self._knows(part) for part in theirs)
         if is_compound and not self._judge_pieces(theirs, mine, member, refusal):
             self.opaque[live] = ours
             return None
         if not (is_compound and self._knows(theirs[0])) and self._mint(live, ours, member, refusal):
-            return self._count("generated")
+            return self._counted("generated")
         return "value"
 
     def _judge_pieces(self, theirs: list[str], mine: list[str], member: str, refusal: bool) -> Kind | None:
@@ -110,7 +112,7 @@ class Correspondence:
             return False
         if not spelling.looks_random(live, is_id=spelling.is_id_name(member)):
             return False
-        if refusal and ("", live) not in self._unpaired:
+        if refusal and ("", live) not in self._made:
             return True
         is_used = ours in self._sent.tokens or (ours in self._background.vocabulary.tokens and not self._reseeded)
         if is_used or ours in self.tokens.values():
@@ -147,5 +149,7 @@ class Correspondence:
     def _knows(self, word: str) -> bool:
         return word.lower() in self._background.vocabulary.words or word.lower() in self._sent.words
 
-    def _count(self, what: str) -> None:
-        self.normalised[what] += 1
+    def _counted(self, what: str, remaining: Kind | None = None) -> Kind | None:
+        if remaining is None:
+            self.normalised[what] += 1
+        return remaining

@@ -101,11 +101,11 @@ class _Run:
         if match is None:
             return [difference("no-tool", "", live.status)]
         collection = rows.collection_of(match.tool)
-        live, ours = _without_call_id(live), answer and _without_call_id(answer.response)
+        live, ours = _without_call_id(live), _without_call_id(answer.response) if answer else None
         if request.method != "GET" and not is_refusal(live):
             made = ours.body.value if ours and answer and (answer.source == "state" or answer.exact) else None
             for theirs, mine in rows.own_ids(live.body.value, made, collection):
-                if str(theirs) not in list(match.path.values())[-1:] or request.method == "POST":
+                if not rows.is_addressed(str(theirs), request, match):
                     self._pairs.pair_created(collection, theirs, mine)
         if result is None:
             return [difference("not-served", "", live.status)]

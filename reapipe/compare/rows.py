@@ -6,7 +6,9 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from reapipe.compare import spelling
 from reapipe.jsontext import Json
 from reapipe.manifest import words
-from reapipe.model.tools import Tool
+from reapipe.model.exchange import Request
+from reapipe.model.routing import Match
+from reapipe.model.tools import Parameter, Tool
 
 _OWN_ID = ("id", "uid", "uuid", "guid", "pk")
 _LABELS = ("name", "title", "slug", "email", "login", "username", "key", "code", "path", "subject", "label", "sku")
@@ -63,6 +65,16 @@ def own_ids(live: Json, ours: Json, collection: str) -> Iterator[tuple[Json, Jso
                 yield from own_ids(value, other, collection)
             elif name == "result" and type(value) is int:
                 yield value, other
+
+
+def is_addressed(key: str, request: Request, match: Match) -> bool:
+    """Whether a call names the row with this id, which it therefore cannot have given an id."""
+    last = next((part for part in reversed(match.tool.segments) if part), "")
+    if isinstance(last, Parameter) and match.path[last.name] == key:
+        return True
+    body, collection = request.body.value, collection_of(match.tool)
+    sent = [value for name, value in body.items() if name != "id"] if match.tool.operation else body
+    return any(str(row[member]) == key for row in spelling.nodes(sent) if (member := id_member(row, collection)))
 
 
 def pair(live: Sequence[Json], ours: Sequence[Json], translated: Callable[[Json], Json]) -> list[tuple[int, int]]:

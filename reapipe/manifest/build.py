@@ -10,7 +10,7 @@ from reapipe.capture.document import Capture, Notice
 from reapipe.manifest import overrides, traffic
 from reapipe.manifest.document import Manifest
 from reapipe.manifest.naming import tool_names
-from reapipe.manifest.operations import operation_of
+from reapipe.manifest.operations import Operation, names_an_operation, operation_of
 from reapipe.manifest.queries import query_parameters
 from reapipe.manifest.rules import RULES
 from reapipe.manifest.templates import Template, infer_templates
@@ -44,7 +44,7 @@ def build_manifest(
     else:
         origin = overrides.choose_origin(origin, dict.fromkeys(record.origin for record in capture.records))
     records = [record for record in capture.records if record.origin == origin and not traffic.exclusion(record)]
-    tools = [_tool(template, group, ignore) for template, group in _routes(records, rules, templates)]
+    tools = list(_tools(records, rules, templates, ignore))
     excluded = _excluded(capture, origin, tools)
     if not any(map(traffic.is_json, records)):
         raise _nothing_usable(capture, _excluded(capture, origin, []))
@@ -62,24 +62,25 @@ def build_manifest(
     )
 
 
-def _routes(
-    records: Sequence[Record], rules: Sequence[str], declared: Sequence[str]
-) -> list[tuple[Template, list[Record]]]:
-    """The records of each method, template and operation that is part of the API."""
+def _tools(
+    records: Sequence[Record], rules: Sequence[str], declared: Sequence[str], ignore: Collection[str]
+) -> Iterator[Tool]:
+    """An unnamed tool for each method, template and operation that is part of the API."""
     templates = _declared_templates(records, declared)
     undeclared = [record for record in records if record.ordinal not in templates]
     templates |= zip((record.ordinal for record in undeclared), infer_templates(undeclared, rules), strict=True)
-    groups: dict[tuple[str, Template, OperationKey | None], list[Record]] = defaultdict(list)
+    routes: dict[tuple[str, Template], list[Record]] = defaultdict(list)
     for record in records:
-        operation = operation_of(record.request)
-        key = operation_key(operation.envelope) if operation else None
-        groups[record.request.method, templates[record.ordinal], key].append(record)
-    roots = {template[0] for (_, template, _), group in groups.items() if any(map(traffic.is_json, group))}
-    return [
-        (template, group)
-        for (_, template, _), group in groups.items()
-        if any(traffic.is_api_call(record) or (template[0] in roots and traffic.is_plain(record)) for record in group)
-    ]
+        routes[record.request.method, templates[record.ordinal]].append(record)
+    roots = {template[:1] for (_, template), calls in routes.items() if any(map(traffic.is_json, calls))}
+    for (_, template), calls in routes.items():
+        if any(names_an_operation(call.request) for call in calls):
+            operations: dict[OperationKey | None, list[Record]] = defaultdict(list)
+            for call in calls:
+                operations[operation_key(call.request.body.value)].append(call)
+            yield from (_tool(template, same, operation_of(same[0].request), ignore) for same in operations.values())
+        elif any(traffic.is_api_call(call) or (template[:1] in roots and traffic.is_plain(call)) for call in calls):
+            yield _tool(template, calls, None, ignore)
 
 
 def _declared_templates(records: Sequence[Record], declared: Sequence[str]) -> dict[int, Template]:
@@ -95,9 +96,8 @@ def _declared_templates(records: Sequence[Record], declared: Sequence[str]) -> d
     return {ordinal: tool.segments for ordinal, tool in matches.items()}
 
 
-def _tool(template: Template, records: list[Record], ignore: Collection[str]) -> Tool:
-    request = records[0].request
-    tool = Tool("", request.method, template, tuple(record.ordinal for record in records))
+def _tool(template: Template, records: list[Record], operation: Operation | None, ignore: Collection[str]) -> Tool:
+    tool = Tool("", records[0].request.method, template, tuple(record.ordinal for record in records))
     values = [path_values(tool, record.request.path) or {} for record in records]
     segments = tuple(
         replace(part, observed=tuple(dict.fromkeys(found[part.name] for found in values if found)))
@@ -106,8 +106,8 @@ def _tool(template: Template, records: list[Record], ignore: Collection[str]) ->
         for part in template
     )
     query, ignored = query_parameters(records, ignore)
-    operation, envelope = operation_of(request) or (None, {})
-    return replace(tool, segments=segments, query=query, ignored=ignored, operation=operation, envelope=envelope)
+    name, envelope = operation or (None, {})
+    return replace(tool, segments=segments, query=query, ignored=ignored, operation=name, envelope=envelope)
 
 
 def _excluded(capture: Capture, origin: str, tools: Sequence[Tool]) -> dict[str, int]:

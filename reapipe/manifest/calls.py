@@ -21,6 +21,7 @@ class Call:
         self.raw = record.request.path.split("/")[1:]
         self.segments = [unquote(segment) for segment in self.raw]
         self.succeeded = record.response.status < 400
+        self.is_bare = record.request.body.value is None and not record.request.query
         body = record.response.body
         self.answer = body.value if self.succeeded and body.kind == "json" else None
         self.rows, self.is_list = _rows(self.answer)

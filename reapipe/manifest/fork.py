@@ -1,15 +1,18 @@
 """A position where paths that agree so far part ways, and what the calls through it say about each segment."""
 
-from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 
 from reapipe.manifest import words
 from reapipe.manifest.calls import Call, Keys, cells
 
 Name = tuple[str, ...]
 """A value, alone or after the value that it follows."""
+
+_ENOUGH_SIBLINGS = 16
 
 
 @dataclass
@@ -40,9 +43,15 @@ class Fork:
         return words.singular(self.before or "").removeprefix("by_") or None
 
     @cached_property
+    def formats(self) -> Counter[str]:
+        """How many of the segments each format rule takes."""
+        return Counter(filter(None, map(words.format_of, self.branches)))
+
+    @cached_property
     def listed(self) -> set[str]:
         """The keys of the rows that the path so far listed or took."""
-        rows = [row for call in self.ended if call.is_list or call.method != "GET" for row in call.rows + call.sent]
+        adding = ("POST",) if self.before is None else ("POST", "PUT", "PATCH")
+        rows = [row for call in self.ended if call.is_list or call.method in adding for row in call.rows + call.sent]
         return {self._bare(text) for row in rows for member, text in cells(row) if self._identifies(member)}
 
     def own(self, segment: str, *methods: str) -> list[Call]:
@@ -88,17 +97,21 @@ class Fork:
         return not any(call.ends_at(self.depth) for call in self.branches[segment])
 
     def could_be_name(self, segment: str) -> bool:
-        return not (self.at_root or self.is_action(segment) or self.is_collection(segment))
+        is_procedure = {call.method for call in self.own(segment)} == {"POST"}
+        return not (self.at_root or is_procedure or self.is_action(segment) or self.is_collection(segment))
 
     def was_made_or_removed(self, segment: str) -> bool:
+        """Whether the path alone said which thing to create or delete."""
         created = any(call.record.response.status == 201 for call in self.own(segment, "PUT"))
-        return created or bool(self.own(segment, "DELETE"))
+        removed = any(call.is_bare for call in self.own(segment, "DELETE"))
+        return (created or removed) and not self.own(segment, "POST")
 
-    def parallels(self, segment: str) -> Iterator[tuple[Call, str, Call]]:
-        """Its calls, each with every sibling that was called in the same way, and that sibling's call."""
+    def parallels(self, segment: str, wanted: Callable[[str], bool]) -> Iterator[tuple[Call, Call]]:
+        """Its calls, each beside the same call to some of the wanted siblings."""
         for route in dict.fromkeys(map(self._route, self.branches[segment])):
             calls = self._by_route[route]
-            yield from ((calls[segment], sibling, other) for sibling, other in calls.items() if sibling != segment)
+            siblings = (sibling for sibling in calls if sibling != segment and wanted(sibling))
+            yield from ((calls[segment], calls[sibling]) for sibling in islice(siblings, _ENOUGH_SIBLINGS))
 
     @cached_property
     def _by_route(self) -> dict[tuple[str, ...], dict[str, Call]]:

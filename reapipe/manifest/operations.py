@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from reapipe.jsontext import Json
 from reapipe.model.exchange import Request
-from reapipe.model.routing import graphql_tokens
+from reapipe.model.routing import graphql_tokens, operation_key
 
 _KINDS = ("query", "mutation", "subscription")
 _DOCUMENT = re.compile(r"(query|mutation|subscription|fragment)\b[^{]*\{|\{ [A-Za-z_.]\w* [\w{}(:@.]")
@@ -18,24 +18,31 @@ class Operation(NamedTuple):
     envelope: dict[str, Json]
 
 
-def operation_of(request: Request) -> Operation | None:
+def names_an_operation(request: Request) -> bool:
+    """Whether this is beyond doubt GraphQL or RPC, and not a search with a `query` or a payment with a `method`."""
     body = request.body.value
-    if not isinstance(body, dict):
-        return None
-    name, document, method = body.get("operationName"), body.get("query"), body.get("method")
-    if isinstance(document, str) and body.keys() <= _GRAPHQL_MEMBERS:
-        tokens = graphql_tokens(document)
-        if _DOCUMENT.match(" ".join(tokens)):
-            return Operation(str(name or _name_in(tokens)), _pick(body, "query", "operationName"))
-    elif isinstance(name, str) and "extensions" in body:
-        return Operation(name, _pick(body, "operationName", "extensions"))
-    elif isinstance(method, str) and ("jsonrpc" in body or _is_bare_rpc(body)):
-        return Operation(method, _pick(body, "jsonrpc", "method"))
+    match operation_key(body):
+        case ("graphql", document, *_):
+            return body.keys() <= _GRAPHQL_MEMBERS and bool(_DOCUMENT.match(document))
+        case ("persisted", _):
+            return "extensions" in body
+        case ("rpc", _):
+            return "jsonrpc" in body or (body.keys() <= _RPC_MEMBERS and ("params" in body or "arguments" in body))
+    return False
+
+
+def operation_of(request: Request) -> Operation | None:
+    """The operation of a call to a URL that serves several. It may be malformed: the application refused it then."""
+    body = request.body.value
+    match operation_key(body):
+        case ("graphql", *_):
+            name = body.get("operationName") or _name_in(graphql_tokens(body["query"]))
+            return Operation(str(name), _pick(body, "query", "operationName"))
+        case ("persisted", name):
+            return Operation(name or "query", _pick(body, "operationName", "extensions"))
+        case ("rpc", name):
+            return Operation(name or "call", _pick(body, "jsonrpc", "method"))
     return None
-
-
-def _is_bare_rpc(body: dict[str, Json]) -> bool:
-    return body.keys() <= _RPC_MEMBERS and ("params" in body or "arguments" in body)
 
 
 def _pick(body: dict[str, Json], *members: str) -> dict[str, Json]:

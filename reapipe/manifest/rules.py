@@ -11,7 +11,7 @@ def has_format(fork: Fork, segment: str) -> str | None:
     """The format rule that takes this segment. A lone number or date where a version belongs is a version."""
     rule = words.format_of(segment)
     if rule and fork.at_root and len(segment) <= 10 and fork.is_only_passed(segment):
-        return rule if sum(words.format_of(sibling) == rule for sibling in fork.branches) > 2 else None
+        return rule if fork.formats[rule] > 2 else None
     return rule
 
 
@@ -67,7 +67,7 @@ def _returned_value(fork: Fork, segment: str) -> bool:
     if any(fork.subject in (words.singular(holder), member, member.rpartition("_")[0]) for holder, member in places):
         return True
     if any(call.members for call in fork.own(segment, "GET")):  # it had its chance to give the name back
-        return is_known and not any(map(words.format_of, fork.branches))
+        return is_known and not fork.formats
     if words.is_plural(segment) and fork.own(segment):
         return is_known
     return is_known or (fork.in_collection and (bool(places) or fork.was_made_or_removed(segment)))
@@ -87,7 +87,7 @@ RULES = tuple(OPTIONAL)
 def joins(fork: Fork, segment: str, values: Collection[str]) -> bool:
     """Whether a segment that no rule took is one more value of the parameter that its siblings made."""
     calls = fork.branches[segment]
-    pairs = [(call, other) for call, sibling, other in fork.parallels(segment) if sibling in values]
+    pairs = list(fork.parallels(segment, values.__contains__))
     if not any(call.succeeded for call in calls):
         missing = any(call.record.response.status == 404 and call.method != "POST" for call in calls)
         if pairs:
@@ -102,9 +102,14 @@ def joins(fork: Fork, segment: str, values: Collection[str]) -> bool:
         return False
     if reads := [(call, other) for call, other in pairs if call.ends_at(fork.depth) and call.method == "GET"]:
         return any(call.resembles(other) for call, other in reads)
-    beneath = {part for value in values for call in fork.branches[value] for part in fork.tail(call)[:1]}
-    shares_routes = any(part in beneath and part.isalpha() for call in calls for part in fork.tail(call)[:1])
-    return bool(pairs) or shares_routes or fork.was_made_or_removed(segment)
+    if segment not in fork.keys:  # any two procedures are both posted to
+        pairs = [(call, other) for call, other in pairs if call.method != "POST" or not call.ends_at(fork.depth)]
+    return bool(pairs) or fork.was_made_or_removed(segment) or _shares_routes(fork, segment, values)
+
+
+def _shares_routes(fork: Fork, segment: str, values: Collection[str]) -> bool:
+    own = {part for call in fork.branches[segment] for part in fork.tail(call)[:1] if part.isalpha()}
+    return any(part in own for value in values for call in fork.branches[value] for part in fork.tail(call)[:1])
 
 
 def _names_a_row_at_root(fork: Fork, segment: str) -> bool:
@@ -117,9 +122,9 @@ def _names_a_row_at_root(fork: Fork, segment: str) -> bool:
 
 def _varies(fork: Fork, segment: str) -> list[Call]:
     """Its calls that a sibling answers in kind, provided that no sibling answers one of them otherwise."""
-    if fork.before is None or not fork.could_be_name(segment):
+    if fork.before is None or words.has_verb(segment) or not fork.could_be_name(segment):
         return []
-    pairs = [(call, other) for call, name, other in fork.parallels(segment) if not words.is_reserved(name)]
+    pairs = list(fork.parallels(segment, lambda sibling: not words.is_reserved(sibling)))
     if not all(call.resembles(other) for call, other in pairs):
         return []
     return [call for call, other in pairs if call.succeeded and other.succeeded]

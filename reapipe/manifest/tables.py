@@ -26,20 +26,20 @@ def separate_tables(fork: Fork, values: Collection[str]) -> set[Call]:
                 beneath[fork.tail(call)[0]][name].append(call)
     apart: set[Call] = set()
     for groups in beneath.values():
-        columns = [_columns(fork, name, calls) for name, calls in groups.items()]
+        columns = {_columns(fork, name, calls) for name, calls in groups.items()}
         if made.isdisjoint(groups) and any(_differ(*two) for two in combinations(filter(None, columns), 2)):
             apart.update(call for calls in groups.values() for call in calls)
     return apart
 
 
-def _columns(fork: Fork, name: str, calls: list[Call]) -> set[str]:
+def _columns(fork: Fork, name: str, calls: list[Call]) -> frozenset[str]:
     """What every row beneath this name has; nothing if the name is only known as a row itself."""
     rows = [row for call in calls if call.is_list for row in call.rows]
     is_row = name in fork.listed or bool(fork.own(name))
     if not rows or (is_row and not all(name in dict(cells(row)).values() for row in rows)):
-        return set()
-    return set.intersection(*map(set, rows))
+        return frozenset()
+    return frozenset(rows[0]).intersection(*rows)
 
 
-def _differ(first: set[str], second: set[str]) -> bool:
+def _differ(first: frozenset[str], second: frozenset[str]) -> bool:
     return bool(first - second and second - first) and len(first & second) < _MOST_SHARED * len(first | second)

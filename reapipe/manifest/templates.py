@@ -108,7 +108,7 @@ class _Walk:
         if variable and not self.paths[next(iter(variable))].slots:
             variable -= separate_tables(fork, values)
         through: list[Call] = []
-        for segment, calls in fork.branches.items():
+        for segment, calls in sorted(fork.branches.items(), key=lambda branch: branch[0]):
             literal = [call for call in calls if call not in variable]
             for call in calls:
                 if slot and call in variable:

@@ -28,7 +28,7 @@ _VERBS = _vocabulary(
     "get list search query find lookup count create add new update edit set put patch save delete remove destroy "
     "restore rename move copy clone merge import export upload download bulk batch check validate verify refresh "
     "reset sync enable disable activate deactivate start stop cancel mark toggle clear purge flush login logout "
-    "register autocomplete suggest aggregate swap reorder by"
+    "register autocomplete suggest aggregate swap reorder by show info describe"
 )
 _CATEGORY_WORDS = _vocabulary("type kind object status state action event view mode format scope resource role sort")
 _VIEWS = _vocabulary("me self my mine current all latest recent stats statistics summary counters schema meta")
@@ -40,6 +40,7 @@ def words(name: str) -> tuple[str, ...]:
     return tuple(word.lower() for word in re.findall(r"[A-Z]+s?\d*(?![a-z])|[A-Z]?[a-z]+\d*|\d+", name))
 
 
+@lru_cache(maxsize=4096)
 def snake(name: str) -> str:
     return "_".join(words(name))
 
@@ -76,6 +77,7 @@ def is_route_word(segment: str) -> bool:
     return bool(_ROUTE_WORD.fullmatch(segment)) or segment in ("", "-", "2fa") or is_version(segment)
 
 
+@lru_cache(maxsize=4096)
 def is_reserved(segment: str) -> bool:
     """Whether it usually names an action or a view, where it stands beside the ids of a collection."""
     parts = words(segment)
@@ -86,6 +88,12 @@ def _is_verb(parts: tuple[str, ...]) -> bool:
     return bool(parts) and parts[0] in _VERBS and not (parts[0] == "new" and parts[1:])
 
 
+def has_verb(segment: str) -> bool:
+    """Whether it could name a procedure, as `package_show` does."""
+    return not _VERBS.isdisjoint(words(segment))
+
+
+@lru_cache(maxsize=4096)
 def is_key_name(member: str) -> bool:
     """Whether a member of this name usually identifies a row."""
     return any(word in _KEY_WORDS for word in words(member)[-1:])

@@ -139,6 +139,10 @@ def test_a_new_row_cannot_have_the_id_of_a_recorded_one(run):
     assert kinds(run(step("POST /api/tags", {"id": 7}, {"id": 1}, sent={}))[0]) == [["value"]]
 
 
+def test_an_edit_cannot_answer_with_another_id(run):
+    assert kinds(run(step("POST /api/tags", {"id": 7}, {"id": 8}, sent={"id": 7}))[0]) == [["value"]]
+
+
 def test_one_id_cannot_stand_for_two(run):
     creates = (step("POST /api/tags", {"id": live}, {"id": 4}, sent={}) for live in (7, 8))
     assert kinds(run(*creates)[0]) == [[], ["value"]]

@@ -10,7 +10,7 @@ from reapipe.manifest.document import Manifest
 from reapipe.model.routing import Router
 from reapipe.refusal import Refusal
 from tests.support.paths import APPLICATIONS, PIPELINES, PUBLIC_HARS, capture_of, needs_shared, probes_of
-from tests.support.routes import built, call, missing
+from tests.support.routes import built, call, missing, recorded
 
 TAGS = [call("GET /api/tags", [{"id": 1, "name": "a"}]), call("GET /api/tags/1?view=full", {"id": 1, "name": "a"})]
 
@@ -155,6 +155,22 @@ def test_json_rpc_gives_a_tool_for_each_method(tmp_path):
         "get_task": {"jsonrpc": "2.0", "method": "getTask"},
         "user_add": {"jsonrpc": "2.0", "method": "user.add"},
     }
+
+
+@pytest.mark.parametrize(
+    "bodies",
+    [
+        [{"method": "torrent-get", "arguments": {}}, {"method": "session-stats"}, [{"method": "a"}]],
+        [{"query": "{ a }"}, {"query": "nonsense }"}, {"query": ""}, {}],
+        [{"operationName": name, "extensions": {"persistedQuery": {"sha256Hash": name}}} for name in "AB"],
+    ],
+)
+def test_every_call_to_a_url_with_operations_finds_its_own_tool(tmp_path, bodies):
+    capture = recorded(tmp_path, [call("POST /rpc", {}, body) for body in bodies])
+    router = Router(build_manifest(capture).tools)
+    assert [router.match(record.request).tool.records for record in capture.records] == [
+        (ordinal,) for ordinal in range(len(bodies))
+    ]
 
 
 @pytest.mark.parametrize(

@@ -313,6 +313,17 @@ SHAPES = {
         call("PUT /settings/general", {"title": "A", "theme": "dark"}, {"title": "A"}),
         call("GET /settings/mail", {"host": "a", "port": 25}),
     ],
+    "procedures in paths": [
+        call("GET /api/3/action/group_show?id=a", {"success": True, "result": row(UUID, name="a", title="A")}),
+        call("GET /api/3/action/organization_show?id=b", {"success": True, "result": row(UUID, name="b", title="B")}),
+        call("POST /api/models/alias", {}, {"name": "m", "alias": "best"}),
+        call("DELETE /api/models/alias?name=m&alias=best", {}),
+        call("POST /api/models/promote", {"model": {"name": "m", "tags": [{"key": "stage"}]}}, {"name": "m"}),
+        call("POST /api/models/stage", {"model": {"name": "m", "tags": []}}, {"name": "m"}),
+        call("POST /notes.v1.NoteService/PinNote", {"id": "1"}, {"id": "1"}),
+        call("POST /notes.v1.NoteService/UnpinNote", {"id": "1"}, {"id": "1"}),
+        call("GET /api/1.2.15/getText?padID=a", {"code": 0, "data": {"text": "A"}}),
+    ],
     "conduit": [
         call("GET /api/articles", {"articles": [{"slug": "get-started", "title": "A"}, {"slug": "b"}], "count": 2}),
         call("GET /api/articles/feed", {"articles": [{"slug": "b", "title": "B"}], "count": 1}),
