@@ -15,10 +15,11 @@ from reapipe.engine.environment import Episode
 from reapipe.model.exchange import Body, Request, Response
 from reapipe.serve.limits import MAX_REQUEST_BYTES
 from reapipe.serve.loading import Served
-from reapipe.serve.wire import Incoming, Reply
+from reapipe.serve.wire import JSON_HEADERS, Headers, Incoming, Reply
 
 _LIMITS = replace(Limits(), opaque_body_bytes=MAX_REQUEST_BYTES)
 _NO_BODY = Body()
+_JSON = "application/json"
 _ADDRESS_HEADERS = ("location", "content-location", "link")
 _TRANSPORT_HEADERS = ("content-length", "content-encoding", "transfer-encoding", "content-type", "connection")
 _COMMON_HEADERS = frozenset(
@@ -44,7 +45,7 @@ def answer(served: Served, episode: Episode, incoming: Incoming) -> Reply:
     if origin:
         headers += [(b"access-control-expose-headers", b", ".join(name for name, _ in headers)), *_allow(origin)]
     if response.body.kind not in ("empty", "unknown"):
-        headers.append((b"content-type", _content_type(response.body.kind, response.body.media_type)))
+        headers += _content_headers(response.body.kind, response.body.media_type)
     return Reply(response.status, _content(response.body), headers)
 
 
@@ -129,12 +130,15 @@ def _content(body: Body) -> bytes:
 
 
 @lru_cache(64)
-def _content_type(kind: str, media_type: str) -> bytes:
-    usual = {"json": "application/json", "text": "text/plain", "form": bodies.FORM}
-    media_type = (
-        "application/json" if kind == "multipart" else media_type or usual.get(kind, "application/octet-stream")
-    )
-    return _sendable(media_type + "; charset=utf-8" * (media_type.startswith("text/") and kind != "binary"))
+def _content_headers(kind: str, recorded: str) -> Headers:
+    """A browser that opens a captured page must not run it: its scripts could reach the data plane."""
+    usual = {"text": "text/plain", "form": bodies.FORM, "binary": "application/octet-stream"}.get(kind, _JSON)
+    media_type = usual if kind == "multipart" else recorded or usual
+    if media_type == _JSON:
+        return JSON_HEADERS
+    if media_type.startswith("text/") and kind != "binary":
+        media_type += "; charset=utf-8"
+    return (b"content-type", _sendable(media_type)), (b"content-security-policy", b"sandbox")
 
 
 def _sendable(text: str) -> bytes:

@@ -55,7 +55,7 @@ class DataPlane:
             reply = await self._reply(message, causes)
             if reserve:
                 room += reserve - 1
-                if len(reply) > max(room, reserve):
+                if len(reply) > max(room, reserve - 1):
                     reply = _over_budget(message, len(reply))
                 room -= len(reply)
                 replies.append(reply)
@@ -87,6 +87,8 @@ class DataPlane:
             self._episode.load(reading.result(), limits.MAX_STATE_BYTES)
         except InvalidState as error:
             raise CallFailed(wire.INVALID_PARAMS, f"The state is invalid at {error}", path=error.pointer) from error
+        except RecursionError as error:
+            raise CallFailed(wire.INVALID_PARAMS, "The state is nested too deeply.", path="/rea_state") from error
         finally:
             if not reading.cancel():
                 reading.exception()  # seen, so that asyncio does not log it

@@ -13,6 +13,8 @@ ENTRIES = (
     entry("GET", "/api/guarded", ")]}'\n" + '{"a":1}', media_type="application/json"),
     entry("GET", "/api/feed", [1], headers={"Link": LINKS, "X-Total-Count": "9", "Content-Encoding": "gzip"}),
     entry("GET", "/api/named", {}, headers={"X-Name": "café 名"}),
+    entry("POST", "/api/preview", "<script>alert(1)</script>", sent={}, media_type="text/html"),
+    entry("POST", "/api/preview", {}, sent={"as": "json"}),
     entry("GET", "/api/readme", "café"),
     entry("GET", "/api/logo?as=json", {"width": 1}),
     entry("GET", "/api/logo", b"\x00\xff\x01"),
@@ -71,6 +73,11 @@ async def test_a_recording_says_which_it_is(client):
 async def test_bodies_are_sent_as_they_were_recorded(client, path, content, media_type):
     reply = await client.get(path)
     assert (reply.content, reply.headers["content-type"]) == (content, media_type)
+
+
+async def test_a_captured_page_cannot_run_scripts(client):
+    page = await client.post("/api/preview", json={})
+    assert page.text.startswith("<script>") and page.headers["content-security-policy"] == "sandbox"
 
 
 async def test_head_and_204_carry_no_body(client):

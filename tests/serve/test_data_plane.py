@@ -139,6 +139,15 @@ async def test_a_state_that_would_not_load_again_is_refused(client, edited, monk
     assert await first_name(client) == "pen"
 
 
+@pytest.mark.parametrize("depth", [300, 1000])
+async def test_a_deep_state_is_refused_or_can_be_read_back(client, edited, depth):
+    content = json.dumps(add({"kind": "data", "data": edited})).replace('"quill"', "[" * depth + "]" * depth)
+    reply = (await client.post("/agentenv", content=content)).json()
+    assert "result" in reply or reply["error"]["code"] == -32602
+    assert (await client.post("/agentenv", json=rpc("data/get"))).status_code == 200
+    assert (await client.get("/api/items")).status_code == 200
+
+
 async def test_a_batch_runs_in_order_and_its_notifications_get_no_reply(client, edited):
     load = {name: value for name, value in add({"kind": "data", "data": edited}).items() if name != "id"}
     replies = await send(client, [load, rpc("data/get", id=None), 7, rpc("data/reset", id=10**30), rpc("nope", id="x")])

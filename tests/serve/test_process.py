@@ -140,6 +140,13 @@ def test_a_signal_while_loading_cancels_with_the_same_status(bundle, tmp_path, n
     assert "listening" not in log and "Traceback" not in log
 
 
+def test_behind_a_gateway_the_server_answers_to_its_container_s_name_alone(bundle):
+    with serving(bundle, variables={"MCP_HOST": "0.0.0.0", "ENVIRONMENT_NAME": "shop"}) as server:
+        card = f"{server.url}/.well-known/agent-env.json"
+        replies = [httpx.get(card, headers={"host": host}, trust_env=False) for host in ("shop:18765", "other.test")]
+    assert [reply.status_code for reply in replies] == [200, 421]
+
+
 def test_a_port_in_use_is_refused(bundle):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         variables = os.environ | {"MCP_PORT": str(taken.getsockname()[1])}
