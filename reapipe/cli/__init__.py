@@ -34,7 +34,7 @@ class _Commands(click.Group):
         except Refusal as error:
             refusal = error
         tell(f"reapipe: {refusal}")
-        ctx.exit(INTERRUPTED if refusal.code == "cancelled" else 1)
+        raise SystemExit(INTERRUPTED if refusal.code == "cancelled" else 1)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})

@@ -1,6 +1,6 @@
 """One recipe's way through the stages: a stage runs only when the cache has nothing under its key."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
@@ -113,25 +113,39 @@ class Job:
 
     def state(self) -> "Evidence | None":
         """The state Evidence, unless nothing could be learned."""
-        return None if "unavailable" in self.ensure("state").facts else self.evidence("state")
+        return None if self._unavailable() else self.evidence("state")
 
     def model(self) -> "Model":
         """What was learned, or a refusal that says why nothing was."""
         from reapipe.model.program import Model
 
-        if (state := self.state()) is None:
-            raise Refusal("state", "unsupported_target", self.entries["state"].facts["unavailable"])
-        return state.result_as(Model)
+        if refusal := self._unavailable():
+            raise refusal
+        return self.evidence("state").result_as(Model)
 
     def served(self) -> "Served":
         """The environment as its bundle will serve it."""
+        self._work()
+        self._served = self._served or self.authenticate(self.name)
+        return self._served
+
+    def authenticate(
+        self, name: str, *, replay_only: bool = False, include: Sequence[str] = (), exclude: Sequence[str] = ()
+    ) -> "Served":
         from reapipe.serve.loading import authenticate
 
-        self._work()
-        if self._served is None:
-            pair = self.evidence("inspect"), self.evidence("manifest")
-            self._served = authenticate(*pair, self.state(), name=self.name, writes=self.recipe.writes)
-        return self._served
+        pair = self.evidence("inspect"), self.evidence("manifest")
+        with as_refusals("authenticate"):
+            return authenticate(
+                *pair,
+                None if replay_only else self.state(),
+                name=name,
+                writes=self.recipe.writes,
+                replay_only=replay_only,
+                include=include,
+                exclude=exclude,
+                unavailable=None if replay_only else self._unavailable(),
+            )
 
     def location(self, stage: str) -> str:
         """Where the cache keeps the stage's entry: under the hash of all that goes into it."""
@@ -144,6 +158,10 @@ class Job:
         """Where the cache keeps each of the stage's files. A copy of some Evidence is that Evidence."""
         evidence = {entry.digest: entry.location for entry in self.entries.values()}
         return {path: evidence.get(hashed, f"files/{hashed}") for path, hashed in self.entries[stage].files.items()}
+
+    def _unavailable(self) -> Refusal | None:
+        cause = self.ensure("state").facts.get("unavailable")
+        return Refusal("state", "unsupported_target", cause) if cause else None
 
     def _read_inputs(self, stage: str) -> Inputs:
         parents = {need: self.entries[need].id for need in STAGES[stage].needs}

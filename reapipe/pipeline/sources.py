@@ -54,19 +54,9 @@ def served_by(
     exclude: Sequence[str] = (),
 ) -> "Served":
     """A job's environment. Unlike a bundle, it can do without a name of its own."""
-    from reapipe.serve.loading import authenticate
-
     from_origin = job.ensure("manifest").facts["name"]
-    return authenticate(
-        job.evidence("inspect"),
-        job.evidence("manifest"),
-        None if replay_only else job.state(),
-        name=name or job.recipe.name or from_origin or name_from_file(job.recipe.captures[0]) or "environment",
-        writes=job.recipe.writes,
-        replay_only=replay_only,
-        include=include,
-        exclude=exclude,
-    )
+    name = name or job.recipe.name or from_origin or name_from_file(job.recipe.captures[0]) or "environment"
+    return job.authenticate(name, replay_only=replay_only, include=include, exclude=exclude)
 
 
 def recipe_for(source: Path | str, *, evidence: Path | str | None = None, state: Path | str | None = None) -> Recipe:

@@ -72,9 +72,8 @@ def state(job: "Job") -> Product:
     except Refusal as refusal:
         if refusal.code != "unsupported_target":
             raise
-        return Product(
-            _seal(job, "state", parameters, None), {"unavailable": f"{refusal.cause} {refusal.advice}".rstrip()}
-        )
+        facts = {"unavailable": f"{refusal.cause} {refusal.advice}".rstrip()}
+        return Product(_seal(job, "state", parameters, facts), facts)
     return Product(_seal(job, "state", parameters, model))
 
 

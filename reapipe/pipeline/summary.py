@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-import msgspec
 from msgspec import Struct
 
 from reapipe.capture.document import Notice
 from reapipe.jsontext import Json
 from reapipe.model.coverage import Coverage
 from reapipe.pipeline.stages import capture_of, manifest_of
+from reapipe.refusal import Refusal
 
 if TYPE_CHECKING:
     from reapipe.pipeline.job import Job
@@ -76,10 +76,11 @@ class Summary(Struct, frozen=True):
 def summarise(job: "Job") -> Summary:
     served, capture, manifest = job.served(), capture_of(job), manifest_of(job)
     model, tool_count = served.environment.model, len(served.catalog.tools)
-    state = msgspec.to_builtins(served.state)
+    if model and not tool_count:
+        raise _nothing_served(overview(model.coverage, job.recipe.writes).writes)
     warnings = [*capture.warnings, *manifest.warnings]
     if model is None:
-        reason = job.entries["state"].facts.get("unavailable") or state.get("message", "")
+        reason = served.state["message"]
         warnings.append(Notice("state-unavailable", f"Every tool replays, and writes change nothing. {reason}"))
     if tool_count > MANY_TOOLS:
         message = f"{tool_count} tools are served, and some MCP clients take only {MANY_TOOLS}."
@@ -100,7 +101,7 @@ def summarise(job: "Job") -> Summary:
             "excluded": manifest.excluded,
             "template_rules": manifest.template_rules,
         },
-        state,
+        served.state,
         overview(model.coverage, job.recipe.writes) if model else None,
         model.conflicts if model else (),
         tool_count,
@@ -123,6 +124,18 @@ def overview(coverage: Iterable[Coverage], writes: str) -> Overview:
             tuple(map(_gap, withheld)),
             sum(entry.source == "inferred" for entry in withheld),
         ),
+    )
+
+
+def _nothing_served(writes: Writes) -> Refusal:
+    reasons = Counter(gap.reason for gap in writes.withheld)
+    counts = ", ".join(f"{reason} ({count})" for reason, count in reasons.items())
+    cause = f"No tool would be served: the capture has no read, and its writes are withheld: {counts}."
+    advice = "Record the reads before and after each write" + ", or pass --writes inferred" * bool(
+        writes.inferred_would_add
+    )
+    return Refusal(
+        "authenticate", "unsupported_target", cause, f"{advice}. `reapipe serve --replay-only` replays it as it is."
     )
 
 
