@@ -3,6 +3,7 @@
 import base64
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 
 from reapipe import jsontext
 from reapipe.compare import rows, spelling
@@ -18,6 +19,11 @@ _ABSENT = object()
 
 
 def difference(kind: Kind, pointer: str, live: Json = _ABSENT, ours: Json = _ABSENT) -> Difference:
+    """Two long texts are shown from near where they part."""
+    if isinstance(live, str) and isinstance(ours, str):
+        start = sum(1 for _ in takewhile(bool, map(str.__eq__, live, ours))) - _SHOWN_CHARACTERS // 4
+        if start > _SHOWN_CHARACTERS // 2:
+            live, ours = "…" + live[start:], "…" + ours[start:]
     return Difference(kind, pointer, _shown(live), _shown(ours))
 
 

@@ -219,6 +219,12 @@ def test_differences_are_bounded(run):
     assert (only.differences[0].pointer, len(only.differences[0].application)) == ("/a~10", 200)
 
 
+def test_long_texts_are_shown_where_they_differ(run):
+    report, _ = run(step("GET /api/tags", {"text": "x " * 500 + "cat"}, {"text": "x " * 500 + "dog"}))
+    (found,) = report.probes[0].steps[0].differences
+    assert (found.application[-4:], found.environment[-4:]) == ('cat"', 'dog"')
+
+
 def test_json_rpc_ids_are_followed(run):
     def rpc(method, params, live, ours):
         sent = {"jsonrpc": "2.0", "id": 7, "method": method, "params": params}
