@@ -116,6 +116,7 @@ def _recipes(file: Path, entry: _Environment) -> Iterator[Recipe]:
     if bool(entry.capture) == bool(entry.captures):
         advice = "`capture` makes one environment of each file that it matches; `captures` makes one of them all."
         raise _invalid(file, "An environment needs either `capture` or `captures`.", advice)
+    groups: list[tuple[Path, ...]]
     if entry.capture and glob.escape(entry.capture) != entry.capture:
         groups = [(path,) for path in matches(folder, entry.capture)]
     else:

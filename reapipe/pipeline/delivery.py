@@ -53,13 +53,13 @@ def is_delivered(job: Job) -> bool:
     return last is not None and last == _delivery(job, last.inputs)
 
 
-def deliver(job: Job, *, replace_own: bool = True) -> bool:
+def deliver(job: Job) -> bool:
     """Put the bundle in its folder, and say whether it differs from the last that went there."""
     bundle = job.ensure("bundle")
-    if not (replace_own and is_written(job)):
+    if not is_written(job):
         from reapipe.bundle import write_bundle
 
-        write_bundle(job.files("bundle"), folder_of(job), replace_own=replace_own)
+        write_bundle(job.files("bundle"), folder_of(job), replace_own=True)
     last = last_delivery(job)
     job.cache.store(location_of(job), _delivery(job, job.inputs))
     return last is None or last.bundle != bundle.id
@@ -73,7 +73,7 @@ def left_behind(cache: Cache, labels: Collection[str], current: Collection[str] 
     for path in sorted(cache.root.glob("built/*.json")):
         location = f"built/{path.name}"
         last = None if location in current else cache.load(location, Delivery)
-        if last is None or not Path(last.folder).is_dir():
+        if last is None or not _is_here(Path(last.folder)):
             continue
         if (last.declared and last.label not in labels) or not any(Path(path).exists() for path in last.captures):
             yield last
@@ -88,6 +88,11 @@ def remove(delivery: Delivery) -> bool:
         return False
     shutil.rmtree(folder.rename(folder.with_name(f".{folder.name}.{os.urandom(4).hex()}.removed")))
     return True
+
+
+def _is_here(folder: Path) -> bool:
+    """Projects may share a cache, and none may clean up after another."""
+    return folder.is_dir() and Path.cwd() in folder.resolve().parents
 
 
 def _delivery(job: Job, inputs: dict[str, Inputs]) -> Delivery:

@@ -169,7 +169,7 @@ class Job:
         return {"reapipe": self.cache.source, "parents": parents, **options}
 
     def _option(self, stage: str, option: str) -> Json:
-        value = self.name if option == "name" else getattr(self.recipe, option)
+        value: Json = self.name if option == "name" else getattr(self.recipe, option)
         if isinstance(value, Path):
             return self._file(stage, value, named=option == "package")
         if option in ("captures", "probes"):

@@ -24,18 +24,25 @@ _MOST_HINTS = 8
 _MOST_NAMES = 6
 
 
-def build(job: Job, *, replace_own: bool = True) -> dict[str, Json]:
-    """Build one environment and return the report. With a read-only cache this is a dry run, which writes nothing."""
-    planned = job.cache.read_only
-    if job.recipe.out and not (planned or replace_own):
-        from reapipe.bundle import check_destination
+def build(job: Job, *, hand_over: bool = False) -> dict[str, Json]:
+    """Build one environment and return the report. With a read-only cache this is a dry run, which writes nothing.
 
-        check_destination(job.recipe.out, replace_own=False)
+    With `hand_over` the folder is the user's: it must be absent or empty, and `doit clean` never hears of it.
+    """
+    from reapipe.bundle import check_destination, write_bundle
+
+    planned = job.cache.read_only
+    if hand_over and not planned:
+        check_destination(folder_of(job), replace_own=False)
     job.ensure("bundle")
     report = build_report(job, steps(job), planned=planned)
-    if not planned:
-        deliver(job, replace_own=replace_own)
-        job.cache.remember_digests()
+    if planned:
+        return report
+    if hand_over:
+        write_bundle(job.files("bundle"), folder_of(job), replace_own=False)
+    else:
+        deliver(job)
+    job.cache.remember_digests()
     return report
 
 

@@ -4,6 +4,8 @@ Our cache decides what is up to date, so doit's own database stays in memory. Th
 enough to skip work, and why any number of builds can run at once.
 """
 
+# mypy: disable-error-code="import-untyped"
+
 import os
 import sys
 from collections.abc import Callable, Collection, Iterator, Sequence
@@ -130,7 +132,7 @@ class _Reporter(ConsoleReporter):  # type: ignore[misc]
             if (name := pending.pop()) not in wanted:
                 wanted.add(name)
                 pending += tasks[name].task_dep
-        self._progress = Progress(sum(map(_is_ours, wanted)), bar=len(self.batch.jobs) > 1)
+        self._progress = Progress(sum(_is_ours(name) and ":" in name for name in wanted), bar=len(self.batch.jobs) > 1)
         if hasattr(os, "register_at_fork"):
             os.register_at_fork(after_in_child=lambda: die_with_parent(forked=True))
 
@@ -154,7 +156,8 @@ class _Reporter(ConsoleReporter):  # type: ignore[misc]
         if not _is_ours(task.name) or (task.executed and not hasattr(fail, "refusal")):
             super().add_failure(task, fail)
             return
-        self._progress.advance()
+        if task.subtask_of:
+            self._progress.advance()
         if refusal := getattr(fail, "refusal", None):
             self.batch.failed(task.name.partition(":")[2], refusal)
 
@@ -168,10 +171,12 @@ class _Reporter(ConsoleReporter):  # type: ignore[misc]
         super().complete_run()
         if passing is None:
             self.batch.conclude(self._selected)
+            if self.batch.refusals and not self.failures:
+                raise SystemExit(1)  # doit would say 2, for the tasks that had waited on the refused one.
 
     def _finished(self, task: Task, values: dict[str, Json]) -> None:
-        self._progress.advance()
         if task.subtask_of:
+            self._progress.advance()
             self.batch.finished(task.name.partition(":")[2], task.subtask_of, values)
 
 

@@ -56,5 +56,5 @@ def counted(count: int, noun: str) -> str:
 
 
 def _write(stream: TextIO, text: str) -> None:
-    encoding = stream.encoding or "utf-8"
+    encoding = getattr(stream, "encoding", None) or "utf-8"  # doit's capturing stream has none.
     print(printable(text).encode(encoding, "backslashreplace").decode(encoding), file=stream, flush=True)
