@@ -1,7 +1,6 @@
 """The report that ends a recording: what was saved, what it covers, and what to record next."""
 
 from reapipe.jsontext import Json
-from reapipe.model.program import Model
 from reapipe.pipeline.cache import Cache
 from reapipe.pipeline.coverage import coverage_report, coverage_text
 from reapipe.pipeline.job import Job
@@ -33,16 +32,11 @@ def recording_report(recording: Recording, cache: Cache | None) -> dict[str, Jso
     }
     if cache is None:
         return report
+    job = Job(Recipe(captures=(recording.path,)), cache)
     try:
-        return report | {"coverage": coverage_of(Job(Recipe(captures=(recording.path,)), cache))}
+        return report | {"coverage": coverage_report(job.model(), job.recipe.writes)}
     except Refusal as refusal:
         return report | {"no_coverage": str(refusal)}
-
-
-def coverage_of(job: Job) -> dict[str, Json]:
-    if (state := job.state()) is None:
-        raise Refusal("coverage", "unsupported_target", job.entries["state"].facts["unavailable"])
-    return coverage_report(state.result_as(Model), job.recipe.writes)
 
 
 def recording_text(report: dict[str, Json]) -> str:

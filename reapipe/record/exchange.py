@@ -1,0 +1,36 @@
+"""One request and its answer, as a recorder saw them on the wire."""
+
+from msgspec import Struct
+
+from reapipe.model.exchange import Pairs
+
+MAX_BODY_BYTES = 8 * 2**20
+
+
+class Message(Struct, frozen=True):
+    headers: Pairs
+    body: bytes | None
+    """None when there was a body that the recorder did not keep. Never a part of one."""
+
+    def header(self, name: str) -> str:
+        return next((value for key, value in self.headers if key.lower() == name), "")
+
+    @property
+    def media_type(self) -> str:
+        return self.header("content-type").partition(";")[0].strip().lower()
+
+    @property
+    def is_stream(self) -> bool:
+        """Whether the body may never end, so that nobody should wait for it."""
+        return self.media_type in ("text/event-stream", "multipart/x-mixed-replace")
+
+
+class Exchange(Struct, frozen=True):
+    method: str
+    url: str
+    request: Message
+    status: int
+    response: Message
+    started: float
+    """Seconds since the epoch."""
+    seconds: float

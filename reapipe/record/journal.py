@@ -1,0 +1,73 @@
+"""A HAR file that is whole at every moment, however the process that writes it ends."""
+
+import os
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+
+from reapipe import jsontext
+from reapipe.jsontext import Json
+
+HEAD = b'{"log":{"version":"1.2","creator":{"name":"reapipe","version":"1"},"entries":['
+TAIL = b"\n]}}\n"
+
+
+class Journal:
+    """Appends entries to a HAR, one a line. A file that was there before stays until there is an entry to replace it.
+
+    A kill can cut a write short, so the file is never written in place. A hidden spare copy takes each entry, and
+    the two change places by a rename. The spare is then one entry behind, and catches up with the next.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.entries = 0
+        self._spare = path.with_name(f".{path.name}.spare")
+        self._retired = path.with_name(f".{path.name}.retired")
+        self._behind = b""
+        self._is_ours = not path.exists()
+        self._remove_spares()
+        if self._is_ours:
+            self._publish(b"")
+
+    def append(self, entry: Json) -> None:
+        line = (b",\n" if self.entries else b"\n") + jsontext.dumps(entry)
+        if self.entries:
+            self._extend(line)
+        else:
+            self._publish(line)
+        self.entries += 1
+
+    def rewrite(self, change: Callable[[Json], Json]) -> None:
+        """Pass every entry so far through `change`."""
+        entries = jsontext.loads(self.path.read_bytes())["log"]["entries"]
+        self._publish(b",".join(b"\n" + jsontext.dumps(change(entry)) for entry in entries))
+
+    def close(self) -> None:
+        """Tidy up. A recording of nothing leaves no file."""
+        self._remove_spares()
+        if self._is_ours and not self.entries:
+            self.path.unlink(missing_ok=True)
+
+    def _publish(self, lines: bytes) -> None:
+        for copy in (self._retired, self._spare):
+            copy.touch(mode=0o600)
+            copy.write_bytes(HEAD + lines + TAIL)
+        self._retired.replace(self.path)
+        self._behind = b""
+
+    def _extend(self, line: bytes) -> None:
+        with self._spare.open("r+b") as spare:
+            spare.seek(-len(TAIL), os.SEEK_END)
+            spare.write(self._behind + line + TAIL)
+        try:
+            self._retired.hardlink_to(self.path)
+        except OSError:  # a file system without hard links
+            shutil.copy(self.path, self._retired)
+        self._spare.replace(self.path)
+        self._retired.replace(self._spare)
+        self._behind = line
+
+    def _remove_spares(self) -> None:
+        self._spare.unlink(missing_ok=True)
+        self._retired.unlink(missing_ok=True)

@@ -1,0 +1,160 @@
+"""Where every recorder puts what it saw: redacted, as HAR entries, on disk at once."""
+
+import base64
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from http.client import responses
+from pathlib import Path
+from urllib.parse import parse_qsl, urlsplit
+
+from msgspec.structs import replace
+
+from reapipe.jsontext import Json
+from reapipe.model.exchange import Pairs
+from reapipe.record.exchange import MAX_BODY_BYTES, Exchange, Message
+from reapipe.record.journal import Journal
+from reapipe.record.redaction import Redactor
+from reapipe.refusal import Refusal
+
+STATIC = re.compile(r"(image|font|audio|video)/.*|text/css|.*(javascript|ecmascript|wasm|font-woff2?)")
+TRAFFIC = {
+    "request",
+    "response",
+    "url",
+    "headers",
+    "queryString",
+    "value",
+    "postData",
+    "content",
+    "text",
+    "redirectURL",
+}
+"""The members of a HAR entry that hold, or lead to, what was sent and received."""
+
+
+class Recording:
+    """A HAR that is being recorded."""
+
+    def __init__(self, journal: Journal, redactor: Redactor, max_body_bytes: int) -> None:
+        self.path = journal.path
+        self.redactor = redactor
+        self.max_body_bytes = max_body_bytes
+        self.omissions = Counter[str]()
+        """What the file lacks, by reason."""
+        self._journal = journal
+
+    @property
+    def entries(self) -> int:
+        return self._journal.entries
+
+    @property
+    def whereabouts(self) -> str:
+        """For the end of a refusal."""
+        return f"What was recorded so far is in {self.path}." if self.entries else "Nothing was recorded."
+
+    def add(self, seen: Exchange) -> None:
+        """Save an exchange. Recorders call this before they let the client have its answer."""
+        if seen.method == "GET" and STATIC.fullmatch(seen.response.media_type):
+            return
+        bounded = replace(seen, request=self._bounded(seen.request), response=self._bounded(seen.response))
+        entry = _entry(self.redactor.exchange(bounded))
+        with _writing(self.path):
+            if self.redactor.late and self.entries:
+                self._journal.rewrite(self._redacted)
+            self.redactor.late = False
+            self._journal.append(entry)
+
+    def _redacted(self, part: Json) -> Json:
+        if isinstance(part, dict):
+            return {key: self._redacted(member) if key in TRAFFIC else member for key, member in part.items()}
+        return self.redactor.text(part) if isinstance(part, str) else list(map(self._redacted, part))
+
+    def _bounded(self, message: Message) -> Message:
+        if message.body is not None and len(message.body) <= self.max_body_bytes:
+            return message
+        self.omissions["body-not-kept" if message.body is None else "body-over-limit"] += 1
+        return replace(message, body=None)
+
+
+@contextmanager
+def open_recording(
+    path: Path, redactor: Redactor, *, max_body_bytes: int | None = None, force: bool = False
+) -> Iterator[Recording]:
+    """Start a HAR at `path`."""
+    with _writing(path):
+        if path.exists() and not (force and path.is_file()):
+            raise Refusal("record", "invalid_request", f"{path} already exists.", "Name another file, or pass --force.")
+        journal = Journal(path)
+    try:
+        yield Recording(journal, redactor, max_body_bytes or MAX_BODY_BYTES)
+    finally:
+        journal.close()
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        cause = f"Cannot write {path}: {error.strerror}."
+        raise Refusal("record", "invalid_request", cause, "Record into a folder that exists and has room.") from error
+
+
+def _entry(seen: Exchange) -> Json:
+    milliseconds = round(seen.seconds * 1000, 3)
+    request = _message(seen.request) | {
+        "method": seen.method,
+        "url": seen.url,
+        "queryString": _named(tuple(parse_qsl(urlsplit(seen.url).query, keep_blank_values=True))),
+    }
+    if seen.request.body:
+        request["postData"] = _content(seen.request)
+    response = _message(seen.response) | {
+        "status": seen.status,
+        "statusText": responses.get(seen.status, ""),
+        "content": {"size": _size(seen.response)} | _content(seen.response),
+        "redirectURL": seen.response.header("location"),
+    }
+    return {
+        "startedDateTime": datetime.fromtimestamp(seen.started, UTC).isoformat(timespec="microseconds"),
+        "time": milliseconds,
+        "request": request,
+        "response": response,
+        "cache": {},
+        "timings": {"send": 0, "wait": milliseconds, "receive": 0},
+    }
+
+
+def _message(message: Message) -> dict[str, Json]:
+    return {
+        "httpVersion": "HTTP/1.1",
+        "cookies": [],
+        "headers": _named(message.headers),
+        "headersSize": -1,
+        "bodySize": _size(message),
+    }
+
+
+def _size(message: Message) -> int:
+    """A positive size beside no text is how a HAR says that a body is missing, and not empty."""
+    if message.body is not None:
+        return len(message.body)
+    declared = message.header("content-length")
+    return max(int(declared), 1) if declared.isdecimal() else 1
+
+
+def _content(message: Message) -> dict[str, Json]:
+    content = {"mimeType": message.header("content-type")}
+    if message.body is None:
+        return content
+    try:
+        return content | {"text": message.body.decode()}
+    except UnicodeDecodeError:
+        return content | {"text": base64.b64encode(message.body).decode(), "encoding": "base64"}
+
+
+def _named(pairs: Pairs) -> Json:
+    return [{"name": name, "value": value} for name, value in pairs]
