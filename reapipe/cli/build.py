@@ -49,10 +49,11 @@ def _build_declared(
     from reapipe.pipeline.cache import Cache
     from reapipe.pipeline.variables import select
 
-    recipes, declared = select((), options)
+    opened = Cache(cache)
+    recipes, declared = select((), options, opened)
     if not recipes:
         raise click.UsageError(
             "Name a CAPTURE, or declare environments in pipelines/*.toml (`reapipe init` starts one)."
         )
-    batch = Batch(recipes, Cache(cache), declared=declared, as_json=as_json)
+    batch = Batch(recipes, opened, declared=declared, as_json=as_json)
     raise SystemExit(tasks.run(batch, "plan" if dry_run else "build", jobs))

@@ -81,7 +81,8 @@ class Batch:
             results.show(self, step, list(jobs.values()))
         for label, refusal in sorted(self.refusals.items()):
             tell(f"reapipe: {label}: {refusal}" if label else f"reapipe: {refusal}")
-        self.cache.remember_digests()
+        if asked and "plan" not in asked:
+            self.cache.remember_digests()
 
     def left_behind(self) -> list[delivery.Delivery]:
         if self.declared is None:

@@ -4,10 +4,11 @@ evidence/<id>.json   what the stages made
 files/<hash>         the other files of bundles, each once
 keys/<key>.json      from a stage's key to its Evidence
 built/<hash>.json    what was last written to each bundle folder
-digests.json         the hashes of files that have not changed
+digests.json         the hashes of files that have not changed, and checked pipeline files
 """
 
 import os
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -129,6 +130,12 @@ class Cache:
         content = msgspec.json.encode(document)
         checked = _Checked(VERSION, digest(location.encode() + content), msgspec.Raw(content))
         self.write(location, msgspec.json.encode(checked))
+
+    def recall(self, data: bytes, parse: Callable[[bytes], Json]) -> Json:
+        """What `parse` makes of a small file, which is remembered along with the hashes."""
+        key = f"parsed:{digest(self.source.encode() + data)}"
+        self.digests.used[key] = self.digests.known.get(key) or msgspec.json.encode(parse(data)).decode()
+        return msgspec.json.decode(self.digests.used[key])
 
     def remember_digests(self) -> None:
         """Spare the next run from reading the files that this one hashed."""

@@ -7,19 +7,17 @@ import tomllib
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Annotated, Literal
+from types import SimpleNamespace
 
 from msgspec.structs import replace
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
-from pydantic_core import ErrorDetails
 
-from reapipe.pipeline.recipe import Recipe, check_name, expand, matches, name_from_file, unknown
+from reapipe.jsontext import Json
+from reapipe.pipeline.cache import Cache
+from reapipe.pipeline.recipe import Recipe, check_name, expand, matches, name_from_file
 from reapipe.refusal import Refusal
 
 FOLDER = Path("pipelines")
 
-_Strings = Annotated[list[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
-_Percent = Annotated[float, Field(ge=0, le=100)]
 _BYTE_ORDER_MARKS = {
     codecs.BOM_UTF32_LE: "utf-32",
     codecs.BOM_UTF32_BE: "utf-32",
@@ -28,44 +26,10 @@ _BYTE_ORDER_MARKS = {
 }
 
 
-class _Environment(BaseModel):
-    model_config = ConfigDict(extra="forbid", strict=True)
-
-    capture: str | None = None
-    captures: _Strings = []
-    name: str | None = None
-    out: str | None = None
-    package: str | None = None
-    writes: Literal["confirmed", "inferred"] = "confirmed"
-    keep_secrets: bool = False
-    secret: _Strings = []
-    not_secret: _Strings = []
-    capture_timeout_ms: Annotated[int, Field(gt=0, lt=2**31)] | None = None
-    template_rules: _Strings | None = None
-    origin: str | None = None
-    templates: _Strings = []
-    ignore: _Strings = []
-    names: dict[str, str] = {}
-    descriptions: dict[str, str] = {}
-    keys: dict[str, str] = {}
-    probes: _Strings = []
-    at_least: _Percent | None = None
-    false_success: _Percent | None = None
-
-
-class _File(BaseModel):
-    model_config = ConfigDict(extra="forbid", strict=True)
-
-    version: Literal[1] = 1
-    environment: Annotated[
-        list[_Environment], BeforeValidator(lambda value: [value] if isinstance(value, dict) else value)
-    ] = []
-
-
-def declared_recipes() -> list[Recipe]:
+def declared_recipes(cache: Cache | None = None) -> list[Recipe]:
     """Every environment that the pipeline files declare, each with a label of its own."""
     files = sorted(file for file in FOLDER.glob("*.toml") if not file.name.startswith("."))
-    declared = [(file, recipe) for file in files for entry in _read(file) for recipe in _recipes(file, entry)]
+    declared = [(file, recipe) for file in files for entry in _read(file, cache) for recipe in _recipes(file, entry)]
     named: dict[str, Path] = {}
     for file, recipe in declared:
         if recipe.name in named:
@@ -76,17 +40,26 @@ def declared_recipes() -> list[Recipe]:
     return list(_labelled([recipe for _, recipe in declared], taken=named))
 
 
-def _read(file: Path) -> list[_Environment]:
+def _read(file: Path, cache: Cache | None) -> list[SimpleNamespace]:
     try:
-        return _File.model_validate(tomllib.loads(_text(file.read_bytes()))).environment
+        data = file.read_bytes()
+        entries = cache.recall(data, _checked) if cache else _checked(data)
     except OSError as error:
         raise _invalid(file, f"Cannot read it: {error.strerror}.") from error
     except UnicodeError as error:
         raise _invalid(file, "It is not text.", "Save it as UTF-8.") from error
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise _invalid(file, f"It is not TOML: {error}.") from error
-    except ValidationError as error:
-        raise _invalid(file, " ".join(map(_problem, error.errors()))) from error
+    except ValueError as error:
+        raise _invalid(file, str(error)) from error
+    return [SimpleNamespace(**entry) for entry in entries]
+
+
+def _checked(data: bytes) -> list[dict[str, Json]]:
+    """Importing pydantic takes longer than finding hundreds of captures unchanged, so a cache recalls this."""
+    from reapipe.pipeline.schema import environments
+
+    return environments(tomllib.loads(_text(data)))
 
 
 def _text(data: bytes) -> str:
@@ -101,17 +74,7 @@ def _text(data: bytes) -> str:
     return text.lstrip("\ufeff").rstrip("\x1a").replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _problem(error: ErrorDetails) -> str:
-    *table, key = (part + 1 if isinstance(part, int) else part for part in error["loc"])
-    place = " ".join(map(str, table))
-    if error["type"] != "extra_forbidden":
-        return f"{place} {key}: {error['msg']}.".lstrip()
-    if not table and key in _Environment.model_fields:
-        return f"{key} belongs under an [[environment]] line."
-    return f"{place}: " * bool(table) + unknown("key", str(key), (_Environment if table else _File).model_fields)
-
-
-def _recipes(file: Path, entry: _Environment) -> Iterator[Recipe]:
+def _recipes(file: Path, entry: SimpleNamespace) -> Iterator[Recipe]:
     folder = file.parent
     if bool(entry.capture) == bool(entry.captures):
         advice = "`capture` makes one environment of each file that it matches; `captures` makes one of them all."

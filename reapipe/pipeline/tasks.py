@@ -6,11 +6,12 @@ enough to skip work, and why any number of builds can run at once.
 
 # mypy: disable-error-code="import-untyped"
 
+import inspect
 import os
 import sys
 from collections.abc import Callable, Collection, Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 import doit
 from doit import doit_cmd
@@ -42,6 +43,8 @@ def load(own_variables: Collection[str] = ()) -> Namespace:
         return _namespace(batch_from(given, Path(doit.get_initial_workdir() or ".")))
     except Refusal as refusal:
         raise InvalidDodoFile(printable(str(refusal))) from None
+    except KeyboardInterrupt:
+        _cancel()
 
 
 def run(batch: Batch, goal: str, jobs: int | None = None) -> int:
@@ -100,6 +103,10 @@ def _is_done(task: Task, batch: Batch, job: Job, step: str) -> bool:
         return False
 
 
+# doit asks for this once a task. Working it out each time would be a sixth of a rebuild with nothing to do.
+vars(_is_done)["__signature__"] = inspect.signature(_is_done)
+
+
 def _perform(job: Job, step: str, serving: dict[str, Json], task: Task) -> dict[str, Json] | TaskFailed:
     die_with_parent()
     if task.meta:
@@ -114,6 +121,12 @@ def _refuse(refusal: Refusal) -> TaskFailed:
     failure = TaskFailed(printable(str(refusal)))
     failure.refusal = refusal
     return failure
+
+
+def _cancel() -> NoReturn:
+    refusal = Refusal("build", "cancelled", "Interrupted.", "Finished stages stay in the cache.")
+    tell(f"reapipe: {refusal}")
+    raise SystemExit(INTERRUPTED)
 
 
 def _clean(batch: Batch, dryrun: bool) -> None:
@@ -166,8 +179,7 @@ class _Reporter(ConsoleReporter):  # type: ignore[misc]
         self._progress.close()
         passing = sys.exception()
         if isinstance(passing, KeyboardInterrupt):
-            tell(f"reapipe: {Refusal('build', 'cancelled', 'Interrupted.', 'Finished stages stay in the cache.')}")
-            raise SystemExit(INTERRUPTED)
+            _cancel()
         super().complete_run()
         if passing is None:
             self.batch.conclude(self._selected)

@@ -73,6 +73,7 @@ def batch_from(variables: Mapping[str, str], started_in: Path) -> Batch:
     options |= {name: _path(given[name], started_in) for name in ("out", "package") if name in given}
     if "probe" in given:
         options["probes"] = _paths(given["probe"], started_in)
+    cache = Cache(_path(given["cache"], started_in) if "cache" in given else None)
     if "capture" in given and "env" in given:
         raise _invalid("capture= names a file and env= a declared environment.", "Give one of them.")
     if "capture" in given:
@@ -80,21 +81,21 @@ def batch_from(variables: Mapping[str, str], started_in: Path) -> Batch:
         label = options.get("name") or name_from_file(captures[0]) or "environment"
         recipes, declared = [Recipe(captures=captures, label=label, **options)], None
     else:
-        recipes, declared = select(given.get("env", ()), options)
+        recipes, declared = select(given.get("env", ()), options, cache)
     return Batch(
         recipes,
-        Cache(_path(given["cache"], started_in) if "cache" in given else None),
+        cache,
         declared=declared,
         as_json=given.get("json", False),
         serving={name: given[name] for name in given if name in _SERVING},
     )
 
 
-def select(labels: tuple[str, ...], options: Mapping[str, Any]) -> tuple[list[Recipe], list[str]]:
+def select(labels: tuple[str, ...], options: Mapping[str, Any], cache: Cache) -> tuple[list[Recipe], list[str]]:
     """The declared recipes with these labels, or all, under the command's options; and every declared label."""
     from reapipe.pipeline.declarations import declared_recipes
 
-    recipes = {recipe.label: recipe for recipe in declared_recipes()}
+    recipes = {recipe.label: recipe for recipe in declared_recipes(cache)}
     if missing := [label for label in labels if label not in recipes]:
         raise _invalid(unknown("environment", missing[0], recipes))
     chosen = [recipes[label] for label in dict.fromkeys(labels or recipes)]

@@ -1,0 +1,64 @@
+"""What a pipeline file may say."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic_core import ErrorDetails
+
+from reapipe.jsontext import Json
+from reapipe.pipeline.recipe import unknown
+
+_Strings = Annotated[list[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
+_Percent = Annotated[float, Field(ge=0, le=100)]
+
+
+class _Environment(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+    capture: str | None = None
+    captures: _Strings = []
+    name: str | None = None
+    out: str | None = None
+    package: str | None = None
+    writes: Literal["confirmed", "inferred"] = "confirmed"
+    keep_secrets: bool = False
+    secret: _Strings = []
+    not_secret: _Strings = []
+    capture_timeout_ms: Annotated[int, Field(gt=0, lt=2**31)] | None = None
+    template_rules: _Strings | None = None
+    origin: str | None = None
+    templates: _Strings = []
+    ignore: _Strings = []
+    names: dict[str, str] = {}
+    descriptions: dict[str, str] = {}
+    keys: dict[str, str] = {}
+    probes: _Strings = []
+    at_least: _Percent | None = None
+    false_success: _Percent | None = None
+
+
+class _File(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+    version: Literal[1] = 1
+    environment: Annotated[
+        list[_Environment], BeforeValidator(lambda value: [value] if isinstance(value, dict) else value)
+    ] = []
+
+
+def environments(document: Json) -> list[dict[str, Json]]:
+    """Each declared environment with every key filled in, or a ValueError that lists the faults."""
+    try:
+        return [entry.model_dump() for entry in _File.model_validate(document).environment]
+    except ValidationError as error:
+        raise ValueError(" ".join(map(_problem, error.errors()))) from error
+
+
+def _problem(error: ErrorDetails) -> str:
+    *table, key = (part + 1 if isinstance(part, int) else part for part in error["loc"])
+    place = " ".join(map(str, table))
+    if error["type"] != "extra_forbidden":
+        return f"{place} {key}: {error['msg']}.".lstrip()
+    if not table and key in _Environment.model_fields:
+        return f"{key} belongs under an [[environment]] line."
+    return f"{place}: " * bool(table) + unknown("key", str(key), (_Environment if table else _File).model_fields)
