@@ -59,7 +59,9 @@ def _checked(data: bytes) -> list[dict[str, Json]]:
     """Importing pydantic takes longer than finding hundreds of captures unchanged, so a cache recalls this."""
     from reapipe.pipeline.schema import environments
 
-    return environments(tomllib.loads(_text(data)))
+    if not (text := _text(data)).strip():
+        raise ValueError("It is empty. Declare an [[environment]] in it, or remove it.")
+    return environments(tomllib.loads(text))
 
 
 def _text(data: bytes) -> str:

@@ -1,9 +1,11 @@
 """Output that is safe to show: captured text never reaches a terminal as a control sequence."""
 
 import json
+import os
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import TextIO
 
 import msgspec
@@ -39,9 +41,10 @@ def print_json(document: object) -> None:
 
 def print_bytes(content: bytes) -> None:
     """Print a file's bytes on stdout, as they are."""
-    sys.stdout.flush()
-    sys.stdout.buffer.write(content)
-    sys.stdout.buffer.flush()
+    with _unread_is_fine(sys.stdout):
+        sys.stdout.flush()
+        sys.stdout.buffer.write(content)
+        sys.stdout.buffer.flush()
 
 
 def table(rows: Sequence[Sequence[object]]) -> list[str]:
@@ -57,4 +60,15 @@ def counted(count: int, noun: str) -> str:
 
 def _write(stream: TextIO, text: str) -> None:
     encoding = getattr(stream, "encoding", None) or "utf-8"  # doit's capturing stream has none.
-    print(printable(text).encode(encoding, "backslashreplace").decode(encoding), file=stream, flush=True)
+    with _unread_is_fine(stream):
+        stream.write(printable(text).encode(encoding, "backslashreplace").decode(encoding) + "\n")
+        stream.flush()
+
+
+@contextmanager
+def _unread_is_fine(stream: TextIO) -> Iterator[None]:
+    """A reader that leaves early, as `head` does, neither stops a build nor changes its exit status."""
+    try:
+        yield
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

@@ -40,6 +40,7 @@ def test_any_encoding_and_line_ends(project, monkeypatch, encoding, newline):
         ('capture = "shop.har"', "capture belongs under an [[environment]] line."),
         (TEXT + "at_least = 101", "environment 1 at_least: Input should be less than or equal to 100."),
         (TEXT + 'keep_secrets = "no"', "environment 1 keep_secrets: Input should be a valid boolean."),
+        ("", "It is empty."),
         ("version = 2", "version: Input should be 1."),
         ("[[environment]]\ncapture = shop.har", "It is not TOML: Invalid value (at line 2, column 11)."),
         ("[[environment]]", "An environment needs either `capture` or `captures`."),

@@ -150,6 +150,13 @@ def test_a_dodo_file_keeps_its_own_tasks(project):
     assert (project / "shipped/shop/README.md").is_file()
 
 
+def test_a_reader_that_leaves_early_changes_nothing(built):
+    with start("doit", cwd=built) as process:
+        process.stdout.close()
+        assert process.stderr.read() == ""
+    assert process.returncode == 0
+
+
 def test_serve_is_the_terminal_task(built):
     assert "doit serve env=north" in doit("serve", cwd=built, status=1).stderr
     with start("doit", "serve", "env=south", "port=0", cwd=built) as server:
