@@ -2,10 +2,10 @@
 
 import asyncio
 import re
+import ssl
 import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from http.cookiejar import CookieJar, DefaultCookiePolicy
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -24,15 +24,16 @@ HOP_BY_HOP = {"connection", "keep-alive", "proxy-connection", "te", "trailer", "
 # Without these, the application answers in full and uncompressed, and that is what a recording needs.
 NOT_FORWARDED = {"host", "expect", "accept-encoding", "if-modified-since", "proxy-authorization"}
 INFLATED = {"gzip", "deflate"}
-COOKIE_SCOPE = re.compile(r";\s*domain=[^;]*", re.IGNORECASE)
+COOKIE_DOMAIN = re.compile(r";\s*domain=[^;]*", re.IGNORECASE)
+COOKIE_SECURE = re.compile(r";\s*secure\s*(?=;|$)", re.IGNORECASE)
+# A browser drops such a cookie unless it is Secure, and takes loopback for secure. Other clients do neither.
+MUST_STAY_SECURE = re.compile(r"^__(host|secure)-|samesite=none", re.IGNORECASE)
 
 
 async def run_proxy(url: str, recording: Recording, *, port: int, listening: Callable[[str], None]) -> None:
     """Stand in front of `url` until cancelled. `listening` is told the address to use in its place."""
-    no_cookies = CookieJar(DefaultCookiePolicy(allowed_domains=()))
-    limits = httpx.Limits(max_connections=None)
-    timeout = httpx.Timeout(None, connect=30)
-    async with httpx.AsyncClient(cookies=no_cookies, limits=limits, timeout=timeout, trust_env=False) as application:
+    transport = httpx.AsyncHTTPTransport(verify=ssl.create_default_context(), limits=httpx.Limits(max_connections=None))
+    async with transport as application:
         proxy = Proxy(origin_of(url), application, recording)
         try:
             server = await asyncio.start_server(proxy.accept, "127.0.0.1", port)
@@ -84,7 +85,7 @@ class Client:
 
 
 class Proxy:
-    def __init__(self, origin: str, application: httpx.AsyncClient, recording: Recording) -> None:
+    def __init__(self, origin: str, application: httpx.AsyncHTTPTransport, recording: Recording) -> None:
         self.origin, self.application, self.recording = origin, application, recording
         self.failure: asyncio.Future[None] = asyncio.get_running_loop().create_future()
         self._connections: set[asyncio.Task[None]] = set()
@@ -126,8 +127,10 @@ class Proxy:
         url = httpx.URL(self.origin).copy_with(raw_path=head.target)
         headers = _request_headers(sent, method, f"http://{host}", self.origin)
         started = time.time()
-        request = httpx.Request(method, url, headers=_raw(headers), content=body)
-        response = await self.application.send(request, stream=True)
+        request = httpx.Request(
+            method, url, headers=_raw(headers), content=body, extensions={"timeout": {"connect": 30}}
+        )
+        response = await self.application.handle_async_request(request)
 
         def record(answer: Message) -> None:
             asked = Message(headers, None if sent.header("content-encoding") else body)
@@ -184,7 +187,9 @@ def _request_headers(sent: Message, method: str, own: str, origin: str) -> Pairs
 
 def _for_client(name: str, value: str, own: str, origin: str) -> str:
     """Keep the client on the proxy: redirects and links to the next page lead here, and cookies are set here."""
-    return COOKIE_SCOPE.sub("", value) if name.lower() == "set-cookie" else _moved(value, origin, own)
+    if name.lower() != "set-cookie":
+        return _moved(value, origin, own)
+    return COOKIE_DOMAIN.sub("", value if MUST_STAY_SECURE.search(value) else COOKIE_SECURE.sub("", value))
 
 
 def _moved(text: str, old: str, new: str) -> str:

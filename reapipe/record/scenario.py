@@ -21,6 +21,15 @@ Positive = Annotated[int, Field(gt=0)]
 class Part(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
 
+    @classmethod
+    def parse(cls, document: Json, stage: str, what: str) -> Self:
+        """Check a document, or refuse it with the places that are wrong."""
+        try:
+            return cls.model_validate(document)
+        except ValidationError as error:
+            faults = "; ".join(_fault(document, fault["loc"], fault["msg"]) for fault in error.errors()[:5])
+            raise Refusal(stage, "invalid_request", f"{what} is not valid: {faults}.") from None
+
     @model_validator(mode="before")
     @classmethod
     def _known_keys(cls, given: Any) -> Any:
@@ -232,7 +241,8 @@ class Scenario(Part):
     capture: Selection = Selection()
 
     @model_validator(mode="after")
-    def _names_come_before_their_use(self) -> Self:
+    def _can_be_played(self) -> Self:
+        origin_of(self.start_url.url)
         known = {secret.secret_id for secret in self.secrets}
         steps = [(title(number, step), step) for number, step in enumerate(self.actions, 1)]
         for where, part in [("start_url", self.start_url), *steps]:
@@ -259,17 +269,7 @@ def read_scenario(path: Path) -> Scenario:
         raise Refusal("record", "invalid_request", f"{path} is not UTF-8 text.", "Save it as UTF-8.") from error
     except (ValueError, RecursionError) as error:
         raise Refusal("record", "invalid_request", f"{path} is not valid JSON: {error}.") from error
-    return parse_scenario(document, str(path))
-
-
-def parse_scenario(document: Json, source: str = "The scenario") -> Scenario:
-    try:
-        scenario = Scenario.model_validate(document)
-    except ValidationError as error:
-        faults = "; ".join(_fault(document, fault["loc"], fault["msg"]) for fault in error.errors()[:5])
-        raise Refusal("record", "invalid_request", f"{source} is not valid: {faults}.") from None
-    origin_of(scenario.start_url.url)
-    return scenario
+    return Scenario.parse(document, "record", str(path))
 
 
 def _fault(document: Json, location: tuple[int | str, ...], message: str) -> str:

@@ -147,6 +147,12 @@ def test_a_scenario_can_leave_out_bodies_and_header_values(scenario, har):
     assert "User-Agent" not in har.read_text()
 
 
+def test_a_new_tab_is_recorded_from_its_first_call(scenario, har):
+    link = {"action": "click", "locator": "a", "awaits": "GET /api/notes/40"}
+    assert record(scenario(link), "-o", har, "--no-coverage").returncode == 0
+    assert ("GET", "/api/notes/40", 200) in calls(har)
+
+
 def test_ctrl_c_in_a_scenario_keeps_what_was_recorded(scenario, har):
     command = [*RECORD, scenario({"action": "wait_for_timeout", "duration_ms": 600_000}), "-o", har]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, start_new_session=True) as process:

@@ -1,13 +1,18 @@
 import json
+import os
 import socket
+import ssl
+import subprocess
 import threading
 import time
 from contextlib import suppress
+from shutil import which
 
 import httpx
 import pytest
 
 from reapipe.capture import read_capture
+from tests.support.needs import need
 from tests.support.recording import CSRF, PASSWORD, SESSION, calls, entries, notes_application, record, recorder
 
 
@@ -142,6 +147,20 @@ def test_an_application_that_is_down_gives_502_and_spares_the_old_recording(har)
     assert proxy.returncode == 1
     assert "nothing was saved" in proxy.complaints
     assert har.read_text() == "earlier"
+
+
+def test_an_https_application_needs_a_certificate_that_the_system_trusts(tmp_path, har):
+    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
+    make = "req -x509 -newkey rsa:2048 -nodes -subj /CN=notes -addext subjectAltName=IP:127.0.0.1"
+    openssl = need(which("openssl"), "openssl is not installed")
+    subprocess.run([openssl, *make.split(), "-keyout", key, "-out", certificate], check=True, capture_output=True)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(certificate, key)
+    with notes_application(tls) as application:
+        for trust, status in (({}, 502), ({"SSL_CERT_FILE": str(certificate)}, 200)):
+            with recorder(application.url, "--proxy", "--no-coverage", "-o", har, env=os.environ | trust) as proxy:
+                assert httpx.get(f"{proxy.url}/api/notes").status_code == status
+    assert read_capture(har).records[0].origin == application.url
 
 
 def test_sigterm_saves_too_and_json_says_why_there_is_no_coverage(application, har):

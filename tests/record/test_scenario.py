@@ -3,7 +3,7 @@ import json
 import pytest
 
 from reapipe.record.placeholders import fill_json
-from reapipe.record.scenario import parse_scenario, read_scenario
+from reapipe.record.scenario import Scenario, read_scenario
 from reapipe.refusal import Refusal
 
 START = {"start_url": "http://notes.test/é"}
@@ -12,7 +12,7 @@ START = {"start_url": "http://notes.test/é"}
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be"])
 def test_any_unicode_encoding_reads_the_same(tmp_path, encoding):
     (tmp_path / "s.json").write_bytes(json.dumps(START, ensure_ascii=False, indent=1).encode(encoding))
-    assert read_scenario(tmp_path / "s.json") == parse_scenario(START)
+    assert read_scenario(tmp_path / "s.json") == Scenario(**START)
 
 
 @pytest.mark.parametrize(
@@ -36,7 +36,7 @@ def test_any_unicode_encoding_reads_the_same(tmp_path, encoding):
 )
 def test_a_fault_is_named_before_any_browser_starts(members, cause):
     with pytest.raises(Refusal) as refused:
-        parse_scenario(START | members)
+        Scenario.parse(START | members, "record", "It")
     assert cause in refused.value.cause
 
 

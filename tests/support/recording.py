@@ -23,6 +23,7 @@ SIGN_IN = """<!doctype html><meta charset=utf-8><form method=post action=/sign-i
 NOTES = f"""<!doctype html><meta charset=utf-8><script src=/app.js></script>
 <input placeholder=Title autofocus><select><option>low<option>high</select><input type=checkbox data-testid=pinned>
 <button onclick="add()">Add</button><button onclick="add().then(() => location = '/')">Add and leave</button><ul></ul>
+<a href=/api/notes/40 target=_blank>New tab</a>
 <script>localStorage.auth = JSON.stringify({{access: "{TOKEN}"}}); list()</script>"""
 SCRIPT = """
 const $ = selector => document.querySelector(selector);
@@ -47,7 +48,7 @@ class Notes(BaseHTTPRequestHandler):
             case "GET", [""]:
                 self.send(200, SIGN_IN, "text/html")
             case "POST", ["sign-in"] if dict(parse_qsl(body.decode())).get("word") == PASSWORD:
-                cookies = [("Set-Cookie", f"sid={SESSION}; HttpOnly"), ("Set-Cookie", f"csrftoken={CSRF}")]
+                cookies = [("Set-Cookie", f"sid={SESSION}; Secure; HttpOnly"), ("Set-Cookie", f"csrftoken={CSRF}")]
                 self.send(303, "", "text/html", ("Location", f"{self.server.url}/notes"), *cookies)
             case "GET", ["notes"]:
                 self.send(200, NOTES, "text/html")
@@ -93,9 +94,10 @@ class Notes(BaseHTTPRequestHandler):
 
 
 @contextmanager
-def notes_application():
+def notes_application(tls=None):
     with ThreadingHTTPServer(("127.0.0.1", 0), Notes) as server:
-        server.url = f"http://127.0.0.1:{server.server_port}"
+        server.socket = tls.wrap_socket(server.socket, server_side=True) if tls else server.socket
+        server.url = f"{'https' if tls else 'http'}://127.0.0.1:{server.server_port}"
         server.notes, server.seen = {"40": {"id": 40, "title": "Water the plants"}}, []
         server.handle_error = lambda *_: None  # clients are killed on purpose
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
