@@ -1,25 +1,28 @@
 """A loaded model with its recordings, and the episodes that run on it."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Literal
 
 from reapipe.engine.answer import Answer
+from reapipe.engine.compiler import Compiler
+from reapipe.engine.documents import Documents, InvalidState
+from reapipe.engine.operations import CompiledOperation
 from reapipe.engine.replay import Recordings
-from reapipe.jsontext import Json
+from reapipe.engine.scope import Scope, Unanswerable
+from reapipe.engine.state import RowSet, State
+from reapipe.jsontext import Json, dumps
 from reapipe.model.exchange import Body, Record, Request, Response
+from reapipe.model.inputs import dotted, inputs_of, parameters
 from reapipe.model.program import Model
 from reapipe.model.routing import Match, Router
 from reapipe.model.tools import Tool
 
+__all__ = ["Environment", "Episode", "InvalidState", "Writes"]
+
 Writes = Literal["confirmed", "inferred"]
 
-
-class InvalidState(ValueError):
-    """A state document that cannot be loaded, with a JSON pointer to its first problem."""
-
-    def __init__(self, pointer: str, problem: str) -> None:
-        super().__init__(f"{pointer}: {problem}")
-        self.pointer, self.problem = pointer, problem
+_STATUSES = {"unknown-route": 501, "withheld": 501, "no-recording": 501, "no-such-row": 404, "duplicate-key": 409}
 
 
 class Environment:
@@ -37,38 +40,118 @@ class Environment:
         self.model, self.state_id = model, state_id
         self.coverage = {entry.tool: entry for entry in model.coverage} if model else {}
         left_out = {"withheld"} if writes == "inferred" else {"withheld", "inferred"}
-        self.tools = tuple(tool for tool in tools if not model or self.coverage[tool.name].source not in left_out)
+        self._withheld = {entry.tool for entry in self.coverage.values() if entry.source in left_out}
+        self.tools = tuple(tool for tool in tools if tool.name not in self._withheld)
         self.router = Router(tools)
         self.recordings = Recordings(tools, records)
 
+        model = model or Model(())
+        self.compiler = Compiler(model.tables, model.shapes)
+        self.operations = {operation.tool: operation for operation in model.operations}
+        self.initial = State(
+            {table.name: RowSet.of(table.rows) for table in model.tables},
+            inserted=sum(len(table.rows) for table in model.tables),
+        )
+        self._clock = model.clock
+        self._compiled: dict[str, CompiledOperation] = {}
+
+    @cached_property
+    def documents(self) -> Documents:
+        return Documents(self.compiler, self.initial, self.state_id)
+
     def members(self, tool: str) -> dict[str, Json]:
         """An example of each body member that a write takes beyond the recorded ones, by JSON pointer."""
-        return {}
+        return self.operations[tool].members if tool in self.operations else {}
 
     def start(self) -> "Episode":
         return Episode(self)
 
+    def scope(self, state: State, inputs: dict[str, Json]) -> Scope:
+        """Where to evaluate the model's expressions in a state."""
+        return Scope(state, inputs, self._clock + state.writes + 1, self.state_id)
+
+    def answer(self, state: State, request: Request, match: Match | None = None) -> tuple[Answer, State]:
+        """The answer to a request, and the state that follows it."""
+        if (match := match or self.router.match(request)) is None:
+            nearest = self.router.nearest(request)
+            advice = f" The nearest is {nearest.method} {nearest.template} ({nearest.name})." if nearest else ""
+            return _refusal(None, "unknown-route", f"The capture has no such route.{advice}"), state
+        name = match.tool.name
+        if self.model is None:
+            return self.recordings.replay(match, request), state
+        if name in self._withheld:
+            entry = self.coverage[name]
+            return _refusal(name, "withheld", f"This write is not served ({entry.reason}). {entry.hint}"), state
+        if name not in self.operations:
+            return self._recorded(match, request, self.coverage[name].reason or "no-view"), state
+        try:
+            return self._from_state(state, request, match)
+        except Unanswerable as error:
+            return _refusal(name, error.reason, error.message), state
+        except RecursionError:
+            return _refusal(name, "too-deep", "The call or its answer is nested too deeply."), state
+
+    def _from_state(self, state: State, request: Request, match: Match) -> tuple[Answer, State]:
+        name, inputs = match.tool.name, inputs_of(request, match)
+        if (compiled := self._compiled.get(name)) is None:
+            compiled = self._compiled[name] = CompiledOperation(self.compiler, self.operations[name])
+        operation = compiled.operation
+        if operation.verbatim and state is self.initial:
+            recorded = self.recordings.find(match, request, same_path=True)
+            if recorded and recorded.exact and recorded.record in operation.verbatim:
+                return self._recorded(match, request, "fields-differ"), state
+        if operation.unexplained:
+            for pointer, _ in parameters(inputs, operation.unexplained):
+                if dotted(pointer) in operation.unexplained:
+                    return self._recorded(match, request, "query-varies"), state
+
+        scope = self.scope(state, inputs)
+        case, response = compiled.run(scope)
+        if scope.state.tables is not state.tables:
+            state = scope.state._replace(writes=state.writes + 1)
+        record = case.records[0] if case.records else None
+        exact = record is not None and self.recordings.by_ordinal[record].request == request
+        guessed = tuple(sorted(scope.guessed))
+        return Answer(response, "state", name, self.coverage[name].kind, None, record, exact, guessed), state
+
+    def _recorded(self, match: Match, request: Request, reason: str) -> Answer:
+        if answer := self.recordings.find(match, request, same_path=True):
+            return Answer(answer.response, "recording", answer.tool, None, reason, answer.record, answer.exact)
+        paths = sorted({record.request.path for record in self.recordings.of[match.tool.name]})
+        message = f"Only recordings answer this call ({reason}), and they are of: {', '.join(paths[:10])}."
+        return _refusal(match.tool.name, "no-recording", message)
+
 
 class Episode:
-    """One line of calls against its own state."""
+    """One line of calls against its own state. A state never changes, so keeping one is a snapshot."""
 
-    def __init__(self, environment: Environment) -> None:
-        self.environment = environment
+    __slots__ = ("environment", "state")
+
+    def __init__(self, environment: Environment, state: State | None = None) -> None:
+        self.environment, self.state = environment, state or environment.initial
 
     def call(self, request: Request, match: Match | None = None) -> Answer:
         """Answer a request. Pass `match` when the tool is already known."""
-        match = match or self.environment.router.match(request)
-        if match is None:
-            body = Body("json", {"error": "unknown-route", "message": "No recorded route fits."}, "application/json")
-            return Answer(Response(501, body=body), "refused", reason="unknown-route")
-        return self.environment.recordings.replay(match, request)
+        answer, self.state = self.environment.answer(self.state, request, match)
+        return answer
 
     def reset(self) -> None:
         """Return to the state that the capture began with."""
+        self.state = self.environment.initial
 
     def dump(self) -> Json:
         """The state as a `rea-state/v1` document."""
-        return {"rea_state": {"version": 1, "entities": [], "documents": []}}
+        return self.environment.documents.dump(self.state)
 
     def load(self, document: Json, max_bytes: int | None = None) -> None:
         """Replace the whole state, or raise InvalidState. `max_bytes` bounds the JSON that `dump` would then give."""
+        documents = self.environment.documents
+        state = documents.load(document)
+        if max_bytes is not None and len(dumps(documents.dump(state))) > max_bytes:
+            raise InvalidState("/rea_state", f"would take more than {max_bytes} bytes when written back")
+        self.state = state
+
+
+def _refusal(tool: str | None, reason: str, message: str) -> Answer:
+    body = Body("json", {"error": reason, "message": message}, "application/json")
+    return Answer(Response(_STATUSES.get(reason, 400), body=body), "refused", tool, reason=reason)

@@ -5,7 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 Source = Literal["state", "recorded", "inferred", "withheld"]
-"""A read answers from the `state` or is `recorded`. A write changes the `state`, is only `inferred`, or is `withheld`."""
+"""A read answers from the `state` or is `recorded`. A write changes the `state`, or is `inferred` or `withheld`."""
 
 Kind = Literal["item", "list", "document", "create", "update", "delete", "document-write", "unknown"]
 

@@ -1,14 +1,130 @@
-"""The learned program: tables, their first rows and one operation per tool."""
+"""The learned program: tables, shapes and one operation per tool."""
+
+from __future__ import annotations
+
+from typing import Literal, TypeAlias
 
 from msgspec import Struct
 
+from reapipe.jsontext import Json
 from reapipe.model.coverage import Coverage
+from reapipe.model.expressions import TRUE, Absent, Expr, Node
+from reapipe.model.values import Row
+
+OnDelete = Literal["cascade", "clear", "keep"]
 
 
-class Model(Struct, frozen=True):
+class Reference(Struct, frozen=True, omit_defaults=True):
+    table: str
+    many: bool = False
+    on_delete: OnDelete = "clear"
+    """`keep` also says that the application lets this reference dangle."""
+    blank: Json = None
+    """What the column holds when it refers to nothing."""
+
+
+class Table(Struct, frozen=True, omit_defaults=True):
+    name: str
+    key: tuple[str, ...]
+    """The columns that tell rows apart. A document has none, and one row."""
+    stable: bool = False
+    """Whether the key is one column that never changes. A row's identity is then its key's text."""
+    route: str | None = None
+    """The path template that lists the rows."""
+    collection: Expr | None = None
+    """That path for one row."""
+    stored: tuple[str, ...] = ()
+    computed: dict[str, Expr] = {}
+    references: dict[str, Reference] = {}
+    """Stored and computed columns that hold the identities of other rows."""
+    defaults: dict[str, Json] = {}
+    fields: dict[str, Expr] = {}
+    """What a filter or an order may name, by normal name."""
+    label: str | None = None
+    """The column by which a person knows a row."""
+    rows: tuple[Row, ...] = ()
+    """The rows there were when the capture began."""
+    records: dict[str, tuple[int, ...]] = {}
+    """The records that show each of those rows, by identity."""
+
+
+class Insert(Node, frozen=True):
+    table: str
+    values: tuple[tuple[str, Expr], ...]
+    name: str = "created"
+    """The variable that holds the row afterwards."""
+    when: Expr = TRUE
+
+
+class Update(Node, frozen=True):
+    table: str
+    rows: Expr
+    values: tuple[tuple[str, Expr], ...]
+    """Worked out in order, with the row as it was as `row`."""
+    when: Expr = TRUE
+
+
+class Delete(Node, frozen=True):
+    table: str
+    rows: Expr
+    when: Expr = TRUE
+
+
+class ForEach(Node, frozen=True):
+    """Effects for each `item` of a list. A variable that they set then holds a list."""
+
+    items: Expr
+    effects: tuple[Effect, ...]
+
+
+Effect: TypeAlias = Insert | Update | Delete | ForEach
+
+
+class View(Struct, frozen=True, omit_defaults=True):
+    status: int
+    body: Expr = Absent()
+    headers: tuple[tuple[str, Expr], ...] = ()
+    kind: Literal["empty", "json", "form", "multipart", "text", "binary", "unknown"] = "json"
+    media_type: str = "application/json"
+    prefix: str = ""
+
+
+class Case(Struct, frozen=True, omit_defaults=True):
+    """One outcome of a call. An error is a case with no effects."""
+
+    name: str
+    view: View
+    when: Expr = TRUE
+    effects: tuple[Effect, ...] = ()
+    records: tuple[int, ...] = ()
+    fails: bool = False
+    borrowed: bool = False
+    """Whether it was carried over from a sibling operation."""
+
+
+class Operation(Struct, frozen=True, omit_defaults=True):
+    tool: str
+    cases: tuple[Case, ...]
+    """The first whose condition holds runs."""
+    bindings: tuple[tuple[str, Expr], ...] = ()
+    """Variables, worked out in order before any case: the rows that the request names, and its query."""
+    members: dict[str, Json] = {}
+    """An example of each body member that it takes beyond the recorded ones, by JSON pointer."""
+    unexplained: tuple[str, ...] = ()
+    """Dotted pointers to the parts of a request for which only a recording can answer."""
+    verbatim: tuple[int, ...] = ()
+    """Records from before the first write that the cases do not reproduce. They answer until the state changes."""
+
+
+class Model(Struct, frozen=True, omit_defaults=True):
     coverage: tuple[Coverage, ...]
+    tables: tuple[Table, ...] = ()
+    shapes: dict[str, Expr] = {}
+    operations: tuple[Operation, ...] = ()
+    clock: float = 0
+    """When the capture ended, in seconds since the epoch."""
     replayed: int = 0
-    """How many of the capture's own calls the model answers exactly."""
+    """How many of the capture's own calls the model answers exactly, each from the state before it."""
     calls: int = 0
     conflicts: tuple[str, ...] = ()
     """Where several captures of the application disagree."""

@@ -1,0 +1,225 @@
+"""Turn expressions into closures, once."""
+
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
+from typing import TypeGuard
+
+from reapipe.engine import generators
+from reapipe.engine.queries import CompiledQuery, sorter
+from reapipe.engine.scope import Evaluate, Scope
+from reapipe.engine.state import Columns, Values
+from reapipe.jsontext import Json
+from reapipe.model import expressions as e
+from reapipe.model.clocks import write_clock
+from reapipe.model.functions import FUNCTIONS
+from reapipe.model.program import Table
+from reapipe.model.values import ABSENT, GUESSED, IDENTITY, Row, as_list, pick, present, text
+
+_DEEPEST = 40
+"""How far shapes may nest, since references can run in a circle."""
+
+
+class Compiler:
+    """Compiles expressions over some tables and shapes."""
+
+    def __init__(self, tables: Iterable[Table] = (), shapes: Mapping[str, e.Expr] | None = None) -> None:
+        self.tables = {table.name: table for table in tables}
+        self.shapes = {} if shapes is None else shapes
+        self._readers: dict[tuple[str, str], Callable[[Scope, Row], Json]] = {}
+        self._shapes: dict[str, tuple[Evaluate, frozenset[str], str]] = {}
+
+    def __call__(self, node: e.Expr) -> Evaluate:
+        return getattr(self, f"_{type(node).__name__.lower()}")(node)  # type: ignore[no-any-return]
+
+    def reader(self, table: str, column: str) -> Callable[[Scope, Row], Json]:
+        """How to get a column of a row, whether it is stored or computed."""
+        if (table, column) not in self._readers:
+            if self._is_computed(table, column):
+                evaluate = self(self.tables[table].computed[column])
+                self._readers[table, column] = lambda scope, row: scope.within("row", row, evaluate)
+            else:
+                self._readers[table, column] = lambda _, row: row.get(column, ABSENT)
+        return self._readers[table, column]
+
+    def _is_computed(self, table: str, column: str) -> bool:
+        return table in self.tables and column in self.tables[table].computed
+
+    def _const(self, node: e.Const) -> Evaluate:
+        value = node.value
+        return lambda _: value
+
+    def _absent(self, node: e.Absent) -> Evaluate:
+        return lambda _: ABSENT
+
+    def _input(self, node: e.Input) -> Evaluate:
+        pointer = node.pointer
+        return lambda scope: pick(scope.inputs, pointer)
+
+    def _var(self, node: e.Var) -> Evaluate:
+        name = node.name
+        return lambda scope: scope.variables.get(name)
+
+    def _get(self, node: e.Get) -> Evaluate:
+        of, pointer = self(node.of), node.pointer
+        return lambda scope: pick(of(scope), pointer)
+
+    def _column(self, node: e.Column) -> Evaluate:
+        of, read = self(node.of), self.reader(node.table, node.name)
+
+        def column(scope: Scope) -> Json:
+            rows = of(scope)
+            if type(rows) is dict:
+                return read(scope, rows)
+            return present(read(scope, row) for row in rows) if type(rows) is list else None
+
+        return column
+
+    def _follow(self, node: e.Follow) -> Evaluate:
+        of, table = self(node.of), node.table
+
+        def follow(scope: Scope) -> Json:
+            named, get = of(scope), scope.state.tables[table].get
+            if type(named) is list:
+                return [row for identity in named if (row := get(text(identity)))]
+            return None if named is None or named is ABSENT else get(text(named))
+
+        return follow
+
+    def _rows(self, node: e.Rows) -> Evaluate:
+        table = node.table
+        columns, values = self._lookup([pair for pair in node.where if not self._is_computed(table, pair[0])])
+        others = [(self.reader(table, name), self(value)) for name, value in node.where if name not in columns]
+
+        def rows(scope: Scope) -> Json:
+            found = scope.state.tables[table].where(columns, values(scope))
+            for read, value in others:
+                wanted = text(value(scope))
+                found = [row for row in found if wanted in map(text, as_list(read(scope, row)))]
+            return found
+
+        return rows
+
+    def _lookup(self, where: Iterable[tuple[str, e.Expr]]) -> tuple[Columns, Callable[[Scope], Values]]:
+        values = {name: self(value) for name, value in where}
+        return tuple(values), lambda scope: tuple([text(value(scope)) for value in values.values()])
+
+    def _each(self, node: e.Each) -> Evaluate:
+        of, value, name = self(node.of), self(node.value), node.name
+
+        def each(scope: Scope) -> Json:
+            items = of(scope)
+            return items if items is ABSENT else present(scope.within(name, item, value) for item in as_list(items))
+
+        return each
+
+    def _sorted(self, node: e.Sorted) -> Evaluate:
+        of, sort = self(node.of), sorter(self, node.keys)
+        return lambda scope: sort(scope, items) if type(items := of(scope)) is list else items
+
+    def _object(self, node: e.Object) -> Evaluate:
+        plain = {name: value.name for name, value in node.members if self._is_cell(value)}
+        others = [(name, self(value)) for name, value in node.members if name not in plain]
+        blank, cells = dict.fromkeys(name for name, _ in node.members), tuple(plain.items())
+        rest = self(node.rest) if node.rest else None
+
+        def build(scope: Scope) -> Json:
+            result: dict[str, Json] = blank.copy()
+            row = scope.variables.get("row") or {}
+            for name, column in cells:
+                if column in row:
+                    result[name] = row[column]
+                else:
+                    del result[name]
+            for name, evaluate in others:
+                if (value := evaluate(scope)) is ABSENT:
+                    del result[name]
+                else:
+                    result[name] = value
+            return more | result if rest and isinstance(more := rest(scope), dict) else result
+
+        return build
+
+    def _is_cell(self, node: e.Expr) -> TypeGuard[e.Column]:
+        """Whether an expression just reads a stored column of `row`, as most members of a shape do."""
+        return isinstance(node, e.Column) and node.of == e.ROW and not self._is_computed(node.table, node.name)
+
+    def _items(self, node: e.Items) -> Evaluate:
+        items = [self(item) for item in node.items]
+        return lambda scope: present(item(scope) for item in items)
+
+    def _apply(self, node: e.Apply) -> Evaluate:
+        match node:
+            case e.Apply("count", (e.Rows(table, where),)) if not any(self._is_computed(table, c) for c, _ in where):
+                columns, values = self._lookup(where)
+                return lambda scope: scope.state.tables[table].count(columns, values(scope))
+        function, arguments = FUNCTIONS[node.function], [self(argument) for argument in node.arguments]
+        if len(arguments) == 1:
+            (only,) = arguments
+            return lambda scope: function(only(scope))
+        return lambda scope: function(*[argument(scope) for argument in arguments])
+
+    def _if(self, node: e.If) -> Evaluate:
+        condition, then, otherwise = self(node.condition), self(node.then), self(node.otherwise)
+        return lambda scope: then(scope) if condition(scope) else otherwise(scope)
+
+    def _template(self, node: e.Template) -> Evaluate:
+        parts = [self(part) for part in node.parts]
+        return lambda scope: "".join(["" if (value := part(scope)) is None else text(value) for part in parts])
+
+    def _show(self, node: e.Show) -> Evaluate:
+        of, render = self(node.of), partial(self._render, node.shape)
+
+        def show(scope: Scope) -> Json:
+            rows = of(scope)
+            if type(rows) is dict:
+                return render(scope, rows)
+            return [render(scope, row) for row in rows] if type(rows) is list else None
+
+        return show
+
+    def _render(self, name: str, scope: Scope, row: Row) -> Json:
+        if name not in self._shapes:
+            shape = self.shapes[name]
+            own = [node for node in e.walk(shape) if isinstance(node, e.Column) and node.of == e.ROW]
+            self._shapes[name] = self(shape), frozenset(node.name for node in own), own[0].table if own else ""
+        evaluate, columns, table = self._shapes[name]
+        if GUESSED in row:
+            scope.guessed.update(f"{table}/{row[IDENTITY]}/{column}" for column in columns.intersection(row[GUESSED]))
+        if scope.depth > _DEEPEST:
+            return None
+        scope.depth += 1
+        result = scope.within("row", row, evaluate)
+        scope.depth -= 1
+        return result
+
+    def _before(self, node: e.Before) -> Evaluate:
+        of = self(node.of)
+
+        def before(scope: Scope) -> Json:
+            after, scope.state = scope.state, scope.before
+            result, scope.state = of(scope), after
+            return result
+
+        return before
+
+    def _now(self, node: e.Now) -> Evaluate:
+        return lambda scope: write_clock(scope.now + node.offset, node.format)
+
+    def _mint(self, node: e.Mint) -> Evaluate:
+        return partial(generators.mint, node)
+
+    def _next(self, node: e.Next) -> Evaluate:
+        columns, values = self._lookup(node.per)
+        return lambda scope: generators.next_number(node, scope, columns, values(scope))
+
+    def _unique(self, node: e.Unique) -> Evaluate:
+        of, (columns, values) = self(node.of), self._lookup(node.per)
+
+        def unique(scope: Scope) -> Json:
+            stem = of(scope)
+            return generators.unique_text(node, scope, stem, columns, values(scope)) if type(stem) is str else stem
+
+        return unique
+
+    def _query(self, node: e.Query) -> Evaluate:
+        return CompiledQuery(self, node, self.tables[node.table].fields if node.table in self.tables else {})

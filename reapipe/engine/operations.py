@@ -1,0 +1,38 @@
+"""Run one operation: bind its variables, pick its case, carry out the effects and render the view."""
+
+from reapipe.engine.compiler import Compiler
+from reapipe.engine.effects import compile_effects
+from reapipe.engine.scope import Scope, Unanswerable
+from reapipe.model.exchange import Body, Response
+from reapipe.model.program import Case, Operation
+from reapipe.model.values import ABSENT, is_blank, text
+
+
+class CompiledOperation:
+    def __init__(self, compile: Compiler, operation: Operation) -> None:
+        self.operation = operation
+        self._bindings = [(name, compile(value)) for name, value in operation.bindings]
+        self._cases = [(compile(case.when), _CompiledCase(compile, case)) for case in operation.cases]
+
+    def run(self, scope: Scope) -> tuple[Case, Response]:
+        """Answer a call, and leave the state that follows it in `scope`."""
+        for name, evaluate in self._bindings:
+            scope.variables[name] = evaluate(scope)
+        for holds, compiled in self._cases:
+            if holds(scope):
+                return compiled.case, compiled.run(scope)
+        raise Unanswerable("no-such-row", "No row fits this call, and the capture does not show what happens then.")
+
+
+class _CompiledCase:
+    def __init__(self, compile: Compiler, case: Case) -> None:
+        self.case = case
+        self._perform, self._body = compile_effects(compile, case.effects), compile(case.view.body)
+        self._headers = [(name, compile(value)) for name, value in case.view.headers]
+
+    def run(self, scope: Scope) -> Response:
+        self._perform(scope)
+        view, value = self.case.view, self._body(scope)
+        headers = [(name, text(found)) for name, evaluate in self._headers if not is_blank(found := evaluate(scope))]
+        body = Body() if value is ABSENT else Body(view.kind, value, view.media_type, view.prefix)
+        return Response(view.status, tuple(headers), body)

@@ -1,0 +1,47 @@
+"""What an expression can see while one call runs."""
+
+from collections.abc import Callable, Mapping
+from typing import TypeAlias
+
+from reapipe.engine.state import State
+from reapipe.jsontext import Json
+from reapipe.model.values import Row
+
+
+class Unanswerable(Exception):
+    """The model cannot answer this call faithfully."""
+
+    def __init__(self, reason: str, message: str) -> None:
+        super().__init__(message)
+        self.reason, self.message = reason, message
+
+
+class Scope:
+    __slots__ = ("before", "depth", "guessed", "inputs", "minted", "now", "salt", "state", "variables")
+
+    def __init__(self, state: State, inputs: dict[str, Json], now: float, salt: str = "", **variables: Json) -> None:
+        self.before = self.state = state
+        self.inputs, self.now, self.salt, self.variables = inputs, now, salt, variables
+        self.guessed: set[str] = set()
+        self.minted = self.depth = 0
+
+    def change(self, table: str, rows: Mapping[str, Row | None]) -> None:
+        tables = self.state.tables
+        self.state = self.state._replace(tables=tables | {table: tables[table].changed(rows)})
+
+    def having(self, **variables: Json) -> "Scope":
+        """A copy with further variables."""
+        copy = Scope(self.state, self.inputs, self.now, self.salt, **(self.variables | variables))
+        copy.before = self.before
+        return copy
+
+    def within(self, name: str, value: Json, evaluate: "Evaluate") -> Json:
+        """Evaluate with one variable bound for the while."""
+        variables = self.variables
+        outer, variables[name] = variables.get(name), value
+        result = evaluate(self)
+        variables[name] = outer
+        return result
+
+
+Evaluate: TypeAlias = Callable[[Scope], Json]

@@ -1,0 +1,102 @@
+"""The tests that a filter can make of a row's value, and the words that applications use for them."""
+
+import fnmatch
+import operator
+import re
+from collections.abc import Callable
+from typing import Any
+
+from reapipe.jsontext import Json
+from reapipe.model.clocks import read_clock
+from reapipe.model.values import ABSENT, as_list, is_blank, number, text
+
+Test = Callable[[Json, Json], bool]
+
+
+def _equal(value: Json, wanted: Json) -> bool:
+    """Equality across types, since a query string spells everything as text."""
+    if value is None or value is ABSENT:
+        return wanted is None or wanted is ABSENT or wanted == "null"
+    if isinstance(value, bool):
+        return text(wanted).lower() in (("true", "1", "yes") if value else ("false", "0", "no"))
+    return value == number(wanted) if isinstance(value, int | float) else text(value) == text(wanted)
+
+
+def _ordered(compare: Callable[[Any, Any], bool]) -> Test:
+    def test(value: Json, wanted: Json) -> bool:
+        if is_blank(value) or is_blank(wanted):
+            return False
+        if (ours := read_clock(value)) and (theirs := read_clock(wanted)):
+            return compare(ours.seconds, theirs.seconds)
+        numbers = number(value), number(wanted)
+        return compare(text(value), text(wanted)) if None in numbers else compare(*numbers)
+
+    return test
+
+
+def _textual(test: Callable[[str, str], bool]) -> Test:
+    return lambda value, wanted: not is_blank(value) and test(text(value).casefold(), text(wanted).casefold())
+
+
+def _like(value: str, pattern: str) -> bool:
+    """SQL's `%` or a shell's `*`. With neither, a pattern matches anywhere."""
+    escaped = re.sub(r"([\[?])", r"[\1]", pattern).replace("%", "*")
+    return fnmatch.fnmatchcase(value, escaped) if "*" in escaped else pattern in value
+
+
+def _any(test: Test) -> Test:
+    """A list passes when one of its items does."""
+    return lambda value, wanted: (
+        any(test(item, wanted) for item in value) if type(value) is list else test(value, wanted)
+    )
+
+
+def _is_null(value: Json, wanted: Json) -> bool:
+    return is_blank(value) != (text(wanted).lower() in ("false", "0", "no"))
+
+
+_eq, _contains = _any(_equal), _any(_textual(operator.contains))
+
+TESTS: dict[str, Test] = {
+    "eq": _eq,
+    "ne": lambda value, wanted: not _eq(value, wanted),
+    "ieq": _any(_textual(operator.eq)),
+    "in": lambda value, wanted: any(_eq(value, one) for one in as_list(wanted)),
+    "contains": _contains,
+    "lacks": lambda value, wanted: not _contains(value, wanted),
+    "contains_exactly": _any(lambda value, wanted: isinstance(value, str) and text(wanted) in value),
+    "word_starts": _any(_textual(lambda value, wanted: bool(re.search(rf"(?<!\w){re.escape(wanted)}", value)))),
+    "starts": _any(_textual(str.startswith)),
+    "ends": _any(_textual(str.endswith)),
+    "like": _any(_textual(_like)),
+    "gte": _any(_ordered(operator.ge)),
+    "gt": _any(_ordered(operator.gt)),
+    "lte": _any(_ordered(operator.le)),
+    "lt": _any(_ordered(operator.lt)),
+    "null": _is_null,
+    "not_null": lambda value, wanted: not _is_null(value, wanted),
+}
+
+_SPELLINGS = {
+    "eq": ": = == ?= eq equals equal exact is in any anyof",
+    "ne": "!= <> :- :! ?!= ne neq not nin notin exclude isnot notequals",
+    "ieq": "iexact eqi",
+    "contains": ":~ *= contains icontains containsi includes search match matches cont",
+    "lacks": "!~ :-~ notcontains ncontains notlike",
+    "starts": ":~^ ^= startswith istartswith starts prefix",
+    "ends": ":~$ $= endswith iendswith ends suffix",
+    "like": "~ ?~ =~ ~= like ilike",
+    "gte": ">= :>= gte ge gteq min from since",
+    "gt": "> :> gt after above",
+    "lte": "<= :<= lte le lteq max to until",
+    "lt": "< :< lt before below",
+    "null": "null isnull empty",
+    "not_null": "nnull notnull isnotnull exists has",
+}
+
+OPERATORS = {spelling: test for test, spellings in _SPELLINGS.items() for spelling in spellings.split()}
+"""The test that each conventional operator stands for."""
+
+
+def conventional_test(spelling: str) -> str | None:
+    return OPERATORS.get(spelling) or OPERATORS.get(re.sub(r"[\s_$]", "", spelling).lower())

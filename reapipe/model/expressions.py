@@ -1,0 +1,265 @@
+"""The closed set of expressions in which every learned value is written."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from typing import Any, Literal, TypeAlias, TypeVar
+
+from msgspec import Struct, structs
+
+from reapipe.jsontext import Json
+from reapipe.model.values import Pointer
+
+
+class Node(Struct, frozen=True, omit_defaults=True, tag=str.lower, tag_field="is"):
+    pass
+
+
+class Const(Node, frozen=True):
+    value: Json
+
+
+class Absent(Node, frozen=True):
+    """No value: a member or an item that is left out."""
+
+
+class Input(Node, frozen=True):
+    """A part of the request, under `path`, `query`, `body` or `header`."""
+
+    pointer: Pointer
+
+
+class Var(Node, frozen=True):
+    name: str
+
+
+class Get(Node, frozen=True):
+    of: Expr
+    pointer: Pointer
+
+
+class Column(Node, frozen=True):
+    """A stored or computed column of a row, or of each row in a list."""
+
+    table: str
+    name: str
+    of: Expr = Var("row")
+
+
+class Follow(Node, frozen=True):
+    """The row that a reference names, or the rows that a list of references names."""
+
+    table: str
+    of: Expr
+
+
+class Rows(Node, frozen=True):
+    """The rows whose columns have, or as lists hold, the given values."""
+
+    table: str
+    where: tuple[tuple[str, Expr], ...] = ()
+
+
+class Each(Node, frozen=True):
+    """A value for each item of a list. Absent values are dropped, so this also filters."""
+
+    of: Expr
+    value: Expr
+    name: str = "item"
+
+
+class SortKey(Struct, frozen=True, omit_defaults=True):
+    value: Expr
+    descending: bool = False
+    collation: Literal["binary", "caseless", "natural", "numeric"] = "binary"
+    nulls: Literal["low", "high", "first", "last"] = "low"
+    ranks: tuple[Json, ...] = ()
+    """The order of the values, where it is not their own."""
+
+
+class Sorted(Node, frozen=True):
+    of: Expr
+    keys: tuple[SortKey, ...]
+    """Each is worked out with the item as `row`."""
+
+
+class Object(Node, frozen=True):
+    members: tuple[tuple[str, Expr], ...]
+    rest: Expr | None = None
+    """An object of further members."""
+
+
+class Items(Node, frozen=True):
+    items: tuple[Expr, ...]
+
+
+class Apply(Node, frozen=True):
+    """One of the pure functions in `functions.py`."""
+
+    function: str
+    arguments: tuple[Expr, ...]
+
+
+class If(Node, frozen=True):
+    condition: Expr
+    then: Expr
+    otherwise: Expr = Absent()
+
+
+class Template(Node, frozen=True):
+    parts: tuple[Expr, ...]
+
+
+class Show(Node, frozen=True):
+    """A row, or each row in a list, as a shape spells it."""
+
+    shape: str
+    of: Expr
+
+
+class Before(Node, frozen=True):
+    """A value as it was before the call's effects."""
+
+    of: Expr
+
+
+class Now(Node, frozen=True):
+    format: str
+    offset: float = 0
+
+
+class Mint(Node, frozen=True):
+    """A token that looks random and derives from the state."""
+
+    alphabet: str
+    """The characters to draw from, or `uuid`."""
+    length: int = 36
+    after: str = ""
+    """For tokens that ascend, the greatest one recorded."""
+
+
+class Next(Node, frozen=True):
+    """The next number of a sequence, which several tables may share, or which each parent has for itself."""
+
+    columns: tuple[tuple[str, str], ...]
+    per: tuple[tuple[str, Expr], ...] = ()
+    floor: int = 0
+    step: int = 1
+    reuses: bool = False
+    """Whether the number of a deleted last row is given out again."""
+
+
+class Unique(Node, frozen=True):
+    """A text, with a number added if another row already has it."""
+
+    table: str
+    column: str
+    of: Expr
+    separator: str = "-"
+    first: int = 2
+    ending: str = ""
+    per: tuple[tuple[str, Expr], ...] = ()
+
+
+class Rule(Struct, frozen=True, omit_defaults=True):
+    """What one term of a filter means."""
+
+    fields: tuple[Expr, ...] = ()
+    """A row passes if any of these does."""
+    test: str = "eq"
+    separator: str = ""
+    """What stands between several values."""
+    every: bool = False
+    """Whether a row must match all of several values."""
+    special: dict[str, Expr] = {}
+    """Values that stand for a condition on the row, as `all` and `unread` do."""
+
+
+class Default(Struct, frozen=True, omit_defaults=True):
+    """A filter that applies unless the request has one of the terms that lift it."""
+
+    condition: Expr
+    lifted_by: tuple[str, ...] = ()
+
+
+class Sorting(Struct, frozen=True, omit_defaults=True):
+    default: tuple[SortKey, ...] = ()
+    by: Expr = Absent()
+    direction: Expr = Absent()
+    named: dict[str, tuple[SortKey, ...]] = {}
+    """What each recorded sort name means when no direction is given."""
+    style: SortKey = SortKey(Absent())
+    """How to sort by a field that no recorded call sorted by."""
+    ties: tuple[SortKey, ...] = ()
+    ties_follow: bool = False
+    """Whether ties turn round with the direction."""
+
+
+class Paging(Struct, frozen=True, omit_defaults=True):
+    limit: Expr = Absent()
+    offset: Expr = Absent()
+    """Worked out with the limit as `limit`."""
+    after: Expr = Absent()
+    """The value of `anchor` on the last row of the page before."""
+    anchor: Expr = Absent()
+
+
+class Query(Node, frozen=True):
+    """Filter, sort and page rows as the request asks. Gives `rows`, `matched`, `total`, `limit` and `offset`."""
+
+    table: str
+    of: Expr
+    parameters: dict[str, Literal["term", "expression", "other"]] = {}
+    """What each part of the request is, by its dotted pointer."""
+    rules: dict[str, Rule] = {}
+    defaults: tuple[Default, ...] = ()
+    sorting: Sorting = Sorting()
+    paging: Paging = Paging()
+
+
+Expr: TypeAlias = (
+    Const | Absent | Input | Var | Get | Column | Follow | Rows | Each | Sorted | Object | Items | Apply | If
+    | Template | Show | Before | Now | Mint | Next | Unique | Query
+)  # fmt: skip
+
+ROW = Var("row")
+NEW = Var("new")
+"""The row being written, with the columns that have been worked out so far."""
+TRUE = Const(True)
+
+_T = TypeVar("_T")
+
+
+def apply(function: str, *arguments: Expr) -> Apply:
+    return Apply(function, arguments)
+
+
+def where(of: Expr, condition: Expr, name: str = "row") -> Each:
+    return Each(of, If(condition, Var(name)), name)
+
+
+def walk(part: object) -> Iterator[Node]:
+    """Every expression within a part of a model."""
+    if isinstance(part, Node):
+        yield part
+    if isinstance(part, Struct) and not isinstance(part, Const):
+        part = structs.astuple(part)
+    if isinstance(part, tuple | dict):
+        for child in part.values() if isinstance(part, dict) else part:
+            yield from walk(child)
+
+
+def rewrite(part: _T, change: Callable[[Any], Any]) -> _T:
+    """A part of a model with `change` applied to each expression, the innermost first."""
+    result: Any = part
+    if isinstance(part, Struct) and not isinstance(part, Const):
+        result = type(part)(*rewrite(structs.astuple(part), change))
+    elif isinstance(part, tuple):
+        result = tuple(rewrite(child, change) for child in part)
+    elif isinstance(part, dict):
+        result = {name: rewrite(child, change) for name, child in part.items()}
+    return change(result) if isinstance(result, Node) else result  # type: ignore[no-any-return]
+
+
+def substitute(part: _T, old: Expr, new: Expr) -> _T:
+    return rewrite(part, lambda node: new if node == old else node)

@@ -1,0 +1,106 @@
+"""JSON values as the model sees them: absent is not null, and `true` is not `1`."""
+
+from collections.abc import Hashable, Iterable
+from enum import Enum
+from typing import Final, TypeAlias
+
+from reapipe.jsontext import Json, dumps
+
+Pointer: TypeAlias = tuple[str | int, ...]
+"""A way into a value. The step `*` stands for every item of a list."""
+
+Row: TypeAlias = dict[str, Json]
+
+IDENTITY: Final = "#"
+"""The text by which a row is held and referred to."""
+POSITION: Final = "#position"
+"""A row's place in the order of insertion."""
+GUESSED: Final = "#guessed"
+"""The columns of a row that the capture never showed."""
+REST: Final = "#rest"
+"""The members of a schemaless row that no column names."""
+
+
+class _Absent(Enum):
+    ABSENT = "absent"
+
+    def __bool__(self) -> bool:
+        return False
+
+
+ABSENT: Final = _Absent.ABSENT
+
+
+def text(value: Json) -> str:
+    """A value as it would be spelt in a URL."""
+    if type(value) is str:
+        return value
+    if type(value) is int:
+        return str(value)
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return "" if value is ABSENT else dumps(value).decode()
+
+
+def number(value: Json) -> int | float | None:
+    """The number that a value is or spells."""
+    if type(value) in (int, float):
+        return value  # type: ignore[no-any-return]
+    if type(value) is str and value.isascii() and len(value) < 40:
+        digits = value.removeprefix("-")
+        if digits.isdigit():
+            return int(value)
+        if digits.replace(".", "", 1).isdigit():
+            return float(value)
+    return None
+
+
+def same(one: Json, other: Json) -> bool:
+    return bool(one == other) and isinstance(one, bool) == isinstance(other, bool)
+
+
+def frozen(value: Json) -> Hashable:
+    """A hashable twin of a value."""
+    if isinstance(value, dict):
+        return frozenset((name, frozen(member)) for name, member in value.items())
+    if isinstance(value, list):
+        return tuple(map(frozen, value))
+    return (bool, value) if isinstance(value, bool) else value  # type: ignore[no-any-return]
+
+
+def is_scalar(value: Json) -> bool:
+    """Whether a value is a string or a number, and so could name something."""
+    return type(value) in (str, int, float)
+
+
+def is_blank(value: Json) -> bool:
+    return value is None or value is ABSENT or value in ("", [], {})
+
+
+def as_list(value: Json) -> list[Json]:
+    if isinstance(value, list):
+        return value
+    return [] if value is None or value is ABSENT else [value]
+
+
+def type_name(value: Json) -> str:
+    names = {bool: "boolean", int: "number", float: "number", str: "string", list: "array", dict: "object"}
+    return names.get(type(value), "null")
+
+
+def pick(value: Json, pointer: Pointer) -> Json:
+    """The part of a value at a pointer, or ABSENT."""
+    for depth, step in enumerate(pointer):
+        if isinstance(value, dict):
+            value = value.get(step, ABSENT)
+        elif isinstance(value, list) and step == "*":
+            return present(pick(item, pointer[depth + 1 :]) for item in value)
+        elif isinstance(value, list) and isinstance(step, int) and -len(value) <= step < len(value):
+            value = value[step]
+        else:
+            return ABSENT
+    return value
+
+
+def present(values: Iterable[Json]) -> list[Json]:
+    return [value for value in values if value is not ABSENT]

@@ -1,0 +1,55 @@
+"""The words in a name, whatever its casing, and how alike two names are."""
+
+import re
+from functools import lru_cache
+
+_WORD = re.compile(r"IDs(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+
+
+@lru_cache(maxsize=8192)
+def words(name: str) -> tuple[str, ...]:
+    return tuple(word.lower() for word in _WORD.findall(name))
+
+
+@lru_cache(maxsize=8192)
+def stems(name: str) -> tuple[str, ...]:
+    return tuple(map(singular, words(name)))
+
+
+def singular(word: str) -> str:
+    if word.endswith("ies") and len(word) > 4 and not word.endswith(("movies", "cookies", "series")):
+        return word[:-3] + "y"
+    if word.endswith(("sses", "xes", "ches", "shes", "statuses", "aliases")):
+        return word[:-2]
+    if word.endswith("s") and not word.endswith(("ss", "us", "is", "alias")) and len(word) > 2:
+        return word[:-1]
+    return {"people": "person", "children": "child", "indices": "index"}.get(word, word)
+
+
+def plural(word: str) -> str:
+    if word.endswith("y") and word[-2:-1] not in "aeiou":
+        return word[:-1] + "ies"
+    return word + ("es" if word.endswith(("s", "x", "ch", "sh")) else "s")
+
+
+def normal(name: str) -> str:
+    """One spelling for `createdAt`, `created_at` and `Created-At`, and for `tag` and `tags`."""
+    return "".join(stems(name))
+
+
+@lru_cache(maxsize=65536)
+def likeness(one: str, other: str) -> float:
+    """From 0, for names with no word in common, to 1, for the same name."""
+    ours, theirs = set(stems(one)), set(stems(other))
+    if not ours or not theirs:
+        return 0
+    if normal(one) == normal(other):
+        return 1
+    shared = sum(any(_akin(word, candidate) for candidate in theirs) for word in ours)
+    return min(0.9, shared / (len(ours) + len(theirs) - min(shared, len(theirs))))
+
+
+def _akin(one: str, other: str) -> bool:
+    """Whether two words are one, or one abbreviates or inflects the other."""
+    short, long = sorted((one, other), key=len)
+    return short == long or (len(short) >= 4 and long.startswith(short.removesuffix("e")))
