@@ -7,12 +7,13 @@ from typing import Literal, NamedTuple, cast
 from urllib.parse import unquote
 
 from reapipe.catalog import bodies
-from reapipe.catalog.bodies import as_text, parsed
+from reapipe.catalog.bodies import parsed
 from reapipe.catalog.samples import json_type, quoted, sample
 from reapipe.jsontext import Json
 from reapipe.model.exchange import Body, Record, Request
 from reapipe.model.routing import Match, path_for, path_values
 from reapipe.model.tools import Tool
+from reapipe.model.values import text as as_text
 
 Place = Literal["path", "query", "header", "body", "member", "result"]
 """Where an argument goes. A `member` is part of the body of a GraphQL or JSON-RPC call."""
@@ -36,7 +37,10 @@ class Argument(NamedTuple):
 class Signature:
     """The two-way mapping between one tool's arguments and its requests."""
 
-    def __init__(self, tool: Tool, records: Sequence[Record], members: Mapping[str, Json]) -> None:
+    def __init__(
+        self, tool: Tool, records: Sequence[Record], members: Mapping[str, Json], learned: Iterable[str] = ()
+    ) -> None:
+        """`members` and `learned` are the body members and query parameters that the model takes, recorded or not."""
         self.tool = tool
         recorded = [record.request for record in records]
         accepted = [record.request for record in records if record.response.status < 400] or recorded
@@ -46,7 +50,11 @@ class Signature:
         self._envelope = _envelope(tool, examples)
         self._usual_headers = _usual_headers(recorded)
         self._arguments = _named(
-            [*_line_arguments(tool, recorded, accepted), *_body_arguments(tool, examples), Argument("result", "select")]
+            [
+                *_line_arguments(tool, recorded, accepted, learned),
+                *_body_arguments(tool, examples),
+                Argument("result", "select"),
+            ]
         )
         self._names = {(argument.place, argument.key): name for name, argument in self._arguments.items()}
         self._required = [self._names["path", parameter.name] for parameter in tool.parameters]
@@ -140,11 +148,13 @@ def _bodies(requests: Sequence[Request]) -> list[Body]:
     return [request.body for request in requests if request.body.kind not in ("empty", "unknown")]
 
 
-def _line_arguments(tool: Tool, recorded: Sequence[Request], accepted: Sequence[Request]) -> Iterable[Argument]:
+def _line_arguments(
+    tool: Tool, recorded: Sequence[Request], accepted: Sequence[Request], learned: Iterable[str]
+) -> Iterable[Argument]:
     """A value that the application refused makes a poor example, but its parameter is still an argument."""
     examples = _line_values(tool, accepted)
     paths = [("path", parameter.name) for parameter in tool.parameters]
-    queries = [("query", key) for key in tool.query if key not in tool.ignored]
+    queries = [("query", key) for key in dict.fromkeys([*tool.query, *learned]) if key not in tool.ignored]
     headers = [where for where in _line_values(tool, recorded) if where[0] == "header"]
     for place, key in (*paths, *queries, *headers):
         yield Argument(cast(Place, place), key, tuple(examples.get((place, key), ())))

@@ -10,6 +10,7 @@ from reapipe import jsontext
 from reapipe.catalog.samples import json_type, sample
 from reapipe.jsontext import Json
 from reapipe.model.exchange import Body
+from reapipe.model.values import text as as_text
 
 PORTABLE_NAME = re.compile(r"[A-Za-z0-9_.-]{1,64}")
 _LEVELS = 6
@@ -80,15 +81,6 @@ def body_like(usual: Body, value: Json) -> Body:
     if usual.kind in ("form", "multipart") and isinstance(value, dict):
         return Body(usual.kind, {name: _field(field) for name, field in value.items()}, usual.media_type)
     return Body("json", value, usual.media_type if usual.kind == "json" else "application/json")
-
-
-def as_text(value: Json) -> str:
-    """A value as a URL or a form spells it."""
-    if isinstance(value, str):
-        return value
-    if isinstance(value, float) and value.is_integer() and abs(value) < _LARGEST_EXACT_DOUBLE:
-        value = int(value)
-    return jsontext.dumps(value).decode()
 
 
 def parsed(text: str) -> Json:

@@ -5,7 +5,14 @@ import json
 
 import pytest
 
+from reapipe.catalog import Catalog
 from reapipe.catalog.portable import MAX_DEPTH, encode
+from reapipe.engine.environment import Environment
+from reapipe.model.coverage import Coverage
+from reapipe.model.exchange import Record, Request, Response
+from reapipe.model.expressions import Input
+from reapipe.model.program import Case, Model, Operation, View
+from reapipe.model.tools import Tool
 from reapipe.refusal import Refusal
 from tests.support.har import entry
 from tests.support.serving import INK, PEN, SHOP, served_from
@@ -173,6 +180,14 @@ def test_nesting_that_would_hang_a_client_becomes_text(depth):
     assert (
         value == "[" * (depth - levels) + '"\ufffd"' + "]" * (depth - levels) if depth > levels else value == "\ufffd"
     )
+
+
+def test_a_query_parameter_that_only_the_model_knows_is_an_argument():
+    echo = Operation("get_items", (Case("echo", View(200, Input(("query", "page[size]")))),))
+    model = Model((Coverage("get_items", False, "state", "list"),), operations=(echo,))
+    record = Record(0, "", Request("GET", "/items"), Response(200))
+    environment = Environment([Tool("get_items", "GET", ("items",), (0,))], [record], model)
+    assert Catalog(environment).call(environment.start(), "get_items", {"page_size": 5}).content["body"] == "5"
 
 
 def test_include_and_exclude_choose_tools(tmp_path):
