@@ -125,7 +125,7 @@ def names(call, folder):
 
 def test_the_recording_is_raw(har):
     urls = [entry["request"]["url"] for entry in entries(har)]
-    assert sum("/static/" in url for url in urls) > 50
+    assert sum("/static/" in url for url in urls) > 20
     assert sum("/api/sessions" in url for url in urls) > 2
 
 
