@@ -70,7 +70,7 @@ class Compiler:
             rows = of(scope)
             if type(rows) is dict:
                 return read(scope, rows)
-            return present(read(scope, row) for row in rows) if type(rows) is list else None
+            return present(read(scope, row) for row in rows if row) if type(rows) is list else None
 
         return column
 

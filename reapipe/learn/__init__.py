@@ -1,20 +1,45 @@
-"""From recorded calls to a model."""
+"""From recorded calls to a model. The learner proposes, and the engine judges."""
 
+import math
 from collections.abc import Mapping, Sequence
 
-from reapipe.model.coverage import Coverage
+from reapipe.learn.calls import read_calls
+from reapipe.learn.computed import learn_computed
+from reapipe.learn.operations import learn_operations
+from reapipe.learn.reads.listings import vocabulary
+from reapipe.learn.review import Review
+from reapipe.learn.rows import lay_out
+from reapipe.learn.search.goals import Budget
+from reapipe.learn.tables import finish_tables
+from reapipe.learn.workshop import Workshop
 from reapipe.model.exchange import Record
 from reapipe.model.program import Model
 from reapipe.model.tools import Tool
 
+STEPS = 20_000_000
+"""The budget of the searches in one capture. It counts steps, not seconds, so that results repeat."""
 
-def learn(records: Sequence[Record], tools: Sequence[Tool], keys: Mapping[str, str] | None = None) -> Model:
+_UNDATED = 1_767_225_600
+"""Where the clock starts when a capture has no times."""
+
+
+def learn(
+    records: Sequence[Record], tools: Sequence[Tool], keys: Mapping[str, str] | None = None, steps: int = STEPS
+) -> Model:
     """Learn a model from the records that `tools` cite. `keys` names a table's key where the user knows better."""
+    endpoints, calls = read_calls(records, tools)
+    workshop = Workshop(endpoints, lay_out(endpoints, calls, keys or {}), Budget(steps))
+    learn_computed(workshop)
+    workshop.fields = {kind: vocabulary(kind) for kind in workshop.kinds}
+    workshop.refresh()
+    reviews = [Review(workshop, outline) for outline in learn_operations(workshop)]
+    ends = (record.started + record.seconds for record in records if record.started is not None)
     return Model(
-        tuple(
-            Coverage(tool.name, False, "recorded", reason="no-identity")
-            if tool.method == "GET"
-            else Coverage(tool.name, True, "withheld", reason="no-state-target")
-            for tool in tools
-        )
+        coverage=tuple(review.coverage for review in reviews),
+        tables=tuple(finish_tables(workshop)),
+        shapes=workshop.shapes,
+        operations=tuple(operation for review in reviews if (operation := review.operation)),
+        clock=math.ceil(max(ends, default=_UNDATED)),
+        replayed=len(calls) - sum(len(review.differing) for review in reviews),
+        calls=len(calls),
     )

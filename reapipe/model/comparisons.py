@@ -9,6 +9,7 @@ from typing import Any
 from reapipe.jsontext import Json
 from reapipe.model.clocks import read_clock
 from reapipe.model.values import ABSENT, as_list, is_blank, number, text
+from reapipe.model.words import words
 
 Test = Callable[[Json, Json], bool]
 
@@ -73,6 +74,7 @@ TESTS: dict[str, Test] = {
     "gt": _any(_ordered(operator.gt)),
     "lte": _any(_ordered(operator.le)),
     "lt": _any(_ordered(operator.lt)),
+    "named_in": lambda value, wanted: isinstance(value, str) and value.lower() in words(text(wanted)),
     "null": _is_null,
     "not_null": lambda value, wanted: not _is_null(value, wanted),
 }

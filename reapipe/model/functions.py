@@ -92,6 +92,10 @@ def _unbase64(value: str) -> Json:
         return ABSENT
 
 
+def _digest(value: str, name: str) -> str:
+    return hashlib.new(name, value.encode(), usedforsecurity=False).hexdigest()
+
+
 def _collect(value: Json, member: str) -> list[Json]:
     """The values of every member of this name, at any depth."""
     if isinstance(value, dict):
@@ -209,7 +213,7 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "quote": _on(str, quote),
     "escape": _on(str, html.escape),
     "untag": _on(str, lambda value: html.unescape(re.sub(r"<[^<>]*>", "", value))),
-    "digest": _on(str, lambda value, name: hashlib.new(name, value.encode(), usedforsecurity=False).hexdigest()),
+    "digest": _on(str, _digest),
     "size": _on(str, lambda value: len(value.encode())),
     "word_count": _on(str, lambda value: len(value.split())),
     "parse": _on(str, _parse),

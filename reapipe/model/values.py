@@ -65,7 +65,7 @@ def frozen(value: Json) -> Hashable:
         return frozenset((name, frozen(member)) for name, member in value.items())
     if isinstance(value, list):
         return tuple(map(frozen, value))
-    return (bool, value) if isinstance(value, bool) else value  # type: ignore[no-any-return]
+    return (bool, value) if isinstance(value, bool) else value
 
 
 def is_scalar(value: Json) -> bool:

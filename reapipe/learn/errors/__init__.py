@@ -1,0 +1,1 @@
+"""Learn when a call fails, and in what words."""

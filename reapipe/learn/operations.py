@@ -1,0 +1,189 @@
+"""Assemble each tool's operation: its bindings, its errors and its successes."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from reapipe.engine.scope import Scope, Unanswerable
+from reapipe.jsontext import Json
+from reapipe.learn.calls import Call, Endpoint
+from reapipe.learn.errors.checks import FAULTS, Check, checks, target_of
+from reapipe.learn.errors.diagnosis import Lesson, diagnose
+from reapipe.learn.errors.siblings import Lender, Site
+from reapipe.learn.reads.paging import PAGE
+from reapipe.learn.reads.queries import Draft, learn_query, lend
+from reapipe.learn.rows.drafts import Binding
+from reapipe.learn.search.goals import Example
+from reapipe.learn.views import Viewer, agreement, row_choices
+from reapipe.learn.workshop import Workshop, spread
+from reapipe.learn.writes.effects import Plan, learn_plan
+from reapipe.learn.writes.widening import widen
+from reapipe.model.expressions import TRUE, Expr, Var, apply, walk
+from reapipe.model.program import Case, Operation
+
+_MOST_EXAMPLES = 60
+
+
+@dataclass(eq=False)
+class Outline:
+    """What is known of an operation so far."""
+
+    endpoint: Endpoint
+    outcomes: dict[str, list[Call]]
+    """The successful calls, by case."""
+    failures: list[Call]
+    plans: dict[str, Plan] = field(default_factory=dict)
+    draft: Draft | None = None
+    members: dict[str, Json] = field(default_factory=dict)
+    checks: list[Check] = field(default_factory=list)
+    lessons: list[Lesson] = field(default_factory=list)
+    operation: Operation | None = None
+
+    @property
+    def successes(self) -> list[Call]:
+        return [call for calls in self.outcomes.values() for call in calls]
+
+
+def learn_operations(workshop: Workshop) -> list[Outline]:
+    outlines = [_outline(workshop, endpoint) for endpoint in workshop.endpoints]
+    working = [outline for outline in outlines if outline.outcomes]
+    for outline in working:
+        outline.plans = {
+            name: learn_plan(workshop, outline.endpoint, calls) for name, calls in outline.outcomes.items()
+        }
+        outline.draft = _query(workshop, outline) if outline.endpoint.reads else None
+    members = widen(workshop, [plan for outline in working for plan in outline.plans.values()])
+    lend(workshop, [outline.draft for outline in working if outline.draft])
+    workshop.refresh()
+
+    sites = []
+    for outline in outlines:
+        outline.members = {name: value for plan in outline.plans.values() for name, value in members[plan].items()}
+        scopes = {
+            call: _scope(workshop, outline, call)
+            for call in (*spread(outline.successes, _MOST_EXAMPLES), *outline.failures[:_MOST_EXAMPLES])
+        }
+        plans = list(outline.plans.values())
+        outline.checks = list(checks(workshop, outline.endpoint, plans, outline.failures, outline.draft is not None))
+        outline.lessons = diagnose(
+            workshop, outline.endpoint, outline.checks, scopes, outline.failures[:_MOST_EXAMPLES]
+        )
+        sites.append(
+            Site(
+                outline.endpoint,
+                outline.checks,
+                plans,
+                [scopes[call] for call in scopes if call not in outline.failures],
+            )
+        )
+    lender = Lender(workshop, [lesson for outline in outlines for lesson in outline.lessons], sites)
+    viewer = Viewer(workshop)
+    for outline, site in sorted(zip(outlines, sites, strict=True), key=lambda pair: -len(pair[0].endpoint.arguments)):
+        if outline.outcomes:
+            cases = (*_errors(outline, lender, site), *_successes(workshop, viewer, outline))
+            outline.operation = _operation(outline, cases)
+    return outlines
+
+
+def _outline(workshop: Workshop, endpoint: Endpoint) -> Outline:
+    """Sort the calls into outcomes. One that names no row and makes none is a failure, whatever its status."""
+    outline = Outline(endpoint, {}, [call for call in endpoint.calls if call.failed])
+    target = _target(endpoint)
+    for call in endpoint.successes:
+        born = workshop.timeline.born.get(call, [])
+        if target and not workshop.scope(call).variables[target.name]:
+            if any(entity.kind is target.kind for entity in born):
+                outline.outcomes.setdefault("create", []).append(call)
+                continue
+            if not born and not any(not sighting.holder for sighting in call.sightings):
+                outline.failures.append(call)
+                continue
+        outline.outcomes.setdefault("success", []).append(call)
+    return outline
+
+
+def _target(endpoint: Endpoint) -> Binding | None:
+    return target_of(endpoint) or next((binding for binding in reversed(endpoint.bindings) if binding.in_path), None)
+
+
+def _query(workshop: Workshop, outline: Outline) -> Draft | None:
+    """The query behind a read's main list, unless the request simply names its rows."""
+    calls = outline.successes
+    examples = [Example(workshop.scope(call), call) for call in spread(calls, _MOST_EXAMPLES)]
+    for site in sorted((site for site in outline.endpoint.sites if site.listed), key=lambda site: -len(site.sightings)):
+        if not any(agreement(workshop, site, rows, examples) == 1 for rows in row_choices(workshop, site, {})):
+            return learn_query(workshop, site, calls)
+    return None
+
+
+def _scope(workshop: Workshop, outline: Outline, call: Call) -> Scope:
+    scope = workshop.scope(call)
+    if outline.draft:
+        try:
+            scope.variables[PAGE.name] = workshop.compile(outline.draft.query)(scope)
+        except Unanswerable:
+            scope.variables[PAGE.name] = None
+    return scope
+
+
+def _errors(outline: Outline, lender: Lender, site: Site) -> list[Case]:
+    found = [(lesson.check, lesson.view, lesson.calls) for lesson in outline.lessons]
+    found += [(check, view, ()) for check, view in lender.borrowed(site)]
+    order = {binding: place for place, binding in enumerate(outline.endpoint.bindings)}
+    found.sort(
+        key=lambda item: (
+            FAULTS.index(item[0].fault),
+            order.get(item[0].binding, 0) if item[0].binding else 0,
+            not item[2],
+        )
+    )
+    return [
+        Case(
+            check.fault,
+            view,
+            check.holds,
+            (),
+            tuple(call.record.ordinal for call in calls),
+            fails=True,
+            borrowed=not calls,
+        )
+        for check, view, calls in found
+    ]
+
+
+def _successes(workshop: Workshop, viewer: Viewer, outline: Outline) -> Iterator[Case]:
+    endpoint, target = outline.endpoint, _target(outline.endpoint)
+    needed = [b for b in endpoint.bindings if b.in_path or b is target]
+    for name, calls in sorted(outline.outcomes.items(), reverse=True):
+        plan = outline.plans[name]
+        examples = []
+        for call in _sound_examples(outline, calls):
+            scope = _scope(workshop, outline, call)
+            scope.variables |= {variable: plan.scopes[call].variables[variable] for variable in plan.made}
+            scope.state = workshop.timeline.after(call)
+            examples.append(Example(scope, call))
+        present: list[Expr] = [
+            b.variable for b in needed if all(workshop.scope(call).variables[b.name] for call in calls[:_MOST_EXAMPLES])
+        ]
+        if name == "create" and target:
+            present.append(apply("not", target.variable))
+        when = TRUE if not present else present[0] if len(present) == 1 else apply("and", *present)
+        view = viewer.view(endpoint, examples, plan.made, outline.draft)
+        yield Case(name, view, when, plan.effects(), tuple(call.record.ordinal for call in calls))
+
+
+def _sound_examples(outline: Outline, calls: Sequence[Call]) -> list[Call]:
+    """The calls to learn a view from: for a list, those whose rows the query explains."""
+    sound = [call for call in calls if not outline.draft or call not in outline.draft.wrong]
+    return spread(sound or calls, _MOST_EXAMPLES)
+
+
+def _operation(outline: Outline, cases: tuple[Case, ...]) -> Operation:
+    draft = outline.draft
+    bindings = [(binding.name, binding.lookup()) for binding in outline.endpoint.bindings] + (
+        [(PAGE.name, draft.query)] if draft else []
+    )
+    used = {node.name for node in walk((cases, tuple(bindings))) if isinstance(node, Var)}
+    kept = tuple((name, value) for name, value in bindings if name in used)
+    return Operation(
+        outline.endpoint.tool.name, cases, kept, outline.members, tuple(draft.unexplained) if draft else ()
+    )

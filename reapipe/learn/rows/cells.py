@@ -1,0 +1,202 @@
+"""Cut sightings into columns. Where two views disagree about a member, each gets a column of its own."""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Sequence
+from itertools import accumulate, pairwise
+from operator import itemgetter
+
+from reapipe.jsontext import Json
+from reapipe.learn import conventions
+from reapipe.learn.calls import Call
+from reapipe.learn.rows.drafts import VARIANT, Entity, Kind, Link, Sighting, Site
+from reapipe.learn.rows.selections import asked_for
+from reapipe.model.inputs import dotted
+from reapipe.model.values import ABSENT, Pointer, frozen, is_blank, is_scalar, pick, same, type_name
+
+Seen = list[tuple[Entity, int, Json]]
+Moments = set[tuple[Entity, int]]
+
+
+class Cutter:
+    def __init__(self, calls: Sequence[Call]) -> None:
+        self._calls = calls
+        self._writes = [0, *accumulate(call.writes for call in calls)]
+        self._sent: set[Hashable] = {
+            frozen(value)
+            for call in calls
+            for pointer in (call.endpoint.arguments if call.writes else ())
+            if isinstance(value := call.sent(pointer), dict) and value
+        }
+
+    def cut(self, kind: Kind, sites: Sequence[Site]) -> None:
+        """Record what these sites show, reads first."""
+        opened = self._opened(sites)
+        for site in sorted(sites, key=lambda s: (not s.endpoint.reads, s.parent is not None, -len(s.sightings))):
+            for pointer in _members(site, (), opened):
+                self._cut_member(kind, site, pointer)
+
+    def _opened(self, sites: Sequence[Site]) -> set[str]:
+        """The nested objects whose members are columns: those of a fixed form, which no client wrote whole."""
+        found: dict[str, list[Json]] = defaultdict(list)
+        for site in sites:
+            for sighting in site.sightings:
+                for pointer, value in _nested(sighting.value, (), site):
+                    found[column_name(site, pointer)].append(value)
+        return {name for name, values in found.items() if self._has_form(name, values)}
+
+    def _has_form(self, name: str, values: list[Json]) -> bool:
+        objects = [value for value in values if isinstance(value, dict)]
+        members = {member for value in objects for member in value}
+        if (
+            len(objects) < len(values)
+            or not members
+            or len(members) > 100
+            or not all(map(conventions.is_word, members))
+        ):
+            return False
+        if name in ("attributes", "fields", "properties"):
+            return True
+        regular = sum(map(len, objects)) >= 0.6 * len(members) * len(objects)
+        return regular and not any(frozen(value) in self._sent for value in objects[-40:])
+
+    def _cut_member(self, kind: Kind, site: Site, pointer: Pointer) -> None:
+        child = site.children.get(pointer) or site.children.get((*pointer, "*"))
+        shown = {sighting: pick(sighting.value, pointer) for sighting in site.sightings}
+        if condition := asked_for(site, pointer, {s: value is not ABSENT for s, value in shown.items()}):
+            site.conditions[pointer] = condition
+            shown = {sighting: value for sighting, value in shown.items() if value is not ABSENT}
+        if child:
+            whole = {s: not is_scalar(v[0] if isinstance(v, list) else v) for s, v in shown.items() if not is_blank(v)}
+            if not all(whole.values()) and (condition := asked_for(site, pointer, whole)):
+                site.expansions[pointer] = condition
+            shown = _handles(child, shown)
+        name = column_name(site, pointer)
+        lists = any(isinstance(value, list) for value in shown.values())
+        blanks = {frozen(value): value for value in shown.values() if is_blank(value)}
+        if len(blanks) == 1 and (lists or self._holds_lists(kind, name)) and [] not in blanks.values():
+            (site.empties[pointer],) = blanks.values()
+            shown = {sighting: value or [] for sighting, value in shown.items()}
+        seen = [(s.entity, s.call.time - _shows_the_dead(s), value) for s, value in shown.items()]
+        column, clashes = self._column(kind, site, name, seen, child)
+        if clashes and not site.endpoint.reads and not site.parent:
+            site.stale.add(pointer)
+        site.columns[pointer] = column
+        if child:
+            kind.links.setdefault(column, Link(child.kind, child.listed))
+        for entity, time, value in seen:
+            if site.endpoint.reads or (entity, time) not in clashes:
+                entity.observe(column, time, value)
+
+    def _holds_lists(self, kind: Kind, name: str) -> bool:
+        return any(isinstance(value, list) for value in kind.values(name))
+
+    def _column(self, kind: Kind, site: Site, name: str, seen: Seen, child: Site | None) -> tuple[str, Moments]:
+        """The column that agrees best with what a site shows, or a new one, and where the two clash all the same."""
+        variants = [column for column in kind.columns if column.partition(VARIANT)[0] == name]
+        if self._drifts(seen):
+            kind.volatile.add(name)
+        verdicts = {c: self._compare(kind, c, seen) for c in variants if _suits(kind, c, seen, child)}
+        for column in sorted(verdicts, key=lambda c: 4 * len(verdicts[c][1]) - len(verdicts[c][0])):
+            agreed, clashes = verdicts[column]
+            rows = {entity for entity, _ in clashes} - {entity for entity, _ in agreed}
+            if (not rows and len(clashes) <= len(agreed) / 4) or column in kind.volatile:
+                return column, clashes
+            if not site.endpoint.reads and (not site.parent or self._lags(column, seen, clashes)):
+                return column, clashes
+        return f"{name}{VARIANT}{len(variants) + 1}" if variants else name, set()
+
+    def _compare(self, kind: Kind, column: str, seen: Seen) -> tuple[Moments, Moments]:
+        """Where values match their neighbours in time, and where they differ with nothing to account for it."""
+        agreed, clashes = set(), set()
+        for entity, time, value in seen:
+            cells = entity.cells.get(column, [])
+            place = bisect_left(cells, time, key=itemgetter(0))
+            neighbours = cells[max(0, place - 1) : place + 1]
+            quiet = [held for when, held in neighbours if self._is_quiet(entity, when, time)]
+            if any(kind.equal(column, held, value) for held in quiet or [held for _, held in neighbours]):
+                agreed.add((entity, time))
+            elif quiet:
+                clashes.add((entity, time))
+        return agreed, clashes
+
+    def _lags(self, column: str, seen: Seen, clashes: Moments) -> bool:
+        """Whether a write's answer differs only by showing what the row held before."""
+        return all(same(row.near(column, time - 1), value) for row, time, value in seen if (row, time) in clashes)
+
+    def _is_quiet(self, entity: Entity, one: int, other: int) -> bool:
+        """Whether nothing between two moments could have changed a row: no write, and no read of just that row."""
+        start, end = sorted((one, other))
+        if self._writes[end + 1] != self._writes[start + 1]:
+            return False
+        return start == end or not any(
+            start <= s.call.time < end
+            and not s.holder
+            and not s.site.listed
+            and s.call.time != one
+            and s.call.time != other
+            for s in entity.sightings
+        )
+
+    def _drifts(self, seen: Seen) -> bool:
+        by_row = defaultdict(list)
+        for entity, time, value in seen:
+            by_row[entity].append((time, value))
+        steps = [(row, a, b) for row, cells in by_row.items() for a, b in pairwise(cells) if a[0] != b[0]]
+        quiet = [same(a[1], b[1]) for row, a, b in steps if self._writes[a[0] + 1] == self._writes[b[0] + 1]]
+        return quiet.count(False) > len(quiet) / 2
+
+
+def column_name(site: Site, pointer: Pointer) -> str:
+    own = pointer[len(site.core) :] if pointer[: len(site.core)] == site.core else pointer
+    return dotted((site.prefix, *own) if site.prefix else own) or "value"
+
+
+def _nested(value: Json, pointer: Pointer, site: Site) -> Iterator[tuple[Pointer, Json]]:
+    for name, member in value.items() if isinstance(value, dict) else ():
+        if (inner := (*pointer, name)) not in site.children and len(inner) < 5:
+            yield inner, member
+            yield from _nested(member, inner, site)
+
+
+def _members(site: Site, pointer: Pointer, opened: set[str]) -> Iterator[Pointer]:
+    values = [pick(sighting.value, pointer) for sighting in site.sightings]
+    leads_to_rows = any(
+        at[: len(pointer)] == pointer and at[len(pointer) :] not in ((), ("*",)) for at in site.children
+    )
+    is_object = any(isinstance(value, dict) for value in values) and pointer not in site.children
+    is_whole = pointer in ((), site.core) and all(isinstance(v, dict) for v in values) and not _is_map(values)
+    if not is_object or not (is_whole or leads_to_rows or (pointer and column_name(site, pointer) in opened)):
+        yield pointer
+        return
+    for name in dict.fromkeys(name for value in values if isinstance(value, dict) for name in value):
+        yield from _members(site, (*pointer, name), opened)
+
+
+def _is_map(values: list[Json]) -> bool:
+    """Whether objects use their member names as data."""
+    names = {name for value in values for name in value}
+    return not names or len(names) > 500
+
+
+def _handles(child: Site, shown: dict[Sighting, Json]) -> dict[Sighting, Json]:
+    """Embedded rows as references."""
+    held = defaultdict(list)
+    for sighting in child.sightings:
+        held[sighting.holder].append(sighting.entity.handle)
+    return {s: (held[s] if child.listed else held[s][0]) if s in held else value for s, value in shown.items()}
+
+
+def _suits(kind: Kind, column: str, seen: Seen, child: Site | None) -> bool:
+    """Whether values are of a column's type."""
+    if child and column in kind.links:
+        return kind.links[column].target is child.kind and kind.links[column].many == child.listed
+    ours = {type_name(value) for _, _, value in seen if not is_blank(value) or value == []}
+    theirs = {type_name(value) for value in kind.values(column) if not is_blank(value) or value == []}
+    return not ours or not theirs or bool(ours & theirs)
+
+
+def _shows_the_dead(sighting: Sighting) -> bool:
+    """A delete answers with the row as it was, unless the row outlives it."""
+    call = sighting.call
+    return call.time > 0 and call.endpoint.deletes and sighting.entity.sightings[-1].call is call

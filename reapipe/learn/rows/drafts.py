@@ -1,0 +1,258 @@
+"""Tables, rows and their appearances while they are being worked out."""
+
+from __future__ import annotations
+
+from bisect import bisect_right, insort
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from operator import itemgetter
+
+from reapipe.jsontext import Json
+from reapipe.learn.calls import Call, Endpoint, name_of
+from reapipe.model.clocks import read_clock
+from reapipe.model.expressions import Absent, Column, Each, Expr, Follow, Input, Rows, Var, apply, where
+from reapipe.model.program import OnDelete
+from reapipe.model.values import ABSENT, IDENTITY, Pointer, as_list, frozen, is_blank, is_scalar, same, text
+from reapipe.model.words import likeness, singular
+
+HIDDEN = "@"
+"""Starts the name of a column that no answer shows."""
+VARIANT = "~"
+"""Stands before the number of a member that another view spells otherwise."""
+
+
+@dataclass(eq=False, repr=False)
+class Site:
+    """A place in a tool's answers where objects of one table appear."""
+
+    endpoint: Endpoint
+    pointer: Pointer
+    parent: Site | None = None
+    """The site of the rows that embed these."""
+    core: Pointer = ()
+    """The way from the object to the part that holds its key."""
+    key: tuple[str, ...] = ()
+    sightings: list[Sighting] = field(default_factory=list)
+    children: dict[Pointer, Site] = field(default_factory=dict)
+    kind: Kind = field(init=False)
+    columns: dict[Pointer, str] = field(default_factory=dict)
+    """The column that each member shows."""
+    empties: dict[Pointer, Json] = field(default_factory=dict)
+    """How a member spells an empty list, where that is not `[]`."""
+    conditions: dict[Pointer, Expr] = field(default_factory=dict)
+    """Members that appear only when the request asks for them."""
+    expansions: dict[Pointer, Expr] = field(default_factory=dict)
+    """Members that are a whole row when the request asks for it, and otherwise its key."""
+    stale: set[Pointer] = field(default_factory=set)
+    """Members of a write's answer that no read confirms."""
+    prefix: str = ""
+
+    @property
+    def listed(self) -> bool:
+        return "*" in self.pointer[len(self.parent.pointer) if self.parent else 0 :]
+
+    @property
+    def members(self) -> set[str]:
+        return {name for sighting in self.sightings for name in sighting.core}
+
+
+@dataclass(eq=False, repr=False)
+class Sighting:
+    call: Call
+    site: Site
+    value: Json
+    at: Pointer
+    holder: Sighting | None = None
+    entity: Entity = field(init=False)
+
+    @property
+    def core(self) -> dict[str, Json]:
+        return self.value[self.site.core[0]] if self.site.core else self.value  # type: ignore[no-any-return]
+
+
+@dataclass(eq=False, repr=False)
+class Link:
+    """A column that holds the identities of other rows."""
+
+    target: Kind
+    many: bool = False
+    on_delete: OnDelete = "clear"
+
+
+@dataclass(eq=False, repr=False)
+class Kind:
+    """A table in the making."""
+
+    name: str
+    key: tuple[str, ...]
+    sites: list[Site] = field(default_factory=list)
+    stable: bool = False
+    scoped: bool = False
+    """Whether a key only tells apart the rows of one parent."""
+    open: bool = False
+    """Whether rows take any member."""
+    aliases: set[str] = field(default_factory=set)
+    entities: list[Entity] = field(default_factory=list)
+    by_identity: dict[str, Entity] = field(default_factory=dict)
+    columns: dict[str, None] = field(default_factory=dict)
+    links: dict[str, Link] = field(default_factory=dict)
+    computed: dict[str, Expr] = field(default_factory=dict)
+    volatile: set[str] = field(default_factory=set)
+    """Columns that change with no call to account for it."""
+    identifying: list[str] = field(default_factory=list)
+    """Columns by which a request could name a row."""
+
+    @property
+    def noun(self) -> str:
+        return singular(self.name)
+
+    @property
+    def stored(self) -> list[str]:
+        return [column for column in self.columns if column not in self.computed]
+
+    def likeness(self, name: str) -> float:
+        return max(likeness(name, alias) for alias in (self.name, *self.aliases))
+
+    def add(self, identity: str, handle: Json) -> Entity:
+        entity = self.by_identity[identity] = Entity(self, identity, handle)
+        self.entities.append(entity)
+        return entity
+
+    def values(self, column: str) -> list[Json]:
+        """Each value that each row was seen to hold."""
+        return [value for entity in self.entities for value in entity.values(column)]
+
+    def usual(self, column: str) -> Json:
+        """The commonest value where values repeat, and otherwise an empty one."""
+        values = self.values(column)
+        counts = Counter(map(frozen, values))
+        commonest = max(values, key=lambda value: counts[frozen(value)], default=ABSENT)
+        empties = [value for value in values if is_blank(value) or value is False or same(value, 0)]
+        if len(counts) == 1 or (not empties and counts[frozen(commonest)] > 1):
+            return commonest
+        if empties:
+            return max(empties, key=lambda value: counts[frozen(value)])
+        return [] if isinstance(commonest, list) else None
+
+    def is_clock(self, column: str) -> bool:
+        return any(map(read_clock, self.values(column))) and column not in self.key
+
+    def equal(self, column: str, one: Json, other: Json) -> bool:
+        """Whether two values of a column say the same. References have no order of their own."""
+        if column in self.links:
+            return sorted(map(text, as_list(one))) == sorted(map(text, as_list(other)))
+        return same(one, other)
+
+    def handle(self, rows: Expr) -> Expr:
+        """What a reference to these rows holds."""
+        return Column(self.name, self.key[0] if self.stable else IDENTITY, rows)
+
+    def follow(self, column: str, row: Expr) -> Expr:
+        return Follow(self.links[column].target.name, Column(self.name, column, row))
+
+    def routes(self, depth: int = 2) -> Iterator[tuple[tuple[str, ...], Kind]]:
+        """The chains of single references that start here, the shortest first."""
+        level: list[tuple[tuple[str, ...], Kind]] = [((), self)]
+        for _ in range(depth):
+            level = [((*way, c), link.target) for way, kind in level for c, link in kind.links.items() if not link.many]
+            yield from level
+
+    def along(self, route: tuple[str, ...], row: Expr) -> Expr:
+        return self.links[route[0]].target.along(route[1:], self.follow(route[0], row)) if route else row
+
+
+@dataclass(eq=False, repr=False)
+class Entity:
+    """A row over its whole life."""
+
+    kind: Kind
+    identity: str
+    handle: Json
+    """What a reference to it holds."""
+    sightings: list[Sighting] = field(default_factory=list)
+    cells: dict[str, list[tuple[int, Json]]] = field(default_factory=dict)
+    """What each column was seen to hold, and when."""
+    born: Call | None = None
+    died: Call | None = None
+
+    def observe(self, column: str, time: int, value: Json) -> None:
+        self.kind.columns.setdefault(column)
+        seen = self.cells.setdefault(column, [])
+        place = bisect_right(seen, time, key=itemgetter(0))
+        if not place or seen[place - 1][0] != time:
+            insort(seen, (time, value), key=itemgetter(0))
+
+    def values(self, column: str) -> list[Json]:
+        seen = self.cells.get(column, [])
+        return [value for place, (_, value) in enumerate(seen) if not place or not same(seen[place - 1][1], value)]
+
+    def near(self, column: str, time: int) -> Json:
+        """The value last seen by this time, or else the first seen later."""
+        if not (seen := self.cells.get(column)):
+            return ABSENT
+        return seen[max(0, bisect_right(seen, time, key=itemgetter(0)) - 1)][1]
+
+    def reach(self, route: tuple[str, ...], time: int) -> Entity | None:
+        """The row at the end of a chain of references."""
+        entity: Entity | None = self
+        for column in route:
+            if entity and is_scalar(handle := entity.near(column, time)):
+                entity = entity.kind.links[column].target.by_identity.get(text(handle))
+            else:
+                return None
+        return entity
+
+    def referred(self) -> set[Entity]:
+        """Every row that it ever refers to."""
+        handles = ((link, one) for c, link in self.kind.links.items() for v in self.values(c) for one in as_list(v))
+        return {found for link, one in handles if (found := link.target.by_identity.get(text(one)))}
+
+
+@dataclass(eq=False, repr=False)
+class Binding:
+    """A part of a request that names rows."""
+
+    name: str
+    pointer: Pointer
+    kind: Kind
+    column: str
+    many: bool = False
+    under: tuple[Binding, tuple[str, ...]] | None = None
+    """An earlier binding whose row this one's belongs to, and the references that lead there."""
+    also: list[tuple[Pointer, str]] = field(default_factory=list)
+    """Further parts of the request that must equal a column."""
+
+    @property
+    def in_path(self) -> bool:
+        return self.pointer[0] == "path"
+
+    @property
+    def pointers(self) -> list[Pointer]:
+        return [self.pointer, *(pointer for pointer, _ in self.also)]
+
+    @property
+    def member(self) -> str:
+        return name_of(self.pointer[: self.pointer.index("*")] if "*" in self.pointer else self.pointer)
+
+    @property
+    def variable(self) -> Var:
+        return Var(self.name)
+
+    def lookup(self, value: Expr | None = None) -> Expr:
+        """The row, or the rows, that the request names."""
+        if self.many and value is None:
+            return Each(Input(self.pointer), apply("filled", self.lookup(Var("one")), Absent()), "one")
+        equal = [(self.column, value or Input(self.pointer)), *((c, Input(pointer)) for pointer, c in self.also)]
+        if self.under is None:
+            return apply("first", Rows(self.kind.name, tuple(equal)))
+        parent, route = self.under
+        return apply("first", belonging(self.kind, route, parent, tuple(equal)))
+
+
+def belonging(kind: Kind, route: tuple[str, ...], parent: Binding, equal: tuple[tuple[str, Expr], ...] = ()) -> Expr:
+    """The rows whose references lead to a bound row."""
+    if len(route) == 1:
+        return Rows(kind.name, (*equal, (route[0], apply("filled", parent.kind.handle(parent.variable), Absent()))))
+    reached = parent.kind.handle(kind.along(route, Var("row")))
+    return where(Rows(kind.name, equal), apply("eq", reached, parent.kind.handle(parent.variable)))

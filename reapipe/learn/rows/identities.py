@@ -1,0 +1,104 @@
+"""Tell which sightings are of one row, across parents and renames."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import pairwise
+
+from reapipe.learn import conventions
+from reapipe.learn.calls import Call
+from reapipe.learn.rows.drafts import Entity, Kind, Sighting, Site
+from reapipe.learn.rows.sites import key_of
+from reapipe.model.clocks import read_clock
+from reapipe.model.values import is_scalar
+
+Key = tuple[str, ...]
+
+
+def find_entities(kind: Kind, calls: Sequence[Call]) -> None:
+    sightings = sorted((s for site in kind.sites for s in site.sightings), key=lambda s: s.call.time)
+    depth = _scope_depth(sightings)
+    keys = {sighting: (*_scope(sighting)[:depth], *key_of(sighting)) for sighting in sightings}
+    renames = _renames(kind, calls, keys)
+    kind.scoped = depth > 0
+    kind.stable = len(kind.key) == 1 and not kind.scoped and not renames
+    live: dict[Key, Entity] = {}
+    for sighting in sightings:
+        while renames and renames[0][0] <= sighting.call.time:
+            _, old, new = renames.pop(0)
+            live = {tuple(_renamed(part, old, new) for part in key): entity for key, entity in live.items()}
+        if (key := keys[sighting]) not in live:
+            identity = key[0] if kind.stable else f"{kind.noun}-{len(kind.entities) + 1}"
+            live[key] = kind.add(identity, sighting.core[kind.key[0]] if kind.stable else identity)
+        sighting.entity = live[key]
+        sighting.entity.sightings.append(sighting)
+
+
+def _scope(sighting: Sighting) -> Key:
+    """The path's parameters, short of the one that names the row itself."""
+    values = tuple(sighting.call.inputs["path"].values())
+    return values[:-1] if values and _names_own_rows(sighting.site) else values
+
+
+@lru_cache(maxsize=64)
+def _names_own_rows(site: Site) -> bool:
+    """Whether the route's last parameter names the one row that its answers show."""
+    if site.parent or len({s.call for s in site.sightings}) < len(site.sightings):
+        return False
+    route_ends_there = not isinstance([part for part in site.endpoint.tool.segments if part][-1], str)
+    repeats = all(list(s.call.inputs["path"].values())[-1] == key_of(s)[-1] for s in site.sightings)
+    return repeats or (route_ends_there and not site.listed)
+
+
+def _scope_depth(sightings: Sequence[Sighting]) -> int:
+    """How many path parameters name the parent within which keys are unique, or 0 where they are global."""
+    tops = [sighting for sighting in sightings if not sighting.holder]
+    depth = min((len(_scope(sighting)) for sighting in tops), default=0)
+    if not depth or any(len(_scope(sighting)) < depth for sighting in sightings):
+        return 0
+    by_key = defaultdict(list)
+    for sighting in tops:
+        by_key[key_of(sighting)].append(sighting)
+    clashes = any(
+        _scope(one)[:depth] != _scope(other)[:depth] and _differ(one, other)
+        for same_key in by_key.values()
+        for one, other in pairwise(same_key)
+    )
+    chosen = any(s.call.writes and key_of(s)[0] in s.call.carried for s, *_ in by_key.values())
+    return depth if clashes or (chosen and len(tops) == len(sightings)) else 0
+
+
+def _differ(one: Sighting, other: Sighting) -> bool:
+    names = [n for n, v in one.core.items() if is_scalar(v) and n in other.core and n not in one.site.key]
+    names = [name for name in names if not read_clock(one.core[name])] or names
+    return sum(one.core[name] != other.core[name] for name in names) > len(names) / 3
+
+
+def _renames(kind: Kind, calls: Sequence[Call], keys: dict[Sighting, Key]) -> list[tuple[int, str, str]]:
+    """When a write carried a key that is never seen again, and another that was never seen before."""
+    first: dict[str, int] = {}
+    last: dict[str, int] = {}
+    for sighting, key in keys.items():
+        for part in key:
+            first.setdefault(part, sighting.call.time)
+            last[part] = sighting.call.time
+    renames = []
+    for call in calls:
+        if call.writes and _may_rename(call) and call.status != 201:
+            shown = {key_of(s)[-1] for s in call.sightings if s.site.kind is kind and not s.holder}
+            named = [
+                value for value in sorted(call.carried | shown) if value in first and conventions.is_distinctive(value)
+            ]
+            old = [value for value in named if last[value] < call.time and value in call.carried]
+            new = [value for value in named if first[value] >= call.time]
+            if len(old) == len(new) == 1:
+                renames.append((call.time, old[0], new[0]))
+    return renames
+
+
+def _may_rename(call: Call) -> bool:
+    return call.endpoint.tool.method in ("PUT", "PATCH") or call.endpoint.says(conventions.UPDATE_VERBS)
+
+
+def _renamed(part: str, old: str, new: str) -> str:
+    return new + part[len(old) :] if part == old or part.startswith(old + "/") else part

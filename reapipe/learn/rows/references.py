@@ -1,0 +1,110 @@
+"""Find the columns that identify a row, and the plain columns that refer to another."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from reapipe.jsontext import Json
+from reapipe.learn import conventions
+from reapipe.learn.rows.drafts import HIDDEN, VARIANT, Entity, Kind, Link
+from reapipe.model.values import ABSENT, as_list, is_blank, is_scalar, text
+from reapipe.model.words import likeness, stems
+
+
+def find_identifying(kind: Kind) -> None:
+    lists = defaultdict(list)
+    for sighting in (sighting for site in kind.sites if site.listed for sighting in site.sightings):
+        lists[sighting.call, sighting.site, sighting.holder].append(sighting.entity)
+    groups = list(dict.fromkeys(tuple(group) for group in lists.values() if len(group) > 1)) or [tuple(kind.entities)]
+    largest = sorted(groups, key=len)[-6:]
+
+    def identifies(column: str) -> bool:
+        values = kind.values(column)
+        if column in kind.links or not all(is_scalar(v) and v != "" for v in values) or kind.is_clock(column):
+            return False
+        held = [[row.near(column, 0) for row in group if column in row.cells] for group in largest]
+        return sum(len(set(group)) for group in held) >= 0.9 * sum(map(len, held))
+
+    kind.identifying = [*kind.key, *(c for c in kind.columns if c not in kind.key and identifies(c))]
+
+
+def holders(kind: Kind, column: str) -> dict[str, list[Entity]]:
+    """The rows that were ever seen with each value of a column."""
+    found = defaultdict(list)
+    for entity in kind.entities:
+        for spelt in dict.fromkeys(text(value) for value in entity.values(column) if is_scalar(value)):
+            found[spelt].append(entity)
+    return found
+
+
+def find_references(kinds: Sequence[Kind]) -> None:
+    targets = [(kind, column, holders(kind, column)) for kind in kinds for column in kind.identifying]
+    for kind in kinds:
+        for column in [column for column in kind.columns if column not in kind.links and (column,) != kind.key]:
+            values = [one for value in kind.values(column) for one in as_list(value) if not _is_nothing(one)]
+            if not values or not all(map(is_scalar, values)) or kind.is_clock(column):
+                continue
+            spelt = set(map(text, values))
+            merits = [(_merit(kind, column, spelt, *target), target) for target in targets]
+            merit, (target, by, rows) = max(merits, key=lambda pair: pair[0])
+            if merit >= 1:
+                _link(kind, column, target, by, rows)
+
+
+def _is_nothing(value: Json) -> bool:
+    return is_blank(value) or value == 0
+
+
+def _merit(kind: Kind, column: str, values: set[str], target: Kind, by: str, rows: dict[str, list[Entity]]) -> float:
+    found = sum(value in rows for value in values) / len(values)
+    if found < 0.5 or (target is kind and by == column) or conventions.has(column, conventions.COUNTS - {"number"}):
+        return 0
+    own = "_".join(
+        word for word in stems(column.partition(VARIANT)[0]) if word not in (*conventions.KEY_NAMES, *stems(by))
+    )
+    is_key = (by,) == target.key
+    named = target.likeness(own) if own else 0.0
+    if conventions.has(column, conventions.PEOPLE) and conventions.has(target.name, conventions.PEOPLE):
+        named = max(named, 0.6)
+    if target is kind:
+        named = float("parent" in stems(column) or (named >= 0.5 and not _mirrors(kind, column, by)))
+    if not any(map(conventions.is_distinctive, values)):
+        twin = any(link.target is target and _mirrors(kind, column, c) for c, link in kind.links.items())
+        suggests = conventions.names_key(column) or named == 1 or "parent" in stems(column) or "by" in stems(column)
+        return is_key * suggests * (found * (2 * named + 0.7 * conventions.names_key(column)) + twin)
+    if found < 0.9 and not (named and is_key) or any(len(rows.get(value, ())) > 1 for value in values):
+        return 0
+    shared = column not in kind.identifying or column in kind.key
+    random = all(map(conventions.looks_random, values)) and not _mirrors(kind, column, by)
+    alike = likeness(column, by) if shared and target is not kind and len(target.key) == 1 else 0
+    return found * (2 * named + random + 0.6 * alike + 0.5 * is_key + 0.3 * shared)
+
+
+def _mirrors(kind: Kind, column: str, other: str) -> bool:
+    """Whether two columns of a table hold the same value in every row."""
+    both = [entity for entity in kind.entities if column in entity.cells and other in entity.cells]
+    return bool(both) and all(text(e.cells[column][-1][1]) == text(e.cells[other][-1][1]) for e in both)
+
+
+def _link(kind: Kind, column: str, target: Kind, by: str, rows: dict[str, list[Entity]]) -> None:
+    many = any(isinstance(value, list) for value in kind.values(column))
+    if target.stable and (by,) == target.key:
+        kind.links[column] = Link(target, many)
+    else:
+        handles = {spelt: entities[0].handle for spelt, entities in rows.items()}
+        cells = [
+            (entity, time, [handles[text(v)] for v in as_list(value) if text(v) in handles])
+            for entity in kind.entities
+            for time, value in entity.cells.get(column, [])
+        ]
+        twins = (c for c, link in kind.links.items() if link.target is target and link.many == many)
+        if any(all(as_list(e.near(c, t)) == held for e, t, held in cells if e.near(c, t) is not ABSENT) for c in twins):
+            return
+        hidden = HIDDEN + (target.noun if HIDDEN + target.noun not in kind.columns and not many else column)
+        kind.links[hidden] = Link(target, many)
+        for entity, time, held in cells:
+            entity.observe(hidden, time, held if many else held[0] if held else None)
+    target.aliases.add(
+        conventions.nouns("_".join(w for w in stems(column) if w not in (*conventions.KEY_NAMES, *stems(by))))
+    )
+    if column in kind.identifying and (column,) != kind.key:
+        kind.identifying.remove(column)

@@ -1,0 +1,113 @@
+"""Candidates that choose between values, by a condition or from a table."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from reapipe.jsontext import Json
+from reapipe.learn import conventions
+from reapipe.learn.search.goals import Context, Fit, Goal, Offer, Source
+from reapipe.model.clocks import read_clock
+from reapipe.model.expressions import Const, Expr, If, Now, apply, walk
+from reapipe.model.values import ABSENT, IDENTITY, frozen, is_blank, text
+from reapipe.model.words import likeness
+
+
+class Condition(NamedTuple):
+    expr: Expr
+    about: Offer
+    holds: frozenset[int]
+    cost: float
+
+
+def split(goal: Goal) -> Iterator[Fit]:
+    """One expression where a condition holds, and another search for the rest."""
+    everything = frozenset(goal.wanted)
+    partial = sorted((fit for fit in goal.found if fit.wrong and fit.hits), key=lambda fit: (-len(fit.hits), fit.cost))
+    if not goal.splits or any(not fit.wrong for fit in goal.found):
+        return
+    cheapest = sorted(partial, key=lambda fit: fit.cost)
+    usable = [condition for condition in conditions(goal.context) if goal.allows(condition.about)]
+    rests: dict[frozenset[int], Fit] = {}
+    for fit in {fit.hits: fit for fit in reversed(partial[:3] + cheapest[:3])}.values():
+        options = [
+            (condition, side, negated)
+            for condition in usable
+            for negated in (False, True)
+            if (side := everything - condition.holds if negated else everything & condition.holds) and side <= fit.hits
+        ]
+        used = list(walk(fit.expr)) if options else []
+        priced = [(_price(goal, condition, used), condition, side, negated) for condition, side, negated in options]
+        widest = sorted(priced, key=lambda option: (-len(option[2]), option[0]))[:2]
+        for _, condition, side, negated in [*widest, *sorted(priced, key=lambda o: (o[0], -len(o[2])))[:1]]:
+            if side not in rests:
+                wanted = {index: value for index, value in goal.wanted.items() if index not in side}
+                rests[side] = goal.within(wanted, splits=goal.splits - 1).solve()
+            rest = rests[side]
+            branches = (rest.expr, fit.expr) if negated else (fit.expr, rest.expr)
+            cost = 1 + _price(goal, condition, [*used, *walk(rest.expr)]) + max(fit.cost, 0) + max(rest.cost, 0)
+            yield Fit(If(condition.expr, *branches), cost, side | rest.hits, rest.wrong)
+
+
+def _price(goal: Goal, condition: Condition, used: list[Json]) -> float:
+    related = condition.about.expr in used or likeness(condition.about.name, goal.name) > 0
+    return 0.2 + condition.cost / 10 if related else condition.cost
+
+
+def conditions(context: Context) -> list[Condition]:
+    """What tells some examples from the others."""
+    if "conditions" not in context.memo:
+        found = (condition for source in context.sources for condition in _conditions(context, source))
+        context.memo["conditions"] = [c for c in found if 0 < len(c.holds) < len(context.examples)]
+    return context.memo["conditions"]  # type: ignore[no-any-return]
+
+
+def _conditions(context: Context, source: Source) -> Iterator[Condition]:
+    offer, values = source
+    far = max(0.0, offer.cost - 1.5)
+
+    def condition(expr: Expr, test: Json, cost: float) -> Condition:
+        return Condition(expr, offer, frozenset(index for index, value in enumerate(values) if test(value)), cost + far)
+
+    if offer.sent and ABSENT in values:
+        yield condition(apply("sent", offer.expr), lambda value: value is not ABSENT, 3.5)
+    if any(isinstance(value, bool) for value in values):
+        yield condition(offer.expr, bool, 2 if offer.sent else 3)
+    elif any(is_blank(value) for value in values):
+        yield condition(apply("blank", offer.expr), is_blank, 3.6)
+    elif any(type(value) is int and value == 0 for value in values):
+        yield condition(offer.expr, bool, 3.6)
+    words = dict.fromkeys(value for value in values if isinstance(value, str) and value in context.enumerated)
+    for word in words if len(words) <= 6 and not offer.naming else ():
+        yield condition(
+            apply("eq", offer.expr, Const(word)), lambda value, word=word: value == word, 1.5 if offer.sent else 2.4
+        )
+    if not offer.sent and (clock := next(filter(None, map(read_clock, values)), None)):
+        past = apply("lt", offer.expr, Now(clock.format))
+        yield Condition(past, offer, frozenset(i for i, value in enumerate(context.evaluate(past)) if value), 2.4 + far)
+
+
+def lookup(goal: Goal) -> Iterator[Fit]:
+    """A learned table from one enumeration to another."""
+    rows = {index: id(goal.context.examples[index].call) for index in goal.wanted}
+    rows |= {
+        i: hash(row[IDENTITY])
+        for i in rows
+        if not goal.old and (row := goal.context.examples[i].scope.variables.get("row"))
+    }
+    for source in (
+        source for source in goal.sources if goal.varies and source.offer.cost < 2 and not source.offer.naming
+    ):
+        table: dict[str, list[Json]] = defaultdict(list)
+        for index, wanted in goal.wanted.items():
+            table[text(source.values[index])].append(wanted)
+        support = len({(rows[index], text(source.values[index])) for index in rows})
+        plain = all(conventions.is_word(key) or key.isdigit() for key in table) and ABSENT not in goal.wanted.values()
+        if (
+            2 < len(table) <= support / 2
+            and plain
+            and all(len(set(map(frozen, found))) == 1 for found in table.values())
+        ):
+            entries = {key: values[0] for key, values in table.items()}
+            expr = apply("lookup", source.offer.expr, Const(entries), Const(max(table.values(), key=len)[0]))
+            yield goal.judge(expr, source.offer.cost + 1.5 * len(table) - likeness(source.offer.name, goal.name))

@@ -1,0 +1,178 @@
+"""How each site spells a row."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from reapipe.jsontext import Json
+from reapipe.learn.reads.listings import Fields, Listing
+from reapipe.learn.reads.ordering import learn_order, pairs_of
+from reapipe.learn.rows.drafts import Kind, Sighting, Site
+from reapipe.learn.rows.tables import fresh_name
+from reapipe.learn.search.copies import literal
+from reapipe.learn.workshop import Workshop
+from reapipe.model.expressions import (
+    ROW,
+    Absent,
+    Before,
+    Column,
+    Expr,
+    Follow,
+    If,
+    Object,
+    Show,
+    Sorted,
+    SortKey,
+    apply,
+)
+from reapipe.model.values import ABSENT, IDENTITY, POSITION, REST, Pointer, is_blank, pick, same
+
+
+class Shaper:
+    """Builds shapes, and gives equal ones one name."""
+
+    def __init__(self, workshop: Workshop) -> None:
+        self._workshop = workshop
+        self._names: dict[Site, str] = {}
+        self._orders: dict[tuple[Kind, str], tuple[SortKey, ...]] = {}
+
+    def show(self, site: Site, rows: Expr) -> Expr:
+        if site not in self._names:
+            shapes = self._workshop.shapes
+            self._names[site] = name = fresh_name(site.kind.noun, {*shapes, *self._names.values()})
+            shape = self._object(site, ())
+            twin = next((other for other, known in shapes.items() if known == shape), None)
+            if twin and not any(self._recurs(child) is site for child in site.children.values()):
+                self._names[site] = twin
+            else:
+                shapes[name] = shape
+        return Show(self._names[site], rows)
+
+    def _object(self, site: Site, pointer: Pointer) -> Expr:
+        columns = site.columns | _unseen_members(site)
+        if pointer in columns:
+            return self._member(site, pointer, columns[pointer])
+        names = dict.fromkeys(str(p[len(pointer)]) for p in columns if p[: len(pointer)] == pointer)
+        rest = Column(site.kind.name, REST) if site.kind.open and pointer == site.core else None
+        whole: Expr = Object(tuple((name, self._object(site, (*pointer, name))) for name in names), rest)
+        inner = [site.conditions.get(p) for p in site.columns if p[: len(pointer)] == pointer]
+        if pointer and inner and inner[0] and all(condition == inner[0] for condition in inner):
+            return If(inner[0], whole)
+        blanks = [value for sighting in site.sightings if is_blank(value := pick(sighting.value, pointer))]
+        return apply("filled", whole, literal(blanks[0])) if pointer and blanks and blanks[0] != {} else whole
+
+    def _member(self, site: Site, pointer: Pointer, column: str) -> Expr:
+        kind = site.kind
+        cell: Expr = Column(kind.name, column)
+        value = self._as_it_was(site, pointer, cell) if pointer in site.stale else cell
+        if column in kind.links and (child := self._embedded(site, pointer, column)):
+            rows = kind.follow(column, ROW)
+            order = self._order(kind, column, child) if child.listed else ()
+            value = self.show(self._recurs(child) or child, Sorted(rows, order) if order else rows)
+            if ABSENT in kind.values(column) and not child.listed:
+                value = apply("filled", value, Absent())
+            if pointer in site.expansions:
+                value = If(site.expansions[pointer], value, cell)
+        if pointer in site.empties or (spelt := _empty_spelling(self._workshop, site, pointer, column)) != []:
+            value = apply("filled", value, literal(site.empties[pointer] if pointer in site.empties else spelt))
+        return If(site.conditions[pointer], value) if pointer in site.conditions else value
+
+    def _embedded(self, site: Site, pointer: Pointer, column: str) -> Site | None:
+        """The site of the rows that a member embeds. Where it was always empty here, another view's."""
+        shown = any(not is_blank(pick(sighting.value, pointer)) for sighting in site.sightings)
+        for other in (
+            [site]
+            if shown
+            else sorted(
+                site.kind.sites,
+                key=lambda other: (other.endpoint.reads != site.endpoint.reads, other.parent is not None),
+            )
+        ):
+            for at in (at for at, name in other.columns.items() if name == column):
+                if child := other.children.get(at) or other.children.get((*at, "*")):
+                    return child
+        return None
+
+    def _recurs(self, child: Site) -> Site | None:
+        """The enclosing site of a tree, whose children are spelt as it is."""
+        parent = child.parent
+        while parent and parent.kind is child.kind and parent.members == child.members:
+            if not (parent.parent and parent.parent.kind is child.kind and parent.parent.members == child.members):
+                return parent
+            parent = parent.parent
+        return None
+
+    def _order(self, kind: Kind, column: str, child: Site) -> tuple[SortKey, ...]:
+        """The key by which embedded rows are sorted, if every read agrees on one."""
+        if (kind, column) not in self._orders:
+            sites = [
+                c
+                for site in kind.sites
+                if site.endpoint.reads
+                for at, c in site.children.items()
+                if site.columns.get(at[:-1]) == column
+            ]
+            order = learn_order(Fields(self._workshop, child.kind), pairs := pairs_of(self._listings(sites)), most=1)
+            by_insertion = (
+                column in kind.computed
+                and [getattr(key.value, "name", "") for key in order.keys] == [POSITION]
+                and not order.keys[0].descending
+            )
+            self._orders[kind, column] = order.keys if pairs and not order.unexplained and not by_insertion else ()
+        return self._orders[kind, column]
+
+    def _listings(self, sites: list[Site]) -> Iterator[Listing]:
+        lists: dict[Sighting | None, list[Sighting]] = defaultdict(list)
+        for sighting in (sighting for site in sites for sighting in site.sightings):
+            lists[sighting.holder].append(sighting)
+        for sightings in {tuple(s.entity for s in found): found for found in lists.values() if len(found) > 1}.values():
+            scope = self._workshop.scope(sightings[0].call)
+            rows = (scope.state.tables[s.site.kind.name].get(s.entity.identity) for s in sightings)
+            yield Listing(sightings[0].call, scope, [row for row in rows if row])
+
+    def _as_it_was(self, site: Site, pointer: Pointer, cell: Expr) -> Expr:
+        """A member that a write answers with before it has caught up."""
+        old = Before(
+            Column(site.kind.name, site.columns[pointer], Follow(site.kind.name, Column(site.kind.name, IDENTITY)))
+        )
+        read = self._workshop.compile(old)
+        for sighting in site.sightings:
+            scope = self._workshop.scope(sighting.call, row={IDENTITY: sighting.entity.identity})
+            if not same(read(scope), pick(sighting.value, pointer)):
+                return cell
+        return old
+
+
+def _unseen_members(site: Site) -> dict[Pointer, str]:
+    """Members that other views of the same form show on some rows only, and that this one never had cause to."""
+    unseen: dict[Pointer, str] = {}
+    own = set(site.columns.values())
+    for other in site.kind.sites:
+        theirs = set(other.columns.values())
+        if other is not site and other.prefix == site.prefix and len(own & theirs) >= 0.7 * len(own):
+            for pointer, column in other.columns.items():
+                optional = (
+                    pointer in other.empties and other.empties[pointer] is ABSENT or ABSENT in site.kind.values(column)
+                )
+                inside = pointer[: len(other.core)] == other.core
+                if (
+                    column not in own
+                    and optional
+                    and (inside or site.core == other.core)
+                    and all(is_blank(s.entity.near(column, s.call.time)) for s in site.sightings)
+                ):
+                    at = (*site.core, *pointer[len(other.core) :]) if inside else pointer
+                    if not any(at[:n] in site.columns for n in range(len(at) + 1)):
+                        unseen[at] = column
+    return unseen
+
+
+def _empty_spelling(workshop: Workshop, site: Site, pointer: Pointer, column: str) -> Json:
+    """How a site that never showed an empty list would spell one: as its table's other views do, or its application."""
+    if any(pick(sighting.value, pointer) == [] for sighting in site.sightings):
+        return []
+    values = site.kind.values(column)
+    for other in site.kind.sites:
+        for at in (at for at, name in other.columns.items() if name == column):
+            if at in other.empties or any(pick(sighting.value, at) == [] for sighting in other.sightings):
+                return other.empties.get(at, [])
+    return workshop.empty_list if any(isinstance(value, list) for value in values) else []

@@ -1,0 +1,86 @@
+"""What every step of learning works with, once the timeline is laid out."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+from reapipe.engine.compiler import Compiler
+from reapipe.engine.scope import Scope
+from reapipe.engine.state import State
+from reapipe.jsontext import Json, dumps
+from reapipe.learn import conventions
+from reapipe.learn.calls import Call, Endpoint
+from reapipe.learn.rows.drafts import Kind
+from reapipe.learn.rows.timeline import Timeline
+from reapipe.learn.search.goals import Budget, Context, Example, Offer
+from reapipe.model.expressions import Expr
+from reapipe.model.program import Reference, Table
+from reapipe.model.values import ABSENT, REST, as_list
+
+
+class Workshop:
+    def __init__(self, endpoints: Sequence[Endpoint], timeline: Timeline, budget: Budget) -> None:
+        self.endpoints, self.timeline, self.budget = endpoints, timeline, budget
+        self.kinds = timeline.kinds
+        self.shapes: dict[str, Expr] = {}
+        self.fields: dict[Kind, dict[str, Expr]] = {}
+        self.unexplained: dict[Endpoint, list[str]] = {endpoint: [] for endpoint in endpoints}
+        self.assumed: dict[Endpoint, list[str]] = {endpoint: [] for endpoint in endpoints}
+        self.refresh()
+
+    def refresh(self) -> None:
+        """Compile from now on with what the tables have become."""
+        self.compile = Compiler(map(self.table, self.kinds), self.shapes)
+
+    def table(self, kind: Kind) -> Table:
+        references = {
+            column: Reference(link.target.name, link.many, link.on_delete, 0 if 0 in kind.values(column) else None)
+            for column, link in kind.links.items()
+        }
+        stored, fields = (*kind.stored, *[REST] * kind.open), self.fields.get(kind, {})
+        return Table(
+            kind.name,
+            kind.key,
+            kind.stable,
+            stored=stored,
+            computed=dict(kind.computed),
+            references=references,
+            fields=fields,
+        )
+
+    def scope(self, call: Call, state: State | None = None, **variables: Json) -> Scope:
+        """A call about to run, with its bindings worked out. A read sees whatever has drifted since the call before."""
+        before = self.timeline.before(call) if not call.endpoint.reads else self.timeline.after(call)
+        scope = Scope(before, call.inputs, call.record.started or 0)
+        for binding in call.endpoint.bindings:
+            scope.variables[binding.name] = self.compile(binding.lookup())(scope)
+        scope.variables |= variables
+        scope.state = state or before
+        return scope
+
+    def context(self, examples: Sequence[Example], offers: Iterable[Offer]) -> Context:
+        return Context(self.compile, self.budget, examples, list(offers), self.enumerated)
+
+    @cached_property
+    def empty_list(self) -> Json:
+        """How the application spells an empty list. One that leaves them out never shows `[]`."""
+        spellings = [spelt for kind in self.kinds for site in kind.sites for spelt in site.empties.values()]
+        answers = (call.answer for endpoint in self.endpoints for call in endpoint.successes)
+        return ABSENT if ABSENT in spellings and not any(b"[]" in dumps(a) for a in answers if a is not ABSENT) else []
+
+    @cached_property
+    def enumerated(self) -> frozenset[str]:
+        words: set[str] = set()
+        for kind in self.kinds:
+            for column in kind.columns:
+                values = Counter(
+                    one for value in kind.values(column) for one in as_list(value) if conventions.is_word(one)
+                )
+                if len(values) <= 8 and values.total() > len(values) and column not in kind.identifying:
+                    words.update(values)
+        return frozenset(words)
+
+
+def spread(items: Sequence[Json], most: int) -> list[Json]:
+    """At most so many items, evenly spaced."""
+    return list(items) if len(items) <= most else [items[place * len(items) // most] for place in range(most)]
