@@ -4,7 +4,11 @@ import gc
 import os
 import threading
 import time
+from collections.abc import Callable
 from functools import cache
+
+_FORKED: list[bool] = []
+"""Not empty in a worker, whose own children have another parent."""
 
 
 def processors() -> int:
@@ -17,21 +21,35 @@ def spare_the_collector() -> None:
     gc.set_threshold(200_000, 50, 50)
 
 
-def die_with_parent(*, forked: bool = False) -> None:
-    """In a worker, exit when the build is killed. The worker would otherwise wait for its next task for ever."""
-    import multiprocessing
-
-    if forked or multiprocessing.parent_process():
-        _watch(os.getpid())
-
-
-@cache
-def _watch(_pid: int) -> None:
-    parent = os.getppid()
+def take_forks_along() -> None:
+    """Have forked workers exit when this process is killed. They would otherwise wait for a task for ever."""
+    parent = os.getpid()  # Asked here, because it may be dead before a worker gets to ask.
 
     def wait() -> None:
         while os.getppid() == parent:
             time.sleep(0.2)
+
+    def in_child() -> None:
+        if not _FORKED:
+            _FORKED.append(True)
+            _exit_after(wait)
+
+    if hasattr(os, "register_at_fork"):
+        os.register_at_fork(after_in_child=in_child)
+
+
+@cache
+def die_with_parent() -> None:
+    """The same for a worker that was spawned, which has to call this itself."""
+    import multiprocessing
+
+    if parent := multiprocessing.parent_process():
+        _exit_after(parent.join)
+
+
+def _exit_after(wait: Callable[[], None]) -> None:
+    def watch() -> None:
+        wait()
         os._exit(1)
 
-    threading.Thread(target=wait, daemon=True).start()
+    threading.Thread(target=watch, daemon=True).start()

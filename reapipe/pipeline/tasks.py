@@ -7,7 +7,6 @@ enough to skip work, and why any number of builds can run at once.
 # mypy: disable-error-code="import-untyped"
 
 import inspect
-import os
 import sys
 from collections.abc import Callable, Collection, Iterator, Sequence
 from pathlib import Path
@@ -24,7 +23,7 @@ from reapipe.jsontext import Json
 from reapipe.pipeline.batch import Batch
 from reapipe.pipeline.goals import GOALS, perform
 from reapipe.pipeline.job import Job
-from reapipe.pipeline.processes import die_with_parent, processors, spare_the_collector
+from reapipe.pipeline.processes import die_with_parent, processors, spare_the_collector, take_forks_along
 from reapipe.pipeline.progress import Progress
 from reapipe.pipeline.stages import STAGES
 from reapipe.pipeline.terminal import printable, tell
@@ -146,8 +145,7 @@ class _Reporter(ConsoleReporter):  # type: ignore[misc]
                 wanted.add(name)
                 pending += tasks[name].task_dep
         self._progress = Progress(sum(_is_ours(name) and ":" in name for name in wanted), bar=len(self.batch.jobs) > 1)
-        if hasattr(os, "register_at_fork"):
-            os.register_at_fork(after_in_child=lambda: die_with_parent(forked=True))
+        take_forks_along()
 
     def execute_task(self, task: Task) -> None:
         if not _is_ours(task.name):
