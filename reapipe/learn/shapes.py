@@ -39,7 +39,7 @@ class Shaper:
         if site not in self._names:
             shapes = self._workshop.shapes
             self._names[site] = name = fresh_name(site.kind.noun, {*shapes, *self._names.values()})
-            shape = self._object(site, ())
+            shape = self._object(site, (), site.columns | _unseen_members(site))
             twin = next((other for other, known in shapes.items() if known == shape), None)
             if twin and not any(self._recurs(child) is site for child in site.children.values()):
                 self._names[site] = twin
@@ -47,13 +47,12 @@ class Shaper:
                 shapes[name] = shape
         return Show(self._names[site], rows)
 
-    def _object(self, site: Site, pointer: Pointer) -> Expr:
-        columns = site.columns | _unseen_members(site)
+    def _object(self, site: Site, pointer: Pointer, columns: dict[Pointer, str]) -> Expr:
         if pointer in columns:
             return self._member(site, pointer, columns[pointer])
         names = dict.fromkeys(str(p[len(pointer)]) for p in columns if p[: len(pointer)] == pointer)
         rest = Column(site.kind.name, REST) if site.kind.open and pointer == site.core else None
-        whole: Expr = Object(tuple((name, self._object(site, (*pointer, name))) for name in names), rest)
+        whole: Expr = Object(tuple((name, self._object(site, (*pointer, name), columns)) for name in names), rest)
         inner = [site.conditions.get(p) for p in site.columns if p[: len(pointer)] == pointer]
         if pointer and inner and inner[0] and all(condition == inner[0] for condition in inner):
             return If(inner[0], whole)

@@ -102,6 +102,8 @@ class Kind:
     """Columns that change with no call to account for it."""
     identifying: list[str] = field(default_factory=list)
     """Columns by which a request could name a row."""
+    known_values: dict[str, list[Json]] = field(default_factory=dict)
+    """What `values` has worked out since each column was last observed."""
 
     @property
     def noun(self) -> str:
@@ -121,7 +123,9 @@ class Kind:
 
     def values(self, column: str) -> list[Json]:
         """Each value that each row was seen to hold."""
-        return [value for entity in self.entities for value in entity.values(column)]
+        if column not in self.known_values:
+            self.known_values[column] = [value for entity in self.entities for value in entity.values(column)]
+        return self.known_values[column]
 
     def usual(self, column: str) -> Json:
         """The commonest value where values repeat, and otherwise an empty one."""
@@ -178,6 +182,7 @@ class Entity:
 
     def observe(self, column: str, time: int, value: Json) -> None:
         self.kind.columns.setdefault(column)
+        self.kind.known_values.pop(column, None)
         seen = self.cells.setdefault(column, [])
         place = bisect_right(seen, time, key=itemgetter(0))
         if not place or seen[place - 1][0] != time:

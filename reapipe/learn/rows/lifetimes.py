@@ -117,6 +117,7 @@ def _reborn(old: Entity, call: Call, calls: Sequence[Call]) -> None:
     kind = old.kind
     new = Entity(kind, old.identity, old.handle, born=call)
     kind.entities.append(new)
+    kind.known_values.clear()
     new.sightings = [sighting for sighting in old.sightings if sighting.call.time >= call.time]
     old.sightings = old.sightings[: len(old.sightings) - len(new.sightings)]
     for sighting in new.sightings:

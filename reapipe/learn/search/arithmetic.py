@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import permutations
 
+from reapipe.learn import conventions
 from reapipe.learn.search.copies import weighed
 from reapipe.learn.search.goals import Fit, Goal, Source
 from reapipe.model.clocks import read_clock
@@ -36,16 +37,21 @@ def shifted(goal: Goal) -> Iterator[Fit]:
 def combined(goal: Goal) -> Iterator[Fit]:
     """Two numbers together."""
     seed = goal.seeds[0]
-    sources = sorted(_numbers(goal), key=lambda source: source.offer.cost)[:16] if goal.varies or goal.old else []
+    telling = goal.old or (goal.varies and not conventions.is_trivial(goal.wanted[seed]))
+    sources = sorted(_numbers(goal), key=lambda source: source.offer.cost)[:12] if telling else []
     for one, other in permutations(sources, 2):
         for operation in _OPERATIONS:
             result = FUNCTIONS[operation](one.values[seed], other.values[seed])
             expr = apply(operation, one.offer.expr, other.offer.expr)
             cost = 1 + one.offer.cost + other.offer.cost + 2 * (len(goal.seeds) < 3 and goal.old not in (one, other))
-            if result == goal.wanted[seed]:
-                yield goal.judge(expr, cost)
-            if isinstance(result, float) and round(result, 2) == goal.wanted[seed]:
-                yield goal.judge(apply("round", expr, Const(2)), cost + 0.1)
+            exact = result == goal.wanted[seed]
+            if exact or (isinstance(result, float) and round(result, 2) == goal.wanted[seed]):
+                values = [FUNCTIONS[operation](a, b) for a, b in zip(one.values, other.values, strict=True)]
+                yield goal.judge(expr, cost, values)
+                if any(isinstance(value, float) for value in values):
+                    yield goal.judge(
+                        apply("round", expr, Const(2)), cost + 0.1, [FUNCTIONS["round"](v, 2) for v in values]
+                    )
 
 
 def _numbers(goal: Goal) -> list[Source]:
