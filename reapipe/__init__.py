@@ -1,1 +1,41 @@
-"""Turn a HAR recording into a stateful copy of an application's API."""
+"""Turn a HAR recording into a stateful copy of an application's API.
+
+These names are the public API, and all else is private. Each is imported on first use, so a command pays for none.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from reapipe.catalog import Result
+    from reapipe.library import load
+    from reapipe.refusal import Refusal
+    from reapipe.training.changes import Change
+    from reapipe.training.environment import Environment
+    from reapipe.training.episode import Episode, Score
+    from reapipe.training.snapshot import Snapshot
+    from reapipe.training.tasks import Task
+
+__all__ = ["Change", "Environment", "Episode", "Refusal", "Result", "Score", "Snapshot", "Task", "load"]
+
+_HOMES = {
+    "Change": "training.changes",
+    "Environment": "training.environment",
+    "Episode": "training.episode",
+    "Refusal": "refusal",
+    "Result": "catalog",
+    "Score": "training.episode",
+    "Snapshot": "training.snapshot",
+    "Task": "training.tasks",
+    "load": "library",
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'reapipe' has no attribute {name!r}")
+        return getattr(import_module(f"reapipe.{_HOMES[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return __all__

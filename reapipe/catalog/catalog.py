@@ -37,6 +37,15 @@ class ToolSpec(Struct, frozen=True):
         """Its entry in the card. MCP adds the annotations."""
         return {"name": self.name, "description": self.description, "inputSchema": self.input_schema}
 
+    def for_openai(self) -> dict[str, Json]:
+        """An item of `tools` for OpenAI's Chat Completions."""
+        function = {"name": self.name, "description": self.description, "parameters": copy.deepcopy(self.input_schema)}
+        return {"type": "function", "function": function}
+
+    def for_anthropic(self) -> dict[str, Json]:
+        """An item of `tools` for Anthropic's Messages."""
+        return {"name": self.name, "description": self.description, "input_schema": copy.deepcopy(self.input_schema)}
+
 
 class Catalog:
     """Tools hold no state: one catalog serves every episode of its environment."""
@@ -89,7 +98,7 @@ class Catalog:
             request, match = signature.request(arguments)
         except InvalidArguments as error:
             return failure("invalid-arguments", str(error))
-        return self._presenter.result(episode.call(request, match), signature.select, pointer or "")
+        return self._presenter.result(request, episode.call(request, match), signature.select, pointer or "")
 
     def arguments(self, request: Request) -> tuple[str, dict[str, Json]] | None:
         """The tool call that makes this request, or None when no tool of this catalog has its route."""

@@ -6,11 +6,12 @@ from urllib.parse import urlencode
 
 from msgspec import Struct
 
+from reapipe import jsontext
 from reapipe.catalog import selection
 from reapipe.catalog.portable import encode
 from reapipe.engine.answer import Answer
 from reapipe.jsontext import Json
-from reapipe.model.exchange import Record
+from reapipe.model.exchange import Record, Request
 
 Answers = Literal["full", "plain"]
 """`plain` shows an agent only what the application sent, and moves provenance to the result's `_meta`."""
@@ -30,9 +31,25 @@ class Result(Struct, frozen=True):
     """Whether reapipe refused the call. An error status of the application's is an ordinary result."""
     answer: Answer | None = None
     """The engine's whole answer, unless the call never reached it."""
+    request: Request | None = None
+    """What the call stood for."""
+
+    def __repr__(self) -> str:
+        return f"<Result {self.text[:200]}>"
+
+    @property
+    def status(self) -> int | None:
+        """The application's HTTP status, or None when reapipe refused the call."""
+        return self.content.get("status")
+
+    @property
+    def body(self) -> Json:
+        """The application's body, as a copy that is the caller's to change."""
+        return jsontext.loads(self.data).get("body")
 
     @property
     def text(self) -> str:
+        """What an agent is shown."""
         return self.data.decode()
 
 
@@ -48,12 +65,12 @@ class Presenter(Struct, frozen=True):
     answers: Answers
     limit: int
 
-    def result(self, answer: Answer, selector: str, pointer: str) -> Result:
+    def result(self, request: Request, answer: Answer, selector: str, pointer: str) -> Result:
         """`selector` names the argument that gave `pointer`."""
         response = answer.response
         if answer.source == "refused":
             meta = {"provenance": _UNTRUSTED | {"state": _state(answer)}}
-            return Result(response.body.value, encode(response.body.value), meta, True, answer)
+            return Result(response.body.value, encode(response.body.value), meta, True, answer, request)
         content: dict[str, Json] = {"status": response.status}
         if headers := {name: value[:_LINE_CHARACTERS] for name, value in response.headers if name != "content-type"}:
             content["headers"] = headers
@@ -72,7 +89,7 @@ class Presenter(Struct, frozen=True):
             del content["body"]
             content |= part
             data = encode(content)
-        return Result(content, data, meta, False, answer)
+        return Result(content, data, meta, False, answer, request)
 
     def _part(self, answer: Answer, selector: str, pointer: str) -> dict[str, Json]:
         """The selected part of the body if it fits, and otherwise an outline that says how to get it."""

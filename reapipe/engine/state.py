@@ -92,6 +92,10 @@ class RowSet:
         pairs = ((earlier.get(identity), self.get(identity)) for identity in identities)
         return [(old, new) for old, new in pairs if old is not new and old != new]
 
+    def layers(self) -> tuple[dict[str, Row], dict[str, Row | None]]:
+        """The base and the changes, by identity: what it takes to build these very rows again."""
+        return self._base.rows, self._changes
+
     def _changed(self, columns: Columns, values: Values) -> list[Row]:
         return [row for row in self._changes.values() if row and _holds(row, columns, values)]
 

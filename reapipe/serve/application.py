@@ -11,15 +11,15 @@ from reapipe import jsontext
 from reapipe.capture import Limits, bodies
 from reapipe.capture.headers import of_request
 from reapipe.engine.answer import Answer
-from reapipe.engine.environment import Episode
-from reapipe.model.exchange import Body, Request, Response
+from reapipe.model.exchange import Body, Request
 from reapipe.serve.limits import MAX_REQUEST_BYTES
-from reapipe.serve.loading import Served
+from reapipe.serve.session import Session
 from reapipe.serve.wire import JSON_HEADERS, Headers, Incoming, Reply
 
 _LIMITS = replace(Limits(), opaque_body_bytes=MAX_REQUEST_BYTES)
 _NO_BODY = Body()
 _JSON = "application/json"
+_USUAL_TYPES = {"text": "text/plain", "form": bodies.FORM, "binary": "application/octet-stream"}
 _ADDRESS_HEADERS = ("location", "content-location", "link")
 _TRANSPORT_HEADERS = ("content-length", "content-encoding", "transfer-encoding", "content-type", "connection")
 _COMMON_HEADERS = frozenset(
@@ -30,36 +30,23 @@ _UNSENDABLE = re.compile(r"[^\x20-\x7e]+")
 _GUESSES_SHOWN = 20
 
 
-def answer(served: Served, episode: Episode, incoming: Incoming) -> Reply:
+def answer(session: Session, incoming: Incoming) -> Reply:
     origin = incoming.headers.get(b"origin")
     if origin and incoming.scope["method"] == "OPTIONS" and b"access-control-request-method" in incoming.headers:
         return _preflight(incoming, origin)
-    given = call(served, episode, _request(incoming))
+    given = session.send(_request(incoming))
     response = given.response
-    headers = [(b"reapipe-source", _sendable(_source(given)))]
+    headers = [(b"reapipe-source", _sendable(provenance_of(given)))]
     for name, value in response.headers:
         if name in _ADDRESS_HEADERS:
-            value = _pointed_here(name, value, served.origin, incoming)
+            value = _pointed_here(name, value, session.served.origin, incoming)
         if name not in _TRANSPORT_HEADERS:
             headers.append((_sendable(name), _sendable(value)))
     if origin:
         headers += [(b"access-control-expose-headers", b", ".join(name for name, _ in headers)), *_allow(origin)]
     if response.body.kind not in ("empty", "unknown"):
-        headers += _content_headers(response.body.kind, response.body.media_type)
-    return Reply(response.status, _content(response.body), headers)
-
-
-def call(served: Served, episode: Episode, request: Request) -> Answer:
-    """Answer a request to the application. HEAD is a GET unless it was recorded, and a tool left out has no route."""
-    router = served.environment.router
-    match = router.match(request)
-    if match is None and request.method == "HEAD":
-        match = router.match(request := replace(request, method="GET"))
-    if match and match.tool.name not in served.catalog and match.tool in served.environment.tools:
-        error = {"error": "not-served", "message": f"--include or --exclude left out {match.tool.name}."}
-        response = Response(501, body=Body("json", error, "application/json"))
-        return Answer(response, "refused", match.tool.name, reason="not-served")
-    return episode.call(request, match)
+        headers += _content_headers(response.body.kind, media_type_of(response.body))
+    return Reply(response.status, content_of(response.body), headers)
 
 
 def _request(incoming: Incoming) -> Request:
@@ -76,7 +63,7 @@ def _request(incoming: Incoming) -> Request:
     return Request(scope["method"], incoming.path, query, body, of_request(headers))
 
 
-def _source(given: Answer) -> str:
+def provenance_of(given: Answer) -> str:
     """For example `recording; reason=query-body; record=12; exact=false`."""
     text: str = given.source
     if given.view:
@@ -116,7 +103,7 @@ def _allow(origin: bytes) -> list[tuple[bytes, bytes]]:
     ]
 
 
-def _content(body: Body) -> bytes:
+def content_of(body: Body) -> bytes:
     match body.kind:
         case "json" | "multipart":
             return body.prefix.encode() + jsontext.dumps(body.value)
@@ -129,11 +116,15 @@ def _content(body: Body) -> bytes:
     return b""
 
 
+def media_type_of(body: Body) -> str:
+    """That of `content_of(body)`."""
+    usual = _USUAL_TYPES.get(body.kind, _JSON)
+    return usual if body.kind == "multipart" else body.media_type or usual
+
+
 @lru_cache(64)
-def _content_headers(kind: str, recorded: str) -> Headers:
+def _content_headers(kind: str, media_type: str) -> Headers:
     """A browser that opens a captured page must not run it: its scripts could reach the data plane."""
-    usual = {"text": "text/plain", "form": bodies.FORM, "binary": "application/octet-stream"}.get(kind, _JSON)
-    media_type = usual if kind == "multipart" else recorded or usual
     if media_type == _JSON:
         return JSON_HEADERS
     if media_type.startswith("text/") and kind != "binary":

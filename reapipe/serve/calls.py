@@ -6,9 +6,9 @@ from functools import cache
 
 from reapipe import jsontext
 from reapipe.catalog.results import failure
-from reapipe.engine.environment import Episode
 from reapipe.jsontext import Json
 from reapipe.serve.loading import Served
+from reapipe.serve.session import Session
 
 _log = logging.getLogger(__name__)
 
@@ -28,11 +28,11 @@ def _version() -> str:
 
 
 def call_tool(
-    served: Served, episode: Episode, name: str, arguments: Mapping[str, Json], meta: Mapping[str, Json] | None = None
+    session: Session, name: str, arguments: Mapping[str, Json], meta: Mapping[str, Json] | None = None
 ) -> bytes:
     """The JSON of a `CallToolResult`. `meta` is added to its `_meta`."""
     try:
-        result = served.catalog.call(episode, name, arguments)
+        result = session.call(name, arguments)
     except Exception:
         _log.exception("Failed to answer a call of %r", name)
         result = failure("internal-error", "reapipe failed to answer. Its log has the cause.")

@@ -2,7 +2,7 @@
 
 from reapipe.jsontext import Json
 from reapipe.serve.data_plane import OPERATIONS
-from reapipe.serve.loading import Served
+from reapipe.serve.session import Session
 
 _FORMAT = "rea-state/v1"
 _INTAKE = {
@@ -18,18 +18,18 @@ _INTAKE = {
 }
 
 
-def card(served: Served) -> dict[str, Json]:
+def card(session: Session) -> dict[str, Json]:
     """Its URLs are relative to wherever the site is mounted, as the framework reads them."""
-    has_state = served.environment.model is not None
+    has_state = session.served.environment.model is not None
     return {
-        "name": served.name,
+        "name": session.served.name,
         "protocolVersion": "1.0",
         "url": "/agentenv",
         "preferredTransport": "JSONRPC",
         "additionalInterfaces": [{"url": "/mcp", "transport": "mcp"}],
         "capabilities": {
             "extensions": [_INTAKE] if has_state else None,
-            "tools": [tool.listing() for tool in served.catalog.tools],
+            "tools": [tool.listing() for tool in session.tools],
             "operations": list(OPERATIONS) if has_state else [],
         },
         "children_environments": None,

@@ -7,10 +7,11 @@ import asyncio
 
 from reapipe import jsontext
 from reapipe.catalog.samples import quoted
-from reapipe.engine.environment import Episode, InvalidState
+from reapipe.engine.environment import InvalidState
 from reapipe.jsontext import Json
 from reapipe.serve import limits, wire
 from reapipe.serve.intake import CallFailed, read_document
+from reapipe.serve.session import Session
 from reapipe.serve.wire import JSON_HEADERS, Incoming, Reply, rejection, rpc_error
 
 OPERATIONS = ("data/reset", "data/add", "data/get")
@@ -20,8 +21,8 @@ _Causes = list[asyncio.Future[Json]]
 
 
 class DataPlane:
-    def __init__(self, episode: Episode, stopping: asyncio.Event) -> None:
-        self._episode, self._stopping = episode, stopping
+    def __init__(self, session: Session, stopping: asyncio.Event) -> None:
+        self._session, self._stopping = session, stopping
         self._turn = asyncio.Lock()
 
     async def __call__(self, incoming: Incoming) -> Reply:
@@ -71,20 +72,20 @@ class DataPlane:
         return jsontext.dumps({"jsonrpc": "2.0", "id": _id(message), "result": result})
 
     async def _perform(self, method: str, params: Json, causes: _Causes) -> Json:
-        if method not in OPERATIONS or self._episode.environment.model is None:
-            why = "" if self._episode.environment.model else " This environment replays, so it has no state."
+        if method not in OPERATIONS or self._session.served.environment.model is None:
+            why = "" if self._session.served.environment.model else " This environment replays, so it has no state."
             raise CallFailed(wire.METHOD_NOT_FOUND, f"There is no method {quoted(method)}.{why}")
         self._check_not_cancelled(causes)
         if method == "data/get":
-            return {"parts": [{"kind": "data", "data": self._episode.dump()}]}
+            return {"parts": [{"kind": "data", "data": self._session.dump()}]}
         if method == "data/reset":
-            self._episode.reset()
+            self._session.reset()
             return {}
         reading = asyncio.ensure_future(read_document(params))
         try:
             await asyncio.wait([reading, *causes], return_when=asyncio.FIRST_COMPLETED)
             self._check_not_cancelled(causes)
-            self._episode.load(reading.result(), limits.MAX_STATE_BYTES)
+            self._session.load(reading.result())
         except InvalidState as error:
             raise CallFailed(wire.INVALID_PARAMS, f"The state is invalid at {error}", path=error.pointer) from error
         except RecursionError as error:

@@ -10,10 +10,9 @@ from msgspec import UNSET, Struct, UnsetType, field
 
 from reapipe import jsontext
 from reapipe.catalog.portable import is_shallow
-from reapipe.engine.environment import Episode
 from reapipe.jsontext import Json
 from reapipe.serve.calls import call_tool, server_info
-from reapipe.serve.loading import Served
+from reapipe.serve.session import Session
 from reapipe.serve.wire import JSON_HEADERS, Incoming, Reply
 
 _HANDSHAKE_VERSIONS = (None, b"2024-11-05", b"2025-03-26", b"2025-06-18", b"2025-11-25")
@@ -68,7 +67,7 @@ class _Call(_Closed):
 _decode = msgspec.json.Decoder(_Call).decode
 
 
-def answer(served: Served, episode: Episode, incoming: Incoming) -> Reply | None:
+def answer(session: Session, incoming: Incoming) -> Reply | None:
     """The reply, or None when the request is the SDK's to judge. In that case nothing has run."""
     headers = incoming.headers
     if (
@@ -82,13 +81,13 @@ def answer(served: Served, episode: Episode, incoming: Incoming) -> Reply | None
     except (msgspec.DecodeError, ValueError, RecursionError):
         return None
     name, arguments, meta = call.params.name, call.params.arguments, call.params.meta
-    if name not in served.catalog or not is_shallow(arguments, incoming.body):
+    if not session.offers(name) or not is_shallow(arguments, incoming.body):
         return None
     if headers.get(b"mcp-protocol-version") in _HANDSHAKE_VERSIONS and meta.version is UNSET:
-        result = call_tool(served, episode, name, arguments)
+        result = call_tool(session, name, arguments)
     elif _has_envelope(call, headers):
-        stamp = {f"{_RESERVED}serverInfo": server_info(served)}
-        result = b'{"resultType":"complete",' + call_tool(served, episode, name, arguments, stamp)[1:]
+        stamp = {f"{_RESERVED}serverInfo": server_info(session.served)}
+        result = b'{"resultType":"complete",' + call_tool(session, name, arguments, stamp)[1:]
     else:
         return None
     return Reply(200, b'{"jsonrpc":"2.0","id":%b,"result":%b}' % (jsontext.dumps(call.id), result), JSON_HEADERS)

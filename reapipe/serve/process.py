@@ -17,6 +17,7 @@ from reapipe.serve.guard import Guard
 from reapipe.serve.loading import Served
 from reapipe.serve.log import logging_to_stderr
 from reapipe.serve.options import Options
+from reapipe.serve.session import Session
 from reapipe.serve.site import MCP_PATH, Site
 
 _log = logging.getLogger(__name__)
@@ -65,7 +66,7 @@ async def _over_http(served: Served, options: Options) -> int:
         guard = Guard(listener.getsockname()[0], names, options.allow_origins)
         facts = {"url": base + MCP_PATH, "name": served.name, "tools": len(served.catalog.tools)}
         _log.info("MCP transport listening", extra={"facts": facts | ({"http": base} if options.http else {})})
-        await listen(App(Site(served, http=options.http, stopping=stopping), guard), listener, stopping)
+        await listen(App(Site(Session(served), http=options.http, stopping=stopping), guard), listener, stopping)
         print(_stopped(served, received[0], base + MCP_PATH), flush=True)
     return 128 + received[0]
 
@@ -82,7 +83,7 @@ async def _over_stdio(served: Served) -> int:
 
         facts = {"name": served.name, "tools": len(served.catalog.tools)}
         _log.info("MCP transport reading stdin", extra={"facts": facts})
-        await serve_stdio(served, served.environment.start())
+        await serve_stdio(Session(served))
     print(_stopped(served, None), file=sys.stderr, flush=True)
     return 0
 

@@ -9,9 +9,8 @@ from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 
 from reapipe import jsontext
 from reapipe.catalog.portable import encode
-from reapipe.engine.environment import Episode
 from reapipe.serve.calls import call_tool, server_info
-from reapipe.serve.loading import Served
+from reapipe.serve.session import Session
 from reapipe.serve.wire import Incoming, Message, Reply
 
 INSTRUCTIONS = (
@@ -21,7 +20,7 @@ INSTRUCTIONS = (
 )
 
 
-async def answer(served: Served, episode: Episode, incoming: Incoming) -> Reply:
+async def answer(session: Session, incoming: Incoming) -> Reply:
     """Answer one POST. MCP is served without sessions, so nothing of the SDK's outlives the request."""
     unread: list[Message] = [{"type": "http.request", "body": incoming.body}]
     reply = Reply(500)
@@ -36,29 +35,29 @@ async def answer(served: Served, episode: Episode, incoming: Incoming) -> Reply:
         else:
             reply.body += message.get("body", b"")
 
-    manager = StreamableHTTPSessionManager(_server(served, episode), json_response=True, stateless=True)
+    manager = StreamableHTTPSessionManager(_server(session), json_response=True, stateless=True)
     async with manager.run():
         await manager.handle_request(incoming.scope, receive, send)
     return reply
 
 
-async def serve_stdio(served: Served, episode: Episode) -> None:
+async def serve_stdio(session: Session) -> None:
     """Serve until stdin closes."""
-    server = _server(served, episode)
+    server = _server(session)
     async with stdio_server() as (reader, writer):
         await server.run(reader, writer, server.create_initialization_options())
 
 
-def _server(served: Served, episode: Episode) -> Server[Any]:
+def _server(session: Session) -> Server[Any]:
     async def on_list_tools(_context: object, _params: object) -> types.ListToolsResult:
-        tools = [tool.listing() | {"annotations": tool.annotations} for tool in served.catalog.tools]
+        tools = [tool.listing() | {"annotations": tool.annotations} for tool in session.tools]
         return types.ListToolsResult.model_validate(jsontext.loads(encode({"tools": tools})))
 
     async def on_call_tool(_context: object, params: types.CallToolRequestParams) -> types.CallToolResult:
-        result = call_tool(served, episode, params.name, params.arguments or {})
+        result = call_tool(session, params.name, params.arguments or {})
         return types.CallToolResult.model_validate(jsontext.loads(result))
 
-    info = server_info(served)
+    info = server_info(session.served)
     return Server(
         info["name"],
         version=info["version"],

@@ -3,11 +3,10 @@
 import asyncio
 
 from reapipe.catalog.portable import encode
-from reapipe.engine.environment import Episode
 from reapipe.serve import application, fast_lane
 from reapipe.serve.card import card
 from reapipe.serve.data_plane import DataPlane
-from reapipe.serve.loading import Served
+from reapipe.serve.session import Session
 from reapipe.serve.wire import JSON_HEADERS, Incoming, Reply, only, rejection
 
 MCP_PATH = "/mcp"
@@ -16,18 +15,11 @@ DATA_PATH = "/agentenv"
 
 
 class Site:
-    def __init__(
-        self,
-        served: Served,
-        episode: Episode | None = None,
-        *,
-        http: bool = False,
-        stopping: asyncio.Event | None = None,
-    ) -> None:
+    def __init__(self, session: Session, *, http: bool = False, stopping: asyncio.Event | None = None) -> None:
         """`http` adds the application's own routes. Setting `stopping` cancels pending data-plane calls."""
-        self.served, self.episode = served, episode or served.environment.start()
+        self.session = session
         self._http = http
-        self._data_plane = DataPlane(self.episode, stopping or asyncio.Event())
+        self._data_plane = DataPlane(session, stopping or asyncio.Event())
 
     async def __call__(self, incoming: Incoming) -> Reply:
         path, method = incoming.path, incoming.scope["method"]
@@ -36,14 +28,14 @@ class Site:
         if path == DATA_PATH:
             return await self._data_plane(incoming) if method == "POST" else only("POST")
         if path == CARD_PATH:
-            return Reply(200, encode(card(self.served)), JSON_HEADERS) if method in ("GET", "HEAD") else only("GET")
+            return Reply(200, encode(card(self.session)), JSON_HEADERS) if method in ("GET", "HEAD") else only("GET")
         if self._http:
-            return application.answer(self.served, self.episode, incoming)
+            return application.answer(self.session, incoming)
         return rejection(404, f"MCP is at {incoming.prefix}{MCP_PATH}. --http adds the application's own routes.")
 
     async def _mcp(self, incoming: Incoming) -> Reply:
-        if reply := fast_lane.answer(self.served, self.episode, incoming):
+        if reply := fast_lane.answer(self.session, incoming):
             return reply
         from reapipe.serve import sdk  # slower to import than all the rest together
 
-        return await sdk.answer(self.served, self.episode, incoming)
+        return await sdk.answer(self.session, incoming)

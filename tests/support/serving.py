@@ -11,6 +11,7 @@ import httpx
 
 from reapipe.pipeline.sources import resolve
 from reapipe.serve.app import App
+from reapipe.serve.session import Session
 from reapipe.serve.site import Site
 from tests.support.har import entry, write_har
 
@@ -44,7 +45,7 @@ def served_from(folder, *entries, **options):
 
 def client_of(served, guard=None, **options):
     """An async httpx client of a fresh site, with no socket between them."""
-    transport = httpx.ASGITransport(App(Site(served, **options), guard))
+    transport = httpx.ASGITransport(App(Site(Session(served), **options), guard))
     return httpx.AsyncClient(transport=transport, base_url="http://127.0.0.1:8000")
 
 

@@ -1,0 +1,33 @@
+"""`reapipe.load`: the way in from Python."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from reapipe.catalog import MAX_RESULT_BYTES, Answers
+from reapipe.engine.environment import Writes
+from reapipe.serve.loading import load_bundle
+from reapipe.training.environment import Environment
+
+
+def load(
+    source: str | os.PathLike[str],
+    *,
+    name: str | None = None,
+    writes: Writes | None = None,
+    include: Sequence[str] = (),
+    exclude: Sequence[str] = (),
+    answers: Answers = "plain",
+    max_result_bytes: int = MAX_RESULT_BYTES,
+    cache: str | os.PathLike[str] | None = None,
+) -> Environment:
+    """Load a bundle, or build a capture through the cache. The options are those of `reapipe serve`."""
+    if (path := Path(source)).is_dir():
+        served = load_bundle(path, name=name, writes=writes, include=include, exclude=exclude)
+    else:
+        from reapipe.pipeline.sources import resolve  # a bundle loads without the pipeline
+
+        served = resolve(path, cache=cache and Path(cache), name=name, writes=writes, include=include, exclude=exclude)
+    return Environment(replace(served, catalog=served.catalog.presented(answers=answers, limit=max_result_bytes)))

@@ -1,0 +1,1 @@
+"""Episodes, tasks and rewards for training and evaluating agents."""

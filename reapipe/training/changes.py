@@ -1,0 +1,52 @@
+"""How two states differ."""
+
+from collections.abc import Iterator
+from typing import Literal
+
+from msgspec import Struct
+
+from reapipe import jsontext
+from reapipe.engine.state import State
+from reapipe.jsontext import Json
+from reapipe.model.values import ABSENT, IDENTITY, POSITION, REST, Row, same
+
+
+class Change(Struct, frozen=True):
+    """One row that was created, updated or deleted. An update shows only the columns that differ."""
+
+    kind: Literal["created", "updated", "deleted"]
+    table: str
+    row: str
+    """Its identity, by which other rows' columns refer to it."""
+    before: dict[str, Json]
+    after: dict[str, Json]
+
+
+def changes(earlier: State, later: State) -> list[Change]:
+    found = []
+    for table, old, new in _differences(earlier, later):
+        before, after = _columns(old), _columns(new)
+        if not (old and new):
+            found.append(Change("created" if new else "deleted", table, (old or new)[IDENTITY], before, after))
+        elif differing := {
+            name for name in before | after if not same(*(r.get(name, ABSENT) for r in (before, after)))
+        }:
+            before, after = ({name: row[name] for name in row if name in differing} for row in (before, after))
+            found.append(Change("updated", table, new[IDENTITY], before, after))
+    return found
+
+
+def written_bytes(earlier: State, later: State) -> int:
+    """The size, as JSON, of the rows that the later state holds anew."""
+    return 0 if later is earlier else sum(len(jsontext.dumps(new)) for _, _, new in _differences(earlier, later))
+
+
+def _differences(earlier: State, later: State) -> Iterator[tuple[str, Row, Row]]:
+    for table, rows in later.tables.items():
+        if rows is not earlier.tables[table]:
+            pairs = [(old or {}, new or {}) for old, new in rows.differences(earlier.tables[table])]
+            yield from ((table, *pair) for pair in sorted(pairs, key=lambda pair: (pair[0] or pair[1])[POSITION]))
+
+
+def _columns(row: Row) -> dict[str, Json]:
+    return {name: value for name, value in row.items() if not name.startswith(IDENTITY)} | dict(row.get(REST, {}))
