@@ -51,6 +51,9 @@ def _may_be_computed(workshop: Workshop, kind: Kind, column: str) -> bool:
         return False
     if normal(column) in ("email", "name", "title") and not any(entity.born for entity in kind.entities):
         return False
+    addressed = any(b.kind is kind and b.column == column for endpoint in workshop.endpoints for b in endpoint.bindings)
+    if addressed and " " not in "".join(map(text, kind.values(column))) and normal(column) in conventions.NATURAL_KEYS:
+        return len(kind.key) > 1
     values = kind.values(column)
     return len(set(map(frozen, values))) > 1 or not all(map(conventions.is_trivial, values)) and len(values) < 3
 
@@ -115,7 +118,7 @@ def _offers(workshop: Workshop, kind: Kind) -> Iterator[Offer]:
         for _, _, condition in (
             list(choices(other))[:12] if any(link.target is other for link in kind.links.values()) else ()
         ):
-            yield Offer(other.handle(narrowed(rows, condition)), other.name, 2.6, plain=True)
+            yield Offer(other.handle(narrowed(rows, condition)), other.name, 2.6, plain=True, refers=other)
     for column in kind.columns:
         if (link := kind.links.get(column)) and link.many:
             yield from aggregates(link.target, kind.follow(column, ROW), 2.3)
@@ -123,18 +126,18 @@ def _offers(workshop: Workshop, kind: Kind) -> Iterator[Offer]:
             yield from _totals_within(kind, column)
     for column, link in kind.links.items():
         if not link.many:
-            yield Offer(link.target.handle(kind.follow(column, ROW)), column, 1.55, plain=True)
+            yield Offer(link.target.handle(kind.follow(column, ROW)), column, 1.55, plain=True, refers=link.target)
 
 
 def _reference_lists(kind: Kind, other: Kind, rows: Rows) -> Iterator[Offer]:
     """All the referring rows, the newest, and the newest of each group."""
-    yield Offer(other.handle(rows), other.name, 1.5, plain=True)
+    yield Offer(other.handle(rows), other.name, 1.5, plain=True, refers=other)
     if any(link.target is other for link in kind.links.values()):
-        yield Offer(other.handle(apply("last", rows)), f"last_latest_{other.name}", 2.2, plain=True)
+        yield Offer(other.handle(apply("last", rows)), f"last_latest_{other.name}", 2.2, plain=True, refers=other)
         for column in dict.fromkeys(column for column, *_ in choices(other)):
             group = Rows(rows.table, (*rows.where, (column, Var("group"))))
             newest = Each(apply("distinct", Column(other.name, column, rows)), apply("last", group), "group")
-            yield Offer(other.handle(newest), f"latest_{other.name}", 2.5, plain=True)
+            yield Offer(other.handle(newest), f"latest_{other.name}", 2.5, plain=True, refers=other)
     for column in [c for c in other.stored if c not in other.links and other.is_clock(c) or c in other.identifying][:6]:
         yield Offer(
             Column(other.name, column, apply("last", rows)), f"last_latest_{other.noun}_{column}", 3, plain=True
@@ -183,15 +186,10 @@ def _primacy(kind: Kind, column: str) -> tuple[int, ...]:
 
 
 def _best(workshop: Workshop, kind: Kind, column: str, context: Context, wanted: dict[int, Json]) -> Fit:
-    link, kinds = kind.links.get(column), {kind.name: kind for kind in workshop.kinds}
     barred = _dependants(workshop.kinds, kind, column) | _rival_clocks(kind, column)
-    allowed = {
-        id(offer)
-        for offer in context.offers
-        if barred.isdisjoint(context.memo["reads"][id(offer)])
-        and (not link or _refers_to(kinds, offer.expr) is link.target)
-    }
-    options = {"unordered": True, "splits": 0, "nesting": 0} if link else {"nesting": 4}
+    allowed = {id(offer) for offer in context.offers if barred.isdisjoint(context.memo["reads"][id(offer)])}
+    plain = column in kind.links or kind.is_clock(column) or conventions.has(column, conventions.COUNTS)
+    options = {"unordered": column in kind.links, "splits": 0, "nesting": 0} if plain else {"nesting": 4}
     return search(context, wanted, column, kind=kind, allows=lambda offer: id(offer) in allowed, **options)
 
 
@@ -220,13 +218,6 @@ def _rival_clocks(kind: Kind, column: str) -> set[tuple[str, str]]:
         for other in beside
         if any((c := read_clock(v)) and c.format in formats for v in kind.values(other))
     }
-
-
-def _refers_to(kinds: dict[str, Kind], expr: Expr) -> Kind | None:
-    if not isinstance(expr, Column):
-        return None
-    kind = kinds[expr.table]
-    return link.target if (link := kind.links.get(expr.name)) else kind if expr == kind.handle(expr.of) else None
 
 
 def _is_convincing(

@@ -69,6 +69,8 @@ def names_key(name: str) -> bool:
 def looks_random(value: Json) -> bool:
     if not isinstance(value, str) or not re.fullmatch(r"[\w+/=-]{8,}", value, re.A) or read_clock(value):
         return False
+    if re.fullmatch(r"(?:[A-Z]?[a-z]{2,}+[_-]?|[A-Z]{2,}+[_-])++[A-Z]*\d*", value):
+        return False
     switches = len(re.findall(r"(?=\d[a-zA-Z]|[a-zA-Z]\d|[a-z][A-Z])", value))
     return (
         bool(UUID.fullmatch(value)) or switches >= max(3, min(len(value), 32) // 8) or len(value) >= 16 <= switches * 8

@@ -27,9 +27,14 @@ def row_offers(kind: Kind, row: Expr, cost: float = 1.5, hops: int = 2, prefix: 
     for column in kind.columns:
         expr, name = Column(kind.name, column, row), column.partition(VARIANT)[0]
         link = kind.links.get(column)
-        hidden = link is not None and not link.target.stable
+        target = link.target if link else kind if kind.stable and (column,) == kind.key else None
         yield Offer(
-            expr, prefix + name, cost + 0.05 * (VARIANT in column), naming=column in kind.identifying, plain=hidden
+            expr,
+            prefix + name,
+            cost + 0.05 * (VARIANT in column),
+            naming=column in kind.identifying,
+            plain=bool(link),
+            refers=target,
         )
         if link and hops and not link.many and not (column in kind.computed and hops < 2):
             yield from row_offers(link.target, kind.follow(column, row), cost + 0.4, hops - 1, f"{name.strip(HIDDEN)}_")
@@ -40,7 +45,7 @@ def row_offers(kind: Kind, row: Expr, cost: float = 1.5, hops: int = 2, prefix: 
             for member in members_of(kind, column):
                 yield Offer(Get(expr, (member,)), f"{name}_{member}", cost + 0.3)
     if not kind.stable and kind.key:
-        yield Offer(Column(kind.name, IDENTITY, row), prefix + kind.noun, cost, plain=True)
+        yield Offer(Column(kind.name, IDENTITY, row), prefix + kind.noun, cost, plain=True, refers=kind)
 
 
 def members_of(kind: Kind, column: str) -> list[str]:

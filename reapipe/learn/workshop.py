@@ -50,12 +50,11 @@ class Workshop:
 
     def scope(self, call: Call, state: State | None = None, **variables: Json) -> Scope:
         """A call about to run, with its bindings worked out. A read sees whatever has drifted since the call before."""
-        before = self.timeline.before(call) if not call.endpoint.reads else self.timeline.after(call)
-        scope = Scope(before, call.inputs, call.record.started or 0)
+        state = state or (self.timeline.after(call) if call.endpoint.reads else self.timeline.before(call))
+        scope = Scope(state, call.inputs, call.record.started or 0)
         for binding in call.endpoint.bindings:
             scope.variables[binding.name] = self.compile(binding.lookup())(scope)
         scope.variables |= variables
-        scope.state = state or before
         return scope
 
     def context(self, examples: Sequence[Example], offers: Iterable[Offer]) -> Context:
@@ -76,7 +75,7 @@ class Workshop:
                 values = Counter(
                     one for value in kind.values(column) for one in as_list(value) if conventions.is_word(one)
                 )
-                if len(values) <= 8 and values.total() > len(values) and column not in kind.identifying:
+                if len(values) <= 8 and values.total() >= 1.4 * len(values) and column not in kind.identifying:
                     words.update(values)
         return frozenset(words)
 

@@ -12,7 +12,7 @@ from reapipe.learn.rows.references import holders
 from reapipe.learn.rows.tables import fresh_name
 from reapipe.model.tools import Parameter
 from reapipe.model.values import ABSENT, Pointer, as_list, is_blank, is_scalar, text
-from reapipe.model.words import likeness, normal, stems
+from reapipe.model.words import likeness, normal, stems, words
 
 Use = tuple[Call, Pointer]
 _RESERVED = {"row", "new", "item", "one", "page", "limit", "created", "group"}
@@ -47,7 +47,8 @@ class Addresser:
             kind, column = target
             many = any(isinstance(call.sent(pointer), list) for call in endpoint.successes)
             binding = Binding(kind.noun, pointer, kind, column, many)
-            binding.name = kind.noun if binding.in_path or _is_sole_key(pointer) else normal(binding.member)
+            plain = binding.in_path or set(stems(binding.member)) <= {*stems(kind.name), *stems(column), "id"}
+            binding.name = kind.noun if plain and not many else "_".join(words(binding.member)) or kind.name
             binding.name = fresh_name(binding.name, _RESERVED | {other.name for other in endpoint.bindings})
             binding.under = self._parent(endpoint, binding)
             named = {call: self._resolve(binding, call) for call in endpoint.calls}

@@ -97,7 +97,8 @@ class Cutter:
         if self._drifts(seen):
             kind.volatile.add(name)
         verdicts = {c: self._compare(kind, c, seen) for c in variants if _suits(kind, c, seen, child)}
-        for column in sorted(verdicts, key=lambda c: 4 * len(verdicts[c][1]) - len(verdicts[c][0])):
+        kin = {c for other in kind.sites if _place(other) == _place(site) for c in other.columns.values()}
+        for column in sorted(verdicts, key=lambda c: (4 * len(verdicts[c][1]) - len(verdicts[c][0]), c not in kin)):
             agreed, clashes = verdicts[column]
             rows = {entity for entity, _ in clashes} - {entity for entity, _ in agreed}
             if (not rows and len(clashes) <= len(agreed) / 4) or column in kind.volatile:
@@ -145,6 +146,11 @@ class Cutter:
         steps = [(row, a, b) for row, cells in by_row.items() for a, b in pairwise(cells) if a[0] != b[0]]
         quiet = [same(a[1], b[1]) for row, a, b in steps if self._writes[a[0] + 1] == self._writes[b[0] + 1]]
         return quiet.count(False) > len(quiet) / 2
+
+
+def _place(site: Site) -> tuple[Kind | None, Pointer]:
+    """Where in which table's rows a site lies."""
+    return (site.parent.kind, site.pointer[len(site.parent.pointer) :]) if site.parent else (None, ())
 
 
 def column_name(site: Site, pointer: Pointer) -> str:

@@ -63,6 +63,8 @@ def _merit(kind: Kind, column: str, values: set[str], target: Kind, by: str, row
     )
     is_key = (by,) == target.key
     named = target.likeness(own) if own else 0.0
+    if column.partition(VARIANT)[0] == by and target.likeness(by) and conventions.names_key(by):
+        named = 1.0
     if conventions.has(column, conventions.PEOPLE) and conventions.has(target.name, conventions.PEOPLE):
         named = max(named, 0.6)
     if target is kind:

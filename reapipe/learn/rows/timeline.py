@@ -15,7 +15,7 @@ from reapipe.learn.rows.drafts import Entity, Kind
 from reapipe.learn.rows.insertion import insertion_order
 from reapipe.learn.rows.steps import Step, steps_between
 from reapipe.model.clocks import read_clock
-from reapipe.model.values import ABSENT, IDENTITY, POSITION, Row
+from reapipe.model.values import ABSENT, IDENTITY, POSITION, Row, is_blank
 from reapipe.model.words import likeness
 
 
@@ -114,13 +114,8 @@ class Timeline:
         kind = entity.kind
         for column, cells in entity.cells.items():
             start = entity.born.time if entity.born else -1
-            first, value = cells[0]
-            self._first[entity, column] = value
-            early = [call for call in self._suspects[entity] if start < call.time <= first and call.writes]
-            if column not in kind.key and any(self._affinity(c, entity, column, Step.whole(value))[1] for c in early):
-                if not (entity.born and self._affinity(entity.born, entity, column, Step.whole(value))[1]):
-                    self._first[entity, column] = self.usual[kind][column]
-                    cells = [(start, self.usual[kind][column]), *cells]
+            self._first[entity, column] = self._at_first(entity, column)
+            cells = [(start, self._first[entity, column]), *cells]
             for old, new in pairwise(cells):
                 if not kind.equal(column, old[1], new[1]):
                     yield (
@@ -134,6 +129,24 @@ class Timeline:
                             if old[0] < c.time <= new[0] and (c.writes or c.time < new[0])
                         ],
                     )
+
+    def _at_first(self, entity: Entity, column: str) -> Json:
+        """What a cell began as: what it was first seen to hold, less whatever a write had put there by then."""
+        time, value = entity.cells[column][0]
+        early = [
+            call for call in self._suspects[entity] if call.time <= time and call.writes and call is not entity.born
+        ]
+
+        def was_written(step: Step) -> bool:
+            step = step._replace(marks=step.marks - {entity.identity})
+            given = entity.born and self._affinity(entity.born, entity, column, step)[1]
+            return not given and any(self._affinity(call, entity, column, step)[1] for call in early)
+
+        if column in entity.kind.key or not early or is_blank(value):
+            return value
+        if isinstance(value, list):
+            return [item for item in value if not was_written(Step.whole(item))]
+        return self.usual[entity.kind][column] if was_written(Step.whole(value)) else value
 
     def _attribute(
         self, entity: Entity, column: str, old: tuple[int, Json], new: tuple[int, Json], suspects: list[Call]

@@ -14,6 +14,7 @@ Unit = Callable[[Goal], Iterable[Fit]]
 UNITS: tuple[tuple[Unit, float], ...] = (
     (copies.constant, 0),
     (copies.copy, 0),
+    (branches.optional, 0),
     (generated.clock, 0.8),
     (copies.respelling, 0.5),
     (copies.reclocked, 0.5),
@@ -37,7 +38,7 @@ UNITS: tuple[tuple[Unit, float], ...] = (
 )
 """Each unit, with the score that a fit must reach for the unit to be skipped."""
 
-_ESSENTIAL = 3
+_ESSENTIAL = 4
 """How many units still run once the budget is spent."""
 
 

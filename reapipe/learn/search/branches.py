@@ -8,7 +8,7 @@ from reapipe.jsontext import Json
 from reapipe.learn import conventions
 from reapipe.learn.search.goals import Context, Fit, Goal, Offer, Source
 from reapipe.model.clocks import read_clock
-from reapipe.model.expressions import Const, Expr, If, Now, apply, walk
+from reapipe.model.expressions import Apply, Const, Expr, If, Now, apply, walk
 from reapipe.model.values import ABSENT, IDENTITY, frozen, is_blank, text
 from reapipe.model.words import likeness
 
@@ -18,6 +18,26 @@ class Condition(NamedTuple):
     about: Offer
     holds: frozenset[int]
     cost: float
+
+
+def optional(goal: Goal) -> Iterator[Fit]:
+    """One expression where a like-named part of the request is sent, and another where it is not."""
+    for source in goal.context.sources if goal.splits else ():
+        if (
+            source.offer.sent
+            and ABSENT in source.values
+            and likeness(source.offer.name, goal.name.rpartition(".")[2]) >= 0.5
+        ):
+            given = {index: value for index, value in goal.wanted.items() if source.values[index] is not ABSENT}
+            if 0 < len(given) < len(goal.wanted):
+                others = {index: value for index, value in goal.wanted.items() if index not in given}
+                then, otherwise = (goal.within(part, splits=goal.splits - 1).solve() for part in (given, others))
+                if goal.old and then.expr == goal.old.offer.expr:
+                    then = goal.within(given, old=None, splits=0).solve()
+                if source.offer.expr in walk(then.expr):
+                    expr = If(apply("sent", source.offer.expr), then.expr, otherwise.expr)
+                    cost = max(then.cost, 0) + otherwise.cost / 4 - 0.1
+                    yield Fit(expr, cost, then.hits | otherwise.hits, then.wrong + otherwise.wrong)
 
 
 def split(goal: Goal) -> Iterator[Fit]:
@@ -50,8 +70,11 @@ def split(goal: Goal) -> Iterator[Fit]:
 
 
 def _price(goal: Goal, condition: Condition, used: list[Json]) -> float:
-    related = condition.about.expr in used or likeness(condition.about.name, goal.name) > 0
-    return 0.2 + condition.cost / 10 if related else condition.cost
+    guards = condition.about.expr in used and not (
+        isinstance(condition.expr, Apply) and condition.expr.function == "eq"
+    )
+    alike = likeness(condition.about.name, goal.name)
+    return 0.2 + condition.cost / 10 if guards or 0 < alike < 1 else condition.cost
 
 
 def conditions(context: Context) -> list[Condition]:
@@ -69,6 +92,8 @@ def _conditions(context: Context, source: Source) -> Iterator[Condition]:
     def condition(expr: Expr, test: Json, cost: float) -> Condition:
         return Condition(expr, offer, frozenset(index for index, value in enumerate(values) if test(value)), cost + far)
 
+    if offer.cost > 2.5 or offer.refers and not offer.refers.stable:
+        return
     if offer.sent and ABSENT in values:
         yield condition(apply("sent", offer.expr), lambda value: value is not ABSENT, 3.5)
     if any(isinstance(value, bool) for value in values):
@@ -82,7 +107,7 @@ def _conditions(context: Context, source: Source) -> Iterator[Condition]:
         yield condition(
             apply("eq", offer.expr, Const(word)), lambda value, word=word: value == word, 1.5 if offer.sent else 2.4
         )
-    if not offer.sent and (clock := next(filter(None, map(read_clock, values)), None)):
+    if not offer.sent and not far and (clock := next(filter(None, map(read_clock, values)), None)):
         past = apply("lt", offer.expr, Now(clock.format))
         yield Condition(past, offer, frozenset(i for i, value in enumerate(context.evaluate(past)) if value), 2.4 + far)
 
@@ -96,7 +121,9 @@ def lookup(goal: Goal) -> Iterator[Fit]:
         if not goal.old and (row := goal.context.examples[i].scope.variables.get("row"))
     }
     for source in (
-        source for source in goal.sources if goal.varies and source.offer.cost < 2 and not source.offer.naming
+        source
+        for source in goal.sources
+        if goal.varies and goal.splits and source.offer.cost < 1.9 and not source.offer.naming
     ):
         table: dict[str, list[Json]] = defaultdict(list)
         for index, wanted in goal.wanted.items():

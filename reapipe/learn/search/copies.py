@@ -22,8 +22,9 @@ def _each(*steps: tuple[Json, ...]) -> tuple[Transform, ...]:
 
 
 _OF_TEXT = (
-    *_each(("number",), ("boolean",), ("slug",), ("lower",), ("upper",), ("capitalize",), ("strip",), ("squeeze",)),
-    *_each(("slug", "_"), ("slug", "-", "ascii"), ("slug", "-", "any"), ("strip", "#"), ("strip", "/"), ("parse",)),
+    *_each(("number",), ("boolean",), ("lower",), ("upper",), ("capitalize",), ("strip",), ("squeeze",)),
+    *_each(("strip", "#"), ("strip", "/"), ("slug",), ("slug", "_"), ("slug", "-", "ascii"), ("slug", "-", "any")),
+    *_each(("parse",)),
     *_each(("split", ","), ("split", " "), ("head", "/"), ("tail", "/"), ("tail", "."), ("head", "@"), ("tail", "@")),
     *_each(("size",), ("count",), ("word_count",), ("escape",), ("untag",), ("quote",), ("base64",), ("list",)),
     *_each(("digest", "md5"), ("digest", "sha1"), ("digest", "sha256")),
@@ -40,7 +41,7 @@ TRANSFORMS: dict[type, tuple[Transform, ...]] = {
         *_each(("count",), ("first",), ("last",), ("distinct",), ("join", ","), ("join", ", "), ("join", " ")),
         (("blank",), ("not",)),
     ),
-    dict: _each(("print",), ("print", " "), ("list",), ("count",)),
+    dict: _each(("print",), ("print", " "), ("list",)),
     type(None): (*_each(("blank",)), (("blank",), ("not",))),
 }
 
@@ -80,7 +81,7 @@ def _holders(goal: Goal) -> list[Source]:
     if goal.unordered or (goal.kind and goal.name in goal.kind.links):
         return [s for s in goal.sources if any(goal.matches(s.values[seed], goal.wanted[seed]) for seed in goal.seeds)]
     found = (source for seed in goal.seeds for source in goal.context.holding(seed).get(frozen(goal.wanted[seed]), ()))
-    return [source for source in {id(source): source for source in found}.values() if goal.allows(source.offer)]
+    return [source for source in {id(source): source for source in found}.values() if goal.admits(source.offer)]
 
 
 def weighed(goal: Goal, source: Source, fit: Fit) -> Iterator[Fit]:
@@ -104,13 +105,14 @@ def respelling(goal: Goal) -> Iterator[Fit]:
         if goal.old:
             candidates += [(goal.old, t) for t, value in _spellings(goal.old.values[seed]) if same(value, wanted)]
         for source, transform in candidates[:60]:
-            if (id(source), str(transform)) not in tried and (source is goal.old or goal.allows(source.offer)):
+            if (id(source), str(transform)) not in tried and (source is goal.old or goal.admits(source.offer)):
                 tried.add((id(source), str(transform)))
                 values = [
                     run(value, transform) if index in goal.wanted else value
                     for index, value in enumerate(source.values)
                 ]
                 cost = source.offer.cost + (0.3 if is_scalar(wanted) and transform[0][0] in ("text", "number") else 0.7)
+                cost -= 0.1 * (transform[0][0] == "slug" and likeness(goal.name, "slug handle key") > 0)
                 if transform[0][0] in ("size", "count", "word_count", "blank", "not") and len(goal.seeds) < 3:
                     cost += 1.5 * (likeness(source.offer.name, goal.name) == 0 or source is goal.old)
                 yield from weighed(goal, source, goal.judge(transformed(source.offer.expr, transform), cost, values))

@@ -32,8 +32,8 @@ def clock(goal: Goal) -> Iterator[Fit]:
     calls = {index: goal.context.examples[index].call for index in clocks}
     moved = [i for i in clocks if not goal.old or not same(goal.old.values[i], goal.wanted[i])]
     gaps = {i: clocks[i].seconds - started for i in moved if (started := calls[i].record.started) is not None}
-    hits = [i for i in clocks if calls[i].stamped(goal.wanted[i], _CLOCK_SLACK if i in moved else 0.05)]
-    yield goal.fit(Now(clock_format(goal)), 1.2, hits + [index for index in moved if index not in gaps])
+    hits = [i for i in clocks if calls[i].stamped(goal.wanted[i], _CLOCK_SLACK if i in moved else 0)]
+    yield goal.fit(Now(clock_format(goal)), 0.9, hits + [index for index in moved if index not in gaps])
     if gaps and abs(gap := gaps[min(gaps)]) > _CLOCK_SLACK:
         near = [index for index in gaps if abs(gaps[index] - gap) < _CLOCK_SLACK]
         rounded = round(gap / 900) * 900

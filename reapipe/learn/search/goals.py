@@ -49,6 +49,8 @@ class Offer(NamedTuple):
     """Whether it identifies a row, and so may well turn up inside a text."""
     plain: bool = False
     """Whether it is only worth using as it is."""
+    refers: Kind | None = None
+    """The table whose identities it gives."""
 
 
 class Source(NamedTuple):
@@ -133,7 +135,17 @@ class Goal:
 
     @cached_property
     def sources(self) -> list[Source]:
-        return [source for source in self.context.sources if self.allows(source.offer)] + [self.old] * bool(self.old)  # type: ignore[list-item]
+        usable = [source for source in self.context.sources if self.admits(source.offer)]
+        return [*usable, self.old] if self.old else usable
+
+    def admits(self, offer: Offer) -> bool:
+        """Whether an offer may give this value. A reference is only ever taken from one to the same table."""
+        link = self.kind.links.get(self.name) if self.kind else None
+        if link is None:
+            return self.allows(offer) and (offer.refers is None or offer.refers.stable)
+        return self.allows(offer) and (
+            offer.refers is link.target or (offer.sent and not offer.refers and link.target.stable)
+        )
 
     @cached_property
     def seeds(self) -> list[int]:

@@ -32,6 +32,7 @@ def _part(goal: Goal, wholes: Mapping[int, Json], pointer: Pointer, name: str) -
     old = goal.old and Source(
         goal.old.offer._replace(expr=Get(goal.old.offer.expr, pointer)), [pick(v, pointer) for v in goal.old.values]
     )
+    old = old if isinstance(pointer[0], str) else None
     wanted = {index: pick(value, pointer) for index, value in wholes.items()}
     return goal.within(wanted, name=name, kind=None, old=old, unordered=False, nesting=goal.nesting - 1).solve()
 
@@ -41,7 +42,8 @@ def _whole(goal: Goal, wholes: Mapping[int, Json], parts: Sequence[Fit], expr: E
         return
     missed = {index: sum(index not in part.hits for part in parts) / len(parts) for index in wholes}
     wrong = len(goal.wanted) - len(wholes) + sum(0.3 + 0.7 * share for share in missed.values() if share)
-    cost = 1.4 + max(0.0, max(part.cost for part in parts) - 2) + min(0.4, 0.05 * len(parts))
+    forgets = isinstance(expr, Items) and goal.old is not None and any(goal.old.values)
+    cost = 1.4 + 1.5 * forgets + max(0.0, max(part.cost for part in parts) - 2) + min(0.4, 0.05 * len(parts))
     yield Fit(expr, cost, frozenset(index for index, share in missed.items() if not share), wrong)
 
 
@@ -61,7 +63,7 @@ def mapped(goal: Goal) -> Iterator[Fit]:
             inner = goal.within(
                 wanted, context=context, kind=None, old=None, unordered=False, nesting=goal.nesting - 2, splits=1
             ).solve()
-            if _uses_item(inner.expr):
+            if _uses_item(inner.expr) and inner.expr != Var("one"):
                 failed = {index for place, (index, _, _) in enumerate(pairs) if place not in inner.hits}
                 expr = Each(source.offer.expr, inner.expr, "one")
                 empty = goal.judge(expr, 0, [[] if v in ([], None) else ABSENT for v in source.values]).hits

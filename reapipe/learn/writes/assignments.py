@@ -114,14 +114,11 @@ def _take(result: Assignments, column: str, fit: Fit) -> None:
 
 def _offers(workshop: Workshop, endpoint: Endpoint, kind: Kind, inserts: bool) -> Iterable[Offer]:
     for binding in endpoint.bindings:
-        rows = binding.variable if binding.in_path else binding.lookup()
-        yield Offer(
-            binding.kind.handle(rows),
-            binding.member if not binding.in_path else binding.kind.noun,
-            0.7,
-            sent=True,
-            plain=True,
-        )
+        rows, name = (binding.variable, binding.kind.noun) if binding.in_path else (binding.lookup(), binding.member)
+        outer = any(other.under and other.under[0] is binding for other in endpoint.bindings)
+        varies = len({text(call.sent(binding.pointer)) for call in endpoint.successes}) > 1
+        cost = 3.1 if outer and not varies and binding.under is None and len(endpoint.bindings) > 2 else 0.7
+        yield Offer(binding.kind.handle(rows), name, cost, sent=True, plain=True, refers=binding.kind)
     yield from request_offers(endpoint)
     stored = set(kind.stored)
     for row, cost in ((NEW, 1.45), (ROW, 1.55))[: 1 if inserts else 2]:

@@ -68,7 +68,7 @@ class Plan:
 
 
 def learn_plan(workshop: Workshop, endpoint: Endpoint, calls: Sequence[Call]) -> Plan:
-    plan = Plan(endpoint, {call: workshop.scope(call) for call in calls})
+    plan = Plan(endpoint, {call: workshop.scope(call, workshop.timeline.before(call)) for call in calls})
     born = _by_kind((call, entity) for call in calls for entity in workshop.timeline.born.get(call, []))
     _learn_deletes(workshop, plan)
     changed = _by_kind(_changed(workshop, plan))
@@ -176,7 +176,7 @@ def _learn_inserts(
 
 
 def _made_offers(kind: Kind, row: Expr) -> Iterator[Offer]:
-    yield Offer(kind.handle(row), kind.noun, 0.7, sent=True, plain=True)
+    yield Offer(kind.handle(row), kind.noun, 0.7, sent=True, plain=True, refers=kind)
     yield from row_offers(kind, row, 1.55, hops=0)
 
 
@@ -221,7 +221,9 @@ def _item_offers(plan: Plan, pointer: Pointer) -> Iterator[Offer]:
         value = Get(ITEM, inner[len(pointer) + 1 :])
         yield Offer(value, name_of(inner), 0.9, sent=True)
         for binding in (binding for binding in plan.endpoint.bindings if binding.pointer == inner):
-            yield Offer(binding.kind.handle(binding.lookup(value)), name_of(inner), 0.7, sent=True, plain=True)
+            yield Offer(
+                binding.kind.handle(binding.lookup(value)), name_of(inner), 0.7, True, plain=True, refers=binding.kind
+            )
 
 
 def _learn_upsert(

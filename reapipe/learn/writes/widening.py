@@ -38,6 +38,7 @@ def widen(workshop: Workshop, plans: Sequence[Plan]) -> dict[Plan, dict[str, Jso
         if envelope := envelopes.get(step):
             known = {column: expr for other in (*kin, step) for column, expr in spellings.get(other, {}).items()}
             members[plan] |= _accept_others(workshop, step, envelope, known, kin)
+        _copy_the_rest(step)
         _touch(step)
         _follow_states(step)
         _keep_unique(step)
@@ -68,7 +69,9 @@ def _envelope(step: Step) -> Expr | None:
     """The object whose members a write stores under their own names."""
     found = Counter[Pointer]()
     for column, expr in step.assignments.values.items():
-        for part in _sent_parts(expr):
+        for part in (
+            _sent_parts(expr) if ROW not in walk(_core(expr)) or column not in step.assignments.kind.links else ()
+        ):
             pointer = part.pointer if isinstance(part, Input) else ("item", *part.pointer)  # type: ignore[union-attr]
             names = [name for name in pointer if name != "*"]
             for depth in range(1, len(pointer)):
@@ -197,8 +200,9 @@ def _accept_others(
             continue
         present = assignments.values.get(column)
         parts = _sent_parts(taken)
+        addresses = any(Input(b.under[0].pointer) in parts for b in assignments.endpoint.bindings if b.under)
         if (
-            (column in kind.key and not assignments.inserts)
+            ((column in kind.key or addresses) and not assignments.inserts)
             or not parts
             or (present and parts[0] in _sent_parts(present))
         ):
@@ -229,6 +233,16 @@ def _is_open(kind: Kind, steps: Sequence[Step]) -> bool:
     return len(sparse) >= 2 and len(sparse) >= len(sent) / 2
 
 
+def _copy_the_rest(step: Step) -> None:
+    """An insert that copies a row also copies the columns that happened to be constant."""
+    assignments, kind = step.assignments, step.assignments.kind
+    for binding in (b for b in assignments.endpoint.bindings if b.kind is kind and assignments.inserts and not b.many):
+        copies = {column: Column(kind.name, column, binding.variable) for column in assignments.values}
+        if any(copy in walk(assignments.values[column]) for column, copy in copies.items() if column not in kind.links):
+            for column in (column for column, value in list(assignments.values.items()) if isinstance(value, Const)):
+                assignments.adopt(column, copies[column])
+
+
 def _touch(step: Step) -> None:
     """An update that sends something moves a clock named for it, unless an example shows that it does not."""
     assignments = step.assignments
@@ -242,7 +256,7 @@ def _touch(step: Step) -> None:
             fits = [fit for fit in clock(goal) if not fit.wrong] if goal else []
             if fits and assignments.values:
                 assignments.values[column] = fits[0].expr
-            elif not goal and assignments.endpoint.tool.method in ("PUT", "PATCH") and _envelope(step):
+            elif not goal and assignments.values:
                 assignments.values[column] = e.Now(_format(assignments.kind, column))
 
 
