@@ -29,9 +29,9 @@ class Router:
     """A tree of templates for each method. A literal is tried before a parameter, and a parameter takes any value."""
 
     def __init__(self, tools: Iterable[Tool]) -> None:
-        self._tools = tuple(tools)
+        self.tools = tuple(tools)
         self._roots: dict[str, _Node] = {}
-        for tool in self._tools:
+        for tool in self.tools:
             self._roots.setdefault(tool.method, _Node()).add(tool)
 
     def match(self, request: Request) -> Match | None:
@@ -48,7 +48,7 @@ class Router:
             operation = _ratio(words, " ".join(operation_key(tool.envelope) or ())[:400]) if tool.operation else 0.0
             return _path_likeness(tool, segments), tool.method == request.method, operation
 
-        return max(self._tools, key=likeness, default=None)
+        return max(self.tools, key=likeness, default=None)
 
 
 def path_values(tool: Tool, path: str) -> dict[str, str] | None:

@@ -1,0 +1,50 @@
+"""`reapipe explain`."""
+
+import shutil
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from reapipe.cli import _options, say
+from reapipe.refusal import Refusal
+
+if TYPE_CHECKING:
+    from reapipe.model.tools import Tool
+
+_NARROWEST, _WIDEST = 60, 120
+
+
+@click.command()
+@click.argument("source")
+@click.argument("patterns", nargs=-1, metavar="[TOOL]...")
+@click.option("--evidence", type=_options.PATH, help="The capture, where SOURCE is a manifest.")
+@click.option("--cache", type=_options.PATH, help="Where finished stages are kept.")
+def command(source: str, patterns: tuple[str, ...], evidence: Path | None, cache: Path | None) -> None:
+    """Show the learned tables and programs, with the records that support them.
+
+    SOURCE is a HAR, its Evidence, a bundle or the name of a declared environment. TOOL is a name or a glob.
+    """
+    from reapipe.pipeline.sources import resolve
+    from reapipe.report.explanation import explain
+    from reapipe.report.lines import as_text
+
+    served = resolve(source, evidence=evidence, cache=cache)
+    environment = served.environment
+    if environment.model is None:
+        cause = f"{source} has no state, so every tool replays. {served.state.get('message', '')}"
+        raise Refusal("explain", "unsupported_target", cause.strip())
+    tools = _matching(environment.router.tools, patterns) if patterns else None
+    width = min(max(shutil.get_terminal_size((_WIDEST, 0)).columns, _NARROWEST), _WIDEST)
+    say(as_text(explain(environment, environment.model, tools), width).rstrip())
+
+
+def _matching(tools: Sequence["Tool"], patterns: Sequence[str]) -> list["Tool"]:
+    from reapipe.pipeline.recipe import unknown
+
+    for pattern in patterns:
+        if not any(fnmatchcase(tool.name, pattern) for tool in tools):
+            raise Refusal("explain", "invalid_request", unknown("tool", pattern, (tool.name for tool in tools)))
+    return [tool for tool in tools if any(fnmatchcase(tool.name, pattern) for pattern in patterns)]

@@ -1,0 +1,1 @@
+"""Show what was learned: as text for a terminal, and as a page for a browser."""
