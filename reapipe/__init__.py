@@ -11,20 +11,37 @@ if TYPE_CHECKING:
     from reapipe.library import load
     from reapipe.refusal import Refusal
     from reapipe.training.changes import Change
+    from reapipe.training.client import Client, RemoteEpisode, ServerError
     from reapipe.training.environment import Environment
     from reapipe.training.episode import Episode, Score
     from reapipe.training.snapshot import Snapshot
     from reapipe.training.tasks import Task
 
-__all__ = ["Change", "Environment", "Episode", "Refusal", "Result", "Score", "Snapshot", "Task", "load"]
+__all__ = [
+    "Change",
+    "Client",
+    "Environment",
+    "Episode",
+    "Refusal",
+    "RemoteEpisode",
+    "Result",
+    "Score",
+    "ServerError",
+    "Snapshot",
+    "Task",
+    "load",
+]
 
 _HOMES = {
     "Change": "training.changes",
+    "Client": "training.client",
     "Environment": "training.environment",
     "Episode": "training.episode",
     "Refusal": "refusal",
+    "RemoteEpisode": "training.client",
     "Result": "catalog",
     "Score": "training.episode",
+    "ServerError": "training.client",
     "Snapshot": "training.snapshot",
     "Task": "training.tasks",
     "load": "library",

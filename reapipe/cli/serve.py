@@ -11,10 +11,13 @@ import click
 
 from reapipe.catalog import MAX_RESULT_BYTES
 from reapipe.cli import tell
-from reapipe.serve import Options, Served, run
+from reapipe.refusal import Refusal
+from reapipe.serve import Options, Served
 from reapipe.serve.loading import load_bundle
+from reapipe.training.server import run
 
 _PATH = click.Path(path_type=Path)
+_USUAL = Options()
 
 
 class _Cancelled(KeyboardInterrupt):
@@ -22,7 +25,7 @@ class _Cancelled(KeyboardInterrupt):
 
 
 @click.command()
-@click.argument("source", type=_PATH)
+@click.argument("sources", metavar="SOURCE...", type=_PATH, nargs=-1, required=True)
 @click.option("--evidence", type=_PATH, help="The capture Evidence, when SOURCE is a manifest.")
 @click.option("--state", type=_PATH, help="State Evidence to serve, in place of learning it.")
 @click.option("--cache", type=_PATH, help="Where finished stages are kept.")
@@ -52,19 +55,47 @@ class _Cancelled(KeyboardInterrupt):
 )
 @click.option("--allow-host", "allow_hosts", multiple=True, metavar="GLOB", help="Another Host to answer to.")
 @click.option("--allow-origin", "allow_origins", multiple=True, metavar="GLOB", help="Another Origin to answer.")
+@click.option(
+    "--admin-token",
+    metavar="TOKEN",
+    help="Ask for this on the data plane, and to manage or score episodes. [default: $REAPIPE_ADMIN_TOKEN]",
+)
+@click.option(
+    "--max-episodes",
+    type=click.IntRange(min=0),
+    default=_USUAL.max_episodes,
+    show_default=True,
+    help="How many episodes may be live at once.",
+)
+@click.option(
+    "--max-episode-bytes",
+    type=click.IntRange(min=1024),
+    default=_USUAL.max_episode_bytes,
+    show_default=True,
+    help="An episode ends when its writes and its log come to more JSON than this.",
+)
+@click.option(
+    "--idle-seconds",
+    type=click.FloatRange(min=0, max=10**9, min_open=True),
+    default=_USUAL.idle_seconds,
+    show_default=True,
+    help="An episode expires after this long with no call.",
+)
 @click.option("--json", is_flag=True, help="Log JSON lines, even to a terminal.")
-def command(source: Path, **flags: Any) -> None:
-    """Serve an environment over MCP.
+def command(sources: tuple[Path, ...], **flags: Any) -> None:
+    """Serve environments over MCP, each with a shared state and any number of episodes.
 
-    SOURCE is a HAR, a bundle, capture Evidence, or a manifest with --evidence.
+    SOURCE is a HAR, a bundle, capture Evidence, or a manifest with --evidence. The first is served at the root.
     """
     from reapipe.serve.process import on_signals
 
     serving = {name: flags.pop(name) for name in Options.__struct_fields__ if name in flags}
     options = Options(**serving).completed(os.environ)
+    if sources[1:] and (flags["evidence"] or flags["state"]):
+        raise Refusal("serve", "configuration_invalid", "--evidence and --state are for one SOURCE.")
     try:
         with on_signals(_cancel):
-            sys.exit(run(_load(source, **flags), options))
+            sys.exit(run([_load(source, **flags) for source in sources], options))
     except _Cancelled as cancelled:
         (number,) = cancelled.args
         tell(f"reapipe: serve: cancelled: {number.name} came before anything was served.")

@@ -44,10 +44,11 @@ def compare(job: Job) -> None:
 def serve(job: Job, *, replay_only: bool = False, **options: Json) -> None:
     """Serve one environment until interrupted."""
     from reapipe.pipeline.sources import served_by
-    from reapipe.serve import Options, run
+    from reapipe.serve import Options
+    from reapipe.training.server import run
 
     chosen = {option: options.pop(option, ()) for option in ("include", "exclude")}
-    raise SystemExit(run(served_by(job, replay_only=replay_only, **chosen), Options(**options)))
+    raise SystemExit(run([served_by(job, replay_only=replay_only, **chosen)], Options(**options)))
 
 
 GOALS = {

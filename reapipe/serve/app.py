@@ -4,7 +4,7 @@ import logging
 
 from reapipe.serve.guard import Guard
 from reapipe.serve.limits import MAX_REQUEST_BYTES
-from reapipe.serve.wire import INTERNAL_ERROR, Incoming, Message, Receive, Reply, Routes, Send, rejection
+from reapipe.serve.wire import INTERNAL_ERROR, Incoming, Message, Receive, Rejected, Reply, Routes, Send, rejection
 
 _log = logging.getLogger(__name__)
 _TOO_LARGE = rejection(413, f"The request body is larger than {MAX_REQUEST_BYTES} bytes.")
@@ -41,6 +41,8 @@ class App:
         path = scope["raw_path"].decode(errors="replace")
         try:
             return await self._routes(Incoming(scope, headers, b"".join(chunks), receive, path))
+        except Rejected as rejected:
+            return rejected.reply()
         except Exception:
             _log.exception("Failed to answer %s %s", scope["method"], path)
             return rejection(500, "reapipe failed to answer. Its log has the cause.", INTERNAL_ERROR)

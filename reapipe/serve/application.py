@@ -79,7 +79,7 @@ def provenance_of(given: Answer) -> str:
 
 def _pointed_here(name: str, value: str, recorded: str, incoming: Incoming) -> str:
     """A client that follows a redirect or a link to the next page must stay with us."""
-    here = f"{incoming.scope['scheme']}://{incoming.headers[b'host'].decode('latin-1')}{incoming.prefix}"
+    here = incoming.base + incoming.prefix
     start = "(?<=<)" if name == "link" else "^"
     pattern = rf"{start}(?:(?P<origin>{re.escape(recorded)})(?=[/?#>]|$)|(?=/(?!/)))"
     return re.sub(pattern, lambda found: here if found["origin"] else incoming.prefix, value)

@@ -16,11 +16,12 @@ from reapipe.manifest.document import Manifest
 from reapipe.model.program import Model
 from reapipe.refusal import Refusal
 from reapipe.serve.limits import MAX_STATE_BYTES
+from reapipe.serve.redirects import Redirects
 
 _REBUILD = "Build them again from one capture."
 
 
-class Served(msgspec.Struct, frozen=True):
+class Served(msgspec.Struct, frozen=True, eq=False):
     name: str
     environment: Environment
     catalog: Catalog
@@ -28,6 +29,7 @@ class Served(msgspec.Struct, frozen=True):
     """Whether it is `served` from the state, with its `evidence_id`, or else the `reason` why it replays."""
     origin: str
     """Where the application was recorded."""
+    redirects: Redirects
 
 
 class _BundleOptions(msgspec.Struct):
@@ -59,7 +61,8 @@ def authenticate(
 
     def served(environment: Environment, report: dict[str, Json]) -> Served:
         catalog = Catalog(environment, include=include, exclude=exclude, evidence_id=capture.id)
-        return Served(name or routes.name or "environment", environment, catalog, report, routes.origin)
+        redirects = Redirects(records, routes.origin)
+        return Served(name or routes.name or "environment", environment, catalog, report, routes.origin, redirects)
 
     if replay_only:
         return served(Environment(routes.tools, records), {"served": False, "reason": "replay-only"})

@@ -1,5 +1,6 @@
 """How to serve: what the caller chose, and what environment variables say about the rest."""
 
+import re
 from collections.abc import Mapping
 from typing import Self
 
@@ -27,6 +28,11 @@ class Options(Struct, frozen=True, kw_only=True):
     json: bool = False
     """Whether to log JSON lines even to a terminal."""
     log_level: str | None = None
+    admin_token: str | None = None
+    """What the data plane, and the managing and scoring of episodes, then ask for."""
+    max_episodes: int = 10_000
+    max_episode_bytes: int = 32 * 1024 * 1024
+    idle_seconds: float = 3600
 
     def completed(self, variables: Mapping[str, str]) -> Self:
         """These options, with every open choice settled by its environment variable or its default."""
@@ -44,6 +50,9 @@ class Options(Struct, frozen=True, kw_only=True):
         level = self.log_level or setting("REAPIPE_LOG_LEVEL", "info").lower()
         if level not in LOG_LEVELS:
             raise _invalid(f"{level!r} is not a log level.", f"REAPIPE_LOG_LEVEL takes {', '.join(LOG_LEVELS)}.")
+        token = setting("REAPIPE_ADMIN_TOKEN", "") or None if self.admin_token is None else self.admin_token
+        if token is not None and not re.fullmatch(r"[\x21-\x7e]+", token):
+            raise _invalid("The admin token is blank, or cannot go in a header.", "Use ASCII with no spaces.")
         return replace(
             self,
             host=self.host or setting("MCP_HOST", "127.0.0.1"),
@@ -52,6 +61,7 @@ class Options(Struct, frozen=True, kw_only=True):
             allow_hosts=self.allow_hosts or _words(variables.get("REAPIPE_ALLOW_HOSTS", "")),
             allow_origins=self.allow_origins or _words(variables.get("REAPIPE_ALLOW_ORIGINS", "")),
             log_level=level,
+            admin_token=token,
         )
 
 

@@ -7,33 +7,38 @@ import logging
 import os
 import signal
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 from msgspec.structs import replace
 
+from reapipe.refusal import Refusal
 from reapipe.serve.app import App
 from reapipe.serve.guard import Guard
 from reapipe.serve.loading import Served
 from reapipe.serve.log import logging_to_stderr
 from reapipe.serve.options import Options
 from reapipe.serve.session import Session
-from reapipe.serve.site import MCP_PATH, Site
+from reapipe.serve.site import MCP_PATH
+from reapipe.serve.wire import Routes
 
 _log = logging.getLogger(__name__)
 
+Mount = Callable[[Sequence[Served], Options, asyncio.Event], Routes]
+"""Makes a server's routes. The event is set when the server is stopping."""
 
-def run(served: Served, options: Options) -> int:
+
+def run(environments: Sequence[Served], options: Options, mount: Mount) -> int:
     options = options.completed(os.environ)
-    catalog = served.catalog.presented(answers=options.answers, limit=options.max_result_bytes)
-    served = replace(served, name=options.name or served.name, catalog=catalog)
+    environments = _as_chosen(environments, options)
     with logging_to_stderr(options.log_level or "info", as_json=options.json):
-        if served.state.get("reason") == "unavailable":
-            facts = {"code": served.state["code"], "message": served.state["message"]}
-            _log.warning("The state is unavailable, so every tool replays", extra={"facts": facts})
+        for served in environments:
+            if served.state.get("reason") == "unavailable":
+                facts = {"name": served.name, "code": served.state["code"], "message": served.state["message"]}
+                _log.warning("The state is unavailable, so every tool replays", extra={"facts": facts})
         gc.freeze()  # the model and its recordings live as long as the process, so no collection need visit them
         with asyncio.Runner(loop_factory=_new_loop) as runner:
-            return runner.run(_over_stdio(served) if options.stdio else _over_http(served, options))
+            return runner.run(_over_stdio(*environments) if options.stdio else _over_http(environments, options, mount))
 
 
 @contextmanager
@@ -50,10 +55,23 @@ def on_signals(handle: Callable[[signal.Signals], object]) -> Iterator[None]:
             signal.signal(number, handler)
 
 
-async def _over_http(served: Served, options: Options) -> int:
+def _as_chosen(environments: Sequence[Served], options: Options) -> list[Served]:
+    names = [served.name for served in environments]
+    if len(names) > 1 and (options.stdio or options.name):
+        cause = f"{'--stdio' if options.stdio else 'A name'} is for one environment, and {len(names)} were given."
+        raise Refusal("serve", "configuration_invalid", cause)
+    if twice := next((name for name in names if names.count(name) > 1), None):
+        cause = f"Two environments are called {twice!r}."
+        raise Refusal("serve", "configuration_invalid", cause, "Build one of them with another --name.")
+    shown = [s.catalog.presented(answers=options.answers, limit=options.max_result_bytes) for s in environments]
+    return [replace(s, name=options.name or s.name, catalog=c) for s, c in zip(environments, shown, strict=True)]
+
+
+async def _over_http(environments: Sequence[Served], options: Options, mount: Mount) -> int:
     from reapipe.serve.listener import bind, listen, url_of
 
     loop, stopping = asyncio.get_running_loop(), asyncio.Event()
+    served, names = environments[0], [served.name for served in environments]
     received: list[signal.Signals] = []
 
     def stop(number: signal.Signals) -> None:
@@ -62,11 +80,12 @@ async def _over_http(served: Served, options: Options) -> int:
 
     with on_signals(stop), bind(options.host or "127.0.0.1", options.port or 0) as listener:
         base = url_of(listener)
-        names = (*options.allow_hosts, served.name, options.host or "")
-        guard = Guard(listener.getsockname()[0], names, options.allow_origins)
+        hosts = (*options.allow_hosts, *names, options.host or "")
+        guard = Guard(listener.getsockname()[0], hosts, options.allow_origins)
         facts = {"url": base + MCP_PATH, "name": served.name, "tools": len(served.catalog.tools)}
-        _log.info("MCP transport listening", extra={"facts": facts | ({"http": base} if options.http else {})})
-        await listen(App(Site(Session(served), http=options.http, stopping=stopping), guard), listener, stopping)
+        facts |= ({"http": base} if options.http else {}) | ({"environments": names} if names[1:] else {})
+        _log.info("MCP transport listening", extra={"facts": facts})
+        await listen(App(mount(environments, options, stopping), guard), listener, stopping)
         print(_stopped(served, received[0], base + MCP_PATH), flush=True)
     return 128 + received[0]
 

@@ -38,7 +38,10 @@ class Session:
             match = environment.router.match(request := replace(request, method="GET"))
         if match and match.tool.name not in self.served.catalog and match.tool in environment.tools:
             return refused(501, "not-served", f"--include or --exclude left out {match.tool.name}.")
-        return self.engine.call(request, match)
+        answer = self.engine.call(request, match)
+        if answer.source == "refused" or answer.response.status == 404:
+            return self.served.redirects.find(request) or answer
+        return answer
 
     def reset(self) -> None:
         """Return to the start."""

@@ -36,6 +36,11 @@ class Incoming(Struct):
     prefix: str = ""
     """The path under which these routes are mounted."""
 
+    @property
+    def base(self) -> str:
+        """The server's URL, as this caller reaches it."""
+        return f"{self.scope['scheme']}://{self.headers[b'host'].decode('latin-1')}"
+
 
 class Reply(Struct):
     status: int
@@ -44,6 +49,21 @@ class Reply(Struct):
 
 
 Routes = Callable[[Incoming], Awaitable[Reply]]
+
+
+class Rejected(Exception):
+    """Turn a request away from any depth, with a `reason` that a client can act on."""
+
+    def __init__(self, status: int, reason: str, message: str, headers: Headers = ()) -> None:
+        super().__init__(message)
+        self.status, self.reason, self.message, self.headers = status, reason, message, headers
+
+    def document(self) -> Json:
+        return {"code": SERVER_ERROR, "message": self.message, "data": {"reason": self.reason}}
+
+    def reply(self) -> Reply:
+        body = jsontext.dumps({"jsonrpc": "2.0", "id": None, "error": self.document()})
+        return Reply(self.status, body, (*JSON_HEADERS, *self.headers))
 
 
 def rpc_error(call_id: Json, code: int, message: str, data: Json = None) -> bytes:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from datetime import UTC, datetime
-from http.client import responses
+from http import HTTPStatus
 from typing import TypeAlias
 from urllib.parse import urlencode
 
@@ -15,6 +15,8 @@ from reapipe.model.exchange import Body, Pairs, Request, Response
 from reapipe.serve.application import content_of, media_type_of, provenance_of
 from reapipe.serve.calls import server_info
 from reapipe.serve.loading import Served
+
+_PHRASES = {status.value: status.phrase for status in HTTPStatus}
 
 
 class Call(Struct, frozen=True):
@@ -72,7 +74,7 @@ def _request(origin: str, request: Request) -> dict[str, Json]:
 
 
 def _response(response: Response) -> dict[str, Json]:
-    line = {"status": response.status, "statusText": responses.get(response.status, "")}
+    line = {"status": response.status, "statusText": _PHRASES.get(response.status, "")}
     content = _content(response.body) | {"size": len(content_of(response.body))}
     target = dict(response.headers).get("location", "")
     return line | _message(response.headers, response.body) | {"content": content, "redirectURL": target}

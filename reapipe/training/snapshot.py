@@ -74,7 +74,7 @@ class Snapshot(Struct, frozen=True, eq=False):
                 cause = f"{path} was saved from another capture, or by another build of it."
                 raise _refusal(cause, "Load the same bundle in both processes.")
             start, state = _restored(stored.start, initial), _restored(stored.state, initial)
-            task = _task(stored.task)
+            task = task_from(stored.task)
         except OSError as error:
             raise _refusal(f"Cannot read {path}: {error.strerror}.") from error
         except ValueError as error:
@@ -137,12 +137,15 @@ def _restored(stored: _State | None, initial: State) -> State:
     return State(tables, stored.writes, stored.inserted, stored.sequences)
 
 
-def _task(document: Json) -> "Task | None":
+def task_from(document: Json) -> "Task | None":
     if document is None:
         return None
     from reapipe.training.tasks import Task
 
-    return msgspec.convert(document, Task)
+    try:
+        return msgspec.convert(document, Task)
+    except msgspec.ValidationError as error:
+        raise _refusal(f"That is not a task: {error}.") from error
 
 
 def _refusal(cause: str, advice: str = "") -> Refusal:

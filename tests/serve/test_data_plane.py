@@ -187,7 +187,8 @@ async def test_a_response_never_passes_its_budget_and_keeps_small_replies(client
         response = await client.post("/agentenv", json=batch)
         *reads, _, last = response.json()
         assert len(response.content) <= budget or not any("result" in reply for reply in reads)
-        assert reads[-1]["error"]["data"] == {"max_response_bytes": budget, "reply_bytes": size}
+        errors = [reply["error"]["data"] for reply in reads if "error" in reply]
+        assert errors and all(data == {"max_response_bytes": budget, "reply_bytes": size} for data in errors)
         assert last["error"]["code"] == -32602
         kept.add(sum("result" in reply for reply in reads))
     assert kept == {0, 1, 2, 3}

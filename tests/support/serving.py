@@ -43,9 +43,11 @@ def served_from(folder, *entries, **options):
     return resolve(write_har(folder / "shop.har", *entries), cache=folder / "cache", **options)
 
 
-def client_of(served, guard=None, **options):
+def client_of(served, guard=None, episode=None, **options):
     """An async httpx client of a fresh site, with no socket between them."""
-    transport = httpx.ASGITransport(App(Site(Session(served), **options), guard))
+    session = Session(served)
+    session.engine = episode or session.engine
+    transport = httpx.ASGITransport(App(Site(session, **options), guard))
     return httpx.AsyncClient(transport=transport, base_url="http://127.0.0.1:8000")
 
 

@@ -1,0 +1,73 @@
+"""pytest fixtures that give each test a fresh episode. Nothing else is imported until a test asks for one."""
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+from reapipe.refusal import Refusal
+
+if TYPE_CHECKING:
+    import httpx
+
+    from reapipe.serve import Served
+    from reapipe.training.environment import Environment
+    from reapipe.training.episode import Episode
+    from reapipe.training.transport import BackgroundServer
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    parser.addini("reapipe_source", "The bundle or capture for reapipe's fixtures, relative to pytest's rootdir.")
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    config.addinivalue_line("markers", "reapipe(source=None, seed=None): the environment and seed of a test's episode")
+
+
+@pytest.fixture
+def reapipe_episode(request: pytest.FixtureRequest, _reapipe_load: "Callable[[Path], Environment]") -> "Episode":
+    """A fresh episode of the environment that the `reapipe` mark, or else the `reapipe_source` setting, names."""
+    chosen: dict[str, Any] = {"source": request.config.getini("reapipe_source"), "seed": None}
+    for mark in reversed(list(request.node.iter_markers("reapipe"))):
+        if len(mark.args) > len(chosen) or mark.kwargs.keys() - chosen.keys():
+            pytest.fail("The reapipe mark takes a source and a seed.", pytrace=False)
+        chosen |= dict(zip(chosen, mark.args, strict=False)) | dict(mark.kwargs)
+    if not chosen["source"]:
+        pytest.fail("Name a bundle or capture: set reapipe_source, or add @pytest.mark.reapipe(SOURCE).", pytrace=False)
+    try:
+        return _reapipe_load(request.config.rootpath / chosen["source"]).start(chosen["seed"])
+    except Refusal as refusal:
+        raise pytest.fail.Exception(f"reapipe: {refusal}", pytrace=False) from None
+
+
+@pytest.fixture
+def reapipe_transport(reapipe_episode: "Episode") -> "httpx.MockTransport":
+    """An httpx transport, for a sync or an async client, that answers from this test's episode."""
+    from reapipe.training.transport import transport_of
+
+    return transport_of(reapipe_episode)
+
+
+@pytest.fixture
+def reapipe_url(reapipe_episode: "Episode", _reapipe_server: "Callable[[Served], BackgroundServer]") -> Iterator[str]:
+    """The base URL of this test's episode. MCP is at `/mcp` below it."""
+    with _reapipe_server(reapipe_episode.served).mounted(reapipe_episode) as url:
+        yield url
+
+
+@pytest.fixture(scope="session")
+def _reapipe_load() -> "Callable[[Path], Environment]":
+    from reapipe.library import load
+
+    return cache(load)
+
+
+@pytest.fixture(scope="session")
+def _reapipe_server() -> "Iterator[Callable[[Served], BackgroundServer]]":
+    from reapipe.training.transport import BackgroundServer
+
+    with ExitStack() as servers:
+        yield cache(lambda served: servers.enter_context(BackgroundServer(served)))
