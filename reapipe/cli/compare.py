@@ -1,6 +1,6 @@
 """`reapipe compare`: measure an environment against recordings of its application."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
@@ -46,14 +46,13 @@ def command(
     is a recording of other calls, begun from the same data as the capture. Nothing is sent over the network.
     """
     from reapipe.compare import compare
-    from reapipe.pipeline.recordings import read_recording
+    from reapipe.pipeline.recordings import read_probes
     from reapipe.pipeline.sources import recipe_for, resolve
 
     recipe = recipe_for(source, evidence=evidence)
-    paths = list(dict.fromkeys([*probes, *more] or recipe.probes))
-    if not paths:
+    recordings = read_probes([*probes, *more] or recipe.probes, recipe)
+    if not recordings:
         raise click.UsageError("Give at least one --probe.")
-    recordings = {name: read_recording(path, recipe) for name, path in zip(_names(paths), paths, strict=True)}
     report = compare(
         resolve(source, evidence=evidence, cache=cache, writes=writes, replay_only=replay_only), recordings
     )
@@ -64,11 +63,6 @@ def command(
     if shortfalls := report.shortfalls(at_least, false_success):
         tell("\n".join(shortfalls))
         raise SystemExit(1)
-
-
-def _names(paths: Sequence[Path]) -> list[str]:
-    names = [path.name for path in paths]
-    return [path.name if names.count(path.name) == 1 else str(path) for path in paths]
 
 
 def _table(report: "Report") -> Iterator[str]:

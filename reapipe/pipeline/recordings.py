@@ -2,6 +2,7 @@
 
 import os
 import time
+from collections import Counter
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
@@ -33,6 +34,13 @@ def read_recording(path: Path, recipe: Recipe) -> Capture:
         not_secret=recipe.not_secret,
         checkpoint=_deadline(path, recipe.capture_timeout_ms),
     )
+
+
+def read_probes(paths: Iterable[Path], recipe: Recipe) -> dict[str, Capture]:
+    """Each probe under its file's name, or under its path where two have one name."""
+    names = {path: path.name for path in paths}
+    counts = Counter(names.values())
+    return {name if counts[name] == 1 else str(path): read_recording(path, recipe) for path, name in names.items()}
 
 
 def attachment_names(path: Path) -> list[str]:
