@@ -62,7 +62,7 @@ class Catalog:
     ) -> None:
         """Admit the tools whose names match a glob of `include` (by default, all) and none of `exclude`."""
         self.environment = environment
-        self._presenter = Presenter(environment.recordings.by_ordinal, evidence_id, answers, limit)
+        self.presenter = Presenter(environment.recordings.by_ordinal, evidence_id, answers, limit)
         self._signatures: dict[str, Signature] = {}
         specs = []
         for tool in _chosen(environment, include, exclude):
@@ -83,7 +83,7 @@ class Catalog:
     def presented(self, *, answers: Answers = "full", limit: int = MAX_RESULT_BYTES) -> Self:
         """The same tools, with their results shown another way."""
         catalog = copy.copy(self)
-        catalog._presenter = replace(self._presenter, answers=answers, limit=limit)
+        catalog.presenter = replace(self.presenter, answers=answers, limit=limit)
         return catalog
 
     def call(self, episode: Episode, name: str, arguments: Mapping[str, Json] | None = None) -> Result:
@@ -98,7 +98,7 @@ class Catalog:
             request, match = signature.request(arguments)
         except InvalidArguments as error:
             return failure("invalid-arguments", str(error))
-        return self._presenter.result(request, episode.call(request, match), signature.select, pointer or "")
+        return self.presenter.result(request, episode.call(request, match), signature.select, pointer or "")
 
     def arguments(self, request: Request) -> tuple[str, dict[str, Json]] | None:
         """The tool call that makes this request, or None when no tool of this catalog has its route."""
