@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from reapipe.engine.compiler import Compiler
 from reapipe.engine.scope import Scope
@@ -51,6 +51,16 @@ class Documents:
                 documents.append({"tool": table.name, "path": table.route, "value": entity["fields"]} | citation)
         head = {"version": VERSION, "state_evidence_id": self._state_id, "types": self._types}
         return {"rea_state": head | {"entities": entities, "documents": documents}}
+
+    def fields(self, state: State, tables: Iterable[str]) -> dict[str, dict[str, Json]]:
+        """The fields that `dump` gives each row of some tables, by table and id."""
+        writer = _Writer(self._compile, state)
+        return {name: writer.rows(self._tables[name]) for name in tables}
+
+    def ids(self, state: State, tables: Iterable[str]) -> dict[str, dict[str, str]]:
+        """The id that `dump` gives each row of some tables, by table and identity."""
+        writer = _Writer(self._compile, state)
+        return {name: writer.ids(self._tables[name]) for name in tables}
 
     def load(self, document: Json) -> State:
         _expect(document, "", {"rea_state"})
@@ -104,11 +114,13 @@ class _Writer:
             collection = self._compile(table.collection) if table.collection else None
             for row in self._scope.state.tables[table.name].where():
                 path = self._scope.within("row", row, collection) if collection else type_of(table)
-                fields = {name: self._cell(table, name, row[name]) for name in table.stored if name in row}
-                fields |= fields.pop(REST, {})
                 entity = {"type": type_of(table), "collection": path, "id": self.ids(table)[row[IDENTITY]]}
-                result.append((table, row, entity | {"fields": fields}))
+                result.append((table, row, entity | {"fields": self._fields(table, row)}))
         return result
+
+    def rows(self, table: Table) -> dict[str, Json]:
+        ids = self.ids(table)
+        return {ids[row[IDENTITY]]: self._fields(table, row) for row in self._scope.state.tables[table.name].where()}
 
     def ids(self, table: Table) -> dict[str, str]:
         """Each row's key as one text, by identity."""
@@ -121,6 +133,11 @@ class _Writer:
                 taken[joined] += 1
                 ids[row[IDENTITY]] = joined if taken[joined] == 1 else f"{joined}~{taken[joined]}"
         return self._ids[table.name]
+
+    def _fields(self, table: Table, row: Row) -> Json:
+        fields = {name: self._cell(table, name, row[name]) for name in table.stored if name in row}
+        rest = fields.pop(REST, {})
+        return fields | rest
 
     def _cell(self, table: Table, column: str, value: Json) -> Json:
         reference = table.references.get(column)

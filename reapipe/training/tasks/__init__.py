@@ -1,0 +1,23 @@
+"""Tasks to give an agent, and the reward for what it does."""
+
+from reapipe.training.tasks.authoring import task_from_calls
+from reapipe.training.tasks.files import read_tasks, tasks_document
+from reapipe.training.tasks.generation import generate_tasks
+from reapipe.training.tasks.rewards import Reward, reward
+from reapipe.training.tasks.solving import arguments_of
+from reapipe.training.tasks.task import Change, Expected, Step, Take, Task
+
+__all__ = [
+    "Change",
+    "Expected",
+    "Reward",
+    "Step",
+    "Take",
+    "Task",
+    "arguments_of",
+    "generate_tasks",
+    "read_tasks",
+    "reward",
+    "task_from_calls",
+    "tasks_document",
+]

@@ -1,0 +1,150 @@
+"""Mark a final state and an answer against what a task expects.
+
+This file works on plain JSON and imports only the standard library, so that a verifier can carry a copy of it.
+"""
+
+import json
+from decimal import Decimal, InvalidOperation
+from typing import Any
+
+Tables = dict[str, dict[str, dict[str, Any]]]
+"""The fields of each row, by table and id."""
+
+PENALTY = 0.5
+"""What each row that was changed unasked multiplies the reward by."""
+
+
+def tables_of(document: Any) -> Tables:
+    """The rows of a `rea-state/v1` document."""
+    state, tables = document["rea_state"], Tables()
+    names = {kind["collection_template"]: kind["table"] for kind in state["types"]}
+    for entity in state["entities"]:
+        tables.setdefault(names[entity["type"]], {})[entity["id"]] = entity["fields"]
+    return tables | {entry["tool"]: {"": entry["value"]} for entry in state.get("documents", ())}
+
+
+def mark(expected: dict[str, Any], start: Tables, final: Tables, answer: Any = None) -> dict[str, Any]:
+    """The reward, with what was `met`, `missed` and `stray`. Tables that did not change may be left out of both."""
+    marker = _Marker(expected, start, final)
+    verdicts = [verdict for change in expected.get("changes", ()) for verdict in marker.judge(change)]
+    if expected.get("answer") is not None:
+        verdicts.append(("answer", is_answer(expected["answer"], answer)))
+    met, missed = ([name for name, holds in verdicts if holds is wanted] for wanted in (True, False))
+    stray = marker.strays()
+    value = len(met) / max(len(verdicts), 1) * PENALTY ** len(stray)
+    return {"value": value, "met": met, "missed": missed, "stray": stray}
+
+
+def is_answer(expected: Any, given: Any) -> bool:
+    """Whether an answer is exactly the value. `3` may be spelt `"3"`, and a list may come as JSON text."""
+    if isinstance(given, str) and not isinstance(expected, str):
+        try:
+            given = json.loads(given.lower() if isinstance(expected, bool) else given)
+        except (ValueError, RecursionError):
+            return False
+    if isinstance(expected, list):
+        left = list(given) if isinstance(given, list) else [given]
+        for item in expected:
+            if not (places := [place for place, one in enumerate(left) if is_answer(item, one)]):
+                return False
+            del left[places[0]]
+        return not left
+    if isinstance(expected, str) and isinstance(given, str):
+        return expected.strip() == given.strip()
+    if isinstance(expected, bool) or isinstance(given, bool):
+        return expected is given
+    try:
+        return Decimal(str(expected)) == Decimal(str(given))
+    except InvalidOperation:
+        return bool(expected == given)
+
+
+class _Marker:
+    def __init__(self, expected: dict[str, Any], start: Tables, final: Tables) -> None:
+        self._expected, self._start = expected, start
+        self._final = {table: dict(rows) for table, rows in final.items()}
+        self._names: dict[tuple[str, str], str] = {}
+        """The expectation's name for each row that has another id in the final state."""
+        self._allowed: dict[tuple[str, str], dict[str, Any]] = {}
+        for change in expected.get("changes", ()):
+            table, row = change["table"], change["row"]
+            self._allowed[table, row] = change
+            if change["kind"] == "create":
+                self._claim(change)
+            elif change.get("becomes") in self._fresh(table) and row not in self._final[table]:
+                self._rename(table, change["becomes"], row)
+
+    def judge(self, change: dict[str, Any]) -> list[tuple[str, bool]]:
+        """One verdict for each row to create or delete, and for each cell to update."""
+        table, kind = change["table"], change["kind"]
+        name, row = f"{kind} {table} {change['row']}", self._final.get(table, {}).get(change["row"])
+        if not change.get("required", True):
+            return []
+        if kind == "create":
+            return [(name, row is not None)]
+        if kind == "delete":
+            return [(name, row is None and change["row"] in self._start.get(table, ()))]
+        cells = change.get("values", {}).items()
+        return [(f"{name} {column}", row is not None and self._holds(table, row, column, v)) for column, v in cells]
+
+    def strays(self) -> list[str]:
+        found = []
+        for table in sorted(self._start.keys() | self._final.keys()):
+            before, after = self._start.get(table, {}), self._final.get(table, {})
+            for name in before | after:
+                change, old, new = self._allowed.get((table, name), {}), before.get(name), after.get(name)
+                if new is None:
+                    found += [f"delete {table} {name}"] * (change.get("kind") != "delete")
+                elif old is None and not change:
+                    found.append(f"create {table} {name}")
+                elif old != new and (columns := self._unasked(table, change, old, new)):
+                    found.append(f"update {table} {name} {', '.join(columns)}")
+        return found
+
+    def _unasked(self, table: str, change: dict[str, Any], old: Any, new: dict[str, Any]) -> list[str]:
+        cells = change.get("usual", {}) if old is None else dict.fromkeys(new) | old
+        excused = {*change.get("values", ()), *change.get("free", ())}
+        excused.update(self._expected.get("generated", {}).get(table, ()))
+        for column, values in self._expected.get("read", {}).get(table, {}).items():
+            if not values or new.get(column) in values:
+                excused.add(column)
+        return [
+            name for name, value in cells.items() if name not in excused and not self._holds(table, new, name, value)
+        ]
+
+    def _claim(self, change: dict[str, Any]) -> None:
+        """Find the new row that a change asks for, whatever id it was given."""
+        table = change["table"]
+        for name, row in self._fresh(table).items():
+            if all(self._holds(table, row, *cell) for cell in change.get("values", {}).items()):
+                return self._rename(table, name, change["row"])
+        return None
+
+    def _fresh(self, table: str) -> dict[str, dict[str, Any]]:
+        known = {*self._start.get(table, ()), *(new for (of, _), new in self._names.items() if of == table)}
+        return {name: row for name, row in self._final.get(table, {}).items() if name not in known}
+
+    def _rename(self, table: str, old: str, new: str) -> None:
+        self._names[table, old] = new
+        self._final[table][new] = self._final[table].pop(old)
+
+    def _holds(self, table: str, row: dict[str, Any], column: str, value: Any) -> bool:
+        held, target = row.get(column), self._expected.get("links", {}).get(table, {}).get(column)
+        if target and isinstance(held, list):
+            held = [self._names.get((target, str(one)), one) for one in held]
+        elif target:
+            held = self._names.get((target, str(held)), held)
+        return _plain(held) == _plain(value)
+
+
+def _plain(value: Any) -> str:
+    """One spelling for all blanks, for a number and its text, and for a list in any order."""
+    if value is None or value in ("", [], {}):
+        return ""
+    if isinstance(value, list):
+        return f"[{','.join(sorted(map(_plain, value)))}]"
+    if isinstance(value, dict):
+        return json.dumps({name: _plain(member) for name, member in value.items()}, sort_keys=True)
+    if isinstance(value, bool):
+        return str(value)
+    return json.dumps(str(int(value) if isinstance(value, float) and value.is_integer() else value))

@@ -1,0 +1,75 @@
+"""A task as plain data. Rows and cells are spelt as a `rea-state/v1` document spells them."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from reapipe.jsontext import Json
+from reapipe.model.values import Pointer
+
+Kind = Literal["question", "write", "set", "chain"]
+Split = Literal["train", "test"]
+Difficulty = Literal["easy", "medium", "hard"]
+
+
+class Take(Struct, frozen=True):
+    """An argument that comes from an earlier answer, such as the id of a row that the solution has just made."""
+
+    into: Pointer
+    step: int
+    at: Pointer
+    """Where in the body of that step's answer."""
+
+
+class Step(Struct, frozen=True, omit_defaults=True):
+    tool: str
+    arguments: dict[str, Json] = {}
+    """Complete as they are when the solution runs alone in the copy. Anywhere else, apply `takes`."""
+    takes: tuple[Take, ...] = ()
+
+
+class Change(Struct, frozen=True, omit_defaults=True):
+    """One row that the task changes."""
+
+    kind: Literal["create", "update", "delete"]
+    table: str
+    row: str
+    """Its id at the start. A created row has a name instead, which stands for its id in other rows' cells."""
+    values: dict[str, Json] = {}
+    """The cells that the task asks for."""
+    free: tuple[str, ...] = ()
+    """Other columns that an update may change."""
+    usual: dict[str, Json] = {}
+    """What a created row holds where nothing was asked for."""
+    becomes: str | None = None
+    """Its id afterwards, if that changes."""
+    required: bool = True
+    """False for what merely follows from the rest, as a cascade does: it earns nothing and costs nothing."""
+
+
+class Expected(Struct, frozen=True, omit_defaults=True):
+    changes: tuple[Change, ...] = ()
+    answer: Json = None
+    """The answer to a question. A list may come in any order."""
+    generated: dict[str, tuple[str, ...]] = {}
+    """Each table's clocks and generated ids."""
+    read: dict[str, dict[str, tuple[Json, ...]]] = {}
+    """The columns that mere reading changes, each with the values that it leaves there, or none for any value."""
+    links: dict[str, dict[str, str]] = {}
+    """The table that a column refers to, where ids can differ from run to run."""
+
+
+class Task(Struct, frozen=True):
+    id: str
+    instruction: str
+    kind: Kind
+    difficulty: Difficulty
+    split: Split
+    solution: tuple[Step, ...]
+    """The reference solution. After it, hand in `expected.answer`."""
+    max_calls: int
+    expected: Expected
+    targets: tuple[tuple[str, str], ...] = ()
+    """The rows of the start state that it changes or asks about, each as its table and id."""
+    seed: int | None = None
+    """The variation of the start state in which it is set, or None for the recorded state."""
