@@ -27,8 +27,8 @@ def learn(
     records: Sequence[Record], tools: Sequence[Tool], keys: Mapping[str, str] | None = None, steps: int = STEPS
 ) -> Model:
     """Learn a model from the records that `tools` cite. `keys` names a table's key where the user knows better."""
-    endpoints, calls = read_calls(records, tools)
-    workshop = Workshop(endpoints, lay_out(endpoints, calls, keys or {}), Budget(steps))
+    workshop = Workshop(lay_out(records, tools, keys or {}), Budget(steps))
+    calls = workshop.timeline.calls
     learn_computed(workshop)
     workshop.fields = {kind: vocabulary(kind) for kind in workshop.kinds}
     workshop.refresh()

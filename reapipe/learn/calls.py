@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -25,6 +25,8 @@ class Endpoint:
     """A tool, its calls, and what has been worked out about it."""
 
     tool: Tool
+    idle: bool = False
+    """Whether it was seen to change nothing, whatever its name and method suggest."""
     calls: list[Call] = field(default_factory=list)
     sites: list[Site] = field(default_factory=list)
     """Where its answers show rows, other than inside a row."""
@@ -51,7 +53,7 @@ class Endpoint:
 
     @cached_property
     def reads(self) -> bool:
-        if self.tool.method in ("GET", "HEAD", "OPTIONS"):
+        if self.idle or self.tool.method in ("GET", "HEAD", "OPTIONS"):
             return True
         if isinstance(document := self.tool.envelope.get("query"), str):
             return "mutation" not in graphql_tokens(document)
@@ -156,9 +158,11 @@ def name_of(pointer: Pointer) -> str:
     return next((step for step in reversed(pointer) if isinstance(step, str) and step != "*"), "")
 
 
-def read_calls(records: Sequence[Record], tools: Sequence[Tool]) -> tuple[list[Endpoint], list[Call]]:
+def read_calls(
+    records: Sequence[Record], tools: Sequence[Tool], reads: Container[str] = ()
+) -> tuple[list[Endpoint], list[Call]]:
     """One endpoint per tool, and the usable calls in order."""
-    endpoints = [Endpoint(tool) for tool in tools]
+    endpoints = [Endpoint(tool, tool.name in reads) for tool in tools]
     by_ordinal = {ordinal: endpoint for endpoint in endpoints for ordinal in endpoint.tool.records}
     calls: list[Call] = []
     for record in records:

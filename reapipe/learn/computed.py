@@ -7,7 +7,7 @@ from reapipe.engine.scope import Scope
 from reapipe.jsontext import Json
 from reapipe.learn import conventions
 from reapipe.learn.calls import name_of
-from reapipe.learn.offers import aggregates, choices, narrowed, referrers, row_offers
+from reapipe.learn.offers import aggregates, choices, live, narrowed, referrers, row_offers
 from reapipe.learn.rows.drafts import HIDDEN, VARIANT, Entity, Kind
 from reapipe.learn.search import search
 from reapipe.learn.search.goals import Context, Example, Fit, Offer
@@ -49,7 +49,11 @@ def _may_be_computed(workshop: Workshop, kind: Kind, column: str) -> bool:
     own_key = column in kind.key and (kind.stable or len(kind.key) == 1)
     if own_key or column in kind.volatile or (column.startswith(HIDDEN) and column not in kind.links):
         return False
-    if normal(column) in ("email", "name", "title") and not any(entity.born for entity in kind.entities):
+    if (
+        normal(column) in (*conventions.LABELS, "handle")
+        and VARIANT not in column
+        and not any(entity.born for entity in kind.entities)
+    ):
         return False
     addressed = any(b.kind is kind and b.column == column for endpoint in workshop.endpoints for b in endpoint.bindings)
     if addressed and " " not in "".join(map(text, kind.values(column))) and normal(column) in conventions.NATURAL_KEYS:
@@ -112,13 +116,10 @@ def _distinct(seen: dict[int, Json], moments: Sequence[tuple[Entity, int]]) -> d
 
 def _offers(workshop: Workshop, kind: Kind) -> Iterator[Offer]:
     yield from row_offers(kind, ROW)
-    for other, rows in referrers(workshop.kinds, kind, ROW):
-        yield from aggregates(other, rows)
-        yield from _reference_lists(kind, other, rows)
-        for _, _, condition in (
-            list(choices(other))[:12] if any(link.target is other for link in kind.links.values()) else ()
-        ):
-            yield Offer(other.handle(narrowed(rows, condition)), other.name, 2.6, plain=True, refers=other)
+    for other, referring in referrers(workshop.kinds, kind, ROW):
+        for place, rows in enumerate(live(other, referring)):
+            offers = [*aggregates(other, rows), *_reference_lists(kind, other, rows)]
+            yield from (offer._replace(cost=offer.cost + 0.1 * place) for offer in offers)
     for column in kind.columns:
         if (link := kind.links.get(column)) and link.many:
             yield from aggregates(link.target, kind.follow(column, ROW), 2.3)
@@ -129,19 +130,25 @@ def _offers(workshop: Workshop, kind: Kind) -> Iterator[Offer]:
             yield Offer(link.target.handle(kind.follow(column, ROW)), column, 1.55, plain=True, refers=link.target)
 
 
-def _reference_lists(kind: Kind, other: Kind, rows: Rows) -> Iterator[Offer]:
-    """All the referring rows, the newest, and the newest of each group."""
-    yield Offer(other.handle(rows), other.name, 1.5, plain=True, refers=other)
+def _reference_lists(kind: Kind, other: Kind, rows: Expr) -> Iterator[Offer]:
+    """All the referring rows, some of them, the newest, and the newest of each group."""
+
+    def references(chosen: Expr, name: str, cost: float) -> Offer:
+        return Offer(other.handle(chosen), name, cost, plain=True, refers=other)
+
+    yield references(rows, other.name, 1.5)
     if any(link.target is other for link in kind.links.values()):
-        yield Offer(other.handle(apply("last", rows)), f"last_latest_{other.name}", 2.2, plain=True, refers=other)
+        yield from (references(narrowed(rows, chosen), other.name, 2.6) for *_, chosen in list(choices(other))[:12])
+        yield references(apply("last", rows), f"last_latest_{other.name}", 2.2)
         for column in dict.fromkeys(column for column, *_ in choices(other)):
-            group = Rows(rows.table, (*rows.where, (column, Var("group"))))
+            group = narrowed(rows, apply("eq", Column(other.name, column), Var("group")))
             newest = Each(apply("distinct", Column(other.name, column, rows)), apply("last", group), "group")
-            yield Offer(other.handle(newest), f"latest_{other.name}", 2.5, plain=True, refers=other)
-    for column in [c for c in other.stored if c not in other.links and other.is_clock(c) or c in other.identifying][:6]:
-        yield Offer(
-            Column(other.name, column, apply("last", rows)), f"last_latest_{other.noun}_{column}", 3, plain=True
-        )
+            yield references(newest, f"latest_{other.name}", 2.5)
+    for column in [c for c in other.stored if c not in other.links and (other.is_clock(c) or c in other.identifying)][
+        :6
+    ]:
+        newest = Column(other.name, column, apply("last", rows))
+        yield Offer(newest, f"last_latest_{other.noun}_{column}", 3, plain=True)
 
 
 def _totals_within(kind: Kind, column: str) -> Iterator[Offer]:

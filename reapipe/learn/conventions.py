@@ -18,9 +18,10 @@ LABELS = ("title", "name", "subject", "displayname", "fullname", "summary", "lab
 
 READ_VERBS = _set("get list search query find fetch read count lookup show view describe browse retrieve info exists")
 CREATE_VERBS = _set("create add new insert register send copy clone duplicate")
-UPDATE_VERBS = _set("update edit modify set patch change rename move put save upsert")
+UPDATE_VERBS = _set("update edit modify set patch change rename move put save upsert write")
 DELETE_VERBS = _set("delete remove destroy del drop purge trash erase")
-VERBS = READ_VERBS | CREATE_VERBS | UPDATE_VERBS | DELETE_VERBS
+CLEAR_VERBS = _set("clear empty prune truncate")
+VERBS = CLEAR_VERBS | READ_VERBS | CREATE_VERBS | UPDATE_VERBS | DELETE_VERBS
 FILLERS = _set("api rest v admin by all json")
 WRAPPERS = _set("data result item value record entry row edge node attributes payload response hit object list")
 ENVELOPES = _set("meta metadata links pagination paging page pageInfo status error errors extensions")
@@ -40,7 +41,10 @@ CREATED = _set("created creation inserted added")
 COUNTS = _set("count total number num size length")
 STATES = _set("status state stage type kind deleted archived active")
 POSITIONS = _set("position rank sequence seq ordinal weight")
-PEOPLE = _set("user owner author assignee creator reporter member by person account")
+REMOVED = _set("deleted trashed removed archived discarded hidden")
+FORMER = _set("old previous prev from before former")
+NUMBERS = _set("number no num iid index sequence seq version name slug key code")
+PEOPLE = _set("contact reviewer approver manager user owner author assignee creator reporter member by person account")
 
 UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.I)
 MADE_UP = re.compile(r"[\w+/=-]*\d[\w+/=:.-]*|\w{12,}")

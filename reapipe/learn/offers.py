@@ -89,6 +89,16 @@ def referrers(kinds: Sequence[Kind], kind: Kind, row: Expr) -> Iterator[tuple[Ki
                 yield other, Rows(other.name, ((column, kind.handle(row)),))
 
 
+def live(kind: Kind, rows: Expr) -> Iterator[Expr]:
+    """Some rows, and the same less those that are marked as deleted."""
+    yield rows
+    for column, word, condition in choices(kind):
+        if conventions.has(column, conventions.REMOVED) and word.startswith("un"):
+            yield narrowed(rows, condition)
+        elif word.startswith("not_") and conventions.has(word, conventions.REMOVED):
+            yield narrowed(rows, condition)
+
+
 def aggregates(kind: Kind, rows: Expr, cost: float = 2.0) -> Iterator[Offer]:
     """Counts, sums, extremes and distinct values over some rows."""
     yield Offer(apply("count", rows), f"{kind.name}_count", cost, plain=True)
@@ -112,7 +122,7 @@ def aggregates(kind: Kind, rows: Expr, cost: float = 2.0) -> Iterator[Offer]:
             yield from (
                 Offer(apply(f, cells), f"{f}_total_{column}", cost + 0.8) for f in ("sum", "max", "min", "mean")
             )
-        elif len(set(values)) < len(values):
+        if column not in kind.identifying and len(set(values)) <= 100:
             spread = apply("flatten", cells)
             yield Offer(apply("distinct", spread), column, cost, plain=False)
             yield Offer(apply("tally", spread), f"{singular(column)}_count", cost + 0.5, plain=True)

@@ -1,20 +1,23 @@
 """How each site spells a row."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 
 from reapipe.jsontext import Json
+from reapipe.learn.offers import request_offers
 from reapipe.learn.reads.listings import Fields, Listing
 from reapipe.learn.reads.ordering import learn_order, pairs_of
-from reapipe.learn.rows.drafts import Kind, Sighting, Site
+from reapipe.learn.rows.drafts import Kind, Site
 from reapipe.learn.rows.tables import fresh_name
+from reapipe.learn.search import search
 from reapipe.learn.search.copies import literal
+from reapipe.learn.search.goals import Example, Offer
 from reapipe.learn.workshop import Workshop
 from reapipe.model.expressions import (
     ROW,
     Absent,
     Before,
     Column,
+    Each,
     Expr,
     Follow,
     If,
@@ -22,9 +25,10 @@ from reapipe.model.expressions import (
     Show,
     Sorted,
     SortKey,
+    Var,
     apply,
 )
-from reapipe.model.values import ABSENT, IDENTITY, POSITION, REST, Pointer, is_blank, pick, same
+from reapipe.model.values import ABSENT, IDENTITY, REST, Pointer, as_list, is_blank, pick, text
 
 
 class Shaper:
@@ -62,10 +66,14 @@ class Shaper:
     def _member(self, site: Site, pointer: Pointer, column: str) -> Expr:
         kind = site.kind
         cell: Expr = Column(kind.name, column)
-        value = self._as_it_was(site, pointer, cell) if pointer in site.stale else cell
+        value = self._own_value(site, pointer) if pointer in site.stale and column not in kind.links else cell
+        order = self._order(kind, column) if column in kind.links and kind.links[column].many else ()
+        if order and kind.links[column].target.stable and kind.links[column].on_delete != "keep":
+            value = cell = _like(
+                kind, column, kind.links[column].target.handle(Sorted(kind.follow(column, ROW), order))
+            )
         if column in kind.links and (child := self._embedded(site, pointer, column)):
             rows = kind.follow(column, ROW)
-            order = self._order(kind, column, child) if child.listed else ()
             value = self.show(self._recurs(child) or child, Sorted(rows, order) if order else rows)
             if ABSENT in kind.values(column) and not child.listed:
                 value = apply("filled", value, Absent())
@@ -100,45 +108,50 @@ class Shaper:
             parent = parent.parent
         return None
 
-    def _order(self, kind: Kind, column: str, child: Site) -> tuple[SortKey, ...]:
-        """The key by which embedded rows are sorted, if every read agrees on one."""
+    def _order(self, kind: Kind, column: str) -> tuple[SortKey, ...]:
+        """The key by which a list of references is sorted, if every read agrees on one."""
         if (kind, column) not in self._orders:
-            sites = [
-                c
-                for site in kind.sites
-                if site.endpoint.reads
-                for at, c in site.children.items()
-                if site.columns.get(at[:-1]) == column
-            ]
-            order = learn_order(Fields(self._workshop, child.kind), pairs := pairs_of(self._listings(sites)), most=1)
-            by_insertion = (
-                column in kind.computed
-                and [getattr(key.value, "name", "") for key in order.keys] == [POSITION]
-                and not order.keys[0].descending
-            )
-            self._orders[kind, column] = order.keys if pairs and not order.unexplained and not by_insertion else ()
+            pairs = pairs_of(self._listings(kind, column))
+            order = learn_order(Fields(self._workshop, kind.links[column].target), pairs, most=1) if pairs else None
+            self._orders[kind, column] = order.keys if order and not order.unexplained else ()
         return self._orders[kind, column]
 
-    def _listings(self, sites: list[Site]) -> Iterator[Listing]:
-        lists: dict[Sighting | None, list[Sighting]] = defaultdict(list)
-        for sighting in (sighting for site in sites for sighting in site.sightings):
-            lists[sighting.holder].append(sighting)
-        for sightings in {tuple(s.entity for s in found): found for found in lists.values() if len(found) > 1}.values():
-            scope = self._workshop.scope(sightings[0].call)
-            rows = (scope.state.tables[s.site.kind.name].get(s.entity.identity) for s in sightings)
-            yield Listing(sightings[0].call, scope, [row for row in rows if row])
+    def _listings(self, kind: Kind, column: str) -> Iterator[Listing]:
+        calls, target = self._workshop.timeline.calls, kind.links[column].target
+        cells = (cell for entity in kind.entities for cell in entity.cells.get(column, []))
+        lists = {text(held): (calls[time], held) for time, held in cells if calls[time].endpoint.reads}
+        for call, held in lists.values():
+            if len(as_list(held)) > 1:
+                scope = self._workshop.scope(call)
+                rows = (scope.state.tables[target.name].get(text(handle)) for handle in held)
+                yield Listing(call, scope, [row for row in rows if row])
 
-    def _as_it_was(self, site: Site, pointer: Pointer, cell: Expr) -> Expr:
-        """A member that a write answers with before it has caught up."""
-        old = Before(
-            Column(site.kind.name, site.columns[pointer], Follow(site.kind.name, Column(site.kind.name, IDENTITY)))
-        )
-        read = self._workshop.compile(old)
+    def _own_value(self, site: Site, pointer: Pointer) -> Expr:
+        """A member that a write answers with as no read does: before it has caught up, or about the write itself."""
+        workshop, kind, column = self._workshop, site.kind, site.columns[pointer]
+        examples = []
         for sighting in site.sightings:
-            scope = self._workshop.scope(sighting.call, row={IDENTITY: sighting.entity.identity})
-            if not same(read(scope), pick(sighting.value, pointer)):
-                return cell
-        return old
+            scope = workshop.scope(sighting.call)
+            old = scope.state.tables[kind.name].get(sighting.entity.identity)
+            scope.state = workshop.timeline.after(sighting.call)
+            row = scope.state.tables[kind.name].get(sighting.entity.identity) or old
+            examples.append(Example(scope.having(row=row), sighting.call))
+        cell = Column(kind.name, column)
+        earlier = Before(Column(kind.name, column, Follow(kind.name, Column(kind.name, IDENTITY))))
+        offers = [
+            Offer(cell, column, 0.5, sent=True),
+            Offer(earlier, column, 0.6, sent=True),
+            *request_offers(site.endpoint),
+        ]
+        wanted = {index: pick(sighting.value, pointer) for index, sighting in enumerate(site.sightings)}
+        fit = search(workshop.context(examples, offers), wanted, column, generates=True, splits=0)
+        return cell if fit.wrong and column in kind.columns else fit.expr
+
+
+def _like(kind: Kind, column: str, handles: Expr) -> Expr:
+    """Keys in the type that a column holds them in."""
+    as_text = any(isinstance(one, str) for value in kind.values(column) for one in as_list(value))
+    return Each(handles, apply("text", Var("one")), "one") if as_text else handles
 
 
 def _unseen_members(site: Site) -> dict[Pointer, str]:

@@ -19,13 +19,13 @@ from reapipe.model.values import ABSENT, REST, as_list
 
 
 class Workshop:
-    def __init__(self, endpoints: Sequence[Endpoint], timeline: Timeline, budget: Budget) -> None:
-        self.endpoints, self.timeline, self.budget = endpoints, timeline, budget
+    def __init__(self, timeline: Timeline, budget: Budget) -> None:
+        self.endpoints, self.timeline, self.budget = timeline.endpoints, timeline, budget
         self.kinds = timeline.kinds
         self.shapes: dict[str, Expr] = {}
         self.fields: dict[Kind, dict[str, Expr]] = {}
-        self.unexplained: dict[Endpoint, list[str]] = {endpoint: [] for endpoint in endpoints}
-        self.assumed: dict[Endpoint, list[str]] = {endpoint: [] for endpoint in endpoints}
+        self.unexplained: dict[Endpoint, list[str]] = {endpoint: [] for endpoint in self.endpoints}
+        self.assumed: dict[Endpoint, list[str]] = {endpoint: [] for endpoint in self.endpoints}
         self.refresh()
 
     def refresh(self) -> None:

@@ -2,18 +2,43 @@
 
 from collections.abc import Mapping, Sequence
 
-from reapipe.learn.calls import Call, Endpoint
+from reapipe.learn import conventions
+from reapipe.learn.calls import Call, Endpoint, leaves, read_calls
 from reapipe.learn.rows.cells import Cutter
 from reapipe.learn.rows.identities import find_entities
+from reapipe.learn.rows.insertion import find_positions
 from reapipe.learn.rows.lifetimes import find_lifetimes
-from reapipe.learn.rows.references import find_identifying, find_references
+from reapipe.learn.rows.references import find_identifying, find_numbers, find_references
 from reapipe.learn.rows.relations import relate
 from reapipe.learn.rows.sites import find_sites
 from reapipe.learn.rows.tables import find_tables
 from reapipe.learn.rows.timeline import Timeline
+from reapipe.model.exchange import Record
+from reapipe.model.tools import Tool
 
 
-def lay_out(endpoints: Sequence[Endpoint], calls: Sequence[Call], keys: Mapping[str, str]) -> Timeline:
+def lay_out(records: Sequence[Record], tools: Sequence[Tool], keys: Mapping[str, str]) -> Timeline:
+    """The method is only a hint: where a POST turns out to change nothing, start again with it as a read."""
+    timeline = _lay_out(*read_calls(records, tools), keys)
+    if idle := {endpoint.tool.name for endpoint in timeline.endpoints if _only_reads(endpoint, timeline)}:
+        return _lay_out(*read_calls(records, tools, idle), keys)
+    return timeline
+
+
+def _only_reads(endpoint: Endpoint, timeline: Timeline) -> bool:
+    def is_idle(call: Call) -> bool:
+        shown = [sighting.entity for sighting in call.sightings]
+        moved = any(change.carried or change.entity in shown for change in timeline.changes.get(call, []))
+        tells = len(list(leaves(call.answer))) > 2 + 2 * ("method" in endpoint.tool.envelope) and call.status == 200
+        return tells and not moved and call not in timeline.born and call not in timeline.died
+
+    unnamed = endpoint.tool.method == "POST" and not endpoint.reads and not endpoint.says(conventions.VERBS)
+    acts = any(binding.in_path for binding in endpoint.bindings) and not any(s.listed for s in endpoint.sites)
+    mutation = "query" in endpoint.tool.envelope
+    return unnamed and not acts and not mutation and bool(endpoint.successes) and all(map(is_idle, endpoint.successes))
+
+
+def _lay_out(endpoints: Sequence[Endpoint], calls: Sequence[Call], keys: Mapping[str, str]) -> Timeline:
     kinds = find_tables(find_sites(endpoints, keys), calls)
     for kind in kinds:
         find_entities(kind, calls)
@@ -22,6 +47,10 @@ def lay_out(endpoints: Sequence[Endpoint], calls: Sequence[Call], keys: Mapping[
         cutter.cut(kind, kind.sites)
         find_identifying(kind)
     find_references(kinds)
+    for kind in kinds:
+        find_numbers(kind)
     relate(kinds, endpoints, cutter)
     find_lifetimes(kinds, endpoints, calls)
-    return Timeline(kinds, calls)
+    for kind in kinds:
+        find_positions(kind, calls)
+    return Timeline(kinds, endpoints, calls)

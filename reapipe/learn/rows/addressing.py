@@ -38,7 +38,10 @@ class Addresser:
         loose: list[Pointer] = []
         for call in endpoint.calls:
             call.named = {}
-        for pointer in sorted(endpoint.arguments, key=lambda p: 0 if p[0] == "path" else 2 - _is_sole_key(p)):
+        for pointer in sorted(
+            endpoint.arguments,
+            key=lambda p: 0 if p[0] == "path" else 3 - _is_sole_key(p) - conventions.names_key(name_of(p)),
+        ):
             if (place := slot(endpoint, pointer)) not in self._targets:
                 self._targets[place] = self._target(self._uses[place])
             if (target := self._targets[place]) is None:
@@ -46,6 +49,9 @@ class Addresser:
                 continue
             kind, column = target
             many = any(isinstance(call.sent(pointer), list) for call in endpoint.successes)
+            many |= pointer[0] != "path" and (
+                name_of(pointer).endswith("[]") or words(name_of(pointer))[-1:] == ("ids",)
+            )
             binding = Binding(kind.noun, pointer, kind, column, many)
             plain = binding.in_path or set(stems(binding.member)) <= {*stems(kind.name), *stems(column), "id"}
             binding.name = kind.noun if plain and not many else "_".join(words(binding.member)) or kind.name
@@ -88,7 +94,13 @@ class Addresser:
             if earlier < len(sent) * (0.3 if is_key or not own else 1) * (own or not keyed):
                 return 0
             if not (
-                keyed and (about or near) or distinctive and (about or alike or is_key) or about and alike and is_key
+                keyed
+                and (about or near)
+                or distinctive
+                and (about or alike or is_key)
+                or about
+                and alike
+                and (is_key or (alike == 1 and earlier == len(found)))
             ):
                 return 0
         elif not (distinctive or about or near):

@@ -29,10 +29,15 @@ class Cutter:
             if isinstance(value := call.sent(pointer), dict) and value
         }
 
+        self._names = {name for call in calls if call.writes for name in call.carried}
+        """What writes sent as values. An object with such a member name is a map."""
+
     def cut(self, kind: Kind, sites: Sequence[Site]) -> None:
         """Record what these sites show, reads first."""
         opened = self._opened(sites)
-        for site in sorted(sites, key=lambda s: (not s.endpoint.reads, s.parent is not None, -len(s.sightings))):
+        for site in sorted(
+            sites, key=lambda s: (s.endpoint.deletes, not s.endpoint.reads, s.parent is not None, -len(s.sightings))
+        ):
             for pointer in _members(site, (), opened):
                 self._cut_member(kind, site, pointer)
 
@@ -55,10 +60,11 @@ class Cutter:
             or not all(map(conventions.is_word, members))
         ):
             return False
-        if name in ("attributes", "fields", "properties"):
-            return True
+        if not self._names.isdisjoint(members) and len({len(value) for value in objects}) > 1:
+            return False
         regular = sum(map(len, objects)) >= 0.6 * len(members) * len(objects)
-        return regular and not any(frozen(value) in self._sent for value in objects[-40:])
+        is_body = name in ("attributes", "fields", "properties") and len(members) > 4
+        return (regular or is_body) and (is_body or not any(frozen(value) in self._sent for value in objects[-40:]))
 
     def _cut_member(self, kind: Kind, site: Site, pointer: Pointer) -> None:
         child = site.children.get(pointer) or site.children.get((*pointer, "*"))
@@ -79,6 +85,10 @@ class Cutter:
             shown = {sighting: value or [] for sighting, value in shown.items()}
         seen = [(s.entity, s.call.time - _shows_the_dead(s), value) for s, value in shown.items()]
         column, clashes = self._column(kind, site, name, seen, child)
+        if site.endpoint.deletes and not site.parent and _is_tombstone(kind, site, column, seen):
+            site.stale.add(pointer)
+            site.columns[pointer] = column
+            return
         if clashes and not site.endpoint.reads and not site.parent:
             site.stale.add(pointer)
         site.columns[pointer] = column
@@ -200,6 +210,16 @@ def _suits(kind: Kind, column: str, seen: Seen, child: Site | None) -> bool:
     ours = {type_name(value) for _, _, value in seen if not is_blank(value) or value == []}
     theirs = {type_name(value) for value in kind.values(column) if not is_blank(value) or value == []}
     return not ours or not theirs or bool(ours & theirs)
+
+
+def _is_tombstone(kind: Kind, site: Site, column: str, seen: Seen) -> bool:
+    """Whether a member of a delete's answer speaks of the deletion, and not of the row."""
+    gone = all(map(_shows_the_dead, site.sightings))
+    stamps = all(
+        s.call.stamped(value) and not same(row.near(column, time), value)
+        for s, (row, time, value) in zip(site.sightings, seen, strict=False)
+    )
+    return gone and (column not in kind.columns or stamps)
 
 
 def _shows_the_dead(sighting: Sighting) -> bool:

@@ -9,15 +9,17 @@ from dataclasses import dataclass, field
 from operator import itemgetter
 
 from reapipe.jsontext import Json
+from reapipe.learn import conventions
 from reapipe.learn.calls import Call, Endpoint, name_of
 from reapipe.model.clocks import read_clock
 from reapipe.model.expressions import Absent, Column, Each, Expr, Follow, Input, Rows, Var, apply, where
 from reapipe.model.program import OnDelete
 from reapipe.model.values import ABSENT, IDENTITY, Pointer, as_list, frozen, is_blank, is_scalar, same, text
-from reapipe.model.words import likeness, singular
+from reapipe.model.words import likeness, normal, singular
 
 HIDDEN = "@"
 """Starts the name of a column that no answer shows."""
+_PERSONAL = ("email", "login", "username")
 VARIANT = "~"
 """Stands before the number of a member that another view spells otherwise."""
 
@@ -112,6 +114,12 @@ class Kind:
     @property
     def stored(self) -> list[str]:
         return [column for column in self.columns if column not in self.computed]
+
+    @property
+    def holds_people(self) -> bool:
+        return conventions.has(self.name, conventions.PEOPLE) or any(
+            map(_PERSONAL.__contains__, map(normal, self.columns))
+        )
 
     def likeness(self, name: str) -> float:
         return max(likeness(name, alias) for alias in (self.name, *self.aliases))

@@ -1,12 +1,18 @@
-"""The order in which a table's first rows were made."""
+"""The orders that no column shows: in which a table's rows were made, and in which someone arranged them."""
 
+from collections.abc import Sequence
 from itertools import pairwise
 
+from reapipe.jsontext import Json
 from reapipe.learn import conventions
-from reapipe.learn.calls import Call
-from reapipe.learn.rows.drafts import Entity, Kind
+from reapipe.learn.calls import Call, name_of
+from reapipe.learn.rows.drafts import HIDDEN, Entity, Kind
 from reapipe.model.clocks import read_clock
-from reapipe.model.values import number
+from reapipe.model.values import is_scalar, number
+
+POSITION = HIDDEN + "position"
+_REORDERING = conventions.ORDERS | conventions.DIRECTIONS | conventions.SEARCHES
+_MOVES = frozenset({"move", "top", "bottom", "front", "back", "pin", "bump", "reorder", "promote"})
 
 
 def insertion_order(kind: Kind) -> list[Entity]:
@@ -25,20 +31,89 @@ def insertion_order(kind: Kind) -> list[Entity]:
     return listed
 
 
-def _as_listed(kind: Kind) -> list[Entity]:
-    """Oldest first, judging by the end at which new rows appear."""
+def find_positions(kind: Kind, calls: Sequence[Call]) -> None:
+    """Give a table a hidden position where its plain lists follow no column, and note which writes move a row."""
+    lists = {call: rows for call, rows in _lists(kind).items() if call.endpoint.reads and len(rows) > 1}
+    plain = {
+        call: rows
+        for call, rows in lists.items()
+        if not any(conventions.has(name_of(p), _REORDERING) for p in call.options)
+    }
+    longest = sorted(plain, key=lambda call: -len(plain[call]))[:8]
+    moves = [move for call in calls if call.writes and (move := _move(kind, call, plain))]
+    if (
+        not longest
+        or (not moves and len(plain[longest[0]]) < 5)
+        or any(_follows(kind, c, plain, longest) for c in kind.columns)
+    ):
+        return
+    first_write = next((call.time for call in calls if call.writes), len(calls))
+    listed = _merged([rows for call, rows in plain.items() if call.time < first_write] + list(plain.values()))
+    places = {
+        entity: place for place, entity in enumerate(e for e in dict.fromkeys(listed + kind.entities) if not e.born)
+    }
+    at_top = sum(bool(rows[0].born) - bool(rows[-1].born) for rows in plain.values()) > 0
+    events = [(entity.born, entity, at_top) for entity in kind.entities if entity.born] + moves
+    for entity, place in places.items():
+        entity.observe(POSITION, 0, place)
+    for call, entity, top in sorted(events, key=lambda event: event[0].time):
+        if entity in places:
+            entity.observe(POSITION, call.time - 1, places[entity])
+        alive = [place for row, place in places.items() if not row.died or row.died.time > call.time]
+        places[entity] = min(alive, default=1) - 1 if top else max(alive, default=-1) + 1
+        entity.observe(POSITION, call.time, places[entity])
+
+
+def _follows(kind: Kind, column: str, lists: dict[Call, list[Entity]], longest: Sequence[Call]) -> bool:
+    """Whether lists run up or down in a column, for the most part."""
+    pairs = [
+        (a.near(column, call.time), b.near(column, call.time)) for call in longest for a, b in pairwise(lists[call])
+    ]
+    keys = [(_rank(a), _rank(b)) for a, b in pairs if is_scalar(a) and is_scalar(b) and a != b]
+    rising = sum(a < b for a, b in keys)
+    return len(keys) >= len(pairs) / 3 and min(rising, len(keys) - rising) <= len(keys) / 25
+
+
+def _rank(value: Json) -> tuple[float, str]:
+    return number(value) or 0, str(value).casefold()
+
+
+def _move(kind: Kind, call: Call, lists: dict[Call, list[Entity]]) -> tuple[Call, Entity, bool] | None:
+    """Whether a write that shows no other change puts the row that it names at one end of its list."""
+    named = [row for rows in call.named.values() for row in rows if row.kind is kind and row.born is not call]
+    after = next(
+        (rows for other, rows in lists.items() if other.time > call.time and named and named[-1] in rows), None
+    )
+    if after and conventions.has(call.endpoint.literals[-1], _MOVES) and named[-1] in (after[0], after[-1]):
+        return call, named[-1], after[0] is named[-1]
+    return None
+
+
+def _lists(kind: Kind) -> dict[Call, list[Entity]]:
     lists: dict[Call, list[Entity]] = {}
     for site in (site for site in kind.sites if site.listed and not site.parent):
         for sighting in site.sightings:
             lists.setdefault(sighting.call, []).append(sighting.entity)
-    plain = [rows for call, rows in lists.items() if not call.options] or list(lists.values())
-    newest_first = sum(bool(rows[0].born) - bool(rows[-1].born) for rows in plain) > 0
+    return dict(sorted(lists.items(), key=lambda item: item[0].time))
+
+
+def _merged(lists: Sequence[list[Entity]]) -> list[Entity]:
+    """One order that agrees with each list as far as the earlier ones allow."""
     merged: list[Entity] = []
-    for rows in [*sorted(plain, key=len, reverse=True), *lists.values()]:
-        known, place = set(merged), 0 if set(merged) & set(rows) else len(merged)
+    for rows in lists:
+        known = set(merged)
+        place = 0 if known & set(rows) else len(merged)
         for entity in rows if set(rows) - known else ():
             if entity not in known:
                 merged.insert(place, entity)
             place = merged.index(entity) + 1
-    listed = set(merged)
-    return (merged[::-1] if newest_first else merged) + [entity for entity in kind.entities if entity not in listed]
+    return merged
+
+
+def _as_listed(kind: Kind) -> list[Entity]:
+    """Oldest first, judging by the end at which new rows appear."""
+    lists = _lists(kind)
+    plain = [rows for call, rows in lists.items() if not call.options] or list(lists.values())
+    newest_first = sum(bool(rows[0].born) - bool(rows[-1].born) for rows in plain) > 0
+    merged = _merged([*sorted(plain, key=len, reverse=True), *lists.values()])
+    return list(dict.fromkeys((merged[::-1] if newest_first else merged) + kind.entities))

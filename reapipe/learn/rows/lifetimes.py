@@ -19,11 +19,14 @@ def find_lifetimes(kinds: Sequence[Kind], endpoints: Sequence[Endpoint], calls: 
     for endpoint in endpoints:
         if not endpoint.reads and (binding := _victim(endpoint)):
             _note_deaths(endpoint, binding, calls)
+    for endpoint in endpoints:
+        if endpoint.deletes or endpoint.says(conventions.CLEAR_VERBS):
+            _note_sweeps(endpoint, endpoints)
     writes = [call for call in calls if call.writes]
     named_first = {
         row: call for call in reversed(calls) if not call.failed for rows in call.named.values() for row in rows
     }
-    for kind in kinds:
+    for kind in sorted(kinds, key=lambda kind: len({target for _, target in kind.routes(3)})):
         for entity in kind.entities if kind.key else ():
             first = min(time for cells in entity.cells.values() for time, _ in cells)
             first = min(first, named_first[entity].time) if entity in named_first else first
@@ -76,6 +79,28 @@ def _note_deaths(endpoint: Endpoint, binding: Binding, calls: Sequence[Call]) ->
             row.died = call
             if seen and (back := _returning(row, call, seen, calls)):
                 _reborn(row, back, calls)
+
+
+def _note_sweeps(endpoint: Endpoint, endpoints: Sequence[Endpoint]) -> None:
+    """Mark the rows that a delete removed without naming them: listed before it, and missing from that list after."""
+    for call in (
+        call for call in endpoint.successes if not any(row.died for rows in call.named.values() for row in rows)
+    ):
+        path = call.record.request.path.rstrip("/")
+        lists = [
+            c for e in endpoints if e.reads for c in e.successes if not c.options and any(s.listed for s in e.sites)
+        ]
+        lists = [
+            c
+            for c in lists
+            if path.removesuffix("/" + path.rpartition("/")[2] * (c.endpoint.noun != endpoint.noun)).rstrip("/")
+            == c.record.request.path.rstrip("/")
+        ]
+        earlier = {s.entity for c in lists if c.time < call.time for s in c.sightings if not s.holder}
+        answered = {s.entity for s in call.sightings if not s.holder and s.site.listed}
+        for row in answered | (earlier if any(c.time > call.time for c in lists) else set()):
+            if not row.died and row.sightings[-1].call.time <= call.time:
+                row.died = call
 
 
 def _is_partial(endpoint: Endpoint, binding: Binding) -> bool:
@@ -137,6 +162,14 @@ def _maker(entity: Entity, writes: Sequence[Call], calls: Sequence[Call]) -> Cal
     clocks = [value for value in plain if read_clock(value)]
     related, absent_at = entity.referred(), _last_absence(entity, calls)
 
+    parents = [row for c, link in entity.kind.links.items() if not link.many and (row := entity.reach((c,), 0))]
+    made = [
+        clock
+        for column, value in firsts.items()
+        if not conventions.has(column, conventions.MODIFIED) and (clock := read_clock(value))
+    ]
+    is_young = bool(made) and all(clock.seconds + clock.resolution >= (calls[0].record.started or 0) for clock in made)
+
     def merit(call: Call) -> float:
         absent, creates = 0 <= absent_at < call.time, call.status == 201 or call.endpoint.says(conventions.CREATE_VERBS)
         if call.time <= absent_at or (_names(call, entity) and not (absent or call.status == 201)):
@@ -156,6 +189,7 @@ def _maker(entity: Entity, writes: Sequence[Call], calls: Sequence[Call]) -> Cal
         kin = any(row in related for row in (*tops, *(row for rows in call.named.values() for row in rows)))
         fitting = entity.kind.likeness(call.endpoint.noun) >= 0.5 and (creates or call.endpoint.tool.method == "POST")
         stamped = any(call.stamped(value) for value in clocks)
+        absent |= (stamped and is_young) or any(row.born and row.born.time <= call.time for row in parents)
         return 2 * answers + 1.5 * carried + 1.5 * absent + 1.5 * stamped + kin + fitting + creates * answers - 3 * old
 
     best = max(reversed(writes), key=merit)

@@ -27,6 +27,19 @@ def find_identifying(kind: Kind) -> None:
     kind.identifying = [*kind.key, *(c for c in kind.columns if c not in kind.key and identifies(c))]
 
 
+def find_numbers(kind: Kind) -> None:
+    """Add the columns that tell apart the rows of one parent, as an issue's number does."""
+    for column in (c for c in kind.columns if c not in (*kind.identifying, *kind.links)):
+        if conventions.has(column, conventions.NUMBERS) and all(map(is_scalar, kind.values(column))):
+            for parent in (c for c, link in kind.links.items() if not link.many):
+                pairs = [
+                    (text(row.near(parent, 0)), row.near(column, 0)) for row in kind.entities if column in row.cells
+                ]
+                if len(set(pairs)) >= 0.9 * len(pairs):
+                    kind.identifying.append(column)
+                    break
+
+
 def holders(kind: Kind, column: str) -> dict[str, list[Entity]]:
     """The rows that were ever seen with each value of a column."""
     found = defaultdict(list)
@@ -46,7 +59,8 @@ def find_references(kinds: Sequence[Kind]) -> None:
             spelt = set(map(text, values))
             merits = [(_merit(kind, column, spelt, *target), target) for target in targets]
             merit, (target, by, rows) = max(merits, key=lambda pair: pair[0])
-            if merit >= 1:
+            alone = sum(other > 0 for other, _ in merits) == 1 and len(spelt) > 1 and spelt <= rows.keys()
+            if merit >= 1 or alone:
                 _link(kind, column, target, by, rows)
 
 
@@ -65,14 +79,18 @@ def _merit(kind: Kind, column: str, values: set[str], target: Kind, by: str, row
     named = target.likeness(own) if own else 0.0
     if column.partition(VARIANT)[0] == by and target.likeness(by) and conventions.names_key(by):
         named = 1.0
-    if conventions.has(column, conventions.PEOPLE) and conventions.has(target.name, conventions.PEOPLE):
+    if conventions.has(column, conventions.PEOPLE) and target.holds_people:
         named = max(named, 0.6)
     if target is kind:
         named = float("parent" in stems(column) or (named >= 0.5 and not _mirrors(kind, column, by)))
     if not any(map(conventions.is_distinctive, values)):
         twin = any(link.target is target and _mirrors(kind, column, c) for c, link in kind.links.items())
         suggests = conventions.names_key(column) or named == 1 or "parent" in stems(column) or "by" in stems(column)
-        return is_key * suggests * (found * (2 * named + 0.7 * conventions.names_key(column)) + twin)
+        return (
+            is_key
+            * suggests
+            * (found * (2 * named + 0.7 * conventions.names_key(column)) + twin + 0.3 * target.holds_people)
+        )
     if found < 0.9 and not (named and is_key) or any(len(rows.get(value, ())) > 1 for value in values):
         return 0
     shared = column not in kind.identifying or column in kind.key

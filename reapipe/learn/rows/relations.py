@@ -8,7 +8,7 @@ from reapipe.learn.rows.addressing import Addresser
 from reapipe.learn.rows.cells import Cutter
 from reapipe.learn.rows.drafts import HIDDEN, Binding, Entity, Kind, Link, Sighting, Site
 from reapipe.learn.rows.tables import fresh_name
-from reapipe.model.values import ABSENT, as_list, frozen, text
+from reapipe.model.values import ABSENT, Pointer, as_list, frozen, pick, text
 from reapipe.model.words import likeness, normal, plural
 
 APPLICATION = "application"
@@ -148,6 +148,22 @@ def _is_document(endpoint: Endpoint) -> bool:
     )
 
 
+def _is_about_the_same(write: Endpoint, read: Endpoint) -> bool:
+    same_route = write.tool.segments == read.tool.segments and not read.tool.operation
+    return same_route or (write.noun == read.noun and write.tool.parameters == read.tool.parameters)
+
+
+def _content(call: Call) -> tuple[Pointer, list[str]]:
+    """Where an answer's content lies within its wrappers, and the members that it has."""
+    pointer: Pointer = ("result",) if "method" in call.endpoint.tool.envelope else ()
+    value = pick(call.answer, pointer)
+    while (
+        isinstance(value, dict) and len(value) == 1 and isinstance(inner := next(iter(value.values())), dict) and inner
+    ):
+        pointer, value = (*pointer, *value), inner
+    return pointer, list(value) if isinstance(value, dict) else []
+
+
 def _document(kinds: list[Kind], name: str) -> Kind:
     if not (kind := next((kind for kind in kinds if kind.name == name and not kind.key), None)):
         kinds.append(kind := Kind(fresh_name(name, {kind.name for kind in kinds}), ()))
@@ -161,9 +177,7 @@ def _add_document(
     """Keep a keyless answer on the row that the request names, on a row keyed by the path, or on its own."""
     bound = {pointer for binding in read.bindings for pointer in binding.pointers}
     loose = [pointer for pointer in read.arguments if pointer[0] == "path" and pointer not in bound]
-    siblings = [
-        e for e in endpoints if e.tool.segments == read.tool.segments and e.tool.operation == read.tool.operation
-    ]
+    siblings = [e for e in endpoints if e is read or (not e.reads and _is_about_the_same(e, read))]
     if len(loose) > 1:
         return
     if loose:
@@ -183,19 +197,21 @@ def _add_document(
             if read.bindings
             else _document(kinds, fresh_name(read.noun or "root", {k.name for k in kinds}))
         )
-    members = {normal(name) for call in read.successes if isinstance(call.answer, dict) for name in call.answer}
+    members = {normal(name) for call in read.successes for name in _content(call)[1]}
     sites = []
     for endpoint in siblings:
         addresser.bind(endpoint)
         site = Site(
-            endpoint, ("result",) * ("method" in read.tool.envelope), prefix=(read.noun or "value") * bool(kind.sites)
+            endpoint,
+            _content(endpoint.successes[0])[0] if endpoint.successes else (),
+            prefix=(read.noun or "value") * bool(kind.sites),
         )
         site.kind = kind
         for call in endpoint.successes:
-            alike = isinstance(call.answer, dict) and len(members & set(map(normal, call.answer))) > len(members) / 2
+            alike = len(members & set(map(normal, _content(call)[1]))) > len(members) / 2
             rows = call.named[endpoint.bindings[-1]] if kind.key and endpoint.bindings else kind.entities
             if len(rows) == 1 and rows[0].kind is kind and (endpoint is read or (alike and not endpoint.sites)):
-                value = call.answer.get("result") if site.pointer else call.answer
+                value = pick(call.answer, site.pointer)
                 site.sightings.append(sighting := Sighting(call, site, value, site.pointer))
                 sighting.entity = rows[0]
         sites += [site] * bool(site.sightings)

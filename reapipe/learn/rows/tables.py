@@ -133,7 +133,10 @@ def _same_role(one: Site, other: Site, group_of: dict[Site, list[Site]]) -> bool
     if one.parent or other.parent:
         inner, outer = (one, other) if one.parent else (other, one)
         return any(likeness(name, theirs) == 1 for name in names_of(inner) for theirs in names_of(outer))
-    return one.endpoint.noun == other.endpoint.noun and names_of(one)[:1] == names_of(other)[:1]
+    both_read = all(any(site.endpoint.reads and not site.parent for site in group_of[end]) for end in (one, other))
+    alike = len(one.members & other.members) >= 0.6 * len(one.members | other.members) or not both_read
+    same_name = one.endpoint.noun == other.endpoint.noun and names_of(one)[:1] == names_of(other)[:1]
+    return same_name and alike and not (both_read and not (one.endpoint.reads and other.endpoint.reads))
 
 
 def _objects_in(value: Json) -> list[Json]:

@@ -28,8 +28,8 @@ class Change(NamedTuple):
 
 
 class Timeline:
-    def __init__(self, kinds: Sequence[Kind], calls: Sequence[Call]) -> None:
-        self.kinds, self.calls = kinds, calls
+    def __init__(self, kinds: Sequence[Kind], endpoints: Sequence[Endpoint], calls: Sequence[Call]) -> None:
+        self.kinds, self.endpoints, self.calls = kinds, endpoints, calls
         self.born: dict[Call, list[Entity]] = defaultdict(list)
         self.died: dict[Call, list[Entity]] = defaultdict(list)
         self.changes: dict[Call, list[Change]] = defaultdict(list)

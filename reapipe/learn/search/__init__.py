@@ -15,7 +15,7 @@ UNITS: tuple[tuple[Unit, float], ...] = (
     (copies.constant, 0),
     (copies.copy, 0),
     (branches.optional, 0),
-    (generated.clock, 0.8),
+    (generated.clock, 0.3),
     (copies.respelling, 0.5),
     (copies.reclocked, 0.5),
     (generated.serial, 1),

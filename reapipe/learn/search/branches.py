@@ -57,7 +57,9 @@ def split(goal: Goal) -> Iterator[Fit]:
             if (side := everything - condition.holds if negated else everything & condition.holds) and side <= fit.hits
         ]
         used = list(walk(fit.expr)) if options else []
-        priced = [(_price(goal, condition, used), condition, side, negated) for condition, side, negated in options]
+        priced = [
+            (_price(goal, condition, used, side), condition, side, negated) for condition, side, negated in options
+        ]
         widest = sorted(priced, key=lambda option: (-len(option[2]), option[0]))[:2]
         for _, condition, side, negated in [*widest, *sorted(priced, key=lambda o: (o[0], -len(o[2])))[:1]]:
             if side not in rests:
@@ -65,16 +67,19 @@ def split(goal: Goal) -> Iterator[Fit]:
                 rests[side] = goal.within(wanted, splits=goal.splits - 1).solve()
             rest = rests[side]
             branches = (rest.expr, fit.expr) if negated else (fit.expr, rest.expr)
-            cost = 1 + _price(goal, condition, [*used, *walk(rest.expr)]) + max(fit.cost, 0) + max(rest.cost, 0)
+            cost = 1 + _price(goal, condition, [*used, *walk(rest.expr)], side) + max(fit.cost, 0) + max(rest.cost, 0)
             yield Fit(If(condition.expr, *branches), cost, side | rest.hits, rest.wrong)
 
 
-def _price(goal: Goal, condition: Condition, used: list[Json]) -> float:
+def _price(goal: Goal, condition: Condition, used: list[Json], side: frozenset[int]) -> float:
     guards = condition.about.expr in used and not (
         isinstance(condition.expr, Apply) and condition.expr.function == "eq"
     )
     alike = likeness(condition.about.name, goal.name)
-    return 0.2 + condition.cost / 10 if guards or 0 < alike < 1 else condition.cost
+    if guards or 0 < alike < 1:
+        return 0.2 + condition.cost / 10
+    lonely = min(len(side), len(goal.wanted) - len(side)) < 2 and not condition.about.sent
+    return condition.cost + 4 * lonely
 
 
 def conditions(context: Context) -> list[Condition]:

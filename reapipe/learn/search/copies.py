@@ -46,6 +46,11 @@ TRANSFORMS: dict[type, tuple[Transform, ...]] = {
 }
 
 
+_CASTS = ("text", "number", "boolean", "list")
+_MEASURES = ("size", "count", "word_count", "blank")
+"""Functions that leave so little of a value that a match may well be chance."""
+
+
 def literal(value: Json) -> Expr:
     return Absent() if value is ABSENT else Const(value)
 
@@ -78,7 +83,7 @@ def copy(goal: Goal) -> Iterator[Fit]:
 
 
 def _holders(goal: Goal) -> list[Source]:
-    if goal.unordered or (goal.kind and goal.name in goal.kind.links):
+    if goal.unordered:
         return [s for s in goal.sources if any(goal.matches(s.values[seed], goal.wanted[seed]) for seed in goal.seeds)]
     found = (source for seed in goal.seeds for source in goal.context.holding(seed).get(frozen(goal.wanted[seed]), ()))
     return [source for source in {id(source): source for source in found}.values() if goal.admits(source.offer)]
@@ -88,7 +93,9 @@ def weighed(goal: Goal, source: Source, fit: Fit) -> Iterator[Fit]:
     """A fit made cheaper by a like name, or dearer where the match could be chance."""
     values = list({frozen(goal.wanted[index]): goal.wanted[index] for index in fit.hits}.values())
     alike, sent = likeness(source.offer.name, goal.name), source.offer.sent
-    if all(map(conventions.is_trivial, values)):
+    if conventions.has(goal.name, conventions.FORMER) and goal.generates and not sent and source.offer.cost < 1.7:
+        doubt = 0.0
+    elif all(map(conventions.is_trivial, values)):
         doubt = 0.0 if alike >= 0.5 and (sent or len(values) > 1) else 2.5 if len(values) < 2 else 1.5
     elif len(values) < 2 and not sent and not (source.offer.naming and conventions.is_distinctive(values[0])):
         doubt = 1.6 if alike < 0.5 or not goal.generates else 1.0
@@ -111,13 +118,23 @@ def respelling(goal: Goal) -> Iterator[Fit]:
                     run(value, transform) if index in goal.wanted else value
                     for index, value in enumerate(source.values)
                 ]
-                cost = source.offer.cost + (0.3 if is_scalar(wanted) and transform[0][0] in ("text", "number") else 0.7)
-                cost -= 0.1 * (transform[0][0] == "slug" and likeness(goal.name, "slug handle key") > 0)
-                if transform[0][0] in ("size", "count", "word_count", "blank", "not") and len(goal.seeds) < 3:
-                    cost += 1.5 * (likeness(source.offer.name, goal.name) == 0 or source is goal.old)
-                yield from weighed(goal, source, goal.judge(transformed(source.offer.expr, transform), cost, values))
+                expr, cost = transformed(source.offer.expr, transform), _price(goal, source, transform)
+                fit = goal.judge(expr, cost, values)
+                yield from (fit,) if source is goal.old else weighed(goal, source, fit)
         if isinstance(wanted, list) and len(wanted) > 1 and all(map(is_scalar, wanted)) and not goal.unordered:
             yield from _sorted(goal, seed)
+
+
+def _price(goal: Goal, source: Source, transform: Transform) -> float:
+    function = transform[0][0]
+    if source is goal.old:
+        toggles = function == "not" and (goal.varies or "toggle" in goal.context.examples[0].call.endpoint.tool.name)
+        return 1 if toggles else 3
+    if function in _MEASURES:
+        chance = len(goal.seeds) < 3 and not likeness(source.offer.name, goal.name)
+        return source.offer.cost + 0.9 + 1.5 * chance + (function == "blank" and len(goal.wanted) < 6)
+    named = function == "slug" and likeness(goal.name, "slug handle key") > 0
+    return source.offer.cost + (0.3 if function in _CASTS else 0.7) - 0.1 * named
 
 
 def _respelt(goal: Goal, seed: int) -> dict[Hashable, list[tuple[Source, Transform]]]:
@@ -125,8 +142,9 @@ def _respelt(goal: Goal, seed: int) -> dict[Hashable, list[tuple[Source, Transfo
     if ("respelt", seed) not in memo:
         found = memo["respelt", seed] = defaultdict(list)
         for source in sorted(goal.context.sources, key=lambda source: source.offer.cost):
-            for transform, value in () if source.offer.plain else _spellings(source.values[seed]):
-                found[frozen(value)].append((source, transform))
+            for transform, value in _spellings(source.values[seed]):
+                if not source.offer.plain or (source.offer.refers and transform[0][0] in _CASTS):
+                    found[frozen(value)].append((source, transform))
     return memo["respelt", seed]  # type: ignore[no-any-return]
 
 

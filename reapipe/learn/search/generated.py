@@ -1,13 +1,15 @@
 """Candidates that the application makes up: clocks, serial numbers, random tokens and numbered duplicates."""
 
+import math
 import os
 import re
 import string
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from reapipe.engine.state import serial as serial_of
-from reapipe.jsontext import Json
 from reapipe.learn import conventions
+from reapipe.learn.rows.drafts import Entity, Kind
 from reapipe.learn.search.copies import clock_format
 from reapipe.learn.search.goals import Fit, Goal
 from reapipe.model.clocks import read_clock
@@ -33,7 +35,7 @@ def clock(goal: Goal) -> Iterator[Fit]:
     moved = [i for i in clocks if not goal.old or not same(goal.old.values[i], goal.wanted[i])]
     gaps = {i: clocks[i].seconds - started for i in moved if (started := calls[i].record.started) is not None}
     hits = [i for i in clocks if calls[i].stamped(goal.wanted[i], _CLOCK_SLACK if i in moved else 0)]
-    yield goal.fit(Now(clock_format(goal)), 0.9, hits + [index for index in moved if index not in gaps])
+    yield goal.fit(Now(clock_format(goal)), 0.4, hits + [index for index in moved if index not in gaps])
     if gaps and abs(gap := gaps[min(gaps)]) > _CLOCK_SLACK:
         near = [index for index in gaps if abs(gaps[index] - gap) < _CLOCK_SLACK]
         rounded = round(gap / 900) * 900
@@ -44,48 +46,52 @@ def clock(goal: Goal) -> Iterator[Fit]:
 
 
 def serial(goal: Goal) -> Iterator[Fit]:
-    """One more than the greatest so far: in the table, among a parent's rows, or across tables."""
+    """One more than the greatest so far: in the table, across tables, or among a parent's rows."""
     kind, column = goal.kind, goal.name
-    spelt = [re.fullmatch(r"(\D*)(\d{1,15})", text(value)) for value in goal.wanted.values()]
-    if not goal.generates or kind is None or goal.old or not all(spelt) or kind.is_clock(column):
+    spelt = [found for value in goal.wanted.values() if (found := re.fullmatch(r"(\D*)(\d{1,15})", text(value)))]
+    if not goal.generates or kind is None or goal.old or len(spelt) < len(goal.wanted) or kind.is_clock(column):
         return
-    prefix, digits = spelt[0].groups() if spelt[0] else ("", "")
     numbers = {index: serial_of(value) for index, value in goal.wanted.items()}
-    own = ((kind.name, column),)
-    parents = [c for c, link in kind.links.items() if not link.many and c not in kind.computed and c != column]
-    options: list[tuple[Next, float]] = [(Next(own), 1.4), (Next(own + goal.context.memo.get("sharers", ())), 1.5)]
-    options += [(Next(own, ((c, Column(kind.name, c, NEW)),)), 1.6) for c in parents]
-    for option, cost in options:
-        held = {index: _highest(goal, index, option) for index in numbers}
-        exact = all(numbers[index] == held[index] + 1 for index in numbers)
-        rising = all(numbers[index] > held[index] for index in numbers) and column in kind.identifying
-        if (exact and (any(held.values()) or column in kind.identifying)) or (rising and not option.per):
+    own, sharers = [(kind, column)], [(other, other.key[0]) for other in goal.context.sharers]
+    parents = [c for c, link in kind.links.items() if not link.many and c in kind.stored and c != column]
+    for place, (columns, per) in enumerate([(own, ""), (own + sharers, ""), *((own, parent) for parent in parents)]):
+        ever, alive = (
+            {index: _highest(goal, index, columns, per, dead) for index in numbers} for dead in (True, False)
+        )
+        step = _step(kind, column)
+        follows = all(numbers[index] == ever[index] + step for index in numbers)
+        reuses = not follows and all(numbers[index] == alive[index] + step for index in numbers)
+        rises = column in kind.identifying and all(numbers[index] > ever[index] for index in numbers)
+        if ((follows or reuses) and (any(ever.values()) or column in kind.identifying)) or rises:
             first = min(numbers)
-            steps = {numbers[index] - held[index] for index in numbers}
-            step = steps.pop() if len(steps) == 1 and len(numbers) > 1 else 1
-            reuses = any(
-                e.died and serial_of(e.near(column, 0)) in numbers.values() and _reused(goal, e.died.time, e)
-                for e in kind.entities
-            )
-            floor = 0 if option.per else numbers[first] - step
-            expr: Expr = Next(option.columns, option.per, floor, step, reuses)
-            if digits.startswith("0"):
-                expr = apply("pad", expr, Const(len(digits)))
-            expr = Template((Const(prefix), expr)) if goal.typed(str) else expr
-            yield goal.fit(expr, cost + 0.5 * (not exact), numbers)
+            floor = numbers[first] - step if not per and not follows and not reuses else 0
+            scope = ((per, Column(kind.name, per, NEW)),) if per else ()
+            expr: Expr = Next(tuple((k.name, c) for k, c in columns), scope, floor, step, reuses)
+            prefix, digits = spelt[0].groups()
+            expr = apply("pad", expr, Const(len(digits))) if digits.startswith("0") else expr
+            cost = 1.4 + 0.05 * place + 0.5 * (not follows and not reuses)
+            yield goal.fit(Template((Const(prefix), expr)) if goal.typed(str) else expr, cost, numbers)
 
 
-def _reused(goal: Goal, time: int, dead: Json) -> bool:
-    return any(
-        goal.context.examples[i].call.time > time and same(v, dead.near(goal.name, 0)) for i, v in goal.wanted.items()
+def _step(kind: Kind, column: str) -> int:
+    numbers = sorted(set(map(serial_of, kind.values(column))))
+    return math.gcd(*(later - earlier for earlier, later in pairwise(numbers))) if len(numbers) > 4 else 1
+
+
+def _highest(goal: Goal, index: int, columns: Sequence[tuple[Kind, str]], per: str, dead: bool) -> int:
+    """The greatest number given out before this one."""
+    scope, call = goal.context.examples[index]
+    ours, parent = serial_of(goal.wanted[index]), text(scope.variables["new"].get(per))
+
+    def counts(entity: Entity, number: int) -> bool:
+        earlier = not entity.born or entity.born.time < call.time or (entity.born is call and number < ours)
+        gone = entity.died is not None and entity.died.time < call.time
+        return earlier and (dead or not gone) and (not per or text(entity.near(per, call.time)) == parent)
+
+    numbers = (
+        (entity, serial_of(entity.near(column, call.time))) for kind, column in columns for entity in kind.entities
     )
-
-
-def _highest(goal: Goal, index: int, option: Next) -> int:
-    scope = goal.context.examples[index].scope
-    columns = tuple(name for name, _ in option.per)
-    values = tuple(text(scope.variables["new"].get(name)) for name in columns)
-    return max(scope.state.tables[table].highest(column, columns, values) for table, column in option.columns)
+    return max((number for entity, number in numbers if counts(entity, number)), default=0)
 
 
 def token(goal: Goal) -> Iterator[Fit]:

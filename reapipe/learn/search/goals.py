@@ -68,6 +68,8 @@ class Context:
     offers: Sequence[Offer]
     enumerated: frozenset[str] = frozenset()
     """Words that several rows hold, as a state or a type."""
+    sharers: Sequence[Kind] = ()
+    """The tables whose keys could come from the same sequence as this one's."""
     memo: dict[Hashable, Json] = field(default_factory=dict)
 
     @cached_property
@@ -143,9 +145,9 @@ class Goal:
         link = self.kind.links.get(self.name) if self.kind else None
         if link is None:
             return self.allows(offer) and (offer.refers is None or offer.refers.stable)
-        return self.allows(offer) and (
-            offer.refers is link.target or (offer.sent and not offer.refers and link.target.stable)
-        )
+        bound = any(other.sent and other.refers is link.target for other in self.context.offers)
+        as_sent = offer.sent and not offer.refers and link.target.stable and not bound
+        return self.allows(offer) and (offer.refers is link.target or as_sent)
 
     @cached_property
     def seeds(self) -> list[int]:
@@ -161,8 +163,6 @@ class Goal:
     def matches(self, value: Json, wanted: Json) -> bool:
         if self.unordered and isinstance(value, list) and isinstance(wanted, list):
             return sorted(map(text, value)) == sorted(map(text, wanted)) or value == wanted
-        if self.kind and self.name in self.kind.links and value is not ABSENT and wanted is not ABSENT:
-            return text(value) == text(wanted)
         return same(value, wanted)
 
     def fit(self, expr: Expr, cost: float, hits: Iterable[int]) -> Fit:

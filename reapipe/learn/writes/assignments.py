@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from reapipe.engine.scope import Scope
+from reapipe.learn import conventions
 from reapipe.learn.calls import Call, Endpoint, leaves
 from reapipe.learn.offers import binding_offers, request_offers, row_offers
 from reapipe.learn.rows.drafts import Entity, Kind
@@ -12,7 +13,7 @@ from reapipe.learn.search import solve
 from reapipe.learn.search.copies import literal
 from reapipe.learn.search.goals import Example, Fit, Goal, Offer, Source
 from reapipe.learn.workshop import Workshop, spread
-from reapipe.model.expressions import NEW, ROW, Column, Expr, Rows, apply, walk
+from reapipe.model.expressions import NEW, ROW, Column, Const, Expr, Rows, apply, walk
 from reapipe.model.values import ABSENT, is_blank, text
 
 _MOST_EXAMPLES = 30
@@ -62,7 +63,7 @@ def learn_assignments(
         for (call, scope, _), old, new in zip(written, olds, rows, strict=True)
     ]
     context = workshop.context(examples, [*more, *_offers(workshop, endpoint, kind, inserts)])
-    context.memo["sharers"] = _sharers(workshop, kind)
+    context.sharers = _sharers(workshop, kind)
     result = Assignments(kind, endpoint, inserts)
     changed = {
         change.column
@@ -100,6 +101,7 @@ def learn_assignments(
             return barred.isdisjoint(uses.get(id(offer), ()))
 
         goal = result.goals[column] = Goal(context, wanted, column, solve, True, kind, old, allows, unordered)
+        goal.splits *= column not in kind.key or not kind.stable or not all(map(str.isdigit, kind.by_identity))
         if inserts or column in changed:
             _take(result, column, goal.solve())
     return result
@@ -128,6 +130,10 @@ def _offers(workshop: Workshop, endpoint: Endpoint, kind: Kind, inserts: bool) -
         if not link.many and column in stored:
             siblings = Rows(kind.name, ((column, Column(kind.name, column, NEW)),))
             yield Offer(apply("count", siblings), "position", 2.2, plain=True)
+    for column in (column for column in kind.stored if conventions.has(column, conventions.POSITIONS)):
+        everywhere = Column(kind.name, column, Rows(kind.name))
+        yield Offer(apply("subtract", apply("min", everywhere), Const(1)), column, 2.1, plain=True, naming=True)
+        yield Offer(apply("add", apply("max", everywhere), Const(1)), column, 2.1, plain=True, naming=True)
     for document in (other for other in workshop.kinds if not other.key and other is not kind):
         yield from row_offers(document, apply("first", Rows(document.name)), 1.7, hops=0)
 
@@ -148,12 +154,10 @@ def _in_order(kind: Kind, written: Sequence[Written], rows: Sequence[dict[str, o
     return sorted(kind.stored, key=rank)
 
 
-def _sharers(workshop: Workshop, kind: Kind) -> tuple[tuple[str, str], ...]:
+def _sharers(workshop: Workshop, kind: Kind) -> list[Kind]:
     """The other tables whose serial keys never collide with this one's, and so could come from one sequence."""
     ours = set(kind.by_identity)
     serial = [
         other for other in workshop.kinds if other.stable and all(identity.isdigit() for identity in other.by_identity)
     ]
-    return tuple(
-        (other.name, other.key[0]) for other in serial if other is not kind and ours.isdisjoint(other.by_identity)
-    )
+    return [other for other in serial if other is not kind and ours.isdisjoint(other.by_identity)]

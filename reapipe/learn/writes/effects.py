@@ -5,22 +5,37 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from reapipe.engine.effects import delete
-from reapipe.engine.scope import Scope
+from reapipe.engine.scope import Scope, Unanswerable
 from reapipe.jsontext import Json
 from reapipe.learn import conventions
 from reapipe.learn.calls import Call, Endpoint, leaves, name_of
-from reapipe.learn.offers import binding_offers, referrers, request_offers, row_offers
-from reapipe.learn.rows.drafts import Entity, Kind
+from reapipe.learn.offers import binding_offers, choices, narrowed, referrers, request_offers, row_offers
+from reapipe.learn.rows.drafts import Entity, Kind, belonging
 from reapipe.learn.rows.tables import fresh_name
 from reapipe.learn.search.branches import conditions
 from reapipe.learn.search.goals import Example, Offer
 from reapipe.learn.workshop import Workshop
 from reapipe.learn.writes.assignments import Assignments, Written, learn_assignments
-from reapipe.model.expressions import TRUE, Column, Expr, Get, Input, Rows, Var, apply, where
+from reapipe.learn.writes.sent import ITEM, if_sent
+from reapipe.model.expressions import (
+    NEW,
+    ROW,
+    TRUE,
+    Column,
+    Expr,
+    Get,
+    Input,
+    Query,
+    Rows,
+    Var,
+    apply,
+    substitute,
+    walk,
+    where,
+)
+from reapipe.model.inputs import dotted
 from reapipe.model.program import Delete, Effect, ForEach, Insert, Update
 from reapipe.model.values import ABSENT, IDENTITY, Pointer, as_list, is_scalar, text
-
-ITEM = Var("item")
 
 
 @dataclass(eq=False)
@@ -87,7 +102,38 @@ def learn_plan(workshop: Workshop, endpoint: Endpoint, calls: Sequence[Call]) ->
             break
     for kind, pairs in changed.items():
         _learn_updates(workshop, plan, kind, pairs)
+    for step in plan.steps:
+        if (
+            step.assignments.inserts
+            and not step.each
+            and (cause := _cause(workshop, plan, born[step.assignments.kind]))
+        ):
+            step.when, step.main = cause, False
     return plan
+
+
+def _cause(workshop: Workshop, plan: Plan, born: Sequence[tuple[Call, Entity]]) -> Expr | None:
+    """The change that a history row records: one whose new value it holds, and without which there is no such row."""
+    for step in (step for step in plan.steps if isinstance(step.rows, Var)):
+        kind, target = step.assignments.kind, step.rows
+        for column, value in step.assignments.values.items() if target else ():
+            changes = {
+                call: c.value
+                for call in plan.scopes
+                for c in workshop.timeline.changes.get(call, [])
+                if (c.entity.kind, c.column) == (kind, column)
+            }
+            holds = all(
+                call in changes and any(changes[call] in row.values(c) for c in row.cells) for call, row in born
+            )
+            if holds and target and len(changes) == len(born) and not kind.is_clock(column) and NEW not in walk(value):
+                step.main = True
+                return apply(
+                    "ne",
+                    Column(kind.name, column, target),
+                    substitute(if_sent(value, Column(kind.name, column)), ROW, target),
+                )
+    return None
 
 
 def _targets(kind: Kind) -> Iterator[tuple[str, Kind]]:
@@ -107,6 +153,30 @@ def _learn_deletes(workshop: Workshop, plan: Plan) -> None:
         if named and all(row.died is call for call, row in named):
             plan.deletes.append(Delete(binding.kind.name, binding.variable))
             plan.touched += named
+    dead = _by_kind((call, row) for call in plan.scopes for row in workshop.timeline.died.get(call, []))
+    for kind, pairs in dead.items() if not plan.deletes else ():
+        wanted = [{row.identity for other, row in pairs if other is call} for call in plan.scopes]
+        for rows in _sweeps(plan, kind):
+            if _identities(workshop, plan, rows) == wanted:
+                plan.deletes.append(Delete(kind.name, rows))
+                plan.touched += pairs
+                return
+
+
+def _sweeps(plan: Plan, kind: Kind) -> Iterator[Expr]:
+    """The rows that a delete could remove without naming them: those that its parameters filter, or a fixed choice."""
+    parents = [(b, route) for b in plan.endpoint.bindings[::-1] for route, target in kind.routes() if target is b.kind]
+    bound = {dotted(pointer): "other" for binding in plan.endpoint.bindings for pointer in binding.pointers}
+    for rows in [belonging(kind, route, binding) for binding, route in parents[:1]] or [Rows(kind.name)]:
+        yield Get(Query(kind.name, rows, bound), ("matched",))  # type: ignore[arg-type]
+        yield from (narrowed(rows, condition) for *_, condition in choices(kind))
+
+
+def _identities(workshop: Workshop, plan: Plan, rows: Expr) -> list[set[str]] | None:
+    try:
+        return [{row[IDENTITY] for row in workshop.compile(rows)(scope)} for scope in plan.scopes.values()]
+    except Unanswerable:
+        return None
 
 
 def _changed(workshop: Workshop, plan: Plan) -> Iterator[tuple[Call, Entity]]:
@@ -281,12 +351,12 @@ def _condition(workshop: Workshop, plan: Plan, calls: set[Call]) -> Expr | None:
     fitting = [c for c in conditions(context) if c.holds == wanted and c.about.sent]
     if fitting and len(calls) <= len(examples) / 2:
         return min(fitting, key=lambda condition: condition.cost).expr
-    return TRUE if len(calls) >= len(examples) / 3 else None
+    return TRUE if len(calls) >= len(examples) / 3 or plan.endpoint.bindings else None
 
 
 def _learn_updates(workshop: Workshop, plan: Plan, kind: Kind, pairs: Sequence[tuple[Call, Entity]]) -> None:
     left = set(pairs)
-    more = [offer for name, made in plan.made.items() for offer in _made_offers(made, Var(name))]
+    more = [offer for name, made in plan.made.items() for offer in _made_offers(made, Var(name)) if offer.refers]
     for place, (rows, each, broad) in enumerate(_selections(workshop, plan, kind)):
         if each:
             written = list(_written_by_item(workshop, plan, kind, each, rows))

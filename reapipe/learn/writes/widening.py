@@ -12,7 +12,8 @@ from reapipe.learn.rows.drafts import HIDDEN, VARIANT, Kind
 from reapipe.learn.search.copies import literal
 from reapipe.learn.search.generated import clock
 from reapipe.learn.workshop import Workshop
-from reapipe.learn.writes.effects import ITEM, Plan, Step
+from reapipe.learn.writes.effects import Plan, Step
+from reapipe.learn.writes.sent import ITEM, core, if_sent, sent_parts
 from reapipe.model import expressions as e
 from reapipe.model.clocks import read_clock
 from reapipe.model.expressions import NEW, ROW, Column, Const, Expr, If, Input, apply, rewrite, substitute, walk
@@ -46,31 +47,12 @@ def widen(workshop: Workshop, plans: Sequence[Plan]) -> dict[Plan, dict[str, Jso
     return members
 
 
-def _sent_parts(expr: Expr) -> list[Expr]:
-    """The parts of the body or the query that an expression reads."""
-    found = [
-        node
-        for node in walk(expr)
-        if (isinstance(node, Input) and node.pointer[0] in ("body", "query"))
-        or (isinstance(node, e.Get) and node.of == ITEM)
-    ]
-    return [node for place, node in enumerate(found) if node not in found[:place]]  # type: ignore[misc]
-
-
-def _core(expr: Expr) -> Expr:
-    """An expression without its provision for an unsent member."""
-    match expr:
-        case If(e.Apply("sent", _), then, _):
-            return _core(then)
-    return expr
-
-
 def _envelope(step: Step) -> Expr | None:
     """The object whose members a write stores under their own names."""
     found = Counter[Pointer]()
     for column, expr in step.assignments.values.items():
         for part in (
-            _sent_parts(expr) if ROW not in walk(_core(expr)) or column not in step.assignments.kind.links else ()
+            sent_parts(expr) if ROW not in walk(core(expr)) or column not in step.assignments.kind.links else ()
         ):
             pointer = part.pointer if isinstance(part, Input) else ("item", *part.pointer)  # type: ignore[union-attr]
             names = [name for name in pointer if name != "*"]
@@ -108,11 +90,11 @@ def _inside(envelope: Expr, pointer: Pointer) -> Expr:
 def _spellings(step: Step, envelope: Expr) -> Iterator[tuple[str, tuple[Expr, Expr]]]:
     """How a write takes each column from its envelope, where that could serve another write as well."""
     for column, expr in step.assignments.values.items():
-        core = _core(expr)
-        variables = {node.name for node in walk(core) if isinstance(node, e.Var)}
-        if len(_sent_parts(core)) == 1 and not variables & {"row", "new"} and not isinstance(core, If):
-            if not any(isinstance(node, e.Apply) and node.function == "slug" for node in walk(core)):
-                yield column, (core, envelope)
+        inner = core(expr)
+        variables = {node.name for node in walk(inner) if isinstance(node, e.Var)}
+        if len(sent_parts(inner)) == 1 and not variables & {"row", "new"} and not isinstance(inner, If):
+            if not any(isinstance(node, e.Apply) and node.function == "slug" for node in walk(inner)):
+                yield column, (inner, envelope)
 
 
 def _moved(expr: Expr, old: Expr, new: Expr) -> Expr:
@@ -129,18 +111,10 @@ def _moved(expr: Expr, old: Expr, new: Expr) -> Expr:
     return rewrite(expr, move)
 
 
-def _if_sent(expr: Expr, fallback: Expr) -> Expr:
-    parts = _sent_parts(expr)
-    if parts == [expr]:
-        return apply("else", expr, fallback)
-    tests = [apply("sent", part) for part in parts]
-    return If(tests[0] if len(tests) == 1 else apply("or", *tests), expr, fallback)
-
-
 def _replaces(step: Step) -> bool:
     """Whether an update resets what it is not sent."""
     resets = (
-        isinstance(v, If) and _core(v) is not v and isinstance(v.otherwise, Const | e.Absent)
+        isinstance(v, If) and core(v) is not v and isinstance(v.otherwise, Const | e.Absent)
         for v in step.assignments.values.values()
     )
     cleared = (
@@ -167,9 +141,9 @@ def _guard(workshop: Workshop, step: Step) -> None:
     assignments = step.assignments
     required = [Input(b.pointer) for b in assignments.endpoint.bindings if not b.many and b.name == b.kind.noun]
     guarded = {
-        column: _if_sent(expr, _unsent(workshop, step, column))
+        column: if_sent(expr, _unsent(workshop, step, column))
         for column, expr in assignments.values.items()
-        if _core(expr) is expr and any(part not in required for part in _sent_parts(expr))
+        if core(expr) is expr and any(part not in required for part in sent_parts(expr))
     }
     for column, expr in guarded.items():
         if not any(isinstance(node, _GENERATORS) for node in walk(expr)):
@@ -199,19 +173,19 @@ def _accept_others(
         else:
             continue
         present = assignments.values.get(column)
-        parts = _sent_parts(taken)
+        parts = sent_parts(taken)
         addresses = any(Input(b.under[0].pointer) in parts for b in assignments.endpoint.bindings if b.under)
         if (
             ((column in kind.key or addresses) and not assignments.inserts)
             or not parts
-            or (present and parts[0] in _sent_parts(present))
+            or (present and parts[0] in sent_parts(present))
         ):
             continue
         if {node.name for node in walk(taken) if isinstance(node, e.Var)} <= variables:
             fallback = present or (
                 _unsent(workshop, step, column) if column in known else assignments.fallback(workshop, column)
             )
-            if assignments.adopt(column, _if_sent(taken, fallback)) and isinstance(parts[0], Input):
+            if assignments.adopt(column, if_sent(taken, fallback)) and isinstance(parts[0], Input):
                 example = next((value for value in kind.values(column) if not is_blank(value)), "")
                 pointer = parts[0].pointer
                 if pointer[0] == "body" and pointer not in assignments.endpoint.arguments and "*" not in pointer:
@@ -228,7 +202,7 @@ def _accept_others(
 
 def _is_open(kind: Kind, steps: Sequence[Step]) -> bool:
     """Whether rows hold whatever they are sent: several sent columns are missing from some rows altogether."""
-    sent = {column for step in steps for column, expr in step.assignments.values.items() if _sent_parts(expr)}
+    sent = {column for step in steps for column, expr in step.assignments.values.items() if sent_parts(expr)}
     sparse = [column for column in sent if ABSENT in kind.values(column)]
     return len(sparse) >= 2 and len(sparse) >= len(sent) / 2
 
@@ -270,7 +244,7 @@ def _follow_states(step: Step) -> None:
     for column in (column for column in kind.stored if kind.is_clock(column)):
         unset = [value for value in kind.values(column) if not _is_set(value)]
         present = assignments.values.get(column)
-        if not unset or (present and _core(present) in _sent_parts(present)):
+        if not unset or (present and core(present) in sent_parts(present)):
             continue
         if found := _state_behind(kind, column):
             cause, condition = found
