@@ -5,9 +5,10 @@ from functools import partial
 from typing import TypeGuard
 
 from reapipe.engine import generators
+from reapipe.engine.indexes import Columns, Values
+from reapipe.engine.memory import Memory, Render
 from reapipe.engine.queries import CompiledQuery, sorter
 from reapipe.engine.scope import Evaluate, Scope
-from reapipe.engine.state import Columns, Values
 from reapipe.jsontext import Json
 from reapipe.model import expressions as e
 from reapipe.model.clocks import write_clock
@@ -15,18 +16,18 @@ from reapipe.model.functions import FUNCTIONS
 from reapipe.model.program import Table
 from reapipe.model.values import ABSENT, GUESSED, IDENTITY, Row, as_list, pick, present, text
 
-_DEEPEST = 40
-"""How far shapes may nest, since references can run in a circle."""
-
 
 class Compiler:
-    """Compiles expressions over some tables and shapes."""
+    """Compiles expressions over some tables and shapes. With `remember`, neither may change afterwards."""
 
-    def __init__(self, tables: Iterable[Table] = (), shapes: Mapping[str, e.Expr] | None = None) -> None:
+    def __init__(
+        self, tables: Iterable[Table] = (), shapes: Mapping[str, e.Expr] | None = None, *, remember: bool = False
+    ) -> None:
         self.tables = {table.name: table for table in tables}
         self.shapes = {} if shapes is None else shapes
         self._readers: dict[tuple[str, str], Callable[[Scope, Row], Json]] = {}
-        self._shapes: dict[str, tuple[Evaluate, frozenset[str], str]] = {}
+        self._renderers: dict[str, Render] = {}
+        self.memory = Memory(self.tables, self.shapes) if remember else None
 
     def __call__(self, node: e.Expr) -> Evaluate:
         return getattr(self, f"_{type(node).__name__.lower()}")(node)  # type: ignore[no-any-return]
@@ -53,6 +54,9 @@ class Compiler:
 
     def _input(self, node: e.Input) -> Evaluate:
         pointer = node.pointer
+        match pointer:
+            case ("path" | "query" as place, name):
+                return lambda scope: scope.inputs[place].get(name, ABSENT) if place in scope.inputs else ABSENT
         return lambda scope: pick(scope.inputs, pointer)
 
     def _var(self, node: e.Var) -> Evaluate:
@@ -70,9 +74,14 @@ class Compiler:
             rows = of(scope)
             if type(rows) is dict:
                 return read(scope, rows)
-            return present(read(scope, row) for row in rows if row) if type(rows) is list else None
+            return present(read(scope, row) for row in rows if type(row) is dict) if type(rows) is list else None
 
-        return column
+        if not isinstance(node.of, e.Var) or self._is_computed(node.table, node.name):
+            return column
+        variable, name = node.of.name, node.name
+        return lambda scope: (
+            row.get(name, ABSENT) if type(row := scope.variables.get(variable)) is dict else column(scope)
+        )
 
     def _follow(self, node: e.Follow) -> Evaluate:
         of, table = self(node.of), node.table
@@ -101,6 +110,11 @@ class Compiler:
 
     def _lookup(self, where: Iterable[tuple[str, e.Expr]]) -> tuple[Columns, Callable[[Scope], Values]]:
         values = {name: self(value) for name, value in where}
+        match [*values.values()]:
+            case [only]:
+                return tuple(values), lambda scope: (text(only(scope)),)
+            case [one, other]:
+                return tuple(values), lambda scope: (text(one(scope)), text(other(scope)))
         return tuple(values), lambda scope: tuple([text(value(scope)) for value in values.values()])
 
     def _each(self, node: e.Each) -> Evaluate:
@@ -153,9 +167,15 @@ class Compiler:
                 columns, values = self._lookup(where)
                 return lambda scope: scope.state.tables[table].count(columns, values(scope))
         function, arguments = FUNCTIONS[node.function], [self(argument) for argument in node.arguments]
-        if len(arguments) == 1:
-            (only,) = arguments
-            return lambda scope: function(only(scope))
+        match node.function, arguments:
+            case "not", [only]:
+                return lambda scope: not only(scope)
+            case "and", [one, other]:
+                return lambda scope: bool(one(scope) and other(scope))
+            case _, [only]:
+                return lambda scope: function(only(scope))
+            case _, [one, other]:
+                return lambda scope: function(one(scope), other(scope))
         return lambda scope: function(*[argument(scope) for argument in arguments])
 
     def _if(self, node: e.If) -> Evaluate:
@@ -167,30 +187,35 @@ class Compiler:
         return lambda scope: "".join(["" if (value := part(scope)) is None else text(value) for part in parts])
 
     def _show(self, node: e.Show) -> Evaluate:
-        of, render = self(node.of), partial(self._render, node.shape)
+        of, shape, renderers = self(node.of), node.shape, self._renderers
 
         def show(scope: Scope) -> Json:
-            rows = of(scope)
+            rows, render = of(scope), renderers.get(shape) or self._renderer(shape)
             if type(rows) is dict:
                 return render(scope, rows)
-            return [render(scope, row) for row in rows] if type(rows) is list else None
+            return [render(scope, row) if type(row) is dict else None for row in rows] if type(rows) is list else None
 
         return show
 
-    def _render(self, name: str, scope: Scope, row: Row) -> Json:
-        if name not in self._shapes:
-            shape = self.shapes[name]
-            own = [node for node in e.walk(shape) if isinstance(node, e.Column) and node.of == e.ROW]
-            self._shapes[name] = self(shape), frozenset(node.name for node in own), own[0].table if own else ""
-        evaluate, columns, table = self._shapes[name]
-        if GUESSED in row:
-            scope.guessed.update(f"{table}/{row[IDENTITY]}/{column}" for column in columns.intersection(row[GUESSED]))
-        if scope.depth > _DEEPEST:
-            return None
-        scope.depth += 1
-        result = scope.within("row", row, evaluate)
-        scope.depth -= 1
-        return result
+    def _renderer(self, name: str) -> Render:
+        """Compiled on first use, since a shape may show itself."""
+        shape = self.shapes[name]
+        own = [node for node in e.walk(shape) if isinstance(node, e.Column) and node.of == e.ROW]
+        evaluate, columns = self(shape), frozenset(node.name for node in own)
+
+        def render(scope: Scope, row: Row) -> Json:
+            if GUESSED in row:
+                shown = columns.intersection(row[GUESSED])
+                scope.guessed.update([f"{own[0].table}/{row[IDENTITY]}/{column}" for column in shown])
+            if (showing := (name, id(row))) in scope.showing:  # References have run in a circle.
+                return None
+            scope.showing.add(showing)
+            result = scope.within("row", row, evaluate)
+            scope.showing.remove(showing)
+            return result
+
+        self._renderers[name] = self.memory.remembering(name, render) if self.memory else render
+        return self._renderers[name]
 
     def _before(self, node: e.Before) -> Evaluate:
         of = self(node.of)

@@ -46,7 +46,7 @@ class Environment:
         self.recordings = Recordings(tools, records)
 
         model = model or Model(())
-        self.compiler = Compiler(model.tables, model.shapes)
+        self.compiler = Compiler(model.tables, model.shapes, remember=True)
         self.operations = {operation.tool: operation for operation in model.operations}
         self.initial = State(
             {table.name: RowSet.of(table.rows) for table in model.tables},
@@ -111,7 +111,7 @@ class Environment:
             state = scope.state._replace(writes=state.writes + 1)
         record = case.records[0] if case.records else None
         exact = record is not None and self.recordings.by_ordinal[record].request == request
-        guessed = tuple(sorted(scope.guessed))
+        guessed = tuple(sorted(scope.guessed)) if scope.guessed else ()
         return Answer(response, "state", name, self.coverage[name].kind, None, record, exact, guessed), state
 
     def _recorded(self, match: Match, request: Request, reason: str) -> Answer:

@@ -4,8 +4,8 @@ import hashlib
 import uuid
 from itertools import count
 
+from reapipe.engine.indexes import Columns, Values
 from reapipe.engine.scope import Scope
-from reapipe.engine.state import Columns, Values
 from reapipe.model.expressions import Mint, Next, Unique
 from reapipe.model.values import IDENTITY
 

@@ -3,7 +3,7 @@
 from reapipe.engine.compiler import Compiler
 from reapipe.engine.effects import compile_effects
 from reapipe.engine.scope import Scope, Unanswerable
-from reapipe.model.exchange import Body, Response
+from reapipe.model.exchange import Body, Pairs, Response
 from reapipe.model.program import Case, Operation
 from reapipe.model.values import ABSENT, is_blank, text
 
@@ -31,8 +31,11 @@ class _CompiledCase:
         self._headers = [(name, compile(value)) for name, value in case.view.headers]
 
     def run(self, scope: Scope) -> Response:
-        self._perform(scope)
+        if self.case.effects:
+            self._perform(scope)
         view, value = self.case.view, self._body(scope)
-        headers = [(name, text(found)) for name, evaluate in self._headers if not is_blank(found := evaluate(scope))]
         body = Body() if value is ABSENT else Body(view.kind, value, view.media_type, view.prefix)
-        return Response(view.status, tuple(headers), body)
+        return Response(view.status, self._header_values(scope) if self._headers else (), body)
+
+    def _header_values(self, scope: Scope) -> Pairs:
+        return tuple([(name, text(found)) for name, value in self._headers if not is_blank(found := value(scope))])

@@ -17,13 +17,14 @@ class Unanswerable(Exception):
 
 
 class Scope:
-    __slots__ = ("before", "depth", "guessed", "inputs", "minted", "now", "salt", "state", "variables")
+    __slots__ = ("before", "guessed", "inputs", "minted", "now", "salt", "showing", "state", "variables")
 
     def __init__(self, state: State, inputs: dict[str, Json], now: float, salt: str = "", **variables: Json) -> None:
         self.before = self.state = state
         self.inputs, self.now, self.salt, self.variables = inputs, now, salt, variables
         self.guessed: set[str] = set()
-        self.minted = self.depth = 0
+        self.showing: set[tuple[str, int]] = set()
+        self.minted = 0
 
     def change(self, table: str, rows: Mapping[str, Row | None]) -> None:
         tables = self.state.tables

@@ -7,7 +7,7 @@ import string
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from reapipe.engine.state import serial as serial_of
+from reapipe.engine.indexes import serial as serial_of
 from reapipe.learn import conventions
 from reapipe.learn.rows.drafts import Entity, Kind
 from reapipe.learn.search.copies import clock_format
