@@ -3,7 +3,6 @@
 import math
 from collections.abc import Mapping, Sequence
 
-from reapipe.learn.calls import read_calls
 from reapipe.learn.computed import learn_computed
 from reapipe.learn.operations import learn_operations
 from reapipe.learn.reads.listings import vocabulary

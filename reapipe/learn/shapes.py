@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from reapipe.jsontext import Json
+from reapipe.learn.calls import Endpoint
 from reapipe.learn.offers import request_offers
 from reapipe.learn.reads.listings import Fields, Listing
 from reapipe.learn.reads.ordering import learn_order, pairs_of
@@ -37,7 +38,7 @@ class Shaper:
     def __init__(self, workshop: Workshop) -> None:
         self._workshop = workshop
         self._names: dict[Site, str] = {}
-        self._orders: dict[tuple[Kind, str], tuple[SortKey, ...]] = {}
+        self._orders: dict[tuple[Kind, str, Endpoint | None], tuple[SortKey, ...]] = {}
 
     def show(self, site: Site, rows: Expr) -> Expr:
         if site not in self._names:
@@ -67,7 +68,7 @@ class Shaper:
         kind = site.kind
         cell: Expr = Column(kind.name, column)
         value = self._own_value(site, pointer) if pointer in site.stale and column not in kind.links else cell
-        order = self._order(kind, column) if column in kind.links and kind.links[column].many else ()
+        order = self._order(site, column) if column in kind.links and kind.links[column].many else ()
         if order and kind.links[column].target.stable and kind.links[column].on_delete != "keep":
             value = cell = _like(
                 kind, column, kind.links[column].target.handle(Sorted(kind.follow(column, ROW), order))
@@ -108,18 +109,29 @@ class Shaper:
             parent = parent.parent
         return None
 
-    def _order(self, kind: Kind, column: str) -> tuple[SortKey, ...]:
-        """The key by which a list of references is sorted, if every read agrees on one."""
-        if (kind, column) not in self._orders:
-            pairs = pairs_of(self._listings(kind, column))
-            order = learn_order(Fields(self._workshop, kind.links[column].target), pairs, most=1) if pairs else None
-            self._orders[kind, column] = order.keys if order and not order.unexplained else ()
-        return self._orders[kind, column]
+    def _order(self, site: Site, column: str) -> tuple[SortKey, ...]:
+        """The key by which a list of references is sorted: one that every read agrees on, or else this site's own."""
+        for endpoint in (None, site.endpoint):
+            if (place := (site.kind, column, endpoint)) not in self._orders:
+                pairs = pairs_of(self._listings(*place))
+                order = (
+                    learn_order(Fields(self._workshop, site.kind.links[column].target), pairs, most=1)
+                    if pairs
+                    else None
+                )
+                self._orders[place] = order.keys if order and not order.unexplained else ()
+            if self._orders[place]:
+                break
+        return self._orders[place]
 
-    def _listings(self, kind: Kind, column: str) -> Iterator[Listing]:
+    def _listings(self, kind: Kind, column: str, endpoint: Endpoint | None) -> Iterator[Listing]:
         calls, target = self._workshop.timeline.calls, kind.links[column].target
-        cells = (cell for entity in kind.entities for cell in entity.cells.get(column, []))
-        lists = {text(held): (calls[time], held) for time, held in cells if calls[time].endpoint.reads}
+        cells = [(calls[time], held) for entity in kind.entities for time, held in entity.cells.get(column, [])]
+        lists = {
+            text(held): (call, held)
+            for call, held in cells
+            if call.endpoint.reads and endpoint in (None, call.endpoint)
+        }
         for call, held in lists.values():
             if len(as_list(held)) > 1:
                 scope = self._workshop.scope(call)

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from reapipe.engine.scope import Scope
 from reapipe.learn import conventions
+from reapipe.learn.computed import columns_read
 from reapipe.learn.offers import row_offers
 from reapipe.learn.rows.drafts import HIDDEN, Kind, Site
 from reapipe.learn.rows.relations import owner, route_to
@@ -106,8 +107,14 @@ def _rows(workshop: Workshop, kind: Kind) -> tuple[Row, ...]:
         guesses = None
         if unseen and column not in kind.links and len({frozen(whole[place].get(column)) for place in seen}) > 1:
             wanted = {place: whole[place].get(column, ABSENT) for place in spread(seen, 20)}
-            known = {c for c in kind.columns if all(c in entities[place].cells for place in unseen)}
-            fit = search(context, wanted, column, allows=lambda offer, known=known: offer.name in known, splits=1)
+            known = {(kind.name, c) for c in kind.columns if all(c in entities[place].cells for place in unseen)}
+            fit = search(
+                context,
+                wanted,
+                column,
+                allows=lambda offer, known=known: {c for c in columns_read(offer.expr) if c[0] == kind.name} <= known,
+                splits=1,
+            )
             guesses = context.evaluate(fit.expr, unseen) if not isinstance(fit.expr, Const) else None
         for place in unseen:
             if guesses and guesses[place] is not ABSENT:

@@ -90,7 +90,7 @@ class Addresser:
             keyed = is_key and (conventions.names_key(member) or about == 1)
             if normal(member) in _PAGING and not about or pointer[0] == "header":
                 return 0
-            own = shown > 0 and _creates(call.endpoint)
+            own = (shown > 0 or kind.likeness(call.endpoint.noun) == 1) and _creates(call.endpoint) and about == 1
             if earlier < len(sent) * (0.3 if is_key or not own else 1) * (own or not keyed):
                 return 0
             if not (
@@ -100,7 +100,7 @@ class Addresser:
                 and (about or alike or is_key)
                 or about
                 and alike
-                and (is_key or (alike == 1 and earlier == len(found)))
+                and (is_key or (alike == 1 and (earlier == len(found) or call.endpoint.reads)))
             ):
                 return 0
         elif not (distinctive or about or near):
@@ -130,7 +130,8 @@ class Addresser:
             rows = self.holders(binding.kind, binding.column).get(text(value), [])
             if binding.under:
                 parent, route = binding.under
-                rows = [row for row in rows if row.reach(route, call.time) in (None, *call.named[parent])]
+                sure = [row for row in rows if row.reach(route, call.time) in call.named[parent]]
+                rows = sure or [row for row in rows if row.reach(route, call.time) is None]
 
             def fitness(row: Entity, value: Json = value) -> tuple[bool, bool, int]:
                 current = text(row.near(binding.column, call.time - 1)) == text(value)

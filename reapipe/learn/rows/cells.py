@@ -124,7 +124,7 @@ class Cutter:
             cells = entity.cells.get(column, [])
             place = bisect_left(cells, time, key=itemgetter(0))
             neighbours = cells[max(0, place - 1) : place + 1]
-            quiet = [held for when, held in neighbours if self._is_quiet(entity, when, time)]
+            quiet = [held for when, held in neighbours if self._is_quiet(entity, when, time, isinstance(value, int))]
             if any(kind.equal(column, held, value) for held in quiet or [held for _, held in neighbours]):
                 agreed.add((entity, time))
             elif quiet:
@@ -135,19 +135,16 @@ class Cutter:
         """Whether a write's answer differs only by showing what the row held before."""
         return all(same(row.near(column, time - 1), value) for row, time, value in seen if (row, time) in clashes)
 
-    def _is_quiet(self, entity: Entity, one: int, other: int) -> bool:
-        """Whether nothing between two moments could have changed a row: no write, and no read of just that row."""
+    def _is_quiet(self, entity: Entity, one: int, other: int, is_tally: bool) -> bool:
+        """Whether nothing between two moments could have changed a row.
+
+        A write could, and so could a read of just that row, which may even show a flag or a tally that it has moved.
+        """
         start, end = sorted((one, other))
         if self._writes[end + 1] != self._writes[start + 1]:
             return False
-        return start == end or not any(
-            start <= s.call.time < end
-            and not s.holder
-            and not s.site.listed
-            and s.call.time != one
-            and s.call.time != other
-            for s in entity.sightings
-        )
+        looks = (s.call.time for s in entity.sightings if not s.holder and not s.site.listed and not s.call.writes)
+        return not any(start < time < end + is_tally for time in looks)
 
     def _drifts(self, seen: Seen) -> bool:
         by_row = defaultdict(list)
@@ -219,7 +216,7 @@ def _is_tombstone(kind: Kind, site: Site, column: str, seen: Seen) -> bool:
         s.call.stamped(value) and not same(row.near(column, time), value)
         for s, (row, time, value) in zip(site.sightings, seen, strict=False)
     )
-    return gone and (column not in kind.columns or stamps)
+    return gone and column not in kind.key and (column not in kind.columns or stamps)
 
 
 def _shows_the_dead(sighting: Sighting) -> bool:

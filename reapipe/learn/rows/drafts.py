@@ -100,6 +100,8 @@ class Kind:
     columns: dict[str, None] = field(default_factory=dict)
     links: dict[str, Link] = field(default_factory=dict)
     computed: dict[str, Expr] = field(default_factory=dict)
+    spelt_links: set[str] = field(default_factory=set)
+    """Columns that name another row by something other than its identity."""
     volatile: set[str] = field(default_factory=set)
     """Columns that change with no call to account for it."""
     identifying: list[str] = field(default_factory=list)
@@ -163,11 +165,16 @@ class Kind:
     def follow(self, column: str, row: Expr) -> Expr:
         return Follow(self.links[column].target.name, Column(self.name, column, row))
 
+    def parents(self) -> list[tuple[str, Link]]:
+        """The single references, those known for most rows first."""
+        single = [(column, link) for column, link in self.links.items() if not link.many]
+        return sorted(single, key=lambda pair: -sum(pair[0] in entity.cells for entity in self.entities[:50]))
+
     def routes(self, depth: int = 2) -> Iterator[tuple[tuple[str, ...], Kind]]:
         """The chains of single references that start here, the shortest first."""
         level: list[tuple[tuple[str, ...], Kind]] = [((), self)]
         for _ in range(depth):
-            level = [((*way, c), link.target) for way, kind in level for c, link in kind.links.items() if not link.many]
+            level = [((*way, c), link.target) for way, kind in level for c, link in kind.parents()]
             yield from level
 
     def along(self, route: tuple[str, ...], row: Expr) -> Expr:

@@ -187,6 +187,7 @@ def _maker(entity: Entity, writes: Sequence[Call], calls: Sequence[Call]) -> Cal
             if text(value) not in call.carried
         )
         kin = any(row in related for row in (*tops, *(row for rows in call.named.values() for row in rows)))
+        kin |= any(row.born is call for row in parents)
         fitting = entity.kind.likeness(call.endpoint.noun) >= 0.5 and (creates or call.endpoint.tool.method == "POST")
         stamped = any(call.stamped(value) for value in clocks)
         absent |= (stamped and is_young) or any(row.born and row.born.time <= call.time for row in parents)

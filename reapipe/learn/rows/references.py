@@ -29,7 +29,7 @@ def find_identifying(kind: Kind) -> None:
 
 def find_numbers(kind: Kind) -> None:
     """Add the columns that tell apart the rows of one parent, as an issue's number does."""
-    for column in (c for c in kind.columns if c not in (*kind.identifying, *kind.links)):
+    for column in (c for c in kind.columns if c not in (*kind.identifying, *kind.links, *kind.spelt_links)):
         if conventions.has(column, conventions.NUMBERS) and all(map(is_scalar, kind.values(column))):
             for parent in (c for c, link in kind.links.items() if not link.many):
                 pairs = [
@@ -82,7 +82,9 @@ def _merit(kind: Kind, column: str, values: set[str], target: Kind, by: str, row
     if conventions.has(column, conventions.PEOPLE) and target.holds_people:
         named = max(named, 0.6)
     if target is kind:
-        named = float("parent" in stems(column) or (named >= 0.5 and not _mirrors(kind, column, by)))
+        if _mirrors(kind, column, by):
+            return 0
+        named = float("parent" in stems(column) or named >= 0.5)
     if not any(map(conventions.is_distinctive, values)):
         twin = any(link.target is target and _mirrors(kind, column, c) for c, link in kind.links.items())
         suggests = conventions.names_key(column) or named == 1 or "parent" in stems(column) or "by" in stems(column)
@@ -91,7 +93,11 @@ def _merit(kind: Kind, column: str, values: set[str], target: Kind, by: str, row
             * suggests
             * (found * (2 * named + 0.7 * conventions.names_key(column)) + twin + 0.3 * target.holds_people)
         )
-    if found < 0.9 and not (named and is_key) or any(len(rows.get(value, ())) > 1 for value in values):
+    if (
+        found < 0.9
+        and not (named and is_key)
+        or sum(len(rows.get(value, ())) > 1 for value in values) > len(values) / 3
+    ):
         return 0
     shared = column not in kind.identifying or column in kind.key
     random = all(map(conventions.looks_random, values)) and not _mirrors(kind, column, by)
@@ -105,14 +111,19 @@ def _mirrors(kind: Kind, column: str, other: str) -> bool:
     return bool(both) and all(text(e.cells[column][-1][1]) == text(e.cells[other][-1][1]) for e in both)
 
 
+def _holder_at(rows: Sequence[Entity], time: int) -> Entity:
+    """Of the rows that had one name in turn, the last to have been seen by some time."""
+    return next((row for row in reversed(rows) if row.sightings[0].call.time <= time), rows[0])
+
+
 def _link(kind: Kind, column: str, target: Kind, by: str, rows: dict[str, list[Entity]]) -> None:
     many = any(isinstance(value, list) for value in kind.values(column))
     if target.stable and (by,) == target.key:
         kind.links[column] = Link(target, many)
     else:
-        handles = {spelt: entities[0].handle for spelt, entities in rows.items()}
+        kind.spelt_links.add(column)
         cells = [
-            (entity, time, [handles[text(v)] for v in as_list(value) if text(v) in handles])
+            (entity, time, [_holder_at(rows[text(v)], time).handle for v in as_list(value) if text(v) in rows])
             for entity in kind.entities
             for time, value in entity.cells.get(column, [])
         ]

@@ -8,6 +8,7 @@ from reapipe.learn.rows.addressing import Addresser
 from reapipe.learn.rows.cells import Cutter
 from reapipe.learn.rows.drafts import HIDDEN, Binding, Entity, Kind, Link, Sighting, Site
 from reapipe.learn.rows.tables import fresh_name
+from reapipe.model.inputs import dotted
 from reapipe.model.values import ABSENT, Pointer, as_list, frozen, pick, text
 from reapipe.model.words import likeness, normal, plural
 
@@ -133,13 +134,7 @@ def _is_selection(site: Site, endpoints: Sequence[Endpoint]) -> bool:
 
 def _is_document(endpoint: Endpoint) -> bool:
     """Whether a read has one answer for each path, rather than answers that follow its other parameters."""
-    bound = {pointer for binding in endpoint.bindings for pointer in binding.pointers}
-    free = [
-        p
-        for p in endpoint.arguments
-        if p[0] in ("query", "body") and p not in bound and not any(b[: len(p)] == p for b in bound)
-    ]
-    asked = {frozen([call.sent(pointer) for pointer in free]) for call in endpoint.successes}
+    asked = {frozen([*map(dotted, call.options), *call.options.values()]) for call in endpoint.successes}
     answers = [call.answer for call in endpoint.successes]
     return (
         len(asked) == 1

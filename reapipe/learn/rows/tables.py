@@ -91,7 +91,8 @@ def _merge(sites: Sequence[Site]) -> list[list[Site]]:
         if group_of[one] is not group_of[other] and _share_rows(one, other, objects[one], objects[other]):
             join(one, other)
     for one, other in pairs:
-        if group_of[one] is not group_of[other] and overlap(one, other) >= 0.7 and _same_role(one, other, group_of):
+        placed = _same_place(one, other) or (overlap(one, other) >= 0.7 and _same_role(one, other, group_of))
+        if group_of[one] is not group_of[other] and placed:
             join(one, other)
     return list({id(group): group for group in group_of.values()}.values())
 
@@ -124,6 +125,15 @@ def _agreement(one: Json, other: Json, key: tuple[str, ...]) -> float:
             weight = 3 if normal(name) in conventions.LABELS else 1
             score += weight * telling if same(one[name], other[name]) else -0.5 * weight
     return score
+
+
+def _same_place(one: Site, other: Site) -> bool:
+    """Whether a delete answers on the route where a read shows rows."""
+    ours, theirs = one.endpoint, other.endpoint
+    same_route = (
+        ours.tool.segments == theirs.tool.segments and not ours.tool.operation and not one.parent and not other.parent
+    )
+    return same_route and {ours.tool.method, theirs.tool.method} == {"GET", "DELETE"} and one.listed == other.listed
 
 
 def _same_role(one: Site, other: Site, group_of: dict[Site, list[Site]]) -> bool:
@@ -174,12 +184,22 @@ def _kind(group: list[Site], taken: set[str]) -> Kind:
     votes = Counter[str]()
     for site in group:
         for place, name in enumerate(names_of(site)):
-            votes[name] += (1 if site.parent else 20) * (2 - place / 2)
+            votes[name] += (20 if _names_them(site) else 1) * (2 - place / 2)
     kind = Kind(fresh_name(plural(max(votes, key=votes.__getitem__, default="item")), taken), group[0].key, group)
-    kind.aliases = {name for site in group for name in names_of(site)[: 1 if site.parent else 2] if votes[name] > 0}
+    kind.aliases = {
+        name
+        for site in group
+        for name in names_of(site)[: 2 if _names_them(site) else 1]
+        if _names_them(site) or site.pointer
+    }
     for site in group:
         site.kind = kind
     return kind
+
+
+def _names_them(site: Site) -> bool:
+    """Whether a site's route is likely to be named for its rows. A write may answer with the row that it acts on."""
+    return site.parent is None and (site.endpoint.reads or not site.endpoint.tool.parameters)
 
 
 def _attach(site: Site) -> None:

@@ -32,7 +32,7 @@ UNITS: tuple[tuple[Unit, float], ...] = (
     (generated.numbered, 1.5),
     (arithmetic.shifted, 1.5),
     (arithmetic.combined, 2),
-    (edits.extension, 2),
+    (edits.extension, 1.4),
     (branches.lookup, 4),
     (branches.split, 3),
 )

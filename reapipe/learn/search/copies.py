@@ -72,7 +72,8 @@ def constant(goal: Goal) -> Iterator[Fit]:
     for common, _ in counts.most_common(2):
         value = next(value for value in goal.wanted.values() if frozen(value) == common)
         made_up = goal.generates and counts[common] == 1 and (conventions.looks_random(value) or read_clock(value))
-        yield goal.judge(literal(value), 4 if made_up else 2, [value] * len(goal.context.examples))
+        forgets = goal.old and isinstance(value, list | dict) and len(value) > 1
+        yield goal.judge(literal(value), 4 if made_up or forgets else 2, [value] * len(goal.context.examples))
 
 
 def copy(goal: Goal) -> Iterator[Fit]:
@@ -143,7 +144,7 @@ def _respelt(goal: Goal, seed: int) -> dict[Hashable, list[tuple[Source, Transfo
         found = memo["respelt", seed] = defaultdict(list)
         for source in sorted(goal.context.sources, key=lambda source: source.offer.cost):
             for transform, value in _spellings(source.values[seed]):
-                if not source.offer.plain or (source.offer.refers and transform[0][0] in _CASTS):
+                if not source.offer.plain or (source.offer.refers and transform[0][0] in (*_CASTS, "first", "last")):
                     found[frozen(value)].append((source, transform))
     return memo["respelt", seed]  # type: ignore[no-any-return]
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from reapipe.jsontext import Json
 from reapipe.learn.search.goals import MISS, Context, Example, Fit, Goal, Offer, Source
-from reapipe.model.expressions import Absent, Const, Each, Expr, Get, Items, Object, Var, apply, walk
+from reapipe.model.expressions import Absent, Apply, Const, Each, Expr, Get, Items, Object, Var, apply, walk
 from reapipe.model.functions import FUNCTIONS
 from reapipe.model.values import ABSENT, Pointer, pick
 
@@ -43,7 +43,10 @@ def _whole(goal: Goal, wholes: Mapping[int, Json], parts: Sequence[Fit], expr: E
     missed = {index: sum(index not in part.hits for part in parts) / len(parts) for index in wholes}
     wrong = len(goal.wanted) - len(wholes) + sum(0.3 + 0.7 * share for share in missed.values() if share)
     forgets = isinstance(expr, Items) and goal.old is not None and any(goal.old.values)
-    cost = 1.4 + 1.5 * forgets + max(0.0, max(part.cost for part in parts) - 2) + min(0.4, 0.05 * len(parts))
+    picks = isinstance(expr, Items) and any(
+        isinstance(item, Apply) and item.function in ("first", "last") for item in expr.items
+    )
+    cost = 1.4 + 1.5 * forgets + picks + max(0.0, max(part.cost for part in parts) - 2) + min(0.4, 0.05 * len(parts))
     yield Fit(expr, cost, frozenset(index for index, share in missed.items() if not share), wrong)
 
 
