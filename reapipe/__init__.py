@@ -14,37 +14,44 @@ if TYPE_CHECKING:
     from reapipe.training.client import Client, RemoteEpisode, ServerError
     from reapipe.training.environment import Environment
     from reapipe.training.episode import Episode, Score
+    from reapipe.training.evaluation import ChatAgent, Rollout, rollouts
     from reapipe.training.snapshot import Snapshot
     from reapipe.training.tasks import Task
 
 __all__ = [
     "Change",
+    "ChatAgent",
     "Client",
     "Environment",
     "Episode",
     "Refusal",
     "RemoteEpisode",
     "Result",
+    "Rollout",
     "Score",
     "ServerError",
     "Snapshot",
     "Task",
     "load",
+    "rollouts",
 ]
 
 _HOMES = {
     "Change": "training.changes",
+    "ChatAgent": "training.evaluation",
     "Client": "training.client",
     "Environment": "training.environment",
     "Episode": "training.episode",
     "Refusal": "refusal",
     "RemoteEpisode": "training.client",
     "Result": "catalog",
+    "Rollout": "training.evaluation",
     "Score": "training.episode",
     "ServerError": "training.client",
     "Snapshot": "training.snapshot",
     "Task": "training.tasks",
     "load": "library",
+    "rollouts": "training.evaluation",
 }
 
 if not TYPE_CHECKING:

@@ -2,21 +2,23 @@
 
 import hashlib
 import re
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import msgspec
-
 from reapipe.bundle.package import given_package, running_package
 from reapipe.bundle.plan import Plan
 from reapipe.bundle.receipt import RECEIPT, receipt
+from reapipe.bundle.steps import REWARD, json_file, task_files
 from reapipe.evidence import Evidence
 from reapipe.refusal import Refusal
 from reapipe.serve.loading import Served
 
 if TYPE_CHECKING:
     import jinja2
+
+    from reapipe.training.tasks import Task
 
 _TEMPLATES = Path(__file__).with_name("templates")
 _PORTABLE_NAME = re.compile(r"(?!(con|prn|aux|nul|com\d|lpt\d)$)(?=.{1,64}$)[a-z0-9]+(-[a-z0-9]+)*")
@@ -32,8 +34,12 @@ def bundle_files(
     plan: Plan,
     *,
     package: Path | None = None,
+    tasks: Sequence["Task"] = (),
 ) -> dict[str, bytes]:
-    """Each file's content by its path in the bundle. `package` replaces the running reapipe in the image."""
+    """Each file's content by its path in the bundle.
+
+    `package` replaces the running reapipe in the image. With `tasks`, the bundle has an agent try each of them.
+    """
     name = _portable(served.name)
     carried = given_package(package) if package else running_package()
     state = state if served.environment.model else None
@@ -41,11 +47,12 @@ def bundle_files(
         "evidence.json": capture.bytes,
         "manifest.json": manifest.bytes,
         **({"state.json": state.bytes} if state else {}),
-        "options.json": _json({"version": 1, "name": name, "writes": _writes(served)}),
+        "options.json": json_file({"version": 1, "name": name, "writes": served.writes}),
     }
     facts = {
         "name": name,
         "plan": plan,
+        "tasks": tasks,
         "capture": capture,
         "manifest": manifest,
         "state": state,
@@ -66,7 +73,8 @@ def bundle_files(
         "README.md": _render("README.md", facts),
         **{f"envs/{name}/{file}": content for file, content in context.items()},
         f"artifacts/check_{name}/verify.py": _render("verify.py", facts),
-        "tasks/smoke.json": _json(_smoke_task(name)),
+        **({f"artifacts/{REWARD}/verify.py": _render("reward.py", facts)} if tasks else {}),
+        **task_files(name, tasks),
     }
     return {**files, RECEIPT: receipt(files)}
 
@@ -77,29 +85,6 @@ def _portable(name: str) -> str:
         advice = "Pass --name with up to 64 lower-case letters, digits and single hyphens."
         raise Refusal("bundle", "invalid_request", f"{name!r} cannot name a bundle.", advice)
     return name
-
-
-def _writes(served: Served) -> str:
-    coverage = served.environment.coverage
-    inferred = coverage and any(coverage[tool.name].source == "inferred" for tool in served.environment.tools)
-    return "inferred" if inferred else "confirmed"
-
-
-def _smoke_task(name: str) -> list[dict[str, str]]:
-    return [
-        {"id": "deploy", "type": "deploy_env", "env_id": name, "sandbox_type": "local"},
-        {
-            "id": "serve",
-            "type": "env_outcome_verifier",
-            "env_id": name,
-            "file_artifact_id": f"check_{name}",
-            "verifier_id": "serve",
-        },
-    ]
-
-
-def _json(value: object) -> bytes:
-    return msgspec.json.format(msgspec.json.encode(value)) + b"\n"
 
 
 def _render(template: str, facts: dict[str, object]) -> bytes:

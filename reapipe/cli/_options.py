@@ -73,6 +73,12 @@ def bundling(function: F) -> F:
     return _together(
         click.option("--name", help="The environment's name. [default: from the origin, else the file]"),
         click.option("--package", type=PATH, help="A wheel of reapipe for the image. [default: the running one]"),
+        click.option(
+            "--agent-tasks",
+            type=lambda text: int(text) if text.isdecimal() else Path(text),
+            metavar="COUNT|FILE",
+            help="Add tasks that the agentenv framework gives to an agent: so many generated ones, or those of a file.",
+        ),
         click.option("--dry-run", is_flag=True, help="Run every stage and report, but write nothing."),
     )(function)
 

@@ -102,6 +102,7 @@ def _recipes(file: Path, entry: SimpleNamespace) -> Iterator[Recipe]:
         keys=entry.keys,
         writes=entry.writes,
         package=folder / entry.package if entry.package else None,
+        agent_tasks=folder / entry.agent_tasks if isinstance(entry.agent_tasks, str) else entry.agent_tasks,
         at_least=entry.at_least,
         false_success=entry.false_success,
     )

@@ -47,6 +47,8 @@ class Recipe(Struct, frozen=True, kw_only=True):
     keys: dict[str, str] = {}
     writes: Literal["confirmed", "inferred"] = "confirmed"
     package: Path | None = None
+    agent_tasks: int | Path | None = None
+    """The bundle's tasks for an agent: how many to generate, or their file."""
 
     probes: tuple[Path, ...] = ()
     """A pattern that matched nothing stays here as it was written, so that the gate fails on it."""

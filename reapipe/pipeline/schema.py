@@ -20,6 +20,7 @@ class _Environment(BaseModel):
     name: str | None = None
     out: str | None = None
     package: str | None = None
+    agent_tasks: Annotated[int, Field(ge=0)] | str | None = None
     writes: Literal["confirmed", "inferred"] = "confirmed"
     keep_secrets: bool = False
     secret: _Strings = []

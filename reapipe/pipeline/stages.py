@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from reapipe.evidence import Evidence
     from reapipe.manifest.document import Manifest
     from reapipe.pipeline.job import Job
+    from reapipe.training.tasks import Task
 
 
 class Product(NamedTuple):
@@ -100,7 +101,7 @@ def bundle(job: "Job") -> Product:
 
     pair = job.evidence("inspect"), job.evidence("manifest")
     plan = job.evidence("verifier").result_as(Plan)
-    files = bundle_files(job.served(), *pair, job.state(), plan, package=job.recipe.package)
+    files = bundle_files(job.served(), *pair, job.state(), plan, package=job.recipe.package, tasks=_agent_tasks(job))
     listed = [
         {"path": path, "bytes": len(content), "sha256": hashlib.sha256(content).hexdigest()}
         for path, content in sorted(files.items())
@@ -124,7 +125,7 @@ STAGES = {
     "state": Stage(state, ("inspect", "manifest"), ("state", "keys")),
     "authenticate": Stage(authenticate, ("inspect", "manifest", "state"), ("name", "writes")),
     "verifier": Stage(verifier, ("authenticate",)),
-    "bundle": Stage(bundle, ("authenticate", "verifier"), ("package",)),
+    "bundle": Stage(bundle, ("authenticate", "verifier"), ("package", "agent_tasks")),
     "fidelity": Stage(
         fidelity, ("authenticate",), ("probes", "keep_secrets", "secret", "not_secret"), lambda recipe: recipe.probes
     ),
@@ -143,6 +144,16 @@ def manifest_of(job: "Job") -> "Manifest":
     from reapipe.manifest.document import Manifest
 
     return job.evidence("manifest").result_as(Manifest)
+
+
+def _agent_tasks(job: "Job") -> "list[Task]":
+    if not (wanted := job.recipe.agent_tasks):
+        return []
+    from reapipe.training.environment import Environment
+    from reapipe.training.selection import select_tasks
+
+    environment = Environment(job.served())
+    return select_tasks(environment, wanted) if isinstance(wanted, Path) else select_tasks(environment, count=wanted)
 
 
 def _chosen(recipe: Recipe, options: Iterable[str]) -> dict[str, Json]:

@@ -31,6 +31,13 @@ class Served(msgspec.Struct, frozen=True, eq=False):
     """Where the application was recorded."""
     redirects: Redirects
 
+    @property
+    def writes(self) -> Writes:
+        """The least choice of writes that serves these tools."""
+        coverage = self.environment.coverage
+        inferred = coverage and any(coverage[tool.name].source == "inferred" for tool in self.environment.tools)
+        return "inferred" if inferred else "confirmed"
+
 
 class _BundleOptions(msgspec.Struct):
     version: int
