@@ -3,7 +3,10 @@
 import pytest
 from hypothesis import settings
 
-SETTINGS = {"ENVIRONMENT_NAME", "MCP_HOST", "MCP_PORT", "REAPIPE_CACHE", "REAPIPE_DEBUG", "REAPIPE_LOG_LEVEL"}
+SETTINGS = {
+    *("ENVIRONMENT_NAME", "MCP_HOST", "MCP_PORT"),
+    *("REAPIPE_ADMIN_TOKEN", "REAPIPE_CACHE", "REAPIPE_DEBUG", "REAPIPE_LOG_LEVEL"),
+}
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -1,6 +1,6 @@
 """Recorded redirects. No tool makes a hop, but a client of the application's own routes may start with one."""
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from urllib.parse import urljoin, urlsplit
 
 from msgspec.structs import replace
@@ -12,22 +12,24 @@ from reapipe.model.exchange import Record, Request
 
 class Redirects:
     def __init__(self, records: Iterable[Record], origin: str) -> None:
-        self._hops: dict[tuple[str, str], list[Record]] = {}
+        self._hops: dict[Hashable, Record] = {}
         for record in records:
             if record.origin == origin and _leads_away(record):
-                self._hops.setdefault((record.request.method, record.request.path), []).append(record)
+                self._hops.setdefault(_line(record.request), record)
 
     def find(self, request: Request) -> Answer | None:
-        """The hop recorded for this path, with the most of this query. Only a read can be replayed exactly."""
-        if not (hops := self._hops.get((request.method, request.path))):
+        """The hop recorded for this path and query. Only a read is replayed exactly: a write's effect is unknown."""
+        if (hop := self._hops.get(_line(request))) is None:
             return None
-        hop = min(hops, key=lambda hop: len(set(hop.request.query) ^ set(request.query)))
-        exact = request.method == "GET" and sorted(hop.request.query) == sorted(request.query)
         response = hop.response
         if (location := dict(response.headers)["location"]).startswith("//"):
             absolute = {"location": urljoin(hop.origin, location)}
             response = replace(response, headers=tuple((dict(response.headers) | absolute).items()))
-        return Answer(response, "recording", reason="redirect", record=hop.ordinal, exact=exact)
+        return Answer(response, "recording", reason="redirect", record=hop.ordinal, exact=request.method == "GET")
+
+
+def _line(request: Request) -> Hashable:
+    return request.method, request.path, frozenset(request.query)
 
 
 def _leads_away(record: Record) -> bool:

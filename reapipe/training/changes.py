@@ -1,6 +1,7 @@
 """How two states differ."""
 
 from collections.abc import Iterator
+from copy import deepcopy
 from typing import Literal
 
 from msgspec import Struct
@@ -49,4 +50,5 @@ def _differences(earlier: State, later: State) -> Iterator[tuple[str, Row, Row]]
 
 
 def _columns(row: Row) -> dict[str, Json]:
-    return {name: value for name, value in row.items() if not name.startswith(IDENTITY)} | dict(row.get(REST, {}))
+    """A copy, since every episode may share the row."""
+    return deepcopy({name: row[name] for name in row if not name.startswith(IDENTITY)} | dict(row.get(REST, {})))

@@ -53,9 +53,7 @@ class Environment:
         It ends once its writes and its log come to more than `max_bytes` of JSON.
         """
         if task is not None:
-            if seed not in (None, task.seed):
-                cause = f"The task {task.id} is set in another start state than that of seed {seed}."
-                raise Refusal("episode", "invalid_request", cause, "Leave the seed out: a task brings its own.")
+            self._check_fit(task, seed)
             seed = task.seed
         state = self.served.environment.initial if seed is None else self._varied(seed)
         return Episode(self.served, Snapshot(self.served, state, state, seed, task), log=log, max_bytes=max_bytes)
@@ -77,3 +75,15 @@ class Environment:
         from reapipe.training.tasks import read_tasks
 
         return read_tasks(Path(path), self.served)
+
+    def _check_fit(self, task: "Task", seed: int | None) -> None:
+        """A task in the wrong world would score 0 whatever the agent did."""
+        environment = self.served.environment
+        tools = {step.tool for step in task.solution} - environment.recordings.of.keys()
+        tables = {change.table for change in task.expected.changes} - environment.initial.tables.keys()
+        if tools or tables:
+            cause = f"The task {task.id} is for another environment: {self.name} has no {min(tools or tables)}."
+            raise Refusal("episode", "invalid_request", cause)
+        if seed not in (None, task.seed):
+            cause = f"The task {task.id} is set in another start state than that of seed {seed}."
+            raise Refusal("episode", "invalid_request", cause, "Leave the seed out: a task brings its own.")

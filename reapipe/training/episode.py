@@ -152,6 +152,9 @@ class Episode(Session):
         """Begin again, with the same seed and task."""
         self.restore(Snapshot(self.served, self._start, self._start, self.seed, self.task))
 
+    def dump(self) -> Json:
+        return _own_copy(super().dump())
+
     def load(self, document: Json) -> None:
         self.engine.load(_own_copy(document), min(MAX_STATE_BYTES, self._max_bytes or MAX_STATE_BYTES))
 
@@ -208,7 +211,7 @@ class Episode(Session):
 
 
 def _own_copy(value: Json) -> Json:
-    """What a write stores must not change when the caller reuses its objects. None for what is not JSON."""
+    """A state shares no object with the caller, who may change it. None for what is not JSON."""
     try:
         return jsontext.loads(jsontext.dumps({} if value is None else value))
     except (TypeError, ValueError, RecursionError):

@@ -5,6 +5,7 @@ that later calls get the very answers that they would have got.
 """
 
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
@@ -60,7 +61,8 @@ class Snapshot(Struct, frozen=True, eq=False):
             partial.write_bytes(jsontext.dumps(msgspec.to_builtins(stored)))
             partial.replace(path)
         except OSError as error:
-            partial.unlink(missing_ok=True)
+            with suppress(OSError):
+                partial.unlink()
             raise _refusal(f"Cannot write {path}: {error.strerror}.") from error
 
     @classmethod

@@ -108,7 +108,7 @@ def test_the_application_s_error_is_an_ordinary_result(shop):
 
 
 def test_a_call_that_the_engine_refuses_is_a_tool_error(tmp_path):
-    served = served_from(tmp_path, *SHOP, entry("GET", "/api/items/1/manual", "Hold it upright."))
+    served = served_from(tmp_path, *SHOP, entry("GET", "/api/items/1/manual", {"message": "upright"}, status=403))
     result = call(served, "get_items_manual_by_id", {"id": 2})
     assert result.is_error and result.answer.source == "refused"
     assert "upright" not in result.text and result.content["message"]
