@@ -6,7 +6,7 @@ from typing import Literal
 
 from reapipe.engine.answer import Answer
 from reapipe.engine.compiler import Compiler
-from reapipe.engine.documents import Documents, InvalidState
+from reapipe.engine.documents import MAX_DEPTH, Documents, InvalidState, depth
 from reapipe.engine.operations import CompiledOperation
 from reapipe.engine.replay import Recordings
 from reapipe.engine.scope import Scope, Unanswerable
@@ -22,7 +22,16 @@ __all__ = ["Environment", "Episode", "InvalidState", "Writes"]
 
 Writes = Literal["confirmed", "inferred"]
 
-_STATUSES = {"unknown-route": 501, "withheld": 501, "no-recording": 501, "no-such-row": 404, "duplicate-key": 409}
+_STATUSES = {
+    "unknown-route": 501,
+    "withheld": 501,
+    "no-recording": 501,
+    "no-such-row": 404,
+    "duplicate-key": 409,
+    "fault": 500,
+}
+_DEEPEST_BODY = MAX_DEPTH - 10
+"""Whatever a write stores must load again from a document."""
 
 
 class Environment:
@@ -90,6 +99,8 @@ class Environment:
             return _refusal(name, error.reason, error.message), state
         except RecursionError:
             return _refusal(name, "too-deep", "The call or its answer is nested too deeply."), state
+        except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
+            return _refusal(name, "fault", f"The learned program failed on this call ({type(error).__name__})."), state
 
     def _from_state(self, state: State, request: Request, match: Match) -> tuple[Answer, State]:
         name, inputs = match.tool.name, inputs_of(request, match)
@@ -108,6 +119,8 @@ class Environment:
         scope = self.scope(state, inputs)
         case, response = compiled.run(scope)
         if scope.state.tables is not state.tables:
+            if depth(request.body.value) > _DEEPEST_BODY:
+                raise Unanswerable("too-deep", f"A write's body may nest {_DEEPEST_BODY} deep.")
             state = scope.state._replace(writes=state.writes + 1)
         record = case.records[0] if case.records else None
         exact = record is not None and self.recordings.by_ordinal[record].request == request

@@ -1,0 +1,6 @@
+"""Write a state out as a `rea-state/v1` document, and read one back."""
+
+from reapipe.engine.documents.checks import MAX_DEPTH, InvalidState, depth
+from reapipe.engine.documents.document import Documents
+
+__all__ = ["MAX_DEPTH", "Documents", "InvalidState", "depth"]

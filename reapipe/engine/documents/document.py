@@ -1,0 +1,133 @@
+"""The document around the entities: its version, types, citations and counters."""
+
+from typing import NamedTuple
+
+from reapipe.engine.compiler import Compiler
+from reapipe.engine.documents.checks import InvalidState, expect, listed
+from reapipe.engine.documents.layouts import Layout
+from reapipe.engine.documents.reading import Reader
+from reapipe.engine.documents.writing import Writer
+from reapipe.engine.state import State
+from reapipe.jsontext import Json, dumps
+from reapipe.model.program import Table
+from reapipe.model.values import GUESSED, IDENTITY, Row, as_list, frozen, same
+
+VERSION = 1
+
+_ROOT = "/rea_state"
+_MOST_WRITES = 10**9
+"""Each moves the clock a second."""
+
+
+class _Recorded(NamedTuple):
+    entity: dict[str, Json]
+    records: list[int]
+    row: Row
+
+    def shows(self, fields: Json) -> bool:
+        return bool(fields == self.entity["fields"]) and frozen(fields) == frozen(self.entity["fields"])
+
+
+_UNRECORDED = _Recorded({"fields": None}, [], {})
+
+
+class Documents:
+    """The document form of one model's states."""
+
+    def __init__(self, compile: Compiler, start: State, state_id: str) -> None:
+        self._compile, self._start = compile, start
+        self._layouts = {name: Layout(compile, table) for name, table in compile.tables.items()}
+        self._by_type = {layout.type: layout for layout in self._layouts.values() if layout.table.key}
+        types = [
+            {"collection_template": name, "table": layout.table.name, "key": list(layout.table.key)}
+            for name, layout in self._by_type.items()
+        ]
+        self._head = {"version": VERSION, "state_evidence_id": state_id, "types": types}
+        self._recorded = {
+            (table.name, entity["id"]): _Recorded(entity, list(table.records.get(row[IDENTITY], ())), row)
+            for table, row, entity in Writer(compile, self._layouts, start).entities()
+        }
+
+    def dump(self, state: State) -> Json:
+        """The document shares structure with the state: copy it before changing it."""
+        entities, documents = [], []
+        for table, row, entity in Writer(self._compile, self._layouts, state).entities():
+            recorded = self._recorded.get((table.name, entity["id"]), _UNRECORDED)
+            cited = recorded.records if row is recorded.row or recorded.shows(entity["fields"]) else []
+            if table.key:
+                entities.append(entity | {"record_ordinals": cited})
+            else:
+                more = {"absent": entity.get("absent"), "record_ordinal": next(iter(cited), None)}
+                entry = {"tool": table.name, "path": table.route, "value": entity["fields"]}
+                documents.append(entry | {name: value for name, value in more.items() if value is not None})
+        counters = {"counters": {"writes": state.writes, "sequences": dict(state.sequences)}} if state.writes else {}
+        return {"rea_state": self._head | {"entities": entities, "documents": documents} | counters}
+
+    def load(self, document: Json) -> State:
+        expect(document, "", {"rea_state"})
+        body = expect(document["rea_state"], _ROOT, {"version", "entities"}, {*self._head, "documents", "counters"})
+        for member, wanted in self._head.items():
+            if not same(body.get(member, wanted), wanted):
+                raise InvalidState(f"{_ROOT}/{member}", "does not match the state that is served")
+        reader = Reader(self._compile, self._layouts)
+        for at, entity in listed(body, _ROOT, "entities"):
+            expect(entity, at, {"type", "collection", "id", "fields"}, {"absent", "record_ordinals"})
+            self._add(reader, self._layout_of(entity, at), entity, at, entity.get("record_ordinals", []))
+        for at, entry in listed(body, _ROOT, "documents"):
+            expect(entry, at, {"tool", "value"}, {"path", "absent", "record_ordinal"})
+            entity = entry | {"id": "", "fields": entry["value"]}
+            self._add(reader, self._document_of(entry, at), entity, at, as_list(entry.get("record_ordinal")))
+        for name, layout in self._layouts.items():
+            if not layout.table.key and not reader.rows[name]:
+                self._add(reader, layout, self._unlinked(layout.table), f"{_ROOT}/documents", [])
+        try:
+            state = reader.state()._replace(**_counters(body.get("counters", {})))
+        except RecursionError:
+            raise InvalidState(f"{_ROOT}/entities", "has references that run in a circle, or too deep") from None
+        unchanged = state.inserted == self._start.inserted and dumps(self.dump(state)) == dumps(self.dump(self._start))
+        return self._start if unchanged else state
+
+    def _add(self, reader: Reader, layout: Layout, entity: Json, at: str, cited: Json) -> None:
+        table, row = layout.table, reader.add(layout, entity, at)
+        recorded = self._recorded.get((table.name, entity["id"]), _UNRECORDED)
+        if cited not in ([], recorded.records if table.key else recorded.records[:1]):
+            raise InvalidState(f"{at}/record_ordinal{'s' * bool(table.key)}", "cites records that do not show it")
+        if GUESSED in recorded.row:
+            old, new = recorded.entity["fields"], entity["fields"]
+            row[GUESSED] = [name for name in recorded.row[GUESSED] if old.get(name) == new.get(name)]
+
+    def _layout_of(self, entity: Json, at: str) -> Layout:
+        for member in ("type", "collection", "id"):
+            if not isinstance(entity[member], str):
+                raise InvalidState(f"{at}/{member}", "must be a string")
+        if (layout := self._by_type.get(entity["type"])) is None:
+            raise InvalidState(f"{at}/type", "is not one of the state's types")
+        if not layout.fits(entity["collection"]):
+            raise InvalidState(f"{at}/collection", "does not fit the template of its type")
+        return layout
+
+    def _document_of(self, entry: Json, at: str) -> Layout:
+        layout = self._layouts.get(entry["tool"]) if isinstance(entry["tool"], str) else None
+        if layout is None or layout.table.key:
+            raise InvalidState(f"{at}/tool", "names no document")
+        if entry.get("path", layout.table.route) != layout.table.route:
+            raise InvalidState(f"{at}/path", "is not this document's path")
+        return layout
+
+    def _unlinked(self, table: Table) -> Json:
+        """A document that was left out is as recorded, but refers to nothing, since the rows may be others."""
+        entity = self._recorded.get((table.name, ""), _UNRECORDED).entity
+        links = {
+            name: [] if link.many else link.blank for name, link in table.references.items() if name in table.stored
+        }
+        return entity | {"id": "", "fields": (entity["fields"] or {}) | links}
+
+
+def _counters(counters: Json) -> dict[str, Json]:
+    at = f"{_ROOT}/counters"
+    expect(counters, at, set(), {"writes", "sequences"})
+    if type(writes := counters.get("writes", 0)) is not int or not 0 <= writes <= _MOST_WRITES:
+        raise InvalidState(f"{at}/writes", f"must be an integer from 0 to {_MOST_WRITES}")
+    if not isinstance(sequences := counters.get("sequences", {}), dict) or set(map(type, sequences.values())) - {int}:
+        raise InvalidState(f"{at}/sequences", "must be an object of integers")
+    return {"writes": writes, "sequences": dict(sequences)}

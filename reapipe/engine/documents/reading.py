@@ -1,0 +1,115 @@
+"""Collect entities as rows, each held under its id, and then tie up their references."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from reapipe.engine.compiler import Compiler
+from reapipe.engine.documents.checks import MAX_DEPTH, InvalidState, depth, listed
+from reapipe.engine.documents.layouts import Layout
+from reapipe.engine.documents.writing import Writer
+from reapipe.engine.scope import Scope
+from reapipe.engine.state import RowSet, State
+from reapipe.jsontext import Json
+from reapipe.model.program import Reference
+from reapipe.model.values import ABSENT, IDENTITY, POSITION, REST, Row, is_blank, is_scalar, text
+
+
+class _Added(NamedTuple):
+    layout: Layout
+    row: Row
+    entity: dict[str, Json]
+    at: str
+
+    @property
+    def inside(self) -> str:
+        return f"{self.at}/{'fields' if self.layout.table.key else 'value'}"
+
+
+class Reader:
+    def __init__(self, compile: Compiler, layouts: Mapping[str, Layout]) -> None:
+        self._compile, self._layouts = compile, layouts
+        self.rows: dict[str, dict[str, Row]] = {name: {} for name in layouts}
+        self._added: list[_Added] = []
+
+    def add(self, layout: Layout, entity: dict[str, Json], at: str) -> Row:
+        table, identity, fields = layout.table, entity["id"], entity["fields"]
+        added = _Added(layout, {IDENTITY: identity, POSITION: len(self._added)}, entity, at)
+        if not isinstance(fields, dict) or depth(fields) > MAX_DEPTH:
+            raise InvalidState(added.inside, f"must be an object nested at most {MAX_DEPTH} deep")
+        if identity in self.rows[table.name]:
+            raise InvalidState(f"{at}/{'id' if table.key else 'tool'}", "occurs twice")
+        for pointer, name in listed(entity, at, "absent"):
+            if name not in layout.columns:
+                raise InvalidState(pointer, f"is no stored column of {table.name}")
+        row = added.row
+        for name in layout.columns:
+            wanted = name in fields or name not in entity.get("absent", ())
+            if wanted and (value := layout.cell(fields, name)) is not ABSENT:
+                row[name] = value
+        if rest := {name: value for name, value in fields.items() if name not in layout.members}:
+            if REST not in table.stored:
+                raise InvalidState(added.inside, f"has a member that is no column of {table.name}")
+            row[REST] = rest
+        if table.stable and not (is_scalar(key := row.get(table.key[0])) and text(key) == identity):
+            raise InvalidState(f"{at}/id", f"must be the text of the field {table.key[0]}")
+        self.rows[table.name][identity] = row
+        self._added.append(added)
+        return row
+
+    def state(self) -> State:
+        for added in self._added:
+            for column, reference in added.layout.table.references.items():
+                if isinstance(value := added.row.get(column), list):
+                    added.row[column] = [self._resolve(reference, one, added, column) for one in value]
+                elif column in added.row:
+                    added.row[column] = self._resolve(reference, value, added, column)
+        scope = Scope(self._so_far(), {}, 0)
+        for added in self._added:
+            for column in added.layout.parents:
+                if column not in added.row and column not in added.entity.get("absent", ()):
+                    added.row[column] = self._parent(scope, added, column)
+        writer = Writer(self._compile, self._layouts, state := self._so_far())
+        for layout, row, _, at in self._added:
+            if writer.ids(layout.table)[row[IDENTITY]] != row[IDENTITY]:
+                raise InvalidState(f"{at}/id", f"must be the text of its key: {'/'.join(layout.table.key)}")
+        return state
+
+    def _so_far(self) -> State:
+        return State({name: RowSet.of(rows.values()) for name, rows in self.rows.items()}, inserted=len(self._added))
+
+    def _resolve(self, reference: Reference, value: Json, added: _Added, column: str) -> Json:
+        """A reference as an identity. An embedded object is reduced to its key."""
+        layout, rows = self._layouts[reference.table], self.rows[reference.table]
+        if isinstance(value, dict) and value:
+            key = {name: layout.cell(value, name) for name in layout.table.key if name in layout.columns}
+            shown = {name: part for name, part in key.items() if is_scalar(part)}
+            if shown and layout.table.stable:
+                (value,) = shown.values()
+            elif shown and len(fitting := [name for name, row in rows.items() if shown.items() <= row.items()]) == 1:
+                (value,) = fitting
+        if is_blank(value) or value == reference.blank or reference.on_delete == "keep":
+            return value
+        if is_scalar(value) and text(value) in rows:
+            return value
+        raise InvalidState(added.inside, f"its column {column} refers to no row of {reference.table}")
+
+    def _parent(self, scope: Scope, added: _Added, column: str) -> Json:
+        """The row that the collection names. Where several fit, the computed columns of a pasted object decide."""
+        layout, row, entity, at = added
+        table, wanted = layout.table, unquote(entity["collection"]).rstrip("/")
+        target = self._layouts[table.references[column].table].table
+        readers = [
+            (self._compile.reader(table.name, name), entity["fields"].get(name, ABSENT)) for name in table.computed
+        ]
+        ranked: dict[int, list[Json]] = {}
+        for parent in self.rows[target.name].values():
+            trial = row | {column: parent[target.key[0] if target.stable else IDENTITY]}
+            if unquote(layout.collection(scope, trial)).rstrip("/") == wanted:
+                agreeing = sum(read(scope, trial) == shown for read, shown in readers)
+                ranked.setdefault(agreeing, []).append(trial[column])
+        if not ranked:
+            raise InvalidState(f"{at}/collection", f"names no row of {target.name}")
+        if len(best := ranked[max(ranked)]) > 1:
+            raise InvalidState(added.inside, f"needs the column {column}, since the collection leaves it open")
+        return best[0]

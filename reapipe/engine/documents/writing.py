@@ -1,0 +1,75 @@
+"""Spell the rows of a state as entities."""
+
+from collections.abc import Iterator, Mapping
+from itertools import count
+
+from reapipe.engine.compiler import Compiler
+from reapipe.engine.documents.layouts import Layout
+from reapipe.engine.scope import Scope
+from reapipe.engine.state import State
+from reapipe.jsontext import Json
+from reapipe.model.program import Table
+from reapipe.model.values import ABSENT, IDENTITY, REST, Row, is_scalar, text
+
+
+class Writer:
+    def __init__(self, compile: Compiler, layouts: Mapping[str, Layout], state: State) -> None:
+        self._compile, self._layouts, self._scope = compile, layouts, Scope(state, {}, 0)
+        self._ids: dict[str, dict[str, str]] = {}
+        self._keys: dict[tuple[str, str], str] = {}
+
+    def entities(self) -> Iterator[tuple[Table, Row, dict[str, Json]]]:
+        for name, layout in self._layouts.items():
+            for row in self._scope.state.tables[name].where():
+                yield layout.table, row, self._entity(layout, row)
+
+    def ids(self, table: Table) -> dict[str, str]:
+        """Each row's key as one text, by identity. Rows that share a key are numbered."""
+        if table.name not in self._ids:
+            holders: dict[str, str] = {}
+            for row in self._scope.state.tables[table.name].where():
+                spelt = key = self._key(table, row)
+                numbers = count(2)
+                while spelt in holders:
+                    spelt = f"{key}~{next(numbers)}"
+                holders[spelt] = row[IDENTITY]
+            self._ids[table.name] = {identity: spelt for spelt, identity in holders.items()}
+        return self._ids[table.name]
+
+    def _entity(self, layout: Layout, row: Row) -> dict[str, Json]:
+        table = layout.table
+        fields = {name: self._cell(table, name, row[name]) for name in layout.columns if name in row}
+        if isinstance(rest := row.get(REST), dict):
+            fields |= {name: value for name, value in rest.items() if name not in layout.members}
+        absent = [
+            name
+            for name in layout.columns
+            if name not in row and (name in layout.parents or layout.cell(fields, name) is not ABSENT)
+        ]
+        place = {"type": layout.type, "collection": layout.collection(self._scope, row)}
+        return place | {"id": self.ids(table)[row[IDENTITY]], "fields": fields} | ({"absent": absent} if absent else {})
+
+    def _key(self, table: Table, row: Row) -> str:
+        if table.stable:
+            return text(row[IDENTITY])
+        if (known := (table.name, row[IDENTITY])) not in self._keys:
+            self._keys[known] = ""  # A key may hold a parent's, and parents may run in a circle.
+            self._keys[known] = "/".join(self._key_part(table, row, column) for column in table.key)
+        return self._keys[known]
+
+    def _key_part(self, table: Table, row: Row, column: str) -> str:
+        value, reference = self._compile.reader(table.name, column)(self._scope, row), table.references.get(column)
+        if reference and (parent := self._scope.state.tables[reference.table].get(text(value))):
+            return self._key(self._compile.tables[reference.table], parent)
+        return text(value)
+
+    def _cell(self, table: Table, column: str, value: Json) -> Json:
+        reference = table.references.get(column)
+        if reference is None or (target := self._compile.tables[reference.table]).stable:
+            return value
+        ids = self.ids(target)
+
+        def spelt(identity: Json) -> Json:
+            return ids.get(text(identity), identity) if is_scalar(identity) else identity
+
+        return list(map(spelt, value)) if isinstance(value, list) else spelt(value)
