@@ -1,5 +1,6 @@
 """The document around the entities: its version, types, citations and counters."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from reapipe.engine.compiler import Compiler
@@ -62,6 +63,16 @@ class Documents:
                 documents.append(entry | {name: value for name, value in more.items() if value is not None})
         counters = {"counters": {"writes": state.writes, "sequences": dict(state.sequences)}} if state.writes else {}
         return {"rea_state": self._head | {"entities": entities, "documents": documents} | counters}
+
+    def fields(self, state: State, tables: Iterable[str]) -> dict[str, dict[str, Json]]:
+        """The fields that `dump` gives each row of some tables, by table and id."""
+        writer = Writer(self._compile, self._layouts, state)
+        return {name: writer.fields(name) for name in tables}
+
+    def ids(self, state: State, tables: Iterable[str]) -> dict[str, dict[str, str]]:
+        """The id that `dump` gives each row of some tables, by table and identity."""
+        writer = Writer(self._compile, self._layouts, state)
+        return {name: writer.ids(self._layouts[name].table) for name in tables}
 
     def load(self, document: Json) -> State:
         expect(document, "", {"rea_state"})

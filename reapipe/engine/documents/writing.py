@@ -23,6 +23,11 @@ class Writer:
             for row in self._scope.state.tables[name].where():
                 yield layout.table, row, self._entity(layout, row)
 
+    def fields(self, table: str) -> dict[str, Json]:
+        layout = self._layouts[table]
+        ids = self.ids(layout.table)
+        return {ids[row[IDENTITY]]: self._fields(layout, row) for row in self._scope.state.tables[table].where()}
+
     def ids(self, table: Table) -> dict[str, str]:
         """Each row's key as one text, by identity. Rows that share a key are numbered."""
         if table.name not in self._ids:
@@ -37,10 +42,7 @@ class Writer:
         return self._ids[table.name]
 
     def _entity(self, layout: Layout, row: Row) -> dict[str, Json]:
-        table = layout.table
-        fields = {name: self._cell(table, name, row[name]) for name in layout.columns if name in row}
-        if isinstance(rest := row.get(REST), dict):
-            fields |= {name: value for name, value in rest.items() if name not in layout.members}
+        table, fields = layout.table, self._fields(layout, row)
         absent = [
             name
             for name in layout.columns
@@ -48,6 +50,12 @@ class Writer:
         ]
         place = {"type": layout.type, "collection": layout.collection(self._scope, row)}
         return place | {"id": self.ids(table)[row[IDENTITY]], "fields": fields} | ({"absent": absent} if absent else {})
+
+    def _fields(self, layout: Layout, row: Row) -> dict[str, Json]:
+        fields = {name: self._cell(layout.table, name, row[name]) for name in layout.columns if name in row}
+        if isinstance(rest := row.get(REST), dict):
+            fields |= {name: value for name, value in rest.items() if name not in layout.members}
+        return fields
 
     def _key(self, table: Table, row: Row) -> str:
         if table.stable:
