@@ -36,8 +36,9 @@ class Compiler:
         """How to get a column of a row, whether it is stored or computed."""
         if (table, column) not in self._readers:
             if self._is_computed(table, column):
-                evaluate = self(self.tables[table].computed[column])
+                # Registered before it is compiled, since a path is worked out from its parent's.
                 self._readers[table, column] = lambda scope, row: scope.within("row", row, evaluate)
+                evaluate = self(self.tables[table].computed[column])
             else:
                 self._readers[table, column] = lambda _, row: row.get(column, ABSENT)
         return self._readers[table, column]

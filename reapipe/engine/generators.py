@@ -1,6 +1,7 @@
 """Values that an application makes up, derived here from the state so that the same calls give the same answers."""
 
 import hashlib
+import posixpath
 import uuid
 from itertools import count
 
@@ -32,11 +33,11 @@ def next_number(node: Next, scope: Scope, columns: Columns, values: Values) -> i
     return result
 
 
-def unique_text(node: Unique, scope: Scope, stem: str, columns: Columns, values: Values) -> str:
+def unique_text(node: Unique, scope: Scope, wanted: str, columns: Columns, values: Values) -> str:
     rows, own = scope.state.tables[node.table], (scope.variables.get("new") or {}).get(IDENTITY)
-    candidate, numbers = stem + node.ending, count(node.first)
+    candidate, numbers, (stem, ending) = wanted, count(node.first), posixpath.splitext(wanted)
     while any(row[IDENTITY] != own for row in rows.where((node.column, *columns), (candidate, *values))):
-        candidate = f"{stem}{node.separator}{next(numbers)}{node.ending}"
+        candidate = f"{stem}{node.separator}{next(numbers)}{ending}"
     return candidate
 
 

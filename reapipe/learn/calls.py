@@ -43,6 +43,11 @@ class Endpoint:
         return [literal for literal in literals if literal] + ([self.tool.operation] if self.tool.operation else [])
 
     @cached_property
+    def route(self) -> tuple[str | None, ...]:
+        """Its path, with None for each parameter."""
+        return tuple(part if isinstance(part, str) else None for part in self.tool.segments if part)
+
+    @cached_property
     def nouns(self) -> list[str]:
         """What its name is about, the last word first."""
         return [noun for noun in map(conventions.nouns, reversed(self.literals)) if noun]

@@ -9,6 +9,7 @@ from reapipe.learn import conventions
 from reapipe.learn.calls import name_of
 from reapipe.learn.offers import aggregates, choices, live, narrowed, referrers, row_offers
 from reapipe.learn.rows.drafts import HIDDEN, VARIANT, Entity, Kind
+from reapipe.learn.rows.trees import PARENT
 from reapipe.learn.search import search
 from reapipe.learn.search.goals import Context, Example, Fit, Offer
 from reapipe.learn.workshop import Workshop, spread
@@ -47,7 +48,11 @@ def learn_computed(workshop: Workshop) -> None:
 
 def _may_be_computed(workshop: Workshop, kind: Kind, column: str) -> bool:
     own_key = column in kind.key and (kind.stable or len(kind.key) == 1)
-    if own_key or column in kind.volatile or (column.startswith(HIDDEN) and column not in kind.links):
+    if (
+        own_key
+        or column in (*kind.volatile, *kind.computed, kind.tree_name, *[PARENT] * bool(kind.tree_name))
+        or (column.startswith(HIDDEN) and column not in kind.links)
+    ):
         return False
     if (
         normal(column) in (*conventions.LABELS, "handle")

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from reapipe.jsontext import Json
 from reapipe.learn.calls import Endpoint
-from reapipe.learn.offers import request_offers
+from reapipe.learn.offers import choices, request_offers, row_offers
 from reapipe.learn.reads.listings import Fields, Listing
 from reapipe.learn.reads.ordering import learn_order, pairs_of
-from reapipe.learn.rows.drafts import Kind, Site
+from reapipe.learn.rows.drafts import Kind, Sighting, Site
 from reapipe.learn.rows.tables import fresh_name
 from reapipe.learn.search import search
 from reapipe.learn.search.copies import literal
@@ -18,16 +18,19 @@ from reapipe.model.expressions import (
     Absent,
     Before,
     Column,
+    Const,
     Each,
     Expr,
     Follow,
     If,
+    Input,
     Object,
     Show,
     Sorted,
     SortKey,
     Var,
     apply,
+    walk,
 )
 from reapipe.model.values import ABSENT, IDENTITY, REST, Pointer, as_list, is_blank, pick, text
 
@@ -56,7 +59,11 @@ class Shaper:
         if pointer in columns:
             return self._member(site, pointer, columns[pointer])
         names = dict.fromkeys(str(p[len(pointer)]) for p in columns if p[: len(pointer)] == pointer)
-        rest = Column(site.kind.name, REST) if site.kind.open and pointer == site.core else None
+        rest = (
+            Column(site.kind.name, REST)
+            if site.kind.open and pointer == site.core and not (site.stale and site.endpoint.deletes)
+            else None
+        )
         whole: Expr = Object(tuple((name, self._object(site, (*pointer, name), columns)) for name in names), rest)
         inner = [site.conditions.get(p) for p in site.columns if p[: len(pointer)] == pointer]
         if pointer and inner and inner[0] and all(condition == inner[0] for condition in inner):
@@ -80,9 +87,33 @@ class Shaper:
                 value = apply("filled", value, Absent())
             if pointer in site.expansions:
                 value = If(site.expansions[pointer], value, cell)
+        if pointer in site.branches:
+            value = self._branch(site, pointer, value)
         if pointer in site.empties or (spelt := _empty_spelling(self._workshop, site, pointer, column)) != []:
             value = apply("filled", value, literal(site.empties[pointer] if pointer in site.empties else spelt))
         return If(site.conditions[pointer], value) if pointer in site.conditions else value
+
+    def _branch(self, site: Site, pointer: Pointer, plain: Expr) -> Expr:
+        """A member that lists rows for some rows, as a folder's content does."""
+        column, child = site.branches[pointer], site.children[*pointer, "*"]
+        examples = [self._example(sighting) for sighting in site.sightings]
+        lists = {
+            index: isinstance(pick(sighting.value, pointer), list) for index, sighting in enumerate(site.sightings)
+        }
+        offers = [Offer(condition, word, 1) for _, word, condition in choices(site.kind)]
+        condition = search(self._workshop.context(examples, offers), lists, "").expr
+        for blanking in (node for node in walk(plain) if isinstance(node, If) and node.then == Const(None)):
+            if any(isinstance(node, Input) for node in walk(blanking.condition)):
+                condition = apply("and", condition, apply("not", blanking.condition))
+        rows, order = site.kind.follow(column, ROW), self._order(site, column)
+        return If(condition, self.show(child, Sorted(rows, order) if order else rows), plain)
+
+    def _example(self, sighting: Sighting) -> Example:
+        """A sighting's call, with its row as the call left it."""
+        scope, name = self._workshop.scope(sighting.call), sighting.site.kind.name
+        old = scope.state.tables[name].get(sighting.entity.identity)
+        scope.state = self._workshop.timeline.after(sighting.call)
+        return Example(scope.having(row=scope.state.tables[name].get(sighting.entity.identity) or old), sighting.call)
 
     def _embedded(self, site: Site, pointer: Pointer, column: str) -> Site | None:
         """The site of the rows that a member embeds. Where it was always empty here, another view's."""
@@ -139,15 +170,9 @@ class Shaper:
                 yield Listing(call, scope, [row for row in rows if row])
 
     def _own_value(self, site: Site, pointer: Pointer) -> Expr:
-        """A member that a write answers with as no read does: before it has caught up, or about the write itself."""
+        """A member that some calls answer with as no plain read does: behind the times, respelt, or about the call."""
         workshop, kind, column = self._workshop, site.kind, site.columns[pointer]
-        examples = []
-        for sighting in site.sightings:
-            scope = workshop.scope(sighting.call)
-            old = scope.state.tables[kind.name].get(sighting.entity.identity)
-            scope.state = workshop.timeline.after(sighting.call)
-            row = scope.state.tables[kind.name].get(sighting.entity.identity) or old
-            examples.append(Example(scope.having(row=row), sighting.call))
+        examples = [self._example(sighting) for sighting in site.sightings]
         cell = Column(kind.name, column)
         earlier = Before(Column(kind.name, column, Follow(kind.name, Column(kind.name, IDENTITY))))
         offers = [
@@ -156,8 +181,15 @@ class Shaper:
             *request_offers(site.endpoint),
         ]
         wanted = {index: pick(sighting.value, pointer) for index, sighting in enumerate(site.sightings)}
-        fit = search(workshop.context(examples, offers), wanted, column, generates=True, splits=0)
-        return cell if fit.wrong and column in kind.columns else fit.expr
+        wanted |= {
+            index: None for index, value in wanted.items() if pointer in site.branches and isinstance(value, list)
+        }
+        context = workshop.context(
+            examples, [*offers, *row_offers(kind, ROW, hops=0)] if site.endpoint.reads else offers
+        )
+        context.enumerated |= {value for call in site.endpoint.successes for _, value in call.record.request.query}
+        fit = search(context, wanted, column, generates=True, splits=2 * site.endpoint.reads)
+        return cell if fit.wrong and column in kind.columns and not site.endpoint.reads else fit.expr
 
 
 def _like(kind: Kind, column: str, handles: Expr) -> Expr:

@@ -150,14 +150,13 @@ class Next(Node, frozen=True):
 
 
 class Unique(Node, frozen=True):
-    """A text, with a number added if another row already has it."""
+    """A text, with a number added, before any file extension, if another row already has it."""
 
     table: str
     column: str
     of: Expr
     separator: str = "-"
     first: int = 2
-    ending: str = ""
     per: tuple[tuple[str, Expr], ...] = ()
 
 

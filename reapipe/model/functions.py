@@ -5,9 +5,12 @@ import hashlib
 import html
 import json
 import math
+import mimetypes
+import posixpath
 import re
 import unicodedata
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 from urllib.parse import quote, urlencode
 
@@ -90,6 +93,16 @@ def _unbase64(value: str) -> Json:
         return base64.b64decode(value.rstrip("=") + "=" * (-len(value.rstrip("=")) % 4), b"-_", validate=True).decode()
     except ValueError:
         return ABSENT
+
+
+def _media_type(name: str) -> str | None:
+    """By Python's own table and not the machine's, so that it is the same everywhere."""
+    return _media_types().get(posixpath.splitext(name)[1].lower())
+
+
+@cache
+def _media_types() -> dict[str, str]:
+    return {".md": "text/markdown"} | mimetypes.MimeTypes().types_map[True]
 
 
 def _digest(value: str, name: str) -> str:
@@ -214,6 +227,7 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "escape": _on(str, html.escape),
     "untag": _on(str, lambda value: html.unescape(re.sub(r"<[^<>]*>", "", value))),
     "digest": _on(str, _digest),
+    "media_type": _on(str, _media_type),
     "size": _on(str, lambda value: len(value.encode())),
     "word_count": _on(str, lambda value: len(value.split())),
     "parse": _on(str, _parse),

@@ -13,6 +13,7 @@ from reapipe.learn.rows.relations import relate
 from reapipe.learn.rows.sites import find_sites
 from reapipe.learn.rows.tables import find_tables
 from reapipe.learn.rows.timeline import Timeline
+from reapipe.learn.rows.trees import find_tree
 from reapipe.model.exchange import Record
 from reapipe.model.tools import Tool
 
@@ -46,6 +47,7 @@ def _lay_out(endpoints: Sequence[Endpoint], calls: Sequence[Call], keys: Mapping
     for kind in kinds:
         cutter.cut(kind, kind.sites)
         find_identifying(kind)
+        find_tree(kind)
     find_references(kinds)
     for kind in kinds:
         find_numbers(kind)

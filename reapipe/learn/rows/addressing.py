@@ -88,6 +88,11 @@ class Addresser:
         if not in_path:
             earlier = sum(any(_held_before(row, column, v, c) for row in entities) for c, entities, v in found)
             keyed = is_key and (conventions.names_key(member) or about == 1)
+            referred = any(
+                link.target is kind for other in self._kinds if other is not kind for link in other.links.values()
+            )
+            if not (about or referred or kind.likeness(call.endpoint.noun) or call.endpoint.reads) or len(pointer) > 6:
+                return 0
             if normal(member) in _PAGING and not about or pointer[0] == "header":
                 return 0
             own = (shown > 0 or kind.likeness(call.endpoint.noun) == 1) and _creates(call.endpoint) and about == 1

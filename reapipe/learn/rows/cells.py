@@ -1,7 +1,7 @@
 """Cut sightings into columns. Where two views disagree about a member, each gets a column of its own."""
 
 from bisect import bisect_left
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from itertools import accumulate, pairwise
 from operator import itemgetter
@@ -72,6 +72,9 @@ class Cutter:
         if condition := asked_for(site, pointer, {s: value is not ABSENT for s, value in shown.items()}):
             site.conditions[pointer] = condition
             shown = {sighting: value for sighting, value in shown.items() if value is not ABSENT}
+        if child and child.listed and any(value and not isinstance(value, list) for value in shown.values()):
+            self._cut_branch(kind, site, pointer, child, shown)
+            child, shown = None, {s: None if isinstance(value, list) else value for s, value in shown.items()}
         if child:
             whole = {s: not is_scalar(v[0] if isinstance(v, list) else v) for s, v in shown.items() if not is_blank(v)}
             if not all(whole.values()) and (condition := asked_for(site, pointer, whole)):
@@ -84,6 +87,9 @@ class Cutter:
             (site.empties[pointer],) = blanks.values()
             shown = {sighting: value or [] for sighting, value in shown.items()}
         seen = [(s.entity, s.call.time - _shows_the_dead(s), value) for s, value in shown.items()]
+        respelt = self._respelt(site, shown) if site.endpoint.reads and not site.parent and not child else set()
+        seen = [cell for cell in seen if cell[1] not in respelt]
+        site.stale |= {pointer} if respelt else set()
         column, clashes = self._column(kind, site, name, seen, child)
         if site.endpoint.deletes and not site.parent and _is_tombstone(kind, site, column, seen):
             site.stale.add(pointer)
@@ -97,6 +103,30 @@ class Cutter:
         for entity, time, value in seen:
             if site.endpoint.reads or (entity, time) not in clashes:
                 entity.observe(column, time, value)
+
+    def _cut_branch(self, kind: Kind, site: Site, pointer: Pointer, child: Site, shown: dict[Sighting, Json]) -> None:
+        column = site.branches[pointer] = column_name(site, pointer) + "[]"
+        kind.links.setdefault(column, Link(child.kind, many=True))
+        for sighting, handles in _handles(child, shown).items():
+            if isinstance(handles, list):
+                sighting.entity.observe(column, sighting.call.time, handles)
+
+    def _respelt(self, site: Site, shown: dict[Sighting, Json]) -> set[int]:
+        """The calls whose parameters make an item's member differ from what a plainer read of it shows."""
+        if site.listed:
+            return set()
+        asking = {sighting: frozenset(sighting.call.record.request.query) for sighting in shown}
+        usual = Counter(asking.values()).most_common(1)[0][0] if shown else frozenset()
+        plain = {sighting.entity: sighting for sighting in reversed(shown) if asking[sighting] == usual}
+        differing = {
+            asking[sighting] - usual
+            for sighting, value in shown.items()
+            if (other := plain.get(sighting.entity)) and not same(value, shown[other])
+            if self._writes[other.call.time] == self._writes[sighting.call.time]
+        }
+        culprits = {pair for pairs in differing if len(pairs) == 1 for pair in pairs}
+        culprits |= {pair for pairs in differing if not pairs & culprits for pair in pairs}
+        return {sighting.call.time for sighting in shown if asking[sighting] & culprits}
 
     def _holds_lists(self, kind: Kind, name: str) -> bool:
         return any(isinstance(value, list) for value in kind.values(name))
@@ -177,7 +207,9 @@ def _members(site: Site, pointer: Pointer, opened: set[str]) -> Iterator[Pointer
     leads_to_rows = any(
         at[: len(pointer)] == pointer and at[len(pointer) :] not in ((), ("*",)) for at in site.children
     )
-    is_object = any(isinstance(value, dict) for value in values) and pointer not in site.children
+    is_object = (
+        any(isinstance(value, dict) for value in values) and not {pointer, (*pointer, "*")} & site.children.keys()
+    )
     is_whole = pointer in ((), site.core) and all(isinstance(v, dict) for v in values) and not _is_map(values)
     if not is_object or not (is_whole or leads_to_rows or (pointer and column_name(site, pointer) in opened)):
         yield pointer

@@ -47,7 +47,9 @@ class Site:
     expansions: dict[Pointer, Expr] = field(default_factory=dict)
     """Members that are a whole row when the request asks for it, and otherwise its key."""
     stale: set[Pointer] = field(default_factory=set)
-    """Members of a write's answer that no read confirms."""
+    """Members that some calls answer with otherwise than a plain read does."""
+    branches: dict[Pointer, str] = field(default_factory=dict)
+    """Members that list rows for some rows and hold a plain value for others, with the column of the list."""
     prefix: str = ""
 
     @property
@@ -102,6 +104,8 @@ class Kind:
     computed: dict[str, Expr] = field(default_factory=dict)
     spelt_links: set[str] = field(default_factory=set)
     """Columns that name another row by something other than its identity."""
+    tree_name: str = ""
+    """For rows keyed by a path, the column that holds its last segment."""
     volatile: set[str] = field(default_factory=set)
     """Columns that change with no call to account for it."""
     identifying: list[str] = field(default_factory=list)

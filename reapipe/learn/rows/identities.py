@@ -21,7 +21,9 @@ def find_entities(kind: Kind, calls: Sequence[Call]) -> None:
     keys = {sighting: (*_scope(sighting)[:depth], *key_of(sighting)) for sighting in sightings}
     renames = _renames(kind, calls, keys)
     kind.scoped = depth > 0
-    kind.stable = len(kind.key) == 1 and not kind.scoped and not renames
+    kind.stable = (
+        len(kind.key) == 1 and not kind.scoped and not renames and not any("/" in key[-1] for key in keys.values())
+    )
     live: dict[Key, Entity] = {}
     for sighting in sightings:
         while renames and renames[0][0] <= sighting.call.time:

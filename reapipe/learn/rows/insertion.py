@@ -6,7 +6,7 @@ from itertools import pairwise
 from reapipe.jsontext import Json
 from reapipe.learn import conventions
 from reapipe.learn.calls import Call, name_of
-from reapipe.learn.rows.drafts import HIDDEN, Entity, Kind
+from reapipe.learn.rows.drafts import HIDDEN, Entity, Kind, Sighting
 from reapipe.model.clocks import read_clock
 from reapipe.model.values import is_scalar, number
 
@@ -22,7 +22,7 @@ def insertion_order(kind: Kind) -> list[Entity]:
     chosen = any(entity.born and entity.identity in entity.born.carried for entity in listed)
     if serials and None not in serials.values() and kind.stable and not chosen:
         return sorted(listed, key=lambda entity: serials[entity] or 0)
-    for column in kind.columns:
+    for column in kind.columns if not kind.tree_name else ():
         clocks = [read_clock(entity.near(column, 0)) for entity in listed]
         if conventions.has(column, conventions.CREATED) and all(clocks):
             seconds = {entity: clock.seconds for entity, clock in zip(listed, clocks, strict=True) if clock}
@@ -115,5 +115,8 @@ def _as_listed(kind: Kind) -> list[Entity]:
     lists = _lists(kind)
     plain = [rows for call, rows in lists.items() if not call.options] or list(lists.values())
     newest_first = sum(bool(rows[0].born) - bool(rows[-1].born) for rows in plain) > 0
-    merged = _merged([*sorted(plain, key=len, reverse=True), *lists.values()])
+    embedded: dict[Sighting | None, list[Entity]] = {}
+    for sighting in (sighting for site in kind.sites if site.listed and kind.tree_name for sighting in site.sightings):
+        embedded.setdefault(sighting.holder, []).append(sighting.entity)
+    merged = _merged([*sorted(plain, key=len, reverse=True), *lists.values(), *embedded.values()])
     return list(dict.fromkeys((merged[::-1] if newest_first else merged) + kind.entities))

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from reapipe.learn import conventions
 from reapipe.learn.calls import Call, Endpoint, leaves
 from reapipe.learn.rows.drafts import HIDDEN, Binding, Entity, Kind, Link
+from reapipe.learn.rows.trees import PARENT
 from reapipe.model.clocks import read_clock
 from reapipe.model.program import OnDelete
 from reapipe.model.values import ABSENT, as_list, is_blank, text
@@ -34,7 +35,8 @@ def find_lifetimes(kinds: Sequence[Kind], endpoints: Sequence[Endpoint], calls: 
             entity.born = entity.born or _maker(entity, writes[max(0, end - _LOOKS_BACK) : end], calls)
     for kind in kinds:
         for column, link in kind.links.items():
-            link.on_delete = _on_delete(kind, column, link) or _usual_on_delete(kinds, kind, column, link)
+            if not (kind.tree_name and column == PARENT):
+                link.on_delete = _on_delete(kind, column, link) or _usual_on_delete(kinds, kind, column, link)
     for _ in kinds:
         if not _cascade(kinds):
             break

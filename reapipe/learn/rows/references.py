@@ -52,7 +52,9 @@ def holders(kind: Kind, column: str) -> dict[str, list[Entity]]:
 def find_references(kinds: Sequence[Kind]) -> None:
     targets = [(kind, column, holders(kind, column)) for kind in kinds for column in kind.identifying]
     for kind in kinds:
-        for column in [column for column in kind.columns if column not in kind.links and (column,) != kind.key]:
+        for column in [
+            column for column in kind.columns if column not in (*kind.links, kind.tree_name) and (column,) != kind.key
+        ]:
             values = [one for value in kind.values(column) for one in as_list(value) if not _is_nothing(one)]
             if not values or not all(map(is_scalar, values)) or kind.is_clock(column):
                 continue

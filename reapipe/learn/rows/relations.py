@@ -85,7 +85,11 @@ def _relate_site(site: Site) -> None:
         and (member_column(site, parent.kind, parent) or (endpoint.reads and _is_shared(site, parent)))
     ):
         _observe_members(site, parent.kind, parent)
-    elif route in (None, (hidden,)) and (endpoint.reads or hidden in kind.links):
+    elif (
+        route in (None, (hidden,))
+        and (site.listed or parent.kind is not kind)
+        and (endpoint.reads or hidden in kind.links)
+    ):
         kind.links.setdefault(hidden, Link(parent.kind))
         for sighting in site.sightings:
             for row in sighting.call.named[parent]:
@@ -97,7 +101,7 @@ def _is_shared(site: Site, parent: Binding) -> bool:
     parents = defaultdict(set)
     for sighting in site.sightings:
         parents[sighting.entity].update(sighting.call.named[parent])
-    beneath = [other for other in site.kind.sites if other.endpoint.tool.segments == site.endpoint.tool.segments]
+    beneath = [other for other in site.kind.sites if other.endpoint.route == site.endpoint.route]
     made_here = any(s.entity.sightings[0] is s for o in beneath if not o.endpoint.reads for s in o.sightings)
     apart = any(not o.parent and o.listed and not o.endpoint.tool.parameters for o in site.kind.sites if o is not site)
     return any(len(found) > 1 for found in parents.values()) or (apart and not made_here and parent.in_path)
@@ -124,8 +128,8 @@ def _observe_members(site: Site, kind: Kind, parent: Binding | None) -> None:
 
 def _is_selection(site: Site, endpoints: Sequence[Endpoint]) -> bool:
     """Whether a list holds chosen rows, as favourites do: writes beneath it add rows that exist already."""
-    route = [part for part in site.endpoint.tool.segments if part]
-    beneath = [e for e in endpoints if list(e.tool.segments[: len(route)]) == route and e is not site.endpoint]
+    route = site.endpoint.route
+    beneath = [e for e in endpoints if e.route[: len(route)] == route and e is not site.endpoint]
     naming = [e for e in beneath if any(binding.kind is site.kind for binding in e.bindings)]
     few = len({sighting.entity for sighting in site.sightings}) < 0.7 * len(site.kind.entities)
     adds = any(e.tool.method in ("PUT", "POST") for e in naming) and not any(e.sites for e in naming if e.reads)
@@ -144,8 +148,8 @@ def _is_document(endpoint: Endpoint) -> bool:
 
 
 def _is_about_the_same(write: Endpoint, read: Endpoint) -> bool:
-    same_route = write.tool.segments == read.tool.segments and not read.tool.operation
-    return same_route or (write.noun == read.noun and write.tool.parameters == read.tool.parameters)
+    same_route = write.route == read.route and not read.tool.operation
+    return same_route or (write.noun == read.noun and write.route.count(None) == read.route.count(None))
 
 
 def _content(call: Call) -> tuple[Pointer, list[str]]:

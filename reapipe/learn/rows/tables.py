@@ -130,9 +130,7 @@ def _agreement(one: Json, other: Json, key: tuple[str, ...]) -> float:
 def _same_place(one: Site, other: Site) -> bool:
     """Whether a delete answers on the route where a read shows rows."""
     ours, theirs = one.endpoint, other.endpoint
-    same_route = (
-        ours.tool.segments == theirs.tool.segments and not ours.tool.operation and not one.parent and not other.parent
-    )
+    same_route = ours.route == theirs.route and not ours.tool.operation and not one.parent and not other.parent
     return same_route and {ours.tool.method, theirs.tool.method} == {"GET", "DELETE"} and one.listed == other.listed
 
 
@@ -160,14 +158,16 @@ def _holds_rows(group: Sequence[Site], sent: set[Hashable]) -> bool:
         return True
     if not conventions.names_key(group[0].key[0]) or len(set().union(*(site.members for site in group))) < 2:
         return False
-    holders = defaultdict(set)
+    holders: dict[tuple[str, ...], dict[tuple[str, ...], Json]] = defaultdict(dict)
     for site in group:
         assert site.parent
         outer = {(s.call, s.at): key_of(s) for s in site.parent.sightings}
-        for sighting in site.sightings:
-            holders[key_of(sighting)].add(outer[sighting.call, sighting.at[: len(site.parent.pointer)]])
+        for sighting in site.sightings if len(site.pointer) - len(site.parent.pointer) <= 3 else ():
+            holders[key_of(sighting)][outer[sighting.call, sighting.at[: len(site.parent.pointer)]]] = sighting.core
+    shared = [list(copies.values()) for copies in holders.values() if len(copies) > 1]
+    alike = sum(copies[0] == copies[-1] or _agreement(copies[0], copies[-1], group[0].key) >= 3 for copies in shared)
     written = any(frozen(sighting.core) in sent for site in group for sighting in site.sightings[-20:])
-    return any(len(keys) > 1 for keys in holders.values()) and not written
+    return alike > len(shared) / 2 and not written
 
 
 def _prune(sites: Sequence[Site]) -> list[Site]:

@@ -14,6 +14,7 @@ from reapipe.learn.calls import Call, Endpoint, name_of
 from reapipe.learn.rows.drafts import Entity, Kind
 from reapipe.learn.rows.insertion import insertion_order
 from reapipe.learn.rows.steps import Step, steps_between
+from reapipe.learn.rows.trees import PARENT
 from reapipe.model.clocks import read_clock
 from reapipe.model.values import ABSENT, IDENTITY, POSITION, Row, is_blank
 from reapipe.model.words import likeness
@@ -142,7 +143,7 @@ class Timeline:
             given = entity.born and self._affinity(entity.born, entity, column, step)[1]
             return not given and any(self._affinity(call, entity, column, step)[1] for call in early)
 
-        if column in entity.kind.key or not early or is_blank(value):
+        if column in (*entity.kind.key, entity.kind.tree_name, PARENT) or not early or is_blank(value):
             return value
         if isinstance(value, list):
             return [item for item in value if not was_written(Step.whole(item))]

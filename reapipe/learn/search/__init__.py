@@ -33,6 +33,7 @@ UNITS: tuple[tuple[Unit, float], ...] = (
     (arithmetic.shifted, 1.5),
     (arithmetic.combined, 2),
     (edits.extension, 1.4),
+    (copies.blanked, 3),
     (branches.lookup, 4),
     (branches.split, 3),
 )

@@ -10,7 +10,7 @@ from reapipe.learn.search.goals import Fit, Goal, Source
 from reapipe.model.clocks import read_clock
 from reapipe.model.expressions import Absent, Const, Expr, Sorted, SortKey, Var, apply
 from reapipe.model.functions import FUNCTIONS
-from reapipe.model.values import ABSENT, frozen, is_scalar, same, text
+from reapipe.model.values import ABSENT, frozen, is_blank, is_scalar, same, text
 from reapipe.model.words import likeness
 
 Transform = tuple[tuple[Json, ...], ...]
@@ -27,7 +27,7 @@ _OF_TEXT = (
     *_each(("parse",)),
     *_each(("split", ","), ("split", " "), ("head", "/"), ("tail", "/"), ("tail", "."), ("head", "@"), ("tail", "@")),
     *_each(("size",), ("count",), ("word_count",), ("escape",), ("untag",), ("quote",), ("base64",), ("list",)),
-    *_each(("digest", "md5"), ("digest", "sha1"), ("digest", "sha256")),
+    *_each(("media_type",), ("digest", "md5"), ("digest", "sha1"), ("digest", "sha256")),
     (("parse",), ("collect", "text"), ("join", " ")),
     (("untag",), ("squeeze",)),
     (("blank",), ("not",)),
@@ -90,6 +90,14 @@ def _holders(goal: Goal) -> list[Source]:
     return [source for source in {id(source): source for source in found}.values() if goal.admits(source.offer)]
 
 
+def blanked(goal: Goal) -> Iterator[Fit]:
+    """A fit that is only wrong in how it spells nothing."""
+    for fit in sorted((fit for fit in goal.found if fit.wrong), key=lambda fit: fit.score)[:3]:
+        missed = [value for index, value in goal.wanted.items() if index not in fit.hits]
+        if missed and is_blank(missed[0]) and not isinstance(fit.expr, Const | Absent):
+            yield goal.judge(apply("filled", fit.expr, literal(missed[0])), fit.cost + 0.3)
+
+
 def weighed(goal: Goal, source: Source, fit: Fit) -> Iterator[Fit]:
     """A fit made cheaper by a like name, or dearer where the match could be chance."""
     values = list({frozen(goal.wanted[index]): goal.wanted[index] for index in fit.hits}.values())
@@ -98,7 +106,11 @@ def weighed(goal: Goal, source: Source, fit: Fit) -> Iterator[Fit]:
         doubt = 0.0
     elif all(map(conventions.is_trivial, values)):
         doubt = 0.0 if alike >= 0.5 and (sent or len(values) > 1) else 2.5 if len(values) < 2 else 1.5
-    elif len(values) < 2 and not sent and not (source.offer.naming and conventions.is_distinctive(values[0])):
+    elif (
+        len(values) < 2
+        and not sent
+        and (source.offer.refers or not (source.offer.naming and conventions.is_distinctive(values[0])))
+    ):
         doubt = 1.6 if alike < 0.5 or not goal.generates else 1.0
     else:
         doubt = 0.7 * (len(values) < 2 and alike == 0 and not conventions.is_distinctive(values[0]))
@@ -160,7 +172,11 @@ def _text_spellings(value: str) -> list[tuple[Transform, Json]]:
 
 def _spell(value: Json) -> list[tuple[Transform, Json]]:
     results = ((transform, run(value, transform)) for transform in TRANSFORMS.get(type(value), ()))
-    return [(transform, result) for transform, result in results if result is not ABSENT and not same(result, value)]
+    return [
+        (transform, result)
+        for transform, result in results
+        if result is not ABSENT and result is not None and not same(result, value)
+    ]
 
 
 def _shortened(goal: Goal, seed: int) -> Iterator[tuple[Source, Transform]]:

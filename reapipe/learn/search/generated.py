@@ -10,6 +10,7 @@ from itertools import pairwise
 from reapipe.engine.indexes import serial as serial_of
 from reapipe.learn import conventions
 from reapipe.learn.rows.drafts import Entity, Kind
+from reapipe.learn.rows.trees import PARENT
 from reapipe.learn.search.copies import clock_format
 from reapipe.learn.search.goals import Fit, Goal
 from reapipe.model.clocks import read_clock
@@ -137,19 +138,21 @@ def mint_like(tokens: Sequence[str], ascending: bool = False) -> Mint:
 
 def numbered(goal: Goal) -> Iterator[Fit]:
     """A text that gets a number when it is taken, as `intro-2` or `Untitled1.txt` does."""
-    if not goal.generates or goal.kind is None or not goal.nesting:
+    kind = goal.kind
+    if not goal.generates or kind is None or not goal.nesting:
         return
     stems, form = dict(goal.wanted), None
     for index, value in goal.wanted.items():
         if isinstance(value, str) and (match := re.fullmatch(r"(.*?)([-_ ]?)(\d{1,3})(\.\w+|)", value)):
             stem, separator, count, ending = match.groups()
-            if goal.context.examples[index].scope.state.tables[goal.kind.name].where((goal.name,), (stem + ending,)):
-                stems[index], form = stem + ending, form or (separator, min(int(count), 2), ending)
+            if goal.context.examples[index].scope.state.tables[kind.name].where((goal.name,), (stem + ending,)):
+                stems[index], form = stem + ending, form or (separator, min(int(count), 2))
     if form:
-        separator, first, ending = form
-        wanted = {
-            index: value.removesuffix(ending) if isinstance(value, str) else value for index, value in stems.items()
-        }
-        inner = goal.within(wanted, nesting=0).solve()
-        expr = Unique(goal.kind.name, goal.name, inner.expr, separator, first, ending)
-        yield Fit(expr, inner.cost + 0.5, inner.hits, inner.wrong)
+        inner = goal.within(stems, nesting=0).solve()
+        yield inner._replace(expr=kept_unique(kind, goal.name, inner.expr, *form), cost=inner.cost + 0.5)
+
+
+def kept_unique(kind: Kind, column: str, value: Expr, separator: str = "-", first: int = 2) -> Expr:
+    """A text, numbered if another row of the same parent has it."""
+    parents = [c for c, _ in kind.parents() if c in kind.key or (kind.tree_name and c == PARENT)]
+    return Unique(kind.name, column, value, separator, first, tuple((c, Column(kind.name, c, NEW)) for c in parents))

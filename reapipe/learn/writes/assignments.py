@@ -9,6 +9,7 @@ from reapipe.learn import conventions
 from reapipe.learn.calls import Call, Endpoint, leaves
 from reapipe.learn.offers import binding_offers, request_offers, row_offers
 from reapipe.learn.rows.drafts import Entity, Kind
+from reapipe.learn.rows.trees import parent_named_by
 from reapipe.learn.search import solve
 from reapipe.learn.search.copies import literal
 from reapipe.learn.search.goals import Example, Fit, Goal, Offer, Source
@@ -122,6 +123,9 @@ def _offers(workshop: Workshop, endpoint: Endpoint, kind: Kind, inserts: bool) -
         cost = 3.1 if outer and not varies and binding.under is None and len(endpoint.bindings) > 2 else 0.7
         yield Offer(binding.kind.handle(rows), name, cost, sent=True, plain=True, refers=binding.kind)
     yield from request_offers(endpoint)
+    for offer in request_offers(endpoint) if kind.tree_name else ():
+        yield Offer(kind.handle(parent_named_by(kind, offer.expr)), "parent", 0.8, True, plain=True, refers=kind)
+        yield Offer(apply("tail", offer.expr, Const("/")), kind.tree_name, 0.9 + offer.cost / 10, sent=True)
     stored = set(kind.stored)
     for row, cost in ((NEW, 1.45), (ROW, 1.55))[: 1 if inserts else 2]:
         yield from (offer for offer in row_offers(kind, row, cost, hops=0) if getattr(offer.expr, "name", "") in stored)

@@ -106,6 +106,7 @@ def learn_plan(workshop: Workshop, endpoint: Endpoint, calls: Sequence[Call]) ->
         if (
             step.assignments.inserts
             and not step.each
+            and step.assignments.kind.likeness(endpoint.noun) < 1
             and (cause := _cause(workshop, plan, born[step.assignments.kind]))
         ):
             step.when, step.main = cause, False
@@ -126,7 +127,13 @@ def _cause(workshop: Workshop, plan: Plan, born: Sequence[tuple[Call, Entity]]) 
             holds = all(
                 call in changes and any(changes[call] in row.values(c) for c in row.cells) for call, row in born
             )
-            if holds and target and len(changes) == len(born) and not kind.is_clock(column) and NEW not in walk(value):
+            if (
+                holds
+                and target
+                and len(changes) == len(born)
+                and not kind.is_clock(column)
+                and not {NEW, *map(Var, plan.made)} & {node for node in walk(value) if isinstance(node, Var)}
+            ):
                 step.main = True
                 return apply(
                     "ne",

@@ -9,15 +9,16 @@ from reapipe.learn import conventions
 from reapipe.learn.calls import name_of
 from reapipe.learn.offers import choices
 from reapipe.learn.rows.drafts import HIDDEN, VARIANT, Kind
+from reapipe.learn.rows.trees import PARENT, parent_named_by
 from reapipe.learn.search.copies import literal
-from reapipe.learn.search.generated import clock
+from reapipe.learn.search.generated import clock, kept_unique
 from reapipe.learn.workshop import Workshop
 from reapipe.learn.writes.effects import Plan, Step
 from reapipe.learn.writes.sent import ITEM, core, if_sent, sent_parts
 from reapipe.model import expressions as e
 from reapipe.model.clocks import read_clock
 from reapipe.model.expressions import NEW, ROW, Column, Const, Expr, If, Input, apply, rewrite, substitute, walk
-from reapipe.model.values import ABSENT, REST, Pointer, is_blank
+from reapipe.model.values import ABSENT, REST, Pointer, is_blank, text
 from reapipe.model.words import normal
 
 _GENERATORS = (e.Now, e.Mint, e.Next)
@@ -40,6 +41,7 @@ def widen(workshop: Workshop, plans: Sequence[Plan]) -> dict[Plan, dict[str, Jso
             known = {column: expr for other in (*kin, step) for column, expr in spellings.get(other, {}).items()}
             members[plan] |= _accept_others(workshop, step, envelope, known, kin)
         _copy_the_rest(step)
+        _move_with_name(step)
         _touch(step)
         _follow_states(step)
         _keep_unique(step)
@@ -89,7 +91,7 @@ def _inside(envelope: Expr, pointer: Pointer) -> Expr:
 
 def _spellings(step: Step, envelope: Expr) -> Iterator[tuple[str, tuple[Expr, Expr]]]:
     """How a write takes each column from its envelope, where that could serve another write as well."""
-    for column, expr in step.assignments.values.items():
+    for column, expr in step.assignments.values.items() if not step.assignments.kind.tree_name else ():
         inner = core(expr)
         variables = {node.name for node in walk(inner) if isinstance(node, e.Var)}
         if len(sent_parts(inner)) == 1 and not variables & {"row", "new"} and not isinstance(inner, If):
@@ -213,8 +215,21 @@ def _copy_the_rest(step: Step) -> None:
     for binding in (b for b in assignments.endpoint.bindings if b.kind is kind and assignments.inserts and not b.many):
         copies = {column: Column(kind.name, column, binding.variable) for column in assignments.values}
         if any(copy in walk(assignments.values[column]) for column, copy in copies.items() if column not in kind.links):
-            for column in (column for column, value in list(assignments.values.items()) if isinstance(value, Const)):
+            for column in (
+                column
+                for column, value in list(assignments.values.items())
+                if isinstance(value, Const | e.Absent) or column in assignments.wrong
+            ):
                 assignments.adopt(column, copies[column])
+
+
+def _move_with_name(step: Step) -> None:
+    """A path that renames a row also says which parent it has from then on."""
+    assignments, kind = step.assignments, step.assignments.kind
+    match core(assignments.values.get(kind.tree_name, e.Absent())):
+        case e.Apply("tail", (path, _)) if not assignments.inserts and sent_parts(path):
+            parent = kind.handle(parent_named_by(kind, path))
+            assignments.adopt(PARENT, if_sent(parent, Column(kind.name, PARENT)))
 
 
 def _touch(step: Step) -> None:
@@ -290,15 +305,20 @@ def _tester(condition: Expr) -> Json:
 
 
 def _keep_unique(step: Step) -> None:
-    """A slug that tells rows apart goes on doing so."""
+    """A slug that tells rows apart goes on doing so, and so does a name that the application chooses for a file."""
     assignments, kind = step.assignments, step.assignments.kind
+    name = assignments.values.get(kind.tree_name)
+    if name and assignments.inserts and assignments.endpoint.tool.method == "POST" and not isinstance(name, e.Unique):
+        assignments.adopt(
+            kind.tree_name, kept_unique(kind, kind.tree_name, name, " " * (" " in text(getattr(name, "value", ""))), 1)
+        )
     for column in (column for column in assignments.values if column in kind.identifying):
         expr = assignments.values[column]
         if not any(isinstance(node, e.Unique) for node in walk(expr)):
 
             def unique(node: Json, column: str = column) -> Json:
                 return (
-                    e.Unique(kind.name, column, node) if isinstance(node, e.Apply) and node.function == "slug" else node
+                    kept_unique(kind, column, node) if isinstance(node, e.Apply) and node.function == "slug" else node
                 )
 
             if not any(isinstance(node, e.Template) for node in walk(expr)):
