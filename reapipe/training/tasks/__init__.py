@@ -2,7 +2,7 @@
 
 from reapipe.training.tasks.authoring import task_from_calls
 from reapipe.training.tasks.files import read_tasks, tasks_document
-from reapipe.training.tasks.generation import generate_tasks
+from reapipe.training.tasks.generator import generate_tasks
 from reapipe.training.tasks.rewards import Reward, reward
 from reapipe.training.tasks.solving import arguments_of
 from reapipe.training.tasks.task import Change, Expected, Step, Take, Task

@@ -1,0 +1,90 @@
+"""Names and values as they are said in a sentence."""
+
+import re
+from collections.abc import Sequence
+
+from reapipe.jsontext import Json
+from reapipe.model.values import text
+from reapipe.model.words import plural, singular, words
+
+_OPAQUE = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}-|(?=[A-Za-z]*\d)[A-Za-z0-9]{14}|^\w{16,}$|^[\[{<]|\"|://")
+_PRIVATE = {"password", "secret", "token", "hash", "id", "uuid", "uid", "url", "uri"}
+_WRAPPERS = {"data", "attributes", "fields", "info", "properties"}
+_ADJECTIVE = re.compile(r".*(ed|able|ible|ive)|read|private|public|done|complete|hidden|visible|open|urgent|in stock")
+_LONGEST = 120
+_EPOCH = 10**9
+"""A number this large is a clock's or a machine's."""
+
+ACTIONS = {
+    "activate", "approve", "archive", "cancel", "close", "complete", "deactivate", "delete", "disable", "enable",
+    "hide", "lock", "mute", "pause", "pin", "publish", "reject", "reopen", "resolve", "restore", "resume", "start",
+    "stop", "suspend", "trash", "unarchive", "unlock", "unmute", "unpin", "unpublish",
+}  # fmt: skip
+REMOVALS = {"delete", "trash"}
+COPIES = {"copy", "duplicate", "clone"}
+
+
+def noun(table: str) -> str:
+    *first, last = [word for word in words(table) if not word.isdigit()] or ["item"]
+    return " ".join([*first, singular(last)])
+
+
+def nouns(table: str) -> str:
+    return plural(noun(table))
+
+
+def attribute(column: str) -> str:
+    """`due_on` is the due date, and `data.project_id` the project."""
+    *outer, inner = column.split(".")
+    parts = [*(word for name in outer if name not in _WRAPPERS for word in words(name)), *words(inner)]
+    if len(parts) > 1 and parts[-1] in ("id", "ids"):
+        parts[-2:] = [parts[-2] if parts[-1] == "id" else plural(parts[-2])]
+    elif len(parts) > 1 and parts[-1] in ("on", "at"):
+        parts[-1] = "date"
+    said = " ".join(parts)
+    known = {"to": "recipients", "due": "due date", "from": "sender"}
+    return known.get(said) or re.sub(r"^from ", "sender ", said) or quoted(column)
+
+
+def adjective(column: str) -> str | None:
+    """What a row is when this flag is true, if its name says so."""
+    said = attribute(column)
+    return said.removeprefix("is ") if said.startswith("is ") or _ADJECTIVE.fullmatch(said) else None
+
+
+def preposition(table: str) -> str:
+    """How a row stands to its parent."""
+    last = noun(table).rpartition(" ")[2]
+    return (
+        "on" if last in ("comment", "note", "reply", "review") else "of" if last in ("version", "checkpoint") else "in"
+    )
+
+
+def a(phrase: str) -> str:
+    return f"an {phrase}" if re.match(r"[aeio]|u(?!s[ea]|ni)", phrase) else f"a {phrase}"
+
+
+def series(parts: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
+
+
+def quoted(value: Json) -> str:
+    return f'"{value}"' if isinstance(value, str) else text(value)
+
+
+def sentence(clause: str) -> str:
+    return clause[0].upper() + clause[1:] + "."
+
+
+def is_sayable(value: Json) -> bool:
+    """Whether a person would put this value in a sentence."""
+    if isinstance(value, str):
+        return (
+            0 < len(value) <= _LONGEST and value.isprintable() and value == value.strip() and not _OPAQUE.search(value)
+        )
+    return isinstance(value, int | float) and abs(value) < _EPOCH
+
+
+def is_topic(column: str) -> bool:
+    """Whether a person would ask about this column, or choose rows by it."""
+    return column[:1] not in "@#" and "~" not in column and not _PRIVATE.intersection(words(column)[-1:])

@@ -1,0 +1,53 @@
+"""The capture's calls, made again in the engine, each with the states around it."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from reapipe.engine.state import State
+from reapipe.jsontext import Json
+from reapipe.serve.loading import Served
+from reapipe.training.tasks.solving import Unsolved, call
+
+
+class Example(NamedTuple):
+    tool: str
+    arguments: dict[str, Json]
+    body: Json
+    before: State
+    after: State
+
+
+def examples(served: Served) -> Iterator[Example]:
+    """Those that succeed from the state. Ids and clocks that the application made give way to the engine's own."""
+    state, ours = served.environment.initial, dict[str, Json]()
+    for _, record in sorted(served.environment.recordings.by_ordinal.items()):
+        if record.response.status >= 400 or (made := served.catalog.arguments(record.request)) is None:
+            continue
+        tool, arguments = made[0], _translated(made[1], ours)
+        try:
+            answer, after = call(served, state, tool, arguments)
+        except Unsolved:
+            continue
+        if served.environment.coverage[tool].writes:
+            ours.update(_counterparts(record.response.body.value, answer.response.body.value))
+        yield Example(tool, arguments, answer.response.body.value, state, after)
+        state = after
+
+
+def _counterparts(recorded: Json, ours: Json) -> Iterator[tuple[str, Json]]:
+    if isinstance(recorded, dict) and isinstance(ours, dict):
+        for name in filter(ours.__contains__, recorded):
+            yield from _counterparts(recorded[name], ours[name])
+    elif isinstance(recorded, list) and isinstance(ours, list):
+        for pair in zip(recorded, ours, strict=False):
+            yield from _counterparts(*pair)
+    elif isinstance(recorded, str) and isinstance(ours, str) and recorded != ours:
+        yield recorded, ours
+
+
+def _translated(value: Json, ours: dict[str, Json]) -> Json:
+    if isinstance(value, dict):
+        return {name: _translated(member, ours) for name, member in value.items()}
+    if isinstance(value, list):
+        return [_translated(item, ours) for item in value]
+    return ours.get(value, value) if isinstance(value, str) else value

@@ -1,0 +1,71 @@
+"""Say a wish, as a change to a row or as a detail of a new one."""
+
+from reapipe.jsontext import Json
+from reapipe.model.values import as_list
+from reapipe.training.tasks.generator.draft import Draft, Unfit, is_title
+from reapipe.training.tasks.generator.english import adjective, attribute, is_sayable, noun, quoted, series
+from reapipe.training.tasks.generator.wishes import Wish
+from reapipe.training.tasks.generator.world import Thing
+
+_MOST_PARTS = 4
+_NOT_NAMES = ("body", "text", "content", "subject", "source")
+
+
+def change_clause(draft: Draft, wish: Wish, subject: str | None, about: Thing) -> str:
+    """Without a subject, the clause is about a row that has just been named."""
+    what, it = attribute(wish.column), subject or "it"
+    if wish.how != "set":
+        item = f"the {noun(what)} {say(draft, wish.value, about, whole=wish.how == 'add')}"
+        return f"add {item} to {it}" if wish.how == "add" else f"remove {item} from {it}"
+    if isinstance(wish.value, bool) and (state := adjective(wish.column)):
+        return f"mark {it} as {state if wish.value else f'not {state}'}"
+    value = say(draft, wish.value, about)
+    if wish.column == about.table.label and what not in _NOT_NAMES:
+        return f"rename {it} to {value}"
+    verb = draft.choose(("set", "change"))
+    return f"{verb} the {what} of {subject} to {value}" if subject else f"{verb} its {what} to {value}"
+
+
+def having(draft: Draft, wish: Wish, about: Thing | None) -> str:
+    what = attribute(wish.column)
+    if isinstance(wish.value, bool):
+        return f"{what} set to {quoted(wish.value)}"
+    if isinstance(wish.value, list) and len(wish.value) == 1:
+        what = noun(what)
+    return f"the {what} {say(draft, wish.value, about)}"
+
+
+def say(draft: Draft, value: Json, about: Thing | None, *, whole: bool = True) -> str:
+    """A value, after the noun that introduces it. Of an entry, the first member alone unless `whole`."""
+    if isinstance(value, Thing):
+        return _say_thing(draft, value, about)
+    if isinstance(value, list) and value:
+        return series([say(draft, item, about) for item in value])
+    if not can_say(value):
+        raise Unfit
+    if isinstance(value, dict):
+        (_, first), *others = ((name, part) for name, part in value.items() if part != "")
+        details = ", ".join(f"{attribute(name)} {quoted(part)}" for name, part in others)
+        return f"{quoted(first)} ({details})" if whole and details else quoted(first)
+    return quoted(value)
+
+
+def can_say(value: Json) -> bool:
+    """Whether it is a short value, a flat entry or a short list of those."""
+    if isinstance(value, dict):
+        parts = [part for part in value.values() if part != ""]
+        return 0 < len(parts) <= _MOST_PARTS and all(is_sayable(part) or type(part) is int for part in parts)
+    if isinstance(value, list):
+        return 0 < len(value) <= _MOST_PARTS and all(not isinstance(i, list) and can_say(i) for i in as_list(value))
+    return is_sayable(value)
+
+
+def _say_thing(draft: Draft, thing: Thing, about: Thing | None) -> str:
+    if draft.is_new(thing):
+        if not thing.table.label or not is_sayable(thing[thing.table.label]):
+            raise Unfit
+        return quoted(thing[thing.table.label])
+    within = about.lineage() if about else []
+    column = draft.naming_column(thing)
+    name = draft.name(thing, within)
+    return name.removeprefix(f"the {noun(thing.table.name)} ") if is_title(thing, column) else f"({name})"
