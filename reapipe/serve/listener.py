@@ -2,8 +2,9 @@
 
 import asyncio
 import socket
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import uvicorn
 
@@ -12,6 +13,7 @@ from reapipe.serve.app import App
 
 _GRACE_SECONDS = 2
 _BACKLOG = 4096
+_OPEN_FILES = 65_536
 
 
 class _Server(uvicorn.Server):
@@ -33,6 +35,17 @@ def bind(host: str, port: int) -> socket.socket:
         raise Refusal("serve", "configuration_invalid", cause, "Choose another --host or --port.") from error
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
+
+
+def allow_many_connections() -> None:
+    """Shells commonly allow 1,024 open files, and one training step has as many agents."""
+    if sys.platform != "win32":
+        import resource
+
+        now, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+        if 0 <= now < (wanted := _OPEN_FILES if most == resource.RLIM_INFINITY else min(most, _OPEN_FILES)):
+            with suppress(ValueError, OSError):
+                resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, most))
 
 
 def url_of(listener: socket.socket) -> str:

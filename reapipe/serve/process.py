@@ -68,8 +68,9 @@ def _as_chosen(environments: Sequence[Served], options: Options) -> list[Served]
 
 
 async def _over_http(environments: Sequence[Served], options: Options, mount: Mount) -> int:
-    from reapipe.serve.listener import bind, listen, url_of
+    from reapipe.serve.listener import allow_many_connections, bind, listen, url_of
 
+    allow_many_connections()
     loop, stopping = asyncio.get_running_loop(), asyncio.Event()
     served, names = environments[0], [served.name for served in environments]
     received: list[signal.Signals] = []

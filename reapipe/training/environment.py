@@ -1,5 +1,6 @@
 """An environment as Python code sees it."""
 
+import operator
 import os
 from collections.abc import Sequence
 from functools import lru_cache, partial
@@ -55,6 +56,7 @@ class Environment:
         if task is not None:
             self._check_fit(task, seed)
             seed = task.seed
+        seed = None if seed is None else operator.index(seed)
         state = self.served.environment.initial if seed is None else self._varied(seed)
         return Episode(self.served, Snapshot(self.served, state, state, seed, task), log=log, max_bytes=max_bytes)
 

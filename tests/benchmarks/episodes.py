@@ -9,6 +9,8 @@ import sys
 import time
 import timeit
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import AsyncExitStack
+from dataclasses import replace
 from multiprocessing import get_context
 from pathlib import Path
 from typing import NamedTuple
@@ -19,6 +21,7 @@ import reapipe
 from reapipe.engine.state import RowSet
 from reapipe.model.values import IDENTITY, POSITION
 from reapipe.serve import Options
+from reapipe.serve.listener import allow_many_connections
 from reapipe.training.server.registry import Registry
 from tests.support.episodes import REPO, corpus, tool_for
 from tests.support.paths import capture_of
@@ -79,7 +82,7 @@ def reset_and_fork():
 
 
 def training_step():
-    """Every rollout is under way at once, and must see the very answers that it sees alone in this process."""
+    """All rollouts run at once, each on a connection, and must get the answers that they get alone in this process."""
     plans = []
     for application, count in TASKS.items():
         environment = corpus(application)
@@ -92,7 +95,7 @@ def training_step():
     wrong = sum(outcome != expected for outcome, (_, _, expected) in zip(outcomes, plans, strict=True)) - errors
     step = f"{sum(TASKS.values())} tasks by {ROLLOUTS} rollouts in {len(TASKS)} environments"
     return [
-        Row(f"{step}: {sum(len(calls) for _, calls, _ in plans):,} MCP calls", seconds, "s"),
+        Row(f"{step}: {sum(len(calls) for _, calls, _ in plans):,} calls", seconds, "s"),
         Row("rollouts with an error", errors, "rollouts", 0),
         Row("rollouts whose answers, changes or reward differ from a run alone", wrong, "rollouts", 0),
     ]
@@ -113,6 +116,7 @@ def plan(environment, task, number):
 
 async def roll_out(url, plans):
     async def run(episode, calls):
+        assert (await episode.tools())[-1]["name"] == "submit_answer"
         results = [await episode.call(*call) for call in calls]
         assert not any(result["isError"] for result in results)
         return [result["content"][0]["text"] for result in results]
@@ -122,10 +126,15 @@ async def roll_out(url, plans):
             return texts
         return texts, await episode.diff(), score["reward"]
 
-    async with reapipe.Client(url, "benchmark") as client:
+    allow_many_connections()
+    async with AsyncExitStack() as clients:
+        client = await clients.enter_async_context(reapipe.Client(url, "benchmark"))
+        agents = [
+            await clients.enter_async_context(reapipe.Client(url, connections=ROLLOUTS)) for _ in plans[::ROLLOUTS]
+        ]
         began = time.perf_counter()
         episodes = await client.start_many(start | {"count": ROLLOUTS} for start, _, _ in plans[::ROLLOUTS])
-        runs = (run(episode, calls) for episode, (_, calls, _) in zip(episodes, plans, strict=True))
+        runs = (run(replace(episode, client=agents[n // ROLLOUTS]), plans[n][1]) for n, episode in enumerate(episodes))
         transcripts = await asyncio.gather(*runs, return_exceptions=True)
         scores = await client.score(episodes)
         seconds = time.perf_counter() - began

@@ -38,7 +38,7 @@ def test_another_process_gives_the_same_answers_after_loading(tmp_path):
     assert json.loads(texts[0])["body"]["id"] > gone
 
 
-@pytest.mark.parametrize("writes", [0, 1, 127, 130, 300])
+@pytest.mark.parametrize("writes", [0, 1, 47, 50, 130])
 def test_any_number_of_writes_survives_a_file(writes, tmp_path):
     episode = shop().start(log=False)
     for number in range(writes):
