@@ -75,7 +75,11 @@ class Workshop:
                 values = Counter(
                     one for value in kind.values(column) for one in as_list(value) if conventions.is_word(one)
                 )
-                if len(values) <= 8 and values.total() >= 1.4 * len(values) and column not in kind.identifying:
+                if (
+                    len(values) <= 8
+                    and values.total() >= 1.4 * len(values)
+                    and column not in (*kind.identifying, *kind.links)
+                ):
                     words.update(values)
         return frozenset(words)
 

@@ -68,6 +68,7 @@ class Sighting:
     value: Json
     at: Pointer
     holder: Sighting | None = None
+    key: tuple[Json, ...] = ()
     entity: Entity = field(init=False)
 
     @property

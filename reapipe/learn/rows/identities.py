@@ -8,7 +8,7 @@ from itertools import pairwise
 from reapipe.learn import conventions
 from reapipe.learn.calls import Call
 from reapipe.learn.rows.drafts import Entity, Kind, Sighting, Site
-from reapipe.learn.rows.sites import key_of
+from reapipe.learn.rows.sites import CHOSEN_KEY, key_of
 from reapipe.model.clocks import read_clock
 from reapipe.model.values import is_scalar
 
@@ -31,9 +31,11 @@ def find_entities(kind: Kind, calls: Sequence[Call]) -> None:
             live = {tuple(_renamed(part, old, new) for part in key): entity for key, entity in live.items()}
         if (key := keys[sighting]) not in live:
             identity = key[0] if kind.stable else f"{kind.noun}-{len(kind.entities) + 1}"
-            live[key] = kind.add(identity, sighting.core[kind.key[0]] if kind.stable else identity)
+            live[key] = kind.add(identity, sighting.key[0] if kind.stable else identity)
         sighting.entity = live[key]
         sighting.entity.sightings.append(sighting)
+        if kind.key == (CHOSEN_KEY,):
+            sighting.entity.observe(CHOSEN_KEY, sighting.call.time, sighting.key[0])
 
 
 def _scope(sighting: Sighting) -> Key:

@@ -109,7 +109,7 @@ def _merit(kind: Kind, column: str, values: set[str], target: Kind, by: str, row
 
 def _mirrors(kind: Kind, column: str, other: str) -> bool:
     """Whether two columns of a table hold the same value in every row."""
-    both = [entity for entity in kind.entities if column in entity.cells and other in entity.cells]
+    both = [entity for entity in kind.entities if other in entity.cells and any(map(is_scalar, entity.values(column)))]
     return bool(both) and all(text(e.cells[column][-1][1]) == text(e.cells[other][-1][1]) for e in both)
 
 

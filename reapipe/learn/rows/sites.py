@@ -7,11 +7,12 @@ from itertools import combinations
 from reapipe.jsontext import Json
 from reapipe.learn import conventions
 from reapipe.learn.calls import Call, Endpoint, name_of
-from reapipe.learn.rows.drafts import Sighting, Site
+from reapipe.learn.rows.drafts import HIDDEN, Sighting, Site
 from reapipe.model.clocks import read_clock
 from reapipe.model.values import Pointer, is_scalar, text
 from reapipe.model.words import likeness, normal, stems
 
+CHOSEN_KEY = HIDDEN + "key"
 _DEEPEST = 12
 
 
@@ -24,12 +25,65 @@ def find_sites(endpoints: Sequence[Endpoint], keys: Mapping[str, str]) -> list[S
                 site = sites.get((endpoint, pointer)) or sites.setdefault((endpoint, pointer), Site(endpoint, pointer))
                 site.sightings.append(Sighting(call, site, value, at))
     for site in sites.values():
-        site.key = _told_key(site, keys) or _plain_key(site)
+        _give_key(site, _told_key(site, keys) or _plain_key(site))
     for family in _families(site for site in sites.values() if not site.key and not _is_protocol(site)):
-        key = _natural_key(family)
+        key = _natural_key(family) if any(site.endpoint.reads for site in family) else ()
         for site in family:
-            site.key = key if all(_has_key(sighting.value, key) for sighting in site.sightings) else ()
-    return sorted(sites.values(), key=lambda site: len(site.pointer))
+            _give_key(site, key)
+    _give_keys_by_parent([site for site in sites.values() if site.endpoint.reads and site.endpoint.tool.parameters])
+    for site in sites.values():
+        _recognise_projections(site)
+    return sorted((site for site in sites.values() if site.sightings), key=lambda site: len(site.pointer))
+
+
+def _give_key(site: Site, key: tuple[str, ...]) -> None:
+    if key and _mostly_has(site, key):
+        site.key = key
+        for sighting in site.sightings:
+            sighting.key = tuple(sighting.value[name] for name in key) if _has_key(sighting.value, key) else ()
+
+
+def _mostly_has(site: Site, key: tuple[str, ...]) -> bool:
+    """Whether objects have a key, except in calls that may have asked for other members only."""
+    lacking = {sighting.call for sighting in site.sightings if not _has_key(sighting.value, key)}
+    choosy = all(call.endpoint.reads and (call.inputs["query"] or call.inputs.get("body")) for call in lacking)
+    return choosy and len(lacking) < len({sighting.call for sighting in site.sightings}) / 2
+
+
+def _give_keys_by_parent(sites: Sequence[Site]) -> None:
+    """Where each parent chooses the key of its rows, take the member that their item route asks for."""
+    for item in (
+        site for site in sites if not site.key and not site.pointer and len(site.endpoint.tool.parameters) > 1
+    ):
+        members = [
+            [n for n, v in s.value.items() if text(v) == [*s.call.inputs["path"].values()][-1]] for s in item.sightings
+        ]
+        if not all(members) or len(names := list(dict.fromkeys(found[0] for found in members))) < 2:
+            continue
+        parent = item.endpoint.route[: item.endpoint.route.index(None) + 1]
+        for site in (
+            site for site in sites if site.endpoint.route[: len(parent)] == parent and site.members & item.members
+        ):
+            if site is item or (
+                site.pointer[-1:] == ("*",) and len(site.members & item.members) > len(site.members) / 2
+            ):
+                site.key = (CHOSEN_KEY,)
+                for sighting in site.sightings:
+                    sighting.key = next(((sighting.value[name],) for name in names if name in sighting.value), ())
+
+
+def _recognise_projections(site: Site) -> None:
+    """Give an object that was shown without its key that of a whole one which it matches, or leave its call out."""
+    whole = [sighting for sighting in site.sightings if sighting.key]
+    taken: set[tuple[Call, tuple[Json, ...]]] = set()
+    for part in (sighting for sighting in site.sightings if site.key and not sighting.key):
+        near = sorted(whole, key=lambda other: abs(other.call.time - part.call.time))
+        fitting = (other.key for other in near if part.value.items() <= other.value.items())
+        part.key = next((key for key in fitting if (part.call, key) not in taken), ())
+        taken.add((part.call, part.key))
+    if lost := {call for call, key in taken if not key}:
+        site.sightings = [sighting for sighting in site.sightings if sighting.call not in lost]
+        site.endpoint.successes[:] = [call for call in site.endpoint.successes if call not in lost]
 
 
 def names_of(site: Site) -> list[str]:
@@ -40,7 +94,7 @@ def names_of(site: Site) -> list[str]:
 
 
 def key_of(sighting: Sighting) -> tuple[str, ...]:
-    return tuple(text(sighting.core[name]) for name in sighting.site.key)
+    return tuple(map(text, sighting.key))
 
 
 def _objects(value: Json, pointer: Pointer, at: Pointer) -> Iterator[tuple[Pointer, Pointer, Json]]:
@@ -68,7 +122,7 @@ def _has_key(value: Json, key: tuple[str, ...]) -> bool:
 def _told_key(site: Site, keys: Mapping[str, str]) -> tuple[str, ...]:
     for table, spelt in keys.items():
         key = tuple(part.strip() for part in spelt.split(","))
-        if normal(table) in map(normal, names_of(site)) and all(_has_key(s.value, key) for s in site.sightings):
+        if normal(table) in map(normal, names_of(site)) and _mostly_has(site, key):
             return key
     return ()
 
@@ -86,10 +140,11 @@ def _tells_apart(sites: Sequence[Site], key: tuple[str, ...], share: float = 1) 
     """Whether every object has the key, and objects in one list differ in it."""
     lists = defaultdict(list)
     for sighting in (sighting for site in sites for sighting in site.sightings):
-        if not _has_key(sighting.value, key):
-            return False
-        lists[sighting.call, sighting.site, sighting.at[:-1]].append(tuple(sighting.value[name] for name in key))
-    return all(len(set(keys)) >= share * len(keys) for keys in lists.values())
+        if _has_key(sighting.value, key):
+            lists[sighting.call, sighting.site, sighting.at[:-1]].append(tuple(sighting.value[name] for name in key))
+    return all(_mostly_has(site, key) for site in sites) and all(
+        len(set(keys)) >= share * len(keys) for keys in lists.values()
+    )
 
 
 def _families(sites: Iterable[Site]) -> list[list[Site]]:

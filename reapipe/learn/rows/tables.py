@@ -21,6 +21,7 @@ def find_tables(sites: Sequence[Site], calls: Sequence[Call]) -> list[Kind]:
         _lift(site, everywhere)
     keyed.sort(key=lambda site: len(site.pointer))
     _nest(keyed)
+    keyed = [site for site in keyed if site.sightings]
     sent = {frozen(part) for call in calls if call.writes for part in _objects_in(call.inputs.get("body"))}
     groups = [group for group in _merge(keyed) if _holds_rows(group, sent)]
     kept = _prune([site for site in keyed if any(site in group for group in groups)])
@@ -61,7 +62,10 @@ def _lift(site: Site, everywhere: dict[tuple[Endpoint, Pointer], Site]) -> None:
         not embedded and (in_list or set(map(normal, parts)) - conventions.ENVELOPES)
     ):
         site.core, site.pointer = site.pointer[-1:], outer.pointer
-        site.sightings = [Sighting(s.call, site, s.value, s.at) for s in outer.sightings]
+        site.sightings = [
+            Sighting(s.call, site, s.value, s.at, key=inner.key)
+            for s, inner in zip(outer.sightings, site.sightings, strict=True)
+        ]
 
 
 def _nest(sites: Sequence[Site]) -> None:
@@ -69,6 +73,7 @@ def _nest(sites: Sequence[Site]) -> None:
     for site in sites:
         above = (places.get((site.endpoint, site.pointer[:n])) for n in reversed(range(len(site.pointer))))
         site.parent = next(filter(None, above), None)
+        site.sightings = [sighting for sighting in site.sightings if sighting.call in site.endpoint.successes]
 
 
 def _merge(sites: Sequence[Site]) -> list[list[Site]]:

@@ -11,6 +11,7 @@ from reapipe.learn import conventions
 from reapipe.learn.calls import Call, Endpoint, leaves, name_of
 from reapipe.learn.offers import binding_offers, choices, narrowed, referrers, request_offers, row_offers
 from reapipe.learn.rows.drafts import Entity, Kind, belonging
+from reapipe.learn.rows.sites import CHOSEN_KEY
 from reapipe.learn.rows.tables import fresh_name
 from reapipe.learn.search.branches import conditions
 from reapipe.learn.search.goals import Example, Offer
@@ -22,6 +23,7 @@ from reapipe.model.expressions import (
     ROW,
     TRUE,
     Column,
+    Const,
     Expr,
     Get,
     Input,
@@ -88,7 +90,11 @@ def learn_plan(workshop: Workshop, endpoint: Endpoint, calls: Sequence[Call]) ->
     _learn_deletes(workshop, plan)
     changed = _by_kind(_changed(workshop, plan))
     for kind in sorted(
-        born, key=lambda kind: sum(target in born and target is not kind for _, target in _targets(kind))
+        born,
+        key=lambda kind: (
+            sum(target in born and target is not kind for _, target in _targets(kind)),
+            -kind.likeness(endpoint.noun),
+        ),
     ):
         _learn_inserts(workshop, plan, kind, born[kind], changed)
     for binding in endpoint.bindings[::-1]:
@@ -221,7 +227,7 @@ def _learn_inserts(
             None,
             name,
             each=pointer,
-            main=len(plan.made) == 0,
+            main=not plan.made or kind.likeness(plan.endpoint.noun) == 1,
         )
         plan.steps.append(step)
         _learn_upsert(workshop, plan, step, offers, changed)
@@ -294,6 +300,10 @@ def _is_bulk(plan: Plan, kind: Kind, listed: tuple[Pointer, dict[tuple[Call, Ent
 
 def _item_offers(plan: Plan, pointer: Pointer) -> Iterator[Offer]:
     yield Offer(ITEM, name_of(pointer), 0.9, sent=True)
+    for parent in (binding for binding in plan.endpoint.bindings if binding.in_path):
+        for column in (column for column in parent.kind.stored if conventions.has(column, frozenset({"key"}))):
+            chosen = apply("filled", Column(parent.kind.name, column, parent.variable), Const("id"))
+            yield Offer(apply("entry", ITEM, chosen), CHOSEN_KEY, 0.8, sent=True)
     for inner in (p for p in plan.endpoint.arguments if p[: len(pointer) + 1] == (*pointer, "*")):
         value = Get(ITEM, inner[len(pointer) + 1 :])
         yield Offer(value, name_of(inner), 0.9, sent=True)
@@ -313,23 +323,28 @@ def _learn_upsert(
     """Where some items name rows that exist, those are not inserted, and may be updated."""
     kind, pointer = insert.assignments.kind, insert.each
     assert pointer
-    for binding in (b for b in plan.endpoint.bindings if b.kind is kind and b.pointer[: len(pointer)] == pointer):
-        existing = binding.lookup(Get(ITEM, binding.pointer[len(pointer) + 1 :]))
-        insert.when, insert.main = apply("not", existing), insert.main and kind.likeness(plan.endpoint.noun) > 0
-        written = list(_written_by_item(workshop, plan, kind, pointer, existing))
-        if any((call, entity) in changed.get(kind, []) for call, _, entity in written):
-            plan.steps.append(
-                Step(
-                    learn_assignments(workshop, plan.endpoint, written, False, offers),
-                    existing,
-                    each=pointer,
-                    main=insert.main,
-                )
-            )
-            changed[kind] = [
-                pair for pair in changed[kind] if pair not in [(call, entity) for call, _, entity in written]
-            ]
+    if (existing := _existing(plan, insert, pointer)) is None:
         return
+    insert.when, insert.main = apply("not", existing), insert.main and kind.likeness(plan.endpoint.noun) > 0
+    written = list(_written_by_item(workshop, plan, kind, pointer, existing))
+    pairs = [(call, entity) for call, _, entity in written]
+    if any(pair in changed.get(kind, []) for pair in pairs):
+        assignments = learn_assignments(workshop, plan.endpoint, written, False, offers)
+        plan.steps.append(Step(assignments, existing, each=pointer, main=insert.main))
+        changed[kind] = [pair for pair in changed[kind] if pair not in pairs]
+
+
+def _existing(plan: Plan, insert: Step, pointer: Pointer) -> Expr | None:
+    """The row that an item stands for: the one with the key that it would be given, or the one that it names."""
+    kind, values = insert.assignments.kind, insert.assignments.values
+    if (
+        set(kind.key) <= values.keys()
+        and ITEM in walk(values[kind.key[-1]])
+        and NEW not in walk(tuple(values[c] for c in kind.key))
+    ):
+        return apply("first", Rows(kind.name, tuple((column, values[column]) for column in kind.key)))
+    naming = (b for b in plan.endpoint.bindings if b.kind is kind and b.pointer[: len(pointer)] == pointer)
+    return next((binding.lookup(Get(ITEM, binding.pointer[len(pointer) + 1 :])) for binding in naming), None)
 
 
 def _written_by_item(workshop: Workshop, plan: Plan, kind: Kind, pointer: Pointer, rows: Expr) -> Iterator[Written]:

@@ -12,7 +12,7 @@ def sent_parts(expr: Expr) -> list[Expr]:
     found = [
         node
         for node in walk(expr)
-        if (isinstance(node, Input) and node.pointer[0] in ("body", "query"))
+        if (isinstance(node, Input) and node.pointer[0] in ("body", "query") and node.pointer[1:])
         or (isinstance(node, e.Get) and node.of == ITEM)
     ]
     return [node for place, node in enumerate(found) if node not in found[:place]]  # type: ignore[misc]

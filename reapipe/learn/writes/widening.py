@@ -36,6 +36,7 @@ def widen(workshop: Workshop, plans: Sequence[Plan]) -> dict[Plan, dict[str, Jso
         )
     for plan, step in steps:
         kin = [other for _, other in steps if other.assignments.kind is step.assignments.kind]
+        _borrow(step, kin)
         _guard(workshop, step)
         if envelope := envelopes.get(step):
             known = {column: expr for other in (*kin, step) for column, expr in spellings.get(other, {}).items()}
@@ -136,6 +137,18 @@ def _unsent(workshop: Workshop, step: Step, column: str) -> Expr:
     return (
         literal(workshop.timeline.usual[assignments.kind][column]) if resets else assignments.fallback(workshop, column)
     )
+
+
+def _borrow(step: Step, kin: Sequence[Step]) -> None:
+    """Where an insert's few examples left a value constant, take what a sibling shows it to depend on."""
+    assignments = step.assignments
+    for column in [column for column, value in assignments.values.items() if isinstance(value, Const) and value.value]:
+        for other in (other.assignments for other in kin if other.assignments.inserts and assignments.inserts):
+            expr = other.values.get(column, e.Absent())
+            inputs = [node.pointer for node in walk(expr) if isinstance(node, Input)]
+            portable = not any(isinstance(node, e.Var) for node in walk(expr)) and column in assignments.goals
+            if inputs and portable and set(inputs) <= set(assignments.endpoint.arguments):
+                assignments.adopt(column, expr)
 
 
 def _guard(workshop: Workshop, step: Step) -> None:
