@@ -3,6 +3,8 @@
 import pytest
 from hypothesis import settings
 
+pytest_plugins = ["tests.support.exams"]
+
 SETTINGS = {
     *("ENVIRONMENT_NAME", "MCP_HOST", "MCP_PORT"),
     *("REAPIPE_ADMIN_TOKEN", "REAPIPE_CACHE", "REAPIPE_DEBUG", "REAPIPE_LOG_LEVEL"),

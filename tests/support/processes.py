@@ -29,13 +29,13 @@ def free_port():
 
 
 @contextmanager
-def listening(command, port, *, cwd=None, env=None):
-    """Run a server for the length of the block, which gets its address once it has a card."""
+def listening(command, port, *, cwd=None, env=None, ready="/.well-known/agent-env.json"):
+    """Run a server for the length of the block, which gets its address once the path `ready` answers."""
     base = f"http://127.0.0.1:{port}"
     with subprocess.Popen(command, cwd=cwd, env=_environment(env)) as server:
         try:
             deadline = time.monotonic() + 120
-            while not _has_card(base):
+            while not _answers(base + ready):
                 assert server.poll() is None, f"{command} exited with {server.returncode}"
                 assert time.monotonic() < deadline, f"{command} never answered"
                 time.sleep(0.1)
@@ -52,9 +52,9 @@ def call_tool(base, name, arguments=None, *, headers=None):
     return reply.raise_for_status().json()["result"]["structuredContent"]
 
 
-def _has_card(base):
+def _answers(url):
     try:
-        return httpx.get(f"{base}/.well-known/agent-env.json", trust_env=False).is_success
+        return httpx.get(url, trust_env=False).is_success
     except httpx.TransportError:
         return False
 

@@ -30,7 +30,12 @@ def inspect_task(
         Sample(
             [ChatMessageSystem(content=system_prompt), ChatMessageUser(content=task.instruction)],
             id=task.id,
-            metadata={"kind": task.kind, "difficulty": task.difficulty, "split": task.split},
+            metadata={
+                "kind": task.kind,
+                "difficulty": task.difficulty,
+                "split": task.split,
+                "max_calls": task.max_calls,
+            },
         )
         for task in tasks
     ]
@@ -55,9 +60,9 @@ def until_done() -> Solver:
     """Let the model call tools until the episode ends or it answers without a call."""
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
-        while not (state.completed or state.store.get(_SCORE)["ended"]):
+        for _ in range(state.metadata["max_calls"]):  # The episode cannot count the calls that Inspect rejects.
             state = await generate(state, tool_calls="single")
-            if not state.output.message.tool_calls:
+            if state.completed or state.store.get(_SCORE)["ended"] or not state.output.message.tool_calls:
                 break
         return state
 

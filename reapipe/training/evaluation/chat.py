@@ -53,7 +53,7 @@ class ChatAgent:
     retries: int = 4
 
     def __post_init__(self) -> None:
-        if not re.match(r"https?://[^/\s]+\S*\Z", self.base_url):
+        if not _is_web_address(self.base_url):
             raise Refusal("eval", "invalid_request", "The base URL is not an http:// or https:// URL.")
         if not re.fullmatch("[!-~]*", self.api_key):
             raise Refusal("eval", "invalid_request", "The API key holds a space or a character that is not ASCII.")
@@ -71,7 +71,8 @@ class ChatAgent:
         headers = {"Content-Type": "application/json"}
         if self.api_key:
             headers["Authorization"] = f"Bearer {self.api_key}"
-        with httpx.Client(base_url=self.base_url, headers=headers, timeout=self.timeout, verify=_tls()) as client:
+        base = self.base_url.removesuffix("/chat/completions")
+        with httpx.Client(base_url=base, headers=headers, timeout=self.timeout, verify=_tls()) as client:
             while not episode.done and (completion := self._complete(client, request)):
                 reply, calls, facts = completion
                 yield reply | facts
@@ -120,6 +121,14 @@ class ChatAgent:
                     wait = int(asked)
             time.sleep(min(wait, _LONGEST_WAIT))
         return response
+
+
+def _is_web_address(text: str) -> bool:
+    try:
+        url = httpx.URL(text)
+    except httpx.InvalidURL:
+        return False
+    return url.scheme in ("http", "https") and bool(url.host)
 
 
 def _answered(episode: Episode, call: _ToolCall) -> Json:

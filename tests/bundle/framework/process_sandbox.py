@@ -18,10 +18,12 @@ class ProcessSandbox(Sandbox):
     type, mode, vnc_url = "process", "container", None
 
     def __init__(self, env):
-        address = {"MCP_HOST": "127.0.0.1", "MCP_PORT": str(IMAGE["port"])}
-        self.process = subprocess.Popen(IMAGE["command"], env=IMAGE["env"] | env | address)
+        kind, image = ("A2A", IMAGE["agent"]) if "A2A_PORT" in env else ("MCP", IMAGE)
+        env = image["env"] | env
+        address = {f"{kind}_HOST": "127.0.0.1", f"{kind}_PORT": str(image["port"])}
+        self.process = subprocess.Popen(image["command"], env=env | address)
         self.sandbox_id = str(self.process.pid)
-        self.tunnel_urls = {int(IMAGE["env"]["MCP_PORT"]): f"http://127.0.0.1:{IMAGE['port']}"}
+        self.tunnel_urls = {int(env[f"{kind}_PORT"]): f"http://127.0.0.1:{image['port']}"}
 
     async def terminate(self):
         self.process.terminate()

@@ -1,0 +1,65 @@
+"""A bundle with a file of tasks, for the runners and the adapters, and the virtualenvs that those run in."""
+
+import json
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+
+import reapipe
+from reapipe.training.tasks import task_from_calls, tasks_document
+from tests.support.commands import invoke
+from tests.support.har import write_har
+from tests.support.needs import need
+from tests.support.paths import GITEA
+from tests.support.serving import SHOP
+
+
+class Exam(NamedTuple):
+    bundle: Path
+    file: Path
+    environment: reapipe.Environment
+    tasks: list[reapipe.Task]
+
+
+@pytest.fixture(scope="session")
+def shop_exam(tmp_path_factory):
+    """One create, two creates, and a question."""
+
+    def tasks(environment):
+        served, nib, jar = (
+            environment.served,
+            ("post_items", {"body": {"name": "nib"}}),
+            ("post_items", {"body": {"name": "jar"}}),
+        )
+        return [
+            task_from_calls(served, "Add a nib.", [nib]),
+            task_from_calls(served, "Add a nib and a jar.", [nib, jar]),
+            task_from_calls(served, "What is item 2?", [("get_items_by_id", {"id": "2"})], answer="ink"),
+        ]
+
+    folder = tmp_path_factory.mktemp("shop-exam")
+    return _exam(write_har(folder / "shop.har", *SHOP), folder, tasks)
+
+
+@pytest.fixture(scope="session")
+def gitea_exam(tmp_path_factory):
+    return _exam(GITEA, tmp_path_factory.mktemp("gitea-exam"), lambda environment: environment.tasks(6))
+
+
+def _exam(capture, folder, make_tasks):
+    invoke("build", capture, folder / "bundle", cwd=folder)
+    environment = reapipe.load(folder / "bundle")
+    tasks = make_tasks(environment)
+    (folder / "tasks.json").write_text(json.dumps(tasks_document(environment.served, tasks)))
+    return Exam(folder / "bundle", folder / "tasks.json", environment, tasks)
+
+
+def programs_of(variable):
+    """The programs of a virtualenv that .ci/install.d/trainers.sh made."""
+    return Path(need(os.environ.get(variable), f"{variable} is not set: see .ci/install.d/trainers.sh")) / "bin"
+
+
+def json_lines(path):
+    return [json.loads(line) for line in path.read_bytes().splitlines()]

@@ -1,0 +1,94 @@
+"""An OpenAI-compatible endpoint on loopback, whose model follows a script."""
+
+import json
+import threading
+from contextlib import contextmanager, suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import NamedTuple
+
+
+class Fault(NamedTuple):
+    status: int
+    text: str = "{}"
+
+
+def calling(*calls):
+    """A message that calls tools. Arguments that are a string are sent as they are."""
+    functions = [
+        {"name": name, "arguments": sent if isinstance(sent, str) else json.dumps(sent)} for name, sent in calls
+    ]
+    tool_calls = [{"id": f"call_{n}", "type": "function", "function": f} for n, f in enumerate(functions)]
+    return {"role": "assistant", "content": None, "tool_calls": tool_calls}
+
+
+def saying(text):
+    return {"role": "assistant", "content": text}
+
+
+def turn_of(request):
+    return sum(message["role"] == "assistant" for message in request["messages"])
+
+
+def reference_calls(task):
+    answer = {} if task.expected.answer is None else {"answer": task.expected.answer}
+    return [*((step.tool, step.arguments) for step in task.solution), ("submit_answer", answer)]
+
+
+def solving(tasks, gives_up=lambda task, request: False):
+    """A script that makes one call of the reference solution in each turn, or else says that it cannot."""
+    by_instruction = {task.instruction: task for task in tasks}
+
+    def script(request):
+        task = by_instruction[next(message["content"] for message in request["messages"] if message["role"] == "user")]
+        if gives_up(task, request):
+            return saying("I cannot do that.")
+        turn = turn_of(request)
+        message = calling(reference_calls(task)[turn])
+        message["tool_calls"][0]["id"] = f"call_{turn}"
+        return message
+
+    return script
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        self.server.requests.append(request)
+        self.server.authorizations.add(self.headers["Authorization"])
+        reply = self.server.script(request) if self.path == "/v1/chat/completions" else Fault(404)
+        status, text = reply if isinstance(reply, Fault) else (200, json.dumps(_completion(request, reply)))
+        with suppress(ConnectionError):  # Some tests kill the caller.
+            self.send_response(status)
+            self.send_header("Content-Type", "application/json")
+            self.send_header("Content-Length", len(text.encode()))
+            self.send_header("Retry-After", 0)
+            self.end_headers()
+            self.wfile.write(text.encode())
+
+    def log_message(self, *_):
+        pass
+
+
+def _completion(request, message):
+    choice = {"index": 0, "message": message, "finish_reason": "tool_calls" if "tool_calls" in message else "stop"}
+    usage = {"prompt_tokens": len(request["messages"]), "completion_tokens": 1}
+    usage["total_tokens"] = sum(usage.values())
+    head = {"id": "scripted", "object": "chat.completion", "created": 0, "model": request["model"]}
+    return head | {"choices": [choice], "usage": usage}
+
+
+class _Server(ThreadingHTTPServer):
+    request_queue_size = 128
+
+
+@contextmanager
+def model_server(script):
+    """`script` turns a request into a message or a Fault. The server has a `url`, and keeps its `requests`."""
+    with _Server(("127.0.0.1", 0), _Handler) as server:
+        server.script, server.requests, server.authorizations = script, [], set()
+        server.url = f"http://127.0.0.1:{server.server_port}/v1"
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        try:
+            yield server
+        finally:
+            server.shutdown()

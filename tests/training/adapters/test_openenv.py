@@ -1,0 +1,59 @@
+"""OpenEnv's real server and clients, in their own virtualenv, in front of `reapipe serve`."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+from types import SimpleNamespace
+
+import httpx
+import pytest
+
+from tests.support.exams import programs_of
+from tests.support.model_server import reference_calls
+from tests.support.processes import free_port, listening, run
+from tests.support.serving import serving
+
+pytestmark = pytest.mark.integration
+
+QUIET = {"GRADIO_ANALYTICS_ENABLED": "False", "HF_HUB_DISABLE_TELEMETRY": "1", "FASTMCP_CHECK_FOR_UPDATES": "off"}
+TOKEN = "let-me-in"
+
+
+@pytest.fixture(scope="module")
+def servers(gitea_exam):
+    python, port = programs_of("OPENENV_VENV") / "python", free_port()
+    with serving(gitea_exam.bundle, "--admin-token", TOKEN, "--answers", "plain") as ours:
+        command = [python, "-m", "reapipe.training.adapters.openenv", ours.url, f"--count={len(gitea_exam.tasks)}"]
+        env = QUIET | {"REAPIPE_ADMIN_TOKEN": TOKEN}
+        with listening([*command, f"--port={port}"], port, env=env, ready="/health") as theirs:
+            yield SimpleNamespace(python=python, command=command, ours=ours.url, theirs=theirs)
+
+
+def test_sessions_are_separate_episodes_that_pay_once_at_their_end(servers, gitea_exam):
+    tasks, submit = gitea_exam.tasks, ("submit_answer", {})
+    plays = [(task.id, [*reference_calls(task), submit]) for task in tasks] + [(tasks[0].id, [("fly", {}), submit])]
+    client = Path(__file__).with_name("programs") / "openenv_client.py"
+    played = json.loads(run(servers.python, client, servers.theirs, json.dumps(plays), env=QUIET).splitlines()[0])
+    assert played["tools"] == [tool.name for tool in gitea_exam.environment.start(task=tasks[0]).tools]
+    *solved, idle = played["episodes"]
+    for task, episode in zip(tasks, solved, strict=True):
+        assert episode["opening"]["instruction"] == task.instruction
+        steps = [(step["reward"], step["done"]) for step in episode["steps"]]
+        assert steps == [(0, False)] * len(task.solution) + [(1, True), (0, True)]
+    assert [(step["reward"], step["done"]) for step in idle["steps"]] == [(0, False), (0, True)]
+    assert idle["steps"][0]["observation"]["error"]["error_type"] == "tool_not_found"
+    overview = httpx.get(f"{servers.ours}/_reapipe/environments", headers={"Reapipe-Admin-Token": TOKEN})
+    assert overview.json()["live_episodes"] == 0
+
+
+def test_the_task_api_lists_tasks_without_their_solutions(servers, gitea_exam):
+    splits = [split["name"] for split in httpx.get(f"{servers.theirs}/gitea/splits").json()]
+    listed = [t for s in splits for t in httpx.post(f"{servers.theirs}/gitea/tasks", json={"split": s}).json()["tasks"]]
+    assert {task["id"] for task in listed} == {task.id for task in gitea_exam.tasks}
+    assert not any({"solution", "expected"} & task.keys() for task in listed)
+
+
+def test_without_the_token_it_says_so_and_does_not_start(servers):
+    done = subprocess.run(servers.command, env=os.environ | QUIET, capture_output=True, text=True, timeout=120)
+    assert (done.returncode, "admin token" in done.stderr, "Traceback" in done.stderr) == (1, True, False)

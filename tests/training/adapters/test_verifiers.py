@@ -1,0 +1,33 @@
+"""The real `vf-eval`, with a scripted model. Its platform, sandboxes and tunnels are all left out."""
+
+import os
+
+import pytest
+
+from tests.support.exams import json_lines, programs_of
+from tests.support.model_server import model_server, solving
+from tests.support.processes import run
+
+pytestmark = pytest.mark.integration
+
+LOCAL = ["--no-push", "--no-rich", "--env.agent.harness.id=null", "--env.agent.runtime.type=subprocess"]
+
+
+def test_each_rollout_has_its_own_episode_and_reward(gitea_exam, tmp_path):
+    programs, tasks = programs_of("TRAINERS_VENV"), gitea_exam.tasks[:3]
+    with model_server(solving(tasks, gives_up=lambda task, _: task == tasks[0])) as server:
+        taskset = [
+            "reapipe-verifiers",
+            f"--env.taskset.bundle={gitea_exam.bundle}",
+            f"--env.taskset.tasks={gitea_exam.file}",
+        ]
+        client = ["--model=scripted", f"--client.base-url={server.url}", "--client.api-key-var=SCRIPTED_API_KEY"]
+        env = {"SCRIPTED_API_KEY": "none", "PATH": f"{programs}{os.pathsep}{os.environ['PATH']}"}
+        run(programs / "vf-eval", *taskset, *client, *LOCAL, "-n", "3", "-r", "2", cwd=tmp_path, env=env)
+    (file,) = tmp_path.glob("outputs/*/traces.jsonl")
+    traces = [trace for episode in json_lines(file) for trace in episode["traces"]]
+    outcomes = [(trace["task"]["data"]["id"], trace["rewards"]["final_state"]["score"]) for trace in traces]
+    assert sorted(outcomes) == sorted(2 * [(task.id, int(task != tasks[0])) for task in tasks])
+    assert {trace["info"]["reapipe"]["ended"] for trace in traces} == {None, "submitted"}
+    offered = {tool["function"]["name"]: tool["function"]["parameters"] for tool in server.requests[0]["tools"]}
+    assert offered == {tool.name: tool.input_schema for tool in gitea_exam.environment.start(task=tasks[0]).tools}
