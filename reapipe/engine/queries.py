@@ -8,15 +8,28 @@ from msgspec.structs import replace
 from reapipe.engine.scope import Evaluate, Scope, Unanswerable
 from reapipe.jsontext import Json
 from reapipe.model.comparisons import TESTS
-from reapipe.model.expressions import Expr, Query, Rule, SortKey
-from reapipe.model.fields import conventional_rule, field_named
-from reapipe.model.filters import Group, Term, UnreadableFilter, parse_filter, plain_term, terms
+from reapipe.model.expressions import Expr, Paging, Query, Rule, Sorting, SortKey
+from reapipe.model.fields import conventional_rule, field_named, needs_every, wanted_values
+from reapipe.model.filters import read_filter
 from reapipe.model.inputs import dotted, parameters
-from reapipe.model.orders import Wish, ranking, read_direction, read_order
+from reapipe.model.orders import Wish, facing, ranking, read_wishes, turned
+from reapipe.model.terms import Filter, Group, Term, UnreadableFilter, keyword, mentioned
 from reapipe.model.values import Row, as_list, is_blank, number, text
 
 Compile: TypeAlias = Callable[[Expr], Evaluate]
-Predicate: TypeAlias = Callable[[Scope, Row], bool]
+Predicate: TypeAlias = Callable[[Scope], bool]
+"""Whether the scope's `row` passes."""
+
+
+class CompiledQuery:
+    def __init__(self, compile: Compile, query: Query, fields: Mapping[str, Expr]) -> None:
+        self._rows = compile(query.of)
+        self._filter = _Filter(compile, query, {**fields, **query.fields})
+        self._order = _Order(compile, query.sorting, fields)
+        self._page = Pager(compile, query.paging)
+
+    def __call__(self, scope: Scope) -> Json:
+        return self._page(scope, self._order(scope, self._filter(scope, as_list(self._rows(scope)))))
 
 
 def sorter(compile: Compile, keys: Sequence[SortKey]) -> Callable[[Scope, list[Json]], list[Json]]:
@@ -31,115 +44,110 @@ def sorter(compile: Compile, keys: Sequence[SortKey]) -> Callable[[Scope, list[J
     return sort
 
 
-def matcher(rule: Rule, value: Json) -> Callable[[Sequence[Json]], bool]:
-    """Whether the values of a rule's fields pass it, for one value of the term."""
-    test, wanted = TESTS[rule.test], value if isinstance(value, list) else [value]
-    if rule.separator:
-        wanted = [part.strip() for one in wanted for part in text(one).split(rule.separator) if part.strip()]
-    combine = all if rule.every or rule.test in ("ne", "lacks") else any
-    return lambda held: combine(any(test(field, one) for field in held) for one in wanted)
-
-
-class CompiledQuery:
+class _Filter:
     def __init__(self, compile: Compile, query: Query, fields: Mapping[str, Expr]) -> None:
         self._compile, self._query, self._fields = compile, query, fields
-        self._rows = compile(query.of)
-        self._defaults = [(compile(default.condition), set(default.lifted_by)) for default in query.defaults]
-        self._by, self._direction = compile(query.sorting.by), compile(query.sorting.direction)
-        self._default_order = sorter(compile, query.sorting.default)
-        paging = query.paging
-        self._limit, self._offset = compile(paging.limit), compile(paging.offset)
-        self._after, self._anchor = compile(paging.after), compile(paging.anchor)
+        self._defaults = [(compile(default.condition), default.lifted_by) for default in query.defaults]
 
-    def __call__(self, scope: Scope) -> Json:
-        rows = self._sort(scope, self._filter(scope, as_list(self._rows(scope))))
-        asked = number(self._limit(scope))
-        limit = None if asked is None or asked < 0 else int(asked)
-        offset = max(0, int(number(scope.within("limit", limit, self._offset)) or 0))
-        if not is_blank(after := self._after(scope)):
-            anchors = [text(scope.within("row", row, self._anchor)) for row in rows]
-            offset += anchors.index(text(after)) + 1 if text(after) in anchors else _passed(anchors, text(after))
-        page = rows[offset : None if limit is None else offset + limit]
-        return {"rows": page, "matched": rows, "total": len(rows), "limit": limit, "offset": offset}
-
-    def _filter(self, scope: Scope, rows: list[Row]) -> list[Row]:
+    def __call__(self, scope: Scope, rows: list[Row]) -> list[Row]:
         asked = self._asked(scope)
-        names = {name for term in terms(asked) for name in (term.field, f"{term.field}={text(term.value)}")}
-        for condition, lifted_by in self._defaults:
-            if not names & lifted_by:
-                rows = [row for row in rows if scope.within("row", row, condition)]
-        if not asked.parts:
-            return rows
-        passes = self._predicate(asked)
-        return [row for row in rows if passes(scope, row)]
+        named = mentioned(asked)
+        conditions = [condition for condition, lifted_by in self._defaults if named.isdisjoint(lifted_by)]
+        for condition in (*conditions, *map(self._predicate, asked.parts)):
+            rows = [row for row in rows if scope.within("row", row, condition)]
+        return rows
 
     def _asked(self, scope: Scope) -> Group:
         roles = self._query.parameters
-        parts: list[Term | Group] = []
-        for pointer, value in parameters(scope.inputs, roles):
-            role = roles.get(dotted(pointer), "term")
-            if role == "term":
-                parts.append(plain_term(str(pointer[-1]), value))
-            elif role == "expression":
-                try:
-                    parts.append(parse_filter(value))
-                except UnreadableFilter as error:
-                    raise Unanswerable("unreadable-filter", f"In {pointer[-1]}: {error}.") from error
-        return Group("and", tuple(parts))
+        sent = list(parameters(scope.inputs, roles))
+        for pointer, _ in () if self._query.open else sent:
+            if dotted(pointer) not in roles:
+                raise self._unknown(str(pointer[-1]))
+        try:
+            return read_filter(sent, roles)
+        except UnreadableFilter as error:
+            raise Unanswerable("unreadable-filter", f"The filter is not understood: {error}.") from error
 
-    def _predicate(self, part: Term | Group) -> Predicate:
-        if isinstance(part, Group):
-            tests, combine = [self._predicate(child) for child in part.parts], any if part.joiner == "or" else all
-            return lambda scope, row: combine(test(scope, row) for test in tests) != (part.joiner == "not")
-        rule = self._rule(part)
-        if (special := rule.special.get(text(part.value))) is not None:
-            condition = self._compile(special)
-            return lambda scope, row: bool(scope.within("row", row, condition))
+    def _predicate(self, part: Filter) -> Predicate:
+        if isinstance(part, Term):
+            rule = self._rule(part)
+            tests = [self._test(part, rule, value) for value in wanted_values(rule, part.value)]
+            combine, wanted = all if needs_every(rule) else any, True
+        else:
+            tests = [self._predicate(child) for child in part.parts]
+            combine, wanted = all if part.joiner == "and" else any, part.joiner != "not"
+        if wanted and len(tests) == 1:
+            return tests[0]
+        return lambda scope: combine(test(scope) for test in tests) == wanted
+
+    def _test(self, term: Term, rule: Rule, value: Json) -> Predicate:
+        if (special := rule.special.get(keyword(value))) is not None:
+            return self._compile(special)
         if not rule.fields:
-            raise Unanswerable("unknown-filter", f"{part.field} takes one of: {', '.join(rule.special)}.")
-        fields, passes = [self._compile(field) for field in rule.fields], matcher(rule, part.value)
-        return lambda scope, row: passes([scope.within("row", row, field) for field in fields])
+            raise Unanswerable("unknown-filter", f"{term.field} takes one of: {', '.join(rule.special)}.")
+        test, fields = TESTS[rule.test], [self._compile(field) for field in rule.fields]
+        return lambda scope: any(test(field(scope), value) for field in fields)
 
     def _rule(self, term: Term) -> Rule:
-        if rule := self._query.rules.get(term.name) or conventional_rule(self._fields, term):
-            return rule
-        known = sorted({name.rpartition(".")[2] for name in self._query.parameters} | set(self._query.rules) - {""})
-        takes = f"It takes: {', '.join(known)}." if known else "It takes no parameters."
-        raise Unanswerable(
-            "unknown-filter", f"The capture does not show how to filter by {term.name or 'text'}. {takes}"
-        )
+        rule = self._query.rules.get(term.name) or conventional_rule(self._fields, term)
+        if rule is None or not (rule.fields or rule.special):
+            raise self._unknown(term.name or "text")
+        return rule
 
-    def _sort(self, scope: Scope, rows: list[Row]) -> list[Row]:
-        sorting = self._query.sorting
-        wishes, direction = read_order(self._by(scope)), read_direction(self._direction(scope))
-        if not wishes and direction is None:
-            return self._default_order(scope, rows)
-        if not wishes:
-            return sorter(self._compile, _facing(sorting.default, direction))(scope, rows)
-        keys = [key for wish in wishes for key in self._keys(wish, direction)]
-        ties = _turned(sorting.ties) if sorting.ties_follow and keys[0].descending else sorting.ties
+    def _unknown(self, name: str) -> Unanswerable:
+        known = {parameter.partition(".")[2] for parameter in self._query.parameters}
+        known |= {term for term, rule in self._query.rules.items() if term and (rule.fields or rule.special)}
+        takes = ", ".join(sorted(known)) or "no parameters"
+        return Unanswerable("unknown-filter", f"The capture does not show how to filter by {name}. It takes {takes}.")
+
+
+class _Order:
+    def __init__(self, compile: Compile, sorting: Sorting, fields: Mapping[str, Expr]) -> None:
+        self._compile, self._sorting, self._fields = compile, sorting, fields
+        self._by, self._direction = compile(sorting.by), compile(sorting.direction)
+        self._by_default = sorter(compile, sorting.default)
+
+    def __call__(self, scope: Scope, rows: list[Row]) -> list[Row]:
+        if not (wishes := read_wishes(self._by(scope), self._direction(scope))):
+            return self._by_default(scope, rows)
+        keys = [key for wish in wishes for key in facing(self._keys(wish), wish.descending)]
+        ties = self._sorting.ties
+        if self._sorting.ties_follow and keys and keys[0].descending:
+            ties = turned(ties)
         return sorter(self._compile, [*keys, *ties])(scope, rows)
 
-    def _keys(self, wish: Wish, direction: bool | None) -> Sequence[SortKey]:
-        sorting = self._query.sorting
-        if not (keys := sorting.named.get(wish.name)):
-            if (field := field_named(self._fields, wish.name)) is None:
-                raise Unanswerable(
-                    "unknown-order", f"Cannot sort by {wish.name}. Recorded: {', '.join(sorting.named)}."
-                )
-            keys = (replace(sorting.style, value=field),)
-        return _facing(keys, direction if wish.descending is None else wish.descending)
+    def _keys(self, wish: Wish) -> Sequence[SortKey]:
+        sorting = self._sorting
+        if not wish.name:
+            return sorting.default
+        if keys := sorting.named.get(wish.name):
+            return keys
+        if wish.name not in sorting.named and (field := field_named(self._fields, wish.name)):
+            return (replace(sorting.style, value=field),)
+        known = ", ".join(name for name, keys in sorting.named.items() if keys) or "the name of a field"
+        raise Unanswerable("unknown-order", f"The capture does not show how to sort by {wish.name}. Try {known}.")
 
 
-def _facing(keys: Sequence[SortKey], descending: bool | None) -> Sequence[SortKey]:
-    return keys if not keys or descending in (None, keys[0].descending) else _turned(keys)
+class Pager:
+    def __init__(self, compile: Compile, paging: Paging) -> None:
+        self._limit, self._offset = compile(paging.limit), compile(paging.offset)
+        self._after, self._anchor, self._inclusive = compile(paging.after), compile(paging.anchor), paging.inclusive
 
+    def __call__(self, scope: Scope, rows: list[Row]) -> Json:
+        asked = number(self._limit(scope))
+        limit = None if asked is None or asked < 0 else int(asked)
+        offset = max(0, int(number(scope.within("limit", limit, self._offset)) or 0)) + self._passed(scope, rows)
+        end = len(rows) if limit is None else offset + limit
+        following = rows[end] if end < len(rows) else None
+        page = {"rows": rows[offset:end], "following": following, "limit": limit, "offset": offset}
+        return page | {"matched": rows, "total": len(rows)}
 
-def _turned(keys: Sequence[SortKey]) -> Sequence[SortKey]:
-    return [replace(key, descending=not key.descending) for key in keys]
-
-
-def _passed(anchors: list[str], after: str) -> int:
-    """How many rows come before an anchor whose own row has gone."""
-    descending = len(anchors) > 1 and TESTS["gt"](anchors[0], anchors[-1])
-    return sum(TESTS["gt" if descending else "lt"](anchor, after) for anchor in anchors)
+    def _passed(self, scope: Scope, rows: list[Row]) -> int:
+        """How many rows a cursor leaves behind, even if the row that it names has gone."""
+        if is_blank(after := self._after(scope)):
+            return 0
+        anchors = [text(scope.within("row", row, self._anchor)) for row in rows]
+        if text(after) in anchors:
+            return anchors.index(text(after)) + (not self._inclusive)
+        descending = len(anchors) > 1 and TESTS["gt"](anchors[0], anchors[-1])
+        return sum(TESTS["gt" if descending else "lt"](anchor, after) for anchor in anchors)

@@ -9,8 +9,10 @@ from reapipe.learn.calls import Call, Endpoint
 from reapipe.learn.errors.checks import FAULTS, Check, checks, target_of
 from reapipe.learn.errors.diagnosis import Lesson, diagnose
 from reapipe.learn.errors.siblings import Lender, Site
-from reapipe.learn.reads.paging import PAGE
-from reapipe.learn.reads.queries import Draft, learn_query, lend
+from reapipe.learn.reads.lending import lend
+from reapipe.learn.reads.pages import PAGE
+from reapipe.learn.reads.queries import Draft, learn_query
+from reapipe.learn.reads.summaries import learn_summary
 from reapipe.learn.rows.drafts import Binding
 from reapipe.learn.search.goals import Example
 from reapipe.learn.views import Viewer, agreement, row_choices
@@ -52,8 +54,11 @@ def learn_operations(workshop: Workshop) -> list[Outline]:
         }
         outline.draft = _query(workshop, outline) if outline.endpoint.reads else None
     members = widen(workshop, [plan for outline in working for plan in outline.plans.values()])
-    lend(workshop, [outline.draft for outline in working if outline.draft])
+    lists = [outline.draft for outline in working if outline.draft]
+    lend(workshop, lists)
     workshop.refresh()
+    for outline in (outline for outline in working if outline.endpoint.reads and not outline.draft):
+        outline.draft = learn_summary(workshop, outline.endpoint, outline.successes, lists)
 
     sites = []
     for outline in outlines:
@@ -77,11 +82,16 @@ def learn_operations(workshop: Workshop) -> list[Outline]:
         )
     lender = Lender(workshop, [lesson for outline in outlines for lesson in outline.lessons], sites)
     viewer = Viewer(workshop)
-    for outline, site in sorted(zip(outlines, sites, strict=True), key=lambda pair: -len(pair[0].endpoint.arguments)):
+    for outline, site in sorted(zip(outlines, sites, strict=True), key=lambda pair: _precedence(pair[0])):
         if outline.outcomes:
             cases = (*_errors(outline, lender, site), *_successes(workshop, viewer, outline))
             outline.operation = _operation(outline, cases)
     return outlines
+
+
+def _precedence(outline: Outline) -> tuple[int, int]:
+    """Lists that show most of paging come first, since the others follow their envelopes."""
+    return -(outline.draft.later_pages if outline.draft else 0), -len(outline.endpoint.arguments)
 
 
 def _outline(workshop: Workshop, endpoint: Endpoint) -> Outline:

@@ -98,16 +98,11 @@ class Review:
             return "recorded", "no-call" if endpoint.calls else "body-unusable"
         successes = outline.successes
         bound = {pointer for binding in endpoint.bindings for pointer in binding.pointers}
-        if any(pointer[0] == "path" and pointer not in bound for pointer in endpoint.arguments) and not outline.draft:
+        loose = [pointer for pointer in endpoint.arguments if pointer[0] == "path" and pointer not in bound]
+        if not all(outline.draft and outline.draft.explains(pointer) for pointer in loose):
             return "recorded", "path-varies"
-        if any(pointer[0] == "path" and pointer not in bound for pointer in endpoint.arguments):
-            return "recorded", "path-varies"
-        if (
-            outline.draft
-            and len(outline.draft.wrong) > 0.75 * len(outline.draft.listings)
-            and not _same_rows(self._workshop, outline)
-        ):
-            return "recorded", "list-differs"
+        if outline.draft:
+            return ("state", None) if outline.draft.sound else ("recorded", "list-differs")
         if not endpoint.sites and (self._workshop.unexplained[endpoint] or any(call.options for call in successes)):
             return "recorded", "query-body" if endpoint.tool.method == "POST" else "query-varies" if any(
                 c.options for c in successes
@@ -138,10 +133,11 @@ class Review:
     def _kind(self) -> tuple[Kind, str | None]:
         outline, endpoint = self._outline, self._endpoint
         if endpoint.reads:
-            site = outline.draft.site if outline.draft else next(iter(endpoint.sites), None)
-            if site is None:
+            if outline.draft:
+                return "list" if outline.draft.site else "document", outline.draft.kind.name
+            if (site := next(iter(endpoint.sites), None)) is None:
                 return "document", None
-            return "list" if outline.draft else "item" if site.key else "document", site.kind.name
+            return "item" if site.key else "document", site.kind.name
         steps = sorted(
             (step for plan in outline.plans.values() for step in plan.steps if step.assignments.values),
             key=lambda step: not step.main,
@@ -152,20 +148,6 @@ class Review:
             kind = step.assignments.kind
             return "create" if step.assignments.inserts else "update" if kind.key else "document-write", kind.name
         return "unknown", None
-
-
-def _same_rows(workshop: Workshop, outline: Outline) -> bool:
-    """Whether a list's rows are right, and only their order is not."""
-    assert outline.draft
-    run = workshop.compile(outline.draft.query)
-    try:
-        right = [
-            sorted(map(id, run(listing.scope)["rows"])) == sorted(map(id, listing.shown))
-            for listing in outline.draft.listings
-        ]
-    except Unanswerable:
-        return False
-    return sum(right) > len(right) / 2
 
 
 def _agree(ours: Json, theirs: Json, makes: bool) -> bool:

@@ -2,42 +2,35 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
 
 from reapipe.jsontext import Json
 from reapipe.learn.calls import Endpoint, name_of
-from reapipe.learn.offers import aggregates, binding_offers, request_offers, row_offers
-from reapipe.learn.reads.paging import MORE, PAGE, own_cursor, page_offers
+from reapipe.learn.offers import binding_offers, request_offers, row_offers
+from reapipe.learn.reads.envelopes import Envelope, Precedents, page_offers, summary_offers
+from reapipe.learn.reads.pages import ROWS
 from reapipe.learn.reads.queries import Draft, rows_of
 from reapipe.learn.rows.drafts import Kind, Site
 from reapipe.learn.search import search
 from reapipe.learn.search.copies import literal
-from reapipe.learn.search.goals import Example, Offer
+from reapipe.learn.search.goals import Context, Example, Offer
 from reapipe.learn.shapes import Shaper
 from reapipe.learn.workshop import Workshop
-from reapipe.model.expressions import (
-    Before,
-    Column,
-    Const,
-    Expr,
-    Follow,
-    Get,
-    If,
-    Object,
-    Rows,
-    Var,
-    apply,
-    walk,
-)
+from reapipe.model.expressions import Before, Column, Const, Expr, Follow, Object, Rows, Sorted, SortKey, Var, apply
 from reapipe.model.inputs import dotted
 from reapipe.model.program import View
-from reapipe.model.values import ABSENT, IDENTITY, Pointer, as_list, is_blank, text
+from reapipe.model.values import ABSENT, IDENTITY, POSITION, Pointer, as_list, is_blank
+
+_DEEPEST_ENVELOPE = 3
+_LEAST_AGREEMENT = 0.5
+_MADE_ROW, _MADE_COUNT, _CHANGED_ROW, _NAMED_COUNT, _NAMED_KEYS = 1.2, 1.5, 1.4, 0.9, 0.95
+"""What it costs to build a part of an answer on each of these."""
 
 
 class Viewer:
     def __init__(self, workshop: Workshop) -> None:
         self.workshop, self.shaper = workshop, Shaper(workshop)
-        self.precedents: dict[Pointer, list[Expr]] = {}
-        """What explained each part of the other lists' envelopes."""
+        self.precedents: Precedents = {}
 
     def view(
         self, endpoint: Endpoint, examples: Sequence[Example], made: Mapping[str, Kind], draft: Draft | None = None
@@ -47,39 +40,62 @@ class Viewer:
 
 def row_choices(workshop: Workshop, site: Site, made: Mapping[str, Kind]) -> Iterator[Expr]:
     """The rows that a site could show without a query, the likeliest first."""
-    held = [(Var(name), kind) for name, kind in made.items()] + [
-        (b.variable, b.kind) for b in reversed(site.endpoint.bindings)
-    ]
-    fresh = [
-        (Follow(kind.name, Column(kind.name, IDENTITY, row)) if not site.endpoint.reads else row, kind)
-        for row, kind in held
-    ]
-    yield from (row for row, kind in fresh if kind is site.kind)
-    for row, kind in fresh:
-        yield from (
-            kind.follow(c, row)
-            for c, link in kind.links.items()
-            if link.target is site.kind and not (link.many and site.endpoint.reads)
-        )
+    reads = site.endpoint.reads
+    held = [(Var(name), kind) for name, kind in made.items()]
+    held += [(binding.variable, binding.kind) for binding in reversed(site.endpoint.bindings)]
+    current = [(row if reads else _as_changed(kind, row), kind) for row, kind in held]
+    yield from (row for row, kind in current if kind is site.kind)
+    for row, kind in current:
+        for column, link in kind.links.items():
+            if link.target is site.kind and not (link.many and reads):
+                yield kind.follow(column, row)
     if not site.kind.key:
         yield apply("first", Rows(site.kind.name))
-    elif not site.endpoint.reads:
+        return
+    if not reads:
         yield rows_of(workshop, site)
-    if site.kind.key and not site.listed:
-        for other in (binding for binding in site.endpoint.bindings if not binding.many):
-            for column in (c for c, link in site.kind.links.items() if link.target is other.kind):
-                rows = Rows(site.kind.name, ((column, other.kind.handle(other.variable)),))
-                yield from (apply(end, rows) for end in ("last", "first"))
-        if not site.endpoint.bindings and not any(call.options for call in site.endpoint.successes):
-            yield Follow(site.kind.name, Const(site.sightings[-1].entity.identity))
+    if not site.listed:
+        yield from _lone_rows(site)
 
 
 def agreement(workshop: Workshop, site: Site, rows: Expr, examples: Sequence[Example]) -> float:
-    """The share of calls in which an expression gives the rows that the site showed."""
+    """The share of calls in which an expression gives the rows that the site showed, in any order."""
+    pairs = _shown_and_given(workshop, site, rows, examples)
+    return sum(sorted(shown) == sorted(given) for shown, given in pairs) / len(examples)
+
+
+def _shown_and_given(
+    workshop: Workshop, site: Site, rows: Expr, examples: Sequence[Example]
+) -> Iterator[tuple[list[str], list[str]]]:
     evaluate = workshop.compile(rows)
-    shown = [sorted(s.entity.identity for s in call.sightings if s.site is site) for _, call in examples]
-    given = [sorted(row[IDENTITY] for row in as_list(evaluate(scope))) for scope, _ in examples]
-    return sum(a == b for a, b in zip(shown, given, strict=True)) / len(examples)
+    for scope, call in examples:
+        shown = [sighting.entity.identity for sighting in call.sightings if sighting.site is site]
+        yield shown, [row[IDENTITY] for row in as_list(evaluate(scope))]
+
+
+def _as_changed(kind: Kind, row: Expr) -> Expr:
+    """A row as it is after the call's effects."""
+    return Follow(kind.name, Column(kind.name, IDENTITY, row))
+
+
+def _lone_rows(site: Site) -> Iterator[Expr]:
+    """The last or the first row under a bound one, or the one row that a read with no parameters always shows."""
+    endpoint, kind = site.endpoint, site.kind
+    for parent in (binding for binding in endpoint.bindings if not binding.many):
+        for column in (column for column, link in kind.links.items() if link.target is parent.kind):
+            rows = Rows(kind.name, ((column, parent.kind.handle(parent.variable)),))
+            yield from (apply(end, rows) for end in ("last", "first"))
+    if not endpoint.bindings and not any(call.options for call in endpoint.successes):
+        yield Follow(kind.name, Const(site.sightings[-1].entity.identity))
+
+
+def _rows_beside(workshop: Workshop, site: Site, page: Kind) -> Iterator[Expr]:
+    """The rows that an answer could show beside its page: those that the page refers to, or a whole second list."""
+    for column in (column for column, link in page.links.items() if link.target is site.kind):
+        rows = Follow(site.kind.name, apply("distinct", apply("flatten", Column(page.name, column, ROWS))))
+        yield Sorted(rows, (SortKey(Column(site.kind.name, POSITION)),))
+        yield rows
+    yield rows_of(workshop, site)
 
 
 class _ViewLearner:
@@ -91,49 +107,51 @@ class _ViewLearner:
         made: Mapping[str, Kind],
         draft: Draft | None,
     ) -> None:
-        self._viewer, self._workshop = viewer, viewer.workshop
+        self._shaper, self._workshop = viewer.shaper, viewer.workshop
         self._endpoint, self._examples, self._made, self._draft = endpoint, examples, made, draft
-        self._sites = [
-            site
-            for site in endpoint.sites
-            if any(s.site is site for _, call in examples for s in call.sightings) or (draft and draft.site is site)
-        ]
-        self._context = self._workshop.context(examples, self._offers())
+        self._listed = draft.site if draft else None
+        self._envelope = Envelope(self._workshop, draft, examples, viewer.precedents) if draft and draft.site else None
 
     def view(self) -> View:
-        calls = [call for _, call in self._examples]
-        status = Counter(call.status for call in calls).most_common(1)[0][0]
-        bodies = [call.record.response.body for call in calls]
-        body = next((body for body in bodies if body.kind not in ("empty", "unknown")), bodies[0])
-        answers = {index: call.answer for index, call in enumerate(calls) if bodies[index].kind != "unknown"}
-        headers = [dict(call.record.response.headers) for call in calls]
-        names = [name for name in dict.fromkeys(name for found in headers for name in found) if name != "content-type"]
-        values = [
-            (name, self._value(("header", name), {i: found.get(name, ABSENT) for i, found in enumerate(headers)}))
-            for name in names
-        ]
-        return View(
-            status, self._part((), answers or {0: ABSENT}), tuple(values), body.kind, body.media_type, body.prefix
-        )
+        responses = [call.record.response for _, call in self._examples]
+        status = Counter(response.status for response in responses).most_common(1)[0][0]
+        bodies = [response.body for response in responses]
+        usual = next((body for body in bodies if body.kind not in ("empty", "unknown")), bodies[0])
+        answers = {i: call.answer for i, (_, call) in enumerate(self._examples) if bodies[i].kind != "unknown"}
+        body = self._part((), answers or {0: ABSENT})
+        return View(status, body, tuple(self._headers()), usual.kind, usual.media_type, usual.prefix)
+
+    def _headers(self) -> Iterator[tuple[str, Expr]]:
+        headers = [dict(call.record.response.headers) for _, call in self._examples]
+        for name in dict.fromkeys(name for found in headers for name in found if name != "content-type"):
+            yield name, self._value(("header", name), {i: found.get(name, ABSENT) for i, found in enumerate(headers)})
+
+    @cached_property
+    def _sites(self) -> list[Site]:
+        """Where these answers show rows. A summary shows none."""
+        if self._draft and not self._listed:
+            return []
+        seen = {sighting.site for _, call in self._examples for sighting in call.sightings}
+        return [site for site in self._endpoint.sites if site in seen or site is self._listed]
+
+    @cached_property
+    def _context(self) -> Context:
+        return self._workshop.context(self._examples, self._offers())
 
     def _offers(self) -> Iterator[Offer]:
-        endpoint, draft = self._endpoint, self._draft
+        endpoint = self._endpoint
         yield from request_offers(endpoint)
-        if draft:
-            yield from page_offers(draft.site.kind, draft.query.paging)
-            yield from aggregates(draft.site.kind, Rows(draft.site.kind.name), 1.6)
-            yield from aggregates(draft.site.kind, Get(PAGE, ("matched",)), 1.55)
+        if self._draft:
+            yield from page_offers(self._draft) if self._listed else ()
+            yield from summary_offers(self._draft.kind)
         for name, kind in self._made.items():
-            yield from row_offers(kind, Var(name), 1.2, hops=1)
-            yield Offer(apply("count", apply("list", Var(name))), "count", 1.5, plain=True)
-        for binding in endpoint.bindings:
-            if binding.many:
-                yield Offer(apply("count", binding.variable), "count", 0.9, sent=True, plain=True)
-                yield Offer(binding.kind.handle(binding.variable), binding.member, 0.95, sent=True)
+            yield from row_offers(kind, Var(name), _MADE_ROW, hops=1)
+            yield Offer(apply("count", apply("list", Var(name))), "count", _MADE_COUNT, plain=True)
+        for binding in (binding for binding in endpoint.bindings if binding.many):
+            yield Offer(apply("count", binding.variable), "count", _NAMED_COUNT, sent=True, plain=True)
+            yield Offer(binding.kind.handle(binding.variable), binding.member, _NAMED_KEYS, sent=True)
         if not endpoint.reads and endpoint.bindings and not (target := endpoint.bindings[-1]).many:
-            yield from row_offers(
-                target.kind, Follow(target.kind.name, Column(target.kind.name, IDENTITY, target.variable)), 1.4, hops=0
-            )
+            yield from row_offers(target.kind, _as_changed(target.kind, target.variable), _CHANGED_ROW, hops=0)
         yield from binding_offers(endpoint.bindings)
 
     def _part(self, pointer: Pointer, wanted: dict[int, Json]) -> Expr:
@@ -141,64 +159,50 @@ class _ViewLearner:
             if site.pointer in (pointer, (*pointer, "*")) and (rows := self._rows(site)):
                 return self._shown(site, rows, pointer, wanted)
         objects = {index: value for index, value in wanted.items() if isinstance(value, dict)}
-        above_rows = any(site.pointer[: len(pointer)] == pointer for site in self._sites)
-        if objects and (
-            above_rows or (len(objects) == len(wanted) and len(pointer) < 3 and (self._draft or not pointer))
-        ):
-            names = dict.fromkeys(name for value in objects.values() for name in value)
-            return Object(
-                tuple(
-                    (name, self._part((*pointer, name), {i: v.get(name, ABSENT) for i, v in objects.items()}))
-                    for name in names
-                )
-            )
-        return self._value(pointer, wanted)
+        if not objects or not self._is_opened(pointer, always=len(objects) == len(wanted)):
+            return self._value(pointer, wanted)
+        names = dict.fromkeys(name for value in objects.values() for name in value)
+        members = {name: {index: value.get(name, ABSENT) for index, value in objects.items()} for name in names}
+        return Object(tuple((name, self._part((*pointer, name), values)) for name, values in members.items()))
+
+    def _is_opened(self, pointer: Pointer, *, always: bool) -> bool:
+        """Whether an object is learned member by member: above any rows, and in an envelope that is `always` there."""
+        if any(site.pointer[: len(pointer)] == pointer for site in self._sites):
+            return True
+        if self._listed:
+            return always and len(pointer) < max(_DEEPEST_ENVELOPE, len(self._listed.pointer))
+        return always and not pointer and not self._draft
 
     def _rows(self, site: Site) -> Expr | None:
-        if self._draft and self._draft.site is site:
-            return Get(PAGE, ("rows",))
+        if site is self._listed:
+            return ROWS
         choices = list(row_choices(self._workshop, site, self._made))
-        choices += [Before(choice) for choice in choices if not self._endpoint.reads]
-        shares = [agreement(self._workshop, site, choice, self._examples) for choice in choices]
-        return choices[shares.index(max(shares))] if shares and max(shares) >= 0.5 else None
+        if not self._endpoint.reads:
+            choices += [Before(choice) for choice in choices]
+        elif self._listed and site.listed:
+            choices += _rows_beside(self._workshop, site, self._listed.kind)
+        merits = [self._merit(site, choice) for choice in choices]
+        return choices[merits.index(max(merits))] if merits and max(merits)[0] >= _LEAST_AGREEMENT else None
+
+    def _merit(self, site: Site, rows: Expr) -> tuple[float, int]:
+        """How often some rows are the right ones and, beside a page, how often in the right order."""
+        pairs = _shown_and_given(self._workshop, site, rows, self._examples) if self._listed else ()
+        return agreement(self._workshop, site, rows, self._examples), sum(shown == given for shown, given in pairs)
 
     def _shown(self, site: Site, rows: Expr, pointer: Pointer, wanted: dict[int, Json]) -> Expr:
-        inner = rows.of if isinstance(rows, Before) else rows
-        shown = self._viewer.shaper.show(
-            site, apply("list", inner) if site.listed and not isinstance(inner, Get) else inner
-        )
-        shown = Before(shown) if isinstance(rows, Before) else shown
-        empty = next(
-            (value for value in wanted.values() if is_blank(value)),
-            self._workshop.empty_list if pointer and self._draft else [],
-        )
-        return apply("filled", shown, literal(empty)) if site.listed and empty != [] else shown
+        if isinstance(rows, Before):
+            return Before(self._shown(site, rows.of, pointer, wanted))
+        if not site.listed:
+            return self._shaper.show(site, rows)
+        shown = self._shaper.show(site, rows if rows == ROWS else apply("list", rows))
+        unseen = self._workshop.empty_list if pointer and self._draft else []
+        empty = next(filter(is_blank, wanted.values()), unseen)
+        return shown if empty == [] else apply("filled", shown, literal(empty))
 
     def _value(self, pointer: Pointer, wanted: dict[int, Json]) -> Expr:
+        if self._envelope and (expr := self._envelope.explain(pointer, wanted)):
+            return expr
         fit = search(self._context, wanted, name_of(pointer), generates=True)
-        if self._draft:
-            goal_met = [expr for expr in self._viewer.precedents.get(pointer, []) if self._gives(expr, wanted)]
-            if goal_met:
-                return goal_met[0]
-            if (
-                not fit.wrong
-                and not isinstance(fit.expr, Const)
-                and not any(isinstance(node, Rows | Column) for node in walk(fit.expr))
-            ):
-                self._viewer.precedents.setdefault(pointer, []).append(fit.expr)
-            elif self._is_cursor(wanted) and (fit.wrong or not any(node == PAGE for node in walk(fit.expr))):
-                return If(
-                    MORE, own_cursor(), literal(next((value for value in wanted.values() if is_blank(value)), None))
-                )
         if fit.wrong:
             self._workshop.unexplained[self._endpoint].append(f"answer {dotted(pointer) or 'body'}")
         return fit.expr
-
-    def _gives(self, expr: Expr, wanted: dict[int, Json]) -> bool:
-        values = self._context.evaluate(expr, wanted)
-        return all(values[index] == value for index, value in wanted.items())
-
-    def _is_cursor(self, wanted: dict[int, Json]) -> bool:
-        position = self._draft.controls.position if self._draft else None
-        sent = {text(call.sent(position)) for _, call in self._examples if position} - {""}
-        return any(isinstance(value, str) and len(value) > 3 and value in sent for value in wanted.values())

@@ -13,6 +13,8 @@ from reapipe.model.words import words
 
 Test = Callable[[Json, Json], bool]
 
+_FLAGS = {"true": 1, "false": 0}
+
 
 def _equal(value: Json, wanted: Json) -> bool:
     """Equality across types, since a query string spells everything as text."""
@@ -20,7 +22,9 @@ def _equal(value: Json, wanted: Json) -> bool:
         return wanted is None or wanted is ABSENT or wanted == "null"
     if isinstance(value, bool):
         return text(wanted).lower() in (("true", "1", "yes") if value else ("false", "0", "no"))
-    return value == number(wanted) if isinstance(value, int | float) else text(value) == text(wanted)
+    if isinstance(value, int | float):
+        return value == number(wanted) or (isinstance(wanted, bool | str) and _FLAGS.get(text(wanted)) == value)
+    return text(value) == text(wanted)
 
 
 def _ordered(compare: Callable[[Any, Any], bool]) -> Test:
@@ -33,6 +37,17 @@ def _ordered(compare: Callable[[Any, Any], bool]) -> Test:
         return compare(text(value), text(wanted)) if None in numbers else compare(*numbers)
 
     return test
+
+
+def _same_moment(value: Json, wanted: Json) -> bool:
+    """Whether a clock falls on the day, or in the second, that another names."""
+    ours, theirs = read_clock(value), read_clock(wanted)
+    return bool(ours and theirs and 0 <= ours.seconds - theirs.seconds < theirs.resolution)
+
+
+def _until(value: Json, wanted: Json) -> bool:
+    """An upper bound that takes in the whole of its day."""
+    return _same_moment(value, wanted) or _ordered(operator.le)(value, wanted)
 
 
 def _textual(test: Callable[[str, str], bool]) -> Test:
@@ -56,7 +71,7 @@ def _is_null(value: Json, wanted: Json) -> bool:
     return is_blank(value) != (text(wanted).lower() in ("false", "0", "no"))
 
 
-_eq, _contains = _any(_equal), _any(_textual(operator.contains))
+_eq, _contains, _alike = _any(_equal), _any(_textual(operator.contains)), _any(_textual(_like))
 
 TESTS: dict[str, Test] = {
     "eq": _eq,
@@ -67,9 +82,13 @@ TESTS: dict[str, Test] = {
     "lacks": lambda value, wanted: not _contains(value, wanted),
     "contains_exactly": _any(lambda value, wanted: isinstance(value, str) and text(wanted) in value),
     "word_starts": _any(_textual(lambda value, wanted: bool(re.search(rf"(?<!\w){re.escape(wanted)}", value)))),
+    "word": _any(_textual(lambda value, wanted: bool(re.search(rf"(?<!\w){re.escape(wanted)}(?!\w)", value)))),
     "starts": _any(_textual(str.startswith)),
     "ends": _any(_textual(str.endswith)),
-    "like": _any(_textual(_like)),
+    "like": _alike,
+    "unlike": lambda value, wanted: not _alike(value, wanted),
+    "during": _any(_same_moment),
+    "until": _any(_until),
     "gte": _any(_ordered(operator.ge)),
     "gt": _any(_ordered(operator.gt)),
     "lte": _any(_ordered(operator.le)),
@@ -79,26 +98,30 @@ TESTS: dict[str, Test] = {
     "not_null": lambda value, wanted: not _is_null(value, wanted),
 }
 
+NEGATIVE_TESTS = ("ne", "lacks", "unlike")
+
 _SPELLINGS = {
-    "eq": ": = == ?= eq equals equal exact is in any anyof",
-    "ne": "!= <> :- :! ?!= ne neq not nin notin exclude isnot notequals",
-    "ieq": "iexact eqi",
-    "contains": ":~ *= contains icontains containsi includes search match matches cont",
-    "lacks": "!~ :-~ notcontains ncontains notlike",
-    "starts": ":~^ ^= startswith istartswith starts prefix",
-    "ends": ":~$ $= endswith iendswith ends suffix",
+    "eq": ": = == := ?= eq equals equal exact is in any anyof all cs value",
+    "ne": "! != <> :- :! :!= ?!= n ne neq not nin notin notany out except exclude isnot notequals",
+    "ieq": "iexact ieq eqi ie",
+    "contains": ":~ *= contains icontains containsi includes search match matches cont ic text",
+    "lacks": ":-~ notcontains ncontains notcontainsi nic",
+    "starts": ":~^ ^= startswith istartswith starts prefix isw",
+    "ends": ":~$ $= endswith iendswith ends suffix iew",
     "like": "~ ?~ =~ ~= like ilike",
-    "gte": ">= :>= gte ge gteq min from since",
-    "gt": "> :> gt after above",
-    "lte": "<= :<= lte le lteq max to until",
-    "lt": "< :< lt before below",
+    "unlike": "!~ notlike notilike nlike",
+    "during": "date day on",
+    "gte": ">= :>= ?>= gte ge gteq min from since greaterthanequal",
+    "gt": "> :> gt after above greaterthan",
+    "lte": "<= :<= ?<= lte le lteq max to until lessthanequal",
+    "lt": "< :< lt before below lessthan",
     "null": "null isnull empty",
     "not_null": "nnull notnull isnotnull exists has",
 }
 
 OPERATORS = {spelling: test for test, spellings in _SPELLINGS.items() for spelling in spellings.split()}
-"""The test that each conventional operator stands for."""
 
 
 def conventional_test(spelling: str) -> str | None:
+    """The test that an operator usually stands for, be it spelt `$gte`, `_gte`, `GTE` or `gte_`."""
     return OPERATORS.get(spelling) or OPERATORS.get(re.sub(r"[\s_$]", "", spelling).lower())

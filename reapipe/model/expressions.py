@@ -68,11 +68,16 @@ class Each(Node, frozen=True):
     name: str = "item"
 
 
+Collation: TypeAlias = Literal["binary", "caseless", "natural", "numeric"]
+Nulls: TypeAlias = Literal["low", "high", "first", "last"]
+Role: TypeAlias = Literal["term", "expression", "other"]
+
+
 class SortKey(Struct, frozen=True, omit_defaults=True):
     value: Expr
     descending: bool = False
-    collation: Literal["binary", "caseless", "natural", "numeric"] = "binary"
-    nulls: Literal["low", "high", "first", "last"] = "low"
+    collation: Collation = "binary"
+    nulls: Nulls = "low"
     ranks: tuple[Json, ...] = ()
     """The order of the values, where it is not their own."""
 
@@ -161,7 +166,7 @@ class Unique(Node, frozen=True):
 
 
 class Rule(Struct, frozen=True, omit_defaults=True):
-    """What one term of a filter means."""
+    """What one term of a filter means. A rule with no fields and no special values refuses the term."""
 
     fields: tuple[Expr, ...] = ()
     """A row passes if any of these does."""
@@ -186,7 +191,7 @@ class Sorting(Struct, frozen=True, omit_defaults=True):
     by: Expr = Absent()
     direction: Expr = Absent()
     named: dict[str, tuple[SortKey, ...]] = {}
-    """What each recorded sort name means when no direction is given."""
+    """What each recorded sort name means when no direction is given. One with no keys is refused."""
     style: SortKey = SortKey(Absent())
     """How to sort by a field that no recorded call sorted by."""
     ties: tuple[SortKey, ...] = ()
@@ -201,19 +206,28 @@ class Paging(Struct, frozen=True, omit_defaults=True):
     after: Expr = Absent()
     """The value of `anchor` on the last row of the page before."""
     anchor: Expr = Absent()
+    inclusive: bool = False
+    """Whether `after` names the first row of this page instead."""
 
 
 class Query(Node, frozen=True):
-    """Filter, sort and page rows as the request asks. Gives `rows`, `matched`, `total`, `limit` and `offset`."""
+    """Filter, sort and page rows as the request asks.
+
+    Gives the page's `rows`, `limit` and `offset`, the row `following` it, and all `matched` rows with their `total`.
+    """
 
     table: str
     of: Expr
-    parameters: dict[str, Literal["term", "expression", "other"]] = {}
+    parameters: dict[str, Role] = {}
     """What each part of the request is, by its dotted pointer."""
     rules: dict[str, Rule] = {}
     defaults: tuple[Default, ...] = ()
     sorting: Sorting = Sorting()
     paging: Paging = Paging()
+    fields: dict[str, Expr] = {}
+    """Names that mean another field in a filter than they would by convention."""
+    open: bool = False
+    """Whether a parameter that is not listed may filter by the field that it names."""
 
 
 Expr: TypeAlias = (

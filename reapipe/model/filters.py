@@ -1,176 +1,124 @@
-"""One tolerant parser for the filter syntaxes that applications put inside a parameter.
-
-`status:draft+tag:x`, `name LIKE '%a%' and n > 2`, `is:unread invoice` and `{"n": {"$gt": 2}}` all become terms.
-"""
-
-from __future__ import annotations
+"""Read what a request filters by: plain parameters, bracketed ones, and expressions in text or JSON."""
 
 import re
-from collections.abc import Iterator, Mapping
-from typing import Literal, NamedTuple
+from collections.abc import Iterable, Mapping
 
 from reapipe.jsontext import Json
 from reapipe.model.comparisons import conventional_test
+from reapipe.model.expressions import Role
+from reapipe.model.filter_text import parse_text
 from reapipe.model.functions import FUNCTIONS
-from reapipe.model.values import as_list, text
-from reapipe.model.words import words
+from reapipe.model.inputs import dotted
+from reapipe.model.terms import Filter, Group, Joiner, UnreadableFilter, all_of, check_depth, comparison, plain_term
+from reapipe.model.values import Pointer, as_list, text
 
 MAX_LENGTH = 8192
-MAX_DEPTH = 32
+
+_WRAPPERS = ("variables", "params", "input", "filter", "filters", "where", "q")
+_JOINERS: dict[str, Joiner] = {
+    "and": "and", "must": "and", "or": "or", "should": "or", "not": "not", "must_not": "not", "nor": "not",
+}  # fmt: skip
+_FIELD_MEMBERS = ("field", "column", "columnName", "key", "property", "attribute", "name")
+_OPERATOR_MEMBERS = ("op", "operator", "comparator", "condition")
+_TEST_HOLDERS = ("match", "range")
+"""Members that only hold a field's tests, as in `{"key": "n", "range": {"gt": 2}}`."""
 
 
-class UnreadableFilter(ValueError):
-    pass
+def read_filter(sent: Iterable[tuple[Pointer, Json]], roles: Mapping[str, Role]) -> Group:
+    """The filter that some parameters spell together. One with no role is taken for a term."""
+    parts: list[Filter] = []
+    nested: dict[str, Json] = {}
+    for pointer, value in sent:
+        role, steps = roles.get(dotted(pointer), "term"), _steps(pointer)
+        if role == "expression":
+            parts.append(_joined(steps[-1], parse_filter(value)))
+        elif role == "term" and len(steps) == 1:
+            parts.append(plain_term(steps[0], value))
+        elif role == "term":
+            _place(nested, steps, value)
+    return all_of([*parts, _from_json(nested, "", 0)] if nested else parts)
 
 
-class Term(NamedTuple):
-    field: str
-    """Empty for a bare word."""
-    operator: str
-    value: Json
-
-    @property
-    def name(self) -> str:
-        return f"{self.field} {self.operator}".strip()
-
-
-class Group(NamedTuple):
-    joiner: Literal["and", "or", "not"]
-    parts: tuple[Term | Group, ...]
-
-
-def terms(part: Term | Group) -> Iterator[Term]:
-    if isinstance(part, Term):
-        yield part
-    else:
-        for child in part.parts:
-            yield from terms(child)
-
-
-def parse_filter(source: Json) -> Group:
+def parse_filter(source: Json) -> Filter:
+    """The filter inside one parameter."""
     if len(text(source)) > MAX_LENGTH:
         raise UnreadableFilter(f"a filter may be {MAX_LENGTH} characters long at most")
-    if isinstance(source, str) and source.lstrip()[:1] in ("{", "[") and (parsed := FUNCTIONS["parse"](source)):
+    if isinstance(source, str) and source.lstrip().startswith(("{", "[")):
+        parsed = FUNCTIONS["parse"](source)
+        if not isinstance(parsed, dict | list):
+            raise UnreadableFilter("the filter is not valid JSON")
         source = parsed
-    return Group("and", (_Parser(source).read() if isinstance(source, str) else _from_json(source, "", 0),))
+    return _from_json(source, "", 0)
 
 
-def plain_term(name: str, value: Json) -> Term:
-    """The term of an ordinary parameter, whose value may start with an operator, as in `gte.3` and `>3`."""
-    if isinstance(value, str) and (match := re.fullmatch(r"(n?eq|[gl]te?|i?like|in|is)[.:](.+)|([<>]=?)(.+)", value)):
-        rest = match[2] or match[4]
-        return Term(name, match[1] or match[3], rest.strip("()").split(",") if match[1] == "in" else rest)
-    return Term(name, "", value)
+def _joined(parameter: str, part: Filter) -> Filter:
+    """In `and=(a,b)` the parameter's name says what the commas mean."""
+    if parameter != "and" or not isinstance(part, Group):
+        return part
+    return all_of(_joined(parameter, child) for child in part.parts)
 
 
-def readings(term: Term) -> Iterator[tuple[tuple[str, ...], str]]:
-    """The conventional ways to take a term as the words of a field's name and a test, the likeliest first."""
-    if term.operator:
-        if test := conventional_test(term.operator):
-            yield words(term.field), test
-        return
-    parts = words(term.field)
-    if parts[:1] in (("filter",), ("filters",), ("where",)) and parts[1:]:
-        parts = parts[1:]
-    yield parts, "eq"
-    for size in (2, 1):
-        for field, spelling in ((parts[:-size], parts[-size:]), (parts[size:], parts[:size])):
-            if field and (test := conventional_test("".join(spelling))):
-                yield field, test
+def _steps(pointer: Pointer) -> list[str]:
+    """The names in `filter[author][name]` or `variables.where.name`, less those that only wrap a filter."""
+    steps = [name for step in pointer[1:] for name in re.findall(r"[^\[\]]+", str(step))] or [str(pointer[-1])]
+    while len(steps) > 1 and steps[0] in _WRAPPERS:
+        del steps[0]
+    check_depth(len(steps))
+    return steps
 
 
-def _from_json(source: Json, field: str, depth: int) -> Term | Group:
-    if depth > MAX_DEPTH:
-        raise UnreadableFilter("the filter is nested too deeply")
-    if isinstance(source, list) and not field:
-        joiner: Literal["and", "or"] = "or" if depth and all(isinstance(item, str) for item in source) else "and"
-        return Group(joiner, tuple(_from_json(item, "", depth + 1) for item in source))
-    if not isinstance(source, dict):
-        return Term(field, "", source) if field else _Parser(text(source)).read()
-    if "value" in source and (named := _first_of(source, "field", "column", "key", "property", "name")):
-        return Term(named, _first_of(source, "op", "operator", "comparator") or "=", source["value"])
-    parts: list[Term | Group] = []
-    for name, value in source.items():
-        if (word := name.strip("$_").lower()) in ("and", "or", "not") and isinstance(value, list | dict):
-            parts.append(Group(word, tuple(_from_json(item, field, depth + 1) for item in as_list(value))))
-        elif field and conventional_test(name):
-            parts.append(Term(field, name, value))
-        else:
-            parts.append(_from_json(value, f"{field}.{name}".lstrip("."), depth + 1))
-    return Group("and", tuple(parts))
+def _place(tree: dict[str, Json], steps: list[str], value: Json) -> None:
+    for step in steps[:-1]:
+        tree = tree.setdefault(step, {})
+        if not isinstance(tree, dict):
+            raise UnreadableFilter(f"{step} is given both a value and members")
+    tree[steps[-1]] = value
 
 
-def _first_of(source: Mapping[str, Json], *names: str) -> str:
+def _unnumbered(source: Json) -> Json:
+    """The list that `[0]` and `[1]` spell in a query string."""
+    numbered = isinstance(source, dict) and source and all(name.isdigit() for name in source)
+    return list(source.values()) if numbered else source
+
+
+def _from_json(source: Json, field: str, depth: int) -> Filter:
+    check_depth(depth)
+    source = _unnumbered(source)
+    if isinstance(source, dict):
+        return _from_record(source, depth) or all_of(
+            _from_member(name, _unnumbered(value), field, depth + 1) for name, value in source.items()
+        )
+    if field:
+        return plain_term(field, source)
+    if not isinstance(source, list):
+        return parse_text(text(source))
+    if len(source) == 3 and all(isinstance(item, str) for item in source[:2]) and conventional_test(source[1]):
+        return comparison(*source)
+    alternatives = depth > 0 and bool(source) and all(isinstance(item, str) for item in source)
+    return Group("or" if alternatives else "and", tuple(_from_json(item, "", depth + 1) for item in source))
+
+
+def _from_record(source: Mapping[str, Json], depth: int) -> Filter | None:
+    """A comparison spelt out in members, as `{"field": "n", "op": "gt", "value": 2}` is."""
+    if not (field := _first_text(source, _FIELD_MEMBERS)):
+        return None
+    if "value" in source:
+        return comparison(field, _first_text(source, _OPERATOR_MEMBERS) or "=", source["value"])
+    tests = [source[name] for name in _TEST_HOLDERS if isinstance(source.get(name), dict)]
+    return _from_json(tests[0], field, depth + 1) if tests else None
+
+
+def _from_member(name: str, value: Json, field: str, depth: int) -> Filter:
+    joiner = _JOINERS.get(name.strip("$_").lower())
+    if joiner and isinstance(value, list | dict):
+        items = [{n: v} for n, v in value.items()] if joiner == "or" and isinstance(value, dict) else as_list(value)
+        return Group(joiner, tuple(_from_json(item, field, depth) for item in items)) if items else all_of(())
+    if field and not isinstance(value, dict) and (conventional_test(name) or name.startswith(("$", "_"))):
+        return comparison(field, name, value)
+    if value is None and not field:
+        return all_of(())
+    return _from_json(value, f"{field}.{name}" if field else name or "?", depth)
+
+
+def _first_text(source: Mapping[str, Json], names: Iterable[str]) -> str:
     return next((source[name] for name in names if isinstance(source.get(name), str)), "")
-
-
-_QUOTED = r"""'(?:[^'\\]|\\.|'')*'|"(?:[^"\\]|\\.)*\""""
-_VALUE = rf"{_QUOTED}|\[[^\]]*\]|\([^()]*\)|[^\s()+,;&|]+"
-_FIELD = r"""[^\W\d][\w.]*(?:`[^`]*`|(?<=\.)"[^"]*")?"""
-_SYMBOL = r"=[a-z]{2,4}=|:-?~[\^$]?|:[<>]=?|:[-!](?!\d)|[?!=<>~^$*]?[=~]|<>|[<>]|:(?!//)"
-_SPOKEN = r"(?:not\s+)?(?:i?like|in|contains)|is(?:\s+not)?(?=\s+null)|eq|neq?|[gl][te]|[gl]te|startswith|endswith"
-_TERM = re.compile(rf"({_FIELD})(?:\s*({_SYMBOL})\s*|\s+({_SPOKEN})(?:\s+|(?=[(\[])))({_VALUE})", re.I)
-_WORD = re.compile(rf"{_QUOTED}|[^\s()+,;&|]+")
-_AND = re.compile(r"(?:and\b|&&?|[+;])", re.I)
-_OR = re.compile(r"(?:or\b|\|\|?|,)", re.I)
-_NOT = re.compile(r"not\b|[-!](?=[\w(\"])", re.I)
-_OPEN, _CLOSE, _SPACE = re.compile(r"\("), re.compile(r"\)"), re.compile(r"\s*")
-
-
-class _Parser:
-    def __init__(self, source: str) -> None:
-        self._source, self._at = source, 0
-
-    def read(self) -> Group:
-        group = self._alternatives(0)
-        if self._at < len(self._source):
-            raise UnreadableFilter(f"cannot read the filter from character {self._at + 1}")
-        return group
-
-    def _take(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
-        for part in (_SPACE, pattern):
-            if match := part.match(self._source, self._at):
-                self._at = match.end()
-        return match
-
-    def _alternatives(self, depth: int) -> Group:
-        options: list[list[Term | Group]] = [[]]
-        while True:
-            if self._take(_OR):
-                options.append([])
-            elif not self._take(_AND):
-                if (part := self._operand(depth)) is None:
-                    return Group(
-                        "or", tuple(Group("and", tuple(parts)) for parts in options if parts or not options[1:])
-                    )
-                options[-1].append(part)
-
-    def _operand(self, depth: int) -> Term | Group | None:
-        if depth > MAX_DEPTH:
-            raise UnreadableFilter("the filter is nested too deeply")
-        if self._take(_NOT):
-            if (part := self._operand(depth + 1)) is None:
-                raise UnreadableFilter("nothing follows a negation")
-            return Group("not", (part,))
-        if self._take(_OPEN):
-            group = self._alternatives(depth + 1)
-            if not self._take(_CLOSE):
-                raise UnreadableFilter("a bracket is not closed")
-            return group
-        if match := self._take(_TERM):
-            field, symbol, spoken, value = match.groups()
-            operator = symbol or " ".join(spoken.lower().split())
-            return Term(
-                re.sub('[`"]', "", field),
-                operator[1:-1] if operator[1:2].isalpha() and symbol else operator,
-                _value(value),
-            )
-        return Term("", "", _value(match[0])) if (match := self._take(_WORD)) else None
-
-
-def _value(spelt: str) -> Json:
-    if len(spelt) > 1 and spelt[0] + spelt[-1] in ("[]", "()"):
-        return [_value(item[0]) for item in _WORD.finditer(spelt[1:-1])]
-    if len(spelt) > 1 and spelt[0] == spelt[-1] and spelt[0] in "'\"":
-        return re.sub(r"\\(.)|'(')", lambda match: match[1] or match[2], spelt[1:-1])
-    return None if spelt.lower() == "null" else spelt

@@ -180,11 +180,12 @@ def _mentions(listing: Json, name: str) -> bool:
     return any(normal(name) in (normal(word), *map(normal, word.split("."))) or word == "*" for word in listed)
 
 
-def _query_string(query: Json, changes: Json, ordered: bool) -> Json:
+def _query_string(query: Json, changes: Json, ordered: bool, plain: str) -> Json:
+    """A query with some parameters changed, and its question mark if any are left."""
     if any(value is ABSENT for value in changes.values()):
         return ABSENT
     pairs = [(name, text(value)) for name, values in (query | changes).items() for value in as_list(values)]
-    return urlencode(sorted(pairs) if ordered else pairs)
+    return "?" * bool(pairs) + urlencode(sorted(pairs, key=lambda pair: pair[0]) if ordered else pairs, safe=plain)
 
 
 FUNCTIONS: dict[str, Callable[..., Any]] = {

@@ -25,14 +25,21 @@ def dotted(pointer: Pointer) -> str:
 
 
 def parameters(inputs: dict[str, Json], whole: Container[str]) -> Iterator[tuple[Pointer, Json]]:
-    """What the query and the body ask for. Objects are opened, unless `whole` holds their dotted pointer."""
+    """What a request asks for. Objects are opened, unless `whole` holds their dotted pointer.
+
+    Parts of the path, and the items of a list, count only where `whole` holds theirs.
+    """
 
     def leaves(pointer: Pointer, value: Json) -> Iterator[tuple[Pointer, Json]]:
         if isinstance(value, dict) and dotted(pointer) not in whole:
             for name, member in value.items():
                 yield from leaves((*pointer, name), member)
+        elif isinstance(value, list) and dotted((*pointer, 0)) in whole:
+            for place, item in enumerate(value):
+                yield from leaves((*pointer, place), item)
         elif not is_blank(value):
             yield pointer, value
 
+    yield from (part for part in leaves(("path",), inputs.get("path")) if dotted(part[0]) in whole)
     for place in ("query", "body"):
         yield from leaves((place,), inputs.get(place))

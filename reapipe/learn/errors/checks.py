@@ -8,7 +8,7 @@ from reapipe.jsontext import Json
 from reapipe.learn import conventions
 from reapipe.learn.calls import Call, Endpoint, name_of
 from reapipe.learn.offers import choices, referrers
-from reapipe.learn.reads.paging import PAGE
+from reapipe.learn.reads.pages import PAGE
 from reapipe.learn.rows.drafts import Binding, Kind
 from reapipe.learn.rows.steps import entry_key
 from reapipe.learn.workshop import Workshop

@@ -1,9 +1,10 @@
 """The lists that a site showed, and the fields by which they could have been filtered or sorted."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
-from reapipe.engine.scope import Scope
+from reapipe.engine.scope import Evaluate, Scope
 from reapipe.jsontext import Json
 from reapipe.learn.calls import Call
 from reapipe.learn.offers import members_of
@@ -11,9 +12,13 @@ from reapipe.learn.rows.drafts import HIDDEN, VARIANT, Kind
 from reapipe.learn.workshop import Workshop
 from reapipe.model.expressions import ROW, Column, Expr, Get
 from reapipe.model.fields import ENTRIES
-from reapipe.model.filters import Group
-from reapipe.model.values import Row, as_list, is_scalar
+from reapipe.model.terms import Group, all_of
+from reapipe.model.values import IDENTITY, Row, as_list, is_scalar, text
 from reapipe.model.words import normal
+
+_MOST_ITEM_MEMBERS = 8
+_MOST_RELATED_KEYS = 8
+_MOST_RELATED_COLUMNS = 6
 
 
 @dataclass(eq=False)
@@ -23,67 +28,107 @@ class Listing:
     shown: list[Row]
     pool: list[Row] = field(default_factory=list)
     """The rows that it could have shown."""
-    asked: Group = Group("and", ())
+    asked: Group = field(default_factory=lambda: all_of(()))
     whole: bool = True
     """Whether paging left nothing out."""
+
+    @cached_property
+    def unshown(self) -> list[Row]:
+        shown = set(identities(self.shown))
+        return [row for row in self.pool if row[IDENTITY] not in shown]
+
+    def shows(self, rows: Sequence[Row]) -> bool:
+        return identities(rows) == identities(self.shown)
+
+
+def identities(rows: Sequence[Row]) -> list[str]:
+    return [row[IDENTITY] for row in rows]
 
 
 class Fields:
     """A table's fields, and their values in any listing."""
 
     def __init__(self, workshop: Workshop, kind: Kind) -> None:
-        self.kind, self._compile = kind, workshop.compile
+        self.kind, self.workshop = kind, workshop
         self.exprs = dict(_fields(kind))
+        self._compiled: dict[str, Evaluate] = {}
         self._values: dict[tuple[str, int, int], Json] = {}
-        self._compiled = {name: workshop.compile(expr) for name, expr in self.exprs.items()}
 
-    def add(self, name: str, expr: Expr) -> None:
-        self.exprs[name], self._compiled[name] = expr, self._compile(expr)
+    @property
+    def vocabulary(self) -> dict[str, Expr]:
+        return self.workshop.fields[self.kind]
+
+    def name_for(self, expr: Expr, suggested: str) -> str:
+        """The name of the field that an expression reads. A new one is added under the suggested name."""
+        name = next((name for name, known in self.exprs.items() if known == expr), suggested)
+        self.exprs.setdefault(name, expr)
+        return name
 
     def value(self, name: str, scope: Scope, row: Row) -> Json:
         if name in row and name not in self.kind.computed:
             return row[name]
         if (place := (name, id(scope.state.tables), id(row))) not in self._values:
+            if name not in self._compiled:
+                self._compiled[name] = self.workshop.compile(self.exprs[name])
             self._values[place] = scope.within("row", row, self._compiled[name])
         return self._values[place]
+
+    def samples(self, name: str, listing: Listing, most: int = 40) -> list[Json]:
+        """Some of the plain values that a field holds."""
+        held = (self.value(name, listing.scope, row) for row in listing.pool[:most])
+        return [one for value in held for one in as_list(value) if one is not None and one != ""]
+
+    def is_own(self, name: str) -> bool:
+        """Whether a field is stored on the row itself."""
+        return (name in self.kind.columns or name.partition(".")[0] in self.kind.columns) and not any(
+            column in self.kind.links or column in self.kind.computed for column in (name, name.partition(".")[0])
+        )
 
 
 def vocabulary(kind: Kind) -> dict[str, Expr]:
     """The fields under the names that convention would look for."""
-    names: dict[str, Expr] = {}
     fields = dict(_fields(kind))
-    for name, expr in fields.items():
-        names.setdefault(normal(name), expr)
-    for name, expr in fields.items():
-        if name in kind.columns:
-            names.setdefault(normal(name.rpartition(".")[2]), expr)
-    for column in (column for column in kind.columns if column not in kind.links):
-        items = [item for value in kind.values(column) for item in as_list(value) if isinstance(item, dict)]
-        if items and (members_of(kind, column) or all("value" in item for item in items)):
+    names: dict[str, Expr] = {}
+    for name in (*fields, *(column for column in fields if column in kind.columns)):
+        short = name if normal(name) not in names else name.rpartition(".")[2]
+        names.setdefault(normal(short), fields[name])
+    for column in kind.columns:
+        if column not in kind.links and _holds_entries(kind, column):
             names[normal(column.rpartition(".")[2]) + ENTRIES] = Column(kind.name, column)
     return names
 
 
+def _holds_entries(kind: Kind, column: str) -> bool:
+    items = [item for value in kind.values(column) for item in as_list(value) if isinstance(item, dict)]
+    return bool(items) and (bool(members_of(kind, column)) or all("value" in item for item in items))
+
+
 def _fields(kind: Kind) -> Iterator[tuple[str, Expr]]:
     for column in kind.columns:
-        cell, link = Column(kind.name, column), kind.links.get(column)
-        values = [one for value in kind.values(column) for one in as_list(value)]
-        if VARIANT in column and column in kind.computed:
-            continue
-        if not any(isinstance(value, dict) for value in values):
-            if not link or link.target.stable:
-                yield column, cell
-        elif members := members_of(kind, column):
-            yield from ((f"{column}.{member}", Get(cell, (member,))) for member in members)
-        else:
-            members = list(dict.fromkeys(n for v in values if isinstance(v, dict) for n in v if is_scalar(v[n])))
-            yield from ((f"{column}.{member}", Get(cell, ("*", member))) for member in members[:8])
+        if VARIANT not in column or column not in kind.computed:
+            yield from _column_fields(kind, column)
     for column, link in kind.links.items():
-        target = link.target
-        varied = [
-            c
-            for c in target.stored
-            if c not in target.identifying and c not in target.links and len(set(map(str, target.values(c)))) > 1
-        ]
-        for member in [c for c in target.identifying if c not in target.computed or c in target.key][:8] + varied[:6]:
-            yield f"{column.lstrip(HIDDEN)}.{member}", Column(target.name, member, kind.follow(column, ROW))
+        for member in _telling_columns(link.target):
+            yield f"{column.lstrip(HIDDEN)}.{member}", Column(link.target.name, member, kind.follow(column, ROW))
+
+
+def _column_fields(kind: Kind, column: str) -> Iterator[tuple[str, Expr]]:
+    """A plain column, or the members of the objects that it holds."""
+    cell, link = Column(kind.name, column), kind.links.get(column)
+    objects = [one for value in kind.values(column) for one in as_list(value) if isinstance(one, dict)]
+    if not objects:
+        if not link or link.target.stable:
+            yield column, cell
+    elif members := members_of(kind, column):
+        yield from ((f"{column}.{member}", Get(cell, (member,))) for member in members)
+    else:
+        members = list(dict.fromkeys(name for item in objects for name in item if is_scalar(item[name])))
+        yield from ((f"{column}.{member}", Get(cell, ("*", member))) for member in members[:_MOST_ITEM_MEMBERS])
+
+
+def _telling_columns(kind: Kind) -> list[str]:
+    """The columns by which a filter on another table might pick out rows of this one."""
+    keys = [column for column in kind.identifying if column not in kind.computed or column in kind.key]
+    others = [column for column in kind.stored if column not in kind.identifying and column not in kind.links]
+    varied = [column for column in others if len(set(map(text, kind.values(column)))) > 1]
+    return keys[:_MOST_RELATED_KEYS] + varied[:_MOST_RELATED_COLUMNS]

@@ -1,47 +1,83 @@
-"""Put a list's filters, order and paging together, and lend each list what its siblings show."""
+"""Put a list's filters, order and paging together."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from reapipe.engine.queries import Pager
 from reapipe.engine.scope import Unanswerable
-from reapipe.jsontext import Json
 from reapipe.learn import conventions
-from reapipe.learn.calls import Call, name_of
-from reapipe.learn.reads.filtering import FilterLearner, Meaning
-from reapipe.learn.reads.listings import Fields, Listing
-from reapipe.learn.reads.ordering import learn_sorting
-from reapipe.learn.reads.paging import Controls, find_controls, mark_whole, pagings
-from reapipe.learn.rows.drafts import Site, belonging
+from reapipe.learn.calls import Call, Endpoint, name_of
+from reapipe.learn.reads.controls import (
+    Controls,
+    OrderControls,
+    Sent,
+    around_rows,
+    filter_role,
+    fixed_roles,
+    free_parameters,
+    inputs_in,
+    order_controls,
+    paging_controls,
+)
+from reapipe.learn.reads.filtering import Filters
+from reapipe.learn.reads.listings import Fields, Listing, identities
+from reapipe.learn.reads.paging import Pages
+from reapipe.learn.reads.sorting import learn_sorting
+from reapipe.learn.rows.drafts import Kind, Site, belonging
 from reapipe.learn.rows.relations import APPLICATION, member_column, owner, route_to
 from reapipe.learn.workshop import Workshop, spread
-from reapipe.model.expressions import Absent, Apply, Const, Expr, Input, Query, Rows, apply, walk
-from reapipe.model.fields import field_named
-from reapipe.model.filters import Group, Term, UnreadableFilter, parse_filter, plain_term, terms
+from reapipe.model.expressions import Expr, Paging, Query, Role, Rows, apply
+from reapipe.model.filters import read_filter
 from reapipe.model.inputs import dotted, parameters
-from reapipe.model.orders import read_direction, read_order
-from reapipe.model.values import IDENTITY, Pointer, as_list, text
-from reapipe.model.words import normal
+from reapipe.model.terms import Group, UnreadableFilter, all_of, terms
+from reapipe.model.values import Pointer, Row, as_list, frozen, number, text
 
-Role = Literal["term", "expression", "other"]
 _MOST_LISTINGS = 80
+_LEAST_RIGHT = 0.25
+"""The share of its listings that a query must get right, or else half of them but for their order."""
+
+
+class Verdict(NamedTuple):
+    """How a query does on its listings. The lesser is the better."""
+
+    wrong: int
+    totals_unsaid: int
+    """How many answers state its total nowhere."""
 
 
 @dataclass(eq=False)
 class Draft:
     """A query, with what is needed to judge it and to lend its parts."""
 
-    site: Site
+    endpoint: Endpoint
+    kind: Kind
     query: Query
-    listings: Sequence[Listing]
-    filters: FilterLearner
-    controls: Controls
+    site: Site | None = None
+    """Where the answer shows the rows, unless it only sums them up."""
+    listings: Sequence[Listing] = ()
+    filters: Filters | None = None
+    controls: Controls = field(default_factory=Controls)
     unexplained: list[str] = field(default_factory=list)
     """Parameters whose effect was not found."""
     wrong: list[Call] = field(default_factory=list)
+    sound: bool = True
+    """Whether it is right often enough to be served."""
+
+    def take(self, roles: Mapping[str, Role]) -> None:
+        """Accept further parameters. Those that it has keep their roles."""
+        own = self.query.parameters
+        self.query = replace(self.query, parameters={**own, **roles, **own})
+
+    def explains(self, pointer: Pointer) -> bool:
+        return dotted(pointer) in self.query.parameters and dotted(pointer) not in self.unexplained
+
+    @property
+    def later_pages(self) -> int:
+        """How many listings show paging at work."""
+        return sum(not listing.whole for listing in self.listings)
 
 
 def rows_of(workshop: Workshop, site: Site) -> Expr:
@@ -58,230 +94,147 @@ def rows_of(workshop: Workshop, site: Site) -> Expr:
 
 
 def learn_query(workshop: Workshop, site: Site, calls: Sequence[Call]) -> Draft:
-    kind, source, vocabulary = site.kind, rows_of(workshop, site), workshop.fields[site.kind]
-    listings = [_listing(workshop, site, call, source) for call in spread(calls, _MOST_LISTINGS)]
-    roles = _fixed_roles(site)
-    sent: dict[Pointer, list[tuple[Listing, Json]]] = defaultdict(list)
-    for listing in listings:
-        for pointer, value in parameters(listing.call.inputs, roles):
-            if roles.get(dotted(pointer)) != "other":
-                sent[pointer].append((listing, value))
-
-    def is_field(name: str) -> bool:
-        return normal(name) in vocabulary and normal(
-            name
-        ) not in conventions.LIMITS | conventions.PAGES | conventions.OFFSETS - {"from"}
-
-    by, direction = _order_controls(sent, vocabulary)
-    controls = find_controls(listings, {p: uses for p, uses in sent.items() if p not in (by, direction)}, is_field)
-    roles |= {dotted(pointer): "other" for pointer in (by, direction, *controls) if pointer}
-    for pointer, uses in sent.items():
-        roles.setdefault(
-            dotted(pointer), "expression" if _is_expression(pointer, [v for _, v in uses], vocabulary) else "term"
-        )
-    for listing in listings:
-        listing.asked = _asked(listing.call, roles)
-    mark_whole(listings, controls)
-
-    fields = Fields(workshop, kind)
-    filters = FilterLearner(workshop, fields, listings)
-    filters.learn()
-    rules = {name: rule for name, meaning in filters.meanings.items() if (rule := filters.rule(meaning))}
-    sorting, _ = learn_sorting(fields, vocabulary, listings, by, direction)
-    query = Query(kind.name, source, roles, rules, filters.default_filters(), sorting)
-    draft = Draft(site, query, listings, filters, controls)
-    _settle_idle_terms(draft, sent)
-    _choose_paging(workshop, draft, None)
+    """Try each reading of the paging parameters, for as long as the pages are not explained."""
+    learner = _QueryLearner(workshop, site, calls)
+    attempts: list[tuple[Verdict, Controls]] = []
+    for controls in learner.readings():
+        draft = learner.draft(controls)
+        attempts.append((choose_paging(workshop, draft), controls))
+        if not _is_in_doubt(draft, attempts[0][0]):
+            break
+    _, best = min(attempts, key=lambda attempt: attempt[0])
+    if best != draft.controls:
+        draft = learner.draft(best)
+        choose_paging(workshop, draft)
     return draft
 
 
-def lend(workshop: Workshop, drafts: Sequence[Draft]) -> None:
-    """Give each list the paging, sorting and filters that the capture shows only on others."""
-    for draft in drafts:
-        kin = sorted(
-            (other for other in drafts if other is not draft and _are_siblings(draft, other)),
-            key=lambda other: other.site.kind is not draft.site.kind,
-        )
-        for other in kin:
-            _borrow(workshop, draft, other)
+def _is_in_doubt(draft: Draft, verdict: Verdict) -> bool:
+    """Whether what was taken for a position might be a filter, as `after_id` and `start` can be."""
+    if (position := draft.controls.position) is None:
+        return False
+    placed = [listing.call for listing in draft.listings if position in listing.call.options]
+    miscounted = 0 < verdict.totals_unsaid <= len(placed)
+    return miscounted or sum(call in draft.wrong for call in placed) > len(placed) / 2
 
 
-def _are_siblings(one: Draft, other: Draft) -> bool:
-    ours, theirs = one.site.endpoint.tool, other.site.endpoint.tool
-    return ours.method == theirs.method and (
-        len(ours.segments) < 2
-        or len(theirs.segments) < 2
-        or ours.segments[0] == theirs.segments[0]
-        or one.site.pointer == other.site.pointer
-    )
+class _QueryLearner:
+    def __init__(self, workshop: Workshop, site: Site, calls: Sequence[Call]) -> None:
+        self._site, self._fields = site, Fields(workshop, site.kind)
+        self._source = rows_of(workshop, site)
+        self._listings = [_listing(workshop, site, call, self._source) for call in _telling(workshop, calls)]
+        self._fixed = fixed_roles(site.endpoint)
+        sent = free_parameters(self._listings, self._fixed)
+        self._order = order_controls(sent, self._fields.vocabulary)
+        self._sent = {pointer: found for pointer, found in sent.items() if pointer not in inputs_in(self._order)}
+
+    def readings(self) -> list[Controls]:
+        return list(paging_controls(self._listings, self._sent, self._fields.vocabulary))
+
+    def draft(self, controls: Controls) -> Draft:
+        """All of a query but its paging."""
+        kind, roles = self._site.kind, self._roles(controls)
+        for listing in self._listings:
+            listing.asked = _asked(listing.call, roles)
+        pages = Pages(kind, self._listings, controls)
+        for listing in self._listings:
+            listing.whole = pages.is_whole(listing)
+        filters = Filters(self._fields, self._listings)
+        sorting = learn_sorting(self._fields, self._listings, *self._order)
+        free = {pointer: found for pointer, found in self._sent.items() if roles[dotted(pointer)] == "term"}
+        unexplained = [dotted(pointer) for pointer in free if _term_names(pointer, free) & filters.unexplained]
+        roles |= {dotted(pointer): "other" for pointer in free if _is_idle(pointer, free, filters)}
+        query = Query(kind.name, self._source, roles, filters.rules, filters.defaults, sorting, fields=filters.aliases)
+        return Draft(self._site.endpoint, kind, query, self._site, self._listings, filters, controls, unexplained)
+
+    def _roles(self, controls: Controls) -> dict[str, Role]:
+        roles = self._fixed | dict.fromkeys(_control_names(controls, self._order), "other")
+        for pointer, sendings in self._sent.items():
+            roles.setdefault(dotted(pointer), filter_role(pointer, sendings, self._fields.vocabulary))
+        return roles
 
 
-def _borrow(workshop: Workshop, draft: Draft, other: Draft) -> None:
-    query, theirs = draft.query, other.query
-    new = {name: role for name, role in theirs.parameters.items() if name not in query.parameters}
-    controls = Controls(
-        *(
-            ours or (lent if lent and dotted(lent) in new else None)
-            for ours, lent in zip(draft.controls, other.controls, strict=True)
-        )
-    )
-    taken = {dotted(pointer) for pointer in controls if pointer}
-    sorting = query.sorting
-    for part in ("by", "direction"):
-        lent = getattr(theirs.sorting, part)
-        if isinstance(getattr(sorting, part), Absent) and isinstance(lent, Input) and dotted(lent.pointer) in new:
-            sorting = replace(sorting, **{part: lent}, style=theirs.sorting.style)
-            taken.add(dotted(lent.pointer))
-    if sorting.style.collation == "binary" and not any(
-        key.collation == "binary" for keys in sorting.named.values() for key in keys
-    ):
-        sorting = replace(sorting, style=theirs.sorting.style)
-    if other.site.kind is draft.site.kind:
-        sorting = replace(sorting, named=theirs.sorting.named | sorting.named)
-    rules = {name: rule for name, meaning in other.filters.meanings.items() if (rule := draft.filters.rule(meaning))}
-    taken |= {name for name, role in new.items() if role == "expression" or name.rpartition(".")[2] in rules}
-    roles = query.parameters | {name: role for name, role in new.items() if name in taken}
-    for name in sorted(roles.keys() - query.parameters.keys()):
-        workshop.assumed[draft.site.endpoint].append(f"{name} works as on {other.site.endpoint.tool.name}")
-    draft.query = replace(query, parameters=roles, rules=rules | query.rules, sorting=sorting)
-    if controls.position != draft.controls.position or controls.limit != draft.controls.limit:
-        draft.controls = controls
-        paging = theirs.paging if controls == other.controls and isinstance(theirs.paging.anchor, Absent) else None
-        if paging and len(_wrong(workshop, replace(draft.query, paging=paging), draft.listings)) <= len(draft.wrong):
-            draft.query = replace(draft.query, paging=paging)
-        else:
-            _choose_paging(workshop, draft, None)
-    elif (usual := _default_limit(theirs)) and not _default_limit(query):
-        _choose_paging(workshop, draft, usual)
+def _control_names(controls: Controls, order: OrderControls) -> list[str]:
+    return [dotted(pointer) for pointer in (*inputs_in(order), *controls) if pointer]
 
 
-def _default_limit(query: Query) -> int | None:
-    found = (
-        node.arguments[1] for node in walk(query.paging.limit) if isinstance(node, Apply) and node.function == "else"
-    )
-    return next((node.value for node in found if isinstance(node, Const) and node.value), None)
+def _telling(workshop: Workshop, calls: Sequence[Call]) -> list[Call]:
+    """The calls to learn from: no call twice in one state, and some of each that sends other parameters."""
+    distinct = {(frozen(call.inputs), id(workshop.timeline.after(call))): call for call in reversed(calls)}
+    forms: dict[frozenset[Pointer], list[Call]] = {}
+    for call in reversed(distinct.values()):
+        forms.setdefault(frozenset(call.options), []).append(call)
+    share = _MOST_LISTINGS if len(distinct) <= _MOST_LISTINGS else max(2, _MOST_LISTINGS // len(forms))
+    return sorted((call for alike in forms.values() for call in spread(alike, share)), key=lambda call: call.time)
 
 
 def _listing(workshop: Workshop, site: Site, call: Call, source: Expr) -> Listing:
     scope = workshop.scope(call)
-    rows = (scope.state.tables[site.kind.name].get(s.entity.identity) for s in call.sightings if s.site is site)
+    table = scope.state.tables[site.kind.name]
+    rows = (table.get(sighting.entity.identity) for sighting in call.sightings if sighting.site is site)
     return Listing(call, scope, [row for row in rows if row], as_list(workshop.compile(source)(scope)))
 
 
-def _fixed_roles(site: Site) -> dict[str, Role]:
-    """The parts of a request that are spoken for, and the objects that are read whole."""
-    endpoint = site.endpoint
-    shaping = [
-        node.pointer
-        for each in _with_children(site)
-        for node in walk((each.conditions, each.expansions))
-        if isinstance(node, Input)
-    ]
-    bound = [pointer for binding in endpoint.bindings for pointer in binding.pointers]
-    own = [("body", name) for name in endpoint.tool.envelope] + [
-        p for p in endpoint.pointers if p not in endpoint.arguments
-    ]
-    roles: dict[str, Role] = {dotted(pointer): "other" for pointer in (*shaping, *bound, *own) if pointer[0] != "path"}
-    for pointer in endpoint.arguments:
-        if any(isinstance(call.sent(pointer), dict) for call in endpoint.calls) and not any(
-            p[: len(pointer)] == pointer for p in bound
-        ):
-            if normal(name_of(pointer)) in conventions.FILTERS:
-                roles.setdefault(dotted(pointer), "expression")
-            elif conventions.has(name_of(pointer), conventions.ORDERS):
-                roles.setdefault(dotted(pointer), "term")
-    return roles
-
-
-def _with_children(site: Site) -> list[Site]:
-    return [site, *(inner for child in site.children.values() for inner in _with_children(child))]
-
-
-def _order_controls(
-    sent: dict[Pointer, list[tuple[Listing, Json]]], vocabulary: dict[str, Expr]
-) -> tuple[Pointer | None, Pointer | None]:
-    by = direction = None
-    for pointer, uses in sent.items():
-        name, values = name_of(pointer), [value for _, value in uses]
-        spoken = all(text(value).lower().startswith(("asc", "desc")) for value in values)
-        if all(read_direction(value) is not None for value in values) and (
-            spoken or conventions.has(name, conventions.DIRECTIONS)
-        ):
-            direction = pointer
-        elif (
-            conventions.has(name, conventions.ORDERS)
-            and not conventions.names_key(name)
-            and not any(text(v).isdigit() for v in values)
-        ):
-            by = pointer
-        elif (
-            by is None
-            and not conventions.has(name, conventions.SELECTIONS | conventions.SEARCHES)
-            and normal(name) not in vocabulary
-        ):
-            wishes = [wish for value in values for wish in read_order(value)]
-            by = pointer if wishes and all(normal(wish.name) in vocabulary for wish in wishes) else None
-    return by, direction
-
-
-def _is_expression(pointer: Pointer, values: Sequence[Json], vocabulary: dict[str, Expr]) -> bool:
+def _asked(call: Call, roles: Mapping[str, Role]) -> Group:
     try:
-        found = [term for value in values for term in terms(parse_filter(value))]
+        return read_filter(parameters(call.inputs, roles), roles)
     except UnreadableFilter:
+        return all_of(())
+
+
+def _term_names(pointer: Pointer, sent: Sent) -> set[str]:
+    """The terms that one plain parameter has spelt."""
+    try:
+        return {term.name for _, value in sent[pointer] for term in terms(read_filter([(pointer, value)], {}))}
+    except UnreadableFilter:
+        return set()
+
+
+def _is_idle(pointer: Pointer, sent: Sent, filters: Filters) -> bool:
+    """Whether a parameter can be ignored. One word that had no effect says nothing of other words."""
+    names, values = _term_names(pointer, sent), {text(value) for _, value in sent[pointer]}
+    if not names <= filters.meanings.keys() - filters.unexplained or any(map(filters.lifts, names)):
         return False
-    named = conventions.has(name_of(pointer), conventions.FILTERS | conventions.SEARCHES)
-    return any(term.field and (named or field_named(vocabulary, term.field)) for term in found)
+    shapes = conventions.has(name_of(pointer), conventions.SELECTIONS | conventions.PRESENTATIONS)
+    settled = shapes or len(values) > 1 or not all(map(conventions.is_word, values))
+    return settled and all(filters.meanings[name].is_idle for name in names)
 
 
-def _asked(call: Call, roles: dict[str, Role]) -> Group:
-    parts: list[Term | Group] = []
-    for pointer, value in parameters(call.inputs, roles):
-        if (role := roles[dotted(pointer)]) == "term":
-            parts.append(plain_term(str(pointer[-1]), value))
-        elif role == "expression":
-            try:
-                parts.append(parse_filter(value))
-            except UnreadableFilter:
-                continue
-    return Group("and", tuple(parts))
-
-
-def _settle_idle_terms(draft: Draft, sent: dict[Pointer, list[tuple[Listing, Json]]]) -> None:
-    """A parameter that filters nothing is ignored. One that filters in some unknown way is left to the recordings."""
-    roles = draft.query.parameters
-    lifters = {name.partition("=")[0] for default in draft.query.defaults for name in default.lifted_by}
-    for pointer in sent:
-        meaning = draft.filters.meanings.get(str(pointer[-1]), Meaning())
-        idle = not meaning.fields and all(choice.removeprefix("not ") == "all" for choice in meaning.special.values())
-        if roles[dotted(pointer)] == "term" and pointer[-1] in draft.filters.meanings:
-            shown = sum(len(listing.shown) for listing, _ in sent[pointer])
-            always = len(sent[pointer]) == len(draft.listings)
-            if meaning.errors > max(2, shown) and not always:
-                draft.unexplained.append(dotted(pointer))
-            if idle and pointer[-1] not in lifters:
-                roles[dotted(pointer)] = "other"
-
-
-def _choose_paging(workshop: Workshop, draft: Draft, usual_limit: int | None) -> None:
-    best = None
-    for paging in pagings(draft.site.kind, draft.listings, draft.controls, usual_limit):
-        query = replace(draft.query, paging=paging)
-        wrong = _wrong(workshop, query, draft.listings)
-        if best is None or len(wrong) < len(best[1]):
-            best = query, wrong
-        if not wrong or workshop.budget.spent:
+def choose_paging(
+    workshop: Workshop, draft: Draft, preferred: Sequence[Paging] = (), limit: int | None = None
+) -> Verdict:
+    """Give a draft the paging that explains most listings. `limit` is the default that its siblings have."""
+    matched = _matched(workshop, replace(draft.query, paging=Paging()), draft.listings)
+    best: tuple[Paging, dict[Listing, list[Row]], int] | None = None
+    for paging in (*preferred, *Pages(draft.kind, draft.listings, draft.controls).pagings(limit)):
+        cut = Pager(workshop.compile, paging)
+        pages = {listing: cut(listing.scope, rows)["rows"] for listing, rows in matched.items()}
+        workshop.budget.steps -= len(pages)
+        right = sum(listing.shows(rows) for listing, rows in pages.items())
+        if best is None or right > best[2]:
+            best = paging, pages, right
+        if right == len(pages) or workshop.budget.spent:
             break
-    assert best
-    draft.query, draft.wrong = best
+    assert best is not None, "there is always some way to page"
+    paging, pages, right = best
+    draft.query = replace(draft.query, paging=paging)
+    draft.wrong = [one.call for one in draft.listings if one not in pages or not one.shows(pages[one])]
+    members = sum(sorted(identities(rows)) == sorted(identities(one.shown)) for one, rows in pages.items())
+    draft.sound = right >= _LEAST_RIGHT * len(draft.listings) or members > len(draft.listings) / 2
+    return Verdict(len(draft.wrong), sum(not _states(one, len(rows)) for one, rows in matched.items()))
 
 
-def _wrong(workshop: Workshop, query: Query, listings: Sequence[Listing]) -> list[Call]:
-    run, wrong = workshop.compile(query), []
+def _matched(workshop: Workshop, query: Query, listings: Sequence[Listing]) -> dict[Listing, list[Row]]:
+    """The rows that a query finds for each listing that it can answer."""
+    run, matched = workshop.compile(query), {}
     for listing in listings:
         workshop.budget.steps -= len(listing.pool)
         try:
-            right = [row[IDENTITY] for row in run(listing.scope)["rows"]] == [row[IDENTITY] for row in listing.shown]
+            matched[listing] = run(listing.scope)["matched"]
         except Unanswerable:
-            right = False
-        wrong += [listing.call] * (not right)
-    return wrong
+            continue
+    return matched
+
+
+def _states(listing: Listing, total: int) -> bool:
+    return total in map(number, around_rows(listing.call).values())

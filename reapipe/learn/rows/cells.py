@@ -10,7 +10,7 @@ from reapipe.jsontext import Json
 from reapipe.learn import conventions
 from reapipe.learn.calls import Call
 from reapipe.learn.rows.drafts import VARIANT, Entity, Kind, Link, Sighting, Site
-from reapipe.learn.rows.selections import asked_for
+from reapipe.learn.rows.selections import Selections
 from reapipe.model.inputs import dotted
 from reapipe.model.values import ABSENT, Pointer, frozen, is_blank, is_scalar, pick, same, type_name
 
@@ -38,8 +38,9 @@ class Cutter:
         for site in sorted(
             sites, key=lambda s: (s.endpoint.deletes, not s.endpoint.reads, s.parent is not None, -len(s.sightings))
         ):
+            selections = Selections(site)
             for pointer in _members(site, (), opened):
-                self._cut_member(kind, site, pointer)
+                self._cut_member(kind, site, pointer, selections)
 
     def _opened(self, sites: Sequence[Site]) -> set[str]:
         """The nested objects whose members are columns: those of a fixed form, which no client wrote whole."""
@@ -66,19 +67,19 @@ class Cutter:
         is_body = name in ("attributes", "fields", "properties") and len(members) > 4
         return (regular or is_body) and (is_body or not any(frozen(value) in self._sent for value in objects[-40:]))
 
-    def _cut_member(self, kind: Kind, site: Site, pointer: Pointer) -> None:
+    def _cut_member(self, kind: Kind, site: Site, pointer: Pointer, selections: Selections) -> None:
         child = site.children.get(pointer) or site.children.get((*pointer, "*"))
         shown = {sighting: pick(sighting.value, pointer) for sighting in site.sightings}
-        if condition := asked_for(site, pointer, {s: value is not ABSENT for s, value in shown.items()}):
-            site.conditions[pointer] = condition
-            shown = {sighting: value for sighting, value in shown.items() if value is not ABSENT}
+        if condition := selections.asked_for(pointer, {s: value is not ABSENT for s, value in shown.items()}):
+            site.conditions[pointer] = condition.expr
+            shown = {sighting: value for sighting, value in shown.items() if condition.holds[sighting.call]}
         if child and child.listed and any(value and not isinstance(value, list) for value in shown.values()):
             self._cut_branch(kind, site, pointer, child, shown)
             child, shown = None, {s: None if isinstance(value, list) else value for s, value in shown.items()}
         if child:
             whole = {s: not is_scalar(v[0] if isinstance(v, list) else v) for s, v in shown.items() if not is_blank(v)}
-            if not all(whole.values()) and (condition := asked_for(site, pointer, whole)):
-                site.expansions[pointer] = condition
+            if not all(whole.values()) and (condition := selections.asked_for(pointer, whole)):
+                site.expansions[pointer] = condition.expr
             shown = _handles(child, shown)
         name = column_name(site, pointer)
         lists = any(isinstance(value, list) for value in shown.values())

@@ -15,6 +15,7 @@ UNITS: tuple[tuple[Unit, float], ...] = (
     (copies.constant, 0),
     (copies.copy, 0),
     (branches.optional, 0),
+    (links.gated, 0.5),
     (generated.clock, 0.3),
     (copies.respelling, 0.5),
     (copies.reclocked, 0.5),

@@ -1,0 +1,177 @@
+"""Propose meanings for a term, each at a cost that says how far it strays from what the term's name suggests."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple
+
+from reapipe.jsontext import Json
+from reapipe.learn import conventions
+from reapipe.learn.reads.meanings import Meaning, Sieve, Use
+from reapipe.learn.rows.drafts import HIDDEN
+from reapipe.model.clocks import read_clock
+from reapipe.model.comparisons import conventional_test
+from reapipe.model.fields import conventional_rule
+from reapipe.model.terms import Term
+from reapipe.model.values import as_list, number, text
+from reapipe.model.words import likeness, normal, stems
+
+NO_EFFECT = 3.0
+_A_FIELD = 2.5
+_A_SEARCH = 1.0
+_SEVERAL_FIELDS = 2.4
+_ANOTHER_TEST = 0.3
+_LATER = 0.02
+"""What each step down a list of likely alternatives costs."""
+_BY_CHANCE = 1.0
+"""For a field that the term does not name, when the term never ruled a row out."""
+
+_PEOPLE, _CHANGED, _CREATED, _NATURAL_KEY, _RELATED = 0.3, 0.15, 0.1, 0.05, -0.1
+"""What makes one field likelier than another, besides its name."""
+
+_TEXT_TESTS = ("eq", "contains", "ieq", "starts", "like", "contains_exactly", "word_starts", "ends", "ne", "named_in")
+_RANGE_TESTS = ("gte", "lte", "gt", "lt")
+_BOUNDS = {"start": "gte", "begin": "gte", "newer": "gt", "end": "lte", "older": "lt"}
+_SEARCH_STYLES = (
+    Meaning(test="contains"),
+    Meaning(test="contains", separator=" ", every=True),
+    Meaning(test="word_starts", separator=" ", every=True),
+    Meaning(test="contains_exactly"),
+    Meaning(test="word", separator=" ", every=True),
+    Meaning(test="contains", separator=" "),
+)
+_SEPARATORS = ",|;"
+
+
+class Candidate(NamedTuple):
+    meaning: Meaning
+    cost: float
+
+
+class Proposer:
+    def __init__(self, sieve: Sieve, term: Term, uses: Sequence[Use]) -> None:
+        self._sieve, self._fields, self._term, self._uses = sieve, sieve.fields, term, uses
+        self._values = [one for use in uses for one in as_list(use.value)]
+        self._usual = conventional_rule(self._fields.vocabulary, term)
+        self._expected = self._fields.name_for(self._usual.fields[0], term.field) if self._usual else None
+        self._searches = not term.field or (conventions.has(term.field, conventions.SEARCHES) and not self._usual)
+
+    def candidates(self) -> list[Candidate]:
+        """The cheapest first."""
+        found = [Candidate(Meaning(), NO_EFFECT), *self._searches_over_fields()]
+        found += (candidate for name in self._merits for candidate in self._tests_of(name))
+        return sorted(found, key=lambda candidate: candidate.cost)
+
+    @cached_property
+    def _merits(self) -> dict[str, float]:
+        links = self._fields.kind.links
+        return {name: self._merit(name) for name in self._fields.exprs if not name.startswith(HIDDEN) or name in links}
+
+    def _merit(self, name: str) -> float:
+        asked, (head, _, member) = self._term.field, name.lstrip(HIDDEN).rpartition(".")
+        people = conventions.has(asked, conventions.PEOPLE) and conventions.has(head or member, conventions.PEOPLE)
+        return (
+            max(likeness(asked, name), 0.9 * likeness(asked, head))
+            + (name == self._expected)
+            + _PEOPLE * people
+            + _CHANGED * (conventions.has(name, conventions.MODIFIED) and "since" in stems(asked))
+            + _CREATED * conventions.has(name, conventions.CREATED)
+            + _NATURAL_KEY * (normal(member) in (*conventions.NATURAL_KEYS, "id"))
+            + _RELATED * bool(head)
+        )
+
+    def _tests_of(self, name: str) -> Iterator[Candidate]:
+        merit = self._merits[name]
+        tested = any(use.failed for use in self._uses)
+        cost = _A_FIELD - merit + _A_SEARCH * self._searches
+        for place, test in enumerate(dict.fromkeys((self._suggested_test, *self._tests_for(name)))):
+            loose = not tested and merit < _PEOPLE and (test != "eq" and test != self._suggested_test)
+            price = cost + _ANOTHER_TEST * bool(place) + _LATER * place + _BY_CHANCE * loose
+            for later, (separator, every) in enumerate(self._ways_to_list):
+                yield Candidate(Meaning((name,), test, separator, every), price + _LATER * later)
+
+    @cached_property
+    def _suggested_test(self) -> str:
+        if self._usual:
+            return self._usual.test
+        spoken = [self._term.operator, *(word for word in stems(self._term.field) if word not in ("is", "in", "on"))]
+        tests = [conventional_test(word) or _BOUNDS.get(word) for word in spoken]
+        return next((test for test in tests if test and test != "during"), "eq")
+
+    def _tests_for(self, name: str) -> tuple[str, ...]:
+        """The tests that could hold between a field's values and the term's."""
+        held, wanted = _scale(self._fields.samples(name, self._uses[0].listing, 8)), self._wanted_scale
+        if held == wanted == "clock":
+            return (*_RANGE_TESTS, "until", "during", "eq", "ne")
+        if held == wanted == "number":
+            return ("eq", *_RANGE_TESTS, "ne", "contains")
+        if wanted == "number":
+            return ("eq", "starts", "contains")
+        return (*_TEXT_TESTS, *_RANGE_TESTS[: 2 * bool(self._suggested_test in _RANGE_TESTS)])
+
+    @cached_property
+    def _wanted_scale(self) -> str:
+        return _scale(self._values)
+
+    @cached_property
+    def _ways_to_list(self) -> list[tuple[str, bool]]:
+        """What may stand between several values, and whether a row must match them all."""
+        separators = [mark for mark in _SEPARATORS if any(mark in text(value) for value in self._values)]
+        repeated = any(len(as_list(use.value)) > 1 for use in self._uses)
+        ways = [(mark, every) for mark in separators for every in (False, True)]
+        return [*ways, ("", False), *[("", True)] * repeated]
+
+    def _searches_over_fields(self) -> Iterator[Candidate]:
+        for place, style in enumerate(_SEARCH_STYLES):
+            if names := self._searched(style):
+                cost = _A_SEARCH if self._searches else _SEVERAL_FIELDS - max(map(self._merits.__getitem__, names)) / 2
+                yield Candidate(replace(style, fields=names), cost + _LATER * place)
+
+    def _searched(self, style: Meaning) -> tuple[str, ...]:
+        """The text fields that never let a hidden row through, and are seen or likely to be searched."""
+        safe = [name for name in self._text_fields if not self._lets_hidden_through(replace(style, fields=(name,)))]
+        found = [name for name in safe if self._finds_a_row(replace(style, fields=(name,), every=False))]
+        own = [name for name in safe if self._fields.is_own(name) and (name in found or self._is_prose(name))]
+        if own and self._finds_every_row(replace(style, fields=tuple(own))):
+            return tuple(own)
+        return tuple(dict.fromkeys(own + found))
+
+    @cached_property
+    def _text_fields(self) -> dict[str, list[str]]:
+        """The fields that a search could look in, with some of their texts."""
+        named = self._searches or not self._usual
+        names = [name for name in self._merits if named or likeness(self._term.field, name)]
+        samples = {name: self._fields.samples(name, self._uses[0].listing) for name in names}
+        return {
+            name: texts
+            for name, texts in samples.items()
+            if name not in self._fields.kind.links and _scale(texts) == "text" and all(type(t) is str for t in texts)
+        }
+
+    def _is_prose(self, name: str) -> bool:
+        texts = self._text_fields[name]
+        wordy = sum(" " in value or "@" in value for value in texts) > len(texts) / 3
+        return (wordy and not texts[0].startswith(("{", "<"))) or normal(name) in conventions.LABELS
+
+    def _verdicts(self, meaning: Meaning, *, shown: bool) -> Iterator[bool]:
+        for use in self._uses:
+            passes = self._sieve.testing(meaning, use.value)
+            yield from (passes(use.listing, row) for row in (use.passed if shown else use.failed))
+
+    def _lets_hidden_through(self, meaning: Meaning) -> bool:
+        return any(self._verdicts(meaning, shown=False))
+
+    def _finds_a_row(self, meaning: Meaning) -> bool:
+        return any(self._verdicts(meaning, shown=True))
+
+    def _finds_every_row(self, meaning: Meaning) -> bool:
+        return all(self._verdicts(meaning, shown=True))
+
+
+def _scale(values: Sequence[Json]) -> str:
+    """What some values measure, and so what they can be compared with."""
+    if not values:
+        return "nothing"
+    if all(map(read_clock, values)):
+        return "clock"
+    return "number" if all(number(value) is not None for value in values) else "text"

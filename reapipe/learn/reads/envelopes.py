@@ -1,0 +1,81 @@
+"""Explain what stands around a list's rows: totals, page numbers, cursors and links."""
+
+from collections.abc import Iterator, Sequence
+
+from reapipe.jsontext import Json
+from reapipe.learn.calls import name_of
+from reapipe.learn.offers import aggregates, request_offers, row_offers
+from reapipe.learn.reads.groups import group_offers
+from reapipe.learn.reads.pages import FACTS, FOLLOWING, LIMIT, MATCHED, MORE, OWN_CURSOR, PAGE, ROWS, TOTAL
+from reapipe.learn.reads.queries import Draft
+from reapipe.learn.rows.drafts import Kind
+from reapipe.learn.search import search
+from reapipe.learn.search.copies import literal
+from reapipe.learn.search.goals import Example, Offer
+from reapipe.learn.workshop import Workshop
+from reapipe.model.expressions import Absent, Column, Const, Expr, If, Rows, apply, rewrite, walk
+from reapipe.model.values import Pointer, is_blank, number, same, text
+
+_A_FACT, _LATER_FACT = 0.2, 0.01
+_MATCHED_ROWS, _ALL_ROWS = 1.55, 1.6
+_EDGE_ROWS = (("last", apply("last", ROWS), 1.2), ("next", FOLLOWING, 1.25), ("first", apply("first", ROWS), 1.3))
+_SHORTEST_CURSOR = 4
+
+Precedents = dict[Pointer, list[Expr]]
+"""What explained each part of the other lists' envelopes."""
+
+
+def summary_offers(kind: Kind) -> Iterator[Offer]:
+    """What can be worked out from the rows that a query matched, or from the whole table."""
+    yield Offer(TOTAL, "total_count", _A_FACT)
+    yield from aggregates(kind, MATCHED, _MATCHED_ROWS)
+    yield from group_offers(kind, MATCHED, _MATCHED_ROWS)
+    yield from aggregates(kind, Rows(kind.name), _ALL_ROWS)
+
+
+def page_offers(draft: Draft) -> Iterator[Offer]:
+    """What an envelope or a header may say about a page."""
+    for place, (fact, names) in enumerate(FACTS):
+        yield from (Offer(fact, name, _A_FACT + _LATER_FACT * place, sent=True) for name in names.split())
+    yield Offer(apply("filled", LIMIT, draft.query.paging.limit), "limit", _A_FACT + _LATER_FACT, sent=True)
+    for edge, row, cost in _EDGE_ROWS:
+        offers = row_offers(draft.kind, row, cost, hops=0)
+        yield from (o._replace(name=f"{edge}_{o.name}") for o in offers if o.naming or draft.kind.is_clock(o.name))
+
+
+class Envelope:
+    """The parts of one list's answers that follow from the page alone."""
+
+    def __init__(self, workshop: Workshop, draft: Draft, examples: Sequence[Example], precedents: Precedents) -> None:
+        self._draft, self._precedents = draft, precedents
+        self._context = workshop.context(examples, [*request_offers(draft.endpoint), *page_offers(draft)])
+
+    def explain(self, pointer: Pointer, wanted: dict[int, Json]) -> Expr | None:
+        """None for a part that may depend on more than the page."""
+        for precedent in self._precedents.get(pointer, ()):
+            if self._gives(expr := self._ported(precedent), wanted):
+                return expr
+        fit = search(self._context, wanted, name_of(pointer), generates=True, splits=1)
+        if not fit.wrong and PAGE in walk(fit.expr):
+            self._precedents.setdefault(pointer, []).append(fit.expr)
+            return fit.expr
+        if self._is_cursor(wanted):
+            return If(MORE, OWN_CURSOR, literal(next(filter(is_blank, wanted.values()), None)))
+        may_count = isinstance(fit.expr, Const) and number(fit.expr.value) is not None
+        return fit.expr if not fit.wrong and isinstance(fit.expr, Const | Absent) and not may_count else None
+
+    def _ported(self, precedent: Expr) -> Expr:
+        """A cursor that holds a column of another table holds the same column of this one."""
+        table = self._draft.kind.name
+        return rewrite(precedent, lambda node: Column(table, node.name, node.of) if isinstance(node, Column) else node)
+
+    def _gives(self, expr: Expr, wanted: dict[int, Json]) -> bool:
+        values = self._context.evaluate(expr, wanted)
+        return all(same(values[index], value) for index, value in wanted.items())
+
+    def _is_cursor(self, wanted: dict[int, Json]) -> bool:
+        """Whether later calls sent these values back."""
+        if (position := self._draft.controls.position) is None:
+            return False
+        sent = {text(call.sent(position)) for call in self._draft.endpoint.calls}
+        return any(isinstance(v, str) and len(v) >= _SHORTEST_CURSOR and v in sent for v in wanted.values())

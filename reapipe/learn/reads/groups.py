@@ -1,0 +1,42 @@
+"""Offers that group rows by a column, as facets and statistics do."""
+
+from collections.abc import Iterator
+
+from reapipe.learn.rows.drafts import HIDDEN, Kind
+from reapipe.learn.search.goals import Offer
+from reapipe.model.expressions import ROW, Column, Each, Expr, Get, Object, Sorted, SortKey, Var, apply, where
+from reapipe.model.values import as_list, is_scalar
+
+_MOST_GROUPS, _MOST_SUMS = 30, 3
+_A_GROUPING, _LATER_ORDER = 0.5, 0.01
+_GROUP = Var("group")
+_BY_VALUE, _BY_COUNT = SortKey(Get(ROW, ("value",))), SortKey(Get(ROW, ("count",)), descending=True)
+_ORDERS = ((_BY_VALUE,), (_BY_COUNT, _BY_VALUE), (), (_BY_COUNT,))
+
+
+def group_offers(kind: Kind, rows: Expr, cost: float) -> Iterator[Offer]:
+    """For each column whose values repeat, a list of its values with their counts and sums, in each usual order."""
+    columns = [column for column in kind.stored if not column.startswith(HIDDEN) and column not in kind.identifying]
+    amounts = [column for column in columns if _is_amount(kind, column)][:_MOST_SUMS]
+    for column in (column for column in columns if _repeats(kind, column)):
+        groups = _groups(kind, rows, column, amounts)
+        for place, keys in enumerate(_ORDERS):
+            yield Offer(Sorted(groups, keys) if keys else groups, column, cost + _A_GROUPING + _LATER_ORDER * place)
+
+
+def _groups(kind: Kind, rows: Expr, column: str, amounts: list[str]) -> Expr:
+    members = where(rows, apply("eq", Column(kind.name, column), _GROUP))
+    sums = [(f"sum_{amount}", apply("sum", Column(kind.name, amount, members))) for amount in amounts]
+    group = Object((("value", _GROUP), ("count", apply("count", members)), *sums))
+    return Each(apply("distinct", apply("flatten", Column(kind.name, column, rows))), group, _GROUP.name)
+
+
+def _repeats(kind: Kind, column: str) -> bool:
+    values = [one for value in kind.values(column) for one in as_list(value)]
+    plain = all(is_scalar(value) or isinstance(value, bool) for value in values)
+    return plain and 1 < len(set(values)) <= min(_MOST_GROUPS, len(values) - 1) and not kind.is_clock(column)
+
+
+def _is_amount(kind: Kind, column: str) -> bool:
+    numeric = any(type(value) in (int, float) for value in kind.values(column))
+    return numeric and column not in kind.links and not kind.is_clock(column)

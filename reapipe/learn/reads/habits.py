@@ -1,0 +1,84 @@
+"""Filters that the capture never shows, but that follow from how the application names its parameters."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from msgspec.structs import replace
+
+from reapipe.learn.reads.controls import term_of
+from reapipe.learn.reads.queries import Draft
+from reapipe.learn.workshop import Workshop
+from reapipe.model.fields import conventional_rule
+from reapipe.model.values import is_blank, text
+
+_MOST_OFFERED = 24
+"""How many parameters a list takes on the strength of a habit alone."""
+_LONGEST_VALUE = 60
+_LEAST_FIELDS = 2
+"""On how many fields a way of naming parameters must show, to be a habit."""
+_TWINS = (("min", "max"), ("gte", "lte"), ("gt", "lt"), ("from", "to"), ("after", "before"), ("since", "until"))
+_FIELD = "\0"
+"""Stands for the field in a parameter's name."""
+
+
+def find_habits(workshop: Workshop, drafts: Sequence[Draft]) -> list[str]:
+    """The ways in which the application names a parameter after a field, as `query.min_` and a field does."""
+    fields: dict[str, set[tuple[str, str]]] = {}
+    for draft in drafts:
+        for pattern, column in _patterns(workshop, draft):
+            fields.setdefault(pattern, set()).add((draft.kind.name, column))
+    return [pattern for pattern, found in fields.items() if len(found) >= _LEAST_FIELDS or len(fields) > _LEAST_FIELDS]
+
+
+def _patterns(workshop: Workshop, draft: Draft) -> Iterator[tuple[str, str]]:
+    """Each recorded parameter that means what its name says, with the column in that name blanked out."""
+    for name in (name for name, role in draft.query.parameters.items() if role == "term"):
+        term = term_of(name)
+        usual = conventional_rule(workshop.fields[draft.kind], term)
+        learned = [rule for spelt, rule in draft.query.rules.items() if spelt.partition(" ")[0] == term.field]
+        columns = [
+            column for column in draft.kind.columns if re.search(_standing_alone(column), name.partition(".")[2])
+        ]
+        if usual and columns and any(rule.fields == usual.fields for rule in learned):
+            column = max(columns, key=len)
+            place, _, spelt = name.partition(".")
+            yield f"{place}.{re.sub(_standing_alone(column), _FIELD, spelt, count=1)}", column
+
+
+def _standing_alone(word: str) -> str:
+    return rf"(?<![A-Za-z]){re.escape(word)}(?![a-z])"
+
+
+def follow_habits(workshop: Workshop, draft: Draft, habits: Sequence[str]) -> None:
+    """Take the other bound of each range, and each habit on the fields that suit it."""
+    own = [name for name, role in draft.query.parameters.items() if role == "term"]
+    in_query = draft.endpoint.tool.method == "GET"
+    patterns = [pattern for pattern in habits if pattern.startswith("query.") == in_query]
+    names = [twin for name in own for twin in _twins(name)]
+    names += [
+        pattern.replace(_FIELD, c) for pattern in patterns for c in draft.kind.stored if _suits(draft, pattern, c)
+    ]
+    vocabulary = workshop.fields[draft.kind] | draft.query.fields
+    new = [name for name in dict.fromkeys(names) if name not in draft.query.parameters]
+    offered = [name for name in new if conventional_rule(vocabulary, term_of(name))][:_MOST_OFFERED]
+    draft.query = replace(draft.query, open=bool(patterns))
+    draft.take(dict.fromkeys(offered, "term"))
+    if offered:
+        workshop.assumed[draft.endpoint].append(f"these filter as their names say: {', '.join(offered)}")
+
+
+def _twins(name: str) -> Iterator[str]:
+    for pair in _TWINS:
+        for one, other in (pair, pair[::-1]):
+            if (twin := re.sub(_standing_alone(one), other, name)) != name:
+                yield twin
+
+
+def _suits(draft: Draft, pattern: str, column: str) -> bool:
+    """Whether a column is worth offering: a range needs numbers or clocks, and nobody filters by a long text."""
+    values = [value for value in draft.kind.values(column) if not is_blank(value)]
+    if not values or not column.isidentifier() or any(isinstance(value, dict) for value in values):
+        return False
+    if any(_twins(pattern)):
+        return column not in draft.kind.links and (draft.kind.is_clock(column) or type(values[0]) in (int, float))
+    return not draft.kind.is_clock(column) and all(len(text(value)) <= _LONGEST_VALUE for value in values)

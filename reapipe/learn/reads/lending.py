@@ -1,0 +1,118 @@
+"""Give each list the paging, sorting and filters that the capture shows only on its siblings, or only by habit."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from reapipe.learn.reads.controls import Controls, inputs_in, term_of
+from reapipe.learn.reads.habits import find_habits, follow_habits
+from reapipe.learn.reads.paging import default_limit
+from reapipe.learn.reads.queries import Draft, choose_paging
+from reapipe.learn.workshop import Workshop
+from reapipe.model.expressions import Absent, Column, Const, Input, Paging, Rule, Sorting, apply, substitute
+from reapipe.model.inputs import dotted
+
+
+def lend(workshop: Workshop, drafts: Sequence[Draft]) -> None:
+    habits = find_habits(workshop, drafts)
+    own = {draft: set(draft.query.parameters) for draft in drafts}
+    for draft in drafts:
+        siblings = [other for other in drafts if other is not draft and _are_siblings(draft, other)]
+        siblings.sort(key=lambda other: (other.kind is not draft.kind, -other.later_pages))
+        for other in siblings:
+            _borrow_sorting(draft, other)
+            _borrow_filters(draft, other)
+        _borrow_paging(workshop, draft, siblings)
+        if borrowed := sorted(draft.query.parameters.keys() - own[draft]):
+            workshop.assumed[draft.endpoint].append(f"these work as on other lists: {', '.join(borrowed)}")
+    for draft in drafts:
+        follow_habits(workshop, draft, habits)
+
+
+def _are_siblings(one: Draft, other: Draft) -> bool:
+    ours, theirs = one.endpoint.tool, other.endpoint.tool
+    same_api = min(len(ours.segments), len(theirs.segments)) < 2 or ours.segments[0] == theirs.segments[0]
+    same_envelope = one.site is not None and other.site is not None and one.site.pointer == other.site.pointer
+    return ours.method == theirs.method and (same_api or same_envelope)
+
+
+def _is_free(draft: Draft, part: object) -> bool:
+    """Whether a list has no use of its own for the parameters that another's expression reads."""
+    return all(p[0] != "path" and dotted(p) not in draft.query.parameters for p in inputs_in(part))
+
+
+def _borrow_sorting(draft: Draft, other: Draft) -> None:
+    ours, theirs = draft.query.sorting, other.query.sorting
+    if isinstance(ours.by, Absent) and _is_free(draft, theirs.by):
+        ours = replace(ours, by=theirs.by, style=replace(ours.style, descending=theirs.style.descending))
+    if isinstance(ours.direction, Absent) and _is_free(draft, theirs.direction):
+        ours = replace(ours, direction=theirs.direction)
+    if other.kind is draft.kind:
+        ours = replace(ours, named=theirs.named | ours.named)
+    draft.query = replace(draft.query, sorting=_in_style(ours, theirs))
+    draft.take({dotted(pointer): "other" for pointer in inputs_in((ours.by, ours.direction))})
+
+
+def _in_style(ours: Sorting, theirs: Sorting) -> Sorting:
+    """One application compares texts and places nulls in one way."""
+    style = ours.style
+    if style.collation == "binary":
+        style = replace(style, collation=theirs.style.collation)
+    if style.nulls == "low":
+        style = replace(style, nulls=theirs.style.nulls)
+    return replace(ours, style=style)
+
+
+def _borrow_filters(draft: Draft, other: Draft) -> None:
+    if draft.filters is None or other.filters is None:
+        return
+    sieve, rules = draft.filters.sieve, dict[str, Rule]()
+    for name, theirs in other.filters.meanings.items():
+        if name not in other.filters.unexplained and (ours := sieve.adopted(theirs)):
+            rules[name] = sieve.rule(ours)
+    fields = {name.partition(" ")[0] for name in rules}
+    roles = {
+        name: role
+        for name, role in other.query.parameters.items()
+        if not name.startswith("path.") and (role == "expression" or (role == "term" and term_of(name).field in fields))
+    }
+    aliases = other.query.fields if other.kind is draft.kind else {}
+    draft.query = replace(draft.query, rules=rules | draft.query.rules, fields=aliases | draft.query.fields)
+    draft.take(roles)
+
+
+def _borrow_paging(workshop: Workshop, draft: Draft, siblings: Sequence[Draft]) -> None:
+    """The sibling that shows most of paging comes first, and its way stands unless this list's own pages refute it."""
+    limit = next(filter(None, (default_limit(other.query.paging) for other in (draft, *siblings))), None)
+    fitting = [other for other in siblings if _extends(other.controls, draft)]
+    lender = max(fitting, key=lambda other: (sum(map(bool, other.controls)), other.later_pages), default=None)
+    if lender and (lender.controls != draft.controls or lender.later_pages > draft.later_pages):
+        draft.controls = lender.controls
+        draft.take({dotted(pointer): "other" for pointer in lender.controls if pointer})
+        choose_paging(workshop, draft, _ported(lender, draft, limit), limit)
+    elif limit != default_limit(draft.query.paging):
+        choose_paging(workshop, draft, (), limit)
+
+
+def _extends(theirs: Controls, draft: Draft) -> bool:
+    """Whether another list's controls are this one's, and perhaps more."""
+    return any(theirs) and all(
+        pointer == ours or (ours is None and pointer is not None and _is_free(draft, Input(pointer)))
+        for ours, pointer in zip(draft.controls, theirs, strict=True)
+    )
+
+
+def _ported(lender: Draft, draft: Draft, limit: int | None) -> list[Paging]:
+    """A sibling's paging over this list's table, with this list's default limit."""
+    paging = lender.query.paging
+    if isinstance(paging.anchor, Column):
+        name = paging.anchor.name if paging.anchor.name in draft.kind.columns else draft.kind.key[-1]
+        paging = replace(paging, anchor=Column(draft.kind.name, name))
+    if (theirs := default_limit(paging)) != limit:
+        size = (
+            substitute(paging.limit, Const(theirs), Const(limit))
+            if theirs
+            else apply("else", paging.limit, Const(limit))
+        )
+        return [replace(paging, limit=size), paging]
+    return [paging]

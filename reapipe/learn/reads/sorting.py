@@ -1,0 +1,150 @@
+"""Learn the order of a list: by default, and for each way that a request asks for one."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from reapipe.learn.reads.listings import Fields, Listing
+from reapipe.learn.reads.ordering import NAMED, Found, Merit, Pair, best_key, learn_order, pairs_of, upsets, usual_merit
+from reapipe.model.expressions import Absent, Column, Expr, Sorting, SortKey
+from reapipe.model.fields import field_named
+from reapipe.model.orders import facing, read_wishes
+from reapipe.model.values import POSITION
+from reapipe.model.words import likeness
+
+_OUTLIERS = 0.1
+_MOST_TIE_KEYS = 2
+_THE_FIELD_NAMED, _WRONG_WAY, _DESCENDING = NAMED + 1, -9, -0.01
+
+
+class _Asked(NamedTuple):
+    """A listing, and which way it asked its one key to go."""
+
+    listing: Listing
+    descending: bool | None
+
+
+class _Named(NamedTuple):
+    """The key behind one sort name."""
+
+    found: Found
+    pairs: list[Pair]
+    """All the evidence, turned to face the way of the key."""
+    tied: list[tuple[Pair, bool]]
+    """The neighbours that it cannot tell apart, as shown, and whether their list was descending."""
+    shows_plain_way: bool
+
+
+def learn_sorting(fields: Fields, listings: Sequence[Listing], by: Expr, direction: Expr) -> Sorting:
+    groups = _by_name(fields, listings, by, direction)
+    default = _default_order(fields, groups.pop("", []))
+    learned = {name: _learn_name(fields, name, group) for name, group in groups.items()}
+    known = [named for named in learned.values() if named]
+    style = _style(known, default)
+    keys = {name: (_styled(fields, named, style),) if named else () for name, named in learned.items()}
+    ties, follow = _ties(fields, [pair for named in known for pair in named.tied], default)
+    return Sorting(default, by, direction, keys, style, ties, follow)
+
+
+def _by_name(fields: Fields, listings: Sequence[Listing], by: Expr, direction: Expr) -> dict[str, list[_Asked]]:
+    """The listings that asked for each single key. Those that asked for none are under the empty name."""
+    order, way = fields.workshop.compile(by), fields.workshop.compile(direction)
+    groups: dict[str, list[_Asked]] = defaultdict(list)
+    for listing in listings:
+        match read_wishes(order(listing.scope), way(listing.scope)):
+            case []:
+                groups[""].append(_Asked(listing, None))
+            case [(name, descending)]:
+                groups[name].append(_Asked(listing, descending))
+    return groups
+
+
+def _default_order(fields: Fields, group: Sequence[_Asked]) -> tuple[SortKey, ...]:
+    """A search may rank what it finds, so filtered lists count only as long as they agree with the rest."""
+    plain = [listing for listing, descending in group if descending is None]
+    if not (pairs := pairs_of(plain)):
+        return learn_order(fields, _facing(group, descending=False)).keys
+    order = learn_order(fields, pairs)
+    unfiltered = pairs_of(listing for listing in plain if not listing.asked.parts) if order.unexplained else []
+    if unfiltered and not (alone := learn_order(fields, unfiltered)).unexplained:
+        return alone.keys
+    return order.keys
+
+
+def _facing(group: Sequence[_Asked], descending: bool | None) -> list[Pair]:
+    """Neighbours as they would stand had every request asked for this direction."""
+    along = pairs_of(listing for listing, asked in group if asked in (None, descending))
+    against = pairs_of(listing for listing, asked in group if asked not in (None, descending))
+    return along + [pair.swapped for pair in against]
+
+
+def _learn_name(fields: Fields, name: str, group: Sequence[_Asked]) -> _Named | None:
+    undirected = [listing for listing, descending in group if descending is None]
+    plain = best_key(fields, pairs_of(undirected), _merit_for(fields, name), _OUTLIERS) if undirected else None
+    descending = plain.key.descending if plain else False
+    pairs = _facing(group, descending)
+    found = best_key(fields, pairs, _merit_for(fields, name, descending), _OUTLIERS)
+    if found is None:
+        return None
+    tied = [
+        (pair, descending if asked is None else asked)
+        for listing, asked in group
+        for pair in pairs_of([listing])
+        if fields.value(found.field, pair.scope, pair.first) == fields.value(found.field, pair.scope, pair.second)
+    ]
+    return _Named(found, pairs, tied, bool(undirected) and field_named(fields.vocabulary, name) is not None)
+
+
+def _merit_for(fields: Fields, wish: str, way: bool | None = None) -> Merit:
+    expr = field_named(fields.vocabulary, wish)
+    expected = fields.name_for(expr, wish) if expr else None
+
+    def merit(name: str, descending: bool) -> float:
+        return (
+            _THE_FIELD_NAMED * (name == expected)
+            + likeness(wish, name)
+            + usual_merit(name, descending) / 2
+            + _WRONG_WAY * (way not in (None, descending))
+            + _DESCENDING * descending
+        )
+
+    return merit
+
+
+def _style(known: Sequence[_Named], default: Sequence[SortKey]) -> SortKey:
+    """How the application compares texts and places nulls, wherever that shows, and which way it sorts unasked."""
+    keys = [*(named.found.key for named in known), *default]
+    plain_ways = [named.found.key.descending for named in known if named.shows_plain_way]
+    style = SortKey(Absent(), descending=bool(plain_ways) and all(plain_ways))
+    for key in reversed(keys):
+        if key.collation not in ("binary", "numeric"):
+            style = replace(style, collation=key.collation)
+        if key.nulls != "low":
+            style = replace(style, nulls=key.nulls)
+    return style
+
+
+def _styled(fields: Fields, named: _Named, style: SortKey) -> SortKey:
+    """A key in the application's style, where its own lists allow."""
+    key = named.found.key
+    collated = replace(key, collation=style.collation) if key.collation == "binary" else key
+    options = (replace(collated, nulls=style.nulls), collated, replace(key, nulls=style.nulls), key)
+    return min(options, key=lambda option: upsets(fields, named.found._replace(key=option), named.pairs))
+
+
+def _ties(
+    fields: Fields, tied: Sequence[tuple[Pair, bool]], default: tuple[SortKey, ...]
+) -> tuple[tuple[SortKey, ...], bool]:
+    """The keys that settle ties, and whether they turn round with the direction."""
+    steady = learn_order(fields, [pair for pair, _ in tied], _MOST_TIE_KEYS)
+    following = learn_order(fields, [pair.swapped if down else pair for pair, down in tied], _MOST_TIE_KEYS)
+    insertion = SortKey(Column(fields.kind.name, POSITION))
+
+    def oddity(keys: tuple[SortKey, ...]) -> int:
+        return sum(key not in default and facing([key], False) != (insertion,) for key in keys)
+
+    if (following.unexplained, oddity(following.keys)) < (steady.unexplained, oddity(steady.keys)):
+        return following.keys, True
+    return steady.keys, False
