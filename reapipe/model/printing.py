@@ -99,7 +99,7 @@ def _atom(node: e.Expr) -> str:
         case e.Each(of, e.If(condition, e.Var(kept), e.Absent()), name) if kept == name:
             return f"[{name} in {_operand(of, _OR)} if {spell(condition)}]"
         case e.Each(of, value, name):
-            return f"[{spell(value)} for {name} in {_operand(of, _OR)}]"
+            return f"[{spell(_unless_blank(value))} for {name} in {_operand(of, _OR)}]"
         case e.Sorted(of, keys):
             return f"sorted({spell(of)} by {spell_order(keys)})"
         case e.Object(members, rest):

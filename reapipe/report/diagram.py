@@ -77,10 +77,11 @@ class Diagram:
         for (depth, _), lane in self._lanes.items():
             layers[depth].append(lane)
         heights = [sum(part.height + _DOWN for part in layer) for layer in layers]
+        step = WIDTH + _ACROSS * (1 if len(layers) > 3 else 2.5)
         for depth, layer in enumerate(layers):
             y = _MARGIN + (max(heights) - heights[depth]) / 2
             for _, part in sorted(((self._pull(part, depth), part) for part in layer), key=lambda pair: pair[0]):
-                part.x, part.y = _MARGIN + depth * (WIDTH + _ACROSS), y
+                part.x, part.y = _MARGIN + depth * step, y
                 y += part.height + _DOWN
         return _MARGIN + max(heights, default=0)
 

@@ -93,7 +93,7 @@ def _effect(effect: Effect) -> Iterator[Line]:
 def _assignments(values: Iterable[tuple[str, e.Expr]]) -> Iterator[Line]:
     """What is conventional is gathered: members that are stored as sent, and constants."""
     taken: dict[str, list[str]] = {}
-    constants, others = [], []
+    constants, others = [], list[Line]()
     for column, value in values:
         if found := _as_sent(column, value):
             taken.setdefault(found[0], []).append(found[1])

@@ -151,6 +151,16 @@ def test_the_recorded_state_loads_as_itself(episode):
     assert episode.state is episode.environment.initial
 
 
+def test_editing_a_document_reaches_no_state(episode):
+    episode.dump()["rea_state"]["documents"][0]["value"]["pinned"].clear()
+    document = episode.dump()
+    assert document["rea_state"]["documents"][0]["value"]["pinned"] == [1, 2]
+    pages = document["rea_state"]["entities"][3]["fields"]["pages"] = [1]
+    episode.load(document)
+    pages.append(2)
+    assert get(episode, "/shelves/hall/books/Emma")["pages"] == [1]
+
+
 def test_the_smallest_document_empties_the_tables(episode):
     episode.load({"rea_state": {"version": 1, "entities": []}})
     state = state_of(episode)

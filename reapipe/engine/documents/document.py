@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from msgspec import to_builtins
+
 from reapipe.engine.compiler import Compiler
 from reapipe.engine.documents.checks import InvalidState, expect, listed
 from reapipe.engine.documents.layouts import Layout
@@ -50,7 +52,7 @@ class Documents:
         }
 
     def dump(self, state: State) -> Json:
-        """The document shares structure with the state: copy it before changing it."""
+        """The document shares nothing with the state, so the caller may edit it."""
         entities, documents = [], []
         for table, row, entity in Writer(self._compile, self._layouts, state).entities():
             recorded = self._recorded.get((table.name, entity["id"]), _UNRECORDED)
@@ -62,7 +64,7 @@ class Documents:
                 entry = {"tool": table.name, "path": table.route, "value": entity["fields"]}
                 documents.append(entry | {name: value for name, value in more.items() if value is not None})
         counters = {"counters": {"writes": state.writes, "sequences": dict(state.sequences)}} if state.writes else {}
-        return {"rea_state": self._head | {"entities": entities, "documents": documents} | counters}
+        return to_builtins({"rea_state": self._head | {"entities": entities, "documents": documents} | counters})
 
     def fields(self, state: State, tables: Iterable[str]) -> dict[str, dict[str, Json]]:
         """The fields that `dump` gives each row of some tables, by table and id."""
@@ -128,7 +130,7 @@ class Documents:
     def _unlinked(self, table: Table) -> Json:
         """A document that was left out is as recorded, but refers to nothing, since the rows may be others."""
         entity = self._recorded.get((table.name, ""), _UNRECORDED).entity
-        links = {
+        links: dict[str, Json] = {
             name: [] if link.many else link.blank for name, link in table.references.items() if name in table.stored
         }
         return entity | {"id": "", "fields": (entity["fields"] or {}) | links}

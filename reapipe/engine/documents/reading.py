@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from msgspec import to_builtins
+
 from reapipe.engine.compiler import Compiler
 from reapipe.engine.documents.checks import MAX_DEPTH, InvalidState, depth, listed
 from reapipe.engine.documents.layouts import Layout
@@ -42,7 +44,7 @@ class Reader:
         for pointer, name in listed(entity, at, "absent"):
             if name not in layout.columns:
                 raise InvalidState(pointer, f"is no stored column of {table.name}")
-        row = added.row
+        row, fields = added.row, to_builtins(fields)  # A copy, since the caller may go on editing.
         for name in layout.columns:
             wanted = name in fields or name not in entity.get("absent", ())
             if wanted and (value := layout.cell(fields, name)) is not ABSENT:

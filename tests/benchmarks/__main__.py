@@ -1,0 +1,50 @@
+"""`python -m tests.benchmarks [NAME]...` prints the table of docs/speed.md, and fails if a bar is missed."""
+
+import os
+import platform
+import sys
+
+import click
+
+from tests.benchmarks import builds, engine, episodes, servers
+from tests.benchmarks.figures import Figure
+from tests.benchmarks.workbench import new_folder
+
+BENCHMARKS = {
+    "build": builds.build,
+    "rebuild": builds.rebuild,
+    "growth": builds.growth,
+    "large": builds.large,
+    "mcp": servers.mcp,
+    "http": servers.http,
+    "start": servers.start,
+    "read": engine.read,
+    "rows": engine.rows,
+    "episodes": episodes.measure,
+}
+
+
+@click.command()
+@click.argument("names", nargs=-1, type=click.Choice(list(BENCHMARKS)))
+def main(names):
+    """Run these benchmarks, or all of them."""
+    os.environ.pop("REAPIPE_CACHE", None)
+    os.environ["XDG_CACHE_HOME"] = str(new_folder())
+    machine = f"{os.cpu_count()} cores ({platform.machine()}), {platform.system()}, Python {platform.python_version()}"
+    click.echo(f"{machine}; load average {os.getloadavg()[0]:.1f} at the start.\n")
+    _row("Benchmark", "What", "reapipe", "Against", "Ratio", "Bar")
+    _row(*["---"] * 6)
+    missed = 0
+    for name in names or BENCHMARKS:
+        for figure in map(Figure.of, BENCHMARKS[name]()):
+            _row(f"`{name}`", *figure.cells())
+            missed += not figure.passed
+    sys.exit(bool(missed))
+
+
+def _row(*cells):
+    click.echo(f"| {' | '.join(cells)} |")
+
+
+if __name__ == "__main__":
+    main()
