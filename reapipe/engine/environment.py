@@ -88,12 +88,9 @@ class Environment:
         name = match.tool.name
         if self.model is None:
             return self.recordings.replay(match, request), state
-        if name in self._withheld:
-            entry = self.coverage[name]
-            return _refusal(name, "withheld", f"This write is not served ({entry.reason}). {entry.hint}"), state
-        if name not in self.operations:
-            return self._recorded(match, request, self.coverage[name].reason or "no-view"), state
         try:
+            if name in self._withheld or name not in self.operations or self.coverage[name].source == "recorded":
+                return self._error(state, request, match) or self._unmodelled(match, request), state
             return self._from_state(state, request, match)
         except Unanswerable as error:
             return _refusal(name, error.reason, error.message), state
@@ -104,8 +101,7 @@ class Environment:
 
     def _from_state(self, state: State, request: Request, match: Match) -> tuple[Answer, State]:
         name, inputs = match.tool.name, inputs_of(request, match)
-        if (compiled := self._compiled.get(name)) is None:
-            compiled = self._compiled[name] = CompiledOperation(self.compiler, self.operations[name])
+        compiled = self._compiled.get(name) or self._compile(name)
         operation = compiled.operation
         if operation.verbatim and state is self.initial:
             recorded = self.recordings.find(match, request, same_path=True)
@@ -114,7 +110,7 @@ class Environment:
         if operation.unexplained:
             for pointer, _ in parameters(inputs, operation.unexplained):
                 if dotted(pointer) in operation.unexplained:
-                    return self._recorded(match, request, "query-varies"), state
+                    return self._error(state, request, match) or self._recorded(match, request, "query-varies"), state
 
         scope = self.scope(state, inputs)
         case, response = compiled.run(scope)
@@ -126,6 +122,25 @@ class Environment:
         exact = record is not None and self.recordings.by_ordinal[record].request == request
         guessed = tuple(sorted(scope.guessed)) if scope.guessed else ()
         return Answer(response, "state", name, self.coverage[name].kind, None, record, exact, guessed), state
+
+    def _compile(self, name: str) -> CompiledOperation:
+        return self._compiled.setdefault(name, CompiledOperation(self.compiler, self.operations[name]))
+
+    def _error(self, state: State, request: Request, match: Match) -> Answer | None:
+        """The application's own refusal, which the state may know of even where it cannot give a success."""
+        if (name := match.tool.name) not in self.operations:
+            return None
+        compiled = self._compiled.get(name) or self._compile(name)
+        if not (found := compiled.refuse(self.scope(state, inputs_of(request, match)))):
+            return None
+        case, response = found
+        return Answer(response, "state", name, self.coverage[name].kind, record=next(iter(case.records), None))
+
+    def _unmodelled(self, match: Match, request: Request) -> Answer:
+        entry = self.coverage[match.tool.name]
+        if entry.tool in self._withheld:
+            return _refusal(entry.tool, "withheld", f"This write is not served ({entry.reason}). {entry.hint}")
+        return self._recorded(match, request, entry.reason or "no-view")
 
     def _recorded(self, match: Match, request: Request, reason: str) -> Answer:
         if answer := self.recordings.find(match, request, same_path=True):

@@ -1,5 +1,7 @@
 """Run one operation: bind its variables, pick its case, carry out the effects and render the view."""
 
+from contextlib import suppress
+
 from reapipe.engine.compiler import Compiler
 from reapipe.engine.effects import compile_effects
 from reapipe.engine.scope import Scope, Unanswerable
@@ -16,12 +18,28 @@ class CompiledOperation:
 
     def run(self, scope: Scope) -> tuple[Case, Response]:
         """Answer a call, and leave the state that follows it in `scope`."""
-        for name, evaluate in self._bindings:
-            scope.variables[name] = evaluate(scope)
+        try:
+            for name, evaluate in self._bindings:
+                scope.variables[name] = evaluate(scope)
+        except Unanswerable:
+            if error := self._error(scope):
+                return error
+            raise
         for holds, compiled in self._cases:
             if holds(scope):
                 return compiled.case, compiled.run(scope)
         raise Unanswerable("no-such-row", "No row fits this call, and the capture does not show what happens then.")
+
+    def refuse(self, scope: Scope) -> tuple[Case, Response] | None:
+        """The application's own error for a call, if the model knows of one."""
+        with suppress(Unanswerable):
+            for name, evaluate in self._bindings:
+                scope.variables[name] = evaluate(scope)
+        return self._error(scope)
+
+    def _error(self, scope: Scope) -> tuple[Case, Response] | None:
+        failing = (compiled for holds, compiled in self._cases if compiled.case.fails and holds(scope))
+        return next(((compiled.case, compiled.run(scope)) for compiled in failing), None)
 
 
 class _CompiledCase:

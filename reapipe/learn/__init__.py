@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 
 from reapipe.learn.computed import learn_computed
+from reapipe.learn.conflicts import find_conflicts
 from reapipe.learn.operations import learn_operations
 from reapipe.learn.reads.listings import vocabulary
 from reapipe.learn.review import Review
@@ -31,7 +32,8 @@ def learn(
     learn_computed(workshop)
     workshop.fields = {kind: vocabulary(kind) for kind in workshop.kinds}
     workshop.refresh()
-    reviews = [Review(workshop, outline) for outline in learn_operations(workshop)]
+    by_ordinal = {record.ordinal: record for record in records}
+    reviews = [Review(workshop, outline, by_ordinal) for outline in learn_operations(workshop)]
     ends = (record.started + record.seconds for record in records if record.started is not None)
     return Model(
         coverage=tuple(review.coverage for review in reviews),
@@ -39,6 +41,7 @@ def learn(
         shapes=workshop.shapes,
         operations=tuple(operation for review in reviews if (operation := review.operation)),
         clock=math.ceil(max(ends, default=_UNDATED)),
-        replayed=len(calls) - sum(len(review.differing) for review in reviews),
+        replayed=sum(review.replayed for review in reviews),
         calls=len(calls),
+        conflicts=find_conflicts(workshop.timeline),
     )

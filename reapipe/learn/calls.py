@@ -15,6 +15,7 @@ from reapipe.model.inputs import inputs_of
 from reapipe.model.routing import Match, graphql_tokens, path_values
 from reapipe.model.tools import Tool
 from reapipe.model.values import ABSENT, Pointer, is_blank, is_scalar, pick, text
+from reapipe.model.words import normal
 
 if TYPE_CHECKING:
     from reapipe.learn.rows.drafts import Binding, Entity, Sighting, Site
@@ -115,13 +116,12 @@ class Call:
 
     @cached_property
     def failed(self) -> bool:
-        answer = self.answer
-        if self.status >= 400 or not isinstance(answer, dict):
+        if self.status >= 400 or not isinstance(self.answer, dict):
             return self.status >= 400
-        complains = any(answer.get(name) for name in ("errors", "error")) and "id" not in answer.keys() - {"jsonrpc"}
-        rpc_error = "jsonrpc" in answer and bool(answer.get("error"))
-        denies = any(answer.get(name) is False for name in ("ok", "success"))
-        return rpc_error or denies or (complains and len(answer) <= 4) or answer.get("status") in ("error", "fail")
+        if self.endpoint.tool.operation and "method" in self.endpoint.tool.envelope:
+            return bool(self.answer.get("error")) or (self.answer.get("result") is False and not self.endpoint.reads)
+        data = self.answer.get("data") if self.endpoint.tool.operation else None
+        return any(map(_complains, [self.answer, *(data.values() if isinstance(data, dict) else ())]))
 
     @property
     def writes(self) -> bool:
@@ -148,6 +148,15 @@ class Call:
         if (started := self.record.started) is None or not (clock := read_clock(value)):
             return False
         return started - clock.resolution - slack <= clock.seconds <= started + self.record.seconds + slack
+
+
+def _complains(answer: Json) -> bool:
+    """Whether an object reports an error. One with a key is a row, and its `error` or `status` is just a column."""
+    if not isinstance(answer, dict) or not answer.keys().isdisjoint(conventions.KEY_NAMES):
+        return False
+    lists_errors = any(value and normal(name) in ("error", "usererror") for name, value in answer.items())
+    denies = any(answer.get(name) is False for name in ("ok", "success", "succeeded"))
+    return denies or (lists_errors and len(answer) <= 4) or answer.get("status") in ("error", "fail")
 
 
 def leaves(value: Json) -> Iterator[Json]:
@@ -178,10 +187,15 @@ def read_calls(
     return endpoints, calls
 
 
-def _is_usable(record: Record) -> bool:
+def is_lost(record: Record) -> bool:
+    """Whether the recorder dropped a body that the call cannot be understood without."""
     lost_read = record.response.body.kind == "unknown" and record.request.method == "GET"
+    return lost_read or record.request.body.kind == "unknown"
+
+
+def _is_usable(record: Record) -> bool:
     passing = record.response.status in (401, 408, 429, 502, 503, 504)
-    return record.request.body.kind != "unknown" and not lost_read and not passing
+    return not is_lost(record) and not passing
 
 
 _PLACES = ("path", "query", "body", "header")

@@ -29,6 +29,7 @@ ENVELOPES = _set("meta metadata links pagination paging page pageInfo status err
 LIMITS = _set("limit perPage pageSize size maxResults count take first top max pageLimit rows hitsPerPage maxItems n itemsPerPage num per")
 OFFSETS = _set("offset start skip startAt from startIndex")
 PAGES = _set("page pageNumber pageNo p pageIndex pageNum number")
+PAGING = LIMITS | OFFSETS | PAGES
 CURSORS = _set("cursor token after next marker continuation bookmark")
 ORDERS = _set("sort order ordering sorting orderby sortby")
 DIRECTIONS = _set("direction dir order asc ascending desc descending reverse")

@@ -6,14 +6,11 @@ from dataclasses import dataclass, field
 from reapipe.engine.scope import Scope, Unanswerable
 from reapipe.jsontext import Json
 from reapipe.learn.calls import Call, Endpoint
-from reapipe.learn.errors.checks import FAULTS, Check, checks, target_of
-from reapipe.learn.errors.diagnosis import Lesson, diagnose
-from reapipe.learn.errors.siblings import Lender, Site
+from reapipe.learn.errors import Subject, learn_errors, names_unseen_row, target_of
 from reapipe.learn.reads.lending import lend
 from reapipe.learn.reads.pages import PAGE
 from reapipe.learn.reads.queries import Draft, learn_query
 from reapipe.learn.reads.summaries import learn_summary
-from reapipe.learn.rows.drafts import Binding
 from reapipe.learn.search.goals import Example
 from reapipe.learn.views import Viewer, agreement, row_choices
 from reapipe.learn.workshop import Workshop, spread
@@ -36,9 +33,7 @@ class Outline:
     plans: dict[str, Plan] = field(default_factory=dict)
     draft: Draft | None = None
     members: dict[str, Json] = field(default_factory=dict)
-    checks: list[Check] = field(default_factory=list)
-    lessons: list[Lesson] = field(default_factory=list)
-    operation: Operation | None = None
+    operation: Operation = field(init=False)
 
     @property
     def successes(self) -> list[Call]:
@@ -60,32 +55,11 @@ def learn_operations(workshop: Workshop) -> list[Outline]:
     for outline in (outline for outline in working if outline.endpoint.reads and not outline.draft):
         outline.draft = learn_summary(workshop, outline.endpoint, outline.successes, lists)
 
-    sites = []
-    for outline in outlines:
-        outline.members = {name: value for plan in outline.plans.values() for name, value in members[plan].items()}
-        scopes = {
-            call: _scope(workshop, outline, call)
-            for call in (*spread(outline.successes, _MOST_EXAMPLES), *outline.failures[:_MOST_EXAMPLES])
-        }
-        plans = list(outline.plans.values())
-        outline.checks = list(checks(workshop, outline.endpoint, plans, outline.failures, outline.draft is not None))
-        outline.lessons = diagnose(
-            workshop, outline.endpoint, outline.checks, scopes, outline.failures[:_MOST_EXAMPLES]
-        )
-        sites.append(
-            Site(
-                outline.endpoint,
-                outline.checks,
-                plans,
-                [scopes[call] for call in scopes if call not in outline.failures],
-            )
-        )
-    lender = Lender(workshop, [lesson for outline in outlines for lesson in outline.lessons], sites)
+    errors = learn_errors([_subject(workshop, outline) for outline in outlines])
     viewer = Viewer(workshop)
-    for outline, site in sorted(zip(outlines, sites, strict=True), key=lambda pair: _precedence(pair[0])):
-        if outline.outcomes:
-            cases = (*_errors(outline, lender, site), *_successes(workshop, viewer, outline))
-            outline.operation = _operation(outline, cases)
+    for outline in sorted(outlines, key=_precedence):
+        outline.members = {name: value for plan in outline.plans.values() for name, value in members[plan].items()}
+        outline.operation = with_cases(outline, (*errors[outline.endpoint], *_successes(workshop, viewer, outline)))
     return outlines
 
 
@@ -97,7 +71,7 @@ def _precedence(outline: Outline) -> tuple[int, int]:
 def _outline(workshop: Workshop, endpoint: Endpoint) -> Outline:
     """Sort the calls into outcomes. One that names no row and makes none is a failure, whatever its status."""
     outline = Outline(endpoint, {}, [call for call in endpoint.calls if call.failed])
-    target = _target(endpoint)
+    target = target_of(endpoint)
     for call in endpoint.successes:
         born = workshop.timeline.born.get(call, [])
         if target and not workshop.scope(call).variables[target.name]:
@@ -105,14 +79,10 @@ def _outline(workshop: Workshop, endpoint: Endpoint) -> Outline:
                 outline.outcomes.setdefault("create", []).append(call)
                 continue
             if not born and not any(not sighting.holder for sighting in call.sightings):
-                outline.failures.append(call)
+                outline.failures += [] if names_unseen_row(call, target) else [call]
                 continue
         outline.outcomes.setdefault("success", []).append(call)
     return outline
-
-
-def _target(endpoint: Endpoint) -> Binding | None:
-    return target_of(endpoint) or next((binding for binding in reversed(endpoint.bindings) if binding.in_path), None)
 
 
 def _query(workshop: Workshop, outline: Outline) -> Draft | None:
@@ -135,33 +105,16 @@ def _scope(workshop: Workshop, outline: Outline, call: Call) -> Scope:
     return scope
 
 
-def _errors(outline: Outline, lender: Lender, site: Site) -> list[Case]:
-    found = [(lesson.check, lesson.view, lesson.calls) for lesson in outline.lessons]
-    found += [(check, view, ()) for check, view in lender.borrowed(site)]
-    order = {binding: place for place, binding in enumerate(outline.endpoint.bindings)}
-    found.sort(
-        key=lambda item: (
-            FAULTS.index(item[0].fault),
-            order.get(item[0].binding, 0) if item[0].binding else 0,
-            not item[2],
-        )
+def _subject(workshop: Workshop, outline: Outline) -> Subject:
+    successes, failures = (
+        {call: _scope(workshop, outline, call) for call in spread(calls, _MOST_EXAMPLES)}
+        for calls in (outline.successes, outline.failures)
     )
-    return [
-        Case(
-            check.fault,
-            view,
-            check.holds,
-            (),
-            tuple(call.record.ordinal for call in calls),
-            fails=True,
-            borrowed=not calls,
-        )
-        for check, view, calls in found
-    ]
+    return Subject(workshop, outline.endpoint, list(outline.plans.values()), outline.draft, successes, failures)
 
 
 def _successes(workshop: Workshop, viewer: Viewer, outline: Outline) -> Iterator[Case]:
-    endpoint, target = outline.endpoint, _target(outline.endpoint)
+    endpoint, target = outline.endpoint, target_of(outline.endpoint)
     needed = [b for b in endpoint.bindings if b.in_path or b is target]
     for name, calls in sorted(outline.outcomes.items(), reverse=True):
         plan = outline.plans[name]
@@ -187,7 +140,8 @@ def _sound_examples(outline: Outline, calls: Sequence[Call]) -> list[Call]:
     return spread(sound or calls, _MOST_EXAMPLES)
 
 
-def _operation(outline: Outline, cases: tuple[Case, ...]) -> Operation:
+def with_cases(outline: Outline, cases: tuple[Case, ...]) -> Operation:
+    """An operation that has these cases, and the bindings that they use."""
     draft = outline.draft
     bindings = [(binding.name, binding.lookup()) for binding in outline.endpoint.bindings] + (
         [(PAGE.name, draft.query)] if draft else []

@@ -17,7 +17,20 @@ from urllib.parse import quote, urlencode
 from reapipe.jsontext import Json, loads
 from reapipe.model.clocks import read_clock, write_clock
 from reapipe.model.comparisons import TESTS
-from reapipe.model.values import ABSENT, as_list, frozen, is_blank, is_scalar, number, present, text, type_name
+from reapipe.model.values import (
+    ABSENT,
+    as_list,
+    frozen,
+    is_blank,
+    is_scalar,
+    number,
+    pick,
+    present,
+    put,
+    same,
+    text,
+    type_name,
+)
 from reapipe.model.words import normal
 
 
@@ -188,6 +201,26 @@ def _query_string(query: Json, changes: Json, ordered: bool, plain: str) -> Json
     return "?" * bool(pairs) + urlencode(sorted(pairs, key=lambda pair: pair[0]) if ordered else pairs, safe=plain)
 
 
+def _strangers(value: Json, known: list[str], pattern: str) -> list[str]:
+    """The names in an object, an order or a filter that neither are nor start with a known one."""
+    texts = list(value) if isinstance(value, dict) else [text(item) for item in as_list(value)]
+    names = (name for spelt in texts for name in re.findall(pattern, spelt) if name)
+    beginnings = tuple(name for name in known if len(name) > 2)
+    return [name for name in names if normal(name) not in known and not normal(name).startswith(beginnings)]
+
+
+def _gather(errors: list[Json], steps: list[str | int], separator: str) -> Json:
+    """The first of several errors, with the entries that all of them hold at a pointer."""
+    pointer = tuple(steps)
+    first = pick(errors[0], pointer)
+    parts = [part for error in errors if type(part := pick(error, pointer)) is type(first)]
+    if isinstance(first, dict):
+        return put(errors[0], pointer, {name: entry for part in parts for name, entry in part.items()})
+    if isinstance(first, list):
+        return put(errors[0], pointer, [entry for part in parts for entry in part])
+    return put(errors[0], pointer, separator.join(parts)) if isinstance(first, str) else errors[0]
+
+
 FUNCTIONS: dict[str, Callable[..., Any]] = {
     # Conditions
     **TESTS,
@@ -195,6 +228,7 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "and": lambda *values: all(values),
     "or": lambda *values: any(values),
     "sent": lambda value: value is not ABSENT,
+    "same": same,
     "blank": is_blank,
     "type": type_name,
     "mentions": _mentions,
@@ -266,4 +300,6 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "pair": lambda name, value: {text(name): value} if present([name, value]) == [name, value] else ABSENT,
     "merge": _merge,
     "collect": _collect,
+    "strangers": _strangers,
+    "gather": _gather,
 }

@@ -102,5 +102,14 @@ def pick(value: Json, pointer: Pointer) -> Json:
     return value
 
 
+def put(value: Json, pointer: Pointer, part: Json) -> Json:
+    """A value with another part at a pointer that it has."""
+    if not pointer:
+        return part
+    changed = value.copy()
+    changed[pointer[0]] = put(value[pointer[0]], pointer[1:], part)
+    return changed
+
+
 def present(values: Iterable[Json]) -> list[Json]:
     return [value for value in values if value is not ABSENT]

@@ -1,1 +1,46 @@
-"""Learn when a call fails, and in what words."""
+"""Learn when a call fails, and in what words.
+
+Each recorded failure gets the likeliest check that it fails and that every success passes. That makes a lesson, which
+operations that the capture never shows failing so may borrow.
+"""
+
+from collections.abc import Sequence
+
+from reapipe.learn.calls import Endpoint
+from reapipe.learn.errors.diagnosis import diagnose
+from reapipe.learn.errors.faults import FAULTS, Lesson
+from reapipe.learn.errors.several import find_slot, gathered
+from reapipe.learn.errors.siblings import Lender
+from reapipe.learn.errors.subjects import Subject, names_unseen_row, target_of
+from reapipe.learn.errors.wording import Wording
+from reapipe.model.program import Case
+
+__all__ = ["Subject", "learn_errors", "names_unseen_row", "target_of"]
+
+
+def learn_errors(subjects: Sequence[Subject]) -> dict[Endpoint, list[Case]]:
+    """The error cases of each operation, in the order in which they are tried."""
+    wording, slot = Wording(subjects), find_slot(subjects)
+    own = {subject: diagnose(subject, wording, slot) for subject in subjects}
+    lender = Lender([lesson for lessons in own.values() for lesson in lessons])
+    cases = {}
+    for subject in subjects:
+        lessons = _in_order(subject, [*own[subject], *lender.borrowed(subject)])
+        cases[subject.endpoint] = gathered(lessons, slot)
+    return cases
+
+
+def _in_order(subject: Subject, lessons: Sequence[Lesson]) -> list[Lesson]:
+    """The usual order, except that no lesson stands behind one that would answer its calls."""
+    places = {binding: place for place, binding in enumerate([None, *subject.endpoint.bindings])}
+
+    def usual(lesson: Lesson) -> tuple[int, int, bool]:
+        check = lesson.check
+        return FAULTS.index(check.fault), places.get(check.binding, 0), not lesson.failures
+
+    ordered: list[Lesson] = []
+    for lesson in sorted(lessons, key=usual):
+        scopes = [failure.scope for failure in lesson.failures if failure.whole]
+        rivals = (place for place, other in enumerate(ordered) if any(subject.verdicts(other.check, scopes)))
+        ordered.insert(next(rivals, len(ordered)) if scopes else len(ordered), lesson)
+    return ordered

@@ -1,157 +1,126 @@
-"""Find what was wrong with each failed call, and learn the answer to it."""
+"""Find what was wrong with each failed call."""
 
-import re
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from reapipe.engine.scope import Scope, Unanswerable
-from reapipe.learn.calls import Call, Endpoint, name_of
-from reapipe.learn.errors.checks import Check, Fault
-from reapipe.learn.offers import binding_offers, request_offers
-from reapipe.learn.search import search
-from reapipe.learn.search.goals import Example, Offer
-from reapipe.learn.workshop import Workshop
-from reapipe.model import expressions as e
-from reapipe.model.expressions import Column, Input, Var, apply, walk, where
-from reapipe.model.program import View
-from reapipe.model.values import as_list, is_scalar, text
-from reapipe.model.words import normal, words
+from reapipe.learn import conventions
+from reapipe.learn.errors.checks import READERS, UNITS
+from reapipe.learn.errors.complaints import Failure
+from reapipe.learn.errors.faults import Check, Fault, Lesson
+from reapipe.learn.errors.several import Slot
+from reapipe.learn.errors.subjects import Subject
+from reapipe.learn.errors.wording import Wording
+from reapipe.model.expressions import Const, Expr, Input, apply
+from reapipe.model.values import ABSENT
+from reapipe.model.words import stems
 
-_CUES: dict[Fault, tuple[str, tuple[int, ...]]] = {
-    "missing-member": (r"requir|missing|must (?:be|have)|not provided|mandatory", ()),
-    "empty-member": (r"empty|blank|requir|no \w+|invalid", ()),
-    "wrong-type": (r"type|unmarshal|expected|must be|invalid|not a", ()),
-    "bad-value": (
-        r"invalid|valid|format|one of|must be|too (?:long|short)|between|at (?:most|least)|unknown|not allowed",
-        (),
-    ),
-    "missing-row": (r"not ?_?found|not exist|no such|unknown|could not|no \w+ with", (404, 410)),
-    "missing-reference": (r"not ?_?found|not exist|no such|unknown|invalid|foreign", (404,)),
-    "state": (r"already|cannot|not allowed|must be|archived|locked|closed|deleted", (403, 404, 409, 410, 423)),
-    "stale": (r"stale|version|conflict|collision|modified|precondition", (409, 412)),
-    "duplicate": (r"already|exists|unique|duplicate|taken|in use", (409,)),
-    "in-use": (r"in use|referenc|depend|not empty|still|has \w+|cannot (?:be )?delete", (409,)),
-    "out-of-range": (r"page|range", (404, 416)),
+
+class _Cue(NamedTuple):
+    """What speaks for a fault."""
+
+    words: str
+    statuses: tuple[int, ...] = ()
+    prior: float = 0
+    """How sure it is that a call with this fault fails, whatever the answer says."""
+
+
+_GONE = r"not[ _]?found|(?:not|n't)[ _]exist|no such|unknown|could(?: not|n't)|no \w+ (?:with|match|found)"
+_INVALID = r"valid|format|pars|must|should|expected"
+_CUES: dict[Fault, _Cue] = {
+    "malformed-key": _Cue(_INVALID, (400, 422), 1.4),
+    "missing-row": _Cue(_GONE, (404, 410), 2.5),
+    "wrong-type": _Cue(rf"type|unmarshal|not an? |{_INVALID}", prior=1.8),
+    "missing-member": _Cue(r"requir|missing|must|not provided|mandatory|blank|empty|null", prior=1.2),
+    "empty-member": _Cue(r"empty|blank|requir|missing|no \w+|invalid|null|at least", prior=1.2),
+    "unknown-name": _Cue(rf"{_GONE}|unexpected|unrecogni|additional|extra|not \w+(?:able|ed)|only|valid", prior=1),
+    "bad-value": _Cue(rf"{_INVALID}|one of|too |between|at (?:most|least)|unknown|allowed|match", prior=1),
+    "missing-reference": _Cue(rf"{_GONE}|invalid|foreign|must exist", (404,), 1.4),
+    "state": _Cue(r"already|can(?:no|')t|not allowed|must be|only|requir", (403, 404, 409, 410, 423), 1),
+    "stale": _Cue(r"stale|version|conflict|collision|modified|changed|precondition", (409, 412), 1.4),
+    "duplicate": _Cue(r"already|exists|unique|duplicate|taken|in use", (409,), 1.4),
+    "in-use": _Cue(r"in use|used|referenc|depend|not empty|still|has \w+|delete|foreign|constraint", (409,), 1.2),
+    "out-of-range": _Cue(r"page|range", (404, 416), 1.4),
 }
 
-
-class Lesson(NamedTuple):
-    """An error that the capture shows: when it happens, and what is answered."""
-
-    endpoint: Endpoint
-    check: Check
-    view: View
-    calls: tuple[Call, ...]
+# What each sort of evidence adds to a check's merit.
+_WORDS, _STATUS, _MEMBER, _QUOTE, _TABLE, _STATE, _OUTERMOST, _REPEATED = 1.5, 1.0, 1.5, 1.0, 0.6, 1.0, 0.3, 0.5
 
 
-def diagnose(
-    workshop: Workshop,
-    endpoint: Endpoint,
-    candidates: Sequence[Check],
-    scopes: dict[Call, Scope],
-    failures: Sequence[Call],
-) -> list[Lesson]:
-    """Give each failure the likeliest check that it fails and that every success passes."""
-    successes = [scope for call, scope in scopes.items() if call not in failures]
-    groups: dict[int, list[Call]] = defaultdict(list)
-    for call in failures:
-        fitting = [place for place, check in enumerate(candidates) if holds(workshop, check, scopes[call])]
-        fitting.sort(key=lambda place: -_merit(candidates[place], call) - 0.5 * (place in groups))
-        place = next(
-            (p for p in fitting if not any(holds(workshop, candidates[p], scope) for scope in successes)), None
-        )
-        if place is None:
-            workshop.unexplained[endpoint].append(f"the {call.status} of record {call.record.ordinal}")
-        else:
-            groups[place].append(call)
+def diagnose(subject: Subject, wording: Wording, slot: Slot | None) -> list[Lesson]:
+    """Give each failure the likeliest check that it fails and every success passes, or else its very request."""
+    if not subject.failures:
+        return []
+    general = [check for unit in UNITS for check in unit(subject)]
+    groups: dict[Check, list[Failure]] = {}
+    for whole in sorted(subject.failures, key=lambda failure: not failure.call.failed):
+        found = {part: _likeliest(subject, part, general, groups) for part in (slot.split(whole) if slot else ())}
+        if len({check.pointer for check in found.values() if check}) < max(2, len(found)):
+            found = {whole: _likeliest(subject, whole, general, groups)}
+        for failure, check in found.items():
+            if check := check or _very_request(subject, failure):
+                groups.setdefault(check, []).append(failure)
     return [
-        Lesson(
-            endpoint,
-            candidates[place],
-            _view(workshop, endpoint, candidates[place], [Example(scopes[c], c) for c in calls]),
-            tuple(calls),
-        )
-        for place, calls in groups.items()
+        Lesson(subject, check, wording.view(subject, check, found), tuple(found)) for check, found in groups.items()
     ]
 
 
-def holds(workshop: Workshop, check: Check, scope: Scope) -> bool:
-    try:
-        return bool(workshop.compile(check.holds)(scope))
-    except Unanswerable:
-        return False
+def _likeliest(
+    subject: Subject, failure: Failure, general: Sequence[Check], groups: dict[Check, list[Failure]]
+) -> Check | None:
+    candidates = dict.fromkeys([*groups, *general, *(check for read in READERS for check in read(subject, failure))])
+    fitting = [check for check in candidates if all(subject.verdicts(check, [failure.scope]))]
+    merits = {check: _merit(subject, check, failure) + _REPEATED * (check in groups) for check in fitting}
+    for check in sorted(fitting, key=lambda check: -merits[check]):
+        answered_otherwise = check in groups and _outcome(groups[check][0]) != _outcome(failure)
+        if merits[check] > 0 and not answered_otherwise and not subject.refutes(check):
+            return check
+    return None
 
 
-def _merit(check: Check, call: Call) -> float:
-    said = text(call.answer)
-    pattern, statuses = _CUES[check.fault]
-    names = [
-        name
-        for name in (
-            name_of(check.pointer) if check.pointer[:1] != ("path",) else "",
-            check.column if check.fault != "wrong-type" else "",
-        )
-        if name
-    ]
-    spoken = "".join(words(said))
-    mentioned = any(normal(name) in spoken or "".join(words(name)) in spoken for name in names)
-    quoted = (
-        any(
-            is_scalar(value) and len(text(value)) > 1 and text(value) in said
-            for value in as_list(call.sent(check.pointer))
-        )
-        if check.pointer
-        else False
-    )
-    about = check.kind is not None and check.fault.startswith("missing-r") and normal(check.kind.noun) in spoken
-    certain = 2 if check.fault == "missing-row" else 1 if check.fault in ("wrong-type", "missing-member") else 0
-    outermost = 0.3 * (
-        check.binding is not None and check.binding.under is None and check.fault == "missing-row" and not about
-    )
+def _outcome(failure: Failure) -> tuple[int, bool]:
+    return failure.call.status, failure.call.failed
+
+
+def _merit(subject: Subject, check: Check, failure: Failure) -> float:
+    if check.fault == "as-recorded":
+        return 1
+    cue, about_row = _CUES[check.fault], check.fault in ("missing-row", "missing-reference", "in-use")
+    plain_name = "_".join(word for word in stems(check.member) if word not in conventions.KEY_NAMES)
+    names_member = any(map(failure.mentions, (check.member, plain_name, check.column)))
+    names_table = about_row and check.kind is not None and failure.mentions(check.kind.noun)
+    quoted = [subject.workshop.compile(fact)(failure.scope) for fact in check.facts[:1] if check.fault != "in-use"]
+    quotes = any(map(failure.quotes, [failure.call.sent(check.pointer), *quoted]))
+    outermost = check.fault == "missing-row" and not _lacks_parent(check, failure)
     return (
-        1.5 * bool(re.search(pattern, said, re.I))
-        + (call.status in statuses)
-        + 1.5 * mentioned
-        + quoted
-        + 0.6 * about
-        + certain
-        + outermost
+        cue.prior
+        + _WORDS * failure.says(cue.words)
+        + _STATUS * (failure.call.status in cue.statuses)
+        + _MEMBER * (names_member or (check.fault == "unknown-name" and quotes))
+        + _QUOTE * quotes
+        + _TABLE * names_table
+        + _STATE * (check.fault == "state" and failure.mentions(check.expected))
+        + _OUTERMOST * outermost
         - check.doubt
     )
 
 
-def _view(workshop: Workshop, endpoint: Endpoint, check: Check, examples: Sequence[Example]) -> View:
-    examples = [example for example in examples if example.call.status == examples[0].call.status]
-    context = workshop.context(examples, _offers(endpoint, check))
-    wanted = {index: call.answer for index, (_, call) in enumerate(examples)}
-    body = examples[0].call.record.response.body
-    fit = search(context, wanted, "", generates=True, splits=0, nesting=8)
-    return View(examples[0].call.status, fit.expr, (), body.kind, body.media_type, body.prefix)
+def _lacks_parent(check: Check, failure: Failure) -> bool:
+    """Whether a row is missing only because the one above it is."""
+    under = check.binding.under if check.binding else None
+    return under is not None and not failure.scope.variables[under[0].name]
 
 
-def _offers(endpoint: Endpoint, check: Check) -> Iterator[Offer]:
-    for offer in request_offers(endpoint):
-        assert isinstance(offer.expr, Input)
-        pointer = offer.expr.pointer
-        involved = (
-            pointer == check.pointer
-            or pointer[0] == "path"
-            or any(pointer == binding.pointer for binding in endpoint.bindings)
-            or pointer == ("body", "id")
-        )
-        yield offer._replace(cost=0.8 if pointer == check.pointer else 1, sent=involved, naming=True)
-    yield Offer(Input(("url",)), "path", 0.9, sent=True)
-    if check.pointer:
-        yield Offer(apply("first", Input(check.pointer)), "", 0.9, sent=True, plain=True)
-    if check.binding and check.binding.many:
-        unknown = where(Input(check.pointer), apply("not", check.binding.lookup(Var("one"))), "one")
-        yield Offer(apply("first", unknown), "", 0.7, sent=True, plain=True)
-    for node in walk(check.holds):
-        if isinstance(node, e.Apply) and (
-            node.function == "entry" or (node.function == "count" and check.fault == "in-use")
-        ):
-            yield Offer(node, "", 1, sent=True, plain=True)
-        elif isinstance(node, Column) and check.fault in ("stale", "state"):
-            yield Offer(node, node.name, 0.9, sent=check.fault == "stale", naming=True)
-    yield from (offer for offer in binding_offers(endpoint.bindings[-2:]) if offer.naming and offer.cost < 1.9)
+def _very_request(subject: Subject, failure: Failure) -> Check | None:
+    """A failure that no check explains still answers the call that showed it."""
+    call = failure.call
+    parts = [("path",), ("query",), *(p for p in subject.endpoint.arguments if p[0] in ("body", "header"))]
+    is_rpc = ("body", "id") in set(subject.endpoint.pointers) - set(subject.endpoint.arguments)
+    parts = [p for p in parts if (len(p) == 2 if is_rpc and p[0] == "body" else len(p) == 1 or p[0] == "header")]
+    tests: list[Expr] = [
+        apply("not", apply("sent", Input(p)))
+        if (value := call.sent(p)) is ABSENT
+        else apply("same", Input(p), Const(value))
+        for p in parts
+    ]
+    check = Check("as-recorded", apply("and", *tests))
+    return check if call.failed and not subject.refutes(check) else None

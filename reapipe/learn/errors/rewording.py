@@ -1,12 +1,18 @@
 """Say one operation's error about another member or another table."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping
+
+from msgspec import structs
 
 from reapipe.jsontext import Json
-from reapipe.model.expressions import Const, Input, Template, apply, rewrite
+from reapipe.learn.errors.complaints import is_envelope
+from reapipe.learn.errors.documents import Declaration, declared_variables, root_field
+from reapipe.learn.errors.faults import Check, Lesson
+from reapipe.learn.errors.subjects import Subject
+from reapipe.model.expressions import Const, Expr, Input, Items, Node, Object, Template, apply, rewrite
 from reapipe.model.program import View
-from reapipe.model.values import Pointer
+from reapipe.model.values import type_name
 from reapipe.model.words import plural, words
 
 _STYLES: tuple[Callable[[tuple[str, ...]], str], ...] = (
@@ -19,79 +25,149 @@ _STYLES: tuple[Callable[[tuple[str, ...]], str], ...] = (
     lambda parts: parts[0] + "".join(map(str.capitalize, parts[1:])),
     lambda parts: "_".join(parts).upper(),
 )
+_PROSE = (1, 3)
+"""The styles in which a table's name stands in a sentence."""
+
+_TYPES = ("string", "number", "boolean", "array", "object")
+_DIALECTS = (
+    ("string", "number", "boolean", "array", "object"),
+    ("string", "integer", "boolean", "list", "dictionary"),
+    ("string", "int", "bool", "array", "object"),
+    ("str", "int", "bool", "list", "dict"),
+    ("String", "Int", "Boolean", "Array", "Object"),
+)
+"""How applications spell the types."""
 
 
-def respellings(old: str, new: str, plurals: bool = False) -> dict[str, str]:
-    """Each way to spell one name, and the same way to spell another."""
-    ours, theirs = words(old), words(new)
+def reworded(lesson: Lesson, subject: Subject, check: Check, stock: Container[str]) -> View:
+    """A lesson's answer, for a check of another operation. `stock` holds the nouns that are in every such error."""
+    texts = _tables(lesson, subject, check, stock) | _members(lesson.check, check) | _types(lesson, check)
+    view = _moved(lesson.view, list(_counterparts(lesson, subject, check)))
+    old, new = root_field(lesson.subject.endpoint), root_field(subject.endpoint)
+    if not (old and new):
+        return _respelt(view, texts, {})
+    was = declared_variables(lesson.subject.endpoint).get(lesson.check.pointer)
+    now = declared_variables(subject.endpoint).get(check.pointer)
+    place = new
+    if was and now and lesson.failures[0].says(rf"\${was.name}\b"):
+        texts[was.type], place = now.type, now
+    return _placed(_respelt(view, texts, {old.name: new.name}), place)
+
+
+def _tables(lesson: Lesson, subject: Subject, check: Check, stock: Container[str]) -> dict[str, str]:
+    old, new = lesson.check.kind or lesson.subject.kind, check.kind or subject.kind
+    if not old or not new or old is new or old.noun in stock:
+        return {}
+    ours, theirs = words(old.noun), words(new.noun)
     if not ours or not theirs:
         return {}
-    pairs = [(ours, theirs)] + [((*ours[:-1], plural(ours[-1])), (*theirs[:-1], plural(theirs[-1])))] * plurals
-    spellings = {style(one): style(other) for one, other in pairs for style in reversed(_STYLES)}
-    return spellings | ({} if plurals else {old: new})
+    plurals = _respellings((*ours[:-1], plural(ours[-1])), (*theirs[:-1], plural(theirs[-1])), prose=True)
+    return plurals | _respellings(ours, theirs, prose=True)
 
 
-def reworded(
-    view: View,
-    texts: Mapping[str, str],
-    pointers: Mapping[Pointer, Pointer],
-    numbers: Mapping[tuple[str, int], int] | None = None,
-) -> View:
-    """A view with other words, and reading other parts of the request."""
-    pattern = re.compile(
-        "|".join(rf"(?<![A-Za-z]){re.escape(old)}(?![a-z])" for old in sorted(texts, key=len, reverse=True)) or "(?!)"
-    )
-
-    def say(value: Json, name: str = "") -> Json:
-        if isinstance(value, dict):
-            return {
-                texts.get(key, key) if key not in _ENVELOPE else key: say(member, key) for key, member in value.items()
-            }
-        if isinstance(value, list):
-            return [say(item, name) for item in value]
-        if isinstance(value, str):
-            return pattern.sub(lambda match: texts[match[0]], value)
-        return (numbers or {}).get((name, value), value)
-
-    def change(node: Json) -> Json:
-        if isinstance(node, Const):
-            return Const(say(node.value))
-        if hasattr(node, "members"):
-            return type(node)(
-                tuple((name if name in _ENVELOPE else texts.get(name, name), value) for name, value in node.members),
-                node.rest,
-            )
-        return Input(pointers.get(node.pointer, node.pointer)) if isinstance(node, Input) else node
-
-    return rewrite(view, change)
+def _members(theirs: Check, ours: Check) -> dict[str, str]:
+    old, new = theirs.member, ours.member
+    if old == new or not words(old) or not words(new) or ours.fault == "missing-row":
+        return {}
+    return _respellings(words(old), words(new), prose=False) | {old: new}
 
 
-def naming_sent_type(view: View, pointer: Pointer, sent_type: str) -> View:
-    """An error that names the type it was sent names whatever type it is sent."""
-    spellings = {"boolean": "bool"} if "bool" in str(view) and "boolean" not in str(view) else {}
-    said = apply("lookup", apply("type", Input(pointer)), Const(spellings), apply("type", Input(pointer)))
+def _respellings(old: tuple[str, ...], new: tuple[str, ...], prose: bool) -> dict[str, str]:
+    """Each way to spell one name, and the same way to spell another. One word could be in several styles."""
+    styles = [*reversed(_STYLES), *(_STYLES[place] for place in _PROSE if prose)]
+    return {style(old): style(new) for style in styles}
 
-    def change(node: Json) -> Json:
-        if isinstance(node, Const) and isinstance(node.value, str):
-            parts = re.split(rf"\b{spellings.get(sent_type, sent_type)}\b", node.value, maxsplit=1)
-            return Template((Const(parts[0]), said, Const(parts[1]))) if len(parts) == 2 else node
+
+def _types(lesson: Lesson, check: Check) -> dict[str, str]:
+    old, new = lesson.check.expected, check.expected
+    if check.fault != "wrong-type" or old == new:
+        return {}
+    return {dialect[_TYPES.index(old)]: dialect[_TYPES.index(new)] for dialect in reversed(_DIALECTS)}
+
+
+def _counterparts(lesson: Lesson, subject: Subject, check: Check) -> Iterator[tuple[Expr, Expr]]:
+    """What the answer quotes there, and what stands for it here."""
+    theirs = lesson.check
+    yield from zip(theirs.facts, check.facts or [Input(check.pointer)] * len(theirs.facts), strict=False)
+    yield Input(theirs.pointer), check.facts[0] if check.fault == "missing-reference" else Input(check.pointer)
+    if theirs.pointer[1:] and check.pointer[1:]:
+        yield Input(theirs.pointer[:-1]), Input(check.pointer[:-1])
+    for binding in lesson.subject.endpoint.bindings:
+        for twin in (other for other in subject.endpoint.bindings if other.kind is binding.kind):
+            yield Input(binding.pointer), Input(twin.pointer)
+            yield binding.variable, twin.variable
+
+
+def _moved(view: View, pairs: list[tuple[Expr, Expr]]) -> View:
+    """Replace expressions, the outermost first, since a fact holds the request's value."""
+
+    def move(part: Json) -> Json:
+        for old, new in pairs:
+            if part == old:
+                return new
+        if isinstance(part, tuple):
+            return tuple(map(move, part))
+        if isinstance(part, Node | View) and not isinstance(part, Const):
+            return type(part)(*map(move, structs.astuple(part)))
+        return part
+
+    moved: View = move(view)
+    return moved
+
+
+def _respelt(view: View, texts: Mapping[str, str], names: Mapping[str, str]) -> View:
+    """Replace `texts` wherever they stand, and `names` where they stand alone."""
+    pattern = re.compile("|".join(map(_whole_word, sorted(texts, key=len, reverse=True))) or "(?!)")
+    whole = {**texts, **names}
+
+    def rename(name: str, value: Expr) -> str:
+        return name if is_envelope(name, [] if isinstance(value, Object | Items) else "") else whole.get(name, name)
+
+    def change(node: Expr) -> Expr:
+        match node:
+            case Const(str(value)):
+                return Const(whole.get(value) or pattern.sub(lambda match: texts[match[0]], value))
+            case Object(members, rest):
+                return Object(tuple((rename(name, value), value) for name, value in members), rest)
         return node
 
     return rewrite(view, change)
 
 
-_ENVELOPE = {
-    "message",
-    "error",
-    "errors",
-    "code",
-    "status",
-    "type",
-    "detail",
-    "details",
-    "id",
-    "data",
-    "title",
-    "name",
-    "description",
-}
+def _placed(view: View, place: Declaration) -> View:
+    """Point a GraphQL error at another place in the document."""
+    location = Object((("line", Const(place.line)), ("column", Const(place.column))))
+
+    def is_location(node: Expr) -> bool:
+        return isinstance(node, Object) and dict(node.members).keys() == {"line", "column"}
+
+    return rewrite(view, lambda node: location if is_location(node) else node)
+
+
+def _whole_word(word: str) -> str:
+    """A capitalised word may also stand inside a camel-cased name, as in `ErrTaskNotFound`."""
+    before = "A-Z" if word.istitle() else "A-Za-z"
+    after = "A-Za-z" if word.isupper() else "a-z"
+    return rf"(?<![{before}]){re.escape(word)}(?![{after}])"
+
+
+def naming_sent_type(body: Expr, check: Check, sent: Json, said: str) -> Expr:
+    """An error that names the type it was sent names whatever type it is sent."""
+    place = _TYPES.index(type_name(sent)) if sent is not None else None
+    expected = _TYPES.index(check.expected)
+    spoken = set(re.findall(r"\w+", said))
+    dialects = [dialect for dialect in _DIALECTS if place is not None and dialect[place] in spoken]
+    if place is None or not dialects:
+        return body
+    dialect = max(dialects, key=lambda dialect: dialect[expected] in spoken)
+    spelt = apply(
+        "lookup", apply("type", Input(check.pointer)), Const(dict(zip(_TYPES, dialect, strict=True))), Const("null")
+    )
+    word = re.compile(rf"(?<![\w\]]){dialect[place]}\b(?!_)")
+
+    def change(node: Expr) -> Expr:
+        if isinstance(node, Const) and isinstance(node.value, str) and len(parts := word.split(node.value, 1)) == 2:
+            return Template((Const(parts[0]), spelt, Const(parts[1])))
+        return node
+
+    return rewrite(body, change)

@@ -1,254 +1,109 @@
 """Carry an error over to the operations that the capture never shows making it."""
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
 
-from reapipe.engine.scope import Scope
+from reapipe.engine.scope import Unanswerable
 from reapipe.learn import conventions
-from reapipe.learn.calls import Endpoint, name_of
-from reapipe.learn.errors.checks import Check, is_required
-from reapipe.learn.errors.diagnosis import Lesson, holds
-from reapipe.learn.errors.rewording import respellings, reworded
-from reapipe.learn.rows.drafts import Kind
-from reapipe.learn.workshop import Workshop
-from reapipe.learn.writes.effects import Plan
-from reapipe.model.expressions import Input, walk
+from reapipe.learn.agreement import agree
+from reapipe.learn.errors.borrowing import RULES
+from reapipe.learn.errors.faults import Check, Fault, Lesson
+from reapipe.learn.errors.rewording import reworded
+from reapipe.learn.errors.subjects import Subject
 from reapipe.model.program import View
-from reapipe.model.values import ABSENT, Pointer, frozen, is_blank, text
-from reapipe.model.words import normal
 
-_VARIABLE = re.compile(r"\$(\w+)\s*:\s*([\w\[\]!]+)(\s*=)?")
+_MOST_TRIALS = 24
 
 
-class Site(NamedTuple):
-    """An operation that may borrow errors."""
+class _Likeness(NamedTuple):
+    """In what ways a lesson is like a check of another operation."""
 
-    endpoint: Endpoint
-    checks: Sequence[Check]
-    plans: Sequence[Plan]
-    successes: Sequence[Scope]
+    usable: bool
+    """Whether it is a refusal that the application means, and not a crash."""
+    place: bool
+    """Whether both are of the path, or neither is."""
+    api: bool
+    role: bool
+    table: bool
+    verb: bool
+    fault: bool
+    details: int
 
-    @property
-    def kind(self) -> Kind | None:
-        written = (step.assignments.kind for plan in self.plans for step in plan.steps if step.main)
-        return (
-            next(written, None)
-            or next((b.kind for b in reversed(self.endpoint.bindings)), None)
-            or next((s.kind for s in self.endpoint.sites), None)
-        )
-
-    @property
-    def creates(self) -> bool:
-        return any(step.main and step.assignments.inserts for plan in self.plans for step in plan.steps)
+    def rank(self, verb_first: bool) -> tuple[int, ...]:
+        main = (self.verb, self.table) if verb_first else (self.table, self.verb)
+        return self.usable, self.place, self.api, *main[:1], self.role, *main[1:], self.fault, self.details
 
 
 class Lender:
-    def __init__(self, workshop: Workshop, lessons: Sequence[Lesson], sites: Sequence[Site]) -> None:
-        self._workshop, self._lessons = workshop, lessons
-        self._sites = {site.endpoint: site for site in sites}
-        missing = [lesson for lesson in lessons if lesson.check.fault == "missing-row" and lesson.calls[0].failed]
-        self._worded_by_method = any(
-            one.check.kind is other.check.kind
-            and one.check.column == other.check.column
-            and _skeleton(one) != _skeleton(other)
-            and one.view.status == other.view.status
-            for one in missing
-            for other in missing
-            if one.endpoint.tool.method != other.endpoint.tool.method
-        )
+    def __init__(self, lessons: Sequence[Lesson]) -> None:
+        self._lessons = lessons
+        self._stock = {fault: _stock_nouns(self._taught(fault)) for fault in {each.check.fault for each in lessons}}
+        self._verb_first = self._foretold(verb_first=True) > self._foretold(verb_first=False)
 
-    def borrowed(self, site: Site) -> Iterator[tuple[Check, View]]:
-        done = [(_topic(lesson.check)) for lesson in self._lessons if lesson.endpoint is site.endpoint]
-        for check in sorted(site.checks, key=lambda check: check.doubt):
-            if _topic(check) not in done and (lesson := self._lesson_for(site, check)):
-                if not any(holds(self._workshop, check, scope) for scope in site.successes):
-                    done.append(_topic(check))
-                    yield check, self._reworded(lesson, site, check)
+    def borrowed(self, subject: Subject) -> Iterator[Lesson]:
+        done = {_topic(lesson.check) for lesson in self._lessons if lesson.subject is subject}
+        for rule in RULES:
+            for check, lessons in rule(subject, self._taught):
+                if lessons and _topic(check) not in done and not subject.refutes(check):
+                    done.add(_topic(check))
+                    yield Lesson(subject, check, self._view(lessons, subject, check, self._verb_first))
 
-    def _lesson_for(self, site: Site, check: Check) -> Lesson | None:
-        faults: tuple[str, ...] = (check.fault,)
-        if check.fault == "missing-row" or (check.fault == "missing-reference" and self._is_enforced(site, check)):
-            faults = (check.fault, "missing-row", "missing-reference")
-        lessons = [
-            lesson for lesson in self._lessons if lesson.check.fault in faults and self._applies(lesson, site, check)
-        ]
-        return max(lessons, key=lambda lesson: self._nearness(lesson, site, check), default=None)
+    def _taught(self, *faults: Fault) -> list[Lesson]:
+        return [lesson for lesson in self._lessons if lesson.check.fault in faults]
 
-    def _is_enforced(self, site: Site, check: Check) -> bool:
-        assert check.binding
-        dangles = any(link.on_delete == "keep" for kind in self._workshop.kinds for link in kind.links.values())
-        return not check.binding.many and not dangles
+    def _view(self, lessons: Sequence[Lesson], subject: Subject, check: Check, verb_first: bool) -> View:
+        nearest = max(lessons, key=lambda lesson: _likeness(lesson, subject, check).rank(verb_first))
+        return reworded(nearest, subject, check, self._stock[nearest.check.fault])
 
-    def _applies(self, lesson: Lesson, site: Site, check: Check) -> bool:
-        theirs, lender = lesson.check, self._sites[lesson.endpoint]
-        same_table = lender.kind is site.kind
-        same_member = normal(name_of(theirs.pointer)) == normal(name_of(check.pointer))
-        match check.fault:
-            case "missing-row" | "missing-reference":
-                lists = site.endpoint.reads and any(s.listed and not _is_single(site) for s in site.endpoint.sites)
-                if check.binding is None:
-                    return theirs.binding is None
-                if lists and not check.binding.in_path and theirs.fault != "missing-row":
-                    return False
-                quiet = not lesson.calls[0].failed
-                alike = lesson.endpoint.deletes == site.endpoint.deletes and theirs.kind is check.kind
-                return theirs.binding is not None and (
-                    not quiet or (check.fault == "missing-row" and (alike or bool(site.endpoint.tool.operation)))
-                )
-            case "missing-member":
-                return self._is_required(site, check) or (
-                    same_table and same_member and lender.creates == site.creates and _always_sent(site, check.pointer)
-                )
-            case "empty-member" | "bad-value":
-                return same_member and (same_table or theirs.holds == check.holds)
-            case "wrong-type":
-                return theirs.pointer[0] == check.pointer[0] == "body" and (
-                    theirs.column == check.column or theirs.column not in str(lesson.view) or True
-                )
-            case "duplicate":
-                assert check.kind
-                addressed = any(
-                    b.kind is check.kind and b.column == check.column
-                    for e in self._workshop.endpoints
-                    for b in e.bindings
-                    if b.in_path or e.reads
-                )
-                return (theirs.kind is check.kind and theirs.column == check.column) or (addressed and check.doubt < 1)
-            case "state":
-                gone = lesson.view.status in (404, 410) and (
-                    lesson.endpoint.reads
-                    or not site.endpoint.reads
-                    and not any(plan.steps and check.column in plan.steps[0].assignments.values for plan in site.plans)
-                )
-                return gone and theirs.kind is check.kind and _shape(theirs) == _shape(check)
-            case "stale":
-                return check.doubt == 0
-            case "in-use":
-                return False
-        return True
-
-    def _is_required(self, site: Site, check: Check) -> bool:
-        """Whether a member that no recorded call left out is likely to be needed."""
-        if declared := _declared(site.endpoint):
-            return check.pointer[:2] == ("body", "variables") and check.pointer[2:] in [
-                (name,) for name, (spelt, *_) in declared.items() if spelt.endswith("!")
-            ]
-        if not _always_sent(site, check.pointer):
-            return False
-        if any(
-            binding.pointer == check.pointer and is_required(binding, site.endpoint)
-            for binding in site.endpoint.bindings
-        ):
-            return True
-        for step in (step for plan in site.plans for step in plan.steps if step.main or not site.creates):
-            kind = step.assignments.kind
-            for column in (c for c, value in step.assignments.values.items() if Input(check.pointer) in walk(value)):
-                values = kind.values(column)
-                entry = any(isinstance(value, list) for value in values) and normal(name_of(check.pointer)) == "key"
-                needed = not any(map(is_blank, values)) and (
-                    column in kind.key
-                    or normal(column) in conventions.LABELS
-                    or len(set(map(frozen, values))) > 0.8 * len(values)
-                    and normal(column) not in _OPTIONAL
-                )
-                whole = step.assignments.inserts or any(
-                    o.creates is False and o.kind is kind and lesson.check.fault == "missing-member"
-                    for lesson in self._lessons
-                    if (o := self._sites[lesson.endpoint]) is site
-                )
-                if entry or (needed and whole and normal(column) == normal(name_of(check.pointer))):
-                    return True
-        return False
-
-    def _nearness(self, lesson: Lesson, site: Site, check: Check) -> tuple[float, ...]:
-        theirs, ours = lesson.endpoint, site.endpoint
-        same_method = (
-            theirs.tool.method == ours.tool.method and theirs.reads == ours.reads and theirs.deletes == ours.deletes
-        )
-        same_table = (lesson.check.kind or self._sites[theirs].kind) is (check.kind or site.kind)
-        same_column = (lesson.check.binding and lesson.check.binding.column) == (check.binding and check.binding.column)
-        plain = 400 <= lesson.view.status < 500 or lesson.view.status == 200
-        shared = sum(a == b for a, b in zip(theirs.tool.segments[:2], ours.tool.segments, strict=False))
-        first = (
-            (same_method, same_table)
-            if self._worded_by_method and check.fault == "missing-row"
-            else (same_table, same_method)
-        )
-        same_type = check.fault == "wrong-type" and lesson.check.column == check.column
-        return (
-            plain,
-            lesson.check.fault == check.fault and lesson.calls[0].failed,
-            shared,
-            same_type,
-            *first,
-            same_column,
-            -len(text(lesson.calls[0].answer)),
-        )
-
-    def _reworded(self, lesson: Lesson, site: Site, check: Check) -> View:
-        theirs, lender = lesson.check, self._sites[lesson.endpoint]
-        texts: dict[str, str] = {}
-        old_kind, new_kind = theirs.kind or lender.kind, check.kind or site.kind
-        if old_kind and new_kind and old_kind is not new_kind:
-            texts |= respellings(old_kind.noun, new_kind.noun, plurals=True)
-        old, new = name_of(theirs.pointer), name_of(check.pointer)
-        if old != new and "path" not in (*theirs.pointer[:1], *check.pointer[:1]) and check.fault != "missing-row":
-            texts |= respellings(old, new)
-        if check.fault == "wrong-type" and theirs.column != check.column:
-            texts[theirs.column] = check.column
-        numbers = {}
-        if (was := _declared(lesson.endpoint).get(old)) and (now := _declared(site.endpoint).get(new)):
-            texts[was[0]] = now[0]
-            numbers = {("line", was[1]): now[1], ("column", was[2]): now[2]}
-        if lesson.endpoint.tool.operation and not lesson.calls[0].failed:
-            texts |= dict(zip(_roots(lesson.endpoint), _roots(site.endpoint), strict=False))
-        pointers: dict[Pointer, Pointer] = {theirs.pointer: check.pointer}
-        for binding in lesson.endpoint.bindings:
-            twin = next((b for b in site.endpoint.bindings if b.kind is binding.kind), None)
-            pointers.setdefault(binding.pointer, twin.pointer if twin else binding.pointer)
-        return reworded(lesson.view, texts, pointers, numbers)
+    def _foretold(self, verb_first: bool) -> int:
+        """How many errors for a missing row the others foretell. Some applications word them by table, some by verb."""
+        lessons = self._taught("missing-row")[:_MOST_TRIALS]
+        right = 0
+        for lesson in lessons if len(lessons) > 2 else ():
+            subject, failure = lesson.subject, lesson.failures[0]
+            view = self._view([other for other in lessons if other is not lesson], subject, lesson.check, verb_first)
+            try:
+                right += agree(subject.workshop.compile(view.body)(failure.scope), failure.answer, makes=True)
+            except Unanswerable:
+                continue
+        return right
 
 
-_OPTIONAL = {"description", "note", "body", "summary", "comment", "slug"}
+def _topic(check: Check) -> Hashable:
+    return check.fault, check.pointer, check.binding if check.fault == "state" else None
 
 
-def _topic(check: Check) -> tuple[object, ...]:
-    return check.fault, check.pointer, check.binding, check.column if check.fault in ("state", "stale") else ""
-
-
-def _shape(check: Check) -> str:
-    return re.sub(r"Var\(name='\w+'\)", "", repr(check.holds))
-
-
-def _skeleton(lesson: Lesson) -> str:
-    return re.sub(r"Input\(.*?\)\)", "", repr(lesson.view.body))
-
-
-def _is_single(site: Site) -> bool:
-    return all(len([s for s in call.sightings if not s.holder]) == 1 for call in site.endpoint.successes)
-
-
-def _always_sent(site: Site, pointer: Pointer) -> bool:
-    return all(call.sent(pointer) is not ABSENT for call in site.endpoint.successes)
-
-
-def _roots(endpoint: Endpoint) -> list[str]:
-    """The fields that a GraphQL operation answers with."""
-    data = (call.answer.get("data") for call in endpoint.successes if isinstance(call.answer, dict))
-    return next((list(found) for found in data if isinstance(found, dict)), [])
-
-
-def _declared(endpoint: Endpoint) -> dict[str, tuple[str, int, int]]:
-    """The type, line and column of each variable that a GraphQL document declares without a default."""
-    document = endpoint.tool.envelope.get("query")
-    found = _VARIABLE.finditer(document.partition("{")[0]) if isinstance(document, str) else ()
+def _stock_nouns(lessons: Sequence[Lesson]) -> set[str]:
+    """The names of tables that also stand in errors about other tables, as `record` and `item` may."""
+    kinds = {lesson.check.kind or lesson.subject.kind for lesson in lessons} - {None}
     return {
-        match[1]: (
-            match[2],
-            match.string.count("\n", 0, match.start()) + 1,
-            match.start() - match.string.rfind("\n", 0, match.start()),
-        )
-        for match in found
-        if not match[3]
+        kind.noun
+        for kind in kinds
+        if kind and len(kinds) > 1 and all(lesson.failures[0].mentions(kind.noun) for lesson in lessons)
     }
+
+
+def _likeness(lesson: Lesson, subject: Subject, check: Check) -> _Likeness:
+    theirs, ours, known = lesson.subject.endpoint, subject.endpoint, lesson.check
+    columns = [each.binding.column if each.binding else each.column for each in (known, check)]
+    return _Likeness(
+        usable=lesson.view.status < 500,
+        place=(known.pointer[:1] == ("path",)) == (check.pointer[:1] == ("path",)),
+        api=theirs.tool.segments[:1] == ours.tool.segments[:1] or not _is_versioned_apart(lesson, subject),
+        role=_is_own_row(lesson.subject, known) == _is_own_row(subject, check) and not lesson.quiet,
+        table=(known.kind or lesson.subject.kind) is (check.kind or subject.kind),
+        verb=(theirs.tool.method, theirs.reads, theirs.deletes) == (ours.tool.method, ours.reads, ours.deletes),
+        fault=known.fault == check.fault,
+        details=2 * (columns[0] == columns[1]) + (known.member == check.member) + (theirs is ours),
+    )
+
+
+def _is_versioned_apart(lesson: Lesson, subject: Subject) -> bool:
+    """Whether two tools belong to different interfaces of one application, rather than to different tables."""
+    first = (each.endpoint.tool.segments[0] for each in (lesson.subject, subject) if each.endpoint.tool.segments)
+    return any(isinstance(segment, str) and not conventions.nouns(segment) for segment in first)
+
+
+def _is_own_row(subject: Subject, check: Check) -> bool:
+    """Whether a check is of the row that a tool is about, rather than of its parent."""
+    return check.kind is subject.kind or check.kind is None

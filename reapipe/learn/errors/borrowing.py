@@ -1,0 +1,219 @@
+"""Which checks an operation is likely to make, given those that its siblings were seen to make."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from reapipe.learn import conventions
+from reapipe.learn.calls import name_of
+from reapipe.learn.errors.checks import members, names, rows, values, writes
+from reapipe.learn.errors.documents import declared_variables
+from reapipe.learn.errors.faults import Check, Lesson
+from reapipe.learn.errors.subjects import Subject
+from reapipe.model.expressions import Input, substitute, walk
+from reapipe.model.values import Pointer
+from reapipe.model.words import normal
+
+Taught = Callable[..., list[Lesson]]
+"""The lessons about some faults."""
+Loan = tuple[Check, Sequence[Lesson]]
+"""A check, and the lessons whose words would do for it."""
+
+_SURE = 1.0
+"""The doubt below which a check is worth borrowing."""
+
+
+def _missing_rows(subject: Subject, taught: Taught) -> Iterator[Loan]:
+    for check in rows.missing_rows(subject):
+        lessons = [
+            lesson
+            for lesson in taught("missing-row", "missing-reference")
+            if bool(lesson.check.binding) == bool(check.binding) and _tells_of_missing(lesson, subject, check)
+        ]
+        yield check, lessons
+
+
+def _tells_of_missing(lesson: Lesson, subject: Subject, check: Check) -> bool:
+    """That nothing happens says little of other tools, and a list filtered by a missing row is just empty."""
+    theirs, ours = lesson.subject.endpoint, subject.endpoint
+    if (
+        subject.draft
+        and check.pointer[0] != "path"
+        and not (lesson.subject.draft and lesson.check.pointer[0] != "path")
+    ):
+        return not lesson.quiet and lesson.check.fault == "missing-row" and not _lists_many(subject)
+    alike = (theirs.reads, theirs.deletes, bool(lesson.subject.draft)) == (
+        ours.reads,
+        ours.deletes,
+        bool(subject.draft),
+    )
+    if ours.tool.operation:
+        return not lesson.quiet or alike or not (ours.reads or theirs.reads)
+    return not lesson.quiet or (alike and lesson.check.kind is check.kind)
+
+
+def _lists_many(subject: Subject) -> bool:
+    return any(sum(not s.holder for s in call.sightings) != 1 for call in subject.successes)
+
+
+def _missing_references(subject: Subject, taught: Taught) -> Iterator[Loan]:
+    shown = [lesson for lesson in taught("missing-reference") if lesson.check.binding and not lesson.quiet]
+    shown = [lesson for lesson in shown if lesson.subject.endpoint.reads == subject.endpoint.reads]
+    dangles = any(link.on_delete == "keep" for kind in subject.workshop.kinds for link in kind.links.values())
+    missing = [lesson for lesson in taught("missing-row") if lesson.check.binding and not lesson.quiet]
+    for check in rows.missing_references(subject) if shown or missing else ():
+        assert check.binding
+        if subject.endpoint.reads:
+            yield check, [lesson for lesson in shown if lesson.check.member == check.member]
+        elif check.binding.many:
+            yield check, [lesson for lesson in shown if lesson.check.binding and lesson.check.binding.many]
+        elif not check.doubt or subject.store(check.pointer):
+            same_row = [lesson for lesson in missing if lesson.check.kind is check.kind and lesson.check.member]
+            yield check, [*shown, *same_row] or ([] if dangles or check.doubt else missing)
+
+
+def _required(subject: Subject, taught: Taught) -> Iterator[Loan]:
+    """A member that is needed may be neither left out nor empty, whichever of the two the capture shows."""
+    missing, empty = (
+        [each for each in taught(fault) if each.check.member] for fault in ("missing-member", "empty-member")
+    )
+    typed = bool(declared_variables(subject.endpoint))
+    for check in members.missing_members(subject) if missing or empty else ():
+        twins = [lesson for lesson in (*missing, *empty) if _is_twin(lesson, subject, check.pointer)]
+        whole = subject.creates or _replaces(subject, taught)
+        if members.is_needed(subject, check.pointer) or (twins and whole and subject.always_sent(check.pointer)):
+            yield check, _same_place(missing, check) or missing or empty
+    for check in members.empty_members(subject) if missing or empty else ():
+        twins = [lesson for lesson in empty if _is_twin(lesson, subject, check.pointer)]
+        textual = all(isinstance(value, str) for value in subject.accepted(check.pointer))
+        needed = subject.creates and textual and members.is_needed(subject, check.pointer)
+        yield check, twins or ((empty or ([] if typed else missing)) if needed else [])
+
+
+def _replaces(subject: Subject, taught: Taught) -> bool:
+    """Whether an update takes a whole row, and so needs what a create needs."""
+    shown = any(lesson.subject is subject for lesson in taught("missing-member"))
+    sent = [pointer for pointer in subject.endpoint.arguments if pointer[0] == "body" and subject.store(pointer)]
+    return shown or (subject.endpoint.tool.method == "PUT" and len(sent) > 2 and all(map(subject.always_sent, sent)))
+
+
+def _same_place(lessons: Iterable[Lesson], check: Check) -> list[Lesson]:
+    return [lesson for lesson in lessons if lesson.check.pointer[0] == check.pointer[0]]
+
+
+def _is_twin(lesson: Lesson, subject: Subject, pointer: Pointer) -> bool:
+    """Whether a lesson is about the same member of the same table."""
+    theirs = lesson.subject
+    same_table = theirs.kind is subject.kind and theirs.endpoint.reads == subject.endpoint.reads
+    return same_table and normal(lesson.check.member) == normal(name_of(pointer))
+
+
+def _wrong_types(subject: Subject, taught: Taught) -> Iterator[Loan]:
+    lessons = taught("wrong-type")
+    for check in members.wrong_types(subject) if lessons else ():
+        twins = [lesson for lesson in lessons if _is_twin(lesson, subject, check.pointer)]
+        takes_anything = subject.kind is not None and subject.kind.open and len(check.pointer) > 1
+        same_type = [lesson for lesson in lessons if lesson.check.expected == check.expected]
+        if not twins and (takes_anything or len(check.pointer) == 1):
+            continue
+        yield check, twins or same_type or lessons
+
+
+def _bad_values(subject: Subject, taught: Taught) -> Iterator[Loan]:
+    """A rule holds for the same member elsewhere, and a format for every member that has it."""
+    for lesson in taught("bad-value"):
+        theirs, format = lesson.check, values.FORMATS.get(lesson.check.expected)
+        for pointer in _reachable(subject, lesson):
+            pages = subject.draft and normal(name_of(pointer)) in conventions.PAGING and pointer == theirs.pointer
+            if _is_twin(lesson, subject, pointer) or pages:
+                if _reads_only(theirs, subject):
+                    yield theirs.moved(pointer), [lesson]
+            elif format and format.distinct and _has_format(subject, pointer, theirs.expected):
+                yield theirs.moved(pointer), [lesson]
+
+
+def _has_format(subject: Subject, pointer: Pointer, format: str) -> bool:
+    """Whether a member always has a format, and could be held to it. A reference's format is beside the point."""
+    store = subject.store(pointer)
+    if store and (store.kind.open or store.column in store.kind.links):
+        return False
+    return values.all_fit(subject.plain_values(pointer), format) and not conventions.names_key(name_of(pointer))
+
+
+def _reachable(subject: Subject, lesson: Lesson) -> list[Pointer]:
+    """The members that travel as a lesson's does. A list also takes the parameters that page its siblings."""
+    pointer = lesson.check.pointer
+    lent = [pointer] if subject.draft and lesson.subject.draft and pointer[0] == "query" else []
+    return [member for member in dict.fromkeys([*subject.members, *lent]) if member[0] == pointer[0]]
+
+
+def _reads_only(check: Check, subject: Subject) -> bool:
+    """Whether a check needs no part of its own request that this operation lacks."""
+    others = {node.pointer for node in walk(check.holds) if isinstance(node, Input)} - {check.pointer}
+    return others <= set(subject.endpoint.arguments) and (not others or not subject.creates)
+
+
+def _malformed_keys(subject: Subject, taught: Taught) -> Iterator[Loan]:
+    for lesson in taught("malformed-key"):
+        for binding in (binding for binding in subject.endpoint.bindings if binding.in_path):
+            if values.all_fit(values.keys_of(binding), lesson.check.expected):
+                yield replace(lesson.check.moved(binding.pointer), binding=binding, kind=binding.kind), [lesson]
+
+
+def _unknown_names(subject: Subject, taught: Taught) -> Iterator[Loan]:
+    for lesson in taught("unknown-name"):
+        theirs = lesson.check
+        if lesson.subject.endpoint.reads == subject.endpoint.reads and (subject.draft or subject.stores):
+            if not theirs.expected:
+                yield from ((theirs.moved(p), [lesson]) for p in subject.members if _is_twin(lesson, subject, p))
+            elif theirs.pointer[0] == "query" or (theirs.pointer, theirs.expected) in names.places(subject):
+                yield names.unknown_name(subject, theirs.pointer, theirs.expected), [lesson]
+
+
+def _duplicates(subject: Subject, taught: Taught) -> Iterator[Loan]:
+    """A column is unique on every write of its table. On another table, so is one by which requests name rows."""
+    lessons = taught("duplicate")
+    bindings = [b for e in subject.workshop.endpoints for b in e.bindings if b.in_path or e.reads]
+    addressed = {(binding.kind, binding.column) for binding in bindings}
+    for check in sorted(writes.duplicates(subject) if lessons else (), key=lambda check: check.doubt):
+        twins = [each for each in lessons if (each.check.kind, each.check.column) == (check.kind, check.column)]
+        if any(twin.check.expected == check.expected for twin in twins):
+            yield check, twins
+        elif not twins and (check.kind, check.column) in addressed and check.doubt < _SURE:
+            yield check, [lesson for lesson in lessons if not lesson.quiet]
+
+
+def _stale(subject: Subject, taught: Taught) -> Iterator[Loan]:
+    lessons = [] if subject.endpoint.reads else taught("stale")
+    return ((check, lessons) for check in (writes.stale(subject) if lessons else ()) if not check.doubt)
+
+
+def _gone(subject: Subject, taught: Taught) -> Iterator[Loan]:
+    """A row whose state hides it from one tool is hidden from all but those that change that state."""
+    for lesson in (lesson for lesson in taught("state") if lesson.view.status in (404, 410)):
+        theirs = lesson.check
+        restores = (
+            any(theirs.column in step.assignments.values for step in subject.steps) and not subject.endpoint.deletes
+        )
+        if theirs.binding and not restores and (lesson.subject.endpoint.reads or not subject.endpoint.reads):
+            for binding in (b for b in subject.endpoint.bindings if b.kind is theirs.kind and not b.many):
+                holds, facts = substitute((theirs.holds, theirs.facts), theirs.binding.variable, binding.variable)
+                yield replace(theirs, holds=holds, facts=facts, binding=binding), [lesson]
+
+
+def _out_of_range(subject: Subject, taught: Taught) -> Iterator[Loan]:
+    return ((check, taught("out-of-range")) for check in rows.out_of_range(subject))
+
+
+RULES: tuple[Callable[[Subject, Taught], Iterable[Loan]], ...] = (
+    _malformed_keys,
+    _missing_rows,
+    _missing_references,
+    _required,
+    _wrong_types,
+    _bad_values,
+    _unknown_names,
+    _duplicates,
+    _stale,
+    _gone,
+    _out_of_range,
+)

@@ -1,0 +1,32 @@
+"""The checks that a failed call may have run into. Each family is one unit in `UNITS`."""
+
+from collections.abc import Callable, Iterable
+
+from reapipe.learn.errors.checks import members, names, rows, values, writes
+from reapipe.learn.errors.complaints import Failure
+from reapipe.learn.errors.faults import Check
+from reapipe.learn.errors.subjects import Subject
+
+UNITS: tuple[Callable[[Subject], Iterable[Check]], ...] = (
+    rows.missing_rows,
+    rows.missing_references,
+    rows.states,
+    rows.in_use,
+    rows.out_of_range,
+    members.missing_members,
+    members.empty_members,
+    members.wrong_types,
+    writes.duplicates,
+    writes.entries,
+    writes.stale,
+)
+"""Those that follow from the operation alone."""
+
+READERS: tuple[Callable[[Subject, Failure], Iterable[Check]], ...] = (
+    values.malformed_keys,
+    values.bad_values,
+    names.unknown_names,
+    members.unwanted_members,
+    members.mismatched_keys,
+)
+"""Those that take their bounds and choices from the failure."""

@@ -1,0 +1,102 @@
+"""Checks of the members that a call sends: they are missing, empty, of the wrong type or not wanted."""
+
+from collections.abc import Iterator
+
+from reapipe.learn import conventions
+from reapipe.learn.calls import name_of
+from reapipe.learn.errors.complaints import Failure
+from reapipe.learn.errors.documents import declared_variables
+from reapipe.learn.errors.faults import Check
+from reapipe.learn.errors.subjects import Store, Subject
+from reapipe.learn.rows.steps import entry_key
+from reapipe.model.expressions import Const, Expr, Input, apply
+from reapipe.model.values import Pointer, frozen, is_blank, is_scalar, number, type_name
+from reapipe.model.words import normal
+
+NUMERAL = r"-?\d+(?:\.\d+)?"
+_PROSE = frozenset({"description", "note", "summary", "slug"})
+"""Columns that every row may happen to fill, though no application insists on them."""
+_UNSURE, _CONTAINER, _UNWANTED, _MISMATCH = 1.0, 0.3, 2.0, 0.3
+
+
+def is_needed(subject: Subject, pointer: Pointer) -> bool:
+    """Whether a member that no successful call left out is likely to be required."""
+    if declared := declared_variables(subject.endpoint):
+        return pointer in declared and declared[pointer].type.endswith("!")
+    if not subject.always_sent(pointer):
+        return False
+    if any(binding.pointer == pointer and not binding.many for binding in subject.endpoint.bindings):
+        return subject.creates or subject.endpoint.reads or bool(subject.target and subject.target.pointer == pointer)
+    return any(_is_vital(store) for store in subject.stores if store.pointer == pointer)
+
+
+def _is_vital(store: Store) -> bool:
+    """Whether a member names an entry, or fills a column of a new row by which people tell rows apart."""
+    values, name = store.kind.values(store.column), name_of(store.pointer)
+    if name == "key" and any(entry_key(item) for value in values if isinstance(value, list) for item in value):
+        return True
+    if not (store.step.main and store.step.assignments.inserts and store.as_named) or any(map(is_blank, values)):
+        return False
+    distinct = len(set(map(frozen, values))) > 0.8 * len(values) and all(isinstance(value, str) for value in values)
+    return normal(name) in conventions.LABELS or (
+        distinct and normal(name) not in _PROSE and normal(name) not in conventions.KEY_NAMES
+    )
+
+
+def missing_members(subject: Subject) -> Iterator[Check]:
+    for pointer in subject.members:
+        container = any(isinstance(value, dict) for value in subject.accepted(pointer))
+        doubt = _UNSURE * (not is_needed(subject, pointer)) + _CONTAINER * container
+        yield Check("missing-member", _is_left_out(subject, pointer), pointer, doubt=doubt)
+
+
+def _is_left_out(subject: Subject, pointer: Pointer) -> Expr:
+    if "*" in pointer:
+        items = Input(pointer[: pointer.index("*")])
+        return apply("lt", apply("count", Input(pointer)), apply("count", apply("list", items)))
+    absent, holder = apply("not", apply("sent", Input(pointer))), pointer[:-1]
+    optional = len(holder) > 1 and subject.successes and not subject.always_sent(holder)
+    return apply("and", apply("sent", Input(holder)), absent) if optional else absent
+
+
+def empty_members(subject: Subject) -> Iterator[Check]:
+    for pointer in (pointer for pointer in subject.members if "*" not in pointer):
+        sent = Input(pointer)
+        empty = apply("and", apply("sent", sent), apply("blank", apply("else", apply("strip", sent), sent)))
+        yield Check("empty-member", empty, pointer, doubt=_UNSURE / 2 * (not is_needed(subject, pointer)))
+
+
+def wrong_types(subject: Subject) -> Iterator[Check]:
+    for pointer in (pointer for pointer in subject.members if pointer[0] == "body" and "*" not in pointer):
+        known = subject.accepted(pointer) or subject.held(pointer)
+        if len(types := {type_name(value) for value in known} - {"null"}) == 1:
+            yield _wrong_type(subject, pointer, types.pop())
+
+
+def _wrong_type(subject: Subject, pointer: Pointer, expected: str) -> Check:
+    """Many applications take `"3"` for `3`, so only a failure shows that this one does not."""
+    sent = Input(pointer)
+    holds = apply("not", apply("in", apply("type", sent), Const([expected, "null"])))
+    refused = (call.sent(pointer) for call in subject.failed)
+    strict = any(number(value) is not None and type_name(value) != expected for value in refused)
+    numeric = expected == "number" or all(number(value) is not None for value in subject.accepted(pointer) or [""])
+    if numeric and not strict:
+        holds = apply("and", holds, apply("not", apply("fits", sent, Const(NUMERAL))))
+    return Check("wrong-type", holds, pointer, expected=expected)
+
+
+def unwanted_members(subject: Subject, failure: Failure) -> Iterator[Check]:
+    """A member that may not be sent at all, such as one that is read-only."""
+    if failure.says(r"read.?only|immutable|not (?:be )?(?:allowed|permitted|changed|updated|set)"):
+        for pointer in subject.members:
+            if "*" not in pointer and failure.mentions(name_of(pointer)):
+                yield Check("unknown-name", apply("sent", Input(pointer)), pointer, doubt=_UNWANTED)
+
+
+def mismatched_keys(subject: Subject, failure: Failure) -> Iterator[Check]:
+    """A key in the body that is not the one in the path."""
+    in_path = [pointer for pointer in subject.endpoint.arguments if pointer[0] == "path"]
+    for pointer in subject.members if in_path else ():
+        if normal(name_of(pointer)) in conventions.KEY_NAMES and is_scalar(failure.call.sent(pointer)):
+            differs = apply("not", apply("ends", Input(pointer), Input(in_path[-1])))
+            yield Check("bad-value", apply("and", Input(pointer), differs), pointer, doubt=_MISMATCH)

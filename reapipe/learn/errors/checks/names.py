@@ -1,0 +1,86 @@
+"""Checks of the names that a call uses: members, parameters, and the fields in an order or a filter."""
+
+from collections.abc import Iterable, Iterator
+
+from reapipe.jsontext import Json
+from reapipe.learn import conventions
+from reapipe.learn.calls import name_of
+from reapipe.learn.errors.complaints import Failure
+from reapipe.learn.errors.faults import Check
+from reapipe.learn.errors.subjects import Subject
+from reapipe.model.expressions import Const, Expr, If, Input, apply
+from reapipe.model.functions import FUNCTIONS
+from reapipe.model.values import Pointer
+from reapipe.model.words import normal
+
+_NAMES = {
+    "member": r".+",
+    "order": r"([^\W\d]\w*)[\w.]*",
+    "filter": r"""'[^']*'|"[^"]*"|(?<![\w.:])([^\W\d]\w*)[\w.]*(?:\s*[:=<>!~]|\s+(?i:i?like|in|eq|ne|[gl][te])\b)""",
+}
+"""How to find the names in each sort of value."""
+_DIRECTIONS = ("asc", "desc")
+_QUOTED, _UNQUOTED, _UNSPOKEN = 0.0, 0.4, 0.8
+
+
+def unknown_names(subject: Subject, failure: Failure) -> Iterator[Check]:
+    for pointer, sort in places(subject):
+        known, used = known_names(subject, pointer, sort), _used(subject, pointer, sort)
+        if sort == "member" and not any(map(failure.mentions, _names(failure.call.sent(pointer), sort, known))):
+            continue
+        listed = {name for names in failure.lists if used.intersection(names) for name in names}
+        barred = set(filter(failure.mentions, _names(failure.call.sent(pointer), sort))) - used - listed
+        allowed = _normalised({*known, *listed}, barred)
+        if listed and sort != "member":
+            here = apply("same", Input(("path",)), Const(failure.call.sent(("path",))))
+            allowed = If(here, _normalised({*listed, *_DIRECTIONS}), allowed)
+        spoken = failure.mentions(name_of(pointer)) or failure.says(f"{sort}|sort")
+        yield _unknown(pointer, sort, allowed, _QUOTED if barred else _UNQUOTED if spoken else _UNSPOKEN)
+
+
+def unknown_name(subject: Subject, pointer: Pointer, sort: str) -> Check:
+    """A name that is no field of the table, and that no call got away with."""
+    return _unknown(pointer, sort, _normalised(known_names(subject, pointer, sort)), 0)
+
+
+def _unknown(pointer: Pointer, sort: str, allowed: Expr, doubt: float) -> Check:
+    strangers = apply("strangers", Input(pointer), allowed, Const(_NAMES[sort]))
+    return Check("unknown-name", strangers, pointer, expected=sort, facts=(apply("first", strangers),), doubt=doubt)
+
+
+def _normalised(names: Iterable[str], less: Iterable[str] = ()) -> Expr:
+    return Const(sorted(set(map(normal, names)) - set(map(normal, less))))
+
+
+def _names(value: Json, sort: str, known: Iterable[str] = ()) -> list[str]:
+    names: list[str] = FUNCTIONS["strangers"](value, [*map(normal, known)], _NAMES[sort])
+    return names
+
+
+def places(subject: Subject) -> Iterator[tuple[Pointer, str]]:
+    """The parts of a request that hold names, and of what sort."""
+    yield ("query",), "member"
+    for pointer in subject.endpoint.arguments:
+        name = name_of(pointer)
+        if any(isinstance(value, dict) for value in subject.accepted(pointer)) and len(pointer) <= 3:
+            yield pointer, "member"
+        elif subject.endpoint.reads and conventions.has(name, conventions.ORDERS | conventions.SELECTIONS):
+            yield pointer, "order"
+        elif subject.endpoint.reads and conventions.has(name, conventions.FILTERS):
+            yield pointer, "filter"
+
+
+def known_names(subject: Subject, pointer: Pointer, sort: str) -> set[str]:
+    """The table's fields, and the names that calls got away with."""
+    kind = subject.kind
+    fields = [*subject.workshop.fields[kind], *kind.columns] if kind else []
+    stems = [field.removesuffix(ending) for field in fields for ending in ("at", "id")]
+    members = [name_of(member) for member in subject.members if subject.store(member)]
+    return {*_used(subject, pointer, sort), *fields, *stems, *members, *_DIRECTIONS}
+
+
+def _used(subject: Subject, pointer: Pointer, sort: str) -> set[str]:
+    """Lists share their query parameters, so for those any tool's call counts."""
+    endpoints = subject.workshop.endpoints if pointer == ("query",) else [subject.endpoint]
+    sent = (call.sent(pointer) for endpoint in endpoints for call in endpoint.successes)
+    return {name for value in sent for name in _names(value, sort)}

@@ -1,0 +1,116 @@
+"""Checks of the rows that a call names: they are missing, in the wrong state or in use."""
+
+from collections.abc import Iterator
+
+from reapipe.learn import conventions
+from reapipe.learn.calls import name_of
+from reapipe.learn.errors.faults import Check
+from reapipe.learn.errors.subjects import Subject
+from reapipe.learn.offers import choices, referrers
+from reapipe.learn.reads.pages import PAGE
+from reapipe.learn.rows.drafts import Binding, Kind
+from reapipe.model.expressions import ROW, Column, Const, Expr, Get, Input, Rows, Var, apply, substitute, where
+from reapipe.model.values import Pointer, as_list, is_scalar, text
+from reapipe.model.words import stems
+
+_MOST_WORDS = 8
+_UNBOUND, _IN_USE, _PAST_THE_END = 0.8, 0.4, 0.5
+_STATE, _OTHER_COLUMN, _PART_OF_A_LIST = 0.5, 1.3, 1.8
+
+
+def missing_rows(subject: Subject) -> Iterator[Check]:
+    for binding in _needed(subject):
+        missing = apply("not", binding.variable)
+        holds = missing if binding.in_path else apply("and", apply("sent", Input(binding.pointer)), missing)
+        yield Check("missing-row", holds, binding.pointer, binding.kind, binding=binding)
+    for step in subject.steps:
+        match step.rows:
+            case Rows(_, ((column, Input(pointer)), *_)) as rows if step.each is None:
+                yield Check("missing-row", apply("not", rows), pointer, step.assignments.kind, column)
+
+
+def _needed(subject: Subject) -> list[Binding]:
+    """The bindings that lead to the row that a call is about."""
+    target = subject.target
+    above = target.under[0] if target and target.under else None
+    return [b for b in subject.endpoint.bindings if not b.many and (b.in_path or b is target or b is above)]
+
+
+def missing_references(subject: Subject) -> Iterator[Check]:
+    needed, bound = _needed(subject), {binding.pointer: binding for binding in subject.endpoint.bindings}
+    for pointer in subject.members:
+        if (binding := bound.get(pointer)) and binding not in needed:
+            yield _dangling(binding, 0)
+        elif not binding and (guess := _guessed_binding(subject, pointer)):
+            yield _dangling(guess, _UNBOUND)
+
+
+def _dangling(binding: Binding, doubt: float) -> Check:
+    sent, one = Input(binding.pointer), Var("one")
+    unknown = where(sent, apply("and", apply("ne", one, Const("0")), one, apply("not", binding.lookup(one))), "one")
+    facts = (apply("first", unknown),)
+    return Check("missing-reference", unknown, binding.pointer, binding.kind, binding=binding, facts=facts, doubt=doubt)
+
+
+def _guessed_binding(subject: Subject, pointer: Pointer) -> Binding | None:
+    """What a member refers to that no successful call of this tool was seen to name a row with."""
+    store, name = subject.store(pointer), name_of(pointer)
+    link = store.kind.links.get(store.column) if store else None
+    noun = "_".join(word for word in stems(name) if word not in conventions.KEY_NAMES)
+    known = (b for other in subject.workshop.endpoints for b in other.bindings if not b.in_path and b.member == name)
+    for binding in known:
+        if binding.kind is link.target if link else noun and binding.kind.likeness(noun) == 1:
+            return Binding(binding.name, pointer, binding.kind, binding.column, binding.many)
+    tables = [link.target] if link else [kind for kind in subject.workshop.kinds if noun and kind.likeness(noun) == 1]
+    return next((Binding(kind.noun, pointer, kind, kind.key[0]) for kind in tables if kind.stable), None)
+
+
+def states(subject: Subject) -> Iterator[Check]:
+    written = {column for step in subject.steps for column in step.assignments.values}
+    for binding in (binding for binding in subject.endpoint.bindings if not binding.many):
+        for column, word, condition, doubt in _conditions(binding.kind):
+            likely = min(doubt, _STATE) if column in written and doubt < _PART_OF_A_LIST else doubt
+            holds = apply("and", binding.variable, substitute(condition, ROW, binding.variable))
+            facts = (Column(binding.kind.name, column, binding.variable),)
+            breadth = _share(subject, binding.kind, condition)
+            yield Check("state", holds, (), binding.kind, column, binding, word, facts, likely + breadth / 2)
+
+
+def _conditions(kind: Kind) -> Iterator[tuple[str, str, Expr, float]]:
+    """A column, a word for a state of it, the condition on `row`, and how unlikely that is to stop a call."""
+    for column, word, condition in choices(kind):
+        yield column, word, condition, _STATE if conventions.has(column, conventions.STATES) else _OTHER_COLUMN
+    for column in (column for column in kind.stored if column not in kind.links):
+        items = [item for value in kind.values(column) if isinstance(value, list) for item in value]
+        items = [item for item in items if isinstance(item, dict)]
+        for member in items[0] if items else ():
+            words = dict.fromkeys(text(item[member]) for item in items if is_scalar(item.get(member)))
+            if len(words) <= _MOST_WORDS and conventions.is_word(items[0][member]):
+                held, doubt = Get(Column(kind.name, column), ("*", member)), _PART_OF_A_LIST
+                doubt += not conventions.has(member, conventions.STATES)
+                yield from ((column, w, apply(test, held, Const(w)), doubt) for w in words for test in ("eq", "ne"))
+
+
+def _share(subject: Subject, kind: Kind, condition: Expr) -> float:
+    """How many of a table's rows a condition would stop. Of two that fit, the narrower does less harm."""
+    scope = subject.failures[0].scope
+    stopped = as_list(subject.workshop.compile(where(Rows(kind.name), condition))(scope))
+    return len(stopped) / max(1, scope.state.tables[kind.name].count())
+
+
+def in_use(subject: Subject) -> Iterator[Check]:
+    for binding in subject.endpoint.bindings if subject.endpoint.deletes else ():
+        if not binding.many:
+            for other, referring in referrers(subject.workshop.kinds, binding.kind, binding.variable):
+                count = apply("count", referring)
+                holds, doubt = apply("and", binding.variable, count), _IN_USE + (binding is not subject.target)
+                yield Check("in-use", holds, (), other, binding=binding, facts=(count,), doubt=doubt)
+
+
+def out_of_range(subject: Subject) -> Iterator[Check]:
+    if subject.draft:
+        offset, total = Get(PAGE, ("offset",)), Get(PAGE, ("total",))
+        beyond = apply("and", offset, apply("gte", offset, total))
+        pages = apply("at_least", apply("ceil", apply("divide", total, Get(PAGE, ("limit",)))), Const(1))
+        position = subject.draft.controls.position or ()
+        yield Check("out-of-range", beyond, position, facts=(total, pages, offset), doubt=_PAST_THE_END)

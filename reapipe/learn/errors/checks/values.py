@@ -1,0 +1,160 @@
+"""Checks of the values that a call sends: their format, their choices and their bounds."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from reapipe.jsontext import Json
+from reapipe.learn import conventions
+from reapipe.learn.calls import name_of
+from reapipe.learn.errors.checks.members import NUMERAL
+from reapipe.learn.errors.checks.names import places
+from reapipe.learn.errors.complaints import Failure
+from reapipe.learn.errors.faults import Check, Fault
+from reapipe.learn.errors.subjects import Subject
+from reapipe.learn.rows.drafts import Binding
+from reapipe.model.expressions import Const, Expr, Input, Var, apply, where
+from reapipe.model.values import Pointer, as_list, is_blank, is_scalar, number, text
+from reapipe.model.words import normal, words
+
+
+class Format(NamedTuple):
+    pattern: str
+    cue: str
+    """What an error that asks for it would say, or a member that has it would be called."""
+    distinct: bool = True
+    """Whether values that fit it hardly do so by chance."""
+
+
+FORMATS = {
+    "email": Format(r"[^@\s]+@[^@\s]+\.[^@\s]+", "e-?mail"),
+    "url": Format(r"\w+://[^\s/]\S*", r"\b(?:ur[il]|link)\b"),
+    "uuid": Format("(?i)" + conventions.UUID.pattern, "uuid|guid"),
+    "date": Format(r"\d{4}-(?:0\d|1[0-2])-(?:[0-2]\d|3[01])(?:[T ]\d\d:.*)?", r"\bdate|time\b"),
+    "number": Format(NUMERAL, r"\bint|number|numeric"),
+    "boolean": Format("(?i)true|false|0|1", "bool"),
+    "colour": Format(r"#?(?:[0-9a-fA-F]{3}){1,2}", "colou?r"),
+    "hex": Format("[0-9a-fA-F]{16,}", "hex|object ?id"),
+    "slug": Format("[a-z0-9_-]+", "lower", distinct=False),
+    "name": Format(r"[\w.-]+", "alphanumeric|letters|characters", distinct=False),
+    "path": Format(r"[\w./ -]+", "characters", distinct=False),
+}
+_PARTNERS = ({"asc", "desc"}, {"ASC", "DESC"}, {"true", "false"}, {"open", "closed", "all"})
+_MOST_CHOICES, _LONG_TEXT = 12, 30
+
+# How much each sort of check is doubted.
+_CUED_FORMAT, _FORMAT, _LOOSE_FORMAT = 0.0, 0.3, 1.2
+_LISTED_CHOICES, _CHOICES = 0.1, 0.9
+_STATED_BOUND, _GUESSED_BOUND, _THIS_VALUE = 0.4, 0.95, 2.6
+
+
+def misfit(pointer: Pointer, format: str, doubt: float = 0) -> Check:
+    sent = Input(pointer)
+    holds = apply("and", apply("not", apply("blank", sent)), apply("not", _fits(sent, format)))
+    unfit = apply("first", where(sent, apply("not", _fits(Var("one"), format)), "one"))
+    fault: Fault = "malformed-key" if pointer[0] == "path" else "bad-value"
+    return Check(fault, holds, pointer, expected=format, facts=(unfit,), doubt=doubt)
+
+
+def _fits(value: Expr, format: str) -> Expr:
+    return apply("fits", value, Const(FORMATS[format].pattern))
+
+
+def all_fit(values: Sequence[Json], format: str) -> bool:
+    return bool(values) and all(re.fullmatch(FORMATS[format].pattern, text(value)) for value in values)
+
+
+def keys_of(binding: Binding) -> list[Json]:
+    return binding.kind.values(binding.column)
+
+
+def malformed_keys(subject: Subject, failure: Failure) -> Iterator[Check]:
+    for binding in (binding for binding in subject.endpoint.bindings if binding.in_path):
+        for name, format in FORMATS.items():
+            if format.distinct and all_fit(keys_of(binding), name):
+                yield replace(misfit(binding.pointer, name), binding=binding, kind=binding.kind)
+
+
+def bad_values(subject: Subject, failure: Failure) -> Iterator[Check]:
+    holds_names = dict(places(subject))
+    for pointer in subject.members:
+        sent = [one for one in as_list(failure.call.sent(pointer)) if is_scalar(one) and one != ""]
+        good = subject.plain_values(pointer) if sent else []
+        for value in (one for one in sent if one not in good):
+            tests = list(_bounds(pointer, value, good, failure))
+            if pointer not in holds_names:
+                yield from _formats(pointer, good, failure)
+                tests += _choices(subject, pointer, value, good, failure)
+            if failure.quotes(value) or failure.mentions(name_of(pointer)):
+                tests.append((apply("eq", Input(pointer), Const(value)), _THIS_VALUE))
+            filled = apply("not", apply("blank", Input(pointer)))
+            yield from (Check("bad-value", apply("and", filled, test), pointer, doubt=doubt) for test, doubt in tests)
+
+
+def _formats(pointer: Pointer, good: Sequence[Json], failure: Failure) -> Iterator[Check]:
+    name = " ".join(words(name_of(pointer)))
+    counts = normal(name) in conventions.PAGING
+    for format, (_, cue, distinct) in FORMATS.items():
+        cued = failure.says(cue) or bool(re.search(cue, name)) or (counts and format == "number")
+        if all_fit(good, format) or (cued and not good):
+            loose = _LOOSE_FORMAT + (format == "slug") / 2
+            yield misfit(pointer, format, _CUED_FORMAT if cued else _FORMAT if distinct else loose)
+
+
+def _choices(
+    subject: Subject, pointer: Pointer, value: Json, good: Sequence[Json], failure: Failure
+) -> Iterator[tuple[Expr, float]]:
+    """The values that the answer lists, or else those that the capture shows."""
+    known = set(map(text, good))
+    announced = failure.says("one of|choices|allowed|permitted|supported|must be|should be|expected")
+    listed = {
+        name
+        for names in failure.lists
+        if len(names) > 2 or not all(map(str.isdigit, names))
+        if known.intersection(names) or (announced and not known and text(value) not in names)
+        for name in names
+    }
+    if len(known) > _MOST_CHOICES and not listed:
+        return
+    if listed or _are_choices(subject, pointer, good, failure):
+        partners = (word for group in _PARTNERS if group & known and not listed for word in group)
+        allowed = Const(sorted({*known, *listed, *partners} - {text(value)}))
+        strangers = where(Input(pointer), apply("not", apply("in", Var("one"), allowed)), "one")
+        yield strangers, _LISTED_CHOICES if listed else _CHOICES
+
+
+def _are_choices(subject: Subject, pointer: Pointer, good: Sequence[Json], failure: Failure) -> bool:
+    if not good or not all(map(conventions.is_word, good)):
+        return False
+    if held := [one for value in subject.held(pointer) for one in as_list(value) if not is_blank(one)]:
+        return len(held) > len(set(map(text, held))) and normal(name_of(pointer)) not in conventions.LABELS
+    return failure.mentions(name_of(pointer)) or subject.endpoint.reads
+
+
+def _bounds(pointer: Pointer, value: Json, good: Sequence[Json], failure: Failure) -> Iterator[tuple[Expr, float]]:
+    sent = Input(pointer)
+    if (found := number(value)) is not None:
+        yield from _beyond(sent, found, [n for one in good if (n := number(one)) is not None], failure)
+    elif len(value) > _LONG_TEXT or failure.says("short|long|length|characters"):
+        yield from _beyond(apply("count", sent), len(value), [len(text(one)) for one in good], failure)
+
+
+def _beyond(measure: Expr, value: float, good: Sequence[float], failure: Failure) -> Iterator[tuple[Expr, float]]:
+    """The bounds that the answer states, or else the one that refuses least."""
+    lowest, highest = min(good, default=1), max(good, default=1)
+    floor = max((n for n in failure.numbers if n <= lowest and n != value), default=None)
+    ceiling = min((n for n in failure.numbers if n >= highest and n != value), default=None)
+    if not good:
+        floor = next((n for n in failure.numbers if n > value), floor)
+        ceiling = max((n for n in failure.numbers if n < value), default=None)
+    stated = [
+        apply(test, measure, Const(bound)) for test, bound in (("lt", floor), ("gt", ceiling)) if bound is not None
+    ]
+    if len(stated) == 2 and good and failure.says(r"between|range|\d ?(?:-|to|\.\.) ?\d"):
+        yield apply("or", *stated), _STATED_BOUND / 2
+    yield from ((test, _STATED_BOUND) for test in stated)
+    if value > highest:
+        yield apply("gte", measure, Const(min(value, 10 * max(1, highest)))), _GUESSED_BOUND
+    elif value < lowest:
+        yield apply("lt", measure, Const(0)) if value < 0 else apply("lte", measure, Const(value)), _GUESSED_BOUND / 2

@@ -1,0 +1,173 @@
+"""Checks of what a write would change: a value that is taken, an entry that is or is not there, a stale version."""
+
+from collections.abc import Iterator
+from itertools import product
+
+from reapipe.jsontext import Json
+from reapipe.learn import conventions
+from reapipe.learn.errors.faults import Check
+from reapipe.learn.errors.subjects import Store, Subject
+from reapipe.learn.rows.drafts import HIDDEN, Binding, Kind
+from reapipe.learn.rows.steps import entry_key
+from reapipe.model.clocks import read_clock
+from reapipe.model.expressions import NEW, ROW, Apply, Column, Const, Expr, Input, Rows, Var, apply, walk, where
+from reapipe.model.values import IDENTITY, Pointer, is_blank, is_scalar, pick, text
+from reapipe.model.words import likeness, normal
+
+_QUOTES = 'W/"'
+_SPELLINGS = {"as sent": 0.0, "in any case": 0.6}
+_OTHER_SCOPE, _RESPELT, _REPEATS, _ROW_EXISTS = 0.2, 0.4, 1.2, 0.5
+_NO_ENTRY, _OTHER_ENTRY, _HAS_ENTRY = 0.6, 0.7, 0.8
+_UNSENT_VERSION, _NO_VERSION = 0.3, 1.5
+
+
+def duplicates(subject: Subject) -> Iterator[Check]:
+    for store in subject.stores:
+        values = store.kind.values(store.column)
+        if "*" not in store.pointer and all(is_scalar(value) or is_blank(value) for value in values):
+            yield from _duplicates_of(subject, store)
+    yield from _renamed_onto(subject)
+    if (target := subject.target) and subject.creates and subject.kind is target.kind:
+        yield Check("duplicate", target.variable, target.pointer, target.kind, target.column, doubt=_ROW_EXISTS)
+
+
+def _duplicates_of(subject: Subject, store: Store) -> Iterator[Check]:
+    """A value may have to be unique in its table or under its parent, as sent or as stored, or in any case."""
+    kind, column, own, sent = store.kind, store.column, store.step.rows, Input(store.pointer)
+    if store.step.each is not None or not (own is None or isinstance(own, Var)):
+        return
+    unlikely = _REPEATS * (column not in kind.identifying)
+    for (scope, scope_doubt), (spelling, value) in product(_scopes(store), _spellings(subject, store)):
+        rows: Expr = Rows(kind.name, ((column, value), *scope))
+        if spelling == "in any case":
+            rows = where(Rows(kind.name, scope), apply("ieq", Column(kind.name, column), value))
+        if own:
+            rows = where(rows, apply("ne", Column(kind.name, IDENTITY), Column(kind.name, IDENTITY, own)))
+        yield Check(
+            "duplicate",
+            apply("and", sent, apply("count", rows)),
+            store.pointer,
+            kind,
+            column,
+            expected=" per ".join((spelling, *(parent for parent, _ in scope))),
+            facts=tuple(Column(kind.name, name, apply("first", rows)) for name in dict.fromkeys((column, *kind.key))),
+            doubt=unlikely + scope_doubt + _SPELLINGS.get(spelling, _RESPELT),
+        )
+
+
+def _spellings(subject: Subject, store: Store) -> Iterator[tuple[str, Expr]]:
+    """The ways in which a value may be the same as another row's."""
+    sent = Input(store.pointer)
+    if store.column in store.kind.links:
+        bindings = (b for b in subject.endpoint.bindings if b.pointer == store.pointer and not b.many)
+        yield from (("as sent", binding.kind.handle(binding.variable)) for binding in bindings)
+        return
+    yield "as sent", sent
+    yield "in any case", sent
+    for node in walk(store.step.assignments.values[store.column]):
+        if (
+            isinstance(node, Apply)
+            and node.function in ("slug", "lower", "upper", "strip")
+            and node.arguments[0] == sent
+        ):
+            yield node.function, node
+
+
+def _scopes(store: Store) -> Iterator[tuple[tuple[tuple[str, Expr], ...], float]]:
+    """The whole table, and the rows of each parent. Where values repeat in the table, it must be a parent."""
+    kind, values, own = store.kind, store.step.assignments.values, store.step.rows
+    held = [text(entity.near(store.column, 0)) for entity in kind.entities if not entity.born and not entity.died]
+    repeats = len(set(held)) < len(held) or kind.scoped
+    parents = [c for c, link in kind.links.items() if not link.many and c not in kind.computed and c != store.column]
+    nested = any(column.startswith(HIDDEN) for column in parents)
+    yield (), _OTHER_SCOPE * (repeats or nested)
+    for column in parents:
+        value = Column(kind.name, column, own) if own else values.get(column)
+        if value and not {NEW, ROW}.intersection(node for node in walk(value) if isinstance(node, Var)):
+            optional = any(map(is_blank, kind.values(column)))
+            yield ((column, value),), _OTHER_SCOPE / 2 + _OTHER_SCOPE * optional
+
+
+def _renamed_onto(subject: Subject) -> Iterator[Check]:
+    """A value that many rows hold, renamed to another that some do."""
+    for step in subject.steps:
+        match step.rows:
+            case Rows(table, ((column, Input(old)), *_)) if step.each is None:
+                for pointer in (p for p in subject.members if p != old and p[0] == "body"):
+                    holds = apply("count", Rows(table, ((column, Input(pointer)),)))
+                    yield Check("duplicate", holds, pointer, step.assignments.kind, column, doubt=_ROW_EXISTS)
+
+
+def entries(subject: Subject) -> Iterator[Check]:
+    """A list or a map that lacks the entry to remove, or already has the one to add."""
+    for step in (step for step in subject.steps if isinstance(step.rows, Var) and step.each is None):
+        kind = step.assignments.kind
+        for column, value in step.assignments.values.items():
+            if step.rows and any(isinstance(held, list | dict) for held in kind.values(column)):
+                cell = Column(kind.name, column, step.rows)
+                pointers = [s.pointer for s in subject.stores if s.step is step and s.column == column]
+                linked = [b for b in subject.endpoint.bindings if b.variable in walk(value) or b.pointer in pointers]
+                yield from _links(kind, cell, linked) if column in kind.links else _entries(kind, cell, pointers)
+
+
+def _links(kind: Kind, cell: Column, bindings: list[Binding]) -> Iterator[Check]:
+    for binding in (b for b in bindings if b.kind is kind.links[cell.name].target and not b.many):
+        has = apply("eq", cell, binding.kind.handle(binding.variable))
+        yield from _presence(kind, cell, binding.pointer, has, ())
+
+
+def _entries(kind: Kind, cell: Column, pointers: list[Pointer]) -> Iterator[Check]:
+    values = kind.values(cell.name)
+    keyed = any(
+        isinstance(value, dict) or any(map(entry_key, value)) for value in values if isinstance(value, list | dict)
+    )
+    for pointer in pointers:
+        if not keyed:
+            yield from _presence(kind, cell, pointer, apply("eq", cell, Input(pointer)), ())
+            continue
+        entry = apply("entry", cell, Input(pointer))
+        yield from _presence(kind, cell, pointer, apply("sent", entry), (entry,))
+        for other in (other for other in pointers if other != pointer):
+            differs = apply("and", apply("sent", entry), apply("ne", entry, Input(other)))
+            yield Check("duplicate", differs, pointer, kind, cell.name, facts=(entry, Input(other)), doubt=_OTHER_ENTRY)
+
+
+def _presence(kind: Kind, cell: Column, pointer: Pointer, has: Expr, facts: tuple[Expr, ...]) -> Iterator[Check]:
+    lacks = apply("and", cell.of, Input(pointer), apply("not", has))
+    yield Check("missing-reference", lacks, pointer, kind, cell.name, doubt=_NO_ENTRY)
+    yield Check("duplicate", has, pointer, kind, cell.name, facts=facts, doubt=_HAS_ENTRY)
+
+
+def stale(subject: Subject) -> Iterator[Check]:
+    """A value that successful calls send back as they found it."""
+    target = subject.target
+    if target is None:
+        return
+    kind, row = target.kind, target.variable
+    for pointer in subject.endpoint.arguments:
+        for column in (column for column in kind.stored if column not in kind.key and pointer[0] != "path"):
+            if _is_sent_back(subject, target, pointer, column):
+                cell, sent = Column(kind.name, column, row), Input(pointer)
+                bare = apply("strip", sent, Const(_QUOTES)) if pointer[0] == "header" else sent
+                differs = apply("and", row, apply("ne", cell, bare))
+                doubt = 0 if _is_version(kind, column) else _NO_VERSION
+                given = apply("and", apply("sent", sent), apply("ne", sent, Const("*")), differs)
+                yield Check("stale", given, pointer, kind, column, facts=(cell, bare), doubt=doubt)
+                yield Check("stale", differs, pointer, kind, column, facts=(cell,), doubt=doubt + _UNSENT_VERSION)
+
+
+def _is_sent_back(subject: Subject, target: Binding, pointer: Pointer, column: str) -> bool:
+    pairs: list[tuple[Json, Json]] = [
+        (sent, pick(scope.variables, (target.name, column)))
+        for call, scope in subject.successes.items()
+        if is_scalar(sent := call.sent(pointer))
+    ]
+    if not pairs:
+        named = normal(str(pointer[-1])) == normal(column) or pointer[0] == "header"
+        return named and _is_version(target.kind, column)
+    return all(text(sent).strip(_QUOTES) == text(held).strip(_QUOTES) for sent, held in pairs)
+
+
+def _is_version(kind: Kind, column: str) -> bool:
+    moves = conventions.has(column, conventions.MODIFIED) and any(map(read_clock, kind.values(column)))
+    return moves or likeness(column, "version revision rev etag lock") > 0

@@ -1,0 +1,89 @@
+"""Read what a failed call's answer says."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from reapipe.engine.scope import Scope
+from reapipe.jsontext import Json
+from reapipe.learn.calls import Call
+from reapipe.model.values import ABSENT, as_list, is_scalar, text
+from reapipe.model.words import normal, stems
+
+_ENVELOPE = re.compile("id|code|status|type|title|name|message|detail|description|error|reason|path|url|key|value")
+_NAME = r"""['"`]?[\w.-]*\w['"`]?"""
+_LIST = re.compile(rf"{_NAME}(?:(?:,? (?:or|and) |\s?[,|]\s?){_NAME})+|(?<=[\[`])[\w-]+(?: [\w-]+)+(?=[\]`])")
+
+
+@dataclass(eq=False)
+class Failure:
+    """A call that failed, or one of the several faults that its answer lists."""
+
+    call: Call
+    scope: Scope
+    answer: Json
+    """The answer as it would be with no other fault."""
+    entry: Json = ABSENT
+    """The part of the answer about this fault, where there are several."""
+
+    @property
+    def whole(self) -> bool:
+        return self.entry is ABSENT
+
+    @cached_property
+    def said(self) -> str:
+        echoes = [
+            value for pointer in self.call.endpoint.pointers if isinstance(value := self.call.sent(pointer), dict)
+        ]
+        return "\n".join(_phrases(self.answer if self.whole else self.entry, echoes))
+
+    @cached_property
+    def _spoken(self) -> str:
+        return f" {' '.join(stems(self.said))} "
+
+    def says(self, pattern: str) -> bool:
+        return bool(re.search(pattern, self.said, re.I))
+
+    def mentions(self, name: str) -> bool:
+        """Whether it holds a name, in any casing."""
+        return bool(stems(name)) and any(
+            f" {spelt} " in self._spoken for spelt in (" ".join(stems(name)), normal(name))
+        )
+
+    def quotes(self, value: Json) -> bool:
+        spellings = (re.escape(text(one)) for one in as_list(value) if is_scalar(one) and one != "")
+        return any(re.search(rf"(?<!\w){spelt}(?!\w)", self.said) for spelt in spellings)
+
+    @cached_property
+    def numbers(self) -> list[int]:
+        """The numbers in it, any of which could be a bound."""
+        found = {int(digits) for digits in re.findall(r"(?<![\w.])\d{1,9}(?!\w)", self.said)}
+        return sorted(found - {self.call.status})
+
+    @cached_property
+    def lists(self) -> list[list[str]]:
+        """The runs of names in it, as in `one of: draft, sent or paid`."""
+        runs = (re.findall(r"[\w.-]*\w", found) for found in _LIST.findall(self.said))
+        return [[name for name in run if name not in ("or", "and")] for run in runs]
+
+
+def is_envelope(name: str, value: Json) -> bool:
+    """Whether a member of an error is part of every error, rather than named after what is at fault."""
+    return bool(_ENVELOPE.fullmatch(name.lower())) and not isinstance(value, list | dict)
+
+
+def _phrases(value: Json, echoes: list[Json]) -> Iterator[str]:
+    """The texts in an answer, less the objects that it merely sends back."""
+    if isinstance(value, dict) and value not in echoes:
+        for name, member in value.items():
+            if member and not is_envelope(name, member):
+                yield name
+            yield from _phrases(member, echoes)
+    elif isinstance(value, list) and all(map(is_scalar, value)):
+        yield ", ".join(map(text, value))
+    elif isinstance(value, list):
+        for item in value:
+            yield from _phrases(item, echoes)
+    elif is_scalar(value):
+        yield text(value)

@@ -1,0 +1,83 @@
+"""What can be wrong with a call, and what a failure teaches."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Literal, NamedTuple, get_args
+
+from reapipe.learn.calls import name_of
+from reapipe.learn.errors.complaints import Failure
+from reapipe.learn.rows.drafts import Binding, Kind
+from reapipe.model.expressions import Expr, Input, substitute
+from reapipe.model.program import Case, View
+from reapipe.model.values import Pointer
+
+if TYPE_CHECKING:
+    from reapipe.learn.errors.subjects import Subject
+
+Fault = Literal[
+    "as-recorded",
+    "malformed-key",
+    "missing-row",
+    "wrong-type",
+    "missing-member",
+    "empty-member",
+    "unknown-name",
+    "bad-value",
+    "missing-reference",
+    "state",
+    "stale",
+    "duplicate",
+    "in-use",
+    "out-of-range",
+]
+FAULTS: tuple[Fault, ...] = get_args(Fault)
+"""In the order in which applications usually check for them."""
+
+
+@dataclass(frozen=True, eq=False)
+class Check:
+    fault: Fault
+    holds: Expr
+    """Whether a call has the fault."""
+    pointer: Pointer = ()
+    """The part of the request at fault."""
+    kind: Kind | None = None
+    column: str = ""
+    binding: Binding | None = None
+    expected: str = ""
+    """The type, format or sort of name that was called for, or the state that was in the way."""
+    facts: tuple[Expr, ...] = ()
+    """What the answer may quote, besides the request."""
+    doubt: float = 0
+    """How much the answer must speak for it to be believed."""
+
+    @property
+    def member(self) -> str:
+        """The name under which the faulty value was sent. A part of a path has none."""
+        return name_of(self.pointer[1:]) if self.pointer[:1] != ("path",) else ""
+
+    def moved(self, pointer: Pointer) -> Check:
+        """The same check of another part of the request."""
+        holds, facts = substitute((self.holds, self.facts), Input(self.pointer), Input(pointer))
+        return replace(self, holds=holds, facts=facts, pointer=pointer)
+
+
+class Lesson(NamedTuple):
+    """An error of one operation: when it happens, and what is answered."""
+
+    subject: Subject
+    check: Check
+    view: View
+    failures: tuple[Failure, ...] = ()
+    """The calls that show it. A borrowed lesson has none."""
+
+    @property
+    def quiet(self) -> bool:
+        """Whether the application answers as if nothing were wrong."""
+        return any(not failure.call.failed for failure in self.failures)
+
+    @property
+    def case(self) -> Case:
+        records = tuple(failure.call.record.ordinal for failure in self.failures)
+        return Case(self.check.fault, self.view, self.check.holds, (), records, fails=True, borrowed=not records)

@@ -1,0 +1,168 @@
+"""An operation, as far as its errors depend on it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from reapipe.engine.scope import Scope, Unanswerable
+from reapipe.jsontext import Json
+from reapipe.learn import conventions
+from reapipe.learn.calls import Call, Endpoint, name_of
+from reapipe.learn.errors.complaints import Failure
+from reapipe.learn.errors.faults import Check
+from reapipe.learn.reads.queries import Draft
+from reapipe.learn.rows.drafts import Binding, Kind
+from reapipe.learn.workshop import Workshop
+from reapipe.learn.writes.effects import Plan, Step
+from reapipe.model.expressions import Input, walk
+from reapipe.model.fields import field_named
+from reapipe.model.values import ABSENT, REST, Pointer, as_list, is_blank, is_scalar, number
+from reapipe.model.words import normal
+
+_UNSEEN_SERIALS = 10
+
+
+class Store(NamedTuple):
+    """A part of the request that a write puts in a column."""
+
+    pointer: Pointer
+    step: Step
+    column: str
+
+    @property
+    def kind(self) -> Kind:
+        return self.step.assignments.kind
+
+    @property
+    def as_named(self) -> bool:
+        return normal(name_of(self.pointer)) == normal(self.column.rpartition(".")[2])
+
+
+@dataclass(eq=False)
+class Subject:
+    workshop: Workshop
+    endpoint: Endpoint
+    plans: Sequence[Plan]
+    draft: Draft | None
+    successes: dict[Call, Scope]
+    failed: dict[Call, Scope]
+
+    @cached_property
+    def failures(self) -> list[Failure]:
+        return [Failure(call, scope, call.answer) for call, scope in self.failed.items()]
+
+    @cached_property
+    def steps(self) -> list[Step]:
+        return [step for plan in self.plans for step in plan.steps]
+
+    @cached_property
+    def kind(self) -> Kind | None:
+        """The table that it is about."""
+        written = [step.assignments.kind for step in self.steps if step.main]
+        listed = [self.draft.kind] if self.draft else []
+        bound = [binding.kind for binding in reversed(self.endpoint.bindings)]
+        named = [kind for kind in self.workshop.kinds if kind.likeness(self.endpoint.noun) == 1]
+        return next(iter([*written, *listed, *bound, *(site.kind for site in self.endpoint.sites), *named]), None)
+
+    @cached_property
+    def creates(self) -> bool:
+        return any(step.main and step.assignments.inserts for step in self.steps)
+
+    @cached_property
+    def target(self) -> Binding | None:
+        return target_of(self.endpoint)
+
+    @cached_property
+    def stores(self) -> list[Store]:
+        """Those that keep the member's name come first."""
+        found = (
+            Store(pointer, step, column)
+            for step in self.steps
+            for column, value in step.assignments.values.items()
+            for pointer in dict.fromkeys(node.pointer for node in walk(value) if isinstance(node, Input))
+            if column != REST
+        )
+        return sorted(found, key=lambda store: (not store.as_named, store.column not in store.kind.links))
+
+    @cached_property
+    def _store_at(self) -> dict[Pointer, Store]:
+        return {store.pointer: store for store in reversed(self.stores)}
+
+    def store(self, pointer: Pointer) -> Store | None:
+        return self._store_at.get(pointer)
+
+    @cached_property
+    def members(self) -> list[Pointer]:
+        """The parts of a request outside its path: those recorded, and those that it is assumed to store."""
+        pointers = dict.fromkeys([*self.endpoint.arguments, *self._store_at])
+        return [pointer for pointer in pointers if pointer[0] not in ("path", "url")]
+
+    def accepted(self, pointer: Pointer) -> list[Json]:
+        return [value for call in self.successes if (value := call.sent(pointer)) is not ABSENT]
+
+    def always_sent(self, pointer: Pointer) -> bool:
+        return bool(self.successes) and len(self.accepted(pointer)) == len(self.successes)
+
+    def held(self, pointer: Pointer) -> list[Json]:
+        """What the rows hold in the column that a member is named after."""
+        store, name = self.store(pointer), normal(name_of(pointer))
+        if not (kind := store.kind if store else self.kind):
+            return []
+        columns = (column for column in kind.columns if normal(column.rpartition(".")[2]) == name)
+        return [value for column in columns if column not in kind.links for value in kind.values(column)]
+
+    def plain_values(self, pointer: Pointer) -> list[Json]:
+        """The texts and numbers that a member is known to take: here, on other tools of its sort, or in the rows."""
+        peers = [other for other in self.workshop.endpoints if pointer in other.arguments and self._is_peer(other)]
+        elsewhere = [call.sent(pointer) for other in peers for call in other.successes]
+        values = (one for value in (*self.accepted(pointer), *self.held(pointer), *elsewhere) for one in as_list(value))
+        return list(dict.fromkeys(value for value in values if is_scalar(value) and not is_blank(value)))
+
+    def _is_peer(self, other: Endpoint) -> bool:
+        return other.reads == self.endpoint.reads and other.noun == self.endpoint.noun
+
+    def is_field(self, name: str) -> bool:
+        return self.kind is not None and field_named(self.workshop.fields[self.kind], name) is not None
+
+    def verdicts(self, check: Check, scopes: Sequence[Scope]) -> Iterator[bool]:
+        """Whether each of some calls has a fault."""
+        holds = self.workshop.compile(check.holds)
+        for scope in scopes:
+            try:
+                yield bool(holds(scope))
+            except Unanswerable:
+                yield False
+
+    def refutes(self, check: Check) -> bool:
+        """Whether a call with this fault succeeded."""
+        return any(self.verdicts(check, list(self.successes.values())))
+
+
+def target_of(endpoint: Endpoint) -> Binding | None:
+    """The binding that names the row a call is about, rather than one that it refers to."""
+    always = [b for b in endpoint.bindings if not b.in_path and not b.many and _is_always_sent(endpoint, b)]
+    about = [binding for binding in always if _is_about(endpoint, binding)]
+    in_path = [binding for binding in endpoint.bindings if binding.in_path]
+    return next(reversed(about or (always if endpoint.reads else []) or in_path), None)
+
+
+def names_unseen_row(call: Call, target: Binding) -> bool:
+    """Whether a success that names no known row may well name one that no read showed, and so teaches nothing."""
+    others = (other for other in call.endpoint.successes if other is not call and other.named[target])
+    if call.named[target] or not (call.answer is ABSENT or any(call.answer == other.answer for other in others)):
+        return False
+    key = call.sent(target.pointer)
+    serials = [found for value in target.kind.values(target.column) if (found := number(value)) is not None]
+    if serials and (sent := number(key)) is not None:
+        return sent <= max(serials) + _UNSEEN_SERIALS
+    return conventions.looks_random(key) and len(set(key)) > len(key) ** 0.5 + 2
+
+
+def _is_always_sent(endpoint: Endpoint, binding: Binding) -> bool:
+    return all(call.sent(binding.pointer) is not ABSENT for call in endpoint.successes)
+
+
+def _is_about(endpoint: Endpoint, binding: Binding) -> bool:
+    own_key = binding.name == binding.kind.noun and normal(binding.member) in conventions.KEY_NAMES
+    return own_key or any(binding.kind.likeness(noun) >= 0.5 for noun in endpoint.nouns[:2])

@@ -1,0 +1,95 @@
+"""Learn the answer to a fault, with the request's values filled in."""
+
+from collections.abc import Iterator, Sequence
+
+from reapipe.jsontext import Json
+from reapipe.learn.calls import name_of
+from reapipe.learn.errors.complaints import Failure
+from reapipe.learn.errors.faults import Check
+from reapipe.learn.errors.rewording import naming_sent_type
+from reapipe.learn.errors.subjects import Subject
+from reapipe.learn.offers import binding_offers
+from reapipe.learn.search import search
+from reapipe.learn.search.goals import Context, Example, Offer
+from reapipe.model.expressions import Const, Expr, Input, Items, Object, apply
+from reapipe.model.program import View
+from reapipe.model.values import ABSENT, Pointer, is_blank, is_scalar, same, text
+
+_ECHOES = ("input", "value", "received", "rejectedValue", "given")
+"""Members of an error that send back what was at fault."""
+_MOST_EXAMPLES, _MOST_WITNESSES, _DEEPEST = 12, 100, 10
+_CULPRIT, _FACT, _URL, _OTHER, _FARTHEST = 0.8, 0.85, 0.9, 1.0, 1.9
+
+
+class Wording:
+    def __init__(self, subjects: Sequence[Subject]) -> None:
+        self._failures = [failure for subject in subjects for failure in subject.failures[:_MOST_EXAMPLES]]
+
+    def view(self, subject: Subject, check: Check, failures: Sequence[Failure]) -> View:
+        failures = failures[:_MOST_EXAMPLES]
+        examples = [Example(failure.scope, failure.call) for failure in failures]
+        context = subject.workshop.context(examples, self._offers(subject, check, failures[0]))
+        response = failures[0].call.record.response
+        headers = tuple(
+            (name, _leaf(context, name, [dict(f.call.record.response.headers).get(name, ABSENT) for f in failures]))
+            for name in dict(response.headers)
+        )
+        body = _part(context, check, (), [failure.answer for failure in failures])
+        if check.fault == "wrong-type":
+            body = naming_sent_type(body, check, failures[0].call.sent(check.pointer), failures[0].said)
+        return View(response.status, body, headers, response.body.kind, response.body.media_type, response.body.prefix)
+
+    def _offers(self, subject: Subject, check: Check, failure: Failure) -> Iterator[Offer]:
+        endpoint = subject.endpoint
+        naming = {pointer for binding in endpoint.bindings for pointer in binding.pointers}
+        for pointer in endpoint.pointers:
+            value, name = failure.call.sent(pointer), name_of(pointer)
+            if pointer == check.pointer:
+                yield Offer(Input(pointer), name, _CULPRIT, sent=True, naming=True)
+            elif pointer not in endpoint.arguments or pointer[0] == "path" or pointer in naming:
+                yield Offer(Input(pointer), name, _OTHER, sent=True, naming=True)
+            elif is_scalar(value) and failure.quotes(value) and not self._is_stock_phrase(value):
+                yield Offer(Input(pointer), name, _OTHER + 0.2, sent=len(text(value)) > 2, naming=True)
+        yield Offer(Input(("url",)), "path", _URL, sent=True)
+        yield from (Offer(fact, check.column, _FACT, sent=True, plain=True) for fact in check.facts)
+        if isinstance(failure.call.sent(check.pointer), list):
+            yield Offer(apply("first", Input(check.pointer)), "", _URL, sent=True, plain=True)
+        yield from (
+            offer for offer in binding_offers(endpoint.bindings[-2:]) if offer.naming and offer.cost < _FARTHEST
+        )
+
+    def _is_stock_phrase(self, value: Json) -> bool:
+        """Whether errors hold a value even when it was not sent, as they do `found`."""
+        witnesses = self._failures[:_MOST_WITNESSES]
+        return any(text(value) not in other.call.carried and other.quotes(value) for other in witnesses)
+
+
+def _part(context: Context, check: Check, pointer: Pointer, values: Sequence[Json]) -> Expr:
+    first, name = values[0], name_of(pointer)
+    if echo := _echo(context, check, name, values):
+        return echo
+    if len(pointer) < _DEEPEST and all(isinstance(value, dict) for value in values):
+        names = dict.fromkeys(member for value in values for member in value)
+        members = [(n, _part(context, check, (*pointer, n), [v.get(n, ABSENT) for v in values])) for n in names]
+        return Object(tuple(members))
+    if len(pointer) < _DEEPEST and all(isinstance(value, list) and len(value) == len(first) for value in values):
+        return Items(tuple(_part(context, check, pointer, items) for items in zip(*values, strict=True)))
+    fixed = same(first, context.examples[0].call.status) or first is None or isinstance(first, bool)
+    if fixed and all(same(value, first) for value in values):
+        return Const(first)
+    return _leaf(context, name, values)
+
+
+def _echo(context: Context, check: Check, name: str, values: Sequence[Json]) -> Expr | None:
+    """The faulty value, or the object that lacks it, sent back as it came."""
+    if name not in _ECHOES and (is_blank(values[0]) or not isinstance(values[0], dict | list)):
+        return None
+    for depth in range(len(check.pointer), 0, -1):
+        sent = [call.sent(check.pointer[:depth]) for _, call in context.examples]
+        if all(map(same, sent, values)):
+            return Input(check.pointer[:depth])
+    return None
+
+
+def _leaf(context: Context, name: str, values: Sequence[Json]) -> Expr:
+    return search(context, dict(enumerate(values)), name, generates=True, splits=0).expr

@@ -1,0 +1,195 @@
+"""Errors that take more than a faulty member to bring about, each from a small capture."""
+
+import pytest
+
+from tests.support.har import entry, write_har
+from tests.support.learning import Copy
+
+NOTES = [
+    {"id": 1, "title": "Buy flour", "status": "open", "version": 3},
+    {"id": 2, "title": "Call the bank", "status": "locked", "version": 7},
+    {"id": 3, "title": "Mend the fence", "status": "open", "version": 5},
+    {"id": 4, "title": "Pay the rent", "status": "locked", "version": 4},
+]
+EDITED = NOTES[0] | {"title": "Buy rye flour", "version": 4}
+READS = (entry("GET", "/api/notes", NOTES), entry("GET", "/api/notes/1", NOTES[0]))
+EDIT = (entry("PATCH", "/api/notes/1", EDITED, sent={"title": EDITED["title"]}), entry("GET", "/api/notes/1", EDITED))
+NOT_FOUND = entry("GET", "/api/notes/90", {"message": "No note 90"}, status=404)
+
+
+@pytest.fixture
+def learned(tmp_path):
+    return lambda *entries: Copy(write_har(tmp_path / "capture.har", *entries))
+
+
+def test_a_state_stops_a_write_to_every_row_in_it(learned):
+    locked = entry("PATCH", "/api/notes/2", {"message": "Note 2 is locked"}, sent={"title": "Ring"}, status=423)
+    copy = learned(*READS, *EDIT, locked)
+    assert copy("PATCH", "/api/notes/4", {"title": "Pay"}) == (423, {"message": "Note 4 is locked"})
+    assert copy("GET", "/api/notes/4") == (200, NOTES[3])
+    assert copy("PATCH", "/api/notes/3", {"title": "Mend"})[0] == 200
+
+
+def test_a_stale_version_is_refused_with_both_versions(learned):
+    stale = {"message": "Version conflict: sent 2, but the note is at 7"}
+    copy = learned(
+        *READS,
+        entry("PUT", "/api/notes/1", EDITED, sent={"title": EDITED["title"], "version": 3}),
+        entry("GET", "/api/notes/1", EDITED),
+        entry("PUT", "/api/notes/2", stale, sent={"title": "Ring", "version": 2}, status=409),
+    )
+    expected = {"message": "Version conflict: sent 1, but the note is at 5"}
+    assert copy("PUT", "/api/notes/3", {"title": "Mend", "version": 1}) == (409, expected)
+    assert copy("PUT", "/api/notes/3", {"title": "Mend", "version": 5})[0] == 200
+
+
+def test_a_stale_header_is_refused(learned):
+    def put(number, tag, answer, status):
+        sent, headers = {"title": EDITED["title"]}, {"If-Match": f'"{tag}"'}
+        return entry("PUT", f"/api/notes/{number}", answer, sent=sent, status=status, request_headers=headers)
+
+    copy = learned(*READS, put(1, 3, EDITED, 200), EDIT[1], put(2, 6, {"message": "Precondition failed"}, 412))
+    assert copy("PUT", "/api/notes/3", {"title": "Mend"}, {"if-match": '"4"'})[0] == 412
+    assert copy("PUT", "/api/notes/3", {"title": "Mend"}, {"if-match": '"5"'})[0] == 200
+
+
+def test_an_error_keeps_its_headers(learned):
+    copy = learned(*READS, entry("GET", "/api/notes/90", status=404, headers={"X-Error": "no note 90"}))
+    assert copy.respond("GET", "/api/notes/55").headers == (("x-error", "no note 55"),)
+
+
+def test_a_malformed_key_differs_from_a_missing_one(learned):
+    malformed = entry("GET", "/api/notes/abc", {"message": "Invalid id: abc"}, status=400)
+    copy = learned(*READS, *EDIT, NOT_FOUND, malformed)
+    assert copy("PATCH", "/api/notes/xyz", {"title": "Mend"}) == (400, {"message": "Invalid id: xyz"})
+    assert copy("PATCH", "/api/notes/55", {"title": "Mend"}) == (404, {"message": "No note 55"})
+
+
+def test_a_tool_that_never_succeeded_gives_its_errors_and_nothing_else(learned):
+    copy = learned(*READS, entry("DELETE", "/api/notes/90", {"message": "Cannot remove 90"}, status=404))
+    assert copy("DELETE", "/api/notes/55") == (404, {"message": "Cannot remove 55"})
+    assert copy("DELETE", "/api/notes/1")[1]["error"] == "withheld"
+
+
+def test_an_unexplained_failure_answers_its_own_request_only(learned):
+    crash = entry("PATCH", "/api/notes/3", {"message": "Oops"}, sent={"title": "Mend it"}, status=500)
+    copy = learned(*READS, *EDIT, crash)
+    assert copy("PATCH", "/api/notes/3", {"title": "Mend it"}) == (500, {"message": "Oops"})
+    assert copy("PATCH", "/api/notes/3", {"title": "Mend"})[0] == 200
+    assert "the 500 of record 4" in copy.coverage("PATCH", "/api/notes/{id}").unexplained
+
+
+def test_an_unknown_member_is_named(learned):
+    unknown = {"message": 'json: unknown field "colour"'}
+    copy = learned(*READS, *EDIT, entry("PATCH", "/api/notes/3", unknown, sent={"colour": "red"}, status=400))
+    assert copy("PATCH", "/api/notes/3", {"size": 2}) == (400, {"message": 'json: unknown field "size"'})
+    assert copy("PATCH", "/api/notes/3", {"status": "locked"})[0] == 200
+
+
+def test_a_wrong_type_is_named_on_other_members(learned):
+    def error(sent, member, wanted):
+        return {"message": f"json: cannot unmarshal {sent} into Go struct field .{member} of type {wanted}"}
+
+    wrong = entry("PATCH", "/api/notes/3", error("number", "title", "string"), sent={"title": 5}, status=400)
+    copy = learned(*READS, *EDIT, wrong)
+    assert copy("PATCH", "/api/notes/3", {"status": ["open"]}) == (400, error("array", "status", "string"))
+
+
+def test_an_unknown_field_in_a_filter_is_named(learned):
+    copy = learned(
+        *READS,
+        entry("GET", "/api/notes?filter=status='open'", NOTES[::2]),
+        entry("GET", "/api/notes?filter=colour='red'", {"message": "Unknown field colour"}, status=400),
+    )
+    assert copy("GET", "/api/notes?filter=status='open' and size>3") == (400, {"message": "Unknown field size"})
+    assert copy("GET", "/api/notes?filter=version>5") == (200, [NOTES[1]])
+
+
+def test_a_page_past_the_end_is_refused_until_it_has_rows(learned):
+    pages = [entry("GET", f"/api/notes?page={n + 1}&per_page=2", NOTES[2 * n : 2 * n + 2]) for n in range(2)]
+    copy = learned(
+        *READS, *pages, entry("GET", "/api/notes?page=9&per_page=2", {"detail": "Invalid page."}, status=404)
+    )
+    assert copy("GET", "/api/notes?page=3&per_page=2") == (404, {"detail": "Invalid page."})
+    assert copy("GET", "/api/notes?page=3&per_page=1") == (200, [NOTES[2]])
+
+
+def test_a_sent_word_that_every_error_holds_is_not_filled_in(learned):
+    def missing(method, number, **sent):
+        return entry(method, f"/api/notes/{number}", {"message": f"not found: {number}"}, status=404, **sent)
+
+    copy = learned(*READS, *EDIT, missing("GET", 90), missing("PATCH", 91, sent={"title": "found"}))
+    assert copy("PATCH", "/api/notes/55", {"title": "paid"}) == (404, {"message": "not found: 55"})
+
+
+def test_a_row_whose_status_is_error_is_no_failure(learned):
+    jobs = [{"id": 1, "name": "Backup", "status": "error"}, {"id": 2, "name": "Export", "status": "done"}]
+    copy = learned(entry("GET", "/api/jobs", jobs), entry("GET", "/api/jobs/1", jobs[0]))
+    assert copy("GET", "/api/jobs/2") == (200, jobs[1])
+
+
+def test_deleting_a_row_that_no_read_showed_does_not_make_every_delete_succeed(learned):
+    deletes = (entry("DELETE", f"/api/notes/{number}", status=204) for number in (3, 2, 5))
+    copy = learned(*READS, *deletes, entry("GET", "/api/notes", NOTES[::3]), NOT_FOUND)
+    assert copy("DELETE", "/api/notes/55") == (404, {"message": "No note 55"})
+
+
+def procedure(method, params, number=1):
+    return {"jsonrpc": "2.0", "method": method, "id": number, "params": params}
+
+
+def rpc(method, params, **reply):
+    return entry("POST", "/jsonrpc.php", {"jsonrpc": "2.0", "id": 1, **reply}, sent=procedure(method, params))
+
+
+def test_json_rpc_fails_with_false_null_or_an_error(learned):
+    new = {"id": 5, "title": "Wash up", "status": "open", "version": 1}
+    invalid = {"code": -32602, "message": "Invalid params", "data": "Missing argument: title"}
+    copy = learned(
+        rpc("getAllNotes", {}, result=NOTES),
+        rpc("getNote", {"note_id": 1}, result=NOTES[0]),
+        rpc("createNote", {"title": "Wash up"}, result=5),
+        rpc("removeNote", {"note_id": 3}, result=True),
+        rpc("getAllNotes", {}, result=[*NOTES[:2], NOTES[3], new]),
+        rpc("getNote", {"note_id": 90}, result=None),
+        rpc("removeNote", {"note_id": 90}, result=False),
+        rpc("createNote", {"title": ""}, result=False),
+        rpc("createNote", {}, error=invalid),
+    )
+    for method, params, reply in (
+        ("getNote", {"note_id": 55}, {"result": None}),
+        ("removeNote", {"note_id": 55}, {"result": False}),
+        ("removeNote", {"note_id": 2}, {"result": True}),
+        ("removeNote", {"note_id": 2}, {"result": False}),
+        ("createNote", {"title": " "}, {"result": False}),
+        ("createNote", {"status": "open"}, {"error": invalid}),
+        ("getNote", {}, {"error": invalid | {"data": "Missing argument: note_id"}}),
+    ):
+        assert copy("POST", "/jsonrpc.php", procedure(method, params, 8)) == (200, {"jsonrpc": "2.0", "id": 8, **reply})
+
+
+def test_graphql_errors_point_into_the_other_operations_document(learned):
+    documents = {
+        "notes": "query All { notes { id title status version } }",
+        "note": "query One($id: ID!) { note(id: $id) { id title status version } }",
+        "editNote": "mutation Edit($id: ID!, $title: String) {\n  editNote(id: $id, title: $title) { id title } }",
+    }
+
+    def ask(field, **variables):
+        return {"query": documents[field], "variables": variables}
+
+    def call(field, answer, **variables):
+        return entry("POST", "/graphql", {"data": {field: answer}}, sent=ask(field, **variables))
+
+    def missing(field, number, line, column):
+        error = {"message": f"No note {number}", "locations": [{"line": line, "column": column}], "path": [field]}
+        return {"errors": [error], "data": {field: None}}
+
+    copy = learned(
+        call("notes", NOTES),
+        call("note", NOTES[0], id=1),
+        call("editNote", {"id": 1, "title": EDITED["title"]}, id=1, title=EDITED["title"]),
+        call("note", EDITED, id=1),
+        entry("POST", "/graphql", missing("note", 90, 1, 23), sent=ask("note", id=90)),
+    )
+    assert copy("POST", "/graphql", ask("editNote", id=55, title="Mend")) == (200, missing("editNote", 55, 2, 3))
