@@ -54,7 +54,7 @@ def rows():
     for name, (requests, cold) in kinds.items():
         for state in states:
             _checked(Episode(corpus("gitea").served.environment, state), requests[-1])
-        times = map(min, in_turns(7, *(partial(_run, state, requests, cold=cold) for state in states)))
+        times = map(min, in_turns(15, *(partial(_run, state, requests, cold=cold) for state in states)))
         figures.append(Figure(f"{name}, 10,000 rows", "µs", *times, "1,000 rows", at_most=1.5))
     return figures
 

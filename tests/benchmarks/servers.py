@@ -97,7 +97,9 @@ def _replaying(upstream):
     folder, origin, port = new_folder(), f"http://127.0.0.1:{upstream}", free_port()
     har = json.loads(re.sub(r"127\.0\.0\.1:\d+", f"127.0.0.1:{upstream}", gitea_har().read_text()))
     for response in (entry["response"] for entry in har["log"]["entries"]):
-        response["headers"] = [one for one in response["headers"] if one["name"].lower() != "transfer-encoding"]
+        length = len(response["content"].get("text", "").encode())  # Otherwise it would close each connection.
+        headers = {"content-type": "application/json; charset=utf-8", "content-length": str(length)}
+        response["headers"] = [{"name": name, "value": value} for name, value in headers.items()]
     (folder / "replay.har").write_text(json.dumps(har))
     settings = {"server_replay_reuse": "true", "server_replay_extra": "kill", "connection_strategy": "lazy"}
     flags = [f"--set={name}={value}" for name, value in (settings | {"confdir": folder}).items()]

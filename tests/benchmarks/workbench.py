@@ -1,7 +1,9 @@
 """What the benchmarks share: a scratch folder, the Gitea capture and bundle, the peers, and a measured run."""
 
+import atexit
 import gzip
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -40,12 +42,13 @@ def cost_of(*command, cwd):
 
 @cache
 def scratch():
-    """It is removed at exit."""
-    return tempfile.TemporaryDirectory(prefix="reapipe-benchmarks-")
+    folder = tempfile.mkdtemp(prefix="reapipe-benchmarks-")
+    atexit.register(shutil.rmtree, folder)
+    return folder
 
 
 def new_folder():
-    return Path(tempfile.mkdtemp(dir=scratch().name))
+    return Path(tempfile.mkdtemp(dir=scratch()))
 
 
 def cold_build(capture):
