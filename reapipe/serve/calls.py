@@ -1,4 +1,4 @@
-"""A tool call as MCP carries it, whichever way it arrived."""
+"""Tools and their calls as MCP carries them, whichever way they were asked for."""
 
 import logging
 from collections.abc import Mapping
@@ -25,6 +25,11 @@ def _version() -> str:
         return metadata.version("reapipe")
     except metadata.PackageNotFoundError:
         return "unknown"
+
+
+def list_tools(session: Session) -> dict[str, Json]:
+    """A `ListToolsResult`."""
+    return {"tools": [tool.listing() | {"annotations": tool.annotations} for tool in session.tools]}
 
 
 def call_tool(

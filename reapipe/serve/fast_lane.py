@@ -1,17 +1,18 @@
-"""Answer a well-formed `tools/call` without the SDK, which costs several times what the answer does.
+"""Answer a well-formed `tools/call` or `tools/list` without the SDK, which costs several times what the answer does.
 
 The lane never refuses anything: whatever it is not sure of goes to the SDK. A differential test holds the two together.
 """
 
+from collections.abc import Callable
 from typing import Literal
 
 import msgspec
 from msgspec import UNSET, Struct, UnsetType, field
 
 from reapipe import jsontext
-from reapipe.catalog.portable import is_shallow
+from reapipe.catalog.portable import encode, is_shallow
 from reapipe.jsontext import Json
-from reapipe.serve.calls import call_tool, server_info
+from reapipe.serve.calls import call_tool, list_tools, server_info
 from reapipe.serve.session import Session
 from reapipe.serve.wire import JSON_HEADERS, Incoming, Reply
 
@@ -52,19 +53,28 @@ class _Meta(_Closed):
 
 
 class _Params(_Closed):
-    name: str
-    arguments: dict[str, Json] = {}
     meta: _Meta = field(default_factory=_Meta, name="_meta")
 
 
-class _Call(_Closed):
+class _CallParams(_Params, kw_only=True):
+    name: str
+    arguments: dict[str, Json] = {}
+
+
+class _Request(_Closed, tag_field="method"):
     jsonrpc: Literal["2.0"]
     id: int | str
-    method: Literal["tools/call"]
-    params: _Params
 
 
-_decode = msgspec.json.Decoder(_Call).decode
+class _Call(_Request, tag="tools/call"):
+    params: _CallParams
+
+
+class _List(_Request, tag="tools/list"):
+    params: _Params = field(default_factory=_Params)
+
+
+_decode: Callable[[bytes], _Call | _List] = msgspec.json.Decoder(_Call | _List).decode
 
 
 def answer(session: Session, incoming: Incoming) -> Reply | None:
@@ -80,24 +90,27 @@ def answer(session: Session, incoming: Incoming) -> Reply | None:
         call = _decode(incoming.body)
     except (msgspec.DecodeError, ValueError, RecursionError):
         return None
-    name, arguments, meta = call.params.name, call.params.arguments, call.params.meta
-    if not session.offers(name) or not is_shallow(arguments, incoming.body):
-        return None
-    if headers.get(b"mcp-protocol-version") in _HANDSHAKE_VERSIONS and meta.version is UNSET:
-        result = call_tool(session, name, arguments)
-    elif _has_envelope(call, headers):
+    stamp = None
+    if _has_envelope(call, headers):
         stamp = {f"{_RESERVED}serverInfo": server_info(session.served)}
-        result = b'{"resultType":"complete",' + call_tool(session, name, arguments, stamp)[1:]
+    elif headers.get(b"mcp-protocol-version") not in _HANDSHAKE_VERSIONS or call.params.meta.version is not UNSET:
+        return None
+    if isinstance(call, _List):
+        result = encode(list_tools(session) | ({"cacheScope": "private", "ttlMs": 0, "_meta": stamp} if stamp else {}))
+    elif session.offers(call.params.name) and is_shallow(call.params.arguments, incoming.body):
+        result = call_tool(session, call.params.name, call.params.arguments, stamp)
     else:
         return None
+    if stamp:
+        result = b'{"resultType":"complete",' + result[1:]
     return Reply(200, b'{"jsonrpc":"2.0","id":%b,"result":%b}' % (jsontext.dumps(call.id), result), JSON_HEADERS)
 
 
-def _has_envelope(call: _Call, headers: dict[bytes, bytes]) -> bool:
+def _has_envelope(call: _Call | _List, headers: dict[bytes, bytes]) -> bool:
     return (
         call.params.meta.version == _ENVELOPE_VERSION
         and call.params.meta.capabilities is not UNSET
         and headers.get(b"mcp-protocol-version") == _ENVELOPE_VERSION.encode()
-        and headers.get(b"mcp-method") == b"tools/call"
-        and headers.get(b"mcp-name") == call.params.name.encode()
+        and headers.get(b"mcp-method") == (b"tools/list" if isinstance(call, _List) else b"tools/call")
+        and (isinstance(call, _List) or headers.get(b"mcp-name") == call.params.name.encode())
     )

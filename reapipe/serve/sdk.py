@@ -9,7 +9,7 @@ from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 
 from reapipe import jsontext
 from reapipe.catalog.portable import encode
-from reapipe.serve.calls import call_tool, server_info
+from reapipe.serve.calls import call_tool, list_tools, server_info
 from reapipe.serve.session import Session
 from reapipe.serve.wire import Incoming, Message, Reply
 
@@ -50,8 +50,7 @@ async def serve_stdio(session: Session) -> None:
 
 def _server(session: Session) -> Server[Any]:
     async def on_list_tools(_context: object, _params: object) -> types.ListToolsResult:
-        tools = [tool.listing() | {"annotations": tool.annotations} for tool in session.tools]
-        return types.ListToolsResult.model_validate(jsontext.loads(encode({"tools": tools})))
+        return types.ListToolsResult.model_validate(jsontext.loads(encode(list_tools(session))))
 
     async def on_call_tool(_context: object, params: types.CallToolRequestParams) -> types.CallToolResult:
         result = call_tool(session, params.name, params.arguments or {})

@@ -106,9 +106,12 @@ class Client:
         """The server's `environments`, its `live_episodes` and its limits."""
         return await self._send("GET", f"{self.url}/_reapipe/environments", None, self._admin)
 
-    async def tasks(self, count: int, seed: int = 0, environment: str | None = None) -> list[Document]:
+    async def tasks(
+        self, count: int, seed: int = 0, environment: str | None = None, *, start: int | None = None
+    ) -> list[Document]:
         """Generated tasks. They hold their solutions, so show an agent only the `instruction`."""
-        return list((await self._manage("tasks", {"environment": environment, "count": count, "seed": seed}))["tasks"])
+        asked = {"environment": environment, "count": count, "seed": seed, "start": start}
+        return list((await self._manage("tasks", asked))["tasks"])
 
     async def start(
         self, environment: str | None = None, *, seed: int | None = None, task: Document | None = None, log: bool = True

@@ -66,11 +66,11 @@ class Environment:
             snapshot = Snapshot.load(Path(snapshot), self.served)
         return Episode(self.served, snapshot, log=log)
 
-    def tasks(self, count: int, seed: int = 0) -> "list[Task]":
-        """Generate up to `count` distinct tasks. One seed always gives the same ones."""
+    def tasks(self, count: int, seed: int = 0, *, start: int | None = None) -> "list[Task]":
+        """Up to `count` distinct tasks, always the same for one seed. `start` is the seed of their start state."""
         from reapipe.training.tasks import generate_tasks
 
-        return generate_tasks(self.served, count, seed)
+        return generate_tasks(self.served, count, seed, start=start)
 
     def read_tasks(self, path: str | os.PathLike[str]) -> "list[Task]":
         """The tasks in a file."""

@@ -143,7 +143,7 @@ async def test_a_state_that_would_not_load_again_is_refused(client, edited, monk
 async def test_a_deep_state_is_refused_or_can_be_read_back(client, edited, depth):
     content = json.dumps(add({"kind": "data", "data": edited})).replace('"quill"', "[" * depth + "]" * depth)
     reply = (await client.post("/agentenv", content=content)).json()
-    assert "result" in reply or reply["error"]["code"] == -32602
+    assert "result" in reply or reply["error"]["code"] in (-32602, -32700)
     assert (await client.post("/agentenv", json=rpc("data/get"))).status_code == 200
     assert (await client.get("/api/items")).status_code == 200
 

@@ -25,7 +25,18 @@ CALLS = [
 ]
 ODD_VALUES = [None, True, 0, -1, 1.0, 1.5, 10**30, "", "2.0", "get_items", "2026-07-28", "\ud800", [], {}, {"a": None}]
 ODD_VALUES += [float("nan"), json.loads("[" * 230 + "]" * 230)]
-ODD_NAMES = ["extra", "_meta", "task", "progressToken", "arguments", "id", "result", "agentenv.io/role", *ENVELOPE]
+ODD_NAMES = [
+    "extra",
+    "cursor",
+    "_meta",
+    "task",
+    "progressToken",
+    "arguments",
+    "id",
+    "result",
+    "agentenv.io/role",
+    *ENVELOPE,
+]
 ODD_HEADERS = {
     "accept": ["*/*", "application/json", "text/event-stream", "text/html"],
     "content-type": ["text/plain", "application/json; charset=utf-8"],
@@ -38,6 +49,10 @@ ODD_HEADERS = {
 
 
 def well_formed():
+    yield {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}, MCP_HEADERS
+    yield rpc("tools/list"), MCP_HEADERS | {"mcp-protocol-version": "2025-11-25"}
+    routing = {"mcp-protocol-version": "2026-07-28", "mcp-method": "tools/list"}
+    yield rpc("tools/list", {"_meta": ENVELOPE}), MCP_HEADERS | routing
     for params in CALLS:
         yield rpc("tools/call", params), MCP_HEADERS
         gateway = {"_meta": {"agentenv.io/role": "agent", "agentenv.io/session": "s", "progressToken": 1}}
@@ -96,7 +111,7 @@ def both_ways(shop, monkeypatch):
             if not taken[0]:
                 return False
         assert outcomes[0] == outcomes[1], (content, headers)
-        assert outcomes[0][2]["result"]["structuredContent"].get("error") != "internal-error", content
+        assert outcomes[0][2]["result"].get("structuredContent", {}).get("error") != "internal-error", content
         return True
 
     return send

@@ -51,6 +51,7 @@ class _Tasks(_Closed):
     count: Annotated[int, Meta(ge=1, le=MAX_TASKS)]
     environment: str | None = None
     seed: int = 0
+    start: int | None = None
 
 
 class Management:
@@ -91,7 +92,8 @@ class Management:
             return self._overview(incoming.base)
         if route == "tasks":
             asked = _read(incoming, _Tasks)
-            tasks = await asyncio.to_thread(self.environment(asked.environment).tasks, asked.count, asked.seed)
+            generate = self.environment(asked.environment).tasks
+            tasks = await asyncio.to_thread(generate, asked.count, asked.seed, start=asked.start)
             return {"tasks": msgspec.to_builtins(tasks)}
         if route == "episodes/start":
             return {"episodes": self._start(_read(incoming, _Starts).episodes, incoming.base)}

@@ -33,9 +33,9 @@ def server(shop_har):
 @pytest.mark.anyio
 async def test_an_agent_solves_a_task_at_its_own_url(server):
     async with Client(server.url, "sesame") as client:
-        (task,) = await client.tasks(1, environment="gitea")
+        (task,) = await client.tasks(1, environment="gitea", start=3)
         solved, idle = await client.start_many([{"environment": "gitea", "task": task, "count": 2}])
-        assert solved.instruction == task["instruction"]
+        assert (solved.instruction, solved.seed) == (task["instruction"], 3)
         async with mcp.Client(solved.mcp_url) as agent:
             assert (await agent.list_tools()).tools[-1].name == "submit_answer"
             for step in task["solution"]:
