@@ -1,6 +1,5 @@
 """Pipeline files: the TOML in `pipelines/` that declares environments."""
 
-import codecs
 import glob
 import os
 import tomllib
@@ -11,19 +10,13 @@ from types import SimpleNamespace
 
 from msgspec.structs import replace
 
+from reapipe import textfile
 from reapipe.jsontext import Json
 from reapipe.pipeline.cache import Cache
 from reapipe.pipeline.recipe import Recipe, check_name, expand, matches, name_from_file
 from reapipe.refusal import Refusal
 
 FOLDER = Path("pipelines")
-
-_BYTE_ORDER_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
 
 
 def declared_recipes(cache: Cache | None = None) -> list[Recipe]:
@@ -59,21 +52,9 @@ def _checked(data: bytes) -> list[dict[str, Json]]:
     """Importing pydantic takes longer than finding hundreds of captures unchanged, so a cache recalls this."""
     from reapipe.pipeline.schema import environments
 
-    if not (text := _text(data)).strip():
+    if not (text := textfile.decode(data)).strip():
         raise ValueError("It is empty. Declare an [[environment]] in it, or remove it.")
     return environments(tomllib.loads(text))
-
-
-def _text(data: bytes) -> str:
-    """Decode a file as whichever editor saved it."""
-    encoding = next((name for mark, name in _BYTE_ORDER_MARKS.items() if data.startswith(mark)), None)
-    if encoding is None and b"\0" in data[:2]:
-        encoding = "utf-16-be" if data[0] == 0 else "utf-16-le"
-    try:
-        text = data.decode(encoding or "utf-8")
-    except UnicodeDecodeError:
-        text = data.decode(encoding or "cp1252")
-    return text.lstrip("\ufeff").rstrip("\x1a").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _recipes(file: Path, entry: SimpleNamespace) -> Iterator[Recipe]:

@@ -50,6 +50,11 @@ class Recipe(Struct, frozen=True, kw_only=True):
     agent_tasks: int | Path | None = None
     """The bundle's tasks for an agent: how many to generate, or their file."""
 
+    task_count: int = 100
+    task_seed: int = 0
+    task_start: int | None = None
+    """The variation of the recorded state in which generated tasks are set."""
+
     probes: tuple[Path, ...] = ()
     """A pattern that matched nothing stays here as it was written, so that the gate fails on it."""
     at_least: float | None = None

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from reapipe.evidence import Evidence
     from reapipe.manifest.document import Manifest
     from reapipe.pipeline.job import Job
+    from reapipe.serve.loading import Served
     from reapipe.training.tasks import Task
 
 
@@ -117,6 +118,13 @@ def fidelity(job: "Job") -> Product:
     return Product(_seal(job, "fidelity", {}, report), facts)
 
 
+def tasks(job: "Job") -> Product:
+    """Generate tasks for an agent."""
+    count, seed, start = job.recipe.task_count, job.recipe.task_seed, job.recipe.task_start
+    document = generated_tasks(job.served(), count, seed, start)
+    return Product(_seal(job, "tasks", {"count": count, "seed": seed, "start": start}, document))
+
+
 STAGES = {
     "inspect": Stage(inspect, (), ("captures", "keep_secrets", "secret", "not_secret"), lambda recipe: recipe.captures),
     "manifest": Stage(
@@ -126,6 +134,7 @@ STAGES = {
     "authenticate": Stage(authenticate, ("inspect", "manifest", "state"), ("name", "writes")),
     "verifier": Stage(verifier, ("authenticate",)),
     "bundle": Stage(bundle, ("authenticate", "verifier"), ("package", "agent_tasks")),
+    "tasks": Stage(tasks, ("authenticate",), ("task_count", "task_seed", "task_start")),
     "fidelity": Stage(
         fidelity, ("authenticate",), ("probes", "keep_secrets", "secret", "not_secret"), lambda recipe: recipe.probes
     ),
@@ -144,6 +153,15 @@ def manifest_of(job: "Job") -> "Manifest":
     from reapipe.manifest.document import Manifest
 
     return job.evidence("manifest").result_as(Manifest)
+
+
+def generated_tasks(served: "Served", count: int, seed: int, start: int | None) -> dict[str, Json]:
+    from reapipe.training.tasks import generate_tasks, tasks_document
+
+    if not (made := generate_tasks(served, count, seed, start=start)):
+        advice = "`reapipe coverage` shows what answers from the state."
+        raise Refusal("tasks", "unsupported_target", f"There are no tasks for {served.name}.", advice)
+    return tasks_document(served, made)
 
 
 def _agent_tasks(job: "Job") -> "list[Task]":

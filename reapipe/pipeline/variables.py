@@ -51,6 +51,9 @@ _RECIPE: dict[str, Callable[[str], object]] = {
     "secret": _words,
     "not_secret": _words,
     "capture_timeout_ms": _number(int, 1, 2**31),
+    "task_count": _number(int, 1, 2**31),
+    "task_seed": int,
+    "task_start": int,
     "at_least": _number(float, 0, 100),
     "false_success": _number(float, 0, 100),
 }

@@ -1,6 +1,6 @@
 """Tasks to give an agent, and the reward for what it does."""
 
-from reapipe.training.tasks.authoring import task_from_calls
+from reapipe.training.tasks.authoring import task_from_calls, task_from_episode
 from reapipe.training.tasks.files import read_tasks, tasks_document
 from reapipe.training.tasks.generator import generate_tasks
 from reapipe.training.tasks.rewards import Reward, reward
@@ -19,5 +19,6 @@ __all__ = [
     "read_tasks",
     "reward",
     "task_from_calls",
+    "task_from_episode",
     "tasks_document",
 ]

@@ -1,27 +1,30 @@
 """Make a task from an instruction and the calls that carry it out."""
 
 import hashlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING
 
 import msgspec
 
 from reapipe import jsontext
 from reapipe.engine.state import State
 from reapipe.jsontext import Json
-from reapipe.model.values import ABSENT, REST, Row, as_list, is_scalar, same, text
+from reapipe.model.values import ABSENT, REST, Row, is_scalar, same, text
 from reapipe.refusal import Refusal
 from reapipe.serve.loading import Served
-from reapipe.training.tasks.expectations import Asked, Difference, Expectations, RowId, differences
+from reapipe.training.tasks.expectations import Difference, Expectations, RowId, differences
 from reapipe.training.tasks.rewards import reward
-from reapipe.training.tasks.solving import Unsolved, solve
+from reapipe.training.tasks.solving import Unsolved, run
 from reapipe.training.tasks.task import Difficulty, Expected, Kind, Split, Step, Task
+from reapipe.training.variation import varied
+
+if TYPE_CHECKING:
+    from reapipe.training.episode import Episode
 
 _TEST_SHARE = 0.25
 
 
 def start_of(served: Served, seed: int | None) -> State:
-    from reapipe.training.variation import varied
-
     return served.environment.initial if seed is None else varied(served, seed)
 
 
@@ -60,12 +63,14 @@ def task_from_calls(
     """The task whose right outcome is what these calls leave behind. Each is a Step, or a tool with its arguments."""
     steps = [one if isinstance(one, Step) else Step(one[0], dict(one[1])) for one in calls]
     environment, start = served.environment, start_of(served, seed)
+    expectations, final, asked = Expectations(environment), start, dict[RowId, set[str]]()
     try:
-        final = solve(served, start, steps)
+        for place, (step, after) in enumerate(run(served, start, steps)):
+            for row, columns in _asked(served, expectations, step, differences(final, after)):
+                asked.setdefault(row, set()).update(columns)
+            steps[place], final = step, after
     except Unsolved as error:
         raise Refusal("tasks", "invalid_request", f"The solution of {instruction!r} fails: {error}.") from error
-    expectations = Expectations(environment)
-    asked = _asked(served, expectations, differences(start, final), steps)
     expected = expectations.of(start, final, asked, answer)
     required = [change for change in expected.changes if change.required]
     kind: Kind = (
@@ -77,6 +82,17 @@ def task_from_calls(
         cause = f"The solution of {instruction!r} changes nothing that can be checked, and there is no answer."
         raise Refusal("tasks", "invalid_request", cause, "Give the calls that make the change, or the answer.")
     return task
+
+
+def task_from_episode(episode: "Episode", instruction: str) -> Task:
+    """The task whose right outcome is that of an episode: its calls that succeeded, and its answer."""
+    calls = [
+        Step(call.tool, call.arguments)
+        for call in episode.log
+        if call.tool and call.answer and call.answer.source == "state" and call.answer.response.status < 400
+    ]
+    answer = episode.snapshot().progress.answer
+    return task_from_calls(episode.served, instruction, calls, answer=answer, seed=episode.seed)
 
 
 def scalars(value: Json) -> list[Json]:
@@ -91,24 +107,25 @@ def changed_columns(old: Row, new: Row) -> list[str]:
     return [name for name in old | new if name[:1] != "#" and not same(old.get(name, ABSENT), new.get(name, ABSENT))]
 
 
-def _asked(served: Served, expectations: Expectations, found: Sequence[Difference], steps: Sequence[Step]) -> Asked:
-    """The changes in the tables that the calls write to. Of a new row, what was sent and what it refers to."""
-    environment = served.environment
-    written = {entry.table for step in steps if (entry := environment.coverage[step.tool]).writes}
-    sent = {text(one) for step in steps for one in scalars(step.arguments)}
-    asked = {}
-    for difference in found:
+def _asked(
+    served: Served, expectations: Expectations, step: Step, found: Sequence[Difference]
+) -> Iterator[tuple[RowId, list[str]]]:
+    """The point of a write: in its own table, what it sent and the references, or else all that it changed."""
+    if not (entry := served.environment.coverage[step.tool]).writes:
+        return
+    sent = set(map(text, scalars(step.arguments)))
+    for difference in [one for one in found if one.table == entry.table] or found:
         table, old, new = difference
-        columns = [name for name in changed_columns(old, new) if name not in expectations.generated.get(table, ())]
-        cells = new | new.get(REST, {})
-        if not old:
-            references = environment.compiler.tables[table].references
-            columns = [c for c in columns if c in references or sent & {text(one) for one in scalars(cells[c])}]
-        elif new and not any(environment.coverage[step.tool].writes and step.arguments for step in steps):
-            continue
-        if table in written:
-            asked[difference.row] = columns
-    return asked
+        cells, references = new | new.get(REST, {}), served.environment.compiler.tables[table].references
+        changed = [name for name in changed_columns(old, new) if name not in expectations.generated.get(table, ())]
+        named = [
+            name
+            for name in changed
+            if name in references
+            or isinstance(cells.get(name), bool)
+            or sent & set(map(text, scalars(cells.get(name))))
+        ]
+        yield difference.row, named or changed * bool(old)
 
 
 def _digest(value: Json) -> str:

@@ -72,9 +72,8 @@ class Expectations:
         kept = [(table, identity) for table in tables for identity in old_ids[table]]
         names = {row: f"new:{number}" for number, row in enumerate(created, 1)}
         names |= {(table, identity): old_ids[table][identity] for table, identity in kept}
-        renamed = {
-            (table, now): name for (table, identity), name in names.items() if (now := new_ids[table].get(identity)) not in (None, name)
-        }  # fmt: skip
+        final_names = {(table, new_ids[table].get(identity)): name for (table, identity), name in names.items()}
+        renamed = {(table, now): name for (table, now), name in final_names.items() if now is not None and now != name}
 
         changes = []
         for table, identity in (*kept, *created):

@@ -1,6 +1,6 @@
 """Run a solution's steps."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from reapipe.engine.answer import Answer
 from reapipe.engine.environment import Episode
@@ -38,12 +38,18 @@ def call(served: Served, state: State, tool: str, arguments: dict[str, Json]) ->
     return answer, episode.state
 
 
-def solve(served: Served, state: State, steps: Iterable[Step]) -> State:
+def run(served: Served, state: State, steps: Iterable[Step]) -> Iterator[tuple[Step, State]]:
+    """Each step with the arguments that it was given in the end, and the state after it."""
     bodies: list[Json] = []
     for step in steps:
-        answer, state = call(served, state, step.tool, arguments_of(step, bodies))
+        arguments = arguments_of(step, bodies)
+        answer, state = call(served, state, step.tool, arguments)
         bodies.append(answer.response.body.value)
-    return state
+        yield Step(step.tool, arguments, step.takes), state
+
+
+def solve(served: Served, state: State, steps: Iterable[Step]) -> State:
+    return [state, *(after for _, after in run(served, state, steps))][-1]
 
 
 def put(whole: Json, pointer: Pointer, value: Json) -> Json:

@@ -120,15 +120,20 @@ class Draft:
     def naming_column(self, thing: Thing) -> str:
         """The first column that tells a row from its siblings in words. The lookup that shows it is added."""
         table = thing.table
+        inherited = [thing.parent[name] for name in thing.parent.table.key] if thing.parent else []
         titles = [name for name in thing.columns if is_title(thing, name)]
         others = [name for name in thing.columns if is_topic(name) and name not in table.references]
+        others.sort(key=lambda name: name not in table.key)
         for column in (*sorted(titles, key=lambda name: (name != table.label, name in table.key)), *others):
             value = thing[column]
             counts = column in table.key and column not in titles and is_scalar(value)
-            if is_sayable(value) and (counts or (isinstance(value, str) and _is_wordy(value))):
-                if sum(text(other[column]).casefold() == text(value).casefold() for other in thing.siblings) == 1:
-                    self.look(thing, column)
-                    return column
+            if column in table.computed and value in inherited:
+                continue
+            if not is_sayable(value) or not (counts or (isinstance(value, str) and _is_wordy(value))):
+                continue
+            if sum(text(other[column]).casefold() == text(value).casefold() for other in thing.siblings) == 1:
+                self.look(thing, column)
+                return column
         raise Unfit
 
 

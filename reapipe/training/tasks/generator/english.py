@@ -11,6 +11,8 @@ _OPAQUE = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}-|(?=[A-Za-z]*\d)[A-Za-z0-9]{14}|^
 _PRIVATE = {"password", "secret", "token", "hash", "id", "uuid", "uid", "url", "uri"}
 _WRAPPERS = {"data", "attributes", "fields", "info", "properties"}
 _ADJECTIVE = re.compile(r".*(ed|able|ible|ive)|read|private|public|done|complete|hidden|visible|open|urgent|in stock")
+_PEOPLE = {"account", "agent", "author", "contact", "customer", "employee", "member", "owner", "person", "user"}
+_MOMENT = re.compile(r"\d{4}-\d\d-\d\d[T ]")
 _LONGEST = 120
 _EPOCH = 10**9
 """A number this large is a clock's or a machine's."""
@@ -21,6 +23,7 @@ ACTIONS = {
     "stop", "suspend", "trash", "unarchive", "unlock", "unmute", "unpin", "unpublish",
 }  # fmt: skip
 REMOVALS = {"delete", "trash"}
+MAKINGS = {"invite", "register", "schedule", "send", "submit", "upload"}
 COPIES = {"copy", "duplicate", "clone"}
 
 
@@ -44,6 +47,22 @@ def attribute(column: str) -> str:
     said = " ".join(parts)
     known = {"to": "recipients", "due": "due date", "from": "sender"}
     return known.get(said) or re.sub(r"^from ", "sender ", said) or quoted(column)
+
+
+def counted(column: str) -> str | None:
+    """What a column of numbers counts, if its name says so: `stars_count` and `count.stars` count stars."""
+    said = attribute(column)
+    rest = re.sub(r"^(count|total|num|number of) | count(er)?$", "", said)
+    is_plural = singular(rest) != rest
+    return rest if is_plural else plural(rest) if rest != said else None
+
+
+def is_person(table: str) -> bool:
+    return noun(table).rpartition(" ")[2] in _PEOPLE
+
+
+def is_moment(value: Json) -> bool:
+    return isinstance(value, str) and bool(_MOMENT.match(value))
 
 
 def adjective(column: str) -> str | None:

@@ -1,11 +1,13 @@
 """The capture's calls, made again in the engine, each with the states around it."""
 
-from collections.abc import Iterator
+from collections import ChainMap
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from reapipe.engine.state import State
 from reapipe.jsontext import Json
 from reapipe.serve.loading import Served
+from reapipe.training.tasks.authoring import scalars
 from reapipe.training.tasks.solving import Unsolved, call
 
 
@@ -20,16 +22,22 @@ class Example(NamedTuple):
 def examples(served: Served) -> Iterator[Example]:
     """Those that succeed from the state. Ids and clocks that the application made give way to the engine's own."""
     state, ours = served.environment.initial, dict[str, Json]()
+    about: dict[str, dict[str, Json]] = {}
+    """What the last answer to hold a value taught. Two rows that shared a recorded clock need not share ours."""
     for _, record in sorted(served.environment.recordings.by_ordinal.items()):
         if record.response.status >= 400 or (made := served.catalog.arguments(record.request)) is None:
             continue
-        tool, arguments = made[0], _translated(made[1], ours)
+        tool, recorded = made
+        nearest = [about[value] for value in recorded.values() if isinstance(value, str) and value in about]
+        arguments = _translated(recorded, ChainMap(*nearest, ours))
         try:
             answer, after = call(served, state, tool, arguments)
         except Unsolved:
             continue
-        if served.environment.coverage[tool].writes:
-            ours.update(_counterparts(record.response.body.value, answer.response.body.value))
+        if (entry := served.environment.coverage[tool]).writes or entry.kind == "item":
+            taught = dict(_counterparts(record.response.body.value, answer.response.body.value))
+            about |= dict.fromkeys(map(str, scalars(record.response.body.value)), taught)
+            ours |= taught
         yield Example(tool, arguments, answer.response.body.value, state, after)
         state = after
 
@@ -41,11 +49,16 @@ def _counterparts(recorded: Json, ours: Json) -> Iterator[tuple[str, Json]]:
     elif isinstance(recorded, list) and isinstance(ours, list):
         for pair in zip(recorded, ours, strict=False):
             yield from _counterparts(*pair)
-    elif isinstance(recorded, str) and isinstance(ours, str) and recorded != ours:
+    elif (
+        isinstance(recorded, str)
+        and isinstance(ours, str)
+        and recorded != ours
+        and any(map(str.isdigit, ours + recorded))
+    ):
         yield recorded, ours
 
 
-def _translated(value: Json, ours: dict[str, Json]) -> Json:
+def _translated(value: Json, ours: Mapping[str, Json]) -> Json:
     if isinstance(value, dict):
         return {name: _translated(member, ours) for name, member in value.items()}
     if isinstance(value, list):

@@ -18,7 +18,9 @@ def single_write(draft: Draft, recipe: Recipe) -> str:
     if recipe.anchor is None:
         raise Unfit
     undoes = draft.knowledge.verb(recipe) == "restore"
-    thing = draft.choose(draft.knowledge.candidates(recipe.table)) if undoes else draft.pick_thing(recipe.table)
+    thing = draft.choose(
+        one for one in draft.knowledge.candidates(recipe.table) if draft.knowledge.is_discarded(one) == undoes
+    )
     return _changing(draft, recipe, thing, draft.name(thing))
 
 

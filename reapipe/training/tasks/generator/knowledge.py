@@ -10,7 +10,7 @@ from reapipe.model.values import ABSENT, REST, pick, same
 from reapipe.model.words import words
 from reapipe.serve.loading import Served
 from reapipe.training.tasks.expectations import Expectations, differences
-from reapipe.training.tasks.generator.english import ACTIONS, COPIES, REMOVALS
+from reapipe.training.tasks.generator.english import ACTIONS, COPIES, MAKINGS, REMOVALS
 from reapipe.training.tasks.generator.history import examples
 from reapipe.training.tasks.generator.recipes import Field, Recipe, write_recipe
 from reapipe.training.tasks.generator.sightings import Sightings
@@ -38,6 +38,10 @@ class Knowledge:
         """What the column held at any time in the capture, once for each row that held it."""
         return self._values.get((table, column), [])
 
+    def specimens(self, table: str) -> list[Thing]:
+        """Every row that the capture had, as it first was."""
+        return list(self._specimens.get(table, {}).values())
+
     def sent(self, table: str, column: str) -> list[Json]:
         """What recorded calls wrote to the column."""
         fields = ((r, field) for r in self.recipes if r.table == table for field in r.fields if field.column == column)
@@ -57,7 +61,7 @@ class Knowledge:
         """The action that a tool's route names."""
         tool = next(tool for tool in self.served.environment.tools if tool.name == recipe.tool)
         last = tool.operation or next((part for part in reversed(tool.segments) if isinstance(part, str) and part), "")
-        named = [word for word in words(last) if word in ACTIONS | COPIES]
+        named = [word for word in words(last) if word in ACTIONS | COPIES | MAKINGS]
         return named[0] if named else None
 
     def is_discarded(self, thing: Thing) -> bool:
@@ -73,6 +77,13 @@ class Knowledge:
             for cell in recipe.sets
             if self.is_steady(recipe.table, cell[0])
         ]
+
+    @cached_property
+    def _specimens(self) -> dict[str, dict[str, Thing]]:
+        found: dict[str, dict[str, Thing]] = {}
+        for thing in self._every_thing():
+            found.setdefault(thing.table.name, {}).setdefault(thing.id[1], thing)
+        return found
 
     @cached_property
     def _values(self) -> dict[tuple[str, str], list[Json]]:

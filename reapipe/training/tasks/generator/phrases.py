@@ -1,13 +1,27 @@
 """Say a wish, as a change to a row or as a detail of a new one."""
 
+from collections.abc import Sequence
+
 from reapipe.jsontext import Json
 from reapipe.model.values import as_list
 from reapipe.training.tasks.generator.draft import Draft, Unfit, is_title
-from reapipe.training.tasks.generator.english import adjective, attribute, is_sayable, noun, quoted, series
+from reapipe.training.tasks.generator.english import (
+    a,
+    adjective,
+    attribute,
+    is_person,
+    is_sayable,
+    noun,
+    preposition,
+    quoted,
+    series,
+)
+from reapipe.training.tasks.generator.recipes import Recipe
 from reapipe.training.tasks.generator.wishes import Wish
 from reapipe.training.tasks.generator.world import Thing
 
 _MOST_PARTS = 4
+_CALLED = {"name": "named", "title": "titled"}
 _NOT_NAMES = ("body", "text", "content", "subject", "source")
 
 
@@ -22,17 +36,38 @@ def change_clause(draft: Draft, wish: Wish, subject: str | None, about: Thing) -
     value = say(draft, wish.value, about)
     if wish.column == about.table.label and what not in _NOT_NAMES:
         return f"rename {it} to {value}"
+    if isinstance(wish.value, Thing) and is_belonging(about, wish.column):
+        return f"{'assign' if is_person(what) else 'move'} {it} to the {what} {value}"
     verb = draft.choose(("set", "change"))
     return f"{verb} the {what} of {subject} to {value}" if subject else f"{verb} its {what} to {value}"
 
 
-def having(draft: Draft, wish: Wish, about: Thing | None) -> str:
-    what = attribute(wish.column)
-    if isinstance(wish.value, bool):
-        return f"{what} set to {quoted(wish.value)}"
-    if isinstance(wish.value, list) and len(wish.value) == 1:
-        what = noun(what)
-    return f"the {what} {say(draft, wish.value, about)}"
+def creation_clause(draft: Draft, recipe: Recipe, wishes: Sequence[Wish], anchor: Thing | None, place: str) -> str:
+    """Such as `create a label named "bug" in the repo "shop", with the color "d73a4a"`."""
+    label, link = draft.world.tables[recipe.table].label, preposition(recipe.table)
+    verb = draft.knowledge.verb(recipe) or ("add" if link == "on" else "create")
+    head, details, states = [verb, a(noun(recipe.table))], [], []
+    for column, _, value in wishes:
+        what = attribute(column)
+        if column == label and (called := _CALLED.get(what.rpartition(" ")[2])):
+            head.append(f"{called} {say(draft, value, anchor)}")
+        elif isinstance(value, bool) and (state := adjective(column)):
+            states.append(state if value else f"not {state}")
+        elif isinstance(value, bool):
+            details.append(f"{what} set to {quoted(value)}")
+        else:
+            details.append(
+                f"the {noun(what) if isinstance(value, list) and len(value) == 1 else what} {say(draft, value, anchor)}"
+            )
+    head += [f"{'to' if verb == 'add' else link} {place}"] if anchor else []
+    clause = " ".join(head) + (f"{',' * bool(anchor)} with {series(details)}" if details else "")
+    return clause + (f", marked as {series(states)}" if states else "")
+
+
+def is_belonging(thing: Thing, column: str) -> bool:
+    """Whether a reference is named after the one row that it points to, as a ticket's project is."""
+    reference = thing.table.references.get(column)
+    return reference is not None and not reference.many and attribute(column) == noun(reference.table)
 
 
 def say(draft: Draft, value: Json, about: Thing | None, *, whole: bool = True) -> str:

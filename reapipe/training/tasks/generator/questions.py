@@ -3,7 +3,8 @@
 from reapipe.jsontext import Json
 from reapipe.model.values import text
 from reapipe.training.tasks.generator.draft import Draft, Unfit, is_title
-from reapipe.training.tasks.generator.english import attribute, is_sayable, noun, nouns, preposition, sentence
+from reapipe.training.tasks.generator.english import attribute, counted, is_sayable, noun, nouns, preposition, sentence
+from reapipe.training.tasks.generator.phrases import is_belonging
 from reapipe.training.tasks.generator.selections import related, select, topics
 from reapipe.training.tasks.generator.wishes import items_of
 from reapipe.training.tasks.generator.world import Thing
@@ -48,8 +49,11 @@ def extreme(draft: Draft, table: str) -> str:
         draft.look(row, column)
     title, (draft.answer,) = _titles(draft, [first])
     draft.targets.append(first.id)
-    end = "highest" if highest else "lowest"
-    return f"Which {noun(table)}{place} has the {end} {attribute(column)}? Answer with its {title}."
+    if what := counted(column):
+        end = f"{'most' if highest else 'fewest'} {what}"
+    else:
+        end = f"{'highest' if highest else 'lowest'} {attribute(column)}"
+    return f"Which {noun(table)}{place} has the {end}? Answer with its {title}."
 
 
 def _about(draft: Draft, thing: Thing, subject: str, said: str = "") -> str:
@@ -63,14 +67,20 @@ def _about(draft: Draft, thing: Thing, subject: str, said: str = "") -> str:
     what, values, several = attribute(column), items_of(thing, column), isinstance(thing[column], list)
     if column in thing.table.references:
         title, values = _titles(draft, values)
-        hint = f" {_as_list(title)}" if several else f" Answer with its {title}."
+        hint = (
+            f" {_as_list(title)}"
+            if several
+            else f" Answer with the {noun(thing.table.references[column].table)}'s {title}."
+        )
     else:
         hint = " Answer with a list." * several
     if not all(map(is_sayable, values)) or any(_is_given(value, said + subject) for value in values):
         raise Unfit
     draft.answer = values if several else values[0]
-    if not several and _is_amount(thing, column) and what.endswith("s") and not what.endswith(("ss", "us")):
-        return f"How many {what} does {subject} have?"
+    if _is_amount(thing, column) and counted(column):
+        return f"How many {counted(column)} does {subject} have?"
+    if is_belonging(thing, column):
+        return f"Which {what} does {subject} belong to?{hint}"
     return f"What {'are' if several else 'is'} the {what} of {subject}?{hint}"
 
 

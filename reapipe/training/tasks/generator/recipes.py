@@ -82,7 +82,7 @@ def write_recipe(served: Served, example: Example) -> Recipe | None:
 
 
 def _best(options: Sequence[Recipe]) -> Recipe:
-    return max(options, key=lambda recipe: len(recipe.echoes) + len(recipe.fields))
+    return max(options, key=lambda recipe: (len(recipe.echoes) + len(recipe.fields), len(recipe.echoes)))
 
 
 def _bound(served: Served, world: World, example: Example) -> list[Thing]:
@@ -127,12 +127,15 @@ class _Reading:
 
     def _roles(self, pointer: Pointer, value: Json) -> Iterator[Echo | Field]:
         name = next((step for step in reversed(pointer) if isinstance(step, str)), "")
-        if role := pointer and (self._field(pointer, name, value) or self._echo(pointer, name, value)):
+        finders = (self._field, self._echo, self._namesake) if pointer else ()
+        if role := next(filter(None, (find(pointer, name, value) for find in finders)), None):
             yield role
         elif isinstance(value, dict):
             for member, part in value.items():
                 yield from self._roles((*pointer, member), part)
-        elif isinstance(value, list) and value and (len(value) == 1 or is_scalar(value[0])):
+        elif isinstance(value, list) and value and is_scalar(value[0]):
+            yield from filter(None, [self._echo((*pointer, 0), name, value[0])])
+        elif isinstance(value, list) and len(value) == 1:
             yield from self._roles((*pointer, 0), value[0])
 
     def _echo(self, pointer: Pointer, name: str, value: Json) -> Echo | None:
@@ -157,17 +160,27 @@ class _Reading:
                 return field
         return None
 
+    def _namesake(self, pointer: Pointer, name: str, value: Json) -> Field | None:
+        """A column of the argument's name that stored it in another spelling."""
+        now = self._now
+        columns = [
+            column for column in self._written if normal(column) == normal(name) and now and is_scalar(now[column])
+        ]
+        return Field(pointer, columns[0]) if columns and is_scalar(value) and value != "" else None
+
     def _writes(self, field: Field, name: str, value: Json) -> Field | None:
         """The field, if this value is what its column was given."""
         assert self._now
         column, new = field.column, self._now[field.column]
         if column in self._now.table.references:
             return self._refers(field, name, value)
-        if _spells(value, new) or (is_scalar(value) and is_scalar(new) and normal(name) == normal(column)):
+        if _spells(value, new):
             plain = not isinstance(new, dict) and not any(isinstance(item, dict | list) for item in as_list(new))
             return field if plain else field._replace(fixed=new)
         if isinstance(value, list) and likeness(name, column) and set(scalars(value)) & set(scalars(new)):
-            return field if all(map(is_scalar, [*value, *as_list(new)])) else field._replace(fixed=new)
+            if all(map(is_scalar, [*value, *as_list(new)])):
+                return field
+            return field._replace(fixed=new) if len(value) == len(as_list(new)) else None
         old = self._was[column] if self._was else []
         if is_scalar(value) and isinstance(new or old, list) and self._was:
             for how, items, others in (("add", new, old), ("remove", old, new)):

@@ -1,11 +1,20 @@
 """Ways to point at rows other than by name: by a filter, or through a related row."""
 
+from itertools import islice
 from typing import NamedTuple
 
 from reapipe.model.values import is_blank, same
 from reapipe.training.tasks.generator.draft import Draft, Unfit
-from reapipe.training.tasks.generator.english import adjective, attribute, is_topic, noun, preposition, quoted
-from reapipe.training.tasks.generator.phrases import say
+from reapipe.training.tasks.generator.english import (
+    adjective,
+    attribute,
+    is_moment,
+    is_topic,
+    noun,
+    preposition,
+    quoted,
+)
+from reapipe.training.tasks.generator.phrases import is_belonging, say
 from reapipe.training.tasks.generator.wishes import items_of
 from reapipe.training.tasks.generator.world import Thing, parent_column
 
@@ -23,7 +32,9 @@ class Selection(NamedTuple):
 def select(draft: Draft, table: str) -> Selection:
     """Some of a row's siblings, but not all, by a value that they share with it."""
     knowledge, model = draft.knowledge, draft.pick_thing(table)
-    column = draft.choose(name for name in topics(draft, model) if _is_shared(model, name))
+    columns = topics(draft, model)
+    draft.chance.shuffle(columns)
+    column = draft.choose(islice((name for name in columns if _is_shared(model, name)), 1))
     value = draft.choose(items_of(model, column))
     things = [one for one in model.siblings if any(same(value, item) for item in items_of(one, column))]
     if len(things) == len(model.siblings) or any(map(knowledge.is_discarded, things)):
@@ -36,9 +47,11 @@ def select(draft: Draft, table: str) -> Selection:
     if isinstance(value, bool) and (state := adjective(column)):
         state = state if value else f"not {state}"
         return Selection(things, column, place, f"that is {state}", f"are {state}")
-    if isinstance(value, dict):
+    if isinstance(value, dict) or is_moment(value):
         raise Unfit
     said = quoted(value) if isinstance(value, bool) else say(draft, value, model)
+    if is_belonging(model, column):
+        return Selection(things, column, place, f"that belongs to the {what} {said}", f"belong to the {what} {said}")
     if isinstance(model[column], list):
         return Selection(things, column, place, f"that has the {noun(what)} {said}", f"have the {noun(what)} {said}")
     having = f"have {what} set to {said}" if isinstance(value, bool) else f"have the {what} {said}"
@@ -60,6 +73,8 @@ def related(draft: Draft, table: str) -> tuple[Thing, str]:
     draft.look(thing)
     if draft.knowledge.is_discarded(thing):
         raise Unfit
+    if column != parent_column(source) and is_belonging(start, column):
+        return thing, f"the {noun(table)} that {draft.name(start)} belongs to"
     if column != parent_column(source):
         return thing, f"the {attribute(column)} of {draft.name(start)}"
     own = draft.naming_column(start)
@@ -75,7 +90,9 @@ def topics(draft: Draft, thing: Thing) -> list[str]:
         name
         for name in thing.columns
         if is_topic(name) or (name in table.references and name[0] != "@" and "~" not in name)
-        if draft.knowledge.is_steady(table.name, name) and not is_blank(thing[name])
+        if draft.knowledge.is_steady(table.name, name)
+        and not is_blank(thing[name])
+        and not str(thing[name]).startswith("0001-")
         if name not in table.references or name in table.stored
     ]
 

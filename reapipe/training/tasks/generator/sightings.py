@@ -30,6 +30,7 @@ class Sightings:
     def __init__(self, served: Served, world: World, reads: Iterable[Example]) -> None:
         self._served, self._world = served, world
         self._seen: dict[RowId, list[tuple[Trail, set[Cell], Json]]] = {}
+        self._trails: dict[tuple[RowId, str | None], Trail | None] = {}
         self._by_key: dict[Cell, list[Thing]] = {}
         for table in world.tables:
             for thing in world.things(table):
@@ -39,18 +40,26 @@ class Sightings:
 
     def trail(self, thing: Thing, column: str | None = None) -> Trail | None:
         """The fewest reads that show a row, or a cell of it. None if no read does."""
-        trails = [
-            trail
-            for trail, cells, shown in self._seen.get(thing.id, ())
-            if column is None or _shows(thing, column, trail, cells, shown)
-        ]
-        return min(trails, key=len, default=None)
+        if (key := (thing.id, column)) not in self._trails:
+            self._trails[key] = self._shortest(thing, column)
+        return self._trails[key]
+
+    def _shortest(self, thing: Thing, column: str | None = None) -> Trail | None:
+        sightings = sorted(self._seen.get(thing.id, ()), key=lambda sighting: len(sighting[0]))
+        return next((one[0] for one in sightings if column is None or _shows(thing, column, *one)), None)
 
     def _crawl(self, recipes: Sequence[Recipe]) -> None:
         for recipe in recipes:
             if recipe.anchor is None:
                 self._read(recipe, (), recipe.arguments)
         visited: dict[str, set[str]] = {table: set() for table in self._world.tables}
+        self._follow(recipes, visited)
+        found = {table for table, _ in self._seen}
+        for recipe in {r.tool: r for r in reversed(recipes) if r.anchor and r.anchor not in found}.values():
+            self._read(recipe, (), recipe.arguments)  # Nothing lists these rows, but the tool's description names one.
+        self._follow(recipes, visited)
+
+    def _follow(self, recipes: Sequence[Recipe], visited: dict[str, set[str]]) -> None:
         while fresh := [(t, row) for t, row in self._seen if row not in visited[t] and len(visited[t]) < _ANCHORS]:
             for table, identity in fresh:
                 if len(visited[table]) < _ANCHORS and (thing := self._world.find(table, identity)):
@@ -62,7 +71,7 @@ class Sightings:
         arguments = recipe.arguments
         for echo in recipe.echoes:
             arguments = put(arguments, echo.pointer, thing.at(echo.path))
-        self._read(recipe, self.trail(thing) or (), arguments)
+        self._read(recipe, self._shortest(thing) or (), arguments)
 
     def _read(self, recipe: Recipe, trail: Trail, arguments: dict[str, Json]) -> None:
         try:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import chain
 from typing import TypeAlias
 
 from reapipe.engine.environment import Environment
@@ -21,9 +22,20 @@ class World:
         self.environment, self.state, self.tables = environment, state, environment.compiler.tables
         self.scope = environment.scope(state, {})
         self._things: dict[RowId, Thing] = {}
+        self._tables: dict[str, list[Thing]] = {}
+        self._families: dict[str, dict[Thing | None, list[Thing]]] = {}
 
     def things(self, table: str) -> list["Thing"]:
-        return [self.thing(table, row) for row in self.state.tables[table].where()]
+        if table not in self._tables:
+            self._tables[table] = [self.thing(table, row) for row in self.state.tables[table].where()]
+        return self._tables[table]
+
+    def children(self, table: str, parent: "Thing | None") -> list["Thing"]:
+        if table not in self._families:
+            families = self._families[table] = {}
+            for thing in self.things(table):
+                families.setdefault(thing.parent, []).append(thing)
+        return self._families[table].get(parent, [])
 
     def thing(self, table: str, row: Row) -> "Thing":
         if (key := (table, row[IDENTITY])) not in self._things:
@@ -63,7 +75,7 @@ class Thing:
     @cached_property
     def siblings(self) -> list["Thing"]:
         """The rows of its table that have its parent, itself among them."""
-        return [other for other in self.world.things(self.table.name) if other.parent is self.parent]
+        return self.world.children(self.table.name, self.parent)
 
     def knows(self, column: str) -> bool:
         return column not in self.row.get(GUESSED, ())
@@ -96,8 +108,9 @@ class Thing:
 
 def parent_column(table: Table) -> str | None:
     """The reference to the row under which a table's rows are listed."""
-    listed = [node.name for node in walk(table.collection) if isinstance(node, Column) and node.table == table.name]
-    for column in (*(name for name in table.stored if name.startswith("@")), *listed):
+    hidden = (name for name in table.stored if name.startswith("@"))
+    listed = (node.name for node in walk(table.collection) if isinstance(node, Column) and node.table == table.name)
+    for column in chain(hidden, listed):
         if (reference := table.references.get(column)) and not reference.many and reference.table != table.name:
             return column
     return None

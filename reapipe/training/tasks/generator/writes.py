@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 
 from reapipe.jsontext import Json
-from reapipe.model.values import ABSENT, as_list, is_blank, is_scalar, pick, same, text
+from reapipe.model.values import ABSENT, as_list, is_blank, is_scalar, pick, text
 from reapipe.training.tasks.authoring import changed_columns
 from reapipe.training.tasks.expectations import differences
 from reapipe.training.tasks.generator.draft import Draft, Unfit
-from reapipe.training.tasks.generator.english import COPIES, a, noun, preposition, series
-from reapipe.training.tasks.generator.phrases import change_clause, can_say, having
+from reapipe.training.tasks.generator.english import COPIES
+from reapipe.training.tasks.generator.phrases import can_say, change_clause, creation_clause
 from reapipe.training.tasks.generator.recipes import Field, Recipe
-from reapipe.training.tasks.generator.wishes import Wish, items_of, wish_for
+from reapipe.training.tasks.generator.wishes import Wish, in_keeping, items_of, model_for, wish_for
 from reapipe.training.tasks.generator.world import Thing, parent_column
 from reapipe.training.tasks.solving import put
 
@@ -60,15 +60,16 @@ def change_phrase(draft: Draft, recipe: Recipe, wishes: Sequence[Wish], subject:
 def create(draft: Draft, recipe: Recipe, anchor: Thing | None, given: Sequence[Wish] = ()) -> tuple[Thing, str]:
     """Make a row, and give it with the clause that asks for it."""
     before, table, wishes = draft.world, draft.world.tables[recipe.table], {wish.column: wish for wish in given}
+    like = model_for(draft, table.name, anchor)
     for field in recipe.fields:
         needed = field.column == table.label or not draft.knowledge.is_optional(recipe, field)
-        sayable = can_say(field.fixed or pick(recipe.arguments, field.pointer)) or field.via
-        if field.column not in wishes and sayable and (needed or draft.chance.random() < 0.6):
-            wishes[field.column] = wish_for(draft, recipe, field, anchor)
-    order = [field.column for field in recipe.fields]
-    stated = sorted(wishes.values(), key=lambda wish: (wish.column != table.label, order.index(wish.column)))
+        sayable = field.via or can_say(field.fixed or pick(recipe.arguments, field.pointer))
+        if field.column not in wishes and sayable and (needed or (like[field.column] and draft.chance.random() < 0.7)):
+            wishes[field.column] = wish_for(draft, recipe, field, anchor, like)
+    order = [table.label, *(field.column for field in recipe.fields)]
+    stated = in_keeping(sorted(wishes.values(), key=lambda wish: order.index(wish.column)))
     place = draft.name(anchor) if anchor else ""
-    details = [having(draft, wish, anchor) for wish in stated]
+    clause = creation_clause(draft, recipe, stated, anchor, place)
     draft.write(recipe.tool, _arguments(draft, recipe, anchor, stated))
     touched = [one for one in differences(before.state, draft.world.state) if one.table == table.name]
     if len(touched) != 1 or touched[0].old:
@@ -86,9 +87,7 @@ def create(draft: Draft, recipe: Recipe, anchor: Thing | None, given: Sequence[W
     if not (stated or parent) or (anchor and not (made.parent and made.parent.id == anchor.id)):
         raise Unfit
     draft.ask(made, [*wishes, *filter(None, [parent])])
-    verb, link = ("add", "to") if preposition(table.name) == "on" else ("create", preposition(table.name))
-    parts = [f"{link} {place}"] * bool(anchor) + [f"with {series(details)}" for _ in details[:1]]
-    return made, f"{verb} {a(noun(table.name))} {', '.join(parts)}"
+    return made, clause
 
 
 def sweep(draft: Draft, recipe: Recipe, wishes: Sequence[Wish]) -> None:
