@@ -51,7 +51,12 @@ class Endpoint:
     @cached_property
     def nouns(self) -> list[str]:
         """What its name is about, the last word first."""
-        return [noun for noun in map(conventions.nouns, reversed(self.literals)) if noun]
+        nouns = [noun for noun in map(conventions.nouns, reversed(self.literals)) if noun]
+        ending = [part for part in self.route if part is None or conventions.nouns(part)]
+        while ending and ending[-1] is None:
+            ending.pop()
+        generic = nouns[1:] and nouns[0] in (*conventions.WRAPPERS, *conventions.NATURAL_KEYS, *conventions.KEY_NAMES)
+        return nouns[1:] if generic and not self.tool.operation and None not in ending[-2:] else nouns
 
     @property
     def noun(self) -> str:

@@ -12,11 +12,13 @@ def _set(names: str) -> frozenset[str]:
     return frozenset(map(normal, names.split()))
 
 
-KEY_NAMES = ("id", "pk", "uid", "uuid", "guid", "gid", "sid", "oid", "objectid")
+KEY_NAMES = ("id", "pk", "uid", "uuid", "guid", "gid", "sid", "oid", "objectid", "ref")
 NATURAL_KEYS = ("key", "slug", "path", "code", "name", "username", "login", "sku", "handle", "number", "email")
 LABELS = ("title", "name", "subject", "displayname", "fullname", "summary", "label", "username", "login", "email")
 
-READ_VERBS = _set("get list search query find fetch read count lookup show view describe browse retrieve info exists")
+READ_VERBS = _set(
+    "get list filter paginate search query find fetch read count lookup show view describe browse retrieve info exists"
+)
 CREATE_VERBS = _set("create add new insert register send copy clone duplicate")
 UPDATE_VERBS = _set("update edit modify set patch change rename move put save upsert write")
 DELETE_VERBS = _set("delete remove destroy del drop purge trash erase")
@@ -26,7 +28,9 @@ FILLERS = _set("api rest v admin by all json")
 WRAPPERS = _set("data result item value record entry row edge node attributes payload response hit object list")
 ENVELOPES = _set("meta metadata links pagination paging page pageInfo status error errors extensions")
 
-LIMITS = _set("limit perPage pageSize size maxResults count take first top max pageLimit rows hitsPerPage maxItems n itemsPerPage num per")
+LIMITS = _set(
+    "limit perPage pageSize size maxResults count take first top max pageLimit rows hitsPerPage maxItems n itemsPerPage num per"
+)
 OFFSETS = _set("offset start skip startAt from startIndex")
 PAGES = _set("page pageNumber pageNo p pageIndex pageNum number")
 PAGING = LIMITS | OFFSETS | PAGES
@@ -46,7 +50,7 @@ STATES = _set("status state stage type kind deleted archived active")
 POSITIONS = _set("position rank sequence seq ordinal weight")
 REMOVED = _set("deleted trashed removed archived discarded hidden")
 FORMER = _set("old previous prev from before former")
-NUMBERS = _set("number no num iid index sequence seq version name slug key code")
+NUMBERS = _set("number no num ref iid index sequence seq version name slug key code")
 PEOPLE = _set("contact reviewer approver manager user owner author assignee creator reporter member by person account")
 
 UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.I)

@@ -11,13 +11,15 @@ from reapipe.learn.reads.lending import lend
 from reapipe.learn.reads.pages import PAGE
 from reapipe.learn.reads.queries import Draft, learn_query
 from reapipe.learn.reads.summaries import learn_summary
+from reapipe.learn.rows.drafts import Binding
 from reapipe.learn.search.goals import Example
 from reapipe.learn.views import Viewer, agreement, row_choices
 from reapipe.learn.workshop import Workshop, spread
 from reapipe.learn.writes.effects import Plan, learn_plan
 from reapipe.learn.writes.widening import widen
-from reapipe.model.expressions import TRUE, Expr, Var, apply, walk
-from reapipe.model.program import Case, Operation
+from reapipe.model.expressions import TRUE, Column, Expr, Follow, Var, apply, substitute, walk
+from reapipe.model.program import Case, Operation, View
+from reapipe.model.values import IDENTITY
 
 _MOST_EXAMPLES = 60
 
@@ -124,14 +126,21 @@ def _successes(workshop: Workshop, viewer: Viewer, outline: Outline) -> Iterator
             scope.variables |= {variable: plan.scopes[call].variables[variable] for variable in plan.made}
             scope.state = workshop.timeline.after(call)
             examples.append(Example(scope, call))
-        present: list[Expr] = [
-            b.variable for b in needed if all(workshop.scope(call).variables[b.name] for call in calls[:_MOST_EXAMPLES])
-        ]
+        present: list[Expr] = [b.variable for b in needed if any(scope.variables[b.name] for scope, _ in examples)]
         if name == "create" and target:
             present.append(apply("not", target.variable))
         when = TRUE if not present else present[0] if len(present) == 1 else apply("and", *present)
         view = viewer.view(endpoint, examples, plan.made, outline.draft)
+        view = _refreshed(view, needed) if endpoint.reads and plan.effects() else view
         yield Case(name, view, when, plan.effects(), tuple(call.record.ordinal for call in calls))
+
+
+def _refreshed(view: View, bindings: Sequence[Binding]) -> View:
+    """A read that changes its row shows the row as it has become."""
+    for binding in bindings:
+        table, row = binding.kind.name, binding.variable
+        view = substitute(view, row, Follow(table, Column(table, IDENTITY, row)))
+    return view
 
 
 def _sound_examples(outline: Outline, calls: Sequence[Call]) -> list[Call]:

@@ -16,6 +16,7 @@ from reapipe.learn.workshop import Workshop
 from reapipe.model.expressions import (
     ROW,
     Absent,
+    Apply,
     Before,
     Column,
     Const,
@@ -44,8 +45,10 @@ class Shaper:
         self._orders: dict[tuple[Kind, str, Endpoint | None], tuple[SortKey, ...]] = {}
 
     def show(self, site: Site, rows: Expr) -> Expr:
+        site = _fullest(site)
         if site not in self._names:
             shapes = self._workshop.shapes
+            _pool_expansions(site)
             self._names[site] = name = fresh_name(site.kind.noun, {*shapes, *self._names.values()})
             shape = self._object(site, (), site.columns | _unseen_members(site))
             twin = next((other for other, known in shapes.items() if known == shape), None)
@@ -190,6 +193,28 @@ class Shaper:
         context.enumerated |= {value for call in site.endpoint.successes for _, value in call.record.request.query}
         fit = search(context, wanted, column, generates=True, splits=2 * site.endpoint.reads)
         return cell if fit.wrong and column in kind.columns and not site.endpoint.reads else fit.expr
+
+
+def _fullest(site: Site) -> Site:
+    """An embedded site, or the same one in another read that was also seen with the members that a request adds."""
+    if site.parent is None or site.conditions or not site.endpoint.reads:
+        return site
+    alike = (other for other in site.kind.sites if other.conditions and other.place == site.place)
+    return next((other for other in alike if set(other.columns) - set(other.conditions) == set(site.columns)), site)
+
+
+def _pool_expansions(site: Site) -> None:
+    """What a parameter adds to the rows of one read, it adds to those of the table's other reads."""
+    reads = [
+        other for other in site.kind.sites if other.endpoint.reads and not other.parent and other.core == site.core
+    ]
+    for other in reads if site in reads else ():
+        for pointer, condition in (other.conditions | other.expansions).items():
+            adds = isinstance(condition, Apply) and condition.function == "mentions"
+            if adds and pointer not in (site.columns if pointer in other.conditions else site.expansions):
+                site.columns.setdefault(pointer, other.columns[pointer])
+                (site.conditions if pointer in other.conditions else site.expansions)[pointer] = condition
+                site.children |= {at: child for at, child in other.children.items() if at[: len(pointer)] == pointer}
 
 
 def _like(kind: Kind, column: str, handles: Expr) -> Expr:

@@ -195,7 +195,7 @@ def _mentions(listing: Json, name: str) -> bool:
 
 def _query_string(query: Json, changes: Json, ordered: bool, plain: str) -> Json:
     """A query with some parameters changed, and its question mark if any are left."""
-    if any(value is ABSENT for value in changes.values()):
+    if query is ABSENT or any(value is ABSENT for value in changes.values()):
         return ABSENT
     pairs = [(name, text(value)) for name, values in (query | changes).items() for value in as_list(values)]
     return "?" * bool(pairs) + urlencode(sorted(pairs, key=lambda pair: pair[0]) if ordered else pairs, safe=plain)

@@ -91,11 +91,19 @@ class Addresser:
             referred = any(
                 link.target is kind for other in self._kinds if other is not kind for link in other.links.values()
             )
-            if not (about or referred or kind.likeness(call.endpoint.noun) or call.endpoint.reads) or len(pointer) > 6:
+            if (
+                not (about or referred or keyed or kind.likeness(call.endpoint.noun) or call.endpoint.reads)
+                or len(pointer) > 6
+            ):
                 return 0
             if normal(member) in _PAGING and not about or pointer[0] == "header":
                 return 0
             own = (shown > 0 or kind.likeness(call.endpoint.noun) == 1) and _creates(call.endpoint) and about == 1
+            returns = own and any(
+                _shows(c, row) and _held_before(row, column, v, c) for c, rows, v in found for row in rows
+            )
+            if returns and normal(column) in (*conventions.NATURAL_KEYS, *conventions.LABELS, "url"):
+                return 3 + alike
             if earlier < len(sent) * (0.3 if is_key or not own else 1) * (own or not keyed):
                 return 0
             if not (
@@ -105,7 +113,7 @@ class Addresser:
                 and (about or alike or is_key)
                 or about
                 and alike
-                and (is_key or (alike == 1 and (earlier == len(found) or call.endpoint.reads)))
+                and (is_key or (alike >= 0.5 and (earlier == len(found) or call.endpoint.reads)))
             ):
                 return 0
         elif not (distinctive or about or near):

@@ -70,7 +70,9 @@ class Cutter:
     def _cut_member(self, kind: Kind, site: Site, pointer: Pointer, selections: Selections) -> None:
         child = site.children.get(pointer) or site.children.get((*pointer, "*"))
         shown = {sighting: pick(sighting.value, pointer) for sighting in site.sightings}
-        if condition := selections.asked_for(pointer, {s: value is not ABSENT for s, value in shown.items()}):
+        if condition := selections.asked_for(
+            (*site.place[1], *pointer), {s: value is not ABSENT for s, value in shown.items()}
+        ):
             site.conditions[pointer] = condition.expr
             shown = {sighting: value for sighting, value in shown.items() if condition.holds[sighting.call]}
         if child and child.listed and any(value and not isinstance(value, list) for value in shown.values()):
@@ -88,7 +90,7 @@ class Cutter:
             (site.empties[pointer],) = blanks.values()
             shown = {sighting: value or [] for sighting, value in shown.items()}
         seen = [(s.entity, s.call.time - _shows_the_dead(s), value) for s, value in shown.items()]
-        respelt = self._respelt(site, shown) if site.endpoint.reads and not site.parent and not child else set()
+        respelt = self._respelt(site, shown) if site.endpoint.reads and not child else set()
         seen = [cell for cell in seen if cell[1] not in respelt]
         site.stale |= {pointer} if respelt else set()
         column, clashes = self._column(kind, site, name, seen, child)
@@ -114,9 +116,12 @@ class Cutter:
 
     def _respelt(self, site: Site, shown: dict[Sighting, Json]) -> set[int]:
         """The calls whose parameters make an item's member differ from what a plainer read of it shows."""
-        if site.listed:
-            return set()
-        asking = {sighting: frozenset(sighting.call.record.request.query) for sighting in shown}
+        lone = not site.listed and not site.parent
+        asking = {
+            sighting: frozenset(pair for pair in query if lone or conventions.has(pair[0], conventions.SELECTIONS))
+            for sighting in shown
+            for query in [sighting.call.record.request.query]
+        }
         usual = Counter(asking.values()).most_common(1)[0][0] if shown else frozenset()
         plain = {sighting.entity: sighting for sighting in reversed(shown) if asking[sighting] == usual}
         differing = {
@@ -138,7 +143,7 @@ class Cutter:
         if self._drifts(seen):
             kind.volatile.add(name)
         verdicts = {c: self._compare(kind, c, seen) for c in variants if _suits(kind, c, seen, child)}
-        kin = {c for other in kind.sites if _place(other) == _place(site) for c in other.columns.values()}
+        kin = {c for other in kind.sites if other.place == site.place for c in other.columns.values()}
         for column in sorted(verdicts, key=lambda c: (4 * len(verdicts[c][1]) - len(verdicts[c][0]), c not in kin)):
             agreed, clashes = verdicts[column]
             rows = {entity for entity, _ in clashes} - {entity for entity, _ in agreed}
@@ -186,13 +191,10 @@ class Cutter:
         return quiet.count(False) > len(quiet) / 2
 
 
-def _place(site: Site) -> tuple[Kind | None, Pointer]:
-    """Where in which table's rows a site lies."""
-    return (site.parent.kind, site.pointer[len(site.parent.pointer) :]) if site.parent else (None, ())
-
-
 def column_name(site: Site, pointer: Pointer) -> str:
     own = pointer[len(site.core) :] if pointer[: len(site.core)] == site.core else pointer
+    if own == site.key != site.kind.key and len(own) == 1 and len(site.kind.key) == 1:
+        return site.kind.key[0]
     return dotted((site.prefix, *own) if site.prefix else own) or "value"
 
 

@@ -57,6 +57,11 @@ class Site:
         return "*" in self.pointer[len(self.parent.pointer) if self.parent else 0 :]
 
     @property
+    def place(self) -> tuple[Kind | None, Pointer]:
+        """Where in which table's rows it lies."""
+        return (self.parent.kind, self.pointer[len(self.parent.pointer) :]) if self.parent else (None, ())
+
+    @property
     def members(self) -> set[str]:
         return {name for sighting in self.sightings for name in sighting.core}
 
@@ -152,7 +157,13 @@ class Kind:
             return commonest
         if empties:
             return max(empties, key=lambda value: counts[frozen(value)])
-        return [] if isinstance(commonest, list) else None
+        return [] if isinstance(commonest, list) else ABSENT if self.omits_blanks else None
+
+    @property
+    def omits_blanks(self) -> bool:
+        """Whether rows leave out what they lack, and never show null."""
+        held = [value for column in self.columns for value in self.values(column)]
+        return ABSENT in held and None not in held
 
     def is_clock(self, column: str) -> bool:
         return any(map(read_clock, self.values(column))) and column not in self.key

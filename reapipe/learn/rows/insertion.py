@@ -84,7 +84,7 @@ def _move(kind: Kind, call: Call, lists: dict[Call, list[Entity]]) -> tuple[Call
     after = next(
         (rows for other, rows in lists.items() if other.time > call.time and named and named[-1] in rows), None
     )
-    if after and conventions.has(call.endpoint.literals[-1], _MOVES) and named[-1] in (after[0], after[-1]):
+    if after and conventions.has(call.endpoint.tool.name, _MOVES) and named[-1] in (after[0], after[-1]):
         return call, named[-1], after[0] is named[-1]
     return None
 

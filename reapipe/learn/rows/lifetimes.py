@@ -56,7 +56,7 @@ def _victim(endpoint: Endpoint) -> Binding | None:
 
 def _note_deaths(endpoint: Endpoint, binding: Binding, calls: Sequence[Call]) -> None:
     named = [(call, row) for call in endpoint.successes for row in call.named[binding]]
-    later = [(call, row, next((s.call for s in row.sightings if s.call.time > call.time), None)) for call, row in named]
+    later = [(call, row, _next_seen(row, call, calls)) for call, row in named]
     if not endpoint.deletes and not (
         later and all(not seen and _then_missing(row, c, calls) for c, row, seen in later)
     ):
@@ -81,6 +81,14 @@ def _note_deaths(endpoint: Endpoint, binding: Binding, calls: Sequence[Call]) ->
             row.died = call
             if seen and (back := _returning(row, call, seen, calls)):
                 _reborn(row, back, calls)
+
+
+def _next_seen(row: Entity, call: Call, calls: Sequence[Call]) -> Call | None:
+    """When a row was next shown. Once it has been reported missing, a reference that is left does not count."""
+    later = [sighting for sighting in row.sightings if sighting.call.time > call.time]
+    if all(sighting.holder for sighting in later) and _then_missing(row, call, calls):
+        return None
+    return later[0].call if later else None
 
 
 def _note_sweeps(endpoint: Endpoint, endpoints: Sequence[Endpoint]) -> None:
@@ -117,7 +125,7 @@ def _is_partial(endpoint: Endpoint, binding: Binding) -> bool:
 
 
 def _then_missing(row: Entity, call: Call, calls: Sequence[Call]) -> bool:
-    return any(c.status in (404, 410) and c.endpoint.reads and _names(c, row) for c in calls[call.time + 1 :])
+    return any(c.failed and c.endpoint.reads and _names(c, row) for c in calls[call.time + 1 :])
 
 
 def _names(call: Call, row: Entity) -> bool:

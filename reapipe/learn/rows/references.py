@@ -21,10 +21,18 @@ def find_identifying(kind: Kind) -> None:
         values = kind.values(column)
         if column in kind.links or not all(is_scalar(v) and v != "" for v in values) or kind.is_clock(column):
             return False
+        if len(set(values)) < min(2, len(kind.entities)) or (
+            not all(isinstance(v, str) for v in values) and not _is_numbering(column)
+        ):
+            return False
         held = [[row.near(column, 0) for row in group if column in row.cells] for group in largest]
         return sum(len(set(group)) for group in held) >= 0.9 * sum(map(len, held))
 
     kind.identifying = [*kind.key, *(c for c in kind.columns if c not in kind.key and identifies(c))]
+
+
+def _is_numbering(column: str) -> bool:
+    return conventions.names_key(column) or conventions.has(column, conventions.NUMBERS)
 
 
 def find_numbers(kind: Kind) -> None:

@@ -164,7 +164,7 @@ def _families(sites: Iterable[Site]) -> list[list[Site]]:
 def _natural_key(family: Sequence[Site]) -> tuple[str, ...]:
     """The member, or the pair, by which requests ask for these objects or that their name suggests."""
     first = family[0].sightings[0].value
-    members = [name for name, value in first.items() if is_scalar(value) and not read_clock(value)]
+    members = [name for name, value in first.items() if _could_be_key(name, value)]
     asked = _asked_for(family, members)
     nouns = {name for site in family for name in (*names_of(site), *site.endpoint.nouns)}
     top_list = any("*" in site.pointer and site.pointer.index("*") == len(site.pointer) - 1 for site in family)
@@ -185,6 +185,12 @@ def _natural_key(family: Sequence[Site]) -> tuple[str, ...]:
         if _tells_apart([site for site in family if _has_key(site.sightings[0].value, key)], key):
             return key
     return ()
+
+
+def _could_be_key(name: str, value: Json) -> bool:
+    numbering = conventions.names_key(name) or conventions.has(name, conventions.NUMBERS)
+    paging = conventions.has(name, frozenset({"page", "total"}))
+    return is_scalar(value) and not read_clock(value) and (isinstance(value, str) or numbering) and not paging
 
 
 def _asked_for(family: Sequence[Site], members: Sequence[str]) -> dict[str, float]:

@@ -13,6 +13,8 @@ from reapipe.model.clocks import read_clock
 from reapipe.model.values import Pointer, frozen, is_blank, is_scalar, same
 from reapipe.model.words import likeness, normal, plural
 
+Samples = dict[tuple[str, ...], list[Json]]
+
 
 def find_tables(sites: Sequence[Site], calls: Sequence[Call]) -> list[Kind]:
     everywhere = {(site.endpoint, site.pointer): site for site in sites}
@@ -23,7 +25,8 @@ def find_tables(sites: Sequence[Site], calls: Sequence[Call]) -> list[Kind]:
     _nest(keyed)
     keyed = [site for site in keyed if site.sightings]
     sent = {frozen(part) for call in calls if call.writes for part in _objects_in(call.inputs.get("body"))}
-    groups = [group for group in _merge(keyed) if _holds_rows(group, sent)]
+    groups = _merge(keyed)
+    groups = [group for group in groups if _holds_rows(group, sent) and not _is_receipt(group, groups)]
     kept = _prune([site for site in keyed if any(site in group for group in groups)])
     kinds: list[Kind] = []
     for group in groups:
@@ -99,10 +102,13 @@ def _merge(sites: Sequence[Site]) -> list[list[Site]]:
         placed = _same_place(one, other) or (overlap(one, other) >= 0.7 and _same_role(one, other, group_of))
         if group_of[one] is not group_of[other] and placed:
             join(one, other)
+    for one, other in combinations(sites, 2):
+        if group_of[one] is not group_of[other] and _renamed_key(one, other, objects[one], objects[other]):
+            join(*sorted((one, other), key=lambda site: site.listed))
     return list({id(group): group for group in group_of.values()}.values())
 
 
-def _samples(site: Site) -> dict[tuple[str, ...], list[Json]]:
+def _samples(site: Site) -> Samples:
     """A few of the distinct objects seen under each key."""
     found = defaultdict(list)
     for sighting in site.sightings:
@@ -111,9 +117,7 @@ def _samples(site: Site) -> dict[tuple[str, ...], list[Json]]:
     return found
 
 
-def _share_rows(
-    one: Site, other: Site, ours: dict[tuple[str, ...], list[Json]], theirs: dict[tuple[str, ...], list[Json]]
-) -> bool:
+def _share_rows(one: Site, other: Site, ours: Samples, theirs: Samples) -> bool:
     verdicts = []
     for key in [key for key in ours if key in theirs][:20]:
         agreement = max(_agreement(a, b, one.key) for a in ours[key] for b in theirs[key])
@@ -123,8 +127,11 @@ def _share_rows(
 
 def _agreement(one: Json, other: Json, key: tuple[str, ...]) -> float:
     """Above zero when two objects agree on telling members more than they differ."""
-    score = 0.0
-    for name in one.keys() & other.keys() - set(key):
+    shared = one.keys() & other.keys() - set(key)
+    score = 0.5 * (
+        len(shared) >= 2 and len(shared) + 1 >= min(len(one), len(other)) and all(one[n] == other[n] for n in shared)
+    )
+    for name in shared:
         if is_scalar(one[name]) and is_scalar(other[name]) and not is_blank(one[name]):
             telling = conventions.is_distinctive(one[name]) and not read_clock(one[name])
             weight = 3 if normal(name) in conventions.LABELS else 1
@@ -146,10 +153,31 @@ def _same_role(one: Site, other: Site, group_of: dict[Site, list[Site]]) -> bool
     if one.parent or other.parent:
         inner, outer = (one, other) if one.parent else (other, one)
         return any(likeness(name, theirs) == 1 for name in names_of(inner) for theirs in names_of(outer))
-    both_read = all(any(site.endpoint.reads and not site.parent for site in group_of[end]) for end in (one, other))
-    alike = len(one.members & other.members) >= 0.6 * len(one.members | other.members) or not both_read
-    same_name = one.endpoint.noun == other.endpoint.noun and names_of(one)[:1] == names_of(other)[:1]
-    return same_name and alike and not (both_read and not (one.endpoint.reads and other.endpoint.reads))
+    if all(any(site.endpoint.reads and not site.parent for site in group_of[end]) for end in (one, other)):
+        shorter, longer = sorted((one.endpoint.route, other.endpoint.route), key=len)
+        return (
+            one.endpoint.reads
+            and other.endpoint.reads
+            and longer == (*shorter, None)
+            and not one.endpoint.tool.operation
+        )
+    return one.endpoint.noun == other.endpoint.noun and names_of(one)[:1] == names_of(other)[:1]
+
+
+def _renamed_key(one: Site, other: Site, ours: Samples, theirs: Samples) -> bool:
+    """Whether two reads show the same rows, each with its own name for the key."""
+    plain = all(len(site.key) == 1 and normal(site.key[0]) in conventions.KEY_NAMES for site in (one, other))
+    tops = all(site.endpoint.reads and not site.parent for site in (one, other))
+    shared = [key for key in ours if key in theirs and conventions.is_distinctive(key[0])]
+    return plain and tops and one.key != other.key and len(shared) >= max(2, 0.7 * min(len(ours), len(theirs)))
+
+
+def _is_receipt(group: Sequence[Site], groups: Sequence[Sequence[Site]]) -> bool:
+    """Whether only writes answer with these objects, to say which of another table's rows they wrote."""
+    read = {key_of(s) for other in groups for site in other if site.endpoint.reads for s in site.sightings}
+    keys = {key_of(sighting) for site in group for sighting in site.sightings}
+    small = all(len(site.members) <= 4 and not site.endpoint.reads and not site.parent for site in group)
+    return small and len(keys & read) > len(keys) / 2
 
 
 def _objects_in(value: Json) -> list[Json]:

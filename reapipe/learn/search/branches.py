@@ -22,22 +22,27 @@ class Condition(NamedTuple):
 
 def optional(goal: Goal) -> Iterator[Fit]:
     """One expression where a like-named part of the request is sent, and another where it is not."""
-    for source in goal.context.sources if goal.splits else ():
-        if (
-            source.offer.sent
-            and ABSENT in source.values
-            and likeness(source.offer.name, goal.name.rpartition(".")[2]) >= 0.5
-        ):
-            given = {index: value for index, value in goal.wanted.items() if source.values[index] is not ABSENT}
-            if 0 < len(given) < len(goal.wanted):
-                others = {index: value for index, value in goal.wanted.items() if index not in given}
-                then, otherwise = (goal.within(part, splits=goal.splits - 1).solve() for part in (given, others))
-                if goal.old and then.expr == goal.old.offer.expr:
-                    then = goal.within(given, old=None, splits=0).solve()
-                if source.offer.expr in walk(then.expr):
-                    expr = If(apply("sent", source.offer.expr), then.expr, otherwise.expr)
-                    cost = max(then.cost, 0) + otherwise.cost / 4 - 0.1
-                    yield Fit(expr, cost, then.hits | otherwise.hits, then.wrong + otherwise.wrong)
+    named = [source for source in goal.context.sources if goal.splits and _is_named_for(source.offer, goal)]
+    for offer, values in sorted(named, key=lambda source: -likeness(source.offer.name, goal.name))[:4]:
+        given = {index: value for index, value in goal.wanted.items() if values[index] is not ABSENT}
+        if not 0 < len(given) < len(goal.wanted):
+            continue
+        then = goal.within(given, splits=goal.splits - 1).solve()
+        if goal.old and then.expr == goal.old.offer.expr:
+            then = goal.within(given, old=None, splits=0).solve()
+        if offer.expr in walk(then.expr):
+            otherwise = goal.within(
+                {index: value for index, value in goal.wanted.items() if index not in given}
+            ).solve()
+            expr = If(apply("sent", offer.expr), then.expr, otherwise.expr)
+            cost = max(then.cost, 0) + otherwise.cost / 4 - 0.1
+            yield Fit(expr, cost, then.hits | otherwise.hits, then.wrong + otherwise.wrong)
+            return
+
+
+def _is_named_for(offer: Offer, goal: Goal) -> bool:
+    names = (goal.name, goal.name.rpartition(".")[2], goal.name.partition(".")[0])
+    return offer.sent and max(likeness(offer.name, name) for name in names) >= 0.5
 
 
 def split(goal: Goal) -> Iterator[Fit]:

@@ -52,6 +52,9 @@ class Step:
     main: bool = False
     """Whether it writes the row that the call is about."""
 
+    replaces: bool = False
+    """Whether it resets the columns that it is not sent."""
+
     def effect(self) -> Effect:
         table, values = self.assignments.kind.name, tuple(self.assignments.values.items())
         return (

@@ -12,6 +12,7 @@ from reapipe.learn.rows.drafts import HIDDEN, VARIANT, Kind
 from reapipe.learn.rows.trees import PARENT, parent_named_by
 from reapipe.learn.search.copies import literal
 from reapipe.learn.search.generated import clock, kept_unique
+from reapipe.learn.search.goals import Goal
 from reapipe.learn.workshop import Workshop
 from reapipe.learn.writes.effects import Plan, Step
 from reapipe.learn.writes.sent import ITEM, core, if_sent, sent_parts
@@ -36,6 +37,7 @@ def widen(workshop: Workshop, plans: Sequence[Plan]) -> dict[Plan, dict[str, Jso
         )
     for plan, step in steps:
         kin = [other for _, other in steps if other.assignments.kind is step.assignments.kind]
+        step.replaces = _replaces(step)
         _borrow(step, kin)
         _guard(workshop, step)
         if envelope := envelopes.get(step):
@@ -116,24 +118,23 @@ def _moved(expr: Expr, old: Expr, new: Expr) -> Expr:
 
 def _replaces(step: Step) -> bool:
     """Whether an update resets what it is not sent."""
-    resets = (
-        isinstance(v, If) and core(v) is not v and isinstance(v.otherwise, Const | e.Absent)
-        for v in step.assignments.values.values()
-    )
-    cleared = (
-        isinstance(value, e.Absent) or (isinstance(value, Const) and is_blank(value.value))
-        for value in step.assignments.values.values()
-    )
+    assignments = step.assignments
+
+    def resets(column: str, goal: Goal) -> bool:
+        sent = [goal.context.evaluate(part) for part in sent_parts(assignments.values[column])]
+        unsent = [index for index in goal.wanted if all(values[index] is ABSENT for values in sent)]
+        cleared = [index for index in unsent if goal.old and goal.old.values[index] != goal.wanted[index]]
+        return bool(cleared) and (bool(sent) or all(is_blank(goal.wanted[index]) for index in cleared))
+
+    whole = assignments.endpoint.tool.method == "PUT" or assignments.endpoint.says(frozenset({"put", "save", "write"}))
     return (
-        step.assignments.endpoint.tool.method != "PATCH"
-        and step.main
-        and (any(resets) or (step.assignments.endpoint.tool.method == "PUT" and any(cleared)))
+        step.main and whole and any(resets(c, goal) for c, goal in assignments.goals.items() if c in assignments.values)
     )
 
 
 def _unsent(workshop: Workshop, step: Step, column: str) -> Expr:
     assignments = step.assignments
-    resets = not assignments.inserts and _replaces(step)
+    resets = not assignments.inserts and step.replaces
     return (
         literal(workshop.timeline.usual[assignments.kind][column]) if resets else assignments.fallback(workshop, column)
     )
@@ -208,7 +209,7 @@ def _accept_others(
     if kind.open:
         others = apply("without", envelope, Const([column.split(".")[0] for column in kind.columns]))
         assignments.values[REST] = (
-            others if assignments.inserts or _replaces(step) else apply("merge", Column(kind.name, REST), others)
+            others if assignments.inserts or step.replaces else apply("merge", Column(kind.name, REST), others)
         )
     if members:
         workshop.assumed[assignments.endpoint].append(f"it also stores {len(members)} members that no call sent")
