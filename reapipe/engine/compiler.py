@@ -14,7 +14,7 @@ from reapipe.model import expressions as e
 from reapipe.model.clocks import write_clock
 from reapipe.model.functions import FUNCTIONS
 from reapipe.model.program import Table
-from reapipe.model.values import ABSENT, GUESSED, IDENTITY, Row, as_list, pick, present, text
+from reapipe.model.values import ABSENT, GUESSED, IDENTITY, Row, as_list, is_blank, pick, present, text
 
 
 class Compiler:
@@ -107,7 +107,7 @@ class Compiler:
                 found = [row for row in found if wanted in map(text, as_list(read(scope, row)))]
             return found
 
-        return rows
+        return rows if others else lambda scope: scope.state.tables[table].where(columns, values(scope))
 
     def _lookup(self, where: Iterable[tuple[str, e.Expr]]) -> tuple[Columns, Callable[[Scope], Values]]:
         values = {name: self(value) for name, value in where}
@@ -167,12 +167,19 @@ class Compiler:
             case e.Apply("count", (e.Rows(table, where),)) if not any(self._is_computed(table, c) for c, _ in where):
                 columns, values = self._lookup(where)
                 return lambda scope: scope.state.tables[table].count(columns, values(scope))
+            case e.Apply("first", (e.Rows() as rows,)):
+                find = self(rows)
+                return lambda scope: found[0] if (found := find(scope)) else None
         function, arguments = FUNCTIONS[node.function], [self(argument) for argument in node.arguments]
         match node.function, arguments:
             case "not", [only]:
                 return lambda scope: not only(scope)
             case "and", [one, other]:
                 return lambda scope: bool(one(scope) and other(scope))
+            case "and", [one, other, third]:
+                return lambda scope: bool(one(scope) and other(scope) and third(scope))
+            case "filled", [one, other]:
+                return lambda scope: value if (value := one(scope)) or not is_blank(value) else other(scope)
             case _, [only]:
                 return lambda scope: function(only(scope))
             case _, [one, other]:

@@ -127,11 +127,25 @@ class _Node:
         return node
 
     def find(self, segments: list[str], body: Json) -> Match | None:
+        node, values = self._straight(segments)
+        if len(node.tools) == 1 and (found := node.tools.get(None)):
+            return Match(found[0], dict(zip(found[1], values, strict=True)))
         for node, values in self.walk(segments, 0, ()):
             plain = len(node.tools) == 1 and None in node.tools
             if found := node.tools.get(None if plain else operation_key(body)):
                 return Match(found[0], dict(zip(found[1], values, strict=True)))
         return None
+
+    def _straight(self, segments: list[str]) -> tuple["_Node", tuple[str, ...]]:
+        """The first end that `walk` would give, found quickly where that takes no suffix, span or second try."""
+        node, values = self, []
+        for segment in segments:
+            if (child := node.literals.get(segment)) is None:
+                if not segment or len(node.branches) != 1 or (child := node.branches.get((False, ""))) is None:
+                    return _Node(), ()
+                values.append(segment)
+            node = child
+        return node, tuple(values)
 
     def walk(self, segments: list[str], at: int, values: tuple[str, ...]) -> Iterator[tuple["_Node", tuple[str, ...]]]:
         """Every template's end that these segments reach, with the values taken on the way, the best first."""
