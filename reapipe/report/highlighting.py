@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 _OPENERS = (
     "call|create|let|when|otherwise|always|insert|update|delete|for|answer|fail|header|take from|parse|filter|keep"
-    "|order by|or by|direction|limit|offset|start after|shape|key|stored|without"
+    "|order by|or by|direction|limit|offset|start after|start at|shape|key|stored|without"
 )
 _JOINERS = "if|else|and|or|not|in|for|by|into|per|but|unless asked for|descending|is sent|is absent|as above"
 _KINDS = {

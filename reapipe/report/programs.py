@@ -129,6 +129,10 @@ def _query(query: e.Query) -> Iterator[Line]:
             yield Line(f"parse {spell_name(name)} as a filter")
     for name, rule in query.rules.items():
         yield from _filter(spell_name(name) if name else "text", rule)
+    for name, field in query.fields.items():
+        yield Line(f"filter {spell_name(name)} means {spell(field)}")
+    if query.open:
+        yield Line("filter by any other field", "under its own name")
     for default in query.defaults:
         unless = f" unless asked for {' or '.join(map(spell_name, default.lifted_by))}" if default.lifted_by else ""
         yield Line(f"keep {spell(default.condition)}{unless}")
@@ -138,14 +142,14 @@ def _query(query: e.Query) -> Iterator[Line]:
         if value != _ABSENT:
             yield Line(f"{word} {spell(value)}")
     if paging.after != _ABSENT:
-        yield Line(f"start after {spell(paging.anchor)} == {spell(paging.after)}")
+        yield Line(f"start {'at' if paging.inclusive else 'after'} {spell(paging.anchor)} == {spell(paging.after)}")
 
 
 def _filter(name: str, rule: e.Rule) -> Iterator[Line]:
     tests = " or ".join(spell(e.apply(rule.test, field, _VALUE)) for field in rule.fields)
     several = f"{'all' if rule.every else 'any'} of a{rule.separator}b" if rule.separator else ""
-    if tests:
-        yield Line(f"filter {name}: {tests}", several)
+    if tests or not rule.special:
+        yield Line(f"filter {name}: {tests or 'refused'}", several)
     for value, condition in rule.special.items():
         meaning = "every row" if condition == e.TRUE else spell(condition)
         yield Line(f"filter {name} = {spell(e.Const(value))}: {meaning}")
@@ -155,7 +159,8 @@ def _order(sorting: e.Sorting) -> Iterator[Line]:
     yield Line(f"order by {spell_order(sorting.default)}")
     if sorting.by != _ABSENT:
         yield Line(f"or by {spell(sorting.by)}", depth=1)
-        yield from (Line(f"{spell(e.Const(n))}: {spell_order(keys)}", depth=2) for n, keys in sorting.named.items())
+        for name, keys in sorting.named.items():
+            yield Line(f"{spell(e.Const(name))}: {spell_order(keys) if keys else 'refused'}", depth=2)
         if sorting.ties:
             yield Line(f"ties: {spell_order(sorting.ties)}", "turns with the direction" * sorting.ties_follow, 2)
     if sorting.direction != _ABSENT:

@@ -57,8 +57,10 @@ def rebuild():
     runs = partial(cost_of, *DOIT, "build", cwd=ours), partial(cost_of, *DOIT, cwd=theirs)
     in_turns(1, *runs)
     assert len(list((ours / "build").glob("app-*"))) == CAPTURES
+    keys = set((ours / "cache" / "keys").iterdir())
     time.sleep(3)  # A file that was only just written is hashed again.
     seconds = [min(cost.seconds for cost in costs) for costs in in_turns(4, *runs)]
+    assert set((ours / "cache" / "keys").iterdir()) == keys, "a stage ran again"
     for folder in (ours, theirs):
         shutil.rmtree(folder)
     return [Figure(f"Rebuild of {CAPTURES} unchanged captures, CPU", "s", *seconds, "doit, 3,000 tasks", at_most=3)]

@@ -1,4 +1,5 @@
 import copy
+import re
 from random import Random
 
 import pytest
@@ -8,7 +9,8 @@ from reapipe.jsontext import dumps, loads
 from reapipe.model.exchange import Request
 from tests.engine.library import BOOKS, call, get, library
 from tests.engine.mutation import mutated
-from tests.support.episodes import corpus
+from tests.support.episodes import corpus, shop
+from tests.support.paths import ROOT
 
 GONE = object()
 
@@ -213,3 +215,10 @@ def test_a_damaged_document_is_refused_or_loads_back(episode):
         assert dumps(episode.dump()) == written
         assert call(episode, "GET", "/shelves/hall/books/Emma").reason != "fault"
     assert 300 < refused < 2900
+
+
+def test_the_manuals_example_loads():
+    (example,) = re.findall("```json\n(.*?)```", (ROOT / "docs" / "state.md").read_text("utf-8"), re.DOTALL)
+    episode = shop().served.environment.start()
+    episode.load(loads(example.encode()))
+    assert get(episode, "/api/items") == [{"id": 2, "name": "ink"}]
