@@ -88,9 +88,14 @@ class Client:
     ) -> None:
         self.url = url.rstrip("/").removesuffix("/mcp")
         self._admin = {"authorization": f"Bearer {admin_token}"} if admin_token else {}
-        limits = httpx.Limits(max_connections=connections, max_keepalive_connections=connections)
-        self._http = httpx.AsyncClient(limits=limits, timeout=timeout, transport=transport, trust_env=False)
-        self._turn = asyncio.Semaphore(connections)  # httpx's own queue takes time with the square of its length
+        tls = httpx.create_ssl_context()
+        # One httpx client each: on every request, a shared pool takes time with the square of its connections.
+        self._connections = [
+            httpx.AsyncClient(verify=tls, timeout=timeout, transport=transport, trust_env=False)
+            for _ in range(max(connections, 1))
+        ]
+        self._idle = list(self._connections)
+        self._turn = asyncio.Semaphore(len(self._idle))
 
     async def __aenter__(self) -> Self:
         return self
@@ -100,7 +105,8 @@ class Client:
 
     async def aclose(self) -> None:
         """Close the connections. Episodes stay until they are closed or expire."""
-        await self._http.aclose()
+        for connection in self._connections:
+            await connection.aclose()
 
     async def overview(self) -> Document:
         """The server's `environments`, its `live_episodes` and its limits."""
@@ -145,7 +151,11 @@ class Client:
 
     async def _send(self, method: str, url: str, body: Document | None, headers: Mapping[str, str]) -> Document:
         async with self._turn:
-            response = await self._http.request(method, url, json=body, headers=headers)
+            connection = self._idle.pop()
+            try:
+                response = await connection.request(method, url, json=body, headers=headers)
+            finally:
+                self._idle.append(connection)
         try:
             document = response.json()
         except ValueError:
