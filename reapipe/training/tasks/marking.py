@@ -4,7 +4,7 @@ This file works on plain JSON and imports only the standard library, so that a v
 """
 
 import json
-from decimal import Decimal, InvalidOperation
+from contextlib import suppress
 from typing import Any
 
 Tables = dict[str, dict[str, dict[str, Any]]]
@@ -37,26 +37,19 @@ def mark(expected: dict[str, Any], start: Tables, final: Tables, answer: Any = N
 
 def is_answer(expected: Any, given: Any) -> bool:
     """Whether an answer is exactly the value. `3` may be spelt `"3"`, and a list may come as JSON text."""
-    if isinstance(given, str) and not isinstance(expected, str):
-        try:
+    if isinstance(expected, str):
+        return type(given) in (str, int, float) and str(given).strip() == expected.strip()
+    if isinstance(given, str):
+        with suppress(ValueError, RecursionError):
             given = json.loads(given.lower() if isinstance(expected, bool) else given)
-        except (ValueError, RecursionError):
+    if not isinstance(expected, list):
+        return bool(expected == given) and isinstance(expected, bool) == isinstance(given, bool)
+    left = list(given) if isinstance(given, list) else [given]
+    for item in expected:
+        if not (places := [place for place, one in enumerate(left) if is_answer(item, one)]):
             return False
-    if isinstance(expected, list):
-        left = list(given) if isinstance(given, list) else [given]
-        for item in expected:
-            if not (places := [place for place, one in enumerate(left) if is_answer(item, one)]):
-                return False
-            del left[places[0]]
-        return not left
-    if isinstance(expected, str) and isinstance(given, str):
-        return expected.strip() == given.strip()
-    if isinstance(expected, bool) or isinstance(given, bool):
-        return expected is given
-    try:
-        return Decimal(str(expected)) == Decimal(str(given))
-    except InvalidOperation:
-        return bool(expected == given)
+        del left[places[0]]
+    return not left
 
 
 class _Marker:

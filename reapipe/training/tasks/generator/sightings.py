@@ -36,7 +36,7 @@ class Sightings:
             for thing in world.things(table):
                 for cell in _marks(thing)[:1]:
                     self._by_key.setdefault(cell, []).append(thing)
-        self._crawl([read_recipe(served, example) for example in _worth_trying(reads)])
+        self._crawl([recipe for calls in _by_tool(reads) for recipe in _recipes(served, calls)])
 
     def trail(self, thing: Thing, column: str | None = None) -> Trail | None:
         """The fewest reads that show a row, or a cell of it. None if no read does."""
@@ -89,18 +89,24 @@ class Sightings:
                 self._seen.setdefault(document.id, []).append((trail, set(_cells(body)), body))
 
 
-def _worth_trying(reads: Iterable[Example]) -> Iterator[Example]:
+def _by_tool(reads: Iterable[Example]) -> Iterator[list[Example]]:
+    """Each tool's distinct calls, the simplest first."""
     by_tool: dict[str, dict[bytes, Example]] = {}
     for example in reads:
         by_tool.setdefault(example.tool, {}).setdefault(jsontext.dumps(example.arguments), example)
     for calls in by_tool.values():
-        simplest = min(calls.values(), key=lambda example: len(scalars(example.arguments)))
-        sizes = {key: sum(1 for _ in _objects(example.body)) for key, example in calls.items()}
-        by_shape: dict[tuple[str, ...], Example] = {}
-        for key in sorted(calls, key=lambda key: (-sizes[key], len(key))):
-            by_shape.setdefault(tuple(name for name, _ in _cells(calls[key].arguments)), calls[key])
-        yield simplest
-        yield from [example for example in by_shape.values() if example is not simplest][:_LARGEST]
+        yield sorted(calls.values(), key=lambda example: len(scalars(example.arguments)))
+
+
+def _recipes(served: Served, calls: Sequence[Example]) -> list[Recipe]:
+    """A read that names no row is made in every recorded form. One that does is made for many rows, so in few forms."""
+    simplest = read_recipe(served, calls[0])
+    if simplest.anchor is None:
+        return [simplest._replace(arguments=example.arguments) for example in calls]
+    forms: dict[tuple[str, ...], Example] = {}
+    for example in sorted(calls[1:], key=lambda example: -sum(1 for _ in _objects(example.body))):
+        forms.setdefault(tuple(name for name, _ in _cells(example.arguments)), example)
+    return [simplest, *(read_recipe(served, example) for example in list(forms.values())[:_LARGEST])]
 
 
 def _marks(thing: Thing) -> list[Cell]:
