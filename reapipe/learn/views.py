@@ -19,7 +19,7 @@ from reapipe.learn.workshop import Workshop
 from reapipe.model.expressions import Before, Column, Const, Expr, Follow, Object, Rows, Sorted, SortKey, Var, apply
 from reapipe.model.inputs import dotted
 from reapipe.model.program import View
-from reapipe.model.values import ABSENT, IDENTITY, POSITION, Pointer, as_list, is_blank
+from reapipe.model.values import ABSENT, IDENTITY, POSITION, Pointer, as_list, is_blank, text
 
 _DEEPEST_ENVELOPE = 3
 _LEAST_AGREEMENT = 0.5
@@ -159,11 +159,19 @@ class _ViewLearner:
             if site.pointer in (pointer, (*pointer, "*")) and (rows := self._rows(site)):
                 return self._shown(site, rows, pointer, wanted)
         objects = {index: value for index, value in wanted.items() if isinstance(value, dict)}
-        if not objects or not self._is_opened(pointer, always=len(objects) == len(wanted)):
+        if not objects or self._is_tally(objects) or not self._is_opened(pointer, always=len(objects) == len(wanted)):
             return self._value(pointer, wanted)
         names = dict.fromkeys(name for value in objects.values() for name in value)
         members = {name: {index: value.get(name, ABSENT) for index, value in objects.items()} for name in names}
         return Object(tuple((name, self._part((*pointer, name), values)) for name, values in members.items()))
+
+    def _is_tally(self, wanted: dict[int, Json]) -> bool:
+        """Whether an object beside a page holds a count under each value that some column takes."""
+        objects = [value for value in wanted.values() if isinstance(value, dict) and value]
+        if not objects or not self._listed or any(type(n) is not int for value in objects for n in value.values()):
+            return False
+        kind, names = self._listed.kind, {name for value in objects for name in value}
+        return any(names <= {text(one) for v in kind.values(c) for one in as_list(v)} for c in kind.stored)
 
     def _is_opened(self, pointer: Pointer, *, always: bool) -> bool:
         """Whether an object is learned member by member: above any rows, and in an envelope that is `always` there."""
@@ -200,7 +208,7 @@ class _ViewLearner:
         return shown if empty == [] else apply("filled", shown, literal(empty))
 
     def _value(self, pointer: Pointer, wanted: dict[int, Json]) -> Expr:
-        if self._envelope and (expr := self._envelope.explain(pointer, wanted)):
+        if self._envelope and not self._is_tally(wanted) and (expr := self._envelope.explain(pointer, wanted)):
             return expr
         fit = search(self._context, wanted, name_of(pointer), generates=True)
         if fit.wrong:

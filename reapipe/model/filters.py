@@ -20,6 +20,7 @@ _JOINERS: dict[str, Joiner] = {
 }  # fmt: skip
 _FIELD_MEMBERS = ("field", "column", "columnName", "key", "property", "attribute", "name")
 _OPERATOR_MEMBERS = ("op", "operator", "comparator", "condition")
+_EXPRESSION_MEMBERS = ("filter", "where", "criteria")
 _TEST_HOLDERS = ("match", "range")
 """Members that only hold a field's tests, as in `{"key": "n", "range": {"gt": 2}}`."""
 
@@ -30,7 +31,7 @@ def read_filter(sent: Iterable[tuple[Pointer, Json]], roles: Mapping[str, Role])
     nested: dict[str, Json] = {}
     for pointer, value in sent:
         role, steps = roles.get(dotted(pointer), "term"), _steps(pointer)
-        if role == "expression":
+        if role == "expression" or (role == "term" and steps in (["and"], ["or"])):
             parts.append(_joined(steps[-1], parse_filter(value)))
         elif role == "term" and len(steps) == 1:
             parts.append(plain_term(steps[0], value))
@@ -115,6 +116,8 @@ def _from_member(name: str, value: Json, field: str, depth: int) -> Filter:
         return Group(joiner, tuple(_from_json(item, field, depth) for item in items)) if items else all_of(())
     if field and not isinstance(value, dict) and (conventional_test(name) or name.startswith(("$", "_"))):
         return comparison(field, name, value)
+    if name in _EXPRESSION_MEMBERS and not field:
+        return _from_json(value, "", depth) if value else all_of(())
     if value is None and not field:
         return all_of(())
     return _from_json(value, f"{field}.{name}" if field else name or "?", depth)

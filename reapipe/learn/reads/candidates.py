@@ -12,24 +12,25 @@ from reapipe.learn.rows.drafts import HIDDEN
 from reapipe.model.clocks import read_clock
 from reapipe.model.comparisons import conventional_test
 from reapipe.model.fields import conventional_rule
-from reapipe.model.terms import Term
+from reapipe.model.terms import Term, keyword
 from reapipe.model.values import as_list, number, text
 from reapipe.model.words import likeness, normal, stems
 
 NO_EFFECT = 3.0
 _A_FIELD = 2.5
 _A_SEARCH = 1.0
-_SEVERAL_FIELDS = 2.4
+_SEVERAL_FIELDS = 2.7
 _ANOTHER_TEST = 0.3
 _LATER = 0.02
 """What each step down a list of likely alternatives costs."""
 _BY_CHANCE = 1.0
 """For a field that the term does not name, when the term never ruled a row out."""
 
+_THROUGH_A_REFERENCE, _HOLDS_THE_VALUE = 0.9, 1.4
 _PEOPLE, _CHANGED, _CREATED, _NATURAL_KEY, _RELATED = 0.3, 0.15, 0.1, 0.05, -0.1
 """What makes one field likelier than another, besides its name."""
 
-_TEXT_TESTS = ("eq", "contains", "ieq", "starts", "like", "contains_exactly", "word_starts", "ends", "ne", "named_in")
+_TEXT_TESTS = ("eq", "contains", "ieq", "starts", "like", "contains_exactly", "word_starts", "ends", "named_in")
 _RANGE_TESTS = ("gte", "lte", "gt", "lt")
 _BOUNDS = {"start": "gte", "begin": "gte", "newer": "gt", "end": "lte", "older": "lt"}
 _SEARCH_STYLES = (
@@ -70,9 +71,11 @@ class Proposer:
     def _merit(self, name: str) -> float:
         asked, (head, _, member) = self._term.field, name.lstrip(HIDDEN).rpartition(".")
         people = conventions.has(asked, conventions.PEOPLE) and conventions.has(head or member, conventions.PEOPLE)
+        alike = max(likeness(asked, name), _THROUGH_A_REFERENCE * likeness(asked, head))
         return (
-            max(likeness(asked, name), 0.9 * likeness(asked, head))
+            alike
             + (name == self._expected)
+            + _HOLDS_THE_VALUE * (alike >= _THROUGH_A_REFERENCE / 2 and self._holds_a_value(name))
             + _PEOPLE * people
             + _CHANGED * (conventions.has(name, conventions.MODIFIED) and "since" in stems(asked))
             + _CREATED * conventions.has(name, conventions.CREATED)
@@ -80,12 +83,16 @@ class Proposer:
             + _RELATED * bool(head)
         )
 
+    def _holds_a_value(self, name: str) -> bool:
+        """Whether any row was ever seen with one of the term's values, which tells even if the list was empty."""
+        return not self._fields.known_values(name).isdisjoint(map(text, self._values))
+
     def _tests_of(self, name: str) -> Iterator[Candidate]:
         merit = self._merits[name]
         tested = any(use.failed for use in self._uses)
         cost = _A_FIELD - merit + _A_SEARCH * self._searches
         for place, test in enumerate(dict.fromkeys((self._suggested_test, *self._tests_for(name)))):
-            loose = not tested and merit < _PEOPLE and (test != "eq" and test != self._suggested_test)
+            loose = not tested and merit < _PEOPLE and test not in ("eq", self._suggested_test)
             price = cost + _ANOTHER_TEST * bool(place) + _LATER * place + _BY_CHANCE * loose
             for later, (separator, every) in enumerate(self._ways_to_list):
                 yield Candidate(Meaning((name,), test, separator, every), price + _LATER * later)
@@ -101,13 +108,16 @@ class Proposer:
     def _tests_for(self, name: str) -> tuple[str, ...]:
         """The tests that could hold between a field's values and the term's."""
         held, wanted = _scale(self._fields.samples(name, self._uses[0].listing, 8)), self._wanted_scale
+        unequal = ("ne",) if any(use.failed for use in self._uses) and self._holds_a_value(name) else ()
         if held == wanted == "clock":
-            return (*_RANGE_TESTS, "until", "during", "eq", "ne")
+            return (*_RANGE_TESTS, "until", "during", "eq")
         if held == wanted == "number":
-            return ("eq", *_RANGE_TESTS, "ne", "contains")
+            return ("eq", *_RANGE_TESTS, "contains", *unequal)
         if wanted == "number":
-            return ("eq", "starts", "contains")
-        return (*_TEXT_TESTS, *_RANGE_TESTS[: 2 * bool(self._suggested_test in _RANGE_TESTS)])
+            return ("eq", "starts", "contains", *unequal)
+        if wanted == "flag":
+            return ("eq",)
+        return (*_TEXT_TESTS, *unequal, *(_RANGE_TESTS if self._suggested_test in _RANGE_TESTS else ()))
 
     @cached_property
     def _wanted_scale(self) -> str:
@@ -172,6 +182,8 @@ def _scale(values: Sequence[Json]) -> str:
     """What some values measure, and so what they can be compared with."""
     if not values:
         return "nothing"
+    if all(keyword(value) in ("true", "false") for value in values):
+        return "flag"
     if all(map(read_clock, values)):
         return "clock"
     return "number" if all(number(value) is not None for value in values) else "text"

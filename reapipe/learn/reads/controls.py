@@ -62,7 +62,7 @@ def fixed_roles(endpoint: Endpoint) -> dict[str, Role]:
     shaping = [
         p for site in endpoint.sites for each in _within(site) for p in inputs_in((each.conditions, each.expansions))
     ]
-    protocol = [("body", name) for name in endpoint.tool.envelope]
+    protocol: list[Pointer] = [("body", name) for name in endpoint.tool.envelope]
     protocol += [pointer for pointer in endpoint.pointers if pointer not in endpoint.arguments]
     roles: dict[str, Role] = {dotted(p): "other" for p in (*shaping, *bound, *protocol) if p[0] != "path"}
     for pointer in endpoint.arguments:

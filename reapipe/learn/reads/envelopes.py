@@ -13,7 +13,7 @@ from reapipe.learn.search import search
 from reapipe.learn.search.copies import literal
 from reapipe.learn.search.goals import Example, Offer
 from reapipe.learn.workshop import Workshop
-from reapipe.model.expressions import Absent, Column, Const, Expr, If, Rows, apply, rewrite, walk
+from reapipe.model.expressions import ROW, Absent, Column, Expr, If, Rows, apply, rewrite, substitute, walk
 from reapipe.model.values import Pointer, is_blank, number, same, text
 
 _A_FACT, _LATER_FACT = 0.2, 0.01
@@ -38,6 +38,9 @@ def page_offers(draft: Draft) -> Iterator[Offer]:
     for place, (fact, names) in enumerate(FACTS):
         yield from (Offer(fact, name, _A_FACT + _LATER_FACT * place, sent=True) for name in names.split())
     yield Offer(apply("filled", LIMIT, draft.query.paging.limit), "limit", _A_FACT + _LATER_FACT, sent=True)
+    if not isinstance(anchor := draft.query.paging.anchor, Absent):
+        row = FOLLOWING if draft.query.paging.inclusive else apply("last", ROWS)
+        yield Offer(substitute(anchor, ROW, row), "next_cursor", _A_FACT + _LATER_FACT / 2, sent=True)
     for edge, row, cost in _EDGE_ROWS:
         offers = row_offers(draft.kind, row, cost, hops=0)
         yield from (o._replace(name=f"{edge}_{o.name}") for o in offers if o.naming or draft.kind.is_clock(o.name))
@@ -61,8 +64,7 @@ class Envelope:
             return fit.expr
         if self._is_cursor(wanted):
             return If(MORE, OWN_CURSOR, literal(next(filter(is_blank, wanted.values()), None)))
-        may_count = isinstance(fit.expr, Const) and number(fit.expr.value) is not None
-        return fit.expr if not fit.wrong and isinstance(fit.expr, Const | Absent) and not may_count else None
+        return fit.expr if not fit.wrong and not any(map(_may_sum_up, wanted.values())) else None
 
     def _ported(self, precedent: Expr) -> Expr:
         """A cursor that holds a column of another table holds the same column of this one."""
@@ -79,3 +81,7 @@ class Envelope:
             return False
         sent = {text(call.sent(position)) for call in self._draft.endpoint.calls}
         return any(isinstance(v, str) and len(v) >= _SHORTEST_CURSOR and v in sent for v in wanted.values())
+
+
+def _may_sum_up(value: Json) -> bool:
+    return number(value) is not None or (isinstance(value, list | dict) and bool(value))

@@ -15,7 +15,7 @@ _MOST_OFFERED = 24
 """How many parameters a list takes on the strength of a habit alone."""
 _LONGEST_VALUE = 60
 _LEAST_FIELDS = 2
-"""On how many fields a way of naming parameters must show, to be a habit."""
+"""After how many fields parameters must be named, for that to be a habit."""
 _TWINS = (("min", "max"), ("gte", "lte"), ("gt", "lt"), ("from", "to"), ("after", "before"), ("since", "until"))
 _FIELD = "\0"
 """Stands for the field in a parameter's name."""
@@ -23,11 +23,9 @@ _FIELD = "\0"
 
 def find_habits(workshop: Workshop, drafts: Sequence[Draft]) -> list[str]:
     """The ways in which the application names a parameter after a field, as `query.min_` and a field does."""
-    fields: dict[str, set[tuple[str, str]]] = {}
-    for draft in drafts:
-        for pattern, column in _patterns(workshop, draft):
-            fields.setdefault(pattern, set()).add((draft.kind.name, column))
-    return [pattern for pattern, found in fields.items() if len(found) >= _LEAST_FIELDS or len(fields) > _LEAST_FIELDS]
+    found = [pair for draft in drafts for pair in _patterns(workshop, draft)]
+    habitual = len({column for _, column in found}) >= _LEAST_FIELDS
+    return list(dict.fromkeys(pattern for pattern, _ in found)) if habitual else []
 
 
 def _patterns(workshop: Workshop, draft: Draft) -> Iterator[tuple[str, str]]:

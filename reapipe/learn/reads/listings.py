@@ -52,6 +52,7 @@ class Fields:
         self.kind, self.workshop = kind, workshop
         self.exprs = dict(_fields(kind))
         self._compiled: dict[str, Evaluate] = {}
+        self._known: dict[str, set[str]] = {}
         self._values: dict[tuple[str, int, int], Json] = {}
 
     @property
@@ -77,6 +78,14 @@ class Fields:
         """Some of the plain values that a field holds."""
         held = (self.value(name, listing.scope, row) for row in listing.pool[:most])
         return [one for value in held for one in as_list(value) if one is not None and one != ""]
+
+    def known_values(self, name: str) -> set[str]:
+        """The text of each value that the column behind a field was seen to hold."""
+        expr = self.exprs[name]
+        if name not in self._known and isinstance(expr, Column):
+            kind = next(kind for kind in self.workshop.kinds if kind.name == expr.table)
+            self._known[name] = {text(one) for value in kind.values(expr.name) for one in as_list(value)}
+        return self._known.get(name, set())
 
     def is_own(self, name: str) -> bool:
         """Whether a field is stored on the row itself."""

@@ -89,6 +89,6 @@ class Sieve:
     def adopted(self, theirs: Meaning) -> Meaning | None:
         """Another table's meaning in this one's terms, if it has the fields."""
         fields = tuple(name for name in theirs.fields if name in self.fields.exprs)
-        special = {value: ours for value, choice in theirs.special.items() if (ours := self.choices.like(choice))}
+        special = {value: twin for value, choice in theirs.special.items() if (twin := self.choices.like(choice))}
         ours = Meaning(fields, theirs.test, theirs.separator, theirs.every, special)
         return ours if fields or not (theirs.fields or ours.is_idle) else None

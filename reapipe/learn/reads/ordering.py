@@ -26,7 +26,7 @@ _UPSET = 4
 _OUTLIERS = 1 / 8
 _HOPELESS = -5.0
 _ORDINAL, _INSERTION, _USUAL, _RELATED = 0.6, 0.5, 0.3, -0.3
-_ODD_COLLATION, _RANKED = 0.01, 0.6
+_ODD_COLLATION, _RANKED = 0.01, 0.4
 
 
 class Pair(NamedTuple):
@@ -83,8 +83,8 @@ def usual_merit(name: str, descending: bool) -> float:
 
 
 def best_key(fields: Fields, pairs: Sequence[Pair], merit: Merit, outliers: float = 0) -> Found | None:
-    """The best single key, among those that upset no more than a share of the pairs."""
-    best, highest, tolerated = None, _HOPELESS, int(outliers * len(pairs))
+    """The best single key, among those that upset no more than a share of the pairs that they tell apart."""
+    best, highest = None, _HOPELESS
     for name in sorted((POSITION, *fields.exprs), key=lambda name: -_most(merit, name)):
         if 1 + _most(merit, name) <= highest:
             break
@@ -92,6 +92,7 @@ def best_key(fields: Fields, pairs: Sequence[Pair], merit: Merit, outliers: floa
         differing = [pair for pair in values if pair[0] != pair[1]]
         if not _can_order(differing, named=_most(merit, name) >= NAMED):
             continue
+        tolerated = int(outliers * len(differing))
         for key, doubt in _keys(fields.exprs.get(name) or Column(fields.kind.name, POSITION), differing):
             upset = _upsets(key, differing, tolerated)
             score = (len(differing) - _UPSET * upset) / max(1, len(pairs)) + merit(name, key.descending) - doubt
@@ -127,7 +128,7 @@ def _upsets(key: SortKey, values: Iterable[tuple[Json, Json]], enough: int) -> i
 def _keys(value: Expr, pairs: Sequence[tuple[Json, Json]]) -> Iterator[tuple[SortKey, float]]:
     """Each way to sort by a field, with the doubt that it raises."""
     values = [one for pair in pairs for one in pair]
-    nulls: Sequence[Nulls] = ("low", "last", "high", "first") if None in values or ABSENT in values else ("low",)
+    nulls: Sequence[Nulls] = ("low", "high", "last", "first") if None in values or ABSENT in values else ("low",)
     for descending, (place, collation), null in product((False, True), enumerate(_collations(values)), nulls):
         yield SortKey(value, descending, collation, null), _ODD_COLLATION * place
     if ranks := _ranks(pairs):

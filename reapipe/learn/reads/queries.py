@@ -12,7 +12,6 @@ from reapipe.learn import conventions
 from reapipe.learn.calls import Call, Endpoint, name_of
 from reapipe.learn.reads.controls import (
     Controls,
-    OrderControls,
     Sent,
     around_rows,
     filter_role,
@@ -148,14 +147,12 @@ class _QueryLearner:
         return Draft(self._site.endpoint, kind, query, self._site, self._listings, filters, controls, unexplained)
 
     def _roles(self, controls: Controls) -> dict[str, Role]:
-        roles = self._fixed | dict.fromkeys(_control_names(controls, self._order), "other")
+        roles = dict(self._fixed)
+        for pointer in filter(None, (*inputs_in(self._order), *controls)):
+            roles[dotted(pointer)] = "other"
         for pointer, sendings in self._sent.items():
             roles.setdefault(dotted(pointer), filter_role(pointer, sendings, self._fields.vocabulary))
         return roles
-
-
-def _control_names(controls: Controls, order: OrderControls) -> list[str]:
-    return [dotted(pointer) for pointer in (*inputs_in(order), *controls) if pointer]
 
 
 def _telling(workshop: Workshop, calls: Sequence[Call]) -> list[Call]:

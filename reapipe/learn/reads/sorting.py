@@ -43,7 +43,7 @@ def learn_sorting(fields: Fields, listings: Sequence[Listing], by: Expr, directi
     learned = {name: _learn_name(fields, name, group) for name, group in groups.items()}
     known = [named for named in learned.values() if named]
     style = _style(known, default)
-    keys = {name: (_styled(fields, named, style),) if named else () for name, named in learned.items()}
+    keys = {name: _styled(fields, named, style) if named else () for name, named in learned.items()}
     ties, follow = _ties(fields, [pair for named in known for pair in named.tied], default)
     return Sorting(default, by, direction, keys, style, ties, follow)
 
@@ -82,10 +82,10 @@ def _facing(group: Sequence[_Asked], descending: bool | None) -> list[Pair]:
 
 def _learn_name(fields: Fields, name: str, group: Sequence[_Asked]) -> _Named | None:
     undirected = [listing for listing, descending in group if descending is None]
-    plain = best_key(fields, pairs_of(undirected), _merit_for(fields, name), _OUTLIERS) if undirected else None
+    plain = _key_for(fields, pairs_of(undirected), _merit_for(fields, name)) if undirected else None
     descending = plain.key.descending if plain else False
     pairs = _facing(group, descending)
-    found = best_key(fields, pairs, _merit_for(fields, name, descending), _OUTLIERS)
+    found = _key_for(fields, pairs, _merit_for(fields, name, descending))
     if found is None:
         return None
     tied = [
@@ -95,6 +95,15 @@ def _learn_name(fields: Fields, name: str, group: Sequence[_Asked]) -> _Named | 
         if fields.value(found.field, pair.scope, pair.first) == fields.value(found.field, pair.scope, pair.second)
     ]
     return _Named(found, pairs, tied, bool(undirected) and field_named(fields.vocabulary, name) is not None)
+
+
+def _key_for(fields: Fields, pairs: Sequence[Pair], merit: Merit) -> Found | None:
+    """A key may have outliers if it is the field that was named, or if no other puts every pair in its place."""
+    found = best_key(fields, pairs, merit, _OUTLIERS)
+    if found is None or not found.upset or merit(found.field, found.key.descending) >= NAMED:
+        return found
+    exact = best_key(fields, pairs, merit)
+    return exact if exact and not learn_order(fields, exact.tied, most=1).unexplained else found
 
 
 def _merit_for(fields: Fields, wish: str, way: bool | None = None) -> Merit:
@@ -126,12 +135,12 @@ def _style(known: Sequence[_Named], default: Sequence[SortKey]) -> SortKey:
     return style
 
 
-def _styled(fields: Fields, named: _Named, style: SortKey) -> SortKey:
+def _styled(fields: Fields, named: _Named, style: SortKey) -> tuple[SortKey, ...]:
     """A key in the application's style, where its own lists allow."""
     key = named.found.key
     collated = replace(key, collation=style.collation) if key.collation == "binary" else key
     options = (replace(collated, nulls=style.nulls), collated, replace(key, nulls=style.nulls), key)
-    return min(options, key=lambda option: upsets(fields, named.found._replace(key=option), named.pairs))
+    return (min(options, key=lambda option: upsets(fields, named.found._replace(key=option), named.pairs)),)
 
 
 def _ties(

@@ -20,6 +20,9 @@ class _Switch(NamedTuple):
     expr: Expr
     sent: Mapping[Call, Json]
 
+    def is_in(self, call: Call) -> bool:
+        return self.sent[call] is not ABSENT
+
     def mentions(self, call: Call, members: Sequence[str]) -> bool:
         return any(FUNCTIONS["mentions"](self.sent[call], member) for member in members)
 
@@ -45,51 +48,75 @@ class Selections:
         members = [step for step in pointer if isinstance(step, str) and step not in self._site.core]
         if not self._switches or not members:
             return None
-        calls = {sighting.call for sighting, there in shown.items() if there}
-        by_call = {sighting.call: sighting.call in calls for sighting in shown}
-        for switch in self._selectors:
-            if not any(switch.sent[call] is not ABSENT and not switch.mentions(call, members) for call in calls):
-                return _selected(switch, members, calls)
+        unselected = {s: there for s, there in shown.items() if all(not one.is_in(s.call) for one in self._selectors)}
         for switch in (switch for switch in self._switches if switch not in self._selectors):
-            for condition in self._conditions(switch, members, always=all(shown.values())):
-                if all(condition.holds[call] == there for call, there in by_call.items()):
-                    return condition
+            if condition := next(self._conditions(switch, members, unselected), None):
+                return condition
+        showing = {sighting.call for sighting, there in shown.items() if there}
+        for switch in self._selectors:
+            if all(switch.mentions(call, members) for call in showing if switch.is_in(call)):
+                return _selected(switch, members, showing)
         return None
 
     def _selects(self, switch: _Switch) -> bool:
         """Whether a parameter names the members to show, so that objects have fewer when it is sent."""
-        asking = [sighting for sighting in self._site.sightings if switch.sent[sighting.call] is not ABSENT]
+        asking = [sighting for sighting in self._site.sightings if switch.is_in(sighting.call)]
         if self._site.parent or not asking or conventions.has(switch.name, conventions.EXCLUSIONS | conventions.ORDERS):
             return False
         named = all(switch.mentions(sighting.call, _names(sighting.value)) for sighting in asking)
-        others = [sighting for sighting in self._site.sightings if switch.sent[sighting.call] is ABSENT]
+        others = [sighting for sighting in self._site.sightings if not switch.is_in(sighting.call)]
         if not others:
             return named and conventions.has(switch.name, conventions.SELECTIONS - conventions.EXPANSIONS)
         fullest = {sighting.entity: set(_names(sighting.value)) for sighting in others}
         both = [sighting for sighting in asking if sighting.entity in fullest]
+        if not both:
+            usual = set.intersection(*fullest.values())
+            narrow = all(usual - set(_names(sighting.value)) for sighting in asking)
+            return named and narrow and conventions.has(switch.name, conventions.SELECTIONS)
         narrower = sum(bool(fullest[sighting.entity] - set(_names(sighting.value))) for sighting in both)
         return named and narrower > len(both) / 2
 
-    def _conditions(self, switch: _Switch, members: Sequence[str], *, always: bool) -> Iterator[Condition]:
+    def _conditions(
+        self, switch: _Switch, members: Sequence[str], shown: Mapping[Sighting, bool]
+    ) -> Iterator[Condition]:
+        """The conditions on a parameter that account for where a member is shown."""
         named = {call: switch.mentions(call, members) for call in switch.sent}
         listing = conventions.has(switch.name, conventions.SELECTIONS)
-        if any(named.values()) and (listing or not always):
+        if listing and any(named.values()) and _fits(named, shown):
             yield Condition(switch.mentioning(members), named)
-        if conventions.has(switch.name, conventions.EXCLUSIONS) and not self._site.parent and self._excludes(switch):
-            yield Condition(apply("not", switch.mentioning(members)), {call: not named[call] for call in named})
-        if not always and (listing or likeness(switch.name, members[0]) or self._reshapes(switch)):
-            yield from _by_value(switch)
+        unnamed = {call: not named[call] for call in named}
+        if conventions.has(switch.name, conventions.EXCLUSIONS) and self._excludes(switch) and _fits(unnamed, shown):
+            yield Condition(apply("not", switch.mentioning(members)), unnamed)
+        if all(shown.values()):
+            return
+        related = listing or likeness(switch.name, members[0]) > 0
+        for condition in (Condition(switch.mentioning(members), named), *_by_value(switch)):
+            if _fits(condition.holds, shown) and _is_the_cause(condition, shown, related=related):
+                yield condition
 
     def _excludes(self, switch: _Switch) -> bool:
         """Whether a parameter's values are the names of members, and not of rows."""
         members = list(self._site.members)
-        return any(switch.mentions(call, members) for call in switch.sent)
+        return not self._site.parent and any(switch.mentions(call, members) for call in switch.sent)
 
-    def _reshapes(self, switch: _Switch) -> bool:
-        """Whether one row has other members in a call that sends a parameter than in one that does not."""
-        forms = {(s.entity, switch.sent[s.call] is ABSENT): set(s.core) for s in self._site.sightings}
-        both = [(form, forms[row, False]) for (row, unsent), form in forms.items() if unsent and (row, False) in forms]
-        return bool(both) and all(plain != asked for plain, asked in both)
+
+def _fits(holds: Mapping[Call, bool], shown: Mapping[Sighting, bool]) -> bool:
+    """Whether a member shows, on some row, in just the calls for which a condition holds."""
+    showing = {sighting.call for sighting, there in shown.items() if there}
+    return bool(showing) and all(holds[sighting.call] == (sighting.call in showing) for sighting in shown)
+
+
+def _is_the_cause(condition: Condition, shown: Mapping[Sighting, bool], *, related: bool) -> bool:
+    """Whether a parameter changes how rows look, rather than which rows are listed."""
+    having = {sighting.entity for sighting, there in shown.items() if there}
+    lacking = {sighting.entity for sighting in shown if not condition.holds[sighting.call]}
+    asked = [there for sighting, there in shown.items() if condition.holds[sighting.call]]
+    on_every_row, same_rows = all(asked), len(having & lacking)
+    if same_rows == 0:
+        return related and on_every_row and bool(lacking) and not any(sighting.site.listed for sighting in shown)
+    if related:
+        return sum(asked) > len(asked) / 2
+    return on_every_row and (same_rows > 1 or len(having) == 1)
 
 
 def _switches(site: Site) -> Iterator[_Switch]:
