@@ -104,4 +104,4 @@ def is_distinctive(value: Json) -> bool:
 
 def is_word(value: Json) -> bool:
     """Whether a value could be one of an enumeration."""
-    return isinstance(value, str) and bool(re.fullmatch(r"[^\W\d][\w :.-]{0,24}", value)) and not looks_random(value)
+    return isinstance(value, str) and bool(re.fullmatch(r"[^\W\d][\w :.-]{0,30}", value)) and not looks_random(value)

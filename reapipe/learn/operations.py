@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from reapipe.engine.scope import Scope, Unanswerable
 from reapipe.jsontext import Json
 from reapipe.learn.calls import Call, Endpoint
-from reapipe.learn.errors import Subject, learn_errors, names_unseen_row, target_of
+from reapipe.learn.errors import Subject, learn_errors, target_of
+from reapipe.learn.outcomes import Outcome, sort_calls
 from reapipe.learn.reads.lending import lend
 from reapipe.learn.reads.pages import PAGE
 from reapipe.learn.reads.queries import Draft, learn_query
@@ -29,8 +30,7 @@ class Outline:
     """What is known of an operation so far."""
 
     endpoint: Endpoint
-    outcomes: dict[str, list[Call]]
-    """The successful calls, by case."""
+    outcomes: list[Outcome]
     failures: list[Call]
     plans: dict[str, Plan] = field(default_factory=dict)
     draft: Draft | None = None
@@ -39,16 +39,14 @@ class Outline:
 
     @property
     def successes(self) -> list[Call]:
-        return [call for calls in self.outcomes.values() for call in calls]
+        return [call for outcome in self.outcomes for call in outcome.calls]
 
 
 def learn_operations(workshop: Workshop) -> list[Outline]:
-    outlines = [_outline(workshop, endpoint) for endpoint in workshop.endpoints]
+    outlines = [Outline(endpoint, *sort_calls(workshop, endpoint)) for endpoint in workshop.endpoints]
     working = [outline for outline in outlines if outline.outcomes]
     for outline in working:
-        outline.plans = {
-            name: learn_plan(workshop, outline.endpoint, calls) for name, calls in outline.outcomes.items()
-        }
+        outline.plans = {name: learn_plan(workshop, outline.endpoint, calls) for name, calls, _ in outline.outcomes}
         outline.draft = _query(workshop, outline) if outline.endpoint.reads else None
     members = widen(workshop, [plan for outline in working for plan in outline.plans.values()])
     lists = [outline.draft for outline in working if outline.draft]
@@ -68,23 +66,6 @@ def learn_operations(workshop: Workshop) -> list[Outline]:
 def _precedence(outline: Outline) -> tuple[int, int]:
     """Lists that show most of paging come first, since the others follow their envelopes."""
     return -(outline.draft.later_pages if outline.draft else 0), -len(outline.endpoint.arguments)
-
-
-def _outline(workshop: Workshop, endpoint: Endpoint) -> Outline:
-    """Sort the calls into outcomes. One that names no row and makes none is a failure, whatever its status."""
-    outline = Outline(endpoint, {}, [call for call in endpoint.calls if call.failed])
-    target = target_of(endpoint)
-    for call in endpoint.successes:
-        born = workshop.timeline.born.get(call, [])
-        if target and not workshop.scope(call).variables[target.name]:
-            if any(entity.kind is target.kind for entity in born):
-                outline.outcomes.setdefault("create", []).append(call)
-                continue
-            if not born and not any(not sighting.holder for sighting in call.sightings):
-                outline.failures += [] if names_unseen_row(call, target) else [call]
-                continue
-        outline.outcomes.setdefault("success", []).append(call)
-    return outline
 
 
 def _query(workshop: Workshop, outline: Outline) -> Draft | None:
@@ -118,7 +99,7 @@ def _subject(workshop: Workshop, outline: Outline) -> Subject:
 def _successes(workshop: Workshop, viewer: Viewer, outline: Outline) -> Iterator[Case]:
     endpoint, target = outline.endpoint, target_of(outline.endpoint)
     needed = [b for b in endpoint.bindings if b.in_path or b is target]
-    for name, calls in sorted(outline.outcomes.items(), reverse=True):
+    for name, calls, condition in outline.outcomes:
         plan = outline.plans[name]
         examples = []
         for call in _sound_examples(outline, calls):
@@ -127,8 +108,7 @@ def _successes(workshop: Workshop, viewer: Viewer, outline: Outline) -> Iterator
             scope.state = workshop.timeline.after(call)
             examples.append(Example(scope, call))
         present: list[Expr] = [b.variable for b in needed if any(scope.variables[b.name] for scope, _ in examples)]
-        if name == "create" and target:
-            present.append(apply("not", target.variable))
+        present += [condition] if condition else []
         when = TRUE if not present else present[0] if len(present) == 1 else apply("and", *present)
         view = viewer.view(endpoint, examples, plan.made, outline.draft)
         view = _refreshed(view, needed) if endpoint.reads and plan.effects() else view

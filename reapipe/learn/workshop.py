@@ -1,7 +1,7 @@
 """What every step of learning works with, once the timeline is laid out."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 
 from reapipe.engine.compiler import Compiler
@@ -10,6 +10,7 @@ from reapipe.engine.state import State
 from reapipe.jsontext import Json, dumps
 from reapipe.learn import conventions
 from reapipe.learn.calls import Call, Endpoint
+from reapipe.learn.offers import request_offers
 from reapipe.learn.rows.drafts import Kind
 from reapipe.learn.rows.timeline import Timeline
 from reapipe.learn.search.goals import Budget, Context, Example, Offer
@@ -59,6 +60,10 @@ class Workshop:
 
     def context(self, examples: Sequence[Example], offers: Iterable[Offer]) -> Context:
         return Context(self.compile, self.budget, examples, list(offers), self.enumerated)
+
+    def request_context(self, endpoint: Endpoint, scopes: Mapping[Call, Scope]) -> Context:
+        """Some calls, with nothing to go on but what they sent."""
+        return self.context([Example(scope, call) for call, scope in scopes.items()], request_offers(endpoint))
 
     @cached_property
     def empty_list(self) -> Json:

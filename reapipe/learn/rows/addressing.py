@@ -32,6 +32,11 @@ class Addresser:
     def assign(self, endpoint: Endpoint, pointer: Pointer, kind: Kind, column: str) -> None:
         self._targets[slot(endpoint, pointer)] = kind, column
 
+    def values(self, endpoint: Endpoint, pointer: Pointer) -> list[tuple[Call, str]]:
+        """What was sent for a path parameter, to any tool."""
+        uses = sorted(self._uses[slot(endpoint, pointer)], key=lambda use: use[0].time)
+        return [(call, call.sent(own)) for call, own in uses]
+
     def bind(self, endpoint: Endpoint) -> None:
         """Give an endpoint its bindings, and each of its calls the rows that it names."""
         endpoint.bindings = []
@@ -56,6 +61,8 @@ class Addresser:
             plain = binding.in_path or set(stems(binding.member)) <= {*stems(kind.name), *stems(column), "id"}
             binding.name = kind.noun if plain and not many else "_".join(words(binding.member)) or kind.name
             binding.name = fresh_name(binding.name, _RESERVED | {other.name for other in endpoint.bindings})
+            binding.or_by = self._other_columns(binding, self._uses[place]) if binding.in_path else []
+            self._add_unseen(endpoint, binding)
             binding.under = self._parent(endpoint, binding)
             named = {call: self._resolve(binding, call) for call in endpoint.calls}
             if binding.in_path or _adds_something(endpoint, binding, named):
@@ -64,6 +71,26 @@ class Addresser:
                 loose = [p for p in loose if p not in binding.pointers]
                 for call, entities in named.items():
                     call.named[binding] = entities
+
+    def _other_columns(self, binding: Binding, uses: Sequence[Use]) -> list[str]:
+        """The columns that hold what a parameter sent and its own column lacks, as a slug in place of an id."""
+        unknown = {text(call.sent(pointer)) for call, pointer in uses} - self.holders(
+            binding.kind, binding.column
+        ).keys()
+        kind = binding.kind
+        return [column for column in kind.identifying if not unknown.isdisjoint(self.holders(kind, column))][:1]
+
+    def _add_unseen(self, endpoint: Endpoint, binding: Binding) -> None:
+        """A parent under which a read found rows exists, even if no answer shows it."""
+        kind = binding.kind
+        if binding.in_path and kind.stable and (binding.column,) == kind.key and not binding.or_by:
+            for call in endpoint.successes:
+                key = call.sent(binding.pointer)
+                if key not in kind.by_identity and any(sighting.site.kind is not kind for sighting in call.sightings):
+                    numbered = key.isdigit() and any(type(entity.handle) is int for entity in kind.entities)
+                    entity = kind.add(key, int(key) if numbered else key)
+                    entity.observe(binding.column, call.time, entity.handle)
+                    self.holders(kind, binding.column)[key] = [entity]
 
     def _target(self, uses: Sequence[Use]) -> tuple[Kind, str] | None:
         sent = [(call, p, one) for call, p in uses for one in as_list(call.sent(p)) if one is not None and one != 0]
@@ -140,7 +167,8 @@ class Addresser:
     def _resolve(self, binding: Binding, call: Call) -> list[Entity]:
         named = []
         for value in as_list(call.sent(binding.pointer)):
-            rows = self.holders(binding.kind, binding.column).get(text(value), [])
+            columns = (binding.column, *binding.or_by)
+            rows = next(filter(None, (self.holders(binding.kind, column).get(text(value)) for column in columns)), [])
             if binding.under:
                 parent, route = binding.under
                 sure = [row for row in rows if row.reach(route, call.time) in call.named[parent]]
@@ -163,6 +191,11 @@ def slot(endpoint: Endpoint, pointer: Pointer) -> Hashable:
     if pointer[0] != "path":
         return endpoint, pointer
     return tuple(part if isinstance(part, str) else None for part in _prefix(endpoint, pointer))
+
+
+def words_before(endpoint: Endpoint, pointer: Pointer) -> list[str]:
+    """The literals before a path parameter, the nearest first."""
+    return [part for part in reversed(_prefix(endpoint, pointer)) if isinstance(part, str)]
 
 
 def _prefix(endpoint: Endpoint, pointer: Pointer) -> Sequence[str | Parameter]:

@@ -44,28 +44,25 @@ class Cutter:
 
     def _opened(self, sites: Sequence[Site]) -> set[str]:
         """The nested objects whose members are columns: those of a fixed form, which no client wrote whole."""
-        found: dict[str, list[Json]] = defaultdict(list)
+        found: dict[str, dict[Site, list[Json]]] = defaultdict(lambda: defaultdict(list))
         for site in sites:
             for sighting in site.sightings:
                 for pointer, value in _nested(sighting.value, (), site):
-                    found[column_name(site, pointer)].append(value)
-        return {name for name, values in found.items() if self._has_form(name, values)}
+                    found[column_name(site, pointer)][site].append(value)
+        return {name for name, by_site in found.items() if self._has_form(name, list(by_site.values()))}
 
-    def _has_form(self, name: str, values: list[Json]) -> bool:
-        objects = [value for value in values if isinstance(value, dict)]
+    def _has_form(self, name: str, views: Sequence[list[Json]]) -> bool:
+        objects = [value for values in views for value in values]
+        if not all(isinstance(value, dict) for value in objects):
+            return False
         members = {member for value in objects for member in value}
-        if (
-            len(objects) < len(values)
-            or not members
-            or len(members) > 100
-            or not all(map(conventions.is_word, members))
-        ):
+        is_map = not self._names.isdisjoint(members) and len({len(value) for value in objects}) > 1
+        if is_map or not 0 < len(members) <= 100 or not all(map(conventions.is_word, members)):
             return False
-        if not self._names.isdisjoint(members) and len({len(value) for value in objects}) > 1:
-            return False
-        regular = sum(map(len, objects)) >= 0.6 * len(members) * len(objects)
-        is_body = name in ("attributes", "fields", "properties") and len(members) > 4
-        return (regular or is_body) and (is_body or not any(frozen(value) in self._sent for value in objects[-40:]))
+        if name in ("attributes", "fields", "properties") and len(members) > 4:
+            return True
+        room = sum(len(values) * len({member for value in values for member in value}) for values in views)
+        return sum(map(len, objects)) >= 0.6 * room and not any(frozen(value) in self._sent for value in objects[-40:])
 
     def _cut_member(self, kind: Kind, site: Site, pointer: Pointer, selections: Selections) -> None:
         child = site.children.get(pointer) or site.children.get((*pointer, "*"))

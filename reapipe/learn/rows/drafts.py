@@ -6,6 +6,7 @@ from bisect import bisect_right, insort
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import reduce
 from operator import itemgetter
 
 from reapipe.jsontext import Json
@@ -256,6 +257,8 @@ class Binding:
     many: bool = False
     under: tuple[Binding, tuple[str, ...]] | None = None
     """An earlier binding whose row this one's belongs to, and the references that lead there."""
+    or_by: list[str] = field(default_factory=list)
+    """Further columns by which the same part of the request may name the row."""
     also: list[tuple[Pointer, str]] = field(default_factory=list)
     """Further parts of the request that must equal a column."""
 
@@ -279,11 +282,15 @@ class Binding:
         """The row, or the rows, that the request names."""
         if self.many and value is None:
             return Each(Input(self.pointer), apply("filled", self.lookup(Var("one")), Absent()), "one")
-        equal = [(self.column, value or Input(self.pointer)), *((c, Input(pointer)) for pointer, c in self.also)]
+        found = [self._lookup_by(column, value or Input(self.pointer)) for column in (self.column, *self.or_by)]
+        return reduce(lambda first, second: apply("filled", first, second), found)
+
+    def _lookup_by(self, column: str, value: Expr) -> Expr:
+        equal = ((column, value), *((other, Input(pointer)) for pointer, other in self.also))
         if self.under is None:
-            return apply("first", Rows(self.kind.name, tuple(equal)))
+            return apply("first", Rows(self.kind.name, equal))
         parent, route = self.under
-        return apply("first", belonging(self.kind, route, parent, tuple(equal)))
+        return apply("first", belonging(self.kind, route, parent, equal))
 
 
 def belonging(kind: Kind, route: tuple[str, ...], parent: Binding, equal: tuple[tuple[str, Expr], ...] = ()) -> Expr:

@@ -67,6 +67,11 @@ def _note_deaths(endpoint: Endpoint, binding: Binding, calls: Sequence[Call]) ->
         for link in other.kind.links.values()
     )
     returns = [(call, row, _returning(row, call, seen, calls)) for call, row, seen in later if seen]
+    if any(back is None for *_, back in returns) and not unlinks:
+        gentle = [call.options for call, _, seen in later if seen]
+        for call, row, seen in later:
+            if not seen and call.options not in gentle:
+                row.died = call
     if unlinks or any(back is None for *_, back in returns) or _is_partial(endpoint, binding):
         return
     restored = [back for _, row, back in returns if back and _restores(back, row)]

@@ -94,10 +94,22 @@ def _merit(kind: Kind, column: str, values: set[str], target: Kind, by: str, row
     if target is kind:
         if _mirrors(kind, column, by):
             return 0
-        named = float("parent" in stems(column) or named >= 0.5)
+        named = 1.3 if stems(column)[:1] == ("parent",) and not own.removeprefix("parent") else float(named >= 0.5)
     if not any(map(conventions.is_distinctive, values)):
         twin = any(link.target is target and _mirrors(kind, column, c) for c, link in kind.links.items())
-        suggests = conventions.names_key(column) or named == 1 or "parent" in stems(column) or "by" in stems(column)
+        suggests = (
+            conventions.names_key(column)
+            or (
+                named == 1
+                and (
+                    len(values) > 1
+                    or type(kind.values(column)[0]) is list
+                    or not conventions.has(column, conventions.STATES)
+                )
+            )
+            or "parent" in stems(column)
+            or "by" in stems(column)
+        )
         return (
             is_key
             * suggests

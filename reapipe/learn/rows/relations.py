@@ -3,8 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from reapipe.learn.calls import Call, Endpoint
-from reapipe.learn.rows.addressing import Addresser
+from reapipe.learn import conventions
+from reapipe.learn.calls import Call, Endpoint, name_of
+from reapipe.learn.rows.addressing import Addresser, words_before
 from reapipe.learn.rows.cells import Cutter
 from reapipe.learn.rows.drafts import HIDDEN, Binding, Entity, Kind, Link, Sighting, Site
 from reapipe.learn.rows.tables import fresh_name
@@ -22,6 +23,9 @@ def relate(kinds: list[Kind], endpoints: Sequence[Endpoint], cutter: Cutter) -> 
     ordered = sorted(endpoints, key=lambda e: (len(e.tool.parameters), not e.reads, len(e.tool.segments)))
     for endpoint in ordered:
         addresser.bind(endpoint)
+        for pointer in _loose(endpoint) if endpoint.reads and endpoint.sites else ():
+            _add_table_for(kinds, endpoint, pointer, addresser)
+            addresser.bind(endpoint)
         for site in endpoint.sites:
             _relate_site(site)
     for endpoint in ordered:
@@ -163,6 +167,27 @@ def _content(call: Call) -> tuple[Pointer, list[str]]:
     return pointer, list(value) if isinstance(value, dict) else []
 
 
+def _loose(endpoint: Endpoint) -> list[Pointer]:
+    """The path parameters that name no known row."""
+    bound = {pointer for binding in endpoint.bindings for pointer in binding.pointers}
+    return [pointer for pointer in endpoint.arguments if pointer[0] == "path" and pointer not in bound]
+
+
+def _add_table_for(kinds: list[Kind], endpoint: Endpoint, pointer: Pointer, addresser: Addresser) -> Kind:
+    """A table of whatever a path parameter names, which no answer shows with its key."""
+    key, noun = (
+        HIDDEN + name_of(pointer),
+        next(filter(None, map(conventions.nouns, words_before(endpoint, pointer))), "item"),
+    )
+    kind = Kind(fresh_name(plural(noun), {other.name for other in kinds}), (key,), stable=True, identifying=[key])
+    for call, value in addresser.values(endpoint, pointer):
+        if not call.endpoint.deletes:
+            (kind.by_identity.get(value) or kind.add(value, value)).observe(key, call.time, value)
+    addresser.assign(endpoint, pointer, kind, key)
+    kinds.append(kind)
+    return kind
+
+
 def _document(kinds: list[Kind], name: str) -> Kind:
     if not (kind := next((kind for kind in kinds if kind.name == name and not kind.key), None)):
         kinds.append(kind := Kind(fresh_name(name, {kind.name for kind in kinds}), ()))
@@ -174,22 +199,12 @@ def _add_document(
     kinds: list[Kind], read: Endpoint, endpoints: Sequence[Endpoint], addresser: Addresser, cutter: Cutter
 ) -> None:
     """Keep a keyless answer on the row that the request names, on a row keyed by the path, or on its own."""
-    bound = {pointer for binding in read.bindings for pointer in binding.pointers}
-    loose = [pointer for pointer in read.arguments if pointer[0] == "path" and pointer not in bound]
+    loose = _loose(read)
     siblings = [e for e in endpoints if e is read or (not e.reads and _is_about_the_same(e, read))]
     if len(loose) > 1:
         return
     if loose:
-        kinds.append(
-            kind := Kind(
-                fresh_name(plural(read.noun or "document"), {k.name for k in kinds}), (HIDDEN + str(loose[0][1]),)
-            )
-        )
-        kind.stable, kind.identifying = True, [*kind.key]
-        for call in (call for endpoint in siblings for call in endpoint.successes if not endpoint.deletes):
-            value = call.sent(loose[0])
-            (kind.by_identity.get(value) or kind.add(value, value)).observe(kind.key[0], call.time, value)
-        addresser.assign(read, loose[0], kind, kind.key[0])
+        kind = _add_table_for(kinds, read, loose[0], addresser)
     else:
         kind = (
             read.bindings[-1].kind

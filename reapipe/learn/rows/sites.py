@@ -46,6 +46,8 @@ def _give_key(site: Site, key: tuple[str, ...]) -> None:
 def _mostly_has(site: Site, key: tuple[str, ...]) -> bool:
     """Whether objects have a key, except in calls that may have asked for other members only."""
     lacking = {sighting.call for sighting in site.sightings if not _has_key(sighting.value, key)}
+    if not site.endpoint.reads:
+        return "*" not in site.pointer and len(lacking) < len(site.sightings) or not lacking
     choosy = all(call.endpoint.reads and (call.inputs["query"] or call.inputs.get("body")) for call in lacking)
     return choosy and len(lacking) < len({sighting.call for sighting in site.sightings}) / 2
 
@@ -75,6 +77,8 @@ def _give_keys_by_parent(sites: Sequence[Site]) -> None:
 def _recognise_projections(site: Site) -> None:
     """Give an object that was shown without its key that of a whole one which it matches, or leave its call out."""
     whole = [sighting for sighting in site.sightings if sighting.key]
+    if site.key and not site.endpoint.reads:
+        site.sightings = whole
     taken: set[tuple[Call, tuple[Json, ...]]] = set()
     for part in (sighting for sighting in site.sightings if site.key and not sighting.key):
         near = sorted(whole, key=lambda other: abs(other.call.time - part.call.time))

@@ -75,8 +75,10 @@ def _nest(sites: Sequence[Site]) -> None:
     places = {(site.endpoint, site.pointer): site for site in sites}
     for site in sites:
         above = (places.get((site.endpoint, site.pointer[:n])) for n in reversed(range(len(site.pointer))))
-        site.parent = next(filter(None, above), None)
-        site.sightings = [sighting for sighting in site.sightings if sighting.call in site.endpoint.successes]
+        calls = {sighting.call for sighting in site.sightings}
+        site.parent = next((s for s in above if s and not calls.isdisjoint(seen.call for seen in s.sightings)), None)
+        calls = {sighting.call for sighting in (site.parent or site).sightings}.intersection(site.endpoint.successes)
+        site.sightings = [sighting for sighting in site.sightings if sighting.call in calls]
 
 
 def _merge(sites: Sequence[Site]) -> list[list[Site]]:

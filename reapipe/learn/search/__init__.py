@@ -32,7 +32,7 @@ UNITS: tuple[tuple[Unit, float], ...] = (
     (templates.template, 1.2),
     (generated.numbered, 1.5),
     (arithmetic.shifted, 1.5),
-    (arithmetic.combined, 2),
+    (arithmetic.combined, 1.1),
     (edits.extension, 1.4),
     (copies.blanked, 3),
     (branches.lookup, 4),

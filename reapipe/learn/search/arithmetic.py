@@ -44,6 +44,7 @@ def combined(goal: Goal) -> Iterator[Fit]:
             result = FUNCTIONS[operation](one.values[seed], other.values[seed])
             expr = apply(operation, one.offer.expr, other.offer.expr)
             cost = 1 + one.offer.cost + other.offer.cost + 2 * (len(goal.seeds) < 3 and goal.old not in (one, other))
+            cost = 1.1 if one is goal.old and other.offer.sent else cost
             exact = result == goal.wanted[seed]
             if exact or (isinstance(result, float) and round(result, 2) == goal.wanted[seed]):
                 values = [FUNCTIONS[operation](a, b) for a, b in zip(one.values, other.values, strict=True)]

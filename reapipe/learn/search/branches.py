@@ -1,14 +1,15 @@
 """Candidates that choose between values, by a condition or from a table."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from reapipe.jsontext import Json
 from reapipe.learn import conventions
+from reapipe.learn.calls import Call
 from reapipe.learn.search.goals import Context, Fit, Goal, Offer, Source
 from reapipe.model.clocks import read_clock
-from reapipe.model.expressions import Apply, Const, Expr, If, Now, apply, walk
+from reapipe.model.expressions import Apply, Const, Expr, If, Input, Node, Now, apply, walk
 from reapipe.model.values import ABSENT, IDENTITY, frozen, is_blank, text
 from reapipe.model.words import likeness
 
@@ -30,7 +31,7 @@ def optional(goal: Goal) -> Iterator[Fit]:
         then = goal.within(given, splits=goal.splits - 1).solve()
         if goal.old and then.expr == goal.old.offer.expr:
             then = goal.within(given, old=None, splits=0).solve()
-        if offer.expr in walk(then.expr):
+        if any(_lies_within(node, offer.expr) for node in walk(then.expr)):
             otherwise = goal.within(
                 {index: value for index, value in goal.wanted.items() if index not in given}
             ).solve()
@@ -38,6 +39,11 @@ def optional(goal: Goal) -> Iterator[Fit]:
             cost = max(then.cost, 0) + otherwise.cost / 4 - 0.1
             yield Fit(expr, cost, then.hits | otherwise.hits, then.wrong + otherwise.wrong)
             return
+
+
+def _lies_within(node: Node, part: Expr) -> bool:
+    inner = isinstance(node, Input) and isinstance(part, Input) and node.pointer[: len(part.pointer)] == part.pointer
+    return inner or node == part
 
 
 def _is_named_for(offer: Offer, goal: Goal) -> bool:
@@ -87,6 +93,15 @@ def _price(goal: Goal, condition: Condition, used: list[Json], side: frozenset[i
     return condition.cost + 4 * lonely
 
 
+def telling_apart(context: Context, calls: Collection[Call]) -> Expr | None:
+    """The plainest condition that holds for just these calls."""
+    wanted = frozenset(index for index, example in enumerate(context.examples) if example.call in calls)
+    others = frozenset(range(len(context.examples))) - wanted
+    fitting = [condition for condition in conditions(context) if condition.holds in (wanted, others)]
+    best = min(fitting, key=lambda condition: (condition.holds != wanted, condition.cost), default=None)
+    return best and (best.expr if best.holds == wanted else apply("not", best.expr))
+
+
 def conditions(context: Context) -> list[Condition]:
     """What tells some examples from the others."""
     if "conditions" not in context.memo:
@@ -106,6 +121,8 @@ def _conditions(context: Context, source: Source) -> Iterator[Condition]:
         return
     if offer.sent and ABSENT in values:
         yield condition(apply("sent", offer.expr), lambda value: value is not ABSENT, 3.5)
+    if offer.sent and "true" in values:
+        yield condition(apply("eq", apply("boolean", offer.expr), Const(True)), lambda value: value == "true", 2)
     if any(isinstance(value, bool) for value in values):
         yield condition(offer.expr, bool, 2 if offer.sent else 3)
     elif any(is_blank(value) for value in values):

@@ -9,12 +9,12 @@ from reapipe.engine.scope import Scope, Unanswerable
 from reapipe.jsontext import Json
 from reapipe.learn import conventions
 from reapipe.learn.calls import Call, Endpoint, leaves, name_of
-from reapipe.learn.offers import binding_offers, choices, narrowed, referrers, request_offers, row_offers
+from reapipe.learn.offers import choices, narrowed, referrers, row_offers
 from reapipe.learn.rows.drafts import Entity, Kind, belonging
 from reapipe.learn.rows.sites import CHOSEN_KEY
 from reapipe.learn.rows.tables import fresh_name
-from reapipe.learn.search.branches import conditions
-from reapipe.learn.search.goals import Example, Offer
+from reapipe.learn.search.branches import telling_apart
+from reapipe.learn.search.goals import Offer
 from reapipe.learn.workshop import Workshop
 from reapipe.learn.writes.assignments import Assignments, Written, learn_assignments
 from reapipe.learn.writes.sent import ITEM, if_sent
@@ -370,13 +370,11 @@ def _condition(workshop: Workshop, plan: Plan, calls: set[Call]) -> Expr | None:
     """When something happens that happened in these calls only."""
     if len(calls) == len(plan.scopes):
         return TRUE
-    examples = [Example(scope, call) for call, scope in plan.scopes.items()]
-    context = workshop.context(examples, [*request_offers(plan.endpoint), *binding_offers(plan.endpoint.bindings)])
-    wanted = frozenset(index for index, (_, call) in enumerate(examples) if call in calls)
-    fitting = [c for c in conditions(context) if c.holds == wanted and c.about.sent]
-    if fitting and len(calls) <= len(examples) / 2:
-        return min(fitting, key=lambda condition: condition.cost).expr
-    return TRUE if len(calls) >= len(examples) / 3 or plan.endpoint.bindings else None
+    if len(calls) <= len(plan.scopes) / 2 and (
+        when := telling_apart(workshop.request_context(plan.endpoint, plan.scopes), calls)
+    ):
+        return when
+    return TRUE if len(calls) >= len(plan.scopes) / 3 or plan.endpoint.bindings else None
 
 
 def _learn_updates(workshop: Workshop, plan: Plan, kind: Kind, pairs: Sequence[tuple[Call, Entity]]) -> None:

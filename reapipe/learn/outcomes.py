@@ -1,0 +1,46 @@
+"""Sort a tool's calls by how they turned out, and find what decides between the outcomes."""
+
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from reapipe.learn.calls import Call, Endpoint
+from reapipe.learn.errors import names_unseen_row, target_of
+from reapipe.learn.search.branches import telling_apart
+from reapipe.learn.workshop import Workshop
+from reapipe.model.expressions import Expr, apply
+
+
+class Outcome(NamedTuple):
+    name: str
+    calls: list[Call]
+    when: Expr | None = None
+    """What sets it apart from the outcomes after it."""
+
+
+def sort_calls(workshop: Workshop, endpoint: Endpoint) -> tuple[list[Outcome], list[Call]]:
+    """The ways to succeed, and the failures. A call that names no row and makes none fails, whatever its status."""
+    target, failures = target_of(endpoint), [call for call in endpoint.calls if call.failed]
+    creates, others = [], []
+    for call in endpoint.successes:
+        born = workshop.timeline.born.get(call, [])
+        if target is None or workshop.scope(call).variables[target.name]:
+            others.append(call)
+        elif any(entity.kind is target.kind for entity in born):
+            creates.append(call)
+        elif born or any(not sighting.holder for sighting in call.sightings):
+            others.append(call)
+        elif not names_unseen_row(call, target):
+            failures.append(call)
+    outcomes = [Outcome("create", creates, apply("not", target.variable))] if target and creates else []
+    removals = [call for call in others if call in workshop.timeline.died]
+    if when := _what_decides(workshop, endpoint, others, removals):
+        outcomes.append(Outcome("delete", removals, when))
+        others = [call for call in others if call not in removals]
+    return outcomes + [Outcome("success", others)] * bool(others), failures
+
+
+def _what_decides(workshop: Workshop, endpoint: Endpoint, calls: Sequence[Call], some: Collection[Call]) -> Expr | None:
+    if not 0 < len(some) < len(calls):
+        return None
+    context = workshop.request_context(endpoint, {call: workshop.scope(call) for call in calls})
+    return telling_apart(context, some)
