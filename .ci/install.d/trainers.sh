@@ -1,15 +1,14 @@
-# verifiers pins an older mcp 2.x, so it shares a virtualenv with a second install of reapipe, Inspect AI and Ray.
-# OpenEnv needs mcp 1.x, so its virtualenv gets reapipe without dependencies. verifiers runs its harness with uv.
+# Each framework gets a virtualenv with reapipe in it: verifiers pins mcp 2.0.0 and an older openai than Inspect AI takes,
+# and OpenEnv needs mcp 1.x. uv fills them in seconds, and verifiers runs its harness with it.
 python3 -m venv "$TOOLS/uv"
 "$TOOLS/uv/bin/pip" install --quiet uv
-export TRAINERS_VENV="$TOOLS/trainers" OPENENV_VENV="$TOOLS/openenv"
-(
-    export PATH="$TOOLS/uv/bin:$PATH"
-    for venv in "$TRAINERS_VENV" "$OPENENV_VENV"; do
-        [ -d "$venv" ] || uv venv --quiet --python "$(command -v python3)" "$venv"
-    done
-    uv pip install --quiet --python "$TRAINERS_VENV" --editable '.[inspect,ray,verifiers]' \
-        inspect-ai==0.3.298 ray==2.61.0 verifiers==0.4.0 uv
-    uv pip install --quiet --python "$OPENENV_VENV" openenv==0.10.0
-    uv pip install --quiet --python "$OPENENV_VENV" --no-deps --editable .
-)
+install_into() {
+    [ -d "$1" ] || "$TOOLS/uv/bin/uv" venv --quiet --python "$(command -v python3)" "$1"
+    "$TOOLS/uv/bin/uv" pip install --quiet --python "$@"
+}
+export INSPECT_VENV="$TOOLS/inspect" OPENENV_VENV="$TOOLS/openenv" RAY_VENV="$TOOLS/ray" VERIFIERS_VENV="$TOOLS/verifiers"
+install_into "$INSPECT_VENV" --editable '.[inspect]' inspect-ai==0.3.298 openai
+install_into "$OPENENV_VENV" openenv==0.10.0
+install_into "$OPENENV_VENV" --no-deps --editable .
+install_into "$RAY_VENV" --editable '.[ray]' ray==2.61.0
+install_into "$VERIFIERS_VENV" --editable '.[verifiers]' verifiers==0.4.0 uv

@@ -12,6 +12,7 @@ import pytest
 
 from reapipe.serve.loading import load_bundle
 from tests.bundle.image import instructions
+from tests.support.commands import invoke
 from tests.support.har import entry, write_har
 from tests.support.model_server import reference_calls
 from tests.support.needs import need
@@ -104,7 +105,8 @@ def test_a_bundle_as_built_passes_a_dry_run(programs, tmp_path, name):
 
 @pytest.fixture
 def task_bundle(shop_exam, tmp_path):
-    run(*REAPIPE, "build", write_har(tmp_path / "shop.har", *SHOP), tmp_path / "shop", "--agent-tasks", shop_exam.file)
+    capture = write_har(tmp_path / "shop.har", *SHOP)
+    invoke("build", capture, "shop", "--name", "shop", "--agent-tasks", shop_exam.file, cwd=tmp_path)
     return tmp_path / "shop"
 
 

@@ -33,7 +33,9 @@ def test_a_pipeline_file_asks_for_agent_tasks(shop_exam, tmp_path, wanted):
     (tmp_path / "pipelines").mkdir()
     write_har(tmp_path / "pipelines/shop.har", *SHOP)
     (tmp_path / "pipelines/tasks.json").write_bytes(shop_exam.file.read_bytes())
-    (tmp_path / "pipelines/shop.toml").write_text(f'[[environment]]\ncapture = "shop.har"\nagent_tasks = {wanted}\n')
+    (tmp_path / "pipelines/shop.toml").write_text(
+        f'[[environment]]\ncapture = "shop.har"\nname = "shop"\nagent_tasks = {wanted}\n'
+    )
     invoke("build", "--jobs", 1, cwd=tmp_path)
     files = contents(tmp_path / "build/shop")
     assert sum(name.startswith("tasks/0") for name in files) == (2 if wanted == "2" else 3)

@@ -40,16 +40,16 @@ def shop_exam(tmp_path_factory):
         ]
 
     folder = tmp_path_factory.mktemp("shop-exam")
-    return _exam(write_har(folder / "shop.har", *SHOP), folder, tasks)
+    return _exam("shop", write_har(folder / "shop.har", *SHOP), folder, tasks)
 
 
 @pytest.fixture(scope="session")
 def gitea_exam(tmp_path_factory):
-    return _exam(GITEA, tmp_path_factory.mktemp("gitea-exam"), lambda environment: environment.tasks(6))
+    return _exam("gitea", GITEA, tmp_path_factory.mktemp("gitea-exam"), lambda environment: environment.tasks(6))
 
 
-def _exam(capture, folder, make_tasks):
-    invoke("build", capture, folder / "bundle", cwd=folder)
+def _exam(name, capture, folder, make_tasks):
+    invoke("build", capture, folder / "bundle", "--name", name, cwd=folder)
     environment = reapipe.load(folder / "bundle")
     tasks = make_tasks(environment)
     (folder / "tasks.json").write_text(json.dumps(tasks_document(environment.served, tasks)))

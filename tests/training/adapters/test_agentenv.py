@@ -31,7 +31,8 @@ def test_the_data_plane_takes_one_task_and_gives_the_score_only_at_the_end(serve
     assert "not a task" in data_plane(server, "data/add", {"reapipe_task": {}})["error"]["message"]
     assert data_plane(server, "data/reset")["result"] == data_plane(server, "data/add", two)["result"] == {}
     assert call_tool(server, "post_items", {"body": {"name": "nib"}})["status"] == 201
-    assert "reapipe_score" not in (state := state_of(server))
+    state = state_of(server)
+    assert "reapipe_score" not in state
     for call in [("data/reset",), ("data/add", one), ("data/add", state)]:
         assert "has its task" in data_plane(server, *call)["error"]["message"]
     assert httpx.post(f"{server}/_reapipe/tasks", json={"count": 1}, trust_env=False).status_code == 404

@@ -17,7 +17,7 @@ pytestmark = pytest.mark.integration
 def inspect_eval(tmp_path):
     def evaluate(exam, server, *options):
         shutil.copy(Path(__file__).with_name("programs") / "inspect_eval.py", tmp_path)
-        command = [programs_of("TRAINERS_VENV") / "inspect", "eval", "inspect_eval.py", "--display=none"]
+        command = [programs_of("INSPECT_VENV") / "inspect", "eval", "inspect_eval.py", "--display=none"]
         task = ["-T", f"bundle={exam.bundle}", "-T", f"file={exam.file}", "--log-format=json"]
         env = {"SCRIPTED_BASE_URL": server.url, "SCRIPTED_API_KEY": "none", "XDG_DATA_HOME": tmp_path / "data"}
         run(*command, *task, "--model=openai-api/scripted/model", *options, cwd=tmp_path, env=env)

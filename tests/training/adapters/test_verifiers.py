@@ -10,18 +10,20 @@ from tests.support.processes import run
 
 pytestmark = pytest.mark.integration
 
-LOCAL = ["--no-push", "--no-rich", "--env.agent.harness.id=null", "--env.agent.runtime.type=subprocess"]
+LOCAL = ["--no-push", "--no-rich", "--env.agent.harness.id", "null", "--env.agent.runtime.type", "subprocess"]
 
 
 def test_each_rollout_has_its_own_episode_and_reward(gitea_exam, tmp_path):
-    programs, tasks = programs_of("TRAINERS_VENV"), gitea_exam.tasks[:3]
+    programs, tasks = programs_of("VERIFIERS_VENV"), gitea_exam.tasks[:3]
     with model_server(solving(tasks, gives_up=lambda task, _: task == tasks[0])) as server:
         taskset = [
             "reapipe-verifiers",
-            f"--env.taskset.bundle={gitea_exam.bundle}",
-            f"--env.taskset.tasks={gitea_exam.file}",
+            "--env.taskset.bundle",
+            gitea_exam.bundle,
+            "--env.taskset.tasks",
+            gitea_exam.file,
         ]
-        client = ["--model=scripted", f"--client.base-url={server.url}", "--client.api-key-var=SCRIPTED_API_KEY"]
+        client = ["--model", "scripted", "--client.base-url", server.url, "--client.api-key-var", "SCRIPTED_API_KEY"]
         env = {"SCRIPTED_API_KEY": "none", "PATH": f"{programs}{os.pathsep}{os.environ['PATH']}"}
         run(programs / "vf-eval", *taskset, *client, *LOCAL, "-n", "3", "-r", "2", cwd=tmp_path, env=env)
     (file,) = tmp_path.glob("outputs/*/traces.jsonl")

@@ -15,8 +15,8 @@ from reapipe.training.tasks.task import Split
 
 
 class ReapipeConfig(vf.TasksetConfig):
-    bundle: Path
-    """A folder that `reapipe build` wrote."""
+    bundle: Path = Path()
+    """A folder that `reapipe build` wrote. verifiers wants a default for every setting, so it is the working one."""
     tasks: Path | None = None
     """A file of tasks, in place of generated ones."""
     count: int = COUNT

@@ -10,11 +10,10 @@ from ray.cluster_utils import Cluster
 # Even with the dashboard and usage statistics off, this process would ask the clouds' metadata addresses where it runs.
 Node.start_api_server = lambda *_, **__: None
 
-cluster = Cluster(enable_token_auth=False)
+cluster = Cluster()
 try:
     options = {"num_cpus": 1, "node_ip_address": "127.0.0.1", "include_dashboard": False}
-    quick = {"health_check_initial_delay_ms": 0, "health_check_period_ms": 1000}
-    cluster.add_node(**options, temp_dir=sys.argv[1], _system_config=quick)
+    cluster.add_node(**options)
     second = cluster.add_node(**options)
     print(cluster.address, flush=True)
     for _ in sys.stdin:
