@@ -92,7 +92,9 @@ class Expectations:
 
     def _created(self, table: str, name: str, new: Row, columns: Container[str] | None) -> Change:
         if columns is None:
-            return Change("create", table, name, required=False)
+            label = self._tables[table].label
+            known = {label: new[label]} if label in new and label not in self.generated.get(table, ()) else {}
+            return Change("create", table, name, known, required=False)
         values = {column: value for column, value in new.items() if column in columns}
         usual = {
             column: value

@@ -135,6 +135,12 @@ def test_the_state_documents_alone_give_the_same_reward(application):
             assert marked["value"] == submitted(episode, task.expected.answer)
 
 
+def test_a_value_in_the_path_is_not_taken_for_one_to_write():
+    comments = [task.instruction for task in tasks_of("gitea") if task.instruction.startswith("Add a comment")]
+    assert comments
+    assert not [instruction for instruction in comments if "the user" in instruction]
+
+
 def test_a_seed_gives_the_same_tasks_and_another_gives_others():
     assert corpus("n8n").tasks(20) == tasks_of("n8n")[:20] != corpus("n8n").tasks(20, seed=1)
 

@@ -62,6 +62,15 @@ def test_a_new_row_may_not_come_twice_or_with_more_than_was_asked():
     assert score([new_label("a")], [new_label("a", description="Unasked")]).reward == 0.5
 
 
+def test_a_row_that_a_write_makes_by_the_way_must_be_the_right_one():
+    def post(tag):
+        body = {"posts": [{"title": "Cider", "tags": [{"name": tag}]}]}
+        return tool_for(corpus("ghost"), "POST", "/posts/"), {"body": body}
+
+    assert score([post("Orchards")], [post("Orchards")], "ghost").reward == 1
+    assert score([post("Orchards")], [post("Meadows")], "ghost").reward == 0
+
+
 def test_deleting_a_row_is_no_part_of_renaming_its_key():
     rename = ("post_mlflow_registered_models_rename", {"body": {"name": "churn-classifier", "new_name": "churn"}})
     delete = ("delete_mlflow_registered_models_delete", {"body": {"name": "churn-classifier"}})

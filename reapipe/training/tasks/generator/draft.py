@@ -1,6 +1,7 @@
 """A task in the making: the calls so far, the state that they lead to, and the names of the rows that it speaks of."""
 
 import random
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple, TypeVar
 
@@ -146,7 +147,7 @@ def is_title(thing: Thing, column: str) -> bool:
 
 
 def _is_wordy(value: str) -> bool:
-    return number(value) is None and not value[:4].isdigit()
+    return number(value) is None and not re.search(r"^\d{4}|\d{6}", value)
 
 
 def _leaves(value: Json, pointer: Pointer = ()) -> Iterator[tuple[Pointer, Json]]:

@@ -12,6 +12,7 @@ _PRIVATE = {"password", "secret", "token", "hash", "id", "uuid", "uid", "url", "
 _WRAPPERS = {"data", "attributes", "fields", "info", "properties"}
 _ADJECTIVE = re.compile(r".*(ed|able|ible|ive)|read|private|public|done|complete|hidden|visible|open|urgent|in stock")
 _PEOPLE = {"account", "agent", "author", "contact", "customer", "employee", "member", "owner", "person", "user"}
+_CATEGORIES = {"format", "kind", "level", "mode", "role", "stage", "state", "status", "type", "visibility"}
 _MOMENT = re.compile(r"\d{4}-\d\d-\d\d[T ]")
 _LONGEST = 120
 _EPOCH = 10**9
@@ -59,6 +60,11 @@ def counted(column: str) -> str | None:
 
 def is_person(table: str) -> bool:
     return noun(table).rpartition(" ")[2] in _PEOPLE
+
+
+def is_category(column: str) -> bool:
+    """Whether its name says that a column takes one of a few fixed values."""
+    return not _CATEGORIES.isdisjoint(words(column)[-1:])
 
 
 def is_moment(value: Json) -> bool:

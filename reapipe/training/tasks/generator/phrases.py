@@ -53,6 +53,10 @@ def creation_clause(draft: Draft, recipe: Recipe, wishes: Sequence[Wish], anchor
             head.append(f"{called} {say(draft, value, anchor)}")
         elif isinstance(value, bool) and (state := adjective(column)):
             states.append(state if value else f"not {state}")
+        elif isinstance(value, dict):
+            details += [
+                f"the {attribute(name)} {say(draft, part, anchor)} in its {what}" for name, part in value.items()
+            ]
         elif isinstance(value, bool):
             details.append(f"{what} set to {quoted(value)}")
         else:
@@ -100,7 +104,6 @@ def _say_thing(draft: Draft, thing: Thing, about: Thing | None) -> str:
         if not thing.table.label or not is_sayable(thing[thing.table.label]):
             raise Unfit
         return quoted(thing[thing.table.label])
-    within = about.lineage() if about else []
-    column = draft.naming_column(thing)
-    name = draft.name(thing, within)
-    return name.removeprefix(f"the {noun(thing.table.name)} ") if is_title(thing, column) else f"({name})"
+    if not is_title(thing, draft.naming_column(thing)):
+        raise Unfit
+    return draft.name(thing, about.lineage() if about else []).removeprefix(f"the {noun(thing.table.name)} ")

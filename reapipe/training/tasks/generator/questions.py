@@ -51,6 +51,8 @@ def extreme(draft: Draft, table: str) -> str:
     draft.targets.append(first.id)
     if what := counted(column):
         end = f"{'most' if highest else 'fewest'} {what}"
+    elif attribute(column).endswith("size"):
+        end = f"{'largest' if highest else 'smallest'} {attribute(column)}"
     else:
         end = f"{'highest' if highest else 'lowest'} {attribute(column)}"
     return f"Which {noun(table)}{place} has the {end}? Answer with its {title}."

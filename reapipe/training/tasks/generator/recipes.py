@@ -127,8 +127,7 @@ class _Reading:
 
     def _roles(self, pointer: Pointer, value: Json) -> Iterator[Echo | Field]:
         name = next((step for step in reversed(pointer) if isinstance(step, str)), "")
-        finders = (self._field, self._echo, self._namesake) if pointer else ()
-        if role := next(filter(None, (find(pointer, name, value) for find in finders)), None):
+        if role := self._role(pointer, name, value) if pointer else None:
             yield role
         elif isinstance(value, dict):
             for member, part in value.items():
@@ -137,6 +136,13 @@ class _Reading:
             yield from filter(None, [self._echo((*pointer, 0), name, value[0])])
         elif isinstance(value, list) and len(value) == 1:
             yield from self._roles((*pointer, 0), value[0])
+
+    def _role(self, pointer: Pointer, name: str, value: Json) -> Echo | Field | None:
+        """A value that was both there and written is a field, unless only the former explains its name."""
+        field, echo = self._field(pointer, name, value), self._echo(pointer, name, value)
+        if field and echo and not likeness(name, field.column) and likeness(name, " ".join(echo.path)):
+            return echo
+        return field or echo or self._namesake(pointer, name, value)
 
     def _echo(self, pointer: Pointer, name: str, value: Json) -> Echo | None:
         def fit(path: Path) -> float:

@@ -3,8 +3,8 @@
 from itertools import islice
 from typing import NamedTuple
 
-from reapipe.model.values import is_blank, same
-from reapipe.training.tasks.generator.draft import Draft, Unfit
+from reapipe.model.values import is_blank, same, text
+from reapipe.training.tasks.generator.draft import Draft, Unfit, is_title
 from reapipe.training.tasks.generator.english import (
     adjective,
     attribute,
@@ -78,7 +78,7 @@ def related(draft: Draft, table: str) -> tuple[Thing, str]:
     if column != parent_column(source):
         return thing, f"the {attribute(column)} of {draft.name(start)}"
     own = draft.naming_column(start)
-    if sum(same(other[own], start[own]) for other in draft.world.things(source.name)) > 1:
+    if not is_title(start, own) or sum(same(other[own], start[own]) for other in draft.world.things(source.name)) > 1:
         raise Unfit
     return thing, f"the {noun(table)} that has {draft.name(start, [thing])}"
 
@@ -102,5 +102,9 @@ def _is_shared(thing: Thing, column: str) -> bool:
     if column in thing.table.computed or column in (thing.table.label, parent_column(thing.table)):
         return False
     items = items_of(thing, column)
+    if type(thing[column]) in (int, float) and column not in thing.table.references:
+        amounts = {text(other[column]) for other in thing.siblings}
+        if len(amounts) > len(thing.siblings) / 2:
+            return False
     sharing = sum(any(item in items for item in items_of(other, column)) for other in thing.siblings)
     return 1 < sharing < len(thing.siblings)

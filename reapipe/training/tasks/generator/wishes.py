@@ -9,7 +9,7 @@ from typing import NamedTuple
 from reapipe.jsontext import Json
 from reapipe.model.values import REST, as_list, is_blank, pick, same, text
 from reapipe.training.tasks.generator.draft import Draft
-from reapipe.training.tasks.generator.english import is_sayable
+from reapipe.training.tasks.generator.english import is_category, is_sayable
 from reapipe.training.tasks.generator.recipes import Field, How, Recipe
 from reapipe.training.tasks.generator.world import Thing
 
@@ -87,14 +87,14 @@ def variant(draft: Draft, base: str, others: Sequence[str]) -> str:
         return f"{numbered[1]}{int(numbered[2]) + choose(range(1, 6))}"
     if len(names := [other for other in others if _FULL_NAME.fullmatch(other)]) > 0.7 * len(others):
         return f"{base.split()[0]} {choose(names).split()[1]}"
-    if base.endswith((".", "!")):
+    if base.endswith((".", "!", "?")):
         return f"{base} {choose(_REMARKS)}"
     if " " not in base and base.isupper():
         return f"{base}{choose(range(2, 10))}"
     if " " not in base and (base.islower() or "/" in base or "." in base):
         stem, ending = re.fullmatch(r"(.+?)(\.[a-z]{1,5})?", base).groups("")  # type: ignore[union-attr]
         return f"{stem}{'_' if '_' in stem else '-'}{choose(_SLUG_ENDINGS)}{ending}"
-    return f"{base} ({choose(_TITLE_ENDINGS)})"
+    return f"{base} ({choose(ending for ending in _TITLE_ENDINGS if ending not in base)})"
 
 
 def _values(draft: Draft, recipe: Recipe, column: str, row: Thing | None) -> list[Json]:
@@ -108,7 +108,7 @@ def _values(draft: Draft, recipe: Recipe, column: str, row: Thing | None) -> lis
         return [True, False] if seen and isinstance(seen[0], bool) else seen
     sent = [value for value in knowledge.sent(table.name, column) if value in seen]
     repeats, names = len(set(seen)) <= 0.7 * len(seen), column in (table.label, *table.key)
-    if not names and repeats and all(value.replace("_", "").isalpha() for value in seen):
+    if not names and (repeats or is_category(column)) and all(value.replace("_", "").isalpha() for value in seen):
         return [*sent, Counter(seen).most_common(1)[0][0]]  # A state that only the application sets is no wish.
     if not names and recipe.kind == "create" and (repeats or " " in (own or " ") or _CODE.fullmatch(seen[0])):
         return [own] if own else sent
