@@ -16,9 +16,8 @@ import msgspec
 from pydantic import AfterValidator, Field
 
 from reapipe.compare import compare
-from reapipe.evidence import Store
 from reapipe.jsontext import Json
-from reapipe.pipeline.cache import Cache
+from reapipe.pipeline.cache import Cache, evidence_location
 from reapipe.pipeline.coverage import coverage_report
 from reapipe.pipeline.job import Job
 from reapipe.pipeline.recipe import Recipe, check_name
@@ -55,7 +54,7 @@ class Retained(Part):
     evidence_id: Annotated[str, Field(pattern=r"^ev_[0-9a-f]{64}$")]
 
     def file(self, cache: Cache) -> Path:
-        if (path := Store(cache.root).path(self.evidence_id)).is_file():
+        if (path := cache.root / evidence_location(self.evidence_id)).is_file():
             return path
         cause = f"No Evidence is retained as {self.evidence_id}."
         raise Refusal("inspect", "invalid_request", cause, "Inspect or record the capture first.")
@@ -98,7 +97,9 @@ class Inspect(BuilderTool):
         recipe = Recipe(captures=(self.capture_path,), secret=self.secret, not_secret=self.not_secret)
         job = Job(recipe, cache)
         capture = capture_of(job)
-        Store(cache.root).put(job.evidence("inspect"))
+        if not (cache.root / job.entries["inspect"].location).is_file():
+            cause = f"Cannot write to the cache {cache.root}, so nothing can be retained."
+            raise Refusal("inspect", "resource_constraint", cause, "Make room there, or choose another with --cache.")
         return {
             "evidence_id": job.entries["inspect"].id,
             "records": len(capture.records),

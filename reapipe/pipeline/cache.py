@@ -42,7 +42,7 @@ class Entry(Struct, frozen=True, omit_defaults=True):
 
     @property
     def location(self) -> str:
-        return f"evidence/{self.id}.json"
+        return evidence_location(self.id)
 
 
 class _Checked(Struct):
@@ -52,6 +52,10 @@ class _Checked(Struct):
 
 
 _decode_checked = msgspec.json.Decoder(_Checked).decode
+
+
+def evidence_location(evidence_id: str) -> str:
+    return f"evidence/{evidence_id}.json"
 
 
 def default_cache() -> Path:
