@@ -29,7 +29,8 @@ class App:
     async def _answer(self, scope: Message, headers: dict[bytes, bytes], receive: Receive) -> Reply:
         if int(headers.get(b"content-length", 0)) > MAX_REQUEST_BYTES:
             return _TOO_LARGE
-        chunks, size, more = [], 0, True
+        chunks, size = [], 0
+        more = scope["method"] != "GET" or b"content-length" in headers or b"transfer-encoding" in headers
         while more:
             message = await receive()
             if message["type"] == "http.disconnect":
