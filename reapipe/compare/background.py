@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from urllib.parse import unquote
 
 from reapipe.compare import rows, spelling
+from reapipe.compare.measurements import Measurements
 from reapipe.jsontext import Json
 from reapipe.model.exchange import Record, Request
 from reapipe.model.routing import Router
@@ -38,6 +39,7 @@ class Background:
 
     def __init__(self, records: Sequence[Record], router: Router) -> None:
         self.origin = records[0].origin
+        self.measurements = Measurements(records, router)
         self.vocabulary = Vocabulary()
         self.vocabulary.add([[said_in(r.request), r.response.headers, r.response.body.value] for r in records])
         self.labelled: set[tuple[str, str]] = set()

@@ -3,10 +3,11 @@
 import re
 from collections import Counter, defaultdict
 
-from reapipe.capture.standins import mask_stand_ins
+from reapipe.capture.standins import is_stand_in, mask_stand_ins
 from reapipe.compare import rows, spelling
 from reapipe.compare.background import Background, Vocabulary, said_in
 from reapipe.compare.clocks import Clocks
+from reapipe.compare.measurements import Place
 from reapipe.compare.report import Kind
 from reapipe.jsontext import Json
 from reapipe.model.exchange import Request
@@ -70,6 +71,13 @@ class Correspondence:
             return False
         return ("", value) in self._made or (collection, value) in self._made
 
+    def is_measured(self, place: Place, live: Json, ours: Json) -> bool:
+        is_known = str(live) in self._background.vocabulary.tokens or str(live) in self._sent.tokens
+        is_measured = self._background.measurements.covers(place, live, ours, is_known=is_known)
+        if is_measured:
+            self._counted("measurements")
+        return is_measured
+
     def judge(self, live: str, ours: str, member: str, *, refusal: bool = False) -> Kind | None:
         """The difference that remains between two unequal texts once minted values are paired."""
         if mask_stand_ins(live) == mask_stand_ins(ours):
@@ -90,6 +98,9 @@ class Correspondence:
     def _judge_token(self, live: str, ours: str, member: str, refusal: bool) -> Kind | None:
         if self.tokens.get(live) == ours or (self._is_serial(live, ours) and self._may_be_id(member)):
             return self._counted("ids")
+        if live.isalnum() and is_stand_in(live) and self._is_fresh(ours) and spelling.same_format(live, ours):
+            self.opaque[live] = ours
+            return self._counted("secrets")
         theirs, mine = re.split("([_-])", live), re.split("([_-])", ours)
         is_compound = len(theirs) > 1 and any(len(part) > 2 and part.isalpha() and self._knows(part) for part in theirs)
         if is_compound and not self._judge_pieces(theirs, mine, member, refusal):

@@ -12,6 +12,7 @@ from reapipe.compare.report import Difference, Kind
 from reapipe.compare.translation import Translation
 from reapipe.jsontext import Json
 from reapipe.model.exchange import Body, Response
+from reapipe.model.tools import Tool
 
 _SHOWN_CHARACTERS = 200
 _TOTALS = re.compile(r"total|count$|content-range|^x-(page|next-page|has-?more)")
@@ -36,8 +37,9 @@ def is_refusal(response: Response) -> bool:
 class Comparison:
     """One step's two answers, whose statuses are equal. Reading the differences pairs the values that they mint."""
 
-    def __init__(self, pairs: Correspondence, live: Response, ours: Response, collection: str) -> None:
-        self._pairs, self._live, self._ours, self._collection = pairs, live, ours, collection
+    def __init__(self, pairs: Correspondence, live: Response, ours: Response, tool: Tool) -> None:
+        self._pairs, self._live, self._ours = pairs, live, ours
+        self._tool, self._collection = tool.name, rows.collection_of(tool)
         self._refusal = is_refusal(live)
 
     def differences(self) -> list[Difference]:
@@ -81,14 +83,16 @@ class Comparison:
         elif type(live) is not type(ours) and not (spelling.is_number(live) and spelling.is_number(ours)):
             both_clocks = spelling.instant(str(live)) and spelling.instant(str(ours))
             yield difference("clock-format" if both_clocks else _kind_of(live, ours), at, live, ours)
-        elif live != ours and (kind := self._pairs.judge(str(live), str(ours), member or "/", refusal=self._refusal)):
-            yield difference(kind, at, live, ours)
+        elif live != ours and not self._pairs.is_measured((self._tool, at), live, ours):
+            kind = self._pairs.judge(str(live), str(ours), member or "/", refusal=self._refusal)
+            if kind:
+                yield difference(kind, at, live, ours)
 
     def _objects(self, live: dict[str, Json], ours: dict[str, Json], at: str, collection: str) -> Iterator[Difference]:
         spare = [name for name in ours if name not in live]
         own = rows.id_member(live, collection)
         for name, value in live.items():
-            pointer = f"{at}/{_escaped(name)}"
+            pointer = spelling.pointer(at, name)
             mine = ours[name] if name in ours else self._renamed(name, ours, spare)
             found = list(self._values(value, mine, pointer, name, _collection_at(live, name, collection)))
             if own and not found and isinstance(value, str | int | float) and spelling.instant(str(value)):
@@ -97,7 +101,7 @@ class Comparison:
                     found.append(difference("value", pointer, value, mine))
             yield from found
         for name in spare:
-            yield difference("extra-field", f"{at}/{_escaped(name)}", ours=ours[name])
+            yield difference("extra-field", spelling.pointer(at, name), ours=ours[name])
 
     def _renamed(self, name: str, ours: dict[str, Json], spare: list[str]) -> Json:
         """Our member for one that the application named after a value it minted."""
@@ -145,10 +149,6 @@ def _ids(items: list[Json], collection: str) -> list[Json]:
 
 def _kind_of(live: Json, ours: Json) -> Kind:
     return "missing-field" if ours is _ABSENT else "extra-field" if live is _ABSENT else "value"
-
-
-def _escaped(name: str) -> str:
-    return name.replace("~", "~0").replace("/", "~1")
 
 
 def _bytes(body: Body) -> bytes:

@@ -113,7 +113,7 @@ class _Run:
             return [difference("refused", "", live.status, result.content.get("message"))]
         if live.status != ours.status:
             return [difference("status", "", live.status, ours.status)]
-        return Comparison(self._pairs, live, ours, collection).differences()
+        return Comparison(self._pairs, live, ours, match.tool).differences()
 
     def _at_recorded_origin(self, response: Response) -> Response:
         """An application on another port writes that port into its links."""

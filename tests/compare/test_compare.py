@@ -1,6 +1,7 @@
 """Each case scripts an environment's answers, right or wrong, beside the application's."""
 
 import base64
+import hashlib
 import itertools
 import json
 
@@ -34,9 +35,11 @@ def step(line, live, ours, *, sent=None, statuses=(200, 200), headers=(None, Non
 
 @pytest.fixture
 def run(tmp_path):
-    def run(*steps, capture=CAPTURE):
+    def run(*steps, capture=CAPTURE, drawn=False):
+        """With `drawn`, our secrets are the engine's own random tokens and not stand-ins."""
         timed = [{**live, "startedDateTime": f"2026-01-02T00:00:{n:02}Z"} for n, (live, _) in enumerate(steps)]
-        answers = read_capture(write_har(tmp_path / "ours.har", *(ours for _, ours in steps))).records
+        scripted = write_har(tmp_path / "ours.har", *(ours for _, ours in steps))
+        answers = read_capture(scripted, keep_secrets=drawn).records
         environment = Scripted(read_capture(write_har(tmp_path / "c.har", *capture)), [r.response for r in answers])
         report = compare(environment.served(), {"probe": read_capture(write_har(tmp_path / "probe.har", *timed))})
         return report, environment.requests
@@ -66,6 +69,8 @@ def cursor(**members):
         ({"next": cursor(id=THEIRS, n=2)}, {"next": cursor(id=OURS, n=2)}),
         ({"token": "8813441c03f277c4a853c1777efe0aed"}, {"token": "46a8595caab51314bbb4d1d83c056b65"}),
         ([{"id": THEIRS, "title": "Plan"}], [{"id": SEEDED, "title": "Plan"}]),
+        ({"took": 11, "processingTimeMs": 1}, {"took": 0, "processingTimeMs": 0}),
+        ({"job": {"duration": "PT0.007080284S"}}, {"job": {"duration": "PT0.000184715S"}}),
     ],
 )
 def test_what_the_application_made_up_may_differ(run, live, ours):
@@ -102,10 +107,41 @@ def test_what_the_application_made_up_may_differ(run, live, ours):
         ({"at": THEIR_NOW}, {"at": "2026-01-01 00:00:09"}, "clock-format"),
         ({"at": THEIR_NOW}, {"at": 1767225609}, "clock-format"),
         ({"at": THEIR_NOW}, {"at": None}, "value"),
+        ({"took": 11}, {"took": "11"}, "value"),
+        ({"laps": [{"elapsed": 11}]}, {"laps": [{"elapsed": 12}]}, "value"),
+        ({"duration": "PT30S"}, {"duration": "PT45S"}, "value"),
+        ({"duration": "PT0.007080284S"}, {"duration": "0.007080284s"}, "value"),
     ],
 )
 def test_a_real_difference_is_found(run, live, ours, kind):
     assert kinds(run(step("POST /api/notes", live, ours, sent={}))[0]) == [[kind]]
+
+
+@pytest.mark.parametrize(
+    ("readings", "between", "expected"),
+    [
+        ((910, 870, 955), [], []),
+        ((910, 910, 955), [], ["value"]),
+        ((1, 2, 3), [], ["value"]),
+        ((910, 870, 955), [CAPTURE[1]], ["value"]),
+    ],
+    ids=["unsteady", "changed-once", "a-counter", "written-between"],
+)
+def test_what_equal_reads_did_not_repeat_may_differ(run, readings, between, expected):
+    polls = [call for size in readings for call in (entry("GET", "/api/info", {"heap": {"size": size}}), *between)]
+    report, _ = run(step("GET /api/info", {"heap": {"size": 700}}, {"heap": {"size": 955}}), capture=CAPTURE + polls)
+    assert kinds(report) == [expected]
+
+
+def test_a_duration_that_the_client_chose_must_come_back(run):
+    lap = {"lap": "PT61.250S"}
+    assert kinds(run(step("POST /api/notes", lap, {"lap": "PT59.125S"}, sent=lap))[0]) == [["value"]]
+
+
+def test_a_new_secret_may_have_the_stand_in_of_a_recorded_one(run):
+    old, new, ours = ({"link": f"/leave?key={hashlib.sha256(seed).hexdigest()}"} for seed in (b"a", b"b", b"c"))
+    capture = [*CAPTURE, entry("GET", "/api/link", old)]
+    assert kinds(run(step("POST /api/notes", new, ours, sent={}), capture=capture, drawn=True)[0]) == [[]]
 
 
 def test_a_value_that_the_client_chose_must_come_back(run):

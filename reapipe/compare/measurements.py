@@ -1,0 +1,62 @@
+"""Values that the application measures, such as how long a call took. It would not repeat them itself."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from reapipe.compare import spelling
+from reapipe.jsontext import Json
+from reapipe.manifest.words import snake
+from reapipe.model.exchange import Record
+from reapipe.model.routing import Router
+
+_TIMING = re.compile(r"(took|elapsed|(processing|query|execution|search)_time)(_(ms|millis|us|ns|s|seconds|time))?")
+_STOPWATCH = re.compile(r"PT(\d+H)?(\d+M)?\d+\.\d{3,}S|\d+\.\d{3,}(ns|µs|us|ms|s)")
+
+Place = tuple[str, str]
+"""A tool, and a JSON pointer through the objects of its answer."""
+
+
+class Measurements:
+    """Those that the capture shows by answering equal reads unequally, and those that are timings by their looks."""
+
+    def __init__(self, records: Sequence[Record], router: Router) -> None:
+        repeats, changes = Counter[Place](), Counter[Place]()
+        for place, before, after in _repeated_reads(records, router):
+            repeats[place] += 1
+            counted_up = type(before) is int and after == before + 1
+            changes[place] += before != after and not counted_up
+        self._unsteady = {place for place, count in changes.items() if count >= 2 and 2 * count > repeats[place]}
+
+    def covers(self, place: Place, live: Json, ours: Json, *, is_known: bool) -> bool:
+        """Whether two values are readings of one instrument. `is_known`: the capture or the client gave `live`."""
+        if spelling.is_number(live):
+            return place in self._unsteady or bool(_TIMING.fullmatch(snake(place[1].removeprefix("/"))))
+        if not isinstance(live, str) or is_known:
+            return False
+        if _STOPWATCH.fullmatch(live) and _STOPWATCH.fullmatch(ours):
+            return live.startswith("PT") == str(ours).startswith("PT")
+        return place in self._unsteady and spelling.looks_random(live, is_id=False) and spelling.same_format(live, ours)
+
+
+def _repeated_reads(records: Sequence[Record], router: Router) -> Iterator[tuple[Place, Json, Json]]:
+    """Each value of a read that was made again with no write between, both times."""
+    latest: dict[object, dict[str, Json]] = {}
+    for record in records:
+        request = record.request
+        if request.method != "GET":
+            latest.clear()
+        elif match := router.match(request):
+            call, values = (request.path, request.query, request.headers), dict(_leaves(record.response.body.value))
+            for pointer, before in latest.get(call, {}).items():
+                if pointer in values:
+                    yield (match.tool.name, pointer), before, values[pointer]
+            latest[call] = values
+
+
+def _leaves(value: Json, at: str = "") -> Iterator[tuple[str, Json]]:
+    if isinstance(value, dict):
+        for name, member in value.items():
+            yield from _leaves(member, spelling.pointer(at, name))
+    elif not isinstance(value, list):
+        yield at, value
