@@ -56,10 +56,10 @@ class _Handler(BaseHTTPRequestHandler):
         self.server.requests.append(request)
         self.server.authorizations.add(self.headers["Authorization"])
         reply = self.server.script(request) if self.path == "/v1/chat/completions" else Fault(404)
-        status, text = reply if isinstance(reply, Fault) else (200, json.dumps(_completion(request, reply)))
+        status, text = reply if isinstance(reply, Fault) else (200, _completion(request, reply))
         with suppress(ConnectionError):  # Some tests kill the caller.
             self.send_response(status)
-            self.send_header("Content-Type", "application/json")
+            self.send_header("Content-Type", "text/event-stream" if request.get("stream") else "application/json")
             self.send_header("Content-Length", len(text.encode()))
             self.send_header("Retry-After", 0)
             self.end_headers()
@@ -74,7 +74,12 @@ def _completion(request, message):
     usage = {"prompt_tokens": len(request["messages"]), "completion_tokens": 1}
     usage["total_tokens"] = sum(usage.values())
     head = {"id": "scripted", "object": "chat.completion", "created": 0, "model": request["model"]}
-    return head | {"choices": [choice], "usage": usage}
+    if not request.get("stream"):
+        return json.dumps(head | {"choices": [choice], "usage": usage})
+    calls = [call | {"index": n} for n, call in enumerate(message.get("tool_calls", ()))]
+    choice["delta"] = choice.pop("message") | {"tool_calls": calls or None}
+    chunk = head | {"object": "chat.completion.chunk", "choices": [choice], "usage": usage}
+    return f"data: {json.dumps(chunk)}\n\ndata: [DONE]\n\n"
 
 
 class _Server(ThreadingHTTPServer):

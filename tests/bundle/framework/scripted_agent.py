@@ -5,7 +5,7 @@ import os
 import sys
 
 import uvicorn
-from agentenv_protocol.a2a_agent import MCP_CONFIG_V1, AgentEnvAgent, AgentIdentity, TaskResult, a2a_agent
+from agentenv_protocol.a2a_agent import MCP_CONFIG_V1, AgentEnvAgent, AgentIdentity, TaskRequest, TaskResult, a2a_agent
 from call_tools import main as call_tools
 
 
@@ -13,7 +13,7 @@ from call_tools import main as call_tools
     identity=AgentIdentity(name="scripted", description="Follows a script.", version="1"), extensions=[MCP_CONFIG_V1]
 )
 class Scripted(AgentEnvAgent):
-    async def run(self, request):
+    async def run(self, request: TaskRequest) -> TaskResult:
         (server,) = request.mcp_servers.values()
         await call_tools(server["url"], json.dumps(json.loads(sys.argv[1])[request.parts[0].text]))
         return TaskResult.text("Done.")

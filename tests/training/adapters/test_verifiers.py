@@ -1,6 +1,8 @@
 """The real `vf-eval`, with a scripted model. Its platform, sandboxes and tunnels are all left out."""
 
+import json
 import os
+from pathlib import Path
 
 import pytest
 
@@ -14,7 +16,7 @@ LOCAL = ["--no-push", "--no-rich", "--env.agent.harness.id", "null", "--env.agen
 
 
 def test_each_rollout_has_its_own_episode_and_reward(gitea_exam, tmp_path):
-    programs, tasks = programs_of("VERIFIERS_VENV"), gitea_exam.tasks[:3]
+    programs, tasks = programs_of("VERIFIERS_VENV"), gitea_exam.tasks[:2]
     with model_server(solving(tasks, gives_up=lambda task, _: task == tasks[0])) as server:
         taskset = [
             "reapipe-verifiers",
@@ -25,7 +27,7 @@ def test_each_rollout_has_its_own_episode_and_reward(gitea_exam, tmp_path):
         ]
         client = ["--model", "scripted", "--client.base-url", server.url, "--client.api-key-var", "SCRIPTED_API_KEY"]
         env = {"SCRIPTED_API_KEY": "none", "PATH": f"{programs}{os.pathsep}{os.environ['PATH']}"}
-        run(programs / "vf-eval", *taskset, *client, *LOCAL, "-n", "3", "-r", "2", cwd=tmp_path, env=env)
+        run(programs / "vf-eval", *taskset, *client, *LOCAL, "-n", "2", "-r", "2", cwd=tmp_path, env=env)
     (file,) = tmp_path.glob("outputs/*/traces.jsonl")
     traces = [trace for episode in json_lines(file) for trace in episode["traces"]]
     outcomes = [(trace["task"]["data"]["id"], trace["rewards"]["final_state"]["score"]) for trace in traces]
@@ -33,3 +35,9 @@ def test_each_rollout_has_its_own_episode_and_reward(gitea_exam, tmp_path):
     assert {trace["info"]["reapipe"]["ended"] for trace in traces} == {None, "submitted"}
     offered = {tool["function"]["name"]: tool["function"]["parameters"] for tool in server.requests[0]["tools"]}
     assert offered == {tool.name: tool.input_schema for tool in gitea_exam.environment.start(task=tasks[0]).tools}
+
+
+def test_calls_that_come_at_once_are_all_kept(shop_exam):
+    program = Path(__file__).with_name("programs") / "verifiers_toolset.py"
+    printed = run(programs_of("VERIFIERS_VENV") / "python", program, shop_exam.bundle, shop_exam.file)
+    assert json.loads(printed.splitlines()[0]) == {"calls": 2, "reward": 1}

@@ -1,12 +1,12 @@
 """The agent that is a model, against endpoints that misbehave in the usual ways."""
 
 import json
+import socket
 
 import pytest
 
 import reapipe
 from tests.support.model_server import Fault, calling, model_server, saying, solving, turn_of
-from tests.support.processes import free_port
 
 NIB = ("post_items", {"body": {"name": "nib"}})
 
@@ -98,9 +98,11 @@ def test_a_wrong_key_stops_the_run_and_is_not_repeated(attempt):
 
 
 def test_an_endpoint_that_is_down_stops_the_run(exam):
-    agent = reapipe.ChatAgent(f"http://127.0.0.1:{free_port()}/v1", "scripted", retries=0)
-    with pytest.raises(reapipe.Refusal, match="Cannot connect to 127"):
-        reapipe.rollouts(exam.environment, exam.tasks, agent)
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        agent = reapipe.ChatAgent(f"http://127.0.0.1:{deaf.getsockname()[1]}/v1", "scripted", retries=0, timeout=5)
+        with pytest.raises(reapipe.Refusal, match="Cannot connect to 127"):
+            reapipe.rollouts(exam.environment, exam.tasks, agent)
 
 
 @pytest.mark.parametrize(

@@ -21,7 +21,6 @@ pytestmark = pytest.mark.integration
 
 PROGRAMS = Path(__file__).with_name("programs")
 LOOPBACK = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0", "RAY_USAGE_STATS_ENABLED": "0", "RAY_AUTH_MODE": "token"}
-PATIENT = {"RAY_raylet_start_wait_time_s": "120", "RAY_agent_register_timeout_ms": "120000"}
 CONCURRENCY = 4
 
 
@@ -30,7 +29,7 @@ def cluster():
     """The tests share it in their order, so the one that kills a node is the last."""
     python = programs_of("RAY_VENV") / "python"
     with tempfile.TemporaryDirectory(prefix="ray-") as folder:  # pytest's folders are too deep for a socket's path.
-        env, pipe = LOOPBACK | PATIENT | {"RAY_TMPDIR": folder, "RAY_AUTH_TOKEN": secrets.token_hex()}, subprocess.PIPE
+        env, pipe = LOOPBACK | {"RAY_TMPDIR": folder, "RAY_AUTH_TOKEN": secrets.token_hex()}, subprocess.PIPE
         command = [python, PROGRAMS / "ray_cluster.py"]
         with subprocess.Popen(command, env=os.environ | env, stdin=pipe, stdout=pipe, text=True) as process:
 
