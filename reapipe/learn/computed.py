@@ -181,7 +181,7 @@ def _sent_columns(workshop: Workshop, kind: Kind) -> set[str]:
             for pointer in (p for p in call.endpoint.arguments if p[0] != "path" and not is_blank(call.sent(p))):
                 binding = bound.get(pointer)
                 name, value = binding.member if binding else name_of(pointer), call.sent(pointer)
-                for column in entity.cells:
+                for column in [name] if name in kind.columns else entity.cells:
                     if column not in sent and VARIANT not in column and likeness(name, column.rpartition(".")[2]) == 1:
                         link = kind.links.get(column)
                         linked = link and binding and link.target is binding.kind and link.many == binding.many

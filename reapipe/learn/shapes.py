@@ -145,7 +145,7 @@ class Shaper:
 
     def _order(self, site: Site, column: str) -> tuple[SortKey, ...]:
         """The key by which a list of references is sorted: one that every read agrees on, or else this site's own."""
-        for endpoint in (None, site.endpoint):
+        for endpoint in (None, site.endpoint) if column in site.kind.computed else (None,):
             if (place := (site.kind, column, endpoint)) not in self._orders:
                 pairs = pairs_of(self._listings(*place))
                 order = (
@@ -249,11 +249,11 @@ def _unseen_members(site: Site) -> dict[Pointer, str]:
 
 def _empty_spelling(workshop: Workshop, site: Site, pointer: Pointer, column: str) -> Json:
     """How a site that never showed an empty list would spell one: as its table's other views do, or its application."""
-    if any(pick(sighting.value, pointer) == [] for sighting in site.sightings):
+    holds_lists = any(isinstance(value, list) for value in site.kind.values(column))
+    if not holds_lists or any(pick(sighting.value, pointer) == [] for sighting in site.sightings):
         return []
-    values = site.kind.values(column)
     for other in site.kind.sites:
         for at in (at for at, name in other.columns.items() if name == column):
             if at in other.empties or any(pick(sighting.value, at) == [] for sighting in other.sightings):
                 return other.empties.get(at, [])
-    return workshop.empty_list if any(isinstance(value, list) for value in values) else []
+    return workshop.empty_list

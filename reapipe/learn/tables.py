@@ -8,12 +8,13 @@ from reapipe.engine.scope import Scope
 from reapipe.learn import conventions
 from reapipe.learn.computed import columns_read
 from reapipe.learn.offers import row_offers
-from reapipe.learn.rows.drafts import HIDDEN, Kind, Site
+from reapipe.learn.rows.drafts import HIDDEN, VARIANT, Kind, Site
 from reapipe.learn.rows.relations import owner, route_to
 from reapipe.learn.search import search
 from reapipe.learn.search.goals import Example
 from reapipe.learn.workshop import Workshop, spread
-from reapipe.model.expressions import ROW, Column, Const, Expr, Template
+from reapipe.model.clocks import read_clock
+from reapipe.model.expressions import ROW, Column, Const, Expr, Template, apply
 from reapipe.model.program import Table
 from reapipe.model.tools import Parameter
 from reapipe.model.values import ABSENT, GUESSED, IDENTITY, POSITION, Row, frozen
@@ -91,6 +92,13 @@ def _segment(site: Site, part: str | Parameter) -> Expr | None:
     return None
 
 
+def _like_clock(kind: Kind, column: str) -> Expr | None:
+    """The clock that another view shows under the same name, in this column's spelling."""
+    clock = next(filter(None, map(read_clock, kind.values(column))), None)
+    twins = [c for c in kind.stored if c != column and c.partition(VARIANT)[0] == column.partition(VARIANT)[0]]
+    return apply("clock", Column(kind.name, twins[0]), Const(clock.format)) if clock and twins else None
+
+
 def _rows(workshop: Workshop, kind: Kind) -> tuple[Row, ...]:
     kept = {IDENTITY, POSITION, *kind.stored}
     state = workshop.timeline.states[0]
@@ -116,6 +124,8 @@ def _rows(workshop: Workshop, kind: Kind) -> tuple[Row, ...]:
                 splits=1,
             )
             guesses = context.evaluate(fit.expr, unseen) if not isinstance(fit.expr, Const) else None
+        if unseen and not guesses and (twin := _like_clock(kind, column)):
+            guesses = context.evaluate(twin, unseen)
         for place in unseen:
             if guesses and guesses[place] is not ABSENT:
                 rows[place][column] = guesses[place]

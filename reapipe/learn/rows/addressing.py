@@ -137,7 +137,7 @@ class Addresser:
                 keyed
                 and (about or near)
                 or distinctive
-                and (about or alike or is_key)
+                and (about or is_key)
                 or about
                 and alike
                 and (is_key or (alike >= 0.5 and (earlier == len(found) or call.endpoint.reads)))
@@ -153,7 +153,9 @@ class Addresser:
         ambiguous = binding.kind.scoped or len(binding.kind.key) > 1 or any(len(found) > 1 for found in rows.values())
         for parent in reversed(endpoint.bindings if binding.in_path or ambiguous else []):
             for route, target in binding.kind.routes():
-                if target is parent.kind and not parent.many:
+                always = all(call.named[parent] for call in endpoint.successes[:20]) or parent.in_path
+                optional = not parent.in_path and None in binding.kind.values(route[0])
+                if target is parent.kind and not parent.many and always and not optional:
                     verdicts = [
                         any(row.reach(route, call.time) in (None, *call.named[parent]) for row in rows[text(value)])
                         for call in endpoint.successes

@@ -82,7 +82,7 @@ class Cutter:
             shown = _handles(child, shown)
         name = column_name(site, pointer)
         lists = any(isinstance(value, list) for value in shown.values())
-        blanks = {frozen(value): value for value in shown.values() if is_blank(value)}
+        blanks = {type(value): value for value in shown.values() if is_blank(value)}
         if len(blanks) == 1 and (lists or self._holds_lists(kind, name)) and [] not in blanks.values():
             (site.empties[pointer],) = blanks.values()
             shown = {sighting: value or [] for sighting, value in shown.items()}
@@ -114,6 +114,8 @@ class Cutter:
     def _respelt(self, site: Site, shown: dict[Sighting, Json]) -> set[int]:
         """The calls whose parameters make an item's member differ from what a plainer read of it shows."""
         lone = not site.listed and not site.parent
+        if not any(conventions.has(name, conventions.SELECTIONS) or lone for name in site.endpoint.tool.query):
+            return set()
         asking = {
             sighting: frozenset(pair for pair in query if lone or conventions.has(pair[0], conventions.SELECTIONS))
             for sighting in shown
@@ -157,6 +159,9 @@ class Cutter:
             cells = entity.cells.get(column, [])
             place = bisect_left(cells, time, key=itemgetter(0))
             neighbours = cells[max(0, place - 1) : place + 1]
+            if neighbours and same(neighbours[0][1], value) and same(neighbours[-1][1], value):
+                agreed.add((entity, time))
+                continue
             quiet = [held for when, held in neighbours if self._is_quiet(entity, when, time, isinstance(value, int))]
             if any(kind.equal(column, held, value) for held in quiet or [held for _, held in neighbours]):
                 agreed.add((entity, time))
@@ -177,9 +182,12 @@ class Cutter:
         if self._writes[end + 1] != self._writes[start + 1]:
             return False
         looks = (s.call.time for s in entity.sightings if not s.holder and not s.site.listed and not s.call.writes)
-        return not any(start < time < end + is_tally for time in looks)
+        may_show_it = is_tally and not self._calls[start].writes
+        return not any(start < time < end + may_show_it for time in looks)
 
     def _drifts(self, seen: Seen) -> bool:
+        if all(value == seen[0][2] for *_, value in seen):
+            return False
         by_row = defaultdict(list)
         for entity, time, value in seen:
             by_row[entity].append((time, value))

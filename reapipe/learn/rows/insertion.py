@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from reapipe.jsontext import Json
 from reapipe.learn import conventions
 from reapipe.learn.calls import Call, name_of
 from reapipe.learn.rows.drafts import HIDDEN, Entity, Kind, Sighting
 from reapipe.model.clocks import read_clock
 from reapipe.model.values import is_scalar, number
 
-POSITION = HIDDEN + "position"
+PLACE = HIDDEN + "place"
 _REORDERING = conventions.ORDERS | conventions.DIRECTIONS | conventions.SEARCHES
 _MOVES = frozenset({"move", "top", "bottom", "front", "back", "pin", "bump", "reorder", "promote"})
 
@@ -55,13 +54,13 @@ def find_positions(kind: Kind, calls: Sequence[Call]) -> None:
     at_top = sum(bool(rows[0].born) - bool(rows[-1].born) for rows in plain.values()) > 0
     events = [(entity.born, entity, at_top) for entity in kind.entities if entity.born] + moves
     for entity, place in places.items():
-        entity.observe(POSITION, 0, place)
+        entity.observe(PLACE, 0, place)
     for call, entity, top in sorted(events, key=lambda event: event[0].time):
         if entity in places:
-            entity.observe(POSITION, call.time - 1, places[entity])
+            entity.observe(PLACE, call.time - 1, places[entity])
         alive = [place for row, place in places.items() if not row.died or row.died.time > call.time]
         places[entity] = min(alive, default=1) - 1 if top else max(alive, default=-1) + 1
-        entity.observe(POSITION, call.time, places[entity])
+        entity.observe(PLACE, call.time, places[entity])
 
 
 def _follows(kind: Kind, column: str, lists: dict[Call, list[Entity]], longest: Sequence[Call]) -> bool:
@@ -69,13 +68,12 @@ def _follows(kind: Kind, column: str, lists: dict[Call, list[Entity]], longest: 
     pairs = [
         (a.near(column, call.time), b.near(column, call.time)) for call in longest for a, b in pairwise(lists[call])
     ]
-    keys = [(_rank(a), _rank(b)) for a, b in pairs if is_scalar(a) and is_scalar(b) and a != b]
-    rising = sum(a < b for a, b in keys)
-    return len(keys) >= len(pairs) / 3 and min(rising, len(keys) - rising) <= len(keys) / 25
-
-
-def _rank(value: Json) -> tuple[float, str]:
-    return number(value) or 0, str(value).casefold()
+    steps = [(a, b) for a, b in pairs if is_scalar(a) and is_scalar(b) and a != b]
+    for fold in (str, str.casefold):
+        rising = sum((number(a) or 0, fold(str(a))) < (number(b) or 0, fold(str(b))) for a, b in steps)
+        if len(steps) >= len(pairs) / 3 and min(rising, len(steps) - rising) <= len(steps) / 25:
+            return True
+    return False
 
 
 def _move(kind: Kind, call: Call, lists: dict[Call, list[Entity]]) -> tuple[Call, Entity, bool] | None:

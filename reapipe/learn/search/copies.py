@@ -1,6 +1,6 @@
 """Candidates that are a constant, or another value as it is or respelt."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Hashable, Iterator
 from functools import lru_cache
 
@@ -121,7 +121,7 @@ def respelling(goal: Goal) -> Iterator[Fit]:
     tried: set[tuple[int, str]] = set()
     for seed in goal.seeds:
         wanted = goal.wanted[seed]
-        candidates = [*_respelt(goal, seed).get(frozen(wanted), ()), *_shortened(goal, seed)]
+        candidates = [*sorted(_respelt(goal, seed), key=lambda pair: pair[0].offer.cost), *_shortened(goal, seed)]
         if goal.old:
             candidates += [(goal.old, t) for t, value in _spellings(goal.old.values[seed]) if same(value, wanted)]
         for source, transform in candidates[:60]:
@@ -150,23 +150,22 @@ def _price(goal: Goal, source: Source, transform: Transform) -> float:
     return source.offer.cost + (0.3 if function in _CASTS else 0.7) - 0.1 * named
 
 
-def _respelt(goal: Goal, seed: int) -> dict[Hashable, list[tuple[Source, Transform]]]:
-    memo = goal.context.memo
-    if ("respelt", seed) not in memo:
-        found = memo["respelt", seed] = defaultdict(list)
-        for source in sorted(goal.context.sources, key=lambda source: source.offer.cost):
-            for transform, value in _spellings(source.values[seed]):
-                if not source.offer.plain or (source.offer.refers and transform[0][0] in (*_CASTS, "first", "last")):
-                    found[frozen(value)].append((source, transform))
-    return memo["respelt", seed]  # type: ignore[no-any-return]
+def _respelt(goal: Goal, seed: int) -> Iterator[tuple[Source, Transform]]:
+    """The sources that some transform turns into the wanted value."""
+    wanted = goal.wanted[seed]
+    for sources in goal.context.holding(seed).values():
+        for transform, value in _spellings(sources[0].values[seed]):
+            if value == wanted and same(value, wanted):
+                selects = transform[0][0] in (*_CASTS, "first", "last")
+                yield from ((s, transform) for s in sources if not s.offer.plain or (s.offer.refers and selects))
 
 
 def _spellings(value: Json) -> list[tuple[Transform, Json]]:
-    return _text_spellings(value) if type(value) is str else _spell(value)
+    return _spell(value) if isinstance(value, list | dict) else _scalar_spellings(value)
 
 
-@lru_cache(maxsize=4096)
-def _text_spellings(value: str) -> list[tuple[Transform, Json]]:
+@lru_cache(maxsize=8192, typed=True)
+def _scalar_spellings(value: Hashable) -> list[tuple[Transform, Json]]:
     return _spell(value)
 
 

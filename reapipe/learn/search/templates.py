@@ -50,7 +50,8 @@ def _pieces(goal: Goal, texts: dict[int, str], seed: int) -> list[_Piece]:
         if not is_scalar(value) or value == "" or source is goal.old:
             continue
         varies = len({text(source.values[index]) for index in texts}) > 1
-        if not (varies or offer.sent or (offer.naming and conventions.is_distinctive(value))):
+        own_key = offer.naming and offer.refers and goal.kind is offer.refers and not conventions.is_trivial(value)
+        if not (varies or offer.sent or own_key or (offer.naming and conventions.is_distinctive(value))):
             continue
         for transform in (
             (),

@@ -9,6 +9,7 @@ from reapipe.learn import conventions
 from reapipe.learn.calls import Call, Endpoint, leaves
 from reapipe.learn.offers import binding_offers, request_offers, row_offers
 from reapipe.learn.rows.drafts import Entity, Kind
+from reapipe.learn.rows.insertion import PLACE
 from reapipe.learn.rows.trees import parent_named_by
 from reapipe.learn.search import solve
 from reapipe.learn.search.copies import literal
@@ -134,7 +135,9 @@ def _offers(workshop: Workshop, endpoint: Endpoint, kind: Kind, inserts: bool) -
         if not link.many and column in stored:
             siblings = Rows(kind.name, ((column, Column(kind.name, column, NEW)),))
             yield Offer(apply("count", siblings), "position", 2.2, plain=True)
-    for column in (column for column in kind.stored if conventions.has(column, conventions.POSITIONS)):
+    for column in (
+        column for column in kind.stored if column == PLACE or conventions.has(column, conventions.POSITIONS)
+    ):
         everywhere = Column(kind.name, column, Rows(kind.name))
         yield Offer(apply("subtract", apply("min", everywhere), Const(1)), column, 2.1, plain=True, naming=True)
         yield Offer(apply("add", apply("max", everywhere), Const(1)), column, 2.1, plain=True, naming=True)

@@ -28,6 +28,7 @@ from reapipe.model.expressions import (
     Get,
     Input,
     Query,
+    Role,
     Rows,
     Var,
     apply,
@@ -182,9 +183,11 @@ def _learn_deletes(workshop: Workshop, plan: Plan) -> None:
 def _sweeps(plan: Plan, kind: Kind) -> Iterator[Expr]:
     """The rows that a delete could remove without naming them: those that its parameters filter, or a fixed choice."""
     parents = [(b, route) for b in plan.endpoint.bindings[::-1] for route, target in kind.routes() if target is b.kind]
-    bound = {dotted(pointer): "other" for binding in plan.endpoint.bindings for pointer in binding.pointers}
+    bound: dict[str, Role] = {
+        dotted(pointer): "other" for binding in plan.endpoint.bindings for pointer in binding.pointers
+    }
     for rows in [belonging(kind, route, binding) for binding, route in parents[:1]] or [Rows(kind.name)]:
-        yield Get(Query(kind.name, rows, bound), ("matched",))  # type: ignore[arg-type]
+        yield Get(Query(kind.name, rows, bound, open=True), ("matched",))
         yield from (narrowed(rows, condition) for *_, condition in choices(kind))
 
 
