@@ -1,0 +1,53 @@
+"""docs/limits.md states the figures that the code enforces."""
+
+import re
+
+import pytest
+
+from reapipe import learn
+from reapipe.capture.limits import Limits
+from reapipe.catalog import catalog, portable, results
+from reapipe.engine import documents
+from reapipe.manifest.build import MAX_TOOLS
+from reapipe.model import filters, terms
+from reapipe.pipeline.summary import MANY_TOOLS
+from reapipe.record.exchange import MAX_BODY_BYTES
+from reapipe.serve import limits
+from reapipe.training.server.management import MAX_TASKS
+from tests.support.paths import ROOT
+
+UNITS = {"KiB": 2**10, "MiB": 2**20, "GiB": 2**30}
+ENFORCED = {
+    "The file": Limits().file_bytes,
+    "Its decompressed text": Limits().decompressed_bytes,
+    "One entry": Limits().entry_bytes,
+    "Entries": Limits().entries,
+    "API calls": Limits().records,
+    "API bodies, together": Limits().kept_bytes,
+    "One JSON body": Limits().body_bytes,
+    "Nesting in a JSON body": Limits().nesting,
+    "One text, form or binary request body": Limits().opaque_body_bytes,
+    "A body while recording (`--max-body-bytes`)": MAX_BODY_BYTES,
+    "Tools": MAX_TOOLS,
+    "Tools that every MCP client takes": MANY_TOOLS,
+    "The learner's search": learn.STEPS,
+    "A request's body": limits.MAX_REQUEST_BYTES,
+    "The list of tools": catalog.MAX_CATALOG_BYTES,
+    "A body in a tool's result (`--max-result-bytes`)": results.MAX_RESULT_BYTES,
+    "Nesting in a tool's result": portable.MAX_DEPTH,
+    "A filter": filters.MAX_LENGTH,
+    "Nesting in a filter": terms.MAX_DEPTH,
+    "A state, as loaded and as `data/get` writes it": limits.MAX_STATE_BYTES,
+    "Nesting in a state's value": documents.MAX_DEPTH,
+    "A data-plane response": limits.MAX_RESPONSE_BYTES,
+    "A batch": limits.MAX_BATCH_MESSAGES,
+    "A download": limits.DOWNLOAD_SECONDS,
+    "Tasks in one request": MAX_TASKS,
+}
+
+
+@pytest.mark.parametrize("what", ENFORCED)
+def test_the_stated_limit_is_the_enforced_one(what):
+    page = (ROOT / "docs/limits.md").read_text("utf-8")
+    ((number, unit),) = re.findall(rf"^\| {re.escape(what)} \| ([\d,]+) ?(\w*) \|", page, re.MULTILINE)
+    assert int(number.replace(",", "")) * UNITS.get(unit, 1) == ENFORCED[what]
