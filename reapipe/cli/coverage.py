@@ -35,8 +35,7 @@ def command(
 def _of_bundle(folder: Path, writes: Any) -> dict[str, Any]:
     from reapipe.pipeline.sources import resolve
 
-    environment = resolve(folder, writes=writes).environment
-    if environment.model is None:
+    served = resolve(folder, writes=writes)
+    if served.environment.model is None:
         raise Refusal("coverage", "unsupported_target", f"{folder} has no state: every tool replays.")
-    inferred = any(environment.coverage[tool.name].source == "inferred" for tool in environment.tools)
-    return coverage_report(environment.model, "inferred" if inferred else "confirmed")
+    return coverage_report(served.environment.model, served.writes)

@@ -13,19 +13,19 @@ from reapipe.pipeline.terminal import counted, table
 
 
 @click.command()
-@click.argument("sources", nargs=-1, required=True, type=_options.PATH, metavar="SOURCE...")
-@click.option("--evidence", type=_options.PATH, help="The capture, where SOURCE is a manifest.")
+@click.argument("captures", nargs=-1, required=True, type=_options.PATH, metavar="CAPTURE...")
+@click.option("--evidence", type=_options.PATH, help="The capture, where CAPTURE is a manifest.")
 @_options.routing
 @_options.inspecting
 @_options.common
 def command(
-    sources: tuple[Path, ...], evidence: Path | None, cache: Path | None, as_json: bool, **options: Any
+    captures: tuple[Path, ...], evidence: Path | None, cache: Path | None, as_json: bool, **options: Any
 ) -> None:
     """Learn the state that a recording began with.
 
     With --json, prints the state Evidence.
     """
-    job = _options.job_of(_options.recipe_of(sources, options, evidence), cache)
+    job = _options.job_of(_options.recipe_of(captures, options, evidence), cache)
     job.model()
     _options.show_evidence(job, "state", _describe, as_json=as_json)
 

@@ -15,6 +15,7 @@ from typing import TypeVar
 
 import msgspec
 
+from reapipe import textfile
 from reapipe.jsontext import Json
 from reapipe.refusal import Refusal
 
@@ -22,7 +23,9 @@ VERSION = 1
 
 T = TypeVar("T")
 
-_OPENING = re.compile(r'\s*\{\s*"id"\s*:\s*"ev_[0-9a-f]{64}"')
+_OPENING = re.compile(rb'\s*\{\s*"id"\s*:\s*"ev_[0-9a-f]{64}"')
+_NOT_ASCII = bytes([0, *range(128, 256)])
+"""Without these, an opening is the same in every encoding of Unicode."""
 _REBUILD = "Build it again from the capture."
 
 
@@ -67,7 +70,7 @@ def is_evidence(path: str | os.PathLike[str]) -> bool:
     """Whether a file opens as Evidence does. It may still fail `read_evidence`."""
     try:
         with Path(path).open("rb") as file:
-            return _OPENING.match(_as_text(file.read(512), errors="ignore")) is not None
+            return _OPENING.match(file.read(512).translate(None, _NOT_ASCII)) is not None
     except OSError:
         return False
 
@@ -79,7 +82,7 @@ def read_evidence(path: str | os.PathLike[str]) -> Evidence:
     except OSError as error:
         raise Refusal("authenticate", "invalid_request", f"Cannot read {path}: {error.strerror}.") from error
     try:
-        return _verified(msgspec.json.decode(data if data.startswith(b'{"') else _as_text(data)), path)
+        return _verified(msgspec.json.decode(data if data.startswith(b'{"') else textfile.decode(data)), path)
     except (msgspec.DecodeError, ValueError, RecursionError) as error:
         raise Refusal("authenticate", "invalid_request", f"{path} is not Evidence: {error}.", _REBUILD) from error
 
@@ -96,7 +99,3 @@ def _verified(document: Json, path: str | os.PathLike[str]) -> Evidence:
         cause = f"{path} was changed after it was made: its id does not match its content."
         raise Refusal("authenticate", "invalid_request", cause, _REBUILD)
     return evidence
-
-
-def _as_text(data: bytes, errors: str = "strict") -> str:
-    return data.decode("utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig", errors)

@@ -9,6 +9,10 @@ from pathlib import Path
 from reapipe.refusal import Refusal
 
 
+def is_debugging() -> bool:
+    return bool(os.environ.get("REAPIPE_DEBUG"))
+
+
 @contextmanager
 def as_refusals(stage: str) -> Iterator[None]:
     """Turn any exception into a Refusal. With REAPIPE_DEBUG set, a fault in reapipe keeps its traceback."""
@@ -20,7 +24,7 @@ def as_refusals(stage: str) -> Iterator[None]:
         fault = "does not fit in memory" if isinstance(error, MemoryError) else "is nested too deeply"
         raise Refusal(stage, "resource_constraint", f"The capture {fault}.", "Record a smaller one.") from error
     except Exception as error:
-        if os.environ.get("REAPIPE_DEBUG"):
+        if is_debugging():
             raise
         # The exception's message is left out: it may quote a secret.
         frame = traceback.extract_tb(error.__traceback__)[-1]

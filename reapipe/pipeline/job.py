@@ -10,7 +10,7 @@ import msgspec
 from reapipe.jsontext import Json
 from reapipe.pipeline.cache import Cache, Entry
 from reapipe.pipeline.digests import digest
-from reapipe.pipeline.faults import as_refusals
+from reapipe.pipeline.faults import as_refusals, is_debugging
 from reapipe.pipeline.recipe import Recipe, choose_name
 from reapipe.pipeline.stages import STAGES, Product
 from reapipe.refusal import Refusal
@@ -48,6 +48,8 @@ class Job:
         """The stage's entry, if it and all before it are done. Opens no Evidence."""
         if stage not in self.entries and all(map(self.find, STAGES[stage].needs)):
             entry = self.cache.load(self.location(stage), Entry)
+            if entry and "unavailable" in entry.facts and is_debugging():
+                return None  # Only running it again shows the traceback.
             if entry and self._same_attachments(stage, entry) and self.cache.holds(entry.location, entry.digest):
                 self.entries[stage] = entry
         return self.entries.get(stage)

@@ -3,7 +3,7 @@
 Each function imports what it needs, so that a build with nothing to do imports none of it.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from reapipe.capture.document import Capture
     from reapipe.evidence import Evidence
     from reapipe.manifest.document import Manifest
+    from reapipe.model.program import Model
     from reapipe.pipeline.job import Job
     from reapipe.serve.loading import Served
     from reapipe.training.tasks import Task
@@ -76,6 +77,7 @@ def state(job: "Job") -> Product:
             raise
         facts = {"unavailable": f"{refusal.cause} {refusal.advice}".rstrip()}
         return Product(_seal(job, "state", parameters, facts), facts)
+    _check_keys(job.recipe.keys, model)
     return Product(_seal(job, "state", parameters, model))
 
 
@@ -183,6 +185,21 @@ def _in_order(rules: Sequence[str], known: Sequence[str]) -> list[str]:
     if repeated := [rule for rule in rules if rules.count(rule) > 1]:
         raise Refusal("manifest", "invalid_request", f"The template rule {repeated[0]!r} is given twice.")
     return sorted(rules, key=lambda rule: known.index(rule) if rule in known else -1)
+
+
+def _check_keys(keys: Mapping[str, str], model: "Model") -> None:
+    """An override that changed nothing is a slip, and must not pass for a correction."""
+    from reapipe.manifest.words import singular, snake
+
+    for name, key in keys.items():
+        named = [table for table in model.tables if singular(table.name).endswith(singular(snake(name)))]
+        if not any({part.strip() for part in key.split(",")} <= set(table.key) for table in named):
+            cause = (
+                f"The rows of {name} have no member {key!r} to tell them apart." if named else f"No table is {name!r}."
+            )
+            known = named[0].key + named[0].stored if named else [table.name for table in model.tables if table.key]
+            advice = f"Correct `keys`. The choices are: {', '.join(dict.fromkeys(known)) or 'none'}."
+            raise Refusal("state", "configuration_invalid", cause, advice)
 
 
 def _seal(job: "Job", operation: str, parameters: Json, result: object) -> "Evidence":

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import msgspec
 
-from reapipe import jsontext
+from reapipe import jsontext, textfile
 from reapipe.capture.document import Capture
 from reapipe.catalog import Catalog
 from reapipe.engine.environment import Environment, Writes
@@ -152,9 +152,7 @@ def _environment_folder(directory: Path) -> Path:
 
 def _read_options(path: Path) -> _BundleOptions:
     try:
-        data = path.read_bytes()
-        text = data.decode("utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig")
-        options = msgspec.json.decode(text, type=_BundleOptions)
+        options = msgspec.json.decode(textfile.decode(path.read_bytes()), type=_BundleOptions)
     except (OSError, ValueError, msgspec.DecodeError) as error:
         raise Refusal("authenticate", "invalid_request", f"Cannot read {path}: {error}.", "Build again.") from error
     if options.version != 1:

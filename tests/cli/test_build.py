@@ -259,3 +259,17 @@ def test_a_public_har_builds_or_is_refused_with_counts_and_advice(tmp_path, har)
     assert re.search(r"unsupported_target: .* \(\d+\).*\. (Record|Save) ", done.stderr), done.stderr
     if ": manifest: " in done.stderr:
         assert json.loads((PUBLIC_HARS / "expected.json").read_text())[har.name]["json_responses"] <= 1
+
+
+def test_debugging_shows_a_fault_whose_fallback_to_replay_is_cached(tmp_path, monkeypatch):
+    monkeypatch.delenv("REAPIPE_DEBUG", raising=False)
+    monkeypatch.setattr("reapipe.learn.learn", lambda *arguments: 1 / 0)
+    command = "build", write_shop(tmp_path / "shop.har"), "--cache", "cache"
+    assert "REAPIPE_DEBUG=1 shows the traceback" in invoke(*command, cwd=tmp_path).stdout
+    monkeypatch.setenv("REAPIPE_DEBUG", "1")
+    with pytest.raises(ZeroDivisionError):
+        invoke(*command, cwd=tmp_path)
+
+
+def test_a_misspelt_command_is_answered_with_the_nearest(tmp_path):
+    assert "Did you mean 'build'?" in invoke("biuld", cwd=tmp_path, status=2).stderr

@@ -7,7 +7,7 @@ import resource
 import shutil
 import signal
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pytest
@@ -19,13 +19,19 @@ from tests.support.har import entry, write_har
 
 
 @contextmanager
-def held_back(project):
-    """Hold the lock that writing a bundle takes, so that no build can end before it is signalled."""
+def held_back(project, *command, **options):
+    """A build that cannot end before it is signalled, because we hold the lock that writing a bundle takes."""
     (project / "build").mkdir(exist_ok=True)
     descriptor = os.open(project / "build", os.O_RDONLY)
     try:
         fcntl.flock(descriptor, fcntl.LOCK_EX)
-        yield
+        with start(*command, cwd=project, **options) as process:
+            try:
+                yield process
+            except BaseException:  # Leaving the Popen waits for it, and it would wait for our lock.
+                with suppress(ProcessLookupError):
+                    os.killpg(process.pid, signal.SIGKILL)
+                raise
     finally:
         os.close(descriptor)
 
@@ -52,7 +58,7 @@ def test_four_builds_at_once(built):
 def test_a_killed_build_leaves_no_worker_and_no_half_bundle(built):
     expected = emptied(built)
     for task in ("inspect", "authenticate", "build"):
-        with held_back(built), start("doit", "-n", "2", cwd=built) as process:
+        with held_back(built, "doit", "-n", "2") as process:
             wait_for(process, task)
             process.kill()
             finish(process)  # It returns when the workers, which share its pipes, are gone too.
@@ -64,7 +70,7 @@ def test_a_killed_build_leaves_no_worker_and_no_half_bundle(built):
 @pytest.mark.parametrize("command", [("reapipe", "build", "north"), ("doit", "-n", "0"), ("doit", "-n", "2")], ids=str)
 def test_ctrl_c_cancels_and_leaves_no_partial_evidence(built, command):
     emptied(built)
-    with held_back(built), start(*command, cwd=built, preexec_fn=lambda: signal.signal(2, signal.SIG_DFL)) as process:
+    with held_back(built, *command, preexec_fn=lambda: signal.signal(2, signal.SIG_DFL)) as process:
         wait_for(process, "state")
         os.killpg(process.pid, signal.SIGINT)
         assert ": cancelled: Interrupted." in finish(process).checked(130).stderr

@@ -128,3 +128,11 @@ def test_init_leaves_what_is_there(project):
     assert "Add these lines to your dodo.py" in invoke("init", cwd=project).stdout
     assert (project / "dodo.py").read_text() == "# mine\n"
     assert (project / "pipelines/environments.toml").read_text(encoding="utf-8") == TEXT
+
+
+@pytest.mark.parametrize(("keys", "choices"), [('itemz = "name"', "are: items."), ('items = "nome"', "are: id, name.")])
+def test_a_key_that_fits_nothing_is_refused(project, keys, choices):
+    declare(project, f'[[environment]]\ncapture = "shop.har"\nkeys = {{ {keys} }}')
+    refusal = invoke("build", "shop", cwd=project, status=1).stderr
+    assert "state: configuration_invalid" in refusal
+    assert choices in refusal
