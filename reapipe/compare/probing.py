@@ -17,6 +17,7 @@ from reapipe.compare.differences import Comparison, difference, is_refusal
 from reapipe.compare.report import Difference, Probe, Report, Score, Step
 from reapipe.compare.translation import Translation
 from reapipe.engine.answer import Answer
+from reapipe.engine.environment import Environment
 from reapipe.manifest import traffic
 from reapipe.model.exchange import Record, Request, Response
 from reapipe.model.routing import Match
@@ -37,9 +38,23 @@ def compare(served: Served, probes: Mapping[str, Capture]) -> Report:
     if not probes:
         raise Refusal("compare", "invalid_request", "There is no probe.", "Record one from the application.")
     environment = served.catalog.environment
-    background = Background(list(environment.recordings.by_ordinal.values()), environment.router)
-    runs = (_Run(served.catalog, background, name, probe).finish() for name, probe in probes.items())
+    records = tuple(environment.recordings.by_ordinal.values())
+    background = Background(records, environment.router)
+    runs = (
+        _Run(served.catalog, _at_first(environment) if probe.records == records else background, name, probe).finish()
+        for name, probe in probes.items()
+    )
     return Report.of(served.name, list(runs))
+
+
+def _at_first(environment: Environment) -> Background:
+    """What was there before the first write. Replaying the capture itself makes up all that came after once more."""
+    records = list(environment.recordings.by_ordinal.values())
+    writes = (environment.recordings.of[entry.tool][0] for entry in environment.coverage.values() if entry.writes)
+    first_write = min(map(records.index, writes), default=len(records))
+    background = Background(records[: max(1, first_write)], environment.router)
+    background.vocabulary.add([rows.where() for rows in environment.initial.tables.values()])
+    return background
 
 
 class _Run:

@@ -51,8 +51,12 @@ def _next_read(timeline: Timeline, call: Call, entity: Entity, column: str) -> C
 
 def contradiction(timeline: Timeline, outline: Outline) -> Call | None:
     """A read that shows that a write did not last, if every call that can be checked has one."""
-    verdicts = [verdict for call in outline.successes for verdict in _verdicts(timeline, call)]
-    return verdicts[0][0] if verdicts and not any(lasted for _, lasted in verdicts) else None
+    first = None
+    for read, lasted in (verdict for call in outline.successes for verdict in _verdicts(timeline, call)):
+        if lasted:
+            return None
+        first = first or read
+    return first
 
 
 def _verdicts(timeline: Timeline, call: Call) -> Iterator[tuple[Call, bool]]:

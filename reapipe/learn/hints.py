@@ -28,7 +28,7 @@ _HINTS: dict[Reason, str] = {
     "no-call": "Record a call of {call} that succeeds{then_reads}.",
     "body-unusable": "Record {call} again with a recorder that keeps whole request and response bodies{then_reads}.",
     "unconfirmed": "Record {call} again{then_reads}.",
-    "contradicted": "Record {call} again{then_reads}, once the change has taken hold and with nobody else at work.",
+    "contradicted": "Record {call} twice more, each time waiting until the change has taken hold{then_reads}.",
     "no-observation": "Record {reads}, then {call} with a value that changes something, then the same reads again.",
     "no-state-target": "Record {reads}, then {call}, then the same reads again.",
     "unexplained-change": "Record {call} twice more, each time between {reads}.",

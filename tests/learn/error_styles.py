@@ -73,7 +73,7 @@ def pocketbase(faults):
     if faults[0].body is None:
         return 400, {"status": 400, "message": "Something went wrong while processing your request.", "data": {}}
     data = {f.member: {"code": f"validation_{f.kind}", "message": say(f, MESSAGES)} for f in faults}
-    return 400, {"status": 400, "message": "Failed to save record.", "data": data}
+    return 400, {"status": 400, "message": f"Failed to {faults[0].verb} record.", "data": data}
 
 
 def zod(faults):

@@ -22,6 +22,7 @@ class Fault(NamedTuple):
     member: str = ""
     value: object = None
     body: object = None
+    verb: str = ""
 
 
 class Shelf:
@@ -69,7 +70,10 @@ class Shelf:
                 yield Fault("in-use", noun, value=int(key))
         elif method in ("POST", "PATCH"):
             kinds = {member: self._fault(noun, key, member, sent) for member in DEFAULTS[noun]}
-            yield from (Fault(kind, noun, member, sent.get(member), sent) for member, kind in kinds.items() if kind)
+            verb = "update" if key else "create"
+            yield from (
+                Fault(kind, noun, member, sent.get(member), sent, verb) for member, kind in kinds.items() if kind
+            )
 
     def _fault(self, noun, key, member, sent):
         if member not in sent:

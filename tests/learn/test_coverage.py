@@ -41,7 +41,7 @@ def starred(*numbers):
 
 
 def weather(city, degrees):
-    return entry("GET", f"/api/cities/{city}/weather", [degrees, degrees + 1])
+    return entry("GET", f"/api/cities/{city}/days/{city + 20}", {"degrees": degrees, "sky": "clear"})
 
 
 def theme(name):
@@ -73,7 +73,7 @@ GAPS = {
     "contradicted": (
         ("PATCH", ITEM, "withheld", f"GET {ITEM}"),
         [listing(*NOTES), show(NOTES[1]), rename(RENAMED), show(NOTES[1])],
-        [rename(RENAMED), show(RENAMED)],
+        [rename(RENAMED), show(RENAMED), rename(NEW | {"id": 3}), show(NEW | {"id": 3})],
     ),
     "no-observation": (
         ("POST", f"{ITEM}/star", "withheld", f"Record GET {LIST}, then POST {ITEM}/star"),
@@ -86,7 +86,7 @@ GAPS = {
         [theme("dark"), set_theme("light"), theme("light")],
     ),
     "path-varies": (
-        ("GET", "/api/cities/{id}/weather", "recorded", "such as GET /api/cities,"),
+        ("GET", "/api/cities/{city_id}/days/{id}", "recorded", "such as GET /api/cities,"),
         [listing(*NOTES), weather(7, 4), weather(8, 21)],
         [CITIES, weather(7, 4), weather(8, 21)],
     ),

@@ -129,7 +129,7 @@ def test_a_row_whose_status_is_error_is_no_failure(learned):
 
 
 def test_deleting_a_row_that_no_read_showed_does_not_make_every_delete_succeed(learned):
-    deletes = (entry("DELETE", f"/api/notes/{number}", status=204) for number in (3, 2, 5))
+    deletes = (entry("DELETE", f"/api/notes/{number}", status=204) for number in (3, 2, 6))
     copy = learned(*READS, *deletes, entry("GET", "/api/notes", NOTES[::3]), NOT_FOUND)
     assert copy("DELETE", "/api/notes/55") == (404, {"message": "No note 55"})
 
@@ -193,3 +193,70 @@ def test_graphql_errors_point_into_the_other_operations_document(learned):
         entry("POST", "/graphql", missing("note", 90, 1, 23), sent=ask("note", id=90)),
     )
     assert copy("POST", "/graphql", ask("editNote", id=55, title="Mend")) == (200, missing("editNote", 55, 2, 3))
+
+
+def test_a_name_is_unique_under_the_parent_in_the_path(learned):
+    def sprints(team, *rows):
+        return entry(
+            "GET", f"/api/teams/{team}/sprints", [{"id": n, "name": name, "team_id": team} for n, name in rows]
+        )
+
+    def create(name, answer, status):
+        return entry("POST", "/api/teams/1/sprints", answer, sent={"name": name}, status=status)
+
+    taken = {"errors": ["Name has already been taken"]}
+    copy = learned(
+        entry("GET", "/api/teams", [{"id": 1, "name": "Billing"}, {"id": 2, "name": "Mobile"}]),
+        sprints(1, (11, "Alpha"), (12, "Beta")),
+        sprints(2, (13, "Gamma")),
+        create("Delta", {"id": 14, "name": "Delta", "team_id": 1}, 201),
+        sprints(1, (11, "Alpha"), (12, "Beta"), (14, "Delta")),
+        create("Alpha", taken, 422),
+    )
+    assert copy("POST", "/api/teams/2/sprints", {"name": "Gamma"}) == (422, taken)
+    assert copy("POST", "/api/teams/2/sprints", {"name": "Beta"})[0] == 201
+
+
+NEW = {"id": 5, "title": "Wash up", "status": "open", "version": 1}
+CREATE = (entry("POST", "/api/notes", NEW, sent={"title": "Wash up"}, status=201), entry("GET", "/api/notes/5", NEW))
+
+
+def refused_create(sent, answer, status=400):
+    return entry("POST", "/api/notes", answer, sent=sent, status=status)
+
+
+def test_a_chosen_key_that_is_taken_is_refused(learned):
+    copy = learned(*READS, *CREATE, refused_create({"id": 1, "title": "Twin"}, {"message": "duplicate id"}, 500))
+    assert copy("POST", "/api/notes", {"id": 3, "title": "Again"}) == (500, {"message": "duplicate id"})
+    assert copy("POST", "/api/notes", {"title": "Twin"})[0] == 201
+
+
+def test_a_badly_spelt_member_does_not_bar_every_new_member(learned):
+    copy = learned(*READS, *CREATE, refused_create({"title": "Odd", "_size": 1}, {"reason": "Bad member: _size"}))
+    assert copy("POST", "/api/notes", {"title": "Odd", "_rank": 2}) == (400, {"reason": "Bad member: _rank"})
+    assert copy("POST", "/api/notes", {"title": "Even", "rank": 2})[0] == 201
+
+
+def test_a_body_is_sent_back_with_its_defaults(learned):
+    def missing(**sent):
+        return {"detail": [{"loc": ["body", "title"], "msg": "Field required", "input": sent | {"tags": []}}]}
+
+    copy = learned(*READS, *CREATE, refused_create({"status": "open"}, missing(status="open"), 422))
+    assert copy("POST", "/api/notes", {"version": 2}) == (422, missing(version=2))
+
+
+def test_an_unstated_bound_is_a_usual_one(learned):
+    copy = learned(*READS, *CREATE, refused_create({"title": "Odd", "version": 150}, {"message": "Bad version"}))
+    assert [copy("POST", "/api/notes", {"title": "Odd", "version": n})[0] for n in (100, 101)] == [201, 400]
+
+
+def test_a_filter_in_json_may_be_unreadable_or_use_an_unknown_operator(learned):
+    copy = learned(
+        *READS,
+        entry("GET", '/api/notes?where={"version":{"$gt":4}}', NOTES[1:3]),
+        entry("GET", "/api/notes?where={oops", {"error": "Internal error"}, status=500),
+        entry("GET", '/api/notes?where={"version":{"$near":3}}', {"error": "bad constraint: $near"}, status=400),
+    )
+    assert copy("GET", "/api/notes?where=[nope") == (500, {"error": "Internal error"})
+    assert copy("GET", '/api/notes?where={"id":{"$around":3}}') == (400, {"error": "bad constraint: $around"})
+    assert copy("GET", '/api/notes?where={"version":{"$lt":4}}') == (200, [NOTES[0]])

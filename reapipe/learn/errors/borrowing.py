@@ -23,7 +23,7 @@ _SURE = 1.0
 
 
 def _missing_rows(subject: Subject, taught: Taught) -> Iterator[Loan]:
-    for check in rows.missing_rows(subject):
+    for check in (check for check in rows.missing_rows(subject) if not check.doubt):
         lessons = [
             lesson
             for lesson in taught("missing-row", "missing-reference")
@@ -111,11 +111,15 @@ def _wrong_types(subject: Subject, taught: Taught) -> Iterator[Loan]:
     lessons = taught("wrong-type")
     for check in members.wrong_types(subject) if lessons else ():
         twins = [lesson for lesson in lessons if _is_twin(lesson, subject, check.pointer)]
-        takes_anything = subject.kind is not None and subject.kind.open and len(check.pointer) > 1
-        same_type = [lesson for lesson in lessons if lesson.check.expected == check.expected]
-        if not twins and (takes_anything or len(check.pointer) == 1):
-            continue
-        yield check, twins or same_type or lessons
+        schemaless = _is_open(subject) and not any(
+            _is_open(each.subject) and each.check.pointer[1:] for each in lessons
+        )
+        if twins or (check.pointer[1:] and not schemaless):
+            yield check, twins or [lesson for lesson in lessons if lesson.check.expected == check.expected] or lessons
+
+
+def _is_open(subject: Subject) -> bool:
+    return subject.kind is not None and subject.kind.open
 
 
 def _bad_values(subject: Subject, taught: Taught) -> Iterator[Loan]:
@@ -123,8 +127,8 @@ def _bad_values(subject: Subject, taught: Taught) -> Iterator[Loan]:
     for lesson in taught("bad-value"):
         theirs, format = lesson.check, values.FORMATS.get(lesson.check.expected)
         for pointer in _reachable(subject, lesson):
-            pages = subject.draft and normal(name_of(pointer)) in conventions.PAGING and pointer == theirs.pointer
-            if _is_twin(lesson, subject, pointer) or pages:
+            shared = normal(theirs.member) in conventions.PAGING | conventions.DIRECTIONS or theirs.expected == "json"
+            if _is_twin(lesson, subject, pointer) or (subject.draft and shared and pointer == theirs.pointer):
                 if _reads_only(theirs, subject):
                     yield theirs.moved(pointer), [lesson]
             elif format and format.distinct and _has_format(subject, pointer, theirs.expected):
@@ -176,7 +180,12 @@ def _duplicates(subject: Subject, taught: Taught) -> Iterator[Loan]:
     addressed = {(binding.kind, binding.column) for binding in bindings}
     for check in sorted(writes.duplicates(subject) if lessons else (), key=lambda check: check.doubt):
         twins = [each for each in lessons if (each.check.kind, each.check.column) == (check.kind, check.column)]
-        if any(twin.check.expected == check.expected for twin in twins):
+        if check.expected == writes.CHOSEN_KEY:
+            yield (
+                check,
+                [e for e in lessons if (e.check.expected, e.subject.action) == (check.expected, subject.action)],
+            )
+        elif any(twin.check.expected == check.expected for twin in twins):
             yield check, twins
         elif not twins and (check.kind, check.column) in addressed and check.doubt < _SURE:
             yield check, [lesson for lesson in lessons if not lesson.quiet]

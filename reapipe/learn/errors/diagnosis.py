@@ -10,8 +10,8 @@ from reapipe.learn.errors.faults import Check, Fault, Lesson
 from reapipe.learn.errors.several import Slot
 from reapipe.learn.errors.subjects import Subject
 from reapipe.learn.errors.wording import Wording
-from reapipe.model.expressions import Const, Expr, Input, apply
-from reapipe.model.values import ABSENT
+from reapipe.learn.search.copies import literal
+from reapipe.model.expressions import Input, apply
 from reapipe.model.words import stems
 
 
@@ -30,8 +30,8 @@ _CUES: dict[Fault, _Cue] = {
     "malformed-key": _Cue(_INVALID, (400, 422), 1.4),
     "missing-row": _Cue(_GONE, (404, 410), 2.5),
     "wrong-type": _Cue(rf"type|unmarshal|not an? |{_INVALID}", prior=1.8),
-    "missing-member": _Cue(r"requir|missing|must|not provided|mandatory|blank|empty|null", prior=1.2),
-    "empty-member": _Cue(r"empty|blank|requir|missing|no \w+|invalid|null|at least", prior=1.2),
+    "missing-member": _Cue(r"requir|missing|must|not provided|mandatory|blank|empty|null|valid", prior=1.2),
+    "empty-member": _Cue(r"empty|blank|requir|missing|no \w+|valid|null|at least", prior=1.2),
     "unknown-name": _Cue(rf"{_GONE}|unexpected|unrecogni|additional|extra|not \w+(?:able|ed)|only|valid", prior=1),
     "bad-value": _Cue(rf"{_INVALID}|one of|too |between|at (?:most|least)|unknown|allowed|match", prior=1),
     "missing-reference": _Cue(rf"{_GONE}|invalid|foreign|must exist", (404,), 1.4),
@@ -112,15 +112,9 @@ def _lacks_parent(check: Check, failure: Failure) -> bool:
 
 def _very_request(subject: Subject, failure: Failure) -> Check | None:
     """A failure that no check explains still answers the call that showed it."""
-    call = failure.call
-    parts = [("path",), ("query",), *(p for p in subject.endpoint.arguments if p[0] in ("body", "header"))]
-    is_rpc = ("body", "id") in set(subject.endpoint.pointers) - set(subject.endpoint.arguments)
-    parts = [p for p in parts if (len(p) == 2 if is_rpc and p[0] == "body" else len(p) == 1 or p[0] == "header")]
-    tests: list[Expr] = [
-        apply("not", apply("sent", Input(p)))
-        if (value := call.sent(p)) is ABSENT
-        else apply("same", Input(p), Const(value))
-        for p in parts
-    ]
-    check = Check("as-recorded", apply("and", *tests))
+    call, endpoint = failure.call, subject.endpoint
+    whole_body = endpoint.arguments == endpoint.pointers
+    depths = {"body": 1 if whole_body else 2, "header": 2}
+    parts = [("path",), ("query",), *(p for p in endpoint.arguments if len(p) == depths.get(str(p[0])))]
+    check = Check("as-recorded", apply("and", *(apply("same", Input(p), literal(call.sent(p))) for p in parts)))
     return check if call.failed and not subject.refutes(check) else None

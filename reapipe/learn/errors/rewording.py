@@ -1,15 +1,15 @@
 """Say one operation's error about another member or another table."""
 
 import re
-from collections.abc import Callable, Container, Iterator, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 
 from msgspec import structs
 
 from reapipe.jsontext import Json
 from reapipe.learn.errors.complaints import is_envelope
 from reapipe.learn.errors.documents import Declaration, declared_variables, root_field
-from reapipe.learn.errors.faults import Check, Lesson
-from reapipe.learn.errors.subjects import Subject
+from reapipe.learn.errors.faults import FAULTS, Check, Lesson
+from reapipe.learn.errors.subjects import Action, Subject
 from reapipe.model.expressions import Const, Expr, Input, Items, Node, Object, Template, apply, rewrite
 from reapipe.model.program import View
 from reapipe.model.values import type_name
@@ -34,14 +34,47 @@ _DIALECTS = (
     ("string", "integer", "boolean", "list", "dictionary"),
     ("string", "int", "bool", "array", "object"),
     ("str", "int", "bool", "list", "dict"),
+    ("String", "Number", "Boolean", "Array", "Object"),
     ("String", "Int", "Boolean", "Array", "Object"),
 )
 """How applications spell the types."""
 
 
-def reworded(lesson: Lesson, subject: Subject, check: Check, stock: Container[str]) -> View:
-    """A lesson's answer, for a check of another operation. `stock` holds the nouns that are in every such error."""
-    texts = _tables(lesson, subject, check, stock) | _members(lesson.check, check) | _types(lesson, check)
+_VERBS: dict[Action, tuple[str, ...]] = {
+    "read": ("get", "read", "fetch", "load", "retrieve"),
+    "create": ("create", "add", "insert"),
+    "update": ("update", "edit", "modify"),
+    "delete": ("delete", "remove", "destroy"),
+}
+
+
+class Usage:
+    """How an application's errors use the names of tables and verbs."""
+
+    def __init__(self, lessons: Sequence[Lesson]) -> None:
+        self.stock = {fault: _stock_nouns([each for each in lessons if each.check.fault == fault]) for fault in FAULTS}
+        self.verbs = {action: verbs[0] for action, verbs in _VERBS.items()}
+        self.verbs |= {lesson.subject.action: verb for lesson in lessons if (verb := _verb(lesson))}
+
+
+def _stock_nouns(lessons: Sequence[Lesson]) -> set[str]:
+    """The names of tables that also stand in errors about other tables, as `record` and `item` may."""
+    nouns = {kind.noun for lesson in lessons if (kind := lesson.check.kind or lesson.subject.kind)}
+    return {noun for noun in nouns if len(nouns) > 1 and all(each.failures[0].mentions(noun) for each in lessons)}
+
+
+def _verb(lesson: Lesson) -> str | None:
+    """The word with which an error says what was tried, as in `Failed to create`."""
+    tried = r"(?:failed to|unable to|cannot|can't|could not|couldn't)[ _]"
+    return next((verb for verb in _VERBS[lesson.subject.action] if lesson.failures[0].says(rf"{tried}{verb}\b")), None)
+
+
+def reworded(lesson: Lesson, subject: Subject, check: Check, usage: Usage) -> View:
+    """A lesson's answer, for a check of another operation."""
+    texts = _tables(lesson, subject, check, usage.stock[lesson.check.fault])
+    texts |= _members(lesson.check, check) | _types(lesson, check)
+    if subject.action != lesson.subject.action and (verb := _verb(lesson)):
+        texts[verb] = usage.verbs[subject.action]
     view = _moved(lesson.view, list(_counterparts(lesson, subject, check)))
     old, new = root_field(lesson.subject.endpoint), root_field(subject.endpoint)
     if not (old and new):

@@ -8,7 +8,7 @@ from reapipe.learn import conventions
 from reapipe.learn.agreement import agree
 from reapipe.learn.errors.borrowing import RULES
 from reapipe.learn.errors.faults import Check, Fault, Lesson
-from reapipe.learn.errors.rewording import reworded
+from reapipe.learn.errors.rewording import Usage, reworded
 from reapipe.learn.errors.subjects import Subject
 from reapipe.model.program import View
 
@@ -37,7 +37,7 @@ class _Likeness(NamedTuple):
 class Lender:
     def __init__(self, lessons: Sequence[Lesson]) -> None:
         self._lessons = lessons
-        self._stock = {fault: _stock_nouns(self._taught(fault)) for fault in {each.check.fault for each in lessons}}
+        self._usage = Usage(lessons)
         self._verb_first = self._foretold(verb_first=True) > self._foretold(verb_first=False)
 
     def borrowed(self, subject: Subject) -> Iterator[Lesson]:
@@ -53,7 +53,7 @@ class Lender:
 
     def _view(self, lessons: Sequence[Lesson], subject: Subject, check: Check, verb_first: bool) -> View:
         nearest = max(lessons, key=lambda lesson: _likeness(lesson, subject, check).rank(verb_first))
-        return reworded(nearest, subject, check, self._stock[nearest.check.fault])
+        return reworded(nearest, subject, check, self._usage)
 
     def _foretold(self, verb_first: bool) -> int:
         """How many errors for a missing row the others foretell. Some applications word them by table, some by verb."""
@@ -73,16 +73,6 @@ def _topic(check: Check) -> Hashable:
     return check.fault, check.pointer, check.binding if check.fault == "state" else None
 
 
-def _stock_nouns(lessons: Sequence[Lesson]) -> set[str]:
-    """The names of tables that also stand in errors about other tables, as `record` and `item` may."""
-    kinds = {lesson.check.kind or lesson.subject.kind for lesson in lessons} - {None}
-    return {
-        kind.noun
-        for kind in kinds
-        if kind and len(kinds) > 1 and all(lesson.failures[0].mentions(kind.noun) for lesson in lessons)
-    }
-
-
 def _likeness(lesson: Lesson, subject: Subject, check: Check) -> _Likeness:
     theirs, ours, known = lesson.subject.endpoint, subject.endpoint, lesson.check
     columns = [each.binding.column if each.binding else each.column for each in (known, check)]
@@ -92,7 +82,7 @@ def _likeness(lesson: Lesson, subject: Subject, check: Check) -> _Likeness:
         api=theirs.tool.segments[:1] == ours.tool.segments[:1] or not _is_versioned_apart(lesson, subject),
         role=_is_own_row(lesson.subject, known) == _is_own_row(subject, check) and not lesson.quiet,
         table=(known.kind or lesson.subject.kind) is (check.kind or subject.kind),
-        verb=(theirs.tool.method, theirs.reads, theirs.deletes) == (ours.tool.method, ours.reads, ours.deletes),
+        verb=(theirs.tool.method, lesson.subject.action) == (ours.tool.method, subject.action),
         fault=known.fault == check.fault,
         details=2 * (columns[0] == columns[1]) + (known.member == check.member) + (theirs is ours),
     )

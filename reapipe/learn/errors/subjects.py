@@ -1,11 +1,12 @@
 """An operation, as far as its errors depend on it."""
 
+import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from reapipe.engine.scope import Scope, Unanswerable
+from reapipe.engine.scope import Evaluate, Scope, Unanswerable
 from reapipe.jsontext import Json
 from reapipe.learn import conventions
 from reapipe.learn.calls import Call, Endpoint, name_of
@@ -13,14 +14,16 @@ from reapipe.learn.errors.complaints import Failure
 from reapipe.learn.errors.faults import Check
 from reapipe.learn.reads.queries import Draft
 from reapipe.learn.rows.drafts import Binding, Kind
-from reapipe.learn.workshop import Workshop
+from reapipe.learn.workshop import Workshop, spread
 from reapipe.learn.writes.effects import Plan, Step
 from reapipe.model.expressions import Input, walk
-from reapipe.model.fields import field_named
 from reapipe.model.values import ABSENT, REST, Pointer, as_list, is_blank, is_scalar, number
 from reapipe.model.words import normal
 
+Action = Literal["read", "create", "update", "delete"]
+_MOST_PEERS = 60
 _UNSEEN_SERIALS = 10
+"""How far past the highest known serial number a key may be, and still be a row's."""
 
 
 class Store(NamedTuple):
@@ -47,6 +50,7 @@ class Subject:
     draft: Draft | None
     successes: dict[Call, Scope]
     failed: dict[Call, Scope]
+    _compiled: dict[Check, Evaluate] = field(default_factory=dict)
 
     @cached_property
     def failures(self) -> list[Failure]:
@@ -68,6 +72,11 @@ class Subject:
     @cached_property
     def creates(self) -> bool:
         return any(step.main and step.assignments.inserts for step in self.steps)
+
+    @property
+    def action(self) -> Action:
+        endpoint = self.endpoint
+        return "read" if endpoint.reads else "delete" if endpoint.deletes else "create" if self.creates else "update"
 
     @cached_property
     def target(self) -> Binding | None:
@@ -107,6 +116,8 @@ class Subject:
     def held(self, pointer: Pointer) -> list[Json]:
         """What the rows hold in the column that a member is named after."""
         store, name = self.store(pointer), normal(name_of(pointer))
+        if self.endpoint.reads and not self.draft:
+            return []
         if not (kind := store.kind if store else self.kind):
             return []
         columns = (column for column in kind.columns if normal(column.rpartition(".")[2]) == name)
@@ -115,19 +126,17 @@ class Subject:
     def plain_values(self, pointer: Pointer) -> list[Json]:
         """The texts and numbers that a member is known to take: here, on other tools of its sort, or in the rows."""
         peers = [other for other in self.workshop.endpoints if pointer in other.arguments and self._is_peer(other)]
-        elsewhere = [call.sent(pointer) for other in peers for call in other.successes]
+        elsewhere = [call.sent(pointer) for other in peers for call in spread(other.successes, _MOST_PEERS)]
         values = (one for value in (*self.accepted(pointer), *self.held(pointer), *elsewhere) for one in as_list(value))
         return list(dict.fromkeys(value for value in values if is_scalar(value) and not is_blank(value)))
 
     def _is_peer(self, other: Endpoint) -> bool:
         return other.reads == self.endpoint.reads and other.noun == self.endpoint.noun
 
-    def is_field(self, name: str) -> bool:
-        return self.kind is not None and field_named(self.workshop.fields[self.kind], name) is not None
-
     def verdicts(self, check: Check, scopes: Sequence[Scope]) -> Iterator[bool]:
         """Whether each of some calls has a fault."""
-        holds = self.workshop.compile(check.holds)
+        if (holds := self._compiled.get(check)) is None:
+            holds = self._compiled[check] = self.workshop.compile(check.holds)
         for scope in scopes:
             try:
                 yield bool(holds(scope))
@@ -135,8 +144,13 @@ class Subject:
                 yield False
 
     def refutes(self, check: Check) -> bool:
-        """Whether a call with this fault succeeded."""
-        return any(self.verdicts(check, list(self.successes.values())))
+        """Whether a call with this fault succeeded. A few may name rows that were there, though no read shows it."""
+        verdicts = self.verdicts(check, list(self.successes.values()))
+        upserts = self.creates and check.kind is self.kind
+        refused = [scope for call, scope in self.failed.items() if call.failed]
+        if check.fault == "missing-row" and not upserts and any(self.verdicts(check, refused)):
+            return sum(verdicts) > len(self.successes) / 2
+        return any(verdicts)
 
 
 def target_of(endpoint: Endpoint) -> Binding | None:
@@ -156,7 +170,7 @@ def names_unseen_row(call: Call, target: Binding) -> bool:
     serials = [found for value in target.kind.values(target.column) if (found := number(value)) is not None]
     if serials and (sent := number(key)) is not None:
         return sent <= max(serials) + _UNSEEN_SERIALS
-    return conventions.looks_random(key) and len(set(key)) > len(key) ** 0.5 + 2
+    return conventions.looks_random(key) and not re.search(r"(.)\1{3}", key)
 
 
 def _is_always_sent(endpoint: Endpoint, binding: Binding) -> bool:

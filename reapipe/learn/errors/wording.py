@@ -10,7 +10,7 @@ from reapipe.learn.errors.rewording import naming_sent_type
 from reapipe.learn.errors.subjects import Subject
 from reapipe.learn.offers import binding_offers
 from reapipe.learn.search import search
-from reapipe.learn.search.goals import Context, Example, Offer
+from reapipe.learn.search.goals import Context, Example, Fit, Offer
 from reapipe.model.expressions import Const, Expr, Input, Items, Object, apply
 from reapipe.model.program import View
 from reapipe.model.values import ABSENT, Pointer, is_blank, is_scalar, same, text
@@ -30,10 +30,9 @@ class Wording:
         examples = [Example(failure.scope, failure.call) for failure in failures]
         context = subject.workshop.context(examples, self._offers(subject, check, failures[0]))
         response = failures[0].call.record.response
-        headers = tuple(
-            (name, _leaf(context, name, [dict(f.call.record.response.headers).get(name, ABSENT) for f in failures]))
-            for name in dict(response.headers)
-        )
+        recorded = [dict(failure.call.record.response.headers) for failure in failures]
+        fits = {name: _fit(context, name, [found.get(name, ABSENT) for found in recorded]) for name in recorded[0]}
+        headers = tuple((name, fit.expr) for name, fit in fits.items() if not fit.wrong)
         body = _part(context, check, (), [failure.answer for failure in failures])
         if check.fault == "wrong-type":
             body = naming_sent_type(body, check, failures[0].call.sent(check.pointer), failures[0].said)
@@ -77,19 +76,23 @@ def _part(context: Context, check: Check, pointer: Pointer, values: Sequence[Jso
     fixed = same(first, context.examples[0].call.status) or first is None or isinstance(first, bool)
     if fixed and all(same(value, first) for value in values):
         return Const(first)
-    return _leaf(context, name, values)
+    return _fit(context, name, values).expr
 
 
 def _echo(context: Context, check: Check, name: str, values: Sequence[Json]) -> Expr | None:
-    """The faulty value, or the object that lacks it, sent back as it came."""
+    """The faulty value, or the object that lacks it, sent back as it came or with its defaults."""
     if name not in _ECHOES and (is_blank(values[0]) or not isinstance(values[0], dict | list)):
         return None
     for depth in range(len(check.pointer), 0, -1):
         sent = [call.sent(check.pointer[:depth]) for _, call in context.examples]
         if all(map(same, sent, values)):
             return Input(check.pointer[:depth])
+        if name in _ECHOES and isinstance(sent[0], dict) and sent[0] and isinstance(values[0], dict):
+            defaults = {member: value for member, value in values[0].items() if member not in sent[0]}
+            if defaults | sent[0] == values[0]:
+                return apply("merge", Const(defaults), Input(check.pointer[:depth]))
     return None
 
 
-def _leaf(context: Context, name: str, values: Sequence[Json]) -> Expr:
-    return search(context, dict(enumerate(values)), name, generates=True, splits=0).expr
+def _fit(context: Context, name: str, values: Sequence[Json]) -> Fit:
+    return search(context, dict(enumerate(values)), name, generates=True, splits=0)

@@ -68,19 +68,22 @@ def empty_members(subject: Subject) -> Iterator[Check]:
 
 def wrong_types(subject: Subject) -> Iterator[Check]:
     for pointer in (pointer for pointer in subject.members if pointer[0] == "body" and "*" not in pointer):
-        known = subject.accepted(pointer) or subject.held(pointer)
-        if len(types := {type_name(value) for value in known} - {"null"}) == 1:
-            yield _wrong_type(subject, pointer, types.pop())
+        taken, held = (
+            {type_name(v) for v in values} - {"null"} for values in (subject.accepted(pointer), subject.held(pointer))
+        )
+        usual = held if len(held) == 1 and taken <= {*held, "object"} else taken
+        if len(usual) == 1:
+            yield _wrong_type(subject, pointer, usual.pop())
 
 
 def _wrong_type(subject: Subject, pointer: Pointer, expected: str) -> Check:
-    """Many applications take `"3"` for `3`, so only a failure shows that this one does not."""
+    """Many applications take `"3"` for `3`, or an object that says how to change it. Only a failure shows otherwise."""
     sent = Input(pointer)
-    holds = apply("not", apply("in", apply("type", sent), Const([expected, "null"])))
-    refused = (call.sent(pointer) for call in subject.failed)
-    strict = any(number(value) is not None and type_name(value) != expected for value in refused)
+    refused = [value for call in subject.failed if type_name(value := call.sent(pointer)) != expected]
+    lenient = [] if any(isinstance(value, dict) for value in refused) else ["object"]
+    holds = apply("not", apply("in", apply("type", sent), Const(sorted({expected, "null", *lenient}))))
     numeric = expected == "number" or all(number(value) is not None for value in subject.accepted(pointer) or [""])
-    if numeric and not strict:
+    if numeric and all(number(value) is None for value in refused):
         holds = apply("and", holds, apply("not", apply("fits", sent, Const(NUMERAL))))
     return Check("wrong-type", holds, pointer, expected=expected)
 

@@ -8,13 +8,16 @@ from reapipe.learn.calls import name_of
 from reapipe.learn.errors.complaints import Failure
 from reapipe.learn.errors.faults import Check
 from reapipe.learn.errors.subjects import Subject
+from reapipe.model.comparisons import OPERATORS
 from reapipe.model.expressions import Const, Expr, If, Input, apply
 from reapipe.model.functions import FUNCTIONS
-from reapipe.model.values import Pointer
+from reapipe.model.values import Pointer, number
 from reapipe.model.words import normal
 
 _NAMES = {
     "member": r".+",
+    "odd member": r"^(?:_.*|.*[^\w.].*)$",
+    "operator": r'"([$_]\w+)"\s*:',
     "order": r"([^\W\d]\w*)[\w.]*",
     "filter": r"""'[^']*'|"[^"]*"|(?<![\w.:])([^\W\d]\w*)[\w.]*(?:\s*[:=<>!~]|\s+(?i:i?like|in|eq|ne|[gl][te])\b)""",
 }
@@ -26,16 +29,18 @@ _QUOTED, _UNQUOTED, _UNSPOKEN = 0.0, 0.4, 0.8
 def unknown_names(subject: Subject, failure: Failure) -> Iterator[Check]:
     for pointer, sort in places(subject):
         known, used = known_names(subject, pointer, sort), _used(subject, pointer, sort)
-        if sort == "member" and not any(map(failure.mentions, _names(failure.call.sent(pointer), sort, known))):
+        strangers = [name for name in _names(failure.call.sent(pointer), sort, known) if failure.mentions(name)]
+        if sort == "member" and (not strangers or _names(strangers, "odd member") == strangers):
             continue
         listed = {name for names in failure.lists if used.intersection(names) for name in names}
         barred = set(filter(failure.mentions, _names(failure.call.sent(pointer), sort))) - used - listed
         allowed = _normalised({*known, *listed}, barred)
-        if listed and sort != "member":
+        if listed and sort in ("order", "filter"):
             here = apply("same", Input(("path",)), Const(failure.call.sent(("path",))))
             allowed = If(here, _normalised({*listed, *_DIRECTIONS}), allowed)
         spoken = failure.mentions(name_of(pointer)) or failure.says(f"{sort}|sort")
-        yield _unknown(pointer, sort, allowed, _QUOTED if barred else _UNQUOTED if spoken else _UNSPOKEN)
+        if barred or sort != "odd member":
+            yield _unknown(pointer, sort, allowed, _QUOTED if barred else _UNQUOTED if spoken else _UNSPOKEN)
 
 
 def unknown_name(subject: Subject, pointer: Pointer, sort: str) -> Check:
@@ -63,15 +68,19 @@ def places(subject: Subject) -> Iterator[tuple[Pointer, str]]:
     for pointer in subject.endpoint.arguments:
         name = name_of(pointer)
         if any(isinstance(value, dict) for value in subject.accepted(pointer)) and len(pointer) <= 3:
-            yield pointer, "member"
+            yield from ((pointer, "member"), (pointer, "odd member"))
+        elif any(number(value) is not None for value in subject.accepted(pointer)):
+            continue
         elif subject.endpoint.reads and conventions.has(name, conventions.ORDERS | conventions.SELECTIONS):
             yield pointer, "order"
         elif subject.endpoint.reads and conventions.has(name, conventions.FILTERS):
-            yield pointer, "filter"
+            yield from ((pointer, "filter"), (pointer, "operator"))
 
 
 def known_names(subject: Subject, pointer: Pointer, sort: str) -> set[str]:
     """The table's fields, and the names that calls got away with."""
+    if sort == "operator":
+        return {*_used(subject, pointer, sort), *OPERATORS, "and", "or", "not", "regex", "all"}
     kind = subject.kind
     fields = [*subject.workshop.fields[kind], *kind.columns] if kind else []
     stems = [field.removesuffix(ending) for field in fields for ending in ("at", "id")]
@@ -81,6 +90,6 @@ def known_names(subject: Subject, pointer: Pointer, sort: str) -> set[str]:
 
 def _used(subject: Subject, pointer: Pointer, sort: str) -> set[str]:
     """Lists share their query parameters, so for those any tool's call counts."""
-    endpoints = subject.workshop.endpoints if pointer == ("query",) else [subject.endpoint]
+    endpoints = subject.workshop.endpoints if pointer == ("query",) or sort == "operator" else [subject.endpoint]
     sent = (call.sent(pointer) for endpoint in endpoints for call in endpoint.successes)
     return {name for value in sent for name in _names(value, sort)}

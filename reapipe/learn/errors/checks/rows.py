@@ -9,12 +9,12 @@ from reapipe.learn.errors.subjects import Subject
 from reapipe.learn.offers import choices, referrers
 from reapipe.learn.reads.pages import PAGE
 from reapipe.learn.rows.drafts import Binding, Kind
-from reapipe.model.expressions import ROW, Column, Const, Expr, Get, Input, Rows, Var, apply, substitute, where
+from reapipe.model.expressions import ROW, TRUE, Column, Const, Expr, Get, Input, Rows, Var, apply, substitute, where
 from reapipe.model.values import Pointer, as_list, is_scalar, text
 from reapipe.model.words import stems
 
 _MOST_WORDS = 8
-_UNBOUND, _IN_USE, _PAST_THE_END = 0.8, 0.4, 0.5
+_NEVER_FOUND, _UNBOUND, _IN_USE, _PAST_THE_END = 1.5, 0.8, 0.4, 0.5
 _STATE, _OTHER_COLUMN, _PART_OF_A_LIST = 0.5, 1.3, 1.8
 
 
@@ -23,6 +23,10 @@ def missing_rows(subject: Subject) -> Iterator[Check]:
         missing = apply("not", binding.variable)
         holds = missing if binding.in_path else apply("and", apply("sent", Input(binding.pointer)), missing)
         yield Check("missing-row", holds, binding.pointer, binding.kind, binding=binding)
+    bound = {pointer for binding in subject.endpoint.bindings for pointer in binding.pointers}
+    loose = [pointer for pointer in subject.endpoint.arguments if pointer[0] == "path" and pointer not in bound]
+    if loose and not subject.endpoint.successes and all(call.status == 404 for call in subject.failed):
+        yield Check("missing-row", TRUE, loose[-1], doubt=_NEVER_FOUND)
     for step in subject.steps:
         match step.rows:
             case Rows(_, ((column, Input(pointer)), *_)) as rows if step.each is None:

@@ -36,11 +36,13 @@ FORMATS = {
     "boolean": Format("(?i)true|false|0|1", "bool"),
     "colour": Format(r"#?(?:[0-9a-fA-F]{3}){1,2}", "colou?r"),
     "hex": Format("[0-9a-fA-F]{16,}", "hex|object ?id"),
+    "json": Format(r"(?s)\{.*\}|\[.*\]", "json"),
     "slug": Format("[a-z0-9_-]+", "lower", distinct=False),
     "name": Format(r"[\w.-]+", "alphanumeric|letters|characters", distinct=False),
     "path": Format(r"[\w./ -]+", "characters", distinct=False),
 }
 _PARTNERS = ({"asc", "desc"}, {"ASC", "DESC"}, {"true", "false"}, {"open", "closed", "all"})
+_USUAL_BOUNDS = (5, 10, 100, 255, 1000, 10_000)
 _MOST_CHOICES, _LONG_TEXT = 12, 30
 
 # How much each sort of check is doubted.
@@ -83,8 +85,9 @@ def bad_values(subject: Subject, failure: Failure) -> Iterator[Check]:
         good = subject.plain_values(pointer) if sent else []
         for value in (one for one in sent if one not in good):
             tests = list(_bounds(pointer, value, good, failure))
+            formats = _formats(pointer, good, failure)
+            yield from (check for check in formats if pointer not in holds_names or check.expected == "json")
             if pointer not in holds_names:
-                yield from _formats(pointer, good, failure)
                 tests += _choices(subject, pointer, value, good, failure)
             if failure.quotes(value) or failure.mentions(name_of(pointer)):
                 tests.append((apply("eq", Input(pointer), Const(value)), _THIS_VALUE))
@@ -136,12 +139,14 @@ def _bounds(pointer: Pointer, value: Json, good: Sequence[Json], failure: Failur
     sent = Input(pointer)
     if (found := number(value)) is not None:
         yield from _beyond(sent, found, [n for one in good if (n := number(one)) is not None], failure)
-    elif len(value) > _LONG_TEXT or failure.says("short|long|length|characters"):
-        yield from _beyond(apply("count", sent), len(value), [len(text(one)) for one in good], failure)
+        return
+    lengths = [len(text(one)) for one in good]
+    if len(value) > max(_LONG_TEXT, 2 * max(lengths, default=0)) or failure.says("short|long|length|characters"):
+        yield from _beyond(apply("count", sent), len(value), lengths, failure)
 
 
 def _beyond(measure: Expr, value: float, good: Sequence[float], failure: Failure) -> Iterator[tuple[Expr, float]]:
-    """The bounds that the answer states, or else the one that refuses least."""
+    """The bounds that the answer states, or else a usual one."""
     lowest, highest = min(good, default=1), max(good, default=1)
     floor = max((n for n in failure.numbers if n <= lowest and n != value), default=None)
     ceiling = min((n for n in failure.numbers if n >= highest and n != value), default=None)
@@ -155,6 +160,7 @@ def _beyond(measure: Expr, value: float, good: Sequence[float], failure: Failure
         yield apply("or", *stated), _STATED_BOUND / 2
     yield from ((test, _STATED_BOUND) for test in stated)
     if value > highest:
-        yield apply("gte", measure, Const(min(value, 10 * max(1, highest)))), _GUESSED_BOUND
+        usual = max((bound for bound in _USUAL_BOUNDS if highest <= bound < value), default=max(highest, value - 1))
+        yield apply("gt", measure, Const(usual)), _GUESSED_BOUND
     elif value < lowest:
         yield apply("lt", measure, Const(0)) if value < 0 else apply("lte", measure, Const(value)), _GUESSED_BOUND / 2

@@ -14,9 +14,10 @@ from reapipe.model.expressions import NEW, ROW, Apply, Column, Const, Expr, Inpu
 from reapipe.model.values import IDENTITY, Pointer, is_blank, is_scalar, pick, text
 from reapipe.model.words import likeness, normal
 
+CHOSEN_KEY = "as a key"
 _QUOTES = 'W/"'
 _SPELLINGS = {"as sent": 0.0, "in any case": 0.6}
-_OTHER_SCOPE, _RESPELT, _REPEATS, _ROW_EXISTS = 0.2, 0.4, 1.2, 0.5
+_OTHER_SCOPE, _RESPELT, _RENAMED, _REPEATS, _ROW_EXISTS = 0.2, 0.4, 0.15, 1.2, 0.5
 _NO_ENTRY, _OTHER_ENTRY, _HAS_ENTRY = 0.6, 0.7, 0.8
 _UNSENT_VERSION, _NO_VERSION = 0.3, 1.5
 
@@ -27,8 +28,26 @@ def duplicates(subject: Subject) -> Iterator[Check]:
         if "*" not in store.pointer and all(is_scalar(value) or is_blank(value) for value in values):
             yield from _duplicates_of(subject, store)
     yield from _renamed_onto(subject)
-    if (target := subject.target) and subject.creates and subject.kind is target.kind:
-        yield Check("duplicate", target.variable, target.pointer, target.kind, target.column, doubt=_ROW_EXISTS)
+    yield from _taken_keys(subject)
+
+
+def _taken_keys(subject: Subject) -> Iterator[Check]:
+    """A key that a call chooses, in its path or its body, and that another row has."""
+    kind, target = subject.kind, subject.target
+    if kind is None or len(kind.key) != 1:
+        return
+    own = target.variable if target and target.kind is kind else None
+    if own and target and subject.creates:
+        yield Check("duplicate", own, target.pointer, kind, target.column, doubt=_ROW_EXISTS)
+    envelopes = dict.fromkeys(s.pointer[:-1] for s in subject.stores if s.step.main and s.pointer[0] == "body")
+    for pointer in ((*envelope, *kind.key) for envelope in envelopes if "*" not in envelope):
+        if not any(store.pointer == pointer and store.column in kind.key for store in subject.stores):
+            rows = _other_than(kind, Rows(kind.name, ((kind.key[0], Input(pointer)),)), own)
+            yield Check("duplicate", apply("count", rows), pointer, kind, kind.key[0], expected=CHOSEN_KEY)
+
+
+def _other_than(kind: Kind, rows: Expr, own: Expr | None) -> Expr:
+    return where(rows, apply("ne", Column(kind.name, IDENTITY), Column(kind.name, IDENTITY, own))) if own else rows
 
 
 def _duplicates_of(subject: Subject, store: Store) -> Iterator[Check]:
@@ -36,13 +55,12 @@ def _duplicates_of(subject: Subject, store: Store) -> Iterator[Check]:
     kind, column, own, sent = store.kind, store.column, store.step.rows, Input(store.pointer)
     if store.step.each is not None or not (own is None or isinstance(own, Var)):
         return
-    unlikely = _REPEATS * (column not in kind.identifying)
-    for (scope, scope_doubt), (spelling, value) in product(_scopes(store), _spellings(subject, store)):
+    unlikely = _REPEATS * (column not in kind.identifying) + _RENAMED * (not store.as_named)
+    for (scope, scope_doubt), (spelling, value) in product(_scopes(subject, store), _spellings(subject, store)):
         rows: Expr = Rows(kind.name, ((column, value), *scope))
         if spelling == "in any case":
             rows = where(Rows(kind.name, scope), apply("ieq", Column(kind.name, column), value))
-        if own:
-            rows = where(rows, apply("ne", Column(kind.name, IDENTITY), Column(kind.name, IDENTITY, own)))
+        rows = _other_than(kind, rows, own)
         yield Check(
             "duplicate",
             apply("and", sent, apply("count", rows)),
@@ -73,19 +91,20 @@ def _spellings(subject: Subject, store: Store) -> Iterator[tuple[str, Expr]]:
             yield node.function, node
 
 
-def _scopes(store: Store) -> Iterator[tuple[tuple[tuple[str, Expr], ...], float]]:
+def _scopes(subject: Subject, store: Store) -> Iterator[tuple[tuple[tuple[str, Expr], ...], float]]:
     """The whole table, and the rows of each parent. Where values repeat in the table, it must be a parent."""
     kind, values, own = store.kind, store.step.assignments.values, store.step.rows
     held = [text(entity.near(store.column, 0)) for entity in kind.entities if not entity.born and not entity.died]
     repeats = len(set(held)) < len(held) or kind.scoped
     parents = [c for c, link in kind.links.items() if not link.many and c not in kind.computed and c != store.column]
-    nested = any(column.startswith(HIDDEN) for column in parents)
+    above = {b.kind for site in kind.sites if not site.parent for b in site.endpoint.bindings if b.in_path} - {kind}
+    nested = any(column.startswith(HIDDEN) or kind.links[column].target in above for column in parents)
     yield (), _OTHER_SCOPE * (repeats or nested)
     for column in parents:
         value = Column(kind.name, column, own) if own else values.get(column)
         if value and not {NEW, ROW}.intersection(node for node in walk(value) if isinstance(node, Var)):
-            optional = any(map(is_blank, kind.values(column)))
-            yield ((column, value),), _OTHER_SCOPE / 2 + _OTHER_SCOPE * optional
+            loose = any(map(is_blank, kind.values(column))) + (kind.links[column].target not in above) / 4
+            yield ((column, value),), _OTHER_SCOPE * (0.5 + loose)
 
 
 def _renamed_onto(subject: Subject) -> Iterator[Check]:
