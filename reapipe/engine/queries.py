@@ -25,7 +25,7 @@ class CompiledQuery:
     def __init__(self, compile: Compile, query: Query, fields: Mapping[str, Expr]) -> None:
         self._rows = compile(query.of)
         self._filter = _Filter(compile, query, {**fields, **query.fields})
-        self._order = _Order(compile, query.sorting, fields)
+        self._order = Orderer(compile, query.sorting, fields)
         self._page = Pager(compile, query.paging)
 
     def __call__(self, scope: Scope) -> Json:
@@ -101,7 +101,7 @@ class _Filter:
         return Unanswerable("unknown-filter", f"The capture does not show how to filter by {name}. It takes {takes}.")
 
 
-class _Order:
+class Orderer:
     def __init__(self, compile: Compile, sorting: Sorting, fields: Mapping[str, Expr]) -> None:
         self._compile, self._sorting, self._fields = compile, sorting, fields
         self._by, self._direction = compile(sorting.by), compile(sorting.direction)

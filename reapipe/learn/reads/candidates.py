@@ -42,6 +42,7 @@ _SEARCH_STYLES = (
     Meaning(test="contains", separator=" "),
 )
 _SEPARATORS = ",|;"
+_FEW = 8
 
 
 class Candidate(NamedTuple):
@@ -107,7 +108,7 @@ class Proposer:
 
     def _tests_for(self, name: str) -> tuple[str, ...]:
         """The tests that could hold between a field's values and the term's."""
-        held, wanted = _scale(self._fields.samples(name, self._uses[0].listing, 8)), self._wanted_scale
+        held, wanted = _scale(self._samples(name)[:_FEW]), self._wanted_scale
         unequal = ("ne",) if any(use.failed for use in self._uses) and self._holds_a_value(name) else ()
         if held == wanted == "clock":
             return (*_RANGE_TESTS, "until", "during", "eq")
@@ -132,31 +133,47 @@ class Proposer:
         return [*ways, ("", False), *[("", True)] * repeated]
 
     def _searches_over_fields(self) -> Iterator[Candidate]:
+        """One for each style, up to the first that makes no error."""
         for place, style in enumerate(_SEARCH_STYLES):
             if names := self._searched(style):
+                meaning = replace(style, fields=names)
                 cost = _A_SEARCH if self._searches else _SEVERAL_FIELDS - max(map(self._merits.__getitem__, names)) / 2
-                yield Candidate(replace(style, fields=names), cost + _LATER * place)
+                yield Candidate(meaning, cost + _LATER * place)
+                if self._finds_every_row(meaning) and not self._lets_hidden_through(meaning):
+                    return
 
     def _searched(self, style: Meaning) -> tuple[str, ...]:
         """The text fields that never let a hidden row through, and are seen or likely to be searched."""
         safe = [name for name in self._text_fields if not self._lets_hidden_through(replace(style, fields=(name,)))]
         found = [name for name in safe if self._finds_a_row(replace(style, fields=(name,), every=False))]
         own = [name for name in safe if self._fields.is_own(name) and (name in found or self._is_prose(name))]
+        if self._fields.kind.open and self._searches:
+            own += [name for name in self._unseen_texts() if name not in own]
         if own and self._finds_every_row(replace(style, fields=tuple(own))):
             return tuple(own)
         return tuple(dict.fromkeys(own + found))
+
+    def _unseen_texts(self) -> list[str]:
+        """Where rows have no fixed form, the text columns that no searched row had."""
+        kind = self._fields.kind
+        unseen = [name for name in self._merits if name in kind.stored and not self._samples(name)]
+        return [name for name in unseen if _scale(sorted(self._fields.known_values(name) - {""})) == "text"]
 
     @cached_property
     def _text_fields(self) -> dict[str, list[str]]:
         """The fields that a search could look in, with some of their texts."""
         named = self._searches or not self._usual
         names = [name for name in self._merits if named or likeness(self._term.field, name)]
-        samples = {name: self._fields.samples(name, self._uses[0].listing) for name in names}
+        samples = {name: self._samples(name) for name in names}
         return {
             name: texts
             for name, texts in samples.items()
             if name not in self._fields.kind.links and _scale(texts) == "text" and all(type(t) is str for t in texts)
         }
+
+    def _samples(self, name: str) -> list[Json]:
+        """Some of a field's values, from the first list whose rows have any."""
+        return next(filter(None, (self._fields.samples(name, use.listing) for use in self._uses)), [])
 
     def _is_prose(self, name: str) -> bool:
         texts = self._text_fields[name]

@@ -20,6 +20,7 @@ from reapipe.model.values import Pointer, is_scalar, number, text
 from reapipe.model.words import normal, stems
 
 _PAGING = conventions.LIMITS | conventions.PAGES | conventions.OFFSETS
+_SURELY_PAGING = frozenset({"page", "offset", "skip"})
 _SHORTEST_TOKEN, _LOOKS_BACK = 4, 5
 
 
@@ -166,7 +167,7 @@ def paging_controls(listings: Sequence[Listing], sent: Sent, vocabulary: Mapping
     places = {p: _position_merit(p, sent[p], listings, vocabulary) for p in sent if p not in (limit, end)}
     position = max((p for p in places if places[p] > 0), key=places.__getitem__, default=None)
     yield Controls(limit, position, end if position else None)
-    if position:
+    if position and not conventions.has(name_of(position), _SURELY_PAGING):
         yield Controls(limit)
 
 

@@ -7,10 +7,13 @@ from reapipe.learn import conventions
 from reapipe.learn.reads.choices import Choice
 from reapipe.learn.reads.listings import Listing
 from reapipe.learn.reads.meanings import Meaning, Sieve
+from reapipe.model.expressions import Column, Const, Default, apply
 from reapipe.model.terms import Term, keyword, mentioned, terms
 from reapipe.model.values import IDENTITY, Row
 
 _MOST_DEFAULTS = 3
+_MOST_STRAYS = 0.5
+"""How many rows may be left out by name, for each row that is shown."""
 _LEAST_SHARE = 1 / 3
 """How many of the missing rows a default must account for."""
 
@@ -30,6 +33,10 @@ class Screen(NamedTuple):
 
     choice: Choice
     lifted_by: frozenset[str]
+
+    @property
+    def default(self) -> Default:
+        return Default(self.choice.condition, tuple(sorted(self.lifted_by)))
 
     def is_lifted(self, listing: Listing) -> bool:
         return not self.lifted_by.isdisjoint(mentioned(listing.asked))
@@ -53,6 +60,25 @@ def learn_screens(
         screens.append(screen)
         left -= hidden
     return screens
+
+
+def strays(sieve: Sieve, listings: Sequence[Listing], screens: Sequence[Screen]) -> list[Screen]:
+    """A last resort: leave out by name a few first rows that the list never shows, as it may a built-in user."""
+    kind = sieve.fields.kind
+    shown = {row[IDENTITY] for listing in listings for row in listing.shown}
+    plain = [listing for listing in listings if listing.whole and not listing.asked.parts]
+    missing = {
+        row[IDENTITY]
+        for listing in plain
+        for row in listing.unshown
+        if all(sieve.choices.holds(screen.choice, listing, row) for screen in screens)
+    }
+    accountable = missing.isdisjoint(shown) and not any(kind.by_identity[identity].born for identity in missing)
+    if not accountable or not 0 < len(missing) <= _MOST_STRAYS * len(shown):
+        return []
+    names = sorted(missing)
+    condition = apply("not", apply("in", Column(kind.name, IDENTITY), Const(names)))
+    return [Screen(Choice(IDENTITY, ", ".join(names), condition), frozenset())]
 
 
 def _shared_values(sieve: Sieve, listings: Sequence[Listing]) -> list[Choice]:

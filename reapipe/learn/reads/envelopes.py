@@ -27,7 +27,7 @@ Precedents = dict[Pointer, list[Expr]]
 
 def summary_offers(kind: Kind) -> Iterator[Offer]:
     """What can be worked out from the rows that a query matched, or from the whole table."""
-    yield Offer(TOTAL, "total_count", _A_FACT)
+    yield Offer(TOTAL, "total_count", _A_FACT, naming=True)
     yield from aggregates(kind, MATCHED, _MATCHED_ROWS)
     yield from group_offers(kind, MATCHED, _MATCHED_ROWS)
     yield from aggregates(kind, Rows(kind.name), _ALL_ROWS)
@@ -36,7 +36,7 @@ def summary_offers(kind: Kind) -> Iterator[Offer]:
 def page_offers(draft: Draft) -> Iterator[Offer]:
     """What an envelope or a header may say about a page."""
     for place, (fact, names) in enumerate(FACTS):
-        yield from (Offer(fact, name, _A_FACT + _LATER_FACT * place, sent=True) for name in names.split())
+        yield from (Offer(fact, name, _A_FACT + _LATER_FACT * place, sent=True, naming=True) for name in names.split())
     yield Offer(apply("filled", LIMIT, draft.query.paging.limit), "limit", _A_FACT + _LATER_FACT, sent=True)
     if not isinstance(anchor := draft.query.paging.anchor, Absent):
         row = FOLLOWING if draft.query.paging.inclusive else apply("last", ROWS)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from reapipe.learn import conventions
 from reapipe.learn.reads.candidates import Candidate, Proposer
 from reapipe.learn.reads.choices import EVERYTHING, Choice
-from reapipe.learn.reads.defaults import Hidden, Screen, learn_screens
+from reapipe.learn.reads.defaults import Hidden, Screen, learn_screens, strays
 from reapipe.learn.reads.listings import Fields, Listing
 from reapipe.learn.reads.meanings import Meaning, Sieve, Use, total_errors
 from reapipe.learn.workshop import spread
@@ -25,6 +25,8 @@ _MOST_USES, _MOST_ROWS = 12, 60
 
 _A_CHOICE, _SAID_ALL, _UNSAID_ALL = 2.6, 1.1, 2.0
 """What it costs to have a value stand for a condition, or for none."""
+_A_NAMED_FIELD = 2.0
+"""The most that a field may cost when every recorded value stands for a condition instead."""
 _MOST_CHOICE_ERRORS = 6
 _TOLERATED = 0.25
 """The share of a term's rows that its meaning may get wrong, since the rows' own history may be at fault."""
@@ -57,7 +59,7 @@ class Filters:
 
     @property
     def defaults(self) -> tuple[Default, ...]:
-        return tuple(Default(screen.choice.condition, tuple(sorted(screen.lifted_by))) for screen in self.screens)
+        return tuple(screen.default for screen in self.screens)
 
     @property
     def aliases(self) -> dict[str, Expr]:
@@ -89,15 +91,16 @@ class Filters:
     def _learn_screens(self, listings: Sequence[Listing]) -> None:
         missing = [Hidden(listing, row) for listing in listings for row in self._missing(listing)]
         self.screens = learn_screens(self.sieve, self._listings, self.meanings, missing)
+        self.screens += strays(self.sieve, self._listings, self.screens)
 
     def _missing(self, listing: Listing, but: Term | None = None) -> list[Row]:
         """The rows that a listing did not show, although its other terms let them through."""
         asked = conjuncts(listing.asked)
-        if not listing.whole or len(asked) < len(list(terms(listing.asked))):
+        if len(asked) < len(list(terms(listing.asked))):
             return []
         known = [term for term in asked if term is not but and term.name in self.meanings]
         tests = [self.sieve.testing(self.meanings[term.name], term.value) for term in known]
-        return spread([row for row in listing.unshown if all(test(listing, row) for test in tests)], _MOST_ROWS)
+        return spread([row for row in listing.passed_over if all(test(listing, row) for test in tests)], _MOST_ROWS)
 
     def _use(self, listing: Listing, term: Term) -> Use:
         choices = self.sieve.choices
@@ -145,7 +148,8 @@ class _Judge:
             if cost >= least:
                 break
             special, errors = self._weigh(meaning, least - cost)
-            if cost + errors < least:
+            idle_field = meaning.fields and len(special) == len(self._by_value) and cost > _A_NAMED_FIELD
+            if cost + errors < least and not idle_field:
                 best, least = replace(meaning, special=special), cost + errors
         return best
 

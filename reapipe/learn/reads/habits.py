@@ -5,11 +5,16 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
+from reapipe.learn import conventions
 from reapipe.learn.reads.controls import term_of
 from reapipe.learn.reads.queries import Draft
+from reapipe.learn.rows.drafts import Kind
 from reapipe.learn.workshop import Workshop
+from reapipe.model.expressions import Column, Rule
 from reapipe.model.fields import conventional_rule
+from reapipe.model.inputs import dotted
 from reapipe.model.values import is_blank, text
+from reapipe.model.words import normal
 
 _MOST_OFFERED = 24
 """How many parameters a list takes on the strength of a habit alone."""
@@ -48,21 +53,41 @@ def _standing_alone(word: str) -> str:
 
 
 def follow_habits(workshop: Workshop, draft: Draft, habits: Sequence[str]) -> None:
-    """Take the other bound of each range, and each habit on the fields that suit it."""
+    """Take the parameters that were only sent empty, the other bound of each range, and each habit that suits."""
     own = [name for name, role in draft.query.parameters.items() if role == "term"]
     in_query = draft.endpoint.tool.method == "GET"
     patterns = [pattern for pattern in habits if pattern.startswith("query.") == in_query]
-    names = [twin for name in own for twin in _twins(name)]
+    names = [*_sent_blank(draft), *(twin for name in own for twin in _twins(name))]
     names += [
         pattern.replace(_FIELD, c) for pattern in patterns for c in draft.kind.stored if _suits(draft, pattern, c)
     ]
     vocabulary = workshop.fields[draft.kind] | draft.query.fields
     new = [name for name in dict.fromkeys(names) if name not in draft.query.parameters]
     offered = [name for name in new if conventional_rule(vocabulary, term_of(name))][:_MOST_OFFERED]
-    draft.query = replace(draft.query, open=bool(patterns))
+    searches = {name: rule for name in new if is_search(term_of(name).field) and (rule := search_by_label(draft.kind))}
+    offered += [name for name in searches if name not in offered]
+    rules = {term_of(name).name: rule for name, rule in searches.items()} | draft.query.rules
+    draft.query = replace(draft.query, rules=rules, open=bool(patterns))
     draft.take(dict.fromkeys(offered, "term"))
     if offered:
         workshop.assumed[draft.endpoint].append(f"these filter as their names say: {', '.join(offered)}")
+
+
+def is_search(term: str) -> bool:
+    return not term or normal(term) in conventions.SEARCHES
+
+
+def search_by_label(kind: Kind) -> Rule | None:
+    """The least that a search of this table would look in."""
+    labels = [Column(kind.name, column) for column in kind.columns if normal(column) in conventions.LABELS]
+    return Rule(tuple(labels), "contains") if labels else None
+
+
+def _sent_blank(draft: Draft) -> Iterator[str]:
+    endpoint = draft.endpoint
+    for pointer in (pointer for pointer in endpoint.arguments if len(pointer) == 2 and pointer[0] != "header"):
+        if all(is_blank(call.sent(pointer)) for call in endpoint.calls):
+            yield dotted(pointer)
 
 
 def _twins(name: str) -> Iterator[str]:

@@ -4,13 +4,28 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from reapipe.engine.queries import Orderer
+from reapipe.learn import conventions
 from reapipe.learn.reads.controls import Controls, inputs_in, term_of
-from reapipe.learn.reads.habits import find_habits, follow_habits
+from reapipe.learn.reads.habits import find_habits, follow_habits, is_search, search_by_label
 from reapipe.learn.reads.paging import default_limit
 from reapipe.learn.reads.queries import Draft, choose_paging
 from reapipe.learn.workshop import Workshop
-from reapipe.model.expressions import Absent, Column, Const, Input, Paging, Rule, Sorting, apply, substitute
+from reapipe.model.expressions import (
+    ROW,
+    Absent,
+    Column,
+    Const,
+    Input,
+    Paging,
+    Rule,
+    Sorting,
+    SortKey,
+    apply,
+    substitute,
+)
 from reapipe.model.inputs import dotted
+from reapipe.model.values import POSITION, Row
 
 
 def lend(workshop: Workshop, drafts: Sequence[Draft]) -> None:
@@ -22,6 +37,8 @@ def lend(workshop: Workshop, drafts: Sequence[Draft]) -> None:
         for other in siblings:
             _borrow_sorting(draft, other)
             _borrow_filters(draft, other)
+            _borrow_removal(draft, other)
+        _borrow_default_order(workshop, draft, siblings)
         _borrow_paging(workshop, draft, siblings)
         if borrowed := sorted(draft.query.parameters.keys() - own[draft]):
             workshop.assumed[draft.endpoint].append(f"these work as on other lists: {', '.join(borrowed)}")
@@ -53,6 +70,50 @@ def _borrow_sorting(draft: Draft, other: Draft) -> None:
     draft.take({dotted(pointer): "other" for pointer in inputs_in((ours.by, ours.direction))})
 
 
+def _borrow_default_order(workshop: Workshop, draft: Draft, siblings: Sequence[Draft]) -> None:
+    """Short lists fit many orders. Prefer that of the table's longer lists or, with no evidence, that of most."""
+    longer = [other for other in siblings if other.query.sorting.default and _longest(other) > _longest(draft)]
+    lenders = [other for other in longer if other.kind is draft.kind] or (longer if _longest(draft) < 2 else [])
+    orders = [_ported_order(other, draft) for other in lenders]
+    usual = max(orders, key=orders.count, default=())
+    if usual not in ((), draft.query.sorting.default) and orders.count(usual) >= len(orders) / 2:
+        sorting = replace(draft.query.sorting, default=usual)
+        order = Orderer(workshop.compile, sorting, workshop.fields[draft.kind])
+        right = [listing for listing in draft.listings if listing.call not in draft.wrong]
+        if right and all(listing.shows(order(listing.scope, _by_insertion(listing.shown))) for listing in right):
+            draft.query = replace(draft.query, sorting=sorting)
+            workshop.assumed[draft.endpoint].append("rows are ordered as in other lists")
+
+
+def _longest(draft: Draft) -> int:
+    return max(len(listing.shown) for listing in draft.listings)
+
+
+def _by_insertion(rows: Sequence[Row]) -> list[Row]:
+    return sorted(rows, key=lambda row: row[POSITION])
+
+
+def _ported_order(lender: Draft, draft: Draft) -> tuple[SortKey, ...]:
+    keys = lender.query.sorting.default
+    match keys[0].value:
+        case _ if lender.kind is draft.kind:
+            return keys
+        case Column(_, name, of) if of == ROW and (name == POSITION or name in draft.kind.columns):
+            return (replace(keys[0], value=Column(draft.kind.name, name)),)
+    return ()
+
+
+def _borrow_removal(draft: Draft, other: Draft) -> None:
+    """Rows that one list of a table hides as deleted, the others hide too, unless they were seen to show them."""
+    if other.kind is not draft.kind or draft.filters is None or other.filters is None:
+        return
+    admits, own = draft.filters.sieve.choices.admits_shown, [default.condition for default in draft.query.defaults]
+    for screen in other.filters.screens:
+        removed = conventions.has(screen.choice.column, conventions.REMOVED) and screen.choice.condition not in own
+        if removed and all(admits(screen.choice, listing) for listing in draft.listings):
+            draft.query = replace(draft.query, defaults=(*draft.query.defaults, screen.default))
+
+
 def _in_style(ours: Sorting, theirs: Sorting) -> Sorting:
     """One application compares texts and places nulls in one way."""
     style = ours.style
@@ -70,6 +131,8 @@ def _borrow_filters(draft: Draft, other: Draft) -> None:
     for name, theirs in other.filters.meanings.items():
         if name not in other.filters.unexplained and (ours := sieve.adopted(theirs)):
             rules[name] = sieve.rule(ours)
+        elif theirs.fields and is_search(name) and (rule := search_by_label(draft.kind)):
+            rules[name] = rule
     fields = {name.partition(" ")[0] for name in rules}
     roles = {
         name: role

@@ -16,6 +16,7 @@ from reapipe.model.terms import Group, all_of
 from reapipe.model.values import IDENTITY, Row, as_list, is_scalar, text
 from reapipe.model.words import normal
 
+_MOST_SAMPLES = 40
 _MOST_ITEM_MEMBERS = 8
 _MOST_RELATED_KEYS = 8
 _MOST_RELATED_COLUMNS = 6
@@ -31,6 +32,8 @@ class Listing:
     asked: Group = field(default_factory=lambda: all_of(()))
     whole: bool = True
     """Whether paging left nothing out."""
+    passed_over: list[Row] = field(default_factory=list)
+    """The rows that it would have shown, had no filter kept them out."""
 
     @cached_property
     def unshown(self) -> list[Row]:
@@ -74,9 +77,9 @@ class Fields:
             self._values[place] = scope.within("row", row, self._compiled[name])
         return self._values[place]
 
-    def samples(self, name: str, listing: Listing, most: int = 40) -> list[Json]:
+    def samples(self, name: str, listing: Listing) -> list[Json]:
         """Some of the plain values that a field holds."""
-        held = (self.value(name, listing.scope, row) for row in listing.pool[:most])
+        held = (self.value(name, listing.scope, row) for row in listing.pool[:_MOST_SAMPLES])
         return [one for value in held for one in as_list(value) if one is not None and one != ""]
 
     def known_values(self, name: str) -> set[str]:

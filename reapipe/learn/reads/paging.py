@@ -32,7 +32,7 @@ class Pages:
     def is_whole(self, listing: Listing) -> bool:
         """Whether a listing is a first page that its limit did not cut."""
         limit = _sent(listing, self._controls.limit)
-        if not self._is_first(listing) or _sent(listing, self._controls.end) is not ABSENT:
+        if not self.is_first(listing) or _sent(listing, self._controls.end) is not ABSENT:
             return False
         return len(listing.shown) != (self._default_limit if limit is ABSENT else number(limit) or None)
 
@@ -45,7 +45,7 @@ class Pages:
                 yield from self._by_number(limit, self._controls.position)
                 yield from self._by_cursor(limit, Input(self._controls.position))
 
-    def _is_first(self, listing: Listing) -> bool:
+    def is_first(self, listing: Listing) -> bool:
         position = _sent(listing, self._controls.position)
         counts_from_one = _counts_pages(self._controls.position or ()) and 0 not in map(number, self._tokens)
         return is_blank(position) or number(position) == int(counts_from_one)

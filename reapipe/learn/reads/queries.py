@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from reapipe.engine.queries import Pager
+from reapipe.engine.queries import Orderer, Pager
 from reapipe.engine.scope import Unanswerable
 from reapipe.learn import conventions
 from reapipe.learn.calls import Call, Endpoint, name_of
@@ -28,13 +28,14 @@ from reapipe.learn.reads.sorting import learn_sorting
 from reapipe.learn.rows.drafts import Kind, Site, belonging
 from reapipe.learn.rows.relations import APPLICATION, member_column, owner, route_to
 from reapipe.learn.workshop import Workshop, spread
-from reapipe.model.expressions import Expr, Paging, Query, Role, Rows, apply
+from reapipe.model.expressions import Expr, Paging, Query, Role, Rows, Sorting, apply
 from reapipe.model.filters import read_filter
 from reapipe.model.inputs import dotted, parameters
 from reapipe.model.terms import Group, UnreadableFilter, all_of, terms
-from reapipe.model.values import Pointer, Row, as_list, frozen, number, text
+from reapipe.model.values import IDENTITY, Pointer, Row, as_list, frozen, number, text
 
 _MOST_LISTINGS = 80
+_SHORTEST_TELLING_PAGE = 3
 _LEAST_RIGHT = 0.25
 """The share of its listings that a query must get right, or else half of them but for their order."""
 
@@ -95,16 +96,15 @@ def rows_of(workshop: Workshop, site: Site) -> Expr:
 def learn_query(workshop: Workshop, site: Site, calls: Sequence[Call]) -> Draft:
     """Try each reading of the paging parameters, for as long as the pages are not explained."""
     learner = _QueryLearner(workshop, site, calls)
-    attempts: list[tuple[Verdict, Controls]] = []
-    for controls in learner.readings():
-        draft = learner.draft(controls)
-        attempts.append((choose_paging(workshop, draft), controls))
-        if not _is_in_doubt(draft, attempts[0][0]):
+    attempts: dict[Draft, Verdict] = {}
+    for draft in map(learner.draft, learner.readings()):
+        attempts[draft] = choose_paging(workshop, draft)
+        if not _is_in_doubt(draft, attempts[draft]):
             break
-    _, best = min(attempts, key=lambda attempt: attempt[0])
-    if best != draft.controls:
-        draft = learner.draft(best)
-        choose_paging(workshop, draft)
+    draft = min(attempts, key=attempts.__getitem__)
+    for screen in draft.filters.screens if draft.filters else ():
+        if screen.choice.column == IDENTITY:
+            workshop.unexplained[site.endpoint].append(f"why the list leaves out {screen.choice.words}")
     return draft
 
 
@@ -133,18 +133,25 @@ class _QueryLearner:
     def draft(self, controls: Controls) -> Draft:
         """All of a query but its paging."""
         kind, roles = self._site.kind, self._roles(controls)
-        for listing in self._listings:
-            listing.asked = _asked(listing.call, roles)
-        pages = Pages(kind, self._listings, controls)
-        for listing in self._listings:
-            listing.whole = pages.is_whole(listing)
-        filters = Filters(self._fields, self._listings)
-        sorting = learn_sorting(self._fields, self._listings, *self._order)
+        listings = [
+            Listing(one.call, one.scope, one.shown, one.pool, _asked(one.call, roles)) for one in self._listings
+        ]
+        sorting = learn_sorting(self._fields, listings, *self._order)
+        self._note_cuts(listings, controls, sorting)
+        filters = Filters(self._fields, listings)
         free = {pointer: found for pointer, found in self._sent.items() if roles[dotted(pointer)] == "term"}
         unexplained = [dotted(pointer) for pointer in free if _term_names(pointer, free) & filters.unexplained]
         roles |= {dotted(pointer): "other" for pointer in free if _is_idle(pointer, free, filters)}
         query = Query(kind.name, self._source, roles, filters.rules, filters.defaults, sorting, fields=filters.aliases)
-        return Draft(self._site.endpoint, kind, query, self._site, self._listings, filters, controls, unexplained)
+        return Draft(self._site.endpoint, kind, query, self._site, listings, filters, controls, unexplained)
+
+    def _note_cuts(self, listings: Sequence[Listing], controls: Controls, sorting: Sorting) -> None:
+        """Tell the rows that paging left out of each listing from those that a filter did."""
+        pages = Pages(self._site.kind, listings, controls)
+        order = Orderer(self._fields.workshop.compile, sorting, self._fields.vocabulary)
+        for listing in listings:
+            listing.whole = pages.is_whole(listing)
+            listing.passed_over = listing.unshown if listing.whole else _gaps(listing, order, pages.is_first(listing))
 
     def _roles(self, controls: Controls) -> dict[str, Role]:
         roles = dict(self._fixed)
@@ -170,6 +177,19 @@ def _listing(workshop: Workshop, site: Site, call: Call, source: Expr) -> Listin
     table = scope.state.tables[site.kind.name]
     rows = (table.get(sighting.entity.identity) for sighting in call.sightings if sighting.site is site)
     return Listing(call, scope, [row for row in rows if row], as_list(workshop.compile(source)(scope)))
+
+
+def _gaps(listing: Listing, order: Orderer, from_the_top: bool) -> list[Row]:
+    """The rows that belong among those of one page, if the order is understood."""
+    try:
+        rows = order(listing.scope, listing.pool) if len(listing.shown) >= _SHORTEST_TELLING_PAGE else []
+    except Unanswerable:
+        return []
+    shown = set(identities(listing.shown))
+    places = [place for place, row in enumerate(rows) if row[IDENTITY] in shown]
+    if not places or not listing.shows([rows[place] for place in places]):
+        return []
+    return [row for row in rows[0 if from_the_top else places[0] : places[-1]] if row[IDENTITY] not in shown]
 
 
 def _asked(call: Call, roles: Mapping[str, Role]) -> Group:

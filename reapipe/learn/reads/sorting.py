@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from reapipe.learn.reads.listings import Fields, Listing
+from reapipe.learn.reads.listings import Fields, Listing, identities
 from reapipe.learn.reads.ordering import NAMED, Found, Merit, Pair, best_key, learn_order, pairs_of, upsets, usual_merit
 from reapipe.model.expressions import Absent, Column, Expr, Sorting, SortKey
 from reapipe.model.fields import field_named
@@ -67,10 +67,18 @@ def _default_order(fields: Fields, group: Sequence[_Asked]) -> tuple[SortKey, ..
     if not (pairs := pairs_of(plain)):
         return learn_order(fields, _facing(group, descending=False)).keys
     order = learn_order(fields, pairs)
+    if (order.unexplained or order.keys[1:]) and all(map(_keeps_its_own_order, plain)):
+        return ()
     unfiltered = pairs_of(listing for listing in plain if not listing.asked.parts) if order.unexplained else []
     if unfiltered and not (alone := learn_order(fields, unfiltered)).unexplained:
         return alone.keys
     return order.keys
+
+
+def _keeps_its_own_order(listing: Listing) -> bool:
+    """Whether rows are shown in the order in which they are held, as a list of references may be."""
+    held = iter(identities(listing.pool))
+    return all(identity in held for identity in identities(listing.shown))
 
 
 def _facing(group: Sequence[_Asked], descending: bool | None) -> list[Pair]:

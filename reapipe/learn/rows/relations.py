@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from reapipe.learn import conventions
 from reapipe.learn.calls import Call, Endpoint, name_of
-from reapipe.learn.rows.addressing import Addresser, words_before
+from reapipe.learn.rows.addressing import Addresser, slot, words_before
 from reapipe.learn.rows.cells import Cutter
 from reapipe.learn.rows.drafts import HIDDEN, Binding, Entity, Kind, Link, Sighting, Site
 from reapipe.learn.rows.tables import fresh_name
@@ -24,8 +24,9 @@ def relate(kinds: list[Kind], endpoints: Sequence[Endpoint], cutter: Cutter) -> 
     for endpoint in ordered:
         addresser.bind(endpoint)
         for pointer in _loose(endpoint) if endpoint.reads and endpoint.sites else ():
-            _add_table_for(kinds, endpoint, pointer, addresser)
-            addresser.bind(endpoint)
+            if not _is_a_filter(endpoint, pointer, endpoints):
+                _add_table_for(kinds, endpoint, pointer, addresser)
+                addresser.bind(endpoint)
         for site in endpoint.sites:
             _relate_site(site)
     for endpoint in ordered:
@@ -171,6 +172,15 @@ def _loose(endpoint: Endpoint) -> list[Pointer]:
     """The path parameters that name no known row."""
     bound = {pointer for binding in endpoint.bindings for pointer in binding.pointers}
     return [pointer for pointer in endpoint.arguments if pointer[0] == "path" and pointer not in bound]
+
+
+def _is_a_filter(read: Endpoint, pointer: Pointer, endpoints: Sequence[Endpoint]) -> bool:
+    """Whether a path parameter only picks rows by a value that each of them shows, and no write takes it."""
+    place = slot(read, pointer)
+    written = any(slot(e, p) == place for e in endpoints if not e.reads for p in e.arguments if p[0] == "path")
+    shown = [sighting for site in read.sites if site.listed for sighting in site.sightings]
+    holding = (text(s.call.sent(pointer)).casefold() in text(s.value).casefold() for s in shown)
+    return bool(shown) and not written and all(holding)
 
 
 def _add_table_for(kinds: list[Kind], endpoint: Endpoint, pointer: Pointer, addresser: Addresser) -> Kind:

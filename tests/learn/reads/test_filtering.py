@@ -268,3 +268,37 @@ def test_an_expression_that_cannot_be_read_is_refused(copy_of, broken):
 
     copy = copy_of(app, tasks("", 'filter=status="done"'))
     assert copy.ask(f"/api/tasks?filter={broken}").source == "refused"
+
+
+def test_a_row_that_only_shows_inside_others_stays_out_of_its_list(copy_of):
+    def app(asked):
+        return keep(asked, USERS[1:], login=equal("login")) if "users" in asked.path else TASKS
+
+    copy = copy_of(app, ["/api/tasks", "/api/users", "/api/users?login=bram"])
+    copy.agrees_on("/api/users", "/api/users?login=chen", "/api/users?login=ada")
+    assert "why the list leaves out 21" in copy.environment.coverage["get_users"].unexplained
+
+
+def test_a_qualifier_that_was_never_seen_is_refused(copy_of):
+    def app(asked):
+        return keep(asked, q=lambda row, query: row["starred"] == (query == "is:favourite"))
+
+    assert copy_of(app, tasks("", "q=is:favourite", "q=is:plain")).ask("/api/tasks?q=is:muted").source == "refused"
+
+
+def test_a_search_that_was_only_sent_empty_or_to_another_list(copy_of):
+    def app(asked):
+        rows, field = (USERS, "login") if "users" in asked.path else (TASKS, "title")
+        return keep(asked, rows, search=lambda row, part: part in row[field])
+
+    copy_of(app, ["/api/tasks?search="]).agrees_on("/api/tasks?search=bread")
+    copy_of(app, ["/api/tasks", "/api/users", "/api/tasks?search=the"]).agrees_on("/api/users?search=ra")
+
+
+def test_pages_that_were_cut_still_show_what_was_passed_over(copy_of):
+    def app(asked):
+        rows = TASKS if "export" in asked.path else [row for row in TASKS if row["status"] != "done"]
+        return keep(asked, rows, kw=lambda row, part: part in row["notes"])[: asked.number("limit")]
+
+    copy = copy_of(app, ["/api/export", *tasks("limit=6", "limit=3&kw=the")])
+    copy.agrees_on(*tasks("limit=9", "limit=5&kw=peas"))
