@@ -4,11 +4,14 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from typing import TypeGuard
 
+from msgspec.structs import replace
+
 from reapipe.engine import generators
 from reapipe.engine.indexes import Columns, Values
 from reapipe.engine.memory import Memory, Render
 from reapipe.engine.queries import CompiledQuery, sorter
 from reapipe.engine.scope import Evaluate, Scope
+from reapipe.engine.state import RowSet
 from reapipe.jsontext import Json
 from reapipe.model import expressions as e
 from reapipe.model.clocks import write_clock
@@ -243,7 +246,15 @@ class Compiler:
 
     def _next(self, node: e.Next) -> Evaluate:
         columns, values = self._lookup(node.per)
-        return lambda scope: generators.next_number(node, scope, columns, values(scope))
+        recorded = [(RowSet.of(self.tables[table].rows), name) for table, name in node.columns if table in self.tables]
+
+        def next_number(scope: Scope) -> int:
+            """A recorded row's number stays taken, though the state may have lost all trace of that row."""
+            parent = values(scope)
+            floor = max([node.floor, *(rows.highest(name, columns, parent) for rows, name in recorded)])
+            return generators.next_number(replace(node, floor=floor), scope, columns, parent)
+
+        return next_number
 
     def _unique(self, node: e.Unique) -> Evaluate:
         of, (columns, values) = self(node.of), self._lookup(node.per)

@@ -113,10 +113,12 @@ _NEW_BOOK = (
     ("code", e.Mint("uuid")),
     ("pages", e.Input(("body", "pages"))),
 )
+_NEW_SHELF = (("id", e.Next((("shelves", "id"),))), ("room", e.Input(("path", "room"))))
 _FOLLOWED = cell("books", IDENTITY, _find("books", title=e.Input(("body", "after"))))
 _ROUTES = (
     _route("get_shelf", "GET", "/shelves/{room}", e.Show("shelf", SHELF)),
     _route("delete_shelf", "DELETE", "/shelves/{room}", e.Absent(), Delete("shelves", SHELF)),
+    _route("add_shelf", "POST", "/shelves/{room}", e.Show("shelf", e.Var("created")), Insert("shelves", _NEW_SHELF)),
     _route("get_book", "GET", BOOKS + "/{title}", e.Show("book", BOOK)),
     _route("add_book", "POST", BOOKS, e.Show("book", e.Var("created")), Insert("books", _NEW_BOOK)),
     _route("order_book", "PUT", BOOKS + "/{title}", e.Absent(), Update("books", BOOK, (("after", _FOLLOWED),))),

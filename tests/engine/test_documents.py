@@ -180,6 +180,13 @@ def test_rows_with_one_key_load_back_and_new_tokens_stay_new(episode):
     assert code() not in codes
 
 
+def test_the_number_of_a_deleted_row_stays_taken_after_a_load(episode):
+    call(episode, "DELETE", "/shelves/attic")
+    for number in (4, 5):
+        episode.load(episode.dump())
+        assert call(episode, "POST", "/shelves/hall").response.body.value["id"] == number
+
+
 def test_a_state_that_would_be_too_large_to_write_back_is_refused(episode):
     size = len(dumps(episode.dump()))
     episode.load(episode.dump(), size)

@@ -27,8 +27,10 @@ class _Recorded(NamedTuple):
     records: list[int]
     row: Row
 
-    def shows(self, fields: Json) -> bool:
-        return bool(fields == self.entity["fields"]) and frozen(fields) == frozen(self.entity["fields"])
+    def shows(self, row: Row, fields: Json) -> bool:
+        """Even an untouched row is spelt anew when the key of a row that it refers to changes."""
+        recorded = self.entity["fields"]
+        return bool(fields == recorded) and (row is self.row or frozen(fields) == frozen(recorded))
 
 
 _UNRECORDED = _Recorded({"fields": None}, [], {})
@@ -56,7 +58,7 @@ class Documents:
         entities, documents = [], []
         for table, row, entity in Writer(self._compile, self._layouts, state).entities():
             recorded = self._recorded.get((table.name, entity["id"]), _UNRECORDED)
-            cited = recorded.records if row is recorded.row or recorded.shows(entity["fields"]) else []
+            cited = recorded.records if recorded.shows(row, entity["fields"]) else []
             if table.key:
                 entities.append(entity | {"record_ordinals": cited})
             else:
