@@ -260,3 +260,59 @@ def test_a_filter_in_json_may_be_unreadable_or_use_an_unknown_operator(learned):
     assert copy("GET", "/api/notes?where=[nope") == (500, {"error": "Internal error"})
     assert copy("GET", '/api/notes?where={"id":{"$around":3}}') == (400, {"error": "bad constraint: $around"})
     assert copy("GET", '/api/notes?where={"version":{"$lt":4}}') == (200, [NOTES[0]])
+
+
+def test_a_protected_row_does_not_protect_its_like(learned):
+    refusal = {"message": "You cannot delete this"}
+    copy = learned(
+        *READS,
+        entry("DELETE", "/api/notes/3", status=204),
+        entry("GET", "/api/notes", [*NOTES[:2], NOTES[3]]),
+        entry("DELETE", "/api/notes/1", refusal, status=400),
+    )
+    assert copy("DELETE", "/api/notes/1") == (400, refusal)
+    assert copy("DELETE", "/api/notes/3")[0] == 204
+
+
+def test_a_row_that_counts_others_is_in_use(learned):
+    boards = [{"id": n, "name": name, "card_count": n % 3} for n, name in enumerate(("Ideas", "Bugs", "Trips"), 1)]
+    copy = learned(
+        entry("GET", "/api/boards", boards),
+        entry("DELETE", "/api/boards/3", status=204),
+        entry("GET", "/api/boards", boards[:2]),
+        entry("DELETE", "/api/boards/2", {"message": "Board is not empty"}, status=409),
+    )
+    assert copy("DELETE", "/api/boards/1") == (409, {"message": "Board is not empty"})
+
+
+def test_an_end_may_not_come_before_its_start(learned):
+    def trip(start, end):
+        return {"title": f"Trip {start}", "start": f"2026-03-{start}", "end": f"2026-03-{end}"}
+
+    trips = [{"id": number} | trip(10 + number, 20) for number in (1, 2, 3)]
+    backwards = {"message": "The end must be after the start"}
+    copy = learned(
+        entry("GET", "/api/trips", trips[:2]),
+        entry("POST", "/api/trips", trips[2], sent=trip(13, 20), status=201),
+        entry("GET", "/api/trips", trips),
+        entry("POST", "/api/trips", backwards, sent=trip(25, 15), status=400),
+    )
+    assert copy("POST", "/api/trips", trip(19, 18)) == (400, backwards)
+    assert copy("POST", "/api/trips", trip(14, 15))[0] == 201
+
+
+def test_a_row_may_not_be_its_own_parent(learned):
+    def move(number, parent, answer, status):
+        return entry("PATCH", f"/api/notes/{number}", answer, sent={"parent_id": parent}, status=status)
+
+    notes = [note | {"parent_id": 1 if note["id"] == 2 else None} for note in NOTES]
+    moved, circular = notes[2] | {"parent_id": 2}, {"message": "A note cannot be inside itself"}
+    reads = (entry("GET", "/api/notes", notes), entry("GET", "/api/notes/3", moved))
+    copy = learned(reads[0], move(3, 2, moved, 200), reads[1], move(1, 1, circular, 400))
+    assert copy("PATCH", "/api/notes/4", {"parent_id": 4}) == (400, circular)
+    assert copy("PATCH", "/api/notes/4", {"parent_id": 1})[0] == 200
+
+
+def test_a_body_that_is_no_object_is_refused_by_every_write(learned):
+    copy = learned(*READS, *CREATE, *EDIT, refused_create([1], {"message": "Invalid JSON"}))
+    assert copy("PATCH", "/api/notes/2", [2]) == (400, {"message": "Invalid JSON"})

@@ -9,7 +9,7 @@ from reapipe.learn.errors.checks import members, names, rows, values, writes
 from reapipe.learn.errors.documents import declared_variables
 from reapipe.learn.errors.faults import Check, Lesson
 from reapipe.learn.errors.subjects import Subject
-from reapipe.model.expressions import Input, substitute, walk
+from reapipe.model.expressions import Input, Var, substitute, walk
 from reapipe.model.values import Pointer
 from reapipe.model.words import normal
 
@@ -108,13 +108,12 @@ def _is_twin(lesson: Lesson, subject: Subject, pointer: Pointer) -> bool:
 
 
 def _wrong_types(subject: Subject, taught: Taught) -> Iterator[Loan]:
-    lessons = taught("wrong-type")
-    for check in members.wrong_types(subject) if lessons else ():
+    shown = taught("wrong-type")
+    for check in members.wrong_types(subject) if shown else ():
+        lessons = [lesson for lesson in shown if bool(lesson.check.member) == bool(check.member)]
         twins = [lesson for lesson in lessons if _is_twin(lesson, subject, check.pointer)]
-        schemaless = _is_open(subject) and not any(
-            _is_open(each.subject) and each.check.pointer[1:] for each in lessons
-        )
-        if twins or (check.pointer[1:] and not schemaless):
+        schemaless = check.member and _is_open(subject) and not any(_is_open(each.subject) for each in lessons)
+        if twins or not schemaless:
             yield check, twins or [lesson for lesson in lessons if lesson.check.expected == check.expected] or lessons
 
 
@@ -151,9 +150,10 @@ def _reachable(subject: Subject, lesson: Lesson) -> list[Pointer]:
 
 
 def _reads_only(check: Check, subject: Subject) -> bool:
-    """Whether a check needs no part of its own request that this operation lacks."""
+    """Whether a check needs nothing of its own operation that this one lacks."""
     others = {node.pointer for node in walk(check.holds) if isinstance(node, Input)} - {check.pointer}
-    return others <= set(subject.endpoint.arguments) and (not others or not subject.creates)
+    rows = any(isinstance(node, Var) and node.name != "one" for node in walk(check.holds))
+    return others <= set(subject.members) | set(subject.endpoint.arguments) and not rows
 
 
 def _malformed_keys(subject: Subject, taught: Taught) -> Iterator[Loan]:

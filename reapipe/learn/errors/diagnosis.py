@@ -33,9 +33,11 @@ _CUES: dict[Fault, _Cue] = {
     "missing-member": _Cue(r"requir|missing|must|not provided|mandatory|blank|empty|null|valid", prior=1.2),
     "empty-member": _Cue(r"empty|blank|requir|missing|no \w+|valid|null|at least", prior=1.2),
     "unknown-name": _Cue(rf"{_GONE}|unexpected|unrecogni|additional|extra|not \w+(?:able|ed)|only|valid", prior=1),
-    "bad-value": _Cue(rf"{_INVALID}|one of|too |between|at (?:most|least)|unknown|allowed|match", prior=1),
+    "bad-value": _Cue(
+        rf"{_INVALID}|one of|too |between|at (?:most|least)|unknown|allowed|match|before|after|itself", prior=1
+    ),
     "missing-reference": _Cue(rf"{_GONE}|invalid|foreign|must exist", (404,), 1.4),
-    "state": _Cue(r"already|can(?:no|')t|not allowed|must be|only|requir", (403, 404, 409, 410, 423), 1),
+    "state": _Cue(r"already|can(?:no|')t|not allowed|must be|only|requir", (403, 404, 409, 410, 423), 0.4),
     "stale": _Cue(r"stale|version|conflict|collision|modified|changed|precondition", (409, 412), 1.4),
     "duplicate": _Cue(r"already|exists|unique|duplicate|taken|in use", (409,), 1.4),
     "in-use": _Cue(r"in use|used|referenc|depend|not empty|still|has \w+|delete|foreign|constraint", (409,), 1.2),
@@ -43,7 +45,14 @@ _CUES: dict[Fault, _Cue] = {
 }
 
 # What each sort of evidence adds to a check's merit.
-_WORDS, _STATUS, _MEMBER, _QUOTE, _TABLE, _STATE, _OUTERMOST, _REPEATED = 1.5, 1.0, 1.5, 1.0, 0.6, 1.0, 0.3, 0.5
+_WORDS = 1.5
+_STATUS = 1.0
+_MEMBER = 1.5
+_QUOTE = 1.0
+_TABLE = 0.6
+_STATE = 1.0
+_OUTERMOST = 0.3
+_REPEATED = 0.5
 
 
 def diagnose(subject: Subject, wording: Wording, slot: Slot | None) -> list[Lesson]:

@@ -21,7 +21,7 @@ class _Likeness(NamedTuple):
     usable: bool
     """Whether it is a refusal that the application means, and not a crash."""
     place: bool
-    """Whether both are of the path, or neither is."""
+    """Whether both are of the path or neither is, and among named operations, whether both read or neither does."""
     api: bool
     role: bool
     table: bool
@@ -76,9 +76,10 @@ def _topic(check: Check) -> Hashable:
 def _likeness(lesson: Lesson, subject: Subject, check: Check) -> _Likeness:
     theirs, ours, known = lesson.subject.endpoint, subject.endpoint, lesson.check
     columns = [each.binding.column if each.binding else each.column for each in (known, check)]
+    in_path = [each.pointer[:1] == ("path",) for each in (known, check)]
     return _Likeness(
         usable=lesson.view.status < 500,
-        place=(known.pointer[:1] == ("path",)) == (check.pointer[:1] == ("path",)),
+        place=in_path[0] == in_path[1] and (theirs.reads == ours.reads or not ours.tool.operation),
         api=theirs.tool.segments[:1] == ours.tool.segments[:1] or not _is_versioned_apart(lesson, subject),
         role=_is_own_row(lesson.subject, known) == _is_own_row(subject, check) and not lesson.quiet,
         table=(known.kind or lesson.subject.kind) is (check.kind or subject.kind),

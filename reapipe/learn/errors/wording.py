@@ -17,8 +17,17 @@ from reapipe.model.values import ABSENT, Pointer, is_blank, is_scalar, same, tex
 
 _ECHOES = ("input", "value", "received", "rejectedValue", "given")
 """Members of an error that send back what was at fault."""
-_MOST_EXAMPLES, _MOST_WITNESSES, _DEEPEST = 12, 100, 10
-_CULPRIT, _FACT, _URL, _OTHER, _FARTHEST = 0.8, 0.85, 0.9, 1.0, 1.9
+_MOST_EXAMPLES = 12
+_MOST_WITNESSES = 100
+_DEEPEST = 10
+
+# What it costs to explain a part of an answer by each sort of value.
+_CULPRIT = 0.8
+_FACT = 0.85
+_URL = 0.9
+_KEY = 1.0
+_BYSTANDER = 1.2
+_FARTHEST = 1.9
 
 
 class Wording:
@@ -46,9 +55,9 @@ class Wording:
             if pointer == check.pointer:
                 yield Offer(Input(pointer), name, _CULPRIT, sent=True, naming=True)
             elif pointer not in endpoint.arguments or pointer[0] == "path" or pointer in naming:
-                yield Offer(Input(pointer), name, _OTHER, sent=True, naming=True)
+                yield Offer(Input(pointer), name, _KEY, sent=True, naming=True)
             elif is_scalar(value) and failure.quotes(value) and not self._is_stock_phrase(value):
-                yield Offer(Input(pointer), name, _OTHER + 0.2, sent=len(text(value)) > 2, naming=True)
+                yield Offer(Input(pointer), name, _BYSTANDER, sent=len(text(value)) > 2, naming=True)
         yield Offer(Input(("url",)), "path", _URL, sent=True)
         yield from (Offer(fact, check.column, _FACT, sent=True, plain=True) for fact in check.facts)
         if isinstance(failure.call.sent(check.pointer), list):

@@ -10,6 +10,7 @@ from reapipe.learn.errors.subjects import Subject
 UNITS: tuple[Callable[[Subject], Iterable[Check]], ...] = (
     rows.missing_rows,
     rows.missing_references,
+    rows.self_references,
     rows.states,
     rows.in_use,
     rows.out_of_range,
@@ -25,6 +26,8 @@ UNITS: tuple[Callable[[Subject], Iterable[Check]], ...] = (
 READERS: tuple[Callable[[Subject, Failure], Iterable[Check]], ...] = (
     values.malformed_keys,
     values.bad_values,
+    values.reversed_spans,
+    rows.protected_rows,
     names.unknown_names,
     members.unwanted_members,
     members.mismatched_keys,

@@ -16,7 +16,12 @@ from reapipe.model.words import normal
 NUMERAL = r"-?\d+(?:\.\d+)?"
 _PROSE = frozenset({"description", "note", "summary", "slug"})
 """Columns that every row may happen to fill, though no application insists on them."""
-_UNSURE, _CONTAINER, _UNWANTED, _MISMATCH = 1.0, 0.3, 2.0, 0.3
+
+# How much each sort of check is doubted.
+_UNSURE = 1.0
+_CONTAINER = 0.3
+_UNWANTED = 2.0
+_MISMATCH = 0.3
 
 
 def is_needed(subject: Subject, pointer: Pointer) -> bool:

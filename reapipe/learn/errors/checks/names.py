@@ -23,7 +23,10 @@ _NAMES = {
 }
 """How to find the names in each sort of value."""
 _DIRECTIONS = ("asc", "desc")
-_QUOTED, _UNQUOTED, _UNSPOKEN = 0.0, 0.4, 0.8
+
+# How much a check is doubted when the answer does not quote the name, and when it does not even say where it was.
+_UNQUOTED = 0.4
+_UNSPOKEN = 0.8
 
 
 def unknown_names(subject: Subject, failure: Failure) -> Iterator[Check]:
@@ -40,7 +43,7 @@ def unknown_names(subject: Subject, failure: Failure) -> Iterator[Check]:
             allowed = If(here, _normalised({*listed, *_DIRECTIONS}), allowed)
         spoken = failure.mentions(name_of(pointer)) or failure.says(f"{sort}|sort")
         if barred or sort != "odd member":
-            yield _unknown(pointer, sort, allowed, _QUOTED if barred else _UNQUOTED if spoken else _UNSPOKEN)
+            yield _unknown(pointer, sort, allowed, 0 if barred else _UNQUOTED if spoken else _UNSPOKEN)
 
 
 def unknown_name(subject: Subject, pointer: Pointer, sort: str) -> Check:

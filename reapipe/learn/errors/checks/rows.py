@@ -4,18 +4,29 @@ from collections.abc import Iterator
 
 from reapipe.learn import conventions
 from reapipe.learn.calls import name_of
+from reapipe.learn.errors.complaints import Failure
 from reapipe.learn.errors.faults import Check
 from reapipe.learn.errors.subjects import Subject
 from reapipe.learn.offers import choices, referrers
 from reapipe.learn.reads.pages import PAGE
 from reapipe.learn.rows.drafts import Binding, Kind
 from reapipe.model.expressions import ROW, TRUE, Column, Const, Expr, Get, Input, Rows, Var, apply, substitute, where
-from reapipe.model.values import Pointer, as_list, is_scalar, text
+from reapipe.model.values import IDENTITY, Pointer, as_list, is_scalar, text
 from reapipe.model.words import stems
 
 _MOST_WORDS = 8
-_NEVER_FOUND, _UNBOUND, _IN_USE, _PAST_THE_END = 1.5, 0.8, 0.4, 0.5
-_STATE, _OTHER_COLUMN, _PART_OF_A_LIST = 0.5, 1.3, 1.8
+
+# How much each sort of check is doubted.
+_NEVER_FOUND = 1.5
+_UNBOUND = 0.8
+_IN_USE = 0.4
+_COUNTED = 0.7
+_PAST_THE_END = 0.5
+_STATE = 0.45
+_OTHER_COLUMN = 0.9
+_THIS_ROW = 1.05
+_PART_OF_A_LIST = 1.4
+_PER_SHARE_STOPPED = 0.35
 
 
 def missing_rows(subject: Subject) -> Iterator[Check]:
@@ -73,11 +84,26 @@ def states(subject: Subject) -> Iterator[Check]:
     written = {column for step in subject.steps for column in step.assignments.values}
     for binding in (binding for binding in subject.endpoint.bindings if not binding.many):
         for column, word, condition, doubt in _conditions(binding.kind):
-            likely = min(doubt, _STATE) if column in written and doubt < _PART_OF_A_LIST else doubt
+            likely = 0 if column in written and doubt < _PART_OF_A_LIST else doubt
             holds = apply("and", binding.variable, substitute(condition, ROW, binding.variable))
             facts = (Column(binding.kind.name, column, binding.variable),)
-            breadth = _share(subject, binding.kind, condition)
-            yield Check("state", holds, (), binding.kind, column, binding, word, facts, likely + breadth / 2)
+            breadth = _PER_SHARE_STOPPED * _share(subject, binding.kind, condition)
+            yield Check("state", holds, (), binding.kind, column, binding, word, facts, likely + breadth)
+
+
+def protected_rows(subject: Subject, failure: Failure) -> Iterator[Check]:
+    """One row that is special in a way that no column shows, as a default or the user's own account is."""
+    if (target := subject.target) and (row := failure.scope.variables[target.name]):
+        holds = apply("eq", Column(target.kind.name, IDENTITY, target.variable), Const(row[IDENTITY]))
+        yield Check("state", holds, kind=target.kind, binding=target, doubt=_THIS_ROW)
+
+
+def self_references(subject: Subject) -> Iterator[Check]:
+    target = subject.target
+    for other in subject.endpoint.bindings:
+        if target and other is not target and other.kind is target.kind and not other.many:
+            holds = apply("and", other.variable, apply("same", other.variable, target.variable))
+            yield Check("bad-value", holds, other.pointer)
 
 
 def _conditions(kind: Kind) -> Iterator[tuple[str, str, Expr, float]]:
@@ -103,12 +129,17 @@ def _share(subject: Subject, kind: Kind, condition: Expr) -> float:
 
 
 def in_use(subject: Subject) -> Iterator[Check]:
-    for binding in subject.endpoint.bindings if subject.endpoint.deletes else ():
-        if not binding.many:
-            for other, referring in referrers(subject.workshop.kinds, binding.kind, binding.variable):
-                count = apply("count", referring)
-                holds, doubt = apply("and", binding.variable, count), _IN_USE + (binding is not subject.target)
-                yield Check("in-use", holds, (), other, binding=binding, facts=(count,), doubt=doubt)
+    """Other rows refer to a row, or one of its columns counts some that do."""
+    for binding in (binding for binding in subject.endpoint.bindings if subject.endpoint.deletes and not binding.many):
+        kind, row = binding.kind, binding.variable
+        uses: list[tuple[Kind, Expr, float]] = [
+            (other, apply("count", rows), _IN_USE) for other, rows in referrers(subject.workshop.kinds, kind, row)
+        ]
+        counters = (column for column in kind.columns if conventions.has(column, conventions.COUNTS - {"number"}))
+        uses += [(kind, Column(kind.name, column, row), _COUNTED) for column in counters]
+        for other, count, doubt in uses:
+            holds, aside = apply("and", row, apply("gt", count, Const(0))), binding is not subject.target
+            yield Check("in-use", holds, (), other, binding=binding, facts=(count,), doubt=doubt + aside)
 
 
 def out_of_range(subject: Subject) -> Iterator[Check]:

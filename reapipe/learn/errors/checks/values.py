@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import permutations
 from typing import NamedTuple
 
 from reapipe.jsontext import Json
@@ -14,6 +15,7 @@ from reapipe.learn.errors.complaints import Failure
 from reapipe.learn.errors.faults import Check, Fault
 from reapipe.learn.errors.subjects import Subject
 from reapipe.learn.rows.drafts import Binding
+from reapipe.model.clocks import read_clock
 from reapipe.model.expressions import Const, Expr, Input, Var, apply, where
 from reapipe.model.values import Pointer, as_list, is_blank, is_scalar, number, text
 from reapipe.model.words import normal, words
@@ -46,9 +48,14 @@ _USUAL_BOUNDS = (5, 10, 100, 255, 1000, 10_000)
 _MOST_CHOICES, _LONG_TEXT = 12, 30
 
 # How much each sort of check is doubted.
-_CUED_FORMAT, _FORMAT, _LOOSE_FORMAT = 0.0, 0.3, 1.2
-_LISTED_CHOICES, _CHOICES = 0.1, 0.9
-_STATED_BOUND, _GUESSED_BOUND, _THIS_VALUE = 0.4, 0.95, 2.6
+_FORMAT = 0.3
+_LOOSE_FORMAT = 1.2
+_LISTED_CHOICES = 0.1
+_CHOICES = 0.9
+_STATED_BOUND = 0.4
+_GUESSED_BOUND = 0.95
+_REVERSED = 0.6
+_THIS_VALUE = 2.6
 
 
 def misfit(pointer: Pointer, format: str, doubt: float = 0) -> Check:
@@ -95,6 +102,14 @@ def bad_values(subject: Subject, failure: Failure) -> Iterator[Check]:
             yield from (Check("bad-value", apply("and", filled, test), pointer, doubt=doubt) for test, doubt in tests)
 
 
+def reversed_spans(subject: Subject, failure: Failure) -> Iterator[Check]:
+    """An end that comes before its start."""
+    clocks = [pointer for pointer in subject.members if read_clock(failure.call.sent(pointer))]
+    for start, end in permutations(clocks, 2):
+        if any(read_clock(call.sent(start)) and read_clock(call.sent(end)) for call in subject.successes):
+            yield Check("bad-value", apply("lt", Input(end), Input(start)), end, doubt=_REVERSED)
+
+
 def _formats(pointer: Pointer, good: Sequence[Json], failure: Failure) -> Iterator[Check]:
     name = " ".join(words(name_of(pointer)))
     counts = normal(name) in conventions.PAGING
@@ -102,7 +117,7 @@ def _formats(pointer: Pointer, good: Sequence[Json], failure: Failure) -> Iterat
         cued = failure.says(cue) or bool(re.search(cue, name)) or (counts and format == "number")
         if all_fit(good, format) or (cued and not good):
             loose = _LOOSE_FORMAT + (format == "slug") / 2
-            yield misfit(pointer, format, _CUED_FORMAT if cued else _FORMAT if distinct else loose)
+            yield misfit(pointer, format, 0 if cued else _FORMAT if distinct else loose)
 
 
 def _choices(

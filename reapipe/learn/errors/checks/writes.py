@@ -16,10 +16,19 @@ from reapipe.model.words import likeness, normal
 
 CHOSEN_KEY = "as a key"
 _QUOTES = 'W/"'
+
+# How much each sort of check is doubted.
 _SPELLINGS = {"as sent": 0.0, "in any case": 0.6}
-_OTHER_SCOPE, _RESPELT, _RENAMED, _REPEATS, _ROW_EXISTS = 0.2, 0.4, 0.15, 1.2, 0.5
-_NO_ENTRY, _OTHER_ENTRY, _HAS_ENTRY = 0.6, 0.7, 0.8
-_UNSENT_VERSION, _NO_VERSION = 0.3, 1.5
+_RESPELT = 0.4
+_RENAMED = 0.15
+_OTHER_SCOPE = 0.2
+_REPEATS = 1.2
+_ROW_EXISTS = 0.5
+_NO_ENTRY = 0.6
+_OTHER_ENTRY = 0.7
+_HAS_ENTRY = 0.8
+_UNSENT_VERSION = 0.3
+_NO_VERSION = 1.5
 
 
 def duplicates(subject: Subject) -> Iterator[Check]:
