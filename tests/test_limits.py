@@ -1,6 +1,8 @@
 """docs/limits.md states the figures that the code enforces."""
 
+import gzip
 import re
+import resource
 
 import pytest
 
@@ -12,15 +14,16 @@ from reapipe.manifest.build import MAX_TOOLS
 from reapipe.model import filters, terms
 from reapipe.pipeline.summary import MANY_TOOLS
 from reapipe.record.exchange import MAX_BODY_BYTES
-from reapipe.serve import limits
+from reapipe.serve import Options, limits
 from reapipe.training.server.management import MAX_TASKS
+from tests.support.commands import reapipe
 from tests.support.paths import ROOT
 
 UNITS = {"KiB": 2**10, "MiB": 2**20, "GiB": 2**30}
 ENFORCED = {
     "The file": Limits().file_bytes,
     "Its decompressed text": Limits().decompressed_bytes,
-    "One entry": Limits().entry_bytes,
+    "One entry, or one run of white space": Limits().entry_bytes,
     "Entries": Limits().entries,
     "API calls": Limits().records,
     "API bodies, together": Limits().kept_bytes,
@@ -42,6 +45,9 @@ ENFORCED = {
     "A data-plane response": limits.MAX_RESPONSE_BYTES,
     "A batch": limits.MAX_BATCH_MESSAGES,
     "A download": limits.DOWNLOAD_SECONDS,
+    "Live episodes (`--max-episodes`)": Options().max_episodes,
+    "An episode's written rows and log, as JSON (`--max-episode-bytes`)": Options().max_episode_bytes,
+    "An episode with no request (`--idle-seconds`)": Options().idle_seconds,
     "Tasks in one request": MAX_TASKS,
 }
 
@@ -51,3 +57,15 @@ def test_the_stated_limit_is_the_enforced_one(what):
     page = (ROOT / "docs/limits.md").read_text("utf-8")
     ((number, unit),) = re.findall(rf"^\| {re.escape(what)} \| ([\d,]+) ?(\w*) \|", page, re.MULTILINE)
     assert int(number.replace(",", "")) * UNITS.get(unit, 1) == ENFORCED[what]
+
+
+@pytest.mark.parametrize(("opening", "filling"), [(b"", b" "), (b'{"comment":"', b"a")], ids=["space", "string"])
+def test_a_small_file_that_inflates_to_gigabytes_is_refused_under_a_cap_on_memory_and_time(tmp_path, opening, filling):
+    def capped():
+        resource.setrlimit(resource.RLIMIT_AS, (2**30, 2**30))
+        resource.setrlimit(resource.RLIMIT_CPU, (30, 30))
+
+    members = gzip.compress(b'{"log":{"entries":[' + opening) + gzip.compress(filling * 2**20) * 5000
+    (tmp_path / "huge.har").write_bytes(members)
+    refusal = reapipe("build", "huge.har", cwd=tmp_path, status=1, preexec_fn=capped).stderr
+    assert "inspect: resource_constraint: huge.har has an entry larger than the limit" in refusal

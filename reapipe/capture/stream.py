@@ -68,9 +68,12 @@ class _Cursor:
 
     def peek(self) -> str:
         """The next character that is not white space, or nothing at the end of the file."""
+        start = self._passed + self._at
         while True:
             if space := _SPACE.match(self._window, self._at):
                 self._at = space.end()
+            if self._passed + self._at - start > self._limit:
+                raise self._too_large()
             if self._at < len(self._window) or not self._widen():
                 return self._window[self._at : self._at + 1]
 

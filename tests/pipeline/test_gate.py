@@ -1,5 +1,8 @@
+import pytest
+
 from tests.support.commands import doit, invoke, shop_calls
 from tests.support.har import entry, write_har
+from tests.support.paths import ROOT
 
 
 def gate(project, *lines):
@@ -43,3 +46,10 @@ def test_a_fault_in_the_learner_gives_replay_which_fails_the_gate(project, monke
     assert "KeyError" in done.json["warnings"][-1]["message"]
     assert "a secret" not in done.stdout
     assert "fallen back to replay" in doit("compare", cwd=project, status=1).stderr
+
+
+@pytest.mark.integration
+def test_every_example_meets_its_floor_and_its_ceiling(tmp_path):
+    rows = doit("compare", "json=1", f"cache={tmp_path}", cwd=ROOT).json["environments"]
+    assert len(rows) == len(list(ROOT.glob("pipelines/*/capture.har.gz")))
+    assert sum(row["agreement"] for row in rows) / len(rows) >= 85
