@@ -48,6 +48,17 @@ class Endpoint:
         """Its path, with None for each parameter."""
         return tuple(part if isinstance(part, str) else None for part in self.tool.segments if part)
 
+    def prefix(self, pointer: Pointer) -> tuple[str | None, ...]:
+        """Its route up to and including a path parameter."""
+        names = [None if isinstance(part, str) else part.name for part in self.tool.segments if part]
+        return self.route[: names.index(str(pointer[1])) + 1]
+
+    @property
+    def loose(self) -> list[Pointer]:
+        """The path parameters that name no known row."""
+        bound = {pointer for binding in self.bindings for pointer in binding.pointers}
+        return [pointer for pointer in self.arguments if pointer[0] == "path" and pointer not in bound]
+
     @cached_property
     def nouns(self) -> list[str]:
         """What its name is about, the last word first."""
@@ -131,6 +142,16 @@ class Call:
     @property
     def writes(self) -> bool:
         return not self.failed and not self.endpoint.reads
+
+    @property
+    def rows(self) -> list[Entity]:
+        """The rows that it names."""
+        return [row for rows in self.named.values() for row in rows]
+
+    @property
+    def shown(self) -> list[Entity]:
+        """The rows that it answers with, short of those embedded in them."""
+        return [sighting.entity for sighting in self.sightings if not sighting.holder]
 
     def sent(self, pointer: Pointer) -> Json:
         return pick(self.inputs, pointer)

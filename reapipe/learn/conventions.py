@@ -16,9 +16,8 @@ KEY_NAMES = ("id", "pk", "uid", "uuid", "guid", "gid", "sid", "oid", "objectid",
 NATURAL_KEYS = ("key", "slug", "path", "code", "name", "username", "login", "sku", "handle", "number", "email")
 LABELS = ("title", "name", "subject", "displayname", "fullname", "summary", "label", "username", "login", "email")
 
-READ_VERBS = _set(
-    "get list filter paginate search query find fetch read count lookup show view describe browse retrieve info exists"
-)
+READ_VERBS = _set("get list filter paginate search query find fetch read count lookup show view describe browse")
+READ_VERBS |= _set("retrieve info exists")
 CREATE_VERBS = _set("create add new insert register send copy clone duplicate")
 UPDATE_VERBS = _set("update edit modify set patch change rename move put save upsert write")
 DELETE_VERBS = _set("delete remove destroy del drop purge trash erase")

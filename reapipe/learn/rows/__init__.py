@@ -4,10 +4,11 @@ from collections.abc import Mapping, Sequence
 
 from reapipe.learn import conventions
 from reapipe.learn.calls import Call, Endpoint, leaves, read_calls
+from reapipe.learn.rows.births import find_births
 from reapipe.learn.rows.cells import Cutter
+from reapipe.learn.rows.deaths import find_cascades, find_deaths
 from reapipe.learn.rows.identities import find_entities
 from reapipe.learn.rows.insertion import find_positions
-from reapipe.learn.rows.lifetimes import find_lifetimes
 from reapipe.learn.rows.references import find_identifying, find_numbers, find_references
 from reapipe.learn.rows.relations import relate
 from reapipe.learn.rows.sites import find_sites
@@ -52,7 +53,12 @@ def _lay_out(endpoints: Sequence[Endpoint], calls: Sequence[Call], keys: Mapping
     for kind in kinds:
         find_numbers(kind)
     relate(kinds, endpoints, cutter)
-    find_lifetimes(kinds, endpoints, calls)
+    for call in calls:
+        for row in dict.fromkeys(call.rows):
+            row.named_by.append(call)
+    find_deaths(endpoints, calls)
+    find_births(kinds, calls)
+    find_cascades(kinds)
     for kind in kinds:
         find_positions(kind, calls)
     return Timeline(kinds, endpoints, calls)

@@ -209,8 +209,13 @@ class Entity:
     sightings: list[Sighting] = field(default_factory=list)
     cells: dict[str, list[tuple[int, Json]]] = field(default_factory=dict)
     """What each column was seen to hold, and when."""
+    named_by: list[Call] = field(default_factory=list)
     born: Call | None = None
     died: Call | None = None
+
+    @property
+    def last_seen(self) -> int:
+        return self.sightings[-1].call.time if self.sightings else -1
 
     def observe(self, column: str, time: int, value: Json) -> None:
         self.kind.columns.setdefault(column)

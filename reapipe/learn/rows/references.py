@@ -21,9 +21,8 @@ def find_identifying(kind: Kind) -> None:
         values = kind.values(column)
         if column in kind.links or not all(is_scalar(v) and v != "" for v in values) or kind.is_clock(column):
             return False
-        if len(set(values)) < min(2, len(kind.entities)) or (
-            not all(isinstance(v, str) for v in values) and not _is_numbering(column)
-        ):
+        is_measure = not all(isinstance(value, str) for value in values) and not _is_numbering(column)
+        if is_measure or len(set(values)) < min(2, len(kind.entities)):
             return False
         held = [[row.near(column, 0) for row in group if column in row.cells] for group in largest]
         return sum(len(set(group)) for group in held) >= 0.9 * sum(map(len, held))
@@ -60,9 +59,8 @@ def holders(kind: Kind, column: str) -> dict[str, list[Entity]]:
 def find_references(kinds: Sequence[Kind]) -> None:
     targets = [(kind, column, holders(kind, column)) for kind in kinds for column in kind.identifying]
     for kind in kinds:
-        for column in [
-            column for column in kind.columns if column not in (*kind.links, kind.tree_name) and (column,) != kind.key
-        ]:
+        own = (*kind.links, kind.tree_name, *kind.key[: len(kind.key) == 1])
+        for column in [column for column in kind.columns if column not in own]:
             values = [one for value in kind.values(column) for one in as_list(value) if not _is_nothing(one)]
             if not values or not all(map(is_scalar, values)) or kind.is_clock(column):
                 continue
@@ -79,52 +77,46 @@ def _is_nothing(value: Json) -> bool:
 
 
 def _merit(kind: Kind, column: str, values: set[str], target: Kind, by: str, rows: dict[str, list[Entity]]) -> float:
+    """How likely a column's values are to name the rows of a table by one of its columns. From 1 up, they do."""
     found = sum(value in rows for value in values) / len(values)
-    if found < 0.5 or (target is kind and by == column) or conventions.has(column, conventions.COUNTS - {"number"}):
+    is_count = conventions.has(column, conventions.COUNTS - {"number"})
+    if found < 0.5 or is_count or (target is kind and (by == column or _mirrors(kind, column, by))):
         return 0
-    own = "_".join(
-        word for word in stems(column.partition(VARIANT)[0]) if word not in (*conventions.KEY_NAMES, *stems(by))
-    )
-    is_key = (by,) == target.key
-    named = target.likeness(own) if own else 0.0
-    if column.partition(VARIANT)[0] == by and target.likeness(by) and conventions.names_key(by):
-        named = 1.0
-    if conventions.has(column, conventions.PEOPLE) and target.holds_people:
-        named = max(named, 0.6)
-    if target is kind:
-        if _mirrors(kind, column, by):
-            return 0
-        named = 1.3 if stems(column)[:1] == ("parent",) and not own.removeprefix("parent") else float(named >= 0.5)
+    named, is_key = _names_table(kind, column, target, by), (by,) == target.key
     if not any(map(conventions.is_distinctive, values)):
-        twin = any(link.target is target and _mirrors(kind, column, c) for c, link in kind.links.items())
-        suggests = (
-            conventions.names_key(column)
-            or (
-                named == 1
-                and (
-                    len(values) > 1
-                    or type(kind.values(column)[0]) is list
-                    or not conventions.has(column, conventions.STATES)
-                )
-            )
-            or "parent" in stems(column)
-            or "by" in stems(column)
-        )
-        return (
-            is_key
-            * suggests
-            * (found * (2 * named + 0.7 * conventions.names_key(column)) + twin + 0.3 * target.holds_people)
-        )
-    if (
-        found < 0.9
-        and not (named and is_key)
-        or sum(len(rows.get(value, ())) > 1 for value in values) > len(values) / 3
-    ):
+        if not is_key or not _suggests_reference(column, values, named):
+            return 0
+        twin = any(link.target is target and _mirrors(kind, column, other) for other, link in kind.links.items())
+        return found * (2 * named + 0.7 * conventions.names_key(column)) + twin + 0.3 * target.holds_people
+    ambiguous = sum(len(rows.get(value, ())) > 1 for value in values) > len(values) / 3
+    if ambiguous or (found < 0.9 and not (named and is_key)):
         return 0
     shared = column not in kind.identifying or column in kind.key
     random = all(map(conventions.looks_random, values)) and not _mirrors(kind, column, by)
     alike = likeness(column, by) if shared and target is not kind and len(target.key) == 1 else 0
     return found * (2 * named + random + 0.6 * alike + 0.5 * is_key + 0.3 * shared)
+
+
+def _role(column: str, by: str) -> str:
+    """What a column calls the row that it names: `author` in `author_id`."""
+    plain = stems(column.partition(VARIANT)[0])
+    return "_".join(word for word in plain if word not in (*conventions.KEY_NAMES, *stems(by)))
+
+
+def _names_table(kind: Kind, column: str, target: Kind, by: str) -> float:
+    role = _role(column, by)
+    named = target.likeness(role)
+    if column.partition(VARIANT)[0] == by and target.likeness(by) and conventions.names_key(by):
+        named = 1
+    if conventions.has(column, conventions.PEOPLE) and target.holds_people:
+        named = max(named, 0.6)
+    return named if target is not kind else 1.3 if role == "parent" else float(named >= 0.5)
+
+
+def _suggests_reference(column: str, values: set[str], named: float) -> bool:
+    """Whether a name alone gives reason to take small numbers for keys."""
+    one_state = len(values) == 1 and conventions.has(column, conventions.STATES)
+    return conventions.names_key(column) or (named == 1 and not one_state) or bool({"parent", "by"} & {*stems(column)})
 
 
 def _mirrors(kind: Kind, column: str, other: str) -> bool:
@@ -156,8 +148,6 @@ def _link(kind: Kind, column: str, target: Kind, by: str, rows: dict[str, list[E
         kind.links[hidden] = Link(target, many)
         for entity, time, held in cells:
             entity.observe(hidden, time, held if many else held[0] if held else None)
-    target.aliases.add(
-        conventions.nouns("_".join(w for w in stems(column) if w not in (*conventions.KEY_NAMES, *stems(by))))
-    )
+    target.aliases.add(conventions.nouns(_role(column, by)))
     if column in kind.identifying and (column,) != kind.key:
         kind.identifying.remove(column)

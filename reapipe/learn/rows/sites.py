@@ -47,7 +47,7 @@ def _mostly_has(site: Site, key: tuple[str, ...]) -> bool:
     """Whether objects have a key, except in calls that may have asked for other members only."""
     lacking = {sighting.call for sighting in site.sightings if not _has_key(sighting.value, key)}
     if not site.endpoint.reads:
-        return "*" not in site.pointer and len(lacking) < len(site.sightings) or not lacking
+        return ("*" not in site.pointer and len(lacking) < len(site.sightings)) or not lacking
     choosy = all(call.endpoint.reads and (call.inputs["query"] or call.inputs.get("body")) for call in lacking)
     return choosy and len(lacking) < len({sighting.call for sighting in site.sightings}) / 2
 

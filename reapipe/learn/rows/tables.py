@@ -1,6 +1,6 @@
 """Merge the sites that show the same rows into tables, and settle which objects are rows at all."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from itertools import combinations
 
@@ -112,7 +112,7 @@ def _merge(sites: Sequence[Site]) -> list[list[Site]]:
 
 def _samples(site: Site) -> Samples:
     """A few of the distinct objects seen under each key."""
-    found = defaultdict(list)
+    found: Samples = defaultdict(list)
     for sighting in site.sightings:
         if len(seen := found[key_of(sighting)]) < 4 and sighting.core not in seen:
             seen.append(sighting.core)
@@ -216,7 +216,7 @@ def _prune(sites: Sequence[Site]) -> list[Site]:
 
 
 def _kind(group: list[Site], taken: set[str]) -> Kind:
-    votes = Counter[str]()
+    votes: dict[str, float] = defaultdict(float)
     for site in group:
         for place, name in enumerate(names_of(site)):
             votes[name] += (20 if _names_them(site) else 1) * (2 - place / 2)

@@ -1,0 +1,218 @@
+"""Give each change between two sightings of a cell to the call that most likely made it."""
+
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from enum import IntEnum
+from itertools import pairwise
+from operator import attrgetter, itemgetter
+from typing import NamedTuple
+
+from reapipe.jsontext import Json
+from reapipe.learn import conventions
+from reapipe.learn.calls import Call, Endpoint, name_of
+from reapipe.learn.rows.drafts import Entity, Kind
+from reapipe.learn.rows.steps import Step, steps_between
+from reapipe.learn.rows.trees import PARENT
+from reapipe.model.clocks import read_clock
+from reapipe.model.values import ABSENT, is_blank
+from reapipe.model.words import likeness
+
+_CLOSENESS, _CARRIES, _NAMES_COLUMN, _STAMPS, _HABIT, _REMOVES_TARGET, _READS_IT = 2, 4, 2, 3, 1.5, 6, 2.5
+"""What each sign that a call made a change counts for."""
+_MOST_SUSPECTS = 50
+_TIME = attrgetter("time")
+
+
+class Closeness(IntEnum):
+    NONE = 0
+    RELATED = 1
+    NAMED = 2
+
+
+class Change(NamedTuple):
+    entity: Entity
+    column: str
+    value: Json
+    carried: bool
+    """Whether the call sent the value, or stamped it."""
+
+
+class _Gap(NamedTuple):
+    """Two sightings of a cell that differ, and the calls after the first, up to the second."""
+
+    entity: Entity
+    column: str
+    old: Json
+    new: Json
+    start: int
+    end: int
+
+
+class Attribution:
+    def __init__(self, kinds: Sequence[Kind], calls: Sequence[Call], usual: Mapping[Kind, Mapping[str, Json]]) -> None:
+        self._calls, self._usual = calls, usual
+        self._writes = [call for call in calls if call.writes]
+        entities = [entity for kind in kinds for entity in kind.entities]
+        self.born = _by_call((entity.born, entity) for entity in entities)
+        self.died = _by_call((entity.died, entity) for entity in entities)
+        self._referred = {entity: entity.referred() for entity in entities}
+        self._subjects = {call: self._subjects_of(call) for call in calls if not call.failed}
+        self._naming: dict[Entity, list[Call]] = defaultdict(list)
+        for call, rows in self._subjects.items():
+            for row in dict.fromkeys(rows):
+                self._naming[row].append(call)
+
+        self.first = {(row, column): self._at_first(row, column) for row in entities for column in row.cells}
+        self.changes: dict[Call, list[Change]] = defaultdict(list)
+        self._owners: dict[tuple[Entity, str], dict[int, bool]] = defaultdict(dict)
+        gaps = [gap for entity in entities for gap in self._gaps(entity)]
+        self._habits = set(self._find_habits(gaps))
+        self._changing = {(kind, column) for _, kind, column in self._habits}
+        for gap in gaps:
+            self._attribute(gap)
+
+    def writers(self, entity: Entity) -> set[Call]:
+        """The writes that name a row."""
+        return {call for call in self._naming[entity] if call.writes}
+
+    def known(self, entity: Entity, column: str, call: Call) -> bool:
+        """Whether the capture shows what a cell held just after a call."""
+        cells = entity.cells.get(column, [])
+        place = bisect_left(cells, call.time, key=itemgetter(0))
+        if place == len(cells):
+            return False
+        owners, (end, value) = self._owners.get((entity, column), {}), cells[place]
+        steady = place > 0 and entity.kind.equal(column, cells[place - 1][1], value)
+        if end == call.time or owners.get(call.time) or steady:
+            return True
+        if not (later := self._suspects(entity, call.time, end)):
+            return True
+        if place == 0:
+            sent_later = any(self._carries(other, entity, column, Step.whole(value)) for other in later)
+            return not sent_later and (entity.kind, column) not in self._changing
+        explained = any(carried for time, carried in owners.items() if cells[place - 1][0] < time <= end)
+        return explained and not read_clock(value) and all(other.endpoint is not call.endpoint for other in later)
+
+    def _subjects_of(self, call: Call) -> list[Entity]:
+        """The rows that a call is about: the innermost that it names, the one that it shows, and those it makes."""
+        outer = {binding.under[0] for binding, rows in call.named.items() if binding.under and rows}
+        named = [row for binding, rows in call.named.items() if binding not in outer for row in rows]
+        lone = [sighting.entity for sighting in call.sightings if not sighting.holder and not sighting.site.listed]
+        return named + lone + self.born.get(call, [])
+
+    def _closeness(self, call: Call, entity: Entity) -> Closeness:
+        subjects = self._subjects[call]
+        if entity in subjects:
+            return Closeness.NAMED
+        related = any(row in self._referred[entity] or entity in self._referred[row] for row in subjects)
+        return Closeness.RELATED if related or entity in call.rows or not entity.kind.key else Closeness.NONE
+
+    def _writes_between(self, start: int, end: int) -> list[Call]:
+        first, last = (bisect_right(self._writes, time, key=_TIME) for time in (start, end))
+        return self._writes[max(first, last - _MOST_SUSPECTS) : last]
+
+    def _naming_between(self, entity: Entity, start: int, end: int) -> list[Call]:
+        first, last = (bisect_right(self._naming[entity], time, key=_TIME) for time in (start, end))
+        return self._naming[entity][max(first, last - _MOST_SUSPECTS) : last]
+
+    def _suspects(self, entity: Entity, start: int, end: int) -> list[Call]:
+        """The writes about a row or a related one, after one moment and up to another."""
+        naming = [call for call in self._naming_between(entity, start, end) if call.writes]
+        return list(dict.fromkeys(naming + [c for c in self._writes_between(start, end) if self._closeness(c, entity)]))
+
+    def _looks(self, gap: _Gap) -> list[Call]:
+        """The reads of just this row within a gap, one of which may have marked it."""
+        return [call for call in self._naming_between(gap.entity, gap.start, gap.end - 1) if not call.writes]
+
+    def _at_first(self, entity: Entity, column: str) -> Json:
+        """What a cell began as: what it was first seen to hold, less whatever a write had put there by then."""
+        kind, (time, value) = entity.kind, entity.cells[column][0]
+        if column in (*kind.key, kind.tree_name, PARENT) or is_blank(value):
+            return value
+        early = [call for call in self._suspects(entity, -1, time) if call is not entity.born]
+
+        def was_written(part: Json) -> bool:
+            step = Step.whole(part)
+            step = step._replace(marks=step.marks - {entity.identity})
+            given = entity.born and self._carries(entity.born, entity, column, step)
+            return not given and any(self._carries(call, entity, column, step) for call in early)
+
+        if early and isinstance(value, list):
+            return [item for item in value if not was_written(item)]
+        return self._usual[kind][column] if early and was_written(value) else value
+
+    def _gaps(self, entity: Entity) -> Iterator[_Gap]:
+        for column, cells in entity.cells.items():
+            outset = entity.born.time if entity.born else -1, self.first[entity, column]
+            for (start, old), (end, new) in pairwise([outset, *cells]):
+                if old is not new and not entity.kind.equal(column, old, new):
+                    yield _Gap(entity, column, old, new, start, end)
+
+    def _find_habits(self, gaps: Sequence[_Gap]) -> Iterator[tuple[Endpoint, Kind, str]]:
+        """Which tools change which columns, judging by the gaps that have one suspect."""
+        for gap in gaps:
+            match self._suspects(gap.entity, gap.start, gap.end) + self._looks(gap):
+                case [only]:
+                    yield only.endpoint, gap.entity.kind, gap.column
+
+    def _attribute(self, gap: _Gap) -> None:
+        entity, column = gap.entity, gap.column
+        about = self._suspects(entity, gap.start, gap.end) + self._looks(gap)
+        latest_first = sorted({*about, *self._writes_between(gap.start, gap.end)}, key=_TIME, reverse=True)
+        if not latest_first or column in entity.kind.volatile:
+            latest_first = [self._calls[gap.end]]
+        steps = [(self._likeliest(latest_first, gap, step), step) for step in steps_between(gap.old, gap.new)]
+        steps.sort(key=lambda pair: pair[0].time)
+        value = gap.old
+        for call, step in steps:
+            value = gap.new if call is steps[-1][0] else step.applied(value)
+            carried = self._carries(call, entity, column, step) or call.stamped(step.value)
+            self.changes[call].append(Change(entity, column, value, carried))
+            self._owners[entity, column][call.time] = carried
+
+    def _likeliest(self, calls: Sequence[Call], gap: _Gap, step: Step) -> Call:
+        return max(calls, key=lambda call: self._merit(call, gap.entity, gap.column, step)) if calls[1:] else calls[0]
+
+    def _merit(self, call: Call, entity: Entity, column: str, step: Step) -> float:
+        habit = _HABIT * ((call.endpoint, entity.kind, column) in self._habits)
+        if not call.writes:
+            return _READS_IT + habit
+        verb = call.endpoint.literals[-1] if call.endpoint.literals else ""
+        spoken = max(likeness(verb, column), likeness(verb, step.value) if isinstance(step.value, str) else 0)
+        return (
+            _CLOSENESS * self._closeness(call, entity)
+            + _CARRIES * self._carries(call, entity, column, step)
+            + _NAMES_COLUMN * _names_column(call, column)
+            + _STAMPS * call.stamped(step.value)
+            + _REMOVES_TARGET * _is_about(self.died.get(call, []), entity, column, step)
+            + len(step.marks & call.carried) / 4
+            + spoken
+            + habit
+        )
+
+    def _carries(self, call: Call, entity: Entity, column: str, step: Step) -> bool:
+        """Whether a call sent the value of a step, or named the row that it refers to."""
+        if column in entity.kind.links:
+            return _is_about(call.rows + self.born.get(call, []), entity, column, step)
+        marks = step.marks & call.carried
+        return any(map(conventions.is_distinctive, marks)) or (bool(marks) and _names_column(call, column) >= 0.5)
+
+
+def _by_call(events: Iterable[tuple[Call | None, Entity]]) -> dict[Call, list[Entity]]:
+    found: dict[Call, list[Entity]] = {}
+    for call, entity in events:
+        if call:
+            found.setdefault(call, []).append(entity)
+    return found
+
+
+def _names_column(call: Call, column: str) -> float:
+    sent = (pointer for pointer in call.endpoint.arguments if pointer[0] != "path" and call.sent(pointer) is not ABSENT)
+    return max((likeness(name_of(pointer), column) for pointer in sent), default=0)
+
+
+def _is_about(rows: Sequence[Entity], entity: Entity, column: str, step: Step) -> bool:
+    """Whether a step adds or removes a reference to one of some rows."""
+    link = entity.kind.links.get(column)
+    return any(link and row.kind is link.target and row.identity in step.marks and row is not entity for row in rows)

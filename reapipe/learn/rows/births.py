@@ -1,0 +1,109 @@
+"""Which call made each row. A row that no call made was there from the start."""
+
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Sequence
+
+from reapipe.learn import conventions
+from reapipe.learn.calls import Call, leaves
+from reapipe.learn.rows.drafts import Entity, Kind, Sighting
+from reapipe.model.clocks import read_clock
+from reapipe.model.values import text
+
+_LOOKS_BACK = 60
+"""How many writes before a row's first sighting may have made it."""
+_CLOCK_SLACK = 5
+
+_ANSWERED, _STRONG, _WEAK, _OLDER = 2.0, 1.5, 1.0, -3.0
+"""What it counts that a call answers with the row, each strong and weak sign, and a creation clock from before it."""
+_CONVINCING, _CONVINCING_IF_ONCE_ABSENT = 3.5, 2.5
+
+
+def find_births(kinds: Sequence[Kind], calls: Sequence[Call]) -> None:
+    """Parents first, since the children of a new row are new too."""
+    writes = [call for call in calls if call.writes]
+    for kind in sorted((kind for kind in kinds if kind.key), key=lambda kind: len({to for _, to in kind.routes(3)})):
+        shared = Counter(text(cells[0][1]) for entity in kind.entities[:30] for cells in entity.cells.values())
+        common = {value for value, count in shared.items() if count > 2}
+        for entity in (entity for entity in kind.entities if not entity.born):
+            end = bisect_right(writes, _first_mention(entity), key=lambda call: call.time)
+            if suspects := writes[max(0, end - _LOOKS_BACK) : end]:
+                entity.born = _Newcomer(entity, common, calls[0].record.started or 0).maker(suspects)
+
+
+def _first_mention(entity: Entity) -> int:
+    seen = [cells[0][0] for cells in entity.cells.values()]
+    return min(seen + [call.time for call in entity.named_by if not call.failed])
+
+
+class _Newcomer:
+    """A row as it was first seen."""
+
+    def __init__(self, entity: Entity, common: set[str], start: float) -> None:
+        kind, self._entity = entity.kind, entity
+        self._first = {column: cells[0][1] for column, cells in entity.cells.items()}
+        plain = [leaf for column, value in self._first.items() if column not in kind.links for leaf in leaves(value)]
+        self._telling = {text(value) for value in plain if conventions.is_distinctive(value)} - common
+        self._stamps = [value for value in plain if read_clock(value)]
+        self._related = entity.referred()
+        self._parents = [row for column, _ in kind.parents() if (row := entity.reach((column,), 0))]
+        self._absent_at = _last_absence(entity)
+        ends = {c: clock.seconds + clock.resolution for c, value in self._first.items() if (clock := read_clock(value))}
+        self._made = {column: end for column, end in ends.items() if conventions.has(column, conventions.CREATED)}
+        lasting = [end for column, end in ends.items() if not conventions.has(column, conventions.MODIFIED)]
+        self._young = bool(lasting) and min(lasting) >= start
+
+    def maker(self, writes: Sequence[Call]) -> Call | None:
+        merits = {call: self._merit(call) for call in reversed(writes) if self._could_have_made(call)}
+        needed = _CONVINCING if self._absent_at is None else _CONVINCING_IF_ONCE_ABSENT
+        return max((call for call in merits if merits[call] >= needed), key=merits.__getitem__, default=None)
+
+    def _could_have_made(self, call: Call) -> bool:
+        if self._absent_at is not None:
+            return call.time > self._absent_at
+        return self._entity not in call.rows or call.status == 201
+
+    def _merit(self, call: Call) -> float:
+        entity, endpoint = self._entity, call.endpoint
+        creates = call.status == 201 or endpoint.says(conventions.CREATE_VERBS)
+        key = text(self._first.get(entity.kind.key[-1]))
+        answered = entity in call.shown if call.shown else key in map(text, leaves(call.answer))
+        stamped = any(map(call.stamped, self._stamps))
+        strong = min(2, len(self._telling & call.carried)) + stamped + self._is_new_by(call, stamped=stamped)
+        kin = not self._related.isdisjoint(call.shown + call.rows) or any(row.born is call for row in self._parents)
+        fitting = entity.kind.likeness(endpoint.noun) >= 0.5 and (creates or endpoint.tool.method == "POST")
+        weak = kin + fitting + (creates and answered)
+        return _ANSWERED * answered + _STRONG * strong + _WEAK * weak + _OLDER * self._is_older_than(call)
+
+    def _is_new_by(self, call: Call, *, stamped: bool) -> bool:
+        """Whether the row is known not to have been there from the start."""
+        new_parent = any(row.born and row.born.time <= call.time for row in self._parents)
+        return self._absent_at is not None or (stamped and self._young) or new_parent
+
+    def _is_older_than(self, call: Call) -> bool:
+        unsent = (end for column, end in self._made.items() if text(self._first[column]) not in call.carried)
+        return any(end < (call.record.started or 0) - _CLOCK_SLACK for end in unsent)
+
+
+def _last_absence(entity: Entity) -> int | None:
+    """When a call last showed that the row did not exist yet."""
+    first = entity.sightings[0].call.time if entity.sightings else _first_mention(entity)
+    absences = [call for call in entity.named_by if call.status == 404]
+    for sighting in (sighting for sighting in entity.sightings[:6] if sighting.site.listed):
+        absences += _same_lists(sighting, first)
+    return max((call.time for call in absences if call.time < first), default=None)
+
+
+def _same_lists(sighting: Sighting, before: int) -> list[Call]:
+    """The calls that would have shown a row where this one does, had it been there."""
+    call, holder, entity = sighting.call, sighting.holder, sighting.entity
+    if holder:
+        owned = len({seen.holder.entity for seen in entity.sightings if seen.holder}) == 1
+        has_routes = any(site.parent is None for site in entity.kind.sites)
+        return [seen.call for seen in holder.entity.sightings if seen.site is holder.site and owned and has_routes]
+    successes = call.endpoint.successes if call.endpoint.reads else []
+    end = bisect_right(successes, before, key=lambda other: other.time)
+    alike = (other for other in successes[max(0, end - _LOOKS_BACK) : end] if other.named == call.named)
+    return [
+        other for other in alike if other.inputs["path"] == call.inputs["path"] and other.options in (call.options, {})
+    ]

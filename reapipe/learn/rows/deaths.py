@@ -1,0 +1,177 @@
+"""Which call removed each row, and what became of the rows that referred to it."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from reapipe.learn import conventions
+from reapipe.learn.calls import Call, Endpoint, leaves
+from reapipe.learn.rows.drafts import HIDDEN, Binding, Entity, Kind, Link
+from reapipe.learn.rows.trees import PARENT
+from reapipe.model.program import OnDelete
+from reapipe.model.values import as_list, is_blank, text
+
+DELETED = HIDDEN + "deleted"
+"""Marks the rows that a delete hides and another call brings back."""
+
+
+class _Fate(NamedTuple):
+    """A row that a call may have deleted."""
+
+    call: Call
+    row: Entity
+    seen: Call | None
+    """When it was next shown."""
+    back: Call | None
+    """The write that brought it, or its key, back before then."""
+
+
+def find_deaths(endpoints: Sequence[Endpoint], calls: Sequence[Call]) -> None:
+    for endpoint in endpoints:
+        if not endpoint.reads and (binding := _victim(endpoint)) and not _takes_a_part(endpoint, binding):
+            _note_deaths(endpoint, binding, calls)
+    lists = defaultdict(list)
+    for call in calls:
+        if call.endpoint.reads and not call.failed and not call.options and any(s.listed for s in call.endpoint.sites):
+            lists[call.record.request.path.rstrip("/")].append(call)
+    for call in calls:
+        if call.writes and (call.endpoint.deletes or call.endpoint.says(conventions.CLEAR_VERBS)):
+            _note_sweep(call, lists)
+
+
+def find_cascades(kinds: Sequence[Kind]) -> None:
+    """Settle what each reference does when its row is deleted, and mark the rows that went with their parent."""
+    seen = {link: _seen_on_delete(kind, column, link) for kind in kinds for column, link in kind.links.items()}
+    for kind in kinds:
+        for column, link in kind.links.items():
+            if not (kind.tree_name and column == PARENT):
+                link.on_delete = seen[link] or _usual_on_delete(kind, column, dangles="keep" in seen.values())
+    while sum(_cascade(kind, column) for kind in kinds for column in kind.links):
+        continue
+
+
+def _victim(endpoint: Endpoint) -> Binding | None:
+    """The binding whose rows an endpoint might delete."""
+    in_path = [binding for binding in endpoint.bindings if binding.in_path]
+    others = [binding for binding in endpoint.bindings if not binding.in_path]
+    ending = endpoint.route[-1] if endpoint.route else ""
+    if others and (not in_path or ending):
+        return max(reversed(others), key=lambda binding: binding.kind.likeness(endpoint.noun))
+    return in_path[-1] if in_path and not conventions.nouns(ending or "") else None
+
+
+def _takes_a_part(endpoint: Endpoint, binding: Binding) -> bool:
+    """Whether a delete takes something off a row: a reference to the bound one, or an entry as `delete-tag` does."""
+    holders = (other.kind for other in endpoint.bindings if other is not binding and binding.under is None)
+    if any(link.many and link.target is binding.kind for kind in holders for link in kind.links.values()):
+        return True
+    about = conventions.nouns(endpoint.literals[-1]) if endpoint.says(conventions.DELETE_VERBS) else ""
+    return bool(about) and binding.kind.likeness(about) < 0.5 and any(call.options for call in endpoint.successes)
+
+
+def _note_deaths(endpoint: Endpoint, binding: Binding, calls: Sequence[Call]) -> None:
+    fates = [_fate(call, row, calls) for call in endpoint.successes for row in call.named[binding]]
+    if not endpoint.deletes and not all(not fate.seen and _then_missing(fate.row, fate.call) for fate in fates):
+        return
+    if gentle := [fate.call.options for fate in fates if fate.seen and not fate.back]:
+        fates = [fate for fate in fates if not fate.seen and fate.call.options not in gentle]
+    elif any(fate.back and _restores(fate.back, fate.row) for fate in fates):
+        _note_hiding(endpoint, binding.kind, fates)
+        return
+    for call, row, _, back in fates:
+        if row.died is None:
+            row.died = call
+            if back:
+                _reborn(row, back)
+
+
+def _fate(call: Call, row: Entity, calls: Sequence[Call]) -> _Fate:
+    later = [sighting for sighting in row.sightings if sighting.call.time > call.time]
+    only_referred_to = all(sighting.holder for sighting in later) and _then_missing(row, call)
+    if not later or only_referred_to:
+        return _Fate(call, row, None, None)
+    seen = later[0].call
+    writes = [other for other in calls[call.time + 1 : seen.time + 1] if other.writes and not other.endpoint.deletes]
+    naming = (other for other in writes if row in other.rows or row in other.shown)
+    answering = (other for other in writes if row.identity in map(text, leaves(other.answer)))
+    return _Fate(call, row, seen, next(naming, None) or next(answering, None))
+
+
+def _then_missing(row: Entity, call: Call) -> bool:
+    return any(other.time > call.time and other.failed and other.endpoint.reads for other in row.named_by)
+
+
+def _restores(call: Call, row: Entity) -> bool:
+    return row in call.rows and call.status != 201 and not call.options
+
+
+def _note_hiding(endpoint: Endpoint, kind: Kind, fates: Sequence[_Fate]) -> None:
+    for entity in kind.entities:
+        for sighting in entity.sightings:
+            entity.observe(DELETED, sighting.call.time, sighting.call.endpoint is endpoint)
+    for fate in fates:
+        fate.row.observe(DELETED, fate.call.time, True)
+
+
+def _reborn(old: Entity, call: Call) -> None:
+    """Split off the new row that took a deleted row's key."""
+    new = Entity(old.kind, old.identity, old.handle, born=call)
+    old.kind.entities.append(new)
+    old.kind.known_values.clear()
+    sightings, cells, named_by = old.sightings, old.cells, old.named_by
+    old.sightings, old.cells, old.named_by = [], {}, []
+    for sighting in sightings:
+        sighting.entity = new if sighting.call.time >= call.time else old
+        sighting.entity.sightings.append(sighting)
+    for column, seen in cells.items():
+        for time, value in seen:
+            (new if time >= call.time else old).observe(column, time, value)
+    for other in named_by:
+        heir = new if other.time >= call.time else old
+        heir.named_by.append(other)
+        other.named = {binding: [heir if row is old else row for row in rows] for binding, rows in other.named.items()}
+
+
+def _note_sweep(call: Call, lists: dict[str, list[Call]]) -> None:
+    """Mark the rows that a delete removed without naming them: listed before it, and never again."""
+    if any(row.died for row in call.rows):
+        return
+    path = call.record.request.path.rstrip("/")
+    above = [other for other in lists.get(path.rpartition("/")[0], []) if other.endpoint.noun != call.endpoint.noun]
+    listings = lists.get(path, []) + above * (call.endpoint.route[-1:] != (None,))
+    checked = any(other.time > call.time for other in listings)
+    listed = [row for other in listings if checked and other.time < call.time for row in other.shown]
+    answered = call.shown if any(site.listed for site in call.endpoint.sites) else []
+    for row in answered + listed:
+        if not row.died and row.last_seen <= call.time:
+            row.died = call
+
+
+def _seen_on_delete(kind: Kind, column: str, link: Link) -> OnDelete | None:
+    """What became of a reference to a deleted row, if one was seen again."""
+    for entity in kind.entities:
+        for handle in dict.fromkeys(text(one) for value in entity.values(column) for one in as_list(value)):
+            died = target.died if (target := link.target.by_identity.get(handle)) else None
+            if died and handle in map(text, as_list(entity.near(column, died.time - 1))):
+                for time, value in entity.cells[column]:
+                    if time >= died.time:
+                        return "keep" if handle in map(text, as_list(value)) else "clear"
+    return None
+
+
+def _usual_on_delete(kind: Kind, column: str, *, dangles: bool) -> OnDelete:
+    if kind.links[column].many:
+        return "clear"
+    if dangles:
+        return "keep"
+    return "clear" if any(is_blank(value) or value == 0 for value in kind.values(column)) else "cascade"
+
+
+def _cascade(kind: Kind, column: str) -> int:
+    """Mark the rows that went with the parent in a column, and count them."""
+    marked = 0
+    for entity in kind.entities if kind.links[column].on_delete == "cascade" else ():
+        parent = entity.reach((column,), entity.cells[column][-1][0]) if column in entity.cells else None
+        if parent and parent.died and not entity.died and entity.last_seen <= parent.died.time:
+            entity.died, marked = parent.died, marked + 1
+    return marked

@@ -1,0 +1,97 @@
+"""Answers that hold no keyed row: kept on the row that the request names, on a row keyed by the path, or alone."""
+
+from bisect import insort
+from collections.abc import Sequence
+
+from reapipe.learn import conventions
+from reapipe.learn.calls import Call, Endpoint, name_of
+from reapipe.learn.rows.addressing import Addresser
+from reapipe.learn.rows.cells import Cutter
+from reapipe.learn.rows.drafts import HIDDEN, Kind, Sighting, Site
+from reapipe.learn.rows.tables import fresh_name
+from reapipe.model.inputs import dotted
+from reapipe.model.values import ABSENT, Pointer, frozen, pick
+from reapipe.model.words import normal, plural
+
+
+def is_document(endpoint: Endpoint) -> bool:
+    """Whether a read has one answer for each path, rather than answers that follow its other parameters."""
+    calls = endpoint.successes
+    asked = {frozen([*map(dotted, call.options), *call.options.values()]) for call in calls}
+    usable = all(call.answer is not ABSENT and call.record.response.body.kind != "binary" for call in calls)
+    return endpoint.reads and not endpoint.sites and len(asked) == 1 and usable and len(endpoint.loose) < 2
+
+
+def add_document(
+    kinds: list[Kind], read: Endpoint, endpoints: Sequence[Endpoint], addresser: Addresser, cutter: Cutter
+) -> None:
+    if read.loose:
+        kind = add_path_table(kinds, read, read.loose[0], addresser)
+    else:
+        kind = read.bindings[-1].kind if read.bindings else add_singleton(kinds, read.noun or "root")
+    members = {name for call in read.successes for name in _content(call)[1]}
+    prefix = (read.noun or "value") if kind.sites else ""
+    sites = []
+    for endpoint in (other for other in endpoints if other is read or _writes_the_same(other, read)):
+        addresser.bind(endpoint)
+        alike = [call for call in endpoint.successes if len(members & _content(call)[1]) > len(members) / 2]
+        if site := _site(kind, endpoint, endpoint.successes if endpoint is read else alike, prefix):
+            sites.append(site)
+    cutter.cut(kind, sites)
+
+
+def add_singleton(kinds: list[Kind], name: str) -> Kind:
+    kinds.append(kind := Kind(fresh_name(name, {other.name for other in kinds}), ()))
+    kind.add("", "")
+    return kind
+
+
+def add_path_table(kinds: list[Kind], endpoint: Endpoint, pointer: Pointer, addresser: Addresser) -> Kind:
+    """A table of whatever a path parameter names, which no answer shows with its key."""
+    nouns = [noun for part in endpoint.prefix(pointer) if part and (noun := conventions.nouns(part))]
+    name, key = plural(nouns[-1] if nouns else "item"), HIDDEN + name_of(pointer)
+    kinds.append(
+        kind := Kind(fresh_name(name, {other.name for other in kinds}), (key,), stable=True, identifying=[key])
+    )
+    for call, value in addresser.values(endpoint, pointer):
+        if not call.endpoint.deletes:
+            (kind.by_identity.get(value) or kind.add(value, value)).observe(key, call.time, value)
+    addresser.assign(endpoint, pointer, kind, key)
+    return kind
+
+
+def _writes_the_same(write: Endpoint, read: Endpoint) -> bool:
+    same_route = write.route == read.route and not read.tool.operation
+    same_name = write.noun == read.noun and write.route.count(None) == read.route.count(None)
+    return not write.reads and not write.sites and (same_route or same_name)
+
+
+def _content(call: Call) -> tuple[Pointer, set[str]]:
+    """Where an answer's content lies within its wrappers, and the members that it has."""
+    pointer: Pointer = ("result",) if "method" in call.endpoint.tool.envelope else ()
+    value = pick(call.answer, pointer)
+    while isinstance(value, dict) and len(value) == 1:
+        ((name, inner),) = value.items()
+        if not inner or not isinstance(inner, dict):
+            break
+        pointer, value = (*pointer, name), inner
+    return pointer, set(map(normal, value)) if isinstance(value, dict) else set()
+
+
+def _site(kind: Kind, endpoint: Endpoint, calls: Sequence[Call], prefix: str) -> Site | None:
+    """Take the answers of some calls as sightings of the row that each names."""
+    site = Site(endpoint, _content(calls[0])[0] if calls else (), prefix=prefix)
+    site.kind = kind
+    for call in calls:
+        match call.named[endpoint.bindings[-1]] if kind.key and endpoint.bindings else kind.entities:
+            case [row] if row.kind is kind:
+                sighting = Sighting(call, site, pick(call.answer, site.pointer), site.pointer)
+                sighting.entity = row
+                site.sightings.append(sighting)
+                call.sightings.append(sighting)
+                insort(row.sightings, sighting, key=lambda seen: seen.call.time)
+    if not site.sightings:
+        return None
+    endpoint.sites.append(site)
+    kind.sites.append(site)
+    return site

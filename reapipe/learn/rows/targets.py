@@ -1,0 +1,141 @@
+"""Judge whether the values that a part of a request took name the rows of a table, and by which column."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+
+from reapipe.jsontext import Json
+from reapipe.learn import conventions
+from reapipe.learn.calls import Call, Endpoint, name_of
+from reapipe.learn.rows.drafts import Entity, Kind
+from reapipe.model.values import Pointer, text
+from reapipe.model.words import likeness, normal, stems
+
+_FOUND, _SUBJECT, _SHOWN, _KEY = 2, 3, 2, 0.5
+"""What it counts that the values are there, that the request speaks of the table, that the answer is the row, and
+that the column is the key."""
+_DEEPEST = 6
+_PAGING = (conventions.LIMITS | conventions.OFFSETS | conventions.PAGES) - {"number"}
+_WRAPPERS = ("variable", "param", "input", "data")
+
+
+class Candidate:
+    """A column that may be what some sent values name."""
+
+    def __init__(
+        self,
+        kind: Kind,
+        column: str,
+        holders: Mapping[str, list[Entity]],
+        pointer: Pointer,
+        sent: Sequence[tuple[Call, Json]],
+    ) -> None:
+        self.kind, self.column, self._pointer, self._sent = kind, column, pointer, sent
+        self._endpoint, self._member = sent[0][0].endpoint, name_of(pointer)
+        self._found = [(call, text(value), holders[text(value)]) for call, value in sent if text(value) in holders]
+        self._is_key, self._alike = column in kind.key, likeness(self._member, column)
+
+    def merit(self, referred: bool) -> float:
+        """Above zero if it may be. `referred` says whether another table refers to this one."""
+        if len(self._found) < 0.4 * len(self._sent):
+            return 0
+        if self._pointer[0] == "path":
+            possible = self._is_distinctive or self._subject or self._near
+        else:
+            possible = self._is_in_place(referred) and (
+                self._returns_row or (self._names_old_rows and self._reads_as_name)
+            )
+        if not possible:
+            return 0
+        found = len(self._found) / len(self._sent)
+        return (
+            _FOUND * found
+            + _SUBJECT * self._subject
+            + _SHOWN * self._shown
+            + self._near
+            + self._alike
+            + _KEY * self._is_key
+        )
+
+    def _is_in_place(self, referred: bool) -> bool:
+        """Whether a name could stand in this part of the query or the body at all."""
+        endpoint, pointer = self._endpoint, self._pointer
+        if len(pointer) > _DEEPEST or pointer[0] == "header" or (normal(self._member) in _PAGING and not self._subject):
+            return False
+        return bool(self._subject or referred or self._is_keyed or self.kind.likeness(endpoint.noun) or endpoint.reads)
+
+    @property
+    def _returns_row(self) -> bool:
+        """Whether a create answers with the row that already has this name."""
+        natural = normal(self.column) in (*conventions.NATURAL_KEYS, *conventions.LABELS, "url")
+        old = ((call, row) for call, value, rows in self._found for row in rows if self._held_before(row, value, call))
+        return self._creates_own and natural and any(shows(call, row) for call, row in old)
+
+    @property
+    def _names_old_rows(self) -> bool:
+        """Whether the values were there before they were sent, rather than being what the calls wrote."""
+        if self._creates_own:
+            return self._earlier >= (0.3 if self._is_key else 1) * len(self._sent)
+        return self._is_keyed or self._earlier >= 0.3 * len(self._sent)
+
+    @property
+    def _reads_as_name(self) -> bool:
+        if self._is_keyed and (self._subject or self._near):
+            return True
+        if self._is_distinctive and (self._subject or self._is_key):
+            return True
+        looked_up = self._alike >= 0.5 and (self._earlier == len(self._found) or self._endpoint.reads)
+        return bool(self._subject and self._alike and (self._is_key or looked_up))
+
+    @cached_property
+    def _subject(self) -> float:
+        """How much the request speaks of the table: in `milestone_id`, `tags[].name` and `/milestones/3`."""
+        own = {*conventions.KEY_NAMES, *stems(self.column), *_WRAPPERS} - set(stems(self.kind.name))
+        in_path = self._pointer[0] == "path"
+        steps = self._endpoint.prefix(self._pointer) if in_path else self._pointer[1:]
+        names = ("_".join(word for word in stems(step) if word not in own) for step in steps if isinstance(step, str))
+        subjects = [name for name in names if (conventions.nouns(name) if in_path else name)]
+        return max(map(self.kind.likeness, subjects[-1:] or self._endpoint.nouns[:2]), default=0)
+
+    @cached_property
+    def _shown(self) -> float:
+        return sum(any(shows(call, row) for row in rows) for call, _, rows in self._found) / len(self._sent)
+
+    @cached_property
+    def _near(self) -> float:
+        """How often the answer is the row, or rows that refer to it."""
+
+        def is_near(call: Call, row: Entity) -> bool:
+            return bool(call.shown) and all(top is row or row in top.referred() for top in call.shown[:3])
+
+        return sum(any(is_near(call, row) for row in rows) for call, _, rows in self._found) / len(self._sent)
+
+    @cached_property
+    def _earlier(self) -> int:
+        return sum(any(self._held_before(row, value, call) for row in rows) for call, value, rows in self._found)
+
+    @cached_property
+    def _creates_own(self) -> bool:
+        """Whether the tool makes rows of this very table."""
+        own = self._shown > 0 or self.kind.likeness(self._endpoint.noun) == 1
+        return own and self._subject == 1 and _creates(self._endpoint)
+
+    @property
+    def _is_keyed(self) -> bool:
+        return self._is_key and (conventions.names_key(self._member) or self._subject == 1)
+
+    @property
+    def _is_distinctive(self) -> bool:
+        return any(conventions.is_distinctive(value) for _, value, _ in self._found)
+
+    def _held_before(self, row: Entity, value: str, call: Call) -> bool:
+        return any(time < call.time and text(held) == value for time, held in row.cells[self.column])
+
+
+def shows(call: Call, row: Entity) -> bool:
+    """Whether a row is the only one of its table that a call answers with."""
+    return [top for top in call.shown if top.kind is row.kind] == [row]
+
+
+def _creates(endpoint: Endpoint) -> bool:
+    plain_post = endpoint.tool.method == "POST" and not endpoint.says(conventions.VERBS) and not endpoint.tool.operation
+    return plain_post or endpoint.says(conventions.CREATE_VERBS)
