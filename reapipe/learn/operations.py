@@ -16,8 +16,7 @@ from reapipe.learn.rows.drafts import Binding
 from reapipe.learn.search.goals import Example
 from reapipe.learn.views import Viewer, agreement, row_choices
 from reapipe.learn.workshop import Workshop, spread
-from reapipe.learn.writes.effects import Plan, learn_plan
-from reapipe.learn.writes.widening import widen
+from reapipe.learn.writes import Plan, learn_plan, widen
 from reapipe.model.expressions import TRUE, Column, Expr, Follow, Var, apply, substitute, walk
 from reapipe.model.program import Case, Operation, View
 from reapipe.model.values import IDENTITY

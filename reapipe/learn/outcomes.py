@@ -19,10 +19,11 @@ class Outcome(NamedTuple):
 
 def sort_calls(workshop: Workshop, endpoint: Endpoint) -> tuple[list[Outcome], list[Call]]:
     """The ways to succeed, and the failures. A call that names no row and makes none fails, whatever its status."""
-    target, failures = target_of(endpoint), [call for call in endpoint.calls if call.failed]
+    timeline, target = workshop.timeline, target_of(endpoint)
+    failures = [call for call in endpoint.calls if call.failed]
     creates, others = [], []
     for call in endpoint.successes:
-        born = workshop.timeline.born.get(call, [])
+        born = timeline.born.get(call, [])
         if target is None or workshop.scope(call).variables[target.name]:
             others.append(call)
         elif any(entity.kind is target.kind for entity in born):
@@ -32,11 +33,13 @@ def sort_calls(workshop: Workshop, endpoint: Endpoint) -> tuple[list[Outcome], l
         elif not names_unseen_row(call, target):
             failures.append(call)
     outcomes = [Outcome("create", creates, apply("not", target.variable))] if target and creates else []
-    removals = [call for call in others if call in workshop.timeline.died]
+    removals = [call for call in others if call in timeline.died]
     if when := _what_decides(workshop, endpoint, others, removals):
         outcomes.append(Outcome("delete", removals, when))
-        others = [call for call in others if call not in removals]
-    return outcomes + [Outcome("success", others)] * bool(others), failures
+        others = [call for call in others if call not in timeline.died]
+    if others:
+        outcomes.append(Outcome("success", others))
+    return outcomes, failures
 
 
 def _what_decides(workshop: Workshop, endpoint: Endpoint, calls: Sequence[Call], some: Collection[Call]) -> Expr | None:

@@ -15,7 +15,7 @@ from reapipe.learn.errors.faults import Check
 from reapipe.learn.reads.queries import Draft
 from reapipe.learn.rows.drafts import Binding, Kind
 from reapipe.learn.workshop import Workshop, spread
-from reapipe.learn.writes.effects import Plan, Step
+from reapipe.learn.writes import Plan, Step
 from reapipe.model.expressions import Input, walk
 from reapipe.model.values import ABSENT, REST, Pointer, as_list, is_blank, is_scalar, number
 from reapipe.model.words import normal

@@ -1,32 +1,49 @@
 """Expressions that read what a write was sent."""
 
-from reapipe.model import expressions as e
-from reapipe.model.expressions import Expr, If, Input, Var, apply, walk
+from typing import TypeAlias
+
+from reapipe.model.expressions import Apply, Expr, Get, If, Input, Node, Var, apply, walk
 
 ITEM = Var("item")
 """The item of a batch that is being written."""
 
+Part: TypeAlias = Input | Get
+"""A part of the request, or of the item."""
 
-def sent_parts(expr: Expr) -> list[Expr]:
+
+def sent_parts(expr: Expr) -> list[Part]:
     """The parts of the body or the query that an expression reads."""
-    found = [
-        node
-        for node in walk(expr)
-        if (isinstance(node, Input) and node.pointer[0] in ("body", "query") and node.pointer[1:])
-        or (isinstance(node, e.Get) and node.of == ITEM)
-    ]
-    return [node for place, node in enumerate(found) if node not in found[:place]]  # type: ignore[misc]
+    return list(dict.fromkeys(node for node in walk(expr) if isinstance(node, Input | Get) and _is_member(node)))
+
+
+def _is_member(part: Part) -> bool:
+    if isinstance(part, Get):
+        return part.of == ITEM
+    return part.pointer[0] in ("body", "query") and len(part.pointer) > 1
+
+
+def variables(expr: Expr) -> set[str]:
+    return {node.name for node in walk(expr) if isinstance(node, Var)}
+
+
+def contains(expr: Expr, *kinds: type[Node]) -> bool:
+    return any(isinstance(node, kinds) for node in walk(expr))
+
+
+def is_slug(node: Node) -> bool:
+    return isinstance(node, Apply) and node.function == "slug"
 
 
 def core(expr: Expr) -> Expr:
     """An expression without its provision for an unsent member."""
     match expr:
-        case If(e.Apply("sent", _), then, _):
+        case If(Apply("sent", _), then, _):
             return core(then)
     return expr
 
 
 def if_sent(expr: Expr, fallback: Expr) -> Expr:
+    """An expression if any member that it reads was sent, and otherwise another."""
     parts = sent_parts(expr)
     if not parts:
         return expr

@@ -1,0 +1,102 @@
+"""Writes that are sent a list, and write a row for each item."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from reapipe.jsontext import Json
+from reapipe.learn import conventions
+from reapipe.learn.calls import Endpoint, leaves, name_of
+from reapipe.learn.rows.drafts import Entity, Kind
+from reapipe.learn.rows.sites import CHOSEN_KEY
+from reapipe.learn.search.goals import Offer
+from reapipe.learn.writes import costs
+from reapipe.learn.writes.plans import Plan, Touch, by_call
+from reapipe.learn.writes.sent import ITEM
+from reapipe.model.expressions import Column, Const, Get, apply
+from reapipe.model.values import Pointer, is_scalar, text
+
+_LEAST_SHARE = 0.6
+"""How much of an item a row must hold to have been made from it."""
+_PER_VALUE = 0.001
+"""Of two items that a row holds equally, the larger made it."""
+_MOST_RIVALS = 50
+"""How many of the items that share one value are compared with a row."""
+_KEY = frozenset({"key"})
+
+
+class Batch(NamedTuple):
+    pointer: Pointer
+    items: dict[Touch, Json]
+    """The item that each row was made from."""
+
+
+def find_batch(plan: Plan, kind: Kind, born: Sequence[Touch]) -> Batch | None:
+    """The list in the request that has an item for each of these rows."""
+    pointers = (pointer for pointer in plan.endpoint.arguments if "*" not in pointer)
+    batch = next(filter(None, (_batch_at(pointer, born) for pointer in pointers)), None)
+    one_each = len(born) == len(by_call(born)) == len(plan.scopes)
+    return batch if batch and (not one_each or _is_bulk(plan, kind, batch)) else None
+
+
+def _batch_at(pointer: Pointer, born: Sequence[Touch]) -> Batch | None:
+    items: dict[Touch, Json] = {}
+    for call, entities in by_call(born).items():
+        if not isinstance(sent := call.sent(pointer), list):
+            return None
+        places = list(_origins(sent, entities, call.time))
+        if len(set(places)) < len(entities):
+            return None
+        items |= {(call, entity): sent[place] for entity, place in zip(entities, places, strict=True)}
+    return Batch(pointer, items)
+
+
+def _origins(items: Sequence[Json], entities: Sequence[Entity], time: int) -> Iterator[int]:
+    """The place of the item that each row holds most of, for the rows that hold enough of one."""
+    spelt = [[text(leaf) for leaf in leaves(item)] for item in items]
+    holders = defaultdict(list)
+    for place, values in enumerate(spelt):
+        for value in values:
+            holders[value].append(place)
+    for entity in entities:
+        held = {text(leaf) for column in entity.cells for leaf in leaves(entity.near(column, time))}
+        rivals = sorted({place for value in held for place in holders[value][:_MOST_RIVALS]})
+        shares = {place: _share(spelt[place], held) for place in rivals}
+        if max(shares.values(), default=0) > _LEAST_SHARE:
+            yield max(shares, key=shares.__getitem__)
+
+
+def _share(values: Sequence[str], held: set[str]) -> float:
+    return sum(value in held for value in values) / len(values) + _PER_VALUE * len(values)
+
+
+def _is_bulk(plan: Plan, kind: Kind, batch: Batch) -> bool:
+    """Whether a list that always made one row is a batch even so, and not a member of that row or an envelope."""
+    if (*batch.pointer, 0) in plan.endpoint.arguments:
+        return False
+    name = name_of(batch.pointer)
+    if batch.pointer == ("body",) or kind.likeness(name) == 1 > kind.likeness(plan.endpoint.noun):
+        return True
+    is_column = any(name.lower() == column.rpartition(".")[2].lower() for column in kind.columns)
+    return bool(plan.made) and not is_column and not all(map(is_scalar, batch.items.values()))
+
+
+def item_offers(endpoint: Endpoint, pointer: Pointer) -> Iterator[Offer]:
+    """An item of a list, its members, and the rows that they name."""
+    yield Offer(ITEM, name_of(pointer), costs.SENT_PART, sent=True)
+    yield from _chosen_keys(endpoint)
+    within = (*pointer, "*")
+    for inner in (inner for inner in endpoint.arguments if inner[: len(within)] == within):
+        name, value = name_of(inner), Get(ITEM, inner[len(within) :])
+        yield Offer(value, name, costs.SENT_PART, sent=True)
+        for binding in (binding for binding in endpoint.bindings if binding.pointer == inner):
+            row = binding.kind.handle(binding.lookup(value))
+            yield Offer(row, name, costs.NAMED_ROW, sent=True, plain=True, refers=binding.kind)
+
+
+def _chosen_keys(endpoint: Endpoint) -> Iterator[Offer]:
+    """The member of an item that its parent names as the key."""
+    for parent in (binding for binding in endpoint.bindings if binding.in_path):
+        for column in (column for column in parent.kind.stored if conventions.has(column, _KEY)):
+            member = apply("filled", Column(parent.kind.name, column, parent.variable), Const("id"))
+            yield Offer(apply("entry", ITEM, member), CHOSEN_KEY, costs.DERIVED_KEY, sent=True)

@@ -1,0 +1,89 @@
+"""Clocks that a write moves by convention: the time of the last change, and the time at which a state began."""
+
+from collections.abc import Callable
+
+from reapipe.jsontext import Json
+from reapipe.learn import conventions
+from reapipe.learn.offers import choices
+from reapipe.learn.rows.drafts import Entity, Kind
+from reapipe.learn.search.copies import literal
+from reapipe.learn.search.generated import clock
+from reapipe.learn.writes.plans import Step
+from reapipe.learn.writes.sent import core, sent_parts
+from reapipe.model.clocks import read_clock
+from reapipe.model.expressions import NEW, ROW, Apply, Column, Const, Expr, If, Now, substitute
+
+_EARLIEST = 1e8
+"""A clock before this many seconds since the epoch stands for "never"."""
+_SLACK = 5
+"""How many seconds the application's clock may be from the recorder's."""
+
+
+def touch(step: Step) -> None:
+    """An update that sends something moves a clock named for it, unless an example shows that it does not."""
+    assignments, kind = step.assignments, step.kind
+    if not step.main or assignments.inserts or not assignments.values:
+        return
+    for column in filter(kind.is_clock, kind.stored):
+        if column not in assignments.values and conventions.has(column, conventions.MODIFIED):
+            goal = assignments.goals.get(column)
+            stamps = [fit.expr for fit in clock(goal) if not fit.wrong] if goal else [_now(kind, column)]
+            if stamps:
+                assignments.values[column] = stamps[0]
+
+
+def follow_states(step: Step) -> None:
+    """A clock that is set exactly while a row is in some state, as a closing time is, follows that state."""
+    values, kind = step.assignments.values, step.kind
+    for column in filter(kind.is_clock, kind.stored):
+        unset = [value for value in kind.values(column) if not _is_set(value)]
+        is_sent = column in values and core(values[column]) in sent_parts(values[column])
+        if not unset or is_sent or not (found := _state_behind(kind, column)):
+            continue
+        cause, condition = found
+        if cause in values and values[cause] != literal(None):
+            now = _now(kind, column)
+            stamp = now if step.assignments.inserts else If(condition, Column(kind.name, column), now)
+            values.pop(column, None)  # It must be worked out after its cause.
+            values[column] = If(substitute(condition, ROW, NEW), stamp, literal(unset[0]))
+
+
+def _now(kind: Kind, column: str) -> Now:
+    """The time, in the longest spelling that a column has."""
+    spellings = ((len(str(value)), found.format) for value in kind.values(column) if (found := read_clock(value)))
+    return Now(max(spellings)[1])
+
+
+def _is_set(value: Json) -> bool:
+    return (found := read_clock(value)) is not None and found.seconds > _EARLIEST
+
+
+def _state_behind(kind: Kind, column: str) -> tuple[str, Expr] | None:
+    """The column that decides whether a clock is set, and the condition on `row`."""
+    if any(_was_chosen(entity, column) for entity in kind.entities):
+        return None
+    cells = [(entity, time, _is_set(value)) for entity in kind.entities for time, value in entity.cells.get(column, [])]
+    for cause, _, condition in choices(kind):
+        is_state = cause in kind.stored and not kind.is_clock(cause) and cause not in kind.links
+        test = _tester(condition) if is_state else None
+        if test and all(test(entity.near(cause, time)) == is_set for entity, time, is_set in cells):
+            return cause, condition
+    return None
+
+
+def _was_chosen(entity: Entity, column: str) -> bool:
+    """Whether a client sent the time, as it does a due date."""
+    calls = {call for call in (entity.born, *(sighting.call for sighting in entity.sightings)) if call and call.writes}
+    times = filter(_is_set, entity.values(column))
+    return any(str(time) in call.carried and not call.stamped(time, _SLACK) for time in times for call in calls)
+
+
+def _tester(condition: Expr) -> Callable[[Json], bool] | None:
+    match condition:
+        case Column():
+            return bool
+        case Apply("not", (Column(),)):
+            return lambda value: not value
+        case Apply("eq" | "ne" as test, (Column(), Const(word))):
+            return lambda value: (value == word) == (test == "eq")
+    return None

@@ -1,0 +1,49 @@
+"""A history row is written only when the value that it records changes."""
+
+from collections.abc import Mapping, Sequence
+
+from reapipe.jsontext import Json
+from reapipe.learn.calls import Call
+from reapipe.learn.rows.drafts import Entity, Kind
+from reapipe.learn.workshop import Workshop
+from reapipe.learn.writes.plans import Plan, Touch
+from reapipe.learn.writes.sent import if_sent, variables
+from reapipe.model.expressions import NEW, ROW, Column, Expr, Var, apply, substitute
+
+
+def tie_history(workshop: Workshop, plan: Plan, born: Mapping[Kind, Sequence[Touch]]) -> None:
+    for step in plan.steps:
+        is_aside = step.assignments.inserts and not step.each and step.kind.likeness(plan.endpoint.noun) < 1
+        if is_aside and (cause := _cause(workshop, plan, born[step.kind])):
+            step.when, step.main = cause, False
+
+
+def _cause(workshop: Workshop, plan: Plan, born: Sequence[Touch]) -> Expr | None:
+    """The change that these rows record. The update that makes it is then the main step."""
+    for step in plan.steps:
+        if not isinstance(row := step.rows, Var):
+            continue
+        for column, value in step.assignments.values.items():
+            known_before = variables(value).isdisjoint([NEW.name, *plan.made])
+            if known_before and _is_recorded(workshop, plan, step.kind, column, born):
+                step.main = True
+                old = Column(step.kind.name, column)
+                return substitute(apply("ne", old, if_sent(value, old)), ROW, row)
+    return None
+
+
+def _is_recorded(workshop: Workshop, plan: Plan, kind: Kind, column: str, born: Sequence[Touch]) -> bool:
+    """Whether each change to a column, and nothing else, came with a row that holds the new value."""
+    changes: dict[Call, Json] = {
+        call: change.value
+        for call in plan.scopes
+        for change in workshop.timeline.changes.get(call, [])
+        if change.entity.kind is kind and change.column == column
+    }
+    if len(changes) != len(born) or kind.is_clock(column):
+        return False
+    return all(call in changes and _holds(entity, changes[call]) for call, entity in born)
+
+
+def _holds(entity: Entity, value: Json) -> bool:
+    return any(value in entity.values(column) for column in entity.cells)

@@ -1,0 +1,55 @@
+"""What held of a column all through the capture goes on holding after any write."""
+
+from collections.abc import Callable
+from itertools import pairwise
+
+from reapipe.jsontext import Json
+from reapipe.learn.rows.drafts import Kind
+from reapipe.learn.search.generated import kept_unique
+from reapipe.learn.writes.plans import Step
+from reapipe.learn.writes.sent import contains, is_slug
+from reapipe.model.expressions import ROW, Collation, Const, Expr, Get, Sorted, SortKey, Template, Unique, rewrite
+from reapipe.model.values import REST, text
+
+_FEWEST_NEIGHBOURS = 3
+"""How many neighbouring items must be in order before that is no accident."""
+_FOLDS: dict[Collation, Callable[[str], str]] = {"binary": str, "caseless": str.lower}
+
+
+def keep_unique(step: Step) -> None:
+    """A slug that tells rows apart goes on doing so, and so does a name that the application chooses for a file."""
+    assignments, kind = step.assignments, step.kind
+    name = assignments.values.get(kind.tree_name)
+    if name and assignments.inserts and assignments.endpoint.tool.method == "POST" and not isinstance(name, Unique):
+        separator = " " if isinstance(name, Const) and " " in text(name.value) else ""
+        assignments.adopt(kind.tree_name, kept_unique(kind, kind.tree_name, name, separator, first=1))
+    for column, expr in list(assignments.values.items()):
+        if column in kind.identifying and not contains(expr, Unique, Template):
+            assignments.adopt(column, _with_unique_slugs(kind, column, expr))
+
+
+def _with_unique_slugs(kind: Kind, column: str, expr: Expr) -> Expr:
+    return rewrite(expr, lambda node: kept_unique(kind, column, node) if is_slug(node) else node)
+
+
+def keep_sorted(step: Step) -> None:
+    """A list that is always seen sorted stays sorted."""
+    values = step.assignments.values
+    for column in values:
+        if column not in step.kind.links and column != REST and (key := _order_of(step.kind, column)):
+            values[column] = Sorted(values[column], (key,))
+
+
+def _order_of(kind: Kind, column: str) -> SortKey | None:
+    """The order of a column's lists: by their items, or by the first member of each."""
+    lists = {str(value): value for value in kind.values(column) if isinstance(value, list) and len(value) > 1}.values()
+    first = next((items[0] for items in lists), None)
+    member = next(iter(first), None) if isinstance(first, dict) else None
+    keys = ([item.get(member) if isinstance(item, dict) else item for item in items] for items in lists)
+    neighbours: list[tuple[Json, Json]] = [pair for names in keys for pair in pairwise(names)]
+    if len(neighbours) < _FEWEST_NEIGHBOURS or not all(isinstance(key, str) for pair in neighbours for key in pair):
+        return None
+    for collation, fold in _FOLDS.items():
+        if all(fold(one) <= fold(other) for one, other in neighbours):
+            return SortKey(Get(ROW, (member,)) if member else ROW, collation=collation)
+    return None
