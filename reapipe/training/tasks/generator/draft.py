@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeVar
 
 from reapipe.jsontext import Json
 from reapipe.model.values import Pointer, is_scalar, number, pick, same, text
-from reapipe.model.words import normal, words
+from reapipe.model.words import normal
 from reapipe.training.tasks.expectations import RowId
 from reapipe.training.tasks.generator.english import attribute, is_sayable, is_topic, noun, preposition, quoted
 from reapipe.training.tasks.generator.knowledge import Knowledge
@@ -125,7 +125,10 @@ class Draft:
         titles = [name for name in thing.columns if is_title(thing, name)]
         others = [name for name in thing.columns if is_topic(name) and name not in table.references]
         others.sort(key=lambda name: name not in table.key)
-        for column in (*sorted(titles, key=lambda name: (name != table.label, name in table.key)), *others):
+        for column in (
+            *sorted(titles, key=lambda name: (_rank(name), name != table.label, name in table.key)),
+            *others,
+        ):
             value = thing[column]
             counts = column in table.key and column not in titles and is_scalar(value)
             if column in table.computed and value in inherited:
@@ -142,8 +145,13 @@ def is_title(thing: Thing, column: str) -> bool:
     """Whether a person would give this cell as the row's name, with no more said."""
     if column in thing.table.references or "~" in column or not isinstance(value := thing[column], str):
         return False
-    named = column == thing.table.label or "".join(words(column)) in _TITLES
+    named = column == thing.table.label or attribute(column) in _TITLES
     return named or (column in thing.table.key and not is_topic(column) and _is_wordy(value))
+
+
+def _rank(column: str) -> int:
+    """A title or a name says more than a slug, or than the name of something within the row."""
+    return 0 if attribute(column) in _TITLES[:3] else 1
 
 
 def _is_wordy(value: str) -> bool:

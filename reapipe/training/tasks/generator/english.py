@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from reapipe.jsontext import Json
 from reapipe.model.values import text
@@ -9,8 +10,9 @@ from reapipe.model.words import plural, singular, words
 
 _OPAQUE = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}-|(?=[A-Za-z]*\d)[A-Za-z0-9]{14}|^\w{16,}$|^[\[{<]|\"|://")
 _PRIVATE = {"password", "secret", "token", "hash", "id", "uuid", "uid", "url", "uri"}
-_WRAPPERS = {"data", "attributes", "fields", "info", "properties"}
-_ADJECTIVE = re.compile(r".*(ed|able|ible|ive)|read|private|public|done|complete|hidden|visible|open|urgent|in stock")
+_WRAPPERS = {"attributes", "data", "embedded", "expand", "fields", "info", "properties", "raw", "rendered"}
+_NOUNS = {"to": "recipients", "from": "sender", "due": "due date", "created": "creation time", "updated": "update time"}
+_ADJECTIVE = re.compile(r".*(ed|able|ible|ive)|read|private|public|done|complete|hidden|visible|open|urgent|[io]n .+")
 _PEOPLE = {"account", "agent", "author", "contact", "customer", "employee", "member", "owner", "person", "user"}
 _CATEGORIES = {"format", "kind", "level", "mode", "role", "stage", "state", "status", "type", "visibility"}
 _MOMENT = re.compile(r"\d{4}-\d\d-\d\d[T ]")
@@ -37,23 +39,23 @@ def nouns(table: str) -> str:
     return plural(noun(table))
 
 
+@lru_cache(maxsize=4096)
 def attribute(column: str) -> str:
     """`due_on` is the due date, and `data.project_id` the project."""
-    *outer, inner = column.split(".")
-    parts = [*(word for name in outer if name not in _WRAPPERS for word in words(name)), *words(inner)]
+    names = [name for name in column.split(".") if name not in _WRAPPERS] or [column]
+    parts = [word for name in names for word in words(name)]
     if len(parts) > 1 and parts[-1] in ("id", "ids"):
         parts[-2:] = [parts[-2] if parts[-1] == "id" else plural(parts[-2])]
     elif len(parts) > 1 and parts[-1] in ("on", "at"):
         parts[-1] = "date"
     said = " ".join(parts)
-    known = {"to": "recipients", "due": "due date", "from": "sender"}
-    return known.get(said) or re.sub(r"^from ", "sender ", said) or quoted(column)
+    return _NOUNS.get(said) or re.sub(r"^from ", "sender ", said) or quoted(column)
 
 
 def counted(column: str) -> str | None:
     """What a column of numbers counts, if its name says so: `stars_count` and `count.stars` count stars."""
     said = attribute(column)
-    rest = re.sub(r"^(count|total|num|number of) | count(er)?$", "", said)
+    rest = re.sub(r"^(count|num|number of) | count(er)?$", "", said)
     is_plural = singular(rest) != rest
     return rest if is_plural else plural(rest) if rest != said else None
 
@@ -110,6 +112,8 @@ def is_sayable(value: Json) -> bool:
     return isinstance(value, int | float) and abs(value) < _EPOCH
 
 
+@lru_cache(maxsize=4096)
 def is_topic(column: str) -> bool:
     """Whether a person would ask about this column, or choose rows by it."""
-    return column[:1] not in "@#" and "~" not in column and not _PRIVATE.intersection(words(column)[-1:])
+    short = attribute(column).count(" ") < 3
+    return short and column[:1] not in "@#" and "~" not in column and not _PRIVATE.intersection(words(column)[-1:])

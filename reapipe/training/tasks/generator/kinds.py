@@ -30,13 +30,13 @@ def set_write(draft: Draft, recipe: Recipe) -> str:
         return _sweeping(draft, recipe)
     if recipe.kind == "create" or recipe.anchor is None:
         raise Unfit
-    things, column, place, condition, _ = select(draft, recipe.table)
+    things, column, place, condition, _ = select(draft, recipe.table, _LARGEST_SET)
     wishes, table = wishes_for(draft, recipe, things[0]), things[0].table
     for wish in wishes:
         held = [value for value in draft.knowledge.values(table.name, wish.column) if isinstance(value, str)]
         if wish.column in (table.label, *table.key) or (held and len(set(held)) > 0.7 * len(held)):
             raise Unfit  # Nobody gives several rows one name or one description.
-    if not 1 < len(things) <= _LARGEST_SET or (not recipe.fields and column in dict(recipe.sets)):
+    if len(things) < 2 or (not recipe.fields and column in dict(recipe.sets)):
         raise Unfit
     clause = change_phrase(draft, recipe, wishes, f"every {noun(table.name)}{place} {condition}", things[0])
     for thing in things:

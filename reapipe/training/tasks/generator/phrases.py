@@ -21,8 +21,9 @@ from reapipe.training.tasks.generator.wishes import Wish
 from reapipe.training.tasks.generator.world import Thing
 
 _MOST_PARTS = 4
+_MADE_UNDER = {"on": "to", "of": "for", "in": "in"}
 _CALLED = {"name": "named", "title": "titled"}
-_NOT_NAMES = ("body", "text", "content", "subject", "source")
+_RENAMED = ("name", "title", "label", "path")
 
 
 def change_clause(draft: Draft, wish: Wish, subject: str | None, about: Thing) -> str:
@@ -34,7 +35,8 @@ def change_clause(draft: Draft, wish: Wish, subject: str | None, about: Thing) -
     if isinstance(wish.value, bool) and (state := adjective(wish.column)):
         return f"mark {it} as {state if wish.value else f'not {state}'}"
     value = say(draft, wish.value, about)
-    if wish.column == about.table.label and what not in _NOT_NAMES:
+    what += " flag" * isinstance(wish.value, bool)
+    if wish.column == about.table.label and what.rpartition(" ")[2] in _RENAMED:
         return f"rename {it} to {value}"
     if isinstance(wish.value, Thing) and is_belonging(about, wish.column):
         return f"{'assign' if is_person(what) else 'move'} {it} to the {what} {value}"
@@ -63,7 +65,7 @@ def creation_clause(draft: Draft, recipe: Recipe, wishes: Sequence[Wish], anchor
             details.append(
                 f"the {noun(what) if isinstance(value, list) and len(value) == 1 else what} {say(draft, value, anchor)}"
             )
-    head += [f"{'to' if verb == 'add' else link} {place}"] if anchor else []
+    head += [f"{_MADE_UNDER[link]} {place}"] if anchor else []
     clause = " ".join(head) + (f"{',' * bool(anchor)} with {series(details)}" if details else "")
     return clause + (f", marked as {series(states)}" if states else "")
 

@@ -3,7 +3,16 @@
 from reapipe.jsontext import Json
 from reapipe.model.values import text
 from reapipe.training.tasks.generator.draft import Draft, Unfit, is_title
-from reapipe.training.tasks.generator.english import attribute, counted, is_sayable, noun, nouns, preposition, sentence
+from reapipe.training.tasks.generator.english import (
+    attribute,
+    counted,
+    is_sayable,
+    noun,
+    nouns,
+    preposition,
+    quoted,
+    sentence,
+)
 from reapipe.training.tasks.generator.phrases import is_belonging
 from reapipe.training.tasks.generator.selections import related, select, topics
 from reapipe.training.tasks.generator.wishes import items_of
@@ -30,7 +39,7 @@ def count(draft: Draft, table: str) -> str:
 
 
 def listing(draft: Draft, table: str) -> str:
-    selection = select(draft, table)
+    selection = select(draft, table, _LONGEST_LIST)
     column, draft.answer = _titles(draft, selection.things)
     return f"Which {nouns(table)}{selection.place} {selection.plural_condition}? {_as_list(column)}"
 
@@ -81,6 +90,8 @@ def _about(draft: Draft, thing: Thing, subject: str, said: str = "") -> str:
     draft.answer = values if several else values[0]
     if _is_amount(thing, column) and counted(column):
         return f"How many {counted(column)} does {subject} have?"
+    if not thing.table.key:
+        return f"What does {subject} give for {quoted(what)}?{hint}"
     if is_belonging(thing, column):
         return f"Which {what} does {subject} belong to?{hint}"
     return f"What {'are' if several else 'is'} the {what} of {subject}?{hint}"
@@ -88,8 +99,10 @@ def _about(draft: Draft, thing: Thing, subject: str, said: str = "") -> str:
 
 def _titles(draft: Draft, things: list[Thing]) -> tuple[str, list[Json]]:
     """The attribute by which all of these rows are known, and its values."""
+    if len(things) > _LONGEST_LIST:
+        raise Unfit
     columns = {draft.naming_column(thing) for thing in things}
-    if len(columns) != 1 or len(things) > _LONGEST_LIST or not is_title(things[0], column := columns.pop()):
+    if len(columns) != 1 or not is_title(things[0], column := columns.pop()):
         raise Unfit
     return attribute(column), [thing[column] for thing in things]
 

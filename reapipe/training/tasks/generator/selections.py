@@ -1,6 +1,7 @@
 """Ways to point at rows other than by name: by a filter, or through a related row."""
 
 from itertools import islice
+from math import inf
 from typing import NamedTuple
 
 from reapipe.model.values import is_blank, same, text
@@ -29,7 +30,7 @@ class Selection(NamedTuple):
     plural_condition: str
 
 
-def select(draft: Draft, table: str) -> Selection:
+def select(draft: Draft, table: str, most: float = inf) -> Selection:
     """Some of a row's siblings, but not all, by a value that they share with it."""
     knowledge, model = draft.knowledge, draft.pick_thing(table)
     columns = topics(draft, model)
@@ -37,7 +38,7 @@ def select(draft: Draft, table: str) -> Selection:
     column = draft.choose(islice((name for name in columns if _is_shared(model, name)), 1))
     value = draft.choose(items_of(model, column))
     things = [one for one in model.siblings if any(same(value, item) for item in items_of(one, column))]
-    if len(things) == len(model.siblings) or any(map(knowledge.is_discarded, things)):
+    if len(things) > most or len(things) == len(model.siblings) or any(map(knowledge.is_discarded, things)):
         raise Unfit
     place = f" {preposition(table)} {draft.name(model.parent)}" if model.parent else ""
     for sibling in model.siblings:
