@@ -35,7 +35,8 @@ def find_deaths(endpoints: Sequence[Endpoint], calls: Sequence[Call]) -> None:
         if call.endpoint.reads and not call.failed and not call.options and any(s.listed for s in call.endpoint.sites):
             lists[call.record.request.path.rstrip("/")].append(call)
     for call in calls:
-        if call.writes and (call.endpoint.deletes or call.endpoint.says(conventions.CLEAR_VERBS)):
+        removes = call.endpoint.deletes or call.endpoint.says(conventions.CLEAR_VERBS)
+        if call.writes and removes and not call.endpoint.tool.operation and not _victim(call.endpoint):
             _note_sweep(call, lists)
 
 
@@ -134,8 +135,6 @@ def _reborn(old: Entity, call: Call) -> None:
 
 def _note_sweep(call: Call, lists: dict[str, list[Call]]) -> None:
     """Mark the rows that a delete removed without naming them: listed before it, and never again."""
-    if any(row.died for row in call.rows):
-        return
     path = call.record.request.path.rstrip("/")
     above = [other for other in lists.get(path.rpartition("/")[0], []) if other.endpoint.noun != call.endpoint.noun]
     listings = lists.get(path, []) + above * (call.endpoint.route[-1:] != (None,))
