@@ -6,15 +6,18 @@ from collections.abc import Iterator, Sequence
 
 from reapipe.compare import spelling
 from reapipe.jsontext import Json
-from reapipe.manifest.words import snake
+from reapipe.manifest.words import snake, words
 from reapipe.model.exchange import Record
 from reapipe.model.routing import Router
 
 _TIMING = re.compile(r"(took|elapsed|(processing|query|execution|search)_time)(_(ms|millis|us|ns|s|seconds|time))?")
 _STOPWATCH = re.compile(r"PT(\d+H)?(\d+M)?\d+\.\d{3,}S|\d+\.\d{3,}(ns|µs|us|ms|s)")
+_FINE_SECONDS = re.compile(r"\d{1,6}\.\d{4,9}")
+"""Finer than a person types, and coarser than a division leaves."""
+_SPAN_WORDS = frozenset({"time", "duration", "elapsed", "latency", "uptime"})
 
 Place = tuple[str, str]
-"""A tool, and a JSON pointer through the objects of its answer."""
+"""A tool, and a JSON pointer into its answer."""
 
 
 class Measurements:
@@ -31,7 +34,11 @@ class Measurements:
     def covers(self, place: Place, live: Json, ours: Json, *, is_known: bool) -> bool:
         """Whether two values are readings of one instrument. `is_known`: the capture or the client gave `live`."""
         if spelling.is_number(live):
-            return place in self._unsteady or bool(_TIMING.fullmatch(snake(place[1].removeprefix("/"))))
+            path = place[1].split("/")[1:]
+            if place in self._unsteady or (len(path) == 1 and _TIMING.fullmatch(snake(path[0]))):
+                return True
+            is_span = not _SPAN_WORDS.isdisjoint(words("".join(path[-1:])))
+            return is_span and not is_known and bool(_FINE_SECONDS.fullmatch(str(live)))
         if not isinstance(live, str) or is_known:
             return False
         if _STOPWATCH.fullmatch(live) and _STOPWATCH.fullmatch(ours):

@@ -19,6 +19,7 @@ PIECE = re.compile(rf"{CLOCK.pattern}|%[0-9A-F]{{2}}|[\w-]+|.", re.DOTALL)
 _EPOCH = re.compile(r"([1-9][0-9]{9})(?:(?:[0-9]{3}){1,3}|\.[0-9]+)?")
 _BASE64 = re.compile(r"[\w+/-]{8,}={0,2}", re.ASCII)
 _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
+_SECTIONS = re.compile(r"(?=.{20})[0-9a-f]+(-[0-9a-f]+)+")
 _WORDS = re.compile(r"[a-z]++([_-][a-z]++)*|[a-z]*+([A-Z][a-z]{2,}+)+|[A-Z_]+")
 _ALPHABETS = tuple(map(re.compile, (r"[0-9]+", r"[0-9a-f]+", r"[0-9a-z_-]+", r"[0-9A-Z_-]+")))
 _ID_WORDS = frozenset(word + end for word in ("id", "uid", "uuid", "guid", "pk") for end in ("", "s"))
@@ -73,7 +74,14 @@ def same_format(live: str, ours: str) -> bool:
         return False
     if len(live) >= 15 and any(alphabet.fullmatch(live) and not alphabet.fullmatch(ours) for alphabet in _ALPHABETS):
         return False
+    if _SECTIONS.fullmatch(live) and _outline(live) != _outline(ours):
+        return False
     return sum(a != b for a, b in zip(live, ours, strict=True)) >= 3 or bool(re.fullmatch("[0-9a-f-]{15,}", live))
+
+
+def _outline(token: str) -> list[str | int]:
+    """The length of each section. One too short to be random, such as a revision's number, counts as it is."""
+    return [part if len(part) < 3 else len(part) for part in token.split("-")]
 
 
 def is_base64(text: str) -> bool:
