@@ -1,82 +1,116 @@
 """What a search may build on: the request, a row's columns, its related rows and totals over them."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from reapipe.learn import conventions
 from reapipe.learn.calls import Endpoint, name_of
 from reapipe.learn.rows.drafts import HIDDEN, VARIANT, Binding, Kind
+from reapipe.learn.search import costs
 from reapipe.learn.search.goals import Offer
-from reapipe.model.expressions import ROW, Apply, Column, Const, Expr, Get, Input, Rows, apply, where
+from reapipe.model.expressions import ROW, TRUE, Apply, Column, Const, Expr, Get, Input, Rows, apply, walk, where
 from reapipe.model.values import IDENTITY, as_list, is_blank, is_scalar
 from reapipe.model.words import singular
+
+_MOST_MEMBERS, _MOST_NAMES, _MOST_WORDS, _MOST_TALLIED = 20, 4, 6, 100
+
+Place = tuple[str, str]
+"""A table and one of its columns."""
+
+
+class Choice(NamedTuple):
+    """A way to pick out some rows."""
+
+    column: str
+    word: str
+    condition: Expr
+    """Worked out with each row as `row`."""
 
 
 def request_offers(endpoint: Endpoint) -> Iterator[Offer]:
     for pointer in endpoint.pointers:
-        yield Offer(Input(pointer), name_of(pointer), 1 + 0.1 * (pointer[0] == "path"), sent=True)
+        yield Offer(Input(pointer), name_of(pointer), costs.REQUEST + costs.PATH * (pointer[0] == "path"), sent=True)
 
 
 def binding_offers(bindings: Sequence[Binding]) -> Iterator[Offer]:
     """The columns of the rows that a request names."""
     for place, binding in enumerate(reversed(bindings)):
         if not binding.many:
-            yield from row_offers(binding.kind, binding.variable, 1.6 + 0.05 * place, hops=1 if place < 2 else 0)
+            cost = costs.NAMED_ROW + costs.RUNNER_UP * place
+            yield from row_offers(binding.kind, binding.variable, cost, hops=1 if place < 2 else 0)
 
 
-def row_offers(kind: Kind, row: Expr, cost: float = 1.5, hops: int = 2, prefix: str = "") -> Iterator[Offer]:
+def row_offers(kind: Kind, row: Expr, cost: float = costs.COLUMN, hops: int = 2, prefix: str = "") -> Iterator[Offer]:
+    """A row's columns, and those of the rows up to `hops` references away."""
     for column in kind.columns:
-        expr, name = Column(kind.name, column, row), column.partition(VARIANT)[0]
         link = kind.links.get(column)
-        target = link.target if link else kind if kind.stable and (column,) == kind.key else None
+        is_identity = kind.stable and (column,) == kind.key
         yield Offer(
-            expr,
-            prefix + name,
-            cost + 0.05 * (VARIANT in column),
+            Column(kind.name, column, row),
+            prefix + column.partition(VARIANT)[0],
+            cost + costs.RUNNER_UP * (VARIANT in column),
             naming=column in kind.identifying,
-            plain=bool(link),
-            refers=target,
+            plain=link is not None,
+            refers=link.target if link else kind if is_identity else None,
         )
-        if link and hops and not link.many and not (column in kind.computed and hops < 2):
-            yield from row_offers(link.target, kind.follow(column, row), cost + 0.4, hops - 1, f"{name.strip(HIDDEN)}_")
-        elif link and hops == 2 and link.many:
-            for member in link.target.identifying[:4]:
-                yield Offer(Column(link.target.name, member, kind.follow(column, row)), f"{name}_{member}", cost + 0.5)
-        elif hops == 2 and not link:
-            for member in members_of(kind, column):
-                yield Offer(Get(expr, (member,)), f"{name}_{member}", cost + 0.3)
-    if not kind.stable and kind.key:
+        if hops:
+            yield from _beyond(kind, column, row, cost, hops)
+    if kind.key and not kind.stable:
         yield Offer(Column(kind.name, IDENTITY, row), prefix + kind.noun, cost, plain=True, refers=kind)
+
+
+def _beyond(kind: Kind, column: str, row: Expr, cost: float, hops: int) -> Iterator[Offer]:
+    """What a column leads to. With one hop left, only a stored reference to one row is followed."""
+    link, name = kind.links.get(column), column.partition(VARIANT)[0]
+    if hops < 2 and (link is None or link.many or column in kind.computed):
+        return
+    if link is None:
+        for member in members_of(kind, column):
+            yield Offer(Get(Column(kind.name, column, row), (member,)), f"{name}_{member}", cost + costs.MEMBER)
+    elif link.many:
+        for member in link.target.identifying[:_MOST_NAMES]:
+            names = Column(link.target.name, member, kind.follow(column, row))
+            yield Offer(names, f"{name}_{member}", cost + costs.HOP_TO_MANY)
+    else:
+        prefix = f"{name.strip(HIDDEN)}_"
+        yield from row_offers(link.target, kind.follow(column, row), cost + costs.HOP, hops - 1, prefix)
 
 
 def members_of(kind: Kind, column: str) -> list[str]:
     """The members of an opaque column that holds objects."""
-    return list(dict.fromkeys(name for value in kind.values(column) if isinstance(value, dict) for name in value))[:20]
+    names = dict.fromkeys(name for value in kind.values(column) if isinstance(value, dict) for name in value)
+    return list(names)[:_MOST_MEMBERS]
 
 
-def choices(kind: Kind) -> Iterator[tuple[str, str, Expr]]:
-    """Conditions that pick out some rows: a column, a word for the choice, and the condition on `row`."""
+def choices(kind: Kind) -> Iterator[Choice]:
     for column in kind.columns:
-        values, cell = kind.values(column), Column(kind.name, column)
-        if column in kind.identifying or (column in kind.computed and VARIANT in column):
-            continue
-        if any(isinstance(value, bool) for value in values) and any(values) and not all(values):
-            yield column, column, cell
-            yield column, f"un{column} not_{column}", apply("not", cell)
-        elif any(map(is_blank, values)) and not all(map(is_blank, values)):
-            yield column, column, apply("not", apply("blank", cell))
-            yield column, f"un{column} no_{column}", apply("blank", cell)
-        words = list(dict.fromkeys(value for value in values if is_scalar(value)))
-        if (
-            column not in kind.links
-            and 1 < len(words) <= min(6, len(values) - 1)
-            and all(conventions.is_word(w) or type(w) is int for w in words)
-        ):
-            for word in (
-                words if all(map(conventions.is_word, words)) or conventions.has(column, conventions.STATES) else ()
-            ):
-                yield column, str(word), apply("eq", cell, Const(word))
-                if len(words) > 2:
-                    yield column, f"not_{word}", apply("ne", cell, Const(word))
+        if column not in kind.identifying and not (column in kind.computed and VARIANT in column):
+            yield from _by_truth(kind, column)
+            yield from _by_word(kind, column)
+
+
+def _by_truth(kind: Kind, column: str) -> Iterator[Choice]:
+    values, cell = kind.values(column), Column(kind.name, column)
+    if bool in map(type, values) and any(values) and not all(values):
+        yield Choice(column, column, cell)
+        yield Choice(column, f"un{column} not_{column}", apply("not", cell))
+    elif any(map(is_blank, values)) and not all(map(is_blank, values)):
+        yield Choice(column, column, apply("not", apply("blank", cell)))
+        yield Choice(column, f"un{column} no_{column}", apply("blank", cell))
+
+
+def _by_word(kind: Kind, column: str) -> Iterator[Choice]:
+    """A choice for each of a few recurring words. Numbers stand for words in a column that is named as a state."""
+    values, cell = kind.values(column), Column(kind.name, column)
+    words = dict.fromkeys(filter(is_scalar, values))
+    if column in kind.links or not 1 < len(words) <= min(_MOST_WORDS, len(values) - 1):
+        return
+    coded = conventions.has(column, conventions.STATES)
+    if all(conventions.is_word(word) or (coded and type(word) is int) for word in words):
+        for word in words:
+            yield Choice(column, str(word), apply("eq", cell, Const(word)))
+            if len(words) > 2:
+                yield Choice(column, f"not_{word}", apply("ne", cell, Const(word)))
 
 
 def referrers(kinds: Sequence[Kind], kind: Kind, row: Expr) -> Iterator[tuple[Kind, Rows]]:
@@ -93,46 +127,53 @@ def live(kind: Kind, rows: Expr) -> Iterator[Expr]:
     """Some rows, and the same less those that are marked as deleted."""
     yield rows
     for column, word, condition in choices(kind):
-        if conventions.has(column, conventions.REMOVED) and word.startswith("un"):
-            yield narrowed(rows, condition)
-        elif word.startswith("not_") and conventions.has(word, conventions.REMOVED):
+        unflagged = word.startswith("un") and conventions.has(column, conventions.REMOVED)
+        if unflagged or (word.startswith("not_") and conventions.has(word, conventions.REMOVED)):
             yield narrowed(rows, condition)
 
 
-def aggregates(kind: Kind, rows: Expr, cost: float = 2.0) -> Iterator[Offer]:
+def aggregates(kind: Kind, rows: Expr, cost: float = costs.AGGREGATE) -> Iterator[Offer]:
     """Counts, sums, extremes and distinct values over some rows."""
     yield Offer(apply("count", rows), f"{kind.name}_count", cost, plain=True)
     for _, word, condition in choices(kind):
-        yield Offer(apply("count", narrowed(rows, condition)), f"{word}_{kind.name}_count", cost + 0.5, plain=True)
-    for column in (
-        column for column in kind.stored if column not in (*kind.links, *kind.key) and not column.startswith(HIDDEN)
-    ):
-        values, cells = (
-            [one for value in kind.values(column) for one in as_list(value)],
-            Column(kind.name, column, rows),
-        )
-        if not values or not all(map(is_scalar, values)):
-            continue
-        if kind.is_clock(column):
-            yield from (
-                Offer(apply(f, cells), f"{word}_{column}", cost + 1, plain=True)
-                for f, word in (("max", "last"), ("min", "first"))
-            )
-        elif isinstance(values[0], int | float):
-            yield from (
-                Offer(apply(f, cells), f"{f}_total_{column}", cost + 0.8) for f in ("sum", "max", "min", "mean")
-            )
-        if column not in kind.identifying and len(set(values)) <= 100:
-            spread = apply("flatten", cells)
-            yield Offer(apply("distinct", spread), column, cost, plain=False)
-            yield Offer(apply("tally", spread), f"{singular(column)}_count", cost + 0.5, plain=True)
+        count = apply("count", narrowed(rows, condition))
+        yield Offer(count, f"{word}_{kind.name}_count", cost + costs.NARROWED, plain=True)
+    for column in kind.stored:
+        if column not in (*kind.links, *kind.key) and not column.startswith(HIDDEN):
+            yield from _column_totals(kind, column, rows, cost)
+
+
+def _column_totals(kind: Kind, column: str, rows: Expr, cost: float) -> Iterator[Offer]:
+    values, cells = [one for value in kind.values(column) for one in as_list(value)], Column(kind.name, column, rows)
+    if not values or not all(map(is_scalar, values)):
+        return
+    if kind.is_clock(column):
+        for function, word in (("max", "last"), ("min", "first")):
+            yield Offer(apply(function, cells), f"{word}_{column}", cost + costs.EXTREME_CLOCK, plain=True)
+    elif isinstance(values[0], int | float):
+        for function in ("sum", "max", "min", "mean"):
+            yield Offer(apply(function, cells), f"{function}_total_{column}", cost + costs.ARITHMETIC_TOTAL)
+    if column not in kind.identifying and len(set(values)) <= _MOST_TALLIED:
+        pooled = apply("flatten", cells)
+        yield Offer(apply("distinct", pooled), column, cost)
+        yield Offer(apply("tally", pooled), f"{singular(column)}_count", cost + costs.NARROWED, plain=True)
 
 
 def narrowed(rows: Expr, condition: Expr) -> Expr:
     """Some rows, less those that fail a condition. An equality joins the indexed lookup."""
     match rows, condition:
         case Rows(table, equal), Column(_, column, of) if of == ROW:
-            return Rows(table, (*equal, (column, Const(True))))
+            return Rows(table, (*equal, (column, TRUE)))
         case Rows(table, equal), Apply("eq", (Column(_, column, _), value)):
             return Rows(table, (*equal, (column, value)))
     return where(rows, condition)
+
+
+def columns_read(expr: Expr) -> set[Place]:
+    read: set[Place] = set()
+    for node in walk(expr):
+        if isinstance(node, Column):
+            read.add((node.table, node.name))
+        elif isinstance(node, Rows):
+            read.update((node.table, name) for name, _ in node.where)
+    return read

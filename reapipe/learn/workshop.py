@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
+from typing import TypeVar
 
 from reapipe.engine.compiler import Compiler
 from reapipe.engine.scope import Scope
@@ -17,6 +18,10 @@ from reapipe.learn.search.goals import Budget, Context, Example, Offer
 from reapipe.model.expressions import Expr
 from reapipe.model.program import Reference, Table
 from reapipe.model.values import ABSENT, REST, as_list
+
+_T = TypeVar("_T")
+_MOST_WORDS, _LEAST_USES = 8, 1.4
+"""An enumeration has few words, each used more than once on the whole."""
 
 
 class Workshop:
@@ -74,21 +79,17 @@ class Workshop:
 
     @cached_property
     def enumerated(self) -> frozenset[str]:
-        words: set[str] = set()
-        for kind in self.kinds:
-            for column in kind.columns:
-                values = Counter(
-                    one for value in kind.values(column) for one in as_list(value) if conventions.is_word(one)
-                )
-                if (
-                    len(values) <= 8
-                    and values.total() >= 1.4 * len(values)
-                    and column not in (*kind.identifying, *kind.links)
-                ):
-                    words.update(values)
-        return frozenset(words)
+        """The words that several rows hold, as a state or a type."""
+        return frozenset(word for kind in self.kinds for column in kind.columns for word in _enumeration(kind, column))
 
 
-def spread(items: Sequence[Json], most: int) -> list[Json]:
+def _enumeration(kind: Kind, column: str) -> Iterable[str]:
+    if column in kind.identifying or column in kind.links:
+        return ()
+    words = Counter(one for value in kind.values(column) for one in as_list(value) if conventions.is_word(one))
+    return words if len(words) <= _MOST_WORDS and words.total() >= _LEAST_USES * len(words) else ()
+
+
+def spread(items: Sequence[_T], most: int) -> list[_T]:
     """At most so many items, evenly spaced."""
     return list(items) if len(items) <= most else [items[place * len(items) // most] for place in range(most)]

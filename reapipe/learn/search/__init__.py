@@ -3,56 +3,86 @@
 Each kind of candidate is one unit in `UNITS`. A unit proposes; the goal judges by cost plus exceptions.
 """
 
-from collections.abc import Callable, Iterable
+import math
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple, Unpack
 
 from reapipe.jsontext import Json
-from reapipe.learn.search import arithmetic, branches, copies, edits, generated, links, structures, templates
-from reapipe.learn.search.goals import Context, Fit, Goal
-
-Unit = Callable[[Goal], Iterable[Fit]]
-
-UNITS: tuple[tuple[Unit, float], ...] = (
-    (copies.constant, 0),
-    (copies.copy, 0),
-    (branches.optional, 0),
-    (links.gated, 0.5),
-    (generated.clock, 0.3),
-    (copies.respelling, 0.5),
-    (copies.reclocked, 0.5),
-    (generated.serial, 1),
-    (generated.token, 1.6),
-    (edits.list_edit, 1),
-    (edits.object_edit, 1),
-    (structures.members, 1.2),
-    (structures.mapped, 1.2),
-    (structures.items, 1.2),
-    (structures.encoded, 1.2),
-    (links.link, 1.2),
-    (links.link_header, 1.2),
-    (templates.template, 1.2),
-    (generated.numbered, 1.5),
-    (arithmetic.shifted, 1.5),
-    (arithmetic.combined, 1.1),
-    (edits.extension, 1.4),
-    (copies.blanked, 3),
-    (branches.lookup, 4),
-    (branches.split, 3),
+from reapipe.learn.search import (
+    arithmetic,
+    branches,
+    copies,
+    edits,
+    generated,
+    links,
+    respellings,
+    serials,
+    structures,
+    templates,
 )
-"""Each unit, with the score that a fit must reach for the unit to be skipped."""
+from reapipe.learn.search.goals import Context, Fit, Goal, Options
 
-_ESSENTIAL = 4
-"""How many units still run once the budget is spent."""
+
+class Unit(NamedTuple):
+    propose: Callable[[Goal], Iterable[Fit]]
+    needless_at: float
+    """The score of a fit so good that this unit is skipped."""
+    essential: bool = False
+    """Whether it still runs once the budget is spent. Such a unit looks values up, and tries no combinations."""
+
+
+UNITS = (
+    Unit(copies.constant, 0, essential=True),
+    Unit(copies.copy, 0, essential=True),
+    Unit(branches.optional, 0, essential=True),
+    Unit(links.gated, 0.5, essential=True),
+    Unit(generated.clock, 0.3, essential=True),
+    Unit(respellings.respelt, 0.5),
+    Unit(respellings.reclocked, 0.5),
+    Unit(serials.serial, 1, essential=True),
+    Unit(generated.token, 1.6, essential=True),
+    Unit(edits.list_edit, 1),
+    Unit(edits.object_edit, 1),
+    Unit(structures.members, 1.2),
+    Unit(structures.mapped, 1.2),
+    Unit(structures.items, 1.2),
+    Unit(structures.encoded, 1.2),
+    Unit(links.link, 1.2),
+    Unit(links.link_header, 1.2),
+    Unit(templates.template, 1.2),
+    Unit(generated.numbered, 1.5),
+    Unit(arithmetic.shifted, 1.5),
+    Unit(arithmetic.combined, 1.1),
+    Unit(edits.extension, 1.4),
+    Unit(copies.blanked, 3),
+    Unit(branches.lookup, 4),
+    Unit(branches.split, 3),
+)
+
+
+def search(context: Context, wanted: dict[int, Json], name: str, **options: Unpack[Options]) -> Fit:
+    return solve(Goal(context, wanted, name, solve, **options))
 
 
 def solve(goal: Goal) -> Fit:
-    best: Fit | None = None
-    for unit, good_enough in UNITS[:_ESSENTIAL] if goal.context.budget.spent else UNITS:
-        if best is None or best.score > good_enough:
-            goal.found += [fit for fit in unit(goal) if fit.wrong < len(goal.wanted)]
-            best = min(goal.found, key=lambda fit: fit.score)
-    assert best is not None, "a constant always fits one example"
-    return best
+    """The best fit. There always is one, since a constant gets at least one example right."""
+    score = math.inf
+    for unit in UNITS:
+        if score > unit.needless_at:
+            fits = [fit for fit in _proposals(unit, goal) if fit.wrong < len(goal.wanted)]
+            goal.found += fits
+            score = min([score, *(fit.score for fit in fits)])
+    return min(goal.found, key=lambda fit: fit.score)
 
 
-def search(context: Context, wanted: dict[int, Json], name: str, **options: Json) -> Fit:
-    return solve(Goal(context, wanted, name, solve, **options))
+def _proposals(unit: Unit, goal: Goal) -> Iterator[Fit]:
+    """What a unit proposes while the budget lasts."""
+    budget = goal.context.budget
+    if unit.essential:
+        yield from unit.propose(goal)
+    elif not budget.spent:
+        budget.steps -= 1
+        for fit in unit.propose(goal):
+            yield fit
+            if budget.spent:
+                return

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypedDict, Unpack
 
 from reapipe.engine.compiler import Compiler
 from reapipe.engine.scope import Scope, Unanswerable
@@ -14,11 +14,10 @@ from reapipe.jsontext import Json
 from reapipe.learn import conventions
 from reapipe.learn.calls import Call
 from reapipe.learn.rows.drafts import Kind
+from reapipe.learn.search import costs
+from reapipe.learn.search.transforms import Transform, spellings
 from reapipe.model.expressions import Expr
 from reapipe.model.values import ABSENT, frozen, same, text
-
-MISS = 6.0
-"""What an example that an expression gets wrong adds to its cost."""
 
 
 @dataclass
@@ -42,7 +41,7 @@ class Offer(NamedTuple):
 
     expr: Expr
     name: str
-    cost: float = 1.5
+    cost: float = costs.COLUMN
     sent: bool = False
     """Whether it comes from the request."""
     naming: bool = False
@@ -54,8 +53,18 @@ class Offer(NamedTuple):
 
 
 class Source(NamedTuple):
+    """An offer, with its value in each example."""
+
     offer: Offer
     values: Sequence[Json]
+
+
+class Condition(NamedTuple):
+    expr: Expr
+    about: Offer
+    holds: frozenset[int]
+    """The examples in which it is true."""
+    cost: float
 
 
 @dataclass(eq=False)
@@ -70,7 +79,10 @@ class Context:
     """Words that several rows hold, as a state or a type."""
     sharers: Sequence[Kind] = ()
     """The tables whose keys could come from the same sequence as this one's."""
-    memo: dict[Hashable, Json] = field(default_factory=dict)
+    conditions: list[Condition] | None = field(default=None, init=False)
+    """What tells some examples from the others, once a search has needed it."""
+    _held: dict[int, dict[Hashable, list[Source]]] = field(default_factory=dict, init=False)
+    _respelt: dict[int, dict[Hashable, list[tuple[Source, Transform]]]] = field(default_factory=dict, init=False)
 
     @cached_property
     def sources(self) -> list[Source]:
@@ -78,6 +90,7 @@ class Context:
         return [source for source in found if any(value is not ABSENT for value in source.values)]
 
     def evaluate(self, expr: Expr, indexes: Iterable[int] | None = None) -> list[Json]:
+        """An expression's value in these examples. In the others, and where it has none, that is ABSENT."""
         evaluate, values = self.compile(expr), [ABSENT] * len(self.examples)
         for index in range(len(values)) if indexes is None else indexes:
             self.budget.steps -= 1
@@ -89,11 +102,21 @@ class Context:
 
     def holding(self, index: int) -> Mapping[Hashable, list[Source]]:
         """The sources of one example, by value."""
-        if ("holding", index) not in self.memo:
-            found = self.memo["holding", index] = defaultdict(list)
+        if index not in self._held:
+            held = self._held[index] = defaultdict(list)
             for source in self.sources:
-                found[frozen(source.values[index])].append(source)
-        return self.memo["holding", index]  # type: ignore[no-any-return]
+                held[frozen(source.values[index])].append(source)
+        return self._held[index]
+
+    def respelling(self, index: int) -> Mapping[Hashable, list[tuple[Source, Transform]]]:
+        """The sources of one example, by each value that a transform makes of theirs."""
+        if index not in self._respelt:
+            respelt = self._respelt[index] = defaultdict(list)
+            for sources in self.holding(index).values():
+                self.budget.steps -= 1
+                for transform, result in spellings(sources[0].values[index]):
+                    respelt[result] += [(source, transform) for source in sources]
+        return self._respelt[index]
 
 
 class Fit(NamedTuple):
@@ -105,7 +128,24 @@ class Fit(NamedTuple):
 
     @property
     def score(self) -> float:
-        return self.cost + MISS * self.wrong
+        return self.cost + costs.MISS * self.wrong
+
+
+class Options(TypedDict, total=False):
+    """The optional fields of a goal."""
+
+    generates: bool
+    kind: Kind | None
+    old: Source | None
+    allows: Callable[[Offer], bool]
+    unordered: bool
+    splits: int
+    nesting: int
+
+
+class _Changes(Options, total=False):
+    context: Context
+    name: str
 
 
 @dataclass(eq=False)
@@ -124,19 +164,33 @@ class Goal:
     """What the value was before."""
     allows: Callable[[Offer], bool] = lambda _: True
     unordered: bool = False
+    """Whether two lists with the same items count as equal."""
     splits: int = 2
+    """How many more conditions may nest."""
     nesting: int = 6
+    """How many more levels of objects, lists and encodings may be opened."""
     found: list[Fit] = field(default_factory=list)
 
     def solve(self) -> Fit:
         return self.solver(self)
 
-    def within(self, wanted: dict[int, Json], **changes: Json) -> Goal:
+    def within(self, wanted: dict[int, Json], **changes: Unpack[_Changes]) -> Goal:
         """A part of this goal."""
         return replace(self, wanted=wanted, found=[], **changes)
 
+    def without(self, settled: Collection[int], **changes: Unpack[_Changes]) -> Goal:
+        """The rest of this goal."""
+        return self.within({index: value for index, value in self.wanted.items() if index not in settled}, **changes)
+
+    def of_type(self, kind: type) -> dict[int, Json]:
+        return {index: value for index, value in self.wanted.items() if type(value) is kind}
+
+    def call(self, index: int) -> Call:
+        return self.context.examples[index].call
+
     @cached_property
     def sources(self) -> list[Source]:
+        self.context.budget.steps -= len(self.context.sources)
         usable = [source for source in self.context.sources if self.admits(source.offer)]
         return [*usable, self.old] if self.old else usable
 
@@ -145,9 +199,13 @@ class Goal:
         link = self.kind.links.get(self.name) if self.kind else None
         if link is None:
             return self.allows(offer) and (offer.refers is None or offer.refers.stable)
-        bound = any(other.sent and other.refers is link.target for other in self.context.offers)
-        as_sent = offer.sent and not offer.refers and link.target.stable and not bound
+        as_sent = offer.sent and not offer.refers and link.target.stable and link.target not in self._named
         return self.allows(offer) and (offer.refers is link.target or as_sent)
+
+    @cached_property
+    def _named(self) -> set[Kind | None]:
+        """The tables whose rows the request names."""
+        return {offer.refers for offer in self.context.offers if offer.sent}
 
     @cached_property
     def seeds(self) -> list[int]:
@@ -172,10 +230,6 @@ class Goal:
     def judge(self, expr: Expr, cost: float, values: Sequence[Json] | None = None) -> Fit:
         """How an expression does, by its values or by running it."""
         values = self.context.evaluate(expr, self.wanted) if values is None else values
-        self.context.budget.steps -= 1
-        return self.fit(
-            expr, cost, (index for index, value in self.wanted.items() if self.matches(values[index], value))
-        )
-
-    def typed(self, *kinds: type) -> bool:
-        return any(type(value) in kinds for value in self.wanted.values())
+        self.context.budget.steps -= len(self.wanted)
+        hits = [index for index, wanted in self.wanted.items() if self.matches(values[index], wanted)]
+        return self.fit(expr, cost, hits)

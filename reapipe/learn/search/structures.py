@@ -4,110 +4,131 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from reapipe.jsontext import Json
-from reapipe.learn.search.goals import MISS, Context, Example, Fit, Goal, Offer, Source
+from reapipe.learn.search import costs
+from reapipe.learn.search.goals import Context, Example, Fit, Goal, Offer, Source
 from reapipe.model.expressions import Absent, Apply, Const, Each, Expr, Get, Items, Object, Var, apply, walk
 from reapipe.model.functions import FUNCTIONS
-from reapipe.model.values import ABSENT, Pointer, pick
+from reapipe.model.values import ABSENT, pick
 
-_WIDEST, _LONGEST = 120, 4
+_WIDEST, _LONGEST, _MOST_ITEMS = 120, 4, 40
+_ITEM = Var("one")
 
 
 def members(goal: Goal) -> Iterator[Fit]:
-    objects = {index: value for index, value in goal.wanted.items() if isinstance(value, dict)}
-    names = list(dict.fromkeys(name for value in objects.values() for name in value))
+    """An object, with a search for each member."""
+    objects = goal.of_type(dict)
+    names = dict.fromkeys(name for value in objects.values() for name in value)
     if goal.nesting and 0 < len(names) <= _WIDEST:
-        parts = [_part(goal, objects, (name,), name) for name in names]
-        yield from _whole(goal, objects, parts, Object(tuple(zip(names, (part.expr for part in parts), strict=True))))
+        parts = {name: _part(goal, _picked(objects, name), name, _old_member(goal, name)) for name in names}
+        expr = Object(tuple((name, part.expr) for name, part in parts.items()))
+        yield from _whole(goal, objects, list(parts.values()), expr, costs.STRUCTURE)
 
 
 def items(goal: Goal) -> Iterator[Fit]:
-    lists = {index: value for index, value in goal.wanted.items() if isinstance(value, list) and value}
-    lengths = {len(value) for value in lists.values()}
+    """A short list of one length, with a search for each place."""
+    lists = _filled_lists(goal)
+    lengths = set(map(len, lists.values()))
     if goal.nesting and len(lengths) == 1 and (length := lengths.pop()) <= _LONGEST:
-        parts = [_part(goal, lists, (place,), goal.name) for place in range(length)]
-        yield from _whole(goal, lists, parts, Items(tuple(part.expr for part in parts)))
+        parts = [_part(goal, _picked(lists, place), goal.name) for place in range(length)]
+        forgets = goal.old is not None and any(goal.old.values)
+        picks = any(isinstance(part.expr, Apply) and part.expr.function in ("first", "last") for part in parts)
+        cost = costs.STRUCTURE + costs.FORGETTING * forgets + costs.PICKING * picks
+        yield from _whole(goal, lists, parts, Items(tuple(part.expr for part in parts)), cost)
 
 
-def _part(goal: Goal, wholes: Mapping[int, Json], pointer: Pointer, name: str) -> Fit:
-    old = goal.old and Source(
-        goal.old.offer._replace(expr=Get(goal.old.offer.expr, pointer)), [pick(v, pointer) for v in goal.old.values]
-    )
-    old = old if isinstance(pointer[0], str) else None
-    wanted = {index: pick(value, pointer) for index, value in wholes.items()}
+def _filled_lists(goal: Goal) -> dict[int, Json]:
+    return {index: value for index, value in goal.of_type(list).items() if value}
+
+
+def _picked(wholes: Mapping[int, Json], step: str | int) -> dict[int, Json]:
+    return {index: pick(value, (step,)) for index, value in wholes.items()}
+
+
+def _old_member(goal: Goal, name: str) -> Source | None:
+    if not goal.old:
+        return None
+    offer, values = goal.old
+    return Source(offer._replace(expr=Get(offer.expr, (name,))), [pick(value, (name,)) for value in values])
+
+
+def _part(goal: Goal, wanted: dict[int, Json], name: str, old: Source | None = None) -> Fit:
     return goal.within(wanted, name=name, kind=None, old=old, unordered=False, nesting=goal.nesting - 1).solve()
 
 
-def _whole(goal: Goal, wholes: Mapping[int, Json], parts: Sequence[Fit], expr: Expr) -> Iterator[Fit]:
+def _whole(goal: Goal, wholes: Mapping[int, Json], parts: Sequence[Fit], expr: Expr, cost: float) -> Iterator[Fit]:
     if all(isinstance(part.expr, Const | Absent) and not part.wrong for part in parts):
         return
     missed = {index: sum(index not in part.hits for part in parts) / len(parts) for index in wholes}
-    wrong = len(goal.wanted) - len(wholes) + sum(0.3 + 0.7 * share for share in missed.values() if share)
-    forgets = isinstance(expr, Items) and goal.old is not None and any(goal.old.values)
-    picks = isinstance(expr, Items) and any(
-        isinstance(item, Apply) and item.function in ("first", "last") for item in expr.items
-    )
-    cost = 1.4 + 1.5 * forgets + picks + max(0.0, max(part.cost for part in parts) - 2) + min(0.4, 0.05 * len(parts))
-    yield Fit(expr, cost, frozenset(index for index, share in missed.items() if not share), wrong)
+    partly = sum(costs.PARTLY_MISSED + (1 - costs.PARTLY_MISSED) * share for share in missed.values() if share)
+    cost += max(map(_excess, parts))
+    cost += min(costs.MOST_FOR_PARTS, costs.PER_PART * len(parts))
+    hits = frozenset(index for index, share in missed.items() if not share)
+    yield Fit(expr, cost, hits, len(goal.wanted) - len(wholes) + partly)
+
+
+def _excess(part: Fit) -> float:
+    return max(0.0, part.cost - costs.CONSTANT)
 
 
 def mapped(goal: Goal) -> Iterator[Fit]:
     """One item for each item of another list."""
-    lists = {index: value for index, value in goal.wanted.items() if isinstance(value, list) and value}
+    lists = _filled_lists(goal)
     if not lists or goal.nesting < 2:
         return
     for source in goal.sources:
-        aligned = [i for i, v in lists.items() if isinstance(held := source.values[i], list) and len(held) == len(v)]
-        if len(aligned) == len(lists) and source is not goal.old and not source.offer.plain:
-            pairs = [
-                (index, *pair) for index in aligned for pair in zip(source.values[index], lists[index], strict=True)
-            ][:40]
-            context = over_items(goal.context, [(index, item) for index, item, _ in pairs], source.offer, goal)
-            wanted = {place: value for place, (_, _, value) in enumerate(pairs)}
-            inner = goal.within(
-                wanted, context=context, kind=None, old=None, unordered=False, nesting=goal.nesting - 2, splits=1
-            ).solve()
-            if _uses_item(inner.expr) and inner.expr != Var("one"):
-                failed = {index for place, (index, _, _) in enumerate(pairs) if place not in inner.hits}
-                expr = Each(source.offer.expr, inner.expr, "one")
-                empty = goal.judge(expr, 0, [[] if v in ([], None) else ABSENT for v in source.values]).hits
-                hits = frozenset(set(aligned) - failed | empty)
-                wrong = len(goal.wanted) - len(hits) - len(failed) + min(len(failed), inner.wrong)
-                yield Fit(expr, 1.1 + max(0.0, inner.cost - 2), hits, wrong)
+        aligned = all(isinstance(held := source.values[i], list) and len(held) == len(lists[i]) for i in lists)
+        if aligned and source is not goal.old and not source.offer.plain:
+            yield from _mapped_from(goal, source, lists)
 
 
-def over_items(context: Context, pairs: Sequence[tuple[int, Json]], origin: Offer, goal: Goal) -> Context:
-    examples = [
-        Example(context.examples[index].scope.having(one=item), context.examples[index].call) for index, item in pairs
-    ]
+def _mapped_from(goal: Goal, source: Source, lists: Mapping[int, Json]) -> Iterator[Fit]:
+    origins = [(index, item) for index in lists for item in source.values[index]][:_MOST_ITEMS]
+    wanted = dict(enumerate([item for value in lists.values() for item in value][:_MOST_ITEMS]))
+    context = _over_items(goal, source.offer, origins)
+    inner = goal.within(
+        wanted, context=context, kind=None, old=None, unordered=False, nesting=goal.nesting - 2, splits=1
+    ).solve()
+    if inner.expr != _ITEM and _ITEM in walk(inner.expr):
+        expr = Each(source.offer.expr, inner.expr, _ITEM.name)
+        failed = {index for place, (index, _) in enumerate(origins) if place not in inner.hits}
+        empty = goal.judge(expr, 0, [[] if value in ([], None) else ABSENT for value in source.values]).hits
+        hits = frozenset(lists) - failed | empty
+        wrong = len(goal.wanted) - len(hits) - len(failed) + min(len(failed), inner.wrong)
+        yield Fit(expr, costs.EACH + _excess(inner), hits, wrong)
+
+
+def _over_items(goal: Goal, origin: Offer, pairs: Sequence[tuple[int, Json]]) -> Context:
+    """An example for each item, which offers the item and its members as well."""
+    context = goal.context
+    examples = [Example(context.examples[index].scope.having(one=item), goal.call(index)) for index, item in pairs]
     names = dict.fromkeys(name for _, item in pairs if isinstance(item, dict) for name in item)
-    offers = [Offer(Var("one"), origin.name, 0.8, origin.sent)]
-    offers += [Offer(Get(Var("one"), (name,)), name, 0.8, origin.sent) for name in names]
-    near = [offer for offer in context.offers if offer.cost <= 1.6 and goal.allows(offer)]
-    return replace(context, examples=examples, offers=[*offers, *near], memo={})
-
-
-def _uses_item(expr: Expr) -> bool:
-    return Var("one") in walk(expr)
+    offers = [Offer(_ITEM, origin.name, costs.ITEM, origin.sent)]
+    offers += [Offer(Get(_ITEM, (name,)), name, costs.ITEM, origin.sent) for name in names]
+    offers += [offer for offer in context.offers if offer.cost <= costs.FOR_ITEMS and goal.allows(offer)]
+    return replace(context, examples=examples, offers=offers)
 
 
 def encoded(goal: Goal) -> Iterator[Fit]:
     """JSON or text inside base64, as cursors are, and JSON inside a string."""
-    texts = {index: value for index, value in goal.wanted.items() if isinstance(value, str) and len(value) > 3}
-    if not goal.nesting or not texts:
+    texts = {index: value for index, value in goal.of_type(str).items() if len(value) > 3}
+    if not goal.nesting or not texts or not (encoding := _encoding(list(texts.values()))):
         return
-    sample = next(iter(texts.values()))
-    decoded = {index: FUNCTIONS["unbase64"](value) for index, value in texts.items()}
-    if all(isinstance(value, str) and value.isascii() and value.isprintable() for value in decoded.values()):
-        style = "bare" if any(len(value) % 4 for value in texts.values()) else "padded"
-        inner, function, argument = decoded, "base64", style
-    elif sample[0] in "{[":
-        inner = {index: FUNCTIONS["parse"](value) for index, value in texts.items()}
-        function, argument = "print", " " * ('": ' in sample)
-    else:
-        return
-    faithful = {index: value for index, value in inner.items() if FUNCTIONS[function](value, argument) == texts[index]}
+    decode, encode, style = encoding
+    decoded = {index: FUNCTIONS[decode](value) for index, value in texts.items()}
+    faithful = {index: value for index, value in decoded.items() if FUNCTIONS[encode](value, style) == texts[index]}
     if faithful:
         fit = goal.within(faithful, kind=None, old=None, nesting=goal.nesting - 1).solve()
         if not isinstance(fit.expr, Const):
             wrong = len(goal.wanted) - len(faithful) + fit.wrong
-            yield Fit(apply(function, fit.expr, Const(argument)), min(fit.cost, MISS) + 0.05, fit.hits, wrong)
+            cost = min(fit.cost, costs.MISS) + costs.ENCODING
+            yield Fit(apply(encode, fit.expr, Const(style)), cost, fit.hits, wrong)
+
+
+def _encoding(texts: Sequence[str]) -> tuple[str, str, str] | None:
+    """The functions that decode and encode some texts, and the style in which they are encoded."""
+    decoded = map(FUNCTIONS["unbase64"], texts)
+    if all(isinstance(value, str) and value.isascii() and value.isprintable() for value in decoded):
+        return "unbase64", "base64", "bare" if any(len(value) % 4 for value in texts) else "padded"
+    if texts[0].startswith(("{", "[")):
+        return "parse", "print", " " if '": ' in texts[0] else ""
+    return None

@@ -1,13 +1,17 @@
 """Candidates that put other values inside a text."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import groupby
 from typing import NamedTuple
 
 from reapipe.learn import conventions
-from reapipe.learn.search.copies import run, transformed
+from reapipe.learn.search import costs
 from reapipe.learn.search.generated import mint_like
-from reapipe.learn.search.goals import Fit, Goal
+from reapipe.learn.search.goals import Fit, Goal, Source
+from reapipe.learn.search.transforms import Transform, run, transformed
 from reapipe.model.clocks import read_clock
 from reapipe.model.expressions import Const, Expr, Now, Template
 from reapipe.model.values import is_scalar, text
@@ -16,100 +20,146 @@ from reapipe.model.words import likeness
 _RESPELLINGS = ((("slug",),), (("lower",),), (("upper",),), (("quote",),), (("escape",),), (("digest", "md5"),))
 _CLOCK = r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:\d\d)?|\d{13}\b|\d{10}\b"
 _MADE_UP = re.compile(rf"{_CLOCK}|{conventions.UUID.pattern}|[0-9A-Za-z]{{8,}}")
-_LONGEST = 4000
+_SHORTEST, _LONGEST, _LONGEST_RESPELT, _ATTEMPTS = 3, 4000, 200, 3
+
+_Texts = dict[int, str]
+_Places = dict[int, int]
+"""How far each text has been read. One that has gone its own way is left out."""
 
 
 class _Piece(NamedTuple):
     expr: Expr
-    texts: dict[int, str]
+    texts: _Texts
     cost: float
 
 
 def template(goal: Goal) -> Iterator[Fit]:
-    texts = {index: value for index, value in goal.wanted.items() if isinstance(value, str) and len(value) < _LONGEST}
-    covered: set[int] = set()
-    for _ in range(3):
-        seed = max(
-            (index for index in texts if index not in covered),
-            key=lambda index: min(len(texts[index]), 3),
-            default=None,
-        )
-        if seed is None or len(texts[seed]) < 3 or read_clock(texts[seed]):
+    """A template for the first text, and then for the first that none so far gives."""
+    texts = {index: value for index, value in goal.of_type(str).items() if len(value) < _LONGEST}
+    covered = {index for index, value in texts.items() if len(value) < _SHORTEST}
+    for _ in range(_ATTEMPTS):
+        seed = next((index for index in texts if index not in covered), None)
+        if seed is None or read_clock(texts[seed]):
             return
-        parts, hits, cost = _read_along(goal, texts, seed, _pieces(goal, texts, seed))
+        parts, hits, cost = _Reading(goal, texts, seed).finish()
         covered |= {seed, *hits}
         if len(parts) > 1:
-            yield goal.fit(Template(tuple(parts)), 1.2 + min(cost, 0.7), hits)
+            yield goal.fit(Template(parts), costs.TEMPLATE + min(cost, costs.MOST_FOR_PIECES), hits)
 
 
-def _pieces(goal: Goal, texts: dict[int, str], seed: int) -> list[_Piece]:
-    """The values that turn up in one example's text, and that would hardly do so by chance."""
-    pieces = []
+class _Reading:
+    """Reads all the texts along with one of them, at each step taking what most of them go on with."""
+
+    def __init__(self, goal: Goal, texts: _Texts, seed: int) -> None:
+        self._goal, self._texts, self._seed = goal, texts, seed
+        self._at: _Places = dict.fromkeys(texts, 0)
+        self._pieces: dict[str, list[_Piece]] = defaultdict(list)
+        for piece in _pieces(goal, texts, seed):
+            self._pieces[piece.texts[seed][0]].append(piece)
+
+    def finish(self) -> tuple[tuple[Expr, ...], list[int], float]:
+        """The parts of the template, the texts that it gives, and what its pieces cost."""
+        steps: list[_Piece | str] = []
+        while self._at[self._seed] < len(self._texts[self._seed]):
+            steps.append(self._step())
+        self._goal.context.budget.steps -= len(steps)
+        hits = [index for index, place in self._at.items() if place == len(self._texts[index])]
+        return tuple(_parts(steps)), hits, sum(step.cost / 10 for step in steps if isinstance(step, _Piece))
+
+    def _step(self) -> _Piece | str:
+        """Read a piece or, if more texts go on with that, one character."""
+        texts, seed = self._texts, self._seed
+        character = texts[seed][self._at[seed]]
+        plain = {index: place + 1 for index, place in self._at.items() if texts[index].startswith(character, place)}
+        if options := self._options(character):
+            piece, ends = max(options, key=lambda option: (len(option[1]), option[1].get(seed, 0), -option[0].cost))
+            if seed in ends and len(ends) >= len(plain):
+                self._at = ends
+                return piece
+        self._at = plain
+        return character
+
+    def _options(self, character: str) -> list[tuple[_Piece, _Places]]:
+        seed, at = self._seed, self._at
+        here = [p for p in self._pieces[character] if self._texts[seed].startswith(p.texts[seed], at[seed])]
+        options = [(piece, ends) for piece in here if seed in (ends := self._after(piece))]
+        if self._goal.generates and all(len(ends) < len(at) for _, ends in options) and (made := self._made_up()):
+            options.append((made, self._after(made)))
+        return options
+
+    def _after(self, piece: _Piece) -> _Places:
+        """Where each text stands after a piece, for those that go on with it as a whole word."""
+        return {
+            index: start + len(spelt)
+            for index, start in self._at.items()
+            if (spelt := piece.texts.get(index)) is not None and _stands_at(self._texts[index], start, spelt)
+        }
+
+    def _made_up(self) -> _Piece | None:
+        """A clock or a random token that starts here."""
+        goal, texts, seed, start = self._goal, self._texts, self._seed, self._at[self._seed]
+        if texts[seed][start - 1 : start].isalnum() or not _MADE_UP.match(texts[seed], start):
+            return None
+        found = {index: match[0] for index, place in self._at.items() if (match := _MADE_UP.match(texts[index], place))}
+        if clock := read_clock(found[seed]):
+            stamped = {index: value for index, value in found.items() if goal.call(index).stamped(value, 2)}
+            return _Piece(Now(clock.format), stamped, costs.CLOCK_PIECE) if seed in stamped else None
+        if len(set(found.values())) < len(found) or not conventions.looks_random(found[seed]):
+            return None
+        recurs = goal.kind and sum(found[seed] in text(value) for value in goal.kind.values(goal.name)) > 1
+        return None if recurs else _Piece(mint_like(list(found.values())), found, costs.TOKEN_PIECE)
+
+
+def _parts(steps: Sequence[_Piece | str]) -> Iterator[Expr]:
+    for _, group in groupby(steps, type):
+        alike = list(group)
+        yield from (step.expr for step in alike if isinstance(step, _Piece))
+        if characters := "".join(step for step in alike if isinstance(step, str)):
+            yield Const(characters)
+
+
+def _pieces(goal: Goal, texts: _Texts, seed: int) -> Iterator[_Piece]:
+    """The values that turn up in one example's text, as they are or respelt."""
     for source in goal.sources:
-        offer, value = source.offer, source.values[seed]
-        if not is_scalar(value) or value == "" or source is goal.old:
-            continue
-        varies = len({text(source.values[index]) for index in texts}) > 1
-        own_key = offer.naming and offer.refers and goal.kind is offer.refers and not conventions.is_trivial(value)
-        if not (varies or offer.sent or own_key or (offer.naming and conventions.is_distinctive(value))):
-            continue
-        for transform in (
-            (),
-            *(_RESPELLINGS if isinstance(value, str) and not offer.plain and len(value) < 200 else ()),
-        ):
-            spelt = text(run(value, transform))
-            if spelt and spelt in texts[seed] and (not transform or spelt != value):
-                found = {i: text(run(v, transform)) for i in texts if is_scalar(v := source.values[i])}
-                cost = offer.cost + 0.5 * bool(transform) - 0.2 * offer.naming - 0.1 * likeness(offer.name, goal.name)
-                pieces.append(_Piece(transformed(offer.expr, transform), found, cost))
-    return pieces
+        transforms = _turning_up(source, seed, texts[seed])
+        if transforms and source is not goal.old and _is_no_chance(goal, source, texts, seed):
+            offer, values = source
+            for transform in transforms:
+                spelt = {index: text(run(values[index], transform)) for index in texts if is_scalar(values[index])}
+                cost = offer.cost + costs.RESPELT_PIECE * bool(transform) + costs.NAMING_PIECE * offer.naming
+                cost += costs.LIKE_PIECE * likeness(offer.name, goal.name)
+                yield _Piece(transformed(offer.expr, transform), spelt, cost)
 
 
-def _read_along(
-    goal: Goal, texts: dict[int, str], seed: int, pieces: Sequence[_Piece]
-) -> tuple[list[Expr], list[int], float]:
-    """Read all the texts together, at each step taking what most of them go on with."""
-    at = dict.fromkeys(texts, 0)
-    parts: list[Expr] = []
-    cost = 0.0
-    while at[seed] < len(texts[seed]):
-        character = texts[seed][at[seed]]
-        literal = {index: place + 1 for index, place in at.items() if texts[index][place : place + 1] == character}
-        options = [
-            (piece, _advance(piece, texts, at))
-            for piece in pieces
-            if texts[seed].startswith(piece.texts[seed], at[seed])
-        ]
-        options = [(piece, ends) for piece, ends in options if seed in ends]
-        if (
-            goal.generates
-            and not any(len(ends) == len(at) for _, ends in options)
-            and (made := _made_up(goal, texts, at, seed))
-        ):
-            options.append((made, _advance(made, texts, at)))
-        best = max(options, key=lambda o: (len(o[1]), o[1].get(seed, 0), -o[0].cost), default=None)
-        if best and seed in best[1] and len(best[1]) >= len(literal):
-            parts.append(best[0].expr)
-            at, cost = best[1], cost + best[0].cost / 10
-        else:
-            head = parts.pop().value if parts and isinstance(parts[-1], Const) else ""  # type: ignore[union-attr]
-            parts.append(Const(head + character))
-            at = literal
-    return parts, [index for index, place in at.items() if place == len(texts[index])], cost
+def _turning_up(source: Source, seed: int, whole: str) -> list[Transform]:
+    """The spellings in which a text holds a source's value."""
+    value = source.values[seed]
+    if not is_scalar(value) or value == "":
+        return []
+    found: list[Transform] = [()] if text(value) in whole else []
+    if isinstance(value, str) and not source.offer.plain and len(value) < _LONGEST_RESPELT:
+        found += [transform for transform, spelt in _respellings(value) if spelt in whole]
+    return found
 
 
-def _advance(piece: _Piece, texts: dict[int, str], at: dict[int, int]) -> dict[int, int]:
-    """Where each text stands after a piece, for those that go on with it as a whole word."""
-    ends = {}
-    for index, start in at.items():
-        whole, spelt = texts[index], piece.texts.get(index)
-        if spelt is not None and whole.startswith(spelt, start):
-            end = start + len(spelt)
-            if not spelt or not (
-                _joins(spelt[0], whole[max(0, start - 2) : start][::-1]) or _joins(spelt[-1], whole[end : end + 2])
-            ):
-                ends[index] = end
-    return ends
+@lru_cache(maxsize=8192)
+def _respellings(value: str) -> list[tuple[Transform, str]]:
+    return [(transform, spelt) for transform in _RESPELLINGS if (spelt := run(value, transform)) and spelt != value]
+
+
+def _is_no_chance(goal: Goal, source: Source, texts: _Texts, seed: int) -> bool:
+    offer, value = source.offer, source.values[seed]
+    own_key = offer.refers is not None and offer.refers is goal.kind and not conventions.is_trivial(value)
+    if offer.sent or (offer.naming and (own_key or conventions.is_distinctive(value))):
+        return True
+    return len({text(source.values[index]) for index in texts}) > 1
+
+
+def _stands_at(whole: str, start: int, word: str) -> bool:
+    if not whole.startswith(word, start):
+        return False
+    before, after = whole[max(0, start - 2) : start][::-1], whole[start + len(word) :][:2]
+    return not _joins(word[:1], before) and not _joins(word[-1:], after)
 
 
 def _joins(edge: str, beyond: str) -> bool:
@@ -117,21 +167,3 @@ def _joins(edge: str, beyond: str) -> bool:
     if edge.isdigit():
         return bool(re.match(r"\.?\d|v", beyond))
     return edge.isalpha() and beyond[:1].isalpha()
-
-
-def _made_up(goal: Goal, texts: dict[int, str], at: dict[int, int], seed: int) -> _Piece | None:
-    """A clock or a random token that starts here."""
-    if texts[seed][at[seed] - 1 : at[seed]].isalnum():
-        return None
-    found = {index: match[0] for index, place in at.items() if (match := _MADE_UP.match(texts[index], place))}
-    if seed not in found:
-        return None
-    if clock := read_clock(found[seed]):
-        stamped = {
-            index: value for index, value in found.items() if goal.context.examples[index].call.stamped(value, 2)
-        }
-        return _Piece(Now(clock.format), stamped, 2) if seed in stamped else None
-    recurs = goal.kind and sum(found[seed] in text(value) for value in goal.kind.values(goal.name)) > 1
-    if len(set(found.values())) == len(found) and conventions.looks_random(found[seed]) and not recurs:
-        return _Piece(mint_like(list(found.values())), found, 3)
-    return None

@@ -1,0 +1,107 @@
+"""Find the columns that follow from others, so that each fact is stored once."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from reapipe.jsontext import Json
+from reapipe.learn import conventions
+from reapipe.learn.computed.candidates import candidates, derivable
+from reapipe.learn.computed.moments import Moments
+from reapipe.learn.computed.origins import origins
+from reapipe.learn.offers import Place, columns_read
+from reapipe.learn.rows.drafts import VARIANT, Kind
+from reapipe.learn.search import costs, search
+from reapipe.learn.search.goals import Fit, Offer
+from reapipe.learn.workshop import Workshop
+from reapipe.model.clocks import read_clock
+from reapipe.model.expressions import Apply, Column, Rows, walk
+from reapipe.model.values import as_list, frozen
+
+_SURPRISES_PER_MISS = 6
+
+
+def learn_computed(workshop: Workshop) -> None:
+    """References first, since totals are taken through the ones that stay stored."""
+    for references in (True, False):
+        for kind in workshop.kinds:
+            if columns := candidates(workshop, kind, references=references):
+                _ColumnLearner(workshop, kind, columns).learn()
+    workshop.refresh()
+
+
+class _ColumnLearner:
+    def __init__(self, workshop: Workshop, kind: Kind, columns: Sequence[str]) -> None:
+        self._workshop, self._kind, self._columns = workshop, kind, columns
+        self._moments = Moments(workshop.timeline, kind, columns)
+        self._context = workshop.context(self._moments.examples(), origins(workshop.kinds, kind))
+        self._reads = {id(offer): columns_read(offer.expr) for offer in self._context.offers}
+        self._computed = {(k.name, c): columns_read(expr) for k in workshop.kinds for c, expr in k.computed.items()}
+
+    def learn(self) -> None:
+        for column in derivable(self._workshop, self._kind, self._columns):
+            if wanted := self._moments.values(column):
+                fit = self._search(column, wanted)
+                if _is_derivation(self._kind, column, fit) and self._is_convincing(column, fit, wanted):
+                    self._kind.computed[column] = fit.expr
+                    self._computed[self._kind.name, column] = columns_read(fit.expr)
+
+    def _search(self, column: str, wanted: dict[int, Json]) -> Fit:
+        kind, context = self._kind, self._context
+        barred = self._dependants(column) | _rival_clocks(kind, column)
+
+        def allows(offer: Offer) -> bool:
+            reads = self._reads.get(id(offer))
+            return reads is not None and barred.isdisjoint(reads)
+
+        refers = column in kind.links
+        if refers or kind.is_clock(column) or conventions.has(column, conventions.COUNTS):
+            return search(context, wanted, column, kind=kind, allows=allows, unordered=refers, splits=0, nesting=0)
+        return search(context, wanted, column, kind=kind, allows=allows, nesting=4)
+
+    def _dependants(self, column: str) -> set[Place]:
+        """A column, and all that are computed from it."""
+        found = {(self._kind.name, column)}
+        while more := {place for place, read in self._computed.items() if place not in found and read & found}:
+            found |= more
+        return found
+
+    def _is_convincing(self, column: str, fit: Fit, wanted: dict[int, Json]) -> bool:
+        """Whether an expression is a shorter account of a column than its values are.
+
+        One that gives a row's value at one time and not at another, while that value stands, is refuted.
+        """
+        facts = {index: (self._moments.entity(index), frozen(value)) for index, value in wanted.items()}
+        missed = {fact for index, fact in facts.items() if index not in fit.hits}
+        counts = Counter(value for _, value in set(facts.values()))
+        surprises = counts.total() - max(counts.values())
+        if len(missed) > surprises / _SURPRISES_PER_MISS or any(facts[index] in missed for index in fit.hits):
+            return False
+        telling = any(conventions.is_distinctive(one) for value in wanted.values() for one in as_list(value))
+        unmistakable = (telling and len(counts) > 2) or column in self._kind.links
+        allowance = surprises * (costs.PER_TELLING_SURPRISE if unmistakable else costs.PER_SURPRISE)
+        allowance += costs.TELLING_COLUMN * (telling or _reads_own_variant(column, fit))
+        return fit.cost < allowance + costs.COUNTING_COLUMN * conventions.has(column, conventions.COUNTS)
+
+
+def _is_derivation(kind: Kind, column: str, fit: Fit) -> bool:
+    """Whether a fit reads the state. A slug that identifies a row is made once, and outlives its title."""
+    nodes = list(walk(fit.expr))
+    slug = column in kind.identifying and any(isinstance(node, Apply) and node.function == "slug" for node in nodes)
+    return not slug and any(isinstance(node, Column | Rows) for node in nodes)
+
+
+def _reads_own_variant(column: str, fit: Fit) -> bool:
+    return any(name.partition(VARIANT)[0] == column.partition(VARIANT)[0] for _, name in columns_read(fit.expr))
+
+
+def _rival_clocks(kind: Kind, column: str) -> set[Place]:
+    """Two clocks that one view shows side by side are two facts, however often they agree."""
+    if not kind.is_clock(column):
+        return set()
+    formats = _clock_formats(kind, column)
+    beside = {other for site in kind.sites if column in site.columns.values() for other in site.columns.values()}
+    return {(kind.name, other) for other in beside if formats & _clock_formats(kind, other)}
+
+
+def _clock_formats(kind: Kind, column: str) -> set[str]:
+    return {clock.format for value in kind.values(column) if (clock := read_clock(value))}
