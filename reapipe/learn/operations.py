@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from reapipe.engine.scope import Scope, Unanswerable
 from reapipe.jsontext import Json
 from reapipe.learn.calls import Call, Endpoint
-from reapipe.learn.errors import Subject, learn_errors, target_of
+from reapipe.learn.errors import Subject, learn_errors, target_of, varied
 from reapipe.learn.outcomes import Outcome, sort_calls
 from reapipe.learn.reads.lending import lend
 from reapipe.learn.reads.pages import PAGE
@@ -89,8 +89,8 @@ def _scope(workshop: Workshop, outline: Outline, call: Call) -> Scope:
 
 def _subject(workshop: Workshop, outline: Outline) -> Subject:
     successes, failures = (
-        {call: _scope(workshop, outline, call) for call in spread(calls, _MOST_EXAMPLES)}
-        for calls in (outline.successes, outline.failures)
+        {call: _scope(workshop, outline, call) for call in calls}
+        for calls in (spread(outline.successes, _MOST_EXAMPLES), varied(outline.failures, _MOST_EXAMPLES))
     )
     return Subject(workshop, outline.endpoint, list(outline.plans.values()), outline.draft, successes, failures)
 

@@ -16,6 +16,7 @@ from tests.support.paths import APPLICATIONS, capture_of, probes_of
 OPAQUE = pytest.mark.xfail(reason="a sent message's size is that of MIME text which no answer shows", strict=True)
 
 
+@pytest.mark.integration
 @pytest.mark.parametrize("application", [pytest.param(a, marks=[OPAQUE] * (a == "mailpit")) for a in APPLICATIONS])
 def test_a_captures_own_calls_replay(application):
     report = compare(corpus(application).served, {"capture": read_capture(capture_of(application))})

@@ -316,3 +316,9 @@ def test_a_row_may_not_be_its_own_parent(learned):
 def test_a_body_that_is_no_object_is_refused_by_every_write(learned):
     copy = learned(*READS, *CREATE, *EDIT, refused_create([1], {"message": "Invalid JSON"}))
     assert copy("PATCH", "/api/notes/2", [2]) == (400, {"message": "Invalid JSON"})
+
+
+def test_a_rare_error_is_learned_among_many_of_another_kind(learned):
+    missing = [entry("GET", f"/api/notes/{n}", {"message": f"No note {n}"}, status=404) for n in range(100, 300)]
+    malformed = entry("GET", "/api/notes/abc", {"message": "Invalid id: abc"}, status=400)
+    assert learned(*READS, *missing, malformed)("GET", "/api/notes/xyz") == (400, {"message": "Invalid id: xyz"})

@@ -7,6 +7,7 @@ operations that the capture never shows failing so may borrow.
 from collections.abc import Sequence
 
 from reapipe.learn.calls import Endpoint
+from reapipe.learn.errors.complaints import varied
 from reapipe.learn.errors.diagnosis import diagnose
 from reapipe.learn.errors.faults import FAULTS, Lesson
 from reapipe.learn.errors.several import find_slot, gathered
@@ -15,7 +16,7 @@ from reapipe.learn.errors.subjects import Subject, names_unseen_row, target_of
 from reapipe.learn.errors.wording import Wording
 from reapipe.model.program import Case
 
-__all__ = ["Subject", "learn_errors", "names_unseen_row", "target_of"]
+__all__ = ["Subject", "learn_errors", "names_unseen_row", "target_of", "varied"]
 
 
 def learn_errors(subjects: Sequence[Subject]) -> dict[Endpoint, list[Case]]:

@@ -1,17 +1,20 @@
 """Read what a failed call's answer says."""
 
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from reapipe.engine.scope import Scope
 from reapipe.jsontext import Json
+from reapipe.learn import conventions
 from reapipe.learn.calls import Call
 from reapipe.model.values import ABSENT, as_list, is_scalar, text
 from reapipe.model.words import normal, stems
 
 _ENVELOPE = re.compile("id|code|status|type|title|name|message|detail|description|error|reason|path|url|key|value")
+_MOST_REPEATS = 20
 _NAME = r"""['"`]?[\w.-]*\w['"`]?"""
 _LIST = re.compile(rf"{_NAME}(?:(?:,? (?:or|and) |\s?[,|]\s?){_NAME})+|(?<=[\[`])[\w-]+(?: [\w-]+)+(?=[\]`])")
 
@@ -66,6 +69,18 @@ class Failure:
         """The runs of names in it, as in `one of: draft, sent or paid`."""
         runs = (re.findall(r"[\w.-]*\w", found) for found in _LIST.findall(self.said))
         return [[name for name in run if name not in ("or", "and")] for run in runs]
+
+
+def varied(failures: Sequence[Call], most: int) -> list[Call]:
+    """At most so many failures, in order. One of each wording is taken before a second of any."""
+    seen = Counter[tuple[int, str]]()
+    repeats = {}
+    for call in failures:
+        wording = call.status, conventions.MADE_UP.sub("", text(call.answer))
+        repeats[call] = seen[wording]
+        seen[wording] += 1
+    taken = sorted((call for call in failures if repeats[call] < _MOST_REPEATS), key=repeats.__getitem__)[:most]
+    return sorted(taken, key=lambda call: call.time)
 
 
 def is_envelope(name: str, value: Json) -> bool:

@@ -70,6 +70,7 @@ class Lender:
 
 
 def _topic(check: Check) -> Hashable:
+    """An operation has one error for each topic."""
     return check.fault, check.pointer, check.binding if check.fault == "state" else None
 
 

@@ -48,7 +48,7 @@ def _taken_keys(subject: Subject) -> Iterator[Check]:
     own = target.variable if target and target.kind is kind else None
     if own and target and subject.creates:
         yield Check("duplicate", own, target.pointer, kind, target.column, doubt=_ROW_EXISTS)
-    envelopes = dict.fromkeys(s.pointer[:-1] for s in subject.stores if s.step.main and s.pointer[0] == "body")
+    envelopes = dict.fromkeys(s.pointer[:-1] for s in subject.stores if s.kind is kind and s.pointer[0] == "body")
     for pointer in ((*envelope, *kind.key) for envelope in envelopes if "*" not in envelope):
         if not any(store.pointer == pointer and store.column in kind.key for store in subject.stores):
             rows = _other_than(kind, Rows(kind.name, ((kind.key[0], Input(pointer)),)), own)
