@@ -1,7 +1,7 @@
 """The tools of one environment."""
 
 import copy
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from difflib import get_close_matches
 from fnmatch import fnmatchcase
 from typing import Self
@@ -11,14 +11,13 @@ from msgspec.structs import replace
 
 from reapipe.catalog.arguments import InvalidArguments, Signature
 from reapipe.catalog.descriptions import annotate, describe
+from reapipe.catalog.parameters import Parameters
 from reapipe.catalog.portable import encode
 from reapipe.catalog.results import MAX_RESULT_BYTES, Answers, Presenter, Result, failure
 from reapipe.catalog.samples import quoted
 from reapipe.engine.environment import Environment, Episode
 from reapipe.jsontext import Json
 from reapipe.model.exchange import Request
-from reapipe.model.expressions import Input, Query, walk
-from reapipe.model.program import Operation
 from reapipe.model.tools import Tool
 from reapipe.refusal import Refusal
 
@@ -64,10 +63,11 @@ class Catalog:
         self.environment = environment
         self.presenter = Presenter(environment.recordings.by_ordinal, evidence_id, answers, limit)
         self._signatures: dict[str, Signature] = {}
+        parameters = Parameters(environment.model.shapes if environment.model else {})
         specs = []
         for tool in _chosen(environment, include, exclude):
             records, coverage = environment.recordings.of[tool.name], environment.coverage.get(tool.name)
-            learned = _query_parameters(environment.operations.get(tool.name))
+            learned = parameters.of(environment.operations.get(tool.name))
             signature = self._signatures[tool.name] = Signature(tool, records, environment.members(tool.name), learned)
             description = describe(tool, records, coverage)
             specs.append(ToolSpec(tool.name, description, signature.schema(), annotate(tool, coverage)))
@@ -113,15 +113,6 @@ class Catalog:
             return f"{name} is not served, because the capture does not confirm what it writes."
         nearest = get_close_matches(name[:100], self._signatures, 3)
         return f"There is no tool {quoted(name)}." + (f" The nearest are: {', '.join(nearest)}." if nearest else "")
-
-
-def _query_parameters(operation: Operation | None) -> Iterator[str]:
-    """Those that an operation reads. It may have learned some from its siblings."""
-    for node in walk(operation):
-        if isinstance(node, Input) and node.pointer[:1] == ("query",):
-            yield from map(str, node.pointer[1:2])
-        elif isinstance(node, Query):
-            yield from (name.removeprefix("query.") for name in node.parameters if name.startswith("query."))
 
 
 def _chosen(environment: Environment, include: Sequence[str], exclude: Sequence[str]) -> list[Tool]:

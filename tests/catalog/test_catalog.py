@@ -10,7 +10,7 @@ from reapipe.catalog.portable import MAX_DEPTH, encode
 from reapipe.engine.environment import Environment
 from reapipe.model.coverage import Coverage
 from reapipe.model.exchange import Record, Request, Response
-from reapipe.model.expressions import Input
+from reapipe.model.expressions import Const, Input, Show
 from reapipe.model.program import Case, Model, Operation, View
 from reapipe.model.tools import Tool
 from reapipe.refusal import Refusal
@@ -188,6 +188,19 @@ def test_a_query_parameter_that_only_the_model_knows_is_an_argument():
     record = Record(0, "", Request("GET", "/items"), Response(200))
     environment = Environment([Tool("get_items", "GET", ("items",), (0,))], [record], model)
     assert Catalog(environment).call(environment.start(), "get_items", {"page_size": 5}).content["body"] == "5"
+
+
+def test_a_query_parameter_that_only_a_shape_reads_is_an_argument():
+    shapes = {
+        "order": Show("line", Const(None)),
+        "line": Show("order", Input(("query", "embed"))),
+        "unused": Input(("query", "other")),
+    }
+    show = Operation("get_items", (Case("show", View(200, Show("order", Const(None)))),))
+    model = Model((Coverage("get_items", False, "state", "list"),), shapes=shapes, operations=(show,))
+    record = Record(0, "", Request("GET", "/items"), Response(200))
+    (tool,) = Catalog(Environment([Tool("get_items", "GET", ("items",), (0,))], [record], model)).tools
+    assert list(tool.input_schema["properties"]) == ["embed", "select"]
 
 
 def test_include_and_exclude_choose_tools(tmp_path):
