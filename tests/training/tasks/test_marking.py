@@ -63,12 +63,12 @@ def test_a_new_row_may_not_come_twice_or_with_more_than_was_asked():
 
 
 def test_a_row_that_a_write_makes_by_the_way_must_be_the_right_one():
-    def post(tag):
-        body = {"posts": [{"title": "Cider", "tags": [{"name": tag}]}]}
-        return tool_for(corpus("ghost"), "POST", "/posts/"), {"body": body}
-
-    assert score([post("Orchards")], [post("Orchards")], "ghost").reward == 1
-    assert score([post("Orchards")], [post("Meadows")], "ghost").reward == 0
+    tag = {"kind": "create", "table": "tags", "row": "new:1", "values": {"name": "Orchards"}, "required": False}
+    post = {"kind": "create", "table": "posts", "row": "new:2", "values": {"tags": ["new:1"]}}
+    expected = {"changes": [tag, post], "links": {"posts": {"tags": "tags"}}}
+    for name, earned in (("Orchards", 1), ("Meadows", 0)):
+        final = {"tags": {"7": {"name": name}}, "posts": {"9": {"tags": [7]}}}
+        assert marking.mark(expected, {}, final)["value"] == earned
 
 
 def test_deleting_a_row_is_no_part_of_renaming_its_key():
