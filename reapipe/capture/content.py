@@ -11,7 +11,7 @@ from reapipe.capture.limits import Limits
 from reapipe.jsontext import Json
 from reapipe.model.exchange import Body
 
-_CHUNK_LIST = re.compile(rb'\[\s*"[\w+/=]+"(?:\s*,\s*"[\w+/=]*")*+\s*\]')
+_CHUNK_LIST = re.compile(rb'\[\s*"[\w+/=]+"(?>(?:\s*,\s*"[\w+/=]*")*)\s*\]')
 
 
 class Content:

@@ -54,7 +54,7 @@ SELF_EVIDENT = re.compile(
         | A[KS]IA[A-Z0-9]{16}\b )
     | \bBearer[ ](?P<bearer>(?=[a-z_-]{0,64}[A-Z0-9])[\w.~+/-]{16,}+=*)
     | ://[^\s/:@"]{0,256}+:(?P<userinfo>[^\s/@"]{1,256}+)@
-    | PRIVATE[ ]KEY-----(?:\s|\\n)*+(?P<pem>[\w+/=\s\\]{32,}[\w+/=])(?<!\\n)
+    | PRIVATE[ ]KEY-----(?>(?:\s|\\n)*)(?P<pem>[\w+/=\s\\]{32,}[\w+/=])(?<!\\n)
     """,
     re.VERBOSE | re.ASCII,
 )
@@ -116,4 +116,4 @@ def _is_prose(value: str) -> bool:
 
 
 def _is_camel_case(run: str) -> bool:
-    return re.fullmatch(r"[a-z]*+([A-Z][a-z]{2,}+)*+\d{0,4}", run) is not None
+    return re.fullmatch(r"[a-z]*+(?>([A-Z][a-z]{2,}+)*)\d{0,4}", run) is not None
