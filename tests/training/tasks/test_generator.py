@@ -135,6 +135,14 @@ def test_the_state_documents_alone_give_the_same_reward(application):
             assert marked["value"] == submitted(episode, task.expected.answer)
 
 
+@everywhere
+def test_no_task_asks_for_a_list_that_holds_an_item_twice(application):
+    cells = [cell for task in tasks_of(application) for change in required(task) for cell in change.values.values()]
+    lists = [cell for cell in cells if isinstance(cell, list)]
+    assert lists
+    assert [cell for cell in lists if len(set(map(str, cell))) < len(cell)] == []
+
+
 def test_a_value_in_the_path_is_not_taken_for_one_to_write():
     comments = [task.instruction for task in tasks_of("gitea") if task.instruction.startswith("Add a comment")]
     assert comments

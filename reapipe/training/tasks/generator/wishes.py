@@ -52,6 +52,11 @@ def wish_for(draft: Draft, recipe: Recipe, field: Field, anchor: Thing | None, l
     return Wish(field.column, "set", [item]) if recipe.kind == "create" else Wish(field.column, "add", item)
 
 
+def is_redundant(wish: Wish, thing: Thing) -> bool:
+    """Whether it adds what the row already has."""
+    return wish.how == "add" and _key(wish.value) in map(_key, items_of(thing, wish.column))
+
+
 def model_for(draft: Draft, table: str, parent: Thing | None) -> Thing:
     """A row for a new one to take after. Where rows have no schema, only one under the same parent will do."""
     specimens = draft.knowledge.specimens(table)

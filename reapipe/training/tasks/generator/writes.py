@@ -10,7 +10,7 @@ from reapipe.training.tasks.generator.draft import Draft, Unfit
 from reapipe.training.tasks.generator.english import COPIES
 from reapipe.training.tasks.generator.phrases import can_say, change_clause, creation_clause
 from reapipe.training.tasks.generator.recipes import Field, Recipe
-from reapipe.training.tasks.generator.wishes import Wish, in_keeping, items_of, model_for, wish_for
+from reapipe.training.tasks.generator.wishes import Wish, in_keeping, is_redundant, items_of, model_for, wish_for
 from reapipe.training.tasks.generator.world import Thing, parent_column
 from reapipe.training.tasks.solving import put
 
@@ -33,6 +33,8 @@ def change(draft: Draft, recipe: Recipe, thing: Thing, wishes: Sequence[Wish]) -
     was = before.find(*thing.id)
     if was is None or any(wish.column in reading and wish.value not in reading[wish.column] for wish in wishes):
         raise Unfit  # A later look at the row would undo it.
+    if any(is_redundant(wish, was) for wish in wishes):
+        raise Unfit
     draft.write(recipe.tool, _arguments(draft, recipe, was, wishes))
     now = draft.world.find(*thing.id)
     touched = [one.row for one in differences(before.state, draft.world.state) if one.table == recipe.table]
