@@ -21,6 +21,7 @@ Reason = Literal[
     "query-body",
     "list-differs",
     "no-identity",
+    "own-text",
 ]
 """Why a tool does not answer from the state."""
 
@@ -37,6 +38,7 @@ _HINTS: dict[Reason, str] = {
     "query-body": "Record {call} with each body that agents will need. Only recordings answer it.",
     "list-differs": "Record {call} with no filter and every page, then with each parameter alone.",
     "no-identity": "Record the lists that {call} is worked out from, or name its table's key in the pipeline file.",
+    "own-text": "Record {call} for each row that agents will need.",
 }
 
 

@@ -11,6 +11,7 @@ from reapipe.learn.calls import Call, is_lost
 from reapipe.learn.confirmation import contradiction, is_confirmed
 from reapipe.learn.hints import Reason, hint_for
 from reapipe.learn.operations import Outline, with_cases
+from reapipe.learn.rows.drafts import Site
 from reapipe.learn.workshop import Workshop
 from reapipe.model.coverage import Coverage, Kind, Source
 from reapipe.model.exchange import Record
@@ -88,7 +89,7 @@ class Review:
         if draft:
             return None if draft.sound else "list-differs"
         if endpoint.sites:
-            return None
+            return "own-text" if any(map(_is_own_text, endpoint.sites)) else None
         if any(call.options for call in self._outline.successes):
             return "query-body" if endpoint.tool.method == "POST" else "query-varies"
         return "no-identity" if self._workshop.unexplained[endpoint] else None
@@ -156,3 +157,12 @@ class Review:
             return "unknown", None
         written = max(steps, key=lambda step: step.main).assignments
         return "create" if written.inserts else "update" if written.kind.key else "document-write", written.kind.name
+
+
+def _is_own_text(site: Site) -> bool:
+    """Whether a whole answer is a text that follows from nothing, no call writes, and some row never showed."""
+    kind, column = site.kind, site.columns.get(())
+    if site.pointer or column not in kind.stored or not all(isinstance(text, str) for text in kind.values(column)):
+        return False
+    changes = any(len(set(row.values(column))) > 1 or (row.born and column in row.cells) for row in kind.entities)
+    return not changes and any(column not in row.cells for row in kind.entities)

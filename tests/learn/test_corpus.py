@@ -13,11 +13,9 @@ from reapipe.compare import compare
 from tests.support.episodes import corpus
 from tests.support.paths import APPLICATIONS, capture_of, probes_of
 
-OPAQUE = pytest.mark.xfail(reason="a sent message's size is that of MIME text which no answer shows", strict=True)
-
 
 @pytest.mark.integration
-@pytest.mark.parametrize("application", [pytest.param(a, marks=[OPAQUE] * (a == "mailpit")) for a in APPLICATIONS])
+@pytest.mark.parametrize("application", APPLICATIONS)
 def test_a_captures_own_calls_replay(application):
     report = compare(corpus(application).served, {"capture": read_capture(capture_of(application))})
     assert report.score.agreement >= 95

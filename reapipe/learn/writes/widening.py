@@ -12,6 +12,7 @@ from reapipe.learn.writes.envelopes import Envelopes
 from reapipe.learn.writes.invariants import keep_sorted, keep_unique
 from reapipe.learn.writes.omissions import allow_omissions, replaces
 from reapipe.learn.writes.plans import Plan, Step
+from reapipe.learn.writes.recall import recall
 from reapipe.learn.writes.sent import core, if_sent, sent_parts, variables
 from reapipe.model.expressions import Absent, Apply, Column, Const, Input, walk
 
@@ -33,6 +34,8 @@ def widen(workshop: Workshop, plans: Sequence[Plan]) -> dict[Plan, dict[str, Jso
             members[plan] |= envelopes[step.kind].accept_others(step)
             for rule in (_copy_the_rest, _move_with_name, touch, follow_states, keep_unique, keep_sorted):
                 rule(step)
+    for step in (step for steps in kin.values() for step in steps):
+        recall(step)
     return members
 
 

@@ -1,0 +1,142 @@
+"""Which objects are rows, what identifies them, and whose they are."""
+
+import pytest
+
+from tests.support.har import entry, write_har
+from tests.support.learning import Copy
+
+PENS = [{"id": 11, "name": "Quill", "slug": "quill"}, {"id": 12, "name": "Biro", "slug": "biro"}]
+PENS += [{"id": 13, "name": "Marker", "slug": "marker"}]
+MISSING = {"error": "Not found"}
+
+
+@pytest.fixture
+def learn(tmp_path):
+    return lambda *entries: Copy(write_har(tmp_path / "capture.har", *entries))
+
+
+def reads(collection, rows, key="id"):
+    """A list, each row but the last, and a row that is not there."""
+    return [
+        entry("GET", collection, rows),
+        *(entry("GET", f"{collection}/{row[key]}", row) for row in rows[:-1]),
+        entry("GET", f"{collection}/999", MISSING, status=404),
+    ]
+
+
+@pytest.mark.parametrize("key", ["id", "slug"])
+def test_a_row_seen_only_in_a_list_is_found_by_its_key(learn, key):
+    app = learn(*reads("/api/pens", PENS, key))
+
+    assert app("GET", f"/api/pens/{PENS[2][key]}") == (200, PENS[2])
+    assert app("GET", "/api/pens/998") == (404, MISSING)
+
+
+def test_one_parameter_takes_an_id_or_a_slug(learn):
+    app = learn(*reads("/api/pens", PENS), *(entry("GET", f"/api/pens/{pen['slug']}", pen) for pen in PENS[:2]))
+
+    assert app("GET", "/api/pens/13") == app("GET", "/api/pens/marker") == (200, PENS[2])
+
+
+def test_rows_of_two_parents_may_have_one_number(learn):
+    first = [{"number": 1, "text": "Leaks"}, {"number": 2, "text": "Scratches"}, {"number": 3, "text": "Blots"}]
+    second = [{"number": 1, "text": "Dry"}, {"number": 2, "text": "Chewed"}]
+    app = learn(
+        *reads("/api/pens", PENS),
+        *reads("/api/pens/11/faults", first, "number"),
+        *reads("/api/pens/12/faults", second, "number"),
+    )
+
+    assert app("GET", "/api/pens/12/faults/2") == (200, second[1])
+    assert app("GET", "/api/pens/11/faults/3") == (200, first[2])
+    assert app("GET", "/api/pens/12/faults/3") == (404, MISSING)
+
+
+def test_a_row_belongs_to_the_parent_that_only_its_path_names(learn):
+    old, new = {"id": 71, "text": "Fine nib"}, {"id": 72, "text": "Smudges"}
+    app = learn(
+        *reads("/api/pens", PENS),
+        entry("GET", "/api/pens/11/notes", [old]),
+        entry("GET", "/api/pens/12/notes", []),
+        entry("POST", "/api/pens/12/notes", new, sent={"text": "Smudges"}, status=201),
+        entry("GET", "/api/pens/12/notes", [new]),
+        entry("GET", "/api/pens/11/notes", [old]),
+    )
+
+    _, made = app("POST", "/api/pens/13/notes", {"text": "Squeaks"})
+
+    assert made["text"] == "Squeaks"
+    assert [app("GET", f"/api/pens/{pen['id']}/notes")[1] for pen in PENS] == [[old], [], [made]]
+
+
+def test_a_row_embedded_in_another_is_the_same_row(learn):
+    makers = [{"id": 41, "name": "Acme"}, {"id": 42, "name": "Bic"}]
+    renamed = {"id": 41, "name": "Apex"}
+    app = learn(
+        *reads("/api/makers", makers),
+        entry("GET", "/api/pens", [{**pen, "maker": makers[pen["id"] % 2]} for pen in PENS]),
+        entry("PATCH", "/api/makers/41", renamed, sent={"name": "Apex"}),
+        entry("GET", "/api/makers", [renamed, makers[1]]),
+    )
+
+    app("PATCH", "/api/makers/42", {"name": "Zebra"})
+
+    assert [pen["maker"]["name"] for pen in app("GET", "/api/pens")[1]] == ["Zebra", "Acme", "Zebra"]
+
+
+def test_a_renamed_row_answers_to_its_new_key_alone(learn):
+    tags = [{"name": "urgent", "colour": "crimson"}, {"name": "later", "colour": "slate"}]
+    tags += [{"name": "maybe", "colour": "amber"}]
+    renamed = {"name": "today", "colour": "crimson"}
+    app = learn(
+        *reads("/api/tags", tags, "name"),
+        entry("PATCH", "/api/tags/urgent", renamed, sent={"name": "today"}),
+        entry("GET", "/api/tags/today", renamed),
+        entry("GET", "/api/tags", [renamed, *tags[1:]]),
+    )
+
+    app("PATCH", "/api/tags/maybe", {"name": "never"})
+
+    assert app("GET", "/api/tags/never") == (200, {"name": "never", "colour": "amber"})
+    assert app("GET", "/api/tags/maybe") == (404, MISSING)
+
+
+def test_a_delete_that_names_no_row_removes_them_all(learn):
+    app = learn(*reads("/api/pens", PENS), entry("DELETE", "/api/pens", status=204), entry("GET", "/api/pens", []))
+
+    app("DELETE", "/api/pens")
+
+    assert app("GET", "/api/pens") == (200, [])
+    assert app("GET", "/api/pens/11") == (404, MISSING)
+
+
+def test_a_post_that_changes_nothing_is_a_read(learn):
+    asked = (entry("POST", "/api/pens/matching", [pen], sent={"slug": pen["slug"]}) for pen in PENS[:2])
+    app = learn(*reads("/api/pens", PENS), *asked, entry("GET", "/api/pens", PENS))
+
+    assert not app.coverage("POST", "/api/pens/matching").writes
+    assert app("POST", "/api/pens/matching", {"slug": "marker"}) == (200, [PENS[2]])
+
+
+def test_a_text_of_one_row_never_answers_for_another(learn):
+    app = learn(*reads("/api/pens", PENS), entry("GET", "/api/pens/11/manual", "Dip it, then write."))
+
+    assert app("GET", "/api/pens/11/manual") == (200, "Dip it, then write.")
+    assert app("GET", "/api/pens/12/manual")[1]["error"] == "no-recording"
+
+
+def test_a_text_that_follows_from_its_row_answers_for_any(learn):
+    stickers = (entry("GET", f"/api/pens/{pen['id']}/sticker", f"{pen['name']} no. {pen['id']}") for pen in PENS[:2])
+    app = learn(*reads("/api/pens", PENS), *stickers)
+
+    assert app("GET", "/api/pens/13/sticker") == (200, "Marker no. 13")
+
+
+def test_a_value_that_nothing_explains_is_recalled_for_the_recorded_body(learn):
+    made = [{"id": 14, "name": "Reed", "grams": 731}, {"id": 15, "name": "Nib", "grams": 96}]
+    rows = [{"id": 11, "name": "Quill", "grams": 405}, {"id": 12, "name": "Biro", "grams": 58}]
+    writes = (entry("POST", "/api/pens", pen, sent={"name": pen["name"]}, status=201) for pen in made)
+    app = learn(*reads("/api/pens", rows), *writes, entry("GET", "/api/pens", rows + made))
+
+    assert [app("POST", "/api/pens", {"name": name})[1]["grams"] for name in ("Nib", "Reed")] == [96, 731]
+    assert "pens.grams" in app.coverage("POST", "/api/pens").unexplained
