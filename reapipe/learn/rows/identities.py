@@ -8,7 +8,7 @@ from itertools import pairwise
 from reapipe.learn import conventions
 from reapipe.learn.calls import Call
 from reapipe.learn.rows.drafts import Entity, Kind, Sighting, Site
-from reapipe.learn.rows.sites import CHOSEN_KEY, key_of
+from reapipe.learn.rows.keys import CHOSEN_KEY, key_of
 from reapipe.model.clocks import read_clock
 from reapipe.model.values import is_scalar
 

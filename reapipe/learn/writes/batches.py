@@ -8,7 +8,7 @@ from reapipe.jsontext import Json
 from reapipe.learn import conventions
 from reapipe.learn.calls import Endpoint, leaves, name_of
 from reapipe.learn.rows.drafts import Entity, Kind
-from reapipe.learn.rows.sites import CHOSEN_KEY
+from reapipe.learn.rows.keys import CHOSEN_KEY
 from reapipe.learn.search.goals import Offer
 from reapipe.learn.writes import costs
 from reapipe.learn.writes.plans import Plan, Touch, by_call
