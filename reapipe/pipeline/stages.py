@@ -158,12 +158,11 @@ def manifest_of(job: "Job") -> "Manifest":
 
 
 def generated_tasks(served: "Served", count: int, seed: int, start: int | None) -> dict[str, Json]:
-    from reapipe.training.tasks import generate_tasks, tasks_document
+    from reapipe.training.environment import Environment
+    from reapipe.training.selection import select_tasks
+    from reapipe.training.tasks import tasks_document
 
-    if not (made := generate_tasks(served, count, seed, start=start)):
-        advice = "`reapipe coverage` shows what answers from the state."
-        raise Refusal("tasks", "unsupported_target", f"There are no tasks for {served.name}.", advice)
-    return tasks_document(served, made)
+    return tasks_document(served, select_tasks(Environment(served), count=count, seed=seed, start=start))
 
 
 def _agent_tasks(job: "Job") -> "list[Task]":

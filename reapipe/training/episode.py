@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from copy import deepcopy
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -107,8 +108,8 @@ class Episode(Session):
 
     @property
     def log(self) -> list[Call]:
-        """Its calls, the first first."""
-        return calls_of(self._log)
+        """Its calls, the first first. They are copies, since an answer may hold rows that every episode shares."""
+        return deepcopy(calls_of(self._log))
 
     def call(self, name: str, arguments: Mapping[str, Json] | None = None) -> Result:
         """Call a tool. A wrong call is a result with `is_error`, as an agent would get it, and never an exception."""
@@ -137,9 +138,7 @@ class Episode(Session):
 
     def restore(self, snapshot: Snapshot) -> None:
         """Go to a snapshot of any episode of this environment, with its task, its counts and its log."""
-        if snapshot.served.environment is not self.served.environment:
-            cause = "The snapshot was taken in another environment."
-            raise Refusal("episode", "invalid_request", cause, "Save it, and pass the file to `resume`.")
+        self._check_own(snapshot)
         self._start, self.engine.state = snapshot.start, snapshot.state
         self.seed, self.task, self._progress = snapshot.seed, snapshot.task, snapshot.progress
         self._log: Log = snapshot.log if self._logs else None
@@ -160,6 +159,8 @@ class Episode(Session):
 
     def diff(self, since: Snapshot | None = None) -> list[Change]:
         """The rows that differ from the start, or from a snapshot."""
+        if since:
+            self._check_own(since)
         return changes(since.state if since else self._start, self.state)
 
     def score(self) -> Score:
@@ -175,10 +176,15 @@ class Episode(Session):
 
     def har(self) -> dict[str, Json]:
         """The logged calls that reached the application, as a HAR document."""
-        return as_har(self.served, self.log)
+        return as_har(self.served, calls_of(self._log))
 
     def save_har(self, path: str | os.PathLike[str]) -> None:
         Path(path).write_bytes(jsontext.dumps(self.har()))
+
+    def _check_own(self, snapshot: Snapshot) -> None:
+        if snapshot.served.environment is not self.served.environment:
+            cause = "The snapshot was taken in another environment."
+            raise Refusal("episode", "invalid_request", cause, "Save it, and pass the file to `resume`.")
 
     def _submit(self, arguments: dict[str, Json]) -> Result:
         if arguments.keys() - {"answer"}:

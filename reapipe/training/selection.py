@@ -1,4 +1,4 @@
-"""The choice of tasks that `reapipe eval` and the adapters offer."""
+"""The choice of tasks that the pipeline, `reapipe eval` and the adapters offer."""
 
 from pathlib import Path
 
@@ -11,10 +11,15 @@ COUNT = 100
 
 
 def select_tasks(
-    environment: Environment, file: Path | None = None, count: int = COUNT, seed: int = 0, split: Split | None = None
+    environment: Environment,
+    file: Path | None = None,
+    count: int = COUNT,
+    seed: int = 0,
+    split: Split | None = None,
+    start: int | None = None,
 ) -> list[Task]:
     """The tasks of a file, or else `count` generated ones, and of these only one split if it is given."""
-    tasks = environment.read_tasks(file) if file else environment.tasks(count, seed)
+    tasks = environment.read_tasks(file) if file else environment.tasks(count, seed, start=start)
     if chosen := [task for task in tasks if split in (None, task.split)]:
         return chosen
     if tasks:

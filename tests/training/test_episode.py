@@ -33,9 +33,17 @@ def test_snapshots_forks_and_resets_go_their_own_ways():
     assert names(fork)[2:] == ["nib", "wax"]
 
 
-def test_a_snapshot_of_another_environment_is_refused():
+@pytest.mark.parametrize("method", ["restore", "diff"])
+def test_a_snapshot_of_another_environment_is_refused(method):
     with pytest.raises(Refusal, match="another environment"):
-        shop().start().restore(corpus("gitea").start().snapshot())
+        getattr(shop().start(), method)(corpus("gitea").start().snapshot())
+
+
+def test_editing_a_logged_answer_changes_no_episode():
+    episode = shop().start()
+    names(episode)
+    episode.log[0].answer.response.body.value[0]["name"] = "redacted"
+    assert names(episode) == names(shop().start()) == ["pen", "ink"]
 
 
 def test_a_diff_names_each_row_that_was_created_or_deleted():

@@ -172,7 +172,7 @@ def main(url: str, admin_token: str | None, max_sessions: int, host: str, port: 
             env_name=backend.environment,
             reset_observation_cls=TaskObservation,
         )
-        uvicorn.run(app, host=host, port=port, log_level="warning")
+        uvicorn.run(app, host=host, port=port, access_log=False)
 
 
 if __name__ == "__main__":

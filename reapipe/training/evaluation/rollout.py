@@ -1,6 +1,7 @@
 """One attempt of one agent at one task."""
 
-from collections.abc import Callable, Generator, Iterable, Sequence
+import asyncio
+from collections.abc import Callable, Coroutine, Generator, Iterable, Mapping, Sequence
 from multiprocessing.pool import ThreadPool
 from typing import NamedTuple
 
@@ -12,7 +13,8 @@ from reapipe.training.environment import Environment
 from reapipe.training.episode import Episode, Score
 from reapipe.training.tasks import Task
 
-Agent = Callable[[Episode, int], Iterable[Json] | None]
+_Said = Iterable[Json] | None
+Agent = Callable[[Episode, int], _Said | Coroutine[object, object, _Said]]
 """Works on `episode.task`, given the sample's number. What it yields or returns is the transcript."""
 
 
@@ -41,7 +43,9 @@ def roll_out(environment: Environment, agent: Agent, attempt: Attempt) -> Rollou
     episode, error = environment.start(task=attempt.task), None
     transcript: list[Json] = []
     try:
-        transcript.extend(agent(episode, attempt.sample) or ())
+        said = agent(episode, attempt.sample)
+        said = asyncio.run(said) if isinstance(said, Coroutine) else said
+        transcript.extend([said] if isinstance(said, str | Mapping) else said or ())
     except Refusal:
         raise
     except Exception as cause:

@@ -26,6 +26,16 @@ def test_rollouts_run_at_once_and_come_back_in_order(exam):
     assert len(finished) == 6
 
 
+@pytest.mark.parametrize("said", ["Done.", {"role": "assistant", "content": "Done."}])
+def test_an_agent_may_be_async_and_may_return_one_message(exam, said):
+    async def agent(episode, sample):
+        reference(episode, sample)
+        return said
+
+    done = reapipe.rollouts(exam.environment, exam.tasks, agent)
+    assert [(rollout.reward, rollout.transcript) for rollout in done] == [(1, [said])] * len(exam.tasks)
+
+
 def test_an_agent_that_raises_spoils_only_its_own_rollout(exam):
     def agent(episode, sample):
         yield 1 / sample
