@@ -134,6 +134,8 @@ class Environment:
         if not (found := compiled.refuse(self.scope(state, inputs_of(request, match)))):
             return None
         case, response = found
+        if case.name == "as-recorded" and self.coverage[name].source == "recorded":
+            return None  # The state has no part in it, so let the recording answer under its own name.
         return Answer(response, "state", name, self.coverage[name].kind, record=next(iter(case.records), None))
 
     def _unmodelled(self, match: Match, request: Request) -> Answer:
