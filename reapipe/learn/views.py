@@ -1,5 +1,6 @@
 """Learn a case's status, headers and body from the calls that it answered."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
@@ -16,11 +17,26 @@ from reapipe.learn.search.copies import literal
 from reapipe.learn.search.goals import Context, Example, Offer
 from reapipe.learn.shapes import Shaper
 from reapipe.learn.workshop import Workshop
-from reapipe.model.expressions import Before, Column, Const, Expr, Follow, Object, Rows, Sorted, SortKey, Var, apply
+from reapipe.model.expressions import (
+    Absent,
+    Before,
+    Column,
+    Const,
+    Expr,
+    Follow,
+    Object,
+    Rows,
+    Sorted,
+    SortKey,
+    Var,
+    apply,
+)
 from reapipe.model.inputs import dotted
 from reapipe.model.program import View
-from reapipe.model.values import ABSENT, IDENTITY, POSITION, Pointer, as_list, is_blank, text
+from reapipe.model.values import ABSENT, IDENTITY, POSITION, Pointer, as_list, is_blank, number, text
 
+_DIGESTS = ("etag", "digest", "content-digest", "content-md5")
+_HASH = re.compile(r"(?=.*[A-Za-z])[A-Za-z0-9+/]{20,}")
 _DEEPEST_ENVELOPE = 3
 _LEAST_AGREEMENT = 0.5
 _MADE_ROW, _MADE_COUNT, _CHANGED_ROW, _NAMED_COUNT, _NAMED_KEYS = 1.2, 1.5, 1.4, 0.9, 0.95
@@ -110,6 +126,7 @@ class _ViewLearner:
         self._shaper, self._workshop = viewer.shaper, viewer.workshop
         self._endpoint, self._examples, self._made, self._draft = endpoint, examples, made, draft
         self._listed = draft.site if draft else None
+        self._totals = draft.totals if draft else {}
         self._envelope = Envelope(self._workshop, draft, examples, viewer.precedents) if draft and draft.site else None
 
     def view(self) -> View:
@@ -123,8 +140,22 @@ class _ViewLearner:
 
     def _headers(self) -> Iterator[tuple[str, Expr]]:
         headers = [dict(call.record.response.headers) for _, call in self._examples]
-        for name in dict.fromkeys(name for found in headers for name in found if name != "content-type"):
-            yield name, self._value(("header", name), {i: found.get(name, ABSENT) for i, found in enumerate(headers)})
+        names = [name for found in headers for name in found if name != "content-type"]
+        for name in dict.fromkeys((*names, *self._totals_in(("header",)))):
+            wanted = {index: found.get(name, ABSENT) for index, found in enumerate(headers)}
+            if not self._is_digest(name, wanted) and (value := self._value(("header", name), wanted)) != Absent():
+                yield name, value
+
+    def _is_digest(self, name: str, wanted: dict[int, Json]) -> bool:
+        """Whether a header is a hash of the answer, which only the application can work out."""
+        tokens = {index: _HASH.search(value) for index, value in wanted.items() if value is not ABSENT}
+        return name in _DIGESTS and all(
+            token and token[0] not in text(self._examples[index].call.answer) for index, token in tokens.items()
+        )
+
+    def _totals_in(self, pointer: Pointer) -> list[str]:
+        """The members of an object that state a total when asked, which these calls may never have done."""
+        return [name_of(place) for place in self._totals if place[:-1] == pointer]
 
     @cached_property
     def _sites(self) -> list[Site]:
@@ -161,7 +192,7 @@ class _ViewLearner:
         objects = {index: value for index, value in wanted.items() if isinstance(value, dict)}
         if not objects or self._is_tally(objects) or not self._is_opened(pointer, always=len(objects) == len(wanted)):
             return self._value(pointer, wanted)
-        names = dict.fromkeys(name for value in objects.values() for name in value)
+        names = dict.fromkeys([name for value in objects.values() for name in value] + self._totals_in(pointer))
         members = {name: {index: value.get(name, ABSENT) for index, value in objects.items()} for name in names}
         return Object(tuple((name, self._part((*pointer, name), values)) for name, values in members.items()))
 
@@ -208,9 +239,16 @@ class _ViewLearner:
         return shown if empty == [] else apply("filled", shown, literal(empty))
 
     def _value(self, pointer: Pointer, wanted: dict[int, Json]) -> Expr:
+        if pointer in self._totals:
+            return self._totals[pointer]
         if self._envelope and not self._is_tally(wanted) and (expr := self._envelope.explain(pointer, wanted)):
             return expr
         fit = search(self._context, wanted, name_of(pointer), generates=True)
         if fit.wrong:
             self._workshop.unexplained[self._endpoint].append(f"answer {dotted(pointer) or 'body'}")
-        return fit.expr
+        return Absent() if fit.wrong and pointer[:1] == ("header",) and _is_opaque(wanted) else fit.expr
+
+
+def _is_opaque(wanted: dict[int, Json]) -> bool:
+    """Whether a header holds tokens rather than counts or links, so that a wrong one is worse than none."""
+    return all(value is ABSENT or (number(value) is None and "://" not in value) for value in wanted.values())

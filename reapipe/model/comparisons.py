@@ -1,6 +1,7 @@
 """The tests that a filter can make of a row's value, and the words that applications use for them."""
 
 import fnmatch
+import glob
 import operator
 import re
 from collections.abc import Callable
@@ -60,6 +61,17 @@ def _like(value: str, pattern: str) -> bool:
     return fnmatch.fnmatchcase(value, escaped) if "*" in escaped else pattern in value
 
 
+def _matches(value: Json, pattern: Json) -> bool:
+    """The plain part of regular expressions: anchors, `.`, `.*` and `|`. It needs no backtracking."""
+    return isinstance(value, str) and any(fnmatch.fnmatchcase(value, _glob(one)) for one in text(pattern).split("|"))
+
+
+def _glob(pattern: str) -> str:
+    parts = re.findall(r"\\.|\.\*|.", pattern.removeprefix("^").removesuffix("$"), re.S)
+    inner = "".join({".*": "*", ".": "?"}.get(part) or glob.escape(part[-1]) for part in parts)
+    return "*" * (not pattern.startswith("^")) + inner + "*" * (not pattern.endswith("$"))
+
+
 def _any(test: Test) -> Test:
     """A list passes when one of its items does."""
     return lambda value, wanted: (
@@ -87,6 +99,7 @@ TESTS: dict[str, Test] = {
     "ends": _any(_textual(str.endswith)),
     "like": _alike,
     "unlike": lambda value, wanted: not _alike(value, wanted),
+    "matches": _any(_matches),
     "during": _any(_same_moment),
     "until": _any(_until),
     "gte": _any(_ordered(operator.ge)),
@@ -110,6 +123,7 @@ _SPELLINGS = {
     "ends": ":~$ $= endswith iendswith ends suffix iew",
     "like": "~ ?~ =~ ~= like ilike",
     "unlike": "!~ notlike notilike nlike",
+    "matches": "regex regexp",
     "during": "date day on",
     "gte": ">= :>= ?>= gte ge gteq min from since greaterthanequal",
     "gt": "> :> gt after above greaterthan",

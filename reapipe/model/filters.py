@@ -21,6 +21,7 @@ _JOINERS: dict[str, Joiner] = {
 _FIELD_MEMBERS = ("field", "column", "columnName", "key", "property", "attribute", "name")
 _OPERATOR_MEMBERS = ("op", "operator", "comparator", "condition")
 _EXPRESSION_MEMBERS = ("filter", "where", "criteria")
+_TYPE_TAGS = ("__type", "$oid", "$date")
 _TEST_HOLDERS = ("match", "range")
 """Members that only hold a field's tests, as in `{"key": "n", "range": {"gt": 2}}`."""
 
@@ -76,18 +77,28 @@ def _place(tree: dict[str, Json], steps: list[str], value: Json) -> None:
     tree[steps[-1]] = value
 
 
-def _unnumbered(source: Json) -> Json:
-    """The list that `[0]` and `[1]` spell in a query string."""
+def _plain(source: Json) -> Json:
+    """The list that `[0]` and `[1]` spell in a query string, or the value in an object that only gives it a type."""
+    if isinstance(source, list):
+        return [_untagged(item) for item in source]
     numbered = isinstance(source, dict) and source and all(name.isdigit() for name in source)
-    return list(source.values()) if numbered else source
+    return list(source.values()) if numbered else _untagged(source)
+
+
+def _untagged(source: Json) -> Json:
+    """The value in `{"$date": ...}`, or in `{"__type": "Date", "iso": ...}`."""
+    if not isinstance(source, dict) or source.keys().isdisjoint(_TYPE_TAGS):
+        return source
+    values = [value for name, value in source.items() if not name.lower().endswith(("type", "classname"))]
+    return values[0] if len(values) == 1 else source
 
 
 def _from_json(source: Json, field: str, depth: int) -> Filter:
     check_depth(depth)
-    source = _unnumbered(source)
+    source = _plain(source)
     if isinstance(source, dict):
         return _from_record(source, depth) or all_of(
-            _from_member(name, _unnumbered(value), field, depth + 1) for name, value in source.items()
+            _from_member(name, _plain(value), field, depth + 1) for name, value in source.items()
         )
     if field:
         return plain_term(field, source)

@@ -33,6 +33,7 @@ _PEOPLE, _CHANGED, _CREATED, _NATURAL_KEY, _RELATED = 0.3, 0.15, 0.1, 0.05, -0.1
 _TEXT_TESTS = ("eq", "contains", "ieq", "starts", "like", "contains_exactly", "word_starts", "ends", "named_in")
 _RANGE_TESTS = ("gte", "lte", "gt", "lt")
 _BOUNDS = {"start": "gte", "begin": "gte", "newer": "gt", "end": "lte", "older": "lt"}
+_BOUNDS |= {f"{bound}key": test for bound, test in _BOUNDS.items()}
 _SEARCH_STYLES = (
     Meaning(test="contains"),
     Meaning(test="contains", separator=" ", every=True),
@@ -114,7 +115,7 @@ class Proposer:
             return (*_RANGE_TESTS, "until", "during", "eq")
         if held == wanted == "number":
             return ("eq", *_RANGE_TESTS, "contains", *unequal)
-        if wanted == "number":
+        if "number" in (held, wanted) and wanted != "flag":
             return ("eq", "starts", "contains", *unequal)
         if wanted == "flag":
             return ("eq",)

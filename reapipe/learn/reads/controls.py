@@ -15,12 +15,13 @@ from reapipe.model.fields import conventional_rule, field_named
 from reapipe.model.filters import parse_filter, read_filter
 from reapipe.model.inputs import dotted, parameters
 from reapipe.model.orders import read_directions, read_order
-from reapipe.model.terms import Term, UnreadableFilter, terms
+from reapipe.model.terms import Term, UnreadableFilter, keyword, terms
 from reapipe.model.values import Pointer, is_scalar, number, text
 from reapipe.model.words import normal, stems
 
 _PAGING = conventions.LIMITS | conventions.PAGES | conventions.OFFSETS
 _SURELY_PAGING = frozenset({"page", "offset", "skip"})
+_FLAGS = ("0", "1", "true", "false")
 _SHORTEST_TOKEN, _LOOKS_BACK = 4, 5
 
 
@@ -39,6 +40,8 @@ class Controls(NamedTuple):
     limit: Pointer | None = None
     position: Pointer | None = None
     end: Pointer | None = None
+    start: Pointer | None = None
+    """An offset that may be sent instead of a page number."""
 
 
 class OrderControls(NamedTuple):
@@ -65,11 +68,27 @@ def fixed_roles(endpoint: Endpoint) -> dict[str, Role]:
     ]
     protocol: list[Pointer] = [("body", name) for name in endpoint.tool.envelope]
     protocol += [pointer for pointer in endpoint.pointers if pointer not in endpoint.arguments]
+    shaping += total_switches(endpoint)
     roles: dict[str, Role] = {dotted(p): "other" for p in (*shaping, *bound, *protocol) if p[0] != "path"}
     for pointer in endpoint.arguments:
         if not any(p[: len(pointer)] == pointer for p in bound) and (role := _role_of_whole(endpoint, pointer)):
             roles.setdefault(dotted(pointer), role)
     return roles
+
+
+def total_switches(endpoint: Endpoint) -> list[Pointer]:
+    """The flags that add something to the answer's envelope and are named for a count, as `count=1` is."""
+    named = (pointer for pointer in endpoint.arguments if conventions.has(name_of(pointer), conventions.COUNTS))
+    return [pointer for pointer in named if _adds_to_envelope(endpoint.successes, pointer)]
+
+
+def _adds_to_envelope(calls: Sequence[Call], pointer: Pointer) -> bool:
+    sending = [call for call in calls if pointer in call.options]
+    if not all(keyword(call.sent(pointer)) in _FLAGS for call in sending):
+        return False
+    usual = {place for call in calls if pointer not in call.options for place in around_rows(call)}
+    added = (place for call in sending for place in around_rows(call) if place not in usual)
+    return any(conventions.has(name_of(place), conventions.COUNTS) for place in added)
 
 
 def _within(site: Site) -> list[Site]:
@@ -155,6 +174,8 @@ def _is_order(name: str, values: Sequence[Json], vocabulary: Mapping[str, Expr])
     if conventions.has(name, conventions.ORDERS):
         plain = set(stems(name)) <= conventions.ORDERS | {"by", "field", "key", "column", "type", "param"}
         return (plain or fields) and not any(text(value).isdigit() for value in values)
+    if normal(name) in conventions.FILTERS:
+        return False
     directed = any(wish.descending is not None for wish in wishes) and not isinstance(values[0], dict)
     return fields and (directed or normal(name) in ("by", "o", "s")) and not field_named(vocabulary, name)
 
@@ -166,6 +187,11 @@ def paging_controls(listings: Sequence[Listing], sent: Sent, vocabulary: Mapping
     limit = max((p for p in sizes if sizes[p] > 0), key=sizes.__getitem__, default=None)
     places = {p: _position_merit(p, sent[p], listings, vocabulary) for p in sent if p not in (limit, end)}
     position = max((p for p in places if places[p] > 0), key=places.__getitem__, default=None)
+    counted = [p for p in places if _is_count(sent[p])]
+    page = next((p for p in counted if _last_name(p) in conventions.PAGES), None)
+    start = next((p for p in counted if _last_name(p) in conventions.OFFSETS), None)
+    if page and start and position in (page, start):
+        yield Controls(limit, page, end, start)
     yield Controls(limit, position, end if position else None)
     if position and not conventions.has(name_of(position), _SURELY_PAGING):
         yield Controls(limit)

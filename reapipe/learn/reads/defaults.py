@@ -113,7 +113,8 @@ def _screen(
     lifters = {choice.column}
     for name, meaning in meanings.items():
         field = name.partition(" ")[0]
-        if meaning.fields == (choice.column,) and field:
+        overrules = meaning.fields and choice.column in meaning.columns and meaning.special
+        if (meaning.fields == (choice.column,) or overrules) and field:
             lifters.add(field)
         lifters.update(f"{field}={value}" for value, other in meaning.special.items() if other.column == choice.column)
     for listing in sorted(listings, key=lambda listing: len(listing.asked.parts)):

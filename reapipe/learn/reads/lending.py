@@ -8,8 +8,10 @@ from reapipe.engine.queries import Orderer
 from reapipe.learn import conventions
 from reapipe.learn.reads.controls import Controls, inputs_in, term_of
 from reapipe.learn.reads.habits import find_habits, follow_habits, is_search, search_by_label
-from reapipe.learn.reads.paging import default_limit
+from reapipe.learn.reads.members import borrow_expansions, borrow_selector
+from reapipe.learn.reads.paging import default_limit, paged_limit
 from reapipe.learn.reads.queries import Draft, choose_paging
+from reapipe.learn.reads.totals import find_totals, state_totals
 from reapipe.learn.workshop import Workshop
 from reapipe.model.expressions import (
     ROW,
@@ -31,6 +33,7 @@ from reapipe.model.values import POSITION, Row
 def lend(workshop: Workshop, drafts: Sequence[Draft]) -> None:
     habits = find_habits(workshop, drafts)
     own = {draft: set(draft.query.parameters) for draft in drafts}
+    totals = {draft: list(find_totals(workshop, draft)) for draft in drafts}
     for draft in drafts:
         siblings = [other for other in drafts if other is not draft and _are_siblings(draft, other)]
         siblings.sort(key=lambda other: (other.kind is not draft.kind, -other.later_pages))
@@ -40,6 +43,9 @@ def lend(workshop: Workshop, drafts: Sequence[Draft]) -> None:
             _borrow_removal(draft, other)
         _borrow_default_order(workshop, draft, siblings)
         _borrow_paging(workshop, draft, siblings)
+        state_totals(workshop, draft, [total for other in (draft, *siblings) for total in totals[other]])
+        borrow_expansions(draft)
+        borrow_selector(draft, siblings)
         if borrowed := sorted(draft.query.parameters.keys() - own[draft]):
             workshop.assumed[draft.endpoint].append(f"these work as on other lists: {', '.join(borrowed)}")
     for draft in drafts:
@@ -152,17 +158,26 @@ def _borrow_paging(workshop: Workshop, draft: Draft, siblings: Sequence[Draft]) 
     if lender and (lender.controls != draft.controls or lender.later_pages > draft.later_pages):
         draft.controls = lender.controls
         draft.take({dotted(pointer): "other" for pointer in lender.controls if pointer})
-        choose_paging(workshop, draft, _ported(lender, draft, limit), limit)
+        choose_paging(workshop, draft, _sized(_ported(lender, draft, limit), siblings), limit)
     elif limit != default_limit(draft.query.paging):
         choose_paging(workshop, draft, (), limit)
+    elif len(sized := _sized([draft.query.paging], siblings)) > 1:
+        choose_paging(workshop, draft, sized, limit)
+
+
+def _sized(pagings: list[Paging], siblings: Sequence[Draft]) -> list[Paging]:
+    """Some pagings, led by one with the size that a sibling's pages have when only their number is sent."""
+    first, size = pagings[0], next(filter(None, (paged_limit(other.query.paging) for other in siblings)), None)
+    if size is None or paged_limit(first) or default_limit(first):
+        return pagings
+    return [replace(first, limit=apply("else", first.limit, size)), *pagings]
 
 
 def _extends(theirs: Controls, draft: Draft) -> bool:
     """Whether another list's controls are this one's, and perhaps more."""
-    return any(theirs) and all(
-        pointer == ours or (ours is None and pointer is not None and _is_free(draft, Input(pointer)))
-        for ours, pointer in zip(draft.controls, theirs, strict=True)
-    )
+    ours, offered = set(filter(None, draft.controls)), set(filter(None, theirs))
+    alike = ours <= offered and draft.controls.limit in (None, theirs.limit)
+    return bool(offered) and alike and all(_is_free(draft, Input(pointer)) for pointer in offered - ours)
 
 
 def _ported(lender: Draft, draft: Draft, limit: int | None) -> list[Paging]:

@@ -4,6 +4,8 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import pairwise
 
+from msgspec.structs import replace
+
 from reapipe.jsontext import Json
 from reapipe.learn import conventions
 from reapipe.learn.calls import name_of
@@ -12,7 +14,7 @@ from reapipe.learn.reads.listings import Listing, identities
 from reapipe.learn.rows.drafts import Kind
 from reapipe.model.expressions import Absent, Apply, Column, Const, Expr, Get, If, Input, Paging, Var, apply, walk
 from reapipe.model.functions import FUNCTIONS
-from reapipe.model.values import ABSENT, Pointer, is_blank, is_scalar, number, text
+from reapipe.model.values import ABSENT, IDENTITY, Pointer, is_blank, is_scalar, number, text
 from reapipe.model.words import normal
 
 _MOST_ANCHORS = 6
@@ -34,6 +36,8 @@ class Pages:
         limit = _sent(listing, self._controls.limit)
         if not self.is_first(listing) or _sent(listing, self._controls.end) is not ABSENT:
             return False
+        if limit is ABSENT and self._is_paged(listing) and len(listing.shown) == self._implied_limit:
+            return False
         return len(listing.shown) != (self._default_limit if limit is ABSENT else number(limit) or None)
 
     def pagings(self, usual_limit: int | None = None) -> Iterator[Paging]:
@@ -42,13 +46,27 @@ class Pages:
             if self._controls.position is None:
                 yield Paging(limit)
             else:
-                yield from self._by_number(limit, self._controls.position)
+                yield from map(self._or_from_start, self._by_number(limit, self._controls.position))
                 yield from self._by_cursor(limit, Input(self._controls.position))
 
     def is_first(self, listing: Listing) -> bool:
         position = _sent(listing, self._controls.position)
         counts_from_one = _counts_pages(self._controls.position or ()) and 0 not in map(number, self._tokens)
-        return is_blank(position) or number(position) == int(counts_from_one)
+        skips = number(_sent(listing, self._controls.start))
+        return not skips and (is_blank(position) or number(position) == int(counts_from_one))
+
+    def _or_from_start(self, paging: Paging) -> Paging:
+        start = self._controls.start
+        return replace(paging, offset=apply("else", Input(start), paging.offset)) if start else paging
+
+    @cached_property
+    def _implied_limit(self) -> int | None:
+        """The size of a page, going by where a later one starts that was asked for by its number alone."""
+        for listing in self._unlimited if _counts_pages(self._controls.position or ()) else ():
+            page, held = number(_sent(listing, self._controls.position)), identities(listing.pool)
+            if isinstance(page, int) and page > 1 and listing.shown and listing.shown[0][IDENTITY] in held:
+                return held.index(listing.shown[0][IDENTITY]) // (page - 1) or None
+        return None
 
     @cached_property
     def _longest(self) -> int:
@@ -84,14 +102,17 @@ class Pages:
         return None
 
     def _limits(self, usual: int | None) -> Iterator[Expr]:
-        limit, position, end = self._controls
-        if end and position:
-            span = apply("subtract", Input(end), apply("else", Input(position), _ZERO))
-            yield apply("else", span, Input(limit)) if limit else span
-            return
+        _, position, end, start = self._controls
+        if end is None or (first := start or position) is None:
+            return self._sizes(usual)
+        span = apply("subtract", Input(end), apply("else", Input(first), _ZERO))
+        return (apply("else", span, size) for size in self._sizes(usual))
+
+    def _sizes(self, usual: int | None) -> Iterator[Expr]:
+        limit, position = self._controls.limit, self._controls.position
         most = max(len(listing.shown) for listing in self._listings)
         asked = [number(_sent(listing, limit)) for listing in self._listings]
-        for default in dict.fromkeys((self._default_limit or usual, None, self._longest or None)):
+        for default in dict.fromkeys((self._default_limit or usual, None, self._longest or None, self._implied_limit)):
             size = _with_default(limit, default)
             yield size
             if any(value is not None and value > most for value in asked):
@@ -99,7 +120,7 @@ class Pages:
             if limit and 0 in asked:
                 yield If(apply("ne", Input(limit), _ZERO), size)
             if default and position:
-                yield If(apply("sent", Input(position)), size, _with_default(limit, None))
+                yield apply("else", _with_default(limit, None), If(apply("sent", Input(position)), Const(default)))
 
     def _by_number(self, limit: Expr, pointer: Pointer) -> Iterator[Paging]:
         if all(number(token) is not None for token in self._tokens):
@@ -153,6 +174,15 @@ def default_limit(paging: Paging) -> int | None:
         match node:
             case Apply("else", (Input() | Absent(), Const(int(limit)))) if limit:
                 return limit
+    return None
+
+
+def paged_limit(paging: Paging) -> Expr | None:
+    """The limit that a learned paging applies only once a page is asked for."""
+    for node in walk(paging.limit):
+        match node:
+            case If(Apply("sent"), Const()):
+                return node
     return None
 
 

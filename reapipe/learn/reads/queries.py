@@ -62,6 +62,8 @@ class Draft:
     controls: Controls = field(default_factory=Controls)
     unexplained: list[str] = field(default_factory=list)
     """Parameters whose effect was not found."""
+    totals: dict[Pointer, Expr] = field(default_factory=dict)
+    """The parts of its answers that state a total only when asked."""
     wrong: list[Call] = field(default_factory=list)
     sound: bool = True
     """Whether it is right often enough to be served."""
@@ -113,6 +115,7 @@ def _is_in_doubt(draft: Draft, verdict: Verdict) -> bool:
     if (position := draft.controls.position) is None:
         return False
     placed = [listing.call for listing in draft.listings if position in listing.call.options]
+    placed += [listing.call for listing in draft.listings if draft.controls.start in listing.call.options]
     miscounted = 0 < verdict.totals_unsaid <= len(placed)
     return miscounted or sum(call in draft.wrong for call in placed) > len(placed) / 2
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 
 from reapipe.engine.scope import Unanswerable
+from reapipe.learn import conventions
 from reapipe.learn.calls import Call, Endpoint, leaves
 from reapipe.learn.offers import request_offers
 from reapipe.learn.reads.controls import fixed_roles, term_of
@@ -30,7 +31,7 @@ def learn_summary(
 ) -> Draft | None:
     """The query whose rows account for every answer of a read, if there is one."""
     calls = spread(calls, _MOST_EXAMPLES)
-    if any(site.kind.key and site.key for site in endpoint.sites) or not _may_sum_up(calls):
+    if any(site.kind.key and site.key for site in endpoint.sites) or not _may_sum_up(endpoint, calls):
         return None
     for kind in _likely_tables(workshop, endpoint, calls, lists):
         for query in _queries(endpoint, kind, calls, [draft for draft in lists if draft.kind is kind]):
@@ -39,10 +40,15 @@ def learn_summary(
     return None
 
 
-def _may_sum_up(calls: Sequence[Call]) -> bool:
+def _says_it_counts(endpoint: Endpoint) -> bool:
+    return any(conventions.has(word, conventions.COUNTS) for word in endpoint.literals[-1:])
+
+
+def _may_sum_up(endpoint: Endpoint, calls: Sequence[Call]) -> bool:
     values = [list(leaves(call.answer)) for call in calls]
     numeric = any(number(value) for found in values for value in found)
-    return numeric and any(call.options for call in calls) and max(map(len, values)) <= _LARGEST_ANSWER
+    asks = _says_it_counts(endpoint) or any(call.options for call in calls)
+    return numeric and asks and max(map(len, values)) <= _LARGEST_ANSWER
 
 
 def _likely_tables(workshop: Workshop, endpoint: Endpoint, calls: Sequence[Call], lists: Sequence[Draft]) -> list[Kind]:
@@ -53,7 +59,7 @@ def _likely_tables(workshop: Workshop, endpoint: Endpoint, calls: Sequence[Call]
         named = max(map(kind.likeness, endpoint.nouns), default=0)
         listed = any(draft.explains(pointer) for draft in lists if draft.kind is kind for pointer in sent)
         fielded = any(conventional_rule(workshop.fields[kind], term_of(dotted(pointer))) for pointer in sent)
-        return (1 + named) * (listed + fielded)
+        return (1 + named) * (listed + fielded) + named * _says_it_counts(endpoint)
 
     return sorted(filter(merit, (kind for kind in workshop.kinds if kind.key)), key=merit, reverse=True)[:_MOST_TABLES]
 

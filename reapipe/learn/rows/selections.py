@@ -27,8 +27,7 @@ class _Switch(NamedTuple):
         return any(FUNCTIONS["mentions"](self.sent[call], member) for member in members)
 
     def mentioning(self, members: Sequence[str]) -> Expr:
-        tests = [apply("mentions", self.expr, Const(member)) for member in members]
-        return apply("or", *tests) if tests[1:] else tests[0]
+        return _mentioning(self.expr, members)
 
 
 class Condition(NamedTuple):
@@ -40,12 +39,13 @@ class Selections:
     """What the requests to one site say about the members that it shows."""
 
     def __init__(self, site: Site) -> None:
-        self._site, self._switches = site, list(_switches(site))
+        self._site = site
+        self._switches = sorted(_switches(site), key=lambda one: not conventions.has(one.name, conventions.SELECTIONS))
         self._selectors = [switch for switch in self._switches if self._selects(switch)]
 
     def asked_for(self, pointer: Pointer, shown: Mapping[Sighting, bool]) -> Condition | None:
         """The condition on the request under which a member is shown, if there is one."""
-        members = [step for step in pointer if isinstance(step, str) and step not in self._site.core]
+        members = [step for step in pointer if isinstance(step, str) and step not in ("*", *self._site.core)]
         if not self._switches or not members:
             return None
         unselected = {s: there for s, there in shown.items() if all(not one.is_in(s.call) for one in self._selectors)}
@@ -145,8 +145,17 @@ def _selected(switch: _Switch, members: Sequence[str], showing: set[Call]) -> Co
     unsent = {call for call, value in switch.sent.items() if value is ABSENT}
     if unsent and unsent.isdisjoint(showing):
         return Condition(switch.mentioning(members), named)
-    expr = apply("or", apply("blank", switch.expr), switch.mentioning(members))
-    return Condition(expr, {call: named[call] or call in unsent for call in named})
+    return Condition(selected_by(switch.expr, members), {call: named[call] or call in unsent for call in named})
+
+
+def selected_by(selector: Expr, members: Sequence[str]) -> Expr:
+    """Whether a selector names one of these members, or was not sent."""
+    return apply("or", apply("blank", selector), _mentioning(selector, members))
+
+
+def _mentioning(parameter: Expr, members: Sequence[str]) -> Expr:
+    tests = [apply("mentions", parameter, Const(member)) for member in members]
+    return apply("or", *tests) if tests[1:] else tests[0]
 
 
 def _by_value(switch: _Switch) -> Iterator[Condition]:

@@ -1,0 +1,51 @@
+"""Give a list the parameters that add or select members, where the capture shows them only on other reads."""
+
+from collections.abc import Sequence
+
+from reapipe.learn.calls import name_of
+from reapipe.learn.reads.controls import inputs_in
+from reapipe.learn.reads.queries import Draft
+from reapipe.learn.rows.drafts import Site
+from reapipe.learn.rows.selections import selected_by
+from reapipe.model.expressions import Apply, Expr
+from reapipe.model.inputs import dotted
+
+
+def borrow_expansions(draft: Draft) -> None:
+    """Shapes pool what a parameter adds to a table's rows, so each of its lists must take that parameter."""
+    if (site := draft.site) is None:
+        return
+    reads = [other for other in site.kind.sites if other.endpoint.reads and not other.parent]
+    for other in (other for other in reads if other.core == site.core):
+        for condition in (other.conditions | other.expansions).values():
+            if isinstance(condition, Apply) and condition.function == "mentions":
+                draft.take({dotted(pointer): "other" for pointer in inputs_in(condition) if pointer[0] == "query"})
+
+
+def borrow_selector(draft: Draft, siblings: Sequence[Draft]) -> None:
+    """Where `fields=a,b` narrows a sibling's rows, it narrows these, short of the members that always stay."""
+    if (site := draft.site) is None:
+        return
+    for other in (sibling.site for sibling in siblings if sibling.site and sibling.site.core == site.core):
+        selector = _selector(other)
+        names = [dotted(pointer) for pointer in inputs_in(selector)]
+        if selector and draft.query.parameters.keys().isdisjoint(names):
+            staying = other.columns.keys() - other.conditions.keys()
+            for pointer in site.columns:
+                members = [step for step in pointer if isinstance(step, str) and step not in site.core]
+                if members and pointer not in staying and name_of(pointer) not in _kept_keys(site, other):
+                    site.conditions.setdefault(pointer, selected_by(selector, members))
+            draft.take(dict.fromkeys(names, "other"))
+
+
+def _kept_keys(site: Site, other: Site) -> tuple[str, ...]:
+    """A row's key stays if the sibling's does, whatever each is called."""
+    return () if any(name_of(pointer) in other.key for pointer in other.conditions) else site.key
+
+
+def _selector(site: Site) -> Expr | None:
+    for condition in site.conditions.values():
+        match condition:
+            case Apply("or", (Apply("blank", (selector,)), _)):
+                return selector
+    return None
