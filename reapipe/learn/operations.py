@@ -107,7 +107,7 @@ def _successes(workshop: Workshop, viewer: Viewer, outline: Outline) -> Iterator
             scope.state = workshop.timeline.after(call)
             examples.append(Example(scope, call))
         present: list[Expr] = [b.variable for b in needed if any(scope.variables[b.name] for scope, _ in examples)]
-        present += [condition] if condition else []
+        present += [condition, *plan.requires] if condition else plan.requires
         when = TRUE if not present else present[0] if len(present) == 1 else apply("and", *present)
         view = viewer.view(endpoint, examples, plan.made, outline.draft)
         view = _refreshed(view, needed) if endpoint.reads and plan.effects() else view

@@ -6,7 +6,7 @@ from itertools import permutations, product
 from reapipe.learn import conventions
 from reapipe.learn.search import costs
 from reapipe.learn.search.copies import weighed
-from reapipe.learn.search.goals import Fit, Goal, Source
+from reapipe.learn.search.goals import Fit, Goal, Offer, Source
 from reapipe.model.clocks import read_clock
 from reapipe.model.expressions import Const, apply
 from reapipe.model.functions import FUNCTIONS
@@ -68,9 +68,13 @@ def _numbers(goal: Goal) -> list[Source]:
     seed = goal.seeds[0]
     if type(goal.wanted[seed]) not in (int, float) or read_clock(goal.wanted[seed]):
         return []
-    numeric = (s for s in goal.sources if type(s.values[seed]) in (int, float) and not s.offer.naming)
+    numeric = (s for s in goal.sources if type(s.values[seed]) in (int, float) and not _is_key(s.offer))
     return [source for source in numeric if source is goal.old or source.offer.sent or _varies(goal, source)]
 
 
 def _varies(goal: Goal, source: Source) -> bool:
     return len({frozen(source.values[index]) for index in goal.wanted}) > 1
+
+
+def _is_key(offer: Offer) -> bool:
+    return offer.naming or offer.refers is not None

@@ -38,10 +38,14 @@ class Assignments:
     values: dict[str, Expr] = field(default_factory=dict)
     goals: dict[str, Goal] = field(default_factory=dict)
     wrong: list[str] = field(default_factory=list)
+    defaults: dict[str, Json] = field(default_factory=dict)
+    """What a new row holds for an unsent member, where that is not the column's usual value."""
 
     def fallback(self, workshop: Workshop, column: str) -> Expr:
         """What a column holds when the call does not speak of it."""
-        return literal(workshop.timeline.usual[self.kind][column]) if self.inserts else Column(self.kind.name, column)
+        if not self.inserts:
+            return Column(self.kind.name, column)
+        return literal(self.defaults.get(column, workshop.timeline.usual[self.kind][column]))
 
     def adopt(self, column: str, expr: Expr) -> bool:
         """Take an expression, unless it gets an example wrong that the present one gets right."""

@@ -7,13 +7,14 @@ from typing import NamedTuple
 from reapipe.jsontext import Json
 from reapipe.learn import conventions
 from reapipe.learn.calls import Endpoint, leaves, name_of
-from reapipe.learn.rows.drafts import Entity, Kind
+from reapipe.learn.offers import row_offers
+from reapipe.learn.rows.drafts import Binding, Entity, Kind
 from reapipe.learn.rows.keys import CHOSEN_KEY
 from reapipe.learn.search.goals import Offer
 from reapipe.learn.writes import costs
 from reapipe.learn.writes.plans import Plan, Touch, by_call
 from reapipe.learn.writes.sent import ITEM
-from reapipe.model.expressions import Column, Const, Get, apply
+from reapipe.model.expressions import Column, Const, Expr, Get, apply
 from reapipe.model.values import Pointer, is_scalar, text
 
 _LEAST_SHARE = 0.6
@@ -85,13 +86,19 @@ def item_offers(endpoint: Endpoint, pointer: Pointer) -> Iterator[Offer]:
     """An item of a list, its members, and the rows that they name."""
     yield Offer(ITEM, name_of(pointer), costs.SENT_PART, sent=True)
     yield from _chosen_keys(endpoint)
+    for binding in (binding for binding in endpoint.bindings if binding.pointer == pointer):
+        yield _named_by(binding, ITEM)
+        yield from row_offers(binding.kind, binding.lookup(ITEM), costs.HELD_COLUMN, hops=0)
     within = (*pointer, "*")
     for inner in (inner for inner in endpoint.arguments if inner[: len(within)] == within):
-        name, value = name_of(inner), Get(ITEM, inner[len(within) :])
-        yield Offer(value, name, costs.SENT_PART, sent=True)
-        for binding in (binding for binding in endpoint.bindings if binding.pointer == inner):
-            row = binding.kind.handle(binding.lookup(value))
-            yield Offer(row, name, costs.NAMED_ROW, sent=True, plain=True, refers=binding.kind)
+        value = Get(ITEM, inner[len(within) :])
+        yield Offer(value, name_of(inner), costs.SENT_PART, sent=True)
+        yield from (_named_by(binding, value) for binding in endpoint.bindings if binding.pointer == inner)
+
+
+def _named_by(binding: Binding, value: Expr) -> Offer:
+    row = binding.kind.handle(binding.lookup(value))
+    return Offer(row, name_of(binding.pointer), costs.ITEM_ROW, sent=True, plain=True, refers=binding.kind)
 
 
 def _chosen_keys(endpoint: Endpoint) -> Iterator[Offer]:

@@ -1,6 +1,6 @@
 """Clocks that a write moves by convention: the time of the last change, and the time at which a state began."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from reapipe.jsontext import Json
 from reapipe.learn import conventions
@@ -59,16 +59,24 @@ def _is_set(value: Json) -> bool:
 
 
 def _state_behind(kind: Kind, column: str) -> tuple[str, Expr] | None:
-    """The column that decides whether a clock is set, and the condition on `row`."""
+    """The column that decides whether a clock is set, and the condition on `row`. It may look through a reference."""
     if any(_was_chosen(entity, column) for entity in kind.entities):
         return None
     cells = [(entity, time, _is_set(value)) for entity in kind.entities for time, value in entity.cells.get(column, [])]
-    for cause, _, condition in choices(kind):
-        is_state = cause in kind.stored and not kind.is_clock(cause) and cause not in kind.links
-        test = _tester(condition) if is_state else None
-        if test and all(test(entity.near(cause, time)) == is_set for entity, time, is_set in cells):
-            return cause, condition
+    for route, holder in [((), kind), *kind.routes(depth=1)]:
+        reached = [(entity.reach(route, time), time, is_set) for entity, time, is_set in cells]
+        for state, condition, test in _states(holder):
+            if all(row and test(row.near(state, time)) == is_set for row, time, is_set in reached):
+                return (*route, state)[0], substitute(condition, ROW, kind.along(route, ROW))
     return None
+
+
+def _states(kind: Kind) -> Iterator[tuple[str, Expr, Callable[[Json], bool]]]:
+    """Each state that a row can be in: its column, as a condition on `row`, and as a test of a value."""
+    for column, _, condition in choices(kind):
+        is_plain = column in kind.stored and column not in kind.links and not kind.is_clock(column)
+        if is_plain and (test := _tester(condition)):
+            yield column, condition, test
 
 
 def _was_chosen(entity: Entity, column: str) -> bool:

@@ -1,5 +1,7 @@
 """What it costs a write to take a value from each source. Of two that fit, the cheaper wins; a sent member costs 1."""
 
+ITEM_ROW = 0.65
+"""The row that an item of a batch names."""
 NAMED_ROW = 0.7
 """A row that the request names, or that the call has just made."""
 DERIVED_KEY = 0.8

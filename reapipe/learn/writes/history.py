@@ -8,7 +8,7 @@ from reapipe.learn.rows.drafts import Entity, Kind
 from reapipe.learn.workshop import Workshop
 from reapipe.learn.writes.plans import Plan, Touch
 from reapipe.learn.writes.sent import if_sent, variables
-from reapipe.model.expressions import NEW, ROW, Column, Expr, Var, apply, substitute
+from reapipe.model.expressions import NEW, ROW, Column, Expr, Var, apply, substitute, walk
 
 
 def tie_history(workshop: Workshop, plan: Plan, born: Mapping[Kind, Sequence[Touch]]) -> None:
@@ -28,7 +28,8 @@ def _cause(workshop: Workshop, plan: Plan, born: Sequence[Touch]) -> Expr | None
             if known_before and _is_recorded(workshop, plan, step.kind, column, born):
                 step.main = True
                 old = Column(step.kind.name, column)
-                return substitute(apply("ne", old, if_sent(value, old)), ROW, row)
+                new = value if old in walk(value) else if_sent(value, old)
+                return substitute(apply("ne", old, new), ROW, row)
     return None
 
 

@@ -1,14 +1,19 @@
 """What becomes of a column when a write is not sent its member."""
 
+from collections.abc import Iterator, Sequence
+
+from reapipe.jsontext import Json
 from reapipe.learn.search.copies import literal
 from reapipe.learn.search.goals import Goal
 from reapipe.learn.workshop import Workshop
 from reapipe.learn.writes.plans import Step
 from reapipe.learn.writes.sent import contains, core, if_sent, sent_parts
-from reapipe.model.expressions import Expr, Input, Mint, Next, Now
-from reapipe.model.values import ABSENT, is_blank
+from reapipe.model.expressions import Absent, Const, Expr, Input, Mint, Next, Now
+from reapipe.model.values import ABSENT, frozen, is_blank
 
 _REPLACING_VERBS = frozenset({"put", "save", "write"})
+_FEWEST_EMPTY = 4
+"""How many unsent members must stay empty before that is the rule."""
 
 
 def replaces(step: Step) -> bool:
@@ -20,10 +25,43 @@ def replaces(step: Step) -> bool:
 
 
 def _resets(goal: Goal, expr: Expr) -> bool:
-    sent = [goal.context.evaluate(part) for part in sent_parts(expr)]
-    omitted = [index for index in goal.wanted if all(values[index] is ABSENT for values in sent)]
+    omitted = _omitted(goal, expr)
     changed = [goal.wanted[index] for index in omitted if goal.old and goal.old.values[index] != goal.wanted[index]]
-    return bool(changed) and (bool(sent) or all(map(is_blank, changed)))
+    return bool(changed) and (bool(sent_parts(expr)) or all(map(is_blank, changed)))
+
+
+def _omitted(goal: Goal, expr: Expr) -> list[int]:
+    """The examples that send nothing that an expression reads."""
+    sent = [goal.context.evaluate(part) for part in sent_parts(expr)]
+    return [index for index in goal.wanted if all(values[index] is ABSENT for values in sent)]
+
+
+def drop_defaults(workshop: Workshop, steps: Sequence[Step]) -> None:
+    """An application that left every unsent member empty has no defaults, however common a value is."""
+    inserts = [step for step in steps if step.main and step.assignments.inserts]
+    seen = [pair for step in inserts for pair in _seen_defaults(step)]
+    if len(seen) < _FEWEST_EMPTY or any(default for _, default in seen):
+        return
+    empties = dict(seen)
+    for step in inserts:
+        for column in step.assignments.values.keys() - step.kind.links.keys():
+            usual = workshop.timeline.usual[step.kind][column]
+            if usual and type(usual) in empties and _varies(step, column):
+                step.assignments.defaults[column] = empties[type(usual)]
+
+
+def _seen_defaults(step: Step) -> Iterator[tuple[type, Json]]:
+    """The type of each column that a client could have set and did not, and what it was given."""
+    for column, goal in step.assignments.goals.items():
+        expr = step.assignments.values[column]
+        is_free = sent_parts(expr) or isinstance(expr, Const | Absent)
+        if is_free and column not in step.kind.links and _varies(step, column):
+            held = next(filter(None, step.kind.values(column)), None)
+            yield from ((type(held), goal.wanted[index]) for index in _omitted(goal, expr)[:1])
+
+
+def _varies(step: Step, column: str) -> bool:
+    return len(set(map(frozen, step.kind.values(column)))) > 1
 
 
 def unsent(workshop: Workshop, step: Step, column: str) -> Expr:

@@ -8,11 +8,11 @@ from reapipe.learn.calls import Call
 from reapipe.learn.offers import referrers
 from reapipe.learn.rows.drafts import Binding, Entity, Kind
 from reapipe.learn.workshop import Workshop
-from reapipe.learn.writes.assignments import Written, learn_assignments
+from reapipe.learn.writes.assignments import Assignments, Written, learn_assignments
 from reapipe.learn.writes.batches import item_offers
 from reapipe.learn.writes.plans import Plan, Step, Touch
-from reapipe.learn.writes.sent import ITEM
-from reapipe.model.expressions import Column, Expr, Get, Input, Rows, Var, apply, where
+from reapipe.learn.writes.sent import ITEM, contains
+from reapipe.model.expressions import Column, Const, Expr, Get, If, Input, Node, Rows, Var, apply, walk, where
 from reapipe.model.values import IDENTITY, Pointer, as_list, is_scalar, text
 
 
@@ -37,7 +37,7 @@ def learn_updates(workshop: Workshop, plan: Plan, kind: Kind, changed: Sequence[
             continue
         offers = [*item_offers(plan.endpoint, selection.each), *made] if selection.each else made
         assignments = learn_assignments(workshop, plan.endpoint, written, offers, inserts=False)
-        if selection.far and (assignments.wrong or not assignments.values):
+        if selection.far and not _is_convincing(assignments):
             continue
         main = not (plan.made or selection.far or any(step.main for step in plan.steps))
         plan.steps.append(Step(assignments, selection.rows, each=selection.each, main=main))
@@ -47,6 +47,20 @@ def learn_updates(workshop: Workshop, plan: Plan, kind: Kind, changed: Sequence[
             return
     if left:
         workshop.unexplained[plan.endpoint].append(f"changes to {kind.name}")
+
+
+def _is_convincing(assignments: Assignments) -> bool:
+    """Whether values fit with no miss, no fixed measurement and, but for counts, no branch on another column."""
+
+    def is_contrived(node: Node) -> bool:
+        if isinstance(node, Const):
+            return isinstance(node.value, float) and not node.value.is_integer()
+        return isinstance(node, If) and contains(node.condition, Column)
+
+    kind = assignments.kind
+    counts = {column for column in assignments.values if all(type(value) is int for value in kind.values(column))}
+    others = tuple(value for column, value in assignments.values.items() if column not in counts)
+    return bool(assignments.values) and not assignments.wrong and not any(map(is_contrived, walk(others)))
 
 
 def rows_written(workshop: Workshop, plan: Plan, kind: Kind, selection: Selection) -> list[Written]:

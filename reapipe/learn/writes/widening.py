@@ -8,9 +8,12 @@ from reapipe.learn.rows.drafts import Kind
 from reapipe.learn.rows.trees import PARENT, parent_named_by
 from reapipe.learn.workshop import Workshop
 from reapipe.learn.writes.clocks import follow_states, touch
+from reapipe.learn.writes.counters import count_revisions, mirror_tallies, share_sequences
 from reapipe.learn.writes.envelopes import Envelopes
+from reapipe.learn.writes.folders import require_folders
 from reapipe.learn.writes.invariants import keep_sorted, keep_unique
-from reapipe.learn.writes.omissions import allow_omissions, replaces
+from reapipe.learn.writes.naming import create_missing
+from reapipe.learn.writes.omissions import allow_omissions, drop_defaults, replaces
 from reapipe.learn.writes.plans import Plan, Step
 from reapipe.learn.writes.recall import recall
 from reapipe.learn.writes.sent import core, if_sent, sent_parts, variables
@@ -20,11 +23,14 @@ from reapipe.model.expressions import Absent, Apply, Column, Const, Input, walk
 def widen(workshop: Workshop, plans: Sequence[Plan]) -> dict[Plan, dict[str, Json]]:
     """Change the plans' values in place. Gives the further body members that each plan now takes."""
     kin: dict[Kind, list[Step]] = defaultdict(list)
-    for step in (step for plan in plans for step in plan.steps):
+    everything = [step for plan in plans for step in plan.steps]
+    for step in everything:
         kin[step.kind].append(step)
     envelopes = {kind: Envelopes(workshop, steps) for kind, steps in kin.items()}
-    for kind in kin:
+    for kind, steps in kin.items():
+        share_sequences(steps)
         kind.open = envelopes[kind].hold_anything()
+    drop_defaults(workshop, everything)
     members: dict[Plan, dict[str, Json]] = {plan: {} for plan in plans}
     for plan in plans:
         for step in plan.steps:
@@ -32,9 +38,13 @@ def widen(workshop: Workshop, plans: Sequence[Plan]) -> dict[Plan, dict[str, Jso
             _borrow(step, kin[step.kind])
             allow_omissions(workshop, step)
             members[plan] |= envelopes[step.kind].accept_others(step)
-            for rule in (_copy_the_rest, _move_with_name, touch, follow_states, keep_unique, keep_sorted):
+            for rule in _RULES:
                 rule(step)
-    for step in (step for steps in kin.values() for step in steps):
+    for plan in plans:
+        create_missing(workshop, plan, kin)
+        require_folders(workshop, plan)
+    mirror_tallies(plans)
+    for step in everything:
         recall(step)
     return members
 
@@ -72,3 +82,7 @@ def _move_with_name(step: Step) -> None:
         case Apply("tail", (path, _)) if not assignments.inserts and sent_parts(path):
             parent = kind.handle(parent_named_by(kind, path))
             assignments.adopt(PARENT, if_sent(parent, Column(kind.name, PARENT)))
+
+
+_RULES = (_copy_the_rest, _move_with_name, touch, follow_states, count_revisions, keep_unique, keep_sorted)
+"""What each step goes through once it takes every member that it could be sent."""

@@ -1,0 +1,29 @@
+"""Writes to rows whose key is a path."""
+
+import pytest
+
+BEFORE = {"docs": "folder", "docs/plan.txt": "file", "docs/memo.txt": "file", "art": "folder", "art/sun.png": "file"}
+
+
+def node(path, type):
+    return {"path": path, "name": path.rpartition("/")[2], "type": type}
+
+
+@pytest.fixture
+def call(tape):
+    files = tape.collection("/files", *(node(*pair) for pair in BEFORE.items()), key="path")
+    for path in ("docs/todo.txt", "art/moon.png"):
+        files.rows[path] = node(path, "file")
+        tape("POST", "/files", files.rows[path], sent={"path": path, "type": "file"}, status=201)
+    return tape.learn()
+
+
+def test_a_file_is_put_in_the_folder_that_its_path_names(call):
+    assert call("POST", "/files", {"path": "art/sea.png", "type": "file"}) == (201, node("art/sea.png", "file"))
+
+
+def test_nothing_is_put_under_a_file(call):
+    status, _ = call("POST", "/files", {"path": "art/sun.png/ray.png", "type": "file"})
+
+    assert status >= 400
+    assert [file["path"] for file in call("GET", "/files")[1]] == list(BEFORE)
