@@ -142,6 +142,10 @@ def _without(values: Json, unwanted: Json, member: str | None = None) -> Json:
     return [item for item in as_list(values) if text(_part(item, member)) not in gone]
 
 
+def _replace(values: Json, old: Json, new: Json) -> list[Json]:
+    return present(new if text(item) == text(old) else item for item in as_list(values))
+
+
 def _upsert(entries: Json, added: Json, member: str) -> list[Json]:
     return list({text(_part(entry, member)): entry for entry in as_list(entries) + as_list(added)}.values())
 
@@ -195,7 +199,7 @@ def _mentions(listing: Json, name: str) -> bool:
 
 def _query_string(query: Json, changes: Json, ordered: bool, plain: str) -> Json:
     """A query with some parameters changed, and its question mark if any are left."""
-    if query is ABSENT or any(value is ABSENT for value in changes.values()):
+    if not isinstance(query, dict) or not isinstance(changes, dict) or ABSENT in changes.values():
         return ABSENT
     pairs = [(name, text(value)) for name, values in (query | changes).items() for value in as_list(values)]
     return "?" * bool(pairs) + urlencode(sorted(pairs, key=lambda pair: pair[0]) if ordered else pairs, safe=plain)
@@ -209,8 +213,10 @@ def _strangers(value: Json, known: list[str], pattern: str) -> list[str]:
     return [name for name in names if normal(name) not in known and not normal(name).startswith(beginnings)]
 
 
-def _gather(errors: list[Json], steps: list[str | int], separator: str) -> Json:
+def _gather(errors: Json, steps: list[str | int], separator: str) -> Json:
     """The first of several errors, with the entries that all of them hold at a pointer."""
+    if not isinstance(errors, list) or not errors:
+        return ABSENT
     pointer = tuple(steps)
     first = pick(errors[0], pointer)
     parts = [part for error in errors if type(part := pick(error, pointer)) is type(first)]
@@ -295,7 +301,7 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "append": lambda values, more: as_list(values) + as_list(more),
     "union": lambda values, more: _distinct(as_list(values) + as_list(more)),
     "without": _without,
-    "replace": lambda values, old, new: [new if text(item) == text(old) else item for item in as_list(values)],
+    "replace": _replace,
     "upsert": _upsert,
     "entry": _entry,
     "pair": lambda name, value: {text(name): value} if present([name, value]) == [name, value] else ABSENT,

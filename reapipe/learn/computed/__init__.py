@@ -11,11 +11,12 @@ from reapipe.learn.computed.origins import origins
 from reapipe.learn.offers import Place, columns_read
 from reapipe.learn.rows.drafts import VARIANT, Kind
 from reapipe.learn.search import costs, search
+from reapipe.learn.search.copies import literal
 from reapipe.learn.search.goals import Fit, Offer
 from reapipe.learn.workshop import Workshop
 from reapipe.model.clocks import read_clock
-from reapipe.model.expressions import Apply, Column, Rows, walk
-from reapipe.model.values import as_list, frozen
+from reapipe.model.expressions import Apply, Column, Const, Expr, If, Rows, apply, walk
+from reapipe.model.values import IDENTITY, as_list, frozen
 
 _SURPRISES_PER_MISS = 6
 
@@ -42,7 +43,7 @@ class _ColumnLearner:
             if wanted := self._moments.values(column):
                 fit = self._search(column, wanted)
                 if _is_derivation(self._kind, column, fit) and self._is_convincing(column, fit, wanted):
-                    self._kind.computed[column] = fit.expr
+                    self._kind.computed[column] = self._with_exceptions(column, fit, wanted)
                     self._computed[self._kind.name, column] = columns_read(fit.expr)
 
     def _search(self, column: str, wanted: dict[int, Json]) -> Fit:
@@ -57,6 +58,16 @@ class _ColumnLearner:
         if refers or kind.is_clock(column) or conventions.has(column, conventions.COUNTS):
             return search(context, wanted, column, kind=kind, allows=allows, unordered=refers, splits=0, nesting=0)
         return search(context, wanted, column, kind=kind, allows=allows, nesting=4)
+
+    def _with_exceptions(self, column: str, fit: Fit, wanted: dict[int, Json]) -> Expr:
+        """A first row that the rule gets wrong keeps the one value that it showed. A total must follow every write."""
+        expr, kind = fit.expr, self._kind
+        if column in kind.links or Rows in map(type, walk(expr)):
+            return expr
+        for entity in dict.fromkeys(self._moments.entity(index) for index in wanted if index not in fit.hits):
+            if not entity.born and len(values := entity.values(column)) == 1:
+                expr = If(apply("eq", Column(kind.name, IDENTITY), Const(entity.identity)), literal(values[0]), expr)
+        return expr
 
     def _dependants(self, column: str) -> set[Place]:
         """A column, and all that are computed from it."""

@@ -72,8 +72,9 @@ def _set_by(call: Call, row: Entity) -> Iterator[str]:
 
 
 def _namesakes(row: Entity, name: str) -> list[str]:
+    """The column of that name, or else those with such a step in their path, as `title.raw` has for `title`."""
     columns = [name] if name in row.kind.columns else row.cells
-    return [column for column in columns if VARIANT not in column and likeness(name, column.rpartition(".")[2]) == 1]
+    return [c for c in columns if VARIANT not in c and any(likeness(name, step) == 1 for step in c.split("."))]
 
 
 def _primacy(kind: Kind, column: str) -> tuple[int, ...]:

@@ -1,6 +1,7 @@
 """What a computed column may follow from: its row, the rows that refer to it, and the lists that it holds."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from reapipe.jsontext import Json
 from reapipe.learn.offers import aggregates, choices, live, narrowed, referrers, row_offers
@@ -18,6 +19,7 @@ def origins(kinds: Sequence[Kind], kind: Kind) -> Iterator[Offer]:
         for place, rows in enumerate(live(other, referring)):
             offers = [*aggregates(other, rows), *_references(kind, other, rows), *_newest_cells(other, rows)]
             yield from (offer._replace(cost=offer.cost + costs.UNDELETED * place) for offer in offers)
+        yield from _totals_through(kinds, kind, other, referring)
     for column in kind.columns:
         if column not in kind.links:
             yield from _totals_within(kind, column)
@@ -53,6 +55,24 @@ def _newest_cells(kind: Kind, rows: Expr) -> Iterator[Offer]:
     for column in columns[:_MOST_CELLS]:
         newest = Column(kind.name, column, apply("last", rows))
         yield Offer(newest, f"last_latest_{kind.noun}_{column}", costs.NEWEST_CELL, plain=True)
+
+
+def _totals_through(kinds: Sequence[Kind], kind: Kind, between: Kind, rows: Expr) -> Iterator[Offer]:
+    """Counts and sums over the rows that refer to the referring rows, as a project's hours are those of its tasks."""
+    if not kind.key or between is kind or not any(_is_quantity(kind, column) for column in kind.stored):
+        return
+    for other, referring in referrers(kinds, between, Var("between")):
+        if other is not kind:
+            reached = apply("flatten", Each(rows, referring, "between"))
+            yield Offer(apply("count", reached), f"{other.name}_count", costs.DISTANT_TOTAL, plain=True)
+            for column in filter(partial(_is_quantity, other), other.stored):
+                total = apply("sum", Column(other.name, column, reached))
+                yield Offer(total, f"total_{column}", costs.DISTANT_TOTAL, plain=True)
+
+
+def _is_quantity(kind: Kind, column: str) -> bool:
+    numeric = any(type(value) in (int, float) and value for value in kind.values(column))
+    return numeric and column not in (*kind.key, *kind.links) and not kind.is_clock(column)
 
 
 def _totals_within(kind: Kind, column: str) -> Iterator[Offer]:

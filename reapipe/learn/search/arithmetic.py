@@ -26,16 +26,16 @@ def shifted(goal: Goal) -> Iterator[Fit]:
             yield from _counted(goal, source)
         elif goal.varies and wanted != value:
             cost = offer.cost + (costs.OFFSET if len(goal.seeds) > 2 else costs.CHANCE_OFFSET)
-            yield goal.judge(apply("add", offer.expr, Const(round(wanted - value, 9))), cost)
+            yield goal.judge_transform(source, (("add", round(wanted - value, 9)),), cost)
             if value and (factor := wanted / value) in _UNIT_FACTORS:
-                scaled = apply("multiply", offer.expr, Const(int(factor) if factor > 1 else factor))
-                yield weighed(goal, offer, goal.judge(scaled, offer.cost + costs.SCALING))
+                scaled = (("multiply", int(factor) if factor > 1 else factor),)
+                yield weighed(goal, offer, goal.judge_transform(source, scaled, offer.cost + costs.SCALING))
 
 
 def _counted(goal: Goal, old: Source) -> Iterator[Fit]:
     steps = {new - old.values[index] for index, new in goal.of_type(int).items() if type(old.values[index]) is int}
     for step in sorted(steps - {0})[:2]:
-        yield goal.judge(apply("add", old.offer.expr, Const(step)), costs.COUNTER if abs(step) == 1 else costs.STRIDE)
+        yield goal.judge_transform(old, (("add", step),), costs.COUNTER if abs(step) == 1 else costs.STRIDE)
 
 
 def combined(goal: Goal) -> Iterator[Fit]:

@@ -71,9 +71,16 @@ def split(goal: Goal) -> Iterator[Fit]:
 def _sides(goal: Goal) -> Iterator[_Side]:
     everything = frozenset(goal.wanted)
     for condition in conditions(goal.context):
-        if goal.allows(condition.about) and 0 < len(true := everything & condition.holds) < len(everything):
+        true = everything & condition.holds
+        if 0 < len(true) < len(everything) and goal.allows(condition.about) and _bears_on(condition.about, goal):
             yield _Side(condition, False, true)
             yield _Side(condition, True, everything - true)
+
+
+def _bears_on(offer: Offer, goal: Goal) -> bool:
+    """There are so many counts of some related rows that one fits by chance, so a flag or a like name must vouch."""
+    is_narrow_count = offer.plain and not offer.refers and offer.cost >= costs.AGGREGATE + costs.NARROWED
+    return not is_narrow_count or bool(goal.of_type(bool)) or likeness(offer.name, goal.name) > 0
 
 
 def _promising(fits: Sequence[Fit]) -> list[Fit]:

@@ -94,6 +94,8 @@ LOOKUP_ENTRY = 1.5
 REFERRERS, OWN_REFERENCE, NEWEST_REFERRER, NEWEST_OF_EACH, SOME_REFERRERS, NEWEST_CELL = 1.5, 1.55, 2.2, 2.5, 2.6, 3.0
 LISTED_TOTAL, PRODUCT_TOTAL = 2.3, 2.6
 """A total over a list that the row holds, and over the products of two members of its items."""
+DISTANT_TOTAL = 3.0
+"""A count or a sum through two references."""
 UNDELETED = 0.1
 """Added for leaving out the rows that are marked as deleted."""
 

@@ -15,7 +15,7 @@ from reapipe.learn import conventions
 from reapipe.learn.calls import Call
 from reapipe.learn.rows.drafts import Kind
 from reapipe.learn.search import costs
-from reapipe.learn.search.transforms import Transform, spellings
+from reapipe.learn.search.transforms import Transform, run, spellings, transformed
 from reapipe.model.expressions import Expr
 from reapipe.model.values import ABSENT, frozen, same, text
 
@@ -233,3 +233,8 @@ class Goal:
         self.context.budget.steps -= len(self.wanted)
         hits = [index for index, wanted in self.wanted.items() if self.matches(values[index], wanted)]
         return self.fit(expr, cost, hits)
+
+    def judge_transform(self, source: Source, transform: Transform, cost: float) -> Fit:
+        """How a transform of a source does. The source's values are known, so it is not run again."""
+        values = [run(value, transform) if index in self.wanted else value for index, value in enumerate(source.values)]
+        return self.judge(transformed(source.offer.expr, transform), cost, values)

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from reapipe.learn.search import costs
 from reapipe.learn.search.copies import weighed
 from reapipe.learn.search.goals import Fit, Goal, Source
-from reapipe.learn.search.transforms import Transform, run, spellings, transformed
+from reapipe.learn.search.transforms import Transform, spellings
 from reapipe.model.clocks import read_clock
-from reapipe.model.expressions import ROW, Const, Sorted, SortKey, apply
+from reapipe.model.expressions import ROW, Sorted, SortKey
 from reapipe.model.values import frozen, is_scalar, text
 from reapipe.model.words import likeness
 
@@ -44,8 +44,7 @@ def _may_take(source: Source, transform: Transform) -> bool:
 
 
 def _judged(goal: Goal, source: Source, transform: Transform) -> Fit:
-    values = [run(value, transform) if index in goal.wanted else value for index, value in enumerate(source.values)]
-    fit = goal.judge(transformed(source.offer.expr, transform), _price(goal, source, transform[0][0]), values)
+    fit = goal.judge_transform(source, transform, _price(goal, source, transform[0][0]))
     return fit if source is goal.old else weighed(goal, source.offer, fit)
 
 
@@ -86,17 +85,17 @@ def reclocked(goal: Goal) -> Iterator[Fit]:
     seed = goal.seeds[0]
     if not (clock := read_clock(goal.wanted[seed])):
         return
-    spelling = Const(clock_format(goal))
+    spelling = clock_format(goal)
     for source in goal.sources:
         if (other := read_clock(source.values[seed])) and source is not goal.old:
             offer, gap = source.offer, clock.seconds - other.seconds
             offset = 0 if abs(gap) < max(clock.resolution, other.resolution) else round(gap)
             cost = offer.cost + costs.RECLOCKING
             if not offset:
-                yield weighed(goal, offer, goal.judge(apply("clock", offer.expr, spelling), cost))
+                yield weighed(goal, offer, goal.judge_transform(source, (("clock", spelling),), cost))
             elif goal.varies and offset % _HOUR == 0:
-                shifted = apply("clock", offer.expr, spelling, Const(offset))
-                yield weighed(goal, offer, goal.judge(shifted, cost + costs.CLOCK_OFFSET))
+                shifted = (("clock", spelling, offset),)
+                yield weighed(goal, offer, goal.judge_transform(source, shifted, cost + costs.CLOCK_OFFSET))
 
 
 def clock_format(goal: Goal) -> str:

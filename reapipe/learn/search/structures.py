@@ -77,8 +77,14 @@ def mapped(goal: Goal) -> Iterator[Fit]:
         return
     for source in goal.sources:
         aligned = all(isinstance(held := source.values[i], list) and len(held) == len(lists[i]) for i in lists)
-        if aligned and source is not goal.old and not source.offer.plain:
+        if aligned and source is not goal.old and _is_collection(source):
             yield from _mapped_from(goal, source, lists)
+
+
+def _is_collection(source: Source) -> bool:
+    """Whether a source has items of its own. A stored list of always one item lines up with any other by chance."""
+    lengths = {len(value) for value in source.values if isinstance(value, list)}
+    return not source.offer.plain and (source.offer.sent or lengths != {1})
 
 
 def _mapped_from(goal: Goal, source: Source, lists: Mapping[int, Json]) -> Iterator[Fit]:

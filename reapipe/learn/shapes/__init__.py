@@ -3,7 +3,7 @@
 from reapipe.learn.rows.drafts import Kind, Site
 from reapipe.learn.rows.tables import fresh_name
 from reapipe.learn.search.copies import literal
-from reapipe.learn.shapes.departures import lists_rows_when, own_value
+from reapipe.learn.shapes.departures import lists_rows_when, marker, own_value
 from reapipe.learn.shapes.orders import Orders
 from reapipe.learn.shapes.pooling import embedded, empty_spelling, fullest, pool_expansions, unseen_members
 from reapipe.learn.workshop import Workshop
@@ -49,7 +49,7 @@ class Shaper:
         if column in site.kind.links:
             value = self._reference(site, pointer, column)
         elif pointer in site.stale:
-            value = own_value(self._workshop, site, pointer)
+            value = marker(self._workshop, site, pointer) or own_value(self._workshop, site, pointer)
         if pointer in site.branches:
             listed = self.show(site.children[*pointer, "*"], self._rows(site, site.branches[pointer]))
             value = If(lists_rows_when(self._workshop, site, pointer, value), listed, value)

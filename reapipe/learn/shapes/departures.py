@@ -1,5 +1,7 @@
 """Members that do not simply show their column."""
 
+
+from reapipe.learn import conventions
 from reapipe.learn.offers import choices, request_offers, row_offers
 from reapipe.learn.rows.drafts import Sighting, Site
 from reapipe.learn.search import costs, search
@@ -24,6 +26,19 @@ def own_value(workshop: Workshop, site: Site, pointer: Pointer) -> Expr:
         values = [None if isinstance(value, list) else value for value in values]
     fit = search(context, dict(enumerate(values)), column, generates=True, splits=2 if endpoint.reads else 0)
     return cell if fit.wrong and column in kind.columns and not endpoint.reads else fit.expr
+
+
+def marker(workshop: Workshop, site: Site, pointer: Pointer) -> Expr | None:
+    """A member that only says whether the request asked for the others, as one that marks a pointer does."""
+    words = [pick(sighting.value, pointer) for sighting in site.sightings]
+    if not all(map(conventions.is_word, words)) or len(set(words)) != 2 or not site.conditions:
+        return None
+    context = workshop.context([_example(workshop, sighting) for sighting in site.sightings], ())
+    for condition in site.conditions.values():
+        pairs = set(zip(map(bool, context.evaluate(condition)), words, strict=True))
+        if len(pairs) == len(spellings := dict(pairs)) == 2:
+            return If(condition, Const(spellings[True]), Const(spellings[False]))
+    return None
 
 
 def lists_rows_when(workshop: Workshop, site: Site, pointer: Pointer, plain: Expr) -> Expr:
