@@ -13,7 +13,7 @@ import pytest
 from tests.docs.pages import PAGES, SHELL, blocks, commands, text_of
 from tests.support.commands import invoke
 from tests.support.exams import programs_of
-from tests.support.paths import GITEA
+from tests.support.paths import GITEA, ROOT
 from tests.support.processes import free_port, run
 from tests.support.recording import notes_application
 from tests.training.adapters.test_openenv import QUIET
@@ -74,11 +74,14 @@ def test_building(reader):
 
 @integration
 def test_the_workflow_s_steps(reader):
-    invoke("init", cwd=".")
-    shutil.copy("shop.har", "pipelines")
-    ((_, workflow),) = blocks("docs/ci.md", "yaml")
+    (_, workflow), (_, gate) = blocks("docs/ci.md", "yaml", "toml")
+    shutil.copy(ROOT / "dodo.py", ".")
+    Path("pipelines/probes").mkdir(parents=True)
+    Path("pipelines/environments.toml").write_text(gate)
+    for copy in ("shop.har", "probes/shop-again.har"):
+        shutil.copy("shop.har", Path("pipelines", copy))
     follow(reader, [("sh", step) for step in re.findall("- run: (?!pip )(.+)", workflow)])
-    assert "shop" in Path("build.json").read_text()
+    assert [each["status"] for each in json.loads(Path("build.json").read_text())["environments"]] == ["ok"]
 
 
 @integration
