@@ -59,6 +59,10 @@ class Source(NamedTuple):
     values: Sequence[Json]
 
 
+Respelling = tuple[list[Source], Transform]
+"""The sources that share a value, and a transform of it."""
+
+
 class Condition(NamedTuple):
     expr: Expr
     about: Offer
@@ -82,7 +86,7 @@ class Context:
     conditions: list[Condition] | None = field(default=None, init=False)
     """What tells some examples from the others, once a search has needed it."""
     _held: dict[int, dict[Hashable, list[Source]]] = field(default_factory=dict, init=False)
-    _respelt: dict[int, dict[Hashable, list[tuple[Source, Transform]]]] = field(default_factory=dict, init=False)
+    _respelt: dict[int, dict[Hashable, list[Respelling]]] = field(default_factory=dict, init=False)
 
     @cached_property
     def sources(self) -> list[Source]:
@@ -108,14 +112,14 @@ class Context:
                 held[frozen(source.values[index])].append(source)
         return self._held[index]
 
-    def respelling(self, index: int) -> Mapping[Hashable, list[tuple[Source, Transform]]]:
+    def respelling(self, index: int) -> Mapping[Hashable, list[Respelling]]:
         """The sources of one example, by each value that a transform makes of theirs."""
         if index not in self._respelt:
             respelt = self._respelt[index] = defaultdict(list)
             for sources in self.holding(index).values():
                 self.budget.steps -= 1
                 for transform, result in spellings(sources[0].values[index]):
-                    respelt[result] += [(source, transform) for source in sources]
+                    respelt[result].append((sources, transform))
         return self._respelt[index]
 
 

@@ -31,7 +31,8 @@ def respelt(goal: Goal) -> Iterator[Fit]:
 def _candidates(goal: Goal, seed: int) -> list[tuple[Source, Transform]]:
     """The sources that some transform turns into one wanted value."""
     wanted = frozen(goal.wanted[seed])
-    found = [pair for pair in goal.context.respelling(seed).get(wanted, ()) if _may_take(*pair)]
+    groups = goal.context.respelling(seed).get(wanted, ())
+    found = [(source, transform) for sources, transform in groups for source in sources if _may_take(source, transform)]
     found = [*sorted(found, key=lambda pair: pair[0].offer.cost), *_shortened(goal, seed)]
     if old := goal.old:
         found += [(old, transform) for transform, result in spellings(old.values[seed]) if result == wanted]

@@ -20,6 +20,7 @@ from reapipe.model.words import likeness
 _RESPELLINGS = ((("slug",),), (("lower",),), (("upper",),), (("quote",),), (("escape",),), (("digest", "md5"),))
 _CLOCK = r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:\d\d)?|\d{13}\b|\d{10}\b"
 _MADE_UP = re.compile(rf"{_CLOCK}|{conventions.UUID.pattern}|[0-9A-Za-z]{{8,}}")
+_MORE_OF_A_NUMBER = re.compile(r"\.?\d|v")
 _SHORTEST, _LONGEST, _LONGEST_RESPELT, _ATTEMPTS = 3, 4000, 200, 3
 
 _Texts = dict[int, str]
@@ -165,5 +166,5 @@ def _stands_at(whole: str, start: int, word: str) -> bool:
 def _joins(edge: str, beyond: str) -> bool:
     """Whether a character runs on into its neighbours, as in the middle of a word or of `127.0.0.1`."""
     if edge.isdigit():
-        return bool(re.match(r"\.?\d|v", beyond))
+        return bool(_MORE_OF_A_NUMBER.match(beyond))
     return edge.isalpha() and beyond[:1].isalpha()

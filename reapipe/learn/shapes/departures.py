@@ -1,6 +1,5 @@
 """Members that do not simply show their column."""
 
-
 from reapipe.learn import conventions
 from reapipe.learn.offers import choices, request_offers, row_offers
 from reapipe.learn.rows.drafts import Sighting, Site
