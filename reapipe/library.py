@@ -29,5 +29,6 @@ def load(
     else:
         from reapipe.pipeline.sources import resolve  # a bundle loads without the pipeline
 
-        served = resolve(path, cache=cache and Path(cache), name=name, writes=writes, include=include, exclude=exclude)
+        folder = Path(cache) if cache else None
+        served = resolve(path, cache=folder, name=name, writes=writes, include=include, exclude=exclude)
     return Environment(replace(served, catalog=served.catalog.presented(answers=answers, limit=max_result_bytes)))

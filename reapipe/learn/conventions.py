@@ -27,9 +27,8 @@ FILLERS = _set("api rest v admin by all json")
 WRAPPERS = _set("data result item value record entry row edge node attributes payload response hit object list")
 ENVELOPES = _set("meta metadata links pagination paging page pageInfo status error errors extensions")
 
-LIMITS = _set(
-    "limit perPage pageSize size maxResults count take first top max pageLimit rows hitsPerPage maxItems n itemsPerPage num per"
-)
+LIMITS = _set("limit perPage pageSize size maxResults count take first top max pageLimit rows hitsPerPage maxItems")
+LIMITS |= _set("n itemsPerPage num per")
 OFFSETS = _set("offset start skip startAt from startIndex")
 PAGES = _set("page pageNumber pageNo p pageIndex pageNum number")
 PAGING = LIMITS | OFFSETS | PAGES
@@ -79,7 +78,7 @@ def names_key(name: str) -> bool:
 def looks_random(value: Json) -> bool:
     if not isinstance(value, str) or not re.fullmatch(r"[\w+/=-]{8,}", value, re.A) or read_clock(value):
         return False
-    if re.fullmatch(r"(?:[A-Z]?[a-z]{2,}+[_-]?|[A-Z]{2,}+[_-])++[A-Z]*\d*", value):
+    if re.fullmatch(r"(?>(?:[A-Z]?[a-z]{2,}+[_-]?|[A-Z]{2,}+[_-])+)[A-Z]*\d*", value):
         return False
     switches = len(re.findall(r"(?=\d[a-zA-Z]|[a-zA-Z]\d|[a-z][A-Z])", value))
     return (
