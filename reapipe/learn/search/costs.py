@@ -66,7 +66,7 @@ OPERATION, CHANCE_OPERATION, ROUNDING = 1.0, 2.0, 0.1
 
 # Edits of the old value
 
-LIST_EDIT, MERGE, DEFAULTS, REMOVAL, REPLACEMENT = 0.3, 1.3, 1.45, 1.5, 1.8
+LIST_EDIT, MERGE, DEFAULTS, REMOVAL, REPLACEMENT = 0.3, 1.3, 1.45, 1.35, 1.8
 KEYED_EDIT, MERGE_OPTION = -0.1, 0.1
 
 # Structures and texts. Parts count only for what they cost beyond a constant.

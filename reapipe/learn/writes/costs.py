@@ -12,6 +12,8 @@ NEW_COLUMN = 1.45
 """Another column of the row being written."""
 HELD_COLUMN = 1.55
 """A column of the row as it was, or of another row that the call made."""
+FLIPPED = 1.65
+"""The opposite of a flag as it was."""
 SETTING = 1.7
 END_POSITION = 2.1
 SIBLING_COUNT = 2.2

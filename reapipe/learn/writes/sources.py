@@ -23,6 +23,7 @@ def write_offers(workshop: Workshop, endpoint: Endpoint, kind: Kind, inserts: bo
     yield from _own_columns(kind, NEW, costs.NEW_COLUMN)
     if not inserts:
         yield from _own_columns(kind, ROW, costs.HELD_COLUMN)
+        yield from _flipped(kind)
     yield from binding_offers(endpoint.bindings)
     if inserts:
         yield from _sibling_counts(kind)
@@ -66,6 +67,12 @@ def _own_columns(kind: Kind, row: Expr, cost: float) -> Iterator[Offer]:
     stored = set(kind.stored)
     offers = row_offers(kind, row, cost, hops=0)
     return (offer for offer in offers if isinstance(offer.expr, Column) and offer.expr.name in stored)
+
+
+def _flipped(kind: Kind) -> Iterator[Offer]:
+    for column in kind.stored:
+        if any(isinstance(value, bool) for value in kind.values(column)):
+            yield Offer(apply("not", Column(kind.name, column)), column, costs.FLIPPED, plain=True)
 
 
 def _sibling_counts(kind: Kind) -> Iterator[Offer]:

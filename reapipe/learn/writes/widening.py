@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from reapipe.jsontext import Json
+from reapipe.learn import conventions
 from reapipe.learn.rows.drafts import Kind
 from reapipe.learn.rows.trees import PARENT, parent_named_by
 from reapipe.learn.workshop import Workshop
@@ -17,7 +18,9 @@ from reapipe.learn.writes.omissions import allow_omissions, drop_defaults, repla
 from reapipe.learn.writes.plans import Plan, Step
 from reapipe.learn.writes.recall import recall
 from reapipe.learn.writes.sent import core, if_sent, sent_parts, variables
-from reapipe.model.expressions import Absent, Apply, Column, Const, Input, walk
+from reapipe.model.expressions import Absent, Apply, Column, Const, Input, apply, walk
+
+_TOGGLES = frozenset({"toggle", "flip"})
 
 
 def widen(workshop: Workshop, plans: Sequence[Plan]) -> dict[Plan, dict[str, Json]]:
@@ -36,6 +39,7 @@ def widen(workshop: Workshop, plans: Sequence[Plan]) -> dict[Plan, dict[str, Jso
         for step in plan.steps:
             step.replaces = replaces(step)
             _borrow(step, kin[step.kind])
+            _copy_the_rest(step)
             allow_omissions(workshop, step)
             members[plan] |= envelopes[step.kind].accept_others(step)
             for rule in _RULES:
@@ -75,6 +79,15 @@ def _copy_the_rest(step: Step) -> None:
                     assignments.adopt(column, copy)
 
 
+def _toggle(step: Step) -> None:
+    """An action named for it turns a flag round, whichever way the recorded calls happened to."""
+    assignments = step.assignments
+    if not assignments.inserts and any(conventions.has(word, _TOGGLES) for word in assignments.endpoint.literals[-1:]):
+        for column, value in list(assignments.values.items()):
+            if isinstance(value, Const) and isinstance(value.value, bool):
+                assignments.adopt(column, apply("not", Column(step.kind.name, column)))
+
+
 def _move_with_name(step: Step) -> None:
     """A path that renames a row also says which parent it has from then on."""
     assignments, kind = step.assignments, step.kind
@@ -84,5 +97,5 @@ def _move_with_name(step: Step) -> None:
             assignments.adopt(PARENT, if_sent(parent, Column(kind.name, PARENT)))
 
 
-_RULES = (_copy_the_rest, _move_with_name, touch, follow_states, count_revisions, keep_unique, keep_sorted)
+_RULES = (_toggle, _move_with_name, touch, follow_states, count_revisions, keep_unique, keep_sorted)
 """What each step goes through once it takes every member that it could be sent."""

@@ -145,3 +145,22 @@ def test_a_closing_time_follows_a_state_that_is_another_row(tape):
 
     assert call("PATCH", "/bugs/3", {"stage_id": 24})[1]["closed_at"].startswith("2026-01-01T")
     assert call("PATCH", "/bugs/4", {"stage_id": 22})[1]["closed_at"] is None
+
+
+@pytest.mark.parametrize(("action", "recorded"), [("toggle", [1]), ("star", [1, 2])])
+def test_a_flag_is_turned_round(tape, action, recorded):
+    notes = tape.collection("/notes", *named("Milk", "Bread", "Eggs", starred=[False, True, True]))
+    for key in recorded:
+        notes.act(key, action, starred=not notes.rows[key]["starred"])
+    call = tape.learn()
+
+    assert [call("POST", f"/notes/3/{action}")[1]["starred"] for _ in range(2)] == [False, True]
+
+
+def test_a_key_is_removed_from_an_object(tape):
+    notes = [{"zone": "east", "colour": "plum"}, {"owner": "ana", "colour": "teal"}, {"colour": "rust", "size": "big"}]
+    cards = tape.collection("/cards", *named("Plan", "Ship", "Test", notes=notes))
+    cards.act(1, "unset", {"key": "zone"}, notes={"colour": "plum"})
+    cards.act(2, "unset", {"key": "owner"}, notes={"colour": "teal"})
+
+    assert tape.learn()("POST", "/cards/3/unset", {"key": "colour"})[1]["notes"] == {"size": "big"}
