@@ -140,3 +140,18 @@ def test_a_value_that_nothing_explains_is_recalled_for_the_recorded_body(learn):
 
     assert [app("POST", "/api/pens", {"name": name})[1]["grams"] for name in ("Nib", "Reed")] == [96, 731]
     assert "pens.grams" in app.coverage("POST", "/api/pens").unexplained
+
+
+def test_a_missing_child_does_not_show_that_a_write_removed_its_parent(learn):
+    old, new = {"id": 71, "text": "Fine nib"}, {"id": 72, "text": "Smudges"}
+    app = learn(
+        entry("GET", "/api/pens", PENS),
+        *reads("/api/pens/11/notes", [old, {"id": 70, "text": "Light"}]),
+        entry("POST", "/api/pens/12", new, sent={"text": "Smudges"}, status=201),
+        entry("GET", "/api/pens/12/notes/72", new),
+        entry("GET", "/api/pens/12/notes/998", MISSING, status=404),
+    )
+
+    app("POST", "/api/pens/13", {"text": "Squeaks"})
+
+    assert app("GET", "/api/pens") == (200, PENS)

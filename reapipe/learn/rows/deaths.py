@@ -99,7 +99,8 @@ def _fate(call: Call, row: Entity, calls: Sequence[Call]) -> _Fate:
 
 
 def _then_missing(row: Entity, call: Call) -> bool:
-    return any(other.time > call.time and other.failed and other.endpoint.reads for other in row.named_by)
+    """Whether the next read that names a row fails. A later one may only miss a child of it."""
+    return next((other.failed for other in row.named_by if other.time > call.time and other.endpoint.reads), False)
 
 
 def _restores(call: Call, row: Entity) -> bool:
