@@ -88,11 +88,18 @@ class Review:
             return "path-varies"
         if draft:
             return None if draft.sound else "list-differs"
-        if endpoint.sites:
+        asks = any(call.options for call in self._outline.successes)
+        if endpoint.sites and not (asks and all(map(self._is_a_snapshot, endpoint.sites))):
             return "own-text" if any(map(_is_own_text, endpoint.sites)) else None
-        if any(call.options for call in self._outline.successes):
+        if asks:
             return "query-body" if endpoint.tool.method == "POST" else "query-varies"
         return "no-identity" if self._workshop.unexplained[endpoint] else None
+
+    def _is_a_snapshot(self, site: Site) -> bool:
+        """Whether a site shows a document that follows neither the state nor the request."""
+        kind, writers = site.kind, self._workshop.timeline.writers
+        written = any(not other.endpoint.reads for other in kind.sites) or any(map(writers, kind.entities))
+        return not (kind.key or kind.computed or kind.links or site.conditions or site.stale or written)
 
     def _write_gap(self) -> Reason | None:
         if self._contradiction:

@@ -43,8 +43,24 @@ class _ColumnLearner:
             if wanted := self._moments.values(column):
                 fit = self._search(column, wanted)
                 if _is_derivation(self._kind, column, fit) and self._is_convincing(column, fit, wanted):
-                    self._kind.computed[column] = self._with_exceptions(column, fit, wanted)
-                    self._computed[self._kind.name, column] = columns_read(fit.expr)
+                    self._compute(column, self._with_exceptions(column, fit, wanted))
+                elif _is_embedded_on_request(self._kind, column) and (expr := self._same_rows(column, wanted)):
+                    self._compute(column, expr)
+
+    def _compute(self, column: str, expr: Expr) -> None:
+        self._kind.computed[column] = expr
+        self._computed[self._kind.name, column] = columns_read(expr)
+
+    def _same_rows(self, column: str, wanted: dict[int, Json]) -> Expr | None:
+        """The simplest other reference that names the rows which a column did, however few were seen."""
+        kind, barred = self._kind, self._dependants(column)
+        offers = (offer for offer in self._context.offers if offer.refers is kind.links[column].target)
+        for offer in sorted(offers, key=lambda offer: offer.cost):
+            if barred.isdisjoint(columns_read(offer.expr)):
+                values = self._context.evaluate(offer.expr, wanted)
+                if all(kind.equal(column, values[index], value) for index, value in wanted.items()):
+                    return offer.expr
+        return None
 
     def _search(self, column: str, wanted: dict[int, Json]) -> Fit:
         kind, context = self._kind, self._context
@@ -99,6 +115,12 @@ def _is_derivation(kind: Kind, column: str, fit: Fit) -> bool:
     nodes = list(walk(fit.expr))
     slug = column in kind.identifying and any(isinstance(node, Apply) and node.function == "slug" for node in nodes)
     return not slug and any(isinstance(node, Column | Rows) for node in nodes)
+
+
+def _is_embedded_on_request(kind: Kind, column: str) -> bool:
+    """Such a reference is seen on few rows, and is rarely a fact of its own."""
+    places = [(site, pointer) for site in kind.sites for pointer, name in site.columns.items() if name == column]
+    return column in kind.links and all(pointer in site.conditions for site, pointer in places) and bool(places)
 
 
 def _reads_own_variant(column: str, fit: Fit) -> bool:

@@ -5,11 +5,11 @@ from functools import cached_property
 from typing import NamedTuple
 
 from reapipe.engine.scope import Evaluate
-from reapipe.learn import offers
+from reapipe.learn import conventions, offers
 from reapipe.learn.reads.listings import Fields, Listing
 from reapipe.model.clocks import read_clock
 from reapipe.model.expressions import TRUE, Column, Const, Expr, Now, apply
-from reapipe.model.values import Row, as_list, is_scalar
+from reapipe.model.values import Row, as_list, is_scalar, same
 
 
 class Choice(NamedTuple):
@@ -37,7 +37,7 @@ class Choices:
 
     @cached_property
     def all(self) -> list[Choice]:
-        return [*map(Choice._make, offers.choices(self._kind)), *self._by_clock()]
+        return [*map(Choice._make, offers.choices(self._kind)), *self._by_clock(), *self._by_count()]
 
     def holds(self, choice: Choice, listing: Listing, row: Row) -> bool:
         if (name := (choice.column, choice.words)) not in self._compiled:
@@ -58,6 +58,11 @@ class Choices:
             for value in filter(is_scalar, as_list(rows[0].get(column))):
                 if all(value in as_list(row.get(column)) for row in rows):
                     yield Choice(column, f"is_{value}", apply("eq", Column(self._kind.name, column), Const(value)))
+
+    def _by_count(self) -> Iterator[Choice]:
+        for column in (column for column in self._kind.columns if conventions.has(column, conventions.COUNTS)):
+            if any(same(value, 0) for value in self._kind.values(column)):
+                yield Choice(column, "used hide_empty", apply("gt", Column(self._kind.name, column), Const(0)))
 
     def _by_clock(self) -> Iterator[Choice]:
         for column in filter(self._kind.is_clock, self._kind.columns):

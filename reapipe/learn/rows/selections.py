@@ -55,7 +55,7 @@ class Selections:
         showing = {sighting.call for sighting, there in shown.items() if there}
         for switch in self._selectors:
             if all(switch.mentions(call, members) for call in showing if switch.is_in(call)):
-                return _selected(switch, members, showing)
+                return _selected(switch, members, shown)
         return None
 
     def _selects(self, switch: _Switch) -> bool:
@@ -139,11 +139,13 @@ def _sent(call: Call, pointers: Sequence[Pointer]) -> Json:
     return ABSENT if not values else values if pointers[1:] else values[0]
 
 
-def _selected(switch: _Switch, members: Sequence[str], showing: set[Call]) -> Condition:
-    """A member that is shown when a selector names it and, unless it never was, when there is no selector."""
+def _selected(switch: _Switch, members: Sequence[str], shown: Mapping[Sighting, bool]) -> Condition:
+    """A member that is shown when a selector names it and, unless rows then hid it, when there is no selector."""
     named = {call: switch.mentions(call, members) for call in switch.sent}
     unsent = {call for call, value in switch.sent.items() if value is ABSENT}
-    if unsent and unsent.isdisjoint(showing):
+    having = {sighting.entity for sighting, there in shown.items() if there}
+    unasked = [there for sighting, there in shown.items() if sighting.call in unsent and sighting.entity in having]
+    if unasked and not any(unasked):
         return Condition(switch.mentioning(members), named)
     return Condition(selected_by(switch.expr, members), {call: named[call] or call in unsent for call in named})
 

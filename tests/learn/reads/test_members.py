@@ -60,3 +60,29 @@ def test_rows_that_are_loaded_beside_the_page(copy_of):
 
     copy = copy_of(app, ["/api/tasks", "/api/tasks?tag=shop", "/api/tasks?tag=kitchen"])
     copy.agrees_on("/api/tasks?tag=phone", "/api/tasks?tag=daily")
+
+
+def test_a_member_that_only_selected_rows_had_is_shown_without_a_selector_too(copy_of):
+    rows = [row | ({"price": 3 * row["id"]} if row["status"] == "done" else {}) for row in TASKS]
+
+    def app(asked):
+        found = keep(asked, rows, status=lambda row, status: row["status"] == status)
+        return [only(row, asked["fields"].split(",")) for row in found] if "fields" in asked else found
+
+    asked = ["status=open", "status=late", "status=open&fields=id,title", "status=done&fields=id,price"]
+    copy = copy_of(app, [f"/api/tasks?{query}" for query in asked])
+    assert [row["price"] for row in copy.ask("/api/tasks?status=done").response.body.value] == [6, 18, 30]
+
+
+def test_rows_that_were_embedded_in_one_row_follow_their_reference_in_the_others(copy_of):
+    tasks = [only(row, ["id", "title"]) | {"userId": row["owner"]["id"]} for row in TASKS]
+
+    def app(asked):
+        if asked.path == "/tasks":
+            return tasks
+        users = [user | {"tasks": [task for task in tasks if task["userId"] == user["id"]]} for user in USERS]
+        shown = users if asked else USERS
+        return shown if asked.path == "/users" else shown[int(asked.path[-1]) - 1]
+
+    copy = copy_of(app, ["/tasks", "/users", "/users/21", "/users/22", "/users/22?_embed=tasks"])
+    copy.agrees_on("/users/23?_embed=tasks", "/users?_embed=tasks")

@@ -75,3 +75,20 @@ def test_an_expansion_is_not_put_down_to_the_limit_that_came_with_it(copy_of):
 
     copy = copy_of(app, ["/api/tasks", "/api/tasks?limit=5", "/api/tasks?include=owner&limit=3"])
     copy.agrees_on("/api/tasks?limit=3", "/api/tasks?include=owner&limit=2")
+
+
+def test_a_flag_that_hides_rows_whose_count_is_zero(copy_of):
+    rows = [{"id": row["id"], "title": row["title"], "count": row["minutes"] // 20} for row in TASKS]
+
+    def app(asked):
+        return keep(asked, rows, hide_empty=lambda row, flag: row["count"] or flag == "false")
+
+    copy_of(app, ["/api/tags", "/api/tags?hide_empty=true"]).agrees_on(
+        "/api/tags?hide_empty=1", "/api/tags?hide_empty=true"
+    )
+
+
+def test_a_report_for_one_month_is_not_passed_off_as_the_state_of_another(copy_of):
+    copy = copy_of(lambda asked: {"weather": "mild", "outlook": "dry"}, ["/api/report?month=march"])
+    answer = copy.ask("/api/report?month=june")
+    assert (answer.source, answer.reason, answer.exact) == ("recording", "query-varies", False)
