@@ -155,3 +155,14 @@ def test_a_missing_child_does_not_show_that_a_write_removed_its_parent(learn):
     app("POST", "/api/pens/13", {"text": "Squeaks"})
 
     assert app("GET", "/api/pens") == (200, PENS)
+
+
+def test_keys_are_made_up_even_where_most_were_chosen(learn):
+    rows = [{"id": pen["slug"], "name": pen["name"]} for pen in PENS]
+    made = {"id": "51632971-8856-47e3-80e6-c59aa2ffc244", "name": "Reed"}
+    create = entry("POST", "/api/pens", made, sent={"name": "Reed"}, status=201)
+    app = learn(*reads("/api/pens", rows), create, entry("GET", "/api/pens", [*rows, made]))
+
+    keys = {app("POST", "/api/pens", {"name": name})[1]["id"] for name in ("Nib", "Brush")}
+
+    assert list(map(len, keys)) == [36, 36]

@@ -68,7 +68,7 @@ def token(goal: Goal) -> Iterator[Fit]:
     tails = [peer.removeprefix(prefix) for peer in peers]
     keyed = kind if kind and goal.name in kind.key else None
     uniform = _are_uniform(tails)
-    random = sum(map(conventions.looks_random, tails)) >= len(tails) / 2
+    random = sum(map(conventions.looks_random, tails)) >= len(tails) / 2 or all(map(conventions.looks_random, made))
     if random or (keyed and uniform and len(tails) > 1):
         models = tails if uniform else [value.removeprefix(prefix) for value in made]
         expr = mint_like(models, ascending=keyed is not None and _ascend(keyed, goal.name, made))

@@ -82,9 +82,7 @@ class Envelopes:
         if step.kind.open:
             assignments.values[REST] = _rest(step, envelope)
         if members:
-            self._workshop.assumed[assignments.endpoint].append(
-                f"it also stores {len(members)} members that no call sent"
-            )
+            self._workshop.assumed[assignments.endpoint].append(f"unsent members are stored too ({len(members)})")
         return members
 
     def _candidates(self, step: Step, envelope: Part) -> Iterator[tuple[str, Expr, Expr]]:
