@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from reapipe.engine.scope import Evaluate, Scope, Unanswerable
 from reapipe.jsontext import Json
-from reapipe.model.comparisons import TESTS
+from reapipe.model.comparisons import TESTS, is_plain_pattern
 from reapipe.model.expressions import Expr, Paging, Query, Rule, Sorting, SortKey
 from reapipe.model.fields import conventional_rule, field_named, needs_every, wanted_values
 from reapipe.model.filters import read_filter
@@ -85,6 +85,8 @@ class _Filter:
             return self._compile(special)
         if not rule.fields:
             raise Unanswerable("unknown-filter", f"{term.field} takes one of: {', '.join(rule.special)}.")
+        if rule.test == "matches" and not is_plain_pattern(value):
+            raise Unanswerable("unreadable-filter", "A pattern may use only ^, $, |, . and .* here.")
         test, fields = TESTS[rule.test], [self._compile(field) for field in rule.fields]
         return lambda scope: any(test(field(scope), value) for field in fields)
 

@@ -66,6 +66,11 @@ def _matches(value: Json, pattern: Json) -> bool:
     return isinstance(value, str) and any(fnmatch.fnmatchcase(value, _glob(one)) for one in text(pattern).split("|"))
 
 
+def is_plain_pattern(pattern: Json) -> bool:
+    """Whether a regular expression keeps to the part that `matches` understands."""
+    return not re.search(r"[\\\[(){+?*]", re.sub(r"\\\W|\.\*", "", text(pattern)))
+
+
 def _glob(pattern: str) -> str:
     parts = re.findall(r"\\.|\.\*|.", pattern.removeprefix("^").removesuffix("$"), re.S)
     inner = "".join({".*": "*", ".": "?"}.get(part) or glob.escape(part[-1]) for part in parts)

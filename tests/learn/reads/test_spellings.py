@@ -23,6 +23,7 @@ def test_patterns_with_anchors(copy_of):
 
     copy = copy_of(app, ["/api/tasks", where(title={"$regex": "^O"})])
     copy.agrees_on(*(where(title={"$regex": pattern}) for pattern in ("the", "s$", "^B.*d$", "gate|lawn", "p.int")))
+    assert copy.ask(where(title={"$regex": "^[A-F]"})).reason == "unreadable-filter"
 
 
 def test_a_value_that_is_tagged_with_its_type(copy_of):
