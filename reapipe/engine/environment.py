@@ -120,6 +120,8 @@ class Environment:
             state = scope.state._replace(writes=state.writes + 1)
         record = case.records[0] if case.records else None
         exact = record is not None and self.recordings.by_ordinal[record].request == request
+        if case.name == "as-recorded":
+            return Answer(response, "recording", name, None, "unexplained-error", record, exact), state
         guessed = tuple(sorted(scope.guessed)) if scope.guessed else ()
         return Answer(response, "state", name, self.coverage[name].kind, None, record, exact, guessed), state
 

@@ -75,6 +75,7 @@ def test_an_unexplained_failure_answers_its_own_request_only(learned):
     crash = entry("PATCH", "/api/notes/3", {"message": "Oops"}, sent={"title": "Mend it"}, status=500)
     copy = learned(*READS, *EDIT, crash)
     assert copy("PATCH", "/api/notes/3", {"title": "Mend it"}) == (500, {"message": "Oops"})
+    assert copy.answer("PATCH", "/api/notes/3", {"title": "Mend it"}).source == "recording"
     assert copy("PATCH", "/api/notes/3", {"title": "Mend"})[0] == 200
     assert "the 500 of record 4" in copy.coverage("PATCH", "/api/notes/{id}").unexplained
 

@@ -18,10 +18,13 @@ class Copy:
         self.model = learn(capture.records, self.tools, **options)
         self.episode = Environment(self.tools, capture.records, self.model).start()
 
-    def respond(self, method, url, sent=None, headers=None):
+    def answer(self, method, url, sent=None, headers=None):
         target, body = urlsplit(url), Body() if sent is None else Body("json", sent, "application/json")
         query = tuple(parse_qsl(target.query, keep_blank_values=True))
-        return self.episode.call(Request(method, target.path, query, body, tuple((headers or {}).items()))).response
+        return self.episode.call(Request(method, target.path, query, body, tuple((headers or {}).items())))
+
+    def respond(self, method, url, sent=None, headers=None):
+        return self.answer(method, url, sent, headers).response
 
     def __call__(self, method, url, sent=None, headers=None):
         """The status and the body of a call's answer."""
