@@ -31,10 +31,10 @@ def call(served: Served, state: State, tool: str, arguments: dict[str, Json]) ->
     result = served.catalog.call(episode, tool, arguments)
     if (answer := result.answer) is None or result.is_error:
         raise Unsolved(f"{tool} was refused: {result.content['message'].rstrip('.')}")
-    if answer.source != "state":
-        raise Unsolved(f"{tool} answers from a recording, not from the state")
     if answer.response.status >= 400:
         raise Unsolved(f"{tool} failed with status {answer.response.status}")
+    if answer.source != "state":
+        raise Unsolved(f"{tool} answers from a recording, not from the state")
     return answer, episode.state
 
 
