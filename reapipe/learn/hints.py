@@ -30,7 +30,7 @@ _HINTS: dict[Reason, str] = {
     "body-unusable": "Record {call} again with a recorder that keeps whole request and response bodies{then_reads}.",
     "unconfirmed": "Record {call} again{then_reads}.",
     "contradicted": "Record {call} twice more, each time waiting until the change has taken hold{then_reads}.",
-    "no-observation": "Record {reads}, then {call} with a value that changes something, then the same reads again.",
+    "no-observation": "Record {reads}, then {call} so that it changes something, then the same reads again.",
     "no-state-target": "Record {reads}, then {call}, then the same reads again.",
     "unexplained-change": "Record {call} twice more, each time between {reads}.",
     "path-varies": "Record the list of the things that the path of {call} names{such_as}, then {call} for two of them.",

@@ -25,7 +25,7 @@ def explain(environment: Environment, model: Model, tools: Sequence[Tool] | None
         yield from _tables(model.tables)
         yield from _shapes(model.operations, model)
         yield from _tools(environment, environment.router.tools)
-        yield Line(note=f"The model answers {model.replayed} of the capture's {model.calls} calls exactly.")
+        yield Line(note=f"With every inferred write, {model.replayed} of {model.calls} recorded calls replay exactly.")
         return
     names = {tool.name for tool in tools}
     subjects = {environment.coverage[name].table for name in names}

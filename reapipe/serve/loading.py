@@ -146,7 +146,8 @@ def _environment_folder(directory: Path) -> Path:
         cause = f"{directory} holds {len(folders)} environments."
         raise Refusal("authenticate", "invalid_request", cause, f"Name one, such as {folders[0]}.")
     if not folders:
-        raise Refusal("authenticate", "invalid_request", f"{directory} is not a bundle.", "`reapipe build` writes one.")
+        advice = "Give a HAR, or a folder that `reapipe build` wrote."
+        raise Refusal("authenticate", "invalid_request", f"{directory} is not a bundle.", advice)
     return folders[0]
 
 

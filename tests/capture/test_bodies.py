@@ -12,7 +12,7 @@ from tests.support.har import entry
 
 JSON = "application/json"
 FORM = "application/x-www-form-urlencoded"
-PACKED = gzip.compress(b'{"a": 1}')
+PACKED = gzip.compress(b'{"a": 1}', mtime=0)
 
 
 def b64(data):
@@ -96,7 +96,7 @@ def test_the_bytes_decide_what_a_body_is(read, text, media_type, expected):
         {"text": b64(PACKED[:-9]), "encoding": "base64"},
         {"text": "[" * 101 + "]" * 101},
         {"text": "[" * 9000 + "]" * 9000},
-        {"text": b64(gzip.compress(b" " * 99_999 + b"{}")), "encoding": "base64"},
+        {"text": b64(gzip.compress(b" " * 99_999 + b"{}", mtime=0)), "encoding": "base64"},
     ],
     ids=lambda content: str(content)[:40],
 )

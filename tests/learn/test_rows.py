@@ -166,3 +166,17 @@ def test_keys_are_made_up_even_where_most_were_chosen(learn):
     keys = {app("POST", "/api/pens", {"name": name})[1]["id"] for name in ("Nib", "Brush")}
 
     assert list(map(len, keys)) == [36, 36]
+
+
+def test_zero_names_no_row_of_a_reference_that_is_always_there(learn):
+    notes = [{"id": 71, "pen_id": 11, "text": "Fine nib"}, {"id": 72, "pen_id": 12, "text": "Smudges"}]
+    made, unknown = {"id": 73, "pen_id": 13, "text": "Squeaks"}, {"error": "No such pen"}
+    app = learn(
+        *reads("/api/pens", PENS),
+        entry("GET", "/api/notes", notes),
+        entry("POST", "/api/notes", made, sent={"pen_id": 13, "text": "Squeaks"}, status=201),
+        entry("POST", "/api/notes", unknown, sent={"pen_id": 99, "text": "Lost"}, status=422),
+        entry("GET", "/api/notes", [*notes, made]),
+    )
+
+    assert app("POST", "/api/notes", {"pen_id": 0, "text": "Stray"}) == (422, unknown)

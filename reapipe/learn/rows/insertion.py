@@ -43,7 +43,7 @@ def find_positions(kind: Kind, calls: Sequence[Call]) -> None:
     if (
         not longest
         or (not moves and len(plain[longest[0]]) < 5)
-        or any(_follows(kind, c, plain, longest) for c in kind.columns)
+        or any(_follows(c, plain, longest) for c in kind.columns)
     ):
         return
     first_write = next((call.time for call in calls if call.writes), len(calls))
@@ -63,7 +63,7 @@ def find_positions(kind: Kind, calls: Sequence[Call]) -> None:
         entity.observe(PLACE, call.time, places[entity])
 
 
-def _follows(kind: Kind, column: str, lists: dict[Call, list[Entity]], longest: Sequence[Call]) -> bool:
+def _follows(column: str, lists: dict[Call, list[Entity]], longest: Sequence[Call]) -> bool:
     """Whether lists run up or down in a column, for the most part."""
     pairs = [
         (a.near(column, call.time), b.near(column, call.time)) for call in longest for a, b in pairwise(lists[call])

@@ -98,7 +98,7 @@ def _merge(sites: Sequence[Site]) -> list[list[Site]]:
         (one, other) for one, other in combinations(sites, 2) if one.key == other.key and overlap(one, other) >= 0.5
     ]
     for one, other in pairs:
-        if group_of[one] is not group_of[other] and _share_rows(one, other, objects[one], objects[other]):
+        if group_of[one] is not group_of[other] and _share_rows(one, objects[one], objects[other]):
             join(one, other)
     for one, other in pairs:
         placed = _same_place(one, other) or (overlap(one, other) >= 0.7 and _same_role(one, other, group_of))
@@ -119,7 +119,7 @@ def _samples(site: Site) -> Samples:
     return found
 
 
-def _share_rows(one: Site, other: Site, ours: Samples, theirs: Samples) -> bool:
+def _share_rows(one: Site, ours: Samples, theirs: Samples) -> bool:
     verdicts = []
     for key in [key for key in ours if key in theirs][:20]:
         agreement = max(_agreement(a, b, one.key) for a in ours[key] for b in theirs[key])

@@ -82,7 +82,7 @@ class Envelopes:
         if step.kind.open:
             assignments.values[REST] = _rest(step, envelope)
         if members:
-            self._workshop.assumed[assignments.endpoint].append(f"unsent members are stored too ({len(members)})")
+            self._workshop.assumed[assignments.endpoint].append(f"it takes members that no call sent ({len(members)})")
         return members
 
     def _candidates(self, step: Step, envelope: Part) -> Iterator[tuple[str, Expr, Expr]]:

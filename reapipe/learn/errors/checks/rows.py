@@ -11,7 +11,7 @@ from reapipe.learn.offers import choices, referrers
 from reapipe.learn.reads.pages import PAGE
 from reapipe.learn.rows.drafts import Binding, Kind
 from reapipe.model.expressions import ROW, TRUE, Column, Const, Expr, Get, Input, Rows, Var, apply, substitute, where
-from reapipe.model.values import IDENTITY, Pointer, as_list, is_scalar, text
+from reapipe.model.values import ABSENT, IDENTITY, Pointer, as_list, is_scalar, text
 from reapipe.model.words import stems
 
 _MOST_WORDS = 8
@@ -55,14 +55,18 @@ def missing_references(subject: Subject) -> Iterator[Check]:
     needed, bound = _needed(subject), {binding.pointer: binding for binding in subject.endpoint.bindings}
     for pointer in subject.members:
         if (binding := bound.get(pointer)) and binding not in needed:
-            yield _dangling(binding, 0)
+            yield _dangling(subject, binding, 0)
         elif not binding and (guess := _guessed_binding(subject, pointer)):
-            yield _dangling(guess, _UNBOUND)
+            yield _dangling(subject, guess, _UNBOUND)
 
 
-def _dangling(binding: Binding, doubt: float) -> Check:
-    sent, one = Input(binding.pointer), Var("one")
-    unknown = where(sent, apply("and", apply("ne", one, Const("0")), one, apply("not", binding.lookup(one))), "one")
+def _dangling(subject: Subject, binding: Binding, doubt: float) -> Check:
+    """A zero may stand for no row, unless it goes into a column that always names one."""
+    sent, one, store = Input(binding.pointer), Var("one"), subject.store(binding.pointer)
+    held = store.kind.values(store.column) if store else []
+    required = bool(held) and all(value and value is not ABSENT and is_scalar(value) for value in held)
+    names = [apply("not", apply("blank", one))] if required else [apply("ne", one, Const("0")), one]
+    unknown = where(sent, apply("and", *names, apply("not", binding.lookup(one))), "one")
     facts = (apply("first", unknown),)
     return Check("missing-reference", unknown, binding.pointer, binding.kind, binding=binding, facts=facts, doubt=doubt)
 

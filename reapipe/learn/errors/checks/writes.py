@@ -65,7 +65,7 @@ def _duplicates_of(subject: Subject, store: Store) -> Iterator[Check]:
     if store.step.each is not None or not (own is None or isinstance(own, Var)):
         return
     unlikely = _REPEATS * (column not in kind.identifying) + _RENAMED * (not store.as_named)
-    for (scope, scope_doubt), (spelling, value) in product(_scopes(subject, store), _spellings(subject, store)):
+    for (scope, scope_doubt), (spelling, value) in product(_scopes(store), _spellings(subject, store)):
         rows: Expr = Rows(kind.name, ((column, value), *scope))
         if spelling == "in any case":
             rows = where(Rows(kind.name, scope), apply("ieq", Column(kind.name, column), value))
@@ -100,7 +100,7 @@ def _spellings(subject: Subject, store: Store) -> Iterator[tuple[str, Expr]]:
             yield node.function, node
 
 
-def _scopes(subject: Subject, store: Store) -> Iterator[tuple[tuple[tuple[str, Expr], ...], float]]:
+def _scopes(store: Store) -> Iterator[tuple[tuple[tuple[str, Expr], ...], float]]:
     """The whole table, and the rows of each parent. Where values repeat in the table, it must be a parent."""
     kind, values, own = store.kind, store.step.assignments.values, store.step.rows
     held = [text(entity.near(store.column, 0)) for entity in kind.entities if not entity.born and not entity.died]
