@@ -16,6 +16,8 @@ from reapipe.refusal import Refusal
 _SOURCE = Path(__file__).parent.parent
 _PLAIN_FILE_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._+-]*\.(whl|tar\.gz)")
 _LEFTOVERS = re.compile(r"\..*|__pycache__|.*(\.pyc|\.orig|~)")
+_INSTALLED_ELSEWHERE = Path("training/adapters/verifiers/plugin.py")
+"""pyproject.toml makes this a top-level module, so only a checkout has it inside the package."""
 _ARCHIVE_SIGNATURES = (b"PK\x03\x04", b"\x1f\x8b")
 
 
@@ -68,7 +70,7 @@ def _version() -> str:
 def _source_files() -> Iterator[tuple[str, bytes]]:
     for path in _SOURCE.rglob("*"):
         name = path.relative_to(_SOURCE)
-        if not any(map(_LEFTOVERS.fullmatch, name.parts)) and path.is_file():
+        if not any(map(_LEFTOVERS.fullmatch, name.parts)) and name != _INSTALLED_ELSEWHERE and path.is_file():
             yield f"reapipe/{name.as_posix()}", path.read_bytes()
 
 
