@@ -135,7 +135,7 @@ class Compiler:
         return lambda scope: sort(scope, items) if type(items := of(scope)) is list else items
 
     def _object(self, node: e.Object) -> Evaluate:
-        plain = {name: value.name for name, value in node.members if self._is_cell(value)}
+        plain = {name: value.name for name, value in node.members if self.is_cell(value)}
         others = [(name, self(value)) for name, value in node.members if name not in plain]
         blank, cells = dict.fromkeys(name for name, _ in node.members), tuple(plain.items())
         rest = self(node.rest) if node.rest else None
@@ -157,7 +157,7 @@ class Compiler:
 
         return build
 
-    def _is_cell(self, node: e.Expr) -> TypeGuard[e.Column]:
+    def is_cell(self, node: e.Expr) -> TypeGuard[e.Column]:
         """Whether an expression just reads a stored column of `row`, as most members of a shape do."""
         return isinstance(node, e.Column) and node.of == e.ROW and not self._is_computed(node.table, node.name)
 

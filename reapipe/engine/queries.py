@@ -1,7 +1,8 @@
 """Filter, sort and page rows as a request asks."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import TypeAlias
+from operator import is_
+from typing import Protocol, TypeAlias
 
 from msgspec.structs import replace
 
@@ -16,9 +17,15 @@ from reapipe.model.orders import Wish, facing, ranking, read_wishes, turned
 from reapipe.model.terms import Filter, Group, Term, UnreadableFilter, keyword, mentioned
 from reapipe.model.values import Row, as_list, is_blank, number, text
 
-Compile: TypeAlias = Callable[[Expr], Evaluate]
+Sort: TypeAlias = Callable[[Scope, list[Json]], list[Json]]
 Predicate: TypeAlias = Callable[[Scope], bool]
 """Whether the scope's `row` passes."""
+
+
+class Compile(Protocol):
+    def __call__(self, node: Expr) -> Evaluate: ...
+
+    def is_cell(self, node: Expr) -> bool: ...
 
 
 class CompiledQuery:
@@ -32,7 +39,7 @@ class CompiledQuery:
         return self._page(scope, self._order(scope, self._filter(scope, as_list(self._rows(scope)))))
 
 
-def sorter(compile: Compile, keys: Sequence[SortKey]) -> Callable[[Scope, list[Json]], list[Json]]:
+def sorter(compile: Compile, keys: Sequence[SortKey]) -> Sort:
     passes = [(compile(key.value), ranking(key), key.descending) for key in reversed(keys)]
 
     def sort(scope: Scope, items: list[Json]) -> list[Json]:
@@ -42,6 +49,20 @@ def sorter(compile: Compile, keys: Sequence[SortKey]) -> Callable[[Scope, list[J
         return items
 
     return sort
+
+
+def _remembering(sort: Sort) -> Sort:
+    """Sort the same rows only once, as each page of a list asks. The order must depend on their cells alone."""
+    last: tuple[list[Json], list[Json]] = [], []
+
+    def remembered(scope: Scope, rows: list[Json]) -> list[Json]:
+        nonlocal last
+        given, ordered = last
+        if len(rows) != len(given) or not all(map(is_, rows, given)):
+            last = given, ordered = list(rows), sort(scope, list(rows))
+        return list(ordered)
+
+    return remembered
 
 
 class _Filter:
@@ -107,7 +128,8 @@ class Orderer:
     def __init__(self, compile: Compile, sorting: Sorting, fields: Mapping[str, Expr]) -> None:
         self._compile, self._sorting, self._fields = compile, sorting, fields
         self._by, self._direction = compile(sorting.by), compile(sorting.direction)
-        self._by_default = sorter(compile, sorting.default)
+        sort = sorter(compile, sorting.default)
+        self._by_default = _remembering(sort) if all(compile.is_cell(key.value) for key in sorting.default) else sort
 
     def __call__(self, scope: Scope, rows: list[Row]) -> list[Row]:
         if not (wishes := read_wishes(self._by(scope), self._direction(scope))):
