@@ -52,6 +52,10 @@ def set_theme(name):
     return entry("PUT", "/api/settings", sent={"theme": name}, status=204)
 
 
+def text_of(note):
+    return entry("GET", f"{LIST}/{note['id']}/text", ["A kilo", "Before noon", "By the gate"][note["id"] - 1])
+
+
 CITIES = entry("GET", "/api/cities", [{"id": 7, "name": "Oslo"}, {"id": 8, "name": "Lima"}])
 
 GAPS = {
@@ -89,6 +93,11 @@ GAPS = {
         ("GET", "/api/cities/{city_id}/days/{id}", "recorded", "such as GET /api/cities,"),
         [listing(*NOTES), weather(7, 4), weather(8, 21)],
         [CITIES, weather(7, 4), weather(8, 21)],
+    ),
+    "own-text": (
+        ("GET", f"{ITEM}/text", "recorded", "for each row"),
+        [listing(*NOTES), text_of(NOTES[0]), text_of(NOTES[1])],
+        [text_of(NOTES[2])],
     ),
 }
 
@@ -138,6 +147,15 @@ def test_a_recorded_read_answers_the_values_that_were_recorded(learned):
     gap = learned(*capture).coverage("GET", "/api/convert")
     assert (gap.source, gap.reason) == ("recorded", "query-varies")
     assert learned(*capture, convert(5, "five"))("GET", "/api/convert?amount=5") == (200, {"result": "five"})
+
+
+def test_a_recorded_search_answers_the_bodies_that_were_recorded(learned):
+    def search(place, distance):
+        return entry("POST", "/api/search", {"distance": distance, "unit": "km"}, sent={"place": place})
+
+    capture = [listing(*NOTES), search("far", 31), search("near", 7)]
+    assert learned(*capture).coverage("POST", "/api/search").reason == "query-body"
+    assert learned(*capture, search("mid", 12))("POST", "/api/search", {"place": "mid"})[1]["distance"] == 12
 
 
 def test_borrowed_errors_are_listed_as_assumed(learned):
