@@ -10,14 +10,14 @@ from msgspec.structs import replace
 from reapipe import jsontext
 from reapipe.capture.document import Capture
 from reapipe.catalog import Catalog, Result
-from reapipe.compare import rows
-from reapipe.compare.background import Background
-from reapipe.compare.correspondence import Correspondence
-from reapipe.compare.differences import Comparison, difference, is_refusal
-from reapipe.compare.report import Difference, Probe, Report, Score, Step
-from reapipe.compare.translation import Translation
 from reapipe.engine.answer import Answer
 from reapipe.engine.environment import Environment
+from reapipe.judge import rows
+from reapipe.judge.background import Background
+from reapipe.judge.correspondence import Correspondence
+from reapipe.judge.differences import Comparison, difference, is_refusal
+from reapipe.judge.translation import Translation
+from reapipe.judge.verdicts import Difference, Probe, Report, Score, Step
 from reapipe.manifest import traffic
 from reapipe.model.exchange import Record, Request, Response
 from reapipe.model.routing import Match

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from itertools import takewhile
 
 from reapipe import jsontext
-from reapipe.compare import rows, spelling
-from reapipe.compare.correspondence import Correspondence
-from reapipe.compare.report import Difference, Kind
-from reapipe.compare.translation import Translation
 from reapipe.jsontext import Json
+from reapipe.judge import rows, spelling
+from reapipe.judge.correspondence import Correspondence
+from reapipe.judge.translation import Translation
+from reapipe.judge.verdicts import Difference, Kind
 from reapipe.model.exchange import Body, Response
 from reapipe.model.tools import Tool
 

@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from urllib.parse import unquote
 
-from reapipe.compare import rows, spelling
-from reapipe.compare.measurements import Measurements
 from reapipe.jsontext import Json
+from reapipe.judge import rows, spelling
+from reapipe.judge.measurements import Measurements
 from reapipe.model.exchange import Record, Request
 from reapipe.model.routing import Router
 

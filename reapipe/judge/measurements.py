@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from reapipe.compare import spelling
 from reapipe.jsontext import Json
+from reapipe.judge import spelling
 from reapipe.manifest.words import snake, words
 from reapipe.model.exchange import Record
 from reapipe.model.routing import Router

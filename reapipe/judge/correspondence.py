@@ -4,12 +4,12 @@ import re
 from collections import Counter, defaultdict
 
 from reapipe.capture.standins import is_stand_in, mask_stand_ins
-from reapipe.compare import rows, spelling
-from reapipe.compare.background import Background, Vocabulary, said_in
-from reapipe.compare.clocks import Clocks
-from reapipe.compare.measurements import Place
-from reapipe.compare.report import Kind
 from reapipe.jsontext import Json
+from reapipe.judge import rows, spelling
+from reapipe.judge.background import Background, Vocabulary, said_in
+from reapipe.judge.clocks import Clocks
+from reapipe.judge.measurements import Place
+from reapipe.judge.verdicts import Kind
 from reapipe.model.exchange import Request
 
 

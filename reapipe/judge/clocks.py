@@ -3,9 +3,9 @@
 import math
 from collections.abc import Collection
 
-from reapipe.compare import spelling
-from reapipe.compare.background import Background, Vocabulary
-from reapipe.compare.report import Kind
+from reapipe.judge import spelling
+from reapipe.judge.background import Background, Vocabulary
+from reapipe.judge.verdicts import Kind
 
 Cell = tuple[str, str, str]
 """A collection, the id of a row and a member."""

@@ -3,8 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 
-from reapipe.compare import spelling
 from reapipe.jsontext import Json
+from reapipe.judge import spelling
 from reapipe.manifest import words
 from reapipe.model.exchange import Request
 from reapipe.model.routing import Match

@@ -4,10 +4,10 @@ import re
 
 from msgspec.structs import replace
 
-from reapipe.compare import rows, spelling
-from reapipe.compare.background import Vocabulary, said_in
-from reapipe.compare.correspondence import Correspondence
 from reapipe.jsontext import Json
+from reapipe.judge import rows, spelling
+from reapipe.judge.background import Vocabulary, said_in
+from reapipe.judge.correspondence import Correspondence
 from reapipe.model.exchange import Request
 from reapipe.model.routing import Match, path_for
 from reapipe.model.tools import Parameter
