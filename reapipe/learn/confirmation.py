@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 
 from reapipe.jsontext import Json
-from reapipe.learn.calls import Call
 from reapipe.learn.operations import Outline
-from reapipe.learn.rows.drafts import HIDDEN, Entity
+from reapipe.learn.rows.drafts import HIDDEN, Call, Entity
 from reapipe.learn.rows.timeline import Timeline
 from reapipe.model.values import pick, text
 

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from reapipe.jsontext import Json, dumps
-from reapipe.learn.calls import Call
-from reapipe.learn.rows.drafts import HIDDEN, Entity, Kind
+from reapipe.learn.rows.drafts import HIDDEN, Call, Entity, Kind
 from reapipe.learn.rows.timeline import Timeline
 from reapipe.model.values import ABSENT
 

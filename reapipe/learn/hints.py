@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from reapipe.learn.calls import Endpoint
 from reapipe.learn.operations import Outline
-from reapipe.learn.rows.drafts import Kind
+from reapipe.learn.rows.drafts import Endpoint, Kind
 from reapipe.model.tools import Parameter
 
 Reason = Literal[

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from reapipe.learn import conventions
-from reapipe.learn.calls import Endpoint, name_of
-from reapipe.learn.rows.drafts import HIDDEN, VARIANT, Binding, Kind
+from reapipe.learn.calls import name_of
+from reapipe.learn.rows.drafts import HIDDEN, VARIANT, Binding, Endpoint, Kind
 from reapipe.learn.search import costs
 from reapipe.learn.search.goals import Offer
 from reapipe.model.expressions import ROW, TRUE, Apply, Column, Const, Expr, Get, Input, Rows, apply, walk, where

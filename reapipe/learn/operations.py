@@ -5,14 +5,13 @@ from dataclasses import dataclass, field
 
 from reapipe.engine.scope import Scope, Unanswerable
 from reapipe.jsontext import Json
-from reapipe.learn.calls import Call, Endpoint
 from reapipe.learn.errors import Subject, learn_errors, target_of, varied
 from reapipe.learn.outcomes import Outcome, sort_calls
+from reapipe.learn.pages import PAGE
 from reapipe.learn.reads.lending import lend
-from reapipe.learn.reads.pages import PAGE
 from reapipe.learn.reads.queries import Draft, learn_query
 from reapipe.learn.reads.summaries import learn_summary
-from reapipe.learn.rows.drafts import Binding
+from reapipe.learn.rows.drafts import Binding, Call, Endpoint
 from reapipe.learn.search.goals import Example
 from reapipe.learn.views import Viewer, agreement, row_choices
 from reapipe.learn.workshop import Workshop, spread

@@ -3,8 +3,8 @@
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from reapipe.learn.calls import Call, Endpoint
 from reapipe.learn.errors import names_unseen_row, target_of
+from reapipe.learn.rows.drafts import Call, Endpoint
 from reapipe.learn.search.branches import telling_apart
 from reapipe.learn.workshop import Workshop
 from reapipe.model.expressions import Expr, apply

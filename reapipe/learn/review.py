@@ -7,11 +7,11 @@ from msgspec.structs import replace
 from reapipe.engine.operations import CompiledOperation
 from reapipe.engine.scope import Scope, Unanswerable
 from reapipe.learn.agreement import agree
-from reapipe.learn.calls import Call, is_lost
+from reapipe.learn.calls import is_lost
 from reapipe.learn.confirmation import contradiction, is_confirmed
 from reapipe.learn.hints import Reason, hint_for
 from reapipe.learn.operations import Outline, with_cases
-from reapipe.learn.rows.drafts import Site
+from reapipe.learn.rows.drafts import Call, Site
 from reapipe.learn.workshop import Workshop
 from reapipe.model.coverage import Coverage, Kind, Source
 from reapipe.model.exchange import Record

@@ -6,12 +6,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
 from reapipe.jsontext import Json
-from reapipe.learn.calls import Endpoint, name_of
+from reapipe.learn.calls import name_of
 from reapipe.learn.offers import binding_offers, request_offers, row_offers
+from reapipe.learn.pages import ROWS
 from reapipe.learn.reads.envelopes import Envelope, Precedents, page_offers, summary_offers
-from reapipe.learn.reads.pages import ROWS
 from reapipe.learn.reads.queries import Draft, rows_of
-from reapipe.learn.rows.drafts import Kind, Site
+from reapipe.learn.rows.drafts import Endpoint, Kind, Site
 from reapipe.learn.search import search
 from reapipe.learn.search.copies import literal
 from reapipe.learn.search.goals import Context, Example, Offer

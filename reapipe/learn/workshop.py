@@ -10,9 +10,8 @@ from reapipe.engine.scope import Scope
 from reapipe.engine.state import State
 from reapipe.jsontext import Json, dumps
 from reapipe.learn import conventions
-from reapipe.learn.calls import Call, Endpoint
 from reapipe.learn.offers import request_offers
-from reapipe.learn.rows.drafts import Kind
+from reapipe.learn.rows.drafts import Call, Endpoint, Kind
 from reapipe.learn.rows.timeline import Timeline
 from reapipe.learn.search.goals import Budget, Context, Example, Offer
 from reapipe.model.expressions import Expr

@@ -6,14 +6,15 @@ operations that the capture never shows failing so may borrow.
 
 from collections.abc import Sequence
 
-from reapipe.learn.calls import Endpoint
 from reapipe.learn.errors.complaints import varied
 from reapipe.learn.errors.diagnosis import diagnose
-from reapipe.learn.errors.faults import FAULTS, Lesson
+from reapipe.learn.errors.faults import FAULTS
+from reapipe.learn.errors.lessons import Lesson
 from reapipe.learn.errors.several import find_slot, gathered
 from reapipe.learn.errors.siblings import Lender
 from reapipe.learn.errors.subjects import Subject, names_unseen_row, target_of
 from reapipe.learn.errors.wording import Wording
+from reapipe.learn.rows.drafts import Endpoint
 from reapipe.model.program import Case
 
 __all__ = ["Subject", "learn_errors", "names_unseen_row", "target_of", "varied"]

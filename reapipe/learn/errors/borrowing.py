@@ -7,7 +7,8 @@ from reapipe.learn import conventions
 from reapipe.learn.calls import name_of
 from reapipe.learn.errors.checks import members, names, rows, values, writes
 from reapipe.learn.errors.documents import declared_variables
-from reapipe.learn.errors.faults import Check, Lesson
+from reapipe.learn.errors.faults import Check
+from reapipe.learn.errors.lessons import Lesson
 from reapipe.learn.errors.subjects import Subject
 from reapipe.model.expressions import Input, Var, substitute, walk
 from reapipe.model.values import Pointer

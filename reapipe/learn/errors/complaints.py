@@ -9,7 +9,7 @@ from functools import cached_property
 from reapipe.engine.scope import Scope
 from reapipe.jsontext import Json
 from reapipe.learn import conventions
-from reapipe.learn.calls import Call
+from reapipe.learn.rows.drafts import Call
 from reapipe.model.values import ABSENT, as_list, is_scalar, text
 from reapipe.model.words import normal, stems
 

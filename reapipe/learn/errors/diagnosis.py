@@ -6,7 +6,8 @@ from typing import NamedTuple
 from reapipe.learn import conventions
 from reapipe.learn.errors.checks import READERS, UNITS
 from reapipe.learn.errors.complaints import Failure
-from reapipe.learn.errors.faults import Check, Fault, Lesson
+from reapipe.learn.errors.faults import Check, Fault
+from reapipe.learn.errors.lessons import Lesson
 from reapipe.learn.errors.several import Slot
 from reapipe.learn.errors.subjects import Subject
 from reapipe.learn.errors.wording import Wording

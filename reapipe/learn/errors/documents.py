@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from reapipe.learn.calls import Endpoint
+from reapipe.learn.rows.drafts import Endpoint
 from reapipe.model.values import Pointer
 
 _VARIABLE = re.compile(r"\$(\w+)\s*:\s*([\w\[\]!]+)(\s*=)?")

@@ -1,19 +1,14 @@
-"""What can be wrong with a call, and what a failure teaches."""
+"""What can be wrong with a call."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Literal, NamedTuple, get_args
+from typing import Literal, get_args
 
 from reapipe.learn.calls import name_of
-from reapipe.learn.errors.complaints import Failure
 from reapipe.learn.rows.drafts import Binding, Kind
 from reapipe.model.expressions import Expr, Input, substitute
-from reapipe.model.program import Case, View
 from reapipe.model.values import Pointer
-
-if TYPE_CHECKING:
-    from reapipe.learn.errors.subjects import Subject
 
 Fault = Literal[
     "as-recorded",
@@ -61,23 +56,3 @@ class Check:
         """The same check of another part of the request."""
         holds, facts = substitute((self.holds, self.facts), Input(self.pointer), Input(pointer))
         return replace(self, holds=holds, facts=facts, pointer=pointer)
-
-
-class Lesson(NamedTuple):
-    """An error of one operation: when it happens, and what is answered."""
-
-    subject: Subject
-    check: Check
-    view: View
-    failures: tuple[Failure, ...] = ()
-    """The calls that show it. A borrowed lesson has none."""
-
-    @property
-    def quiet(self) -> bool:
-        """Whether the application answers as if nothing were wrong."""
-        return any(not failure.call.failed for failure in self.failures)
-
-    @property
-    def case(self) -> Case:
-        records = tuple(failure.call.record.ordinal for failure in self.failures)
-        return Case(self.check.fault, self.view, self.check.holds, (), records, fails=True, borrowed=not records)

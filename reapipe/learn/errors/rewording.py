@@ -8,7 +8,8 @@ from msgspec import structs
 from reapipe.jsontext import Json
 from reapipe.learn.errors.complaints import is_envelope
 from reapipe.learn.errors.documents import Declaration, declared_variables, root_field
-from reapipe.learn.errors.faults import FAULTS, Check, Lesson
+from reapipe.learn.errors.faults import FAULTS, Check
+from reapipe.learn.errors.lessons import Lesson
 from reapipe.learn.errors.subjects import Action, Subject
 from reapipe.model.expressions import Const, Expr, Input, Items, Node, Object, Template, apply, rewrite
 from reapipe.model.program import View

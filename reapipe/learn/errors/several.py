@@ -9,7 +9,7 @@ from msgspec import structs
 from reapipe.jsontext import Json
 from reapipe.learn.calls import leaves, name_of
 from reapipe.learn.errors.complaints import Failure, is_envelope
-from reapipe.learn.errors.faults import Lesson
+from reapipe.learn.errors.lessons import Lesson
 from reapipe.learn.errors.subjects import Subject
 from reapipe.model.expressions import Absent, Const, Expr, If, Items, apply
 from reapipe.model.program import Case

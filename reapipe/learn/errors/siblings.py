@@ -7,7 +7,8 @@ from reapipe.engine.scope import Unanswerable
 from reapipe.learn import conventions
 from reapipe.learn.agreement import agree
 from reapipe.learn.errors.borrowing import RULES
-from reapipe.learn.errors.faults import Check, Fault, Lesson
+from reapipe.learn.errors.faults import Check, Fault
+from reapipe.learn.errors.lessons import Lesson
 from reapipe.learn.errors.rewording import Usage, reworded
 from reapipe.learn.errors.subjects import Subject
 from reapipe.model.program import View

@@ -9,11 +9,11 @@ from typing import Literal, NamedTuple
 from reapipe.engine.scope import Evaluate, Scope, Unanswerable
 from reapipe.jsontext import Json
 from reapipe.learn import conventions
-from reapipe.learn.calls import Call, Endpoint, name_of
+from reapipe.learn.calls import name_of
 from reapipe.learn.errors.complaints import Failure
 from reapipe.learn.errors.faults import Check
 from reapipe.learn.reads.queries import Draft
-from reapipe.learn.rows.drafts import Binding, Kind
+from reapipe.learn.rows.drafts import Binding, Call, Endpoint, Kind
 from reapipe.learn.workshop import Workshop, spread
 from reapipe.learn.writes import Plan, Step
 from reapipe.model.expressions import Input, walk

@@ -6,9 +6,9 @@ from typing import NamedTuple, TypeAlias
 
 from reapipe.jsontext import Json
 from reapipe.learn import conventions
-from reapipe.learn.calls import Call, Endpoint, name_of
+from reapipe.learn.calls import name_of
 from reapipe.learn.reads.listings import Listing
-from reapipe.learn.rows.drafts import Site
+from reapipe.learn.rows.drafts import Call, Endpoint, Site
 from reapipe.model.clocks import read_clock
 from reapipe.model.expressions import Absent, Const, Expr, If, Input, Items, Role, Template, apply, walk
 from reapipe.model.fields import conventional_rule, field_named

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from reapipe.jsontext import Json
 from reapipe.learn.calls import name_of
 from reapipe.learn.offers import aggregates, request_offers, row_offers
+from reapipe.learn.pages import FACTS, FOLLOWING, LIMIT, MATCHED, MORE, OWN_CURSOR, PAGE, ROWS, TOTAL
 from reapipe.learn.reads.groups import group_offers
-from reapipe.learn.reads.pages import FACTS, FOLLOWING, LIMIT, MATCHED, MORE, OWN_CURSOR, PAGE, ROWS, TOTAL
 from reapipe.learn.reads.queries import Draft
 from reapipe.learn.rows.drafts import Kind
 from reapipe.learn.search import search

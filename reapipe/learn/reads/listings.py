@@ -6,9 +6,8 @@ from functools import cached_property
 
 from reapipe.engine.scope import Evaluate, Scope
 from reapipe.jsontext import Json
-from reapipe.learn.calls import Call
 from reapipe.learn.offers import members_of
-from reapipe.learn.rows.drafts import HIDDEN, VARIANT, Kind
+from reapipe.learn.rows.drafts import HIDDEN, VARIANT, Call, Kind
 from reapipe.learn.workshop import Workshop
 from reapipe.model.expressions import ROW, Column, Expr, Get
 from reapipe.model.fields import ENTRIES

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from reapipe.engine.queries import Orderer, Pager
 from reapipe.engine.scope import Unanswerable
 from reapipe.learn import conventions
-from reapipe.learn.calls import Call, Endpoint, name_of
+from reapipe.learn.calls import name_of
 from reapipe.learn.reads.controls import (
     Controls,
     Sent,
@@ -25,7 +25,7 @@ from reapipe.learn.reads.filtering import Filters
 from reapipe.learn.reads.listings import Fields, Listing, identities
 from reapipe.learn.reads.paging import Pages
 from reapipe.learn.reads.sorting import learn_sorting
-from reapipe.learn.rows.drafts import Kind, Site, belonging
+from reapipe.learn.rows.drafts import Call, Endpoint, Kind, Site, belonging
 from reapipe.learn.rows.relations import APPLICATION, member_column, owner, route_to
 from reapipe.learn.workshop import Workshop, spread
 from reapipe.model.expressions import Expr, Paging, Query, Role, Rows, Sorting, apply

@@ -6,13 +6,13 @@ from msgspec.structs import replace
 
 from reapipe.engine.scope import Unanswerable
 from reapipe.learn import conventions
-from reapipe.learn.calls import Call, Endpoint, leaves
+from reapipe.learn.calls import leaves
 from reapipe.learn.offers import request_offers
+from reapipe.learn.pages import PAGE
 from reapipe.learn.reads.controls import fixed_roles, term_of
 from reapipe.learn.reads.envelopes import summary_offers
-from reapipe.learn.reads.pages import PAGE
 from reapipe.learn.reads.queries import Draft
-from reapipe.learn.rows.drafts import Kind, belonging
+from reapipe.learn.rows.drafts import Call, Endpoint, Kind, belonging
 from reapipe.learn.search import search
 from reapipe.learn.search.goals import Example
 from reapipe.learn.workshop import Workshop, spread

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from reapipe.jsontext import Json
 from reapipe.learn import conventions
 from reapipe.learn.calls import name_of
+from reapipe.learn.pages import TOTAL
 from reapipe.learn.reads.controls import around_rows, inputs_in, total_switches
-from reapipe.learn.reads.pages import TOTAL
 from reapipe.learn.reads.queries import Draft
 from reapipe.learn.workshop import Workshop
 from reapipe.model.expressions import Expr, If, Input, apply

@@ -3,12 +3,14 @@
 from collections.abc import Mapping, Sequence
 
 from reapipe.learn import conventions
-from reapipe.learn.calls import Call, Endpoint, leaves, read_calls
+from reapipe.learn.calls import leaves
 from reapipe.learn.rows.births import find_births
 from reapipe.learn.rows.cells import Cutter
 from reapipe.learn.rows.deaths import find_cascades, find_deaths
+from reapipe.learn.rows.drafts import Call, Endpoint
 from reapipe.learn.rows.identities import find_entities
 from reapipe.learn.rows.insertion import find_positions
+from reapipe.learn.rows.reading import read_calls
 from reapipe.learn.rows.references import find_identifying, find_numbers, find_references
 from reapipe.learn.rows.relations import relate
 from reapipe.learn.rows.sites import find_sites

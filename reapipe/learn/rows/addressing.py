@@ -5,8 +5,8 @@ from collections.abc import Hashable, Mapping, Sequence
 from functools import cache
 
 from reapipe.learn import conventions
-from reapipe.learn.calls import Call, Endpoint, name_of
-from reapipe.learn.rows.drafts import Binding, Entity, Kind
+from reapipe.learn.calls import name_of
+from reapipe.learn.rows.drafts import Binding, Call, Endpoint, Entity, Kind
 from reapipe.learn.rows.references import holders
 from reapipe.learn.rows.tables import fresh_name
 from reapipe.learn.rows.targets import Candidate, shows

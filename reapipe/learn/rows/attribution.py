@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from reapipe.jsontext import Json
 from reapipe.learn import conventions
-from reapipe.learn.calls import Call, Endpoint, name_of
-from reapipe.learn.rows.drafts import Entity, Kind
+from reapipe.learn.calls import name_of
+from reapipe.learn.rows.drafts import Call, Endpoint, Entity, Kind
 from reapipe.learn.rows.steps import Step, steps_between
 from reapipe.learn.rows.trees import PARENT
 from reapipe.model.clocks import read_clock

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 
 from reapipe.learn import conventions
-from reapipe.learn.calls import Call, leaves
-from reapipe.learn.rows.drafts import Entity, Kind, Sighting
+from reapipe.learn.calls import leaves
+from reapipe.learn.rows.drafts import Call, Entity, Kind, Sighting
 from reapipe.model.clocks import read_clock
 from reapipe.model.values import text
 

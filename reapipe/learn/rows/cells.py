@@ -8,8 +8,7 @@ from operator import itemgetter
 
 from reapipe.jsontext import Json
 from reapipe.learn import conventions
-from reapipe.learn.calls import Call
-from reapipe.learn.rows.drafts import VARIANT, Entity, Kind, Link, Sighting, Site
+from reapipe.learn.rows.drafts import VARIANT, Call, Entity, Kind, Link, Sighting, Site
 from reapipe.learn.rows.selections import Selections
 from reapipe.model.inputs import dotted
 from reapipe.model.values import ABSENT, Pointer, frozen, is_blank, is_scalar, pick, same, type_name

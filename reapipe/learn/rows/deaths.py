@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from reapipe.learn import conventions
-from reapipe.learn.calls import Call, Endpoint, leaves
-from reapipe.learn.rows.drafts import HIDDEN, Binding, Entity, Kind, Link
+from reapipe.learn.calls import leaves
+from reapipe.learn.rows.drafts import HIDDEN, Binding, Call, Endpoint, Entity, Kind, Link
 from reapipe.learn.rows.trees import PARENT
 from reapipe.model.program import OnDelete
 from reapipe.model.values import as_list, is_blank, text

@@ -4,10 +4,10 @@ from bisect import insort
 from collections.abc import Sequence
 
 from reapipe.learn import conventions
-from reapipe.learn.calls import Call, Endpoint, name_of
+from reapipe.learn.calls import name_of
 from reapipe.learn.rows.addressing import Addresser
 from reapipe.learn.rows.cells import Cutter
-from reapipe.learn.rows.drafts import HIDDEN, Kind, Sighting, Site
+from reapipe.learn.rows.drafts import HIDDEN, Call, Endpoint, Kind, Sighting, Site
 from reapipe.learn.rows.tables import fresh_name
 from reapipe.model.inputs import dotted
 from reapipe.model.values import ABSENT, Pointer, frozen, pick

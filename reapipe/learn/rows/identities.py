@@ -6,8 +6,7 @@ from functools import lru_cache
 from itertools import pairwise
 
 from reapipe.learn import conventions
-from reapipe.learn.calls import Call
-from reapipe.learn.rows.drafts import Entity, Kind, Sighting, Site
+from reapipe.learn.rows.drafts import Call, Entity, Kind, Sighting, Site
 from reapipe.learn.rows.keys import CHOSEN_KEY, key_of
 from reapipe.model.clocks import read_clock
 from reapipe.model.values import is_scalar

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from reapipe.learn import conventions
-from reapipe.learn.calls import Call, name_of
-from reapipe.learn.rows.drafts import HIDDEN, Entity, Kind, Sighting
+from reapipe.learn.calls import name_of
+from reapipe.learn.rows.drafts import HIDDEN, Call, Entity, Kind, Sighting
 from reapipe.model.clocks import read_clock
 from reapipe.model.values import is_scalar, number
 

@@ -3,8 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from reapipe.jsontext import Json
-from reapipe.learn.calls import Call, Endpoint
-from reapipe.learn.rows.drafts import Sighting, Site
+from reapipe.learn.rows.drafts import Call, Endpoint, Sighting, Site
 from reapipe.learn.rows.keys import give_keys
 from reapipe.model.values import Pointer
 

@@ -4,9 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from reapipe.engine.state import RowSet, State
-from reapipe.learn.calls import Call, Endpoint
 from reapipe.learn.rows.attribution import Attribution
-from reapipe.learn.rows.drafts import Entity, Kind
+from reapipe.learn.rows.drafts import Call, Endpoint, Entity, Kind
 from reapipe.learn.rows.insertion import insertion_order
 from reapipe.model.values import ABSENT, IDENTITY, POSITION, Row
 

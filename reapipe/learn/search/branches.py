@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from reapipe.jsontext import Json
 from reapipe.learn import conventions
-from reapipe.learn.calls import Call
+from reapipe.learn.rows.drafts import Call
 from reapipe.learn.search import costs
 from reapipe.learn.search.conditions import conditions
 from reapipe.learn.search.copies import ALIKE

@@ -12,8 +12,7 @@ from reapipe.engine.compiler import Compiler
 from reapipe.engine.scope import Scope, Unanswerable
 from reapipe.jsontext import Json
 from reapipe.learn import conventions
-from reapipe.learn.calls import Call
-from reapipe.learn.rows.drafts import Kind
+from reapipe.learn.rows.drafts import Call, Kind
 from reapipe.learn.search import costs
 from reapipe.learn.search.transforms import Transform, run, spellings, transformed
 from reapipe.model.expressions import Expr

@@ -6,7 +6,7 @@ from itertools import product
 from urllib.parse import parse_qs
 
 from reapipe.jsontext import Json
-from reapipe.learn.reads.pages import GATES, PAGE
+from reapipe.learn.pages import GATES, PAGE
 from reapipe.learn.search.copies import literal
 from reapipe.learn.search.goals import Fit, Goal
 from reapipe.model.expressions import Absent, Const, Expr, If, Input, Items, Object, Template, apply

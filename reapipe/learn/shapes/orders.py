@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator
 
-from reapipe.learn.calls import Endpoint
 from reapipe.learn.reads.listings import Fields, Listing
 from reapipe.learn.reads.ordering import learn_order, pairs_of
-from reapipe.learn.rows.drafts import Kind, Site
+from reapipe.learn.rows.drafts import Endpoint, Kind, Site
 from reapipe.learn.workshop import Workshop
 from reapipe.model.expressions import SortKey
 from reapipe.model.values import as_list, text

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from reapipe.engine.scope import Scope
 from reapipe.jsontext import Json
-from reapipe.learn.calls import Call, Endpoint, leaves
-from reapipe.learn.rows.drafts import Entity, Kind
+from reapipe.learn.calls import leaves
+from reapipe.learn.rows.drafts import Call, Endpoint, Entity, Kind
 from reapipe.learn.rows.timeline import Timeline
 from reapipe.learn.search import solve
 from reapipe.learn.search.copies import literal

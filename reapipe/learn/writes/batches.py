@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from reapipe.jsontext import Json
 from reapipe.learn import conventions
-from reapipe.learn.calls import Endpoint, leaves, name_of
+from reapipe.learn.calls import leaves, name_of
 from reapipe.learn.offers import row_offers
-from reapipe.learn.rows.drafts import Binding, Entity, Kind
+from reapipe.learn.rows.drafts import Binding, Endpoint, Entity, Kind
 from reapipe.learn.rows.keys import CHOSEN_KEY
 from reapipe.learn.search.goals import Offer
 from reapipe.learn.writes import costs

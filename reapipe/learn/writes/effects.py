@@ -6,9 +6,8 @@ from reapipe.engine.effects import delete
 from reapipe.engine.scope import Scope
 from reapipe.engine.state import State
 from reapipe.learn import conventions
-from reapipe.learn.calls import Call, Endpoint
 from reapipe.learn.rows.attribution import Change
-from reapipe.learn.rows.drafts import Kind
+from reapipe.learn.rows.drafts import Call, Endpoint, Kind
 from reapipe.learn.workshop import Workshop
 from reapipe.learn.writes.deletes import learn_deletes
 from reapipe.learn.writes.history import tie_history

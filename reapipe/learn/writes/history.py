@@ -3,8 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from reapipe.jsontext import Json
-from reapipe.learn.calls import Call
-from reapipe.learn.rows.drafts import Entity, Kind
+from reapipe.learn.rows.drafts import Call, Entity, Kind
 from reapipe.learn.workshop import Workshop
 from reapipe.learn.writes.plans import Plan, Touch
 from reapipe.learn.writes.sent import if_sent, variables

@@ -2,8 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
-from reapipe.learn.calls import Call
-from reapipe.learn.rows.drafts import Kind
+from reapipe.learn.rows.drafts import Call, Kind
 from reapipe.learn.rows.tables import fresh_name
 from reapipe.learn.search.branches import telling_apart
 from reapipe.learn.workshop import Workshop

@@ -6,9 +6,8 @@ from dataclasses import dataclass, field
 from typing import TypeAlias
 
 from reapipe.engine.scope import Scope
-from reapipe.learn.calls import Call, Endpoint
 from reapipe.learn.offers import row_offers
-from reapipe.learn.rows.drafts import Entity, Kind
+from reapipe.learn.rows.drafts import Call, Endpoint, Entity, Kind
 from reapipe.learn.search.goals import Offer
 from reapipe.learn.writes import costs
 from reapipe.learn.writes.assignments import Assignments

@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 
 from reapipe.learn import conventions
-from reapipe.learn.calls import Endpoint
 from reapipe.learn.offers import binding_offers, request_offers, row_offers
-from reapipe.learn.rows.drafts import Binding, Kind
+from reapipe.learn.rows.drafts import Binding, Endpoint, Kind
 from reapipe.learn.rows.insertion import PLACE
 from reapipe.learn.rows.trees import parent_named_by
 from reapipe.learn.search.goals import Offer

@@ -4,9 +4,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from reapipe.engine.scope import Scope
-from reapipe.learn.calls import Call
 from reapipe.learn.offers import referrers
-from reapipe.learn.rows.drafts import Binding, Entity, Kind
+from reapipe.learn.rows.drafts import Binding, Call, Entity, Kind
 from reapipe.learn.workshop import Workshop
 from reapipe.learn.writes.assignments import Assignments, Written, learn_assignments
 from reapipe.learn.writes.batches import item_offers

@@ -8,7 +8,7 @@ from reapipe.learn.errors.complaints import Failure
 from reapipe.learn.errors.faults import Check
 from reapipe.learn.errors.subjects import Subject
 from reapipe.learn.offers import choices, referrers
-from reapipe.learn.reads.pages import PAGE
+from reapipe.learn.pages import PAGE
 from reapipe.learn.rows.drafts import Binding, Kind
 from reapipe.model.expressions import ROW, TRUE, Column, Const, Expr, Get, Input, Rows, Var, apply, substitute, where
 from reapipe.model.values import ABSENT, IDENTITY, Pointer, as_list, is_scalar, text

@@ -1,0 +1,28 @@
+"""What the failures of an operation teach: a check, and the answer to a call that fails it."""
+
+from typing import NamedTuple
+
+from reapipe.learn.errors.complaints import Failure
+from reapipe.learn.errors.faults import Check
+from reapipe.learn.errors.subjects import Subject
+from reapipe.model.program import Case, View
+
+
+class Lesson(NamedTuple):
+    """An error of one operation: when it happens, and what is answered."""
+
+    subject: Subject
+    check: Check
+    view: View
+    failures: tuple[Failure, ...] = ()
+    """The calls that show it. A borrowed lesson has none."""
+
+    @property
+    def quiet(self) -> bool:
+        """Whether the application answers as if nothing were wrong."""
+        return any(not failure.call.failed for failure in self.failures)
+
+    @property
+    def case(self) -> Case:
+        records = tuple(failure.call.record.ordinal for failure in self.failures)
+        return Case(self.check.fault, self.view, self.check.holds, (), records, fails=True, borrowed=not records)
