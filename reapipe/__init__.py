@@ -10,13 +10,13 @@ if TYPE_CHECKING:
     from reapipe.catalog import Result
     from reapipe.library import load
     from reapipe.refusal import Refusal
-    from reapipe.training.changes import Change
+    from reapipe.episodes.diffs import Change
     from reapipe.training.client import Client, RemoteEpisode, ServerError
-    from reapipe.training.environment import Environment
-    from reapipe.training.episode import Episode, Score
+    from reapipe.environment import Environment
+    from reapipe.episodes.episode import Episode, Score
     from reapipe.training.evaluation import ChatAgent, Rollout, rollouts
-    from reapipe.training.snapshot import Snapshot
-    from reapipe.training.tasks import Task
+    from reapipe.episodes.snapshot import Snapshot
+    from reapipe.episodes.task import Task
 
 __all__ = [
     "Change",

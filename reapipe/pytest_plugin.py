@@ -13,10 +13,10 @@ from reapipe.refusal import Refusal
 if TYPE_CHECKING:
     import httpx
 
-    from reapipe.serve import Served
-    from reapipe.training.environment import Environment
-    from reapipe.training.episode import Episode
-    from reapipe.training.transport import BackgroundServer
+    from reapipe.episodes.loading import Served
+    from reapipe.environment import Environment
+    from reapipe.episodes.episode import Episode
+    from reapipe.serve.in_process import BackgroundServer
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -46,7 +46,7 @@ def reapipe_episode(request: pytest.FixtureRequest, _reapipe_load: "Callable[[Pa
 @pytest.fixture
 def reapipe_transport(reapipe_episode: "Episode") -> "httpx.MockTransport":
     """An httpx transport, for a sync or an async client, that answers from this test's episode."""
-    from reapipe.training.transport import transport_of
+    from reapipe.serve.in_process import transport_of
 
     return transport_of(reapipe_episode)
 
@@ -67,7 +67,7 @@ def _reapipe_load() -> "Callable[[Path], Environment]":
 
 @pytest.fixture(scope="session")
 def _reapipe_server() -> "Iterator[Callable[[Served], BackgroundServer]]":
-    from reapipe.training.transport import BackgroundServer
+    from reapipe.serve.in_process import BackgroundServer
 
     with ExitStack() as servers:
         yield cache(lambda served: servers.enter_context(BackgroundServer(served)))

@@ -14,8 +14,9 @@ from reapipe.manifest.build import MAX_TOOLS
 from reapipe.model import filters, terms
 from reapipe.pipeline.summary import MANY_TOOLS
 from reapipe.record.exchange import MAX_BODY_BYTES
-from reapipe.serve import Options, limits
-from reapipe.training.server.management import MAX_TASKS
+from reapipe import limits
+from reapipe.serve.options import Options
+from reapipe.serve.management import MAX_TASKS
 from tests.support.commands import reapipe
 from tests.support.paths import ROOT
 

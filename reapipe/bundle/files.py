@@ -13,12 +13,12 @@ from reapipe.bundle.receipt import RECEIPT, receipt
 from reapipe.bundle.steps import REWARD, json_file, task_files
 from reapipe.evidence import Evidence
 from reapipe.refusal import Refusal
-from reapipe.serve.loading import Served
+from reapipe.episodes.loading import Served
 
 if TYPE_CHECKING:
     import jinja2
 
-    from reapipe.training.tasks import Task
+    from reapipe.episodes.task import Task
 
 _TEMPLATES = Path(__file__).with_name("templates")
 _PORTABLE_NAME = re.compile(r"(?!(con|prn|aux|nul|com\d|lpt\d)$)(?=.{1,64}$)[a-z0-9]+(-[a-z0-9]+)*")

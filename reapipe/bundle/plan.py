@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from reapipe.serve.loading import Served
+from reapipe.episodes.loading import Served
 
 
 class Call(Struct, frozen=True):

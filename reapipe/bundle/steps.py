@@ -11,7 +11,7 @@ from reapipe.jsontext import Json
 from reapipe.training.prompt import SYSTEM_PROMPT
 
 if TYPE_CHECKING:
-    from reapipe.training.tasks import Task
+    from reapipe.episodes.task import Task
 
 REWARD = "reward"
 """The verifier that all agent tasks share."""

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import click
 
-from reapipe.pipeline.terminal import print_json, printable, say, tell
+from reapipe.cli.text.terminal import print_json, printable, say, tell
 from reapipe.refusal import Refusal
 
 __all__ = ["main", "print_json", "printable", "say", "tell"]

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from reapipe.pipeline.terminal import print_bytes, print_json, say, tell
+from reapipe.cli.text.terminal import print_bytes, print_json, say, tell
 
 if TYPE_CHECKING:
     from reapipe.pipeline.job import Job

@@ -29,7 +29,7 @@ def command(
     DIR must be absent or empty. Without it the bundle goes to build/NAME. With no arguments, this builds all that
     pipelines/*.toml declare.
     """
-    from reapipe.pipeline.report import build, report_text
+    from reapipe.pipeline.build_report import build, report_text
 
     if not paths:
         _build_declared(_options.chosen(options), cache, jobs, dry_run=dry_run, as_json=as_json)
@@ -47,7 +47,7 @@ def _build_declared(
     from reapipe.pipeline import tasks
     from reapipe.pipeline.batch import Batch
     from reapipe.pipeline.cache import Cache
-    from reapipe.pipeline.variables import select
+    from reapipe.pipeline.doit_variables import select
 
     opened = Cache(cache)
     recipes, declared = select((), options, opened)

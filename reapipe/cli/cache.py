@@ -8,7 +8,7 @@ import click
 from reapipe.cli import _options
 from reapipe.pipeline import upkeep
 from reapipe.pipeline.cache import Cache
-from reapipe.pipeline.terminal import counted, table
+from reapipe.cli.text.terminal import counted, table
 from reapipe.refusal import Refusal
 
 

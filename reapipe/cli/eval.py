@@ -10,7 +10,7 @@ import click
 from reapipe import jsontext
 from reapipe.cli import _options, print_json, say, tell
 from reapipe.jsontext import Json
-from reapipe.pipeline.terminal import table
+from reapipe.cli.text.terminal import table
 
 if TYPE_CHECKING:
     from reapipe.training.evaluation.results import Summary
@@ -80,7 +80,7 @@ def command(
     from reapipe.library import load
     from reapipe.training.evaluation import ChatAgent, Rollout, rollouts
     from reapipe.training.evaluation.results import Results, summarise
-    from reapipe.training.selection import select_tasks
+    from reapipe.tasks.selection import select_tasks
 
     loading = {name: options.pop(name) for name in ("cache", "writes", "include", "exclude")}
     given = {name: value for name, value in options.items() if value is not None}

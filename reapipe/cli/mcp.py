@@ -14,6 +14,6 @@ def command(cache: Path | None) -> None:
     """
     import asyncio
 
-    from reapipe.pipeline.builder_server import serve_builder
+    from reapipe.pipeline.mcp_server import serve_builder
 
     asyncio.run(serve_builder(cache))

@@ -53,7 +53,7 @@ def command(
     With a scenario file, carry out its steps in a browser. Each call is saved as it is answered.
     """
     from reapipe.pipeline.cache import Cache
-    from reapipe.pipeline.recorded import recording_report, recording_text
+    from reapipe.pipeline.recording_report import recording_report, recording_text
     from reapipe.record.recording import open_recording
     from reapipe.record.redaction import Redactor, secret_in
 

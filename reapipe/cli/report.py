@@ -89,7 +89,7 @@ def _report(
     from reapipe.pipeline.recordings import read_probes
     from reapipe.pipeline.sources import resolve, served_by
     from reapipe.report.page import figures_of, page
-    from reapipe.training.tasks import generate_tasks
+    from reapipe.tasks import generate_tasks
 
     if recipe.captures[0].is_dir():
         served = resolve(recipe.captures[0], writes=writes)

@@ -12,9 +12,10 @@ import click
 from reapipe.catalog import MAX_RESULT_BYTES
 from reapipe.cli import tell
 from reapipe.refusal import Refusal
-from reapipe.serve import Options, Served
-from reapipe.serve.loading import load_bundle
-from reapipe.training.server import run
+from reapipe.serve.options import Options
+from reapipe.episodes.loading import Served
+from reapipe.episodes.loading import load_bundle
+from reapipe.serve.process import run
 
 _PATH = click.Path(path_type=Path)
 _USUAL = Options()

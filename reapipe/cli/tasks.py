@@ -8,7 +8,7 @@ import click
 from msgspec.structs import replace
 
 from reapipe.cli import _options
-from reapipe.pipeline.terminal import counted, table, tell
+from reapipe.cli.text.terminal import counted, table, tell
 
 
 @click.command()
@@ -39,7 +39,7 @@ def command(
     """
     from reapipe.pipeline.sources import resolve, served_by
     from reapipe.pipeline.stages import generated_tasks
-    from reapipe.training.tasks import read_tasks, tasks_document
+    from reapipe.tasks import read_tasks, tasks_document
 
     if source.is_dir():
         served = resolve(source, evidence=evidence, writes=options["writes"])

@@ -12,7 +12,7 @@ from reapipe.pipeline.cache import Cache, Entry
 from reapipe.pipeline.job import Job
 from reapipe.pipeline.recipe import Recipe
 from reapipe.pipeline.stages import STAGES
-from reapipe.pipeline.terminal import say, tell
+from reapipe.cli.text.terminal import say, tell
 from reapipe.refusal import Refusal
 
 

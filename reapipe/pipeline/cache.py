@@ -19,7 +19,7 @@ from msgspec import Struct
 
 from reapipe.jsontext import Json
 from reapipe.pipeline.digests import Digests, digest
-from reapipe.pipeline.terminal import tell
+from reapipe.cli.text.terminal import tell
 
 T = TypeVar("T")
 

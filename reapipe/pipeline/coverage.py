@@ -8,7 +8,7 @@ import msgspec
 from reapipe.jsontext import Json
 from reapipe.model.coverage import Coverage
 from reapipe.pipeline.summary import Overview, overview
-from reapipe.pipeline.terminal import table
+from reapipe.cli.text.terminal import table
 
 if TYPE_CHECKING:
     from reapipe.model.program import Model

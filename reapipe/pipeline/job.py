@@ -10,7 +10,7 @@ import msgspec
 from reapipe.jsontext import Json
 from reapipe.pipeline.cache import Cache, Entry
 from reapipe.pipeline.digests import digest
-from reapipe.pipeline.faults import as_refusals, is_debugging
+from reapipe.pipeline.crashes import as_refusals, is_debugging
 from reapipe.pipeline.recipe import Recipe, choose_name
 from reapipe.pipeline.stages import STAGES, Product
 from reapipe.refusal import Refusal
@@ -18,7 +18,7 @@ from reapipe.refusal import Refusal
 if TYPE_CHECKING:
     from reapipe.evidence import Evidence
     from reapipe.model.program import Model
-    from reapipe.serve.loading import Served
+    from reapipe.episodes.loading import Served
 
 Inputs = dict[str, Json]
 
@@ -134,7 +134,7 @@ class Job:
     def authenticate(
         self, name: str, *, replay_only: bool = False, include: Sequence[str] = (), exclude: Sequence[str] = ()
     ) -> "Served":
-        from reapipe.serve.loading import authenticate
+        from reapipe.episodes.loading import authenticate
 
         pair = self.evidence("inspect"), self.evidence("manifest")
         with as_refusals("authenticate"):

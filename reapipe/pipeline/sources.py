@@ -12,7 +12,7 @@ from reapipe.pipeline.recipe import Recipe, name_from_file
 from reapipe.refusal import Refusal
 
 if TYPE_CHECKING:
-    from reapipe.serve.loading import Served
+    from reapipe.episodes.loading import Served
 
 
 def resolve(
@@ -32,7 +32,7 @@ def resolve(
     `source` is a HAR, capture Evidence, a bundle, the name of an environment that a pipeline file declares, or a
     manifest, whose capture is `evidence`. `writes` defaults to what the bundle or the pipeline file says.
     """
-    from reapipe.serve.loading import load_bundle
+    from reapipe.episodes.loading import load_bundle
 
     if Path(source).is_dir():
         if evidence or state:

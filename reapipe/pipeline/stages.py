@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from reapipe.jsontext import Json
-from reapipe.pipeline.faults import as_refusals
+from reapipe.pipeline.crashes import as_refusals
 from reapipe.pipeline.recipe import Recipe
 from reapipe.refusal import Refusal
 
@@ -18,8 +18,8 @@ if TYPE_CHECKING:
     from reapipe.manifest.document import Manifest
     from reapipe.model.program import Model
     from reapipe.pipeline.job import Job
-    from reapipe.serve.loading import Served
-    from reapipe.training.tasks import Task
+    from reapipe.episodes.loading import Served
+    from reapipe.episodes.task import Task
 
 
 class Product(NamedTuple):
@@ -114,7 +114,7 @@ def bundle(job: "Job") -> Product:
 
 def fidelity(job: "Job") -> Product:
     """Measure agreement with the probes."""
-    from reapipe.pipeline.gate import measure
+    from reapipe.pipeline.fidelity import measure
 
     report, facts = measure(job)
     return Product(_seal(job, "fidelity", {}, report), facts)
@@ -158,9 +158,9 @@ def manifest_of(job: "Job") -> "Manifest":
 
 
 def generated_tasks(served: "Served", count: int, seed: int, start: int | None) -> dict[str, Json]:
-    from reapipe.training.environment import Environment
-    from reapipe.training.selection import select_tasks
-    from reapipe.training.tasks import tasks_document
+    from reapipe.environment import Environment
+    from reapipe.tasks.selection import select_tasks
+    from reapipe.tasks import tasks_document
 
     return tasks_document(served, select_tasks(Environment(served), count=count, seed=seed, start=start))
 
@@ -168,8 +168,8 @@ def generated_tasks(served: "Served", count: int, seed: int, start: int | None) 
 def _agent_tasks(job: "Job") -> "list[Task]":
     if not (wanted := job.recipe.agent_tasks):
         return []
-    from reapipe.training.environment import Environment
-    from reapipe.training.selection import select_tasks
+    from reapipe.environment import Environment
+    from reapipe.tasks.selection import select_tasks
 
     environment = Environment(job.served())
     return select_tasks(environment, wanted) if isinstance(wanted, Path) else select_tasks(environment, count=wanted)

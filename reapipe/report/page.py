@@ -18,8 +18,8 @@ from reapipe.report.highlighting import tokens
 from reapipe.report.lines import Line, cite
 from reapipe.report.programs import program
 from reapipe.report.tasks import outcome, solution
-from reapipe.serve.loading import Served
-from reapipe.training.tasks import Task
+from reapipe.episodes.loading import Served
+from reapipe.episodes.task import Task
 
 
 class Share(NamedTuple):

@@ -6,7 +6,7 @@ from reapipe.jsontext import Json
 from reapipe.model.expressions import Const
 from reapipe.model.printing import spell, spell_name
 from reapipe.report.lines import Line
-from reapipe.training.tasks import Task
+from reapipe.episodes.task import Task
 
 
 def solution(task: Task) -> Iterator[Line]:

@@ -3,7 +3,7 @@
 import logging
 
 from reapipe.serve.guard import Guard
-from reapipe.serve.limits import MAX_REQUEST_BYTES
+from reapipe.limits import MAX_REQUEST_BYTES
 from reapipe.serve.wire import INTERNAL_ERROR, Incoming, Message, Receive, Rejected, Reply, Routes, Send, rejection
 
 _log = logging.getLogger(__name__)

@@ -12,8 +12,8 @@ from reapipe.capture import Limits, bodies
 from reapipe.capture.headers import of_request
 from reapipe.engine.answer import Answer
 from reapipe.model.exchange import Body, Request
-from reapipe.serve.limits import MAX_REQUEST_BYTES
-from reapipe.serve.session import Session
+from reapipe.limits import MAX_REQUEST_BYTES
+from reapipe.episodes.session import Session
 from reapipe.serve.wire import JSON_HEADERS, Headers, Incoming, Reply
 
 _LIMITS = replace(Limits(), opaque_body_bytes=MAX_REQUEST_BYTES)

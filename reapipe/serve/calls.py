@@ -7,8 +7,8 @@ from functools import cache
 from reapipe import jsontext
 from reapipe.catalog.results import failure
 from reapipe.jsontext import Json
-from reapipe.serve.loading import Served
-from reapipe.serve.session import Session
+from reapipe.episodes.loading import Served
+from reapipe.episodes.session import Session
 
 _log = logging.getLogger(__name__)
 

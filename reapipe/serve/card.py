@@ -2,7 +2,7 @@
 
 from reapipe.jsontext import Json
 from reapipe.serve.data_plane import OPERATIONS
-from reapipe.serve.session import Session
+from reapipe.episodes.session import Session
 
 _FORMAT = "rea-state/v1"
 _INTAKE = {

@@ -9,9 +9,10 @@ from reapipe import jsontext
 from reapipe.catalog.samples import quoted
 from reapipe.engine.environment import InvalidState
 from reapipe.jsontext import Json
-from reapipe.serve import limits, wire
+from reapipe import limits
+from reapipe.serve import wire
 from reapipe.serve.intake import CallFailed, read_document
-from reapipe.serve.session import Session
+from reapipe.episodes.session import Session
 from reapipe.serve.wire import JSON_HEADERS, Incoming, Reply, rejection, rpc_error
 
 OPERATIONS = ("data/reset", "data/add", "data/get")

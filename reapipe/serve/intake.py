@@ -13,7 +13,7 @@ from msgspec import Meta, Struct
 
 from reapipe import jsontext
 from reapipe.jsontext import Json
-from reapipe.serve import limits
+from reapipe import limits
 from reapipe.serve.wire import INVALID_PARAMS, SERVER_ERROR
 
 _SHAPE = "data/add takes one part: a data part, or a file part with bytes or a file:// or https:// uri."

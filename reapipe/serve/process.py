@@ -15,10 +15,10 @@ from msgspec.structs import replace
 from reapipe.refusal import Refusal
 from reapipe.serve.app import App
 from reapipe.serve.guard import Guard
-from reapipe.serve.loading import Served
+from reapipe.episodes.loading import Served
 from reapipe.serve.log import logging_to_stderr
 from reapipe.serve.options import Options
-from reapipe.serve.session import Session
+from reapipe.episodes.session import Session
 from reapipe.serve.site import MCP_PATH
 from reapipe.serve.wire import Routes
 

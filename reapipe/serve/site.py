@@ -6,7 +6,7 @@ from reapipe.catalog.portable import encode
 from reapipe.serve import application, fast_lane
 from reapipe.serve.card import card
 from reapipe.serve.data_plane import DataPlane
-from reapipe.serve.session import Session
+from reapipe.episodes.session import Session
 from reapipe.serve.wire import JSON_HEADERS, Incoming, Reply, only, rejection
 
 MCP_PATH = "/mcp"

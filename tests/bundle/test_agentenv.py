@@ -10,7 +10,7 @@ from pathlib import Path
 import httpx
 import pytest
 
-from reapipe.serve.loading import load_bundle
+from reapipe.episodes.loading import load_bundle
 from tests.bundle.image import instructions
 from tests.support.commands import invoke
 from tests.support.har import entry, write_har

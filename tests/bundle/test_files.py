@@ -16,7 +16,7 @@ from reapipe.evidence import seal
 from reapipe.learn import learn
 from reapipe.manifest import build_manifest
 from reapipe.refusal import Refusal
-from reapipe.serve.loading import authenticate, load_bundle
+from reapipe.episodes.loading import authenticate, load_bundle
 from tests.bundle.image import instructions
 from tests.support.har import entry, write_har
 from tests.support.paths import ROOT

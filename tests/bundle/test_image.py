@@ -4,7 +4,7 @@ import pytest
 from packaging.utils import canonicalize_name
 
 from reapipe.bundle import verifier_plan
-from reapipe.serve.loading import load_bundle
+from reapipe.episodes.loading import load_bundle
 from tests.support.processes import call_tool, free_port, listening, run
 
 pytestmark = pytest.mark.integration

@@ -3,7 +3,7 @@
 import pytest
 
 from reapipe.serve.guard import Guard
-from reapipe.serve.limits import MAX_REQUEST_BYTES
+from reapipe.limits import MAX_REQUEST_BYTES
 from tests.support.serving import MCP_HEADERS, SHOP, client_of, rpc, served_from
 
 pytestmark = pytest.mark.anyio

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from reapipe.serve import limits
+from reapipe import limits
 from tests.support.serving import INK, PEN, client_of, rpc
 
 pytestmark = pytest.mark.anyio

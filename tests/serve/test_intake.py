@@ -10,7 +10,7 @@ import httpx
 import pytest
 import trustme
 
-from reapipe.serve import limits
+from reapipe import limits
 from tests.support.serving import client_of, rpc, serving
 
 pytestmark = pytest.mark.anyio

@@ -12,7 +12,7 @@ from mcp import Client, StdioServerParameters
 from mcp.client.stdio import stdio_client
 
 from reapipe.refusal import Refusal
-from reapipe.serve import Options
+from reapipe.serve.options import Options
 from tests.support.paths import GITEA
 from tests.support.serving import COMMAND, INK, rpc, serving
 

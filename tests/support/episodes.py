@@ -8,10 +8,10 @@ from tempfile import TemporaryDirectory
 import httpx
 
 import reapipe
-from reapipe.serve import Options
+from reapipe.serve.options import Options
 from reapipe.serve.app import App
-from reapipe.training.server.hub import Hub
-from reapipe.training.tasks import task_from_calls
+from reapipe.serve.dispatcher import Hub
+from reapipe.tasks import task_from_calls
 from tests.support.har import entry, write_har
 from tests.support.paths import capture_of
 from tests.support.serving import SHOP

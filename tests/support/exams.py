@@ -8,7 +8,7 @@ from typing import NamedTuple
 import pytest
 
 import reapipe
-from reapipe.training.tasks import task_from_calls, tasks_document
+from reapipe.tasks import task_from_calls, tasks_document
 from tests.support.commands import invoke
 from tests.support.har import write_har
 from tests.support.needs import need

@@ -11,7 +11,7 @@ import httpx
 
 from reapipe.pipeline.sources import resolve
 from reapipe.serve.app import App
-from reapipe.serve.session import Session
+from reapipe.episodes.session import Session
 from reapipe.serve.site import Site
 from tests.support.har import entry, write_har
 

@@ -8,7 +8,7 @@ from reapipe.capture import read_capture
 from reapipe.evidence import seal
 from reapipe.learn import learn
 from reapipe.manifest import build_manifest
-from reapipe.serve.loading import authenticate
+from reapipe.episodes.loading import authenticate
 from tests.synthetic.client import Step
 from tests.synthetic.generator import launch
 from tests.synthetic.recordings import write_recordings

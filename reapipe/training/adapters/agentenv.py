@@ -13,14 +13,16 @@ import msgspec
 from reapipe.catalog import ToolSpec
 from reapipe.jsontext import Json
 from reapipe.refusal import Refusal
-from reapipe.serve import Options, Served, process
+from reapipe.serve import process
+from reapipe.serve.options import Options
+from reapipe.episodes.loading import Served
 from reapipe.serve.intake import CallFailed
-from reapipe.serve.loading import load_bundle
+from reapipe.episodes.loading import load_bundle
 from reapipe.serve.site import Site
 from reapipe.serve.wire import INVALID_PARAMS, SERVER_ERROR
-from reapipe.training.environment import Environment
-from reapipe.training.episode import SUBMIT, Episode
-from reapipe.training.snapshot import task_from
+from reapipe.environment import Environment
+from reapipe.episodes.episode import SUBMIT, Episode
+from reapipe.episodes.snapshot import task_from
 
 
 class Run(Episode):

@@ -13,10 +13,10 @@ from inspect_ai.tool import Tool, ToolDef, ToolError, ToolParams
 from inspect_ai.util import store
 
 from reapipe.catalog import ToolSpec
-from reapipe.training.environment import Environment
-from reapipe.training.episode import Episode
+from reapipe.environment import Environment
+from reapipe.episodes.episode import Episode
 from reapipe.training.prompt import SYSTEM_PROMPT
-from reapipe.training.tasks import Task
+from reapipe.episodes.task import Task
 
 _SCORE = "reapipe:score"
 """Where a sample's store holds its episode's score. The log keeps the store, so `inspect score` works on it later."""

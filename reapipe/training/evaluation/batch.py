@@ -5,10 +5,10 @@ from collections.abc import Callable, Sequence
 from contextlib import closing
 
 from reapipe.refusal import Refusal
-from reapipe.training.environment import Environment
+from reapipe.environment import Environment
 from reapipe.training.evaluation.cluster import on_ray
 from reapipe.training.evaluation.rollout import Agent, Attempt, Rollout, in_threads
-from reapipe.training.tasks import Task
+from reapipe.episodes.task import Task
 
 
 def rollouts(

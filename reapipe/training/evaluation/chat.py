@@ -16,7 +16,7 @@ from msgspec import Struct
 from reapipe import jsontext
 from reapipe.jsontext import Json
 from reapipe.refusal import Refusal
-from reapipe.training.episode import Episode
+from reapipe.episodes.episode import Episode
 from reapipe.training.prompt import SYSTEM_PROMPT
 
 _TRANSIENT = {408, 409, 429, 500, 502, 503, 504, 529}

@@ -11,7 +11,7 @@ from itertools import islice
 from typing import Any
 
 from reapipe.refusal import Refusal
-from reapipe.training.environment import Environment
+from reapipe.environment import Environment
 from reapipe.training.evaluation.packing import pack, unpack
 from reapipe.training.evaluation.rollout import Agent, Attempt, Rollout, in_threads
 

@@ -12,9 +12,9 @@ from reapipe.jsontext import Json
 from reapipe.model.exchange import Record
 from reapipe.model.program import Model
 from reapipe.model.tools import Tool
-from reapipe.serve.loading import Served
-from reapipe.serve.redirects import Redirects
-from reapipe.training.environment import Environment
+from reapipe.episodes.loading import Served
+from reapipe.episodes.redirects import Redirects
+from reapipe.environment import Environment
 
 
 class _Packed(Struct, kw_only=True):

@@ -11,7 +11,7 @@ from msgspec import Struct
 from reapipe import jsontext
 from reapipe.refusal import Refusal
 from reapipe.training.evaluation.rollout import Rollout
-from reapipe.training.tasks import Task
+from reapipe.episodes.task import Task
 
 VERSION = 1
 ROLLOUTS, SUMMARY = "rollouts.jsonl", "summary.json"

@@ -9,9 +9,9 @@ from msgspec import Struct
 
 from reapipe.jsontext import Json
 from reapipe.refusal import Refusal
-from reapipe.training.environment import Environment
-from reapipe.training.episode import Episode, Score
-from reapipe.training.tasks import Task
+from reapipe.environment import Environment
+from reapipe.episodes.episode import Episode, Score
+from reapipe.episodes.task import Task
 
 _Said = Iterable[Json] | None
 Agent = Callable[[Episode, int], _Said | Coroutine[object, object, _Said]]

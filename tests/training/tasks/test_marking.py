@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from reapipe.training.tasks import marking, task_from_calls
+from reapipe.tasks import marking, task_from_calls
 from tests.support.episodes import REPO, corpus, tool_for
 
 

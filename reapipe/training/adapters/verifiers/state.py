@@ -8,10 +8,10 @@ from msgspec.structs import replace
 from pydantic import Field
 
 from reapipe.jsontext import Json
-from reapipe.serve.loading import load_bundle
-from reapipe.training.environment import Environment
-from reapipe.training.episode import Episode
-from reapipe.training.tasks import Task
+from reapipe.episodes.loading import load_bundle
+from reapipe.environment import Environment
+from reapipe.episodes.episode import Episode
+from reapipe.episodes.task import Task
 
 
 class EpisodeState(vf.State):

@@ -10,8 +10,8 @@ from reapipe.jsontext import Json
 from reapipe.training.adapters.verifiers.state import EpisodeState, environment_of
 from reapipe.training.adapters.verifiers.toolset import ReapipeToolset
 from reapipe.training.prompt import SYSTEM_PROMPT
-from reapipe.training.selection import COUNT, select_tasks
-from reapipe.training.tasks.task import Split
+from reapipe.tasks.selection import COUNT, select_tasks
+from reapipe.episodes.task import Split
 
 
 class ReapipeConfig(vf.TasksetConfig):

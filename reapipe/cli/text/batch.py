@@ -1,0 +1,154 @@
+"""What a run over several environments prints at its end: a document, or the same as text."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+import msgspec
+
+from reapipe.jsontext import Json
+from reapipe.pipeline.outputs import folder_of
+from reapipe.pipeline.job import Job
+from reapipe.pipeline.plan import Plan, Step
+from reapipe.pipeline.stages import BUILD
+from reapipe.cli.text.terminal import counted, print_json, say, table
+
+if TYPE_CHECKING:
+    from reapipe.pipeline.batch import Batch
+
+VERSION = 1
+
+Row = dict[str, Json]
+
+
+class View(NamedTuple):
+    row: Callable[[Job, Json], Row]
+    """From a job and its task's result."""
+    lines: Callable[[list[Row]], Iterator[str]]
+
+
+def show(batch: "Batch", step: str, jobs: list[Job]) -> None:
+    view = VIEWS.get(step) or View(lambda job, _: _evidence_row(job, step), _evidence_lines)
+    rows = [row for job in jobs if (row := _row(batch, step, job, view))]
+    document: dict[str, Json] = {"version": VERSION, "environments": rows}
+    if step == "build":
+        document["changed"] = [row["name"] for row in rows if row.get("changed")]
+        document["left_behind"] = [bundle.folder for bundle in batch.left_behind()]
+    if step == "build" and len(rows) == 1 and rows[0]["status"] == "ok":
+        _show_report(batch, jobs[0], document)
+    elif batch.as_json:
+        print_json(document)
+    elif rows and not (len(rows) == 1 and rows[0]["status"] == "failed"):
+        say("\n".join(view.lines(rows)))
+    if not batch.as_json:
+        for folder in document.get("left_behind", ()):
+            say(f"{folder} is left over: its capture is gone or no longer declared. `doit clean` removes it.")
+
+
+def _row(batch: "Batch", step: str, job: Job, view: View) -> Row | None:
+    label = job.recipe.label
+    if label in batch.results[step]:
+        return {"label": label, "status": "ok", **view.row(job, batch.results[step][label])}
+    if (refusal := batch.refusals.get(label)) is None:
+        return None
+    fault = {"stage": refusal.stage, "code": refusal.code, "cause": refusal.cause, "advice": refusal.advice}
+    measured = view.row(job, None) if step == "compare" and "fidelity" in job.entries else {}
+    return {"label": label, "status": "failed", "refusal": fault, **measured}
+
+
+def _show_report(batch: "Batch", job: Job, document: dict[str, Json]) -> None:
+    """One environment gets the whole report. A project's document keeps its shape however many it declares."""
+    from reapipe.pipeline.build_report import build_report, report_text
+
+    report = build_report(job, (Step(stage, "run" if stage in job.ran else "cached") for stage in BUILD))
+    if batch.as_json:
+        print_json(report if batch.declared is None else document)
+    else:
+        say(report_text(report))
+
+
+def _failure(row: Row) -> str:
+    return f"FAILED at {row['refusal']['stage']}"
+
+
+def _build_row(job: Job, changed: bool | None) -> Row:
+    counts = job.entries["authenticate"].facts
+    return {**counts, "directory": str(folder_of(job)), "changed": bool(changed), "ran": job.ran}
+
+
+def _build_lines(rows: list[Row]) -> Iterator[str]:
+    def cells(row: Row) -> tuple[object, ...]:
+        if row["status"] == "failed":
+            return row["label"], _failure(row), "", "", "", "", ""
+        shares = ["{} of {}".format(*row[kind]) if row["from_state"] else "replay" for kind in ("reads", "writes")]
+        result = "changed" if row["changed"] else "unchanged"
+        return row["label"], result, len(row["ran"]), row["tools"], *shares, row["directory"]
+
+    head = ("Environment", "Result", "Stages run", "Tools", "Reads from state", "Writes served", "Bundle")
+    yield from table([head, *map(cells, rows)])
+    counts = Counter("failed" if row["status"] == "failed" else row["changed"] for row in rows)
+    total = counted(len(rows), "environment")
+    yield f"\n{total}: {counts[True]} changed, {counts[False]} unchanged, {counts['failed']} failed."
+    yield "`doit build env=NAME` says what one of them serves, and what to record next."
+
+
+def _compare_row(job: Job, _: None) -> Row:
+    limits = {"at_least": job.recipe.at_least, "false_success_limit": job.recipe.false_success}
+    return {
+        **job.entries["fidelity"].facts,
+        **limits,
+        "evidence": str(job.cache.root / job.entries["fidelity"].location),
+    }
+
+
+def _compare_lines(rows: list[Row]) -> Iterator[str]:
+    def percent(row: Row, member: str) -> str:
+        return "" if row.get(member) is None else f"{row[member]:.1f}%"
+
+    def cells(row: Row) -> tuple[object, ...]:
+        shares = (percent(row, member) for member in ("agreement", "at_least", "false_success", "false_success_limit"))
+        return row["label"], row.get("steps", ""), *shares, _failure(row) if row["status"] == "failed" else "passed"
+
+    yield from table(
+        [("Environment", "Steps", "Agreement", "Floor", "False successes", "Ceiling", "Result"), *map(cells, rows)]
+    )
+    if len(scores := [row["agreement"] for row in rows if "agreement" in row]) > 1:
+        yield f"\nMean agreement: {sum(scores) / len(scores):.1f}%."
+
+
+def _sections(text: Callable[[Row], str]) -> Callable[[list[Row]], Iterator[str]]:
+    def lines(rows: list[Row]) -> Iterator[str]:
+        yield "\n\n".join(
+            f"{row['label']}:\n" + (text(row) if row["status"] == "ok" else f"  {_failure(row)}") for row in rows
+        )
+
+    return lines
+
+
+def _plan_text(row: Row) -> str:
+    from reapipe.pipeline.build_report import plan_lines
+
+    return "\n".join(plan_lines(msgspec.convert(row, Plan)))
+
+
+def _coverage_text(row: Row) -> str:
+    from reapipe.pipeline.coverage import coverage_text
+
+    return coverage_text(row)
+
+
+def _evidence_row(job: Job, stage: str) -> Row:
+    entry = job.entries[stage]
+    return {"evidence_id": entry.id, "evidence": str(job.cache.root / entry.location), "ran": job.ran}
+
+
+def _evidence_lines(rows: list[Row]) -> Iterator[str]:
+    yield from table([(row["label"], row.get("evidence") or _failure(row)) for row in rows])
+
+
+VIEWS = {
+    "build": View(_build_row, _build_lines),
+    "compare": View(_compare_row, _compare_lines),
+    "plan": View(lambda _, plan: plan, _sections(_plan_text)),
+    "coverage": View(lambda _, report: report, _sections(_coverage_text)),
+}

@@ -1,0 +1,91 @@
+"""An environment as Python code sees it."""
+
+import operator
+import os
+from collections.abc import Sequence
+from functools import lru_cache, partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from reapipe.catalog import ToolSpec
+from reapipe.jsontext import Json
+from reapipe.refusal import Refusal
+from reapipe.episodes.loading import Served
+from reapipe.episodes.episode import Episode
+from reapipe.episodes.snapshot import Snapshot
+from reapipe.episodes.seeds import varied
+
+if TYPE_CHECKING:
+    from reapipe.episodes.task import Task
+
+_SEEDS_KEPT = 1024
+"""The rollouts of one task share a seed, and so one start state."""
+
+
+class Environment:
+    """A copy of one application. It never changes: each episode has a state of its own."""
+
+    def __init__(self, served: Served) -> None:
+        self.served = served
+        self._varied = lru_cache(_SEEDS_KEPT)(partial(varied, served))
+
+    def __repr__(self) -> str:
+        return f"<Environment {self.name}: {len(self.tools)} tools>"
+
+    @property
+    def name(self) -> str:
+        return self.served.name
+
+    @property
+    def tools(self) -> Sequence[ToolSpec]:
+        return self.served.catalog.tools
+
+    def openai_tools(self) -> list[dict[str, Json]]:
+        return [tool.for_openai() for tool in self.tools]
+
+    def anthropic_tools(self) -> list[dict[str, Json]]:
+        return [tool.for_anthropic() for tool in self.tools]
+
+    def start(
+        self, seed: int | None = None, task: "Task | None" = None, log: bool = True, *, max_bytes: int | None = None
+    ) -> Episode:
+        """A new episode, in the recorded state or in the variation of it that the seed, or the task's seed, gives.
+
+        It ends once its writes and its log come to more than `max_bytes` of JSON.
+        """
+        if task is not None:
+            self._check_fit(task, seed)
+            seed = task.seed
+        seed = None if seed is None else operator.index(seed)
+        state = self.served.environment.initial if seed is None else self._varied(seed)
+        return Episode(self.served, Snapshot(self.served, state, state, seed, task), log=log, max_bytes=max_bytes)
+
+    def resume(self, snapshot: Snapshot | str | os.PathLike[str], log: bool = True) -> Episode:
+        """A new episode that goes on from a snapshot, or from the file that one was saved to."""
+        if not isinstance(snapshot, Snapshot):
+            snapshot = Snapshot.load(Path(snapshot), self.served)
+        return Episode(self.served, snapshot, log=log)
+
+    def tasks(self, count: int, seed: int = 0, *, start: int | None = None) -> "list[Task]":
+        """Up to `count` distinct tasks, always the same for one seed. `start` is the seed of their start state."""
+        from reapipe.tasks import generate_tasks
+
+        return generate_tasks(self.served, count, seed, start=start)
+
+    def read_tasks(self, path: str | os.PathLike[str]) -> "list[Task]":
+        """The tasks in a file."""
+        from reapipe.tasks import read_tasks
+
+        return read_tasks(Path(path), self.served)
+
+    def _check_fit(self, task: "Task", seed: int | None) -> None:
+        """A task in the wrong world would score 0 whatever the agent did."""
+        environment = self.served.environment
+        tools = {step.tool for step in task.solution} - environment.recordings.of.keys()
+        tables = {change.table for change in task.expected.changes} - environment.initial.tables.keys()
+        if tools or tables:
+            cause = f"The task {task.id} is for another environment: {self.name} has no {min(tools or tables)}."
+            raise Refusal("episode", "invalid_request", cause)
+        if seed not in (None, task.seed):
+            cause = f"The task {task.id} is set in another start state than that of seed {seed}."
+            raise Refusal("episode", "invalid_request", cause, "Leave the seed out: a task brings its own.")

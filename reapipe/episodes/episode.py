@@ -1,0 +1,224 @@
+"""One agent's run through an environment: its state, its calls and, with a task, its end and its score."""
+
+import os
+from collections.abc import Mapping, Sequence
+from copy import deepcopy
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from reapipe import jsontext
+from reapipe.catalog import Result, ToolSpec
+from reapipe.catalog.portable import encode
+from reapipe.catalog.results import failure
+from reapipe.engine.answer import Answer
+from reapipe.engine.state import State
+from reapipe.jsontext import Json
+from reapipe.model.exchange import Request
+from reapipe.refusal import Refusal
+from reapipe.limits import MAX_STATE_BYTES
+from reapipe.episodes.loading import Served
+from reapipe.episodes.session import Session, refused
+from reapipe.episodes.diffs import Change, changes, written_bytes
+from reapipe.episodes.log import Call, Log, as_har, calls_of
+from reapipe.episodes.snapshot import Ending, Progress, Snapshot
+
+if TYPE_CHECKING:
+    from reapipe.episodes.task import Task
+
+SUBMIT = ToolSpec(
+    "submit_answer",
+    "Finish the task. If it asks a question, give the exact value as `answer`, with no other words; if it only asks "
+    "for changes, make them first and leave `answer` out. No call is possible after this one.",
+    {
+        "type": "object",
+        "properties": {
+            "answer": {
+                "type": ["string", "number", "boolean", "array"],
+                "items": {"type": ["string", "number", "boolean"]},
+                "description": "The value that the task asks for.",
+            }
+        },
+        "additionalProperties": False,
+    },
+    {"readOnlyHint": False, "destructiveHint": False, "idempotentHint": False, "openWorldHint": False},
+)
+
+_ENDINGS: dict[Ending, str] = {
+    "submitted": "The episode is over: its answer was submitted.",
+    "max-calls": "The episode is over: it has made as many calls as its task allows.",
+    "max-bytes": "The episode is over: its writes and its log have outgrown their limit.",
+}
+
+
+class Score(Struct, frozen=True):
+    reward: float | None
+    """From 0 to 1, or None without a task."""
+    parts: dict[str, Json]
+    """How the reward came about."""
+    calls: int
+    unfaithful: int
+    """The calls that the model could not answer as the application would have: our gaps, not the agent's."""
+    guessed: int
+    """The answers that held a value which the capture never showed."""
+    ended: Ending | None
+
+
+class Episode(Session):
+    """Made by `Environment.start`. States are immutable, so no snapshot, fork or reset copies a row."""
+
+    __slots__ = ("_log", "_logs", "_max_bytes", "_progress", "_start", "seed", "task")
+
+    seed: int | None
+    task: "Task | None"
+
+    def __init__(self, served: Served, at: Snapshot, *, log: bool = True, max_bytes: int | None = None) -> None:
+        super().__init__(served)
+        self._logs, self._max_bytes = log, max_bytes
+        self.restore(at)
+
+    def __repr__(self) -> str:
+        return f"<Episode of {self.served.name}: {self._progress.calls} calls>"
+
+    @property
+    def tools(self) -> Sequence[ToolSpec]:
+        """The environment's tools and, with a task, `submit_answer`."""
+        return (*super().tools, SUBMIT) if self.task else super().tools
+
+    def offers(self, name: str) -> bool:
+        return super().offers(name) or (self.task is not None and name == SUBMIT.name)
+
+    def openai_tools(self) -> list[dict[str, Json]]:
+        return [tool.for_openai() for tool in self.tools]
+
+    def anthropic_tools(self) -> list[dict[str, Json]]:
+        return [tool.for_anthropic() for tool in self.tools]
+
+    @property
+    def state(self) -> State:
+        return self.engine.state
+
+    @property
+    def done(self) -> bool:
+        """Whether it has ended, and so refuses every call."""
+        return self._progress.ended is not None
+
+    @property
+    def log(self) -> list[Call]:
+        """Its calls, the first first. They are copies, since an answer may hold rows that every episode shares."""
+        return deepcopy(calls_of(self._log))
+
+    def call(self, name: str, arguments: Mapping[str, Json] | None = None) -> Result:
+        """Call a tool. A wrong call is a result with `is_error`, as an agent would get it, and never an exception."""
+        if ended := self._progress.ended:
+            return failure("episode-over", _ENDINGS[ended])
+        before, arguments = self.state, _own_copy(arguments)
+        if not isinstance(arguments, dict):
+            result, arguments = failure("invalid-arguments", "The arguments must be a JSON object."), {}
+        elif self.task and name == SUBMIT.name:
+            result = self._submit(arguments)
+        else:
+            result = super().call(name, arguments)
+        self._note(before, name, arguments, result.request, result.answer)
+        return result
+
+    def send(self, request: Request) -> Answer:
+        if ended := self._progress.ended:
+            return refused(409, "episode-over", _ENDINGS[ended])
+        before, answer = self.state, super().send(request)
+        name, arguments = (self._logs and self.served.catalog.arguments(request)) or (None, {})
+        self._note(before, name, arguments, request, answer)
+        return answer
+
+    def snapshot(self) -> Snapshot:
+        return Snapshot(self.served, self._start, self.state, self.seed, self.task, self._progress, self._log)
+
+    def restore(self, snapshot: Snapshot) -> None:
+        """Go to a snapshot of any episode of this environment, with its task, its counts and its log."""
+        self._check_own(snapshot)
+        self._start, self.engine.state = snapshot.start, snapshot.state
+        self.seed, self.task, self._progress = snapshot.seed, snapshot.task, snapshot.progress
+        self._log: Log = snapshot.log if self._logs else None
+
+    def fork(self) -> "Episode":
+        """An independent episode that goes on from here."""
+        return Episode(self.served, self.snapshot(), log=self._logs, max_bytes=self._max_bytes)
+
+    def reset(self) -> None:
+        """Begin again, with the same seed and task."""
+        self.restore(Snapshot(self.served, self._start, self._start, self.seed, self.task))
+
+    def dump(self) -> Json:
+        return _own_copy(super().dump())
+
+    def load(self, document: Json) -> None:
+        self.engine.load(_own_copy(document), min(MAX_STATE_BYTES, self._max_bytes or MAX_STATE_BYTES))
+
+    def diff(self, since: Snapshot | None = None) -> list[Change]:
+        """The rows that differ from the start, or from a snapshot."""
+        if since:
+            self._check_own(since)
+        return changes(since.state if since else self._start, self.state)
+
+    def score(self) -> Score:
+        """The score as things stand. Asking for it does not end the episode."""
+        value, parts, progress = None, {}, self._progress
+        if self.task:
+            from reapipe.episodes.rewards import reward
+
+            earned = reward(self.served.environment, self.task, self._start, self.state, progress.answer)
+            value, parts = earned.value, msgspec.to_builtins(earned)
+            parts.pop("value", None)
+        return Score(value, parts, progress.calls, progress.unfaithful, progress.guessed, progress.ended)
+
+    def har(self) -> dict[str, Json]:
+        """The logged calls that reached the application, as a HAR document."""
+        return as_har(self.served, calls_of(self._log))
+
+    def save_har(self, path: str | os.PathLike[str]) -> None:
+        Path(path).write_bytes(jsontext.dumps(self.har()))
+
+    def _check_own(self, snapshot: Snapshot) -> None:
+        if snapshot.served.environment is not self.served.environment:
+            cause = "The snapshot was taken in another environment."
+            raise Refusal("episode", "invalid_request", cause, "Save it, and pass the file to `resume`.")
+
+    def _submit(self, arguments: dict[str, Json]) -> Result:
+        if arguments.keys() - {"answer"}:
+            return failure("invalid-arguments", f"{SUBMIT.name} takes one argument: answer.")
+        self._progress = replace(self._progress, answer=arguments.get("answer"), ended="submitted")
+        content = {"submitted": True}
+        return Result(content, encode(content), {})
+
+    def _note(
+        self, before: State, name: str | None, arguments: dict[str, Json], sent: Request | None, answer: Answer | None
+    ) -> None:
+        """Count a call, log it, and end the episode if that was its last."""
+        progress, faithful = self._progress, answer is None or self._is_faithful(answer, before)
+        calls, size, ended = progress.calls + 1, progress.size, progress.ended
+        if self._logs:
+            self._log = (Call(name, arguments, sent, answer, faithful, before.writes), self._log)
+        if self._max_bytes:
+            size += written_bytes(before, self.state) + (self._log[0].size() if self._log else 0)
+            ended = ended or ("max-bytes" if size > self._max_bytes else None)
+        if self.task and calls >= self.task.max_calls:
+            ended = ended or "max-calls"
+        guessed = progress.guessed + bool(answer and answer.guessed)
+        self._progress = Progress(calls, progress.unfaithful + (not faithful), guessed, size, progress.answer, ended)
+
+    def _is_faithful(self, answer: Answer, state: State) -> bool:
+        """A recording is known to be right only for its own request, and only until something is written."""
+        if answer.source == "recording":
+            return answer.exact and state is self.served.environment.initial
+        return answer.source == "state" or answer.reason == "not-served"
+
+
+def _own_copy(value: Json) -> Json:
+    """A state shares no object with the caller, who may change it. None for what is not JSON."""
+    try:
+        return jsontext.loads(jsontext.dumps({} if value is None else value))
+    except (TypeError, ValueError, RecursionError):
+        return None

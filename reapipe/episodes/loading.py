@@ -1,0 +1,166 @@
+"""From Evidence to an environment that can be served: check its lineage, admit its catalog, or fall back to replay."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+import msgspec
+
+from reapipe import jsontext, textfile
+from reapipe.capture.document import Capture
+from reapipe.catalog import Catalog
+from reapipe.engine.environment import Environment, Writes
+from reapipe.evidence import Evidence, read_evidence
+from reapipe.jsontext import Json
+from reapipe.manifest.document import Manifest
+from reapipe.model.program import Model
+from reapipe.refusal import Refusal
+from reapipe.limits import MAX_STATE_BYTES
+from reapipe.episodes.redirects import Redirects
+
+_REBUILD = "Build them again from one capture."
+
+
+class Served(msgspec.Struct, frozen=True, eq=False):
+    name: str
+    environment: Environment
+    catalog: Catalog
+    state: dict[str, Json]
+    """Whether it is `served` from the state, with its `evidence_id`, or else the `reason` why it replays."""
+    origin: str
+    """Where the application was recorded."""
+    redirects: Redirects
+
+    @property
+    def writes(self) -> Writes:
+        """The least choice of writes that serves these tools."""
+        coverage = self.environment.coverage
+        inferred = coverage and any(coverage[tool.name].source == "inferred" for tool in self.environment.tools)
+        return "inferred" if inferred else "confirmed"
+
+
+class _BundleOptions(msgspec.Struct):
+    version: int
+    name: str = ""
+    writes: Writes = "confirmed"
+
+
+def authenticate(
+    capture: Evidence,
+    manifest: Evidence,
+    state: Evidence | None = None,
+    *,
+    name: str | None = None,
+    writes: Writes = "confirmed",
+    replay_only: bool = False,
+    include: Sequence[str] = (),
+    exclude: Sequence[str] = (),
+    unavailable: Refusal | None = None,
+) -> Served:
+    """Evidence that does not belong together is refused. A state that is absent or too large gives replay.
+
+    `unavailable` is the reason why there is no state, where the caller knows it.
+    """
+    _check_lineage(manifest, "manifest", capture)
+    records, routes = capture.result_as(Capture).records, manifest.result_as(Manifest)
+    if {ordinal for tool in routes.tools for ordinal in tool.records} - {record.ordinal for record in records}:
+        raise _mismatch(f"The manifest {manifest.id} cites records that the capture does not hold.")
+
+    def served(environment: Environment, report: dict[str, Json]) -> Served:
+        catalog = Catalog(environment, include=include, exclude=exclude, evidence_id=capture.id)
+        redirects = Redirects(records, routes.origin)
+        return Served(name or routes.name or "environment", environment, catalog, report, routes.origin, redirects)
+
+    if replay_only:
+        return served(Environment(routes.tools, records), {"served": False, "reason": "replay-only"})
+    if state is not None:
+        _check_lineage(state, "state", capture, manifest)
+        environment = Environment(routes.tools, records, _model(state, routes), state_id=state.id, writes=writes)
+        try:
+            _check_size(environment)
+            return served(environment, {"served": True, "evidence_id": state.id})
+        except Refusal as refusal:
+            if refusal.code != "resource_constraint":
+                raise
+            unavailable = refusal
+    unavailable = unavailable or Refusal("state", "unsupported_target", "No state was learned from the capture.")
+    report = {"served": False, "reason": "unavailable", "code": unavailable.code, "message": unavailable.cause}
+    return served(Environment(routes.tools, records), report)
+
+
+def load_bundle(
+    directory: str | os.PathLike[str],
+    *,
+    name: str | None = None,
+    writes: Writes | None = None,
+    replay_only: bool = False,
+    include: Sequence[str] = (),
+    exclude: Sequence[str] = (),
+) -> Served:
+    """Load a bundle, or its `envs/<name>` folder. `name` and `writes` override what it was built with."""
+    folder = _environment_folder(Path(directory))
+    options = _read_options(folder / "options.json")
+    has_state = not replay_only and (folder / "state.json").exists()
+    return authenticate(
+        read_evidence(folder / "evidence.json"),
+        read_evidence(folder / "manifest.json"),
+        read_evidence(folder / "state.json") if has_state else None,
+        name=name or options.name,
+        writes=writes or options.writes,
+        replay_only=replay_only,
+        include=include,
+        exclude=exclude,
+    )
+
+
+def _check_lineage(evidence: Evidence, operation: str, capture: Evidence, *others: Evidence) -> None:
+    for given, wanted in ((capture, "inspect"), (evidence, operation)):
+        if given.operation != wanted:
+            raise _mismatch(f"{given.id} is {given.operation!r} Evidence, where {wanted!r} Evidence is needed.")
+    parents = tuple(parent.id for parent in (capture, *others))
+    if evidence.parents != parents:
+        raise _mismatch(f"The {operation} was made from {' and '.join(evidence.parents)}, not {' and '.join(parents)}.")
+
+
+def _model(state: Evidence, manifest: Manifest) -> Model:
+    if tuple(state.parameters.get("template_rules", ())) != manifest.template_rules:
+        raise _mismatch("The state was learned under other template rules than the manifest's.")
+    model = state.result_as(Model)
+    if {entry.tool for entry in model.coverage} != {tool.name for tool in manifest.tools}:
+        raise _mismatch("The state and the manifest name different tools.")
+    return model
+
+
+def _check_size(environment: Environment) -> None:
+    """Whatever `data/get` reports must load again."""
+    if (size := len(jsontext.dumps(environment.start().dump()))) > MAX_STATE_BYTES:
+        cause = f"The state takes {size} bytes, and the limit is {MAX_STATE_BYTES}."
+        raise Refusal("authenticate", "resource_constraint", cause)
+
+
+def _environment_folder(directory: Path) -> Path:
+    if (directory / "options.json").is_file():
+        return directory
+    folders = sorted(options.parent for options in directory.glob("envs/*/options.json"))
+    if len(folders) > 1:
+        cause = f"{directory} holds {len(folders)} environments."
+        raise Refusal("authenticate", "invalid_request", cause, f"Name one, such as {folders[0]}.")
+    if not folders:
+        advice = "Give a HAR, or a folder that `reapipe build` wrote."
+        raise Refusal("authenticate", "invalid_request", f"{directory} is not a bundle.", advice)
+    return folders[0]
+
+
+def _read_options(path: Path) -> _BundleOptions:
+    try:
+        options = msgspec.json.decode(textfile.decode(path.read_bytes()), type=_BundleOptions)
+    except (OSError, ValueError, msgspec.DecodeError) as error:
+        raise Refusal("authenticate", "invalid_request", f"Cannot read {path}: {error}.", "Build again.") from error
+    if options.version != 1:
+        cause = f"{path} has version {options.version}, and this reapipe reads version 1."
+        raise Refusal("authenticate", "unsupported_target", cause, "Build again.")
+    return options
+
+
+def _mismatch(cause: str) -> Refusal:
+    return Refusal("authenticate", "invalid_request", cause, _REBUILD)

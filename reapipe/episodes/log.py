@@ -1,0 +1,100 @@
+"""An episode's calls, and their form as a HAR."""
+
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from http import HTTPStatus
+from typing import TypeAlias
+from urllib.parse import urlencode
+
+from msgspec import Struct
+
+from reapipe import jsontext
+from reapipe.engine.answer import Answer
+from reapipe.jsontext import Json
+from reapipe.model.exchange import Body, Pairs, Request, Response
+from reapipe.serve.application import content_of, media_type_of, provenance_of
+from reapipe.serve.calls import server_info
+from reapipe.episodes.loading import Served
+
+_PHRASES = {status.value: status.phrase for status in HTTPStatus}
+
+
+class Call(Struct, frozen=True):
+    tool: str | None
+    """None for an HTTP request that no tool makes."""
+    arguments: dict[str, Json]
+    request: Request | None
+    """None, like the answer, for a call that never reached the application."""
+    answer: Answer | None
+    faithful: bool
+    writes: int
+    """How many calls had changed the state before it, which gives its time."""
+
+    def size(self) -> int:
+        bodies = [self.request and self.request.body.value, self.answer and self.answer.response.body.value]
+        return len(jsontext.dumps([self.tool, self.arguments or (self.request and self.request.path), bodies]))
+
+
+Log: TypeAlias = "tuple[Call, Log] | None"
+"""The last call and those before it. Forks share what they have in common."""
+
+
+def calls_of(log: Log) -> list[Call]:
+    calls = []
+    while log:
+        call, log = log
+        calls.append(call)
+    return calls[::-1]
+
+
+def as_har(served: Served, calls: Iterable[Call]) -> dict[str, Json]:
+    model = served.environment.model
+    entries = [
+        {
+            "startedDateTime": datetime.fromtimestamp((model.clock if model else 0) + call.writes + 1, UTC).isoformat(),
+            "time": 0,
+            "request": _request(served.origin, call.request),
+            "response": _response(call.answer.response),
+            "cache": {},
+            "timings": {"send": 0, "wait": 0, "receive": 0},
+            "_reapipe": {"tool": call.tool, "source": provenance_of(call.answer), "faithful": call.faithful},
+        }
+        for call in calls
+        if call.request and call.answer
+    ]
+    creator = {"name": "reapipe", "version": server_info(served)["version"]}
+    return {"log": {"version": "1.2", "creator": creator, "entries": entries}}
+
+
+def _request(origin: str, request: Request) -> dict[str, Json]:
+    query = "?" + urlencode(request.query, errors="replace") if request.query else ""
+    line = {"method": request.method, "url": origin + request.path + query, "queryString": _named(request.query)}
+    sent = {} if request.body.kind in ("empty", "unknown") else {"postData": _content(request.body)}
+    return line | _message(request.headers, request.body) | sent
+
+
+def _response(response: Response) -> dict[str, Json]:
+    line = {"status": response.status, "statusText": _PHRASES.get(response.status, "")}
+    content = _content(response.body) | {"size": len(content_of(response.body))}
+    target = dict(response.headers).get("location", "")
+    return line | _message(response.headers, response.body) | {"content": content, "redirectURL": target}
+
+
+def _message(headers: Pairs, body: Body) -> dict[str, Json]:
+    if body.kind not in ("empty", "unknown"):
+        headers = (
+            *(header for header in headers if header[0] != "content-type"),
+            ("content-type", media_type_of(body)),
+        )
+    size = len(content_of(body))
+    return {"httpVersion": "HTTP/1.1", "cookies": [], "headers": _named(headers), "headersSize": -1, "bodySize": size}
+
+
+def _content(body: Body) -> dict[str, Json]:
+    if body.kind == "binary":
+        return {"mimeType": media_type_of(body), "text": body.value, "encoding": "base64"}
+    return {"mimeType": media_type_of(body), "text": content_of(body).decode()}
+
+
+def _named(pairs: Pairs) -> list[dict[str, str]]:
+    return [{"name": name, "value": value} for name, value in pairs]

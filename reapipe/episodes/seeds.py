@@ -1,0 +1,218 @@
+"""Seeded start states: the recorded one after some recorded writes, each aimed at other rows and given other words.
+
+Every change goes through a learned write, so counters, slugs and references stay as the application keeps them.
+"""
+
+import random
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+from msgspec.structs import replace
+
+from reapipe.engine.environment import Environment
+from reapipe.engine.scope import Evaluate, Unanswerable
+from reapipe.engine.state import State
+from reapipe.jsontext import Json
+from reapipe.model.exchange import Request
+from reapipe.model.expressions import Input, Rows, walk
+from reapipe.model.inputs import inputs_of
+from reapipe.model.program import Insert, Table, Update
+from reapipe.model.routing import Match, path_for, path_values
+from reapipe.model.tools import Tool
+from reapipe.model.values import ABSENT, Pointer, Row, as_list, is_blank, is_scalar, pick, text
+from reapipe.episodes.loading import Served
+
+_WRITES = range(16, 33)
+_TRIES_PER_WRITE = 6
+_ROWS_TRIED = 12
+_WORDS = (
+    "alder", "amber", "aspen", "atlas", "basalt", "beacon", "birch", "bramble", "canyon", "cedar", "cinder", "clover",
+    "cobalt", "comet", "copper", "coral", "delta", "ember", "falcon", "fern", "fjord", "garnet", "glacier", "harbor",
+    "hazel", "heron", "indigo", "island", "juniper", "kestrel", "lagoon", "larch", "linden", "lumen", "maple",
+    "meadow", "mesa", "nimbus", "north", "oasis", "ochre", "orchid", "osprey", "pebble", "pine", "prairie", "quartz",
+    "raven", "ridge", "river", "saffron", "sierra", "slate", "sorrel", "spruce", "summit", "thistle", "tundra",
+    "umber", "valley", "walnut", "willow", "yarrow", "zephyr",
+)  # fmt: skip
+_PROSE = re.compile(r"[^\W\d_][^<{]*\s[^<{]*")
+_NAME = re.compile(r"(?P<stem>(?:[\w-]+/)*[^\W\d][\w-]*)(?P<ending>\.[A-Za-z]\w*)?")
+_EMAIL = re.compile(r"(?P<stem>[\w.+-]+)(?P<ending>@[\w.-]+)")
+
+
+class _Target(NamedTuple):
+    """A variable of a write, and the parts of the request that name its row."""
+
+    variable: str
+    evaluate: Evaluate
+    table: str
+    named_by: tuple[tuple[str, Pointer], ...]
+
+
+class _Write(NamedTuple):
+    tool: Tool
+    recorded: list[Request]
+    targets: list[_Target]
+    feeds: dict[Pointer, list[tuple[Table, str]]]
+    """The columns that each part of the request goes to."""
+    checked: set[Pointer]
+    """The parts of the request that decide whether it fails."""
+
+
+_KNOWN: WeakKeyDictionary[Environment, list[_Write]] = WeakKeyDictionary()
+
+
+def varied(served: Served, seed: int) -> State:
+    """One seed always gives the same state. With no write to make, that is the recorded state."""
+    environment, chance = served.environment, random.Random(f"variation/{seed}")
+    if (writes := _KNOWN.get(environment)) is None:
+        writes = _KNOWN[environment] = list(_writes(environment))
+    state, wanted = environment.initial, chance.choice(_WRITES)
+    for write in chance.choices(writes, k=wanted) if writes else ():
+        attempts = (_attempt(environment, state, write, chance) for _ in range(_TRIES_PER_WRITE))
+        state = next((after for after in attempts if after is not state), state)
+    return state
+
+
+def _writes(environment: Environment) -> Iterator[_Write]:
+    """The creates and updates that a later read confirmed. Creates are listed twice, so that the tables grow."""
+    compile = environment.compiler
+    for tool in environment.tools:
+        entry, operation = environment.coverage.get(tool.name), environment.operations.get(tool.name)
+        recorded = [record.request for record in environment.recordings.of[tool.name] if record.response.status < 400]
+        if not (entry and operation and recorded) or entry.source != "state" or tool.method == "DELETE":
+            continue
+        if entry.kind not in ("create", "update"):
+            continue
+        targets = []
+        for variable, value in operation.bindings:
+            lookups = ((rows.table, tuple(_naming(rows))) for rows in walk(value) if isinstance(rows, Rows))
+            table, named_by = next((pair for pair in lookups if pair[1]), ("", ()))
+            is_fixed = entry.kind == "create" and table == entry.table  # the model cannot tell a folder from a file
+            targets.append(_Target(variable, compile(value), table, () if is_fixed else named_by))
+        feeds: dict[Pointer, list[tuple[Table, str]]] = {}
+        for effect in (node for node in walk(operation.cases) if isinstance(node, Insert | Update)):
+            for column, value in effect.values:
+                for node in walk(value):
+                    if isinstance(node, Input):
+                        feeds.setdefault(node.pointer, []).append((compile.tables[effect.table], column))
+        checked = {node.pointer for case in operation.cases for node in walk(case.when) if isinstance(node, Input)}
+        yield from [_Write(tool, recorded, targets, feeds, checked)] * (2 if entry.kind == "create" else 1)
+
+
+def _naming(rows: Rows) -> Iterator[tuple[str, Pointer]]:
+    return ((column, value.pointer) for column, value in rows.where if isinstance(value, Input))
+
+
+def _attempt(environment: Environment, state: State, write: _Write, chance: random.Random) -> State:
+    """The state after one such write, or the same state if the write fails or would leave something odd."""
+    recorded = chance.choice(write.recorded)
+    inputs = inputs_of(recorded, Match(write.tool, path_values(write.tool, recorded.path) or {}))
+    try:
+        inputs, row = _aimed(environment, state, write, inputs, chance)
+    except Unanswerable:
+        return state
+    naming = {pointer for target in write.targets for _, pointer in target.named_by}
+    for pointer, value in _leaves(inputs.get("body"), ("body",)):
+        if pointer not in naming:
+            inputs = _with(inputs, pointer, _other(value, pointer, write, row, chance))
+    path = {name: text(value) for name, value in inputs["path"].items()}
+    query = tuple((name, text(one)) for name, values in inputs["query"].items() for one in as_list(values))
+    body = replace(recorded.body, value=inputs.get("body"))
+    request = replace(recorded, path=path_for(write.tool, path), query=query, body=body)
+    answer, after = environment.answer(state, request, Match(write.tool, path))
+    return after if answer.response.status < 400 and _is_ordinary(environment, state, after) else state
+
+
+def _aimed(
+    environment: Environment, state: State, write: _Write, inputs: Json, chance: random.Random
+) -> tuple[Json, Row]:
+    """The inputs with rows drawn for those that they name, each within the one before, and the last of those rows."""
+    scope, last = environment.scope(state, inputs), {}
+    for variable, evaluate, table, named_by in write.targets:
+        sent = [(column, pointer) for column, pointer in named_by if is_scalar(pick(inputs, pointer))]
+        rows = state.tables[table].where() if sent else []
+        for row in chance.sample(rows, min(len(rows), _ROWS_TRIED)):
+            for column, pointer in sent:
+                value = environment.compiler.reader(table, column)(scope, row)
+                scope.inputs = _with(
+                    scope.inputs, pointer, text(value) if type(pick(inputs, pointer)) is str else value
+                )
+            if evaluate(scope):
+                last = row
+                break
+        scope.variables[variable] = evaluate(scope)
+    return scope.inputs, last
+
+
+def _other(value: Json, pointer: Pointer, write: _Write, row: Row, chance: random.Random) -> Json:
+    """Another value for a member of the body, where any of its kind will do."""
+    if not (columns := write.feeds.get(pointer)):
+        held = row.get(str(pointer[-1]))  # checked and not stored: a revision, or the clock last read
+        return held if pointer in write.checked and type(held) is type(value) else value
+    if any(column in table.references for table, column in columns):
+        return value
+    if isinstance(value, bool):
+        return value if chance.random() < 0.7 else not value
+    if not isinstance(value, str):
+        return value
+    texts = [value]
+    for table, column in columns:
+        if column == table.label and column not in table.key:
+            texts += (known[column] for known in table.rows if isinstance(known.get(column), str))
+    is_name = any(column in (table.label, *table.key) for table, column in columns)
+    return _marked(chance.choice(texts), chance.choice(_WORDS), is_name=is_name)
+
+
+def _marked(value: str, word: str, *, is_name: bool) -> str:
+    """Words, an address or a name with a word added in its own style. A code, a colour or a date stays as it is."""
+    if _PROSE.fullmatch(value) or (is_name and value.istitle()):
+        return f"{value.rstrip('.')} ({word.title()})"
+    if parts := _EMAIL.fullmatch(value) or (_NAME.fullmatch(value) if is_name else None):
+        return f"{parts['stem']}-{word}{parts['ending'] or ''}"
+    return value
+
+
+def _is_ordinary(environment: Environment, before: State, after: State) -> bool:
+    """Whether no row has gone, taken another's label, or come to refer to nothing or to what another parent owns."""
+    tables = environment.compiler.tables
+    for name, rows in after.tables.items():
+        table = tables[name]
+        for old, new in rows.differences(before.tables[name]) if rows is not before.tables[name] else ():
+            if new is None:
+                return False
+            changed = [column for column in new if new[column] != (old or {}).get(column, ABSENT)]
+            if table.label in changed and rows.count((table.label,), (text(new[table.label]),)) > 1:
+                return False
+            owners = _owners(table, new)
+            for column in (column for column in changed if column in table.references):
+                reference = table.references[column]
+                for identity in (one for one in as_list(new[column]) if not is_blank(one) and one != reference.blank):
+                    if (other := after.tables[reference.table].get(text(identity))) is None:
+                        return False
+                    if any(owners.get(at, own) != own for at, own in _owners(tables[reference.table], other).items()):
+                        return False
+    return True
+
+
+def _owners(table: Table, row: Row) -> dict[str, str]:
+    """The rows that this one would go with, by table."""
+    owning = ((column, to) for column, to in table.references.items() if to.on_delete == "cascade" and column in row)
+    return {to.table: text(row[column]) for column, to in owning if to.table != table.name}
+
+
+def _leaves(value: Json, pointer: Pointer) -> Iterator[tuple[Pointer, Json]]:
+    if isinstance(value, dict | list):
+        for step, part in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from _leaves(part, (*pointer, step))
+    elif value is not None:
+        yield pointer, value
+
+
+def _with(value: Json, pointer: Pointer, part: Json) -> Json:
+    """A copy with one part replaced."""
+    if not pointer:
+        return part
+    copy = value.copy()
+    copy[pointer[0]] = _with(value[pointer[0]], pointer[1:], part)
+    return copy

@@ -1,0 +1,61 @@
+"""What a client faces, whichever way it calls: an environment's tools and routes, and one state."""
+
+from collections.abc import Mapping, Sequence
+
+from msgspec.structs import replace
+
+from reapipe.catalog import Result, ToolSpec
+from reapipe.engine.answer import Answer
+from reapipe.engine.environment import Episode
+from reapipe.jsontext import Json
+from reapipe.model.exchange import Body, Request, Response
+from reapipe import limits
+from reapipe.episodes.loading import Served
+
+
+class Session:
+    __slots__ = ("engine", "served")
+
+    def __init__(self, served: Served) -> None:
+        self.served, self.engine = served, Episode(served.environment)
+
+    @property
+    def tools(self) -> Sequence[ToolSpec]:
+        return self.served.catalog.tools
+
+    def offers(self, name: str) -> bool:
+        return name in self.served.catalog
+
+    def call(self, name: str, arguments: Mapping[str, Json] | None = None) -> Result:
+        """Call a tool."""
+        return self.served.catalog.call(self.engine, name, arguments)
+
+    def send(self, request: Request) -> Answer:
+        """Call the application's own route. HEAD is a GET unless it was recorded, and a tool left out has no route."""
+        environment = self.served.environment
+        match = environment.router.match(request)
+        if match is None and request.method == "HEAD":
+            match = environment.router.match(request := replace(request, method="GET"))
+        if match and match.tool.name not in self.served.catalog and match.tool in environment.tools:
+            return refused(501, "not-served", f"--include or --exclude left out {match.tool.name}.")
+        answer = self.engine.call(request, match)
+        if answer.source == "refused" or answer.response.status == 404:
+            return self.served.redirects.find(request) or answer
+        return answer
+
+    def reset(self) -> None:
+        """Return to the start."""
+        self.engine.reset()
+
+    def dump(self) -> Json:
+        """The state as a `rea-state/v1` document."""
+        return self.engine.dump()
+
+    def load(self, document: Json) -> None:
+        """Replace the state by a `rea-state/v1` document, or raise InvalidState."""
+        self.engine.load(document, limits.MAX_STATE_BYTES)
+
+
+def refused(status: int, reason: str, message: str) -> Answer:
+    body = Body("json", {"error": reason, "message": message}, "application/json")
+    return Answer(Response(status, body=body), "refused", reason=reason)

@@ -1,0 +1,64 @@
+"""Send each request to the state that it is for: an environment's shared one, or an episode's own."""
+
+import asyncio
+import hmac
+import re
+from collections.abc import Sequence
+from urllib.parse import unquote
+
+from reapipe.serve.options import Options
+from reapipe.episodes.loading import Served
+from reapipe.episodes.session import Session
+from reapipe.serve.site import DATA_PATH, Site
+from reapipe.serve.wire import Incoming, Rejected, Reply
+from reapipe.environment import Environment
+from reapipe.serve.management import ROOT, Management
+from reapipe.serve.registry import Registry
+
+_MOUNT = re.compile(rf"{ROOT}/(e|envs)/([^/]*)")
+_EPISODE_NAME = re.compile(rb"[\x20-\x7e]{1,256}")
+
+
+class Hub:
+    def __init__(self, environments: Sequence[Served], options: Options, stopping: asyncio.Event) -> None:
+        """The first environment is also served at the root."""
+        self._options = options
+        self.episodes = Registry(options, stopping)
+        self._management = Management([Environment(served) for served in environments], self.episodes, options)
+        self._shared = {s.name: Site(Session(s), http=options.http, stopping=stopping) for s in environments}
+        self._first = environments[0].name
+
+    async def __call__(self, incoming: Incoming) -> Reply:
+        kind, name = "envs", self._first
+        if incoming.path.startswith(f"{ROOT}/"):
+            if (mount := _MOUNT.match(incoming.path)) is None:
+                self._check_token(incoming)
+                return await self._management(incoming)
+            kind, name = mount[1], mount[2]
+            incoming.prefix, incoming.path = mount[0], incoming.path[mount.end() :] or "/"
+        if incoming.path == DATA_PATH:
+            self._check_token(incoming)
+        if kind == "e":
+            return await self.episodes.use(name).site(incoming)
+        environment = self._management.environment(unquote(name) if incoming.prefix else name)
+        if b"reapipe-episode" in incoming.headers:
+            return await self._named(environment, incoming)(incoming)
+        return await self._shared[environment.name](incoming)
+
+    def _named(self, environment: Environment, incoming: Incoming) -> Site:
+        """A name can be guessed, so using one takes the token. Its key has a slash, which no path prefix can hold."""
+        self._check_token(incoming)
+        if not _EPISODE_NAME.fullmatch(name := incoming.headers[b"reapipe-episode"]):
+            raise Rejected(400, "invalid-request", "Reapipe-Episode takes 1 to 256 printable ASCII characters.")
+        if not self.episodes.knows(key := f"{environment.name}/{name.decode()}"):
+            self.episodes.add(environment.start(max_bytes=self._options.max_episode_bytes), key)
+        return self.episodes.use(key).site
+
+    def _check_token(self, incoming: Incoming) -> None:
+        if (token := self._options.admin_token) is None:
+            return
+        scheme, _, bearer = incoming.headers.get(b"authorization", b"").partition(b" ")
+        sent = incoming.headers.get(b"reapipe-admin-token") or (bearer.strip() if scheme.lower() == b"bearer" else b"")
+        if not hmac.compare_digest(sent, token.encode()):
+            message = "This takes the admin token, as `Authorization: Bearer` or as `Reapipe-Admin-Token`."
+            raise Rejected(401, "unauthorized", message, [(b"www-authenticate", b"Bearer")])

@@ -1,0 +1,132 @@
+"""Make a task from an instruction and the calls that carry it out."""
+
+import hashlib
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from reapipe import jsontext
+from reapipe.engine.state import State
+from reapipe.jsontext import Json
+from reapipe.model.values import ABSENT, REST, Row, is_scalar, same, text
+from reapipe.refusal import Refusal
+from reapipe.episodes.loading import Served
+from reapipe.tasks.expectations import Difference, Expectations, RowId, differences
+from reapipe.episodes.rewards import reward
+from reapipe.tasks.solving import Unsolved, run
+from reapipe.episodes.task import Difficulty, Expected, Kind, Split, Step, Task
+from reapipe.episodes.seeds import varied
+
+if TYPE_CHECKING:
+    from reapipe.episodes.episode import Episode
+
+_TEST_SHARE = 0.25
+
+
+def start_of(served: Served, seed: int | None) -> State:
+    return served.environment.initial if seed is None else varied(served, seed)
+
+
+def split_of(*names: str) -> Split:
+    """It depends on no seed, so that tasks from separate runs can be pooled."""
+    return "test" if int(_digest(names)[:4], 16) < _TEST_SHARE * 0x10000 else "train"
+
+
+def assemble(
+    instruction: str,
+    kind: Kind,
+    solution: Sequence[Step],
+    expected: Expected,
+    targets: Iterable[RowId],
+    seed: int | None,
+) -> Task:
+    """A task with its id, difficulty, split and cap. Its first target settles the split."""
+    targets = tuple(targets)
+    effort = len(solution) + sum(change.required for change in expected.changes) + (kind in ("set", "chain"))
+    difficulty: Difficulty = "easy" if effort <= 3 else "medium" if effort <= 6 else "hard"
+    split = split_of(*targets[0]) if targets else split_of(instruction)
+    name = f"{kind}-{_digest([instruction, seed, msgspec.to_builtins(expected.changes), expected.answer])[:12]}"
+    return Task(
+        name, instruction, kind, difficulty, split, tuple(solution), 20 + 4 * len(solution), expected, targets, seed
+    )
+
+
+def task_from_calls(
+    served: Served,
+    instruction: str,
+    calls: Iterable[Step | tuple[str, Mapping[str, Json]]],
+    *,
+    answer: Json = None,
+    seed: int | None = None,
+) -> Task:
+    """The task whose right outcome is what these calls leave behind. Each is a Step, or a tool with its arguments."""
+    steps = [one if isinstance(one, Step) else Step(one[0], dict(one[1])) for one in calls]
+    environment, start = served.environment, start_of(served, seed)
+    expectations, final, asked = Expectations(environment), start, dict[RowId, set[str]]()
+    try:
+        for place, (step, after) in enumerate(run(served, start, steps)):
+            for row, columns in _asked(served, expectations, step, differences(final, after)):
+                asked.setdefault(row, set()).update(columns)
+            steps[place], final = step, after
+    except Unsolved as error:
+        raise Refusal("tasks", "invalid_request", f"The solution of {instruction!r} fails: {error}.") from error
+    expected = expectations.of(start, final, asked, answer)
+    required = [change for change in expected.changes if change.required]
+    kind: Kind = (
+        "chain" if len({c.table for c in required}) > 1 else ("question", "write", "set")[min(len(required), 2)]
+    )
+    targets = [(change.table, change.row) for change in required if change.kind != "create"]
+    task = assemble(instruction, kind, steps, expected, targets, seed)
+    if reward(environment, task, start, final, answer).value < 1:
+        cause = f"The solution of {instruction!r} changes nothing that can be checked, and there is no answer."
+        raise Refusal("tasks", "invalid_request", cause, "Give the calls that make the change, or the answer.")
+    return task
+
+
+def task_from_episode(episode: "Episode", instruction: str) -> Task:
+    """The task whose right outcome is that of an episode: its calls that succeeded, and its answer."""
+    calls = [
+        Step(call.tool, call.arguments)
+        for call in episode.log
+        if call.tool and call.answer and call.answer.source == "state" and call.answer.response.status < 400
+    ]
+    answer = episode.snapshot().progress.answer
+    return task_from_calls(episode.served, instruction, calls, answer=answer, seed=episode.seed)
+
+
+def scalars(value: Json) -> list[Json]:
+    """Every string and number within a value."""
+    if isinstance(value, dict | list):
+        return [one for part in (value.values() if isinstance(value, dict) else value) for one in scalars(part)]
+    return [value] if is_scalar(value) else []
+
+
+def changed_columns(old: Row, new: Row) -> list[str]:
+    old, new = (row | row.get(REST, {}) for row in (old, new))
+    return [name for name in old | new if name[:1] != "#" and not same(old.get(name, ABSENT), new.get(name, ABSENT))]
+
+
+def _asked(
+    served: Served, expectations: Expectations, step: Step, found: Sequence[Difference]
+) -> Iterator[tuple[RowId, list[str]]]:
+    """The point of a write: in its own table, what it sent and the references, or else all that it changed."""
+    if not (entry := served.environment.coverage[step.tool]).writes:
+        return
+    sent = set(map(text, scalars(step.arguments)))
+    for difference in [one for one in found if one.table == entry.table] or found:
+        table, old, new = difference
+        cells, references = new | new.get(REST, {}), served.environment.compiler.tables[table].references
+        changed = [name for name in changed_columns(old, new) if name not in expectations.generated.get(table, ())]
+        named = [
+            name
+            for name in changed
+            if name in references
+            or isinstance(cells.get(name), bool)
+            or sent & set(map(text, scalars(cells.get(name))))
+        ]
+        yield difference.row, named or changed * bool(old)
+
+
+def _digest(value: Json) -> str:
+    return hashlib.sha256(jsontext.dumps(value)).hexdigest()

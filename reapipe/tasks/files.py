@@ -1,0 +1,151 @@
+"""Task files: the JSON that `reapipe tasks` prints, and the TOML that people write."""
+
+import tomllib
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from difflib import get_close_matches
+from functools import cache, partial
+from pathlib import Path
+from typing import Annotated, TypeVar
+
+import msgspec
+from msgspec import Meta, Struct
+from msgspec.structs import replace
+
+from reapipe import jsontext, textfile
+from reapipe.jsontext import Json
+from reapipe.model.values import Pointer
+from reapipe.refusal import Refusal
+from reapipe.episodes.loading import Served
+from reapipe.tasks.authoring import start_of, task_from_calls
+from reapipe.episodes.rewards import reward
+from reapipe.tasks.solving import Unsolved, solve
+from reapipe.episodes.task import Difficulty, Split, Step, Take, Task
+
+VERSION = 1
+
+_S = TypeVar("_S", bound=Struct)
+_Text = Annotated[str, Meta(pattern=r"\S")]
+
+
+class _Printed(Struct):
+    tasks: list[Task]
+    version: int = VERSION
+    state_evidence_id: str = ""
+
+
+class _Written(Struct):
+    task: list[dict[str, Json]] | dict[str, Json] = []
+    version: int = VERSION
+
+
+class _WrittenTask(Struct):
+    instruction: _Text
+    call: list[dict[str, Json]] | dict[str, Json] = []
+    answer: str | bool | int | float | list[str | bool | int | float] | None = None
+    seed: int | None = None
+    id: _Text | None = None
+    split: Split | None = None
+    difficulty: Difficulty | None = None
+    max_calls: Annotated[int, Meta(gt=0)] | None = None
+
+
+class _Call(Struct):
+    tool: str
+    arguments: dict[str, Json] = {}
+
+
+class _Earlier(Struct):
+    from_call: int
+    at: Annotated[str, Meta(pattern="^(/|$)")] = ""
+
+
+def tasks_document(served: Served, tasks: Iterable[Task]) -> dict[str, Json]:
+    """What `reapipe tasks --json` prints."""
+    head = {"version": VERSION, "state_evidence_id": served.environment.state_id}
+    return head | {"tasks": msgspec.to_builtins(list(tasks))}
+
+
+def read_tasks(path: Path, served: Served) -> list[Task]:
+    """The tasks in a file of either form. Each solution is run, and one that does not score 1 is refused."""
+    try:
+        text = textfile.decode(path.read_bytes())
+        is_json = text.lstrip().startswith("{")
+        document = jsontext.loads(text.encode()) if is_json else msgspec.to_builtins(tomllib.loads(text))
+        if (version := document.get("version", VERSION)) not in (VERSION, str(VERSION)):
+            raise ValueError(f"It has version {version!r}, and this reapipe reads version {VERSION}")
+        tasks = list(_printed(document, served) if is_json else _written(document, served))
+        if not tasks:
+            raise ValueError("It holds no task")
+        if repeated := [name for name, times in Counter(task.id for task in tasks).items() if times > 1]:
+            raise ValueError(f"The task {repeated[0]} occurs twice")
+    except OSError as error:
+        raise _invalid(path, f"Cannot read it: {error.strerror}") from error
+    except UnicodeError as error:
+        raise _invalid(path, "It is not text", "Save it as UTF-8.") from error
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise _invalid(path, f"It is not TOML: {error}") from error
+    except ValueError as error:
+        raise _invalid(path, str(error)) from error
+    except Refusal as refusal:
+        raise _invalid(path, refusal.cause, refusal.advice) from refusal
+    return tasks
+
+
+def _printed(document: Json, served: Served) -> Iterator[Task]:
+    start = cache(partial(start_of, served))
+    for task in _checked(document, _Printed, "The file").tasks:
+        try:
+            final = solve(served, start(task.seed), task.solution)
+            if reward(served.environment, task, start(task.seed), final, task.expected.answer).value < 1:
+                raise Unsolved("its solution does not have the expected result")
+        except Unsolved as error:
+            cause = f"The task {task.id} does not fit {served.name}: {error}."
+            raise Refusal("tasks", "invalid_request", cause, "Generate the tasks again from this source.") from error
+        yield task
+
+
+def _written(document: Json, served: Served) -> Iterator[Task]:
+    for number, entry in enumerate(_listed(_checked(document, _Written, "The file").task), 1):
+        written, steps = _checked(entry, _WrittenTask, f"Task {number}"), []
+        for place, table in enumerate(_listed(written.call), 1):
+            where = f"Task {number}, call {place}"
+            call = _checked(table, _Call, where)
+            steps.append(Step(call.tool, call.arguments, tuple(_takes(call.arguments, (), where))))
+        task = task_from_calls(served, written.instruction.strip(), steps, answer=written.answer, seed=written.seed)
+        chosen = {name: getattr(written, name) for name in ("id", "split", "difficulty", "max_calls")}
+        task = replace(task, **{name: value for name, value in chosen.items() if value})
+        if task.max_calls < len(steps) + (written.answer is not None):
+            raise ValueError(f"Task {number}: max_calls leaves no room for its own solution")
+        yield task
+
+
+def _takes(value: Json, into: Pointer, where: str) -> Iterator[Take]:
+    """Each `{from_call = N, at = POINTER}` among a call's arguments."""
+    if into and isinstance(value, dict) and "from_call" in value:
+        earlier = _checked(value, _Earlier, where)
+        tokens = (token.replace("~1", "/").replace("~0", "~") for token in earlier.at.split("/")[1:])
+        yield Take(into, earlier.from_call - 1, tuple(int(token) if token.isdecimal() else token for token in tokens))
+    elif isinstance(value, dict | list):
+        for step, part in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from _takes(part, (*into, step), where)
+
+
+def _checked(table: dict[str, Json], kind: type[_S], where: str) -> _S:
+    known = kind.__struct_fields__
+    for key in (key for key in table if key not in known):
+        near = get_close_matches(key.lower(), known, 1)
+        advice = f"Did you mean {near[0]!r}?" if near else f"Known: {', '.join(known)}."
+        raise Refusal("tasks", "invalid_request", f"{where} has an unknown key {key!r}.", advice)
+    try:
+        return msgspec.convert(table, kind, strict=False)
+    except msgspec.ValidationError as error:
+        raise ValueError(f"{where}: {error}") from error
+
+
+def _listed(tables: list[dict[str, Json]] | dict[str, Json]) -> list[dict[str, Json]]:
+    return tables if isinstance(tables, list) else [tables]
+
+
+def _invalid(path: Path, cause: str, advice: str = "") -> Refusal:
+    return Refusal("tasks", "invalid_request", f"{path}: {cause.rstrip('.')}.", advice)

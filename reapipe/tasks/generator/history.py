@@ -1,0 +1,66 @@
+"""The capture's calls, made again in the engine, each with the states around it."""
+
+from collections import ChainMap
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from reapipe.engine.state import State
+from reapipe.jsontext import Json
+from reapipe.episodes.loading import Served
+from reapipe.tasks.authoring import scalars
+from reapipe.tasks.solving import Unsolved, call
+
+
+class Example(NamedTuple):
+    tool: str
+    arguments: dict[str, Json]
+    body: Json
+    before: State
+    after: State
+
+
+def examples(served: Served) -> Iterator[Example]:
+    """Those that succeed from the state. Ids and clocks that the application made give way to the engine's own."""
+    state, ours = served.environment.initial, dict[str, Json]()
+    about: dict[str, dict[str, Json]] = {}
+    """What the last answer to hold a value taught. Two rows that shared a recorded clock need not share ours."""
+    for _, record in sorted(served.environment.recordings.by_ordinal.items()):
+        if record.response.status >= 400 or (made := served.catalog.arguments(record.request)) is None:
+            continue
+        tool, recorded = made
+        nearest = [about[value] for value in recorded.values() if isinstance(value, str) and value in about]
+        arguments = _translated(recorded, ChainMap(*nearest, ours))
+        try:
+            answer, after = call(served, state, tool, arguments)
+        except Unsolved:
+            continue
+        if (entry := served.environment.coverage[tool]).writes or entry.kind == "item":
+            taught = dict(_counterparts(record.response.body.value, answer.response.body.value))
+            about |= dict.fromkeys(map(str, scalars(record.response.body.value)), taught)
+            ours |= taught
+        yield Example(tool, arguments, answer.response.body.value, state, after)
+        state = after
+
+
+def _counterparts(recorded: Json, ours: Json) -> Iterator[tuple[str, Json]]:
+    if isinstance(recorded, dict) and isinstance(ours, dict):
+        for name in filter(ours.__contains__, recorded):
+            yield from _counterparts(recorded[name], ours[name])
+    elif isinstance(recorded, list) and isinstance(ours, list):
+        for pair in zip(recorded, ours, strict=False):
+            yield from _counterparts(*pair)
+    elif (
+        isinstance(recorded, str)
+        and isinstance(ours, str)
+        and recorded != ours
+        and any(map(str.isdigit, ours + recorded))
+    ):
+        yield recorded, ours
+
+
+def _translated(value: Json, ours: Mapping[str, Json]) -> Json:
+    if isinstance(value, dict):
+        return {name: _translated(member, ours) for name, member in value.items()}
+    if isinstance(value, list):
+        return [_translated(item, ours) for item in value]
+    return ours.get(value, value) if isinstance(value, str) else value

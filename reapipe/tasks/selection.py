@@ -1,0 +1,28 @@
+"""The choice of tasks that the pipeline, `reapipe eval` and the adapters offer."""
+
+from pathlib import Path
+
+from reapipe.refusal import Refusal
+from reapipe.environment import Environment
+from reapipe.episodes.task import Task
+from reapipe.episodes.task import Split
+
+COUNT = 100
+
+
+def select_tasks(
+    environment: Environment,
+    file: Path | None = None,
+    count: int = COUNT,
+    seed: int = 0,
+    split: Split | None = None,
+    start: int | None = None,
+) -> list[Task]:
+    """The tasks of a file, or else `count` generated ones, and of these only one split if it is given."""
+    tasks = environment.read_tasks(file) if file else environment.tasks(count, seed, start=start)
+    if chosen := [task for task in tasks if split in (None, task.split)]:
+        return chosen
+    if tasks:
+        raise Refusal("tasks", "invalid_request", f"None of the {len(tasks)} tasks is in the {split} split.")
+    advice = "`reapipe coverage` shows what answers from the state."
+    raise Refusal("tasks", "unsupported_target", f"There are no tasks for {environment.name}.", advice)

@@ -1,0 +1,168 @@
+"""The tasks of each example application, scored as a trainer's episodes are."""
+
+import random
+import re
+from functools import cache
+from itertools import pairwise
+
+import msgspec
+import pytest
+
+from reapipe.tasks import generate_tasks
+from reapipe.episodes.task import Step
+from reapipe.training.tasks.marking import mark, tables_of
+from tests.support.episodes import corpus
+
+CORPUS = ["ghost", "gitea", "json-graphql-server", "mailpit", "mlflow", "n8n"]
+
+everywhere = pytest.mark.parametrize("application", CORPUS)
+
+
+@cache
+def tasks_of(application):
+    return corpus(application).tasks(200)
+
+
+def played(application, task, steps=None):
+    episode = corpus(application).start(task=msgspec.structs.replace(task, max_calls=1000), log=False)
+    for step in task.solution if steps is None else steps:
+        episode.call(step.tool, step.arguments)
+    return episode
+
+
+def submitted(episode, answer):
+    episode.call("submit_answer", {} if answer is None else {"answer": answer})
+    return episode.score().reward
+
+
+def writes(application, step):
+    return corpus(application).served.environment.coverage[step.tool].writes
+
+
+def required(task):
+    return [change for change in task.expected.changes if change.required]
+
+
+def recorded_reads(application):
+    served = corpus(application).served
+    calls = (served.catalog.arguments(record.request) for record in served.environment.recordings.by_ordinal.values())
+    return [Step(*call) for call in calls if call and not writes(application, Step(*call))]
+
+
+@everywhere
+def test_there_are_200_distinct_tasks_that_use_two_thirds_of_the_writes(application):
+    tasks = tasks_of(application)
+    served = {tool.name for tool in corpus(application).tools if writes(application, Step(tool.name))}
+    used = {step.tool for task in tasks for step in task.solution} & served
+    assert len({task.instruction for task in tasks}) == len({task.id for task in tasks}) == 200
+    assert len(used) >= len(served) * 2 / 3, served - used
+    assert {task.kind for task in tasks} >= {"question", "write", "set"} | (
+        {"chain"} if application != "mailpit" else set()
+    )
+
+
+@everywhere
+def test_the_reference_scores_1_from_the_state_and_doing_nothing_0(application):
+    for task in tasks_of(application):
+        episode = played(application, task)
+        assert submitted(episode, task.expected.answer) == 1, task.instruction
+        assert episode.score().unfaithful == 0
+        assert episode.score().calls < task.max_calls
+        assert submitted(played(application, task, []), None) == 0, task.instruction
+
+
+@everywhere
+def test_extra_reads_cost_nothing(application):
+    reads, chance = recorded_reads(application), random.Random(0)
+    for task in tasks_of(application):
+        steps = [*chance.sample(reads, 3), *task.solution, *chance.sample(reads, 3)]
+        assert submitted(played(application, task, steps), task.expected.answer) == 1, task.instruction
+
+
+@everywhere
+def test_a_stray_delete_scores_below_1(application):
+    deletes = [task.solution[-1] for task in tasks_of(application) if task.instruction.startswith("Delete")]
+    for task in tasks_of(application):
+        episode = played(application, task)
+        solved = episode.state
+        for step in random.Random(task.id).sample(deletes, len(deletes)):
+            episode.call(step.tool, step.arguments)
+            if episode.state is not solved:
+                break
+        assert episode.state is not solved
+        assert submitted(episode, task.expected.answer) < 1, task.instruction
+
+
+@everywhere
+def test_the_right_write_on_the_wrong_row_scores_0(application):
+    alike = {}
+    for task in tasks_of(application):
+        if len(changes := required(task)) == 1 and changes[0].kind != "create":
+            alike.setdefault((task.solution[-1].tool, *changes[0].values), {})[changes[0].row] = task
+    pairs = [pair for tasks in map(list, map(dict.values, alike.values())) for pair in pairwise(tasks)]
+    assert len(pairs) >= 10
+    for task, other in pairs:
+        if not {change.row for change in other.expected.changes} >= {required(task)[0].row}:
+            assert submitted(played(application, task, other.solution), None) == 0, task.instruction
+
+
+@everywhere
+def test_the_splits_share_no_target(application):
+    rows = {"train": set(), "test": set()}
+    for task in [*tasks_of(application), *corpus(application).tasks(40, seed=1)]:
+        rows[task.split].update(task.targets)
+        assert set(task.targets) >= {(change.table, change.row) for change in required(task) if change.kind != "create"}
+    assert rows["train"] and rows["test"]
+    assert not rows["train"] & rows["test"]
+
+
+@everywhere
+def test_instructions_hold_no_generated_id_and_no_column_name_of_ours(application):
+    for task in tasks_of(application):
+        prose = re.sub(r'"[^"]*"', "", task.instruction)
+        assert not re.search(r"[@#~_{}\[\]]|\bid \d", prose), task.instruction
+        assert not [
+            row for _, row in task.targets if len(row) > 15 and re.search(r"\d", row) and row in task.instruction
+        ]
+
+
+@everywhere
+def test_the_state_documents_alone_give_the_same_reward(application):
+    start, tasks = tables_of(corpus(application).start().dump()), tasks_of(application)[:30]
+    for task, other in pairwise(tasks):
+        for steps in (task.solution, task.solution + other.solution):
+            episode = played(application, task, steps)
+            marked = mark(msgspec.to_builtins(task.expected), start, tables_of(episode.dump()), task.expected.answer)
+            assert marked["value"] == submitted(episode, task.expected.answer)
+
+
+@everywhere
+def test_no_task_asks_for_a_list_that_holds_an_item_twice(application):
+    cells = [cell for task in tasks_of(application) for change in required(task) for cell in change.values.values()]
+    lists = [cell for cell in cells if isinstance(cell, list)]
+    assert lists
+    assert [cell for cell in lists if len(set(map(str, cell))) < len(cell)] == []
+
+
+def test_a_value_in_the_path_is_not_taken_for_one_to_write():
+    comments = [task.instruction for task in tasks_of("gitea") if task.instruction.startswith("Add a comment")]
+    assert comments
+    assert not [instruction for instruction in comments if "the user" in instruction]
+
+
+def test_a_seed_gives_the_same_tasks_and_another_gives_others():
+    assert corpus("n8n").tasks(20) == tasks_of("n8n")[:20] != corpus("n8n").tasks(20, seed=1)
+
+
+def test_tasks_can_be_set_in_a_varied_state():
+    tasks = generate_tasks(corpus("mailpit").served, 20, start=7)
+    assert [task.seed for task in tasks] == [7] * 20
+    assert {submitted(played("mailpit", task), task.expected.answer) for task in tasks} == {1}
+
+
+def test_a_chain_takes_a_new_id_from_the_answer_that_made_it():
+    chain = next(task for task in tasks_of("json-graphql-server") if task.solution[-1].takes)
+    (take,) = chain.solution[-1].takes
+    assert chain.solution[take.step].tool.startswith("create_")
+    assert take.at[-1] == "id"
+    assert take.into[-1].endswith("_id")
