@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from reapipe.catalog import Result
-    from reapipe.library import load
-    from reapipe.refusal import Refusal
-    from reapipe.episodes.diffs import Change
-    from reapipe.training.client import Client, RemoteEpisode, ServerError
     from reapipe.environment import Environment
+    from reapipe.episodes.diffs import Change
     from reapipe.episodes.episode import Episode, Score
-    from reapipe.training.evaluation import ChatAgent, Rollout, rollouts
     from reapipe.episodes.snapshot import Snapshot
     from reapipe.episodes.task import Task
+    from reapipe.library import load
+    from reapipe.refusal import Refusal
+    from reapipe.training.client import Client, RemoteEpisode, ServerError
+    from reapipe.training.evaluation import ChatAgent, Rollout, rollouts
 
 __all__ = [
     "Change",
@@ -37,19 +37,19 @@ __all__ = [
 ]
 
 _HOMES = {
-    "Change": "training.changes",
+    "Change": "episodes.diffs",
     "ChatAgent": "training.evaluation",
     "Client": "training.client",
-    "Environment": "training.environment",
-    "Episode": "training.episode",
+    "Environment": "environment",
+    "Episode": "episodes.episode",
     "Refusal": "refusal",
     "RemoteEpisode": "training.client",
     "Result": "catalog",
     "Rollout": "training.evaluation",
-    "Score": "training.episode",
+    "Score": "episodes.episode",
     "ServerError": "training.client",
-    "Snapshot": "training.snapshot",
-    "Task": "training.tasks",
+    "Snapshot": "episodes.snapshot",
+    "Task": "episodes.task",
     "load": "library",
     "rollouts": "training.evaluation",
 }

@@ -5,18 +5,15 @@ import os
 from collections.abc import Sequence
 from functools import lru_cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from reapipe.catalog import ToolSpec
+from reapipe.episodes.episode import Episode
+from reapipe.episodes.loading import Served
+from reapipe.episodes.seeds import varied
+from reapipe.episodes.snapshot import Snapshot
+from reapipe.episodes.task import Task
 from reapipe.jsontext import Json
 from reapipe.refusal import Refusal
-from reapipe.episodes.loading import Served
-from reapipe.episodes.episode import Episode
-from reapipe.episodes.snapshot import Snapshot
-from reapipe.episodes.seeds import varied
-
-if TYPE_CHECKING:
-    from reapipe.episodes.task import Task
 
 _SEEDS_KEPT = 1024
 """The rollouts of one task share a seed, and so one start state."""
@@ -47,7 +44,7 @@ class Environment:
         return [tool.for_anthropic() for tool in self.tools]
 
     def start(
-        self, seed: int | None = None, task: "Task | None" = None, log: bool = True, *, max_bytes: int | None = None
+        self, seed: int | None = None, task: Task | None = None, log: bool = True, *, max_bytes: int | None = None
     ) -> Episode:
         """A new episode, in the recorded state or in the variation of it that the seed, or the task's seed, gives.
 
@@ -66,19 +63,19 @@ class Environment:
             snapshot = Snapshot.load(Path(snapshot), self.served)
         return Episode(self.served, snapshot, log=log)
 
-    def tasks(self, count: int, seed: int = 0, *, start: int | None = None) -> "list[Task]":
+    def tasks(self, count: int, seed: int = 0, *, start: int | None = None) -> list[Task]:
         """Up to `count` distinct tasks, always the same for one seed. `start` is the seed of their start state."""
         from reapipe.tasks import generate_tasks
 
         return generate_tasks(self.served, count, seed, start=start)
 
-    def read_tasks(self, path: str | os.PathLike[str]) -> "list[Task]":
+    def read_tasks(self, path: str | os.PathLike[str]) -> list[Task]:
         """The tasks in a file."""
         from reapipe.tasks import read_tasks
 
         return read_tasks(Path(path), self.served)
 
-    def _check_fit(self, task: "Task", seed: int | None) -> None:
+    def _check_fit(self, task: Task, seed: int | None) -> None:
         """A task in the wrong world would score 0 whatever the agent did."""
         environment = self.served.environment
         tools = {step.tool for step in task.solution} - environment.recordings.of.keys()

@@ -8,8 +8,8 @@ from msgspec.structs import replace
 
 from reapipe.catalog import MAX_RESULT_BYTES, Answers
 from reapipe.engine.environment import Writes
-from reapipe.episodes.loading import load_bundle
 from reapipe.environment import Environment
+from reapipe.episodes.loading import load_bundle
 
 
 def load(

@@ -13,9 +13,9 @@ from reapipe.refusal import Refusal
 if TYPE_CHECKING:
     import httpx
 
-    from reapipe.episodes.loading import Served
     from reapipe.environment import Environment
     from reapipe.episodes.episode import Episode
+    from reapipe.episodes.loading import Served
     from reapipe.serve.in_process import BackgroundServer
 
 

@@ -6,7 +6,7 @@ import resource
 
 import pytest
 
-from reapipe import learn
+from reapipe import learn, limits
 from reapipe.capture.limits import Limits
 from reapipe.catalog import catalog, portable, results
 from reapipe.engine import documents
@@ -14,9 +14,8 @@ from reapipe.manifest.build import MAX_TOOLS
 from reapipe.model import filters, terms
 from reapipe.pipeline.summary import MANY_TOOLS
 from reapipe.record.exchange import MAX_BODY_BYTES
-from reapipe import limits
-from reapipe.serve.options import Options
 from reapipe.serve.management import MAX_TASKS
+from reapipe.serve.options import Options
 from tests.support.commands import reapipe
 from tests.support.paths import ROOT
 

@@ -11,9 +11,9 @@ from reapipe.bundle.package import given_package, running_package
 from reapipe.bundle.plan import Plan
 from reapipe.bundle.receipt import RECEIPT, receipt
 from reapipe.bundle.steps import REWARD, json_file, task_files
+from reapipe.episodes.loading import Served
 from reapipe.evidence import Evidence
 from reapipe.refusal import Refusal
-from reapipe.episodes.loading import Served
 
 if TYPE_CHECKING:
     import jinja2

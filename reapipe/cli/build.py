@@ -29,7 +29,8 @@ def command(
     DIR must be absent or empty. Without it the bundle goes to build/NAME. With no arguments, this builds all that
     pipelines/*.toml declare.
     """
-    from reapipe.pipeline.build_report import build, report_text
+    from reapipe.cli.text.build import report_text
+    from reapipe.pipeline.build_report import build
 
     if not paths:
         _build_declared(_options.chosen(options), cache, jobs, dry_run=dry_run, as_json=as_json)
@@ -44,7 +45,8 @@ def command(
 def _build_declared(
     options: dict[str, Any], cache: Path | None, jobs: int | None, *, dry_run: bool, as_json: bool
 ) -> None:
-    from reapipe.pipeline import tasks
+    from reapipe.cli.text.display import TerminalDisplay
+    from reapipe.pipeline import doit_tasks
     from reapipe.pipeline.batch import Batch
     from reapipe.pipeline.cache import Cache
     from reapipe.pipeline.doit_variables import select
@@ -56,4 +58,4 @@ def _build_declared(
             "Name a CAPTURE, or declare environments in pipelines/*.toml (`reapipe init` starts one)."
         )
     batch = Batch(recipes, opened, declared=declared, as_json=as_json)
-    raise SystemExit(tasks.run(batch, "plan" if dry_run else "build", jobs))
+    raise SystemExit(doit_tasks.run(batch, "plan" if dry_run else "build", TerminalDisplay(), jobs))

@@ -6,9 +6,9 @@ from typing import Any
 import click
 
 from reapipe.cli import _options
-from reapipe.pipeline import upkeep
-from reapipe.pipeline.cache import Cache
 from reapipe.cli.text.terminal import counted, table
+from reapipe.pipeline import maintenance
+from reapipe.pipeline.cache import Cache
 from reapipe.refusal import Refusal
 
 
@@ -28,13 +28,15 @@ def command(action: str, everything: bool, dry_run: bool, cache: Path | None, as
     opened = Cache(cache, read_only=True)
     document: dict[str, Any] = {"version": 1, "cache": str(opened.root.absolute())}
     if action == "verify":
-        document["damaged"] = upkeep.damaged(opened)
+        document["damaged"] = maintenance.damaged(opened)
     if action == "prune":
         unneeded = _unneeded(opened, everything=everything)
-        document["would_remove" if dry_run else "removed"] = upkeep.usage(opened, unneeded)
+        document["would_remove" if dry_run else "removed"] = maintenance.usage(opened, unneeded)
         if not dry_run:
-            upkeep.remove(opened, unneeded)
-    document["holds"] = {kind: upkeep.usage(opened, upkeep.locations(opened, [kind])) for kind in upkeep.KINDS}
+            maintenance.remove(opened, unneeded)
+    document["holds"] = {
+        kind: maintenance.usage(opened, maintenance.locations(opened, [kind])) for kind in maintenance.KINDS
+    }
     _options.show(document, _text, as_json=as_json)
     if document.get("damaged"):
         cause = f"The cache has {counted(len(document['damaged']), 'damaged file')}."
@@ -45,15 +47,15 @@ def _unneeded(cache: Cache, *, everything: bool) -> list[str]:
     from reapipe.pipeline.declarations import declared_recipes
 
     if everything:
-        return [*upkeep.locations(cache), *upkeep.abandoned(cache)]
+        return [*maintenance.locations(cache), *maintenance.abandoned(cache)]
     if not (recipes := declared_recipes()):
         cause = "No pipeline file here declares an environment, so nothing would be kept."
         raise Refusal("cache", "invalid_request", cause, "Run it beside pipelines/, or pass --all to empty the cache.")
-    return sorted({*upkeep.unneeded(cache, recipes), *upkeep.damaged(cache), *upkeep.abandoned(cache)})
+    return sorted({*maintenance.unneeded(cache, recipes), *maintenance.damaged(cache), *maintenance.abandoned(cache)})
 
 
 def _text(document: dict[str, Any]) -> str:
-    def cells(usage: upkeep.Usage) -> tuple[str, str]:
+    def cells(usage: maintenance.Usage) -> tuple[str, str]:
         return counted(usage.files, "file"), f"{usage.bytes / 1e6:.1f} MB"
 
     lines = [document["cache"], *table([("", kind, *cells(usage)) for kind, usage in document["holds"].items()])]

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Literal
 
 import click
 
-from reapipe.cli import print_json, say, tell
+from reapipe.cli.text.terminal import print_json, say, tell
 
 if TYPE_CHECKING:
     from reapipe.compare import Report, Score

@@ -6,7 +6,8 @@ from typing import Any
 import click
 
 from reapipe.cli import _options
-from reapipe.pipeline.coverage import coverage_report, coverage_text
+from reapipe.cli.text.coverage import coverage_text
+from reapipe.pipeline.coverage import coverage_report
 from reapipe.refusal import Refusal
 
 

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any, Literal
 import click
 
 from reapipe import jsontext
-from reapipe.cli import _options, print_json, say, tell
+from reapipe.cli import _options
+from reapipe.cli.text.terminal import print_json, say, table, tell
 from reapipe.jsontext import Json
-from reapipe.cli.text.terminal import table
 
 if TYPE_CHECKING:
     from reapipe.training.evaluation.results import Summary
@@ -78,15 +78,15 @@ def command(
     SOURCE is a HAR, capture Evidence, a bundle or a declared environment. The exit status is 1 if a rollout failed.
     """
     from reapipe.library import load
+    from reapipe.tasks.selection import select_tasks
     from reapipe.training.evaluation import ChatAgent, Rollout, rollouts
     from reapipe.training.evaluation.results import Results, summarise
-    from reapipe.tasks.selection import select_tasks
 
     loading = {name: options.pop(name) for name in ("cache", "writes", "include", "exclude")}
     given = {name: value for name, value in options.items() if value is not None}
     agent = ChatAgent(api_key=os.environ.get(api_key_env, "").strip(), **given)
     environment = load(source, **loading)
-    tasks = select_tasks(environment, file, count, seed, split)
+    tasks = select_tasks(environment.served, file, count, seed, split)
     results = Results(out)
 
     def note(rollout: Rollout) -> None:

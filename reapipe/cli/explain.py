@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from reapipe.cli import _options, say
+from reapipe.cli import _options
+from reapipe.cli.text.terminal import say
 from reapipe.refusal import Refusal
 
 if TYPE_CHECKING:

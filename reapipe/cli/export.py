@@ -21,7 +21,8 @@ def command(manifest: Path, evidence: Path, dry_run: bool, cache: Path | None, a
 
     MANIFEST is what `reapipe manifest --json` prints. DIR must be absent or empty.
     """
-    from reapipe.pipeline.build_report import build, report_text
+    from reapipe.cli.text.build import report_text
+    from reapipe.pipeline.build_report import build
 
     job = _options.job_of(_options.recipe_of([manifest], options, evidence), cache, dry_run=dry_run)
     _options.show(build(job, hand_over=True), report_text, as_json=as_json)

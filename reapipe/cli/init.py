@@ -4,7 +4,8 @@ from pathlib import Path
 
 import click
 
-from reapipe.cli import _options, say
+from reapipe.cli import _options
+from reapipe.cli.text.terminal import say
 from reapipe.refusal import Refusal
 
 DODO = '''\

@@ -7,9 +7,9 @@ from typing import Any
 import click
 
 from reapipe.cli import _options
+from reapipe.cli.text.terminal import counted, table
 from reapipe.pipeline.job import Job
 from reapipe.pipeline.stages import capture_of
-from reapipe.cli.text.terminal import counted, table
 
 
 @click.command()

@@ -6,9 +6,9 @@ from typing import Any
 import click
 
 from reapipe.cli import _options
+from reapipe.cli.text.terminal import counted, table
 from reapipe.pipeline.job import Job
 from reapipe.pipeline.stages import manifest_of
-from reapipe.cli.text.terminal import counted, table
 
 
 @click.command()

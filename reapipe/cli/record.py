@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from reapipe.cli import print_json, say, tell
+from reapipe.cli.text.terminal import print_json, say, tell
 from reapipe.refusal import Refusal
 
 if TYPE_CHECKING:
@@ -52,8 +52,9 @@ def command(
     With a URL, open a browser to click through, or with --proxy wait for any client. Ctrl-C ends the recording.
     With a scenario file, carry out its steps in a browser. Each call is saved as it is answered.
     """
+    from reapipe.cli.text.recording import recording_text
     from reapipe.pipeline.cache import Cache
-    from reapipe.pipeline.recording_report import recording_report, recording_text
+    from reapipe.pipeline.recording_report import recording_report
     from reapipe.record.recording import open_recording
     from reapipe.record.redaction import Redactor, secret_in
 

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from reapipe.cli import _options, say, tell
+from reapipe.cli import _options
+from reapipe.cli.text.terminal import say, tell
 from reapipe.refusal import Refusal
 
 if TYPE_CHECKING:

@@ -10,12 +10,10 @@ from typing import Any, NoReturn
 import click
 
 from reapipe.catalog import MAX_RESULT_BYTES
-from reapipe.cli import tell
+from reapipe.cli.text.terminal import tell
+from reapipe.episodes.loading import Served, load_bundle
 from reapipe.refusal import Refusal
 from reapipe.serve.options import Options
-from reapipe.episodes.loading import Served
-from reapipe.episodes.loading import load_bundle
-from reapipe.serve.process import run
 
 _PATH = click.Path(path_type=Path)
 _USUAL = Options()
@@ -88,7 +86,7 @@ def command(sources: tuple[Path, ...], **flags: Any) -> None:
 
     SOURCE is a HAR, a bundle, capture Evidence, or a manifest with --evidence. The first is served at the root.
     """
-    from reapipe.serve.process import on_signals
+    from reapipe.serve.process import on_signals, run
 
     serving = {name: flags.pop(name) for name in Options.__struct_fields__ if name in flags}
     options = Options(**serving).completed(os.environ)

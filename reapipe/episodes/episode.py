@@ -4,7 +4,6 @@ import os
 from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import msgspec
 from msgspec import Struct
@@ -16,18 +15,17 @@ from reapipe.catalog.portable import encode
 from reapipe.catalog.results import failure
 from reapipe.engine.answer import Answer
 from reapipe.engine.state import State
+from reapipe.episodes.diffs import Change, changes, written_bytes
+from reapipe.episodes.loading import Served
+from reapipe.episodes.log import Call, Log, as_har, calls_of
+from reapipe.episodes.rewards import reward
+from reapipe.episodes.session import Session, refused
+from reapipe.episodes.snapshot import Ending, Progress, Snapshot
+from reapipe.episodes.task import Task
 from reapipe.jsontext import Json
+from reapipe.limits import MAX_STATE_BYTES
 from reapipe.model.exchange import Request
 from reapipe.refusal import Refusal
-from reapipe.limits import MAX_STATE_BYTES
-from reapipe.episodes.loading import Served
-from reapipe.episodes.session import Session, refused
-from reapipe.episodes.diffs import Change, changes, written_bytes
-from reapipe.episodes.log import Call, Log, as_har, calls_of
-from reapipe.episodes.snapshot import Ending, Progress, Snapshot
-
-if TYPE_CHECKING:
-    from reapipe.episodes.task import Task
 
 SUBMIT = ToolSpec(
     "submit_answer",
@@ -73,7 +71,7 @@ class Episode(Session):
     __slots__ = ("_log", "_logs", "_max_bytes", "_progress", "_start", "seed", "task")
 
     seed: int | None
-    task: "Task | None"
+    task: Task | None
 
     def __init__(self, served: Served, at: Snapshot, *, log: bool = True, max_bytes: int | None = None) -> None:
         super().__init__(served)
@@ -167,8 +165,6 @@ class Episode(Session):
         """The score as things stand. Asking for it does not end the episode."""
         value, parts, progress = None, {}, self._progress
         if self.task:
-            from reapipe.episodes.rewards import reward
-
             earned = reward(self.served.environment, self.task, self._start, self.state, progress.answer)
             value, parts = earned.value, msgspec.to_builtins(earned)
             parts.pop("value", None)

@@ -10,13 +10,13 @@ from reapipe import jsontext, textfile
 from reapipe.capture.document import Capture
 from reapipe.catalog import Catalog
 from reapipe.engine.environment import Environment, Writes
+from reapipe.episodes.redirects import Redirects
 from reapipe.evidence import Evidence, read_evidence
 from reapipe.jsontext import Json
+from reapipe.limits import MAX_STATE_BYTES
 from reapipe.manifest.document import Manifest
 from reapipe.model.program import Model
 from reapipe.refusal import Refusal
-from reapipe.limits import MAX_STATE_BYTES
-from reapipe.episodes.redirects import Redirects
 
 _REBUILD = "Build them again from one capture."
 

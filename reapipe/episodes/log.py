@@ -10,11 +10,11 @@ from msgspec import Struct
 
 from reapipe import jsontext
 from reapipe.engine.answer import Answer
+from reapipe.episodes.http import content_of, media_type_of, provenance_of
+from reapipe.episodes.loading import Served
 from reapipe.jsontext import Json
 from reapipe.model.exchange import Body, Pairs, Request, Response
-from reapipe.serve.application import content_of, media_type_of, provenance_of
-from reapipe.serve.calls import server_info
-from reapipe.episodes.loading import Served
+from reapipe.version import installed_version
 
 _PHRASES = {status.value: status.phrase for status in HTTPStatus}
 
@@ -62,7 +62,7 @@ def as_har(served: Served, calls: Iterable[Call]) -> dict[str, Json]:
         for call in calls
         if call.request and call.answer
     ]
-    creator = {"name": "reapipe", "version": server_info(served)["version"]}
+    creator = {"name": "reapipe", "version": installed_version()}
     return {"log": {"version": "1.2", "creator": creator, "entries": entries}}
 
 

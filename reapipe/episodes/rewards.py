@@ -5,9 +5,9 @@ from msgspec import Struct
 
 from reapipe.engine.environment import Environment
 from reapipe.engine.state import State
+from reapipe.episodes.task import Task
 from reapipe.jsontext import Json
 from reapipe.training.tasks.marking import mark
-from reapipe.episodes.task import Task
 
 
 class Reward(Struct, frozen=True):

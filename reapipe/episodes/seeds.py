@@ -14,6 +14,7 @@ from msgspec.structs import replace
 from reapipe.engine.environment import Environment
 from reapipe.engine.scope import Evaluate, Unanswerable
 from reapipe.engine.state import State
+from reapipe.episodes.loading import Served
 from reapipe.jsontext import Json
 from reapipe.model.exchange import Request
 from reapipe.model.expressions import Input, Rows, walk
@@ -22,7 +23,6 @@ from reapipe.model.program import Insert, Table, Update
 from reapipe.model.routing import Match, path_for, path_values
 from reapipe.model.tools import Tool
 from reapipe.model.values import ABSENT, Pointer, Row, as_list, is_blank, is_scalar, pick, text
-from reapipe.episodes.loading import Served
 
 _WRITES = range(16, 33)
 _TRIES_PER_WRITE = 6

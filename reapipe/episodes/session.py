@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
 
+from reapipe import limits
 from reapipe.catalog import Result, ToolSpec
 from reapipe.engine.answer import Answer
 from reapipe.engine.environment import Episode
+from reapipe.episodes.loading import Served
 from reapipe.jsontext import Json
 from reapipe.model.exchange import Body, Request, Response
-from reapipe import limits
-from reapipe.episodes.loading import Served
 
 
 class Session:

@@ -7,21 +7,19 @@ that later calls get the very answers that they would have got.
 import os
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 import msgspec
 from msgspec import Struct
 
 from reapipe import jsontext
 from reapipe.engine.state import RowSet, State
+from reapipe.episodes.loading import Served
+from reapipe.episodes.log import Call, Log, calls_of
+from reapipe.episodes.task import Task
 from reapipe.jsontext import Json
 from reapipe.model.values import IDENTITY, POSITION, Row
 from reapipe.refusal import Refusal
-from reapipe.episodes.loading import Served
-from reapipe.episodes.log import Call, Log, calls_of
-
-if TYPE_CHECKING:
-    from reapipe.episodes.task import Task
 
 VERSION = 1
 
@@ -43,7 +41,7 @@ class Snapshot(Struct, frozen=True, eq=False):
     start: State
     state: State
     seed: int | None = None
-    task: "Task | None" = None
+    task: Task | None = None
     progress: Progress = Progress()
     log: Log = None
 
@@ -139,11 +137,9 @@ def _restored(stored: _State | None, initial: State) -> State:
     return State(tables, stored.writes, stored.inserted, stored.sequences)
 
 
-def task_from(document: Json) -> "Task | None":
+def task_from(document: Json) -> Task | None:
     if document is None:
         return None
-    from reapipe.episodes.task import Task
-
     try:
         return msgspec.convert(document, Task)
     except msgspec.ValidationError as error:

@@ -6,14 +6,14 @@ from typing import NamedTuple
 import msgspec
 
 from reapipe.jsontext import Json
-from reapipe.pipeline.outputs import deliver
 from reapipe.pipeline.job import Job
+from reapipe.pipeline.outputs import deliver
 from reapipe.pipeline.plan import plan as plan_of
 from reapipe.pipeline.stages import STAGES
 
 
-class Goal(NamedTuple):
-    reach: Callable[..., object]
+class Action(NamedTuple):
+    run: Callable[..., object]
     needs: tuple[str, ...]
 
 
@@ -36,9 +36,11 @@ def coverage(job: Job) -> dict[str, Json]:
 
 def compare(job: Job) -> None:
     """Fail where an environment agrees with its probes less than its pipeline file demands."""
-    from reapipe.pipeline.fidelity import judge
+    from reapipe.compare import Report
+    from reapipe.pipeline.fidelity import enforce
 
-    judge(job)
+    report = job.evidence("fidelity").result_as(Report)
+    enforce(report, job.recipe, from_state=job.entries["authenticate"].facts["from_state"])
 
 
 def serve(job: Job, *, replay_only: bool = False, **options: Json) -> None:
@@ -51,21 +53,21 @@ def serve(job: Job, *, replay_only: bool = False, **options: Json) -> None:
     raise SystemExit(run([served_by(job, replay_only=replay_only, **chosen)], Options(**options)))
 
 
-GOALS = {
-    "build": Goal(build, ("bundle",)),
-    "plan": Goal(plan, ()),
-    "coverage": Goal(coverage, ("state",)),
-    "compare": Goal(compare, ("fidelity",)),
-    "serve": Goal(serve, ("state",)),
+ACTIONS = {
+    "build": Action(build, ("bundle",)),
+    "plan": Action(plan, ()),
+    "coverage": Action(coverage, ("state",)),
+    "compare": Action(compare, ("fidelity",)),
+    "serve": Action(serve, ("state",)),
 }
 
 
 def perform(job: Job, step: str, serving: dict[str, Json]) -> dict[str, Json]:
-    """Run a stage or reach a goal, and return what the main process needs to know of it."""
+    """Run a stage or an action, and return what the main process needs to know of it."""
     result = None
     if step in STAGES:
         job.run(step)
     else:
-        result = GOALS[step].reach(job, **(serving if step == "serve" else {}))
+        result = ACTIONS[step].run(job, **(serving if step == "serve" else {}))
     values: dict[str, Json] = msgspec.to_builtins({"entries": job.entries, "ran": job.ran, "result": result})
     return values

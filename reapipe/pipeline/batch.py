@@ -1,18 +1,17 @@
-"""Several environments in one run: which tasks each has, what became of them, and the summary at the end."""
+"""Several environments in one run: which tasks each has, and what became of them."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 
 import msgspec
 
 from reapipe.jsontext import Json
-from reapipe.pipeline import delivery, results
+from reapipe.pipeline import outputs
 from reapipe.pipeline.cache import Cache, Entry
 from reapipe.pipeline.job import Job
 from reapipe.pipeline.recipe import Recipe
 from reapipe.pipeline.stages import STAGES
-from reapipe.cli.text.terminal import say, tell
 from reapipe.refusal import Refusal
 
 
@@ -57,7 +56,7 @@ class Batch:
             return job.find(step) is not None
         if step == "build":
             self._claim(job)
-            return delivery.is_delivered(job)
+            return outputs.is_delivered(job)
         return False
 
     def finished(self, label: str, step: str, values: dict[str, Json]) -> None:
@@ -71,37 +70,14 @@ class Batch:
     def failed(self, label: str, refusal: Refusal) -> None:
         self.refusals.setdefault(label, refusal)
 
-    def conclude(self, selected: Sequence[str]) -> None:
-        """Show the results of the tasks that the user asked for."""
-        asked: dict[str, dict[str, Job]] = defaultdict(dict)
-        for step, _, label in (task.partition(":") for task in selected):
-            if step in STAGES or step in results.VIEWS:
-                asked[step] |= {label: self.jobs[label]} if label else self.jobs
-        for step, jobs in asked.items():
-            results.show(self, step, list(jobs.values()))
-        for label, refusal in sorted(self.refusals.items()):
-            tell(f"reapipe: {label}: {refusal}" if label else f"reapipe: {refusal}")
-        if asked and "plan" not in asked:
-            self.cache.remember_digests()
-
-    def left_behind(self) -> list[delivery.Delivery]:
+    def left_behind(self) -> list[outputs.Delivery]:
         if self.declared is None:
             return []
-        current = {delivery.location_of(self.jobs[label]) for label in self.results["build"]}
-        return list(delivery.left_behind(self.cache, self.declared, current))
-
-    def clean(self, *, dry_run: bool) -> None:
-        """Remove the bundles whose capture is gone."""
-        for bundle in self.left_behind():
-            if dry_run:
-                say(f"Would remove {bundle.folder}, unless it was changed.")
-            elif delivery.remove(bundle):
-                say(f"Removed {bundle.folder}.")
-            else:
-                say(f"Kept {bundle.folder}: it was changed after reapipe wrote it.")
+        current = {outputs.location_of(self.jobs[label]) for label in self.results["build"]}
+        return list(outputs.left_behind(self.cache, self.declared, current))
 
     def _claim(self, job: Job) -> None:
-        for claim, what in ((job.name, "name"), (delivery.folder_of(job), "folder")):
+        for claim, what in ((job.name, "name"), (outputs.folder_of(job), "folder")):
             first = self._claims.setdefault(claim, job.recipe)
             if first is not job.recipe:
                 cause = f"{first.captures[0]} and {job.recipe.captures[0]} both have the {what} {claim}."

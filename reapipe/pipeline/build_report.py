@@ -1,27 +1,21 @@
-"""The report of one build, as a document and as the text that ends the build."""
+"""Build one environment, and report on it in the document that `--json` prints."""
 
-import json
 import shlex
 import shutil
 import sys
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from textwrap import fill
 
 import msgspec
 
 from reapipe.capture.document import Notice
 from reapipe.jsontext import Json
-from reapipe.pipeline.outputs import deliver, folder_of
 from reapipe.pipeline.job import Job
-from reapipe.pipeline.plan import Plan, Step, steps
-from reapipe.pipeline.summary import Gap, Overview, Summary
-from reapipe.cli.text.terminal import counted, table
+from reapipe.pipeline.outputs import deliver, folder_of
+from reapipe.pipeline.plan import Step, steps
+from reapipe.pipeline.summary import Summary
 
 VERSION = 1
-_MOST_HINTS = 8
-_MOST_NAMES = 6
 
 
 def build(job: Job, *, hand_over: bool = False) -> dict[str, Json]:
@@ -66,66 +60,6 @@ def build_report(job: Job, stages: Iterable[Step], *, planned: bool = False) -> 
     return document
 
 
-def report_text(report: dict[str, Json]) -> str:
-    """What is served, what is not, what to record next, and the lines to paste."""
-    summary, planned = msgspec.convert(report, Summary), report["status"] == "planned"
-    tools, calls = counted(summary.tool_count, "tool"), counted(summary.capture["records"], "recorded call")
-    heading = f"{'Would build' if planned else 'Built'} {summary.name} in {report['directory']}: {tools} from {calls}."
-    paragraphs = [
-        [heading],
-        _served(summary.coverage) if summary.coverage else [],
-        _hints(summary.coverage) if summary.coverage else [],
-        [f"conflict: {conflict}" for conflict in summary.conflicts],
-        [f"warning ({notice.code}): {notice.message}" for notice in summary.warnings],
-        plan_lines(Plan(report["directory"], msgspec.convert(report["stages"], tuple[Step, ...]), report["files"]))
-        if planned
-        else _to_paste(report),
-    ]
-    return "\n\n".join(filter(None, map("\n".join, paragraphs)))
-
-
-def plan_lines(plan: Plan) -> Iterator[str]:
-    yield from table([("", step.stage, step.action, step.why) for step in plan.steps])
-    yield f"  Would write to {plan.directory}:" if plan.files else f"  {plan.directory} is up to date."
-    yield from table([("", "", file["path"], f"{file['bytes']:,} bytes") for file in plan.files])
-
-
-def _served(coverage: Overview) -> Iterator[str]:
-    reads, writes = coverage.reads, coverage.writes
-    yield f"Reads:  {reads.state} from the state, {reads.recorded} from recordings."
-    yield from _by_reason(reads.recorded_tools)
-    yield f"Writes: {len(writes.served)} served, {len(writes.withheld)} withheld."
-    yield from _by_reason(writes.withheld)
-    if writes.inferred_would_add:
-        more = counted(writes.inferred_would_add, "write")
-        yield f"--writes inferred would add {more}, whose effect no later read confirmed."
-
-
-def _by_reason(gaps: Iterable[Gap]) -> Iterator[str]:
-    for reason, tools in _grouped((gap.reason or "unknown", gap.tool) for gap in gaps):
-        yield fill(f"{reason}: {_some(tools)}", 116, initial_indent="  ", subsequent_indent="    ")
-
-
-def _hints(coverage: Overview) -> Iterator[str]:
-    gaps = (*coverage.writes.withheld, *coverage.reads.recorded_tools)
-    hints = _grouped((gap.hint, gap.tool) for gap in gaps if gap.hint)
-    if hints:
-        yield "Record next:"
-    for hint, tools in hints[:_MOST_HINTS]:
-        yield fill(f"{_some(tools)}: {hint}", 116, initial_indent="  - ", subsequent_indent="    ")
-    if len(hints) > _MOST_HINTS:
-        yield f"  `reapipe coverage` lists {len(hints) - _MOST_HINTS} more."
-
-
-def _to_paste(report: dict[str, Json]) -> Iterator[str]:
-    serve, run = report["next"]
-    # A client starts its servers with a PATH and a working folder of its own.
-    client = {"command": sys.executable, "args": ["-m", "reapipe", "serve", report["directory"], "--stdio"]}
-    yield f"Serve it:\n  {serve}"
-    yield f"Add it to an MCP client:\n  {json.dumps({'mcpServers': {report['name']: client}})}"
-    yield f"Run it in agentenv:\n  {run}"
-
-
 def _command() -> list[str]:
     """How the user's shell starts this very reapipe."""
     found = shutil.which("reapipe")
@@ -137,15 +71,3 @@ def _naming(job: Job) -> Iterator[Notice]:
     if job.recipe.name is None and not job.entries["manifest"].facts["name"]:
         message = f"The origin is a loopback name or an IP address, so the file names the environment {job.name}."
         yield Notice("name-from-file", f"{message} --name chooses another.")
-
-
-def _grouped(pairs: Iterable[tuple[str, str]]) -> list[tuple[str, list[str]]]:
-    groups = defaultdict(list)
-    for key, tool in pairs:
-        groups[key].append(tool)
-    return list(groups.items())
-
-
-def _some(tools: list[str]) -> str:
-    rest = len(tools) - _MOST_NAMES
-    return ", ".join(tools[:_MOST_NAMES]) + (f" and {rest} more" if rest > 0 else "")

@@ -7,6 +7,7 @@ built/<hash>.json    what was last written to each bundle folder
 digests.json         the hashes of files that have not changed, and checked pipeline files
 """
 
+import logging
 import os
 from collections.abc import Callable
 from contextlib import suppress
@@ -19,9 +20,10 @@ from msgspec import Struct
 
 from reapipe.jsontext import Json
 from reapipe.pipeline.digests import Digests, digest
-from reapipe.cli.text.terminal import tell
 
 T = TypeVar("T")
+
+_log = logging.getLogger(__name__)
 
 VERSION = 1
 PARTIAL = ".partial"
@@ -160,4 +162,4 @@ class Cache:
     def _warn(self, message: str) -> None:
         if message not in self._warned:
             self._warned.add(message)
-            tell(f"warning: {message}")
+            _log.warning("%s", message)

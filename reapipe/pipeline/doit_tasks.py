@@ -1,4 +1,4 @@
-"""The stages and goals as doit tasks. No other module imports doit.
+"""The stages and actions as doit tasks. No other module imports doit.
 
 Our cache decides what is up to date, so doit's own database stays in memory. That is why a restored `cache/` is
 enough to skip work, and why any number of builds can run at once.
@@ -10,7 +10,7 @@ import inspect
 import sys
 from collections.abc import Callable, Collection, Iterator, Sequence
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any, Literal, NoReturn, Protocol
 
 import doit
 from doit import doit_cmd
@@ -20,14 +20,14 @@ from doit.reporter import ConsoleReporter
 from doit.task import Task
 
 from reapipe.jsontext import Json
+from reapipe.pipeline import outputs
+from reapipe.pipeline.actions import ACTIONS, perform
 from reapipe.pipeline.batch import Batch
-from reapipe.pipeline.actions import GOALS, perform
+from reapipe.pipeline.doit_variables import batch_from
 from reapipe.pipeline.job import Job
 from reapipe.pipeline.processes import die_with_parent, processors, spare_the_collector, take_forks_along
-from reapipe.cli.text.progress import Progress
 from reapipe.pipeline.stages import STAGES
-from reapipe.cli.text.terminal import printable, tell
-from reapipe.pipeline.doit_variables import batch_from
+from reapipe.printable import printable
 from reapipe.refusal import Refusal
 
 Namespace = tuple[dict[str, Any], Callable[[], Iterator[Task]]]
@@ -35,27 +35,45 @@ Namespace = tuple[dict[str, Any], Callable[[], Iterator[Task]]]
 INTERRUPTED = 130
 
 
-def load(own_variables: Collection[str] = ()) -> Namespace:
-    """A dodo.py's DOIT_CONFIG and task creator. `own_variables` are those that its other tasks read."""
+class Display(Protocol):
+    """Shows a run to its user. The pipeline itself prints nothing."""
+
+    def begin(self, tasks: int, environments: int) -> None: ...
+
+    def starting(self, task: str) -> None: ...
+
+    def advance(self) -> None: ...
+
+    def end(self) -> None: ...
+
+    def results(self, batch: Batch, selected: Sequence[str]) -> None: ...
+
+    def refused(self, refusal: Refusal) -> None: ...
+
+    def cleaned(self, folder: str, outcome: Literal["would-remove", "removed", "kept"]) -> None: ...
+
+
+def load(display: Display, own_variables: Collection[str] = ()) -> Namespace:
+    """The tasks that doit's command line asks for. `own_variables` are left to the dodo.py's other tasks."""
     given = {name: value for name, value in (doit_cmd._CMDLINE_VARS or {}).items() if name not in own_variables}
     try:
-        return _namespace(batch_from(given, Path(doit.get_initial_workdir() or ".")))
+        return _namespace(batch_from(given, Path(doit.get_initial_workdir() or ".")), display)
     except Refusal as refusal:
         raise InvalidDodoFile(printable(str(refusal))) from None
     except KeyboardInterrupt:
-        _cancel()
+        _cancel(display)
 
 
-def run(batch: Batch, goal: str, jobs: int | None = None) -> int:
-    """Do what `doit GOAL` does, and return its exit status."""
-    config, tasks = _namespace(batch, jobs)
+def run(batch: Batch, task: str, display: Display, jobs: int | None = None) -> int:
+    """Do what `doit TASK` does, and return its exit status."""
+    config, tasks = _namespace(batch, display, jobs)
     loader = ModuleTaskLoader({"DOIT_CONFIG": config, "task_reapipe": tasks})
-    return int(doit_cmd.DoitMain(loader, config_filenames=()).run([goal]))
+    return int(doit_cmd.DoitMain(loader, config_filenames=()).run([task]))
 
 
-def _namespace(batch: Batch, jobs: int | None = None) -> Namespace:
+def _namespace(batch: Batch, display: Display, jobs: int | None = None) -> Namespace:
     def tasks() -> Iterator[Task]:
-        yield from _tasks(batch)
+        yield from _tasks(batch, display)
 
     spare_the_collector()
     workers = min(jobs or processors(), len(batch.jobs))
@@ -67,20 +85,20 @@ def _namespace(batch: Batch, jobs: int | None = None) -> Namespace:
         "num_process": workers if workers > 1 else 0,
         "reporter": _Reporter,
     }
-    _Reporter.batch = batch
+    _Reporter.batch, _Reporter.display = batch, display
     return config, tasks
 
 
-def _tasks(batch: Batch) -> Iterator[Task]:
+def _tasks(batch: Batch, display: Display) -> Iterator[Task]:
     steps = {name: (stage.needs, stage.make.__doc__) for name, stage in STAGES.items()}
-    steps |= {name: (goal.needs, goal.reach.__doc__) for name, goal in GOALS.items()}
+    steps |= {name: (action.needs, action.run.__doc__) for name, action in ACTIONS.items()}
     for step, (needs, doc) in steps.items():
         try:
             jobs, actions = batch.jobs_for(step), []
         except Refusal as refusal:
             jobs, actions = [], [(_refuse, [refusal])]
         names = [f"{step}:{job.recipe.label}" for job in jobs]
-        clean = [(_clean, [batch])] if step == "build" else []
+        clean = [(_clean, [batch, display])] if step == "build" else []
         yield Task(step, actions, task_dep=names, has_subtask=True, doc=doc, clean=clean)
         for name, job in zip(names, jobs, strict=True):
             yield Task(
@@ -122,20 +140,22 @@ def _refuse(refusal: Refusal) -> TaskFailed:
     return failure
 
 
-def _cancel() -> NoReturn:
-    refusal = Refusal("build", "cancelled", "Interrupted.", "Finished stages stay in the cache.")
-    tell(f"reapipe: {refusal}")
+def _cancel(display: Display) -> NoReturn:
+    display.refused(Refusal("build", "cancelled", "Interrupted.", "Finished stages stay in the cache."))
     raise SystemExit(INTERRUPTED)
 
 
-def _clean(batch: Batch, dryrun: bool) -> None:
-    batch.clean(dry_run=dryrun)
+def _clean(batch: Batch, display: Display, dryrun: bool) -> None:
+    """Remove the bundles whose capture is gone."""
+    for bundle in batch.left_behind():
+        display.cleaned(bundle.folder, "would-remove" if dryrun else "removed" if outputs.remove(bundle) else "kept")
 
 
 class _Reporter(ConsoleReporter):  # type: ignore[misc]
-    """Shows progress on stderr and one summary at the end. A dodo.py's other tasks are reported as usual."""
+    """Passes progress and results to the display. A dodo.py's other tasks are reported as usual."""
 
     batch: Batch
+    display: Display
 
     def initialize(self, tasks: dict[str, Task], selected_tasks: Sequence[str]) -> None:
         self._selected = selected_tasks
@@ -144,14 +164,14 @@ class _Reporter(ConsoleReporter):  # type: ignore[misc]
             if (name := pending.pop()) not in wanted:
                 wanted.add(name)
                 pending += tasks[name].task_dep
-        self._progress = Progress(sum(_is_ours(name) and ":" in name for name in wanted), bar=len(self.batch.jobs) > 1)
+        self.display.begin(sum(_is_ours(name) and ":" in name for name in wanted), len(self.batch.jobs))
         take_forks_along()
 
     def execute_task(self, task: Task) -> None:
         if not _is_ours(task.name):
             super().execute_task(task)
         elif task.subtask_of:
-            self._progress.starting(task.name)
+            self.display.starting(task.name)
 
     def skip_uptodate(self, task: Task) -> None:
         if _is_ours(task.name):
@@ -168,28 +188,31 @@ class _Reporter(ConsoleReporter):  # type: ignore[misc]
             super().add_failure(task, fail)
             return
         if task.subtask_of:
-            self._progress.advance()
+            self.display.advance()
         if refusal := getattr(fail, "refusal", None):
             self.batch.failed(task.name.partition(":")[2], refusal)
 
     def complete_run(self) -> None:
         """doit calls this on its way out, also when an exception is passing."""
-        self._progress.close()
+        self.display.end()
         passing = sys.exception()
         if isinstance(passing, KeyboardInterrupt):
-            _cancel()
+            _cancel(self.display)
         super().complete_run()
         if passing is None:
-            self.batch.conclude(self._selected)
+            self.display.results(self.batch, self._selected)
+            asked = {task.partition(":")[0] for task in self._selected if _is_ours(task)}
+            if asked and "plan" not in asked:
+                self.batch.cache.remember_digests()
             if self.batch.refusals and not self.failures:
                 raise SystemExit(1)  # doit would say 2, for the tasks that had waited on the refused one.
 
     def _finished(self, task: Task, values: dict[str, Json]) -> None:
         if task.subtask_of:
-            self._progress.advance()
+            self.display.advance()
             self.batch.finished(task.name.partition(":")[2], task.subtask_of, values)
 
 
 def _is_ours(task: str) -> bool:
     step = task.partition(":")[0]
-    return step in STAGES or step in GOALS
+    return step in STAGES or step in ACTIONS

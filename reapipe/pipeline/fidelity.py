@@ -5,29 +5,29 @@ from pathlib import Path
 import msgspec
 
 from reapipe.compare import Report, compare
+from reapipe.episodes.loading import Served
 from reapipe.jsontext import Json
-from reapipe.pipeline.job import Job
+from reapipe.pipeline.recipe import Recipe
 from reapipe.pipeline.recordings import attachment_facts, read_recording
 from reapipe.refusal import Refusal
 
 
-def measure(job: Job) -> tuple[Report, dict[str, Json]]:
+def measure(served: Served, recipe: Recipe) -> tuple[Report, dict[str, Json]]:
     """The comparison with the recipe's probes, and the facts for its cache entry."""
-    paths = job.recipe.probes
+    paths = recipe.probes
     if not paths:
         cause = "A floor or ceiling is set, but there is no probe to measure with."
         raise Refusal("compare", "configuration_invalid", cause, "Set `probes` in the pipeline file.")
-    probes = {name: read_recording(path, job.recipe) for name, path in zip(_names(paths), paths, strict=True)}
-    report = compare(job.served(), probes)
+    probes = {name: read_recording(path, recipe) for name, path in zip(_names(paths), paths, strict=True)}
+    report = compare(served, probes)
     return report, msgspec.to_builtins(report.score) | attachment_facts(probes.values())
 
 
-def judge(job: Job) -> None:
+def enforce(report: Report, recipe: Recipe, *, from_state: bool) -> None:
     """Refuse an environment that misses its floor or its ceiling, or that only replays."""
-    floor, ceiling = job.recipe.at_least, job.recipe.false_success
-    report = job.evidence("fidelity").result_as(Report)
+    floor, ceiling = recipe.at_least, recipe.false_success
     shortfalls = report.shortfalls(floor or 0, 100 if ceiling is None else ceiling)
-    if not job.entries["authenticate"].facts["from_state"]:
+    if not from_state:
         shortfalls.insert(0, "The environment has fallen back to replay.")
     if shortfalls:
         raise Refusal("compare", "unsupported_target", " ".join(shortfalls), "`reapipe compare` shows the differences.")

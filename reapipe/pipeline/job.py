@@ -9,16 +9,16 @@ import msgspec
 
 from reapipe.jsontext import Json
 from reapipe.pipeline.cache import Cache, Entry
-from reapipe.pipeline.digests import digest
 from reapipe.pipeline.crashes import as_refusals, is_debugging
+from reapipe.pipeline.digests import digest
 from reapipe.pipeline.recipe import Recipe, choose_name
 from reapipe.pipeline.stages import STAGES, Product
 from reapipe.refusal import Refusal
 
 if TYPE_CHECKING:
+    from reapipe.episodes.loading import Served
     from reapipe.evidence import Evidence
     from reapipe.model.program import Model
-    from reapipe.episodes.loading import Served
 
 Inputs = dict[str, Json]
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from reapipe.pipeline import delivery
+from reapipe.pipeline import outputs
 from reapipe.pipeline.cache import DIGESTS, PARTIAL, Cache, Entry
 from reapipe.pipeline.digests import digest
 from reapipe.pipeline.job import Job
@@ -55,7 +55,7 @@ def unneeded(cache: Cache, recipes: Iterable[Recipe]) -> list[str]:
     """What no recipe, as it stands, would find. The record of a bundle stays for as long as the bundle does."""
     needed = {location for recipe in recipes for location in _needed(Job(recipe, cache))}
     for location in locations(cache, ["built"]):
-        last = cache.load(location, delivery.Delivery)
+        last = cache.load(location, outputs.Delivery)
         if last and Path(last.folder).exists():
             needed.add(location)
     return [location for location in locations(cache) if location not in needed]
@@ -75,7 +75,7 @@ def _needed(job: Job) -> Iterator[str]:
             if entry := job.find(stage):
                 yield from (job.location(stage), entry.location, *job.file_locations(stage).values())
     if "bundle" in job.entries:
-        yield delivery.location_of(job)
+        yield outputs.location_of(job)
 
 
 def _is_sound(cache: Cache, location: str) -> bool:
@@ -91,7 +91,7 @@ def _is_sound(cache: Cache, location: str) -> bool:
             case "keys":
                 return cache.load(location, Entry) is not None
             case _:
-                return cache.load(location, delivery.Delivery) is not None
+                return cache.load(location, outputs.Delivery) is not None
     except (Refusal, OSError):
         return False
 

@@ -10,9 +10,9 @@ from mcp.server.stdio import stdio_server
 from reapipe import jsontext
 from reapipe.catalog.portable import encode
 from reapipe.jsontext import Json
-from reapipe.pipeline.mcp_tools import TOOLS, BuilderTool
 from reapipe.pipeline.cache import Cache
 from reapipe.pipeline.crashes import as_refusals
+from reapipe.pipeline.mcp_tools import TOOLS, BuilderTool
 from reapipe.refusal import Refusal
 
 INSTRUCTIONS = (

@@ -17,13 +17,13 @@ from pydantic import AfterValidator, Field
 
 from reapipe.compare import compare
 from reapipe.jsontext import Json
+from reapipe.pipeline.build_report import build
 from reapipe.pipeline.cache import Cache, evidence_location
 from reapipe.pipeline.coverage import coverage_report
 from reapipe.pipeline.job import Job
 from reapipe.pipeline.recipe import Recipe, check_name
 from reapipe.pipeline.recording_report import recording_report
 from reapipe.pipeline.recordings import read_recording
-from reapipe.pipeline.build_report import build
 from reapipe.pipeline.sources import served_by
 from reapipe.pipeline.stages import capture_of
 from reapipe.record.recording import Recording, open_recording

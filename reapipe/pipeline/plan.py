@@ -7,8 +7,8 @@ from msgspec import Struct
 
 from reapipe.jsontext import Json
 from reapipe.pipeline.cache import Cache
-from reapipe.pipeline.outputs import folder_of, is_written, last_delivery
 from reapipe.pipeline.job import Inputs, Job
+from reapipe.pipeline.outputs import folder_of, is_written, last_delivery
 from reapipe.pipeline.stages import BUILD
 
 

@@ -2,20 +2,13 @@
 
 from reapipe.jsontext import Json
 from reapipe.pipeline.cache import Cache
-from reapipe.pipeline.coverage import coverage_report, coverage_text
+from reapipe.pipeline.coverage import coverage_report
 from reapipe.pipeline.job import Job
 from reapipe.pipeline.recipe import Recipe
-from reapipe.cli.text.terminal import counted
 from reapipe.record.recording import Recording
 from reapipe.refusal import Refusal
 
 VERSION = 1
-OMISSIONS = {
-    "body-over-limit": "bodies over the size limit",
-    "body-not-kept": "bodies that were streamed, unreadable or not selected",
-    "no-answer": "calls that got no answer",
-    "websocket": "WebSockets",
-}
 
 
 def recording_report(recording: Recording, cache: Cache | None) -> dict[str, Json]:
@@ -37,11 +30,3 @@ def recording_report(recording: Recording, cache: Cache | None) -> dict[str, Jso
         return report | {"coverage": coverage_report(job.model(), job.recipe.writes)}
     except Refusal as refusal:
         return report | {"no_coverage": str(refusal)}
-
-
-def recording_text(report: dict[str, Json]) -> str:
-    saved = [f"Saved {counted(report['entries'], 'call')} in {report['path']}."]
-    saved += [f"Left out: {OMISSIONS[reason]} ({count})." for reason, count in report["omissions"].items()]
-    if "no_coverage" in report:
-        saved.append(f"Nothing can be learned from it yet. {report['no_coverage']}")
-    return "\n".join(saved) + (f"\n\n{coverage_text(report['coverage'])}" if report["coverage"] else "")

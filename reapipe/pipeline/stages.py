@@ -5,21 +5,37 @@ Each function imports what it needs, so that a build with nothing to do imports 
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from reapipe.jsontext import Json
+from reapipe.pipeline.cache import Entry
 from reapipe.pipeline.crashes import as_refusals
 from reapipe.pipeline.recipe import Recipe
 from reapipe.refusal import Refusal
 
 if TYPE_CHECKING:
     from reapipe.capture.document import Capture
+    from reapipe.episodes.loading import Served
+    from reapipe.episodes.task import Task
     from reapipe.evidence import Evidence
     from reapipe.manifest.document import Manifest
     from reapipe.model.program import Model
-    from reapipe.pipeline.job import Job
-    from reapipe.episodes.loading import Served
-    from reapipe.episodes.task import Task
+
+
+class Context(Protocol):
+    """What a stage may ask of the `Job` that runs it."""
+
+    recipe: Recipe
+    entries: dict[str, Entry]
+
+    @property
+    def name(self) -> str: ...
+
+    def evidence(self, stage: str) -> "Evidence": ...
+
+    def state(self) -> "Evidence | None": ...
+
+    def served(self) -> "Served": ...
 
 
 class Product(NamedTuple):
@@ -30,7 +46,7 @@ class Product(NamedTuple):
 
 
 class Stage(NamedTuple):
-    make: Callable[["Job"], Product]
+    make: Callable[[Context], Product]
     needs: tuple[str, ...] = ()
     options: tuple[str, ...] = ()
     """The members of a Recipe that it depends on. Files among them count by their content."""
@@ -38,14 +54,14 @@ class Stage(NamedTuple):
     """The recordings that it reads, whose attached bodies count too."""
 
 
-def inspect(job: "Job") -> Product:
+def inspect(job: Context) -> Product:
     """Read the recording, and replace its secrets."""
     from reapipe.pipeline.recordings import inspect_recordings
 
     return Product(*inspect_recordings(job.recipe))
 
 
-def manifest(job: "Job") -> Product:
+def manifest(job: Context) -> Product:
     """Group the calls into tools."""
     from reapipe.manifest import RULES, build_manifest
     from reapipe.manifest.document import Manifest
@@ -61,7 +77,7 @@ def manifest(job: "Job") -> Product:
     return Product(evidence, {"name": evidence.result_as(Manifest).name})
 
 
-def state(job: "Job") -> Product:
+def state(job: Context) -> Product:
     """Learn the tables, and what each tool does to them."""
     from reapipe.learn import learn
 
@@ -81,22 +97,23 @@ def state(job: "Job") -> Product:
     return Product(_seal(job, "state", parameters, model))
 
 
-def authenticate(job: "Job") -> Product:
+def authenticate(job: Context) -> Product:
     """Check that capture, manifest and state belong together, and admit the catalog."""
     from reapipe.pipeline.summary import summarise
 
-    summary = summarise(job)
+    evidence_ids = {stage: job.entries[stage].id for stage in ("inspect", "manifest")}
+    summary = summarise(job.served(), capture_of(job), manifest_of(job), evidence_ids, job.recipe.writes)
     return Product(_seal(job, "authenticate", {"name": job.name, "writes": job.recipe.writes}, summary), summary.counts)
 
 
-def verifier(job: "Job") -> Product:
+def verifier(job: Context) -> Product:
     """Plan what the bundle's verifier checks."""
     from reapipe.bundle import verifier_plan
 
     return Product(_seal(job, "verifier", {}, verifier_plan(job.served())))
 
 
-def bundle(job: "Job") -> Product:
+def bundle(job: Context) -> Product:
     """Make the bundle's files, in the cache."""
     import hashlib
 
@@ -112,15 +129,15 @@ def bundle(job: "Job") -> Product:
     return Product(_seal(job, "bundle", {}, {"files": listed}), files=files)
 
 
-def fidelity(job: "Job") -> Product:
+def fidelity(job: Context) -> Product:
     """Measure agreement with the probes."""
     from reapipe.pipeline.fidelity import measure
 
-    report, facts = measure(job)
+    report, facts = measure(job.served(), job.recipe)
     return Product(_seal(job, "fidelity", {}, report), facts)
 
 
-def tasks(job: "Job") -> Product:
+def tasks(job: Context) -> Product:
     """Generate tasks for an agent."""
     count, seed, start = job.recipe.task_count, job.recipe.task_seed, job.recipe.task_start
     document = generated_tasks(job.served(), count, seed, start)
@@ -145,34 +162,32 @@ BUILD = ("inspect", "manifest", "state", "authenticate", "verifier", "bundle")
 """The stages behind a bundle, in order."""
 
 
-def capture_of(job: "Job") -> "Capture":
+def capture_of(job: Context) -> "Capture":
     from reapipe.capture.document import Capture
 
     return job.evidence("inspect").result_as(Capture)
 
 
-def manifest_of(job: "Job") -> "Manifest":
+def manifest_of(job: Context) -> "Manifest":
     from reapipe.manifest.document import Manifest
 
     return job.evidence("manifest").result_as(Manifest)
 
 
 def generated_tasks(served: "Served", count: int, seed: int, start: int | None) -> dict[str, Json]:
-    from reapipe.environment import Environment
-    from reapipe.tasks.selection import select_tasks
     from reapipe.tasks import tasks_document
+    from reapipe.tasks.selection import select_tasks
 
-    return tasks_document(served, select_tasks(Environment(served), count=count, seed=seed, start=start))
+    return tasks_document(served, select_tasks(served, count=count, seed=seed, start=start))
 
 
-def _agent_tasks(job: "Job") -> "list[Task]":
+def _agent_tasks(job: Context) -> "list[Task]":
     if not (wanted := job.recipe.agent_tasks):
         return []
-    from reapipe.environment import Environment
     from reapipe.tasks.selection import select_tasks
 
-    environment = Environment(job.served())
-    return select_tasks(environment, wanted) if isinstance(wanted, Path) else select_tasks(environment, count=wanted)
+    served = job.served()
+    return select_tasks(served, wanted) if isinstance(wanted, Path) else select_tasks(served, count=wanted)
 
 
 def _chosen(recipe: Recipe, options: Iterable[str]) -> dict[str, Json]:
@@ -201,14 +216,14 @@ def _check_keys(keys: Mapping[str, str], model: "Model") -> None:
             raise Refusal("state", "configuration_invalid", cause, advice)
 
 
-def _seal(job: "Job", operation: str, parameters: Json, result: object) -> "Evidence":
+def _seal(job: Context, operation: str, parameters: Json, result: object) -> "Evidence":
     from reapipe.evidence import seal
 
     parents = tuple(job.entries[need].id for need in STAGES[operation].needs)
     return seal(operation, parameters, parents, result)
 
 
-def _given(job: "Job", stage: str, path: Path) -> "Evidence":
+def _given(job: Context, stage: str, path: Path) -> "Evidence":
     """Evidence that the user brings in place of a stage's own."""
     from reapipe.evidence import read_evidence
 

@@ -1,19 +1,19 @@
 """What an environment serves and what it does not: the result of `authenticate`, and the heart of a build's report."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from reapipe.capture.document import Notice
+from reapipe.capture.document import Capture, Notice
 from reapipe.jsontext import Json
 from reapipe.model.coverage import Coverage
-from reapipe.pipeline.stages import capture_of, manifest_of
 from reapipe.refusal import Refusal
 
 if TYPE_CHECKING:
-    from reapipe.pipeline.job import Job
+    from reapipe.episodes.loading import Served
+    from reapipe.manifest.document import Manifest
 
 MANY_TOOLS = 40
 """Some MCP clients take no more, and agents choose worse among more."""
@@ -73,11 +73,12 @@ class Summary(Struct, frozen=True):
         }
 
 
-def summarise(job: "Job") -> Summary:
-    served, capture, manifest = job.served(), capture_of(job), manifest_of(job)
+def summarise(
+    served: "Served", capture: Capture, manifest: "Manifest", evidence_ids: Mapping[str, str], writes: str
+) -> Summary:
     model, tool_count = served.environment.model, len(served.catalog.tools)
     if model and not tool_count:
-        raise _nothing_served(overview(model.coverage, job.recipe.writes).writes)
+        raise _nothing_served(overview(model.coverage, writes).writes)
     warnings = [*capture.warnings, *manifest.warnings]
     if model is None:
         reason = served.state["message"]
@@ -88,13 +89,13 @@ def summarise(job: "Job") -> Summary:
     return Summary(
         served.name,
         {
-            "evidence_id": job.entries["inspect"].id,
+            "evidence_id": evidence_ids["inspect"],
             "operation": "inspect",
             "records": len(capture.records),
             "skipped": capture.skipped,
         },
         {
-            "evidence_id": job.entries["manifest"].id,
+            "evidence_id": evidence_ids["manifest"],
             "origin": manifest.origin,
             "tools": len(manifest.tools),
             "excluded_groups": len(manifest.excluded),
@@ -102,7 +103,7 @@ def summarise(job: "Job") -> Summary:
             "template_rules": manifest.template_rules,
         },
         served.state,
-        overview(model.coverage, job.recipe.writes) if model else None,
+        overview(model.coverage, writes) if model else None,
         model.conflicts if model else (),
         tool_count,
         tuple(warnings),

@@ -7,6 +7,8 @@ from typing import NamedTuple
 import jinja2
 
 from reapipe.compare import Report, Score
+from reapipe.episodes.loading import Served
+from reapipe.episodes.task import Task
 from reapipe.jsontext import well_formed
 from reapipe.model.coverage import Coverage
 from reapipe.model.program import Model
@@ -18,8 +20,6 @@ from reapipe.report.highlighting import tokens
 from reapipe.report.lines import Line, cite
 from reapipe.report.programs import program
 from reapipe.report.tasks import outcome, solution
-from reapipe.episodes.loading import Served
-from reapipe.episodes.task import Task
 
 
 class Share(NamedTuple):

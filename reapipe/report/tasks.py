@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Mapping
 
+from reapipe.episodes.task import Task
 from reapipe.jsontext import Json
 from reapipe.model.expressions import Const
 from reapipe.model.printing import spell, spell_name
 from reapipe.report.lines import Line
-from reapipe.episodes.task import Task
 
 
 def solution(task: Task) -> Iterator[Line]:

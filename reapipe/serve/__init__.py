@@ -1,6 +1,1 @@
-"""MCP, the card, the data plane and the application's own routes: thin shells over the engine."""
-
-from reapipe.episodes.loading import Served
-from reapipe.serve.options import Options
-
-__all__ = ["Options", "Served"]
+"""MCP, the card, the data plane, the application's own routes and the episode protocol: thin shells over episodes."""

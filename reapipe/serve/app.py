@@ -2,8 +2,8 @@
 
 import logging
 
-from reapipe.serve.guard import Guard
 from reapipe.limits import MAX_REQUEST_BYTES
+from reapipe.serve.guard import Guard
 from reapipe.serve.wire import INTERNAL_ERROR, Incoming, Message, Receive, Rejected, Reply, Routes, Send, rejection
 
 _log = logging.getLogger(__name__)

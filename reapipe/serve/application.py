@@ -1,25 +1,21 @@
 """`--http`: the application's own routes, for clients that were written for it."""
 
-import base64
 import re
 from functools import lru_cache
-from urllib.parse import quote, urlencode
+from urllib.parse import quote
 
 from msgspec.structs import replace
 
-from reapipe import jsontext
 from reapipe.capture import Limits, bodies
 from reapipe.capture.headers import of_request
-from reapipe.engine.answer import Answer
-from reapipe.model.exchange import Body, Request
-from reapipe.limits import MAX_REQUEST_BYTES
+from reapipe.episodes.http import JSON, content_of, media_type_of, provenance_of
 from reapipe.episodes.session import Session
+from reapipe.limits import MAX_REQUEST_BYTES
+from reapipe.model.exchange import Body, Request
 from reapipe.serve.wire import JSON_HEADERS, Headers, Incoming, Reply
 
 _LIMITS = replace(Limits(), opaque_body_bytes=MAX_REQUEST_BYTES)
 _NO_BODY = Body()
-_JSON = "application/json"
-_USUAL_TYPES = {"text": "text/plain", "form": bodies.FORM, "binary": "application/octet-stream"}
 _ADDRESS_HEADERS = ("location", "content-location", "link")
 _TRANSPORT_HEADERS = ("content-length", "content-encoding", "transfer-encoding", "content-type", "connection")
 _COMMON_HEADERS = frozenset(
@@ -27,7 +23,6 @@ _COMMON_HEADERS = frozenset(
     b"origin referer user-agent".split()
 )
 _UNSENDABLE = re.compile(r"[^\x20-\x7e]+")
-_GUESSES_SHOWN = 20
 
 
 def answer(session: Session, incoming: Incoming) -> Reply:
@@ -63,20 +58,6 @@ def _request(incoming: Incoming) -> Request:
     return Request(scope["method"], incoming.path, query, body, of_request(headers))
 
 
-def provenance_of(given: Answer) -> str:
-    """For example `recording; reason=query-body; record=12; exact=false`."""
-    text: str = given.source
-    if given.view:
-        text += f"; view={given.view}"
-    if given.reason:
-        text += f"; reason={given.reason}"
-    if given.source == "recording":
-        text += f"; record={given.record}; exact={str(given.exact).lower()}"
-    if given.guessed:
-        text += "; guessed=" + ",".join(quote(cell[:100], errors="replace") for cell in given.guessed[:_GUESSES_SHOWN])
-    return text
-
-
 def _pointed_here(name: str, value: str, recorded: str, incoming: Incoming) -> str:
     """A client that follows a redirect or a link to the next page must stay with us."""
     here = incoming.base + incoming.prefix
@@ -103,29 +84,10 @@ def _allow(origin: bytes) -> list[tuple[bytes, bytes]]:
     ]
 
 
-def content_of(body: Body) -> bytes:
-    match body.kind:
-        case "json" | "multipart":
-            return body.prefix.encode() + jsontext.dumps(body.value)
-        case "text":
-            return jsontext.well_formed(body.value).encode()
-        case "form":
-            return urlencode(body.value, doseq=True).encode()
-        case "binary":
-            return base64.b64decode(body.value)
-    return b""
-
-
-def media_type_of(body: Body) -> str:
-    """That of `content_of(body)`."""
-    usual = _USUAL_TYPES.get(body.kind, _JSON)
-    return usual if body.kind == "multipart" else body.media_type or usual
-
-
 @lru_cache(64)
 def _content_headers(kind: str, media_type: str) -> Headers:
     """A browser that opens a captured page must not run it: its scripts could reach the data plane."""
-    if media_type == _JSON:
+    if media_type == JSON:
         return JSON_HEADERS
     if media_type.startswith("text/") and kind != "binary":
         media_type += "; charset=utf-8"

@@ -2,29 +2,19 @@
 
 import logging
 from collections.abc import Mapping
-from functools import cache
 
 from reapipe import jsontext
 from reapipe.catalog.results import failure
-from reapipe.jsontext import Json
 from reapipe.episodes.loading import Served
 from reapipe.episodes.session import Session
+from reapipe.jsontext import Json
+from reapipe.version import installed_version
 
 _log = logging.getLogger(__name__)
 
 
 def server_info(served: Served) -> dict[str, str]:
-    return {"name": served.name, "version": _version()}
-
-
-@cache
-def _version() -> str:
-    from importlib import metadata
-
-    try:
-        return metadata.version("reapipe")
-    except metadata.PackageNotFoundError:
-        return "unknown"
+    return {"name": served.name, "version": installed_version()}
 
 
 def list_tools(session: Session) -> dict[str, Json]:

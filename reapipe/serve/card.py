@@ -1,8 +1,8 @@
 """The card from which the agentenv framework discovers an environment."""
 
+from reapipe.episodes.session import Session
 from reapipe.jsontext import Json
 from reapipe.serve.data_plane import OPERATIONS
-from reapipe.episodes.session import Session
 
 _FORMAT = "rea-state/v1"
 _INTAKE = {

@@ -5,14 +5,13 @@ Calls run one at a time in order of arrival, and a batch runs as a whole. A canc
 
 import asyncio
 
-from reapipe import jsontext
+from reapipe import jsontext, limits
 from reapipe.catalog.samples import quoted
 from reapipe.engine.environment import InvalidState
+from reapipe.episodes.session import Session
 from reapipe.jsontext import Json
-from reapipe import limits
 from reapipe.serve import wire
 from reapipe.serve.intake import CallFailed, read_document
-from reapipe.episodes.session import Session
 from reapipe.serve.wire import JSON_HEADERS, Incoming, Reply, rejection, rpc_error
 
 OPERATIONS = ("data/reset", "data/add", "data/get")

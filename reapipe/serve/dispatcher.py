@@ -6,20 +6,20 @@ import re
 from collections.abc import Sequence
 from urllib.parse import unquote
 
-from reapipe.serve.options import Options
+from reapipe.environment import Environment
 from reapipe.episodes.loading import Served
 from reapipe.episodes.session import Session
+from reapipe.serve.management import ROOT, Management
+from reapipe.serve.options import Options
+from reapipe.serve.registry import Registry
 from reapipe.serve.site import DATA_PATH, Site
 from reapipe.serve.wire import Incoming, Rejected, Reply
-from reapipe.environment import Environment
-from reapipe.serve.management import ROOT, Management
-from reapipe.serve.registry import Registry
 
 _MOUNT = re.compile(rf"{ROOT}/(e|envs)/([^/]*)")
 _EPISODE_NAME = re.compile(rb"[\x20-\x7e]{1,256}")
 
 
-class Hub:
+class Dispatcher:
     def __init__(self, environments: Sequence[Served], options: Options, stopping: asyncio.Event) -> None:
         """The first environment is also served at the root."""
         self._options = options

@@ -11,9 +11,9 @@ from msgspec import UNSET, Struct, UnsetType, field
 
 from reapipe import jsontext
 from reapipe.catalog.portable import encode, is_shallow
+from reapipe.episodes.session import Session
 from reapipe.jsontext import Json
 from reapipe.serve.calls import call_tool, list_tools, server_info
-from reapipe.episodes.session import Session
 from reapipe.serve.wire import JSON_HEADERS, Incoming, Reply
 
 _HANDSHAKE_VERSIONS = (None, b"2024-11-05", b"2025-03-26", b"2025-06-18", b"2025-11-25")

@@ -9,15 +9,15 @@ from typing import NoReturn, Self
 
 import httpx
 
-from reapipe.serve import application
-from reapipe.serve.options import Options
-from reapipe.episodes.loading import Served
-from reapipe.serve.app import App
-from reapipe.serve.listener import bind, listen, url_of
-from reapipe.serve.wire import Incoming
 from reapipe.episodes.episode import Episode
-from reapipe.serve.dispatcher import Hub
+from reapipe.episodes.loading import Served
+from reapipe.serve import application
+from reapipe.serve.app import App
+from reapipe.serve.dispatcher import Dispatcher
+from reapipe.serve.listener import bind, listen, url_of
 from reapipe.serve.management import prefix_of
+from reapipe.serve.options import Options
+from reapipe.serve.wire import Incoming
 
 
 def transport_of(episode: Episode) -> httpx.MockTransport:
@@ -39,11 +39,11 @@ class BackgroundServer:
 
     def __init__(self, served: Served) -> None:
         self._stopping = asyncio.Event()
-        self._hub = Hub([served], Options(http=True, idle_seconds=inf), self._stopping)
+        self._dispatcher = Dispatcher([served], Options(http=True, idle_seconds=inf), self._stopping)
 
     def __enter__(self) -> Self:
         self._listener, self._loop = bind("127.0.0.1", 0), asyncio.new_event_loop()
-        serving = listen(App(self._hub), self._listener, self._stopping)
+        serving = listen(App(self._dispatcher), self._listener, self._stopping)
         self._url = url_of(self._listener)
         self._thread = threading.Thread(target=self._loop.run_until_complete, args=(serving,), daemon=True)
         self._thread.start()
@@ -62,10 +62,10 @@ class BackgroundServer:
         try:
             yield self._url + prefix_of(key)
         finally:
-            self._loop.call_soon_threadsafe(self._hub.episodes.close, key)
+            self._loop.call_soon_threadsafe(self._dispatcher.episodes.close, key)
 
     async def _add(self, episode: Episode) -> str:
-        return self._hub.episodes.add(episode)
+        return self._dispatcher.episodes.add(episode)
 
 
 async def _never() -> NoReturn:

@@ -11,9 +11,8 @@ from urllib.parse import SplitResult, unquote, urlsplit
 import msgspec
 from msgspec import Meta, Struct
 
-from reapipe import jsontext
+from reapipe import jsontext, limits
 from reapipe.jsontext import Json
-from reapipe import limits
 from reapipe.serve.wire import INVALID_PARAMS, SERVER_ERROR
 
 _SHAPE = "data/add takes one part: a data part, or a file part with bytes or a file:// or https:// uri."

@@ -10,15 +10,15 @@ from msgspec import Meta, Struct
 
 from reapipe import jsontext
 from reapipe.catalog.samples import quoted
+from reapipe.environment import Environment
+from reapipe.episodes.episode import Episode
+from reapipe.episodes.snapshot import task_from
 from reapipe.jsontext import Json
 from reapipe.refusal import Refusal
 from reapipe.serve.options import Options
+from reapipe.serve.registry import Registry
 from reapipe.serve.site import MCP_PATH
 from reapipe.serve.wire import JSON_HEADERS, Incoming, Rejected, Reply, only
-from reapipe.environment import Environment
-from reapipe.episodes.episode import Episode
-from reapipe.serve.registry import Registry
-from reapipe.episodes.snapshot import task_from
 
 ROOT = "/_reapipe"
 VERSION = 1

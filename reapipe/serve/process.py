@@ -12,13 +12,14 @@ from contextlib import contextmanager
 
 from msgspec.structs import replace
 
+from reapipe.episodes.loading import Served
+from reapipe.episodes.session import Session
 from reapipe.refusal import Refusal
 from reapipe.serve.app import App
+from reapipe.serve.dispatcher import Dispatcher
 from reapipe.serve.guard import Guard
-from reapipe.episodes.loading import Served
 from reapipe.serve.log import logging_to_stderr
 from reapipe.serve.options import Options
-from reapipe.episodes.session import Session
 from reapipe.serve.site import MCP_PATH
 from reapipe.serve.wire import Routes
 
@@ -28,7 +29,8 @@ Mount = Callable[[Sequence[Served], Options, asyncio.Event], Routes]
 """Makes a server's routes. The event is set when the server is stopping."""
 
 
-def run(environments: Sequence[Served], options: Options, mount: Mount) -> int:
+def run(environments: Sequence[Served], options: Options, mount: Mount = Dispatcher) -> int:
+    """Serve until SIGINT, SIGTERM or the end of stdin, print the stopped document, and return the exit status."""
     options = options.completed(os.environ)
     environments = _as_chosen(environments, options)
     with logging_to_stderr(options.log_level or "info", as_json=options.json):

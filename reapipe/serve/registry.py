@@ -6,10 +6,10 @@ from collections import OrderedDict
 from time import monotonic
 from typing import Literal, NamedTuple
 
+from reapipe.episodes.episode import Episode
 from reapipe.serve.options import Options
 from reapipe.serve.site import Site
 from reapipe.serve.wire import Rejected
-from reapipe.episodes.episode import Episode
 
 _ENDINGS_KEPT = 100_000
 

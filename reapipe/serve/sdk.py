@@ -9,8 +9,8 @@ from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 
 from reapipe import jsontext
 from reapipe.catalog.portable import encode
-from reapipe.serve.calls import call_tool, list_tools, server_info
 from reapipe.episodes.session import Session
+from reapipe.serve.calls import call_tool, list_tools, server_info
 from reapipe.serve.wire import Incoming, Message, Reply
 
 INSTRUCTIONS = (

@@ -3,10 +3,10 @@
 import asyncio
 
 from reapipe.catalog.portable import encode
+from reapipe.episodes.session import Session
 from reapipe.serve import application, fast_lane
 from reapipe.serve.card import card
 from reapipe.serve.data_plane import DataPlane
-from reapipe.episodes.session import Session
 from reapipe.serve.wire import JSON_HEADERS, Incoming, Reply, only, rejection
 
 MCP_PATH = "/mcp"

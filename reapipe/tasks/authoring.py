@@ -2,24 +2,21 @@
 
 import hashlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING
 
 import msgspec
 
 from reapipe import jsontext
 from reapipe.engine.state import State
+from reapipe.episodes.episode import Episode
+from reapipe.episodes.loading import Served
+from reapipe.episodes.rewards import reward
+from reapipe.episodes.seeds import varied
+from reapipe.episodes.task import Difficulty, Expected, Kind, Split, Step, Task
 from reapipe.jsontext import Json
 from reapipe.model.values import ABSENT, REST, Row, is_scalar, same, text
 from reapipe.refusal import Refusal
-from reapipe.episodes.loading import Served
 from reapipe.tasks.expectations import Difference, Expectations, RowId, differences
-from reapipe.episodes.rewards import reward
 from reapipe.tasks.solving import Unsolved, run
-from reapipe.episodes.task import Difficulty, Expected, Kind, Split, Step, Task
-from reapipe.episodes.seeds import varied
-
-if TYPE_CHECKING:
-    from reapipe.episodes.episode import Episode
 
 _TEST_SHARE = 0.25
 
@@ -84,7 +81,7 @@ def task_from_calls(
     return task
 
 
-def task_from_episode(episode: "Episode", instruction: str) -> Task:
+def task_from_episode(episode: Episode, instruction: str) -> Task:
     """The task whose right outcome is that of an episode: its calls that succeeded, and its answer."""
     calls = [
         Step(call.tool, call.arguments)

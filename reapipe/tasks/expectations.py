@@ -6,12 +6,12 @@ from typing import NamedTuple, TypeAlias
 
 from reapipe.engine.environment import Environment
 from reapipe.engine.state import State
+from reapipe.episodes.rewards import differing_tables
+from reapipe.episodes.task import Change, Expected
 from reapipe.jsontext import Json
 from reapipe.model.expressions import Const, Expr, Mint, Next, Now, walk
 from reapipe.model.program import Insert, Update
 from reapipe.model.values import IDENTITY, POSITION, Row, as_list, is_blank, same, text
-from reapipe.episodes.rewards import differing_tables
-from reapipe.episodes.task import Change, Expected
 
 RowId: TypeAlias = tuple[str, str]
 """A table, and the identity of a row in it."""

@@ -13,14 +13,14 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from reapipe import jsontext, textfile
+from reapipe.episodes.loading import Served
+from reapipe.episodes.rewards import reward
+from reapipe.episodes.task import Difficulty, Split, Step, Take, Task
 from reapipe.jsontext import Json
 from reapipe.model.values import Pointer
 from reapipe.refusal import Refusal
-from reapipe.episodes.loading import Served
 from reapipe.tasks.authoring import start_of, task_from_calls
-from reapipe.episodes.rewards import reward
 from reapipe.tasks.solving import Unsolved, solve
-from reapipe.episodes.task import Difficulty, Split, Step, Take, Task
 
 VERSION = 1
 

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from reapipe.engine.answer import Answer
 from reapipe.engine.environment import Episode
 from reapipe.engine.state import State
-from reapipe.jsontext import Json
-from reapipe.model.values import ABSENT, Pointer, pick
 from reapipe.episodes.loading import Served
 from reapipe.episodes.task import Step
+from reapipe.jsontext import Json
+from reapipe.model.values import ABSENT, Pointer, pick
 
 
 class Unsolved(Exception):

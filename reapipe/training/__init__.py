@@ -1,1 +1,1 @@
-"""Episodes, tasks and rewards for training and evaluating agents."""
+"""Evaluating and training agents: batch rollouts, Ray, a client for a server, and the trainers' adapters."""

@@ -20,8 +20,8 @@ import msgspec
 import reapipe
 from reapipe.engine.state import RowSet
 from reapipe.model.values import IDENTITY, POSITION
-from reapipe.serve.options import Options
 from reapipe.serve.listener import allow_many_connections
+from reapipe.serve.options import Options
 from reapipe.serve.registry import Registry
 from tests.support.episodes import REPO, corpus, tool_for
 from tests.support.paths import capture_of

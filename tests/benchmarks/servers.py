@@ -9,8 +9,8 @@ from functools import cache, partial
 from pathlib import Path
 from statistics import median
 
-from reapipe.model.exchange import Request
 from reapipe.episodes.loading import load_bundle
+from reapipe.model.exchange import Request
 from tests.benchmarks.figures import Figure, in_turns
 from tests.benchmarks.wire import client_of
 from tests.benchmarks.workbench import ISSUE, REAPIPE, gitea_bundle, gitea_har, new_folder, peers

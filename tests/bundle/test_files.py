@@ -12,11 +12,11 @@ from packaging.utils import canonicalize_name
 from reapipe.bundle import Plan, bundle_files, verifier_plan, write_bundle
 from reapipe.bundle.plan import Call
 from reapipe.capture import read_capture
+from reapipe.episodes.loading import authenticate, load_bundle
 from reapipe.evidence import seal
 from reapipe.learn import learn
 from reapipe.manifest import build_manifest
 from reapipe.refusal import Refusal
-from reapipe.episodes.loading import authenticate, load_bundle
 from tests.bundle.image import instructions
 from tests.support.har import entry, write_har
 from tests.support.paths import ROOT

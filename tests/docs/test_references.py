@@ -5,7 +5,7 @@ import re
 import click
 import pytest
 
-from reapipe.cli import reapipe
+from reapipe.cli._group import reapipe
 from tests.docs.pages import PAGES, anchors, links, prose
 from tests.support.paths import ROOT
 

@@ -6,13 +6,13 @@ import pytest
 from msgspec.structs import replace
 
 from reapipe.catalog import catalog
+from reapipe.episodes import loading
+from reapipe.episodes.loading import authenticate, load_bundle
 from reapipe.evidence import seal
 from reapipe.pipeline.cache import Cache
 from reapipe.pipeline.job import Job
 from reapipe.pipeline.recipe import Recipe
 from reapipe.refusal import Refusal
-from reapipe.serve import loading
-from reapipe.episodes.loading import authenticate, load_bundle
 from tests.support.har import entry, write_har
 from tests.support.serving import SHOP
 

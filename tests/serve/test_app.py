@@ -2,8 +2,8 @@
 
 import pytest
 
-from reapipe.serve.guard import Guard
 from reapipe.limits import MAX_REQUEST_BYTES
+from reapipe.serve.guard import Guard
 from tests.support.serving import MCP_HEADERS, SHOP, client_of, rpc, served_from
 
 pytestmark = pytest.mark.anyio

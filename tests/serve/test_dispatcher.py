@@ -6,7 +6,7 @@ import httpx
 import pytest
 
 from reapipe import Client, ServerError
-from reapipe.training.server import registry
+from reapipe.serve import registry
 from tests.support.episodes import BASE, corpus, hub_of, shop
 from tests.support.serving import MCP_HEADERS, rpc
 

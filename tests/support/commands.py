@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from click.testing import CliRunner
 
-from reapipe.cli import reapipe as command_line
+from reapipe.cli._group import reapipe as command_line
 from tests.support.har import entry, write_har
 
 

@@ -8,9 +8,9 @@ from tempfile import TemporaryDirectory
 import httpx
 
 import reapipe
-from reapipe.serve.options import Options
 from reapipe.serve.app import App
-from reapipe.serve.dispatcher import Hub
+from reapipe.serve.dispatcher import Dispatcher
+from reapipe.serve.options import Options
 from reapipe.tasks import task_from_calls
 from tests.support.har import entry, write_har
 from tests.support.paths import capture_of
@@ -56,5 +56,5 @@ def tool_for(environment, method, ending):
 
 def hub_of(*environments, **options):
     """A transport to a fresh server, with no socket between them."""
-    hub = Hub([environment.served for environment in environments], Options(**options), asyncio.Event())
+    hub = Dispatcher([environment.served for environment in environments], Options(**options), asyncio.Event())
     return httpx.ASGITransport(App(hub))

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 
 import httpx
 
+from reapipe.episodes.session import Session
 from reapipe.pipeline.sources import resolve
 from reapipe.serve.app import App
-from reapipe.episodes.session import Session
 from reapipe.serve.site import Site
 from tests.support.har import entry, write_har
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from reapipe import compare
 from reapipe.capture import read_capture
+from reapipe.episodes.loading import authenticate
 from reapipe.evidence import seal
 from reapipe.learn import learn
 from reapipe.manifest import build_manifest
-from reapipe.episodes.loading import authenticate
 from tests.synthetic.client import Step
 from tests.synthetic.generator import launch
 from tests.synthetic.recordings import write_recordings

@@ -8,8 +8,8 @@ from itertools import pairwise
 import msgspec
 import pytest
 
-from reapipe.tasks import generate_tasks
 from reapipe.episodes.task import Step
+from reapipe.tasks import generate_tasks
 from reapipe.training.tasks.marking import mark, tables_of
 from tests.support.episodes import corpus
 

@@ -11,7 +11,7 @@ from reapipe.training.tasks.marking import mark
 from tests.applications.gitea import Gitea
 from tests.applications.mailpit import Mailpit
 from tests.applications.scripts.__main__ import record
-from tests.training.tasks import live
+from tests.tasks import live
 
 pytestmark = pytest.mark.integration
 

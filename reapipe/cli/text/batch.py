@@ -1,20 +1,18 @@
 """What a run over several environments prints at its end: a document, or the same as text."""
 
-from collections import Counter
-from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
 
 import msgspec
 
+from reapipe.cli.text.terminal import counted, print_json, say, table, tell
 from reapipe.jsontext import Json
-from reapipe.pipeline.outputs import folder_of
+from reapipe.pipeline.batch import Batch
 from reapipe.pipeline.job import Job
+from reapipe.pipeline.outputs import folder_of
 from reapipe.pipeline.plan import Plan, Step
-from reapipe.pipeline.stages import BUILD
-from reapipe.cli.text.terminal import counted, print_json, say, table
-
-if TYPE_CHECKING:
-    from reapipe.pipeline.batch import Batch
+from reapipe.pipeline.stages import BUILD, STAGES
 
 VERSION = 1
 
@@ -27,7 +25,19 @@ class View(NamedTuple):
     lines: Callable[[list[Row]], Iterator[str]]
 
 
-def show(batch: "Batch", step: str, jobs: list[Job]) -> None:
+def show_results(batch: Batch, selected: Sequence[str]) -> None:
+    """Show the results of the tasks that the user asked for, such as `build` or `build:gitea`, and every refusal."""
+    asked: dict[str, dict[str, Job]] = defaultdict(dict)
+    for step, _, label in (task.partition(":") for task in selected):
+        if step in STAGES or step in VIEWS:
+            asked[step] |= {label: batch.jobs[label]} if label else batch.jobs
+    for step, jobs in asked.items():
+        _show(batch, step, list(jobs.values()))
+    for label, refusal in sorted(batch.refusals.items()):
+        tell(f"reapipe: {label}: {refusal}" if label else f"reapipe: {refusal}")
+
+
+def _show(batch: Batch, step: str, jobs: list[Job]) -> None:
     view = VIEWS.get(step) or View(lambda job, _: _evidence_row(job, step), _evidence_lines)
     rows = [row for job in jobs if (row := _row(batch, step, job, view))]
     document: dict[str, Json] = {"version": VERSION, "environments": rows}
@@ -45,7 +55,7 @@ def show(batch: "Batch", step: str, jobs: list[Job]) -> None:
             say(f"{folder} is left over: its capture is gone or no longer declared. `doit clean` removes it.")
 
 
-def _row(batch: "Batch", step: str, job: Job, view: View) -> Row | None:
+def _row(batch: Batch, step: str, job: Job, view: View) -> Row | None:
     label = job.recipe.label
     if label in batch.results[step]:
         return {"label": label, "status": "ok", **view.row(job, batch.results[step][label])}
@@ -56,9 +66,10 @@ def _row(batch: "Batch", step: str, job: Job, view: View) -> Row | None:
     return {"label": label, "status": "failed", "refusal": fault, **measured}
 
 
-def _show_report(batch: "Batch", job: Job, document: dict[str, Json]) -> None:
+def _show_report(batch: Batch, job: Job, document: dict[str, Json]) -> None:
     """One environment gets the whole report. A project's document keeps its shape however many it declares."""
-    from reapipe.pipeline.build_report import build_report, report_text
+    from reapipe.cli.text.build import report_text
+    from reapipe.pipeline.build_report import build_report
 
     report = build_report(job, (Step(stage, "run" if stage in job.ran else "cached") for stage in BUILD))
     if batch.as_json:
@@ -126,13 +137,13 @@ def _sections(text: Callable[[Row], str]) -> Callable[[list[Row]], Iterator[str]
 
 
 def _plan_text(row: Row) -> str:
-    from reapipe.pipeline.build_report import plan_lines
+    from reapipe.cli.text.build import plan_lines
 
     return "\n".join(plan_lines(msgspec.convert(row, Plan)))
 
 
 def _coverage_text(row: Row) -> str:
-    from reapipe.pipeline.coverage import coverage_text
+    from reapipe.cli.text.coverage import coverage_text
 
     return coverage_text(row)
 

@@ -1,8 +1,8 @@
-"""Output that is safe to show: captured text never reaches a terminal as a control sequence."""
+"""Print text, tables and JSON. Control characters in text are spelled out, so a capture cannot steer the terminal."""
 
 import json
+import logging
 import os
-import re
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -10,12 +10,15 @@ from typing import TextIO
 
 import msgspec
 
-_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+from reapipe.printable import printable
 
 
-def printable(text: str) -> str:
-    """`text` with control and direction characters spelled out. Tabs and line feeds stay."""
-    return _CONTROLS.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+class _Warnings(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        tell(f"warning: {record.getMessage()}")
+
+
+_WARNINGS = _Warnings(logging.WARNING)
 
 
 def say(text: str = "") -> None:
@@ -26,6 +29,11 @@ def say(text: str = "") -> None:
 def tell(text: str = "") -> None:
     """Print progress, a warning or a refusal, on stderr."""
     _write(sys.stderr, text)
+
+
+def show_warnings() -> None:
+    """From now on, print what the pipeline logs, such as a damaged cache entry, on stderr."""
+    logging.getLogger("reapipe.pipeline").addHandler(_WARNINGS)
 
 
 def print_json(document: object) -> None:

@@ -15,14 +15,14 @@ import msgspec
 
 from reapipe.engine.scope import Unanswerable
 from reapipe.episodes.loading import Served
+from reapipe.episodes.rewards import reward
+from reapipe.episodes.task import Kind, Task
 from reapipe.tasks.authoring import assemble, split_of, start_of
 from reapipe.tasks.generator import kinds, questions
 from reapipe.tasks.generator.draft import Draft, Unfit
 from reapipe.tasks.generator.knowledge import Knowledge
 from reapipe.tasks.generator.recipes import Recipe
-from reapipe.episodes.rewards import reward
 from reapipe.tasks.solving import Unsolved, solve
-from reapipe.episodes.task import Kind, Task
 
 _T = TypeVar("_T")
 Maker: TypeAlias = Callable[[Draft], str]

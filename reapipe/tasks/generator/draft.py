@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple, TypeVar
 
+from reapipe.episodes.task import Step, Take
 from reapipe.jsontext import Json
 from reapipe.model.values import Pointer, is_scalar, number, pick, same, text
 from reapipe.model.words import normal
@@ -13,7 +14,6 @@ from reapipe.tasks.generator.english import attribute, is_sayable, is_topic, nou
 from reapipe.tasks.generator.knowledge import Knowledge
 from reapipe.tasks.generator.world import Path, Thing, World
 from reapipe.tasks.solving import call, put
-from reapipe.episodes.task import Step, Take
 
 _T = TypeVar("_T")
 _TITLES = ("title", "name", "subject", "label", "login", "username", "path")

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from reapipe.engine.state import State
-from reapipe.jsontext import Json
 from reapipe.episodes.loading import Served
+from reapipe.jsontext import Json
 from reapipe.tasks.authoring import scalars
 from reapipe.tasks.solving import Unsolved, call
 

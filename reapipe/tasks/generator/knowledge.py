@@ -5,10 +5,10 @@ from functools import cached_property
 
 from reapipe import jsontext
 from reapipe.engine.state import State
+from reapipe.episodes.loading import Served
 from reapipe.jsontext import Json
 from reapipe.model.values import ABSENT, REST, pick, same
 from reapipe.model.words import words
-from reapipe.episodes.loading import Served
 from reapipe.tasks.expectations import Expectations, differences
 from reapipe.tasks.generator.english import ACTIONS, COPIES, MAKINGS, REMOVALS
 from reapipe.tasks.generator.history import examples

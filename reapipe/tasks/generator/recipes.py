@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from reapipe.engine.environment import Episode
+from reapipe.episodes.loading import Served
 from reapipe.jsontext import Json
 from reapipe.model.inputs import inputs_of
 from reapipe.model.values import ABSENT, IDENTITY, Pointer, as_list, is_blank, is_scalar, number, pick, same, text
 from reapipe.model.words import likeness, normal
-from reapipe.episodes.loading import Served
 from reapipe.tasks.authoring import changed_columns, scalars
 from reapipe.tasks.expectations import differences
 from reapipe.tasks.generator.history import Example

@@ -4,17 +4,17 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeAlias
 
 from reapipe import jsontext
+from reapipe.episodes.loading import Served
+from reapipe.episodes.task import Step
 from reapipe.jsontext import Json
 from reapipe.model.values import ABSENT, as_list, is_blank, is_scalar, text
 from reapipe.model.words import normal
-from reapipe.episodes.loading import Served
 from reapipe.tasks.authoring import scalars
 from reapipe.tasks.expectations import RowId
 from reapipe.tasks.generator.history import Example
 from reapipe.tasks.generator.recipes import Recipe, read_recipe
 from reapipe.tasks.generator.world import Thing, World
 from reapipe.tasks.solving import Unsolved, call, put
-from reapipe.episodes.task import Step
 
 Trail: TypeAlias = tuple[Step, ...]
 Cell: TypeAlias = tuple[str, str]

@@ -11,18 +11,17 @@ from collections.abc import Sequence
 import msgspec
 
 from reapipe.catalog import ToolSpec
+from reapipe.environment import Environment
+from reapipe.episodes.episode import SUBMIT, Episode
+from reapipe.episodes.loading import Served, load_bundle
+from reapipe.episodes.snapshot import task_from
 from reapipe.jsontext import Json
 from reapipe.refusal import Refusal
 from reapipe.serve import process
-from reapipe.serve.options import Options
-from reapipe.episodes.loading import Served
 from reapipe.serve.intake import CallFailed
-from reapipe.episodes.loading import load_bundle
+from reapipe.serve.options import Options
 from reapipe.serve.site import Site
 from reapipe.serve.wire import INVALID_PARAMS, SERVER_ERROR
-from reapipe.environment import Environment
-from reapipe.episodes.episode import SUBMIT, Episode
-from reapipe.episodes.snapshot import task_from
 
 
 class Run(Episode):

@@ -15,8 +15,8 @@ from inspect_ai.util import store
 from reapipe.catalog import ToolSpec
 from reapipe.environment import Environment
 from reapipe.episodes.episode import Episode
-from reapipe.training.prompt import SYSTEM_PROMPT
 from reapipe.episodes.task import Task
+from reapipe.training.prompt import SYSTEM_PROMPT
 
 _SCORE = "reapipe:score"
 """Where a sample's store holds its episode's score. The log keeps the store, so `inspect score` works on it later."""

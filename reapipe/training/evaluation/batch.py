@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import closing
 
-from reapipe.refusal import Refusal
 from reapipe.environment import Environment
+from reapipe.episodes.task import Task
+from reapipe.refusal import Refusal
 from reapipe.training.evaluation.cluster import on_ray
 from reapipe.training.evaluation.rollout import Agent, Attempt, Rollout, in_threads
-from reapipe.episodes.task import Task
 
 
 def rollouts(

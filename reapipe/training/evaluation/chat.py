@@ -14,9 +14,9 @@ import msgspec
 from msgspec import Struct
 
 from reapipe import jsontext
+from reapipe.episodes.episode import Episode
 from reapipe.jsontext import Json
 from reapipe.refusal import Refusal
-from reapipe.episodes.episode import Episode
 from reapipe.training.prompt import SYSTEM_PROMPT
 
 _TRANSIENT = {408, 409, 429, 500, 502, 503, 504, 529}

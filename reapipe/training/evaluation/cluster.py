@@ -10,8 +10,8 @@ from contextlib import contextmanager
 from itertools import islice
 from typing import Any
 
-from reapipe.refusal import Refusal
 from reapipe.environment import Environment
+from reapipe.refusal import Refusal
 from reapipe.training.evaluation.packing import pack, unpack
 from reapipe.training.evaluation.rollout import Agent, Attempt, Rollout, in_threads
 

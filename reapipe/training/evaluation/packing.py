@@ -8,13 +8,13 @@ from msgspec import Struct
 from reapipe import jsontext
 from reapipe.catalog import Answers, Catalog
 from reapipe.engine import environment as engine
+from reapipe.environment import Environment
+from reapipe.episodes.loading import Served
+from reapipe.episodes.redirects import Redirects
 from reapipe.jsontext import Json
 from reapipe.model.exchange import Record
 from reapipe.model.program import Model
 from reapipe.model.tools import Tool
-from reapipe.episodes.loading import Served
-from reapipe.episodes.redirects import Redirects
-from reapipe.environment import Environment
 
 
 class _Packed(Struct, kw_only=True):

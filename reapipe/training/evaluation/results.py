@@ -9,9 +9,9 @@ import msgspec
 from msgspec import Struct
 
 from reapipe import jsontext
+from reapipe.episodes.task import Task
 from reapipe.refusal import Refusal
 from reapipe.training.evaluation.rollout import Rollout
-from reapipe.episodes.task import Task
 
 VERSION = 1
 ROLLOUTS, SUMMARY = "rollouts.jsonl", "summary.json"

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from reapipe.jsontext import Json
-from reapipe.refusal import Refusal
 from reapipe.environment import Environment
 from reapipe.episodes.episode import Episode, Score
 from reapipe.episodes.task import Task
+from reapipe.jsontext import Json
+from reapipe.refusal import Refusal
 
 _Said = Iterable[Json] | None
 Agent = Callable[[Episode, int], _Said | Coroutine[object, object, _Said]]

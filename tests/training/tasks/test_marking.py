@@ -5,7 +5,8 @@ import sys
 
 import pytest
 
-from reapipe.tasks import marking, task_from_calls
+from reapipe.tasks import task_from_calls
+from reapipe.training.tasks import marking
 from tests.support.episodes import REPO, corpus, tool_for
 
 

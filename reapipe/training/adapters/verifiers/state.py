@@ -7,11 +7,11 @@ import verifiers.v1 as vf
 from msgspec.structs import replace
 from pydantic import Field
 
-from reapipe.jsontext import Json
-from reapipe.episodes.loading import load_bundle
 from reapipe.environment import Environment
 from reapipe.episodes.episode import Episode
+from reapipe.episodes.loading import load_bundle
 from reapipe.episodes.task import Task
+from reapipe.jsontext import Json
 
 
 class EpisodeState(vf.State):

@@ -6,12 +6,12 @@ from pathlib import Path
 import msgspec
 import verifiers.v1 as vf
 
+from reapipe.episodes.task import Split
 from reapipe.jsontext import Json
+from reapipe.tasks.selection import COUNT, select_tasks
 from reapipe.training.adapters.verifiers.state import EpisodeState, environment_of
 from reapipe.training.adapters.verifiers.toolset import ReapipeToolset
 from reapipe.training.prompt import SYSTEM_PROMPT
-from reapipe.tasks.selection import COUNT, select_tasks
-from reapipe.episodes.task import Split
 
 
 class ReapipeConfig(vf.TasksetConfig):
@@ -56,7 +56,8 @@ class ReapipeTaskset(vf.Taskset[ReapipeTask, ReapipeConfig]):
     def load(self) -> Iterator[ReapipeTask]:
         config = self.config
         bundle = str(config.bundle.expanduser().resolve())
-        for task in select_tasks(environment_of(bundle), config.tasks, config.count, config.seed, config.split):
+        served = environment_of(bundle).served
+        for task in select_tasks(served, config.tasks, config.count, config.seed, config.split):
             data = ReapipeData(
                 id=task.id,
                 prompt=task.instruction,

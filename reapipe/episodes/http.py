@@ -1,0 +1,46 @@
+"""An answer as HTTP carries it, to a client or in a HAR: its bytes, its media type and its Reapipe-Source header."""
+
+import base64
+from urllib.parse import quote, urlencode
+
+from reapipe import jsontext
+from reapipe.capture import bodies
+from reapipe.engine.answer import Answer
+from reapipe.model.exchange import Body
+
+JSON = "application/json"
+_USUAL_TYPES = {"text": "text/plain", "form": bodies.FORM, "binary": "application/octet-stream"}
+_GUESSES_SHOWN = 20
+
+
+def provenance_of(given: Answer) -> str:
+    """For example `recording; reason=query-body; record=12; exact=false`."""
+    text: str = given.source
+    if given.view:
+        text += f"; view={given.view}"
+    if given.reason:
+        text += f"; reason={given.reason}"
+    if given.source == "recording":
+        text += f"; record={given.record}; exact={str(given.exact).lower()}"
+    if given.guessed:
+        text += "; guessed=" + ",".join(quote(cell[:100], errors="replace") for cell in given.guessed[:_GUESSES_SHOWN])
+    return text
+
+
+def content_of(body: Body) -> bytes:
+    match body.kind:
+        case "json" | "multipart":
+            return body.prefix.encode() + jsontext.dumps(body.value)
+        case "text":
+            return jsontext.well_formed(body.value).encode()
+        case "form":
+            return urlencode(body.value, doseq=True).encode()
+        case "binary":
+            return base64.b64decode(body.value)
+    return b""
+
+
+def media_type_of(body: Body) -> str:
+    """That of `content_of(body)`."""
+    usual = _USUAL_TYPES.get(body.kind, JSON)
+    return usual if body.kind == "multipart" else body.media_type or usual
