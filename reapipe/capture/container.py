@@ -1,16 +1,16 @@
 """The file around a HAR: compression, text encoding and attached bodies. Its bytes decide, never its name."""
 
-import codecs
 import gzip
 import hashlib
-import json
 import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from itertools import chain, repeat
 from pathlib import Path, PurePosixPath
 from typing import IO, cast
 
+from reapipe import textfile
 from reapipe.capture.limits import MIB, Limits, exceeded, unreadable
 
 _CHUNK = MIB
@@ -46,10 +46,14 @@ class Container:
 
     def text(self) -> Iterator[bytes]:
         """The HAR as UTF-8, in pieces, with no BOM and no carriage returns."""
-        for chunk in _as_utf8(self._chunks()):
-            plain = chunk.replace(b"\r", b"")
-            self._digest.update(plain)
-            yield plain
+        chunks = self._chunks()
+        try:
+            for chunk in textfile.as_utf8(next(chunks, b""), chunks):
+                plain = chunk.replace(b"\r", b"")
+                self._digest.update(plain)
+                yield plain
+        except UnicodeError as error:
+            raise unreadable(f"{self.path} is not a HAR: {error}") from error
 
     def attachment(self, name: str, size: int) -> bytes | None:
         """The first bytes of a body kept in a file of its own, or None if that is absent."""
@@ -74,10 +78,11 @@ class Container:
             return None
 
     def _chunks(self) -> Iterator[bytes]:
+        """The unpacked bytes: first the few that tell their encoding, then the rest in large pieces."""
         room = self._limits.decompressed_bytes
-        while True:
+        for size in chain([textfile.OPENING_BYTES], repeat(_CHUNK)):
             with _refusing(self.path):
-                chunk = self._stream.read(_CHUNK)
+                chunk = self._stream.read(size)
             if not chunk:
                 return
             if (room := room - len(chunk)) < 0:
@@ -110,15 +115,3 @@ def _refusing(path: Path) -> Iterator[None]:
         if isinstance(error, OSError) and error.strerror:
             raise unreadable(f"Cannot read {path}: {error.strerror}", "Give the path of a HAR file.") from error
         raise unreadable(f"{path} is an archive that is cut short or cannot be unpacked ({error})") from error
-
-
-def _as_utf8(chunks: Iterator[bytes]) -> Iterator[bytes]:
-    first = next(chunks, b"")
-    encoding = json.detect_encoding(first)
-    if encoding.startswith("utf-8"):
-        yield first.removeprefix(codecs.BOM_UTF8)
-        yield from chunks
-    else:
-        decode = codecs.getincrementaldecoder(encoding)("replace").decode
-        yield decode(first).encode()
-        yield from (decode(chunk).encode() for chunk in chunks)

@@ -1,10 +1,10 @@
 """The entries of a HAR, parsed one at a time so that memory follows the largest entry and not the file."""
 
-import codecs
 import json
 import re
 from collections.abc import Iterator
 
+from reapipe import textfile
 from reapipe.capture.container import Container
 from reapipe.capture.limits import Limits, exceeded, unreadable
 from reapipe.jsontext import Json
@@ -14,21 +14,6 @@ _DECODER = json.JSONDecoder(strict=False)
 _SPACE = re.compile(r"[ \t\n]*")
 _LONGEST_TOKEN = 16
 """A fault nearer than this to the end of the window may be a literal or an escape that the window cut."""
-
-_AS_WINDOWS_1252 = "reapipe.windows-1252"
-
-
-def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
-    assert isinstance(error, UnicodeDecodeError)
-    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
-
-
-codecs.register_error(_AS_WINDOWS_1252, _as_windows_1252)
-
-
-def as_text(data: bytes) -> str:
-    """Decode UTF-8. Bytes that are not UTF-8 are taken for Windows-1252, which is how they usually got there."""
-    return data.decode("utf-8", _AS_WINDOWS_1252)
 
 
 def entries(container: Container, limits: Limits) -> Iterator[Json]:
@@ -108,7 +93,7 @@ class _Cursor:
         if self._window.isascii() or self._window[start:end].isascii():
             return value
         del parsed, value
-        return _DECODER.decode(as_text(self._window[start:end].encode("latin-1")))
+        return _DECODER.decode(textfile.from_utf8(self._window[start:end].encode("latin-1")))
 
     def fault(self, what: str, at: int | None = None) -> Refusal:
         byte = self._passed + (self._at if at is None else at)

@@ -12,7 +12,7 @@ from typing import Literal
 import msgspec
 from msgspec import Struct
 
-from reapipe import jsontext
+from reapipe import jsontext, textfile
 from reapipe.engine.state import RowSet, State
 from reapipe.episodes.loading import Served
 from reapipe.episodes.log import Call, Log, calls_of
@@ -66,7 +66,7 @@ class Snapshot(Struct, frozen=True, eq=False):
     @classmethod
     def load(cls, path: Path, served: Served) -> "Snapshot":
         try:
-            document = jsontext.loads(path.read_bytes().removeprefix(b"\xef\xbb\xbf"))
+            document = jsontext.loads(textfile.decode(path.read_bytes()).encode())
             if (version := msgspec.convert(document, _Head).reapipe_snapshot) != VERSION:
                 raise _refusal(f"{path} is a snapshot of version {version}, and this reapipe reads version {VERSION}.")
             stored, initial = msgspec.convert(document, _File), served.environment.initial

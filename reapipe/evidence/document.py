@@ -82,7 +82,7 @@ def read_evidence(path: str | os.PathLike[str]) -> Evidence:
     except OSError as error:
         raise Refusal("authenticate", "invalid_request", f"Cannot read {path}: {error.strerror}.") from error
     try:
-        return _verified(msgspec.json.decode(data if data.startswith(b'{"') else textfile.decode(data)), path)
+        return _verified(msgspec.json.decode(textfile.decode(data)), path)
     except (msgspec.DecodeError, ValueError, RecursionError) as error:
         raise Refusal("authenticate", "invalid_request", f"{path} is not Evidence: {error}.", _REBUILD) from error
 

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
+from reapipe import textfile
 from reapipe.jsontext import Json
 from reapipe.record.address import origin_of
 from reapipe.record.placeholders import names_in
@@ -261,12 +262,12 @@ def title(number: int, step: Action) -> str:
 
 def read_scenario(path: Path) -> Scenario:
     try:
-        document = json.loads(path.read_bytes(), object_pairs_hook=_each_key_once)
+        document = json.loads(textfile.decode(path.read_bytes()), object_pairs_hook=_each_key_once)
     except OSError as error:
         advice = "Give a scenario file, or a URL that starts with http:// or https://."
         raise Refusal("record", "invalid_request", f"Cannot read {path}: {error.strerror}.", advice) from error
-    except UnicodeDecodeError as error:
-        raise Refusal("record", "invalid_request", f"{path} is not UTF-8 text.", "Save it as UTF-8.") from error
+    except UnicodeError as error:
+        raise Refusal("record", "invalid_request", f"{path} is not text.", "Save it as UTF-8.") from error
     except (ValueError, RecursionError) as error:
         raise Refusal("record", "invalid_request", f"{path} is not valid JSON: {error}.") from error
     return Scenario.parse(document, "record", str(path))

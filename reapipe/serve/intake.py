@@ -11,7 +11,7 @@ from urllib.parse import SplitResult, unquote, urlsplit
 import msgspec
 from msgspec import Meta, Struct
 
-from reapipe import jsontext, limits
+from reapipe import jsontext, limits, textfile
 from reapipe.jsontext import Json
 from reapipe.serve.wire import INVALID_PARAMS, SERVER_ERROR
 
@@ -54,10 +54,7 @@ async def read_document(params: Json) -> Json:
     if part.file.mime_type not in (None, "application/json"):
         raise CallFailed(INVALID_PARAMS, "A file's mimeType must be application/json.")
     try:
-        data = await _content(part.file)
-        if data.startswith((b"\xff\xfe", b"\xfe\xff")):
-            data = data.decode("utf-16").encode()
-        return jsontext.loads(data.removeprefix(b"\xef\xbb\xbf"))
+        return jsontext.loads(textfile.decode(await _content(part.file)).encode())
     except ValueError:
         raise CallFailed(INVALID_PARAMS, "The file part does not give a JSON document.") from None
 

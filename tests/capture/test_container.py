@@ -74,6 +74,7 @@ BAD = {
     "is empty": b" \n",
     "is cut short": TEXT.encode()[:-40],
     "not a JSON object": b"2140:9:websocket;0:~",
+    "not a HAR: it is not UTF-8": b"\x81\x8d\x90",
     "no list at log.entries": b'{"entries": [], "log": {"entries": 3}}',
     "has no entries": b'{"log": {"entries": []}}',
     "not valid JSON": TEXT.replace('"time"', "time").encode(),

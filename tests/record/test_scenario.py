@@ -9,8 +9,8 @@ from reapipe.refusal import Refusal
 START = {"start_url": "http://notes.test/é"}
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be"])
-def test_any_unicode_encoding_reads_the_same(tmp_path, encoding):
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
+def test_any_encoding_reads_the_same(tmp_path, encoding):
     (tmp_path / "s.json").write_bytes(json.dumps(START, ensure_ascii=False, indent=1).encode(encoding))
     assert read_scenario(tmp_path / "s.json") == Scenario(**START)
 
@@ -42,7 +42,7 @@ def test_a_fault_is_named_before_any_browser_starts(members, cause):
 
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [(b"", "line 1"), (b'{"a": 1, "a": 2}', "'a' twice"), (b'"\xe9"', "not UTF-8"), (b"[]", "not valid")],
+    [(b"", "line 1"), (b'{"a": 1, "a": 2}', "'a' twice"), (b"\x81\x8d\x90", "not text"), (b"[]", "not valid")],
 )
 def test_a_file_that_is_no_scenario_is_refused(tmp_path, content, cause):
     (tmp_path / "s.json").write_bytes(content)
