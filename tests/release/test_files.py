@@ -83,7 +83,11 @@ def test_capture_evidence_is_built(shop):
 def test_loose_evidence_is_exported(shop, state):
     invoke("export", "manifest.json", "--evidence", "capture.json", *state, "--name", "shop", "out", cwd=shop)
     assert items_of(shop / "out") == ITEMS
-    for loose, bundled in {"capture": "evidence", "manifest": "manifest", **({"state": "state"} if state else {})}.items():
+    for loose, bundled in {
+        "capture": "evidence",
+        "manifest": "manifest",
+        **({"state": "state"} if state else {}),
+    }.items():
         assert read(shop / f"out/envs/shop/{bundled}.json") == read(shop / f"{loose}.json")
 
 

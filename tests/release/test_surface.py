@@ -50,7 +50,9 @@ def test_an_old_dodo_file_keeps_its_tasks_and_variables(shop, variables):
 
 def test_the_builder_keeps_its_tools_and_the_evidence_that_it_retained(shop):
     async def talk():
-        command = StdioServerParameters(command=sys.executable, args=["-m", "reapipe", "mcp", "--cache", f"{shop}/cache"])
+        command = StdioServerParameters(
+            command=sys.executable, args=["-m", "reapipe", "mcp", "--cache", f"{shop}/cache"]
+        )
         source = {"kind": "retained-evidence", "evidence_id": read(shop / "capture.json")["id"]}
         async with Client(command) as client:
             return await client.list_tools(), await client.call_tool("read_environment_coverage", {"source": source})
