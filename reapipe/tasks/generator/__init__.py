@@ -20,8 +20,8 @@ from reapipe.episodes.task import Kind, Task
 from reapipe.tasks.authoring import assemble, split_of, start_of
 from reapipe.tasks.generator import kinds, questions
 from reapipe.tasks.generator.draft import Draft, Unfit
-from reapipe.tasks.generator.knowledge import Knowledge
-from reapipe.tasks.generator.recipes import Recipe
+from reapipe.tasks.generator.facts import Knowledge
+from reapipe.tasks.generator.call_templates import Recipe
 from reapipe.tasks.solving import Unsolved, solve
 
 _T = TypeVar("_T")

@@ -11,8 +11,8 @@ from reapipe.model.values import Pointer, is_scalar, number, pick, same, text
 from reapipe.model.words import normal
 from reapipe.tasks.expectations import RowId
 from reapipe.tasks.generator.english import attribute, is_sayable, is_topic, noun, preposition, quoted
-from reapipe.tasks.generator.knowledge import Knowledge
-from reapipe.tasks.generator.world import Path, Thing, World
+from reapipe.tasks.generator.facts import Knowledge
+from reapipe.tasks.generator.views import Path, Thing, World
 from reapipe.tasks.solving import call, put
 
 _T = TypeVar("_T")

@@ -16,9 +16,9 @@ from reapipe.tasks.generator.english import (
     quoted,
     series,
 )
-from reapipe.tasks.generator.recipes import Recipe
-from reapipe.tasks.generator.wishes import Wish
-from reapipe.tasks.generator.world import Thing
+from reapipe.tasks.generator.call_templates import Recipe
+from reapipe.tasks.generator.edits import Wish
+from reapipe.tasks.generator.views import Thing
 
 _MOST_PARTS = 4
 _MADE_UNDER = {"on": "to", "of": "for", "in": "in"}

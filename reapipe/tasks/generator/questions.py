@@ -15,8 +15,8 @@ from reapipe.tasks.generator.english import (
 )
 from reapipe.tasks.generator.phrases import is_belonging
 from reapipe.tasks.generator.selections import related, select, topics
-from reapipe.tasks.generator.wishes import items_of
-from reapipe.tasks.generator.world import Thing
+from reapipe.tasks.generator.edits import items_of
+from reapipe.tasks.generator.views import Thing
 
 _LONGEST_LIST = 8
 

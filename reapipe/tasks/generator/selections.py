@@ -16,8 +16,8 @@ from reapipe.tasks.generator.english import (
     quoted,
 )
 from reapipe.tasks.generator.phrases import is_belonging, say
-from reapipe.tasks.generator.wishes import items_of
-from reapipe.tasks.generator.world import Thing, parent_column
+from reapipe.tasks.generator.edits import items_of
+from reapipe.tasks.generator.views import Thing, parent_column
 
 
 class Selection(NamedTuple):

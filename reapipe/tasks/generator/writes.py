@@ -9,9 +9,9 @@ from reapipe.tasks.expectations import differences
 from reapipe.tasks.generator.draft import Draft, Unfit
 from reapipe.tasks.generator.english import COPIES
 from reapipe.tasks.generator.phrases import can_say, change_clause, creation_clause
-from reapipe.tasks.generator.recipes import Field, Recipe
-from reapipe.tasks.generator.wishes import Wish, in_keeping, is_redundant, items_of, model_for, wish_for
-from reapipe.tasks.generator.world import Thing, parent_column
+from reapipe.tasks.generator.call_templates import Field, Recipe
+from reapipe.tasks.generator.edits import Wish, in_keeping, is_redundant, items_of, model_for, wish_for
+from reapipe.tasks.generator.views import Thing, parent_column
 from reapipe.tasks.solving import put
 
 

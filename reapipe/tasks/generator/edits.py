@@ -10,8 +10,8 @@ from reapipe.jsontext import Json
 from reapipe.model.values import REST, as_list, is_blank, pick, same, text
 from reapipe.tasks.generator.draft import Draft
 from reapipe.tasks.generator.english import is_category, is_sayable
-from reapipe.tasks.generator.recipes import Field, How, Recipe
-from reapipe.tasks.generator.world import Thing
+from reapipe.tasks.generator.call_templates import Field, How, Recipe
+from reapipe.tasks.generator.views import Thing
 
 _CODE = re.compile(r"#?[0-9a-fA-F]{6}|\d{4}-\d\d-\d\d.*")
 """A colour or a date: many rows may share one, and a made-up one may be invalid."""

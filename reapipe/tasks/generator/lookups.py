@@ -11,9 +11,9 @@ from reapipe.model.values import ABSENT, as_list, is_blank, is_scalar, text
 from reapipe.model.words import normal
 from reapipe.tasks.authoring import scalars
 from reapipe.tasks.expectations import RowId
-from reapipe.tasks.generator.history import Example
-from reapipe.tasks.generator.recipes import Recipe, read_recipe
-from reapipe.tasks.generator.world import Thing, World
+from reapipe.tasks.generator.examples import Example
+from reapipe.tasks.generator.call_templates import Recipe, read_recipe
+from reapipe.tasks.generator.views import Thing, World
 from reapipe.tasks.solving import Unsolved, call, put
 
 Trail: TypeAlias = tuple[Step, ...]

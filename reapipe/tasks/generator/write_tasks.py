@@ -3,10 +3,10 @@
 from reapipe.tasks.generator.draft import Draft, Unfit
 from reapipe.tasks.generator.english import attribute, noun, quoted, sentence
 from reapipe.tasks.generator.phrases import say
-from reapipe.tasks.generator.recipes import Field, Recipe
+from reapipe.tasks.generator.call_templates import Field, Recipe
 from reapipe.tasks.generator.selections import related, select
-from reapipe.tasks.generator.wishes import Wish, fits_under, variant, wish_for
-from reapipe.tasks.generator.world import Thing
+from reapipe.tasks.generator.edits import Wish, fits_under, variant, wish_for
+from reapipe.tasks.generator.views import Thing
 from reapipe.tasks.generator.writes import change, change_phrase, create, sweep, wishes_for
 
 _LARGEST_SET = 8

@@ -11,8 +11,8 @@ from reapipe.model.values import ABSENT, IDENTITY, Pointer, as_list, is_blank, i
 from reapipe.model.words import likeness, normal
 from reapipe.tasks.authoring import changed_columns, scalars
 from reapipe.tasks.expectations import differences
-from reapipe.tasks.generator.history import Example
-from reapipe.tasks.generator.world import Path, Thing, World, parent_column
+from reapipe.tasks.generator.examples import Example
+from reapipe.tasks.generator.views import Path, Thing, World, parent_column
 from reapipe.tasks.solving import put
 
 How = Literal["set", "add", "remove"]

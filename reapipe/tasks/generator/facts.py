@@ -11,10 +11,10 @@ from reapipe.model.values import ABSENT, REST, pick, same
 from reapipe.model.words import words
 from reapipe.tasks.expectations import Expectations, differences
 from reapipe.tasks.generator.english import ACTIONS, COPIES, MAKINGS, REMOVALS
-from reapipe.tasks.generator.history import examples
-from reapipe.tasks.generator.recipes import Field, Recipe, write_recipe
-from reapipe.tasks.generator.sightings import Sightings
-from reapipe.tasks.generator.world import Thing, World
+from reapipe.tasks.generator.examples import examples
+from reapipe.tasks.generator.call_templates import Field, Recipe, write_recipe
+from reapipe.tasks.generator.lookups import Sightings
+from reapipe.tasks.generator.views import Thing, World
 
 
 class Knowledge:
