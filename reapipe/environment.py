@@ -1,4 +1,4 @@
-"""An environment as Python code sees it."""
+"""`reapipe.Environment`: a loaded copy of an application, which starts episodes and makes tasks."""
 
 import operator
 import os
@@ -76,7 +76,7 @@ class Environment:
         return read_tasks(Path(path), self.served)
 
     def _check_fit(self, task: Task, seed: int | None) -> None:
-        """A task in the wrong world would score 0 whatever the agent did."""
+        """Refuse a task of another environment or start state, which would score 0 whatever the agent did."""
         environment = self.served.environment
         tools = {step.tool for step in task.solution} - environment.recordings.of.keys()
         tables = {change.table for change in task.expected.changes} - environment.initial.tables.keys()

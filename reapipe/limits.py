@@ -1,4 +1,4 @@
-"""How much a server takes in and gives out."""
+"""The largest requests, states and responses that reapipe takes or gives when serving."""
 
 MAX_REQUEST_BYTES = 4 * 1024 * 1024
 MAX_STATE_BYTES = 32 * 1024 * 1024

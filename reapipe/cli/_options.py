@@ -115,9 +115,9 @@ def job_of(recipe: "Recipe", cache: Path | None, *, dry_run: bool = False) -> "J
     """A job that shows its progress."""
     from reapipe.pipeline.cache import Cache
     from reapipe.pipeline.job import Job
-    from reapipe.pipeline.processes import spare_the_collector
+    from reapipe.pipeline.processes import collect_garbage_rarely
 
-    spare_the_collector()
+    collect_garbage_rarely()
     return Job(recipe, Cache(cache, read_only=dry_run), lambda stage: tell(f".  {stage}:{recipe.label}"))
 
 

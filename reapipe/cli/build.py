@@ -39,7 +39,7 @@ def command(
     if captures and not last.is_file() and last.suffix.lower() not in _RECORDING_SUFFIXES:
         paths, options["out"] = tuple(captures), last
     job = _options.job_of(_options.recipe_of(paths, options), cache, dry_run=dry_run)
-    _options.show(build(job, hand_over="out" in options), report_text, as_json=as_json)
+    _options.show(build(job, user_owned="out" in options), report_text, as_json=as_json)
 
 
 def _build_declared(

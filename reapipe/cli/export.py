@@ -25,4 +25,4 @@ def command(manifest: Path, evidence: Path, dry_run: bool, cache: Path | None, a
     from reapipe.pipeline.build_report import build
 
     job = _options.job_of(_options.recipe_of([manifest], options, evidence), cache, dry_run=dry_run)
-    _options.show(build(job, hand_over=True), report_text, as_json=as_json)
+    _options.show(build(job, user_owned=True), report_text, as_json=as_json)

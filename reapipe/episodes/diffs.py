@@ -1,4 +1,4 @@
-"""How two states differ."""
+"""The rows that differ between two states, as `Episode.diff` gives them."""
 
 from collections.abc import Iterator
 from copy import deepcopy
@@ -38,7 +38,7 @@ def changes(earlier: State, later: State) -> list[Change]:
 
 
 def written_bytes(earlier: State, later: State) -> int:
-    """The size, as JSON, of the rows that the later state holds anew."""
+    """The size, as JSON, of the rows that were created or updated."""
     return 0 if later is earlier else sum(len(jsontext.dumps(new)) for _, _, new in _differences(earlier, later))
 
 

@@ -120,7 +120,7 @@ class Episode(Session):
             result = self._submit(arguments)
         else:
             result = super().call(name, arguments)
-        self._note(before, name, arguments, result.request, result.answer)
+        self._record_call(before, name, arguments, result.request, result.answer)
         return result
 
     def send(self, request: Request) -> Answer:
@@ -128,7 +128,7 @@ class Episode(Session):
             return refused(409, "episode-over", _ENDINGS[ended])
         before, answer = self.state, super().send(request)
         name, arguments = (self._logs and self.served.catalog.arguments(request)) or (None, {})
-        self._note(before, name, arguments, request, answer)
+        self._record_call(before, name, arguments, request, answer)
         return answer
 
     def snapshot(self) -> Snapshot:
@@ -189,7 +189,7 @@ class Episode(Session):
         content = {"submitted": True}
         return Result(content, encode(content), {})
 
-    def _note(
+    def _record_call(
         self, before: State, name: str | None, arguments: dict[str, Json], sent: Request | None, answer: Answer | None
     ) -> None:
         """Count a call, log it, and end the episode if that was its last."""
@@ -206,14 +206,14 @@ class Episode(Session):
         self._progress = Progress(calls, progress.unfaithful + (not faithful), guessed, size, progress.answer, ended)
 
     def _is_faithful(self, answer: Answer, state: State) -> bool:
-        """A recording is known to be right only for its own request, and only until something is written."""
+        """Whether the application would answer so. A recording counts only for its own request, before any write."""
         if answer.source == "recording":
             return answer.exact and state is self.served.environment.initial
         return answer.source == "state" or answer.reason == "not-served"
 
 
 def _own_copy(value: Json) -> Json:
-    """A state shares no object with the caller, who may change it. None for what is not JSON."""
+    """A deep copy, so that the caller cannot change a state. None if the value is not JSON."""
     try:
         return jsontext.loads(jsontext.dumps({} if value is None else value))
     except (TypeError, ValueError, RecursionError):

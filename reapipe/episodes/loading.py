@@ -1,4 +1,4 @@
-"""From Evidence to an environment that can be served: check its lineage, admit its catalog, or fall back to replay."""
+"""Load an environment from a bundle or from Evidence, after checking that its parts belong together."""
 
 import os
 from collections.abc import Sequence
@@ -22,6 +22,8 @@ _REBUILD = "Build them again from one capture."
 
 
 class Served(msgspec.Struct, frozen=True, eq=False):
+    """A loaded environment: the engine's model and recordings, with the tools that an agent is shown."""
+
     name: str
     environment: Environment
     catalog: Catalog
@@ -33,7 +35,7 @@ class Served(msgspec.Struct, frozen=True, eq=False):
 
     @property
     def writes(self) -> Writes:
-        """The least choice of writes that serves these tools."""
+        """`inferred` if any served tool is an inferred write, and else `confirmed`."""
         coverage = self.environment.coverage
         inferred = coverage and any(coverage[tool.name].source == "inferred" for tool in self.environment.tools)
         return "inferred" if inferred else "confirmed"
@@ -57,7 +59,7 @@ def authenticate(
     exclude: Sequence[str] = (),
     unavailable: Refusal | None = None,
 ) -> Served:
-    """Evidence that does not belong together is refused. A state that is absent or too large gives replay.
+    """Load Evidence, or refuse it if it is not of one capture. With no state, or too large a one, tools replay.
 
     `unavailable` is the reason why there is no state, where the caller knows it.
     """
@@ -132,7 +134,7 @@ def _model(state: Evidence, manifest: Manifest) -> Model:
 
 
 def _check_size(environment: Environment) -> None:
-    """Whatever `data/get` reports must load again."""
+    """Refuse a state so large that `data/add` would not take back what `data/get` gives."""
     if (size := len(jsontext.dumps(environment.start().dump()))) > MAX_STATE_BYTES:
         cause = f"The state takes {size} bytes, and the limit is {MAX_STATE_BYTES}."
         raise Refusal("authenticate", "resource_constraint", cause)

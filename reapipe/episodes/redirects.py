@@ -1,4 +1,4 @@
-"""Recorded redirects. No tool makes a hop, but a client of the application's own routes may start with one."""
+"""Replay recorded redirects. They are not tools, but a client of the application's own routes may request one."""
 
 from collections.abc import Hashable, Iterable
 from urllib.parse import urljoin, urlsplit
@@ -12,28 +12,28 @@ from reapipe.model.exchange import Record, Request
 
 class Redirects:
     def __init__(self, records: Iterable[Record], origin: str) -> None:
-        self._hops: dict[Hashable, Record] = {}
+        self._recorded: dict[Hashable, Record] = {}
         for record in records:
-            if record.origin == origin and _leads_away(record):
-                self._hops.setdefault(_line(record.request), record)
+            if record.origin == origin and _redirects_elsewhere(record):
+                self._recorded.setdefault(_key(record.request), record)
 
     def find(self, request: Request) -> Answer | None:
-        """The hop recorded for this path and query. Only a read is replayed exactly: a write's effect is unknown."""
-        if (hop := self._hops.get(_line(request))) is None:
+        """The redirect recorded for this request. It is exact only for a GET, since a write's effect is unknown."""
+        if (record := self._recorded.get(_key(request))) is None:
             return None
-        response = hop.response
+        response = record.response
         if (location := dict(response.headers)["location"]).startswith("//"):
-            absolute = {"location": urljoin(hop.origin, location)}
+            absolute = {"location": urljoin(record.origin, location)}
             response = replace(response, headers=tuple((dict(response.headers) | absolute).items()))
-        return Answer(response, "recording", reason="redirect", record=hop.ordinal, exact=request.method == "GET")
+        return Answer(response, "recording", reason="redirect", record=record.ordinal, exact=request.method == "GET")
 
 
-def _line(request: Request) -> Hashable:
+def _key(request: Request) -> Hashable:
     return request.method, request.path, frozenset(request.query)
 
 
-def _leads_away(record: Record) -> bool:
-    """A read that led to itself set a cookie, and without cookies a client would go round for ever."""
+def _redirects_elsewhere(record: Record) -> bool:
+    """Whether this is a redirect, other than a GET to itself: without its cookie, that would loop for ever."""
     request, location = record.request, dict(record.response.headers).get("location")
     if not (300 <= record.response.status < 400 and location):
         return False

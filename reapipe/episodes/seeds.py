@@ -1,4 +1,4 @@
-"""Seeded start states: the recorded one after some recorded writes, each aimed at other rows and given other words.
+"""Vary the start state by a seed: replay some recorded writes, on random rows and with a random word in their texts.
 
 Every change goes through a learned write, so counters, slugs and references stay as the application keeps them.
 """
@@ -24,7 +24,7 @@ from reapipe.model.routing import Match, path_for, path_values
 from reapipe.model.tools import Tool
 from reapipe.model.values import ABSENT, Pointer, Row, as_list, is_blank, is_scalar, pick, text
 
-_WRITES = range(16, 33)
+_WRITE_COUNTS = range(16, 33)
 _TRIES_PER_WRITE = 6
 _ROWS_TRIED = 12
 _WORDS = (
@@ -50,6 +50,8 @@ class _Target(NamedTuple):
 
 
 class _Write(NamedTuple):
+    """A tool that a variation can use, with what is needed to aim its recorded requests elsewhere."""
+
     tool: Tool
     recorded: list[Request]
     targets: list[_Target]
@@ -59,17 +61,17 @@ class _Write(NamedTuple):
     """The parts of the request that decide whether it fails."""
 
 
-_KNOWN: WeakKeyDictionary[Environment, list[_Write]] = WeakKeyDictionary()
+_WRITES_OF: WeakKeyDictionary[Environment, list[_Write]] = WeakKeyDictionary()
 
 
 def varied(served: Served, seed: int) -> State:
     """One seed always gives the same state. With no write to make, that is the recorded state."""
-    environment, chance = served.environment, random.Random(f"variation/{seed}")
-    if (writes := _KNOWN.get(environment)) is None:
-        writes = _KNOWN[environment] = list(_writes(environment))
-    state, wanted = environment.initial, chance.choice(_WRITES)
-    for write in chance.choices(writes, k=wanted) if writes else ():
-        attempts = (_attempt(environment, state, write, chance) for _ in range(_TRIES_PER_WRITE))
+    environment, rng = served.environment, random.Random(f"variation/{seed}")
+    if (writes := _WRITES_OF.get(environment)) is None:
+        writes = _WRITES_OF[environment] = list(_writes(environment))
+    state, wanted = environment.initial, rng.choice(_WRITE_COUNTS)
+    for write in rng.choices(writes, k=wanted) if writes else ():
+        attempts = (_attempt(environment, state, write, rng) for _ in range(_TRIES_PER_WRITE))
         state = next((after for after in attempts if after is not state), state)
     return state
 
@@ -104,35 +106,35 @@ def _naming(rows: Rows) -> Iterator[tuple[str, Pointer]]:
     return ((column, value.pointer) for column, value in rows.where if isinstance(value, Input))
 
 
-def _attempt(environment: Environment, state: State, write: _Write, chance: random.Random) -> State:
-    """The state after one such write, or the same state if the write fails or would leave something odd."""
-    recorded = chance.choice(write.recorded)
+def _attempt(environment: Environment, state: State, write: _Write, rng: random.Random) -> State:
+    """The state after one random call of a tool, or the same state if it fails or its result is implausible."""
+    recorded = rng.choice(write.recorded)
     inputs = inputs_of(recorded, Match(write.tool, path_values(write.tool, recorded.path) or {}))
     try:
-        inputs, row = _aimed(environment, state, write, inputs, chance)
+        inputs, row = _with_random_rows(environment, state, write, inputs, rng)
     except Unanswerable:
         return state
     naming = {pointer for target in write.targets for _, pointer in target.named_by}
     for pointer, value in _leaves(inputs.get("body"), ("body",)):
         if pointer not in naming:
-            inputs = _with(inputs, pointer, _other(value, pointer, write, row, chance))
+            inputs = _with(inputs, pointer, _varied_value(value, pointer, write, row, rng))
     path = {name: text(value) for name, value in inputs["path"].items()}
     query = tuple((name, text(one)) for name, values in inputs["query"].items() for one in as_list(values))
     body = replace(recorded.body, value=inputs.get("body"))
     request = replace(recorded, path=path_for(write.tool, path), query=query, body=body)
     answer, after = environment.answer(state, request, Match(write.tool, path))
-    return after if answer.response.status < 400 and _is_ordinary(environment, state, after) else state
+    return after if answer.response.status < 400 and _is_plausible(environment, state, after) else state
 
 
-def _aimed(
-    environment: Environment, state: State, write: _Write, inputs: Json, chance: random.Random
+def _with_random_rows(
+    environment: Environment, state: State, write: _Write, inputs: Json, rng: random.Random
 ) -> tuple[Json, Row]:
-    """The inputs with rows drawn for those that they name, each within the one before, and the last of those rows."""
+    """The inputs, changed to name random rows that belong to one another, and the last of those rows."""
     scope, last = environment.scope(state, inputs), {}
     for variable, evaluate, table, named_by in write.targets:
         sent = [(column, pointer) for column, pointer in named_by if is_scalar(pick(inputs, pointer))]
         rows = state.tables[table].where() if sent else []
-        for row in chance.sample(rows, min(len(rows), _ROWS_TRIED)):
+        for row in rng.sample(rows, min(len(rows), _ROWS_TRIED)):
             for column, pointer in sent:
                 value = environment.compiler.reader(table, column)(scope, row)
                 scope.inputs = _with(
@@ -145,15 +147,15 @@ def _aimed(
     return scope.inputs, last
 
 
-def _other(value: Json, pointer: Pointer, write: _Write, row: Row, chance: random.Random) -> Json:
-    """Another value for a member of the body, where any of its kind will do."""
+def _varied_value(value: Json, pointer: Pointer, write: _Write, row: Row, rng: random.Random) -> Json:
+    """Another value for a member of the body. References, numbers and formatted texts stay as recorded."""
     if not (columns := write.feeds.get(pointer)):
         held = row.get(str(pointer[-1]))  # checked and not stored: a revision, or the clock last read
         return held if pointer in write.checked and type(held) is type(value) else value
     if any(column in table.references for table, column in columns):
         return value
     if isinstance(value, bool):
-        return value if chance.random() < 0.7 else not value
+        return value if rng.random() < 0.7 else not value
     if not isinstance(value, str):
         return value
     texts = [value]
@@ -161,11 +163,11 @@ def _other(value: Json, pointer: Pointer, write: _Write, row: Row, chance: rando
         if column == table.label and column not in table.key:
             texts += (known[column] for known in table.rows if isinstance(known.get(column), str))
     is_name = any(column in (table.label, *table.key) for table, column in columns)
-    return _marked(chance.choice(texts), chance.choice(_WORDS), is_name=is_name)
+    return _with_word(rng.choice(texts), rng.choice(_WORDS), is_name=is_name)
 
 
-def _marked(value: str, word: str, *, is_name: bool) -> str:
-    """Words, an address or a name with a word added in its own style. A code, a colour or a date stays as it is."""
+def _with_word(value: str, word: str, *, is_name: bool) -> str:
+    """`Fix login` gives `Fix login (Amber)`, and `notes.md` gives `notes-amber.md`. Codes and dates stay."""
     if _PROSE.fullmatch(value) or (is_name and value.istitle()):
         return f"{value.rstrip('.')} ({word.title()})"
     if parts := _EMAIL.fullmatch(value) or (_NAME.fullmatch(value) if is_name else None):
@@ -173,8 +175,8 @@ def _marked(value: str, word: str, *, is_name: bool) -> str:
     return value
 
 
-def _is_ordinary(environment: Environment, before: State, after: State) -> bool:
-    """Whether no row has gone, taken another's label, or come to refer to nothing or to what another parent owns."""
+def _is_plausible(environment: Environment, before: State, after: State) -> bool:
+    """Whether no row was deleted, repeats a label, or refers to a missing row or to another parent's."""
     tables = environment.compiler.tables
     for name, rows in after.tables.items():
         table = tables[name]
@@ -196,7 +198,7 @@ def _is_ordinary(environment: Environment, before: State, after: State) -> bool:
 
 
 def _owners(table: Table, row: Row) -> dict[str, str]:
-    """The rows that this one would go with, by table."""
+    """The rows whose deletion would delete this one, by table."""
     owning = ((column, to) for column, to in table.references.items() if to.on_delete == "cascade" and column in row)
     return {to.table: text(row[column]) for column, to in owning if to.table != table.name}
 

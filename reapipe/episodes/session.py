@@ -1,4 +1,4 @@
-"""What a client faces, whichever way it calls: an environment's tools and routes, and one state."""
+"""One state of an environment, which a client calls by tool or by the application's own routes."""
 
 from collections.abc import Mapping, Sequence
 
@@ -14,6 +14,8 @@ from reapipe.model.exchange import Body, Request, Response
 
 
 class Session:
+    """A server's shared state. `Episode` adds a log, a task and a score."""
+
     __slots__ = ("engine", "served")
 
     def __init__(self, served: Served) -> None:
@@ -57,5 +59,6 @@ class Session:
 
 
 def refused(status: int, reason: str, message: str) -> Answer:
+    """The answer to a call that reapipe itself turns down."""
     body = Body("json", {"error": reason, "message": message}, "application/json")
     return Answer(Response(status, body=body), "refused", reason=reason)

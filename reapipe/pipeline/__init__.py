@@ -1,1 +1,1 @@
-"""From recordings to bundles: the stages, their cache, pipeline files and the doit tasks over them."""
+"""From recordings to bundles: the stages, their cache, pipeline files and the doit tasks. Nothing here prints."""

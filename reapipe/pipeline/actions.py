@@ -1,4 +1,7 @@
-"""The tasks that follow the stages. They are never cached: each writes, judges, shows or serves what was made."""
+"""The tasks that use what the stages made, and are never cached: build, plan, coverage, compare and serve.
+
+The docstring of each is its line in `doit list`.
+"""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -7,7 +10,7 @@ import msgspec
 
 from reapipe.jsontext import Json
 from reapipe.pipeline.job import Job
-from reapipe.pipeline.outputs import deliver
+from reapipe.pipeline.outputs import write_output
 from reapipe.pipeline.plan import plan as plan_of
 from reapipe.pipeline.stages import STAGES
 
@@ -19,7 +22,7 @@ class Action(NamedTuple):
 
 def build(job: Job) -> bool:
     """Write each environment's bundle."""
-    return deliver(job)
+    return write_output(job)
 
 
 def plan(job: Job) -> object:
@@ -63,7 +66,7 @@ ACTIONS = {
 
 
 def perform(job: Job, step: str, serving: dict[str, Json]) -> dict[str, Json]:
-    """Run a stage or an action, and return what the main process needs to know of it."""
+    """Run a stage or an action, perhaps in a worker, and return as JSON what the main process needs to know."""
     result = None
     if step in STAGES:
         job.run(step)

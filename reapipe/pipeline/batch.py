@@ -16,7 +16,10 @@ from reapipe.refusal import Refusal
 
 
 class Batch:
-    """`declared` are the labels of all that the pipeline files declare; None when the command names its own capture."""
+    """The jobs of one run, with their results and refusals.
+
+    `declared` is every label in the pipeline files, or None when the command names its own capture.
+    """
 
     def __init__(
         self,
@@ -36,7 +39,7 @@ class Batch:
         self._claims: dict[str | Path, Recipe] = {}
 
     def jobs_for(self, step: str) -> list[Job]:
-        """The environments that have this task. To have none is a refusal, never an empty success."""
+        """The environments that have this task. If there are none, the task is refused."""
         jobs = list(self.jobs.values())
         if not jobs:
             advice = "Name a capture, as in `doit build capture=app.har`, or declare one in pipelines/*.toml."
@@ -56,11 +59,11 @@ class Batch:
             return job.find(step) is not None
         if step == "build":
             self._claim(job)
-            return outputs.is_delivered(job)
+            return outputs.is_up_to_date(job)
         return False
 
     def finished(self, label: str, step: str, values: dict[str, Json]) -> None:
-        """Take over what a task found out, perhaps in another process."""
+        """Record a task's result, which may come from another process."""
         self.results[step][label] = values.get("result")
         if values:
             job = self.jobs[label]
@@ -70,13 +73,15 @@ class Batch:
     def failed(self, label: str, refusal: Refusal) -> None:
         self.refusals.setdefault(label, refusal)
 
-    def left_behind(self) -> list[outputs.Delivery]:
+    def left_behind(self) -> list[outputs.BuildRecord]:
+        """The bundles whose capture is gone or is no longer declared."""
         if self.declared is None:
             return []
-        current = {outputs.location_of(self.jobs[label]) for label in self.results["build"]}
+        current = {outputs.record_location(self.jobs[label]) for label in self.results["build"]}
         return list(outputs.left_behind(self.cache, self.declared, current))
 
     def _claim(self, job: Job) -> None:
+        """Refuse a job whose name or output folder another job of this run has."""
         for claim, what in ((job.name, "name"), (outputs.folder_of(job), "folder")):
             first = self._claims.setdefault(claim, job.recipe)
             if first is not job.recipe:

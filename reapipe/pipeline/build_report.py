@@ -11,31 +11,31 @@ import msgspec
 from reapipe.capture.document import Notice
 from reapipe.jsontext import Json
 from reapipe.pipeline.job import Job
-from reapipe.pipeline.outputs import deliver, folder_of
+from reapipe.pipeline.outputs import folder_of, write_output
 from reapipe.pipeline.plan import Step, steps
 from reapipe.pipeline.summary import Summary
 
 VERSION = 1
 
 
-def build(job: Job, *, hand_over: bool = False) -> dict[str, Json]:
+def build(job: Job, *, user_owned: bool = False) -> dict[str, Json]:
     """Build one environment and return the report. With a read-only cache this is a dry run, which writes nothing.
 
-    With `hand_over` the folder is the user's: it must be absent or empty, and `doit clean` never hears of it.
+    With `user_owned` the folder is the user's: it must be absent or empty, and `doit clean` never hears of it.
     """
     from reapipe.bundle import check_destination, write_bundle
 
     planned = job.cache.read_only
-    if hand_over and not planned:
+    if user_owned and not planned:
         check_destination(folder_of(job), replace_own=False)
     job.ensure("bundle")
     report = build_report(job, steps(job), planned=planned)
     if planned:
         return report
-    if hand_over:
+    if user_owned:
         write_bundle(job.files("bundle"), folder_of(job), replace_own=False)
     else:
-        deliver(job)
+        write_output(job)
     job.cache.remember_digests()
     return report
 

@@ -1,4 +1,4 @@
-"""The cache folder. Nothing in it is trusted unchecked, and nothing depends on being able to write to it.
+"""The cache folder. Every file is checked before it is used, and a build works even if none can be written.
 
 evidence/<id>.json   what the stages made
 files/<hash>         the other files of bundles, each once
@@ -137,8 +137,8 @@ class Cache:
         checked = _Checked(VERSION, digest(location.encode() + content), msgspec.Raw(content))
         self.write(location, msgspec.json.encode(checked))
 
-    def recall(self, data: bytes, parse: Callable[[bytes], Json]) -> Json:
-        """What `parse` makes of a small file, which is remembered along with the hashes."""
+    def parse_once(self, data: bytes, parse: Callable[[bytes], Json]) -> Json:
+        """`parse(data)` for a small file. The result is kept in digests.json for later runs."""
         key = f"parsed:{digest(self.source.encode() + data)}"
         self.digests.used[key] = self.digests.known.get(key) or msgspec.json.encode(parse(data)).decode()
         return msgspec.json.decode(self.digests.used[key])

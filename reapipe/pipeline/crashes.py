@@ -1,4 +1,4 @@
-"""Whatever goes wrong in a stage ends as a refusal that names the stage."""
+"""Turn an unexpected exception in a stage into a refusal that names the stage."""
 
 import os
 import traceback

@@ -36,7 +36,7 @@ def declared_recipes(cache: Cache | None = None) -> list[Recipe]:
 def _read(file: Path, cache: Cache | None) -> list[SimpleNamespace]:
     try:
         data = file.read_bytes()
-        entries = cache.recall(data, _checked) if cache else _checked(data)
+        entries = cache.parse_once(data, _checked) if cache else _checked(data)
     except OSError as error:
         raise _invalid(file, f"Cannot read it: {error.strerror}.") from error
     except UnicodeError as error:
@@ -49,7 +49,7 @@ def _read(file: Path, cache: Cache | None) -> list[SimpleNamespace]:
 
 
 def _checked(data: bytes) -> list[dict[str, Json]]:
-    """Importing pydantic takes longer than finding hundreds of captures unchanged, so a cache recalls this."""
+    """The validated environments of a file. The cache keeps them, since importing pydantic is slow."""
     from reapipe.pipeline.schema import environments
 
     if not (text := textfile.decode(data)).strip():

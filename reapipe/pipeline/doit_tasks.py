@@ -25,7 +25,7 @@ from reapipe.pipeline.actions import ACTIONS, perform
 from reapipe.pipeline.batch import Batch
 from reapipe.pipeline.doit_variables import batch_from
 from reapipe.pipeline.job import Job
-from reapipe.pipeline.processes import die_with_parent, processors, spare_the_collector, take_forks_along
+from reapipe.pipeline.processes import collect_garbage_rarely, exit_forks_with_parent, exit_with_parent, processors
 from reapipe.pipeline.stages import STAGES
 from reapipe.printable import printable
 from reapipe.refusal import Refusal
@@ -75,7 +75,7 @@ def _namespace(batch: Batch, display: Display, jobs: int | None = None) -> Names
     def tasks() -> Iterator[Task]:
         yield from _tasks(batch, display)
 
-    spare_the_collector()
+    collect_garbage_rarely()
     workers = min(jobs or processors(), len(batch.jobs))
     config = {
         "default_tasks": ["build"],
@@ -112,7 +112,7 @@ def _tasks(batch: Batch, display: Display) -> Iterator[Task]:
 
 
 def _is_done(task: Task, batch: Batch, job: Job, step: str) -> bool:
-    """Runs in the main process, which alone sees every environment. `meta` carries its objection to a worker."""
+    """doit's `uptodate`. Only the main process sees every environment, so a refusal goes to the worker in `meta`."""
     try:
         return batch.is_done(job, step)
     except Refusal as refusal:
@@ -125,7 +125,7 @@ vars(_is_done)["__signature__"] = inspect.signature(_is_done)
 
 
 def _perform(job: Job, step: str, serving: dict[str, Json], task: Task) -> dict[str, Json] | TaskFailed:
-    die_with_parent()
+    exit_with_parent()
     if task.meta:
         return _refuse(task.meta["refusal"])
     try:
@@ -165,7 +165,7 @@ class _Reporter(ConsoleReporter):  # type: ignore[misc]
                 wanted.add(name)
                 pending += tasks[name].task_dep
         self.display.begin(sum(_is_ours(name) and ":" in name for name in wanted), len(self.batch.jobs))
-        take_forks_along()
+        exit_forks_with_parent()
 
     def execute_task(self, task: Task) -> None:
         if not _is_ours(task.name):

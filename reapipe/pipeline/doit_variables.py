@@ -1,4 +1,4 @@
-"""The `name=value` words of a doit command line."""
+"""Read the `name=value` words of a doit command line, as in `doit build capture=app.har`, into a `Batch`."""
 
 import os
 from collections.abc import Callable, Mapping

@@ -1,4 +1,7 @@
-"""The fidelity gate. The measurement is cached and the verdict never is, so a cached failure still fails."""
+"""Compare an environment with its probes, and enforce the recipe's floor and ceiling.
+
+The measurement is a cached stage. Enforcing is not, so a cached shortfall still fails.
+"""
 
 from pathlib import Path
 

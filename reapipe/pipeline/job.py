@@ -1,4 +1,4 @@
-"""One recipe's way through the stages: a stage runs only when the cache has nothing under its key."""
+"""Run the stages for one recipe, skipping each whose result the cache already holds."""
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
@@ -70,7 +70,7 @@ class Job:
         location = self.location(stage)
         if self.on_run:
             self.on_run(stage)
-        self._work()
+        self._keep_in_memory()
         with as_refusals(stage):
             product = STAGES[stage].make(self)
             attachments = self._list_attachments(stage)
@@ -93,7 +93,7 @@ class Job:
         from reapipe.evidence import read_evidence
 
         entry = self.ensure(stage)
-        self._work()
+        self._keep_in_memory()
         if stage not in self._products:
             try:
                 self._products[stage] = Product(read_evidence(self.cache.root / entry.location))
@@ -127,13 +127,14 @@ class Job:
 
     def served(self) -> "Served":
         """The environment as its bundle will serve it."""
-        self._work()
+        self._keep_in_memory()
         self._served = self._served or self.authenticate(self.name)
         return self._served
 
     def authenticate(
         self, name: str, *, replay_only: bool = False, include: Sequence[str] = (), exclude: Sequence[str] = ()
     ) -> "Served":
+        """Load the environment from its Evidence, under this name and with this choice of tools."""
         from reapipe.episodes.loading import authenticate
 
         pair = self.evidence("inspect"), self.evidence("manifest")
@@ -150,7 +151,7 @@ class Job:
             )
 
     def location(self, stage: str) -> str:
-        """Where the cache keeps the stage's entry: under the hash of all that goes into it."""
+        """Where the cache keeps the stage's entry. The name is a hash of all its inputs."""
         if stage not in self.keys:
             self.inputs[stage] = self._read_inputs(stage)
             self.keys[stage] = digest(stage.encode() + _encode(self.inputs[stage]))
@@ -187,7 +188,7 @@ class Job:
             raise Refusal(stage, "invalid_request", cause, "Check the path.") from error
 
     def _list_attachments(self, stage: str) -> tuple[dict[str, str | None], ...]:
-        """Only reading a recording shows what it points to, so the entry lists that and `find` checks the list."""
+        """For each recording that the stage reads, the hashes of the body files that it refers to."""
         from reapipe.pipeline.recordings import attachment_names
 
         return tuple(
@@ -196,6 +197,7 @@ class Job:
         )
 
     def _same_attachments(self, stage: str, entry: Entry) -> bool:
+        """Whether the body files are as they were when the entry was made."""
         if entry.facts.get("attachments_missing"):
             with as_refusals(stage):
                 return entry.attachments == self._list_attachments(stage)
@@ -205,7 +207,8 @@ class Job:
             for name, hashed in attached.items()
         )
 
-    def _work(self) -> None:
+    def _keep_in_memory(self) -> None:
+        """Make this the job whose Evidence stays in memory, and free that of the one before."""
         previous, Job._working = Job._working, self
         if previous not in (None, self):
             previous._products, previous._served = {}, None

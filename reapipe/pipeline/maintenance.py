@@ -1,4 +1,4 @@
-"""Looking after a cache: what it holds, whether that is sound, and what can go."""
+"""The work of `reapipe cache`: measure a cache, find its damaged and unneeded files, and remove them."""
 
 import re
 import time
@@ -33,6 +33,7 @@ class Usage(Struct, frozen=True):
 
 
 def locations(cache: Cache, kinds: Iterable[str] = KINDS) -> Iterator[str]:
+    """The paths, within the cache, of reapipe's files of these kinds."""
     for kind in kinds:
         names = sorted(path.name for path in cache.root.glob(f"{kind}/*"))
         yield from (f"{kind}/{name}" for name in names if re.fullmatch(KINDS[kind], name))
@@ -52,10 +53,10 @@ def damaged(cache: Cache) -> list[str]:
 
 
 def unneeded(cache: Cache, recipes: Iterable[Recipe]) -> list[str]:
-    """What no recipe, as it stands, would find. The record of a bundle stays for as long as the bundle does."""
+    """The files that no build of these recipes would use. A bundle's record is needed while its folder exists."""
     needed = {location for recipe in recipes for location in _needed(Job(recipe, cache))}
     for location in locations(cache, ["built"]):
-        last = cache.load(location, outputs.Delivery)
+        last = cache.load(location, outputs.BuildRecord)
         if last and Path(last.folder).exists():
             needed.add(location)
     return [location for location in locations(cache) if location not in needed]
@@ -75,7 +76,7 @@ def _needed(job: Job) -> Iterator[str]:
             if entry := job.find(stage):
                 yield from (job.location(stage), entry.location, *job.file_locations(stage).values())
     if "bundle" in job.entries:
-        yield outputs.location_of(job)
+        yield outputs.record_location(job)
 
 
 def _is_sound(cache: Cache, location: str) -> bool:
@@ -91,7 +92,7 @@ def _is_sound(cache: Cache, location: str) -> bool:
             case "keys":
                 return cache.load(location, Entry) is not None
             case _:
-                return cache.load(location, outputs.Delivery) is not None
+                return cache.load(location, outputs.BuildRecord) is not None
     except (Refusal, OSError):
         return False
 

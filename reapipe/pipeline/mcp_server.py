@@ -1,4 +1,4 @@
-"""The builder's tools, served over MCP on stdio."""
+"""The server of `reapipe mcp`, on stdio."""
 
 from importlib.metadata import version
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""The builder's tools: record, inspect, read coverage, compare and export, for an agent to call.
+"""The tools of `reapipe mcp`, with which an agent records, inspects, reads coverage, compares and exports.
 
 Each class is one tool. Its docstring is the description, its fields are the arguments, and `run` does the work.
 """
@@ -35,7 +35,7 @@ _ONE_AT_A_TIME = threading.Lock()
 
 
 def _absolute(path: Path) -> Path:
-    """A client starts its servers in a folder of its own choosing."""
+    """Refuse a relative path, since the client chooses our working folder."""
     if not path.is_absolute():
         raise ValueError("the path must be absolute")
     return path
@@ -78,7 +78,7 @@ class BuilderTool(Part):
     hints: ClassVar[dict[str, bool]] = {"readOnlyHint": True, "openWorldHint": False}
 
     async def call(self, cache: Cache) -> Json:
-        return await _in_turn(self.run, cache)
+        return await _run_alone(self.run, cache)
 
     def run(self, cache: Cache) -> Json:
         raise NotImplementedError
@@ -138,10 +138,10 @@ class Record(BuilderTool):
                 except Refusal as failure:
                     if not recording.entries:
                         raise
-                    retained = await _in_turn(_retain, recording, cache)
+                    retained = await _run_alone(_retain, recording, cache)
                     advice = f"What was recorded so far is retained as {retained['evidence_id']}."
                     raise Refusal(failure.stage, failure.code, failure.cause, advice) from None
-            return await _in_turn(_retain, recording, cache) | {"path": self.output_path and str(har)}
+            return await _run_alone(_retain, recording, cache) | {"path": self.output_path and str(har)}
 
 
 class ReadCoverage(BuilderTool):
@@ -214,7 +214,7 @@ class Export(BuilderTool):
         if isinstance(self.source, Retained) and not (recipe.name or job.ensure("manifest").facts["name"]):
             cause = "The origin is a loopback name or an IP address, and there is no file to take a name from."
             raise Refusal(self.tool_name, "invalid_request", cause, "Give `name`.")
-        return build(job, hand_over=True)
+        return build(job, user_owned=True)
 
 
 TOOLS = {tool.tool_name: tool for tool in (Record, Inspect, ReadCoverage, Compare, Export)}
@@ -225,7 +225,7 @@ def _retain(recording: Recording, cache: Cache) -> dict[str, Json]:
     return report | {"evidence_id": Inspect(capture_path=recording.path).run(cache)["evidence_id"]}
 
 
-async def _in_turn(work: Callable[..., Json], *arguments: Any) -> Json:
+async def _run_alone(work: Callable[..., Json], *arguments: Any) -> Json:
     """Run stages off the event loop, so that the server stays responsive, but never two builds at once."""
 
     def alone() -> Json:

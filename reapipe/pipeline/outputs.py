@@ -1,4 +1,4 @@
-"""Bundles on disk: writing them from the cache, remembering what went where, and finding those left behind."""
+"""The folders that bundles are written to: writing them from the cache, and finding those no longer needed."""
 
 import os
 import shutil
@@ -15,8 +15,8 @@ from reapipe.pipeline.stages import BUILD
 BUNDLES = Path("build")
 
 
-class Delivery(Struct, frozen=True):
-    """The last bundle that went to a folder. Paths are as given, so they hold in a clone in another place."""
+class BuildRecord(Struct, frozen=True):
+    """Which bundle was last written to a folder, and from what. Paths stay as given, so a clone can reuse it."""
 
     folder: str
     label: str
@@ -32,11 +32,12 @@ def folder_of(job: Job) -> Path:
     return job.recipe.out or BUNDLES / job.name
 
 
-def last_delivery(job: Job) -> Delivery | None:
-    return job.cache.load(location_of(job), Delivery)
+def last_record(job: Job) -> BuildRecord | None:
+    return job.cache.load(record_location(job), BuildRecord)
 
 
-def location_of(job: Job) -> str:
+def record_location(job: Job) -> str:
+    """Where the cache keeps the `BuildRecord` of a job's folder."""
     return f"built/{digest(os.fsencode(folder_of(job).as_posix()))}.json"
 
 
@@ -47,43 +48,43 @@ def is_written(job: Job) -> bool:
     return bundle is not None and all(hashed(f"{folder}/{path}") == file for path, file in bundle.files.items())
 
 
-def is_delivered(job: Job) -> bool:
-    """Whether `deliver` has nothing to do."""
-    last = last_delivery(job) if is_written(job) else None
-    return last is not None and last == _delivery(job, last.inputs)
+def is_up_to_date(job: Job) -> bool:
+    """Whether the folder holds the bundle and the cache records that, so `write_output` has nothing to do."""
+    last = last_record(job) if is_written(job) else None
+    return last is not None and last == _record(job, last.inputs)
 
 
-def deliver(job: Job) -> bool:
-    """Put the bundle in its folder, and say whether it differs from the last that went there."""
+def write_output(job: Job) -> bool:
+    """Write the bundle to its folder. Returns whether it differs from the last one written there."""
     bundle = job.ensure("bundle")
     if not is_written(job):
         from reapipe.bundle import write_bundle
 
         write_bundle(job.files("bundle"), folder_of(job), replace_own=True)
-    last = last_delivery(job)
-    job.cache.store(location_of(job), _delivery(job, job.inputs))
+    last = last_record(job)
+    job.cache.store(record_location(job), _record(job, job.inputs))
     return last is None or last.bundle != bundle.id
 
 
-def left_behind(cache: Cache, labels: Collection[str], current: Collection[str] = ()) -> Iterator[Delivery]:
+def left_behind(cache: Cache, labels: Collection[str], current: Collection[str] = ()) -> Iterator[BuildRecord]:
     """Bundles whose capture is gone, or that no pipeline file declares any more.
 
     `labels` are the declared environments. The locations in `current` were just built, and are not even read.
     """
     for path in sorted(cache.root.glob("built/*.json")):
         location = f"built/{path.name}"
-        last = None if location in current else cache.load(location, Delivery)
+        last = None if location in current else cache.load(location, BuildRecord)
         if last is None or not _is_here(Path(last.folder)):
             continue
         if (last.declared and last.label not in labels) or not any(Path(path).exists() for path in last.captures):
             yield last
 
 
-def remove(delivery: Delivery) -> bool:
+def remove(record: BuildRecord) -> bool:
     """Remove a bundle, unless someone has changed it."""
     from reapipe.bundle.receipt import untouched_files
 
-    folder = Path(delivery.folder).resolve()
+    folder = Path(record.folder).resolve()
     if untouched_files(folder) is None:
         return False
     shutil.rmtree(folder.rename(folder.with_name(f".{folder.name}.{os.urandom(4).hex()}.removed")))
@@ -91,15 +92,15 @@ def remove(delivery: Delivery) -> bool:
 
 
 def _is_here(folder: Path) -> bool:
-    """Projects may share a cache, and none may clean up after another."""
+    """Whether a folder is below the working one. Projects that share a cache must not clean up after each other."""
     return folder.is_dir() and Path.cwd() in folder.resolve().parents
 
 
-def _delivery(job: Job, inputs: dict[str, Inputs]) -> Delivery:
+def _record(job: Job, inputs: dict[str, Inputs]) -> BuildRecord:
     recipe = job.recipe
     for stage in BUILD:
         job.location(stage)
-    return Delivery(
+    return BuildRecord(
         _text(folder_of(job)),
         recipe.label,
         tuple(map(_text, recipe.captures)),

@@ -8,7 +8,7 @@ from msgspec import Struct
 from reapipe.jsontext import Json
 from reapipe.pipeline.cache import Cache
 from reapipe.pipeline.job import Inputs, Job
-from reapipe.pipeline.outputs import folder_of, is_written, last_delivery
+from reapipe.pipeline.outputs import folder_of, is_written, last_record
 from reapipe.pipeline.stages import BUILD
 
 
@@ -34,8 +34,8 @@ def plan(job: Job) -> Plan:
 
 
 def steps(job: Job) -> tuple[Step, ...]:
-    """What became of each stage. Ask before the bundle is delivered, while the cache still knows the last build."""
-    last = last_delivery(job)
+    """What became of each stage. Ask before the bundle is written, while the cache still knows the last build."""
+    last = last_record(job)
     return tuple(
         Step(stage, "run", _why(job.inputs[stage], last.inputs.get(stage) if last else None))
         if stage in job.ran

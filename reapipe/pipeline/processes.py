@@ -1,4 +1,4 @@
-"""The processes that build."""
+"""The processes of a build: how many to use, their garbage collector, and ending workers with their parent."""
 
 import gc
 import os
@@ -12,16 +12,16 @@ _FORKED: list[bool] = []
 
 
 def processors() -> int:
-    """How many this process may use."""
+    """How many processors this process may use."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def spare_the_collector() -> None:
+def collect_garbage_rarely() -> None:
     """A build makes millions of objects and almost no cycles, so looking for them often is wasted."""
     gc.set_threshold(200_000, 50, 50)
 
 
-def take_forks_along() -> None:
+def exit_forks_with_parent() -> None:
     """Have forked workers exit when this process is killed. They would otherwise wait for a task for ever."""
     parent = os.getpid()  # Asked here, because it may be dead before a worker gets to ask.
 
@@ -39,8 +39,8 @@ def take_forks_along() -> None:
 
 
 @cache
-def die_with_parent() -> None:
-    """The same for a worker that was spawned, which has to call this itself."""
+def exit_with_parent() -> None:
+    """Have a spawned worker exit when its parent is killed. The worker must call this itself."""
     import multiprocessing
 
     if parent := multiprocessing.parent_process():

@@ -12,7 +12,7 @@ VERSION = 1
 
 
 def recording_report(recording: Recording, cache: Cache | None) -> dict[str, Json]:
-    """With no cache, the recording is only counted. One that nothing can be learned from is still a recording."""
+    """With a cache, the report has the coverage too, or else the reason why nothing could be learned."""
     if not recording.entries:
         raise Refusal("record", "invalid_request", "No call was answered, so nothing was saved.")
     report = {

@@ -1,4 +1,4 @@
-"""A recording is a HAR, or the Evidence that inspecting one gave."""
+"""Read captures and probes. Each is a HAR, or the Evidence from inspecting one."""
 
 import os
 import time
@@ -51,7 +51,7 @@ def attachment_names(path: Path) -> list[str]:
 
 
 def attachment_facts(captures: Iterable[Capture]) -> dict[str, Json]:
-    """Tell later runs to look again for attached bodies that were missing."""
+    """A cache fact that makes later runs look again for body files that were missing."""
     missing = any(notice.code == "attachment-missing" for capture in captures for notice in capture.warnings)
     return {"attachments_missing": True} if missing else {}
 

@@ -1,4 +1,4 @@
-"""What a pipeline file may say."""
+"""The keys that a pipeline file may have, and their types."""
 
 from typing import Annotated, Literal
 

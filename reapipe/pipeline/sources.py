@@ -1,4 +1,4 @@
-"""From whatever a user names to an environment that is ready to serve."""
+"""Load an environment from any SOURCE of the command line: a HAR, Evidence, a bundle or a declared name."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -53,7 +53,7 @@ def served_by(
     include: Sequence[str] = (),
     exclude: Sequence[str] = (),
 ) -> "Served":
-    """A job's environment. Unlike a bundle, it can do without a name of its own."""
+    """A job's environment. Where a bundle would be refused for having no name, this is called "environment"."""
     from_origin = job.ensure("manifest").facts["name"]
     name = name or job.recipe.name or from_origin or name_from_file(job.recipe.captures[0]) or "environment"
     return job.authenticate(name, replay_only=replay_only, include=include, exclude=exclude)

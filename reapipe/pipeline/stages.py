@@ -39,6 +39,8 @@ class Context(Protocol):
 
 
 class Product(NamedTuple):
+    """What a stage returns."""
+
     evidence: "Evidence"
     facts: dict[str, Json] = {}  # noqa: RUF012
     """The little that later runs need without opening the Evidence."""
@@ -46,6 +48,8 @@ class Product(NamedTuple):
 
 
 class Stage(NamedTuple):
+    """How a stage is run, and all that goes into its cache key."""
+
     make: Callable[[Context], Product]
     needs: tuple[str, ...] = ()
     options: tuple[str, ...] = ()
@@ -191,6 +195,7 @@ def _agent_tasks(job: Context) -> "list[Task]":
 
 
 def _chosen(recipe: Recipe, options: Iterable[str]) -> dict[str, Json]:
+    """Those of these options that the recipe sets."""
     return {option: value for option in options if (value := getattr(recipe, option))}
 
 
@@ -202,7 +207,7 @@ def _in_order(rules: Sequence[str], known: Sequence[str]) -> list[str]:
 
 
 def _check_keys(keys: Mapping[str, str], model: "Model") -> None:
-    """An override that changed nothing is a slip, and must not pass for a correction."""
+    """Refuse a `keys` override that had no effect, since it is probably misspelt."""
     from reapipe.manifest.words import singular, snake
 
     for name, key in keys.items():
@@ -217,6 +222,7 @@ def _check_keys(keys: Mapping[str, str], model: "Model") -> None:
 
 
 def _seal(job: Context, operation: str, parameters: Json, result: object) -> "Evidence":
+    """A stage's result as Evidence, whose parents are the stages that it needs."""
     from reapipe.evidence import seal
 
     parents = tuple(job.entries[need].id for need in STAGES[operation].needs)

@@ -1,4 +1,4 @@
-"""What an environment serves and what it does not: the result of `authenticate`, and the heart of a build's report."""
+"""What an environment serves and what it does not. `authenticate` stores this, and a build reports it."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping

@@ -1,4 +1,10 @@
-"""Send each request to the state that it is for: an environment's shared one, or an episode's own."""
+"""Route each request to the state that it is for: an environment's shared one, or an episode's own.
+
+/_reapipe/e/ID/...        an episode
+/_reapipe/envs/NAME/...   an environment's shared state, or the episode that a Reapipe-Episode header names
+/_reapipe/...             the management routes
+anything else             the first environment
+"""
 
 import asyncio
 import hmac
@@ -46,7 +52,10 @@ class Dispatcher:
         return await self._shared[environment.name](incoming)
 
     def _named(self, environment: Environment, incoming: Incoming) -> Site:
-        """A name can be guessed, so using one takes the token. Its key has a slash, which no path prefix can hold."""
+        """The episode that a Reapipe-Episode header names, started on first use.
+
+        A name can be guessed, so it takes the admin token. Its key has a slash, so no /e/ID path reaches it.
+        """
         self._check_token(incoming)
         if not _EPISODE_NAME.fullmatch(name := incoming.headers[b"reapipe-episode"]):
             raise Rejected(400, "invalid-request", "Reapipe-Episode takes 1 to 256 printable ASCII characters.")

@@ -27,11 +27,11 @@ MAX_TASKS = 10_000
 _T = TypeVar("_T")
 
 
-class _Closed(Struct, forbid_unknown_fields=True):
+class _Strict(Struct, forbid_unknown_fields=True):
     pass
 
 
-class _Start(_Closed):
+class _Start(_Strict):
     environment: str | None = None
     seed: int | None = None
     task: dict[str, Json] | None = None
@@ -39,15 +39,15 @@ class _Start(_Closed):
     count: Annotated[int, Meta(ge=1)] = 1
 
 
-class _Starts(_Closed):
+class _Starts(_Strict):
     episodes: list[_Start]
 
 
-class _Keys(_Closed):
+class _Keys(_Strict):
     episodes: list[str]
 
 
-class _Tasks(_Closed):
+class _Tasks(_Strict):
     count: Annotated[int, Meta(ge=1, le=MAX_TASKS)]
     environment: str | None = None
     seed: int = 0
@@ -63,7 +63,7 @@ class Management:
             "diff": lambda key, _: {"changes": msgspec.to_builtins(self._episode(key).diff())},
             "har": lambda key, _: {"har": self._episode(key).har()},
             "reset": lambda key, _: self._episode(key).reset(),
-            "fork": lambda key, base: {"fork": self._hold(self._episode(key).fork(), base)},
+            "fork": lambda key, base: {"fork": self._register(self._episode(key).fork(), base)},
             "close": lambda key, _: {"closed": episodes.close(key)},
         }
 
@@ -109,7 +109,7 @@ class Management:
         return {"version": VERSION, "environments": environments, "live_episodes": len(self._episodes), **limits}
 
     def _start(self, starts: Sequence[_Start], base: str) -> list[Json]:
-        """All of them, or none."""
+        """Start all of these episodes, or none if one is refused."""
         self._episodes.check_room(sum(start.count for start in starts))
         firsts = [
             self.environment(start.environment).start(
@@ -118,10 +118,10 @@ class Management:
             for start in starts
         ]
         copies = (first.fork() for first, start in zip(firsts, starts, strict=True) for _ in range(start.count))
-        return [self._hold(episode, base) for episode in copies]
+        return [self._register(episode, base) for episode in copies]
 
     def _act(self, action: str, key: str, base: str) -> Json:
-        """One episode that has gone does not cost the batch the others' results."""
+        """Apply an action to one episode. An error becomes that episode's result, and the batch goes on."""
         try:
             return {"id": key, **(self._actions[action](key, base) or {})}
         except (Rejected, Refusal) as error:
@@ -131,7 +131,8 @@ class Management:
     def _episode(self, key: str) -> Episode:
         return self._episodes.use(key).episode
 
-    def _hold(self, episode: Episode, base: str) -> Json:
+    def _register(self, episode: Episode, base: str) -> Json:
+        """Make an episode live, and return its id, its URLs and its task."""
         key, task = self._episodes.add(episode), episode.task
         url = base + prefix_of(key)
         facts = {"id": key, "environment": episode.served.name, "seed": episode.seed}

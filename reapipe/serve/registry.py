@@ -14,7 +14,7 @@ from reapipe.serve.wire import Rejected
 _ENDINGS_KEPT = 100_000
 
 
-class Live(NamedTuple):
+class LiveEpisode(NamedTuple):
     episode: Episode
     site: Site
     used: float
@@ -23,7 +23,7 @@ class Live(NamedTuple):
 class Registry:
     def __init__(self, options: Options, stopping: asyncio.Event) -> None:
         self._options, self._stopping = options, stopping
-        self._live: OrderedDict[str, Live] = OrderedDict()
+        self._live: OrderedDict[str, LiveEpisode] = OrderedDict()
         """The one that has been idle longest comes first."""
         self._gone: OrderedDict[str, Literal["expired", "closed"]] = OrderedDict()
 
@@ -32,6 +32,7 @@ class Registry:
         return len(self._live)
 
     def knows(self, key: str) -> bool:
+        """Whether this key is live or has expired. A closed one may be used again."""
         return key in self._live or self._gone.get(key) == "expired"
 
     def check_room(self, wanted: int) -> None:
@@ -44,13 +45,16 @@ class Registry:
         self.check_room(1)
         key = key or secrets.token_urlsafe(18)
         self._gone.pop(key, None)
-        self._live[key] = Live(episode, Site(episode, http=self._options.http, stopping=self._stopping), monotonic())
+        self._live[key] = LiveEpisode(
+            episode, Site(episode, http=self._options.http, stopping=self._stopping), monotonic()
+        )
         return key
 
-    def use(self, key: str) -> Live:
+    def use(self, key: str) -> LiveEpisode:
+        """A live episode, whose idle time starts again. Any other key is rejected."""
         self._expire()
         if live := self._live.pop(key, None):
-            self._live[key] = Live(live.episode, live.site, monotonic())
+            self._live[key] = LiveEpisode(live.episode, live.site, monotonic())
             return live
         if (ending := self._gone.get(key)) == "expired":
             idle = f"{self._options.idle_seconds:g} seconds"
@@ -65,15 +69,15 @@ class Registry:
         if was_live := key in self._live:
             del self._live[key]
         if was_live or key in self._gone:
-            self._bury(key, "closed")
+            self._remember_ending(key, "closed")
         return was_live
 
     def _expire(self) -> None:
         oldest_kept = monotonic() - self._options.idle_seconds
         while self._live and next(iter(self._live.values())).used < oldest_kept:
-            self._bury(self._live.popitem(last=False)[0], "expired")
+            self._remember_ending(self._live.popitem(last=False)[0], "expired")
 
-    def _bury(self, key: str, ending: Literal["expired", "closed"]) -> None:
+    def _remember_ending(self, key: str, ending: Literal["expired", "closed"]) -> None:
         self._gone[key] = ending
         if len(self._gone) > _ENDINGS_KEPT:
             self._gone.popitem(last=False)

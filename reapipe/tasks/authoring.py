@@ -22,11 +22,12 @@ _TEST_SHARE = 0.25
 
 
 def start_of(served: Served, seed: int | None) -> State:
+    """The recorded state, or the variation of it that a seed gives."""
     return served.environment.initial if seed is None else varied(served, seed)
 
 
 def split_of(*names: str) -> Split:
-    """It depends on no seed, so that tasks from separate runs can be pooled."""
+    """Train or test, by a hash of the names. It depends on no seed, so tasks from separate runs can be pooled."""
     return "test" if int(_digest(names)[:4], 16) < _TEST_SHARE * 0x10000 else "train"
 
 
@@ -38,7 +39,7 @@ def assemble(
     targets: Iterable[RowId],
     seed: int | None,
 ) -> Task:
-    """A task with its id, difficulty, split and cap. Its first target settles the split."""
+    """A task with its id, difficulty, split and limit on calls. Its first target row decides the split."""
     targets = tuple(targets)
     effort = len(solution) + sum(change.required for change in expected.changes) + (kind in ("set", "chain"))
     difficulty: Difficulty = "easy" if effort <= 3 else "medium" if effort <= 6 else "hard"
@@ -107,7 +108,11 @@ def changed_columns(old: Row, new: Row) -> list[str]:
 def _asked(
     served: Served, expectations: Expectations, step: Step, found: Sequence[Difference]
 ) -> Iterator[tuple[RowId, list[str]]]:
-    """The point of a write: in its own table, what it sent and the references, or else all that it changed."""
+    """The rows and columns that a write was made for, leaving out its side effects.
+
+    In the tool's own table, those are the changed columns that hold a sent value, a flag or a reference. If an updated
+    row has none of these, they are all its changed columns.
+    """
     if not (entry := served.environment.coverage[step.tool]).writes:
         return
     sent = set(map(text, scalars(step.arguments)))

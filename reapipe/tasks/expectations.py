@@ -42,6 +42,8 @@ def differences(start: State, final: State) -> list[Difference]:
 
 
 class Expectations:
+    """Works out the `Expected` of tasks in one environment."""
+
     def __init__(self, environment: Environment) -> None:
         self._environment, self._tables = environment, environment.compiler.tables
 
@@ -56,6 +58,7 @@ class Expectations:
 
     @cached_property
     def read(self) -> dict[str, dict[str, tuple[Json, ...]]]:
+        """The columns that reads set, each with the constants that they store, or none if it may be anything."""
         found: dict[str, dict[str, tuple[Json, ...]]] = {}
         for table, column, value in self._assignments(writes=False):
             columns = found.setdefault(table, {})
@@ -64,7 +67,7 @@ class Expectations:
         return found
 
     def of(self, start: State, final: State, asked: Asked, answer: Json = None) -> Expected:
-        """Whatever else differs between the two states is allowed, and earns nothing."""
+        """The changes in `asked` are required. Any other difference between the states is allowed and earns nothing."""
         documents, tables = self._environment.documents, differing_tables(self._environment, start, final)
         before, after = documents.fields(start, tables), documents.fields(final, tables)
         old_ids, new_ids = documents.ids(start, tables), documents.ids(final, tables)
@@ -115,7 +118,7 @@ class Expectations:
         return Change("update", table, name, values, free, becomes=None if now == name else now, required=bool(values))
 
     def _respelt(self, table: str, fields: Row, renamed: Mapping[RowId, str]) -> Row:
-        """A row's fields, with the expectation's own names for the rows that they refer to."""
+        """A row's fields, with each reference spelt as the expectation names its row, such as `new:1`."""
         fields = dict(fields)
         for column, reference in self._tables[table].references.items():
             if names := [renamed.get((reference.table, text(one)), one) for one in as_list(fields.get(column))]:

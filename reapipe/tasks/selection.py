@@ -1,4 +1,4 @@
-"""The choice of tasks that the pipeline, `reapipe eval` and the adapters offer."""
+"""Read or generate the tasks for the pipeline, `reapipe eval` and the adapters, and keep one split of them."""
 
 from pathlib import Path
 

@@ -49,6 +49,7 @@ def run(served: Served, state: State, steps: Iterable[Step]) -> Iterator[tuple[S
 
 
 def solve(served: Served, state: State, steps: Iterable[Step]) -> State:
+    """The state after all the steps."""
     return [state, *(after for _, after in run(served, state, steps))][-1]
 
 

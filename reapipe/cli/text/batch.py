@@ -1,4 +1,4 @@
-"""What a run over several environments prints at its end: a document, or the same as text."""
+"""What `doit` or `reapipe build` prints at the end of a run: a JSON document, or the same as text."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -20,6 +20,8 @@ Row = dict[str, Json]
 
 
 class View(NamedTuple):
+    """How one task's results are shown: a row of the document for each job, and the text for all rows."""
+
     row: Callable[[Job, Json], Row]
     """From a job and its task's result."""
     lines: Callable[[list[Row]], Iterator[str]]
@@ -67,7 +69,7 @@ def _row(batch: Batch, step: str, job: Job, view: View) -> Row | None:
 
 
 def _show_report(batch: Batch, job: Job, document: dict[str, Json]) -> None:
-    """One environment gets the whole report. A project's document keeps its shape however many it declares."""
+    """A single environment gets the full report, except that a declared one keeps the JSON shape of many."""
     from reapipe.cli.text.build import report_text
     from reapipe.pipeline.build_report import build_report
 

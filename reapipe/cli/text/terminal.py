@@ -75,7 +75,7 @@ def _write(stream: TextIO, text: str) -> None:
 
 @contextmanager
 def _unread_is_fine(stream: TextIO) -> Iterator[None]:
-    """A reader that leaves early, as `head` does, neither stops a build nor changes its exit status."""
+    """Ignore a broken pipe, so that `| head` neither stops a build nor changes its exit status."""
     try:
         yield
     except BrokenPipeError:

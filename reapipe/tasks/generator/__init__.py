@@ -1,7 +1,8 @@
 """Generate tasks from a model, with a seed and no language model.
 
-A draft picks rows and values at random, makes its calls in the engine, and is dropped unless they do just what its
-instruction says.
+`facts` collects what the capture shows. A maker, from `write_tasks` or `questions`, then fills a `Draft`: it picks rows
+and values at random, makes its calls in the engine, and returns the instruction. A draft becomes a task only if its
+solution scores 1 and doing nothing scores 0.
 """
 
 import random
@@ -18,20 +19,20 @@ from reapipe.episodes.loading import Served
 from reapipe.episodes.rewards import reward
 from reapipe.episodes.task import Kind, Task
 from reapipe.tasks.authoring import assemble, split_of, start_of
-from reapipe.tasks.generator import kinds, questions
-from reapipe.tasks.generator.draft import Draft, Unfit
-from reapipe.tasks.generator.facts import Knowledge
-from reapipe.tasks.generator.call_templates import Recipe
+from reapipe.tasks.generator import questions, write_tasks
+from reapipe.tasks.generator.call_templates import CallTemplate
+from reapipe.tasks.generator.draft import Draft, UnfairTask
+from reapipe.tasks.generator.facts import Facts
 from reapipe.tasks.solving import Unsolved, solve
 
 _T = TypeVar("_T")
 Maker: TypeAlias = Callable[[Draft], str]
 
-_WRITES: Sequence[tuple[Kind, Callable[[Draft, Recipe], str]]] = (
-    ("write", kinds.single_write),
-    ("set", kinds.set_write),
-    ("chain", kinds.create_and_use),
-    ("chain", kinds.indirect_write),
+_WRITES: Sequence[tuple[Kind, Callable[[Draft, CallTemplate], str]]] = (
+    ("write", write_tasks.single_write),
+    ("set", write_tasks.set_write),
+    ("chain", write_tasks.create_and_use),
+    ("chain", write_tasks.indirect_write),
 )
 _QUESTIONS: Sequence[tuple[Kind, Callable[[Draft, str], str]]] = (
     ("question", questions.lookup),
@@ -41,8 +42,8 @@ _QUESTIONS: Sequence[tuple[Kind, Callable[[Draft, str], str]]] = (
     ("question", questions.indirect_lookup),
 )
 _MIX: Sequence[Kind] = ("write", "question", "write", "set", "write", "chain", "question")
-_PATIENCE = 40
-"""A maker is spent after this many drafts in a row that gave nothing new."""
+_MOST_ATTEMPTS = 40
+"""A maker is dropped after this many drafts in a row that gave no new task."""
 
 
 def generate_tasks(served: Served, count: int, seed: int = 0, *, start: int | None = None) -> list[Task]:
@@ -57,9 +58,9 @@ def generate_tasks(served: Served, count: int, seed: int = 0, *, start: int | No
 
 class _Generator:
     def __init__(self, served: Served, seed: int, start: int | None) -> None:
-        self._knowledge, self._start = Knowledge(served, start_of(served, start)), start
-        self._chance = random.Random(f"tasks/{seed}")
-        self._ids = served.environment.documents.ids(self._knowledge.world.state, self._knowledge.world.tables)
+        self._facts, self._start = Facts(served, start_of(served, start)), start
+        self._rng = random.Random(f"tasks/{seed}")
+        self._ids = served.environment.documents.ids(self._facts.view.state, self._facts.view.tables)
         self._made: set[str | bytes] = set()
 
     def tasks(self) -> Iterator[Task]:
@@ -69,38 +70,39 @@ class _Generator:
             for kind in _MIX:
                 while queue := queues[kind]:
                     maker = queue.popleft()
-                    if task := next(filter(None, (self._attempt(kind, maker) for _ in range(_PATIENCE))), None):
+                    if task := next(filter(None, (self._attempt(kind, maker) for _ in range(_MOST_ATTEMPTS))), None):
                         queue.append(maker)
                         yield task
                         break
 
     def _makers(self) -> dict[Kind, deque[Maker]]:
-        by_tool: dict[str, list[Recipe]] = {}
-        for recipe in self._knowledge.recipes:
-            by_tool.setdefault(recipe.tool, []).append(recipe)
-        tables = list(filter(self._knowledge.candidates, self._knowledge.world.tables))
+        by_tool: dict[str, list[CallTemplate]] = {}
+        for template in self._facts.templates:
+            by_tool.setdefault(template.tool, []).append(template)
+        tables = list(filter(self._facts.candidates, self._facts.view.tables))
         makers = [
-            (kind, partial(_with_one_of, recipes, make)) for kind, make in _WRITES for recipes in by_tool.values()
+            (kind, partial(_with_one_of, templates, make)) for kind, make in _WRITES for templates in by_tool.values()
         ]
         makers += [(kind, partial(_with_one_of, [table], ask)) for kind, ask in _QUESTIONS for table in tables]
-        self._chance.shuffle(makers)
+        self._rng.shuffle(makers)
         return {kind: deque(maker for of, maker in makers if of == kind) for kind in _MIX}
 
     def _attempt(self, kind: Kind, maker: Maker) -> Task | None:
-        knowledge, draft = self._knowledge, Draft(self._knowledge, self._chance)
-        served, start = knowledge.served, knowledge.world.state
+        """A task from one run of a maker, or None if it is unfair, unsolvable or a repeat."""
+        facts, draft = self._facts, Draft(self._facts, self._rng)
+        served, start = facts.served, facts.view.state
         try:
             instruction = maker(draft)
             targets = [(table, self._ids[table][identity]) for table, identity in draft.targets]
             if instruction in self._made or len({split_of(*target) for target in targets}) > 1:
                 return None
-            expected = knowledge.expectations.of(start, draft.world.state, draft.asked, draft.answer)
+            expected = facts.expectations.of(start, draft.view.state, draft.asked, draft.answer)
             outcome = instruction if kind == "question" else msgspec.json.encode([kind, expected.changes])
             if outcome in self._made:
                 return None
             task = assemble(instruction, kind, draft.solution, expected, targets, self._start)
             final = solve(served, start, task.solution)
-        except (Unfit, Unsolved, Unanswerable):
+        except (UnfairTask, Unsolved, Unanswerable):
             return None
         solved, idle = (
             reward(served.environment, task, start, final, draft.answer),

@@ -1,4 +1,8 @@
-"""What each argument of a recorded call was for, so that the call can be made about other rows and other values."""
+"""Recorded calls as templates, so that each can be made again about other rows and with other values.
+
+In `PATCH /repos/ada/shop/issues/3 {"title": "Typo"}`, the issue is the *anchor*: the row that the call is addressed to.
+`ada`, `shop` and `3` are anchor arguments, which can be read from any other issue, and `title` is a field.
+"""
 
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
@@ -12,14 +16,14 @@ from reapipe.model.words import likeness, normal
 from reapipe.tasks.authoring import changed_columns, scalars
 from reapipe.tasks.expectations import differences
 from reapipe.tasks.generator.examples import Example
-from reapipe.tasks.generator.views import Path, Thing, World, parent_column
+from reapipe.tasks.generator.views import Path, RowView, StateView, parent_column
 from reapipe.tasks.solving import put
 
 How = Literal["set", "add", "remove"]
 
 
-class Echo(NamedTuple):
-    """An argument that repeats something about the anchor: its key, its parent's name, a value to send back."""
+class AnchorArgument(NamedTuple):
+    """An argument whose value is read from the anchor: its key, its parent's name, or a value to send back."""
 
     pointer: Pointer
     path: Path
@@ -42,90 +46,102 @@ class Field(NamedTuple):
     """What it stores, if only the recorded value is known to work."""
 
 
-class Recipe(NamedTuple):
+class CallTemplate(NamedTuple):
+    """A recorded call, and the role of each of its arguments."""
+
     tool: str
     kind: Literal["read", "create", "update", "delete"]
     table: str
     anchor: str | None
     """The table of the row that the call is addressed to. For a create, that is the parent or the original."""
     arguments: dict[str, Json]
-    echoes: tuple[Echo, ...]
+    anchor_arguments: tuple[AnchorArgument, ...]
     fields: tuple[Field, ...] = ()
     sets: tuple[tuple[str, Json], ...] = ()
-    """What an update without fields left in the anchor."""
+    """For an action with no fields, such as closing an issue: each column that it set, with the value."""
 
 
-def read_recipe(served: Served, example: Example) -> Recipe:
+def template_of_read(served: Served, example: Example) -> CallTemplate:
     table = served.environment.coverage[example.tool].table or ""
-    blank = Recipe(example.tool, "read", table, None, example.arguments, ())
-    world = World(served.environment, example.before)
-    return _best([blank, *(_Reading(anchor).of(blank) for anchor in _bound(served, world, example))])
+    blank = CallTemplate(example.tool, "read", table, None, example.arguments, ())
+    view = StateView(served.environment, example.before)
+    return _best([blank, *(_Interpretation(anchor).of(blank) for anchor in _bound(served, view, example))])
 
 
-def write_recipe(served: Served, example: Example) -> Recipe | None:
+def template_of_write(served: Served, example: Example) -> CallTemplate | None:
     environment, tool = served.environment, example.tool
     table = environment.coverage[tool].table or ""
-    before, after = World(environment, example.before), World(environment, example.after)
+    before, after = StateView(environment, example.before), StateView(environment, example.after)
     found = [difference for difference in differences(example.before, example.after) if difference.table == table]
     options = []
     for _, old, new in [difference for difference in found if not difference.old] or found[:8]:
-        was, now = before.thing(table, old) if old else None, after.thing(table, new) if new else None
-        blank = Recipe(tool, "create" if not old else "update" if new else "delete", table, None, example.arguments, ())
+        was, now = before.row(table, old) if old else None, after.row(table, new) if new else None
+        blank = CallTemplate(
+            tool, "create" if not old else "update" if new else "delete", table, None, example.arguments, ()
+        )
         if was:
-            anchors: Sequence[Thing | None] = [was]
+            anchors: Sequence[RowView | None] = [was]
         elif now and now.parent:
             anchors = [before.find(*now.parent.id)]
         else:
-            anchors = [None, *(thing for thing in _bound(served, before, example) if thing.table.name == table)]
-        options += [_Reading(anchor, was, now).of(blank) for anchor in anchors]
+            anchors = [None, *(row for row in _bound(served, before, example) if row.table.name == table)]
+        options += [_Interpretation(anchor, was, now).of(blank) for anchor in anchors]
     return _best(options) if options else None
 
 
-def _best(options: Sequence[Recipe]) -> Recipe:
-    return max(options, key=lambda recipe: (len(recipe.echoes) + len(recipe.fields), len(recipe.echoes)))
+def _best(options: Sequence[CallTemplate]) -> CallTemplate:
+    """The template that explains the most arguments."""
+    return max(
+        options,
+        key=lambda template: (len(template.anchor_arguments) + len(template.fields), len(template.anchor_arguments)),
+    )
 
 
-def _bound(served: Served, world: World, example: Example) -> list[Thing]:
-    """The rows that the operation takes a call to name, the most specific first."""
+def _bound(served: Served, view: StateView, example: Example) -> list[RowView]:
+    """The rows that the operation's bindings find for a call, the most specific first."""
     environment = served.environment
     request = served.catalog.call(Episode(environment, example.before), *example[:2]).request
     if request is None or (match := environment.router.match(request)) is None:
         return []
-    scope, things = environment.scope(example.before, inputs_of(request, match)), []
+    scope, rows = environment.scope(example.before, inputs_of(request, match)), []
     for name, expression in environment.operations[example.tool].bindings:
         row = scope.variables[name] = environment.compiler(expression)(scope)
         if isinstance(row, dict) and IDENTITY in row:
-            holders = (table for table, rows in example.before.tables.items() if rows.get(row[IDENTITY]) is row)
-            things += [world.thing(table, row) for table in holders]
-    return things[::-1]
+            holders = (table for table, held in example.before.tables.items() if held.get(row[IDENTITY]) is row)
+            rows += [view.row(table, row) for table in holders]
+    return rows[::-1]
 
 
-class _Reading:
-    """One way to read a call: as addressed to `anchor`, and as turning the row `was` into `now`."""
+class _Interpretation:
+    """Gives each argument a role, supposing that the call was addressed to `anchor` and turned `was` into `now`."""
 
-    def __init__(self, anchor: Thing | None, was: Thing | None = None, now: Thing | None = None) -> None:
+    def __init__(self, anchor: RowView | None, was: RowView | None = None, now: RowView | None = None) -> None:
         self._anchor, self._was, self._now = anchor, was, now
         self._attributes = list(anchor.attributes()) if anchor else []
-        written = changed_columns(was.row if was else {}, now.row) if now else []
+        written = changed_columns(was.stored if was else {}, now.stored) if now else []
         self._written = [name for name in written if was or not now or name != parent_column(now.table)]
 
-    def of(self, blank: Recipe) -> Recipe:
-        arguments, echoes, fields = blank.arguments, [], []
+    def of(self, blank: CallTemplate) -> CallTemplate:
+        arguments, anchor_arguments, fields = blank.arguments, [], []
         for role in self._roles((), arguments):
             if isinstance(role, Field):
                 fields.append(role)
                 continue
-            echoes.append(role)
+            anchor_arguments.append(role)
             if role.pointer[-1] == 0:  # A call about several rows becomes one about the first.
                 arguments = put(arguments, role.pointer[:-1], [pick(arguments, role.pointer)])
-        addressed = self._anchor and (echoes or not self._anchor.table.key)
+        addressed = self._anchor and (anchor_arguments or not self._anchor.table.key)
         sets = [(name, self._now[name]) for name in self._written if self._was and self._now and not fields]
         anchor = self._anchor.table.name if self._anchor and addressed else None
         return blank._replace(
-            anchor=anchor, arguments=arguments, echoes=tuple(echoes), fields=tuple(fields), sets=tuple(sets)
+            anchor=anchor,
+            arguments=arguments,
+            anchor_arguments=tuple(anchor_arguments),
+            fields=tuple(fields),
+            sets=tuple(sets),
         )
 
-    def _roles(self, pointer: Pointer, value: Json) -> Iterator[Echo | Field]:
+    def _roles(self, pointer: Pointer, value: Json) -> Iterator[AnchorArgument | Field]:
         name = next((step for step in reversed(pointer) if isinstance(step, str)), "")
         if role := self._role(pointer, name, value) if pointer else None:
             yield role
@@ -133,18 +149,18 @@ class _Reading:
             for member, part in value.items():
                 yield from self._roles((*pointer, member), part)
         elif isinstance(value, list) and value and is_scalar(value[0]):
-            yield from filter(None, [self._echo((*pointer, 0), name, value[0])])
+            yield from filter(None, [self._anchor_argument((*pointer, 0), name, value[0])])
         elif isinstance(value, list) and len(value) == 1:
             yield from self._roles((*pointer, 0), value[0])
 
-    def _role(self, pointer: Pointer, name: str, value: Json) -> Echo | Field | None:
-        """A value that was both there and written is a field, unless only the former explains its name."""
-        field, echo = self._field(pointer, name, value), self._echo(pointer, name, value)
-        if field and echo and not likeness(name, field.column) and likeness(name, " ".join(echo.path)):
-            return echo
-        return field or echo or self._namesake(pointer, name, value)
+    def _role(self, pointer: Pointer, name: str, value: Json) -> AnchorArgument | Field | None:
+        """An argument that fits both roles is a field, unless its name resembles only the anchor's column."""
+        field, anchored = self._field(pointer, name, value), self._anchor_argument(pointer, name, value)
+        if field and anchored and not likeness(name, field.column) and likeness(name, " ".join(anchored.path)):
+            return anchored
+        return field or anchored or self._field_by_name(pointer, name, value)
 
-    def _echo(self, pointer: Pointer, name: str, value: Json) -> Echo | None:
+    def _anchor_argument(self, pointer: Pointer, name: str, value: Json) -> AnchorArgument | None:
         def fit(path: Path) -> float:
             named = max(likeness(name, column) for column in path) + likeness(name, " ".join(path))
             table = self._anchor.table if self._anchor else None
@@ -153,7 +169,7 @@ class _Reading:
 
         paths = [path for path, held in self._attributes if _spells(value, held)]
         best = max(paths, key=fit, default=None)
-        return Echo(pointer, best) if best and fit(best) > -2 else None
+        return AnchorArgument(pointer, best) if best and fit(best) > -2 else None
 
     def _field(self, pointer: Pointer, name: str, value: Json) -> Field | None:
         if is_blank(value):
@@ -166,8 +182,8 @@ class _Reading:
                 return field
         return None
 
-    def _namesake(self, pointer: Pointer, name: str, value: Json) -> Field | None:
-        """A column of the argument's name that stored it in another spelling."""
+    def _field_by_name(self, pointer: Pointer, name: str, value: Json) -> Field | None:
+        """A field for the written column of the argument's name, where the value was stored in another spelling."""
         now = self._now
         columns = [
             column for column in self._written if normal(column) == normal(name) and now and is_scalar(now[column])
@@ -175,7 +191,7 @@ class _Reading:
         return Field(pointer, columns[0]) if columns and is_scalar(value) and value != "" else None
 
     def _writes(self, field: Field, name: str, value: Json) -> Field | None:
-        """The field, if this value is what its column was given."""
+        """The field with its details filled in, if this value is what was written to its column."""
         assert self._now
         column, new = field.column, self._now[field.column]
         if column in self._now.table.references:
@@ -198,24 +214,26 @@ class _Reading:
         return None
 
     def _refers(self, field: Field, name: str, value: Json) -> Field | None:
+        """The same for a reference column, where the value names a row that was linked or unlinked."""
         assert self._now
         item, now = as_list(value)[0], self._now.follow(field.column)
         if isinstance(item, dict) and len(item) == 1 and isinstance(value, list):
             ((name, item),) = item.items()
             field = field._replace(wrap=name)
         gone = self._was.follow(field.column) if self._was else []
-        gone = [thing for thing in gone if thing.id not in {other.id for other in now}]
+        gone = [row for row in gone if row.id not in {other.id for other in now}]
         one_of_many = self._now.table.references[field.column].many and not isinstance(value, list)
-        for thing in (*now, *gone) if is_scalar(item) else ():
-            columns = [column for column in thing.columns if _spells(item, thing[column]) and "~" not in column]
-            columns = [column for column in columns if column in thing.table.key or not _is_trivial(item)]
+        for row in (*now, *gone) if is_scalar(item) else ():
+            columns = [column for column in row.columns if _spells(item, row[column]) and "~" not in column]
+            columns = [column for column in columns if column in row.table.key or not _is_trivial(item)]
             if columns:
-                via = max(columns, key=lambda column: (likeness(name, column), column in thing.table.key))
-                return field._replace(via=via, how=("remove" if thing in gone else "add") if one_of_many else "set")
+                via = max(columns, key=lambda column: (likeness(name, column), column in row.table.key))
+                return field._replace(via=via, how=("remove" if row in gone else "add") if one_of_many else "set")
         return None
 
 
 def _spells(sent: Json, held: Json) -> bool:
+    """Whether two values are equal, with `3` equal to `"3"`."""
     return same(sent, held) or (is_scalar(sent) and is_scalar(held) and text(sent) == text(held))
 
 

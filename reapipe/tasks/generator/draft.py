@@ -11,20 +11,20 @@ from reapipe.model.values import Pointer, is_scalar, number, pick, same, text
 from reapipe.model.words import normal
 from reapipe.tasks.expectations import RowId
 from reapipe.tasks.generator.english import attribute, is_sayable, is_topic, noun, preposition, quoted
-from reapipe.tasks.generator.facts import Knowledge
-from reapipe.tasks.generator.views import Path, Thing, World
+from reapipe.tasks.generator.facts import Facts
+from reapipe.tasks.generator.views import Path, RowView, StateView
 from reapipe.tasks.solving import call, put
 
 _T = TypeVar("_T")
 _TITLES = ("title", "name", "subject", "label", "login", "username", "path")
 
 
-class Unfit(Exception):
-    """This draft would not make a fair task."""
+class UnfairTask(Exception):
+    """Drop this draft: its instruction would be ambiguous, or would not match what its calls do."""
 
 
-class Fresh(NamedTuple):
-    """A value that the application makes up while the solution runs."""
+class GeneratedValue(NamedTuple):
+    """A value that the application makes while the solution runs, such as a new id, and where an answer shows it."""
 
     value: Json
     step: int
@@ -32,8 +32,10 @@ class Fresh(NamedTuple):
 
 
 class Draft:
-    def __init__(self, knowledge: Knowledge, chance: random.Random) -> None:
-        self.knowledge, self.chance, self.world = knowledge, chance, knowledge.world
+    """A maker calls `look_up` and `write` to build the solution, and `ask` to say what the reward checks."""
+
+    def __init__(self, facts: Facts, rng: random.Random) -> None:
+        self.facts, self.rng, self.view = facts, rng, facts.view
         self.asked: dict[RowId, set[str]] = {}
         self.targets: list[RowId] = []
         self.answer: Json = None
@@ -43,118 +45,120 @@ class Draft:
 
     @property
     def solution(self) -> list[Step]:
-        """Every lookup comes first, since it is known to work in the start state."""
+        """All reads and then all writes, since the reads are only known to work in the start state."""
         shift = len(self._reads)
         takes = (tuple(Take(take.into, take.step + shift, take.at) for take in step.takes) for step in self._writes)
         return self._reads + [Step(step.tool, step.arguments, t) for step, t in zip(self._writes, takes, strict=True)]
 
     def choose(self, options: Iterable[_T]) -> _T:
         if not (listed := list(options)):
-            raise Unfit
-        return self.chance.choice(listed)
+            raise UnfairTask
+        return self.rng.choice(listed)
 
-    def pick_thing(self, table: str) -> Thing:
-        return self.choose(one for one in self.knowledge.candidates(table) if not self.knowledge.is_discarded(one))
+    def pick_row(self, table: str) -> RowView:
+        return self.choose(one for one in self.facts.candidates(table) if not self.facts.is_soft_deleted(one))
 
-    def is_new(self, thing: Thing) -> bool:
-        return self.knowledge.world.find(*thing.id) is None
+    def is_new(self, row: RowView) -> bool:
+        return self.facts.view.find(*row.id) is None
 
-    def look(self, thing: Thing, column: str | None = None) -> None:
-        """Add the reads that show a row or its cell."""
-        if (known := self.knowledge.world.find(*thing.id)) is None:
+    def look_up(self, row: RowView, column: str | None = None) -> None:
+        """Add to the solution the reads that show a row, or one of its cells."""
+        if (known := self.facts.view.find(*row.id)) is None:
             return
-        if (column and not thing.knows(column)) or (trail := self.knowledge.sightings.trail(known, column)) is None:
-            raise Unfit
-        self._reads += [step for step in trail if step not in self._reads]
+        if (column and not row.knows(column)) or (reads := self.facts.lookups.reads_for(known, column)) is None:
+            raise UnfairTask
+        self._reads += [step for step in reads if step not in self._reads]
 
-    def value(self, thing: Thing, path: Path) -> Json:
-        """A value to send. It was looked up, or else it comes from the answer that made its row."""
-        if not self.is_new(thing):
-            self.look(thing, path[0] if len(path) == 1 else None)
-        elif len(path) == 1 and not self.knowledge.is_steady(thing.table.name, path[0]):
+    def value(self, row: RowView, path: Path) -> Json:
+        """A value of a row, to send as an argument. The solution reads it, or takes it from the answer that made it."""
+        if not self.is_new(row):
+            self.look_up(row, path[0] if len(path) == 1 else None)
+        elif len(path) == 1 and not self.facts.is_steady(row.table.name, path[0]):
             for step, body in enumerate(self._bodies):
                 for at in sorted((at for at, _ in _leaves(body)), key=len):
                     if normal(str(at[-1:])) == normal(path[0].rpartition(".")[2]) and same(
-                        pick(body, at), thing[path[0]]
+                        pick(body, at), row[path[0]]
                     ):
-                        return Fresh(thing[path[0]], step, at)
-            raise Unfit
-        return thing.at(path)
+                        return GeneratedValue(row[path[0]], step, at)
+            raise UnfairTask
+        return row.at(path)
 
     def write(self, tool: str, arguments: dict[str, Json]) -> None:
+        """Add a write to the solution, and move on to the state after it."""
         takes = []
         for pointer, leaf in _leaves(arguments):
-            if isinstance(leaf, Fresh):
+            if isinstance(leaf, GeneratedValue):
                 arguments = put(arguments, pointer, leaf.value)
                 takes.append(Take(pointer, leaf.step, leaf.at))
-        answer, state = call(self.knowledge.served, self.world.state, tool, arguments)
-        self.world = World(self.world.environment, state)
+        answer, state = call(self.facts.served, self.view.state, tool, arguments)
+        self.view = StateView(self.view.environment, state)
         self._writes.append(Step(tool, arguments, tuple(takes)))
         self._bodies.append(answer.response.body.value)
 
-    def ask(self, thing: Thing, columns: Iterable[str] = ()) -> None:
+    def ask(self, row: RowView, columns: Iterable[str] = ()) -> None:
         """Note that the instruction is about this row, and asks for these cells."""
-        self.asked.setdefault(thing.id, set()).update(columns)
-        if not self.is_new(thing) and thing.id not in self.targets:
-            self.targets.append(thing.id)
+        self.asked.setdefault(row.id, set()).update(columns)
+        if not self.is_new(row) and row.id not in self.targets:
+            self.targets.append(row.id)
 
-    def name(self, thing: Thing, within: Sequence[Thing] = ()) -> str:
-        """A phrase that fits this row alone. The rows `within` go without saying."""
-        what = noun(thing.table.name)
-        if self.is_new(thing):
+    def name(self, row: RowView, within: Sequence[RowView] = ()) -> str:
+        """A phrase for this row alone, such as `the label "bug" in the repo "shop"`. Parents `within` are omitted."""
+        what = noun(row.table.name)
+        if self.is_new(row):
             return f"the new {what}"
-        if not thing.table.key:
-            self.look(thing)
-            return f"the {attribute(thing.table.name)}"
-        column = self.naming_column(thing)
-        value = thing[column]
-        if is_title(thing, column):
+        if not row.table.key:
+            self.look_up(row)
+            return f"the {attribute(row.table.name)}"
+        column = self.naming_column(row)
+        value = row[column]
+        if is_title(row, column):
             phrase = f"the {what} {quoted(value)}"
         elif number(value) is not None:
             phrase = f"{attribute(column) if what.endswith(attribute(column)) else what} {value}"
         else:
             phrase = f"the {what} with the {attribute(column)} {quoted(value)}"
-        if thing.parent is None or thing.parent.id in [one.id for one in within]:
+        if row.parent is None or row.parent.id in [one.id for one in within]:
             return phrase
-        return f"{phrase} {preposition(thing.table.name)} {self.name(thing.parent, within)}"
+        return f"{phrase} {preposition(row.table.name)} {self.name(row.parent, within)}"
 
-    def naming_column(self, thing: Thing) -> str:
-        """The first column that tells a row from its siblings in words. The lookup that shows it is added."""
-        table = thing.table
-        inherited = [thing.parent[name] for name in thing.parent.table.key] if thing.parent else []
-        titles = [name for name in thing.columns if is_title(thing, name)]
-        others = [name for name in thing.columns if is_topic(name) and name not in table.references]
+    def naming_column(self, row: RowView) -> str:
+        """The first column whose value sets a row apart from its siblings. The solution then reads that cell."""
+        table = row.table
+        inherited = [row.parent[name] for name in row.parent.table.key] if row.parent else []
+        titles = [name for name in row.columns if is_title(row, name)]
+        others = [name for name in row.columns if is_topic(name) and name not in table.references]
         others.sort(key=lambda name: name not in table.key)
         for column in (
             *sorted(titles, key=lambda name: (_rank(name), name != table.label, name in table.key)),
             *others,
         ):
-            value = thing[column]
+            value = row[column]
             counts = column in table.key and column not in titles and is_scalar(value)
             if column in table.computed and value in inherited:
                 continue
             if not is_sayable(value) or not (counts or (isinstance(value, str) and _is_wordy(value))):
                 continue
-            if sum(text(other[column]).casefold() == text(value).casefold() for other in thing.siblings) == 1:
-                self.look(thing, column)
+            if sum(text(other[column]).casefold() == text(value).casefold() for other in row.siblings) == 1:
+                self.look_up(row, column)
                 return column
-        raise Unfit
+        raise UnfairTask
 
 
-def is_title(thing: Thing, column: str) -> bool:
-    """Whether a person would give this cell as the row's name, with no more said."""
-    if column in thing.table.references or "~" in column or not isinstance(value := thing[column], str):
+def is_title(row: RowView, column: str) -> bool:
+    """Whether a row can be called by this cell alone, as in `the label "bug"`."""
+    if column in row.table.references or "~" in column or not isinstance(value := row[column], str):
         return False
-    named = column == thing.table.label or attribute(column) in _TITLES
-    return named or (column in thing.table.key and not is_topic(column) and _is_wordy(value))
+    named = column == row.table.label or attribute(column) in _TITLES
+    return named or (column in row.table.key and not is_topic(column) and _is_wordy(value))
 
 
 def _rank(column: str) -> int:
-    """A title or a name says more than a slug, or than the name of something within the row."""
+    """Prefer a title, name or subject to any other column."""
     return 0 if attribute(column) in _TITLES[:3] else 1
 
 
 def _is_wordy(value: str) -> bool:
+    """Whether a text is neither a number, a date nor a long code."""
     return number(value) is None and not re.search(r"^\d{4}|\d{6}", value)
 
 

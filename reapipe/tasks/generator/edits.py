@@ -1,4 +1,4 @@
-"""Choose what a column should become, from the values that the capture shows."""
+"""Choose the edits that a task asks for, with values taken from the capture or modelled on them."""
 
 import re
 import unicodedata
@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from reapipe.jsontext import Json
 from reapipe.model.values import REST, as_list, is_blank, pick, same, text
+from reapipe.tasks.generator.call_templates import CallTemplate, Field, How
 from reapipe.tasks.generator.draft import Draft
 from reapipe.tasks.generator.english import is_category, is_sayable
-from reapipe.tasks.generator.call_templates import Field, How, Recipe
-from reapipe.tasks.generator.views import Thing
+from reapipe.tasks.generator.views import RowView
 
 _CODE = re.compile(r"#?[0-9a-fA-F]{6}|\d{4}-\d\d-\d\d.*")
 """A colour or a date: many rows may share one, and a made-up one may be invalid."""
@@ -22,69 +22,76 @@ _TITLE_ENDINGS = ("revised", "follow-up", "part 2", "new", "next year", "second 
 _REMARKS = ("Please confirm.", "Thanks!", "More to follow.", "Checked again today.", "Let me know.")
 
 
-class Wish(NamedTuple):
+class Edit(NamedTuple):
+    """Set a column, or add an item to it or remove one: `Edit("tags", "add", "urgent")`."""
+
     column: str
     how: How
     value: Json
-    """A Thing stands for a reference to it."""
+    """For a reference column, the `RowView` of the row to refer to."""
 
 
-def wish_for(draft: Draft, recipe: Recipe, field: Field, anchor: Thing | None, like: Thing | None = None) -> Wish:
-    """A new value for a field. The anchor is the row to update, or the parent of the row to create.
+def choose_edit(
+    draft: Draft, template: CallTemplate, field: Field, anchor: RowView | None, like: RowView | None = None
+) -> Edit:
+    """An edit of a field. The anchor is the row to update, or the parent of the row to create.
 
-    A new row takes after the row `like`, so that its values suit one another.
+    A new row imitates the row `like`, so that its values suit one another.
     """
-    row = anchor if recipe.kind == "update" else None
+    row = anchor if template.kind == "update" else None
     held = items_of(row, field.column) if row else []
     if field.fixed is not None:
-        return Wish(field.column, "set", field.fixed)
-    if field.how == "set" and not isinstance(pick(recipe.arguments, field.pointer), list):
+        return Edit(field.column, "set", field.fixed)
+    if field.how == "set" and not isinstance(pick(template.arguments, field.pointer), list):
         options = (
-            _relatives(draft, recipe, field, anchor) if field.via else _values(draft, recipe, field.column, row or like)
+            _referable_rows(draft, template, field, anchor)
+            if field.via
+            else _values(draft, template, field.column, row or like)
         )
-        return Wish(field.column, "set", draft.choose(one for one in options if not any(same(one, h) for h in held)))
-    if field.how == "remove" or (field.how == "set" and len(held) > 1 and draft.chance.random() < 0.3):
-        removable = [item for item in held if not _is_internal(item)] if row else _items(draft, recipe, field)
-        return Wish(field.column, "remove", draft.choose(removable))
-    options = _relatives(draft, recipe, field, anchor) if field.via else _items(draft, recipe, field)
+        return Edit(field.column, "set", draft.choose(one for one in options if not any(same(one, h) for h in held)))
+    if field.how == "remove" or (field.how == "set" and len(held) > 1 and draft.rng.random() < 0.3):
+        removable = [item for item in held if not _is_internal(item)] if row else _items(draft, template, field)
+        return Edit(field.column, "remove", draft.choose(removable))
+    options = _referable_rows(draft, template, field, anchor) if field.via else _items(draft, template, field)
     fitting = [one for one in options if like and _key(one) in map(_key, items_of(like, field.column))]
     item = draft.choose(one for one in fitting or options if _key(one) not in map(_key, held))
-    return Wish(field.column, "set", [item]) if recipe.kind == "create" else Wish(field.column, "add", item)
+    return Edit(field.column, "set", [item]) if template.kind == "create" else Edit(field.column, "add", item)
 
 
-def is_redundant(wish: Wish, thing: Thing) -> bool:
-    """Whether it adds what the row already has."""
-    return wish.how == "add" and _key(wish.value) in map(_key, items_of(thing, wish.column))
+def is_redundant(edit: Edit, row: RowView) -> bool:
+    """Whether an edit adds an item that the row already has."""
+    return edit.how == "add" and _key(edit.value) in map(_key, items_of(row, edit.column))
 
 
-def model_for(draft: Draft, table: str, parent: Thing | None) -> Thing:
-    """A row for a new one to take after. Where rows have no schema, only one under the same parent will do."""
-    specimens = draft.knowledge.specimens(table)
-    if parent and REST in draft.world.tables[table].stored:
-        specimens = [one for one in specimens if one.parent and one.parent.id == parent.id]
-    return draft.choose(specimens)
+def row_to_imitate(draft: Draft, table: str, parent: RowView | None) -> RowView:
+    """A recorded row for a new one to resemble. Where rows have no schema, it must have the same parent."""
+    recorded_rows = draft.facts.recorded_rows(table)
+    if parent and REST in draft.view.tables[table].stored:
+        recorded_rows = [one for one in recorded_rows if one.parent and one.parent.id == parent.id]
+    return draft.choose(recorded_rows)
 
 
-def in_keeping(wishes: Sequence[Wish]) -> list[Wish]:
-    """These wishes, with an email address made to fit the person's name that comes first."""
-    name = wishes[0].value if wishes else None
+def with_matching_email(edits: Sequence[Edit]) -> list[Edit]:
+    """These edits, with any email address made from the person's name in the first: `ada.lovelace@example.com`."""
+    name = edits[0].value if edits else None
     if not (isinstance(name, str) and _FULL_NAME.fullmatch(name)):
-        return list(wishes)
+        return list(edits)
     local = unicodedata.normalize("NFKD", name.lower().replace(" ", ".")).encode("ascii", "ignore").decode()
     return [
-        wish._replace(value=f"{local}{address[2]}")
-        if "." not in wish.column and (address := _ADDRESS.fullmatch(str(wish.value)))
-        else wish
-        for wish in wishes
+        edit._replace(value=f"{local}{address[2]}")
+        if "." not in edit.column and (address := _ADDRESS.fullmatch(str(edit.value)))
+        else edit
+        for edit in edits
     ]
 
 
-def items_of(thing: Thing, column: str) -> list[Json]:
-    return thing.follow(column) if column in thing.table.references else as_list(thing[column])
+def items_of(row: RowView, column: str) -> list[Json]:
+    """A cell as a list, with rows in place of references."""
+    return row.follow(column) if column in row.table.references else as_list(row[column])
 
 
 def variant(draft: Draft, base: str, others: Sequence[str]) -> str:
-    """Another text of the same style."""
+    """Another text in the style of `base`: `notes.md` may give `notes-v2.md`, and `Sprint 4` `Sprint 6`."""
     choose = draft.choose
     if address := _ADDRESS.fullmatch(base):
         return f"{address[1]}.{choose(('work', 'home', 'team', 'office'))}{address[2]}"
@@ -102,44 +109,45 @@ def variant(draft: Draft, base: str, others: Sequence[str]) -> str:
     return f"{base} ({choose(ending for ending in _TITLE_ENDINGS if ending not in base)})"
 
 
-def _values(draft: Draft, recipe: Recipe, column: str, row: Thing | None) -> list[Json]:
-    """What a plain column could hold. `row` is the one to update, or the one that a new row takes after."""
-    knowledge, table = draft.knowledge, draft.world.tables[recipe.table]
-    seen = [value for value in knowledge.values(table.name, column) if is_sayable(value)]
+def _values(draft: Draft, template: CallTemplate, column: str, row: RowView | None) -> list[Json]:
+    """What a plain column could hold. `row` is the one to update, or the one that a new row imitates."""
+    facts, table = draft.facts, draft.view.tables[template.table]
+    seen = [value for value in facts.values(table.name, column) if is_sayable(value)]
     if row and REST in table.stored:
         seen = [one[column] for one in row.siblings if is_sayable(one[column])]
     own = row[column] if row and is_sayable(row[column]) else None
     if not seen or not all(isinstance(value, str) for value in seen):
         return [True, False] if seen and isinstance(seen[0], bool) else seen
-    sent = [value for value in knowledge.sent(table.name, column) if value in seen]
+    sent = [value for value in facts.sent(table.name, column) if value in seen]
     repeats, names = len(set(seen)) <= 0.7 * len(seen), column in (table.label, *table.key)
     if not names and (repeats or is_category(column)) and all(value.replace("_", "").isalpha() for value in seen):
-        return [*sent, Counter(seen).most_common(1)[0][0]]  # A state that only the application sets is no wish.
-    if not names and recipe.kind == "create" and (repeats or " " in (own or " ") or _CODE.fullmatch(seen[0])):
+        return [*sent, Counter(seen).most_common(1)[0][0]]  # Others may be for the application alone to set.
+    if not names and template.kind == "create" and (repeats or " " in (own or " ") or _CODE.fullmatch(seen[0])):
         return [own] if own else sent
     if not names and (repeats or _CODE.fullmatch(seen[0])):
         return seen
-    taken = {text(one[column]).casefold() for one in draft.world.things(table.name)}
+    taken = {text(one[column]).casefold() for one in draft.view.rows(table.name)}
     base = own or draft.choose(sent or seen)
-    made = base if base.casefold() not in taken and draft.chance.random() < 0.7 else variant(draft, base, seen)
+    made = base if base.casefold() not in taken and draft.rng.random() < 0.7 else variant(draft, base, seen)
     return [made] if made.casefold() not in taken and is_sayable(made) else []
 
 
-def _relatives(draft: Draft, recipe: Recipe, field: Field, anchor: Thing | None) -> list[Thing]:
-    """The rows that a reference may name. One that has a parent is only for use under that parent."""
-    target = draft.world.tables[recipe.table].references[field.column].table
+def _referable_rows(draft: Draft, template: CallTemplate, field: Field, anchor: RowView | None) -> list[RowView]:
+    """The rows that a reference may be set to: findable, not deleted, and under the right parent."""
+    target = draft.view.tables[template.table].references[field.column].table
     above = [one.id for one in anchor.lineage()] if anchor else []
-    found = (draft.world.find(*thing.id) for thing in draft.knowledge.candidates(target))
-    usable = (thing for thing in found if thing and not draft.knowledge.is_discarded(thing))
-    return [thing for thing in usable if fits_under(thing, above)]
+    found = (draft.view.find(*row.id) for row in draft.facts.candidates(target))
+    usable = (row for row in found if row and not draft.facts.is_soft_deleted(row))
+    return [row for row in usable if fits_under(row, above)]
 
 
-def fits_under(thing: Thing, above: Sequence[tuple[str, str]]) -> bool:
-    return thing.parent is None or thing.parent.id in above or thing.parent.table.name not in dict(above)
+def fits_under(row: RowView, above: Sequence[tuple[str, str]]) -> bool:
+    """Whether a row may be referred to from below these ancestors: an issue cannot take another repo's label."""
+    return row.parent is None or row.parent.id in above or row.parent.table.name not in dict(above)
 
 
-def _items(draft: Draft, recipe: Recipe, field: Field) -> list[Json]:
-    items = (item for value in draft.knowledge.values(recipe.table, field.column) for item in as_list(value))
+def _items(draft: Draft, template: CallTemplate, field: Field) -> list[Json]:
+    items = (item for value in draft.facts.values(template.table, field.column) for item in as_list(value))
     return [item for item in items if not is_blank(item) and not _is_internal(item)]
 
 
@@ -150,4 +158,4 @@ def _is_internal(item: Json) -> bool:
 
 def _key(item: Json) -> Json:
     """What tells an item from the others in its list. For an entry, that is its first member."""
-    return item.id if isinstance(item, Thing) else next(iter(item.values()), None) if isinstance(item, dict) else item
+    return item.id if isinstance(item, RowView) else next(iter(item.values()), None) if isinstance(item, dict) else item

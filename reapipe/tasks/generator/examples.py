@@ -1,4 +1,4 @@
-"""The capture's calls, made again in the engine, each with the states around it."""
+"""The capture's calls, replayed in the engine, each with the state before and after it."""
 
 from collections import ChainMap
 from collections.abc import Iterator, Mapping
@@ -12,6 +12,8 @@ from reapipe.tasks.solving import Unsolved, call
 
 
 class Example(NamedTuple):
+    """A recorded call as a tool call, with the body that the engine answered."""
+
     tool: str
     arguments: dict[str, Json]
     body: Json
@@ -20,10 +22,10 @@ class Example(NamedTuple):
 
 
 def examples(served: Served) -> Iterator[Example]:
-    """Those that succeed from the state. Ids and clocks that the application made give way to the engine's own."""
+    """The calls that succeed from the state, with the application's ids and clocks replaced by the engine's."""
     state, ours = served.environment.initial, dict[str, Json]()
     about: dict[str, dict[str, Json]] = {}
-    """What the last answer to hold a value taught. Two rows that shared a recorded clock need not share ours."""
+    """For each value, the replacements from the last answer that held it. One recorded clock may have several."""
     for _, record in sorted(served.environment.recordings.by_ordinal.items()):
         if record.response.status >= 400 or (made := served.catalog.arguments(record.request)) is None:
             continue
@@ -43,6 +45,7 @@ def examples(served: Served) -> Iterator[Example]:
 
 
 def _counterparts(recorded: Json, ours: Json) -> Iterator[tuple[str, Json]]:
+    """Each id or clock of a recorded answer, with the value that the engine gave in its place."""
     if isinstance(recorded, dict) and isinstance(ours, dict):
         for name in filter(ours.__contains__, recorded):
             yield from _counterparts(recorded[name], ours[name])

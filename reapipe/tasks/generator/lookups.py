@@ -1,4 +1,7 @@
-"""What an agent can find: the reads that lead, from nothing, to each row and each of its cells."""
+"""Which reads show each row and each cell, so that a task only names what an agent can find.
+
+The recorded reads that need no row are made first, and then, for each row found, the reads about that row.
+"""
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeAlias
@@ -11,12 +14,13 @@ from reapipe.model.values import ABSENT, as_list, is_blank, is_scalar, text
 from reapipe.model.words import normal
 from reapipe.tasks.authoring import scalars
 from reapipe.tasks.expectations import RowId
+from reapipe.tasks.generator.call_templates import CallTemplate, template_of_read
 from reapipe.tasks.generator.examples import Example
-from reapipe.tasks.generator.call_templates import Recipe, read_recipe
-from reapipe.tasks.generator.views import Thing, World
+from reapipe.tasks.generator.views import RowView, StateView
 from reapipe.tasks.solving import Unsolved, call, put
 
-Trail: TypeAlias = tuple[Step, ...]
+Reads: TypeAlias = tuple[Step, ...]
+"""Calls in order, each using only what those before it showed."""
 Cell: TypeAlias = tuple[str, str]
 """A member's normal name and the text of its value."""
 
@@ -26,67 +30,71 @@ _ANCHORS = 200
 """The most rows about which one read is made."""
 
 
-class Sightings:
-    def __init__(self, served: Served, world: World, reads: Iterable[Example]) -> None:
-        self._served, self._world = served, world
-        self._seen: dict[RowId, list[tuple[Trail, set[Cell], Json]]] = {}
-        self._trails: dict[tuple[RowId, str | None], Trail | None] = {}
-        self._by_key: dict[Cell, list[Thing]] = {}
-        for table in world.tables:
-            for thing in world.things(table):
-                for cell in _marks(thing)[:1]:
-                    self._by_key.setdefault(cell, []).append(thing)
-        self._crawl([recipe for calls in _by_tool(reads) for recipe in _recipes(served, calls)])
+class Lookups:
+    """Crawls one state when it is made."""
 
-    def trail(self, thing: Thing, column: str | None = None) -> Trail | None:
+    def __init__(self, served: Served, view: StateView, reads: Iterable[Example]) -> None:
+        self._served, self._view = served, view
+        self._seen: dict[RowId, list[tuple[Reads, set[Cell], Json]]] = {}
+        self._shortest_reads: dict[tuple[RowId, str | None], Reads | None] = {}
+        self._by_key: dict[Cell, list[RowView]] = {}
+        for table in view.tables:
+            for row in view.rows(table):
+                for cell in _identifying_cells(row)[:1]:
+                    self._by_key.setdefault(cell, []).append(row)
+        self._crawl([template for calls in _by_tool(reads) for template in _templates(served, calls)])
+
+    def reads_for(self, row: RowView, column: str | None = None) -> Reads | None:
         """The fewest reads that show a row, or a cell of it. None if no read does."""
-        if (key := (thing.id, column)) not in self._trails:
-            self._trails[key] = self._shortest(thing, column)
-        return self._trails[key]
+        if (key := (row.id, column)) not in self._shortest_reads:
+            self._shortest_reads[key] = self._shortest(row, column)
+        return self._shortest_reads[key]
 
-    def _shortest(self, thing: Thing, column: str | None = None) -> Trail | None:
-        sightings = sorted(self._seen.get(thing.id, ()), key=lambda sighting: len(sighting[0]))
-        return next((one[0] for one in sightings if column is None or _shows(thing, column, *one)), None)
+    def _shortest(self, row: RowView, column: str | None = None) -> Reads | None:
+        lookups = sorted(self._seen.get(row.id, ()), key=lambda lookup: len(lookup[0]))
+        return next((one[0] for one in lookups if column is None or _shows(row, column, *one)), None)
 
-    def _crawl(self, recipes: Sequence[Recipe]) -> None:
-        for recipe in recipes:
-            if recipe.anchor is None:
-                self._read(recipe, (), recipe.arguments)
-        visited: dict[str, set[str]] = {table: set() for table in self._world.tables}
-        self._follow(recipes, visited)
+    def _crawl(self, templates: Sequence[CallTemplate]) -> None:
+        for template in templates:
+            if template.anchor is None:
+                self._read(template, (), template.arguments)
+        visited: dict[str, set[str]] = {table: set() for table in self._view.tables}
+        self._follow(templates, visited)
         found = {table for table, _ in self._seen}
-        for recipe in {r.tool: r for r in reversed(recipes) if r.anchor and r.anchor not in found}.values():
-            self._read(recipe, (), recipe.arguments)  # Nothing lists these rows, but the tool's description names one.
-        self._follow(recipes, visited)
+        for template in {r.tool: r for r in reversed(templates) if r.anchor and r.anchor not in found}.values():
+            self._read(
+                template, (), template.arguments
+            )  # Nothing lists these rows, but the tool's description names one.
+        self._follow(templates, visited)
 
-    def _follow(self, recipes: Sequence[Recipe], visited: dict[str, set[str]]) -> None:
-        while fresh := [(t, row) for t, row in self._seen if row not in visited[t] and len(visited[t]) < _ANCHORS]:
+    def _follow(self, templates: Sequence[CallTemplate], visited: dict[str, set[str]]) -> None:
+        while fresh := [(t, one) for t, one in self._seen if one not in visited[t] and len(visited[t]) < _ANCHORS]:
             for table, identity in fresh:
-                if len(visited[table]) < _ANCHORS and (thing := self._world.find(table, identity)):
+                if len(visited[table]) < _ANCHORS and (row := self._view.find(table, identity)):
                     visited[table].add(identity)
-                    for recipe in (recipe for recipe in recipes if recipe.anchor == table):
-                        self._read_about(recipe, thing)
+                    for template in (template for template in templates if template.anchor == table):
+                        self._read_about(template, row)
 
-    def _read_about(self, recipe: Recipe, thing: Thing) -> None:
-        arguments = recipe.arguments
-        for echo in recipe.echoes:
-            arguments = put(arguments, echo.pointer, thing.at(echo.path))
-        self._read(recipe, self._shortest(thing) or (), arguments)
+    def _read_about(self, template: CallTemplate, row: RowView) -> None:
+        arguments = template.arguments
+        for anchored in template.anchor_arguments:
+            arguments = put(arguments, anchored.pointer, row.at(anchored.path))
+        self._read(template, self._shortest(row) or (), arguments)
 
-    def _read(self, recipe: Recipe, trail: Trail, arguments: dict[str, Json]) -> None:
+    def _read(self, template: CallTemplate, reads: Reads, arguments: dict[str, Json]) -> None:
         try:
-            answer, _ = call(self._served, self._world.state, recipe.tool, arguments)
+            answer, _ = call(self._served, self._view.state, template.tool, arguments)
         except Unsolved:
             return
-        trail, body = (*trail, Step(recipe.tool, arguments)), answer.response.body.value
+        reads, body = (*reads, Step(template.tool, arguments)), answer.response.body.value
         for shown in _objects(body):
             cells = set(_cells(shown))
-            for thing in (thing for cell in sorted(cells & self._by_key.keys()) for thing in self._by_key[cell]):
-                if cells.issuperset(_marks(thing)) and (thing.table.label or thing.table.name == recipe.table):
-                    self._seen.setdefault(thing.id, []).append((trail, cells, shown))
-        if recipe.table in self._world.tables and not self._world.tables[recipe.table].key:
-            for document in self._world.things(recipe.table):
-                self._seen.setdefault(document.id, []).append((trail, set(_cells(body)), body))
+            for row in (row for cell in sorted(cells & self._by_key.keys()) for row in self._by_key[cell]):
+                if cells.issuperset(_identifying_cells(row)) and (row.table.label or row.table.name == template.table):
+                    self._seen.setdefault(row.id, []).append((reads, cells, shown))
+        if template.table in self._view.tables and not self._view.tables[template.table].key:
+            for document in self._view.rows(template.table):
+                self._seen.setdefault(document.id, []).append((reads, set(_cells(body)), body))
 
 
 def _by_tool(reads: Iterable[Example]) -> Iterator[list[Example]]:
@@ -98,28 +106,29 @@ def _by_tool(reads: Iterable[Example]) -> Iterator[list[Example]]:
         yield sorted(calls.values(), key=lambda example: len(scalars(example.arguments)))
 
 
-def _recipes(served: Served, calls: Sequence[Example]) -> list[Recipe]:
-    """A read that names no row is made in every recorded form. One that does is made for many rows, so in few forms."""
-    simplest = read_recipe(served, calls[0])
+def _templates(served: Served, calls: Sequence[Example]) -> list[CallTemplate]:
+    """One tool's reads to try: all of them if they name no row, and else a few, since those are made for many rows."""
+    simplest = template_of_read(served, calls[0])
     if simplest.anchor is None:
         return [simplest._replace(arguments=example.arguments) for example in calls]
     forms: dict[tuple[str, ...], Example] = {}
     for example in sorted(calls[1:], key=lambda example: -sum(1 for _ in _objects(example.body))):
         forms.setdefault(tuple(name for name, _ in _cells(example.arguments)), example)
-    return [simplest, *(read_recipe(served, example) for example in list(forms.values())[:_LARGEST])]
+    return [simplest, *(template_of_read(served, example) for example in list(forms.values())[:_LARGEST])]
 
 
-def _marks(thing: Thing) -> list[Cell]:
-    """What an answer must hold to be showing this row."""
-    columns = [name for name in (*thing.table.key, thing.table.label) if name and not name.startswith("@")]
-    return [_cell(name, thing[name]) for name in columns if is_scalar(thing[name]) and thing[name] != ""]
+def _identifying_cells(row: RowView) -> list[Cell]:
+    """The key and label cells that an object in an answer must hold to count as this row."""
+    columns = [name for name in (*row.table.key, row.table.label) if name and not name.startswith("@")]
+    return [_cell(name, row[name]) for name in columns if is_scalar(row[name]) and row[name] != ""]
 
 
-def _shows(thing: Thing, column: str, trail: Trail, cells: set[Cell], shown: Json) -> bool:
-    if column in thing.table.references:
-        held = {text(one) for one in scalars([shown, trail[-1].arguments])}
-        return all(any(value in held for _, value in _marks(other)) for other in thing.follow(column))
-    return thing[column] is ABSENT or is_blank(thing[column]) or _cell(column, thing[column]) in cells
+def _shows(row: RowView, column: str, reads: Reads, cells: set[Cell], shown: Json) -> bool:
+    """Whether the object that these reads found shows the row's value in a column."""
+    if column in row.table.references:
+        held = {text(one) for one in scalars([shown, reads[-1].arguments])}
+        return all(any(value in held for _, value in _identifying_cells(other)) for other in row.follow(column))
+    return row[column] is ABSENT or is_blank(row[column]) or _cell(column, row[column]) in cells
 
 
 def _cell(name: str, value: Json) -> Cell:

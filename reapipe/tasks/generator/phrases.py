@@ -1,10 +1,12 @@
-"""Say a wish, as a change to a row or as a detail of a new one."""
+"""Put an edit into words, as a change to a row or as a detail of a new one."""
 
 from collections.abc import Sequence
 
 from reapipe.jsontext import Json
 from reapipe.model.values import as_list
-from reapipe.tasks.generator.draft import Draft, Unfit, is_title
+from reapipe.tasks.generator.call_templates import CallTemplate
+from reapipe.tasks.generator.draft import Draft, UnfairTask, is_title
+from reapipe.tasks.generator.edits import Edit
 from reapipe.tasks.generator.english import (
     a,
     adjective,
@@ -16,9 +18,7 @@ from reapipe.tasks.generator.english import (
     quoted,
     series,
 )
-from reapipe.tasks.generator.call_templates import Recipe
-from reapipe.tasks.generator.edits import Wish
-from reapipe.tasks.generator.views import Thing
+from reapipe.tasks.generator.views import RowView
 
 _MOST_PARTS = 4
 _MADE_UNDER = {"on": "to", "of": "for", "in": "in"}
@@ -26,30 +26,32 @@ _CALLED = {"name": "named", "title": "titled"}
 _RENAMED = ("name", "title", "label", "path")
 
 
-def change_clause(draft: Draft, wish: Wish, subject: str | None, about: Thing) -> str:
-    """Without a subject, the clause is about a row that has just been named."""
-    what, it = attribute(wish.column), subject or "it"
-    if wish.how != "set":
-        item = f"the {noun(what)} {say(draft, wish.value, about, whole=wish.how == 'add')}"
-        return f"add {item} to {it}" if wish.how == "add" else f"remove {item} from {it}"
-    if isinstance(wish.value, bool) and (state := adjective(wish.column)):
-        return f"mark {it} as {state if wish.value else f'not {state}'}"
-    value = say(draft, wish.value, about)
-    what += " flag" * isinstance(wish.value, bool)
-    if wish.column == about.table.label and what.rpartition(" ")[2] in _RENAMED:
+def change_clause(draft: Draft, edit: Edit, subject: str | None, about: RowView) -> str:
+    """Such as `set the color of the label "bug" to "d73a4a"`. With no subject, the row is `it`."""
+    what, it = attribute(edit.column), subject or "it"
+    if edit.how != "set":
+        item = f"the {noun(what)} {say(draft, edit.value, about, whole=edit.how == 'add')}"
+        return f"add {item} to {it}" if edit.how == "add" else f"remove {item} from {it}"
+    if isinstance(edit.value, bool) and (state := adjective(edit.column)):
+        return f"mark {it} as {state if edit.value else f'not {state}'}"
+    value = say(draft, edit.value, about)
+    what += " flag" * isinstance(edit.value, bool)
+    if edit.column == about.table.label and what.rpartition(" ")[2] in _RENAMED:
         return f"rename {it} to {value}"
-    if isinstance(wish.value, Thing) and is_belonging(about, wish.column):
+    if isinstance(edit.value, RowView) and is_belonging(about, edit.column):
         return f"{'assign' if is_person(what) else 'move'} {it} to the {what} {value}"
     verb = draft.choose(("set", "change"))
     return f"{verb} the {what} of {subject} to {value}" if subject else f"{verb} its {what} to {value}"
 
 
-def creation_clause(draft: Draft, recipe: Recipe, wishes: Sequence[Wish], anchor: Thing | None, place: str) -> str:
+def creation_clause(
+    draft: Draft, template: CallTemplate, edits: Sequence[Edit], anchor: RowView | None, place: str
+) -> str:
     """Such as `create a label named "bug" in the repo "shop", with the color "d73a4a"`."""
-    label, link = draft.world.tables[recipe.table].label, preposition(recipe.table)
-    verb = draft.knowledge.verb(recipe) or ("add" if link == "on" else "create")
-    head, details, states = [verb, a(noun(recipe.table))], [], []
-    for column, _, value in wishes:
+    label, link = draft.view.tables[template.table].label, preposition(template.table)
+    verb = draft.facts.verb(template) or ("add" if link == "on" else "create")
+    head, details, states = [verb, a(noun(template.table))], [], []
+    for column, _, value in edits:
         what = attribute(column)
         if column == label and (called := _CALLED.get(what.rpartition(" ")[2])):
             head.append(f"{called} {say(draft, value, anchor)}")
@@ -70,20 +72,20 @@ def creation_clause(draft: Draft, recipe: Recipe, wishes: Sequence[Wish], anchor
     return clause + (f", marked as {series(states)}" if states else "")
 
 
-def is_belonging(thing: Thing, column: str) -> bool:
+def is_belonging(row: RowView, column: str) -> bool:
     """Whether a reference is named after the one row that it points to, as a ticket's project is."""
-    reference = thing.table.references.get(column)
+    reference = row.table.references.get(column)
     return reference is not None and not reference.many and attribute(column) == noun(reference.table)
 
 
-def say(draft: Draft, value: Json, about: Thing | None, *, whole: bool = True) -> str:
-    """A value, after the noun that introduces it. Of an entry, the first member alone unless `whole`."""
-    if isinstance(value, Thing):
-        return _say_thing(draft, value, about)
+def say(draft: Draft, value: Json, about: RowView | None, *, whole: bool = True) -> str:
+    """A value as it follows its noun. An object is given by its first member, and the others too if `whole`."""
+    if isinstance(value, RowView):
+        return _say_row(draft, value, about)
     if isinstance(value, list) and value:
         return series([say(draft, item, about) for item in value])
     if not can_say(value):
-        raise Unfit
+        raise UnfairTask
     if isinstance(value, dict):
         (_, first), *others = ((name, part) for name, part in value.items() if part != "")
         details = ", ".join(f"{attribute(name)} {quoted(part)}" for name, part in others)
@@ -101,11 +103,11 @@ def can_say(value: Json) -> bool:
     return is_sayable(value)
 
 
-def _say_thing(draft: Draft, thing: Thing, about: Thing | None) -> str:
-    if draft.is_new(thing):
-        if not thing.table.label or not is_sayable(thing[thing.table.label]):
-            raise Unfit
-        return quoted(thing[thing.table.label])
-    if not is_title(thing, draft.naming_column(thing)):
-        raise Unfit
-    return draft.name(thing, about.lineage() if about else []).removeprefix(f"the {noun(thing.table.name)} ")
+def _say_row(draft: Draft, row: RowView, about: RowView | None) -> str:
+    if draft.is_new(row):
+        if not row.table.label or not is_sayable(row[row.table.label]):
+            raise UnfairTask
+        return quoted(row[row.table.label])
+    if not is_title(row, draft.naming_column(row)):
+        raise UnfairTask
+    return draft.name(row, about.lineage() if about else []).removeprefix(f"the {noun(row.table.name)} ")

@@ -5,7 +5,8 @@ from math import inf
 from typing import NamedTuple
 
 from reapipe.model.values import is_blank, same, text
-from reapipe.tasks.generator.draft import Draft, Unfit, is_title
+from reapipe.tasks.generator.draft import Draft, UnfairTask, is_title
+from reapipe.tasks.generator.edits import items_of
 from reapipe.tasks.generator.english import (
     adjective,
     attribute,
@@ -16,96 +17,98 @@ from reapipe.tasks.generator.english import (
     quoted,
 )
 from reapipe.tasks.generator.phrases import is_belonging, say
-from reapipe.tasks.generator.edits import items_of
-from reapipe.tasks.generator.views import Thing, parent_column
+from reapipe.tasks.generator.views import RowView, parent_column
 
 
 class Selection(NamedTuple):
-    things: list[Thing]
+    """The rows that pass a filter on one column, and the words for that filter."""
+
+    rows: list[RowView]
     column: str
     place: str
     """Empty, or such as ` in the project "Atlas"`."""
     condition: str
-    """It follows a singular noun."""
+    """Such as `that is closed`."""
     plural_condition: str
+    """Such as `are closed`."""
 
 
 def select(draft: Draft, table: str, most: float = inf) -> Selection:
-    """Some of a row's siblings, but not all, by a value that they share with it."""
-    knowledge, model = draft.knowledge, draft.pick_thing(table)
-    columns = topics(draft, model)
-    draft.chance.shuffle(columns)
-    column = draft.choose(islice((name for name in columns if _is_shared(model, name)), 1))
-    value = draft.choose(items_of(model, column))
-    things = [one for one in model.siblings if any(same(value, item) for item in items_of(one, column))]
-    if len(things) > most or len(things) == len(model.siblings) or any(map(knowledge.is_discarded, things)):
-        raise Unfit
-    place = f" {preposition(table)} {draft.name(model.parent)}" if model.parent else ""
-    for sibling in model.siblings:
-        if not knowledge.is_discarded(sibling):
-            draft.look(sibling, column)
+    """Filter the siblings of a random row by one of its values, so that some pass but not all."""
+    facts, sample = draft.facts, draft.pick_row(table)
+    columns = topic_columns(draft, sample)
+    draft.rng.shuffle(columns)
+    column = draft.choose(islice((name for name in columns if _is_shared(sample, name)), 1))
+    value = draft.choose(items_of(sample, column))
+    rows = [one for one in sample.siblings if any(same(value, item) for item in items_of(one, column))]
+    if len(rows) > most or len(rows) == len(sample.siblings) or any(map(facts.is_soft_deleted, rows)):
+        raise UnfairTask
+    place = f" {preposition(table)} {draft.name(sample.parent)}" if sample.parent else ""
+    for sibling in sample.siblings:
+        if not facts.is_soft_deleted(sibling):
+            draft.look_up(sibling, column)
     what = attribute(column)
     if isinstance(value, bool) and (state := adjective(column)):
         state = state if value else f"not {state}"
-        return Selection(things, column, place, f"that is {state}", f"are {state}")
+        return Selection(rows, column, place, f"that is {state}", f"are {state}")
     if isinstance(value, dict) or is_moment(value):
-        raise Unfit
-    said = quoted(value) if isinstance(value, bool) else say(draft, value, model)
-    if is_belonging(model, column):
-        return Selection(things, column, place, f"that belongs to the {what} {said}", f"belong to the {what} {said}")
-    if isinstance(model[column], list):
-        return Selection(things, column, place, f"that has the {noun(what)} {said}", f"have the {noun(what)} {said}")
+        raise UnfairTask
+    said = quoted(value) if isinstance(value, bool) else say(draft, value, sample)
+    if is_belonging(sample, column):
+        return Selection(rows, column, place, f"that belongs to the {what} {said}", f"belong to the {what} {said}")
+    if isinstance(sample[column], list):
+        return Selection(rows, column, place, f"that has the {noun(what)} {said}", f"have the {noun(what)} {said}")
     having = f"have {what} set to {said}" if isinstance(value, bool) else f"have the {what} {said}"
-    return Selection(things, column, place, f"whose {what} is {said}", having)
+    return Selection(rows, column, place, f"whose {what} is {said}", having)
 
 
-def related(draft: Draft, table: str) -> tuple[Thing, str]:
-    """A row of the table, with a phrase that reaches it from a row of another."""
+def related(draft: Draft, table: str) -> tuple[RowView, str]:
+    """A row of the table, and a phrase that finds it through another row: `the milestone of the issue "Typo"`."""
     source, column = draft.choose(
         (other, name)
-        for other in draft.world.tables.values()
+        for other in draft.view.tables.values()
         for name, reference in other.references.items()
         if reference.table == table and not reference.many and name in other.stored and other.name != table
         if "~" not in name and (not name.startswith("@") or name == parent_column(other))
     )
-    start = draft.pick_thing(source.name)
-    thing = draft.choose(start.follow(column))
-    draft.look(start, column)
-    draft.look(thing)
-    if draft.knowledge.is_discarded(thing):
-        raise Unfit
+    start = draft.pick_row(source.name)
+    row = draft.choose(start.follow(column))
+    draft.look_up(start, column)
+    draft.look_up(row)
+    if draft.facts.is_soft_deleted(row):
+        raise UnfairTask
     if column != parent_column(source) and is_belonging(start, column):
-        return thing, f"the {noun(table)} that {draft.name(start)} belongs to"
+        return row, f"the {noun(table)} that {draft.name(start)} belongs to"
     if column != parent_column(source):
-        return thing, f"the {attribute(column)} of {draft.name(start)}"
+        return row, f"the {attribute(column)} of {draft.name(start)}"
     own = draft.naming_column(start)
-    if not is_title(start, own) or sum(same(other[own], start[own]) for other in draft.world.things(source.name)) > 1:
-        raise Unfit
-    return thing, f"the {noun(table)} that has {draft.name(start, [thing])}"
+    if not is_title(start, own) or sum(same(other[own], start[own]) for other in draft.view.rows(source.name)) > 1:
+        raise UnfairTask
+    return row, f"the {noun(table)} that has {draft.name(start, [row])}"
 
 
-def topics(draft: Draft, thing: Thing) -> list[str]:
+def topic_columns(draft: Draft, row: RowView) -> list[str]:
     """The columns of a row that a person could speak of."""
-    table = thing.table
+    table = row.table
     return [
         name
-        for name in thing.columns
+        for name in row.columns
         if is_topic(name) or (name in table.references and name[0] != "@" and "~" not in name)
-        if draft.knowledge.is_steady(table.name, name)
-        and not is_blank(thing[name])
-        and not str(thing[name]).startswith("0001-")
+        if draft.facts.is_steady(table.name, name)
+        and not is_blank(row[name])
+        and not str(row[name]).startswith("0001-")
         if name not in table.references or name in table.stored
     ]
 
 
-def _is_shared(thing: Thing, column: str) -> bool:
-    """Whether it is a stored column that sorts rows into kinds."""
-    if column in thing.table.computed or column in (thing.table.label, parent_column(thing.table)):
+def _is_shared(row: RowView, column: str) -> bool:
+    """Whether a stored column groups rows: some of this row's siblings share its value, but not all."""
+    if column in row.table.computed or column in (row.table.label, parent_column(row.table)):
         return False
-    items = items_of(thing, column)
-    if type(thing[column]) in (int, float) and column not in thing.table.references:
-        amounts = {text(other[column]) for other in thing.siblings}
-        if len(amounts) > len(thing.siblings) / 2:
+    items = items_of(row, column)
+    if type(row[column]) in (int, float) and column not in row.table.references:
+        amounts = {text(other[column]) for other in row.siblings}
+        if len(amounts) > len(row.siblings) / 2:
             return False
-    sharing = sum(any(item in items for item in items_of(other, column)) for other in thing.siblings)
-    return 1 < sharing < len(thing.siblings)
+    sharing = sum(any(item in items for item in items_of(other, column)) for other in row.siblings)
+    return 1 < sharing < len(row.siblings)

@@ -1,4 +1,4 @@
-"""A state as a person sees it: things with attributes, which belong to other things."""
+"""A state as objects: rows whose computed columns can be read, and whose references can be followed."""
 
 from collections.abc import Iterator
 from functools import cached_property
@@ -14,87 +14,92 @@ from reapipe.model.values import ABSENT, GUESSED, IDENTITY, REST, Row, as_list, 
 from reapipe.tasks.expectations import RowId
 
 Path: TypeAlias = tuple[str, ...]
-"""References to follow, and then a column."""
+"""Reference columns to follow, and then a column to read."""
 
 
-class World:
+class StateView:
+    """The rows of one state. Each row has one `RowView`, so views compare by identity."""
+
     def __init__(self, environment: Environment, state: State) -> None:
         self.environment, self.state, self.tables = environment, state, environment.compiler.tables
         self.scope = environment.scope(state, {})
-        self._things: dict[RowId, Thing] = {}
-        self._tables: dict[str, list[Thing]] = {}
-        self._families: dict[str, dict[Thing | None, list[Thing]]] = {}
+        self._rows: dict[RowId, RowView] = {}
+        self._tables: dict[str, list[RowView]] = {}
+        self._families: dict[str, dict[RowView | None, list[RowView]]] = {}
 
-    def things(self, table: str) -> list["Thing"]:
+    def rows(self, table: str) -> list["RowView"]:
         if table not in self._tables:
-            self._tables[table] = [self.thing(table, row) for row in self.state.tables[table].where()]
+            self._tables[table] = [self.row(table, stored) for stored in self.state.tables[table].where()]
         return self._tables[table]
 
-    def children(self, table: str, parent: "Thing | None") -> list["Thing"]:
+    def children(self, table: str, parent: "RowView | None") -> list["RowView"]:
         if table not in self._families:
             families = self._families[table] = {}
-            for thing in self.things(table):
-                families.setdefault(thing.parent, []).append(thing)
+            for row in self.rows(table):
+                families.setdefault(row.parent, []).append(row)
         return self._families[table].get(parent, [])
 
-    def thing(self, table: str, row: Row) -> "Thing":
-        if (key := (table, row[IDENTITY])) not in self._things:
-            self._things[key] = Thing(self, self.tables[table], row)
-        return self._things[key]
+    def row(self, table: str, stored: Row) -> "RowView":
+        if (key := (table, stored[IDENTITY])) not in self._rows:
+            self._rows[key] = RowView(self, self.tables[table], stored)
+        return self._rows[key]
 
-    def find(self, table: str, identity: Json) -> "Thing | None":
-        row = self.state.tables[table].get(text(identity))
-        return self.thing(table, row) if row else None
+    def find(self, table: str, identity: Json) -> "RowView | None":
+        stored = self.state.tables[table].get(text(identity))
+        return self.row(table, stored) if stored else None
 
 
-class Thing:
-    """One row in one state."""
+class RowView:
+    """One row in one state. `row["title"]` reads a column, whether it is stored or computed."""
 
-    def __init__(self, world: World, table: Table, row: Row) -> None:
-        self.world, self.table, self.row = world, table, row
-        self.id: RowId = (table.name, row[IDENTITY])
-        self._cells: dict[str, Json] = dict(row.get(REST, {}))
+    def __init__(self, view: StateView, table: Table, stored: Row) -> None:
+        self.view, self.table, self.stored = view, table, stored
+        self.id: RowId = (table.name, stored[IDENTITY])
+        self._cells: dict[str, Json] = dict(stored.get(REST, {}))
 
     def __getitem__(self, column: str) -> Json:
         if column not in self._cells:
-            read = self.world.environment.compiler.reader(self.table.name, column)
-            self._cells[column] = read(self.world.scope, self.row)
+            read = self.view.environment.compiler.reader(self.table.name, column)
+            self._cells[column] = read(self.view.scope, self.stored)
         return self._cells[column]
 
     @cached_property
     def columns(self) -> list[str]:
-        """Those that the capture showed."""
-        names = (*self.table.stored, *self.row.get(REST, ()), *self.table.computed)
+        """The columns whose values the capture showed for this row."""
+        names = (*self.table.stored, *self.stored.get(REST, ()), *self.table.computed)
         return [name for name in names if name != REST and self.knows(name)]
 
     @cached_property
-    def parent(self) -> "Thing | None":
+    def parent(self) -> "RowView | None":
         column = parent_column(self.table)
         return next(iter(self.follow(column)), None) if column else None
 
     @cached_property
-    def siblings(self) -> list["Thing"]:
+    def siblings(self) -> list["RowView"]:
         """The rows of its table that have its parent, itself among them."""
-        return self.world.children(self.table.name, self.parent)
+        return self.view.children(self.table.name, self.parent)
 
     def knows(self, column: str) -> bool:
-        return column not in self.row.get(GUESSED, ())
+        """Whether the capture showed this cell, so that its value is no guess."""
+        return column not in self.stored.get(GUESSED, ())
 
-    def lineage(self) -> list["Thing"]:
+    def lineage(self) -> list["RowView"]:
         """Itself, its parent and so on."""
         line = [self]
         while (parent := line[-1].parent) and parent not in line:
             line.append(parent)
         return line
 
-    def follow(self, column: str) -> list["Thing"]:
+    def follow(self, column: str) -> list["RowView"]:
+        """The rows that a reference column points to."""
         target = self.table.references[column].table
-        return [thing for one in as_list(self[column]) if (thing := self.world.find(target, one))]
+        return [row for one in as_list(self[column]) if (row := self.view.find(target, one))]
 
     def at(self, path: Path) -> Json:
+        """The value at the end of a path, such as `("repo", "owner", "login")`."""
         if len(path) == 1:
             return self[path[0]]
-        return next((thing.at(path[1:]) for thing in self.follow(path[0])), ABSENT)
+        return next((row.at(path[1:]) for row in self.follow(path[0])), ABSENT)
 
     def attributes(self, depth: int = 3) -> Iterator[tuple[Path, Json]]:
         """Its own values, and those of the rows that it refers to."""
@@ -102,8 +107,8 @@ class Thing:
             if (reference := self.table.references.get(column)) is None:
                 yield (column,), self[column]
             elif depth and not reference.many:
-                for thing in self.follow(column):
-                    yield from (((column, *path), value) for path, value in thing.attributes(depth - 1))
+                for row in self.follow(column):
+                    yield from (((column, *path), value) for path, value in row.attributes(depth - 1))
 
 
 def parent_column(table: Table) -> str | None:

@@ -1,108 +1,111 @@
-"""Each kind of task with a write: a function that fills a draft and gives its instruction."""
+"""The makers of tasks that write. Each fills a draft and returns its instruction."""
 
-from reapipe.tasks.generator.draft import Draft, Unfit
+from reapipe.tasks.generator.call_templates import CallTemplate, Field
+from reapipe.tasks.generator.draft import Draft, UnfairTask
+from reapipe.tasks.generator.edits import Edit, choose_edit, fits_under, variant
 from reapipe.tasks.generator.english import attribute, noun, quoted, sentence
 from reapipe.tasks.generator.phrases import say
-from reapipe.tasks.generator.call_templates import Field, Recipe
 from reapipe.tasks.generator.selections import related, select
-from reapipe.tasks.generator.edits import Wish, fits_under, variant, wish_for
-from reapipe.tasks.generator.views import Thing
-from reapipe.tasks.generator.writes import change, change_phrase, create, sweep, wishes_for
+from reapipe.tasks.generator.views import RowView
+from reapipe.tasks.generator.writes import change, change_everywhere, change_phrase, choose_edits, create
 
 _LARGEST_SET = 8
 
 
-def single_write(draft: Draft, recipe: Recipe) -> str:
-    if recipe.kind == "create":
-        return sentence(create(draft, recipe, _anchor(draft, recipe))[1])
-    if recipe.anchor is None:
-        raise Unfit
-    undoes = draft.knowledge.verb(recipe) == "restore"
-    thing = draft.choose(
-        one for one in draft.knowledge.candidates(recipe.table) if draft.knowledge.is_discarded(one) == undoes
+def single_write(draft: Draft, template: CallTemplate) -> str:
+    """Create, update or delete one row."""
+    if template.kind == "create":
+        return sentence(create(draft, template, _anchor(draft, template))[1])
+    if template.anchor is None:
+        raise UnfairTask
+    undoes = draft.facts.verb(template) == "restore"
+    row = draft.choose(
+        one for one in draft.facts.candidates(template.table) if draft.facts.is_soft_deleted(one) == undoes
     )
-    return _changing(draft, recipe, thing, draft.name(thing))
+    return _change_one(draft, template, row, draft.name(row))
 
 
-def set_write(draft: Draft, recipe: Recipe) -> str:
+def set_write(draft: Draft, template: CallTemplate) -> str:
     """The same change to every row that passes a filter."""
-    if recipe.kind == "update" and recipe.anchor is None:
-        return _sweeping(draft, recipe)
-    if recipe.kind == "create" or recipe.anchor is None:
-        raise Unfit
-    things, column, place, condition, _ = select(draft, recipe.table, _LARGEST_SET)
-    wishes, table = wishes_for(draft, recipe, things[0]), things[0].table
-    for wish in wishes:
-        held = [value for value in draft.knowledge.values(table.name, wish.column) if isinstance(value, str)]
-        if wish.column in (table.label, *table.key) or (held and len(set(held)) > 0.7 * len(held)):
-            raise Unfit  # Nobody gives several rows one name or one description.
-    if len(things) < 2 or (not recipe.fields and column in dict(recipe.sets)):
-        raise Unfit
-    clause = change_phrase(draft, recipe, wishes, f"every {noun(table.name)}{place} {condition}", things[0])
-    for thing in things:
-        change(draft, recipe, thing, wishes)
+    if template.kind == "update" and template.anchor is None:
+        return _item_everywhere(draft, template)
+    if template.kind == "create" or template.anchor is None:
+        raise UnfairTask
+    rows, column, place, condition, _ = select(draft, template.table, _LARGEST_SET)
+    edits, table = choose_edits(draft, template, rows[0]), rows[0].table
+    for edit in edits:
+        held = [value for value in draft.facts.values(table.name, edit.column) if isinstance(value, str)]
+        if edit.column in (table.label, *table.key) or (held and len(set(held)) > 0.7 * len(held)):
+            raise UnfairTask  # Nobody gives several rows one name or one description.
+    if len(rows) < 2 or (not template.fields and column in dict(template.sets)):
+        raise UnfairTask
+    clause = change_phrase(draft, template, edits, f"every {noun(table.name)}{place} {condition}", rows[0])
+    for row in rows:
+        change(draft, template, row, edits)
     return sentence(clause)
 
 
-def indirect_write(draft: Draft, recipe: Recipe) -> str:
+def indirect_write(draft: Draft, template: CallTemplate) -> str:
     """A change to a row that must first be found through another."""
-    if recipe.kind == "create" or recipe.anchor is None:
-        raise Unfit
-    thing, phrase = related(draft, recipe.table)
+    if template.kind == "create" or template.anchor is None:
+        raise UnfairTask
+    row, phrase = related(draft, template.table)
     opening = sentence(f"find {phrase}")
-    return f"{opening} {_changing(draft, recipe, thing, f'that {noun(recipe.table)}')}"
+    return f"{opening} {_change_one(draft, template, row, f'that {noun(template.table)}')}"
 
 
-def create_and_use(draft: Draft, recipe: Recipe) -> str:
-    """Make a row, and then a write to another table that needs it."""
-    table = draft.world.tables[recipe.table]
+def create_and_use(draft: Draft, template: CallTemplate) -> str:
+    """Create a row, and then use it in a write to another table: make a label, and add it to an issue."""
+    table = draft.view.tables[template.table]
     uses: list[tuple[Field | None, str]] = [
-        (field, table.references[field.column].table) for field in recipe.fields if field.via and field.how != "remove"
+        (field, table.references[field.column].table)
+        for field in template.fields
+        if field.via and field.how != "remove"
     ]
-    uses += [(None, recipe.anchor)] if recipe.kind == "create" and recipe.anchor else []
-    field, needed = draft.choose(use for use in uses if use[1] != recipe.table)
-    maker = draft.choose(r for r in draft.knowledge.recipes if (r.kind, r.table) == ("create", needed) and r.fields)
-    anchor = _anchor(draft, recipe) if field else None
+    uses += [(None, template.anchor)] if template.kind == "create" and template.anchor else []
+    field, needed = draft.choose(use for use in uses if use[1] != template.table)
+    maker = draft.choose(r for r in draft.facts.templates if (r.kind, r.table) == ("create", needed) and r.fields)
+    anchor = _anchor(draft, template) if field else None
     above = [one for one in anchor.lineage() if one.table.name == maker.anchor] if anchor else []
     made, first = create(draft, maker, above[0] if above else _anchor(draft, maker))
     if field is None:
-        return f"{sentence(first)} {sentence('then ' + create(draft, recipe, made)[1])}"
+        return f"{sentence(first)} {sentence('then ' + create(draft, template, made)[1])}"
     if anchor and not fits_under(made, [one.id for one in anchor.lineage()]):
-        raise Unfit
+        raise UnfairTask
     many = table.references[field.column].many
-    if recipe.kind == "create":
-        second = create(draft, recipe, anchor, [Wish(field.column, "set", [made] if many else made)])[1]
+    if template.kind == "create":
+        second = create(draft, template, anchor, [Edit(field.column, "set", [made] if many else made)])[1]
     elif anchor:
-        wishes = [Wish(field.column, "add" if many else "set", made)]
-        second = change_phrase(draft, recipe, wishes, draft.name(anchor), anchor)
-        change(draft, recipe, anchor, wishes)
+        edits = [Edit(field.column, "add" if many else "set", made)]
+        second = change_phrase(draft, template, edits, draft.name(anchor), anchor)
+        change(draft, template, anchor, edits)
     else:
-        raise Unfit
+        raise UnfairTask
     return f"{sentence(first)} {sentence('then ' + second)}"
 
 
-def _anchor(draft: Draft, recipe: Recipe) -> Thing | None:
-    return draft.pick_thing(recipe.anchor) if recipe.anchor else None
+def _anchor(draft: Draft, template: CallTemplate) -> RowView | None:
+    return draft.pick_row(template.anchor) if template.anchor else None
 
 
-def _changing(draft: Draft, recipe: Recipe, thing: Thing, subject: str) -> str:
-    wishes = wishes_for(draft, recipe, thing, most=2)
-    wishes.sort(key=lambda wish: wish.column == thing.table.label)  # A row keeps its name until the sentence ends.
-    clause = change_phrase(draft, recipe, wishes, subject, thing)
-    change(draft, recipe, thing, wishes)
+def _change_one(draft: Draft, template: CallTemplate, row: RowView, subject: str) -> str:
+    edits = choose_edits(draft, template, row, most=2)
+    edits.sort(key=lambda edit: edit.column == row.table.label)  # A row keeps its name until the sentence ends.
+    clause = change_phrase(draft, template, edits, subject, row)
+    change(draft, template, row, edits)
     return sentence(clause)
 
 
-def _sweeping(draft: Draft, recipe: Recipe) -> str:
+def _item_everywhere(draft: Draft, template: CallTemplate) -> str:
     """Remove or rename an item, such as a tag, wherever a row has it."""
-    fields = {field.how: field for field in recipe.fields if not field.via and not field.part}
-    if "remove" not in fields or len(fields) != len(recipe.fields) or "set" in fields:
-        raise Unfit
-    gone = wish_for(draft, recipe, fields["remove"], None)
-    item, rows = f"the {noun(attribute(gone.column))} {say(draft, gone.value, None)}", noun(recipe.table)
+    fields = {field.how: field for field in template.fields if not field.via and not field.part}
+    if "remove" not in fields or len(fields) != len(template.fields) or "set" in fields:
+        raise UnfairTask
+    gone = choose_edit(draft, template, fields["remove"], None)
+    item, rows = f"the {noun(attribute(gone.column))} {say(draft, gone.value, None)}", noun(template.table)
     if "add" not in fields:
-        sweep(draft, recipe, [gone])
+        change_everywhere(draft, template, [gone])
         return sentence(f"remove {item} from every {rows} that has it")
     name = variant(draft, str(gone.value), [str(gone.value)])
-    sweep(draft, recipe, [gone, Wish(gone.column, "add", name)])
+    change_everywhere(draft, template, [gone, Edit(gone.column, "add", name)])
     return sentence(f"rename {item} to {quoted(name)} on every {rows} that has it")
