@@ -5,12 +5,13 @@ import os
 import tomllib
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
 
 from msgspec.structs import replace
 
-from reapipe import textfile
+from reapipe import file_errors, textfile
 from reapipe.jsontext import Json
 from reapipe.pipeline.cache import Cache
 from reapipe.pipeline.recipe import Recipe, check_name, expand, matches, name_from_file
@@ -34,17 +35,9 @@ def declared_recipes(cache: Cache | None = None) -> list[Recipe]:
 
 
 def _read(file: Path, cache: Cache | None) -> list[SimpleNamespace]:
-    try:
+    with file_errors.explained_by(partial(_invalid, file)):
         data = file.read_bytes()
         entries = cache.parse_once(data, _checked) if cache else _checked(data)
-    except OSError as error:
-        raise _invalid(file, f"Cannot read it: {error.strerror}.") from error
-    except UnicodeError as error:
-        raise _invalid(file, "It is not text.", "Save it as UTF-8.") from error
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise _invalid(file, f"It is not TOML: {error}.") from error
-    except ValueError as error:
-        raise _invalid(file, str(error)) from error
     return [SimpleNamespace(**entry) for entry in entries]
 
 

@@ -12,7 +12,7 @@ import msgspec
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
-from reapipe import jsontext, textfile
+from reapipe import file_errors, jsontext, textfile
 from reapipe.episodes.loading import Served
 from reapipe.episodes.rewards import reward
 from reapipe.episodes.task import Difficulty, Split, Step, Take, Task
@@ -68,27 +68,23 @@ def tasks_document(served: Served, tasks: Iterable[Task]) -> dict[str, Json]:
 
 def read_tasks(path: Path, served: Served) -> list[Task]:
     """The tasks in a file of either form. Each solution is run, and one that does not score 1 is refused."""
-    try:
-        text = textfile.decode(path.read_bytes())
-        is_json = text.lstrip().startswith("{")
-        document = jsontext.loads(text.encode()) if is_json else msgspec.to_builtins(tomllib.loads(text))
-        if (version := document.get("version", VERSION)) not in (VERSION, str(VERSION)):
-            raise ValueError(f"It has version {version!r}, and this reapipe reads version {VERSION}")
-        tasks = list(_printed(document, served) if is_json else _written(document, served))
-        if not tasks:
-            raise ValueError("It holds no task")
-        if repeated := [name for name, times in Counter(task.id for task in tasks).items() if times > 1]:
-            raise ValueError(f"The task {repeated[0]} occurs twice")
-    except OSError as error:
-        raise _invalid(path, f"Cannot read it: {error.strerror}") from error
-    except UnicodeError as error:
-        raise _invalid(path, "It is not text", "Save it as UTF-8.") from error
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise _invalid(path, f"It is not TOML: {error}") from error
-    except ValueError as error:
-        raise _invalid(path, str(error)) from error
-    except Refusal as refusal:
-        raise _invalid(path, refusal.cause, refusal.advice) from refusal
+    with file_errors.explained_by(partial(_invalid, path)):
+        try:
+            return _read(textfile.decode(path.read_bytes()), served)
+        except Refusal as refusal:
+            raise _invalid(path, refusal.cause, refusal.advice) from refusal
+
+
+def _read(text: str, served: Served) -> list[Task]:
+    is_json = text.lstrip().startswith("{")
+    document = jsontext.loads(text.encode()) if is_json else msgspec.to_builtins(tomllib.loads(text))
+    if (version := document.get("version", VERSION)) not in (VERSION, str(VERSION)):
+        raise ValueError(f"It has version {version!r}, and this reapipe reads version {VERSION}")
+    tasks = list(_printed(document, served) if is_json else _written(document, served))
+    if not tasks:
+        raise ValueError("It holds no task")
+    if repeated := [name for name, times in Counter(task.id for task in tasks).items() if times > 1]:
+        raise ValueError(f"The task {repeated[0]} occurs twice")
     return tasks
 
 
