@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from reapipe.cli.text.terminal import show_warnings, tell
+from reapipe.cli.text.terminal import tell
 from reapipe.refusal import Refusal
 
 INTERRUPTED = 130
@@ -36,6 +36,8 @@ class _Commands(click.Group):
         return super().resolve_command(ctx, args)
 
     def invoke(self, ctx: click.Context) -> object:
+        from reapipe.cli.text.warnings import show_warnings  # --version and --help need no logging
+
         show_warnings()
         try:
             return super().invoke(ctx)

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from reapipe.cli.text.batch import show_results
 from reapipe.cli.text.progress import Progress
-from reapipe.cli.text.terminal import say, show_warnings, tell
+from reapipe.cli.text.terminal import say, tell
+from reapipe.cli.text.warnings import show_warnings
 from reapipe.pipeline.batch import Batch
 from reapipe.refusal import Refusal
 

@@ -1,7 +1,6 @@
 """Print text, tables and JSON. Control characters in text are spelled out, so a capture cannot steer the terminal."""
 
 import json
-import logging
 import os
 import sys
 from collections.abc import Iterator, Sequence
@@ -13,14 +12,6 @@ import msgspec
 from reapipe.printable import printable
 
 
-class _Warnings(logging.Handler):
-    def emit(self, record: logging.LogRecord) -> None:
-        tell(f"warning: {record.getMessage()}")
-
-
-_WARNINGS = _Warnings(logging.WARNING)
-
-
 def say(text: str = "") -> None:
     """Print a result, on stdout."""
     _write(sys.stdout, text)
@@ -29,11 +20,6 @@ def say(text: str = "") -> None:
 def tell(text: str = "") -> None:
     """Print progress, a warning or a refusal, on stderr."""
     _write(sys.stderr, text)
-
-
-def show_warnings() -> None:
-    """From now on, print what the pipeline logs, such as a damaged cache entry, on stderr."""
-    logging.getLogger("reapipe.pipeline").addHandler(_WARNINGS)
 
 
 def print_json(document: object) -> None:
