@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from reapipe.jsontext import Json
 from reapipe.model.exchange import Body, Pairs, Record
+from reapipe.model.values import write_pointer
 
 _LABELS = ("key", "name", "Key", "Name")
 _SMALLEST_PIN = 1000
@@ -28,8 +29,7 @@ class Place(NamedTuple):
         return not self.part.startswith("response")
 
     def __str__(self) -> str:
-        pointer = "".join("/" + str(step).replace("~", "~0").replace("/", "~1") for step in self.steps)
-        return f"record {self.record.ordinal} {self.part} {pointer}".rstrip()
+        return f"record {self.record.ordinal} {self.part} {write_pointer(*self.steps)}".rstrip()
 
 
 Change = Callable[[Place, str], str]

@@ -10,6 +10,7 @@ from reapipe import jsontext
 from reapipe.catalog.samples import json_type, sample
 from reapipe.jsontext import Json
 from reapipe.model.exchange import Body
+from reapipe.model.values import read_pointer
 from reapipe.model.values import text as as_text
 
 PORTABLE_NAME = re.compile(r"[A-Za-z0-9_.-]{1,64}")
@@ -48,9 +49,9 @@ def members_of(examples: Sequence[Json]) -> dict[str, list[Json]]:
 
 def example_at(pointer: str, value: Json) -> Json:
     """The smallest body that holds `value` at a JSON pointer."""
-    for token in reversed(pointer.split("/")[1:]):
+    for token in reversed(read_pointer(pointer)):
         is_item = token.isdecimal() or token in ("-", "*")
-        value = [value] if is_item else {token.replace("~1", "/").replace("~0", "~"): value}
+        value = [value] if is_item else {token: value}
     return value
 
 

@@ -6,6 +6,7 @@ from itertools import islice
 from reapipe import jsontext
 from reapipe.catalog.samples import json_type
 from reapipe.jsontext import Json
+from reapipe.model.values import read_pointer, write_pointer
 
 _INDEX = re.compile(r"0|[1-9][0-9]{0,17}")
 _RANGE = re.compile(r"([0-9]{0,18}):([0-9]{0,18})")
@@ -15,8 +16,7 @@ _NAME_CHARACTERS = 200
 
 def select(value: Json, pointer: str) -> Json:
     """The value at a JSON pointer, or raise LookupError. A token `10:20` takes a range of items, members or text."""
-    for token in pointer.split("/")[1:]:
-        token = token.replace("~1", "/").replace("~0", "~")
+    for token in read_pointer(pointer):
         if isinstance(value, dict) and token in value:
             value = value[token]
         elif isinstance(value, list) and _INDEX.fullmatch(token):
@@ -34,10 +34,10 @@ def outline(value: Json, pointer: str = "") -> dict[str, Json]:
     parts: list[tuple[str, Json]] = []
     if isinstance(value, dict):
         names = islice((name for name in value if len(name) <= _NAME_CHARACTERS), _PARTS)
-        parts = [(name.replace("~", "~0").replace("/", "~1"), value[name]) for name in names]
+        parts = [(name, value[name]) for name in names]
     elif isinstance(value, list) and value:
         parts = [("0", value[0])]
-    return _measure(value, pointer) | {"parts": [_measure(part, f"{pointer}/{token}") for token, part in parts]}
+    return _measure(value, pointer) | {"parts": [_measure(part, pointer + write_pointer(step)) for step, part in parts]}
 
 
 def _measure(value: Json, pointer: str) -> dict[str, Json]:

@@ -7,7 +7,7 @@ equals the earliest answers, every time, unless it is a passing failure or lost 
 
 import math
 import re
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Sequence
 from datetime import UTC, datetime
 from typing import NamedTuple
 
@@ -18,6 +18,7 @@ from reapipe.jsontext import Json
 from reapipe.model.exchange import Record, Request, Response
 from reapipe.model.routing import Match, path_values
 from reapipe.model.tools import Tool
+from reapipe.model.values import leaves
 
 _Values = dict[tuple[str | int, ...], Hashable]
 """Everything that a request says besides its path, by place."""
@@ -122,22 +123,11 @@ def _values(tool: Tool, request: Request) -> _Values:
             seen[name] = seen.get(name, -1) + 1
             values["query", name, seen[name]] = value
     if request.body.kind not in ("empty", "unknown"):
-        values.update(_leaves(request.body.value))
+        for pointer, leaf in leaves(request.body.value, ("body",), lambda _, part: not part):
+            values[pointer] = (repr(leaf),) if isinstance(leaf, bool | dict | list) else leaf
     if _is_rpc(request.body.value):
         values.pop(("body", "id"), None)
     return values
-
-
-def _leaves(body: Json) -> Iterator[tuple[tuple[str | int, ...], Hashable]]:
-    pending: list[tuple[tuple[str | int, ...], Json]] = [(("body",), body)]
-    while pending:
-        place, value = pending.pop()
-        if isinstance(value, dict) and value:
-            pending += (((*place, name), member) for name, member in value.items())
-        elif isinstance(value, list) and value:
-            pending += (((*place, position), item) for position, item in enumerate(value))
-        else:
-            yield place, (repr(value),) if isinstance(value, bool | dict | list) else value  # True is not 1
 
 
 def _is_rpc(body: Json) -> bool:

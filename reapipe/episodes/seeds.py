@@ -22,7 +22,7 @@ from reapipe.model.inputs import inputs_of
 from reapipe.model.program import Insert, Table, Update
 from reapipe.model.routing import Match, path_for, path_values
 from reapipe.model.tools import Tool
-from reapipe.model.values import ABSENT, Pointer, Row, as_list, is_blank, is_scalar, pick, text
+from reapipe.model.values import ABSENT, Pointer, Row, as_list, is_blank, is_scalar, leaves, pick, text
 
 _WRITE_COUNTS = range(16, 33)
 _TRIES_PER_WRITE = 6
@@ -115,8 +115,8 @@ def _attempt(environment: Environment, state: State, write: _Write, rng: random.
     except Unanswerable:
         return state
     naming = {pointer for target in write.targets for _, pointer in target.named_by}
-    for pointer, value in _leaves(inputs.get("body"), ("body",)):
-        if pointer not in naming:
+    for pointer, value in leaves(inputs.get("body"), ("body",)):
+        if value is not None and pointer not in naming:
             inputs = _with(inputs, pointer, _varied_value(value, pointer, write, row, rng))
     path = {name: text(value) for name, value in inputs["path"].items()}
     query = tuple((name, text(one)) for name, values in inputs["query"].items() for one in as_list(values))
@@ -201,14 +201,6 @@ def _owners(table: Table, row: Row) -> dict[str, str]:
     """The rows whose deletion would delete this one, by table."""
     owning = ((column, to) for column, to in table.references.items() if to.on_delete == "cascade" and column in row)
     return {to.table: text(row[column]) for column, to in owning if to.table != table.name}
-
-
-def _leaves(value: Json, pointer: Pointer) -> Iterator[tuple[Pointer, Json]]:
-    if isinstance(value, dict | list):
-        for step, part in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from _leaves(part, (*pointer, step))
-    elif value is not None:
-        yield pointer, value
 
 
 def _with(value: Json, pointer: Pointer, part: Json) -> Json:

@@ -13,6 +13,7 @@ from reapipe.judge.translation import Translation
 from reapipe.judge.verdicts import Difference, Kind
 from reapipe.model.exchange import Body, Response
 from reapipe.model.tools import Tool
+from reapipe.model.values import write_pointer
 
 _SHOWN_CHARACTERS = 200
 _TOTALS = re.compile(r"total|count$|content-range|^x-(page|next-page|has-?more)")
@@ -92,7 +93,7 @@ class Comparison:
         spare = [name for name in ours if name not in live]
         own = rows.id_member(live, collection)
         for name, value in live.items():
-            pointer = spelling.pointer(at, name)
+            pointer = at + write_pointer(name)
             mine = ours[name] if name in ours else self._renamed(name, ours, spare)
             found = list(self._values(value, mine, pointer, name, _collection_at(live, name, collection)))
             if own and not found and isinstance(value, str | int | float) and spelling.instant(str(value)):
@@ -101,7 +102,7 @@ class Comparison:
                     found.append(difference("value", pointer, value, mine))
             yield from found
         for name in spare:
-            yield difference("extra-field", spelling.pointer(at, name), ours=ours[name])
+            yield difference("extra-field", at + write_pointer(name), ours=ours[name])
 
     def _renamed(self, name: str, ours: dict[str, Json], spare: list[str]) -> Json:
         """Our member for one that the application named after a value it minted."""

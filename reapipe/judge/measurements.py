@@ -9,6 +9,7 @@ from reapipe.judge import spelling
 from reapipe.manifest.words import snake, words
 from reapipe.model.exchange import Record
 from reapipe.model.routing import Router
+from reapipe.model.values import is_list, leaves, write_pointer
 
 _TIMING = re.compile(r"(took|elapsed|(processing|query|execution|search)_time)(_(ms|millis|us|ns|s|seconds|time))?")
 _STOPWATCH = re.compile(r"PT(\d+H)?(\d+M)?\d+\.\d{3,}S|\d+\.\d{3,}(ns|µs|us|ms|s)")
@@ -54,16 +55,10 @@ def _repeated_reads(records: Sequence[Record], router: Router) -> Iterator[tuple
         if request.method != "GET":
             latest.clear()
         elif match := router.match(request):
-            call, values = (request.path, request.query, request.headers), dict(_leaves(record.response.body.value))
+            call = request.path, request.query, request.headers
+            found = leaves(record.response.body.value, keep_whole=is_list)
+            values = {write_pointer(*at): leaf for at, leaf in found if not isinstance(leaf, list)}
             for pointer, before in latest.get(call, {}).items():
                 if pointer in values:
                     yield (match.tool.name, pointer), before, values[pointer]
             latest[call] = values
-
-
-def _leaves(value: Json, at: str = "") -> Iterator[tuple[str, Json]]:
-    if isinstance(value, dict):
-        for name, member in value.items():
-            yield from _leaves(member, spelling.pointer(at, name))
-    elif not isinstance(value, list):
-        yield at, value

@@ -101,10 +101,6 @@ def is_number(value: Json) -> bool:
     return isinstance(value, int | float) and not isinstance(value, bool)
 
 
-def pointer(at: str, member: str) -> str:
-    return f"{at}/{member.replace('~', '~0').replace('/', '~1')}"
-
-
 def nodes(value: Json) -> Iterator[Json]:
     """A value and everything inside it, the names of members too."""
     pending = [value]

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from reapipe.jsontext import Json
 from reapipe.learn import conventions
 from reapipe.model.exchange import Record
-from reapipe.model.values import ABSENT, Pointer, is_scalar, pick
+from reapipe.model.values import ABSENT, Pointer, pick
 from reapipe.model.words import normal
 
 
@@ -16,14 +16,6 @@ def reports_error(answer: Json) -> bool:
     lists_errors = any(value and normal(name) in ("error", "usererror") for name, value in answer.items())
     denies = any(answer.get(name) is False for name in ("ok", "success", "succeeded"))
     return denies or (lists_errors and len(answer) <= 4) or answer.get("status") in ("error", "fail")
-
-
-def leaves(value: Json) -> Iterator[Json]:
-    if isinstance(value, dict | list):
-        for part in value.values() if isinstance(value, dict) else value:
-            yield from leaves(part)
-    elif is_scalar(value) or isinstance(value, bool):
-        yield value
 
 
 def name_of(pointer: Pointer) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Container, Iterator
 from reapipe.jsontext import Json
 from reapipe.model.exchange import Request
 from reapipe.model.routing import Match
-from reapipe.model.values import Pointer, as_list, is_blank
+from reapipe.model.values import Pointer, as_list, is_blank, leaves
 
 
 def inputs_of(request: Request, match: Match) -> dict[str, Json]:
@@ -30,16 +30,10 @@ def parameters(inputs: dict[str, Json], whole: Container[str]) -> Iterator[tuple
     Parts of the path, and the items of a list, count only where `whole` holds theirs.
     """
 
-    def leaves(pointer: Pointer, value: Json) -> Iterator[tuple[Pointer, Json]]:
-        if isinstance(value, dict) and dotted(pointer) not in whole:
-            for name, member in value.items():
-                yield from leaves((*pointer, name), member)
-        elif isinstance(value, list) and dotted((*pointer, 0)) in whole:
-            for place, item in enumerate(value):
-                yield from leaves((*pointer, place), item)
-        elif not is_blank(value):
-            yield pointer, value
+    def keep_whole(pointer: Pointer, part: Json) -> bool:
+        return dotted(pointer) in whole if isinstance(part, dict) else dotted((*pointer, 0)) not in whole
 
-    yield from (part for part in leaves(("path",), inputs.get("path")) if dotted(part[0]) in whole)
-    for place in ("query", "body"):
-        yield from leaves((place,), inputs.get(place))
+    for place in ("path", "query", "body"):
+        for pointer, value in leaves(inputs.get(place), (place,), keep_whole):
+            if (place != "path" or dotted(pointer) in whole) and not is_blank(value):
+                yield pointer, value

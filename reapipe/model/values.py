@@ -1,6 +1,6 @@
 """JSON values as the model sees them: absent is not null, and `true` is not `1`."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from enum import Enum
 from typing import Final, TypeAlias
 
@@ -109,6 +109,48 @@ def put(value: Json, pointer: Pointer, part: Json) -> Json:
     changed = value.copy()
     changed[pointer[0]] = put(value[pointer[0]], pointer[1:], part)
     return changed
+
+
+def leaves(
+    value: Json, at: Pointer = (), keep_whole: Callable[[Pointer, Json], bool] | None = None
+) -> Iterator[tuple[Pointer, Json]]:
+    """Each part of a value that is no object or list, in order, with its pointer. Every pointer starts with `at`.
+
+    An object or list that `keep_whole` accepts is a leaf itself, and is not opened.
+    """
+    pending = [(at, value)]
+    while pending:
+        pointer, part = pending.pop()
+        if isinstance(part, dict | list) and not (keep_whole and keep_whole(pointer, part)):
+            members = part.items() if isinstance(part, dict) else enumerate(part)
+            pending += reversed([((*pointer, step), member) for step, member in members])
+        else:
+            yield pointer, part
+
+
+def is_list(_: Pointer, part: Json) -> bool:
+    """For `leaves`, to open objects only."""
+    return isinstance(part, list)
+
+
+def scalars(value: Json) -> list[Json]:
+    """Every string and number within a value."""
+    return [leaf for _, leaf in leaves(value) if is_scalar(leaf)]
+
+
+def primitives(value: Json) -> list[Json]:
+    """Every string, number and boolean within a value."""
+    return [leaf for _, leaf in leaves(value) if type(leaf) in (str, int, float, bool)]
+
+
+def write_pointer(*steps: str | int) -> str:
+    """Steps as a JSON pointer: `a/b` and `0` give `/a~1b/0`."""
+    return "".join("/" + str(step).replace("~", "~0").replace("/", "~1") for step in steps)
+
+
+def read_pointer(pointer: str) -> list[str]:
+    """The steps of a JSON pointer. Only the value that it points into can tell a place in a list from a name."""
+    return [token.replace("~1", "/").replace("~0", "~") for token in pointer.split("/")[1:]]
 
 
 def present(values: Iterable[Json]) -> list[Json]:

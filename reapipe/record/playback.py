@@ -12,6 +12,7 @@ from playwright.async_api import Error, Locator, Page
 
 from reapipe import jsontext
 from reapipe.jsontext import Json
+from reapipe.model.values import read_pointer
 from reapipe.record import scenario as script
 from reapipe.record.address import origin_of
 from reapipe.record.browser import first_line, recorded_page
@@ -174,8 +175,8 @@ async def _answer_to(call: str, answered: list[Exchange]) -> tuple[int, bytes]:
 def _member(document: bytes, pointer: str, place: str) -> Json:
     try:
         value = jsontext.loads(document)
-        for token in pointer.split("/")[1:]:
-            value = value[int(token) if isinstance(value, list) else token.replace("~1", "/").replace("~0", "~")]
+        for token in read_pointer(pointer):
+            value = value[int(token) if isinstance(value, list) else token]
     except (ValueError, LookupError, TypeError):
         raise StepFailed(f"{place} has no JSON at {pointer or 'all'}") from None
     return value

@@ -9,6 +9,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 
 from reapipe import textfile
 from reapipe.jsontext import Json
+from reapipe.model.values import write_pointer
 from reapipe.record.address import origin_of
 from reapipe.record.placeholders import names_in
 from reapipe.record.redaction import secret_in
@@ -278,7 +279,7 @@ def _fault(document: Json, location: tuple[int | str, ...], message: str) -> str
     pointer = ""
     for depth, key in enumerate(location, 1):
         if isinstance(document, list) or (isinstance(document, dict) and key in document):
-            pointer, document = f"{pointer}/{key}", document[key]  # type: ignore[index]
+            pointer, document = pointer + write_pointer(key), document[key]  # type: ignore[index]
         elif depth == len(location) and message == "Field required":
             message = f"{key} is missing"
     return f"{pointer}: ".removeprefix(": ") + message.removeprefix("Value error, ")

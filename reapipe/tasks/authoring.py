@@ -13,7 +13,7 @@ from reapipe.episodes.rewards import reward
 from reapipe.episodes.seeds import varied
 from reapipe.episodes.task import Difficulty, Expected, Kind, Split, Step, Task
 from reapipe.jsontext import Json
-from reapipe.model.values import ABSENT, REST, Row, is_scalar, same, text
+from reapipe.model.values import ABSENT, REST, Row, same, scalars, text
 from reapipe.refusal import Refusal
 from reapipe.tasks.expectations import Difference, Expectations, RowId, differences
 from reapipe.tasks.solving import Unsolved, run
@@ -91,13 +91,6 @@ def task_from_episode(episode: Episode, instruction: str) -> Task:
     ]
     answer = episode.snapshot().progress.answer
     return task_from_calls(episode.served, instruction, calls, answer=answer, seed=episode.seed)
-
-
-def scalars(value: Json) -> list[Json]:
-    """Every string and number within a value."""
-    if isinstance(value, dict | list):
-        return [one for part in (value.values() if isinstance(value, dict) else value) for one in scalars(part)]
-    return [value] if is_scalar(value) else []
 
 
 def changed_columns(old: Row, new: Row) -> list[str]:

@@ -17,7 +17,7 @@ from reapipe.episodes.loading import Served
 from reapipe.episodes.rewards import reward
 from reapipe.episodes.task import Difficulty, Split, Step, Take, Task
 from reapipe.jsontext import Json
-from reapipe.model.values import Pointer
+from reapipe.model.values import Pointer, leaves, read_pointer
 from reapipe.refusal import Refusal
 from reapipe.tasks.authoring import start_of, task_from_calls
 from reapipe.tasks.solving import Unsolved, solve
@@ -107,7 +107,7 @@ def _written(document: Json, served: Served) -> Iterator[Task]:
         for place, table in enumerate(_listed(written.call), 1):
             where = f"Task {number}, call {place}"
             call = _checked(table, _Call, where)
-            steps.append(Step(call.tool, call.arguments, tuple(_takes(call.arguments, (), where))))
+            steps.append(Step(call.tool, call.arguments, tuple(_takes(call.arguments, where))))
         task = task_from_calls(served, written.instruction.strip(), steps, answer=written.answer, seed=written.seed)
         chosen = {name: getattr(written, name) for name in ("id", "split", "difficulty", "max_calls")}
         task = replace(task, **{name: value for name, value in chosen.items() if value})
@@ -116,15 +116,17 @@ def _written(document: Json, served: Served) -> Iterator[Task]:
         yield task
 
 
-def _takes(value: Json, into: Pointer, where: str) -> Iterator[Take]:
+def _takes(arguments: Json, where: str) -> Iterator[Take]:
     """Each `{from_call = N, at = POINTER}` among a call's arguments."""
-    if into and isinstance(value, dict) and "from_call" in value:
-        earlier = _checked(value, _Earlier, where)
-        tokens = (token.replace("~1", "/").replace("~0", "~") for token in earlier.at.split("/")[1:])
-        yield Take(into, earlier.from_call - 1, tuple(int(token) if token.isdecimal() else token for token in tokens))
-    elif isinstance(value, dict | list):
-        for step, part in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from _takes(part, (*into, step), where)
+
+    def is_take(into: Pointer, part: Json) -> bool:
+        return bool(into) and isinstance(part, dict) and "from_call" in part
+
+    for into, leaf in leaves(arguments, keep_whole=is_take):
+        if is_take(into, leaf):
+            earlier = _checked(leaf, _Earlier, where)
+            at = tuple(int(step) if step.isdecimal() else step for step in read_pointer(earlier.at))
+            yield Take(into, earlier.from_call - 1, at)
 
 
 def _checked(table: dict[str, Json], kind: type[_S], where: str) -> _S:

@@ -1,6 +1,22 @@
 import pytest
 
-from reapipe.model.values import ABSENT, as_list, frozen, is_blank, number, pick, put, same, text
+from reapipe.model.values import (
+    ABSENT,
+    as_list,
+    frozen,
+    is_blank,
+    is_list,
+    leaves,
+    number,
+    pick,
+    primitives,
+    put,
+    read_pointer,
+    same,
+    scalars,
+    text,
+    write_pointer,
+)
 
 ORDER = {"lines": [{"sku": "a"}, {}, {"sku": None}]}
 
@@ -56,3 +72,32 @@ def test_pick(pointer, part):
 def test_put_leaves_the_original_alone():
     assert put(ORDER, ("lines", 0, "sku"), "b")["lines"] == [{"sku": "b"}, {}, {"sku": None}]
     assert ORDER["lines"][0] == {"sku": "a"}
+
+
+NESTED = {"a": [1, {"b": None}, []], "c": {"d": True, "e": "x"}}
+
+
+def test_leaves_come_in_order_with_their_pointers():
+    assert list(leaves(NESTED)) == [(("a", 0), 1), (("a", 1, "b"), None), (("c", "d"), True), (("c", "e"), "x")]
+    assert list(leaves(7, ("body",))) == [(("body",), 7)]
+
+
+def test_what_is_kept_whole_is_a_leaf():
+    assert dict(leaves(NESTED, keep_whole=is_list)) == {("a",): NESTED["a"], ("c", "d"): True, ("c", "e"): "x"}
+
+
+def test_leaves_lie_at_any_depth():
+    value = "deep"
+    for _ in range(2000):
+        value = [value]
+    assert list(leaves(value)) == [((0,) * 2000, "deep")]
+
+
+def test_booleans_are_primitives_but_not_scalars():
+    assert (scalars(NESTED), primitives(NESTED)) == ([1, "x"], [1, True, "x"])
+
+
+def test_a_pointer_is_written_and_read_with_its_escapes():
+    assert write_pointer("a/b", 0, "~1", "") == "/a~1b/0/~01/"
+    assert read_pointer("/a~1b/0/~01/") == ["a/b", "0", "~1", ""]
+    assert (write_pointer(), read_pointer("")) == ("", [])

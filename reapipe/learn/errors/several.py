@@ -7,13 +7,13 @@ from typing import NamedTuple
 from msgspec import structs
 
 from reapipe.jsontext import Json
-from reapipe.learn.calls import leaves, name_of
+from reapipe.learn.calls import name_of
 from reapipe.learn.errors.complaints import Failure, is_envelope
 from reapipe.learn.errors.lessons import Lesson
 from reapipe.learn.errors.subjects import Subject
 from reapipe.model.expressions import Absent, Const, Expr, If, Items, apply
 from reapipe.model.program import Case
-from reapipe.model.values import Pointer, pick, put
+from reapipe.model.values import Pointer, pick, primitives, put
 
 _SEPARATORS = ("\n", "; ", ", ")
 _DEEPEST, _FEWEST_WORDS = 4, 3
@@ -55,7 +55,7 @@ def _is_complaint(item: Json) -> bool:
 
 def _headed(answer: Json, first: Json, entry: Json) -> Json:
     """Where an answer's headline repeats its first entry, the answer with another entry's instead."""
-    old, new = (max(map(str, leaves(part)), key=len, default="") for part in (first, entry))
+    old, new = (max(map(str, primitives(part)), key=len, default="") for part in (first, entry))
     if not isinstance(answer, dict) or not _is_complaint(old):
         return answer
     return {name: new if isinstance(value, str) and value.startswith(old) else value for name, value in answer.items()}

@@ -16,7 +16,7 @@ from reapipe.model.filters import parse_filter, read_filter
 from reapipe.model.inputs import dotted, parameters
 from reapipe.model.orders import read_directions, read_order
 from reapipe.model.terms import Term, UnreadableFilter, keyword, terms
-from reapipe.model.values import Pointer, is_scalar, number, text
+from reapipe.model.values import Pointer, is_list, is_scalar, leaves, number, text
 from reapipe.model.words import normal, stems
 
 _PAGING = conventions.LIMITS | conventions.PAGES | conventions.OFFSETS
@@ -249,12 +249,4 @@ def _was_handed_out(sending: Sending, listings: Sequence[Listing]) -> bool:
 def around_rows(call: Call) -> dict[Pointer, Json]:
     """The plain values in an answer's headers, and in its body outside any list."""
     headers: dict[Pointer, Json] = {("header", name): value for name, value in call.record.response.headers}
-    return dict(_scalars(call.answer, ())) | headers
-
-
-def _scalars(value: Json, pointer: Pointer) -> Iterator[tuple[Pointer, Json]]:
-    if isinstance(value, dict):
-        for name, member in value.items():
-            yield from _scalars(member, (*pointer, name))
-    elif is_scalar(value):
-        yield pointer, value
+    return {at: leaf for at, leaf in leaves(call.answer, keep_whole=is_list) if is_scalar(leaf)} | headers

@@ -14,7 +14,7 @@ from reapipe.learn.reads.listings import Listing, identities
 from reapipe.learn.rows.drafts import Kind
 from reapipe.model.expressions import Absent, Apply, Column, Const, Expr, Get, If, Input, Paging, Var, apply, walk
 from reapipe.model.functions import FUNCTIONS
-from reapipe.model.values import ABSENT, IDENTITY, Pointer, is_blank, is_scalar, number, text
+from reapipe.model.values import ABSENT, IDENTITY, Pointer, is_blank, is_scalar, leaves, number, text
 from reapipe.model.words import normal
 
 _MOST_ANCHORS = 6
@@ -152,7 +152,8 @@ class Pages:
         decoded = FUNCTIONS["unbase64"](self._tokens[0]) if self._tokens else None
         plain = apply("unbase64", token)
         if isinstance(parsed := FUNCTIONS["parse"](decoded), dict | list):
-            yield from ((name_of(at) or text(at[-1]), Get(apply("parse", plain), at)) for at in _leaves(parsed, ()))
+            pointers = (at for at, leaf in leaves(parsed) if is_scalar(leaf))
+            yield from ((name_of(at) or text(at[-1]), Get(apply("parse", plain), at)) for at in pointers)
             return
         yield "whole", token
         if isinstance(decoded, str):
@@ -202,11 +203,3 @@ def _counts_pages(pointer: Pointer) -> bool:
 
 def _page_start(page: Expr, first: int) -> Expr:
     return apply("multiply", apply("subtract", page, Const(first)), Var("limit"))
-
-
-def _leaves(value: Json, pointer: Pointer) -> Iterator[Pointer]:
-    if is_scalar(value):
-        yield pointer
-    elif isinstance(value, dict | list):
-        for step, part in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from _leaves(part, (*pointer, step))

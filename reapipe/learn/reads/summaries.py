@@ -6,7 +6,6 @@ from msgspec.structs import replace
 
 from reapipe.engine.scope import Unanswerable
 from reapipe.learn import conventions
-from reapipe.learn.calls import leaves
 from reapipe.learn.offers import request_offers
 from reapipe.learn.pages import PAGE
 from reapipe.learn.reads.controls import fixed_roles, term_of
@@ -19,7 +18,7 @@ from reapipe.learn.workshop import Workshop, spread
 from reapipe.model.expressions import Expr, Paging, Query, Role, Rows, Sorting, walk
 from reapipe.model.fields import conventional_rule
 from reapipe.model.inputs import dotted, parameters
-from reapipe.model.values import number
+from reapipe.model.values import number, primitives
 
 _MOST_EXAMPLES, _MOST_TABLES = 20, 3
 _LARGEST_ANSWER = 200
@@ -45,7 +44,7 @@ def _says_it_counts(endpoint: Endpoint) -> bool:
 
 
 def _may_sum_up(endpoint: Endpoint, calls: Sequence[Call]) -> bool:
-    values = [list(leaves(call.answer)) for call in calls]
+    values = [primitives(call.answer) for call in calls]
     numeric = any(number(value) for found in values for value in found)
     asks = _says_it_counts(endpoint) or any(call.options for call in calls)
     return numeric and asks and max(map(len, values)) <= _LARGEST_ANSWER

@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 
 from reapipe.learn import conventions
-from reapipe.learn.calls import leaves
 from reapipe.learn.rows.births import find_births
 from reapipe.learn.rows.cells import Cutter
 from reapipe.learn.rows.deaths import find_cascades, find_deaths
@@ -19,6 +18,7 @@ from reapipe.learn.rows.timeline import Timeline
 from reapipe.learn.rows.trees import find_tree
 from reapipe.model.exchange import Record
 from reapipe.model.tools import Tool
+from reapipe.model.values import primitives
 
 
 def lay_out(records: Sequence[Record], tools: Sequence[Tool], keys: Mapping[str, str]) -> Timeline:
@@ -33,7 +33,7 @@ def _only_reads(endpoint: Endpoint, timeline: Timeline) -> bool:
     def is_idle(call: Call) -> bool:
         shown = [sighting.entity for sighting in call.sightings]
         moved = any(change.carried or change.entity in shown for change in timeline.changes.get(call, []))
-        tells = len(list(leaves(call.answer))) > 2 + 2 * ("method" in endpoint.tool.envelope) and call.status == 200
+        tells = len(primitives(call.answer)) > 2 + 2 * ("method" in endpoint.tool.envelope) and call.status == 200
         return tells and not moved and call not in timeline.born and call not in timeline.died
 
     unnamed = endpoint.tool.method == "POST" and not endpoint.reads and not endpoint.says(conventions.VERBS)

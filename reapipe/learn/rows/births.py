@@ -5,10 +5,9 @@ from collections import Counter
 from collections.abc import Sequence
 
 from reapipe.learn import conventions
-from reapipe.learn.calls import leaves
 from reapipe.learn.rows.drafts import Call, Entity, Kind, Sighting
 from reapipe.model.clocks import read_clock
-from reapipe.model.values import text
+from reapipe.model.values import primitives, text
 
 _LOOKS_BACK = 60
 """How many writes before a row's first sighting may have made it."""
@@ -42,7 +41,9 @@ class _Newcomer:
     def __init__(self, entity: Entity, common: set[str], start: float) -> None:
         kind, self._entity = entity.kind, entity
         self._first = {column: cells[0][1] for column, cells in entity.cells.items()}
-        plain = [leaf for column, value in self._first.items() if column not in kind.links for leaf in leaves(value)]
+        plain = [
+            leaf for column, value in self._first.items() if column not in kind.links for leaf in primitives(value)
+        ]
         self._telling = {text(value) for value in plain if conventions.is_distinctive(value)} - common
         self._stamps = [value for value in plain if read_clock(value)]
         self._related = entity.referred()
@@ -67,7 +68,7 @@ class _Newcomer:
         entity, endpoint = self._entity, call.endpoint
         creates = call.status == 201 or endpoint.says(conventions.CREATE_VERBS)
         key = text(self._first.get(entity.kind.key[-1]))
-        answered = entity in call.shown if call.shown else key in map(text, leaves(call.answer))
+        answered = entity in call.shown if call.shown else key in map(text, primitives(call.answer))
         stamped = any(map(call.stamped, self._stamps))
         strong = min(2, len(self._telling & call.carried)) + stamped + self._is_new_by(call, stamped=stamped)
         kin = not self._related.isdisjoint(call.shown + call.rows) or any(row.born is call for row in self._parents)

@@ -5,11 +5,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from reapipe.learn import conventions
-from reapipe.learn.calls import leaves
 from reapipe.learn.rows.drafts import HIDDEN, Binding, Call, Endpoint, Entity, Kind, Link
 from reapipe.learn.rows.trees import PARENT
 from reapipe.model.program import OnDelete
-from reapipe.model.values import as_list, is_blank, text
+from reapipe.model.values import as_list, is_blank, primitives, text
 
 DELETED = HIDDEN + "deleted"
 """Marks the rows that a delete hides and another call brings back."""
@@ -94,7 +93,7 @@ def _fate(call: Call, row: Entity, calls: Sequence[Call]) -> _Fate:
     seen = later[0].call
     writes = [other for other in calls[call.time + 1 : seen.time + 1] if other.writes and not other.endpoint.deletes]
     naming = (other for other in writes if row in other.rows or row in other.shown)
-    answering = (other for other in writes if row.identity in map(text, leaves(other.answer)))
+    answering = (other for other in writes if row.identity in map(text, primitives(other.answer)))
     return _Fate(call, row, seen, next(naming, None) or next(answering, None))
 
 

@@ -14,14 +14,26 @@ from operator import itemgetter
 
 from reapipe.jsontext import Json
 from reapipe.learn import conventions
-from reapipe.learn.calls import PLACES, leaves, name_of, reports_error, request_parts
+from reapipe.learn.calls import PLACES, name_of, reports_error, request_parts
 from reapipe.model.clocks import read_clock
 from reapipe.model.exchange import Record
 from reapipe.model.expressions import Absent, Column, Each, Expr, Follow, Input, Rows, Var, apply, where
 from reapipe.model.program import OnDelete
 from reapipe.model.routing import graphql_tokens
 from reapipe.model.tools import Tool
-from reapipe.model.values import ABSENT, IDENTITY, Pointer, as_list, frozen, is_blank, is_scalar, pick, same, text
+from reapipe.model.values import (
+    ABSENT,
+    IDENTITY,
+    Pointer,
+    as_list,
+    frozen,
+    is_blank,
+    is_scalar,
+    pick,
+    primitives,
+    same,
+    text,
+)
 from reapipe.model.words import likeness, normal, singular
 
 HIDDEN = "@"
@@ -170,7 +182,7 @@ class Call:
     def carried(self) -> frozenset[str]:
         """The text of every plain value that it sent."""
         sent = (self.sent(pointer) for pointer in self.endpoint.arguments)
-        return frozenset(text(leaf) for value in sent if not isinstance(value, dict) for leaf in leaves(value))
+        return frozenset(text(leaf) for value in sent if not isinstance(value, dict) for leaf in primitives(value))
 
     @cached_property
     def options(self) -> dict[Pointer, Json]:

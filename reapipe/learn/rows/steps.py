@@ -4,8 +4,7 @@ from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from reapipe.jsontext import Json
-from reapipe.learn.calls import leaves
-from reapipe.model.values import ABSENT, as_list, text
+from reapipe.model.values import ABSENT, as_list, primitives, text
 
 
 class Step(NamedTuple):
@@ -50,4 +49,4 @@ def _label(item: Json) -> Json:
 
 
 def _marks(values: Iterable[Json]) -> frozenset[str]:
-    return frozenset(text(leaf) for value in values for leaf in leaves(value))
+    return frozenset(text(leaf) for value in values for leaf in primitives(value))

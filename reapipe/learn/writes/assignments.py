@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from reapipe.engine.scope import Scope
 from reapipe.jsontext import Json
-from reapipe.learn.calls import leaves
 from reapipe.learn.rows.drafts import Call, Endpoint, Entity, Kind
 from reapipe.learn.rows.timeline import Timeline
 from reapipe.learn.search import solve
@@ -15,7 +14,7 @@ from reapipe.learn.search.goals import Context, Example, Fit, Goal, Offer, Sourc
 from reapipe.learn.workshop import Workshop, spread
 from reapipe.learn.writes.sources import is_serial, sharers, write_offers
 from reapipe.model.expressions import NEW, Column, Expr, walk
-from reapipe.model.values import ABSENT, Row, is_blank, text
+from reapipe.model.values import ABSENT, Row, is_blank, primitives, text
 
 _MOST_EXAMPLES = 30
 
@@ -111,7 +110,7 @@ def _rank(kind: Kind, column: str, samples: Sequence[_Sample]) -> tuple[bool, bo
 
 
 def _is_carried(value: Json, call: Call) -> bool:
-    return not is_blank(value) and all(text(leaf) in call.carried for leaf in leaves(value))
+    return not is_blank(value) and all(text(leaf) in call.carried for leaf in primitives(value))
 
 
 def _wanted(timeline: Timeline, column: str, samples: Sequence[_Sample], inserts: bool) -> dict[int, Json]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from reapipe.jsontext import Json
 from reapipe.learn import conventions
-from reapipe.learn.calls import leaves, name_of
+from reapipe.learn.calls import name_of
 from reapipe.learn.offers import row_offers
 from reapipe.learn.rows.drafts import Binding, Endpoint, Entity, Kind
 from reapipe.learn.rows.keys import CHOSEN_KEY
@@ -15,7 +15,7 @@ from reapipe.learn.writes import costs
 from reapipe.learn.writes.plans import Plan, Touch, by_call
 from reapipe.learn.writes.sent import ITEM
 from reapipe.model.expressions import Column, Const, Expr, Get, apply
-from reapipe.model.values import Pointer, is_scalar, text
+from reapipe.model.values import Pointer, is_scalar, primitives, text
 
 _LEAST_SHARE = 0.6
 """How much of an item a row must hold to have been made from it."""
@@ -54,13 +54,13 @@ def _batch_at(pointer: Pointer, born: Sequence[Touch]) -> Batch | None:
 
 def _origins(items: Sequence[Json], entities: Sequence[Entity], time: int) -> Iterator[int]:
     """The place of the item that each row holds most of, for the rows that hold enough of one."""
-    spelt = [[text(leaf) for leaf in leaves(item)] for item in items]
+    spelt = [[text(leaf) for leaf in primitives(item)] for item in items]
     holders = defaultdict(list)
     for place, values in enumerate(spelt):
         for value in values:
             holders[value].append(place)
     for entity in entities:
-        held = {text(leaf) for column in entity.cells for leaf in leaves(entity.near(column, time))}
+        held = {text(leaf) for column in entity.cells for leaf in primitives(entity.near(column, time))}
         rivals = sorted({place for value in held for place in holders[value][:_MOST_RIVALS]})
         shares = {place: _share(spelt[place], held) for place in rivals}
         if max(shares.values(), default=0) > _LEAST_SHARE:

@@ -30,7 +30,7 @@ from reapipe.model.expressions import (
     rewrite,
     walk,
 )
-from reapipe.model.values import ABSENT, REST, Pointer, is_blank
+from reapipe.model.values import ABSENT, REST, Pointer, is_blank, write_pointer
 from reapipe.model.words import normal
 
 _FEWEST_SPARSE = 2
@@ -164,7 +164,7 @@ def _new_member(step: Step, column: str, part: Part) -> dict[str, Json]:
     if pointer in step.assignments.endpoint.arguments:
         return {}
     example = next((value for value in step.kind.values(column) if not is_blank(value)), "")
-    return {"".join(f"/{name}" for name in pointer[1:]): example}
+    return {write_pointer(*pointer[1:]): example}
 
 
 def _rest(step: Step, envelope: Part) -> Expr:

@@ -11,9 +11,21 @@ from reapipe.engine.environment import Episode
 from reapipe.episodes.loading import Served
 from reapipe.jsontext import Json
 from reapipe.model.inputs import inputs_of
-from reapipe.model.values import ABSENT, IDENTITY, Pointer, as_list, is_blank, is_scalar, number, pick, same, text
+from reapipe.model.values import (
+    ABSENT,
+    IDENTITY,
+    Pointer,
+    as_list,
+    is_blank,
+    is_scalar,
+    number,
+    pick,
+    same,
+    scalars,
+    text,
+)
 from reapipe.model.words import likeness, normal
-from reapipe.tasks.authoring import changed_columns, scalars
+from reapipe.tasks.authoring import changed_columns
 from reapipe.tasks.expectations import differences
 from reapipe.tasks.generator.examples import Example
 from reapipe.tasks.generator.views import Path, RowView, StateView, parent_column

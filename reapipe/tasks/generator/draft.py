@@ -2,12 +2,12 @@
 
 import random
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple, TypeVar
 
 from reapipe.episodes.task import Step, Take
 from reapipe.jsontext import Json
-from reapipe.model.values import Pointer, is_scalar, number, pick, same, text
+from reapipe.model.values import Pointer, is_scalar, leaves, number, pick, same, text
 from reapipe.model.words import normal
 from reapipe.tasks.expectations import RowId
 from reapipe.tasks.generator.english import attribute, is_sayable, is_topic, noun, preposition, quoted
@@ -75,7 +75,7 @@ class Draft:
             self.look_up(row, path[0] if len(path) == 1 else None)
         elif len(path) == 1 and not self.facts.is_steady(row.table.name, path[0]):
             for step, body in enumerate(self._bodies):
-                for at in sorted((at for at, _ in _leaves(body)), key=len):
+                for at in sorted((at for at, _ in leaves(body)), key=len):
                     if normal(str(at[-1:])) == normal(path[0].rpartition(".")[2]) and same(
                         pick(body, at), row[path[0]]
                     ):
@@ -86,7 +86,7 @@ class Draft:
     def write(self, tool: str, arguments: dict[str, Json]) -> None:
         """Add a write to the solution, and move on to the state after it."""
         takes = []
-        for pointer, leaf in _leaves(arguments):
+        for pointer, leaf in leaves(arguments):
             if isinstance(leaf, GeneratedValue):
                 arguments = put(arguments, pointer, leaf.value)
                 takes.append(Take(pointer, leaf.step, leaf.at))
@@ -160,11 +160,3 @@ def _rank(column: str) -> int:
 def _is_wordy(value: str) -> bool:
     """Whether a text is neither a number, a date nor a long code."""
     return number(value) is None and not re.search(r"^\d{4}|\d{6}", value)
-
-
-def _leaves(value: Json, pointer: Pointer = ()) -> Iterator[tuple[Pointer, Json]]:
-    if isinstance(value, dict | list):
-        for step, part in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from _leaves(part, (*pointer, step))
-    else:
-        yield pointer, value

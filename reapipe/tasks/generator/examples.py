@@ -7,7 +7,7 @@ from typing import NamedTuple
 from reapipe.engine.state import State
 from reapipe.episodes.loading import Served
 from reapipe.jsontext import Json
-from reapipe.tasks.authoring import scalars
+from reapipe.model.values import scalars
 from reapipe.tasks.solving import Unsolved, call
 
 

@@ -10,9 +10,8 @@ from reapipe import jsontext
 from reapipe.episodes.loading import Served
 from reapipe.episodes.task import Step
 from reapipe.jsontext import Json
-from reapipe.model.values import ABSENT, as_list, is_blank, is_scalar, text
+from reapipe.model.values import ABSENT, as_list, is_blank, is_scalar, scalars, text
 from reapipe.model.words import normal
-from reapipe.tasks.authoring import scalars
 from reapipe.tasks.expectations import RowId
 from reapipe.tasks.generator.call_templates import CallTemplate, template_of_read
 from reapipe.tasks.generator.examples import Example
