@@ -10,6 +10,9 @@ from typing import NamedTuple
 
 from reapipe.jsontext import Json
 
+CLOCK_TOLERANCE = 5.0
+"""The seconds by which an application's clock may differ from a recorded time and still mean the same moment."""
+
 _ISO = re.compile(r"(\d{4}-\d\d-\d\d)(?:([T ])(\d\d:\d\d(?::\d\d)?)(?:\.(\d+))?(Z| UTC| ?[+-]\d\d(?::?\d\d)?)?)?", re.A)
 _HTTP = re.compile(r"[A-Z][a-z]{2}, (\d\d) ([A-Z][a-z]{2}) (\d{4}) (\d\d:\d\d:\d\d) GMT", re.A)
 _EPOCH_TEXT = re.compile(r"\d{10}(?:\d{3}){0,3}", re.A)

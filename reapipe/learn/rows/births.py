@@ -6,12 +6,11 @@ from collections.abc import Sequence
 
 from reapipe.learn import conventions
 from reapipe.learn.rows.drafts import Call, Entity, Kind, Sighting
-from reapipe.model.clocks import read_clock
+from reapipe.model.clocks import CLOCK_TOLERANCE, read_clock
 from reapipe.model.values import primitives, text
 
 _LOOKS_BACK = 60
 """How many writes before a row's first sighting may have made it."""
-_CLOCK_SLACK = 5
 
 _ANSWERED, _STRONG, _WEAK, _OLDER = 2.0, 1.5, 1.0, -3.0
 """What it counts that a call answers with the row, each strong and weak sign, and a creation clock from before it."""
@@ -83,7 +82,7 @@ class _Newcomer:
 
     def _is_older_than(self, call: Call) -> bool:
         unsent = (end for column, end in self._made.items() if text(self._first[column]) not in call.carried)
-        return any(end < (call.record.started or 0) - _CLOCK_SLACK for end in unsent)
+        return any(end < (call.record.started or 0) - CLOCK_TOLERANCE for end in unsent)
 
 
 def _last_absence(entity: Entity) -> int | None:

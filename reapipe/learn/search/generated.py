@@ -11,11 +11,11 @@ from reapipe.learn.rows.trees import PARENT
 from reapipe.learn.search import costs
 from reapipe.learn.search.goals import Fit, Goal
 from reapipe.learn.search.respellings import clock_format
-from reapipe.model.clocks import Clock, read_clock
+from reapipe.model.clocks import CLOCK_TOLERANCE, Clock, read_clock
 from reapipe.model.expressions import NEW, Column, Const, Expr, Mint, Now, Template, Unique
 from reapipe.model.values import same, text
 
-_CLOCK_SLACK, _QUARTER_HOUR = 5.0, 900
+_QUARTER_HOUR = 900
 _NUMBERED = re.compile(r"(.*?)([-_ ]?)(\d{1,3})(\.\w+|)")
 _ALPHABETS = (
     string.digits,
@@ -33,7 +33,7 @@ def clock(goal: Goal) -> Iterator[Fit]:
     if not goal.generates or not clocks:
         return
     moved = {index: found for index, found in clocks.items() if _changed(goal, index)}
-    stamped = [i for i in clocks if goal.call(i).stamped(goal.wanted[i], _CLOCK_SLACK if i in moved else 0)]
+    stamped = [i for i in clocks if goal.call(i).stamped(goal.wanted[i], CLOCK_TOLERANCE if i in moved else 0)]
     undated = [index for index in moved if goal.call(index).record.started is None]
     yield goal.fit(Now(clock_format(goal)), costs.NOW, stamped + undated)
     yield from _shifted_clock(goal, moved)
@@ -46,11 +46,11 @@ def _changed(goal: Goal, index: int) -> bool:
 def _shifted_clock(goal: Goal, clocks: Mapping[int, Clock]) -> Iterator[Fit]:
     """A fixed time from the call: a round one, as a time zone or an expiry is, or one seen at several instants."""
     gaps = {i: clocks[i].seconds - started for i in clocks if (started := goal.call(i).record.started) is not None}
-    if not gaps or abs(gap := gaps[min(gaps)]) <= _CLOCK_SLACK:
+    if not gaps or abs(gap := gaps[min(gaps)]) <= CLOCK_TOLERANCE:
         return
-    near = [index for index in gaps if abs(gaps[index] - gap) < _CLOCK_SLACK]
+    near = [index for index in gaps if abs(gaps[index] - gap) < CLOCK_TOLERANCE]
     rounded = round(gap / _QUARTER_HOUR) * _QUARTER_HOUR
-    if abs(rounded - gap) < _CLOCK_SLACK:
+    if abs(rounded - gap) < CLOCK_TOLERANCE:
         yield goal.fit(Now(clock_format(goal), rounded), costs.SHIFTED_NOW, near)
     elif len({clocks[index].seconds for index in near}) > 1:
         yield goal.fit(Now(clock_format(goal), round(gap)), costs.SHIFTED_NOW, near)

@@ -10,13 +10,11 @@ from reapipe.learn.search.copies import literal
 from reapipe.learn.search.generated import clock
 from reapipe.learn.writes.plans import Step
 from reapipe.learn.writes.sent import core, sent_parts
-from reapipe.model.clocks import read_clock
+from reapipe.model.clocks import CLOCK_TOLERANCE, read_clock
 from reapipe.model.expressions import NEW, ROW, Apply, Column, Const, Expr, If, Now, substitute
 
 _EARLIEST = 1e8
 """A clock before this many seconds since the epoch stands for "never"."""
-_SLACK = 5
-"""How many seconds the application's clock may be from the recorder's."""
 
 
 def touch(step: Step) -> None:
@@ -83,7 +81,9 @@ def _was_chosen(entity: Entity, column: str) -> bool:
     """Whether a client sent the time, as it does a due date."""
     calls = {call for call in (entity.born, *(sighting.call for sighting in entity.sightings)) if call and call.writes}
     times = filter(_is_set, entity.values(column))
-    return any(str(time) in call.carried and not call.stamped(time, _SLACK) for time in times for call in calls)
+    return any(
+        str(time) in call.carried and not call.stamped(time, CLOCK_TOLERANCE) for time in times for call in calls
+    )
 
 
 def _tester(condition: Expr) -> Callable[[Json], bool] | None:
