@@ -6,11 +6,15 @@ from collections.abc import Sequence
 from functools import lru_cache, partial
 from pathlib import Path
 
+from msgspec import UNSET
+
+from reapipe import jsontext
 from reapipe.catalog import ToolSpec
+from reapipe.engine.state import State
 from reapipe.episodes.episode import Episode
 from reapipe.episodes.loading import Served
-from reapipe.episodes.seeds import varied
 from reapipe.episodes.snapshot import Snapshot
+from reapipe.episodes.starts import start_of
 from reapipe.episodes.task import Task
 from reapipe.jsontext import Json
 from reapipe.refusal import Refusal
@@ -24,7 +28,7 @@ class Environment:
 
     def __init__(self, served: Served) -> None:
         self.served = served
-        self._varied = lru_cache(_SEEDS_KEPT)(partial(varied, served))
+        self._start_of = lru_cache(_SEEDS_KEPT)(partial(_start_of, served))
 
     def __repr__(self) -> str:
         return f"<Environment {self.name}: {len(self.tools)} tools>"
@@ -54,13 +58,13 @@ class Environment:
             self._check_fit(task, seed)
             seed = task.seed
         seed = None if seed is None else operator.index(seed)
-        state = self.served.environment.initial if seed is None else self._varied(seed)
+        state = self._start_of(seed, None if task is None or task.start is UNSET else jsontext.dumps(task.start))
         return Episode(self.served, Snapshot(self.served, state, state, seed, task), log=log, max_bytes=max_bytes)
 
     def resume(self, snapshot: Snapshot | str | os.PathLike[str], log: bool = True) -> Episode:
         """A new episode that goes on from a snapshot, or from the file that one was saved to."""
         if not isinstance(snapshot, Snapshot):
-            snapshot = Snapshot.load(Path(snapshot), self.served)
+            snapshot = Snapshot.load(Path(snapshot), self.served, self._migrated)
         return Episode(self.served, snapshot, log=log)
 
     def tasks(self, count: int, seed: int = 0, *, start: int | None = None) -> list[Task]:
@@ -75,6 +79,11 @@ class Environment:
 
         return read_tasks(Path(path), self.served)
 
+    def _migrated(self, task: Task, start: State) -> Task:
+        from reapipe.tasks.migration import TaskMigration
+
+        return TaskMigration(self.served, task.seed, start).of(task)
+
     def _check_fit(self, task: Task, seed: int | None) -> None:
         """Refuse a task of another environment or start state, which would score 0 whatever the agent did."""
         environment = self.served.environment
@@ -86,3 +95,8 @@ class Environment:
         if seed not in (None, task.seed):
             cause = f"The task {task.id} is set in another start state than that of seed {seed}."
             raise Refusal("episode", "invalid_request", cause, "Leave the seed out: a task brings its own.")
+
+
+def _start_of(served: Served, seed: int | None, saved: bytes | None) -> State:
+    """A task's saved start comes as JSON text, which can be a key of the cache."""
+    return start_of(served, seed, UNSET if saved is None else jsontext.loads(saved))

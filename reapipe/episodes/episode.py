@@ -153,7 +153,7 @@ class Episode(Session):
         return _own_copy(super().dump())
 
     def load(self, document: Json) -> None:
-        self.engine.load(_own_copy(document), min(MAX_STATE_BYTES, self._max_bytes or MAX_STATE_BYTES))
+        self._load(_own_copy(document), min(MAX_STATE_BYTES, self._max_bytes or MAX_STATE_BYTES))
 
     def diff(self, since: Snapshot | None = None) -> list[Change]:
         """The rows that differ from the start, or from a snapshot."""

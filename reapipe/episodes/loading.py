@@ -32,6 +32,8 @@ class Served(msgspec.Struct, frozen=True, eq=False):
     origin: str
     """Where the application was recorded."""
     redirects: Redirects
+    capture_sha256: str
+    """Names the recording, and is the same in every build of it."""
 
     @property
     def writes(self) -> Writes:
@@ -64,14 +66,16 @@ def authenticate(
     `unavailable` is the reason why there is no state, where the caller knows it.
     """
     _check_lineage(manifest, "manifest", capture)
-    records, routes = capture.result_as(Capture).records, manifest.result_as(Manifest)
+    recording, routes = capture.result_as(Capture), manifest.result_as(Manifest)
+    records = recording.records
     if {ordinal for tool in routes.tools for ordinal in tool.records} - {record.ordinal for record in records}:
         raise _mismatch(f"The manifest {manifest.id} cites records that the capture does not hold.")
 
     def served(environment: Environment, report: dict[str, Json]) -> Served:
         catalog = Catalog(environment, include=include, exclude=exclude, evidence_id=capture.id)
         redirects = Redirects(records, routes.origin)
-        return Served(name or routes.name or "environment", environment, catalog, report, routes.origin, redirects)
+        label = name or routes.name or "environment"
+        return Served(label, environment, catalog, report, routes.origin, redirects, recording.sha256)
 
     if replay_only:
         return served(Environment(routes.tools, records), {"served": False, "reason": "replay-only"})

@@ -10,6 +10,7 @@ from reapipe.engine.answer import Answer
 from reapipe.engine.environment import Episode
 from reapipe.episodes.loading import Served
 from reapipe.jsontext import Json
+from reapipe.migration import is_of_another_build, migrate_document
 from reapipe.model.exchange import Body, Request, Response
 
 
@@ -55,7 +56,16 @@ class Session:
 
     def load(self, document: Json) -> None:
         """Replace the state by a `rea-state/v1` document, or raise InvalidState."""
-        self.engine.load(document, limits.MAX_STATE_BYTES)
+        self._load(document, limits.MAX_STATE_BYTES)
+
+    def _load(self, document: Json, max_bytes: int) -> None:
+        environment = self.served.environment
+        if not is_of_another_build(environment, document):
+            self.engine.load(document, max_bytes)
+            return
+        state = migrate_document(environment, document)
+        self.engine.load(environment.documents.dump(state), max_bytes)
+        self.engine.state = state  # The document was loaded for its size. It cannot say which cells are guessed.
 
 
 def refused(status: int, reason: str, message: str) -> Answer:

@@ -1,10 +1,12 @@
 """A moment of an episode, and the file that carries it to another process.
 
 A `rea-state/v1` document holds rows alone. This format also keeps the clock, the sequences and each row's identity, so
-that later calls get the very answers that they would have got.
+that later calls get the very answers that they would have got. For any other build of the capture it holds both
+states a second time, in the portable form that `reapipe.migration` reads.
 """
 
 import os
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Literal
@@ -18,6 +20,8 @@ from reapipe.episodes.loading import Served
 from reapipe.episodes.log import Call, Log, calls_of
 from reapipe.episodes.task import Task
 from reapipe.jsontext import Json
+from reapipe.migration import MigrationError, Recorded, SavedState, migrate_state, saved_state
+from reapipe.migration.snapshots import check_labels, is_of_capture, saved_table
 from reapipe.model.values import IDENTITY, POSITION, Row
 from reapipe.refusal import Refusal
 
@@ -54,6 +58,8 @@ class Snapshot(Struct, frozen=True, eq=False):
         start, state = (_stored(state, environment.initial) for state in (self.start, self.state))
         task, log = msgspec.to_builtins(self.task), calls_of(self.log)
         stored = _File(VERSION, environment.state_id, start, state, self.seed, task, self.progress, log)
+        stored.capture_sha256 = self.served.capture_sha256
+        stored.portable = saved_state(environment, self.start), saved_state(environment, self.state)
         partial = Path(f"{os.fspath(path)}.{os.getpid()}.partial")
         try:
             partial.write_bytes(jsontext.dumps(msgspec.to_builtins(stored)))
@@ -64,17 +70,22 @@ class Snapshot(Struct, frozen=True, eq=False):
             raise _refusal(f"Cannot write {path}: {error.strerror}.") from error
 
     @classmethod
-    def load(cls, path: Path, served: Served) -> "Snapshot":
+    def load(cls, path: Path, served: Served, migrate_task: Callable[[Task, State], Task]) -> "Snapshot":
+        """Read a file. If another build saved it, `migrate_task` is given its task and the migrated start state."""
         try:
             document = jsontext.loads(textfile.decode(path.read_bytes()).encode())
             if (version := msgspec.convert(document, _Head).reapipe_snapshot) != VERSION:
                 raise _refusal(f"{path} is a snapshot of version {version}, and this reapipe reads version {VERSION}.")
             stored, initial = msgspec.convert(document, _File), served.environment.initial
-            if stored.state_evidence_id != served.environment.state_id:
-                cause = f"{path} was saved from another capture, or by another build of it."
-                raise _refusal(cause, "Load the same bundle in both processes.")
-            start, state = _restored(stored.start, initial), _restored(stored.state, initial)
             task = task_from(stored.task)
+            if stored.state_evidence_id == served.environment.state_id:
+                start, state = _restored(stored.start, initial), _restored(stored.state, initial)
+            else:
+                start, state = _migrated(stored, served)
+                task = task and migrate_task(task, start)
+        except MigrationError as error:
+            cause = f"{path} does not fit {served.name}: {error}."
+            raise _refusal(cause, "Resume it in the bundle that saved it.") from error
         except OSError as error:
             raise _refusal(f"Cannot read {path}: {error.strerror}.") from error
         except ValueError as error:
@@ -112,6 +123,9 @@ class _File(_Head):
     task: Json
     progress: Progress
     log: list[Call]
+    capture_sha256: str = ""
+    portable: tuple[SavedState, SavedState] | None = None
+    """The start and the state. Files of reapipe 0.1.0 have neither this nor the capture's hash."""
 
 
 def _stored(state: State, initial: State) -> _State | None:
@@ -135,6 +149,26 @@ def _restored(stored: _State | None, initial: State) -> State:
             raise ValueError(f"its table {name!r} is damaged")
         tables[name] = (tables[name] if table.base is None else RowSet.of(table.base)).changed(table.changes)
     return State(tables, stored.writes, stored.inserted, stored.sequences)
+
+
+def _migrated(stored: _File, served: Served) -> tuple[State, State]:
+    """The start and the state of a file that another build saved."""
+    recorded = Recorded(served.environment)
+    log = [(call.request, call.answer) for call in stored.log if call.request and call.answer]
+    if stored.capture_sha256 != served.capture_sha256 and (stored.capture_sha256 or not is_of_capture(recorded, log)):
+        raise MigrationError("it was saved from another capture")
+    saved = stored.portable or (_portable(stored.start), _portable(stored.state))
+    start, state = (migrate_state(recorded, one) for one in saved)
+    if not stored.portable and len(stored.log) == stored.progress.calls:
+        check_labels(served.environment, stored.state_evidence_id, log, start, state)
+    return start, state
+
+
+def _portable(stored: _State | None) -> SavedState:
+    if stored is None:
+        return SavedState()
+    tables = [saved_table(name, table.changes, table.base) for name, table in stored.tables.items()]
+    return SavedState(tables, stored.writes, stored.sequences)
 
 
 def task_from(document: Json) -> Task | None:

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import UNSET, Struct
 
 from reapipe.jsontext import Json
 from reapipe.model.values import Pointer
@@ -73,3 +73,5 @@ class Task(Struct, frozen=True):
     """The rows of the start state that it changes or asks about, each as its table and id."""
     seed: int | None = None
     """The variation of the start state in which it is set, or None for the recorded state."""
+    start: Json = UNSET
+    """The rows of that variation, in a task that came from a build in which the seed gave another state."""

@@ -17,6 +17,8 @@ POSITION: Final = "#position"
 """A row's place in the order of insertion."""
 GUESSED: Final = "#guessed"
 """The columns of a row that the capture never showed."""
+DOUBTED: Final = "#doubted"
+"""The reason to doubt each of some cells of a row, by column. Under IDENTITY, it is the reason to doubt the row."""
 REST: Final = "#rest"
 """The members of a schemaless row that no column names."""
 

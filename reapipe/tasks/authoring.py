@@ -4,13 +4,14 @@ import hashlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import msgspec
+from msgspec import UNSET
+from msgspec.structs import replace
 
 from reapipe import jsontext
-from reapipe.engine.state import State
 from reapipe.episodes.episode import Episode
 from reapipe.episodes.loading import Served
 from reapipe.episodes.rewards import reward
-from reapipe.episodes.seeds import varied
+from reapipe.episodes.starts import start_of, start_to_save
 from reapipe.episodes.task import Difficulty, Expected, Kind, Split, Step, Task
 from reapipe.jsontext import Json
 from reapipe.model.values import ABSENT, REST, Row, same, scalars, text
@@ -19,11 +20,6 @@ from reapipe.tasks.expectations import Difference, Expectations, RowId, differen
 from reapipe.tasks.solving import Unsolved, run
 
 _TEST_SHARE = 0.25
-
-
-def start_of(served: Served, seed: int | None) -> State:
-    """The recorded state, or the variation of it that a seed gives."""
-    return served.environment.initial if seed is None else varied(served, seed)
 
 
 def split_of(*names: str) -> Split:
@@ -57,10 +53,11 @@ def task_from_calls(
     *,
     answer: Json = None,
     seed: int | None = None,
+    saved_start: Json = UNSET,
 ) -> Task:
     """The task whose right outcome is what these calls leave behind. Each is a Step, or a tool with its arguments."""
     steps = [one if isinstance(one, Step) else Step(one[0], dict(one[1])) for one in calls]
-    environment, start = served.environment, start_of(served, seed)
+    environment, start = served.environment, start_of(served, seed, saved_start)
     expectations, final, asked = Expectations(environment), start, dict[RowId, set[str]]()
     try:
         for place, (step, after) in enumerate(run(served, start, steps)):
@@ -75,7 +72,7 @@ def task_from_calls(
         "chain" if len({c.table for c in required}) > 1 else ("question", "write", "set")[min(len(required), 2)]
     )
     targets = [(change.table, change.row) for change in required if change.kind != "create"]
-    task = assemble(instruction, kind, steps, expected, targets, seed)
+    task = replace(assemble(instruction, kind, steps, expected, targets, seed), start=saved_start)
     if reward(environment, task, start, final, answer).value < 1:
         cause = f"The solution of {instruction!r} changes nothing that can be checked, and there is no answer."
         raise Refusal("tasks", "invalid_request", cause, "Give the calls that make the change, or the answer.")
@@ -89,8 +86,9 @@ def task_from_episode(episode: Episode, instruction: str) -> Task:
         for call in episode.log
         if call.tool and call.answer and call.answer.source == "state" and call.answer.response.status < 400
     ]
-    answer = episode.snapshot().progress.answer
-    return task_from_calls(episode.served, instruction, calls, answer=answer, seed=episode.seed)
+    served, seed, now = episode.served, episode.seed, episode.snapshot()
+    start = start_to_save(served, seed, now.start)
+    return task_from_calls(served, instruction, calls, answer=now.progress.answer, seed=seed, saved_start=start)
 
 
 def changed_columns(old: Row, new: Row) -> list[str]:

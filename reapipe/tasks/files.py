@@ -9,17 +9,20 @@ from pathlib import Path
 from typing import Annotated, TypeVar
 
 import msgspec
-from msgspec import Meta, Struct
+from msgspec import UNSET, Meta, Struct
 from msgspec.structs import replace
 
 from reapipe import file_errors, jsontext, textfile
 from reapipe.episodes.loading import Served
 from reapipe.episodes.rewards import reward
+from reapipe.episodes.starts import saved_start, start_of
 from reapipe.episodes.task import Difficulty, Split, Step, Take, Task
 from reapipe.jsontext import Json
 from reapipe.model.values import Pointer, leaves, read_pointer
+from reapipe.migration import MigrationError
 from reapipe.refusal import Refusal
-from reapipe.tasks.authoring import start_of, task_from_calls
+from reapipe.tasks.authoring import task_from_calls
+from reapipe.tasks.migration import migrate_tasks
 from reapipe.tasks.solving import Unsolved, solve
 
 VERSION = 1
@@ -32,6 +35,9 @@ class _Printed(Struct):
     tasks: list[Task]
     version: int = VERSION
     state_evidence_id: str = ""
+    capture_sha256: str = ""
+    starts: dict[int, Json] = {}
+    """The start state of each seed, for a later build in which the seed gives another."""
 
 
 class _Written(Struct):
@@ -62,8 +68,15 @@ class _Earlier(Struct):
 
 def tasks_document(served: Served, tasks: Iterable[Task]) -> dict[str, Json]:
     """What `reapipe tasks --json` prints."""
-    head = {"version": VERSION, "state_evidence_id": served.environment.state_id}
-    return head | {"tasks": msgspec.to_builtins(list(tasks))}
+    tasks = list(tasks)
+    seeds = sorted({task.seed for task in tasks if task.seed is not None and task.start is UNSET})
+    return {
+        "version": VERSION,
+        "state_evidence_id": served.environment.state_id,
+        "capture_sha256": served.capture_sha256,
+        "tasks": msgspec.to_builtins(tasks),
+        "starts": {str(seed): saved_start(served, start_of(served, seed)) for seed in seeds},
+    }
 
 
 def read_tasks(path: Path, served: Served) -> list[Task]:
@@ -89,16 +102,31 @@ def _read(text: str, served: Served) -> list[Task]:
 
 
 def _printed(document: Json, served: Served) -> Iterator[Task]:
-    start = cache(partial(start_of, served))
-    for task in _checked(document, _Printed, "The file").tasks:
+    file, seeded = _checked(document, _Printed, "The file"), cache(partial(start_of, served))
+    if file.state_evidence_id not in ("", served.environment.state_id):
+        yield from _migrated(file, served)
+        return
+    for task in file.tasks:
+        start = seeded(task.seed) if task.start is UNSET else start_of(served, task.seed, task.start)
         try:
-            final = solve(served, start(task.seed), task.solution)
-            if reward(served.environment, task, start(task.seed), final, task.expected.answer).value < 1:
+            final = solve(served, start, task.solution)
+            if reward(served.environment, task, start, final, task.expected.answer).value < 1:
                 raise Unsolved("its solution does not have the expected result")
         except Unsolved as error:
             cause = f"The task {task.id} does not fit {served.name}: {error}."
             raise Refusal("tasks", "invalid_request", cause, "Generate the tasks again from this source.") from error
         yield task
+
+
+def _migrated(file: _Printed, served: Served) -> list[Task]:
+    try:
+        if file.capture_sha256 not in ("", served.capture_sha256):
+            raise MigrationError("it was made from another capture")
+        is_same = bool(file.capture_sha256)
+        return list(migrate_tasks(served, file.tasks, file.starts, file.state_evidence_id, is_same_capture=is_same))
+    except MigrationError as error:
+        advice = "Use the bundle that it was made with, or generate the tasks again from this source."
+        raise Refusal("tasks", "invalid_request", f"It does not fit {served.name}: {error}.", advice) from error
 
 
 def _written(document: Json, served: Served) -> Iterator[Task]:

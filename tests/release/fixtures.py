@@ -16,7 +16,7 @@ def read(path):
     return json.loads(path.read_bytes())
 
 
-def differing(episode, answered):
+def differing(episode, answered, *, headers=True):
     """Make the release's calls in order, and give each that now gets another answer, with both answers."""
     assert answered
     found = []
@@ -24,7 +24,10 @@ def differing(episode, answered):
         result = episode.call(tool, arguments)
         content = json.loads(result.text)
         members = ["error"] if result.is_error else ["status", "headers", "body", "outline", "note"]
-        if (answer := {name: content[name] for name in members if name in content}) != expected:
+        answer = {name: content[name] for name in members if name in content}
+        if not headers:
+            answer, expected = ({**one, "headers": None} for one in (answer, expected))
+        if answer != expected:
             found.append((tool, arguments, expected, answer))
     return found
 

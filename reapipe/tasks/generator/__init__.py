@@ -17,8 +17,9 @@ import msgspec
 from reapipe.engine.scope import Unanswerable
 from reapipe.episodes.loading import Served
 from reapipe.episodes.rewards import reward
+from reapipe.episodes.starts import start_of
 from reapipe.episodes.task import Kind, Task
-from reapipe.tasks.authoring import assemble, split_of, start_of
+from reapipe.tasks.authoring import assemble, split_of
 from reapipe.tasks.generator import questions, write_tasks
 from reapipe.tasks.generator.call_templates import CallTemplate
 from reapipe.tasks.generator.draft import Draft, UnfairTask

@@ -20,6 +20,7 @@ from reapipe.model.tools import Tool
 class _Packed(Struct, kw_only=True):
     name: str
     origin: str
+    capture_sha256: str
     report: dict[str, Json]
     tools: tuple[Tool, ...]
     records: tuple[Record, ...]
@@ -38,6 +39,7 @@ def pack(environment: Environment) -> bytes:
     packed = _Packed(
         name=served.name,
         origin=served.origin,
+        capture_sha256=served.capture_sha256,
         report=served.state,
         tools=inner.router.tools,
         records=tuple(inner.recordings.by_ordinal.values()),
@@ -63,4 +65,6 @@ def unpack(data: bytes) -> Environment:
         inner, exclude=packed.left_out, evidence_id=packed.evidence_id, answers=packed.answers, limit=packed.limit
     )
     redirects = Redirects(packed.records, packed.origin)
-    return Environment(Served(packed.name, inner, catalog, packed.report, packed.origin, redirects))
+    return Environment(
+        Served(packed.name, inner, catalog, packed.report, packed.origin, redirects, packed.capture_sha256)
+    )

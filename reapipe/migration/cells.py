@@ -1,0 +1,41 @@
+"""A row's cells by dotted path, so that one column `size` and two columns `size.w` and `size.h` read alike."""
+
+from collections.abc import Iterator
+
+from reapipe.jsontext import Json
+from reapipe.model.values import ABSENT, REST, Row, pick
+
+
+def cells_of(row: Row) -> Row:
+    """A row without the engine's own entries, and with the members that no column names."""
+    return {name: value for name, value in row.items() if not name.startswith("#")} | dict(row.get(REST, {}))
+
+
+def value_at(cells: Row, path: str) -> Json:
+    """The value at a path, or ABSENT. `size.w` may lie inside `size`, and `size` is gathered from `size.w`."""
+    if path in cells:
+        return cells[path]
+    for name, value in cells.items():
+        if path.startswith(f"{name}."):
+            return pick(value, tuple(path.removeprefix(f"{name}.").split(".")))
+    members = {name.removeprefix(f"{path}.").split(".")[0]: None for name in cells if name.startswith(f"{path}.")}
+    return {member: value_at(cells, f"{path}.{member}") for member in members} or ABSENT
+
+
+def flattened(cells: Row, prefix: str = "") -> Iterator[tuple[str, Json]]:
+    """The cells as the narrowest columns would hold them: `{"size": {"w": 2}}` gives `("size.w", 2)`."""
+    for name, value in cells.items():
+        if isinstance(value, dict) and value:
+            yield from flattened(value, f"{prefix}{name}.")
+        else:
+            yield prefix + name, value
+
+
+def overlap(path: str, other: str) -> bool:
+    """Whether two paths are the same, or one lies inside the other."""
+    return f"{path}.".startswith(f"{other}.") or f"{other}.".startswith(f"{path}.")
+
+
+def member_of(path: str) -> str:
+    """The name under which an answer shows a column: `email` for `owner.email~2`."""
+    return path.rpartition(".")[2].partition("~")[0]

@@ -1,0 +1,160 @@
+"""Turn the cells of a saved table's rows into the columns of one of this build's tables."""
+
+from collections.abc import Sequence
+
+from reapipe.jsontext import Json
+from reapipe.migration.cells import cells_of, flattened, member_of, overlap, value_at
+from reapipe.migration.placing import Placed
+from reapipe.migration.recorded import Recorded, only
+from reapipe.migration.references import References
+from reapipe.migration.saved import MigrationError
+from reapipe.model.values import ABSENT, DOUBTED, GUESSED, IDENTITY, REST, Row, frozen, is_blank, same
+
+
+class Columns:
+    def __init__(self, recorded: Recorded, references: References, rows: Sequence[Placed]) -> None:
+        """`rows` come from one saved table, and go to one table."""
+        self._recorded, self._references, self._rows = recorded, references, rows
+        self._source, self._table = rows[0].source, recorded.tables[rows[0].table]
+        self._twins = recorded.rows[self._table.name]
+        self._saved = list({column: None for one in rows for column in one.row.likeness | (one.row.cells or {})})
+        self._sources = {column: self._source_of(column) for column in self._table.stored if column != REST}
+        """The saved path that each stored column comes from, or None if the file has none."""
+
+    def row(self, placed: Placed, twin: Row) -> Row:
+        """The stored columns of a saved row. A cell that the file does not change stays as it is in the twin."""
+        saved, row, guessed = placed.row, dict(twin), set(twin.get(GUESSED, ()))
+        cells = self._expanded(placed, saved.cells or {})
+        before = None if saved.before is None else self._expanded(placed, saved.before)
+        doubted = {IDENTITY: saved.doubted[IDENTITY]} if IDENTITY in saved.doubted else {}
+        for column, source in self._sources.items():
+            if source is None:
+                value = self._filler(column, twin)
+                if value is not ABSENT and (not twin or self._varies(column)):
+                    guessed.add(column)
+            elif before is not None and same(value_at(cells, source), value_at(before, source)):
+                value = twin.get(column, ABSENT)
+            elif not same(value := self._value(placed, column, value_at(cells, source)), twin.get(column, ABSENT)):
+                guessed.discard(column)
+            if reason := saved.doubted.get(source or ""):
+                guessed.add(column) if reason == "guessed" else doubted.update({column: reason})
+            row[column] = value
+        if REST in self._table.stored and (rest := self._rest(cells)) != twin.get(REST, {}):
+            row[REST] = rest
+        if guessed != set(twin.get(GUESSED, ())):
+            row[GUESSED] = sorted(guessed)
+        return {name: value for name, value in row.items() if value is not ABSENT} | (
+            {DOUBTED: doubted} if doubted else {}
+        )
+
+    def check(self, placed: Placed, shown: dict[str, dict[str, Row]], identity: str) -> None:
+        """Refuse a saved value that no stored column took, unless the finished state shows it all the same."""
+        saved, twin = placed.row, self._twins.get(placed.twin or "") if placed.twin is not None else None
+        before = dict(flattened(saved.before or {}))
+        for path, value in flattened(saved.cells or {}):
+            if same(value, before.get(path, ABSENT)) or any(overlap(path, c) for c in self._source.computed):
+                continue
+            if self._is_stored(path, value, saved.cells or {}):
+                continue
+            now = self._shown_at(shown, shown[self._table.name][identity], path)
+            if reference := self._table.references.get(path):
+                value = self._references.resolved(reference, value)
+            if not (same(now, value) or self._was_left_alone(path, value, twin, saved.before is not None, now)):
+                what = "has no column for it" if now is ABSENT else "works out another value for it"
+                problem = f"{self._source.name}.{path} cannot be kept, because this build {what}"
+                raise MigrationError(problem, saved.pointer)
+
+    def _source_of(self, column: str) -> str | None:
+        """The same path if the file has it. Otherwise it is a spare saved column that holds what this one does."""
+        if any(overlap(column, saved) for saved in self._saved):
+            spellings = [saved for saved in self._saved if saved.partition("~")[0] == column.partition("~")[0]]
+            return max([column, *spellings], key=lambda path: sum(self._agreements(column, path)))
+        columns = (*self._table.stored, *self._table.computed)
+        spare = [saved for saved in self._saved if not any(overlap(saved, own) for own in columns)]
+        if column in self._table.references:
+            spare = [saved for saved in spare if self._refers_like(column, saved)]
+        elif not any(not is_blank(self._twins[one.twin].get(column)) for one in self._rows if one.twin is not None):
+            return None
+        return only(saved for saved in spare if all(self._agreements(column, saved)))
+
+    def _agreements(self, column: str, path: str) -> list[bool]:
+        """For each recorded row in the file, whether a saved path holds what this build's column does."""
+        reference, found = self._table.references.get(column), []
+        for one in (one for one in self._rows if one.twin is not None and one.row.likeness):
+            value = value_at(one.row.likeness, path)
+            value = self._references.resolved(reference, value) if reference else value
+            found.append(same(value, self._twins[one.twin or ""].get(column, ABSENT)))
+        return found
+
+    def _refers_like(self, column: str, saved: str) -> bool:
+        """Whether a saved column could be this reference. Only those that no answer shows change their names."""
+        values = [one.row.cells[saved] for one in self._rows if one.row.cells and saved in one.row.cells]
+        resolved = (self._references.resolved(self._table.references[column], value) for value in values)
+        return "@" in (saved[:1], column[:1]) and ABSENT not in resolved
+
+    def _expanded(self, placed: Placed, cells: Row) -> Row:
+        """The cells, with each id that this build holds as a whole object replaced by that object."""
+        expanded = dict(cells)
+        for name in cells.keys() - self._table.references.keys():
+            if any(overlap(name, column) for column in self._sources):
+                expanded[name] = self._references.embedded(self._table.name, name, cells[name])
+                if expanded[name] is ABSENT:
+                    problem = f"{self._source.name}.{name} names a row that this build cannot embed"
+                    raise MigrationError(problem, placed.row.pointer)
+        return expanded
+
+    def _value(self, placed: Placed, column: str, value: Json) -> Json:
+        if value is ABSENT or not (reference := self._table.references.get(column)):
+            return value
+        if (resolved := self._references.resolved(reference, value)) is ABSENT:
+            problem = f"{self._source.name}.{column} refers to no row of {reference.table}"
+            raise MigrationError(problem, placed.row.pointer)
+        return resolved
+
+    def _filler(self, column: str, twin: Row) -> Json:
+        """For a column that the file lacks: the recorded value, or in a new row what its saved siblings all have."""
+        if twin:
+            return twin.get(column, ABSENT)
+        siblings = [self._twins[one.twin] for one in self._rows if one.twin is not None] or list(self._twins.values())
+        values = [sibling.get(column, ABSENT) for sibling in siblings]
+        if not values or ABSENT in values:
+            return ABSENT
+        return values[0] if len(set(map(frozen, values))) == 1 else self._table.defaults.get(column, ABSENT)
+
+    def _varies(self, column: str) -> bool:
+        """Whether the saved build may have worked out a value for this column that is not the recorded one."""
+        values = {frozen(self._twins[one.twin].get(column)) for one in self._rows if one.twin is not None}
+        return column not in self._table.references and (len(values) > 1 or not self._source.whole)
+
+    def _rest(self, cells: Row) -> Row:
+        """The members that a schemaless table keeps beside its columns."""
+        taken = [*filter(None, self._sources.values()), *self._table.computed, *self._source.computed]
+        return {name: v for name, v in cells.items() if name[:1] != "@" and not any(overlap(name, t) for t in taken)}
+
+    def _is_stored(self, path: str, value: Json, cells: Row) -> bool:
+        for column, source in self._sources.items():
+            if source is not None and overlap(path, source):
+                is_embedded = column in self._table.references and path != source
+                if not is_embedded:
+                    return True
+        return REST in self._table.stored and any(overlap(path, name) for name in self._rest(cells))
+
+    def _shown_at(self, shown: dict[str, dict[str, Row]], cells: Row, path: str) -> Json:
+        """A row's value at a path, which may lead through a reference into another row."""
+        for column, reference in self._table.references.items():
+            if path.startswith(f"{column}."):
+                other = shown[reference.table].get(str(cells.get(column)), {})
+                return value_at(cells_of(other), path.removeprefix(f"{column}."))
+        return value_at(cells, path)
+
+    def _was_left_alone(self, path: str, value: Json, twin: Row | None, is_known_change: bool, now: Json) -> bool:
+        """Whether a value is one that the saved build kept from the capture, and not one that somebody chose."""
+        if is_known_change:
+            return False
+        if now is not ABSENT:
+            alike = [twin] if twin is not None else self._twins.values()
+            return is_blank(value) or any(same(value, self._shown_at(self._recorded.rows, c, path)) for c in alike)
+        recorded = self._recorded.values_of(member_of(path))
+        if twin is not None:
+            return is_blank(value) or path[:1] == "@" or frozen(value) in recorded
+        return is_blank(value) or recorded == {frozen(value)}

@@ -1,0 +1,99 @@
+"""Load a `rea-state/v1` document that another build of the capture wrote."""
+
+import re
+
+import msgspec
+from msgspec import Struct
+
+from reapipe.engine.documents import MAX_DEPTH, depth
+from reapipe.engine.environment import Environment, InvalidState
+from reapipe.engine.state import State
+from reapipe.jsontext import Json
+from reapipe.migration.placing import homes_of
+from reapipe.migration.recorded import Recorded
+from reapipe.migration.saved import MigrationError, SavedRow, SavedState, SavedTable
+from reapipe.migration.states import migrate_state
+from reapipe.model.values import Row, pick
+
+_ROOT = "/rea_state"
+_EVIDENCE_ID = re.compile("ev_[0-9a-f]{64}")
+
+
+class _Type(Struct):
+    collection_template: str
+    table: str
+
+
+class _Entity(Struct):
+    type: str
+    id: str
+    fields: Row
+    record_ordinals: list[int] = []
+
+
+class _Document(Struct):
+    tool: str
+    value: Row
+    path: str | None = None
+
+
+class _Body(Struct):
+    entities: list[_Entity]
+    types: list[_Type] = []
+    documents: list[_Document] = []
+    counters: dict[str, Json] = {}
+
+
+def is_of_another_build(environment: Environment, document: Json) -> bool:
+    build = pick(document, ("rea_state", "state_evidence_id"))
+    return isinstance(build, str) and build != environment.state_id and bool(_EVIDENCE_ID.fullmatch(build))
+
+
+def migrate_document(environment: Environment, document: Json) -> State:
+    """The state that the document describes. Raises InvalidState, as loading any document does."""
+    body, recorded = _read(environment, document), Recorded(environment)
+    tables = _tables(body)
+    cited = [entity.fields for entity in body.entities if entity.record_ordinals]
+    is_known = not tables or any(homes_of(recorded, table) for table in tables)
+    if not (is_known and recorded.shows_most_of(cited)):
+        raise InvalidState(f"{_ROOT}/state_evidence_id", "names a state of another capture")
+    try:
+        return migrate_state(recorded, SavedState(tables, **body.counters))
+    except MigrationError as error:
+        raise InvalidState(error.pointer or _ROOT, f"another build of the capture wrote it, and {error}") from error
+
+
+def _read(environment: Environment, document: Json) -> _Body:
+    """The parts that depend on no model are checked as in any document, by loading them without the rest."""
+    body = document["rea_state"]
+    plain = {name: part for name, part in body.items() if name not in ("state_evidence_id", "types", "documents")}
+    environment.documents.load(document | {"rea_state": plain | ({"entities": []} if "entities" in body else {})})
+    try:
+        return msgspec.convert(body, _Body)
+    except msgspec.ValidationError as error:
+        raise InvalidState(_ROOT, f"is not a state: {error}") from error
+
+
+def _tables(body: _Body) -> list[SavedTable]:
+    names = {kind.collection_template: kind.table for kind in body.types}
+    types = dict.fromkeys([*names, *(entity.type for entity in body.entities)])
+    tables = {name: SavedTable(names.get(name, name.rpartition("/")[2]), [], name, whole=True) for name in types}
+    seen = set()
+    for number, entity in enumerate(body.entities):
+        at = f"{_ROOT}/entities/{number}"
+        if (entity.type, entity.id) in seen:
+            raise InvalidState(f"{at}/id", "occurs twice")
+        seen.add((entity.type, entity.id))
+        tables[entity.type].rows.append(_row(entity.id, entity.fields, bool(entity.record_ordinals), f"{at}/fields"))
+    documents = [
+        SavedTable(one.tool, [_row("", one.value, False, f"{_ROOT}/documents/{number}/value")], one.path, whole=True)
+        for number, one in enumerate(body.documents)
+    ]
+    return [*tables.values(), *documents]
+
+
+def _row(name: str, fields: Row, is_cited: bool, pointer: str) -> SavedRow:
+    """A row that cites records is a recorded one, but somebody may have edited it since."""
+    if depth(fields) > MAX_DEPTH:
+        raise InvalidState(pointer, f"must be an object nested at most {MAX_DEPTH} deep")
+    return SavedRow(name, msgspec.to_builtins(fields), "recorded" if is_cited else "unknown", pointer=pointer)

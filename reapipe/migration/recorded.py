@@ -1,0 +1,112 @@
+"""Look-ups in what a build recorded: its first rows, and the values in its capture."""
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Mapping
+from functools import cached_property
+from typing import TypeAlias
+
+from reapipe.engine.environment import Environment
+from reapipe.jsontext import Json
+from reapipe.migration.cells import flattened
+from reapipe.migration.saved import shown_rows
+from reapipe.model.values import Row, frozen, is_blank, is_scalar, text
+
+RowId: TypeAlias = tuple[str, str]
+"""A table, and the identity of a row in it."""
+
+_MOST_HOLDERS = 20
+"""A value that more rows hold says nothing of which row is meant."""
+
+
+class Recorded:
+    def __init__(self, environment: Environment) -> None:
+        self.environment, self.tables = environment, environment.compiler.tables
+        self.rows = shown_rows(environment, environment.initial)
+        """The stored and computed cells, by table and identity."""
+        self._names = {
+            table: Names(self.rows[table], ids)
+            for table, ids in environment.documents.ids(environment.initial, self.tables).items()
+        }
+
+    def named(self, table: str, name: str) -> str | None:
+        """The identity of the row that another build may have known by this text."""
+        return self._names[table].get(name)
+
+    def resembling(self, cells: Row) -> Counter[RowId]:
+        """The rows that share values with these cells, each with a score to which a rarer value adds more."""
+        scores: Counter[RowId] = Counter()
+        for path, value in flattened(cells):
+            if len(holders := self._holders.get((path, frozen(value)), ())) <= _MOST_HOLDERS:
+                scores.update({row: _MOST_HOLDERS // len(holders) for row in holders})
+        return scores
+
+    def values_of(self, member: str) -> set[Hashable]:
+        """All that the capture's bodies hold in members of this name."""
+        return self._members.get(member, set())
+
+    def shows_most_of(self, value: Json) -> bool:
+        """Whether the capture holds at least half of the texts within a value, as a test of where that came from."""
+        texts = texts_in(value)
+        return 2 * len(texts & self.texts) >= len(texts)
+
+    @cached_property
+    def texts(self) -> set[str]:
+        return texts_in([self._bodies, self.rows])
+
+    @cached_property
+    def _bodies(self) -> list[Json]:
+        records = self.environment.recordings.by_ordinal.values()
+        return [message.body.value for record in records for message in (record.request, record.response)]
+
+    @cached_property
+    def _members(self) -> dict[str, set[Hashable]]:
+        members = defaultdict(set)
+        for name, value in _members_in(self._bodies):
+            members[name].add(frozen(value))
+        return members
+
+    @cached_property
+    def _holders(self) -> dict[tuple[str, Hashable], list[RowId]]:
+        holders = defaultdict(list)
+        for table, rows in self.rows.items():
+            for identity, cells in rows.items():
+                for path, value in flattened(cells):
+                    if not is_blank(value):
+                        holders[path, frozen(value)].append((table, identity))
+        return holders
+
+
+class Names:
+    """Finds a row by any text that could be its key: its id here, or its value in a column that never repeats."""
+
+    def __init__(self, rows: Mapping[str, Row], ids: Mapping[str, str]) -> None:
+        self._own = {name: identity for identity, name in ids.items()} | {identity: identity for identity in ids}
+        columns: dict[str, list[tuple[str, str]]] = defaultdict(list)
+        for identity, cells in rows.items():
+            for column, value in cells.items():
+                if is_scalar(value):
+                    columns[column].append((text(value), identity))
+        self._unique = {name: dict(pairs) for name, pairs in columns.items() if len(dict(pairs)) == len(rows)}
+
+    def get(self, name: str) -> str | None:
+        """None if no row has this name, or if it leaves several."""
+        holders = {column.lower(): rows[name] for column, rows in self._unique.items() if name in rows}
+        return self._own.get(name) or holders.get("id") or only(holders.values())
+
+
+def only(choices: Iterable[str]) -> str | None:
+    """The one choice, or None if there is none or more than one."""
+    distinct = set(choices)
+    return distinct.pop() if len(distinct) == 1 else None
+
+
+def texts_in(value: Json) -> set[str]:
+    return {part for _, part in _members_in([value]) if isinstance(part, str) and part}
+
+
+def _members_in(value: Json, name: str = "") -> Iterator[tuple[str, Json]]:
+    """Every part of a value, with the name of the member that it is or lies in."""
+    yield name, value
+    if isinstance(value, dict | list):
+        for inner, part in value.items() if isinstance(value, dict) else ((name, item) for item in value):
+            yield from _members_in(part, inner)

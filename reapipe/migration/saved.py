@@ -1,0 +1,115 @@
+"""A state in a form that can be read without the model that made it."""
+
+from collections.abc import Iterator
+from typing import Literal
+
+from msgspec import Struct
+
+from reapipe.engine.environment import Environment
+from reapipe.engine.state import State
+from reapipe.migration.cells import cells_of
+from reapipe.model.values import ABSENT, DOUBTED, GUESSED, IDENTITY, Row, as_list, text
+
+_EXAMPLES = 3
+"""How many recorded rows of a table are saved beside its changes, to show what its columns hold."""
+
+
+class MigrationError(ValueError):
+    """Something in a saved state that this build cannot hold."""
+
+    def __init__(self, problem: str, pointer: str = "") -> None:
+        super().__init__(problem)
+        self.pointer = pointer
+
+
+class SavedRow(Struct, eq=False, omit_defaults=True):
+    id: str
+    """The text by which other saved rows refer to it."""
+    cells: Row | None
+    """None for a recorded row that was deleted."""
+    origin: Literal["recorded", "created", "unknown"] = "unknown"
+    before: Row | None = None
+    """A recorded row's cells as they were recorded, if the file has them and they have changed."""
+    untouched: bool = False
+    """Whether it is known to be as recorded."""
+    doubted: dict[str, str] = {}
+    """The reason to doubt each of some cells, as under DOUBTED. A guessed cell has the reason `guessed`."""
+    pointer: str = ""
+    """Where a state document holds it."""
+
+    @property
+    def likeness(self) -> Row:
+        """The cells that are most like the recorded row's."""
+        return self.before or self.cells or {}
+
+
+class SavedTable(Struct, eq=False, omit_defaults=True):
+    name: str
+    rows: list[SavedRow]
+    """In order of insertion."""
+    route: str | None = None
+    computed: tuple[str, ...] = ()
+    """The columns that were worked out. They are saved only for a build that stores them."""
+    whole: bool = False
+    """Whether these are all its rows. Otherwise the others are as recorded."""
+
+
+class SavedState(Struct, omit_defaults=True):
+    tables: list[SavedTable] = []
+    writes: int = 0
+    sequences: dict[str, int] = {}
+
+
+def saved_state(environment: Environment, state: State) -> SavedState:
+    """The rows that are not as recorded, the rows that those refer to, and a few examples from each of their tables."""
+    before, after = shown_rows(environment, environment.initial), shown_rows(environment, state)
+    tables = environment.compiler.tables
+
+    def is_changed(table: str, identity: str) -> bool:
+        row = state.tables[table].get(identity) or {}
+        return before[table].get(identity) != after[table].get(identity) or DOUBTED in row
+
+    def related(table: str, identity: str) -> Iterator[tuple[str, str]]:
+        yield from ((table, example) for example in list(before[table])[:_EXAMPLES])
+        for cells in (before[table].get(identity, {}), after[table].get(identity, {})):
+            for column, reference in tables[table].references.items():
+                yield from ((reference.table, text(one)) for one in as_list(cells.get(column)))
+
+    def saved_row(table: str, identity: str) -> SavedRow:
+        old, new = before[table].get(identity), after[table].get(identity)
+        marks = marks_of(state.tables[table].get(identity) or {})
+        if old is None:
+            return SavedRow(identity, new, "created", doubted=marks)
+        if is_changed(table, identity):
+            return SavedRow(identity, new, "recorded", old, doubted=marks)
+        return SavedRow(identity, new, "recorded", untouched=True)
+
+    pending = [(name, row) for name in tables for row in before[name] | after[name] if is_changed(name, row)]
+    wanted = set()
+    while pending:
+        if (found := pending.pop()) not in wanted:
+            wanted.add(found)
+            pending += related(*found)
+    saved = [
+        SavedTable(name, rows, table.route, tuple(table.computed))
+        for name, table in tables.items()
+        if (rows := [saved_row(name, row) for row in after[name] | before[name] if (name, row) in wanted])
+    ]
+    return SavedState(saved, state.writes, dict(state.sequences))
+
+
+def marks_of(row: Row) -> dict[str, str]:
+    return dict.fromkeys(row.get(GUESSED, ()), "guessed") | dict(row.get(DOUBTED, {}))
+
+
+def shown_rows(environment: Environment, state: State) -> dict[str, dict[str, Row]]:
+    """Each row's stored and computed cells, by table and identity."""
+    scope, shown = environment.scope(state, {}), dict[str, dict[str, Row]]()
+    for name, table in environment.compiler.tables.items():
+        readers = [(column, environment.compiler.reader(name, column)) for column in table.computed]
+        shown[name] = {
+            row[IDENTITY]: cells_of(row)
+            | {column: value for column, read in readers if (value := read(scope, row)) is not ABSENT}
+            for row in state.tables[name].where()
+        }
+    return shown

@@ -1,0 +1,125 @@
+"""Put a saved state together in this build's tables, and check that nothing of it was lost."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import count
+
+from reapipe.engine.effects import delete
+from reapipe.engine.environment import InvalidState
+from reapipe.engine.scope import Scope
+from reapipe.engine.state import State
+from reapipe.migration.cells import value_at
+from reapipe.migration.columns import Columns
+from reapipe.migration.placing import Placed, place
+from reapipe.migration.recorded import Recorded, RowId
+from reapipe.migration.references import References
+from reapipe.migration.saved import MigrationError, SavedState, SavedTable, shown_rows
+from reapipe.model.expressions import Next, walk
+from reapipe.model.values import ABSENT, IDENTITY, POSITION, Row, is_scalar, text
+
+
+def migrate_state(recorded: Recorded, saved: SavedState) -> State:
+    """The state of this build that holds what was saved. Raises MigrationError for the first thing that it cannot."""
+    environment, homes, placed = recorded.environment, dict[SavedTable, list[str]](), list[Placed]()
+    for source in saved.tables:
+        homes[source], rows = place(recorded, source)
+        placed += rows
+    positions = dict(_new_positions(placed, environment.initial.inserted))
+    identities = {one: _identity(recorded, one, positions) for one in placed}
+    references = References(recorded, identities)
+
+    groups: dict[tuple[SavedTable, str], list[Placed]] = defaultdict(list)
+    for one in placed:
+        groups[one.source, one.table].append(one)
+    columns = {group: Columns(recorded, references, rows) for group, rows in groups.items()}
+    written = [one for one in placed if one.row.cells is not None and not one.row.untouched]
+
+    scope = environment.scope(environment.initial, {})
+    for table, identity in _deleted(recorded, homes, placed):
+        delete(scope, recorded.tables, table, list(filter(None, [scope.state.tables[table].get(identity)])))
+    for one in written:
+        row = columns[one.source, one.table].row(one, _twin(recorded, scope.state, one))
+        _store(scope, one, row | {IDENTITY: identities[one]} | ({POSITION: positions[one]} if one in positions else {}))
+
+    sequences = dict(_sequences(recorded, saved, homes, references))
+    inserted = environment.initial.inserted + len(positions)
+    state = State(scope.state.tables, saved.writes, inserted, sequences)
+    shown = shown_rows(environment, state)
+    for one in written:
+        columns[one.source, one.table].check(one, shown, identities[one])
+    return _checked(recorded, state)
+
+
+def _new_positions(placed: Sequence[Placed], first: int) -> Iterator[tuple[Placed, int]]:
+    """Recorded rows keep this build's order, except those that the file lists after a new row."""
+    positions, grown = count(first), set[SavedTable]()
+    for one in (one for one in placed if one.row.cells is not None):
+        if one.twin is None:
+            grown.add(one.source)
+        if one.source in grown and not one.row.untouched:
+            yield one, next(positions)
+
+
+def _identity(recorded: Recorded, placed: Placed, positions: Mapping[Placed, int]) -> str:
+    table = recorded.tables[placed.table]
+    if table.stable and is_scalar(key := value_at(placed.row.cells or {}, table.key[0])):
+        return text(key)
+    if placed.twin is None and table.stable:
+        problem = f"a new row of {placed.source.name} has no {table.key[0]}, which is its key in this build"
+        raise MigrationError(problem, placed.row.pointer)
+    return f"+{positions[placed]}" if placed.twin is None else placed.twin
+
+
+def _deleted(recorded: Recorded, homes: Mapping[SavedTable, list[str]], placed: Sequence[Placed]) -> list[RowId]:
+    """The recorded rows that the file says are deleted, or that it leaves out of a table which it holds whole."""
+    kept = {(one.table, one.twin) for one in placed if one.row.cells is not None}
+    whole = [table for source, tables in homes.items() if source.whole for table in tables]
+    left_out = [(table, row) for table in whole if recorded.tables[table].key for row in recorded.rows[table]]
+    gone = [(one.table, one.twin) for one in placed if one.row.cells is None and one.twin is not None]
+    return [row for row in (*gone, *left_out) if row not in kept]
+
+
+def _twin(recorded: Recorded, state: State, placed: Placed) -> Row:
+    """The recorded row after the deletes. One that they took along is put back, since the file has it."""
+    states = (state, recorded.environment.initial) if placed.twin is not None else ()
+    return next(filter(None, (one.tables[placed.table].get(placed.twin or "") for one in states)), {})
+
+
+def _store(scope: Scope, placed: Placed, row: Row) -> None:
+    held = scope.state.tables[placed.table].get(row[IDENTITY])
+    if row[IDENTITY] != placed.twin and held:
+        problem = f"two rows of {placed.source.name} would have the same key in this build"
+        raise MigrationError(problem, placed.row.pointer)
+    if row != held:
+        rekeyed = {} if placed.twin in (None, row[IDENTITY]) else {placed.twin or "": None}
+        scope.change(placed.table, {**rekeyed, row[IDENTITY]: row})
+
+
+def _sequences(
+    recorded: Recorded, saved: SavedState, homes: Mapping[SavedTable, list[str]], references: References
+) -> Iterator[tuple[str, int]]:
+    """The last numbers given out, under this build's names for them. A name is `table/column[/parent]`."""
+    moved = {source.name: tables for source, tables in homes.items()}
+    operations = tuple(recorded.environment.operations.values())
+    counters = [node for node in walk(operations) if isinstance(node, Next)] if saved.sequences else []
+    for name, last in sorted(saved.sequences.items(), key=lambda item: item[1]):
+        source, _, rest = name.partition("/")
+        column, _, parent = rest.partition("/")
+        for node in counters:
+            if any((table, column) in node.columns for table in moved.get(source, [source])):
+                links = recorded.tables[node.columns[0][0]].references
+                link = links.get(node.per[0][0]) if len(node.per) == 1 else None
+                if (owner := references.resolved(link, parent) if link else parent) is not ABSENT:
+                    yield "/".join([*node.columns[0], *([text(owner)] if node.per else [])]), last
+
+
+def _checked(recorded: Recorded, state: State) -> State:
+    """Loading a state's own document proves its keys and references. A state with no change is the recorded one."""
+    initial, documents = recorded.environment.initial, recorded.environment.documents
+    if not state.writes and all(rows is initial.tables[name] for name, rows in state.tables.items()):
+        return initial
+    try:
+        documents.load(documents.dump(state))
+    except InvalidState as error:
+        raise MigrationError(f"this build cannot hold one of its rows: {error.problem}") from error
+    return state
