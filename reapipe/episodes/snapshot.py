@@ -154,8 +154,11 @@ def _restored(stored: _State | None, initial: State) -> State:
 def _migrated(stored: _File, served: Served) -> tuple[State, State]:
     """The start and the state of a file that another build saved."""
     recorded = Recorded(served.environment)
-    log = [(call.request, call.answer) for call in stored.log if call.request and call.answer]
-    if stored.capture_sha256 != served.capture_sha256 and (stored.capture_sha256 or not is_of_capture(recorded, log)):
+    calls = [(call, (call.request, call.answer)) for call in stored.log if call.request and call.answer]
+    log = [exchange for _, exchange in calls]
+    start_reads = [one for call, one in calls if not (stored.start or call.writes) and one[0].method == "GET"]
+    is_same = stored.capture_sha256 == served.capture_sha256
+    if not (is_same if stored.capture_sha256 else is_of_capture(recorded, log, start_reads)):
         raise MigrationError("it was saved from another capture")
     saved = stored.portable or (_portable(stored.start), _portable(stored.state))
     start, state = (migrate_state(recorded, one) for one in saved)

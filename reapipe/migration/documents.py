@@ -35,6 +35,7 @@ class _Document(Struct):
     tool: str
     value: Row
     path: str | None = None
+    record_ordinal: int | None = None
 
 
 class _Body(Struct):
@@ -58,7 +59,7 @@ def migrate_document(environment: Environment, document: Json) -> State:
     if not (is_known and recorded.shows_most_of(cited)):
         raise InvalidState(f"{_ROOT}/state_evidence_id", "names a state of another capture")
     try:
-        return migrate_state(recorded, SavedState(tables, **body.counters))
+        return migrate_state(recorded, SavedState(tables, whole=True, **body.counters))
     except MigrationError as error:
         raise InvalidState(error.pointer or _ROOT, f"another build of the capture wrote it, and {error}") from error
 
@@ -85,10 +86,10 @@ def _tables(body: _Body) -> list[SavedTable]:
             raise InvalidState(f"{at}/id", "occurs twice")
         seen.add((entity.type, entity.id))
         tables[entity.type].rows.append(_row(entity.id, entity.fields, bool(entity.record_ordinals), f"{at}/fields"))
-    documents = [
-        SavedTable(one.tool, [_row("", one.value, False, f"{_ROOT}/documents/{number}/value")], one.path, whole=True)
-        for number, one in enumerate(body.documents)
-    ]
+    documents = []
+    for number, one in enumerate(body.documents):
+        row = _row("", one.value, one.record_ordinal is not None, f"{_ROOT}/documents/{number}/value")
+        documents.append(SavedTable(one.tool, [row], one.path, whole=True))
     return [*tables.values(), *documents]
 
 

@@ -9,7 +9,10 @@ from typing import NamedTuple
 from reapipe.migration.cells import flattened, value_at
 from reapipe.migration.recorded import Recorded, RowId
 from reapipe.migration.saved import MigrationError, SavedRow, SavedTable
-from reapipe.model.values import ABSENT, REST, Row, is_scalar, same, text
+from reapipe.model.values import ABSENT, REST, Row, is_blank, is_scalar, same, text
+
+_LEAST_AGREEMENT = 0.75
+"""Two builds may guess some cells of one recorded row differently."""
 
 
 class Placed(NamedTuple):
@@ -36,13 +39,25 @@ def homes_of(recorded: Recorded, source: SavedTable, twins: Sequence[RowId] = ()
     return list(dict.fromkeys(found))
 
 
+def parts_of(recorded: Recorded, homes: Sequence[str]) -> list[str]:
+    """The other tables that may have been split off these: they have much the same columns, and none of their keys."""
+
+    def is_part(name: str, home: str) -> bool:
+        one, other = recorded.tables[name], recorded.tables[home]
+        is_alike = one.stable and one.key == other.key and _likeness({*one.stored}, {*other.stored}) >= _LEAST_AGREEMENT
+        return is_alike and recorded.rows[name].keys().isdisjoint(recorded.rows[home])
+
+    return [name for name in recorded.tables if name not in homes and any(is_part(name, home) for home in homes)]
+
+
 def place(recorded: Recorded, source: SavedTable) -> tuple[list[str], list[Placed]]:
     """A saved table's homes, and the place of each row that matters."""
     twins: dict[SavedRow, RowId] = {}
     for origin, find in (("recorded", _most_alike), ("unknown", _named)):
         homes, taken = homes_of(recorded, source, list(twins.values())), set(twins.values())
+        sought = [*homes, *parts_of(recorded, homes)]
         for row in (row for row in source.rows if row.origin == origin):
-            if twin := next((twin for twin in find(recorded, row, homes) if twin not in taken), None):
+            if twin := next((twin for twin in find(recorded, row, sought) if twin not in taken), None):
                 twins[row] = twin
                 taken.add(twin)
 
@@ -60,31 +75,33 @@ def place(recorded: Recorded, source: SavedTable) -> tuple[list[str], list[Place
 
 def _most_alike(recorded: Recorded, row: SavedRow, homes: Sequence[str]) -> Iterator[RowId]:
     """A row that is known to be a recorded one is sought in every table. An edited row is still found by its key."""
-    scores, named = recorded.resembling(row.likeness), list(_named(recorded, row, homes))
-    ranked = sorted(scores, key=lambda twin: (-scores[twin], twin not in named, twin[0] not in homes))
-    alike = (twin for twin in ranked if _agreement(row.likeness, recorded.rows[twin[0]][twin[1]]) >= 0.75)
-    keyed = [twin for twin in named if _is_key(row, recorded.rows[twin[0]][twin[1]])]
-    yield from keyed
-    yield from alike
+    key, named = _key_of(row), list(_named(recorded, row, homes))
+    yield from named if key else ()
+    scores = recorded.resembling(row.likeness)
+    for table, identity in sorted(scores, key=lambda twin: (-scores[twin], twin not in named, twin[0] not in homes)):
+        cells = recorded.rows[table][identity]
+        if _has_key(row, key, cells) and _agreement(row.likeness, cells) >= _LEAST_AGREEMENT:
+            yield table, identity
     yield from named
 
 
 def _named(recorded: Recorded, row: SavedRow, homes: Sequence[str]) -> Iterator[RowId]:
-    """The recorded rows that have this row's id."""
+    """The recorded rows that have this row's id. A document has no id, and is the one row of its table."""
     for table in homes:
         if not recorded.tables[table].key and not row.id:
             yield from ((table, identity) for identity in recorded.rows[table])
-        elif (identity := recorded.named(table, row.id)) is not None:
-            has_key = any(is_scalar(value) and text(value) == row.id for value in row.likeness.values())
-            if not has_key or _is_key(row, recorded.rows[table][identity]):
-                yield table, identity
+        elif (found := recorded.named(table, row.id)) and _has_key(row, _key_of(row), recorded.rows[table][found]):
+            yield table, found
 
 
-def _is_key(row: SavedRow, twin: Row) -> bool:
-    """Whether both rows have the saved row's id in the same column."""
-    return any(
-        is_scalar(value) and text(value) == row.id and same(value, twin.get(c)) for c, value in row.likeness.items()
-    )
+def _key_of(row: SavedRow) -> str | None:
+    """The column that holds the row's id, if one does."""
+    columns = [column for column, value in row.likeness.items() if is_scalar(value) and text(value) == row.id]
+    return min(columns, key=lambda column: column.lower() != "id", default=None)
+
+
+def _has_key(row: SavedRow, key: str | None, cells: Row) -> bool:
+    return key is None or text(cells.get(key, row.id)) == row.id
 
 
 def _home_for(recorded: Recorded, cells: Row, homes: Sequence[str]) -> str:
@@ -101,7 +118,11 @@ def _is_dispensable(recorded: Recorded, row: SavedRow, homes: Sequence[str]) -> 
     if row.cells is None or row.before is not None:
         return row.cells is None and (row.origin == "created" or (row.origin == "unknown" and bool(homes)))
     shown = (value for path, value in flattened(row.cells) if isinstance(value, str) and value and path[:1] != "@")
-    return row.untouched or not row.cells or (row.origin == "recorded" and recorded.texts.issuperset(shown))
+    return (
+        row.untouched
+        or all(map(is_blank, row.cells.values()))
+        or (row.origin == "recorded" and recorded.texts.issuperset(shown))
+    )
 
 
 def _agreement(cells: Row, other: Row) -> float:

@@ -30,12 +30,14 @@ class References:
             return ABSENT if ABSENT in items else items
         if is_blank(value) or same(value, reference.blank):
             return value
-        table = self._recorded.tables[reference.table]
         if (identity := self._identity(reference.table, value)) is None:
             return value if reference.on_delete == "keep" and is_scalar(value) else ABSENT
-        if is_scalar(value) and text(value) == identity:
-            return value
-        return value_at(self._cells[table.name][identity], table.key[0]) if table.stable else identity
+        return value if is_scalar(value) and text(value) == identity else self.to(reference.table, identity)
+
+    def to(self, table: str, identity: str) -> Json:
+        """What a reference to this row holds: its key if that is stable, and otherwise its identity."""
+        known = self._recorded.tables[table]
+        return value_at(self._cells[table][identity], known.key[0]) if known.stable else identity
 
     def embedded(self, table: str, column: str, value: Json) -> Json:
         """Where the saved build held an id and this one holds the whole object: that object, or ABSENT if it has none.

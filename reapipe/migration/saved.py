@@ -58,6 +58,8 @@ class SavedState(Struct, omit_defaults=True):
     tables: list[SavedTable] = []
     writes: int = 0
     sequences: dict[str, int] = {}
+    whole: bool = False
+    """Whether these are all the tables that its build had."""
 
 
 def saved_state(environment: Environment, state: State) -> SavedState:

@@ -42,17 +42,19 @@ def _saved_row(table: str, identity: str, row: Row | None) -> SavedRow:
     return saved
 
 
-def is_of_capture(recorded: Recorded, log: Sequence[Exchange]) -> bool:
-    """Whether each logged call has a route here, and the record that its answer cites is of that route."""
-    router, records = recorded.environment.router, recorded.environment.recordings.by_ordinal
-    for request, answer in log:
-        if answer.record is None:
-            continue
-        if (record := records.get(answer.record)) is None or router.match(request) is None:
+def is_of_capture(recorded: Recorded, log: Sequence[Exchange], start_reads: Sequence[Exchange]) -> bool:
+    """Whether the records that the answers cite are such calls here, and the recorded state's reads show our data."""
+    records = recorded.environment.recordings.by_ordinal
+
+    def is_cited_rightly(request: Request, answer: Answer) -> bool:
+        record = records.get(answer.record or 0)
+        if record is None or (answer.exact and record.request.path != request.path):
             return False
-        if record.request.method != request.method or (answer.exact and record.request.path != request.path):
-            return False
-    return True
+        return record.request.method == request.method
+
+    shown = [answer.response.body.value for _, answer in start_reads if answer.response.status < 400]
+    cited = (exchange for exchange in log if exchange[1].record is not None)
+    return all(is_cited_rightly(*exchange) for exchange in cited) and recorded.shows_most_of(shown)
 
 
 def check_labels(environment: Environment, build: str, log: Sequence[Exchange], start: State, state: State) -> None:

@@ -8,9 +8,10 @@ from reapipe.engine.effects import delete
 from reapipe.engine.environment import InvalidState
 from reapipe.engine.scope import Scope
 from reapipe.engine.state import State
+from reapipe.jsontext import Json
 from reapipe.migration.cells import value_at
 from reapipe.migration.columns import Columns
-from reapipe.migration.placing import Placed, place
+from reapipe.migration.placing import Placed, parts_of, place
 from reapipe.migration.recorded import Recorded, RowId
 from reapipe.migration.references import References
 from reapipe.migration.saved import MigrationError, SavedState, SavedTable, shown_rows
@@ -35,10 +36,14 @@ def migrate_state(recorded: Recorded, saved: SavedState) -> State:
     written = [one for one in placed if one.row.cells is not None and not one.row.untouched]
 
     scope = environment.scope(environment.initial, {})
-    for table, identity in _deleted(recorded, homes, placed):
+    for table, identity in _deleted(recorded, saved, homes, placed):
         delete(scope, recorded.tables, table, list(filter(None, [scope.state.tables[table].get(identity)])))
-    for one in written:
-        row = columns[one.source, one.table].row(one, _twin(recorded, scope.state, one))
+    rekeyed = {(one.table, one.twin): identities[one] for one in written if one.twin not in (None, identities[one])}
+    _follow_keys(recorded, scope, rekeyed, references)
+    rows = {one: columns[one.source, one.table].row(one, _twin(recorded, scope.state, one)) for one in written}
+    for table, twin in rekeyed:
+        scope.change(table, {twin or "": None})
+    for one, row in rows.items():
         _store(scope, one, row | {IDENTITY: identities[one]} | ({POSITION: positions[one]} if one in positions else {}))
 
     sequences = dict(_sequences(recorded, saved, homes, references))
@@ -70,13 +75,35 @@ def _identity(recorded: Recorded, placed: Placed, positions: Mapping[Placed, int
     return f"+{positions[placed]}" if placed.twin is None else placed.twin
 
 
-def _deleted(recorded: Recorded, homes: Mapping[SavedTable, list[str]], placed: Sequence[Placed]) -> list[RowId]:
+def _deleted(
+    recorded: Recorded, saved: SavedState, homes: Mapping[SavedTable, list[str]], placed: Sequence[Placed]
+) -> list[RowId]:
     """The recorded rows that the file says are deleted, or that it leaves out of a table which it holds whole."""
     kept = {(one.table, one.twin) for one in placed if one.row.cells is not None}
     whole = [table for source, tables in homes.items() if source.whole for table in tables]
+    whole += parts_of(recorded, whole) if saved.whole else []
     left_out = [(table, row) for table in whole if recorded.tables[table].key for row in recorded.rows[table]]
     gone = [(one.table, one.twin) for one in placed if one.row.cells is None and one.twin is not None]
     return [row for row in (*gone, *left_out) if row not in kept]
+
+
+def _follow_keys(
+    recorded: Recorded, scope: Scope, rekeyed: Mapping[tuple[str, str | None], str], references: References
+) -> None:
+    """Where the saved build changed what is a key here, the recorded rows that refer to it take the new key."""
+
+    def followed(table: str, value: Json) -> Json:
+        if isinstance(value, list):
+            return [followed(table, item) for item in value]
+        return references.to(table, rekeyed[table, text(value)]) if (table, text(value)) in rekeyed else value
+
+    for name, table in recorded.tables.items() if rekeyed else ():
+        for row in scope.state.tables[name].where():
+            cells = {
+                column: followed(to.table, row[column]) for column, to in table.references.items() if column in row
+            }
+            if row | cells != row:
+                scope.change(name, {row[IDENTITY]: row | cells})
 
 
 def _twin(recorded: Recorded, state: State, placed: Placed) -> Row:
@@ -91,8 +118,7 @@ def _store(scope: Scope, placed: Placed, row: Row) -> None:
         problem = f"two rows of {placed.source.name} would have the same key in this build"
         raise MigrationError(problem, placed.row.pointer)
     if row != held:
-        rekeyed = {} if placed.twin in (None, row[IDENTITY]) else {placed.twin or "": None}
-        scope.change(placed.table, {**rekeyed, row[IDENTITY]: row})
+        scope.change(placed.table, {row[IDENTITY]: row})
 
 
 def _sequences(

@@ -60,7 +60,7 @@ def test_any_number_of_writes_survives_a_file(writes, tmp_path):
         (lambda text: text[:-20], "is not a snapshot"),
         (lambda text: "[]", "is not a snapshot"),
         (lambda text: text.replace('"reapipe_snapshot":1', '"reapipe_snapshot":2'), "of version 2"),
-        (lambda text: text.replace('"ev_', '"ev_0'), "another capture"),
+        (lambda text: text.replace('"ev_', '"ev_0').replace('_sha256":"', '_sha256":"0'), "another capture"),
         (lambda text: text.replace('{"items":', '{"things":'), "'things' is damaged"),
         (lambda text: text.replace('"#position"', '"place"'), "'items' is damaged"),
     ],

@@ -43,13 +43,13 @@ def worse(episode, facts, *, than):
 
 @pytest.mark.parametrize("name", SNAPSHOTS)
 @pytest.mark.parametrize("example", EXAMPLES)
-def test_a_snapshot_keeps_its_state_and_its_start_in_the_same_model(released, twin, example, name):
+def test_a_snapshot_keeps_its_state_and_its_start_in_the_same_model(released, old_bundle, twin, example, name):
     folder = released / "examples" / example / name
-    episode, facts = twin(example).resume(folder / "snapshot.json"), read(folder / "facts.json")
-    assert changed(episode, facts["reads"]) == []
+    old, episode = (build(example).resume(folder / "snapshot.json") for build in (old_bundle, twin))
     assert as_saved(episode.dump()) == as_saved(read(folder / "state.json"))
+    old.reset()
     episode.reset()
-    assert changed(episode, facts["reads_at_start"]) == []
+    assert as_saved(episode.dump()) == as_saved(old.dump())
 
 
 @pytest.mark.parametrize("name", ["written", "seeded"])

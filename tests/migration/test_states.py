@@ -1,0 +1,157 @@
+"""A snapshot or a state document goes from one build of a capture to another whose tables differ."""
+
+import json
+
+import pytest
+
+from reapipe import Refusal
+
+CHANGES = ["renamed", "keyed", "counted_once", "embedded"]
+FORMS = ["snapshot", "first snapshot", "document"]
+
+
+@pytest.fixture(params=FORMS)
+def carry(request, tmp_path):
+    """Takes an episode's state to another build, through one kind of file."""
+
+    def through(episode, environment):
+        if request.param == "document":
+            other = environment.start()
+            other.load(episode.dump())
+            return other
+        episode.snapshot().save(path := tmp_path / "moment.json")
+        if request.param == "first snapshot":  # As reapipe 0.1.0 wrote them.
+            saved = json.loads(path.read_bytes())
+            del saved["portable"], saved["capture_sha256"]
+            path.write_text(json.dumps(saved))
+        return environment.resume(path)
+
+    return through
+
+
+def worked(environment, **options):
+    episode = environment.start(**options)
+    for tool, arguments in [
+        ("get_books", {}),
+        ("post_books", {"body": {"title": "Lodore", "author_id": 3}}),
+        ("post_books", {"body": {"title": "Falkner", "author_id": 3}}),
+        ("patch_books_by_id", {"id": 12, "body": {"title": "Arrakis"}}),
+        ("delete_books_by_id", {"id": 11}),
+    ]:
+        assert episode.call(tool, arguments).status < 300
+    episode.call("delete_books_by_id", {"id": books(episode)[-1]["id"]})
+    return episode
+
+
+def books(episode):
+    return episode.call("get_books").body
+
+
+@pytest.mark.parametrize(("old", "new"), [pair for one in CHANGES for pair in (("learned", one), (one, "learned"))])
+def test_the_rows_and_the_sequences_are_kept(build, carry, old, new):
+    episode = worked(build(old))
+    migrated = carry(episode, build(new))
+    assert books(migrated) == books(episode)
+    assert [book["title"] for book in books(migrated)] == ["Arrakis", "Persuasion", "Mathilda", "Lodore"]
+    made = [one.call("post_books", {"body": {"title": "Maurice", "author_id": 3}}).body for one in (episode, migrated)]
+    assert made[0] == made[1] and made[0]["id"] == 17
+
+
+@pytest.mark.parametrize("new", CHANGES)
+def test_an_untouched_state_is_the_recorded_one(build, carry, new):
+    assert carry(build("learned").start(), build(new)).dump() == build(new).start().dump()
+
+
+@pytest.mark.parametrize("new", CHANGES)
+@pytest.mark.parametrize("carry", FORMS[:2], indirect=True)
+def test_a_seeded_snapshot_keeps_its_start_and_its_log(build, carry, new):
+    episode = worked(build("learned"), seed=5)
+    migrated = carry(episode, build(new))
+    assert (books(migrated), migrated.seed) == (books(episode), 5)
+    assert (migrated.log[:6], migrated.score()) == (episode.log[:6], episode.score())
+    migrated.reset()
+    assert books(migrated) == books(build("learned").start(seed=5)) != books(build("learned").start())
+
+
+def test_a_column_that_is_now_computed_is_worked_out(build, carry):
+    authors = carry(worked(build("counted_once")), build("learned")).call("get_authors").body
+    assert [author["books"] for author in authors] == [1, 1, 2]
+
+
+@pytest.mark.parametrize("carry", ["snapshot"], indirect=True)
+def test_a_column_that_is_now_stored_keeps_what_was_computed(build, carry):
+    authors = carry(worked(build("learned")), build("counted_once")).call("get_authors").body
+    assert [author["books"] for author in authors] == [1, 1, 2]
+
+
+@pytest.mark.parametrize("carry", ["document"], indirect=True)
+def test_a_stored_column_that_the_file_lacks_is_guessed(build, carry):
+    migrated = carry(worked(build("learned")), build("counted_once"))
+    assert migrated.call("get_authors_by_id", {"id": 1}).meta["provenance"]["state"]["guessed"]
+
+
+def test_a_table_that_was_split_has_each_change_in_its_part(build, carry):
+    episode = build("learned").start()
+    episode.call("patch_books_by_id", {"id": 13, "body": {"title": "Sense"}})
+    episode.call("delete_books_by_id", {"id": 14})
+    changes = carry(episode, build("divided")).diff()
+    assert [(one.kind, one.table, one.row) for one in changes] == [("updated", "rare", "13"), ("deleted", "rare", "14")]
+
+
+def test_tables_that_were_merged_keep_the_rows_of_both(build, carry):
+    titles = [book["title"] for book in books(carry(worked(build("divided")), build("learned")))]
+    assert titles == ["Arrakis", "Persuasion", "Mathilda", "Lodore"]
+
+
+def test_a_value_with_no_column_is_refused(build, carry):
+    with pytest.raises((Refusal, ValueError), match=r"books\.title cannot be kept, because this build has no column"):
+        carry(worked(build("learned")), build("untitled"))
+
+
+def test_another_capture_of_the_same_application_is_refused(build, carry):
+    with pytest.raises((Refusal, ValueError), match="another capture"):
+        carry(worked(build("learned")), build("other"))
+
+
+def edited(environment, kind, key, /, **fields):
+    document = environment.start().dump()
+    (entity,) = (one for one in document["rea_state"]["entities"] if one["type"].endswith(kind) and one["id"] == key)
+    entity["fields"] |= fields
+    return document
+
+
+def test_an_edit_by_hand_is_kept_although_its_row_still_cites_records(build):
+    episode = build("keyed").start()
+    episode.load(edited(build("learned"), "authors", "2", name="Brian Herbert"))
+    assert books(episode)[1]["author"] == {"id": 2, "name": "Brian Herbert"}
+
+
+@pytest.mark.parametrize(
+    ("old", "kind", "name", "fields", "refusal"),
+    [
+        ("counted_once", "authors", "2", {"books": 40}, "entities/1/fields: .* works out another value"),
+        ("embedded", "books", "12", {"author": {"id": 2, "name": "Brian"}}, "entities/4/fields: .* books.author.name"),
+        ("renamed", "volumes", "12", {"author": 9}, "entities/4/fields: .* refers to no row of authors"),
+    ],
+)
+def test_an_edit_that_this_build_cannot_hold_is_refused_and_nothing_changes(build, old, kind, name, fields, refusal):
+    episode = build("learned").start()
+    with pytest.raises(ValueError, match=refusal):
+        episode.load(edited(build(old), kind, name, **fields))
+    assert episode.diff() == []
+
+
+@pytest.mark.parametrize(
+    ("members", "pointer"),
+    [
+        ({"version": 2}, "/rea_state/version"),
+        ({"entities": 3}, "/rea_state"),
+        ({"entities": [{"type": "/api/books"}]}, "/rea_state"),
+        ({"counters": {"writes": -1}}, "/rea_state/counters/writes"),
+        ({"extra": 1}, "/rea_state"),
+    ],
+)
+def test_a_malformed_document_of_another_build_is_refused(build, members, pointer):
+    document = {"rea_state": build("learned").start().dump()["rea_state"] | members}
+    with pytest.raises(ValueError, match=f"^{pointer}: "):
+        build("keyed").start().load(document)
