@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from reapipe.jsontext import Json
-from reapipe.model.values import ABSENT, REST, Row, pick
+from reapipe.model.values import ABSENT, REST, Row, leaves, pick
 
 
 def cells_of(row: Row) -> Row:
@@ -22,13 +22,10 @@ def value_at(cells: Row, path: str) -> Json:
     return {member: value_at(cells, f"{path}.{member}") for member in members} or ABSENT
 
 
-def flattened(cells: Row, prefix: str = "") -> Iterator[tuple[str, Json]]:
+def flattened(cells: Row) -> Iterator[tuple[str, Json]]:
     """The cells as the narrowest columns would hold them: `{"size": {"w": 2}}` gives `("size.w", 2)`."""
-    for name, value in cells.items():
-        if isinstance(value, dict) and value:
-            yield from flattened(value, f"{prefix}{name}.")
-        else:
-            yield prefix + name, value
+    found = leaves(cells, keep_whole=lambda _, part: isinstance(part, list) or not part)
+    return ((".".join(map(str, pointer)), value) for pointer, value in found if pointer)
 
 
 def overlap(path: str, other: str) -> bool:

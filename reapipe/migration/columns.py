@@ -5,13 +5,15 @@ from collections.abc import Sequence
 from reapipe.jsontext import Json
 from reapipe.migration.cells import cells_of, flattened, member_of, overlap, value_at
 from reapipe.migration.placing import Placed
-from reapipe.migration.recorded import Recorded, only
+from reapipe.migration.recorded import Recorded, only, texts_in
 from reapipe.migration.references import References
 from reapipe.migration.saved import MigrationError
-from reapipe.model.values import ABSENT, DOUBTED, GUESSED, IDENTITY, REST, Row, frozen, is_blank, same
+from reapipe.model.values import ABSENT, DOUBTED, GUESSED, IDENTITY, REST, Row, as_list, frozen, is_blank, same
 
 
 class Columns:
+    """Which saved cell each stored column takes, and whether every saved cell is accounted for."""
+
     def __init__(self, recorded: Recorded, references: References, rows: Sequence[Placed]) -> None:
         """`rows` come from one saved table, and go to one table."""
         self._recorded, self._references, self._rows = recorded, references, rows
@@ -36,16 +38,18 @@ class Columns:
                 value = twin.get(column, ABSENT)
             elif not same(value := self._value(placed, column, value_at(cells, source)), twin.get(column, ABSENT)):
                 guessed.discard(column)
-            if reason := saved.doubted.get(source or ""):
-                guessed.add(column) if reason == "guessed" else doubted.update({column: reason})
+            if (reason := saved.doubted.get(source or "")) == "guessed":
+                guessed.add(column)
+            elif reason:
+                doubted[column] = reason
             row[column] = value
         if REST in self._table.stored and (rest := self._rest(cells)) != twin.get(REST, {}):
             row[REST] = rest
         if guessed != set(twin.get(GUESSED, ())):
             row[GUESSED] = sorted(guessed)
-        return {name: value for name, value in row.items() if value is not ABSENT} | (
-            {DOUBTED: doubted} if doubted else {}
-        )
+        if doubted:
+            row[DOUBTED] = doubted
+        return {name: value for name, value in row.items() if value is not ABSENT}
 
     def check(self, placed: Placed, shown: dict[str, dict[str, Row]], identity: str) -> None:
         """Refuse a saved value that no stored column took, unless the finished state shows it all the same."""
@@ -54,7 +58,7 @@ class Columns:
         for path, value in flattened(saved.cells or {}):
             if same(value, before.get(path, ABSENT)) or any(overlap(path, c) for c in self._source.computed):
                 continue
-            if self._is_stored(path, value, saved.cells or {}):
+            if self._is_stored(path, saved.cells or {}):
                 continue
             now = self._shown_at(shown, shown[self._table.name][identity], path)
             if reference := self._table.references.get(path):
@@ -131,12 +135,12 @@ class Columns:
         taken = [*filter(None, self._sources.values()), *self._table.computed, *self._source.computed]
         return {name: v for name, v in cells.items() if name[:1] != "@" and not any(overlap(name, t) for t in taken)}
 
-    def _is_stored(self, path: str, value: Json, cells: Row) -> bool:
+    def _is_stored(self, path: str, cells: Row) -> bool:
+        """Whether a stored column took the saved cell at this path."""
         for column, source in self._sources.items():
-            if source is not None and overlap(path, source):
-                is_embedded = column in self._table.references and path != source
-                if not is_embedded:
-                    return True
+            takes_only_a_key = column in self._table.references and path != source
+            if source is not None and overlap(path, source) and not takes_only_a_key:
+                return True
         return REST in self._table.stored and any(overlap(path, name) for name in self._rest(cells))
 
     def _shown_at(self, shown: dict[str, dict[str, Row]], cells: Row, path: str) -> Json:
@@ -155,6 +159,7 @@ class Columns:
             alike = [twin] if twin is not None else self._twins.values()
             return is_blank(value) or any(same(value, self._shown_at(self._recorded.rows, c, path)) for c in alike)
         recorded = self._recorded.values_of(member_of(path))
+        held = {frozen(leaf) for leaf in as_list(value) if not isinstance(leaf, dict | list)}
         if twin is not None:
-            return is_blank(value) or path[:1] == "@" or frozen(value) in recorded
-        return is_blank(value) or recorded == {frozen(value)}
+            return is_blank(value) or path[:1] == "@" or (held <= recorded and texts_in(value) <= self._recorded.texts)
+        return is_blank(value) or (bool(held) and held == recorded)

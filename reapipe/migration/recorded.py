@@ -1,7 +1,7 @@
 """Look-ups in what a build recorded: its first rows, and the values in its capture."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from functools import cached_property
 from typing import TypeAlias
 
@@ -9,7 +9,7 @@ from reapipe.engine.environment import Environment
 from reapipe.jsontext import Json
 from reapipe.migration.cells import flattened
 from reapipe.migration.saved import shown_rows
-from reapipe.model.values import Row, frozen, is_blank, is_scalar, text
+from reapipe.model.values import Row, frozen, is_blank, is_scalar, leaves, scalars, text
 
 RowId: TypeAlias = tuple[str, str]
 """A table, and the identity of a row in it."""
@@ -19,6 +19,8 @@ _MOST_HOLDERS = 20
 
 
 class Recorded:
+    """What the build that takes a saved state knows without that state."""
+
     def __init__(self, environment: Environment) -> None:
         self.environment, self.tables = environment, environment.compiler.tables
         self.rows = shown_rows(environment, environment.initial)
@@ -41,7 +43,7 @@ class Recorded:
         return scores
 
     def values_of(self, member: str) -> set[Hashable]:
-        """All that the capture's bodies hold in members of this name."""
+        """The plain values that the capture's bodies hold in members of this name, or in lists there."""
         return self._members.get(member, set())
 
     def shows_most_of(self, value: Json) -> bool:
@@ -61,8 +63,8 @@ class Recorded:
     @cached_property
     def _members(self) -> dict[str, set[Hashable]]:
         members = defaultdict(set)
-        for name, value in _members_in(self._bodies):
-            members[name].add(frozen(value))
+        for pointer, value in leaves(self._bodies):
+            members[next((step for step in reversed(pointer) if isinstance(step, str)), "")].add(frozen(value))
         return members
 
     @cached_property
@@ -101,12 +103,4 @@ def only(choices: Iterable[str]) -> str | None:
 
 
 def texts_in(value: Json) -> set[str]:
-    return {part for _, part in _members_in([value]) if isinstance(part, str) and part}
-
-
-def _members_in(value: Json, name: str = "") -> Iterator[tuple[str, Json]]:
-    """Every part of a value, with the name of the member that it is or lies in."""
-    yield name, value
-    if isinstance(value, dict | list):
-        for inner, part in value.items() if isinstance(value, dict) else ((name, item) for item in value):
-            yield from _members_in(part, inner)
+    return {leaf for leaf in scalars(value) if isinstance(leaf, str) and leaf}

@@ -12,6 +12,8 @@ from reapipe.model.values import ABSENT, Row, as_list, frozen, is_blank, is_scal
 
 
 class References:
+    """Finds the row that a saved id names: among the saved rows first, and then among the recorded ones."""
+
     def __init__(self, recorded: Recorded, identities: Mapping[Placed, str]) -> None:
         """`identities` gives each saved row's identity in this build."""
         self._recorded = recorded

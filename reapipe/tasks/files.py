@@ -18,8 +18,8 @@ from reapipe.episodes.rewards import reward
 from reapipe.episodes.starts import saved_start, start_of
 from reapipe.episodes.task import Difficulty, Split, Step, Take, Task
 from reapipe.jsontext import Json
-from reapipe.model.values import Pointer, leaves, read_pointer
 from reapipe.migration import MigrationError
+from reapipe.model.values import Pointer, leaves, read_pointer
 from reapipe.refusal import Refusal
 from reapipe.tasks.authoring import task_from_calls
 from reapipe.tasks.migration import migrate_tasks
