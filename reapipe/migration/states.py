@@ -23,8 +23,8 @@ def migrate_state(recorded: Recorded, saved: SavedState) -> State:
     """The state of this build that holds what was saved. Raises MigrationError for the first thing that it cannot."""
     environment, homes, placed = recorded.environment, dict[SavedTable, list[str]](), list[Placed]()
     for source in saved.tables:
-        homes[source], rows = place(recorded, source)
-        placed += rows
+        homes[source], found = place(recorded, source)
+        placed += found
     positions = dict(_new_positions(placed, environment.initial.inserted))
     identities = {one: _identity(recorded, one, positions) for one in placed}
     references = References(recorded, identities)
@@ -32,17 +32,17 @@ def migrate_state(recorded: Recorded, saved: SavedState) -> State:
     groups: dict[tuple[SavedTable, str], list[Placed]] = defaultdict(list)
     for one in placed:
         groups[one.source, one.table].append(one)
-    columns = {group: Columns(recorded, references, rows) for group, rows in groups.items()}
+    columns = {group: Columns(recorded, references, members) for group, members in groups.items()}
     written = [one for one in placed if one.row.cells is not None and not one.row.untouched]
 
     scope = environment.scope(environment.initial, {})
     for table, identity in _deleted(recorded, saved, homes, placed):
         delete(scope, recorded.tables, table, list(filter(None, [scope.state.tables[table].get(identity)])))
-    rekeyed = {(one.table, one.twin): identities[one] for one in written if one.twin not in (None, identities[one])}
+    rekeyed = {(one.table, one.twin): identities[one] for one in written if one.twin and one.twin != identities[one]}
     _follow_keys(recorded, scope, rekeyed, references)
     rows = {one: columns[one.source, one.table].row(one, _twin(recorded, scope.state, one)) for one in written}
     for table, twin in rekeyed:
-        scope.change(table, {twin or "": None})
+        scope.change(table, {twin: None})
     for one, row in rows.items():
         _store(scope, one, row | {IDENTITY: identities[one]} | ({POSITION: positions[one]} if one in positions else {}))
 
@@ -87,9 +87,7 @@ def _deleted(
     return [row for row in (*gone, *left_out) if row not in kept]
 
 
-def _follow_keys(
-    recorded: Recorded, scope: Scope, rekeyed: Mapping[tuple[str, str | None], str], references: References
-) -> None:
+def _follow_keys(recorded: Recorded, scope: Scope, rekeyed: Mapping[RowId, str], references: References) -> None:
     """Where the saved build changed what is a key here, the recorded rows that refer to it take the new key."""
 
     def followed(table: str, value: Json) -> Json:
