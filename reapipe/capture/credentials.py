@@ -4,6 +4,8 @@ import re
 from enum import IntEnum
 from functools import lru_cache
 
+from reapipe.model.words import words
+
 
 class Hint(IntEnum):
     """How strongly a name suggests that its value is a secret. The stronger, the less the value has to show."""
@@ -33,7 +35,6 @@ _NAMES = (
     (Hint.MAYBE, r"sid|sess|session(_id)?"),
 )
 _HINTS = [(hint, re.compile(rf"(\w+_)?({pattern})")) for hint, pattern in _NAMES]
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _QUALIFIER = re.compile(r"(_(confirm|confirmation|again|repeat|new|old|hash|digest|value|plain|raw|string|base|pem))+$")
 _LONGEST_NAME = 100
 
@@ -61,9 +62,9 @@ SELF_EVIDENT = re.compile(
 """Credentials that need no name. The group that matched is the secret."""
 
 
-def words(name: str) -> str:
+def _spelt(name: str) -> str:
     """`X-Api-Key`, `xApiKey` and `x[api_key]` are all `x_api_key`."""
-    return "_".join(_WORD.findall(name[-_LONGEST_NAME:])).lower()
+    return "_".join(word for word in words(name[-_LONGEST_NAME:]) if not word.isdigit())
 
 
 @lru_cache(maxsize=8192)
@@ -89,7 +90,7 @@ def could_be_secret(value: str, hint: Hint, *, typed: bool) -> bool:
     if hint is Hint.MAYBE:
         return looks_random(value)
     if hint is Hint.PASSWORD:
-        return typed or (" " not in value and "password" not in words(value).split("_")) or not _is_prose(value)
+        return typed or (" " not in value and "password" not in _spelt(value).split("_")) or not _is_prose(value)
     return len(value) >= 6 and " " not in value and (len(value) > 10 or not _PLAIN_WORDS.fullmatch(value))
 
 
@@ -107,7 +108,7 @@ def is_distinctive(value: str) -> bool:
 
 
 def _matching(name: str) -> Hint | None:
-    joined = _QUALIFIER.sub("", words(name))
+    joined = _QUALIFIER.sub("", _spelt(name))
     return next((hint for hint, pattern in _HINTS if pattern.fullmatch(joined)), None)
 
 

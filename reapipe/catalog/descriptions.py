@@ -6,6 +6,7 @@ from reapipe.catalog.arguments import SAFE_METHODS
 from reapipe.catalog.bodies import members_of
 from reapipe.catalog.samples import json_type, quoted, sample
 from reapipe.jsontext import Json
+from reapipe.model import lexicon
 from reapipe.model.coverage import Coverage
 from reapipe.model.exchange import Record
 from reapipe.model.tools import Tool
@@ -41,7 +42,7 @@ def annotate(tool: Tool, coverage: Coverage | None) -> dict[str, bool]:
 def _looks_like_a_read(tool: Tool) -> bool:
     if isinstance(document := tool.envelope.get("query"), str):
         return document.lstrip().startswith(("query", "{"))
-    asks = any(segment in ("search", "_search", "query") for segment in tool.segments)
+    asks = any(segment in lexicon.SEARCH_ROUTES for segment in tool.segments)
     return tool.method in SAFE_METHODS or (tool.method == "POST" and asks)
 
 

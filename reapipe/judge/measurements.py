@@ -6,16 +6,16 @@ from collections.abc import Iterator, Sequence
 
 from reapipe.jsontext import Json
 from reapipe.judge import spelling
-from reapipe.manifest.words import snake, words
+from reapipe.model import lexicon
 from reapipe.model.exchange import Record
 from reapipe.model.routing import Router
 from reapipe.model.values import is_list, leaves, write_pointer
+from reapipe.model.words import snake, whole_words
 
 _TIMING = re.compile(r"(took|elapsed|(processing|query|execution|search)_time)(_(ms|millis|us|ns|s|seconds|time))?")
 _STOPWATCH = re.compile(r"PT(\d+H)?(\d+M)?\d+\.\d{3,}S|\d+\.\d{3,}(ns|µs|us|ms|s)")
 _FINE_SECONDS = re.compile(r"\d{1,6}\.\d{4,9}")
 """Finer than a person types, and coarser than a division leaves."""
-_SPAN_WORDS = frozenset({"time", "duration", "elapsed", "latency", "uptime"})
 
 Place = tuple[str, str]
 """A tool, and a JSON pointer into its answer."""
@@ -38,7 +38,7 @@ class Measurements:
             path = place[1].split("/")[1:]
             if place in self._unsteady or (len(path) == 1 and _TIMING.fullmatch(snake(path[0]))):
                 return True
-            is_span = not _SPAN_WORDS.isdisjoint(words("".join(path[-1:])))
+            is_span = not lexicon.DURATIONS.isdisjoint(whole_words("".join(path[-1:])))
             return is_span and not is_known and bool(_FINE_SECONDS.fullmatch(str(live)))
         if not isinstance(live, str) or is_known:
             return False

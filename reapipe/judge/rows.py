@@ -5,32 +5,31 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 
 from reapipe.jsontext import Json
 from reapipe.judge import spelling
-from reapipe.manifest import words
+from reapipe.manifest import conventions
+from reapipe.model import lexicon
 from reapipe.model.exchange import Request
 from reapipe.model.routing import Match
 from reapipe.model.tools import Parameter, Tool
-
-_OWN_ID = ("id", "uid", "uuid", "guid", "pk")
-_LABELS = ("name", "title", "slug", "email", "login", "username", "key", "code", "path", "subject", "label", "sku")
+from reapipe.model.words import snake, whole_words
 
 
 def collection_of(tool: Tool) -> str:
     """The last noun of a tool's operation or path, in the singular."""
-    literals = [part for part in tool.segments if isinstance(part, str) and not words.is_version(part)]
+    literals = [part for part in tool.segments if isinstance(part, str) and not conventions.is_version(part)]
     return noun(tool.operation or " ".join(literals))
 
 
 def noun(name: str) -> str:
-    nouns = [word for word in words.words(name) if not (words.is_reserved(word) or spelling.is_id_name(word))]
-    return words.singular(next((word for word in reversed(nouns) if word != "json"), ""))
+    nouns = [word for word in whole_words(name) if not (conventions.is_reserved(word) or spelling.is_id_name(word))]
+    return conventions.singular(next((word for word in reversed(nouns) if word != "json"), ""))
 
 
 def id_member(row: Json, collection: str = "") -> str | None:
     """The member that holds a row's own id."""
     if not isinstance(row, dict):
         return None
-    names = {words.snake(name): name for name, value in row.items() if isinstance(value, str) or type(value) is int}
-    return next((names[name] for name in (*_OWN_ID, f"{collection}_id") if name in names), None)
+    names = {snake(name): name for name, value in row.items() if isinstance(value, str) or type(value) is int}
+    return next((names[name] for name in (*lexicon.IDS, f"{collection}_id") if name in names), None)
 
 
 def labels(row: Json) -> dict[str, str]:
@@ -39,7 +38,7 @@ def labels(row: Json) -> dict[str, str]:
     return {
         name: value
         for name, value in members
-        if value and isinstance(value, str) and any(word in _LABELS for word in words.words(name)[-1:])
+        if value and isinstance(value, str) and any(word in lexicon.RECOGNISABLE for word in whole_words(name)[-1:])
     }
 
 

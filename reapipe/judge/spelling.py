@@ -7,7 +7,8 @@ from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 
 from reapipe.jsontext import Json
-from reapipe.manifest.words import words
+from reapipe.model import lexicon
+from reapipe.model.words import whole_words
 
 CLOCK = re.compile(
     r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:?\d\d)?"
@@ -22,16 +23,15 @@ _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 _SECTIONS = re.compile(r"(?=.{20})[0-9a-f]+(-[0-9a-f]+)+")
 _WORDS = re.compile(r"[a-z]++([_-][a-z]++)*|[a-z]*+([A-Z][a-z]{2,}+)+|[A-Z_]+")
 _ALPHABETS = tuple(map(re.compile, (r"[0-9]+", r"[0-9a-f]+", r"[0-9a-z_-]+", r"[0-9A-Z_-]+")))
-_ID_WORDS = frozenset(word + end for word in ("id", "uid", "uuid", "guid", "pk") for end in ("", "s"))
-_CLOCK_WORDS = frozenset({"at", "time", "date", "timestamp", "created", "updated", "modified", "ts", "mtime"})
+_ID_WORDS = frozenset(word + end for word in lexicon.IDS for end in ("", "s"))
 
 
 def is_id_name(member: str) -> bool:
-    return not _ID_WORDS.isdisjoint(words(member)[-1:])
+    return not _ID_WORDS.isdisjoint(whole_words(member)[-1:])
 
 
 def is_clock_name(member: str) -> bool:
-    return not _CLOCK_WORDS.isdisjoint(words(member))
+    return not lexicon.CLOCKS.isdisjoint(whole_words(member))
 
 
 def instant(text: str) -> float | None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from reapipe.jsontext import Json
-from reapipe.learn import conventions
+from reapipe.model import lexicon
 from reapipe.model.exchange import Record
 from reapipe.model.values import ABSENT, Pointer, pick
 from reapipe.model.words import normal
@@ -11,11 +11,11 @@ from reapipe.model.words import normal
 
 def reports_error(answer: Json) -> bool:
     """Whether an object reports an error. One with a key is a row, and its `error` or `status` is just a column."""
-    if not isinstance(answer, dict) or not answer.keys().isdisjoint(conventions.KEY_NAMES):
+    if not isinstance(answer, dict) or not answer.keys().isdisjoint(lexicon.KEY_NAMES):
         return False
-    lists_errors = any(value and normal(name) in ("error", "usererror") for name, value in answer.items())
-    denies = any(answer.get(name) is False for name in ("ok", "success", "succeeded"))
-    return denies or (lists_errors and len(answer) <= 4) or answer.get("status") in ("error", "fail")
+    lists_errors = any(value and normal(name) in lexicon.ERROR_LISTS for name, value in answer.items())
+    denies = any(answer.get(name) is False for name in lexicon.SUCCESS_FLAGS)
+    return denies or (lists_errors and len(answer) <= 4) or answer.get("status") in lexicon.FAILED_STATUSES
 
 
 def name_of(pointer: Pointer) -> str:

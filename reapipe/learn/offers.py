@@ -8,6 +8,7 @@ from reapipe.learn.calls import name_of
 from reapipe.learn.rows.drafts import HIDDEN, VARIANT, Binding, Endpoint, Kind
 from reapipe.learn.search import costs
 from reapipe.learn.search.goals import Offer
+from reapipe.model import lexicon
 from reapipe.model.expressions import ROW, TRUE, Apply, Column, Const, Expr, Get, Input, Rows, apply, walk, where
 from reapipe.model.values import IDENTITY, as_list, is_blank, is_scalar
 from reapipe.model.words import singular
@@ -105,7 +106,7 @@ def _by_word(kind: Kind, column: str) -> Iterator[Choice]:
     words = dict.fromkeys(filter(is_scalar, values))
     if column in kind.links or not 1 < len(words) <= min(_MOST_WORDS, len(values) - 1):
         return
-    coded = conventions.has(column, conventions.STATES)
+    coded = conventions.has(column, lexicon.STATES)
     if all(conventions.is_word(word) or (coded and type(word) is int) for word in words):
         for word in words:
             yield Choice(column, str(word), apply("eq", cell, Const(word)))
@@ -127,8 +128,8 @@ def live(kind: Kind, rows: Expr) -> Iterator[Expr]:
     """Some rows, and the same less those that are marked as deleted."""
     yield rows
     for column, word, condition in choices(kind):
-        unflagged = word.startswith("un") and conventions.has(column, conventions.REMOVED)
-        if unflagged or (word.startswith("not_") and conventions.has(word, conventions.REMOVED)):
+        unflagged = word.startswith("un") and conventions.has(column, lexicon.REMOVED)
+        if unflagged or (word.startswith("not_") and conventions.has(word, lexicon.REMOVED)):
             yield narrowed(rows, condition)
 
 

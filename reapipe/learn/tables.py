@@ -6,13 +6,13 @@ from msgspec.structs import replace
 
 from reapipe.engine.scope import Scope
 from reapipe.jsontext import Json
-from reapipe.learn import conventions
 from reapipe.learn.offers import columns_read, row_offers
 from reapipe.learn.rows.drafts import HIDDEN, VARIANT, Entity, Kind, Site
 from reapipe.learn.rows.relations import owner, route_to
 from reapipe.learn.search import search
 from reapipe.learn.search.goals import Context, Example, Offer
 from reapipe.learn.workshop import Workshop, spread
+from reapipe.model import lexicon
 from reapipe.model.clocks import read_clock
 from reapipe.model.expressions import ROW, Absent, Column, Const, Expr, Template, apply
 from reapipe.model.program import Table
@@ -54,8 +54,8 @@ def _label(kind: Kind) -> str | None:
     """A column named as a label, best one that tells rows apart, or else one that does so in words."""
     texts = (column for column in kind.columns if all(isinstance(value, str) for value in kind.values(column)))
     columns = {normal(column.rpartition(".")[2]): column for column in texts}
-    labels = conventions.LABELS
-    names = (*labels, *(normal(kind.noun) + label for label in labels), *conventions.NATURAL_KEYS)
+    labels = lexicon.LABELS
+    names = (*labels, *(normal(kind.noun) + label for label in labels), *lexicon.NATURAL_KEYS)
     named = [columns[name] for name in names if name in columns and columns[name] not in kind.links]
     prose = [c for c in kind.identifying if c in kind.stored and any(" " in str(value) for value in kind.values(c))]
     return next(iter([column for column in named if column in kind.identifying] + named + prose), None)

@@ -17,6 +17,7 @@ from reapipe.learn.search.copies import literal
 from reapipe.learn.search.goals import Context, Example, Offer
 from reapipe.learn.shapes import Shaper
 from reapipe.learn.workshop import Workshop
+from reapipe.model import lexicon
 from reapipe.model.expressions import (
     Absent,
     Before,
@@ -35,7 +36,6 @@ from reapipe.model.inputs import dotted
 from reapipe.model.program import View
 from reapipe.model.values import ABSENT, IDENTITY, POSITION, Pointer, as_list, is_blank, number, text
 
-_DIGESTS = ("etag", "digest", "content-digest", "content-md5")
 _HASH = re.compile(r"(?=.*[A-Za-z])[A-Za-z0-9+/]{20,}")
 _DEEPEST_ENVELOPE = 3
 _LEAST_AGREEMENT = 0.5
@@ -149,7 +149,7 @@ class _ViewLearner:
     def _is_digest(self, name: str, wanted: dict[int, Json]) -> bool:
         """Whether a header is a hash of the answer, which only the application can work out."""
         tokens = {index: _HASH.search(value) for index, value in wanted.items() if value is not ABSENT}
-        return name in _DIGESTS and all(
+        return name in lexicon.DIGEST_HEADERS and all(
             token and token[0] not in text(self._examples[index].call.answer) for index, token in tokens.items()
         )
 

@@ -6,8 +6,9 @@ from functools import cached_property
 from urllib.parse import unquote
 
 from reapipe.jsontext import Json
-from reapipe.manifest.words import is_key_name, snake
+from reapipe.manifest.conventions import is_key_name
 from reapipe.model.exchange import Record
+from reapipe.model.words import snake
 
 Row = dict[str, Json]
 

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 
-from reapipe.manifest import words
+from reapipe.manifest import conventions
 from reapipe.manifest.calls import Call, Keys, cells
+from reapipe.model.words import snake, whole_words
 
 Name = tuple[str, ...]
 """A value, alone or after the value that it follows."""
@@ -31,21 +32,21 @@ class Fork:
     @cached_property
     def at_root(self) -> bool:
         """Whether this is where an API names its collections."""
-        return self.before is not None and (not self.before or words.is_version(self.before))
+        return self.before is not None and (not self.before or conventions.is_version(self.before))
 
     @cached_property
     def in_collection(self) -> bool:
-        return self.before is not None and words.is_plural(self.before)
+        return self.before is not None and conventions.is_plural(self.before)
 
     @cached_property
     def subject(self) -> str | None:
         """What a value here would pick one of."""
-        return words.singular(self.before or "").removeprefix("by_") or None
+        return conventions.singular(self.before or "").removeprefix("by_") or None
 
     @cached_property
     def formats(self) -> Counter[str]:
         """How many of the segments each format rule takes."""
-        return Counter(filter(None, map(words.format_of, self.branches)))
+        return Counter(filter(None, map(conventions.format_of, self.branches)))
 
     @cached_property
     def listed(self) -> set[str]:
@@ -72,7 +73,7 @@ class Fork:
         for call in self.own(segment):
             could_be_key = by_any_member and call.method != "POST" and not call.is_list
             for member, text in call.echoes:
-                is_key = self._identifies(member) or (could_be_key and not words.is_category_name(member))
+                is_key = self._identifies(member) or (could_be_key and not conventions.is_category_name(member))
                 if is_key and segment in (text, self._bare(text)) and (text == segment or not call.is_list):
                     found.append(member)
             shared = [{name for name, text in cells(row) if text == segment} for row in call.rows]
@@ -81,17 +82,17 @@ class Fork:
 
     def is_action(self, segment: str) -> bool:
         """Whether it is a word like `search` or `me`, and not the name of a row that happens to begin with one."""
-        if not words.is_reserved(segment):
+        if not conventions.is_reserved(segment):
             return False
-        could_be_row = len(words.words(segment)) > 1 or self.is_only_passed(segment)
+        could_be_row = len(whole_words(segment)) > 1 or self.is_only_passed(segment)
         is_row = segment in self.listed or (could_be_row and segment in self.keys)
         return not is_row or any(call.is_list or call.method == "POST" for call in self.own(segment))
 
     def is_collection(self, segment: str) -> bool:
         """Whether it answers with a list, or has ids beneath it."""
-        beneath = (words.split_suffix(part)[0] for call in self.branches[segment] for part in self.tail(call)[:1])
+        beneath = (conventions.split_suffix(part)[0] for call in self.branches[segment] for part in self.tail(call)[:1])
         lists = any(call.is_list and len(call.rows) != 1 for call in self.own(segment, "GET"))
-        return lists or any(words.format_of(part) or words.is_token(part) for part in beneath)
+        return lists or any(conventions.format_of(part) or conventions.is_token(part) for part in beneath)
 
     def is_only_passed(self, segment: str) -> bool:
         return not any(call.ends_at(self.depth) for call in self.branches[segment])
@@ -122,14 +123,16 @@ class Fork:
         return routes
 
     def _route(self, call: Call) -> tuple[str, ...]:
-        following = (part if words.is_route_word(part) and part not in self.keys else "*" for part in self.tail(call))
+        following = (
+            part if conventions.is_route_word(part) and part not in self.keys else "*" for part in self.tail(call)
+        )
         return call.method, *following
 
     def _identifies(self, member: str) -> bool:
-        return words.is_key_name(member) or words.snake(member) == self.subject
+        return conventions.is_key_name(member) or snake(member) == self.subject
 
     def _names_subject(self, member: str) -> bool:
-        return self.subject in (words.snake(member), words.snake(member).rpartition("_")[0])
+        return self.subject in (snake(member), snake(member).rpartition("_")[0])
 
     def _bare(self, key: str) -> str:
         """A key such as `shelves/7` without its collection."""

@@ -6,9 +6,10 @@ from collections import Counter
 from collections.abc import Sequence
 from urllib.parse import unquote
 
-from reapipe.manifest import words
+from reapipe.manifest import conventions
 from reapipe.model.routing import operation_key
 from reapipe.model.tools import Tool
+from reapipe.model.words import snake
 
 SAFE_NAME = re.compile(r"[a-z][a-z0-9_]{0,39}")
 
@@ -28,15 +29,15 @@ def tool_names(tools: Sequence[Tool]) -> list[str]:
 def _candidates(tool: Tool) -> list[str]:
     """From the most readable name to one that is unique whatever else was recorded."""
     literals = [unquote(part if isinstance(part, str) else part.suffix) for part in tool.segments]
-    every = [name for literal in literals if (name := words.snake(literal))]
-    plain = [words.snake(literal.removesuffix(".json")) for literal in literals if not words.is_version(literal)]
+    every = [name for literal in literals if (name := snake(literal))]
+    plain = [snake(literal.removesuffix(".json")) for literal in literals if not conventions.is_version(literal)]
     plain = [name for name in plain if name]
-    method = words.snake(tool.method)
+    method = snake(tool.method)
     if tool.operation:
-        operation = words.snake(tool.operation)
+        operation = snake(tool.operation)
         names = [operation, "_".join([*plain[-1:], operation])]
     else:
-        parameters = [words.snake(parameter.name) for parameter in tool.parameters]
+        parameters = [snake(parameter.name) for parameter in tool.parameters]
         endings = [["by", *parameters], ["by", parameters[-1]]] if parameters else [[]]
         if parameters and isinstance(next(part for part in reversed(tool.segments) if part), str):
             endings[1] = []

@@ -3,9 +3,10 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from reapipe.manifest import words
+from reapipe.manifest import conventions
 from reapipe.manifest.calls import Call
 from reapipe.manifest.fork import Fork
+from reapipe.model.words import snake, whole_words
 
 
 class Span(NamedTuple):
@@ -28,7 +29,7 @@ def find_span(fork: Fork) -> Span | None:
     }
     is_top = any((name, "") in call.echoes for call in fork.ended)
     stops |= {call: len(call.raw) for call in fork.ended if is_top or len(call.raw) > fork.depth}
-    return Span(words.snake(name), stops)
+    return Span(snake(name), stops)
 
 
 def _rest(fork: Fork, call: Call) -> str:
@@ -41,10 +42,10 @@ def _echoed_whole(fork: Fork, calls: list[Call]) -> str | None:
     for call in calls + fork.ended:
         rest = _rest(fork, call)
         for member, text in call.echoes:
-            if text.strip("/") == rest.strip("/") and words.is_key_name(member):
+            if text.strip("/") == rest.strip("/") and conventions.is_key_name(member):
                 lengths[member].add(len(call.segments) - fork.depth if rest else 0)
     for member, seen in lengths.items():
-        last = words.words(member)[-1]
+        last = whole_words(member)[-1]
         if (last == "path" and seen != {0}) or (max(seen) > 1 and (last == "key" or 1 in seen)):
             return member
     return None
@@ -56,7 +57,9 @@ def _same_at_any_depth(fork: Fork, calls: list[Call]) -> str | None:
     parts = {part for call in reads for part in call.segments[fork.depth :]}
     if len({call.segments[fork.depth] for call in reads}) < 2 or len({len(call.raw) for call in reads}) < 2:
         return None
-    if any(words.format_of(part) or words.is_token(part) or words.is_reserved(part) for part in parts):
+    if any(
+        conventions.format_of(part) or conventions.is_token(part) or conventions.is_reserved(part) for part in parts
+    ):
         return None
     written = {_rest(fork, call) for call in calls if call.method != "GET"} & {_rest(fork, call) for call in reads}
     alike = all(call.members and not call.is_list and call.members == reads[0].members for call in reads)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection
 from itertools import combinations
 
-from reapipe.manifest import words
+from reapipe.manifest import conventions
 from reapipe.manifest.calls import Call, cells
 from reapipe.manifest.fork import Fork
 
@@ -16,7 +16,7 @@ def separate_tables(fork: Fork, values: Collection[str]) -> set[Call]:
 
     If the capture made one of them, a client can make more, so the name stays a parameter.
     """
-    names = [value for value in values if words.is_route_word(value) and not words.is_token(value)]
+    names = [value for value in values if conventions.is_route_word(value) and not conventions.is_token(value)]
     made = {text for call in fork.ended if call.method != "GET" for _, text in call.echoes}
     made.update(filter(fork.was_made_or_removed, names))
     beneath: dict[str, dict[str, list[Call]]] = defaultdict(lambda: defaultdict(list))

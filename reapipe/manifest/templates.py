@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
-from reapipe.manifest import words
+from reapipe.manifest import conventions
 from reapipe.manifest.calls import Call, Keys
 from reapipe.manifest.fork import Fork, Name
 from reapipe.manifest.rules import OPTIONAL, has_format, joins
@@ -12,6 +12,7 @@ from reapipe.manifest.spans import find_span
 from reapipe.manifest.tables import separate_tables
 from reapipe.model.exchange import Record
 from reapipe.model.tools import Parameter
+from reapipe.model.words import snake
 
 Template = tuple[str | Parameter, ...]
 
@@ -76,11 +77,11 @@ class _Walk:
 
     def _stems(self, calls: list[Call], depth: int) -> dict[Call, str]:
         """Each call's segment without its suffix, unless the suffix is part of a key, as in a file's name."""
-        splits = {call: words.split_suffix(call.segments[depth]) for call in calls}
+        splits = {call: conventions.split_suffix(call.segments[depth]) for call in calls}
         real = {
             suffix
             for call, (stem, suffix) in splits.items()
-            if (call.succeeded or words.format_of(stem)) and stem + suffix not in self.keys
+            if (call.succeeded or conventions.format_of(stem)) and stem + suffix not in self.keys
         }
         return {
             call: stem if suffix in real and stem + suffix not in self.keys else stem + suffix
@@ -90,7 +91,7 @@ class _Walk:
     def _take_span(self, fork: Fork) -> Collection[Call]:
         if (span := find_span(fork)) is None:
             return ()
-        slot = _Slot(span.name, "returned-value", words.singular(fork.before or ""), spans=True)
+        slot = _Slot(span.name, "returned-value", conventions.singular(fork.before or ""), spans=True)
         onward: dict[int, list[Call]] = defaultdict(list)
         for call, stop in span.stops.items():
             self.paths[call].parts.append((slot, ""))
@@ -118,7 +119,7 @@ class _Walk:
                     self.paths[call].parts.append(call.raw[fork.depth])
             if literal:
                 self._pending.append((literal, fork.depth + 1, "v1" if fork.at_root and segment.isdigit() else segment))
-            elif slot and segment in values and not words.format_of(segment):
+            elif slot and segment in values and not conventions.format_of(segment):
                 for call in calls:
                     self.found.setdefault(fork.name(call, segment), slot.name)
         if through:
@@ -133,7 +134,7 @@ class _Walk:
     def _slot(self, fork: Fork, values: dict[str, str]) -> _Slot:
         rule = Counter(values.values()).most_common(1)[0][0] if values else "sibling-variance"
         parts = self.paths[next(iter(fork.branches.values()))[0]].parts
-        subject = words.singular(next((part for part in reversed(parts) if isinstance(part, str)), ""))
+        subject = conventions.singular(next((part for part in reversed(parts) if isinstance(part, str)), ""))
         return _Slot(self._name(fork, values, subject), rule, subject)
 
     def _name(self, fork: Fork, values: dict[str, str], subject: str) -> str:
@@ -141,21 +142,23 @@ class _Walk:
         rules = set(values.values())
         if "after-uid-literal" in rules:
             return "uid"
-        echoed = Counter(words.snake(member) for value in values for member in fork.echoed(value))
-        member = max(sorted(echoed), key=lambda name: (echoed[name], name == "id", words.is_key_name(name)), default="")
-        if len(rules) == 1 and rules <= words.FORMATS.keys() and member in ("", "id"):
-            return words.FORMATS[rules.pop()][0]
+        echoed = Counter(snake(member) for value in values for member in fork.echoed(value))
+        member = max(
+            sorted(echoed), key=lambda name: (echoed[name], name == "id", conventions.is_key_name(name)), default=""
+        )
+        if len(rules) == 1 and rules <= conventions.FORMATS.keys() and member in ("", "id"):
+            return conventions.FORMATS[rules.pop()][0]
         if member:
             return subject if member == "name" and fork.before is None and subject else member
         places = [place for value in values for place in fork.keys.places(value)]
         if "sibling-pair-variance" in rules and (holder := next((holder for holder, _ in places if holder), None)):
-            return words.singular(holder)
+            return conventions.singular(holder)
         names = (fork.name(call, value) for value in values for call in fork.branches[value])
         if known := next((self.known[name] for name in names if name in self.known), None):
             return known
         if places:
             return places[0][1]
-        return "id" if any(words.format_of(value) or words.is_token(value) for value in values) else "name"
+        return "id" if any(conventions.format_of(value) or conventions.is_token(value) for value in values) else "name"
 
 
 def _qualify_names(paths: list[_Path]) -> None:

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 from reapipe.jsontext import Json
+from reapipe.model import lexicon
 from reapipe.model.clocks import read_clock
 from reapipe.model.values import ABSENT, as_list, is_blank, number, text
 from reapipe.model.words import words
@@ -22,7 +23,7 @@ def _equal(value: Json, wanted: Json) -> bool:
     if value is None or value is ABSENT:
         return wanted is None or wanted is ABSENT or wanted == "null"
     if isinstance(value, bool):
-        return text(wanted).lower() in (("true", "1", "yes") if value else ("false", "0", "no"))
+        return text(wanted).lower() in (lexicon.YES if value else lexicon.NO)
     if isinstance(value, int | float):
         return value == number(wanted) or (isinstance(wanted, bool | str) and _FLAGS.get(text(wanted)) == value)
     return text(value) == text(wanted)
@@ -85,7 +86,7 @@ def _any(test: Test) -> Test:
 
 
 def _is_null(value: Json, wanted: Json) -> bool:
-    return is_blank(value) != (text(wanted).lower() in ("false", "0", "no"))
+    return is_blank(value) != (text(wanted).lower() in lexicon.NO)
 
 
 _eq, _contains, _alike = _any(_equal), _any(_textual(operator.contains)), _any(_textual(_like))

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 
 from reapipe.jsontext import Json
+from reapipe.model import lexicon
 from reapipe.model.comparisons import NEGATIVE_TESTS, TESTS
 from reapipe.model.expressions import Const, Expr, Rule, apply
 from reapipe.model.terms import Term, readings
@@ -12,7 +13,6 @@ from reapipe.model.words import normal
 ENTRIES = "."
 """Ends the name of a field that holds named entries, as `tags.` does for `tags.team`."""
 
-_OMITTED_ENDINGS = ("", "at", "id", "on", "date", "time")
 _LISTING_OPERATORS = ("in", "nin", "notin", "any", "all", "exclude")
 
 
@@ -22,7 +22,7 @@ def field_named(fields: Mapping[str, Expr], name: str) -> Expr | None:
     if dot and (entries := fields.get(normal(head) + ENTRIES)):
         return apply("entry", entries, Const(tail))
     spelt = normal(name)
-    for candidate in (*(spelt + ending for ending in _OMITTED_ENDINGS), "is" + spelt) if spelt else ():
+    for candidate in (*(spelt + ending for ending in lexicon.OMITTED_ENDINGS), "is" + spelt) if spelt else ():
         if candidate in fields:
             return fields[candidate]
     return field_named(fields, tail) if dot and normal(head) not in fields else None

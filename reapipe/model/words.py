@@ -4,11 +4,25 @@ import re
 from functools import lru_cache
 
 _WORD = re.compile(r"IDs(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+_WHOLE_WORD = re.compile(r"[A-Z]+s?\d*(?![a-z])|[A-Z]?[a-z]+\d*|\d+")
 
 
 @lru_cache(maxsize=8192)
 def words(name: str) -> tuple[str, ...]:
+    """A name's words in lower case, with each number apart: `addressLine2` is address, line and 2."""
     return tuple(word.lower() for word in _WORD.findall(name))
+
+
+@lru_cache(maxsize=4096)
+def whole_words(name: str) -> tuple[str, ...]:
+    """As `words`, but each keeps the number or plural that ends it: `oauth2URLs` is oauth2 and urls."""
+    return tuple(word.lower() for word in _WHOLE_WORD.findall(name))
+
+
+@lru_cache(maxsize=4096)
+def snake(name: str) -> str:
+    """A name as it is spelt within a tool's name: `oauth2URLs` is `oauth2_urls`."""
+    return "_".join(whole_words(name))
 
 
 @lru_cache(maxsize=8192)

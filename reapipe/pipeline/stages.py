@@ -208,7 +208,8 @@ def _in_order(rules: Sequence[str], known: Sequence[str]) -> list[str]:
 
 def _check_keys(keys: Mapping[str, str], model: "Model") -> None:
     """Refuse a `keys` override that had no effect, since it is probably misspelt."""
-    from reapipe.manifest.words import singular, snake
+    from reapipe.manifest.conventions import singular
+    from reapipe.model.words import snake
 
     for name, key in keys.items():
         named = [table for table in model.tables if singular(table.name).endswith(singular(snake(name)))]

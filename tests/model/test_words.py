@@ -1,12 +1,17 @@
 import pytest
 
-from reapipe.model.words import likeness, normal, plural, singular, words
+from reapipe.model.words import likeness, normal, plural, singular, snake, whole_words, words
 
 
 def test_names_are_split_in_any_casing():
     assert words("parseHTTPResponse2") == ("parse", "http", "response", "2")
     assert words("labelIDs") == ("label", "ids")
     assert {normal(name) for name in ("createdAt", "created_at", "Created-At")} == {"createdat"}
+
+
+def test_whole_words_keep_their_endings():
+    assert whole_words("oauth2URLs") == ("oauth2", "urls")
+    assert snake("/v2/Saved-searchIDs") == "v2_saved_search_ids"
 
 
 @pytest.mark.parametrize("noun", ["tag", "category", "day", "box", "branch", "address", "status", "alias", "movie"])

@@ -14,6 +14,7 @@ from reapipe.learn.search import costs, search
 from reapipe.learn.search.copies import literal
 from reapipe.learn.search.goals import Fit, Offer
 from reapipe.learn.workshop import Workshop
+from reapipe.model import lexicon
 from reapipe.model.clocks import read_clock
 from reapipe.model.expressions import Apply, Column, Const, Expr, If, Rows, apply, walk
 from reapipe.model.values import IDENTITY, as_list, frozen
@@ -71,7 +72,7 @@ class _ColumnLearner:
             return reads is not None and barred.isdisjoint(reads)
 
         refers = column in kind.links
-        if refers or kind.is_clock(column) or conventions.has(column, conventions.COUNTS):
+        if refers or kind.is_clock(column) or conventions.has(column, lexicon.COUNTS):
             return search(context, wanted, column, kind=kind, allows=allows, unordered=refers, splits=0, nesting=0)
         return search(context, wanted, column, kind=kind, allows=allows, nesting=4)
 
@@ -107,7 +108,7 @@ class _ColumnLearner:
         unmistakable = (telling and len(counts) > 2) or column in self._kind.links
         allowance = surprises * (costs.PER_TELLING_SURPRISE if unmistakable else costs.PER_SURPRISE)
         allowance += costs.TELLING_COLUMN * (telling or _reads_own_variant(column, fit))
-        return fit.cost < allowance + costs.COUNTING_COLUMN * conventions.has(column, conventions.COUNTS)
+        return fit.cost < allowance + costs.COUNTING_COLUMN * conventions.has(column, lexicon.COUNTS)
 
 
 def _is_derivation(kind: Kind, column: str, fit: Fit) -> bool:

@@ -7,6 +7,7 @@ from reapipe.learn.calls import name_of
 from reapipe.learn.rows.drafts import HIDDEN, VARIANT, Call, Entity, Kind
 from reapipe.learn.rows.trees import PARENT
 from reapipe.learn.workshop import Workshop
+from reapipe.model import lexicon
 from reapipe.model.values import frozen, is_blank, text
 from reapipe.model.words import likeness, normal
 
@@ -41,12 +42,12 @@ def _is_structural(kind: Kind, column: str) -> bool:
 
 def _is_given_label(kind: Kind, column: str) -> bool:
     """With no recorded write to tell, a row's name is taken to be given and not derived."""
-    names = normal(column) in (*conventions.LABELS, "handle") and VARIANT not in column
+    names = normal(column) in (*lexicon.LABELS, "handle") and VARIANT not in column
     return names and not any(entity.born for entity in kind.entities)
 
 
 def _is_address(workshop: Workshop, kind: Kind, column: str) -> bool:
-    if normal(column) not in conventions.NATURAL_KEYS or any(" " in text(value) for value in kind.values(column)):
+    if normal(column) not in lexicon.NATURAL_KEYS or any(" " in text(value) for value in kind.values(column)):
         return False
     return any(b.kind is kind and b.column == column for endpoint in workshop.endpoints for b in endpoint.bindings)
 

@@ -10,6 +10,7 @@ from reapipe.learn.errors.documents import declared_variables
 from reapipe.learn.errors.faults import Check
 from reapipe.learn.errors.lessons import Lesson
 from reapipe.learn.errors.subjects import Subject
+from reapipe.model import lexicon
 from reapipe.model.expressions import Input, Var, substitute, walk
 from reapipe.model.values import Pointer
 from reapipe.model.words import normal
@@ -127,7 +128,7 @@ def _bad_values(subject: Subject, taught: Taught) -> Iterator[Loan]:
     for lesson in taught("bad-value"):
         theirs, format = lesson.check, values.FORMATS.get(lesson.check.expected)
         for pointer in _reachable(subject, lesson):
-            shared = normal(theirs.member) in conventions.PAGING | conventions.DIRECTIONS or theirs.expected == "json"
+            shared = normal(theirs.member) in lexicon.PAGING | lexicon.DIRECTIONS or theirs.expected == "json"
             if _is_twin(lesson, subject, pointer) or (subject.draft and shared and pointer == theirs.pointer):
                 if _reads_only(theirs, subject):
                     yield theirs.moved(pointer), [lesson]

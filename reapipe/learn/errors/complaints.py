@@ -10,10 +10,10 @@ from reapipe.engine.scope import Scope
 from reapipe.jsontext import Json
 from reapipe.learn import conventions
 from reapipe.learn.rows.drafts import Call
+from reapipe.model import lexicon
 from reapipe.model.values import ABSENT, as_list, is_scalar, text
 from reapipe.model.words import normal, stems
 
-_ENVELOPE = re.compile("id|code|status|type|title|name|message|detail|description|error|reason|path|url|key|value")
 _MOST_REPEATS = 20
 _NAME = r"""['"`]?[\w.-]*\w['"`]?"""
 _LIST = re.compile(rf"{_NAME}(?:(?:,? (?:or|and) |\s?[,|]\s?){_NAME})+|(?<=[\[`])[\w-]+(?: [\w-]+)+(?=[\]`])")
@@ -85,7 +85,7 @@ def varied(failures: Sequence[Call], most: int) -> list[Call]:
 
 def is_envelope(name: str, value: Json) -> bool:
     """Whether a member of an error is part of every error, rather than named after what is at fault."""
-    return bool(_ENVELOPE.fullmatch(name.lower())) and not isinstance(value, list | dict)
+    return name.lower() in lexicon.ERROR_MEMBERS and not isinstance(value, list | dict)
 
 
 def _phrases(value: Json, echoes: list[Json]) -> Iterator[str]:

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from reapipe.learn import conventions
 from reapipe.learn.errors.checks import READERS, UNITS
 from reapipe.learn.errors.complaints import Failure
 from reapipe.learn.errors.faults import Check, Fault
@@ -12,6 +11,7 @@ from reapipe.learn.errors.several import Slot
 from reapipe.learn.errors.subjects import Subject
 from reapipe.learn.errors.wording import Wording
 from reapipe.learn.search.copies import literal
+from reapipe.model import lexicon
 from reapipe.model.expressions import Input, apply
 from reapipe.model.words import stems
 
@@ -95,7 +95,7 @@ def _merit(subject: Subject, check: Check, failure: Failure) -> float:
     if check.fault == "as-recorded":
         return 1
     cue, about_row = _CUES[check.fault], check.fault in ("missing-row", "missing-reference", "in-use")
-    plain_name = "_".join(word for word in stems(check.member) if word not in conventions.KEY_NAMES)
+    plain_name = "_".join(word for word in stems(check.member) if word not in lexicon.KEY_NAMES)
     names_member = any(map(failure.mentions, (check.member, plain_name, check.column)))
     names_table = about_row and check.kind is not None and failure.mentions(check.kind.noun)
     quoted = [subject.workshop.compile(fact)(failure.scope) for fact in check.facts[:1] if check.fault != "in-use"]

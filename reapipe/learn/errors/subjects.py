@@ -16,6 +16,7 @@ from reapipe.learn.reads.queries import Draft
 from reapipe.learn.rows.drafts import Binding, Call, Endpoint, Kind
 from reapipe.learn.workshop import Workshop, spread
 from reapipe.learn.writes import Plan, Step
+from reapipe.model import lexicon
 from reapipe.model.expressions import Input, walk
 from reapipe.model.values import ABSENT, REST, Pointer, as_list, is_blank, is_scalar, number
 from reapipe.model.words import normal
@@ -178,5 +179,5 @@ def _is_always_sent(endpoint: Endpoint, binding: Binding) -> bool:
 
 
 def _is_about(endpoint: Endpoint, binding: Binding) -> bool:
-    own_key = binding.name == binding.kind.noun and normal(binding.member) in conventions.KEY_NAMES
+    own_key = binding.name == binding.kind.noun and normal(binding.member) in lexicon.KEY_NAMES
     return own_key or any(binding.kind.likeness(noun) >= 0.5 for noun in endpoint.nouns[:2])

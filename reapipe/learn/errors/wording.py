@@ -11,12 +11,11 @@ from reapipe.learn.errors.subjects import Subject
 from reapipe.learn.offers import binding_offers
 from reapipe.learn.search import search
 from reapipe.learn.search.goals import Context, Example, Fit, Offer
+from reapipe.model import lexicon
 from reapipe.model.expressions import Const, Expr, Input, Items, Object, apply
 from reapipe.model.program import View
 from reapipe.model.values import ABSENT, Pointer, is_blank, is_scalar, same, text
 
-_ECHOES = ("input", "value", "received", "rejectedValue", "given")
-"""Members of an error that send back what was at fault."""
 _MOST_EXAMPLES = 12
 _MOST_WITNESSES = 100
 _DEEPEST = 10
@@ -90,13 +89,13 @@ def _part(context: Context, check: Check, pointer: Pointer, values: Sequence[Jso
 
 def _echo(context: Context, check: Check, name: str, values: Sequence[Json]) -> Expr | None:
     """The faulty value, or the object that lacks it, sent back as it came or with its defaults."""
-    if name not in _ECHOES and (is_blank(values[0]) or not isinstance(values[0], dict | list)):
+    if name not in lexicon.ECHOES and (is_blank(values[0]) or not isinstance(values[0], dict | list)):
         return None
     for depth in range(len(check.pointer), 0, -1):
         sent = [call.sent(check.pointer[:depth]) for _, call in context.examples]
         if all(map(same, sent, values)):
             return Input(check.pointer[:depth])
-        if name in _ECHOES and isinstance(sent[0], dict) and sent[0] and isinstance(values[0], dict):
+        if name in lexicon.ECHOES and isinstance(sent[0], dict) and sent[0] and isinstance(values[0], dict):
             defaults = {member: value for member, value in values[0].items() if member not in sent[0]}
             if defaults | sent[0] == values[0]:
                 return apply("merge", Const(defaults), Input(check.pointer[:depth]))

@@ -9,6 +9,7 @@ from reapipe.jsontext import Json
 from reapipe.learn import conventions
 from reapipe.learn.reads.meanings import Meaning, Sieve, Use
 from reapipe.learn.rows.drafts import HIDDEN
+from reapipe.model import lexicon
 from reapipe.model.clocks import read_clock
 from reapipe.model.comparisons import conventional_test
 from reapipe.model.fields import conventional_rule
@@ -32,8 +33,7 @@ _PEOPLE, _CHANGED, _CREATED, _NATURAL_KEY, _RELATED = 0.3, 0.15, 0.1, 0.05, -0.1
 
 _TEXT_TESTS = ("eq", "contains", "ieq", "starts", "like", "contains_exactly", "word_starts", "ends", "named_in")
 _RANGE_TESTS = ("gte", "lte", "gt", "lt")
-_BOUNDS = {"start": "gte", "begin": "gte", "newer": "gt", "end": "lte", "older": "lt"}
-_BOUNDS |= {f"{bound}key": test for bound, test in _BOUNDS.items()}
+_BOUNDS = lexicon.BOUNDS | {f"{bound}key": test for bound, test in lexicon.BOUNDS.items()}
 _SEARCH_STYLES = (
     Meaning(test="contains"),
     Meaning(test="contains", separator=" ", every=True),
@@ -57,7 +57,7 @@ class Proposer:
         self._values = [one for use in uses for one in as_list(use.value)]
         self._usual = conventional_rule(self._fields.vocabulary, term)
         self._expected = self._fields.name_for(self._usual.fields[0], term.field) if self._usual else None
-        self._searches = not term.field or (conventions.has(term.field, conventions.SEARCHES) and not self._usual)
+        self._searches = not term.field or (conventions.has(term.field, lexicon.SEARCHES) and not self._usual)
 
     def candidates(self) -> list[Candidate]:
         """The cheapest first."""
@@ -72,16 +72,16 @@ class Proposer:
 
     def _merit(self, name: str) -> float:
         asked, (head, _, member) = self._term.field, name.lstrip(HIDDEN).rpartition(".")
-        people = conventions.has(asked, conventions.PEOPLE) and conventions.has(head or member, conventions.PEOPLE)
+        people = conventions.has(asked, lexicon.PEOPLE) and conventions.has(head or member, lexicon.PEOPLE)
         alike = max(likeness(asked, name), _THROUGH_A_REFERENCE * likeness(asked, head))
         return (
             alike
             + (name == self._expected)
             + _HOLDS_THE_VALUE * (alike >= _THROUGH_A_REFERENCE / 2 and self._holds_a_value(name))
             + _PEOPLE * people
-            + _CHANGED * (conventions.has(name, conventions.MODIFIED) and "since" in stems(asked))
-            + _CREATED * conventions.has(name, conventions.CREATED)
-            + _NATURAL_KEY * (normal(member) in (*conventions.NATURAL_KEYS, "id"))
+            + _CHANGED * (conventions.has(name, lexicon.MODIFIED) and "since" in stems(asked))
+            + _CREATED * conventions.has(name, lexicon.CREATED)
+            + _NATURAL_KEY * (normal(member) in (*lexicon.NATURAL_KEYS, "id"))
             + _RELATED * bool(head)
         )
 
@@ -179,7 +179,7 @@ class Proposer:
     def _is_prose(self, name: str) -> bool:
         texts = self._text_fields[name]
         wordy = sum(" " in value or "@" in value for value in texts) > len(texts) / 3
-        return (wordy and not texts[0].startswith(("{", "<"))) or normal(name) in conventions.LABELS
+        return (wordy and not texts[0].startswith(("{", "<"))) or normal(name) in lexicon.LABELS
 
     def _verdicts(self, meaning: Meaning, *, shown: bool) -> Iterator[bool]:
         for use in self._uses:

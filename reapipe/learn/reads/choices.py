@@ -7,6 +7,7 @@ from typing import NamedTuple
 from reapipe.engine.scope import Evaluate
 from reapipe.learn import conventions, offers
 from reapipe.learn.reads.listings import Fields, Listing
+from reapipe.model import lexicon
 from reapipe.model.clocks import read_clock
 from reapipe.model.expressions import TRUE, Column, Const, Expr, Now, apply
 from reapipe.model.values import Row, as_list, is_scalar, same
@@ -60,7 +61,7 @@ class Choices:
                     yield Choice(column, f"is_{value}", apply("eq", Column(self._kind.name, column), Const(value)))
 
     def _by_count(self) -> Iterator[Choice]:
-        for column in (column for column in self._kind.columns if conventions.has(column, conventions.COUNTS)):
+        for column in (column for column in self._kind.columns if conventions.has(column, lexicon.COUNTS)):
             if any(same(value, 0) for value in self._kind.values(column)):
                 yield Choice(column, "used hide_empty", apply("gt", Column(self._kind.name, column), Const(0)))
 

@@ -9,6 +9,7 @@ from reapipe.learn import conventions
 from reapipe.learn.calls import name_of
 from reapipe.learn.reads.listings import Listing
 from reapipe.learn.rows.drafts import Call, Endpoint, Site
+from reapipe.model import lexicon
 from reapipe.model.clocks import read_clock
 from reapipe.model.expressions import Absent, Const, Expr, If, Input, Items, Role, Template, apply, walk
 from reapipe.model.fields import conventional_rule, field_named
@@ -19,8 +20,6 @@ from reapipe.model.terms import Term, UnreadableFilter, keyword, terms
 from reapipe.model.values import Pointer, is_list, is_scalar, leaves, number, text
 from reapipe.model.words import normal, stems
 
-_PAGING = conventions.LIMITS | conventions.PAGES | conventions.OFFSETS
-_SURELY_PAGING = frozenset({"page", "offset", "skip"})
 _FLAGS = ("0", "1", "true", "false")
 _SHORTEST_TOKEN, _LOOKS_BACK = 4, 5
 
@@ -78,7 +77,7 @@ def fixed_roles(endpoint: Endpoint) -> dict[str, Role]:
 
 def total_switches(endpoint: Endpoint) -> list[Pointer]:
     """The flags that add something to the answer's envelope and are named for a count, as `count=1` is."""
-    named = (pointer for pointer in endpoint.arguments if conventions.has(name_of(pointer), conventions.COUNTS))
+    named = (pointer for pointer in endpoint.arguments if conventions.has(name_of(pointer), lexicon.COUNTS))
     return [pointer for pointer in named if _adds_to_envelope(endpoint.successes, pointer)]
 
 
@@ -88,7 +87,7 @@ def _adds_to_envelope(calls: Sequence[Call], pointer: Pointer) -> bool:
         return False
     usual = {place for call in calls if pointer not in call.options for place in around_rows(call)}
     added = (place for call in sending for place in around_rows(call) if place not in usual)
-    return any(conventions.has(name_of(place), conventions.COUNTS) for place in added)
+    return any(conventions.has(name_of(place), lexicon.COUNTS) for place in added)
 
 
 def _within(site: Site) -> list[Site]:
@@ -100,15 +99,15 @@ def _role_of_whole(endpoint: Endpoint, pointer: Pointer) -> Role | None:
         return "term"
     if "*" in pointer or not any(isinstance(call.sent(pointer), dict) for call in endpoint.calls):
         return None
-    if normal(name_of(pointer)) in conventions.FILTERS and not _holds_controls(endpoint, pointer):
+    if normal(name_of(pointer)) in lexicon.FILTERS and not _holds_controls(endpoint, pointer):
         return "expression"
-    return "term" if conventions.has(name_of(pointer), conventions.ORDERS) else None
+    return "term" if conventions.has(name_of(pointer), lexicon.ORDERS) else None
 
 
 def _holds_controls(endpoint: Endpoint, pointer: Pointer) -> bool:
     """Whether an object called `query` or `filter` also says how to sort or page."""
     members = {normal(name_of(inner)) for inner in endpoint.arguments if inner[:-1] == pointer}
-    return not members.isdisjoint({"limit", "offset", "skip", "page", "sort", "orderby", "where"})
+    return not members.isdisjoint(lexicon.QUERY_CLAUSES)
 
 
 def free_parameters(listings: Sequence[Listing], roles: Mapping[str, Role]) -> Sent:
@@ -126,7 +125,7 @@ def filter_role(pointer: Pointer, sendings: Sequence[Sending], vocabulary: Mappi
         found = [term for _, value in sendings for term in terms(parse_filter(value))]
     except UnreadableFilter:
         return "term"
-    named = conventions.has(name_of(pointer), conventions.FILTERS | conventions.SEARCHES)
+    named = conventions.has(name_of(pointer), lexicon.FILTERS | lexicon.SEARCHES)
     is_field = field_named(vocabulary, name_of(pointer)) is not None
     fielded = any(term.field and (named or field_named(vocabulary, term.field)) for term in found)
     return "expression" if fielded and not is_field else "term"
@@ -151,13 +150,13 @@ def _is_direction(name: str, values: Sequence[Json]) -> bool:
     if any(None in read_directions(value) or isinstance(value, dict) for value in values):
         return False
     spoken = all("sc" in text(value).lower() for value in values)
-    return spoken or conventions.has(name, conventions.DIRECTIONS)
+    return spoken or conventions.has(name, lexicon.DIRECTIONS)
 
 
 def _field_in_brackets(name: str, vocabulary: Mapping[str, Expr]) -> str | None:
     """The field in `order[title]=desc`."""
     field = name.partition("[")[2].rstrip("]")
-    return field if field_named(vocabulary, field) and not conventions.has(field, conventions.DIRECTIONS) else None
+    return field if field_named(vocabulary, field) and not conventions.has(field, lexicon.DIRECTIONS) else None
 
 
 def _direction(pointer: Pointer, values: Sequence[Json]) -> Expr:
@@ -171,13 +170,13 @@ def _direction(pointer: Pointer, values: Sequence[Json]) -> Expr:
 def _is_order(name: str, values: Sequence[Json], vocabulary: Mapping[str, Expr]) -> bool:
     wishes = [wish for value in values for wish in read_order(value)]
     fields = bool(wishes) and all(field_named(vocabulary, wish.name) for wish in wishes)
-    if conventions.has(name, conventions.ORDERS):
-        plain = set(stems(name)) <= conventions.ORDERS | {"by", "field", "key", "column", "type", "param"}
+    if conventions.has(name, lexicon.ORDERS):
+        plain = set(stems(name)) <= lexicon.ORDERS | lexicon.ORDER_QUALIFIERS
         return (plain or fields) and not any(text(value).isdigit() for value in values)
-    if normal(name) in conventions.FILTERS:
+    if normal(name) in lexicon.FILTERS:
         return False
     directed = any(wish.descending is not None for wish in wishes) and not isinstance(values[0], dict)
-    return fields and (directed or normal(name) in ("by", "o", "s")) and not field_named(vocabulary, name)
+    return fields and (directed or normal(name) in lexicon.SHORT_ORDERS) and not field_named(vocabulary, name)
 
 
 def paging_controls(listings: Sequence[Listing], sent: Sent, vocabulary: Mapping[str, Expr]) -> Iterator[Controls]:
@@ -188,12 +187,12 @@ def paging_controls(listings: Sequence[Listing], sent: Sent, vocabulary: Mapping
     places = {p: _position_merit(p, sent[p], listings, vocabulary) for p in sent if p not in (limit, end)}
     position = max((p for p in places if places[p] > 0), key=places.__getitem__, default=None)
     counted = [p for p in places if _is_count(sent[p])]
-    page = next((p for p in counted if _last_name(p) in conventions.PAGES), None)
-    start = next((p for p in counted if _last_name(p) in conventions.OFFSETS), None)
+    page = next((p for p in counted if _last_name(p) in lexicon.PAGES), None)
+    start = next((p for p in counted if _last_name(p) in lexicon.OFFSETS), None)
     if page and start and position in (page, start):
         yield Controls(limit, page, end, start)
     yield Controls(limit, position, end if position else None)
-    if position and not conventions.has(name_of(position), _SURELY_PAGING):
+    if position and not conventions.has(name_of(position), lexicon.SURELY_PAGING):
         yield Controls(limit)
 
 
@@ -202,7 +201,7 @@ def _is_count(sendings: Sequence[Sending]) -> bool:
 
 
 def _names_a_field(name: str, vocabulary: Mapping[str, Expr]) -> bool:
-    return normal(name) not in _PAGING and conventional_rule(vocabulary, Term(name, "", "")) is not None
+    return normal(name) not in lexicon.PAGING and conventional_rule(vocabulary, Term(name, "", "")) is not None
 
 
 def _last_name(pointer: Pointer) -> str:
@@ -213,29 +212,29 @@ def _last_name(pointer: Pointer) -> str:
 def _limit_merit(pointer: Pointer, sendings: Sequence[Sending], vocabulary: Mapping[str, Expr]) -> float:
     name = _last_name(pointer)
     sizes = [(len(listing.shown), limit) for listing, value in sendings if (limit := number(value)) and limit > 0]
-    if name in conventions.PAGES | conventions.OFFSETS or _names_a_field(name_of(pointer), vocabulary):
+    if name in lexicon.PAGES | lexicon.OFFSETS or _names_a_field(name_of(pointer), vocabulary):
         return 0
     if any(shown > limit for shown, limit in sizes) or any(read_clock(value) for _, value in sendings):
         return 0
     filled = sum(1 < shown == limit for shown, limit in sizes) / len(sendings)
-    if name in conventions.LIMITS:
+    if name in lexicon.LIMITS:
         return 2 + filled + len(sizes) / len(sendings) - 0.1 * (name == "first")
-    return filled + bool(sizes) * conventions.has(name_of(pointer), conventions.LIMITS)
+    return filled + bool(sizes) * conventions.has(name_of(pointer), lexicon.LIMITS)
 
 
 def _position_merit(
     pointer: Pointer, sendings: Sequence[Sending], listings: Sequence[Listing], vocabulary: Mapping[str, Expr]
 ) -> float:
     name, counts = name_of(pointer), _is_count(sendings)
-    if counts and _last_name(pointer) in conventions.PAGES | conventions.OFFSETS | {"first"}:
+    if counts and _last_name(pointer) in lexicon.PAGES | lexicon.OFFSETS | {"first"}:
         return 3
     handed_out = all(_was_handed_out(sending, listings) for sending in sendings)
     clocks = any(read_clock(value) for _, value in sendings)
-    if not clocks and (conventions.has(name, conventions.CURSORS) or _last_name(pointer) in conventions.OFFSETS):
+    if not clocks and (conventions.has(name, lexicon.CURSORS) or _last_name(pointer) in lexicon.OFFSETS):
         return 2 + handed_out
     if _names_a_field(name, vocabulary) or any(conventions.is_word(value) for _, value in sendings):
         return 0
-    return handed_out + counts * conventions.has(name, conventions.PAGES | conventions.OFFSETS)
+    return handed_out + counts * conventions.has(name, lexicon.PAGES | lexicon.OFFSETS)
 
 
 def _was_handed_out(sending: Sending, listings: Sequence[Listing]) -> bool:

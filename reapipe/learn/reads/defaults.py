@@ -7,6 +7,7 @@ from reapipe.learn import conventions
 from reapipe.learn.reads.choices import Choice
 from reapipe.learn.reads.listings import Listing
 from reapipe.learn.reads.meanings import Meaning, Sieve
+from reapipe.model import lexicon
 from reapipe.model.expressions import Column, Const, Default, apply
 from reapipe.model.terms import Term, keyword, mentioned, terms
 from reapipe.model.values import IDENTITY, Row
@@ -98,7 +99,7 @@ def _hidden_by(sieve: Sieve, screen: Screen, missing: Sequence[Hidden]) -> set[i
 def _merit(sieve: Sieve, screen: Screen) -> float:
     column, words, _ = screen.choice
     return (
-        _A_STATE * conventions.has(column, conventions.STATES)
+        _A_STATE * conventions.has(column, lexicon.STATES)
         + _EACH_LIFTER * sum("=" in lifter for lifter in screen.lifted_by)
         + _COMPUTED * (column in sieve.fields.kind.computed)
         + _NEGATED * words.startswith("not_")

@@ -13,6 +13,7 @@ from reapipe.learn.reads.defaults import Hidden, Screen, learn_screens, strays
 from reapipe.learn.reads.listings import Fields, Listing
 from reapipe.learn.reads.meanings import Meaning, Sieve, Use, total_errors
 from reapipe.learn.workshop import spread
+from reapipe.model import lexicon
 from reapipe.model.expressions import Default, Expr, Rule
 from reapipe.model.fields import field_named
 from reapipe.model.terms import Term, conjuncts, keyword, readings, terms
@@ -30,9 +31,6 @@ _A_NAMED_FIELD = 2.0
 _MOST_CHOICE_ERRORS = 6
 _TOLERATED = 0.25
 """The share of a term's rows that its meaning may get wrong, since the rows' own history may be at fault."""
-
-_FLAGS = (("true", "1", "yes"), ("false", "0", "no"))
-_ALL_WORDS = ("all", "any", "*")
 
 
 class _Special(NamedTuple):
@@ -183,7 +181,7 @@ class _Judge:
 
     def _cost(self, choice: Choice, value: str) -> float:
         if choice == EVERYTHING:
-            return _SAID_ALL if value in _ALL_WORDS else _UNSAID_ALL
+            return _SAID_ALL if value in lexicon.EVERYTHING else _UNSAID_ALL
         names = [choice.column, *choice.words.split()]
         alike = max(likeness(part, name) for part in (self._term.field, value) for name in names)
         said = any(normal(part) == normal(word) for part in (self._term.field, value) for word in names[1:])
@@ -192,7 +190,7 @@ class _Judge:
 
 def _may_be_special(term: Term, value: str) -> bool:
     wordlike = conventions.is_word(value) or value in ("0", "1", "*", "-1")
-    return wordlike and bool(term.field) and not conventions.has(term.field, conventions.SEARCHES)
+    return wordlike and bool(term.field) and not conventions.has(term.field, lexicon.SEARCHES)
 
 
 def _widened(sieve: Sieve, meaning: Meaning, listing: Listing) -> Meaning:
@@ -207,7 +205,7 @@ def _widened(sieve: Sieve, meaning: Meaning, listing: Listing) -> Meaning:
 def _flags(meaning: Meaning) -> dict[str, Choice]:
     """`1` beside `true`, and `false` as its opposite."""
     special: dict[str, Choice] = {}
-    for same, other in (_FLAGS, _FLAGS[::-1]):
+    for same, other in ((lexicon.YES, lexicon.NO), (lexicon.NO, lexicon.YES)):
         if choice := next((meaning.special[word] for word in same if word in meaning.special), None):
             special = dict.fromkeys(other, choice.opposite) | special | dict.fromkeys(same, choice)
     return special

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
-from reapipe.learn import conventions
 from reapipe.learn.reads.controls import term_of
 from reapipe.learn.reads.queries import Draft
 from reapipe.learn.rows.drafts import Kind
 from reapipe.learn.workshop import Workshop
+from reapipe.model import lexicon
 from reapipe.model.expressions import Column, Rule
 from reapipe.model.fields import conventional_rule
 from reapipe.model.inputs import dotted
@@ -21,7 +21,6 @@ _MOST_OFFERED = 24
 _LONGEST_VALUE = 60
 _LEAST_FIELDS = 2
 """After how many fields parameters must be named, for that to be a habit."""
-_TWINS = (("min", "max"), ("gte", "lte"), ("gt", "lt"), ("from", "to"), ("after", "before"), ("since", "until"))
 _FIELD = "\0"
 """Stands for the field in a parameter's name."""
 
@@ -74,12 +73,12 @@ def follow_habits(workshop: Workshop, draft: Draft, habits: Sequence[str]) -> No
 
 
 def is_search(term: str) -> bool:
-    return not term or normal(term) in conventions.SEARCHES
+    return not term or normal(term) in lexicon.SEARCHES
 
 
 def search_by_label(kind: Kind) -> Rule | None:
     """The least that a search of this table would look in."""
-    labels = [Column(kind.name, column) for column in kind.columns if normal(column) in conventions.LABELS]
+    labels = [Column(kind.name, column) for column in kind.columns if normal(column) in lexicon.LABELS]
     return Rule(tuple(labels), "contains") if labels else None
 
 
@@ -91,7 +90,7 @@ def _sent_blank(draft: Draft) -> Iterator[str]:
 
 
 def _twins(name: str) -> Iterator[str]:
-    for pair in _TWINS:
+    for pair in lexicon.BOUND_PAIRS:
         for one, other in (pair, pair[::-1]):
             if (twin := re.sub(_standing_alone(one), other, name)) != name:
                 yield twin

@@ -13,6 +13,7 @@ from reapipe.learn.reads.paging import default_limit, paged_limit
 from reapipe.learn.reads.queries import Draft, choose_paging
 from reapipe.learn.reads.totals import find_totals, state_totals
 from reapipe.learn.workshop import Workshop
+from reapipe.model import lexicon
 from reapipe.model.expressions import (
     ROW,
     Absent,
@@ -115,7 +116,7 @@ def _borrow_removal(draft: Draft, other: Draft) -> None:
         return
     admits, own = draft.filters.sieve.choices.admits_shown, [default.condition for default in draft.query.defaults]
     for screen in other.filters.screens:
-        removed = conventions.has(screen.choice.column, conventions.REMOVED) and screen.choice.condition not in own
+        removed = conventions.has(screen.choice.column, lexicon.REMOVED) and screen.choice.condition not in own
         if removed and all(admits(screen.choice, listing) for listing in draft.listings):
             draft.query = replace(draft.query, defaults=(*draft.query.defaults, screen.default))
 

@@ -9,6 +9,7 @@ from reapipe.jsontext import Json
 from reapipe.learn import conventions
 from reapipe.learn.reads.listings import Fields, Listing
 from reapipe.learn.workshop import spread
+from reapipe.model import lexicon
 from reapipe.model.expressions import Collation, Column, Expr, Nulls, SortKey
 from reapipe.model.orders import ranking
 from reapipe.model.values import ABSENT, POSITION, Row, text
@@ -75,9 +76,9 @@ def learn_order(fields: Fields, pairs: Sequence[Pair], most: int = _MOST_KEYS) -
 def usual_merit(name: str, descending: bool) -> float:
     if name == POSITION:
         return _INSERTION
-    if conventions.has(name, conventions.POSITIONS) and "." not in name:
+    if conventions.has(name, lexicon.POSITIONS) and "." not in name:
         return _ORDINAL
-    if conventions.has(name, conventions.CREATED | conventions.MODIFIED) or normal(name) in (*conventions.LABELS, "id"):
+    if conventions.has(name, lexicon.CREATED | lexicon.MODIFIED) or normal(name) in (*lexicon.LABELS, "id"):
         return _USUAL + _RELATED * ("." in name)
     return _RELATED * ("." in name)
 

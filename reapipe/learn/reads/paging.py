@@ -12,6 +12,7 @@ from reapipe.learn.calls import name_of
 from reapipe.learn.reads.controls import Controls, around_rows
 from reapipe.learn.reads.listings import Listing, identities
 from reapipe.learn.rows.drafts import Kind
+from reapipe.model import lexicon
 from reapipe.model.expressions import Absent, Apply, Column, Const, Expr, Get, If, Input, Paging, Var, apply, walk
 from reapipe.model.functions import FUNCTIONS
 from reapipe.model.values import ABSENT, IDENTITY, Pointer, is_blank, is_scalar, leaves, number, text
@@ -96,7 +97,7 @@ class Pages:
             steady = isinstance(limit, int) and limit >= max(1, self._longest)
             steady = steady and all(said.get(pointer) == value for said in unasked)
             echoes = [number(said.get(pointer)) == sent for said, sent in asked if sent and sent > 0]
-            named = normal(name_of(pointer).removeprefix("x-")) in conventions.LIMITS - {"count", "size", "first"}
+            named = normal(name_of(pointer).removeprefix("x-")) in lexicon.LIMITS - {"count", "size", "first"}
             if isinstance(limit, int) and steady and (named or (echoes and all(echoes) and limit > self._longest)):
                 return limit
         return None
@@ -127,7 +128,7 @@ class Pages:
             position = Input(pointer)
             pages = [Paging(limit, _page_start(position, first)) for first in (1, 0)]
             offsets = [Paging(limit, position), Paging(limit, apply("subtract", position, _ONE))]
-            if conventions.names_key(name_of(pointer)) or conventions.has(name_of(pointer), conventions.CURSORS):
+            if conventions.names_key(name_of(pointer)) or conventions.has(name_of(pointer), lexicon.CURSORS):
                 yield from self._by_anchor(limit, position)
             yield from pages + offsets if _counts_pages(pointer) else offsets + pages
 
@@ -140,7 +141,7 @@ class Pages:
 
     def _by_cursor(self, limit: Expr, token: Expr) -> Iterator[Paging]:
         carried = dict(self._contents(token))
-        for name in [name for name in carried if normal(name) in conventions.LIMITS]:
+        for name in [name for name in carried if normal(name) in lexicon.LIMITS]:
             limit = apply("filled", carried.pop(name), limit)
         for value in carried.values():
             yield from (Paging(limit, start) for start in (value, apply("add", value, _ONE), _page_start(value, 1)))
@@ -198,7 +199,7 @@ def _with_default(limit: Pointer | None, default: int | None) -> Expr:
 
 def _counts_pages(pointer: Pointer) -> bool:
     name = name_of(pointer)
-    return conventions.has(name, conventions.PAGES) and not conventions.has(name, conventions.OFFSETS)
+    return conventions.has(name, lexicon.PAGES) and not conventions.has(name, lexicon.OFFSETS)
 
 
 def _page_start(page: Expr, first: int) -> Expr:

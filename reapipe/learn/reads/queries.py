@@ -28,6 +28,7 @@ from reapipe.learn.reads.sorting import learn_sorting
 from reapipe.learn.rows.drafts import Call, Endpoint, Kind, Site, belonging
 from reapipe.learn.rows.relations import APPLICATION, member_column, owner, route_to
 from reapipe.learn.workshop import Workshop, spread
+from reapipe.model import lexicon
 from reapipe.model.expressions import Expr, Paging, Query, Role, Rows, Sorting, apply
 from reapipe.model.filters import read_filter
 from reapipe.model.inputs import dotted, parameters
@@ -215,7 +216,7 @@ def _is_idle(pointer: Pointer, sent: Sent, filters: Filters) -> bool:
     names, values = _term_names(pointer, sent), {text(value) for _, value in sent[pointer]}
     if not names <= filters.meanings.keys() - filters.unexplained or any(map(filters.lifts, names)):
         return False
-    shapes = conventions.has(name_of(pointer), conventions.SELECTIONS | conventions.PRESENTATIONS)
+    shapes = conventions.has(name_of(pointer), lexicon.SELECTIONS | lexicon.PRESENTATIONS)
     settled = shapes or len(values) > 1 or not all(map(conventions.is_word, values))
     return settled and all(filters.meanings[name].is_idle for name in names)
 

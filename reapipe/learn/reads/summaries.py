@@ -15,6 +15,7 @@ from reapipe.learn.rows.drafts import Call, Endpoint, Kind, belonging
 from reapipe.learn.search import search
 from reapipe.learn.search.goals import Example
 from reapipe.learn.workshop import Workshop, spread
+from reapipe.model import lexicon
 from reapipe.model.expressions import Expr, Paging, Query, Role, Rows, Sorting, walk
 from reapipe.model.fields import conventional_rule
 from reapipe.model.inputs import dotted, parameters
@@ -40,7 +41,7 @@ def learn_summary(
 
 
 def _says_it_counts(endpoint: Endpoint) -> bool:
-    return any(conventions.has(word, conventions.COUNTS) for word in endpoint.literals[-1:])
+    return any(conventions.has(word, lexicon.COUNTS) for word in endpoint.literals[-1:])
 
 
 def _may_sum_up(endpoint: Endpoint, calls: Sequence[Call]) -> bool:

@@ -10,6 +10,7 @@ from reapipe.learn.pages import TOTAL
 from reapipe.learn.reads.controls import around_rows, inputs_in, total_switches
 from reapipe.learn.reads.queries import Draft
 from reapipe.learn.workshop import Workshop
+from reapipe.model import lexicon
 from reapipe.model.expressions import Expr, If, Input, apply
 from reapipe.model.inputs import dotted
 from reapipe.model.values import ABSENT, Pointer, number
@@ -25,7 +26,7 @@ class Total(NamedTuple):
 
 def find_totals(workshop: Workshop, draft: Draft) -> Iterator[Total]:
     said = [around_rows(listing.call) for listing in draft.listings]
-    for pointer in dict.fromkeys(p for found in said for p in found if conventions.has(name_of(p), conventions.COUNTS)):
+    for pointer in dict.fromkeys(p for found in said for p in found if conventions.has(name_of(p), lexicon.COUNTS)):
         values = [found.get(pointer, ABSENT) for found in said]
         if ABSENT in values and _counts_rows(workshop, draft, values):
             value = apply("text", TOTAL) if any(isinstance(one, str) for one in values) else TOTAL

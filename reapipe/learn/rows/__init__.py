@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 
-from reapipe.learn import conventions
 from reapipe.learn.rows.births import find_births
 from reapipe.learn.rows.cells import Cutter
 from reapipe.learn.rows.deaths import find_cascades, find_deaths
@@ -16,6 +15,7 @@ from reapipe.learn.rows.sites import find_sites
 from reapipe.learn.rows.tables import find_tables
 from reapipe.learn.rows.timeline import Timeline
 from reapipe.learn.rows.trees import find_tree
+from reapipe.model import lexicon
 from reapipe.model.exchange import Record
 from reapipe.model.tools import Tool
 from reapipe.model.values import primitives
@@ -36,7 +36,7 @@ def _only_reads(endpoint: Endpoint, timeline: Timeline) -> bool:
         tells = len(primitives(call.answer)) > 2 + 2 * ("method" in endpoint.tool.envelope) and call.status == 200
         return tells and not moved and call not in timeline.born and call not in timeline.died
 
-    unnamed = endpoint.tool.method == "POST" and not endpoint.reads and not endpoint.says(conventions.VERBS)
+    unnamed = endpoint.tool.method == "POST" and not endpoint.reads and not endpoint.says(lexicon.VERBS)
     acts = any(binding.in_path for binding in endpoint.bindings) and not any(s.listed for s in endpoint.sites)
     mutation = "query" in endpoint.tool.envelope
     return unnamed and not acts and not mutation and bool(endpoint.successes) and all(map(is_idle, endpoint.successes))

@@ -10,6 +10,7 @@ from reapipe.learn.rows.drafts import Binding, Call, Endpoint, Entity, Kind
 from reapipe.learn.rows.references import holders
 from reapipe.learn.rows.tables import fresh_name
 from reapipe.learn.rows.targets import Candidate, shows
+from reapipe.model import lexicon
 from reapipe.model.values import ABSENT, Pointer, as_list, is_blank, is_scalar, text
 from reapipe.model.words import normal, stems, words
 
@@ -145,7 +146,7 @@ def _precedence(pointer: Pointer) -> int:
     """The path first, then the call's own `id`, then other keys: each may be the parent of what follows."""
     if pointer[0] == "path":
         return 0
-    is_own = normal(name_of(pointer)) in conventions.KEY_NAMES and "*" not in pointer
+    is_own = normal(name_of(pointer)) in lexicon.KEY_NAMES and "*" not in pointer
     return 1 if is_own else 2 if conventions.names_key(name_of(pointer)) else 3
 
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from reapipe.learn import conventions
 from reapipe.learn.rows.drafts import Call, Entity, Kind, Sighting
+from reapipe.model import lexicon
 from reapipe.model.clocks import CLOCK_TOLERANCE, read_clock
 from reapipe.model.values import primitives, text
 
@@ -49,8 +50,8 @@ class _Newcomer:
         self._parents = [row for column, _ in kind.parents() if (row := entity.reach((column,), 0))]
         self._absent_at = _last_absence(entity)
         ends = {c: clock.seconds + clock.resolution for c, value in self._first.items() if (clock := read_clock(value))}
-        self._made = {column: end for column, end in ends.items() if conventions.has(column, conventions.CREATED)}
-        lasting = [end for column, end in ends.items() if not conventions.has(column, conventions.MODIFIED)]
+        self._made = {column: end for column, end in ends.items() if conventions.has(column, lexicon.CREATED)}
+        lasting = [end for column, end in ends.items() if not conventions.has(column, lexicon.MODIFIED)]
         self._young = bool(lasting) and min(lasting) >= start
 
     def maker(self, writes: Sequence[Call]) -> Call | None:
@@ -65,7 +66,7 @@ class _Newcomer:
 
     def _merit(self, call: Call) -> float:
         entity, endpoint = self._entity, call.endpoint
-        creates = call.status == 201 or endpoint.says(conventions.CREATE_VERBS)
+        creates = call.status == 201 or endpoint.says(lexicon.CREATE_VERBS)
         key = text(self._first.get(entity.kind.key[-1]))
         answered = entity in call.shown if call.shown else key in map(text, primitives(call.answer))
         stamped = any(map(call.stamped, self._stamps))

@@ -10,6 +10,7 @@ from reapipe.jsontext import Json
 from reapipe.learn import conventions
 from reapipe.learn.rows.drafts import VARIANT, Call, Entity, Kind, Link, Sighting, Site
 from reapipe.learn.rows.selections import Selections
+from reapipe.model import lexicon
 from reapipe.model.inputs import dotted
 from reapipe.model.values import ABSENT, Pointer, frozen, is_blank, is_scalar, pick, same, type_name
 
@@ -58,7 +59,7 @@ class Cutter:
         is_map = not self._names.isdisjoint(members) and len({len(value) for value in objects}) > 1
         if is_map or not 0 < len(members) <= 100 or not all(map(conventions.is_word, members)):
             return False
-        if name in ("attributes", "fields", "properties") and len(members) > 4:
+        if name in lexicon.FIELD_HOLDERS and len(members) > 4:
             return True
         room = sum(len(values) * len({member for value in values for member in value}) for values in views)
         return sum(map(len, objects)) >= 0.6 * room and not any(frozen(value) in self._sent for value in objects[-40:])
@@ -113,10 +114,10 @@ class Cutter:
     def _respelt(self, site: Site, shown: dict[Sighting, Json]) -> set[int]:
         """The calls whose parameters make an item's member differ from what a plainer read of it shows."""
         lone = not site.listed and not site.parent
-        if not any(conventions.has(name, conventions.SELECTIONS) or lone for name in site.endpoint.tool.query):
+        if not any(conventions.has(name, lexicon.SELECTIONS) or lone for name in site.endpoint.tool.query):
             return set()
         asking = {
-            sighting: frozenset(pair for pair in query if lone or conventions.has(pair[0], conventions.SELECTIONS))
+            sighting: frozenset(pair for pair in query if lone or conventions.has(pair[0], lexicon.SELECTIONS))
             for sighting in shown
             for query in [sighting.call.record.request.query]
         }

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from reapipe.learn import conventions
 from reapipe.learn.rows.drafts import HIDDEN, Binding, Call, Endpoint, Entity, Kind, Link
 from reapipe.learn.rows.trees import PARENT
+from reapipe.model import lexicon
 from reapipe.model.program import OnDelete
 from reapipe.model.values import as_list, is_blank, primitives, text
 
@@ -34,7 +35,7 @@ def find_deaths(endpoints: Sequence[Endpoint], calls: Sequence[Call]) -> None:
         if call.endpoint.reads and not call.failed and not call.options and any(s.listed for s in call.endpoint.sites):
             lists[call.record.request.path.rstrip("/")].append(call)
     for call in calls:
-        removes = call.endpoint.deletes or call.endpoint.says(conventions.CLEAR_VERBS)
+        removes = call.endpoint.deletes or call.endpoint.says(lexicon.CLEAR_VERBS)
         if call.writes and removes and not call.endpoint.tool.operation and not _victim(call.endpoint):
             _note_sweep(call, lists)
 
@@ -65,7 +66,7 @@ def _takes_a_part(endpoint: Endpoint, binding: Binding) -> bool:
     holders = (other.kind for other in endpoint.bindings if other is not binding and binding.under is None)
     if any(link.many and link.target is binding.kind for kind in holders for link in kind.links.values()):
         return True
-    about = conventions.nouns(endpoint.literals[-1]) if endpoint.says(conventions.DELETE_VERBS) else ""
+    about = conventions.nouns(endpoint.literals[-1]) if endpoint.says(lexicon.DELETE_VERBS) else ""
     return bool(about) and binding.kind.likeness(about) < 0.5 and any(call.options for call in endpoint.successes)
 
 

@@ -15,6 +15,7 @@ from operator import itemgetter
 from reapipe.jsontext import Json
 from reapipe.learn import conventions
 from reapipe.learn.calls import PLACES, name_of, reports_error, request_parts
+from reapipe.model import lexicon
 from reapipe.model.clocks import read_clock
 from reapipe.model.exchange import Record
 from reapipe.model.expressions import Absent, Column, Each, Expr, Follow, Input, Rows, Var, apply, where
@@ -38,7 +39,6 @@ from reapipe.model.words import likeness, normal, singular
 
 HIDDEN = "@"
 """Starts the name of a column that no answer shows."""
-_PERSONAL = ("email", "login", "username")
 VARIANT = "~"
 """Stands before the number of a member that another view spells otherwise."""
 
@@ -88,7 +88,7 @@ class Endpoint:
         ending = [part for part in self.route if part is None or conventions.nouns(part)]
         while ending and ending[-1] is None:
             ending.pop()
-        generic = nouns[1:] and nouns[0] in (*conventions.WRAPPERS, *conventions.NATURAL_KEYS, *conventions.KEY_NAMES)
+        generic = nouns[1:] and nouns[0] in (*lexicon.WRAPPERS, *lexicon.NATURAL_KEYS, *lexicon.KEY_NAMES)
         return nouns[1:] if generic and not self.tool.operation and None not in ending[-2:] else nouns
 
     @property
@@ -101,7 +101,7 @@ class Endpoint:
             return True
         if isinstance(document := self.tool.envelope.get("query"), str):
             return "mutation" not in graphql_tokens(document)
-        return self.tool.method == "POST" and self.says(conventions.READ_VERBS)
+        return self.tool.method == "POST" and self.says(lexicon.READ_VERBS)
 
     def says(self, verbs: frozenset[str]) -> bool:
         """Whether the verb in its name is one of these."""
@@ -109,7 +109,7 @@ class Endpoint:
 
     @property
     def deletes(self) -> bool:
-        return self.tool.method == "DELETE" or self.says(conventions.DELETE_VERBS)
+        return self.tool.method == "DELETE" or self.says(lexicon.DELETE_VERBS)
 
     @cached_property
     def pointers(self) -> list[Pointer]:
@@ -303,8 +303,8 @@ class Kind:
 
     @property
     def holds_people(self) -> bool:
-        return conventions.has(self.name, conventions.PEOPLE) or any(
-            map(_PERSONAL.__contains__, map(normal, self.columns))
+        return conventions.has(self.name, lexicon.PEOPLE) or any(
+            map(lexicon.PERSONAL.__contains__, map(normal, self.columns))
         )
 
     def likeness(self, name: str) -> float:

@@ -8,6 +8,7 @@ from itertools import pairwise
 from reapipe.learn import conventions
 from reapipe.learn.rows.drafts import Call, Entity, Kind, Sighting, Site
 from reapipe.learn.rows.keys import CHOSEN_KEY, key_of
+from reapipe.model import lexicon
 from reapipe.model.clocks import read_clock
 from reapipe.model.values import is_scalar
 
@@ -100,7 +101,7 @@ def _renames(kind: Kind, calls: Sequence[Call], keys: dict[Sighting, Key]) -> li
 
 
 def _may_rename(call: Call) -> bool:
-    return call.endpoint.tool.method in ("PUT", "PATCH") or call.endpoint.says(conventions.UPDATE_VERBS)
+    return call.endpoint.tool.method in ("PUT", "PATCH") or call.endpoint.says(lexicon.UPDATE_VERBS)
 
 
 def _renamed(part: str, old: str, new: str) -> str:

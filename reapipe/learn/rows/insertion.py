@@ -6,12 +6,12 @@ from itertools import pairwise
 from reapipe.learn import conventions
 from reapipe.learn.calls import name_of
 from reapipe.learn.rows.drafts import HIDDEN, Call, Entity, Kind, Sighting
+from reapipe.model import lexicon
 from reapipe.model.clocks import read_clock
 from reapipe.model.values import is_scalar, number
 
 PLACE = HIDDEN + "place"
-_REORDERING = conventions.ORDERS | conventions.DIRECTIONS | conventions.SEARCHES
-_MOVES = frozenset({"move", "top", "bottom", "front", "back", "pin", "bump", "reorder", "promote"})
+_REORDERING = lexicon.ORDERS | lexicon.DIRECTIONS | lexicon.SEARCHES
 
 
 def insertion_order(kind: Kind) -> list[Entity]:
@@ -23,7 +23,7 @@ def insertion_order(kind: Kind) -> list[Entity]:
         return sorted(listed, key=lambda entity: serials[entity] or 0)
     for column in kind.columns if not kind.tree_name else ():
         clocks = [read_clock(entity.near(column, 0)) for entity in listed]
-        if conventions.has(column, conventions.CREATED) and all(clocks):
+        if conventions.has(column, lexicon.CREATED) and all(clocks):
             seconds = {entity: clock.seconds for entity, clock in zip(listed, clocks, strict=True) if clock}
             rising = sum((seconds[b] > seconds[a]) - (seconds[b] < seconds[a]) for a, b in pairwise(listed))
             return sorted(listed if rising >= 0 else listed[::-1], key=seconds.__getitem__)
@@ -82,7 +82,7 @@ def _move(kind: Kind, call: Call, lists: dict[Call, list[Entity]]) -> tuple[Call
     after = next(
         (rows for other, rows in lists.items() if other.time > call.time and named and named[-1] in rows), None
     )
-    if after and conventions.has(call.endpoint.tool.name, _MOVES) and named[-1] in (after[0], after[-1]):
+    if after and conventions.has(call.endpoint.tool.name, lexicon.MOVES) and named[-1] in (after[0], after[-1]):
         return call, named[-1], after[0] is named[-1]
     return None
 

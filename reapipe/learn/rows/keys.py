@@ -8,6 +8,7 @@ from reapipe.jsontext import Json
 from reapipe.learn import conventions
 from reapipe.learn.calls import name_of
 from reapipe.learn.rows.drafts import HIDDEN, Call, Sighting, Site
+from reapipe.model import lexicon
 from reapipe.model.clocks import read_clock
 from reapipe.model.values import is_scalar, text
 from reapipe.model.words import likeness, normal, stems
@@ -32,7 +33,7 @@ def give_keys(sites: Sequence[Site], told: Mapping[str, str]) -> None:
 def names_of(site: Site) -> list[str]:
     """What the answer and the route call a site's objects, the most telling first."""
     members = [conventions.nouns(step) for step in reversed(site.pointer) if isinstance(step, str)]
-    own = [name for name in members if name and name not in conventions.WRAPPERS][:1]
+    own = [name for name in members if name and name not in lexicon.WRAPPERS][:1]
     return own + ([site.endpoint.noun] if not site.parent and site.endpoint.noun else [])
 
 
@@ -96,7 +97,7 @@ def _told_key(site: Site, keys: Mapping[str, str]) -> tuple[str, ...]:
 def _plain_key(site: Site) -> tuple[str, ...]:
     """A member called `id`, or the like."""
     members = {normal(name): name for name in site.sightings[0].value}
-    for name in () if _is_protocol(site) else conventions.KEY_NAMES:
+    for name in () if _is_protocol(site) else lexicon.KEY_NAMES:
         if name in members and _tells_apart([site], (members[name],), 0.8):
             return (members[name],)
     return ()
@@ -139,8 +140,8 @@ def _natural_key(family: Sequence[Site]) -> tuple[str, ...]:
     def merit(name: str) -> float:
         stem = "_".join(stems(name)[:-1])
         own_id = conventions.names_key(name) and any(likeness(stem, noun) >= 0.5 for noun in nouns)
-        natural = normal(name) in conventions.NATURAL_KEYS and top_list and not entries
-        rank = conventions.NATURAL_KEYS.index(normal(name)) if natural else 0
+        natural = normal(name) in lexicon.NATURAL_KEYS and top_list and not entries
+        rank = lexicon.NATURAL_KEYS.index(normal(name)) if natural else 0
         return 4 * own_id + (stems(name)[-1:] == ("id",)) * own_id + 3 * asked.get(name, 0) + natural * (1 - rank / 20)
 
     ranked = sorted((name for name in members if merit(name) > 0), key=merit, reverse=True)
@@ -154,8 +155,8 @@ def _natural_key(family: Sequence[Site]) -> tuple[str, ...]:
 
 
 def _could_be_key(name: str, value: Json) -> bool:
-    numbering = conventions.names_key(name) or conventions.has(name, conventions.NUMBERS)
-    paging = conventions.has(name, frozenset({"page", "total"}))
+    numbering = conventions.names_key(name) or conventions.has(name, lexicon.NUMBERS)
+    paging = conventions.has(name, lexicon.PAGE_FACTS)
     return is_scalar(value) and not read_clock(value) and (isinstance(value, str) or numbering) and not paging
 
 
@@ -176,5 +177,5 @@ def _asked_for(family: Sequence[Site], members: Sequence[str]) -> dict[str, floa
 
 def _looks_up(call: Call, member: str, value: str) -> bool:
     sent = [name_of(pointer) for pointer in call.endpoint.arguments if text(call.sent(pointer)) == value]
-    paging = conventions.LIMITS | conventions.OFFSETS | conventions.PAGES | conventions.SEARCHES
+    paging = lexicon.LIMITS | lexicon.OFFSETS | lexicon.PAGES | lexicon.SEARCHES
     return call.endpoint.reads and any(normal(name) not in paging and likeness(name, member) for name in sent)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from reapipe.jsontext import Json
 from reapipe.learn import conventions
 from reapipe.learn.rows.drafts import HIDDEN, VARIANT, Entity, Kind, Link
+from reapipe.model import lexicon
 from reapipe.model.values import ABSENT, as_list, is_blank, is_scalar, text
 from reapipe.model.words import likeness, stems
 
@@ -31,13 +32,13 @@ def find_identifying(kind: Kind) -> None:
 
 
 def _is_numbering(column: str) -> bool:
-    return conventions.names_key(column) or conventions.has(column, conventions.NUMBERS)
+    return conventions.names_key(column) or conventions.has(column, lexicon.NUMBERS)
 
 
 def find_numbers(kind: Kind) -> None:
     """Add the columns that tell apart the rows of one parent, as an issue's number does."""
     for column in (c for c in kind.columns if c not in (*kind.identifying, *kind.links, *kind.spelt_links)):
-        if conventions.has(column, conventions.NUMBERS) and all(map(is_scalar, kind.values(column))):
+        if conventions.has(column, lexicon.NUMBERS) and all(map(is_scalar, kind.values(column))):
             for parent in (c for c, link in kind.links.items() if not link.many):
                 pairs = [
                     (text(row.near(parent, 0)), row.near(column, 0)) for row in kind.entities if column in row.cells
@@ -79,7 +80,7 @@ def _is_nothing(value: Json) -> bool:
 def _merit(kind: Kind, column: str, values: set[str], target: Kind, by: str, rows: dict[str, list[Entity]]) -> float:
     """How likely a column's values are to name the rows of a table by one of its columns. From 1 up, they do."""
     found = sum(value in rows for value in values) / len(values)
-    is_count = conventions.has(column, conventions.COUNTS - {"number"})
+    is_count = conventions.has(column, lexicon.COUNTS - {"number"})
     if found < 0.5 or is_count or (target is kind and (by == column or _mirrors(kind, column, by))):
         return 0
     named, is_key = _names_table(kind, column, target, by), (by,) == target.key
@@ -100,7 +101,7 @@ def _merit(kind: Kind, column: str, values: set[str], target: Kind, by: str, row
 def _role(column: str, by: str) -> str:
     """What a column calls the row that it names: `author` in `author_id`."""
     plain = stems(column.partition(VARIANT)[0])
-    return "_".join(word for word in plain if word not in (*conventions.KEY_NAMES, *stems(by)))
+    return "_".join(word for word in plain if word not in (*lexicon.KEY_NAMES, *stems(by)))
 
 
 def _names_table(kind: Kind, column: str, target: Kind, by: str) -> float:
@@ -108,14 +109,14 @@ def _names_table(kind: Kind, column: str, target: Kind, by: str) -> float:
     named = target.likeness(role)
     if column.partition(VARIANT)[0] == by and target.likeness(by) and conventions.names_key(by):
         named = 1
-    if conventions.has(column, conventions.PEOPLE) and target.holds_people:
+    if conventions.has(column, lexicon.PEOPLE) and target.holds_people:
         named = max(named, 0.6)
     return named if target is not kind else 1.3 if role == "parent" else float(named >= 0.5)
 
 
 def _suggests_reference(column: str, values: set[str], named: float) -> bool:
     """Whether a name alone gives reason to take small numbers for keys."""
-    one_state = len(values) == 1 and conventions.has(column, conventions.STATES)
+    one_state = len(values) == 1 and conventions.has(column, lexicon.STATES)
     return conventions.names_key(column) or (named == 1 and not one_state) or bool({"parent", "by"} & {*stems(column)})
 
 

@@ -7,6 +7,7 @@ from reapipe.jsontext import Json
 from reapipe.learn import conventions
 from reapipe.learn.calls import name_of
 from reapipe.learn.rows.drafts import Call, Sighting, Site
+from reapipe.model import lexicon
 from reapipe.model.expressions import Const, Expr, Input, Items, apply
 from reapipe.model.functions import FUNCTIONS
 from reapipe.model.values import ABSENT, Pointer, as_list, is_scalar, pick, text
@@ -40,7 +41,7 @@ class Selections:
 
     def __init__(self, site: Site) -> None:
         self._site = site
-        self._switches = sorted(_switches(site), key=lambda one: not conventions.has(one.name, conventions.SELECTIONS))
+        self._switches = sorted(_switches(site), key=lambda one: not conventions.has(one.name, lexicon.SELECTIONS))
         self._selectors = [switch for switch in self._switches if self._selects(switch)]
 
     def asked_for(self, pointer: Pointer, shown: Mapping[Sighting, bool]) -> Condition | None:
@@ -61,18 +62,18 @@ class Selections:
     def _selects(self, switch: _Switch) -> bool:
         """Whether a parameter names the members to show, so that objects have fewer when it is sent."""
         asking = [sighting for sighting in self._site.sightings if switch.is_in(sighting.call)]
-        if self._site.parent or not asking or conventions.has(switch.name, conventions.EXCLUSIONS | conventions.ORDERS):
+        if self._site.parent or not asking or conventions.has(switch.name, lexicon.EXCLUSIONS | lexicon.ORDERS):
             return False
         named = all(switch.mentions(sighting.call, _names(sighting.value)) for sighting in asking)
         others = [sighting for sighting in self._site.sightings if not switch.is_in(sighting.call)]
         if not others:
-            return named and conventions.has(switch.name, conventions.SELECTIONS - conventions.EXPANSIONS)
+            return named and conventions.has(switch.name, lexicon.SELECTIONS - lexicon.EXPANSIONS)
         fullest = {sighting.entity: set(_names(sighting.value)) for sighting in others}
         both = [sighting for sighting in asking if sighting.entity in fullest]
         if not both:
             usual = set.intersection(*fullest.values())
             narrow = all(usual - set(_names(sighting.value)) for sighting in asking)
-            return named and narrow and conventions.has(switch.name, conventions.SELECTIONS)
+            return named and narrow and conventions.has(switch.name, lexicon.SELECTIONS)
         narrower = sum(bool(fullest[sighting.entity] - set(_names(sighting.value))) for sighting in both)
         return named and narrower > len(both) / 2
 
@@ -81,11 +82,11 @@ class Selections:
     ) -> Iterator[Condition]:
         """The conditions on a parameter that account for where a member is shown."""
         named = {call: switch.mentions(call, members) for call in switch.sent}
-        listing = conventions.has(switch.name, conventions.SELECTIONS)
+        listing = conventions.has(switch.name, lexicon.SELECTIONS)
         if listing and any(named.values()) and _fits(named, shown):
             yield Condition(switch.mentioning(members), named)
         unnamed = {call: not named[call] for call in named}
-        if conventions.has(switch.name, conventions.EXCLUSIONS) and self._excludes(switch) and _fits(unnamed, shown):
+        if conventions.has(switch.name, lexicon.EXCLUSIONS) and self._excludes(switch) and _fits(unnamed, shown):
             yield Condition(apply("not", switch.mentioning(members)), unnamed)
         if all(shown.values()):
             return

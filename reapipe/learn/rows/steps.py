@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from reapipe.jsontext import Json
+from reapipe.model import lexicon
 from reapipe.model.values import ABSENT, as_list, primitives, text
 
 
@@ -41,7 +42,7 @@ def steps_between(old: Json, new: Json) -> list[Step]:
 
 def entry_key(item: Json) -> str | None:
     """The member that tells the entries of a list apart."""
-    return next((name for name in ("key", "id", "name") if name in item), None) if isinstance(item, dict) else None
+    return next((name for name in lexicon.ENTRY_KEYS if name in item), None) if isinstance(item, dict) else None
 
 
 def _label(item: Json) -> Json:

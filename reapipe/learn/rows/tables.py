@@ -9,6 +9,7 @@ from reapipe.learn import conventions
 from reapipe.learn.calls import name_of
 from reapipe.learn.rows.drafts import Call, Endpoint, Kind, Sighting, Site
 from reapipe.learn.rows.keys import key_of, names_of
+from reapipe.model import lexicon
 from reapipe.model.clocks import read_clock
 from reapipe.model.values import Pointer, frozen, is_blank, is_scalar, same
 from reapipe.model.words import likeness, normal, plural
@@ -43,7 +44,7 @@ def fresh_name(name: str, taken: set[str]) -> str:
 
 def _is_bare_answer(site: Site) -> bool:
     """Whether a write answers with a key and little else, which shows no row."""
-    telling = {name for name in site.members if normal(name) not in ("ok", "success", "status", "message", "deleted")}
+    telling = {name for name in site.members if normal(name) not in lexicon.ACKNOWLEDGEMENTS}
     return len(telling) == 1 and not site.endpoint.reads and "*" not in site.pointer and len(site.pointer) < 3
 
 
@@ -61,9 +62,7 @@ def _lift(site: Site, everywhere: dict[tuple[Endpoint, Pointer], Site]) -> None:
         (above := everywhere.get((site.endpoint, outer.pointer[:n]))) and above.key for n in range(len(outer.pointer))
     )
     parts = [n for s in outer.sightings for n in siblings if isinstance(s.value.get(n), dict)]
-    if (in_list and len(siblings) < 2) or (
-        not embedded and (in_list or set(map(normal, parts)) - conventions.ENVELOPES)
-    ):
+    if (in_list and len(siblings) < 2) or (not embedded and (in_list or set(map(normal, parts)) - lexicon.ENVELOPES)):
         site.core, site.pointer = site.pointer[-1:], outer.pointer
         site.sightings = [
             Sighting(s.call, site, s.value, s.at, key=inner.key)
@@ -136,7 +135,7 @@ def _agreement(one: Json, other: Json, key: tuple[str, ...]) -> float:
     for name in shared:
         if is_scalar(one[name]) and is_scalar(other[name]) and not is_blank(one[name]):
             telling = conventions.is_distinctive(one[name]) and not read_clock(one[name])
-            weight = 3 if normal(name) in conventions.LABELS else 1
+            weight = 3 if normal(name) in lexicon.LABELS else 1
             score += weight * telling if same(one[name], other[name]) else -0.5 * weight
     return score
 
@@ -168,7 +167,7 @@ def _same_role(one: Site, other: Site, group_of: dict[Site, list[Site]]) -> bool
 
 def _renamed_key(one: Site, other: Site, ours: Samples, theirs: Samples) -> bool:
     """Whether two reads show the same rows, each with its own name for the key."""
-    plain = all(len(site.key) == 1 and normal(site.key[0]) in conventions.KEY_NAMES for site in (one, other))
+    plain = all(len(site.key) == 1 and normal(site.key[0]) in lexicon.KEY_NAMES for site in (one, other))
     tops = all(site.endpoint.reads and not site.parent for site in (one, other))
     shared = [key for key in ours if key in theirs and conventions.is_distinctive(key[0])]
     return plain and tops and one.key != other.key and len(shared) >= max(2, 0.7 * min(len(ours), len(theirs)))

@@ -7,6 +7,7 @@ from reapipe.jsontext import Json
 from reapipe.learn import conventions
 from reapipe.learn.calls import name_of
 from reapipe.learn.rows.drafts import Call, Endpoint, Entity, Kind
+from reapipe.model import lexicon
 from reapipe.model.values import Pointer, text
 from reapipe.model.words import likeness, normal, stems
 
@@ -14,8 +15,7 @@ _FOUND, _SUBJECT, _SHOWN, _KEY = 2, 3, 2, 0.5
 """What it counts that the values are there, that the request speaks of the table, that the answer is the row, and
 that the column is the key."""
 _DEEPEST = 6
-_PAGING = (conventions.LIMITS | conventions.OFFSETS | conventions.PAGES) - {"number"}
-_WRAPPERS = ("variable", "param", "input", "data")
+_PAGING = (lexicon.LIMITS | lexicon.OFFSETS | lexicon.PAGES) - {"number"}
 
 
 class Candidate:
@@ -66,7 +66,7 @@ class Candidate:
     @property
     def _returns_row(self) -> bool:
         """Whether a create answers with the row that already has this name."""
-        natural = normal(self.column) in (*conventions.NATURAL_KEYS, *conventions.LABELS, "url")
+        natural = normal(self.column) in (*lexicon.NATURAL_KEYS, *lexicon.LABELS, "url")
         old = ((call, row) for call, value, rows in self._found for row in rows if self._held_before(row, value, call))
         return self._creates_own and natural and any(shows(call, row) for call, row in old)
 
@@ -89,7 +89,7 @@ class Candidate:
     @cached_property
     def _subject(self) -> float:
         """How much the request speaks of the table: in `milestone_id`, `tags[].name` and `/milestones/3`."""
-        own = {*conventions.KEY_NAMES, *stems(self.column), *_WRAPPERS} - set(stems(self.kind.name))
+        own = {*lexicon.KEY_NAMES, *stems(self.column), *lexicon.REQUEST_WRAPPERS} - set(stems(self.kind.name))
         in_path = self._pointer[0] == "path"
         steps = self._endpoint.prefix(self._pointer) if in_path else self._pointer[1:]
         names = ("_".join(word for word in stems(step) if word not in own) for step in steps if isinstance(step, str))
@@ -137,5 +137,5 @@ def shows(call: Call, row: Entity) -> bool:
 
 
 def _creates(endpoint: Endpoint) -> bool:
-    plain_post = endpoint.tool.method == "POST" and not endpoint.says(conventions.VERBS) and not endpoint.tool.operation
-    return plain_post or endpoint.says(conventions.CREATE_VERBS)
+    plain_post = endpoint.tool.method == "POST" and not endpoint.says(lexicon.VERBS) and not endpoint.tool.operation
+    return plain_post or endpoint.says(lexicon.CREATE_VERBS)

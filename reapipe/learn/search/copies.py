@@ -7,6 +7,7 @@ from reapipe.jsontext import Json
 from reapipe.learn import conventions
 from reapipe.learn.search import costs
 from reapipe.learn.search.goals import Fit, Goal, Offer, Source
+from reapipe.model import lexicon
 from reapipe.model.clocks import read_clock
 from reapipe.model.expressions import Absent, Const, Expr, apply
 from reapipe.model.values import ABSENT, frozen, is_blank
@@ -81,4 +82,4 @@ def _doubt(goal: Goal, offer: Offer, matched: Sequence[Json], alike: float) -> f
 def _keeps_former(goal: Goal, offer: Offer) -> bool:
     """Whether a write could be noting what a column held, as in `old_title`."""
     near = not offer.sent and offer.cost < costs.FOR_FORMER
-    return goal.generates and near and conventions.has(goal.name, conventions.FORMER)
+    return goal.generates and near and conventions.has(goal.name, lexicon.FORMER)

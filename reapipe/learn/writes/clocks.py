@@ -10,6 +10,7 @@ from reapipe.learn.search.copies import literal
 from reapipe.learn.search.generated import clock
 from reapipe.learn.writes.plans import Step
 from reapipe.learn.writes.sent import core, sent_parts
+from reapipe.model import lexicon
 from reapipe.model.clocks import CLOCK_TOLERANCE, read_clock
 from reapipe.model.expressions import NEW, ROW, Apply, Column, Const, Expr, If, Now, substitute
 
@@ -23,7 +24,7 @@ def touch(step: Step) -> None:
     if not step.main or assignments.inserts or not assignments.values:
         return
     for column in filter(kind.is_clock, kind.stored):
-        if column not in assignments.values and conventions.has(column, conventions.MODIFIED):
+        if column not in assignments.values and conventions.has(column, lexicon.MODIFIED):
             goal = assignments.goals.get(column)
             stamps = [fit.expr for fit in clock(goal) if not fit.wrong] if goal else [_now(kind, column)]
             if stamps:

@@ -10,12 +10,11 @@ from reapipe.learn.search.generated import mint_like
 from reapipe.learn.writes.assignments import Assignments
 from reapipe.learn.writes.plans import Plan, Step
 from reapipe.learn.writes.sent import contains, variables
+from reapipe.model import lexicon
 from reapipe.model.expressions import Apply, Column, Const, Expr, Mint, Next, Template, Var, apply
 from reapipe.model.values import text
 
 _REVISION = re.compile(r"(?P<number>\d{1,6})(?P<separator>[-_.:])(?P<token>[0-9a-zA-Z]{8,})")
-_VERSIONS = frozenset({"version", "revision", "rev", "seq", "sequence"})
-"""Numbers that only ever rise."""
 _INVERSES = {"union": "without", "without": "union"}
 
 
@@ -59,7 +58,7 @@ def _link_edits(plan: Plan) -> Iterator[Apply]:
 def _tallies(plan: Plan) -> Iterator[tuple[Step, str, int]]:
     for step in (step for step in plan.steps if isinstance(step.rows, Var)):
         for column, value in step.assignments.values.items():
-            for amount in () if conventions.has(column, _VERSIONS) else (1, -1):
+            for amount in () if conventions.has(column, lexicon.VERSIONS) else (1, -1):
                 if value == apply("add", Column(step.kind.name, column), Const(amount)):
                     yield step, column, amount
 

@@ -14,6 +14,7 @@ from reapipe.learn.workshop import Workshop
 from reapipe.learn.writes.omissions import unsent
 from reapipe.learn.writes.plans import Step
 from reapipe.learn.writes.sent import ITEM, Part, contains, core, if_sent, is_slug, sent_parts, variables
+from reapipe.model import lexicon
 from reapipe.model.expressions import (
     NEW,
     ROW,
@@ -142,7 +143,7 @@ def _is_generated(expr: Expr) -> bool:
 
 
 def _is_plain(step: Step, column: str) -> bool:
-    is_stamp = step.kind.is_clock(column) and conventions.has(column, conventions.CREATED | conventions.MODIFIED)
+    is_stamp = step.kind.is_clock(column) and conventions.has(column, lexicon.CREATED | lexicon.MODIFIED)
     return not (is_stamp or column in step.kind.links or column.startswith(HIDDEN) or VARIANT in column)
 
 

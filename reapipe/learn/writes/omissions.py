@@ -8,10 +8,10 @@ from reapipe.learn.search.goals import Goal
 from reapipe.learn.workshop import Workshop
 from reapipe.learn.writes.plans import Step
 from reapipe.learn.writes.sent import contains, core, if_sent, sent_parts
+from reapipe.model import lexicon
 from reapipe.model.expressions import Absent, Const, Expr, Input, Mint, Next, Now
 from reapipe.model.values import ABSENT, frozen, is_blank
 
-_REPLACING_VERBS = frozenset({"put", "save", "write"})
 _FEWEST_EMPTY = 4
 """How many unsent members must stay empty before that is the rule."""
 
@@ -19,7 +19,7 @@ _FEWEST_EMPTY = 4
 def replaces(step: Step) -> bool:
     """Whether an update resets what it is not sent."""
     endpoint, values = step.assignments.endpoint, step.assignments.values
-    if not step.main or not (endpoint.tool.method == "PUT" or endpoint.says(_REPLACING_VERBS)):
+    if not step.main or not (endpoint.tool.method == "PUT" or endpoint.says(lexicon.REPLACING_VERBS)):
         return False
     return any(_resets(goal, values[column]) for column, goal in step.assignments.goals.items() if column in values)
 

@@ -10,6 +10,7 @@ from reapipe.learn.rows.trees import parent_named_by
 from reapipe.learn.search.goals import Offer
 from reapipe.learn.workshop import Workshop
 from reapipe.learn.writes import costs
+from reapipe.model import lexicon
 from reapipe.model.expressions import NEW, ROW, Column, Const, Expr, Rows, apply
 from reapipe.model.values import text
 
@@ -84,7 +85,7 @@ def _sibling_counts(kind: Kind) -> Iterator[Offer]:
 def _end_positions(kind: Kind) -> Iterator[Offer]:
     """The place before the first row, and the one after the last."""
     for column in kind.stored:
-        if column == PLACE or conventions.has(column, conventions.POSITIONS):
+        if column == PLACE or conventions.has(column, lexicon.POSITIONS):
             places = Column(kind.name, column, Rows(kind.name))
             for step, end in (("subtract", "min"), ("add", "max")):
                 beyond = apply(step, apply(end, places), Const(1))

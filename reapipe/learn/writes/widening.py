@@ -18,9 +18,8 @@ from reapipe.learn.writes.omissions import allow_omissions, drop_defaults, repla
 from reapipe.learn.writes.plans import Plan, Step
 from reapipe.learn.writes.recall import recall
 from reapipe.learn.writes.sent import core, if_sent, sent_parts, variables
+from reapipe.model import lexicon
 from reapipe.model.expressions import Absent, Apply, Column, Const, Input, apply, walk
-
-_TOGGLES = frozenset({"toggle", "flip"})
 
 
 def widen(workshop: Workshop, plans: Sequence[Plan]) -> dict[Plan, dict[str, Json]]:
@@ -82,7 +81,9 @@ def _copy_the_rest(step: Step) -> None:
 def _toggle(step: Step) -> None:
     """An action named for it turns a flag round, whichever way the recorded calls happened to."""
     assignments = step.assignments
-    if not assignments.inserts and any(conventions.has(word, _TOGGLES) for word in assignments.endpoint.literals[-1:]):
+    if not assignments.inserts and any(
+        conventions.has(word, lexicon.TOGGLING_VERBS) for word in assignments.endpoint.literals[-1:]
+    ):
         for column, value in list(assignments.values.items()):
             if isinstance(value, Const) and isinstance(value.value, bool):
                 assignments.adopt(column, apply("not", Column(step.kind.name, column)))

@@ -7,6 +7,7 @@ from typing import NamedTuple, TypeVar
 
 from reapipe.episodes.task import Step, Take
 from reapipe.jsontext import Json
+from reapipe.model import lexicon
 from reapipe.model.values import Pointer, is_scalar, leaves, number, pick, same, text
 from reapipe.model.words import normal
 from reapipe.tasks.expectations import RowId
@@ -16,7 +17,6 @@ from reapipe.tasks.generator.views import Path, RowView, StateView
 from reapipe.tasks.solving import call, put
 
 _T = TypeVar("_T")
-_TITLES = ("title", "name", "subject", "label", "login", "username", "path")
 
 
 class UnfairTask(Exception):
@@ -148,13 +148,13 @@ def is_title(row: RowView, column: str) -> bool:
     """Whether a row can be called by this cell alone, as in `the label "bug"`."""
     if column in row.table.references or "~" in column or not isinstance(value := row[column], str):
         return False
-    named = column == row.table.label or attribute(column) in _TITLES
+    named = column == row.table.label or attribute(column) in lexicon.TITLES
     return named or (column in row.table.key and not is_topic(column) and _is_wordy(value))
 
 
 def _rank(column: str) -> int:
     """Prefer a title, name or subject to any other column."""
-    return 0 if attribute(column) in _TITLES[:3] else 1
+    return 0 if attribute(column) in lexicon.TITLES[:3] else 1
 
 
 def _is_wordy(value: str) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from reapipe.jsontext import Json
+from reapipe.model import lexicon
 from reapipe.model.values import text
 from reapipe.model.words import plural, singular, words
 
@@ -13,8 +14,6 @@ _PRIVATE = {"password", "secret", "token", "hash", "id", "uuid", "uid", "url", "
 _WRAPPERS = {"attributes", "data", "embedded", "expand", "fields", "info", "properties", "raw", "rendered"}
 _NOUNS = {"to": "recipients", "from": "sender", "due": "due date", "created": "creation time", "updated": "update time"}
 _ADJECTIVE = re.compile(r".*(ed|able|ible|ive)|read|private|public|done|complete|hidden|visible|open|urgent|[io]n .+")
-_PEOPLE = {"account", "agent", "author", "contact", "customer", "employee", "member", "owner", "person", "user"}
-_CATEGORIES = {"format", "kind", "level", "mode", "role", "stage", "state", "status", "type", "visibility"}
 _MOMENT = re.compile(r"\d{4}-\d\d-\d\d[T ]")
 _LONGEST = 120
 _EPOCH = 10**9
@@ -61,12 +60,12 @@ def counted(column: str) -> str | None:
 
 
 def is_person(table: str) -> bool:
-    return noun(table).rpartition(" ")[2] in _PEOPLE
+    return noun(table).rpartition(" ")[2] in lexicon.PERSON_NOUNS
 
 
 def is_category(column: str) -> bool:
     """Whether its name says that a column takes one of a few fixed values."""
-    return not _CATEGORIES.isdisjoint(words(column)[-1:])
+    return not lexicon.ENUMERATIONS.isdisjoint(words(column)[-1:])
 
 
 def is_moment(value: Json) -> bool:

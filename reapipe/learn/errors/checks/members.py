@@ -2,20 +2,18 @@
 
 from collections.abc import Iterator
 
-from reapipe.learn import conventions
 from reapipe.learn.calls import name_of
 from reapipe.learn.errors.complaints import Failure
 from reapipe.learn.errors.documents import declared_variables
 from reapipe.learn.errors.faults import Check
 from reapipe.learn.errors.subjects import Store, Subject
 from reapipe.learn.rows.steps import entry_key
+from reapipe.model import lexicon
 from reapipe.model.expressions import Const, Expr, Input, apply
 from reapipe.model.values import Pointer, frozen, is_blank, is_scalar, number, type_name
 from reapipe.model.words import normal
 
 NUMERAL = r"-?\d+(?:\.\d+)?"
-_PROSE = frozenset({"description", "note", "summary", "slug"})
-"""Columns that every row may happen to fill, though no application insists on them."""
 
 # How much each sort of check is doubted.
 _UNSURE = 1.0
@@ -43,8 +41,8 @@ def _is_vital(store: Store) -> bool:
     if not (store.step.main and store.step.assignments.inserts and store.as_named) or any(map(is_blank, values)):
         return False
     distinct = len(set(map(frozen, values))) > 0.8 * len(values) and all(isinstance(value, str) for value in values)
-    return normal(name) in conventions.LABELS or (
-        distinct and normal(name) not in _PROSE and normal(name) not in conventions.KEY_NAMES
+    return normal(name) in lexicon.LABELS or (
+        distinct and normal(name) not in lexicon.OPTIONAL_TEXTS and normal(name) not in lexicon.KEY_NAMES
     )
 
 
@@ -105,6 +103,6 @@ def mismatched_keys(subject: Subject, failure: Failure) -> Iterator[Check]:
     """A key in the body that is not the one in the path."""
     in_path = [pointer for pointer in subject.endpoint.arguments if pointer[0] == "path"]
     for pointer in subject.members if in_path else ():
-        if normal(name_of(pointer)) in conventions.KEY_NAMES and is_scalar(failure.call.sent(pointer)):
+        if normal(name_of(pointer)) in lexicon.KEY_NAMES and is_scalar(failure.call.sent(pointer)):
             differs = apply("not", apply("ends", Input(pointer), Input(in_path[-1])))
             yield Check("bad-value", apply("and", Input(pointer), differs), pointer, doubt=_MISMATCH)

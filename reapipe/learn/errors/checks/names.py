@@ -8,6 +8,7 @@ from reapipe.learn.calls import name_of
 from reapipe.learn.errors.complaints import Failure
 from reapipe.learn.errors.faults import Check
 from reapipe.learn.errors.subjects import Subject
+from reapipe.model import lexicon
 from reapipe.model.comparisons import OPERATORS
 from reapipe.model.expressions import Const, Expr, If, Input, apply
 from reapipe.model.functions import FUNCTIONS
@@ -22,7 +23,6 @@ _NAMES = {
     "filter": r"""'[^']*'|"[^"]*"|(?<![\w.:])([^\W\d]\w*)[\w.]*(?:\s*[:=<>!~]|\s+(?i:i?like|in|eq|ne|[gl][te])\b)""",
 }
 """How to find the names in each sort of value."""
-_DIRECTIONS = ("asc", "desc")
 
 # How much a check is doubted when the answer does not quote the name, and when it does not even say where it was.
 _UNQUOTED = 0.4
@@ -40,7 +40,7 @@ def unknown_names(subject: Subject, failure: Failure) -> Iterator[Check]:
         allowed = _normalised({*known, *listed}, barred)
         if listed and sort in ("order", "filter"):
             here = apply("same", Input(("path",)), Const(failure.call.sent(("path",))))
-            allowed = If(here, _normalised({*listed, *_DIRECTIONS}), allowed)
+            allowed = If(here, _normalised({*listed, *lexicon.DIRECTION_VALUES}), allowed)
         spoken = failure.mentions(name_of(pointer)) or failure.says(f"{sort}|sort")
         if barred or sort != "odd member":
             yield _unknown(pointer, sort, allowed, 0 if barred else _UNQUOTED if spoken else _UNSPOKEN)
@@ -74,9 +74,9 @@ def places(subject: Subject) -> Iterator[tuple[Pointer, str]]:
             yield from ((pointer, "member"), (pointer, "odd member"))
         elif any(number(value) is not None for value in subject.accepted(pointer)):
             continue
-        elif subject.endpoint.reads and conventions.has(name, conventions.ORDERS | conventions.SELECTIONS):
+        elif subject.endpoint.reads and conventions.has(name, lexicon.ORDERS | lexicon.SELECTIONS):
             yield pointer, "order"
-        elif subject.endpoint.reads and conventions.has(name, conventions.FILTERS):
+        elif subject.endpoint.reads and conventions.has(name, lexicon.FILTERS):
             yield from ((pointer, "filter"), (pointer, "operator"))
 
 
@@ -88,7 +88,7 @@ def known_names(subject: Subject, pointer: Pointer, sort: str) -> set[str]:
     fields = [*subject.workshop.fields[kind], *kind.columns] if kind else []
     stems = [field.removesuffix(ending) for field in fields for ending in ("at", "id")]
     members = [name_of(member) for member in subject.members if subject.store(member)]
-    return {*_used(subject, pointer, sort), *fields, *stems, *members, *_DIRECTIONS}
+    return {*_used(subject, pointer, sort), *fields, *stems, *members, *lexicon.DIRECTION_VALUES}
 
 
 def _used(subject: Subject, pointer: Pointer, sort: str) -> set[str]:

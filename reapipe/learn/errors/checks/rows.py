@@ -10,6 +10,7 @@ from reapipe.learn.errors.subjects import Subject
 from reapipe.learn.offers import choices, referrers
 from reapipe.learn.pages import PAGE
 from reapipe.learn.rows.drafts import Binding, Kind
+from reapipe.model import lexicon
 from reapipe.model.expressions import ROW, TRUE, Column, Const, Expr, Get, Input, Rows, Var, apply, substitute, where
 from reapipe.model.values import ABSENT, IDENTITY, Pointer, as_list, is_scalar, text
 from reapipe.model.words import stems
@@ -75,7 +76,7 @@ def _guessed_binding(subject: Subject, pointer: Pointer) -> Binding | None:
     """What a member refers to that no successful call of this tool was seen to name a row with."""
     store, name = subject.store(pointer), name_of(pointer)
     link = store.kind.links.get(store.column) if store else None
-    noun = "_".join(word for word in stems(name) if word not in conventions.KEY_NAMES)
+    noun = "_".join(word for word in stems(name) if word not in lexicon.KEY_NAMES)
     known = (b for other in subject.workshop.endpoints for b in other.bindings if not b.in_path and b.member == name)
     for binding in known:
         if binding.kind is link.target if link else noun and binding.kind.likeness(noun) == 1:
@@ -113,7 +114,7 @@ def self_references(subject: Subject) -> Iterator[Check]:
 def _conditions(kind: Kind) -> Iterator[tuple[str, str, Expr, float]]:
     """A column, a word for a state of it, the condition on `row`, and how unlikely that is to stop a call."""
     for column, word, condition in choices(kind):
-        yield column, word, condition, _STATE if conventions.has(column, conventions.STATES) else _OTHER_COLUMN
+        yield column, word, condition, _STATE if conventions.has(column, lexicon.STATES) else _OTHER_COLUMN
     for column in (column for column in kind.stored if column not in kind.links):
         items = [item for value in kind.values(column) if isinstance(value, list) for item in value]
         items = [item for item in items if isinstance(item, dict)]
@@ -121,7 +122,7 @@ def _conditions(kind: Kind) -> Iterator[tuple[str, str, Expr, float]]:
             words = dict.fromkeys(text(item[member]) for item in items if is_scalar(item.get(member)))
             if len(words) <= _MOST_WORDS and conventions.is_word(items[0][member]):
                 held, doubt = Get(Column(kind.name, column), ("*", member)), _PART_OF_A_LIST
-                doubt += not conventions.has(member, conventions.STATES)
+                doubt += not conventions.has(member, lexicon.STATES)
                 yield from ((column, w, apply(test, held, Const(w)), doubt) for w in words for test in ("eq", "ne"))
 
 
@@ -139,7 +140,7 @@ def in_use(subject: Subject) -> Iterator[Check]:
         uses: list[tuple[Kind, Expr, float]] = [
             (other, apply("count", rows), _IN_USE) for other, rows in referrers(subject.workshop.kinds, kind, row)
         ]
-        counters = (column for column in kind.columns if conventions.has(column, conventions.COUNTS - {"number"}))
+        counters = (column for column in kind.columns if conventions.has(column, lexicon.COUNTS - {"number"}))
         uses += [(kind, Column(kind.name, column, row), _COUNTED) for column in counters]
         for other, count, doubt in uses:
             holds, aside = apply("and", row, apply("gt", count, Const(0))), binding is not subject.target

@@ -15,6 +15,7 @@ from reapipe.learn.errors.complaints import Failure
 from reapipe.learn.errors.faults import Check, Fault
 from reapipe.learn.errors.subjects import Subject
 from reapipe.learn.rows.drafts import Binding
+from reapipe.model import lexicon
 from reapipe.model.clocks import read_clock
 from reapipe.model.expressions import Const, Expr, Input, Var, apply, where
 from reapipe.model.values import Pointer, as_list, is_blank, is_scalar, number, text
@@ -43,7 +44,6 @@ FORMATS = {
     "name": Format(r"[\w.-]+", "alphanumeric|letters|characters", distinct=False),
     "path": Format(r"[\w./ -]+", "characters", distinct=False),
 }
-_PARTNERS = ({"asc", "desc"}, {"ASC", "DESC"}, {"true", "false"}, {"open", "closed", "all"})
 _USUAL_BOUNDS = (5, 10, 100, 255, 1000, 10_000)
 _MOST_CHOICES, _LONG_TEXT = 12, 30
 
@@ -112,7 +112,7 @@ def reversed_spans(subject: Subject, failure: Failure) -> Iterator[Check]:
 
 def _formats(pointer: Pointer, good: Sequence[Json], failure: Failure) -> Iterator[Check]:
     name = " ".join(words(name_of(pointer)))
-    counts = normal(name) in conventions.PAGING
+    counts = normal(name) in lexicon.PAGING
     for format, (_, cue, distinct) in FORMATS.items():
         cued = failure.says(cue) or bool(re.search(cue, name)) or (counts and format == "number")
         if all_fit(good, format) or (cued and not good):
@@ -136,7 +136,7 @@ def _choices(
     if len(known) > _MOST_CHOICES and not listed:
         return
     if listed or _are_choices(subject, pointer, good, failure):
-        partners = (word for group in _PARTNERS if group & known and not listed for word in group)
+        partners = (word for group in lexicon.VALUE_FAMILIES if group & known and not listed for word in group)
         allowed = Const(sorted({*known, *listed, *partners} - {text(value)}))
         strangers = where(Input(pointer), apply("not", apply("in", Var("one"), allowed)), "one")
         yield strangers, _LISTED_CHOICES if listed else _CHOICES
@@ -146,7 +146,7 @@ def _are_choices(subject: Subject, pointer: Pointer, good: Sequence[Json], failu
     if not good or not all(map(conventions.is_word, good)):
         return False
     if held := [one for value in subject.held(pointer) for one in as_list(value) if not is_blank(one)]:
-        return len(held) > len(set(map(text, held))) and normal(name_of(pointer)) not in conventions.LABELS
+        return len(held) > len(set(map(text, held))) and normal(name_of(pointer)) not in lexicon.LABELS
     return failure.mentions(name_of(pointer)) or subject.endpoint.reads
 
 

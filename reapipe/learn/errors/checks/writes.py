@@ -9,6 +9,7 @@ from reapipe.learn.errors.faults import Check
 from reapipe.learn.errors.subjects import Store, Subject
 from reapipe.learn.rows.drafts import HIDDEN, Binding, Kind
 from reapipe.learn.rows.steps import entry_key
+from reapipe.model import lexicon
 from reapipe.model.clocks import read_clock
 from reapipe.model.expressions import NEW, ROW, Apply, Column, Const, Expr, Input, Rows, Var, apply, walk, where
 from reapipe.model.values import IDENTITY, Pointer, is_blank, is_scalar, pick, text
@@ -197,5 +198,5 @@ def _is_sent_back(subject: Subject, target: Binding, pointer: Pointer, column: s
 
 
 def _is_version(kind: Kind, column: str) -> bool:
-    moves = conventions.has(column, conventions.MODIFIED) and any(map(read_clock, kind.values(column)))
+    moves = conventions.has(column, lexicon.MODIFIED) and any(map(read_clock, kind.values(column)))
     return moves or likeness(column, "version revision rev etag lock") > 0

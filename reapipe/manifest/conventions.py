@@ -3,6 +3,9 @@
 import re
 from functools import lru_cache
 
+from reapipe.model import lexicon
+from reapipe.model.words import snake, whole_words
+
 FORMATS = {
     "numeric": ("id", re.compile(r"-?[0-9]+")),
     "uuid": ("uuid", re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)),
@@ -14,35 +17,6 @@ FORMATS = {
 _VERSION = re.compile(r"api|rest|v\d+(\.\d+)*((alpha|beta)\d*)?|\d{1,2}\.\d{1,2}", re.IGNORECASE)
 _ROUTE_WORD = re.compile(r"[_$.@]?[A-Za-z][\w.:$()-]*", re.ASCII)
 _SUFFIX = re.compile(r"(?<=.)(\.(json|xml|csv|atom|rss|ics|yaml|diff|patch)|:[a-z][A-Za-z]+)$")
-
-
-def _vocabulary(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-_KEY_WORDS = _vocabulary(
-    "id uid uuid guid gid pk key name slug login username handle code identifier number index iid path email alias "
-    "ref sku sha hash hostname shortname symbol"
-)
-_VERBS = _vocabulary(
-    "get list search query find lookup count create add new update edit set put patch save delete remove destroy "
-    "restore rename move copy clone merge import export upload download bulk batch check validate verify refresh "
-    "reset sync enable disable activate deactivate start stop cancel mark toggle clear purge flush login logout "
-    "register autocomplete suggest aggregate swap reorder by show info describe"
-)
-_CATEGORY_WORDS = _vocabulary("type kind object status state action event view mode format scope resource role sort")
-_VIEWS = _vocabulary("me self my mine current all latest recent stats statistics summary counters schema meta")
-
-
-@lru_cache(maxsize=4096)
-def words(name: str) -> tuple[str, ...]:
-    """The lower-case words of a name in any spelling."""
-    return tuple(word.lower() for word in re.findall(r"[A-Z]+s?\d*(?![a-z])|[A-Z]?[a-z]+\d*|\d+", name))
-
-
-@lru_cache(maxsize=4096)
-def snake(name: str) -> str:
-    return "_".join(words(name))
 
 
 def format_of(segment: str) -> str | None:
@@ -80,36 +54,37 @@ def is_route_word(segment: str) -> bool:
 @lru_cache(maxsize=4096)
 def is_reserved(segment: str) -> bool:
     """Whether it usually names an action or a view, where it stands beside the ids of a collection."""
-    parts = words(segment)
-    return segment[:1] in "_$" or is_version(segment) or segment.lower() in _VIEWS or _is_verb(parts)
+    parts = whole_words(segment)
+    return segment[:1] in "_$" or is_version(segment) or segment.lower() in lexicon.ROUTE_VIEWS or _is_verb(parts)
 
 
 def _is_verb(parts: tuple[str, ...]) -> bool:
-    return bool(parts) and parts[0] in _VERBS and not (parts[0] == "new" and parts[1:])
+    return bool(parts) and parts[0] in lexicon.ROUTE_VERBS and not (parts[0] == "new" and parts[1:])
 
 
 def has_verb(segment: str) -> bool:
     """Whether it could name a procedure, as `package_show` does."""
-    return not _VERBS.isdisjoint(words(segment))
+    return not lexicon.ROUTE_VERBS.isdisjoint(whole_words(segment))
 
 
 @lru_cache(maxsize=4096)
 def is_key_name(member: str) -> bool:
     """Whether a member of this name usually identifies a row."""
-    return any(word in _KEY_WORDS for word in words(member)[-1:])
+    return any(word in lexicon.PATH_KEYS for word in whole_words(member)[-1:])
 
 
 def is_category_name(member: str) -> bool:
     """Whether a member of this name usually says what sort of thing a row is, and not which."""
-    return not _CATEGORY_WORDS.isdisjoint(words(member)[-1:])
+    return not lexicon.CATEGORIES.isdisjoint(whole_words(member)[-1:])
 
 
 def is_plural(segment: str) -> bool:
-    last = "".join(words(segment)[-1:])
+    last = "".join(whole_words(segment)[-1:])
     return last in ("people", "children", "media") or (last.endswith("s") and not last.endswith(("ss", "us", "is")))
 
 
 def singular(segment: str) -> str:
+    """What one item of this collection is called. Tool names are made from it, so its spellings must not change."""
     name = snake(segment)
     if not is_plural(name):
         return name
