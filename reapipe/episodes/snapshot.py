@@ -20,7 +20,7 @@ from reapipe.episodes.loading import Served
 from reapipe.episodes.log import Call, Log, calls_of
 from reapipe.episodes.task import Task
 from reapipe.jsontext import Json
-from reapipe.migration import MigrationError, Recorded, SavedState, migrate_state, saved_state
+from reapipe.migration import MigrationError, Recorded, SavedState, migrate_states, saved_state
 from reapipe.migration.snapshots import check_labels, is_of_capture, saved_table
 from reapipe.model.values import IDENTITY, POSITION, Row
 from reapipe.refusal import Refusal
@@ -161,7 +161,7 @@ def _migrated(stored: _File, served: Served) -> tuple[State, State]:
     if not (is_same if stored.capture_sha256 else is_of_capture(recorded, log, start_reads)):
         raise MigrationError("it was saved from another capture")
     saved = stored.portable or (_portable(stored.start), _portable(stored.state))
-    start, state = (migrate_state(recorded, one) for one in saved)
+    start, state = migrate_states(recorded, *saved)
     if not stored.portable and len(stored.log) == stored.progress.calls:
         check_labels(served.environment, stored.state_evidence_id, log, start, state)
     return start, state

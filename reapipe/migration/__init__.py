@@ -8,7 +8,7 @@ columns with this build's columns (`columns`), and the state is put together and
 from reapipe.migration.documents import is_of_another_build, migrate_document
 from reapipe.migration.recorded import Recorded
 from reapipe.migration.saved import MigrationError, SavedRow, SavedState, SavedTable, saved_state
-from reapipe.migration.states import migrate_state
+from reapipe.migration.states import migrate_state, migrate_states
 
 __all__ = [
     "MigrationError",
@@ -19,5 +19,6 @@ __all__ = [
     "is_of_another_build",
     "migrate_document",
     "migrate_state",
+    "migrate_states",
     "saved_state",
 ]

@@ -30,7 +30,8 @@ class References:
         if isinstance(value, list):
             items = [self.resolved(reference, item) for item in value]
             return ABSENT if ABSENT in items else items
-        if is_blank(value) or same(value, reference.blank):
+        names_a_root = value == "" and self._identity(reference.table, value) is not None  # Its path is empty.
+        if (is_blank(value) or same(value, reference.blank)) and not names_a_root:
             return value
         if (identity := self._identity(reference.table, value)) is None:
             return value if reference.on_delete == "keep" and is_scalar(value) else ABSENT

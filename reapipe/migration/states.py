@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import count
 
 from reapipe.engine.effects import delete
 from reapipe.engine.environment import InvalidState
@@ -21,11 +20,23 @@ from reapipe.model.values import ABSENT, IDENTITY, POSITION, Row, is_scalar, tex
 
 def migrate_state(recorded: Recorded, saved: SavedState) -> State:
     """The state of this build that holds what was saved. Raises MigrationError for the first thing that it cannot."""
+    return _migrated(recorded, saved, {})
+
+
+def migrate_states(recorded: Recorded, start: SavedState, later: SavedState) -> tuple[State, State]:
+    """Two states of one episode. A row that both have gets one identity, so that they can be compared."""
+    numbers: dict[tuple[str, str], int] = {}
+    return _migrated(recorded, start, numbers), _migrated(recorded, later, numbers)
+
+
+def _migrated(recorded: Recorded, saved: SavedState, numbers: dict[tuple[str, str], int]) -> State:
+    """`numbers` has the order of each saved row that comes after the recorded ones, by table and id. It is added to."""
     environment, homes, placed = recorded.environment, dict[SavedTable, list[str]](), list[Placed]()
     for source in saved.tables:
         homes[source], found = place(recorded, source)
         placed += found
-    positions = dict(_new_positions(placed, environment.initial.inserted))
+    first = environment.initial.inserted
+    positions = {one: first + numbers.setdefault((one.source.name, one.row.id), len(numbers)) for one in _last(placed)}
     identities = {one: _identity(recorded, one, positions) for one in placed}
     references = References(recorded, identities)
 
@@ -47,22 +58,21 @@ def migrate_state(recorded: Recorded, saved: SavedState) -> State:
         _store(scope, one, row | {IDENTITY: identities[one]} | ({POSITION: positions[one]} if one in positions else {}))
 
     sequences = dict(_sequences(recorded, saved, homes, references))
-    inserted = environment.initial.inserted + len(positions)
-    state = State(scope.state.tables, saved.writes, inserted, sequences)
+    state = scope.state._replace(writes=saved.writes, inserted=first + len(numbers), sequences=sequences)
     shown = shown_rows(environment, state)
     for one in written:
         columns[one.source, one.table].check(one, shown, identities[one])
     return _checked(recorded, state)
 
 
-def _new_positions(placed: Sequence[Placed], first: int) -> Iterator[tuple[Placed, int]]:
-    """Recorded rows keep this build's order, except those that the file lists after a new row."""
-    positions, grown = count(first), set[SavedTable]()
+def _last(placed: Sequence[Placed]) -> Iterator[Placed]:
+    """The rows that go at the end: the new ones, and those that the file lists after one. The rest keep their order."""
+    grown = set[SavedTable]()
     for one in (one for one in placed if one.row.cells is not None):
         if one.twin is None:
             grown.add(one.source)
         if one.source in grown and not one.row.untouched:
-            yield one, next(positions)
+            yield one
 
 
 def _identity(recorded: Recorded, placed: Placed, positions: Mapping[Placed, int]) -> str:

@@ -47,6 +47,7 @@ def test_a_snapshot_keeps_its_state_and_its_start_in_the_same_model(released, ol
     folder = released / "examples" / example / name
     old, episode = (build(example).resume(folder / "snapshot.json") for build in (old_bundle, twin))
     assert as_saved(episode.dump()) == as_saved(read(folder / "state.json"))
+    assert name == "loaded" or len(episode.diff()) == len(old.diff())
     old.reset()
     episode.reset()
     assert as_saved(episode.dump()) == as_saved(old.dump())
@@ -58,6 +59,8 @@ def test_a_state_document_is_written_back_as_it_was_in_the_same_model(released, 
     document, episode = read(released / "examples" / example / name / "state.json"), twin(example).start()
     episode.load(document)
     assert as_saved(episode.dump()) == as_saved(document)
+    episode.load(read(released / "examples" / example / "recorded-state.json"))
+    assert episode.diff() == []
 
 
 @pytest.mark.parametrize("name", ["tasks.json", "tasks-seeded.json"])
@@ -118,3 +121,13 @@ def test_the_files_of_another_capture_are_refused(released, old_bundle, example,
             environment.read_tasks(folder / name)
     with pytest.raises(ValueError, match="/rea_state/state_evidence_id: names a state of another capture"):
         environment.start().load(read(folder / "written/state.json"))
+
+
+@pytest.mark.parametrize("name", ["written", "seeded"])
+@pytest.mark.parametrize("example", EXAMPLES)
+def test_today_s_form_of_a_snapshot_keeps_its_changes(released, old_bundle, twin, example, name, tmp_path):
+    old = old_bundle(example).resume(released / "examples" / example / name / "snapshot.json")
+    old.snapshot().save(tmp_path / "today.json")
+    episode = twin(example).resume(tmp_path / "today.json")
+    assert as_saved(episode.dump()) == as_saved(old.dump())
+    assert [(one.kind, one.table) for one in episode.diff()] == [(one.kind, one.table) for one in old.diff()]
