@@ -127,5 +127,11 @@ class Presenter(Struct, frozen=True):
 
 
 def _state(answer: Answer) -> dict[str, Json]:
-    facts = {"source": answer.source, "view": answer.view, "reason": answer.reason, "guessed": list(answer.guessed)}
+    facts: dict[str, Json] = {
+        "source": answer.source,
+        "view": answer.view,
+        "reason": answer.reason,
+        "guessed": list(answer.guessed),
+    }
+    facts["doubt"] = [{"reason": d.reason, "note": d.note, "pointers": list(d.pointers)} for d in answer.doubts]
     return {name: fact for name, fact in facts.items() if fact}

@@ -4,7 +4,31 @@ from typing import Literal
 
 from msgspec import Struct
 
-from reapipe.model.exchange import Response
+from reapipe.model.exchange import Body, Response
+from reapipe.model.expressions import Reason
+
+_STATUSES = {
+    "unknown-route": 501,
+    "withheld": 501,
+    "no-recording": 501,
+    "doubted": 501,
+    "no-such-row": 404,
+    "duplicate-key": 409,
+    "fault": 500,
+}
+
+
+class Doubt(Struct, frozen=True, omit_defaults=True):
+    """One way in which an answer rests on more than the capture shows."""
+
+    reason: Reason
+    note: str
+    """What is in doubt, in words."""
+    pointers: tuple[str, ...]
+    """JSON pointers to the parts of the body that it concerns. The empty one stands for the whole answer, with its
+    status and headers. There are none if it concerns only what a write stored."""
+    records: tuple[int, ...] = ()
+    """The records that contradict the part of the model that was used."""
 
 
 class Answer(Struct, frozen=True, omit_defaults=True):
@@ -22,4 +46,11 @@ class Answer(Struct, frozen=True, omit_defaults=True):
     exact: bool = False
     """Whether that record's request is this request."""
     guessed: tuple[str, ...] = ()
-    """The cells in the answer that the capture never showed."""
+    """The cells behind the answer that the capture never showed."""
+    doubts: tuple[Doubt, ...] = ()
+    """An answer with none is sure."""
+
+
+def refusal(tool: str | None, reason: str, message: str) -> Answer:
+    body = Body("json", {"error": reason, "message": message}, "application/json")
+    return Answer(Response(_STATUSES.get(reason, 400), body=body), "refused", tool, reason=reason)

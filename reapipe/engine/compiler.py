@@ -7,7 +7,9 @@ from typing import TypeGuard
 from msgspec.structs import replace
 
 from reapipe.engine import generators
+from reapipe.engine.doubts import place
 from reapipe.engine.indexes import Columns, Values
+from reapipe.engine.marks import note_cell, note_lookup, note_members
 from reapipe.engine.memory import Memory, Render
 from reapipe.engine.queries import CompiledQuery, sorter
 from reapipe.engine.scope import Evaluate, Scope
@@ -17,7 +19,7 @@ from reapipe.model import expressions as e
 from reapipe.model.clocks import write_clock
 from reapipe.model.functions import FUNCTIONS
 from reapipe.model.program import Table
-from reapipe.model.values import ABSENT, GUESSED, IDENTITY, Row, as_list, is_blank, pick, present, text
+from reapipe.model.values import ABSENT, DOUBTED, GUESSED, Row, as_list, is_blank, pick, present, text
 
 
 class Compiler:
@@ -38,13 +40,27 @@ class Compiler:
     def reader(self, table: str, column: str) -> Callable[[Scope, Row], Json]:
         """How to get a column of a row, whether it is stored or computed."""
         if (table, column) not in self._readers:
-            if self._is_computed(table, column):
-                # Registered before it is compiled, since a path is worked out from its parent's.
-                self._readers[table, column] = lambda scope, row: scope.within("row", row, evaluate)
-                evaluate = self(self.tables[table].computed[column])
-            else:
-                self._readers[table, column] = lambda _, row: row.get(column, ABSENT)
+
+            def read(scope: Scope, row: Row) -> Json:
+                if DOUBTED in row or GUESSED in row:
+                    note_cell(scope, table, row, column)
+                return scope.within("row", row, formula) if formula else row.get(column, ABSENT)
+
+            self._readers[table, column] = read  # Before it is compiled, since a path follows from its parent's.
+            formula = self(self.tables[table].computed[column]) if self._is_computed(table, column) else None
         return self._readers[table, column]
+
+    def caveat(self, caveat: e.Caveat) -> Callable[[Scope], bool]:
+        """Whether a caveat applies to a call. What its condition reads is no part of the answer, and adds no doubt."""
+        when, after_writes = self(caveat.when), caveat.after_writes
+
+        def applies(scope: Scope) -> bool:
+            start = len(scope.doubts)
+            holds = not (after_writes and scope.is_at_start) and bool(when(scope))
+            del scope.doubts[start:]
+            return holds
+
+        return applies
 
     def _is_computed(self, table: str, column: str) -> bool:
         return table in self.tables and column in self.tables[table].computed
@@ -84,7 +100,9 @@ class Compiler:
             return column
         variable, name = node.of.name, node.name
         return lambda scope: (
-            row.get(name, ABSENT) if type(row := scope.variables.get(variable)) is dict else column(scope)
+            row.get(name, ABSENT)
+            if type(row := scope.variables.get(variable)) is dict and DOUBTED not in row and GUESSED not in row
+            else column(scope)
         )
 
     def _follow(self, node: e.Follow) -> Evaluate:
@@ -100,7 +118,7 @@ class Compiler:
 
     def _rows(self, node: e.Rows) -> Evaluate:
         table = node.table
-        columns, values = self._lookup([pair for pair in node.where if not self._is_computed(table, pair[0])])
+        columns, values = self._search(table, [pair for pair in node.where if not self._is_computed(table, pair[0])])
         others = [(self.reader(table, name), self(value)) for name, value in node.where if name not in columns]
 
         def rows(scope: Scope) -> Json:
@@ -111,6 +129,18 @@ class Compiler:
             return found
 
         return rows if others else lambda scope: scope.state.tables[table].where(columns, values(scope))
+
+    def _search(self, table: str, where: Iterable[tuple[str, e.Expr]]) -> tuple[Columns, Callable[[Scope], Values]]:
+        """As `_lookup`, for finding rows: it also notes the doubted rows that the values reach."""
+        columns, values = self._lookup(where)
+
+        def noting(scope: Scope) -> Values:
+            wanted = values(scope)
+            if table in scope.state.doubted:
+                note_lookup(scope, table, columns, wanted)
+            return wanted
+
+        return columns, noting
 
     def _lookup(self, where: Iterable[tuple[str, e.Expr]]) -> tuple[Columns, Callable[[Scope], Values]]:
         values = {name: self(value) for name, value in where}
@@ -135,24 +165,29 @@ class Compiler:
         return lambda scope: sort(scope, items) if type(items := of(scope)) is list else items
 
     def _object(self, node: e.Object) -> Evaluate:
-        plain = {name: value.name for name, value in node.members if self.is_cell(value)}
+        plain = {name: value for name, value in node.members if self.is_cell(value)}
         others = [(name, self(value)) for name, value in node.members if name not in plain]
-        blank, cells = dict.fromkeys(name for name, _ in node.members), tuple(plain.items())
+        blank, cells = dict.fromkeys(name for name, _ in node.members), [(n, cell.name) for n, cell in plain.items()]
         rest = self(node.rest) if node.rest else None
 
         def build(scope: Scope) -> Json:
             result: dict[str, Json] = blank.copy()
-            row = scope.variables.get("row") or {}
+            row, doubts = scope.variables.get("row") or {}, scope.doubts
             for name, column in cells:
                 if column in row:
                     result[name] = row[column]
                 else:
                     del result[name]
+            if cells and (DOUBTED in row or GUESSED in row):
+                note_members(scope, row, plain)
             for name, evaluate in others:
+                start = len(doubts)
                 if (value := evaluate(scope)) is ABSENT:
                     del result[name]
                 else:
                     result[name] = value
+                if len(doubts) > start:
+                    place(doubts, start, name)
             return more | result if rest and isinstance(more := rest(scope), dict) else result
 
         return build
@@ -163,12 +198,12 @@ class Compiler:
 
     def _items(self, node: e.Items) -> Evaluate:
         items = [self(item) for item in node.items]
-        return lambda scope: present(item(scope) for item in items)
+        return lambda scope: _each_placed(scope, lambda scope, item: item(scope), items)
 
     def _apply(self, node: e.Apply) -> Evaluate:
         match node:
             case e.Apply("count", (e.Rows(table, where),)) if not any(self._is_computed(table, c) for c, _ in where):
-                columns, values = self._lookup(where)
+                columns, values = self._search(table, where)
                 return lambda scope: scope.state.tables[table].count(columns, values(scope))
             case e.Apply("first", (e.Rows() as rows,)):
                 find = self(rows)
@@ -181,6 +216,8 @@ class Compiler:
                 return lambda scope: bool(one(scope) and other(scope))
             case "and", [one, other, third]:
                 return lambda scope: bool(one(scope) and other(scope) and third(scope))
+            case "else", [one, other]:
+                return lambda scope: other(scope) if (value := one(scope)) is ABSENT else value
             case "filled", [one, other]:
                 return lambda scope: value if (value := one(scope)) or not is_blank(value) else other(scope)
             case _, [only]:
@@ -204,20 +241,15 @@ class Compiler:
             rows, render = of(scope), renderers.get(shape) or self._renderer(shape)
             if type(rows) is dict:
                 return render(scope, rows)
-            return [render(scope, row) if type(row) is dict else None for row in rows] if type(rows) is list else None
+            return _each_placed(scope, partial(_rendered, render), rows) if type(rows) is list else None
 
         return show
 
     def _renderer(self, name: str) -> Render:
         """Compiled on first use, since a shape may show itself."""
-        shape = self.shapes[name]
-        own = [node for node in e.walk(shape) if isinstance(node, e.Column) and node.of == e.ROW]
-        evaluate, columns = self(shape), frozenset(node.name for node in own)
+        evaluate = self(self.shapes[name])
 
         def render(scope: Scope, row: Row) -> Json:
-            if GUESSED in row:
-                shown = columns.intersection(row[GUESSED])
-                scope.guessed.update([f"{own[0].table}/{row[IDENTITY]}/{column}" for column in shown])
             if (showing := (name, id(row))) in scope.showing:  # References have run in a circle.
                 return None
             scope.showing.add(showing)
@@ -237,6 +269,16 @@ class Compiler:
             return result
 
         return before
+
+    def _doubted(self, node: e.Doubted) -> Evaluate:
+        of, caveat, applies = self(node.of), node.caveat, self.caveat(node.caveat)
+
+        def doubted(scope: Scope) -> Json:
+            if applies(scope):
+                scope.doubts.append(caveat)
+            return of(scope)
+
+        return doubted
 
     def _now(self, node: e.Now) -> Evaluate:
         return lambda scope: write_clock(scope.now + node.offset, node.format)
@@ -267,3 +309,20 @@ class Compiler:
 
     def _query(self, node: e.Query) -> Evaluate:
         return CompiledQuery(self, node, self.tables[node.table].fields if node.table in self.tables else {})
+
+
+def _rendered(render: Render, scope: Scope, row: Json) -> Json:
+    return render(scope, row) if type(row) is dict else None
+
+
+def _each_placed(scope: Scope, evaluate: Callable[[Scope, Json], Json], items: Iterable[Json]) -> list[Json]:
+    """The value that each item gives, if any, with its doubts placed at its index."""
+    values: list[Json] = []
+    doubts = scope.doubts
+    for item in items:
+        start = len(doubts)
+        if (value := evaluate(scope, item)) is not ABSENT:
+            if len(doubts) > start:
+                place(doubts, start, len(values))
+            values.append(value)
+    return values

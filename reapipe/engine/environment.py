@@ -1,20 +1,23 @@
 """A loaded model with its recordings, and the episodes that run on it."""
 
+import math
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Literal
 
-from reapipe.engine.answer import Answer
+from msgspec.structs import replace
+
+from reapipe.engine.answer import Answer, Doubt, refusal
 from reapipe.engine.compiler import Compiler
 from reapipe.engine.documents import MAX_DEPTH, Documents, InvalidState, depth
-from reapipe.engine.operations import CompiledOperation
+from reapipe.engine.operations import CompiledOperation, Outcome
 from reapipe.engine.replay import Recordings
 from reapipe.engine.scope import Scope, Unanswerable
 from reapipe.engine.state import RowSet, State
 from reapipe.jsontext import Json, dumps
-from reapipe.model.exchange import Body, Record, Request, Response
+from reapipe.model.exchange import Record, Request, Response
 from reapipe.model.inputs import dotted, inputs_of, parameters
-from reapipe.model.program import Model
+from reapipe.model.program import AS_RECORDED, Case, Model
 from reapipe.model.routing import Match, Router
 from reapipe.model.tools import Tool
 
@@ -22,14 +25,7 @@ __all__ = ["Environment", "Episode", "InvalidState", "Writes"]
 
 Writes = Literal["confirmed", "inferred"]
 
-_STATUSES = {
-    "unknown-route": 501,
-    "withheld": 501,
-    "no-recording": 501,
-    "no-such-row": 404,
-    "duplicate-key": 409,
-    "fault": 500,
-}
+_MOST_NOTES = 5
 _DEEPEST_BODY = MAX_DEPTH - 10
 """Whatever a write stores must load again from a document."""
 
@@ -45,13 +41,15 @@ class Environment:
         *,
         state_id: str = "",
         writes: Writes = "confirmed",
+        strict: bool = False,
     ) -> None:
-        self.model, self.state_id = model, state_id
+        """With `strict`, a call that would be doubted is refused."""
+        self.model, self.state_id, self.strict = model, state_id, strict
         self.coverage = {entry.tool: entry for entry in model.coverage} if model else {}
         left_out = {"withheld"} if writes == "inferred" else {"withheld", "inferred"}
         self._withheld = {entry.tool for entry in self.coverage.values() if entry.source in left_out}
         self.tools = tuple(tool for tool in tools if tool.name not in self._withheld)
-        self.router = Router(tools)
+        self.router, self.records = Router(tools), tuple(records)
         self.recordings = Recordings(tools, records)
 
         model = model or Model(())
@@ -68,6 +66,12 @@ class Environment:
     def documents(self) -> Documents:
         return Documents(self.compiler, self.initial, self.state_id)
 
+    @cached_property
+    def first_write(self) -> float:
+        """The ordinal of the first record that may have changed anything, or infinity."""
+        writes = (record for e in self.coverage.values() if e.writes for record in self.recordings.of[e.tool])
+        return min((record.ordinal for record in writes if record.response.status < 400), default=math.inf)
+
     def members(self, tool: str) -> dict[str, Json]:
         """An example of each body member that a write takes beyond the recorded ones, by JSON pointer."""
         return self.operations[tool].members if tool in self.operations else {}
@@ -77,27 +81,44 @@ class Environment:
 
     def scope(self, state: State, inputs: dict[str, Json]) -> Scope:
         """Where to evaluate the model's expressions in a state."""
-        return Scope(state, inputs, self._clock + state.writes + 1, self.state_id)
+        scope = Scope(state, inputs, self._clock + state.writes + 1, self.state_id)
+        scope.start = self.initial
+        return scope
 
     def answer(self, state: State, request: Request, match: Match | None = None) -> tuple[Answer, State]:
         """The answer to a request, and the state that follows it."""
+        answer, after = self._answer(state, request, match)
+        if self.strict and answer.doubts:
+            notes = "; ".join(doubt.note for doubt in answer.doubts[:_MOST_NOTES])
+            refused = refusal(answer.tool, "doubted", f"The copy is not sure of this call: {notes}.")
+            return replace(refused, doubts=tuple(replace(doubt, pointers=()) for doubt in answer.doubts)), state
+        return answer, after
+
+    def rerun(self, state: State, request: Request) -> tuple[Case, Scope]:
+        """The case that gave an answer from the state, and the scope in which its view was rendered."""
+        match = self.router.match(request)
+        assert match, "the request was answered before"
+        scope = self.scope(state, inputs_of(request, match))
+        return self._compiled[match.tool.name].run(scope).case, scope
+
+    def _answer(self, state: State, request: Request, match: Match | None) -> tuple[Answer, State]:
         if (match := match or self.router.match(request)) is None:
             nearest = self.router.nearest(request)
             advice = f" The nearest is {nearest.method} {nearest.template} ({nearest.name})." if nearest else ""
-            return _refusal(None, "unknown-route", f"The capture has no such route.{advice}"), state
+            return refusal(None, "unknown-route", f"The capture has no such route.{advice}"), state
         name = match.tool.name
         if self.model is None:
-            return self.recordings.replay(match, request), state
+            return self._replayed(self.recordings.replay(match, request), state, None), state
         try:
             if name in self._withheld or name not in self.operations or self.coverage[name].source == "recorded":
-                return self._error(state, request, match) or self._unmodelled(match, request), state
+                return self._error(state, request, match) or self._unmodelled(state, match, request), state
             return self._from_state(state, request, match)
         except Unanswerable as error:
-            return _refusal(name, error.reason, error.message), state
+            return refusal(name, error.reason, error.message), state
         except RecursionError:
-            return _refusal(name, "too-deep", "The call or its answer is nested too deeply."), state
+            return refusal(name, "too-deep", "The call or its answer is nested too deeply."), state
         except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
-            return _refusal(name, "fault", f"The learned program failed on this call ({type(error).__name__})."), state
+            return refusal(name, "fault", f"The learned program failed on this call ({type(error).__name__})."), state
 
     def _from_state(self, state: State, request: Request, match: Match) -> tuple[Answer, State]:
         name, inputs = match.tool.name, inputs_of(request, match)
@@ -106,24 +127,20 @@ class Environment:
         if operation.verbatim and state is self.initial:
             recorded = self.recordings.find(match, request, same_path=True)
             if recorded and recorded.exact and recorded.record in operation.verbatim:
-                return self._recorded(match, request, "fields-differ"), state
+                return self._recorded(state, match, request, "fields-differ"), state
         if operation.unexplained:
             for pointer, _ in parameters(inputs, operation.unexplained):
                 if dotted(pointer) in operation.unexplained:
-                    return self._error(state, request, match) or self._recorded(match, request, "query-varies"), state
+                    error = self._error(state, request, match)
+                    return error or self._recorded(state, match, request, "query-varies"), state
 
         scope = self.scope(state, inputs)
-        case, response = compiled.run(scope)
+        answer = self._modelled(compiled.run(scope), state, match, request)
+        if scope.write.changed and depth(request.body.value) > _DEEPEST_BODY:
+            raise Unanswerable("too-deep", f"A write's body may nest {_DEEPEST_BODY} deep.")
         if scope.state.tables is not state.tables:
-            if depth(request.body.value) > _DEEPEST_BODY:
-                raise Unanswerable("too-deep", f"A write's body may nest {_DEEPEST_BODY} deep.")
-            state = scope.state._replace(writes=state.writes + 1)
-        record = case.records[0] if case.records else None
-        exact = record is not None and self.recordings.by_ordinal[record].request == request
-        if case.name == "as-recorded":
-            return Answer(response, "recording", name, None, "unexplained-error", record, exact), state
-        guessed = tuple(sorted(scope.guessed)) if scope.guessed else ()
-        return Answer(response, "state", name, self.coverage[name].kind, None, record, exact, guessed), state
+            state = scope.state._replace(writes=state.writes + scope.write.changed)
+        return answer, state
 
     def _compile(self, name: str) -> CompiledOperation:
         return self._compiled.setdefault(name, CompiledOperation(self.compiler, self.operations[name]))
@@ -133,25 +150,48 @@ class Environment:
         if (name := match.tool.name) not in self.operations:
             return None
         compiled = self._compiled.get(name) or self._compile(name)
-        if not (found := compiled.refuse(self.scope(state, inputs_of(request, match)))):
+        outcome = compiled.refuse(self.scope(state, inputs_of(request, match)))
+        if outcome is None or (outcome.case.name == AS_RECORDED and self.coverage[name].source == "recorded"):
             return None
-        case, response = found
-        if case.name == "as-recorded" and self.coverage[name].source == "recorded":
-            return None  # The state has no part in it, so let the recording answer under its own name.
-        return Answer(response, "state", name, self.coverage[name].kind, record=next(iter(case.records), None))
+        return self._modelled(outcome, state, match, request)
 
-    def _unmodelled(self, match: Match, request: Request) -> Answer:
+    def _modelled(self, outcome: Outcome, state: State, match: Match, request: Request) -> Answer:
+        (case, response, doubts, guessed), name = outcome, match.tool.name
+        record = case.records[0] if case.records else None
+        exact = record is not None and self.recordings.by_ordinal[record].request == request
+        if case.name == AS_RECORDED:
+            answer = Answer(response, "recording", name, record=record, exact=True)
+            return replace(self._replayed(answer, state, "unexplained-error"), exact=exact)
+        if doubts and state is self.initial and not case.effects and self._was_seen(match, request, response):
+            doubts, guessed = (), ()
+        return Answer(response, "state", name, self.coverage[name].kind, None, record, exact, guessed, doubts)
+
+    def _was_seen(self, match: Match, request: Request, response: Response) -> bool:
+        """Whether the application gave this very answer to this very call, before anything was written."""
+        found = self.recordings.find(match, request, same_path=True)
+        if not (found and found.exact and found.record is not None and found.record < self.first_write):
+            return False
+        return (found.response.status, found.response.body.value) == (response.status, response.body.value)
+
+    def _unmodelled(self, state: State, match: Match, request: Request) -> Answer:
         entry = self.coverage[match.tool.name]
         if entry.tool in self._withheld:
-            return _refusal(entry.tool, "withheld", f"This write is not served ({entry.reason}). {entry.hint}")
-        return self._recorded(match, request, entry.reason or "no-view")
+            return refusal(entry.tool, "withheld", f"This write is not served ({entry.reason}). {entry.hint}")
+        return self._recorded(state, match, request, entry.reason or "no-view")
 
-    def _recorded(self, match: Match, request: Request, reason: str) -> Answer:
+    def _recorded(self, state: State, match: Match, request: Request, reason: str) -> Answer:
         if answer := self.recordings.find(match, request, same_path=True):
-            return Answer(answer.response, "recording", answer.tool, None, reason, answer.record, answer.exact)
+            return self._replayed(answer, state, reason)
         paths = sorted({record.request.path for record in self.recordings.of[match.tool.name]})
         message = f"Only recordings answer this call ({reason}), and they are of: {', '.join(paths[:10])}."
-        return _refusal(match.tool.name, "no-recording", message)
+        return refusal(match.tool.name, "no-recording", message)
+
+    def _replayed(self, answer: Answer, state: State, reason: str | None) -> Answer:
+        """A recording is sure only as the answer to its own request, in the state that it was made in."""
+        doubts = [] if answer.exact else [Doubt("novel", "this is the recording of another request", ("",))]
+        if state.writes or (answer.record or 0) > self.first_write:
+            doubts.append(Doubt("assumed", "this is a recording, which follows no write", ("",)))
+        return replace(answer, reason=reason, doubts=tuple(doubts))
 
 
 class Episode:
@@ -182,8 +222,3 @@ class Episode:
         if max_bytes is not None and len(dumps(documents.dump(state))) > max_bytes:
             raise InvalidState("/rea_state", f"would take more than {max_bytes} bytes when written back")
         self.state = state
-
-
-def _refusal(tool: str | None, reason: str, message: str) -> Answer:
-    body = Body("json", {"error": reason, "message": message}, "application/json")
-    return Answer(Response(_STATUSES.get(reason, 400), body=body), "refused", tool, reason=reason)

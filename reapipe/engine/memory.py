@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable, Mapping
 from typing import TypeAlias
 
+from reapipe.engine.doubts import Trace
 from reapipe.engine.scope import Scope
 from reapipe.jsontext import Json
 from reapipe.model import expressions as e
@@ -18,7 +19,7 @@ _MOST_RENDERINGS = 2048
 class Memory:
     def __init__(self, tables: Mapping[str, Table], shapes: Mapping[str, e.Expr]) -> None:
         self._tables, self._shapes = tables, shapes
-        self._recent: dict[Hashable, tuple[Json, set[str], Row]] = {}
+        self._recent: dict[Hashable, tuple[Json, list[Trace], Row]] = {}
         """Each entry holds its row, so that no other row can take the address in its key."""
         self._older = self._recent.copy()
 
@@ -30,11 +31,17 @@ class Memory:
         reads = _Reads(self._tables, self._shapes)
         if not reads.are_of_state(e.Show(shape, e.ROW), frozenset([e.ROW.name])):
             return render
-        names, timed = tuple(reads.tables), reads.clock
+        names, timed, staged = tuple(reads.tables), reads.clock, reads.start
 
         def remembered(scope: Scope, row: Row) -> Json:
             tables = scope.state.tables
-            key = (shape, id(row), timed and scope.now, *[tables[name].stamp for name in names])
+            key = (
+                shape,
+                id(row),
+                timed and scope.now,
+                staged and scope.is_at_start,
+                *[tables[name].stamp for name in names],
+            )
             if (entry := self._recent.get(key)) is None:
                 if row is scope.variables.get(e.NEW.name):  # It may not be finished.
                     return render(scope, row)
@@ -42,17 +49,17 @@ class Memory:
                 if len(self._recent) >= _MOST_RENDERINGS:
                     self._recent, self._older = {}, self._recent
                 self._recent[key] = entry
-            scope.guessed |= entry[1]
+            scope.doubts += entry[1]
             return entry[0]
 
         return remembered
 
 
-def _rendering(render: Render, scope: Scope, row: Row) -> tuple[Json, set[str], Row]:
-    outer, scope.guessed = scope.guessed, set()
-    entry = render(scope, row), scope.guessed, row
-    scope.guessed = outer
-    return entry
+def _rendering(render: Render, scope: Scope, row: Row) -> tuple[Json, list[Trace], Row]:
+    start = len(scope.doubts)
+    value, doubts = render(scope, row), scope.doubts[start:]
+    del scope.doubts[start:]
+    return value, doubts, row
 
 
 class _Reads:
@@ -62,7 +69,8 @@ class _Reads:
         self._tables, self._shapes = tables, shapes
         self._settled: dict[Hashable, bool] = {}
         self.tables: set[str] = set()
-        self.clock = False
+        self.clock = self.start = False
+        """Whether it reads the clock, and whether it asks if the state is the start state."""
 
     def are_of_state(self, node: e.Expr, bound: frozenset[str]) -> bool:
         """Whether it reads only these variables, tables and the clock. A kind of node not named here does not."""
@@ -78,6 +86,8 @@ class _Reads:
                 self.clock = True
             case e.Get():
                 parts = [node.of]
+            case e.Doubted():
+                parts, self.start = [node.of, node.caveat.when], self.start or node.caveat.after_writes
             case e.Column():
                 return self.are_of_state(node.of, bound) and self._column(node.table, node.name)
             case e.Show():

@@ -1,22 +1,38 @@
 """Run one operation: bind its variables, pick its case, carry out the effects and render the view."""
 
 from contextlib import suppress
+from typing import NamedTuple
 
+from reapipe.engine.answer import Doubt
 from reapipe.engine.compiler import Compiler
+from reapipe.engine.doubts import Write, causes_in, sum_up
 from reapipe.engine.effects import compile_effects
+from reapipe.engine.novelty import unrecorded_parts
 from reapipe.engine.scope import Scope, Unanswerable
 from reapipe.model.exchange import Body, Pairs, Response
+from reapipe.model.expressions import Caveat
+from reapipe.model.inputs import name_of
 from reapipe.model.program import Case, Operation
+from reapipe.model.usage import Usage
 from reapipe.model.values import ABSENT, is_blank, text
+
+_BORROWED = "no recorded call of this tool failed so, and the error is worded as on other tools"
+
+
+class Outcome(NamedTuple):
+    case: Case
+    response: Response
+    doubts: tuple[Doubt, ...] = ()
+    guessed: tuple[str, ...] = ()
 
 
 class CompiledOperation:
     def __init__(self, compile: Compiler, operation: Operation) -> None:
         self.operation = operation
         self._bindings = [(name, compile(value)) for name, value in operation.bindings]
-        self._cases = [(compile(case.when), _CompiledCase(compile, case)) for case in operation.cases]
+        self._cases = [(compile(case.when), _CompiledCase(compile, case, operation.usage)) for case in operation.cases]
 
-    def run(self, scope: Scope) -> tuple[Case, Response]:
+    def run(self, scope: Scope) -> Outcome:
         """Answer a call, and leave the state that follows it in `scope`."""
         try:
             for name, evaluate in self._bindings:
@@ -27,33 +43,46 @@ class CompiledOperation:
             raise
         for holds, compiled in self._cases:
             if holds(scope):
-                return compiled.case, compiled.run(scope)
+                return compiled.run(scope)
         raise Unanswerable("no-such-row", "No row fits this call, and the capture does not show what happens then.")
 
-    def refuse(self, scope: Scope) -> tuple[Case, Response] | None:
+    def refuse(self, scope: Scope) -> Outcome | None:
         """The application's own error for a call, if the model knows of one."""
         with suppress(Unanswerable):
             for name, evaluate in self._bindings:
                 scope.variables[name] = evaluate(scope)
         return self._error(scope)
 
-    def _error(self, scope: Scope) -> tuple[Case, Response] | None:
+    def _error(self, scope: Scope) -> Outcome | None:
         failing = (compiled for holds, compiled in self._cases if compiled.case.fails and holds(scope))
-        return next(((compiled.case, compiled.run(scope)) for compiled in failing), None)
+        return next((compiled.run(scope) for compiled in failing), None)
 
 
 class _CompiledCase:
-    def __init__(self, compile: Compiler, case: Case) -> None:
-        self.case = case
-        self._perform, self._body = compile_effects(compile, case.effects), compile(case.view.body)
+    def __init__(self, compile: Compiler, case: Case, usage: Usage | None) -> None:
+        self.case, self._usage = case, None if case.fails else usage
+        caveats = (*case.caveats, *[Caveat("assumed", _BORROWED)] * case.borrowed)
+        self._caveats = [(compile.caveat(caveat), caveat) for caveat in caveats]
+        self._perform, self._body = (
+            compile_effects(compile, (*case.effects, *case.side_effects)),
+            compile(case.view.body),
+        )
         self._headers = [(name, compile(value)) for name, value in case.view.headers]
 
-    def run(self, scope: Scope) -> Response:
-        if self.case.effects:
+    def run(self, scope: Scope) -> Outcome:
+        traces, view = scope.doubts, self.case.view
+        unrecorded = list(unrecorded_parts(self._usage, scope.inputs)) if self._usage else []
+        traces += [caveat for _, caveat in unrecorded]
+        traces += [caveat for applies, caveat in self._caveats if applies(scope)]
+        if self.case.effects or self.case.side_effects:
+            scope.write = Write(list(causes_in(traces)), [name_of(pointer) for pointer, _ in unrecorded])
             self._perform(scope)
-        view, value = self.case.view, self._body(scope)
+        chosen, value = len(traces), self._body(scope)
         body = Body() if value is ABSENT else Body(view.kind, value, view.media_type, view.prefix)
-        return Response(view.status, self._header_values(scope) if self._headers else (), body)
+        response = Response(view.status, self._header_values(scope) if self._headers else (), body)
+        if not (traces or scope.write.stored or scope.write.unshown):
+            return Outcome(self.case, response)
+        return Outcome(self.case, response, *sum_up(traces[:chosen], traces[chosen:], value, scope.write))
 
     def _header_values(self, scope: Scope) -> Pairs:
         return tuple([(name, text(found)) for name, value in self._headers if not is_blank(found := value(scope))])

@@ -6,6 +6,7 @@ from typing import Protocol, TypeAlias
 
 from msgspec.structs import replace
 
+from reapipe.engine.novelty import unrecorded_filters, unrecorded_orders
 from reapipe.engine.scope import Evaluate, Scope, Unanswerable
 from reapipe.jsontext import Json
 from reapipe.model.comparisons import TESTS, is_plain_pattern
@@ -59,7 +60,9 @@ def _remembering(sort: Sort) -> Sort:
         nonlocal last
         given, ordered = last
         if len(rows) != len(given) or not all(map(is_, rows, given)):
-            last = given, ordered = list(rows), sort(scope, list(rows))
+            start, ordered = len(scope.doubts), sort(scope, list(rows))
+            if len(scope.doubts) == start:
+                last = list(rows), ordered
         return list(ordered)
 
     return remembered
@@ -73,6 +76,8 @@ class _Filter:
     def __call__(self, scope: Scope, rows: list[Row]) -> list[Row]:
         asked = self._asked(scope)
         named = mentioned(asked)
+        if self._query.recorded is not None:
+            scope.doubts += unrecorded_filters(self._query.recorded, asked)
         conditions = [condition for condition, lifted_by in self._defaults if named.isdisjoint(lifted_by)]
         for condition in (*conditions, *map(self._predicate, asked.parts)):
             rows = [row for row in rows if scope.within("row", row, condition)]
@@ -134,6 +139,8 @@ class Orderer:
     def __call__(self, scope: Scope, rows: list[Row]) -> list[Row]:
         if not (wishes := read_wishes(self._by(scope), self._direction(scope))):
             return self._by_default(scope, rows)
+        if self._sorting.recorded is not None:
+            scope.doubts += unrecorded_orders(self._sorting.recorded, wishes)
         keys = [key for wish in wishes for key in facing(self._keys(wish), wish.descending)]
         ties = self._sorting.ties
         if self._sorting.ties_follow and keys and keys[0].descending:

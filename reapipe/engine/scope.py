@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import TypeAlias
 
+from reapipe.engine.doubts import Trace, Write
 from reapipe.engine.state import State
 from reapipe.jsontext import Json
 from reapipe.model.values import Row
@@ -17,14 +18,33 @@ class Unanswerable(Exception):
 
 
 class Scope:
-    __slots__ = ("before", "guessed", "inputs", "minted", "now", "salt", "showing", "state", "variables")
+    __slots__ = (
+        "before",
+        "doubts",
+        "inputs",
+        "minted",
+        "now",
+        "salt",
+        "showing",
+        "start",
+        "state",
+        "variables",
+        "write",
+    )
 
     def __init__(self, state: State, inputs: dict[str, Json], now: float, salt: str = "", **variables: Json) -> None:
         self.before = self.state = state
         self.inputs, self.now, self.salt, self.variables = inputs, now, salt, variables
-        self.guessed: set[str] = set()
+        self.doubts: list[Trace] = []
+        self.write = Write()
+        self.start: State | None = None
         self.showing: set[tuple[str, int]] = set()
         self.minted = 0
+
+    @property
+    def is_at_start(self) -> bool:
+        """Whether the state is still the one that the capture began with."""
+        return self.state is self.start
 
     def change(self, table: str, rows: Mapping[str, Row | None]) -> None:
         tables = self.state.tables

@@ -6,7 +6,7 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from reapipe.engine.indexes import Columns, Index, Values, having, serial
-from reapipe.model.values import IDENTITY, POSITION, Row
+from reapipe.model.values import DOUBTED, IDENTITY, POSITION, Row
 
 _MOST_CHANGES = 48
 """Past this many, changes are folded into a new base, since every lookup scans them."""
@@ -85,16 +85,21 @@ class RowSet:
         return RowSet(self._base, merged) if len(merged) <= _MOST_CHANGES else RowSet(self._base.folded(merged), {})
 
     def differences(self, earlier: "RowSet") -> list[tuple[Row | None, Row | None]]:
-        """Each row that differs from an earlier set, as it was and as it is."""
+        """Each row that differs from an earlier set, as it was and as it is. Doubt is no difference."""
         identities = earlier._changes | self._changes
         if earlier._base is not self._base:
             identities = earlier._base.rows | self._base.rows | identities
         pairs = ((earlier.get(identity), self.get(identity)) for identity in identities)
-        return [(old, new) for old, new in pairs if old is not new and old != new]
+        return [(old, new) for old, new in pairs if old is not new and cells(old) != cells(new)]
 
     def layers(self) -> tuple[dict[str, Row], dict[str, Row | None]]:
         """The base and the changes, by identity: what it takes to build these very rows again."""
         return self._base.rows, self._changes
+
+
+def cells(row: Row | None) -> Row | None:
+    """A row without its marks of doubt."""
+    return {column: value for column, value in row.items() if column != DOUBTED} if row and DOUBTED in row else row
 
 
 class State(NamedTuple):
@@ -104,3 +109,5 @@ class State(NamedTuple):
     inserted: int = 0
     """The position that the next row takes."""
     sequences: Mapping[str, int] = {}
+    doubted: Mapping[str, RowSet] = {}
+    """For each table, the rows that a lookup may find or miss wrongly. `marks.py` keeps them."""

@@ -1,16 +1,17 @@
 """An answer as HTTP carries it, to a client or in a HAR: its bytes, its media type and its Reapipe-Source header."""
 
 import base64
+from collections.abc import Iterator, Sequence
 from urllib.parse import quote, urlencode
 
 from reapipe import jsontext
 from reapipe.capture import bodies
-from reapipe.engine.answer import Answer
+from reapipe.engine.answer import Answer, Doubt
 from reapipe.model.exchange import Body
 
 JSON = "application/json"
 _USUAL_TYPES = {"text": "text/plain", "form": bodies.FORM, "binary": "application/octet-stream"}
-_GUESSES_SHOWN = 20
+_GUESSES_SHOWN, _POINTERS_SHOWN = 20, 8
 
 
 def provenance_of(given: Answer) -> str:
@@ -24,7 +25,17 @@ def provenance_of(given: Answer) -> str:
         text += f"; record={given.record}; exact={str(given.exact).lower()}"
     if given.guessed:
         text += "; guessed=" + ",".join(quote(cell[:100], errors="replace") for cell in given.guessed[:_GUESSES_SHOWN])
+    if given.doubts:
+        text += "; doubt=" + ",".join(_doubts(given.doubts))
     return text
+
+
+def _doubts(doubts: Sequence[Doubt]) -> Iterator[str]:
+    """`assumed:/labels` for a part of the body, and the reason alone for the whole call. Every reason is kept."""
+    for reason in dict.fromkeys(doubt.reason for doubt in doubts):
+        pointers = dict.fromkeys(at for doubt in doubts if doubt.reason == reason for at in doubt.pointers or [""])
+        for pointer in list(pointers)[:_POINTERS_SHOWN]:
+            yield reason + (pointer and ":" + quote(pointer[:100], errors="replace"))
 
 
 def content_of(body: Body) -> bytes:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
+from reapipe.engine import marks
 from reapipe.engine.effects import delete
 from reapipe.engine.environment import InvalidState
 from reapipe.engine.scope import Scope
@@ -126,7 +127,7 @@ def _store(scope: Scope, placed: Placed, row: Row) -> None:
         problem = f"two rows of {placed.source.name} would have the same key in this build"
         raise MigrationError(problem, placed.row.pointer)
     if row != held:
-        scope.change(placed.table, {row[IDENTITY]: row})
+        marks.store(scope, placed.table, {row[IDENTITY]: row})
 
 
 def _sequences(

@@ -4,8 +4,11 @@ from typing import Literal
 
 from msgspec import Struct
 
-Source = Literal["state", "recorded", "inferred", "withheld"]
-"""A read answers from the `state` or is `recorded`. A write changes the `state`, or is `inferred` or `withheld`."""
+Source = Literal["state", "inexact", "recorded", "inferred", "withheld"]
+"""A read answers from the `state` or is `recorded`. A write changes the `state`, or is `inferred` or `withheld`.
+
+Either is `inexact` if it works on the state but gets one of its own recordings wrong, or reproduces none of them.
+"""
 
 Kind = Literal["item", "list", "document", "create", "update", "delete", "document-write", "unknown"]
 
@@ -27,3 +30,8 @@ class Coverage(Struct, frozen=True, omit_defaults=True):
     """Values and parameters that no expression accounts for."""
     assumed: tuple[str, ...] = ()
     """What convention settled, because the capture never shows it."""
+
+    @property
+    def from_state(self) -> bool:
+        """Whether it is served from the state without being asked for."""
+        return self.source in ("state", "inexact")

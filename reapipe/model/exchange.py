@@ -40,6 +40,11 @@ class Response(Struct, frozen=True, omit_defaults=True):
     """Lower-case names. Only headers that say something about the answer: none for transport, caching or cookies."""
     body: Body = Body()
 
+    @property
+    def is_passing_failure(self) -> bool:
+        """Whether it says more of the moment than of the call: a lapsed session, a rate limit or a server down."""
+        return self.status in (401, 408, 429, 502, 503, 504)
+
 
 class Record(Struct, frozen=True, omit_defaults=True):
     """One recorded call. Records are numbered in the order in which they were made."""

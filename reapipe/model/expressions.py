@@ -8,6 +8,7 @@ from typing import Any, Literal, TypeAlias, TypeVar
 from msgspec import Struct, structs
 
 from reapipe.jsontext import Json
+from reapipe.model.usage import Usage
 from reapipe.model.values import Pointer
 
 
@@ -165,6 +166,30 @@ class Unique(Node, frozen=True):
     per: tuple[tuple[str, Expr], ...] = ()
 
 
+Reason: TypeAlias = Literal["contradicted", "unexplained", "assumed", "novel", "inherited"]
+
+
+class Caveat(Struct, frozen=True, omit_defaults=True):
+    """What the capture lacks in support of a part of the model. An answer that uses that part is doubted."""
+
+    reason: Reason
+    note: str
+    """What is in doubt, in words."""
+    when: Expr = Const(True)
+    """The calls that it applies to."""
+    records: tuple[int, ...] = ()
+    """The records that contradict the part."""
+    after_writes: bool = False
+    """Whether it spares the start state, in which the part was seen to be right."""
+
+
+class Doubted(Node, frozen=True):
+    """The value of `of`, which the capture does not bear out."""
+
+    of: Expr
+    caveat: Caveat
+
+
 class Rule(Struct, frozen=True, omit_defaults=True):
     """What one term of a filter means. A rule with no fields and no special values refuses the term."""
 
@@ -197,6 +222,8 @@ class Sorting(Struct, frozen=True, omit_defaults=True):
     ties: tuple[SortKey, ...] = ()
     ties_follow: bool = False
     """Whether ties turn round with the direction."""
+    recorded: tuple[str, ...] | None = None
+    """The names that recorded calls sorted by. Any other is doubted."""
 
 
 class Paging(Struct, frozen=True, omit_defaults=True):
@@ -228,11 +255,13 @@ class Query(Node, frozen=True):
     """Names that mean another field in a filter than they would by convention."""
     open: bool = False
     """Whether a parameter that is not listed may filter by the field that it names."""
+    recorded: dict[str, Usage] | None = None
+    """What recorded calls filtered by, under each term's name. Any other filter is doubted."""
 
 
 Expr: TypeAlias = (
     Const | Absent | Input | Var | Get | Column | Follow | Rows | Each | Sorted | Object | Items | Apply | If
-    | Template | Show | Before | Now | Mint | Next | Unique | Query
+    | Template | Show | Before | Now | Mint | Next | Unique | Query | Doubted
 )  # fmt: skip
 
 ROW = Var("row")

@@ -268,6 +268,7 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "escape": _on(str, html.escape),
     "untag": _on(str, lambda value: html.unescape(re.sub(r"<[^<>]*>", "", value))),
     "digest": _on(str, _digest),
+    # No longer learned: version 1 bundles look values up by it.
     "fingerprint": _on((dict, list, str), lambda value: _digest(json.dumps(value, sort_keys=True), "sha256")[:12]),
     "media_type": _on(str, _media_type),
     "size": _on(str, lambda value: len(value.encode())),

@@ -24,6 +24,11 @@ def dotted(pointer: Pointer) -> str:
     return ".".join(map(str, pointer))
 
 
+def name_of(pointer: Pointer) -> str:
+    """The last member named in a pointer."""
+    return next((step for step in reversed(pointer) if isinstance(step, str) and step != "*"), "")
+
+
 def parameters(inputs: dict[str, Json], whole: Container[str]) -> Iterator[tuple[Pointer, Json]]:
     """What a request asks for. Objects are opened, unless `whole` holds their dotted pointer.
 

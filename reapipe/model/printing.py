@@ -53,6 +53,8 @@ def spell_order(keys: Iterable[e.SortKey]) -> str:
 def _spell(node: e.Expr) -> tuple[str, int]:
     """An expression's text, and how tightly it binds."""
     match node:
+        case e.Doubted(of, e.Caveat(reason)):
+            return f"{reason}({spell(of)})", _ATOM
         case e.If(e.Apply("sent", (value,)), then, otherwise) if then == value:
             return _spell(e.apply("else", value, otherwise))
         case e.Apply("not", (e.Apply("sent", (value,)),)):

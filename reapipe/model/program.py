@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
-from typing import Literal, TypeAlias
+from typing import Final, Literal, TypeAlias
 
 from msgspec import Struct
 
 from reapipe.jsontext import Json
 from reapipe.model.coverage import Coverage
-from reapipe.model.expressions import TRUE, Absent, Expr, Node
+from reapipe.model.expressions import TRUE, Absent, Caveat, Expr, Node
+from reapipe.model.usage import Usage
 from reapipe.model.values import Row
 
 OnDelete = Literal["cascade", "clear", "keep"]
+
+AS_RECORDED: Final = "as-recorded"
+"""The name of a case that repeats an error which no check explains, for the very request that got it."""
 
 
 class Reference(Struct, frozen=True, omit_defaults=True):
@@ -21,6 +25,8 @@ class Reference(Struct, frozen=True, omit_defaults=True):
     """`keep` also says that the application lets this reference dangle."""
     blank: Json = None
     """What the column holds when it refers to nothing."""
+    assumed: bool = False
+    """Whether `on_delete` is convention, because no recorded delete showed it."""
 
 
 class Table(Struct, frozen=True, omit_defaults=True):
@@ -80,6 +86,17 @@ class ForEach(Node, frozen=True):
 Effect: TypeAlias = Insert | Update | Delete | ForEach
 
 
+class SideEffect(Struct, frozen=True, omit_defaults=True):
+    """A change that the application may make and the model cannot. What it could reach is doubted from then on."""
+
+    table: str
+    rows: Expr
+    columns: tuple[str, ...]
+    caveat: Caveat
+    harmless: tuple[str, ...] | None = None
+    """If given, it reaches only a row in which the call has changed some column other than these."""
+
+
 class View(Struct, frozen=True, omit_defaults=True):
     status: int
     body: Expr = Absent()
@@ -100,6 +117,9 @@ class Case(Struct, frozen=True, omit_defaults=True):
     fails: bool = False
     borrowed: bool = False
     """Whether it was carried over from a sibling operation."""
+    caveats: tuple[Caveat, ...] = ()
+    """Reasons to doubt that the application has this outcome."""
+    side_effects: tuple[SideEffect, ...] = ()
 
 
 class Operation(Struct, frozen=True, omit_defaults=True):
@@ -114,6 +134,8 @@ class Operation(Struct, frozen=True, omit_defaults=True):
     """Dotted pointers to the parts of a request for which only a recording can answer."""
     verbatim: tuple[int, ...] = ()
     """Records from before the first write that the cases do not reproduce. They answer until the state changes."""
+    usage: Usage | None = None
+    """What its successful calls sent. A success for any other request is doubted."""
 
 
 class Model(Struct, frozen=True, omit_defaults=True):
@@ -123,8 +145,5 @@ class Model(Struct, frozen=True, omit_defaults=True):
     operations: tuple[Operation, ...] = ()
     clock: float = 0
     """When the capture ended, in seconds since the epoch."""
-    replayed: int = 0
-    """How many of the capture's own calls the model answers exactly, each from the state before it."""
-    calls: int = 0
     conflicts: tuple[str, ...] = ()
     """Where several captures of the application disagree."""

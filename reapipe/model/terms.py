@@ -70,6 +70,19 @@ def terms(part: Filter) -> Iterator[Term]:
             yield from terms(child)
 
 
+def uses(part: Filter) -> Iterator[tuple[str, Json]]:
+    """The name and value of each term, and of each `or` and `not` as if that were a term too."""
+    if isinstance(part, Term):
+        yield part.name, part.value
+        if isinstance(part.value, list) and len(part.value) > 1:
+            yield f"{part.name} with several values", True
+        return
+    if part.joiner == "not" or (part.joiner == "or" and len(part.parts) > 1):
+        yield f"`{part.joiner}`", True
+    for child in part.parts:
+        yield from uses(child)
+
+
 def conjuncts(part: Filter) -> list[Term]:
     """The terms that every row which passes a filter must pass."""
     if isinstance(part, Term):

@@ -1,0 +1,119 @@
+"""Collect what a call's answer rests on beyond the capture, and sum it up with pointers into the answer.
+
+While a call runs, each caveat that applies and each doubted cell that is read goes on the scope's list of traces. An
+object or a list that is being built wraps the traces of each part in that part's name. A sure call leaves the list
+empty, and pays only for looking at its length.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import takewhile
+from typing import Literal, NamedTuple, TypeAlias
+
+from reapipe.engine.answer import Doubt
+from reapipe.jsontext import Json
+from reapipe.model.expressions import Caveat, Reason
+from reapipe.model.values import IDENTITY, write_pointer
+
+_MOST_POINTERS = 20
+_NOTES = {
+    "guessed": "{cell} is a guess, since the capture never shows it for this row",
+    "unexplained": "nothing in the capture explains {cell} in a new or changed row",
+    "inherited": "{cell} comes from a doubted write",
+}
+
+
+class Cell(NamedTuple):
+    """A doubted cell that was read. The column IDENTITY stands for whether the row is there at all."""
+
+    table: str
+    identity: str
+    column: str
+    reason: Literal["guessed", "unexplained", "inherited"]
+
+
+class Placed(NamedTuple):
+    """The traces of one member or item of a value."""
+
+    step: str | int
+    traces: list["Trace"]
+
+
+Trace: TypeAlias = Caveat | Cell | Placed
+Cause: TypeAlias = Caveat | Cell
+
+
+class Write:
+    """What the effects of one call need to know of its doubts, and what they find out."""
+
+    __slots__ = ("causes", "changed", "members", "stored", "unshown")
+
+    def __init__(self, causes: Sequence[Cause] = (), members: Sequence[str] = ()) -> None:
+        self.causes = causes
+        """The doubts of the call itself, which reach everything that it stores."""
+        self.members = members
+        """The names of the doubted parts of the request."""
+        self.stored: dict[tuple[str, str, str], Sequence[Cause]] = {}
+        """Why the call doubts each cell that it stored, by table, identity and column."""
+        self.unshown: list[Cause] = []
+        """The doubts of whether each effect happens, and to which rows."""
+        self.changed = False
+        """Whether it has changed any value, rather than only doubted some."""
+
+
+def place(traces: list[Trace], start: int, step: str | int) -> None:
+    """Say that the traces from `start` on belong to one member or item."""
+    traces[start:] = [Placed(step, traces[start:])]
+
+
+def causes_in(traces: Iterable[Trace]) -> Iterator[Cause]:
+    for trace in traces:
+        yield from causes_in(trace.traces) if isinstance(trace, Placed) else [trace]
+
+
+def sum_up(
+    outcome: Sequence[Trace], view: Sequence[Trace], body: Json, write: Write
+) -> tuple[tuple[Doubt, ...], tuple[str, ...]]:
+    """An answer's doubts and its guessed cells, from the traces left by choosing its case and by rendering its view."""
+    found: list[tuple[Cause, str | None]] = [(cause, "") for cause in causes_in(outcome)]
+    for cause, pointer in _located(view, body, ""):
+        found += ((origin, pointer) for origin in _origins(cause, write.stored))
+    found += ((cause, None) for causes in (write.unshown, *write.stored.values()) for cause in causes)
+    pointers: dict[tuple[Reason, str, tuple[int, ...]], dict[str, None]] = {}
+    for cause, shown_at in found:
+        pointers.setdefault(_described(cause), {}).update(() if shown_at is None else {shown_at: None})
+    doubts = (Doubt(reason, note, _fewest(at), records) for (reason, note, records), at in pointers.items())
+    guessed = {"/".join(cause[:3]) for cause, _ in found if isinstance(cause, Cell) and cause.reason == "guessed"}
+    return tuple(doubts), tuple(sorted(guessed))
+
+
+def _located(traces: Iterable[Trace], value: Json, pointer: str) -> Iterator[tuple[Cause, str]]:
+    """Each cause with its pointer. An object that only went into working out a value adds no step."""
+    for trace in traces:
+        if not isinstance(trace, Placed):
+            yield trace, pointer
+        elif isinstance(value, dict) and isinstance(trace.step, str):
+            yield from _located(trace.traces, value.get(trace.step), pointer + write_pointer(trace.step))
+        elif isinstance(value, list) and isinstance(trace.step, int) and trace.step < len(value):
+            yield from _located(trace.traces, value[trace.step], f"{pointer}/{trace.step}")
+        else:
+            yield from ((cause, pointer) for cause in causes_in(trace.traces))
+
+
+def _origins(cause: Cause, stored: Mapping[tuple[str, str, str], Sequence[Cause]]) -> Sequence[Cause]:
+    """A write that shows what it has just stored gives its own reasons, where a later read says `inherited`."""
+    return (isinstance(cause, Cell) and stored.get(cause[:3])) or [cause]
+
+
+def _described(cause: Cause) -> tuple[Reason, str, tuple[int, ...]]:
+    if isinstance(cause, Caveat):
+        return cause.reason, cause.note, cause.records
+    cell = f"a row of {cause.table}" if cause.column == IDENTITY else f"{cause.table}.{cause.column}"
+    return "assumed" if cause.reason == "guessed" else cause.reason, _NOTES[cause.reason].format(cell=cell), ()
+
+
+def _fewest(pointers: Mapping[str, None]) -> tuple[str, ...]:
+    """Some pointers, or the part that holds them all if they are too many to list."""
+    if "" not in pointers and len(pointers) <= _MOST_POINTERS:
+        return tuple(pointers)
+    paths = [pointer.split("/") for pointer in pointers]
+    return ("/".join(steps[0] for steps in takewhile(lambda steps: len(set(steps)) == 1, zip(*paths, strict=False))),)

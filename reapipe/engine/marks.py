@@ -1,0 +1,97 @@
+"""Doubt in the state: mark the cells that a doubted write stores, and notice when a marked cell is used.
+
+A row carries its marks under DOUBTED. A lookup may also be wrong by what it does not find, so `State.doubted` keeps a
+twin of each marked row, in which a doubted cell holds every value that it might have. A doubted delete leaves its
+twin behind, and the twin ANY_ROW answers to every lookup.
+"""
+
+from collections.abc import Mapping, Sequence
+
+from reapipe.engine.doubts import Cause, Cell, Placed
+from reapipe.engine.indexes import Columns, Values
+from reapipe.engine.scope import Scope
+from reapipe.engine.state import RowSet, State
+from reapipe.model.expressions import Column
+from reapipe.model.values import DOUBTED, GUESSED, IDENTITY, POSITION, Row, as_list, frozen
+
+ANY_ROW = "#any"
+
+
+def note_cell(scope: Scope, table: str, row: Row, column: str) -> None:
+    if cell := _doubted_cell(table, row, column):
+        scope.doubts.append(cell)
+
+
+def note_members(scope: Scope, row: Row, members: Mapping[str, Column]) -> None:
+    """Note the doubted cells that an object shows. Doubt of the whole row concerns the object itself."""
+    for name, shown in members.items():
+        if cell := _doubted_cell(shown.table, row, shown.name):
+            scope.doubts.append(cell if cell.column == IDENTITY else Placed(name, [cell]))
+            if cell.column == IDENTITY:
+                return
+
+
+def note_lookup(scope: Scope, table: str, columns: Columns, values: Values) -> None:
+    """Note the rows that the application may find by these values where we do not, or the other way round."""
+    twins = scope.state.doubted[table]
+    for twin in filter(None, [twins.get(ANY_ROW), *twins.where(columns, values)]):
+        marks = twin[DOUBTED]
+        scope.doubts += (Cell(table, twin[IDENTITY], c, marks[c]) for c in (IDENTITY, *columns) if c in marks)
+
+
+def _doubted_cell(table: str, row: Row, column: str) -> Cell | None:
+    marks = row.get(DOUBTED, ())
+    for name in (IDENTITY, column):
+        if name in marks:
+            return Cell(table, row.get(IDENTITY, ""), name, marks[name])
+    return Cell(table, row[IDENTITY], column, "guessed") if column in row.get(GUESSED, ()) else None
+
+
+def mark(row: Row, column: str, causes: Sequence[Cause]) -> None:
+    """Doubt a cell of a row that is being written, or with no cause, stop doubting it."""
+    marks = {name: reason for name, reason in row.pop(DOUBTED, {}).items() if name != column}
+    if causes:
+        marks[column] = "unexplained" if all(cause.reason == "unexplained" for cause in causes) else "inherited"
+    if marks:
+        row[DOUBTED] = marks
+
+
+def store(scope: Scope, table: str, rows: Mapping[str, Row | None]) -> None:
+    """Put rows in the state, or remove them for certain, and keep their twins in step."""
+    before, twins = scope.state.tables[table], scope.state.doubted.get(table)
+    changes: dict[str, Row | None] = {}
+    for identity, row in rows.items():
+        twin = twins.get(identity) if twins else None
+        if row and DOUBTED in row:
+            changes[identity] = _twin(row, twin or before.get(identity) or {})
+        elif twin:
+            changes[identity] = None
+    scope.change(table, rows)
+    if changes:
+        scope.state = with_twins(scope.state, table, changes)
+
+
+def haunt(scope: Scope, table: str, rows: Sequence[Row], causes: Sequence[Cause]) -> None:
+    """Say that the application may have these rows, which the state does not."""
+    twins = {row[IDENTITY]: dict(row) for row in rows}
+    for identity, twin in twins.items():
+        mark(twin, IDENTITY, causes)
+        scope.write.stored[table, identity, IDENTITY] = causes
+    scope.change(table, {})  # What was rendered from this table no longer holds.
+    scope.state = with_twins(scope.state, table, twins)
+
+
+def any_row() -> Row:
+    return {IDENTITY: ANY_ROW, POSITION: -1}
+
+
+def with_twins(state: State, table: str, twins: Mapping[str, Row | None]) -> State:
+    known = state.doubted.get(table) or RowSet.of(())
+    return state._replace(doubted={**state.doubted, table: known.changed(twins)})
+
+
+def _twin(row: Row, earlier: Row) -> Row:
+    """A row whose doubted cells also hold their earlier values. An index finds a row by each item of a list."""
+    changed = (c for c in row[DOUBTED] if c != IDENTITY and c in earlier and earlier[c] != row.get(c))
+    both = {c: {frozen(one): one for one in (*as_list(earlier[c]), *as_list(row.get(c)))} for c in changed}
+    return row | {column: list(values.values()) for column, values in both.items()} if both else row

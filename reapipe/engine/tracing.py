@@ -1,0 +1,57 @@
+"""A slow compiler whose closures also list what they read, so that a wrong value can be traced to its cells."""
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple, TypeGuard
+
+from reapipe.engine.compiler import Compiler
+from reapipe.engine.indexes import Columns, Values
+from reapipe.engine.scope import Evaluate, Scope
+from reapipe.jsontext import Json
+from reapipe.model.expressions import Column, Expr, Get
+from reapipe.model.program import Model
+from reapipe.model.values import IDENTITY, Row
+
+
+class Read(NamedTuple):
+    """A cell that was read. With no identity, a table that was searched."""
+
+    table: str
+    identity: str | None = None
+    column: str = IDENTITY
+
+
+class Tracer(Compiler):
+    def __init__(self, model: Model) -> None:
+        super().__init__(model.tables, model.shapes)
+        self._reads: dict[Read, None] = {}
+
+    def reads(self, node: Expr, scope: Scope) -> list[Read]:
+        """What working out an expression reads, in order."""
+        self._reads.clear()
+        self(node)(scope)
+        return list(self._reads)
+
+    def reader(self, table: str, column: str) -> Callable[[Scope, Row], Json]:
+        read = super().reader(table, column)
+
+        def listing(scope: Scope, row: Row) -> Json:
+            self._reads[Read(table, row.get(IDENTITY), column)] = None
+            return read(scope, row)
+
+        return listing
+
+    def is_cell(self, node: Expr) -> TypeGuard[Column]:
+        """Nothing takes the short way past `reader`."""
+        return False
+
+    def _column(self, node: Column) -> Evaluate:
+        return super()._column(Column(node.table, node.name, Get(node.of, ())))
+
+    def _search(self, table: str, where: Iterable[tuple[str, Expr]]) -> tuple[Columns, Callable[[Scope], Values]]:
+        columns, values = super()._search(table, where)
+
+        def listing(scope: Scope) -> Values:
+            self._reads[Read(table)] = None
+            return values(scope)
+
+        return columns, listing
