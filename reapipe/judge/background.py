@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from urllib.parse import unquote
 
+from reapipe.engine.state import State
 from reapipe.jsontext import Json
 from reapipe.judge import rows, spelling
 from reapipe.judge.measurements import Measurements
@@ -42,6 +43,8 @@ class Background:
         self.measurements = Measurements(records, router)
         self.vocabulary = Vocabulary()
         self.vocabulary.add([[said_in(r.request), r.response.headers, r.response.body.value] for r in records])
+        self.inferred: set[str] = set()
+        """The tokens that are there only because the start state holds them."""
         self.labelled: set[tuple[str, str]] = set()
         """Each id with each text that its row has."""
         self.seeded: dict[str, set[str]] = defaultdict(set)
@@ -60,6 +63,11 @@ class Background:
         self.ended = max(times or past, default=0.0)
         self.began = min([*times, max(past, default=self.ended) + 1])
         """By the recorder's clock or the application's, whichever is behind."""
+
+    def add_start_state(self, state: State) -> None:
+        recorded = set(self.vocabulary.tokens)
+        self.vocabulary.add([rows.where() for rows in state.tables.values()])
+        self.inferred = self.vocabulary.tokens - recorded
 
     def _label(self, objects: Iterable[dict[str, Json]]) -> None:
         for row in objects:

@@ -25,13 +25,13 @@ class Correspondence:
         self.serials: dict[str, dict[str, str]] = defaultdict(dict)
         """Counted ids, for each collection."""
         self.normalised: Counter[str] = Counter()
-        self._reseeded = False
+        self._reseeded = self._may_write = False
         self._made: set[tuple[str, str]] = set()
         """The rows that the application made, by collection and id. A random id needs no collection."""
 
     def note_request(self, request: Request) -> None:
         """What a client says of its own accord is not the application's to make up."""
-        said = Vocabulary()
+        said, self._may_write = Vocabulary(), request.method != "GET"
         said.add(said_in(request))
         self._sent.add([token for token in said.tokens if self._is_own(token)])
 
@@ -148,6 +148,8 @@ class Correspondence:
         )
 
     def _is_fresh(self, token: str) -> bool:
+        if self._may_write and token in self._background.inferred and token not in self._answered.tokens:
+            return token not in self._sent.tokens  # A write is the first to show it, whatever the learner concluded.
         if token in self._background.vocabulary.tokens or token in self._sent.tokens:
             return False
         return not all(map(self._knows, re.findall("[A-Za-z0-9]*[A-Za-z][A-Za-z0-9]*", token) or [token]))

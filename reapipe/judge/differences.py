@@ -13,7 +13,7 @@ from reapipe.judge.translation import Translation
 from reapipe.judge.verdicts import Difference, Kind
 from reapipe.model.exchange import Body, Response
 from reapipe.model.tools import Tool
-from reapipe.model.values import write_pointer
+from reapipe.model.values import read_pointer, write_pointer
 
 _SHOWN_CHARACTERS = 200
 _TOTALS = re.compile(r"total|count$|content-range|^x-(page|next-page|has-?more)")
@@ -42,6 +42,13 @@ class Comparison:
         self._pairs, self._live, self._ours = pairs, live, ours
         self._tool, self._collection = tool.name, rows.collection_of(tool)
         self._refusal = is_refusal(live)
+        self._moved: dict[str, int] = {}
+        """Where our list has the item that lies at each pointer of the application's answer."""
+
+    def ours_at(self, pointer: str) -> list[str]:
+        """The steps into our body that match a pointer into the application's."""
+        steps = read_pointer(pointer)
+        return [str(self._moved.get(write_pointer(*steps[: end + 1]), step)) for end, step in enumerate(steps)]
 
     def differences(self) -> list[Difference]:
         live, ours = self._live.body, self._ours.body
@@ -117,6 +124,7 @@ class Comparison:
             yield difference("length", at, len(live), len(ours))
         aligned = self._aligned(live, ours, member, collection)
         for theirs, mine in aligned:
+            self._moved[f"{at}/{theirs}"] = mine
             yield from self._values(live[theirs], ours[mine], f"{at}/{theirs}", member, collection)
         order = [mine for _, mine in aligned]
         if order != sorted(order) and not self._sorted_by_chance(live, ours, collection):

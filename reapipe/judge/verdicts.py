@@ -1,12 +1,12 @@
-"""What a comparison found."""
+"""What the judge finds: a verdict on each call, with its differences and what is to blame for each."""
 
-from collections import Counter
 from collections.abc import Sequence
 from typing import Literal
 
 from msgspec import Struct
 
-VERSION = 1
+from reapipe.model.addresses import Address
+from reapipe.model.expressions import Reason
 
 Kind = Literal[
     "status",
@@ -23,6 +23,22 @@ Kind = Literal[
 ]
 
 
+class Blame(Struct, frozen=True):
+    """Where a difference began."""
+
+    record: int
+    """The call that went wrong, which may be a write long before the difference showed."""
+    tool: str | None
+    fault: str
+    """What that call did wrong, in words."""
+    expression: str | None = None
+    """The expression at fault, as `reapipe explain` spells it."""
+    address: Address = ()
+    """Where the model has that expression, or else the case that lacks one. Empty if no program ran."""
+    cell: tuple[str, str, str] | None = None
+    """The table, row and column of the first wrong cell."""
+
+
 class Difference(Struct, frozen=True):
     kind: Kind
     pointer: str
@@ -30,12 +46,15 @@ class Difference(Struct, frozen=True):
     application: str | None
     """JSON text, cut short. None where that side has no such value."""
     environment: str | None
+    blame: Blame | None = None
+    follows: int | None = None
+    """The earlier record whose difference this one is a consequence of."""
 
 
-class Step(Struct, frozen=True):
+class Verdict(Struct, frozen=True):
     ordinal: int
     request: str
-    """The method and target, as the probe recorded them."""
+    """The method and target, as they were recorded."""
     tool: str | None
     source: str | None
     """Where the environment's answer came from, if the call reached it."""
@@ -45,10 +64,22 @@ class Step(Struct, frozen=True):
     false_success: bool = False
     """The application refused the call, and the environment accepted it."""
     body_observed: bool = True
+    doubts: tuple[Reason, ...] = ()
+    in_step: bool = True
+    """Whether every earlier write that the application accepted was served, so that the states can be equal."""
 
     @property
     def agrees(self) -> bool:
         return not self.differences
+
+    @property
+    def is_sure(self) -> bool:
+        return self.source == "state" and not self.doubts
+
+    @property
+    def is_consequence(self) -> bool:
+        """Whether it differs only because an earlier call did."""
+        return not self.agrees and all(difference.follows is not None for difference in self.differences)
 
 
 class Score(Struct, frozen=True):
@@ -59,50 +90,30 @@ class Score(Struct, frozen=True):
     """Like the next two, a percentage of the steps."""
     agreement_ignoring_order: float
     false_success: float
+    silent: float | None = None
+    """The percentage of sure answers that differ. Like the next, it counts only the steps that are in step."""
+    sure: float | None = None
+    """The percentage of agreeing answers that were sure."""
 
     @classmethod
-    def of(cls, steps: Sequence[Step]) -> "Score":
-        agreed, invented = sum(step.agrees for step in steps), sum(step.false_success for step in steps)
-        reordered = sum(step.only_order for step in steps)
-        shares = (100 * count / max(len(steps), 1) for count in (agreed, agreed + reordered, invented))
-        return cls(len(steps), agreed, invented, *shares)
+    def of(cls, verdicts: Sequence[Verdict]) -> "Score":
+        agreed, invented = sum(v.agrees for v in verdicts), sum(v.false_success for v in verdicts)
+        reordered = sum(verdict.only_order for verdict in verdicts)
+        shares = (100 * count / max(len(verdicts), 1) for count in (agreed, agreed + reordered, invented))
+        silent = _percentage([not v.agrees for v in verdicts if v.in_step and v.is_sure])
+        sure = _percentage([v.is_sure for v in verdicts if v.in_step and v.agrees])
+        return cls(len(verdicts), agreed, invented, *shares, silent=silent, sure=sure)  # type: ignore[misc]
 
 
-class Probe(Struct, frozen=True):
-    name: str
-    score: Score
-    steps: tuple[Step, ...]
+class Judgement(Struct, frozen=True):
+    """The verdicts on one recording."""
+
+    verdicts: tuple[Verdict, ...]
     unobserved: dict[str, int]
-    """How many of its entries were not compared, by reason."""
+    """How many of its records were not compared, by reason."""
     normalised: dict[str, int]
     """How many unequal values counted as equal, by kind."""
 
 
-class Report(Struct, frozen=True):
-    version: int
-    name: str
-    score: Score
-    probes: tuple[Probe, ...]
-    tools: dict[str, Score]
-    kinds: dict[str, int]
-    """How many steps have a difference of each kind."""
-    unobserved_bodies: int
-    """How many steps were compared by status alone."""
-
-    @classmethod
-    def of(cls, name: str, probes: Sequence[Probe]) -> "Report":
-        steps = [step for probe in probes for step in probe.steps]
-        names = sorted({step.tool for step in steps if step.tool})
-        tools = {tool: Score.of([step for step in steps if step.tool == tool]) for tool in names}
-        kinds = Counter[str](kind for step in steps for kind in sorted({found.kind for found in step.differences}))
-        unobserved = sum(not step.body_observed for step in steps)
-        return cls(VERSION, name, Score.of(steps), tuple(probes), tools, dict(kinds.most_common()), unobserved)
-
-    def shortfalls(self, at_least: float = 0, false_success: float = 100) -> list[str]:
-        """A sentence for each of these two percentages that the environment misses."""
-        missed = []
-        if self.score.agreement < at_least:
-            missed.append(f"Agreement is {self.score.agreement:.2f}%, below {at_least:g}%.")
-        if self.score.false_success > false_success:
-            missed.append(f"False successes are {self.score.false_success:.2f}% of steps, above {false_success:g}%.")
-        return missed
+def _percentage(outcomes: Sequence[bool]) -> float | None:
+    return 100 * sum(outcomes) / len(outcomes) if outcomes else None

@@ -13,12 +13,9 @@ class Scripted(Environment):
         super().__init__(build_manifest(capture).tools, capture.records)
         self.responses, self.requests = iter(responses), []
 
-    def start(self):
-        return SimpleNamespace(call=self._call)
-
-    def _call(self, request, match):
+    def answer(self, state, request, match):
         self.requests.append(request)
-        return Answer(next(self.responses), "state", match.tool.name)
+        return Answer(next(self.responses), "recording", match.tool.name, exact=True), state
 
     def served(self):
         return SimpleNamespace(name="scripted", catalog=Catalog(self))

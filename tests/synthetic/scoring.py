@@ -3,7 +3,7 @@
 import traceback
 from dataclasses import dataclass
 
-from reapipe import compare
+from reapipe import compare, judge
 from reapipe.capture import read_capture
 from reapipe.episodes.loading import authenticate
 from reapipe.evidence import seal
@@ -18,7 +18,7 @@ from tests.synthetic.recordings import write_recordings
 class Verdict:
     probe: str
     step: Step
-    judged: compare.Step | None = None
+    judged: judge.Verdict | None = None
     """None where the step was never compared, which counts against it."""
 
     @property

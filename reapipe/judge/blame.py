@@ -1,0 +1,223 @@
+"""Trace each difference to the expression that wrote or showed the first wrong cell.
+
+One miss spoils later calls. A difference that reads a cell already known to be wrong, or a table that an earlier write
+should have changed, is a consequence, and gets the blame of its cause.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from reapipe.engine.answer import Answer
+from reapipe.engine.environment import Environment
+from reapipe.engine.state import State
+from reapipe.engine.tracing import Read, Tracer
+from reapipe.judge.differences import is_refusal
+from reapipe.judge.locating import Locator, Place
+from reapipe.judge.verdicts import Blame, Difference
+from reapipe.model.addresses import Address, part_at
+from reapipe.model.exchange import Record, Request
+from reapipe.model.expressions import Expr, Items
+from reapipe.model.printing import spell
+from reapipe.model.program import Case, Effect, ForEach, Insert, Model, Update
+from reapipe.model.values import DOUBTED, IDENTITY, Row, as_list
+
+_MOST_TRACED = 200
+"""How many differences of one answer are traced, and how many calls back a cell's history is followed."""
+_LONGEST_EXPRESSION = 400
+_UNANSWERED = {
+    "no-tool": "no tool has this route",
+    "not-served": "the tool is not served",
+    "refused": "the copy refused the call",
+}
+
+
+class Played(NamedTuple):
+    """One call as the copy got it."""
+
+    record: Record
+    request: Request
+    answer: Answer | None
+    before: State
+    after: State
+
+
+class _Cause(NamedTuple):
+    blame: Blame
+    shown_by: int
+    """The record at which it first made a difference."""
+
+
+class _Rerun:
+    """A call run again, to see which case it took and what it read."""
+
+    def __init__(self, environment: Environment, model: Model, tracer: Tracer, played: Played, tool: str) -> None:
+        self.played, self.tool, self._tracer = played, tool, tracer
+        operation = next(place for place, each in enumerate(model.operations) if each.tool == tool)
+        self._operation, self.locator = model.operations[operation], Locator(model, tracer, operation)
+        case, self.scope = environment.rerun(played.before, played.request)
+        self.case: Case = case
+        self.address: Address = ("operations", operation, "cases", self._operation.cases.index(case))
+
+    def names(self, table: str, identity: str) -> bool:
+        row = self.played.before.tables[table].get(identity)
+        return any(row is one for value in self.scope.variables.values() for one in as_list(value))
+
+    @cached_property
+    def shown(self) -> frozenset[Read]:
+        return frozenset(self._tracer.reads(self.case.view.body, self.scope))
+
+    @cached_property
+    def decided_by(self) -> list[Read]:
+        """What went into choosing its case."""
+        scope, cases = self.scope.having(), self._operation.cases
+        scope.state = scope.before
+        used = [value for _, value in self._operation.bindings] + [c.when for c in cases[: cases.index(self.case) + 1]]
+        return self._tracer.reads(Items(tuple(used)), scope)
+
+
+class Blamer:
+    """Follows one recording as it is played."""
+
+    def __init__(self, environment: Environment) -> None:
+        self._environment, self._model = environment, environment.model or Model(())
+        self._tracer = Tracer(self._model)
+        self._history: list[tuple[Played, bool]] = []
+        self._reruns: dict[int, _Rerun | None] = {}
+        self._wrong: dict[Read, tuple[_Cause, object]] = {}
+        """Each cell known to be wrong, with the value that was."""
+        self._astray: dict[str | None, _Cause] = {}
+        """For each table, the first write that only one side carried out."""
+
+    def blame(self, played: Played, found: Sequence[Difference], ours: Mapping[str, list[str]]) -> list[Difference]:
+        """The differences of the next call, each with its blame. `ours` has the way to each in the copy's body."""
+        ordinal, blamed = played.record.ordinal, list(found)
+        if found and (rerun := self._rerun(played)) and ours:
+            causes = list(self._of_values(rerun, found[:_MOST_TRACED], ours))
+        else:
+            causes = [self._of_outcome(played, found[-1])] * len(found) if found else []
+        for place, (blame, shown_by) in enumerate(causes):
+            blamed[place] = replace(found[place], blame=blame, follows=None if shown_by == ordinal else shown_by)
+        self._history.append((played, not found))
+        return blamed[: len(causes)] + [replace(each, follows=blamed[0].follows) for each in found[len(causes) :]]
+
+    def _of_outcome(self, played: Played, difference: Difference) -> _Cause:
+        """For a call that took another course than the application's, or that no program answered."""
+        ordinal, match = played.record.ordinal, self._environment.router.match(played.request)
+        tool, rerun = match.tool.name if match else None, self._rerun(played)
+        if rerun:
+            fault = f"it took its case {rerun.case.name}"
+            blame = Blame(ordinal, tool, fault, _spelt(rerun.case.when), rerun.address)
+            cause = self._known_cause(rerun.decided_by, played.before) or _Cause(blame, ordinal)
+        else:
+            cause = _Cause(Blame(ordinal, tool, _UNANSWERED.get(difference.kind, "it replayed a recording")), ordinal)
+        entry = self._environment.coverage.get(tool or "")
+        if entry and entry.writes and (played.after is not played.before or not is_refusal(played.record.response)):
+            changed = [name for name, rows in played.after.tables.items() if rows is not played.before.tables[name]]
+            for table in (entry.table, *changed):
+                self._astray.setdefault(table, cause)
+        return cause
+
+    def _of_values(self, rerun: _Rerun, found: Sequence[Difference], ours: Mapping[str, list[str]]) -> Iterator[_Cause]:
+        locator, body = rerun.locator, rerun.locator.at((*rerun.address, "view", "body"), rerun.scope)
+        places = [self._header(rerun, each) or locator.locate(body, ours.get(each.pointer, ())) for each in found]
+        strangers = {id(place.scope.variables["row"]) for place in places if self._is_key(locator, place)}
+        for place, difference in zip(places, found, strict=True):
+            is_stranger = place.rows and id(place.scope.variables.get("row")) in strangers
+            yield self._of_place(rerun, place.rows if place.rows and is_stranger else place, difference)
+
+    def _header(self, rerun: _Rerun, difference: Difference) -> Place | None:
+        names = [f"header:{name}" for name, _ in rerun.case.view.headers]
+        if difference.pointer not in names:
+            return None
+        header = rerun.locator.at((*rerun.address, "view", "headers", names.index(difference.pointer), 1), rerun.scope)
+        return rerun.locator.locate(header, ())
+
+    def _is_key(self, locator: Locator, place: Place) -> bool:
+        """Whether a place shows the key of a row that this call did not make. If that differs, it is another row."""
+        if not (place.rows and (cell := locator.cell(place))):
+            return False
+        table, identity, column = cell
+        return column in self._tracer.tables[table].key and bool(place.scope.before.tables[table].get(identity))
+
+    def _of_place(self, rerun: _Rerun, place: Place, difference: Difference) -> _Cause:
+        ordinal, state = rerun.played.record.ordinal, place.scope.state
+        reads = self._tracer.reads(place.expr, place.scope)
+        if known := self._known_cause(reads, state):
+            return known
+        cell = None if difference.kind == "order" else rerun.locator.cell(place)
+        suspect = Read(*cell) if cell else next((read for read in reads if _is_marked(state, read)), None)
+        blame = self._of_cell(rerun, suspect) if suspect else None
+        blame = blame or Blame(ordinal, rerun.tool, "it showed a wrong value", _spelt(place.expr), place.address, cell)
+        if suspect:
+            self._wrong[suspect] = _Cause(blame, ordinal), _value(state, suspect)
+        return _Cause(blame, ordinal)
+
+    def _known_cause(self, reads: Sequence[Read], state: State) -> _Cause | None:
+        for read in reads:
+            if read in self._wrong and self._wrong[read][1] is _value(state, read):
+                return self._wrong[read][0]
+        return next((self._astray[read.table] for read in reads if read.table in self._astray), None)
+
+    def _of_cell(self, latest: _Rerun, cell: Read) -> Blame | None:
+        """The write that last set a wrong cell. If it was shown right since, a later write of its row left it alone."""
+        table, identity, column = cell.table, cell.identity or "", cell.column
+        idle: _Rerun | None = None
+        for played, agreed in [(latest.played, False), *reversed(self._history[-_MOST_TRACED:])]:
+            if not (rerun := self._rerun(played)):
+                continue
+            if agreed and cell in rerun.shown:
+                break
+            old, new = _row(played.before, cell), _row(played.after, cell)
+            if (not old or _differs(old, new or {}, column)) and (
+                way := _assignment(rerun.case.effects, table, column)
+            ):
+                address, fault = (*rerun.address, "effects", *way), f"it wrote a wrong {table}.{column}"
+                expression = _spelt(part_at(self._model, address))
+                return Blame(played.record.ordinal, rerun.tool, fault, expression, address, (table, identity, column))
+            if not idle and rerun.case.effects and (old is not new or rerun.names(table, identity)):
+                idle = rerun
+        if idle is None:
+            return None
+        fault = f"it left {table}.{column} as it was"
+        return Blame(idle.played.record.ordinal, idle.tool, fault, None, idle.address, (table, identity, column))
+
+    def _rerun(self, played: Played) -> _Rerun | None:
+        ordinal, answer = played.record.ordinal, played.answer
+        if ordinal not in self._reruns:
+            tool = answer.tool if answer and answer.source == "state" else None
+            self._reruns[ordinal] = _Rerun(self._environment, self._model, self._tracer, played, tool) if tool else None
+        return self._reruns[ordinal]
+
+
+def _assignment(effects: Sequence[Effect], table: str, column: str) -> Address | None:
+    """The way from some effects to the last expression that they give a column."""
+    for place, effect in reversed(list(enumerate(effects))):
+        if isinstance(effect, ForEach) and (inner := _assignment(effect.effects, table, column)):
+            return place, "effects", *inner
+        if isinstance(effect, Insert | Update) and effect.table == table and column in dict(effect.values):
+            return place, "values", list(dict(effect.values)).index(column), 1
+    return None
+
+
+def _row(state: State, cell: Read) -> Row | None:
+    return state.tables[cell.table].get(cell.identity) if cell.identity is not None else None
+
+
+def _value(state: State, cell: Read) -> object:
+    return (_row(state, cell) or {}).get(cell.column)
+
+
+def _is_marked(state: State, cell: Read) -> bool:
+    return cell.column != IDENTITY and cell.column in (_row(state, cell) or {}).get(DOUBTED, ())
+
+
+def _differs(old: Row, new: Row, column: str) -> bool:
+    return old.get(column) != new.get(column) or old.get(DOUBTED, {}).get(column) != new.get(DOUBTED, {}).get(column)
+
+
+def _spelt(expr: Expr) -> str:
+    text = spell(expr)
+    return text if len(text) <= _LONGEST_EXPRESSION else text[: _LONGEST_EXPRESSION - 1] + "…"
