@@ -29,7 +29,7 @@ def command(
         report = _of_bundle(sources[0], options["writes"])
     else:
         job = _options.job_of(_options.recipe_of(sources, options, evidence), cache)
-        report = coverage_report(job.model(), job.recipe.writes)
+        report = coverage_report(job.engine(), job.recipe.writes)
     _options.show(report, coverage_text, as_json=as_json)
 
 
@@ -39,4 +39,4 @@ def _of_bundle(folder: Path, writes: Any) -> dict[str, Any]:
     served = resolve(folder, writes=writes)
     if served.environment.model is None:
         raise Refusal("coverage", "unsupported_target", f"{folder} has no state: every tool replays.")
-    return coverage_report(served.environment.model, served.writes)
+    return coverage_report(served.environment, served.writes)

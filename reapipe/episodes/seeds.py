@@ -82,7 +82,7 @@ def _writes(environment: Environment) -> Iterator[_Write]:
     for tool in environment.tools:
         entry, operation = environment.coverage.get(tool.name), environment.operations.get(tool.name)
         recorded = [record.request for record in environment.recordings.of[tool.name] if record.response.status < 400]
-        if not (entry and operation and recorded) or entry.source != "state" or tool.method == "DELETE":
+        if not (entry and operation and recorded) or not entry.from_state or tool.method == "DELETE":
             continue
         if entry.kind not in ("create", "update"):
             continue

@@ -3,6 +3,8 @@
 import math
 from collections.abc import Mapping, Sequence
 
+from reapipe.engine.environment import Environment
+from reapipe.judge import judge
 from reapipe.learn.computed import learn_computed
 from reapipe.learn.conflicts import find_conflicts
 from reapipe.learn.operations import learn_operations
@@ -10,6 +12,8 @@ from reapipe.learn.reads.listings import vocabulary
 from reapipe.learn.review import Review
 from reapipe.learn.rows import lay_out
 from reapipe.learn.search.goals import Budget
+from reapipe.learn.standing import with_standing
+from reapipe.learn.support import add_support, mark_contradictions
 from reapipe.learn.tables import finish_tables
 from reapipe.learn.workshop import Workshop
 from reapipe.model.exchange import Record
@@ -28,20 +32,24 @@ def learn(
 ) -> Model:
     """Learn a model from the records that `tools` cite. `keys` names a table's key where the user knows better."""
     workshop = Workshop(lay_out(records, tools, keys or {}), Budget(steps))
-    calls = workshop.timeline.calls
     learn_computed(workshop)
     workshop.fields = {kind: vocabulary(kind) for kind in workshop.kinds}
     workshop.refresh()
     by_ordinal = {record.ordinal: record for record in records}
-    reviews = [Review(workshop, outline, by_ordinal) for outline in learn_operations(workshop)]
+    outlines = learn_operations(workshop)
+    add_support(workshop, outlines)
+    reviews = [Review(workshop, outline, by_ordinal) for outline in outlines]
     ends = (record.started + record.seconds for record in records if record.started is not None)
-    return Model(
+    operations = [review.operation for review in reviews]
+    model = Model(
         coverage=tuple(review.coverage for review in reviews),
         tables=tuple(finish_tables(workshop)),
         shapes=workshop.shapes,
-        operations=tuple(operation for review in reviews if (operation := review.operation)),
+        operations=tuple(filter(None, operations)),
         clock=math.ceil(max(ends, default=_UNDATED)),
-        replayed=sum(review.replayed for review in reviews),
-        calls=len(calls),
         conflicts=find_conflicts(workshop.timeline),
     )
+    environment = Environment(tools, records, model, writes="inferred")
+    verdicts = judge(environment).verdicts
+    model = mark_contradictions(model, verdicts, workshop.timeline.calls)
+    return with_standing(model, verdicts, environment.first_write)

@@ -18,11 +18,6 @@ def reports_error(answer: Json) -> bool:
     return denies or (lists_errors and len(answer) <= 4) or answer.get("status") in lexicon.FAILED_STATUSES
 
 
-def name_of(pointer: Pointer) -> str:
-    """The last member named in a pointer."""
-    return next((step for step in reversed(pointer) if isinstance(step, str) and step != "*"), "")
-
-
 def is_lost(record: Record) -> bool:
     """Whether the recorder dropped a body that the call cannot be understood without."""
     lost_read = record.response.body.kind == "unknown" and record.request.method == "GET"

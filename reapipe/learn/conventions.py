@@ -5,11 +5,11 @@ import re
 from reapipe.jsontext import Json
 from reapipe.model import lexicon
 from reapipe.model.clocks import read_clock
-from reapipe.model.values import is_blank, number
+from reapipe.model.values import is_blank, number, text
 from reapipe.model.words import singular, stems, words
 
 UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.I)
-MADE_UP = re.compile(r"[\w+/=-]*\d[\w+/=:.-]*|\w{12,}")
+_MADE_UP = re.compile(r"[\w+/=-]*\d[\w+/=:.-]*|\w{12,}")
 
 
 def has(name: str, vocabulary: frozenset[str]) -> bool:
@@ -60,3 +60,8 @@ def is_distinctive(value: Json) -> bool:
 def is_word(value: Json) -> bool:
     """Whether a value could be one of an enumeration."""
     return isinstance(value, str) and bool(re.fullmatch(r"[^\W\d][\w :.-]{0,30}", value)) and not looks_random(value)
+
+
+def gist(value: Json) -> str:
+    """A value's text without the numbers, clocks and tokens in it, by which two errors can be told to read alike."""
+    return _MADE_UP.sub("", text(value))

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from reapipe.learn import conventions
-from reapipe.learn.calls import name_of
 from reapipe.learn.rows.drafts import HIDDEN, VARIANT, Binding, Endpoint, Kind
 from reapipe.learn.search import costs
 from reapipe.learn.search.goals import Offer
 from reapipe.model import lexicon
 from reapipe.model.expressions import ROW, TRUE, Apply, Column, Const, Expr, Get, Input, Rows, apply, walk, where
+from reapipe.model.inputs import name_of
 from reapipe.model.values import IDENTITY, as_list, is_blank, is_scalar
 from reapipe.model.words import singular
 

@@ -33,6 +33,7 @@ class Outline:
     plans: dict[str, Plan] = field(default_factory=dict)
     draft: Draft | None = None
     members: dict[str, Json] = field(default_factory=dict)
+    subject: Subject = field(init=False)
     operation: Operation = field(init=False)
 
     @property
@@ -53,7 +54,9 @@ def learn_operations(workshop: Workshop) -> list[Outline]:
     for outline in (outline for outline in working if outline.endpoint.reads and not outline.draft):
         outline.draft = learn_summary(workshop, outline.endpoint, outline.successes, lists)
 
-    errors = learn_errors([_subject(workshop, outline) for outline in outlines])
+    for outline in outlines:
+        outline.subject = _subject(workshop, outline)
+    errors = learn_errors([outline.subject for outline in outlines])
     viewer = Viewer(workshop)
     for outline in sorted(outlines, key=_precedence):
         outline.members = {name: value for plan in outline.plans.values() for name, value in members[plan].items()}

@@ -1,52 +1,35 @@
-"""Replay the capture through the engine, and say for each tool how far the model can be trusted."""
+"""Say for each tool how it can be served, going by what its calls show."""
 
 from collections.abc import Iterator, Mapping
 
-from msgspec.structs import replace
-
-from reapipe.engine.operations import CompiledOperation
-from reapipe.engine.scope import Scope, Unanswerable
-from reapipe.learn.agreement import agree
 from reapipe.learn.calls import is_lost
 from reapipe.learn.confirmation import contradiction, is_confirmed
 from reapipe.learn.hints import Reason, hint_for
 from reapipe.learn.operations import Outline, with_cases
-from reapipe.learn.rows.drafts import Call, Site
+from reapipe.learn.rows.drafts import Site
 from reapipe.learn.workshop import Workshop
 from reapipe.model.coverage import Coverage, Kind, Source
 from reapipe.model.exchange import Record
 from reapipe.model.program import Operation
-from reapipe.model.values import ABSENT, frozen
 
-_MOST_CITED, _MOST_DIFFERING = 20, 5
+_MOST_CITED = 20
 
 
 class Review:
-    """One tool's calls, replayed."""
+    """What becomes of one tool's outline: the operation that the engine gets, and its entry in the coverage."""
 
     def __init__(self, workshop: Workshop, outline: Outline, records: Mapping[int, Record]) -> None:
         self._workshop, self._outline, self._endpoint, self._records = workshop, outline, outline.endpoint, records
         self._contradiction = None if self._endpoint.reads else contradiction(workshop.timeline, outline)
         self._source, self._reason = self._standing()
-        self._differing = self._replay()
-
-    @property
-    def replayed(self) -> int:
-        """How many of its calls it answers exactly."""
-        return len(self._endpoint.calls) - len(self._differing)
 
     @property
     def operation(self) -> Operation | None:
-        """What the engine gets. Of a tool that the state cannot answer for, that is its errors alone."""
-        operation = self._outline.operation
-        if not self._is_modelled:
-            errors = tuple(case for case in operation.cases if case.fails)
-            return with_cases(self._outline, errors) if errors else None
-        if any(case.effects for case in operation.cases):
-            return operation
-        timeline = self._workshop.timeline
-        first_write = next((call.time for call in timeline.calls if call.writes), len(timeline.calls))
-        return replace(operation, verbatim=tuple(c.record.ordinal for c in self._differing if c.time < first_write))
+        """Of a tool that the state cannot answer for, that is its errors alone."""
+        if self._is_modelled:
+            return self._outline.operation
+        errors = tuple(case for case in self._outline.operation.cases if case.fails)
+        return with_cases(self._outline, errors) if errors else None
 
     @property
     def coverage(self) -> Coverage:
@@ -110,27 +93,6 @@ class Review:
             return "unexplained-change"
         return "no-observation" if self._endpoint.bindings else "no-state-target"
 
-    def _replay(self) -> list[Call]:
-        """The calls whose answers differ, each run from the state before it."""
-        compiled = CompiledOperation(self._workshop.compile, self._outline.operation)
-        calls = self._endpoint.calls
-        if self._source == "recorded":
-            firsts = {frozen(call.inputs): call.record.response for call in reversed(calls)}
-            return [call for call in calls if firsts[frozen(call.inputs)].body != call.record.response.body]
-        return [call for call in calls if not self._answers(compiled, call)]
-
-    def _answers(self, compiled: CompiledOperation, call: Call) -> bool:
-        timeline = self._workshop.timeline
-        idle = self._endpoint.reads and not any(case.effects for case in compiled.operation.cases)
-        scope = Scope(timeline.after(call) if idle else timeline.before(call), call.inputs, call.record.started or 0)
-        try:
-            case, response = compiled.run(scope)
-        except (Unanswerable, RecursionError):
-            return False
-        answer = ABSENT if response.body.kind == "empty" else response.body.value
-        same_answer = response.status == call.status and agree(answer, call.answer, scope.minted > 0 or not idle)
-        return same_answer and (self._is_modelled or case.fails)
-
     def _unexplained(self) -> Iterator[str]:
         outline = self._outline
         yield from self._workshop.unexplained[self._endpoint]
@@ -139,8 +101,6 @@ class Review:
         yield from (f"parameter {name}" for name in outline.operation.unexplained)
         for case in (case for case in outline.operation.cases if case.name == "as-recorded"):
             yield f"the {case.view.status} of record {case.records[0]}"
-        if self._is_modelled:
-            yield from (f"the answer of record {call.record.ordinal}" for call in self._differing[:_MOST_DIFFERING])
         if self._workshop.budget.spent:
             yield "the search ran out of steps"
 

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
 from reapipe.jsontext import Json
-from reapipe.learn.calls import name_of
 from reapipe.learn.offers import binding_offers, request_offers, row_offers
 from reapipe.learn.pages import ROWS
 from reapipe.learn.reads.envelopes import Envelope, Precedents, page_offers, summary_offers
@@ -32,7 +31,7 @@ from reapipe.model.expressions import (
     Var,
     apply,
 )
-from reapipe.model.inputs import dotted
+from reapipe.model.inputs import dotted, name_of
 from reapipe.model.program import View
 from reapipe.model.values import ABSENT, IDENTITY, POSITION, Pointer, as_list, is_blank, number, text
 

@@ -39,7 +39,9 @@ class Workshop:
 
     def table(self, kind: Kind) -> Table:
         references = {
-            column: Reference(link.target.name, link.many, link.on_delete, 0 if 0 in kind.values(column) else None)
+            column: Reference(
+                link.target.name, link.many, link.on_delete, 0 if 0 in kind.values(column) else None, link.assumed
+            )
             for column, link in kind.links.items()
         }
         stored, fields = (*kind.stored, *[REST] * kind.open), self.fields.get(kind, {})

@@ -34,7 +34,7 @@ def coverage(job: Job) -> dict[str, Json]:
     """Show each tool's source, and what to record next."""
     from reapipe.pipeline.coverage import coverage_report
 
-    return coverage_report(job.model(), job.recipe.writes)
+    return coverage_report(job.engine(), job.recipe.writes)
 
 
 def compare(job: Job) -> None:

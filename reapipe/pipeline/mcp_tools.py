@@ -153,7 +153,9 @@ class ReadCoverage(BuilderTool):
     writes: Writes = "confirmed"
 
     def run(self, cache: Cache) -> Json:
-        return coverage_report(Job(Recipe(captures=(self.source.file(cache),)), cache).model(), self.writes)
+        return coverage_report(
+            Job(Recipe(captures=(self.source.file(cache),), writes=self.writes), cache).engine(), self.writes
+        )
 
 
 class Compare(BuilderTool):

@@ -27,6 +27,6 @@ def recording_report(recording: Recording, cache: Cache | None) -> dict[str, Jso
         return report
     job = Job(Recipe(captures=(recording.path,)), cache)
     try:
-        return report | {"coverage": coverage_report(job.model(), job.recipe.writes)}
+        return report | {"coverage": coverage_report(job.engine(), job.recipe.writes)}
     except Refusal as refusal:
         return report | {"no_coverage": str(refusal)}

@@ -112,7 +112,7 @@ def summarise(
 
 def overview(coverage: Iterable[Coverage], writes: str) -> Overview:
     """Sort the tools into those that are served from the state and those that are not."""
-    serving = ("state", "inferred") if writes == "inferred" else ("state",)
+    serving = ("state", "inexact", "inferred") if writes == "inferred" else ("state", "inexact")
     groups: dict[tuple[bool, bool], list[Coverage]] = {(a, b): [] for a in (False, True) for b in (False, True)}
     for entry in coverage:
         groups[entry.writes, entry.source in serving].append(entry)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from reapipe.engine.environment import Environment
+from reapipe.judge import Score, judge
 from reapipe.model.coverage import Coverage
 from reapipe.model.printing import spell_name
 from reapipe.model.program import Model, Table
@@ -13,6 +14,7 @@ from reapipe.report.programs import program
 
 _SOURCES = {
     "state": "from the state",
+    "inexact": "from the state, inexactly",
     "recorded": "from recordings",
     "inferred": "inferred, and served with --writes inferred",
     "withheld": "withheld",
@@ -25,7 +27,8 @@ def explain(environment: Environment, model: Model, tools: Sequence[Tool] | None
         yield from _tables(model.tables)
         yield from _shapes(model.operations, model)
         yield from _tools(environment, environment.router.tools)
-        yield Line(note=f"With every inferred write, {model.replayed} of {model.calls} recorded calls replay exactly.")
+        own = Score.of(judge(environment).verdicts)
+        yield Line(note=f"The copy reproduces {own.agreed} of the capture's {own.steps} calls.")
         return
     names = {tool.name for tool in tools}
     subjects = {environment.coverage[name].table for name in names}

@@ -10,6 +10,7 @@ from reapipe.compare import Report, Score
 from reapipe.episodes.loading import Served
 from reapipe.episodes.task import Task
 from reapipe.jsontext import well_formed
+from reapipe.judge import judge
 from reapipe.model.coverage import Coverage
 from reapipe.model.program import Model
 from reapipe.model.tools import Tool
@@ -50,15 +51,16 @@ class _Entry(NamedTuple):
 def figures_of(served: Served, fidelity: Report | None) -> Figures:
     model, offered = served.environment.model or Model(()), {tool.name for tool in served.environment.tools}
     coverage = _coverage(served).values()
-    reads = [entry.source == "state" for entry in coverage if not entry.writes]
+    reads = [entry.from_state for entry in coverage if not entry.writes]
     writes = [entry.tool in offered for entry in coverage if entry.writes]
+    own = Score.of(judge(served.environment).verdicts)
     return Figures(
         served.name,
         served.origin,
         len(model.tables),
         Share(sum(reads), len(reads)),
         Share(sum(writes), len(writes)),
-        Share(model.replayed, model.calls),
+        Share(own.agreed, own.steps),
         sum(map(_is_gap, coverage)),
         fidelity.score if fidelity else None,
     )

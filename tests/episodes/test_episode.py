@@ -8,6 +8,7 @@ import pytest
 import reapipe
 from reapipe import Change, Refusal
 from tests.support.episodes import REPO, add, corpus, names, shop, tool_for
+from tests.support.har import entry, write_har
 
 
 def test_a_write_shows_in_its_own_episode_alone():
@@ -63,14 +64,17 @@ def test_a_diff_shows_only_the_columns_that_an_update_changed():
     assert episode.diff() == [Change("updated", "labels", str(label["id"]), {"name": label["name"]}, {"name": "odd"})]
 
 
-def test_what_a_caller_does_to_its_own_objects_reaches_no_state():
-    episode, sent = shop().start(), {"body": {"name": ["nib"]}}
+def test_what_a_caller_does_to_its_own_objects_reaches_no_state(tmp_path):
+    items = [{"id": 1, "name": ["pen"]}, {"id": 2, "name": ["ink"]}, {"id": 3, "name": ["pad"]}]
+    made = entry("POST", "/api/items", items[2], sent={"name": ["pad"]}, status=201)
+    capture = entry("GET", "/api/items", items[:2]), made, entry("GET", "/api/items", items)
+    episode, sent = reapipe.load(write_har(tmp_path / "shop.har", *capture)).start(), {"body": {"name": ["nib"]}}
     episode.call("post_items", sent)
     sent["body"]["name"].clear()
     episode.call("get_items").body[2]["name"].clear()
     episode.diff()[0].after["name"].clear()
     episode.dump()["rea_state"]["entities"][2]["fields"]["name"].clear()
-    assert names(episode) == ["pen", "ink", ["nib"]]
+    assert names(episode) == [["pen"], ["ink"], ["nib"]]
 
 
 @pytest.mark.parametrize(

@@ -114,7 +114,8 @@ def test_following_a_hint_closes_its_gap(learned, reason):
     assert (gap.source, gap.reason) == (source, reason)
     assert advice in gap.hint
     closed = learned(*capture, *more).coverage(method, template)
-    assert (closed.source, closed.reason, closed.hint) == ("state", None, None)
+    standing = ("inexact", "differs") if reason == "contradicted" else ("state", None)  # That record is still there.
+    assert (closed.source, closed.reason, closed.hint) == (*standing, None)
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 
 import pytest
 
+from reapipe.judge import judge
 from tests.learn.error_styles import STYLES
 from tests.learn.shelf import Shelf
 from tests.support.har import write_har
@@ -109,8 +110,8 @@ def answers(learned, calls):
 
 
 def test_the_capture_replays(learned):
-    model = learned[1].model
-    assert model.replayed == model.calls
+    verdicts = judge(learned[1].episode.environment).verdicts
+    assert verdicts and all(verdict.agrees for verdict in verdicts)
 
 
 def test_wrong_calls_fail_in_the_applications_words(learned):

@@ -132,13 +132,15 @@ def test_a_text_that_follows_from_its_row_answers_for_any(learn):
     assert app("GET", "/api/pens/13/sticker") == (200, "Marker no. 13")
 
 
-def test_a_value_that_nothing_explains_is_recalled_for_the_recorded_body(learn):
+def test_a_value_that_nothing_explains_is_doubted_even_for_a_recorded_body(learn):
     made = [{"id": 14, "name": "Reed", "grams": 731}, {"id": 15, "name": "Nib", "grams": 96}]
     rows = [{"id": 11, "name": "Quill", "grams": 405}, {"id": 12, "name": "Biro", "grams": 58}]
     writes = (entry("POST", "/api/pens", pen, sent={"name": pen["name"]}, status=201) for pen in made)
     app = learn(*reads("/api/pens", rows), *writes, entry("GET", "/api/pens", rows + made))
 
-    assert [app("POST", "/api/pens", {"name": name})[1]["grams"] for name in ("Nib", "Reed")] == [96, 731]
+    answers = [app.answer("POST", "/api/pens", {"name": name}) for name in ("Nib", "Reed")]
+    assert answers[0].response.body.value["grams"] == answers[1].response.body.value["grams"]
+    assert all({doubt.pointers for doubt in answer.doubts} == {("/grams",)} for answer in answers)
     assert "pens.grams" in app.coverage("POST", "/api/pens").unexplained
 
 

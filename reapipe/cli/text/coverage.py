@@ -24,7 +24,7 @@ def coverage_text(report: dict[str, Json]) -> str:
         f"Reads: {reads.state} from the state, {reads.recorded} from recordings. "
         f"Writes: {len(writes.served)} served, {len(writes.withheld)} withheld"
         + (f", of which --writes inferred would add {writes.inferred_would_add}" if writes.inferred_would_add else "")
-        + f".\nWith every inferred write, {report['replayed']} of the capture's {report['calls']} calls replay exactly."
+        + f".\nThe copy reproduces {report['replayed']} of the capture's {report['calls']} calls."
     )
     return "\n\n".join([*paragraphs, totals])
 

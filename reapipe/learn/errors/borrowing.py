@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from reapipe.learn import conventions
-from reapipe.learn.calls import name_of
 from reapipe.learn.errors.checks import members, names, rows, values, writes
 from reapipe.learn.errors.documents import declared_variables
 from reapipe.learn.errors.faults import Check
@@ -12,6 +11,7 @@ from reapipe.learn.errors.lessons import Lesson
 from reapipe.learn.errors.subjects import Subject
 from reapipe.model import lexicon
 from reapipe.model.expressions import Input, Var, substitute, walk
+from reapipe.model.inputs import name_of
 from reapipe.model.values import Pointer
 from reapipe.model.words import normal
 

@@ -76,7 +76,7 @@ def varied(failures: Sequence[Call], most: int) -> list[Call]:
     seen = Counter[tuple[int, str]]()
     repeats = {}
     for call in failures:
-        wording = call.status, conventions.MADE_UP.sub("", text(call.answer))
+        wording = call.status, conventions.gist(call.answer)
         repeats[call] = seen[wording]
         seen[wording] += 1
     taken = sorted((call for call in failures if repeats[call] < _MOST_REPEATS), key=repeats.__getitem__)[:most]

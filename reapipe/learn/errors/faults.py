@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
-from reapipe.learn.calls import name_of
 from reapipe.learn.rows.drafts import Binding, Kind
 from reapipe.model.expressions import Expr, Input, substitute
+from reapipe.model.inputs import name_of
 from reapipe.model.values import Pointer
 
 Fault = Literal[

@@ -7,11 +7,11 @@ from typing import NamedTuple
 from msgspec import structs
 
 from reapipe.jsontext import Json
-from reapipe.learn.calls import name_of
 from reapipe.learn.errors.complaints import Failure, is_envelope
 from reapipe.learn.errors.lessons import Lesson
 from reapipe.learn.errors.subjects import Subject
 from reapipe.model.expressions import Absent, Const, Expr, If, Items, apply
+from reapipe.model.inputs import name_of
 from reapipe.model.program import Case
 from reapipe.model.values import Pointer, pick, primitives, put
 

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from reapipe.engine.scope import Unanswerable
 from reapipe.learn import conventions
-from reapipe.learn.agreement import agree
 from reapipe.learn.errors.borrowing import RULES
 from reapipe.learn.errors.faults import Check, Fault
 from reapipe.learn.errors.lessons import Lesson
@@ -64,7 +63,8 @@ class Lender:
             subject, failure = lesson.subject, lesson.failures[0]
             view = self._view([other for other in lessons if other is not lesson], subject, lesson.check, verb_first)
             try:
-                right += agree(subject.workshop.compile(view.body)(failure.scope), failure.answer, makes=True)
+                foretold = subject.workshop.compile(view.body)(failure.scope)
+                right += conventions.gist(foretold) == conventions.gist(failure.answer)
             except Unanswerable:
                 continue
         return right

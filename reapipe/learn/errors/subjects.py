@@ -9,7 +9,6 @@ from typing import Literal, NamedTuple
 from reapipe.engine.scope import Evaluate, Scope, Unanswerable
 from reapipe.jsontext import Json
 from reapipe.learn import conventions
-from reapipe.learn.calls import name_of
 from reapipe.learn.errors.complaints import Failure
 from reapipe.learn.errors.faults import Check
 from reapipe.learn.reads.queries import Draft
@@ -18,6 +17,7 @@ from reapipe.learn.workshop import Workshop, spread
 from reapipe.learn.writes import Plan, Step
 from reapipe.model import lexicon
 from reapipe.model.expressions import Input, walk
+from reapipe.model.inputs import name_of
 from reapipe.model.values import ABSENT, REST, Pointer, as_list, is_blank, is_scalar, number
 from reapipe.model.words import normal
 

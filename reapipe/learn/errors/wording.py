@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 
 from reapipe.jsontext import Json
-from reapipe.learn.calls import name_of
 from reapipe.learn.errors.complaints import Failure
 from reapipe.learn.errors.faults import Check
 from reapipe.learn.errors.rewording import naming_sent_type
@@ -13,6 +12,7 @@ from reapipe.learn.search import search
 from reapipe.learn.search.goals import Context, Example, Fit, Offer
 from reapipe.model import lexicon
 from reapipe.model.expressions import Const, Expr, Input, Items, Object, apply
+from reapipe.model.inputs import name_of
 from reapipe.model.program import View
 from reapipe.model.values import ABSENT, Pointer, is_blank, is_scalar, same, text
 

@@ -6,7 +6,6 @@ from typing import NamedTuple, TypeAlias
 
 from reapipe.jsontext import Json
 from reapipe.learn import conventions
-from reapipe.learn.calls import name_of
 from reapipe.learn.reads.listings import Listing
 from reapipe.learn.rows.drafts import Call, Endpoint, Site
 from reapipe.model import lexicon
@@ -14,7 +13,7 @@ from reapipe.model.clocks import read_clock
 from reapipe.model.expressions import Absent, Const, Expr, If, Input, Items, Role, Template, apply, walk
 from reapipe.model.fields import conventional_rule, field_named
 from reapipe.model.filters import parse_filter, read_filter
-from reapipe.model.inputs import dotted, parameters
+from reapipe.model.inputs import dotted, name_of, parameters
 from reapipe.model.orders import read_directions, read_order
 from reapipe.model.terms import Term, UnreadableFilter, keyword, terms
 from reapipe.model.values import Pointer, is_list, is_scalar, leaves, number, text

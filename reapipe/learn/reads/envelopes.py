@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 
 from reapipe.jsontext import Json
-from reapipe.learn.calls import name_of
 from reapipe.learn.offers import aggregates, request_offers, row_offers
 from reapipe.learn.pages import FACTS, FOLLOWING, LIMIT, MATCHED, MORE, OWN_CURSOR, PAGE, ROWS, TOTAL
 from reapipe.learn.reads.groups import group_offers
@@ -14,6 +13,7 @@ from reapipe.learn.search.copies import literal
 from reapipe.learn.search.goals import Example, Offer
 from reapipe.learn.workshop import Workshop
 from reapipe.model.expressions import ROW, Absent, Column, Expr, If, Rows, apply, rewrite, substitute, walk
+from reapipe.model.inputs import name_of
 from reapipe.model.values import Pointer, is_blank, number, same, text
 
 _A_FACT, _LATER_FACT = 0.2, 0.01

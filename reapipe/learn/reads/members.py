@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 
-from reapipe.learn.calls import name_of
 from reapipe.learn.reads.controls import inputs_in
 from reapipe.learn.reads.queries import Draft
 from reapipe.learn.rows.drafts import Site
 from reapipe.learn.rows.selections import selected_by
 from reapipe.model.expressions import Apply, Expr
-from reapipe.model.inputs import dotted
+from reapipe.model.inputs import dotted, name_of
 
 
 def borrow_expansions(draft: Draft) -> None:

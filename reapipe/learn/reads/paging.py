@@ -8,13 +8,13 @@ from msgspec.structs import replace
 
 from reapipe.jsontext import Json
 from reapipe.learn import conventions
-from reapipe.learn.calls import name_of
 from reapipe.learn.reads.controls import Controls, around_rows
 from reapipe.learn.reads.listings import Listing, identities
 from reapipe.learn.rows.drafts import Kind
 from reapipe.model import lexicon
 from reapipe.model.expressions import Absent, Apply, Column, Const, Expr, Get, If, Input, Paging, Var, apply, walk
 from reapipe.model.functions import FUNCTIONS
+from reapipe.model.inputs import name_of
 from reapipe.model.values import ABSENT, IDENTITY, Pointer, is_blank, is_scalar, leaves, number, text
 from reapipe.model.words import normal
 

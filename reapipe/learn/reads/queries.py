@@ -9,7 +9,6 @@ from msgspec.structs import replace
 from reapipe.engine.queries import Orderer, Pager
 from reapipe.engine.scope import Unanswerable
 from reapipe.learn import conventions
-from reapipe.learn.calls import name_of
 from reapipe.learn.reads.controls import (
     Controls,
     Sent,
@@ -31,7 +30,7 @@ from reapipe.learn.workshop import Workshop, spread
 from reapipe.model import lexicon
 from reapipe.model.expressions import Expr, Paging, Query, Role, Rows, Sorting, apply
 from reapipe.model.filters import read_filter
-from reapipe.model.inputs import dotted, parameters
+from reapipe.model.inputs import dotted, name_of, parameters
 from reapipe.model.terms import Group, UnreadableFilter, all_of, terms
 from reapipe.model.values import IDENTITY, Pointer, Row, as_list, frozen, number, text
 

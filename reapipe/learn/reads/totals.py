@@ -5,14 +5,13 @@ from typing import NamedTuple
 
 from reapipe.jsontext import Json
 from reapipe.learn import conventions
-from reapipe.learn.calls import name_of
 from reapipe.learn.pages import TOTAL
 from reapipe.learn.reads.controls import around_rows, inputs_in, total_switches
 from reapipe.learn.reads.queries import Draft
 from reapipe.learn.workshop import Workshop
 from reapipe.model import lexicon
 from reapipe.model.expressions import Expr, If, Input, apply
-from reapipe.model.inputs import dotted
+from reapipe.model.inputs import dotted, name_of
 from reapipe.model.values import ABSENT, Pointer, number
 
 

@@ -5,12 +5,12 @@ from collections.abc import Hashable, Mapping, Sequence
 from functools import cache
 
 from reapipe.learn import conventions
-from reapipe.learn.calls import name_of
 from reapipe.learn.rows.drafts import Binding, Call, Endpoint, Entity, Kind
 from reapipe.learn.rows.references import holders
 from reapipe.learn.rows.tables import fresh_name
 from reapipe.learn.rows.targets import Candidate, shows
 from reapipe.model import lexicon
+from reapipe.model.inputs import name_of
 from reapipe.model.values import ABSENT, Pointer, as_list, is_blank, is_scalar, text
 from reapipe.model.words import normal, stems, words
 

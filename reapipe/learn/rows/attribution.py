@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 from reapipe.jsontext import Json
 from reapipe.learn import conventions
-from reapipe.learn.calls import name_of
 from reapipe.learn.rows.drafts import Call, Endpoint, Entity, Kind
 from reapipe.learn.rows.steps import Step, steps_between
 from reapipe.learn.rows.trees import PARENT
 from reapipe.model.clocks import read_clock
+from reapipe.model.inputs import name_of
 from reapipe.model.values import ABSENT, is_blank
 from reapipe.model.words import likeness
 

@@ -49,6 +49,9 @@ def find_cascades(kinds: Sequence[Kind]) -> None:
                 link.on_delete = seen[link] or _usual_on_delete(kind, column, dangles="keep" in seen.values())
     while sum(_cascade(kind, column) for kind in kinds for column in kind.links):
         continue
+    for kind in kinds:
+        for column, link in kind.links.items():
+            link.assumed = not seen[link] and not (link.on_delete == "cascade" and _was_seen_to_go(kind, column))
 
 
 def _victim(endpoint: Endpoint) -> Binding | None:
@@ -175,3 +178,21 @@ def _cascade(kind: Kind, column: str) -> int:
         if parent and parent.died and not entity.died and entity.last_seen <= parent.died.time:
             entity.died, marked = parent.died, marked + 1
     return marked
+
+
+def _was_seen_to_go(kind: Kind, column: str) -> bool:
+    """Whether some row went with its parent, and a later read that would have shown it did not."""
+    orphans = (entity for entity in kind.entities if entity.died and column in entity.cells)
+    for entity in orphans:
+        parent = entity.reach((column,), entity.cells[column][-1][0])
+        if parent and entity.died and parent.died is entity.died and _is_missed(entity, entity.died):
+            return True
+    return False
+
+
+def _is_missed(entity: Entity, death: Call) -> bool:
+    """Whether a call that showed a row was made again after its death, and succeeded or named the row itself."""
+    showings = {(s.call.record.request.path, s.call.record.request.query): s.call.endpoint for s in entity.sightings}
+    later = (call for endpoint in set(showings.values()) if endpoint.reads for call in endpoint.calls)
+    again = (c for c in later if c.time > death.time and (c.record.request.path, c.record.request.query) in showings)
+    return any(not call.failed or entity in call.rows for call in again)

@@ -4,12 +4,11 @@ from bisect import insort
 from collections.abc import Sequence
 
 from reapipe.learn import conventions
-from reapipe.learn.calls import name_of
 from reapipe.learn.rows.addressing import Addresser
 from reapipe.learn.rows.cells import Cutter
 from reapipe.learn.rows.drafts import HIDDEN, Call, Endpoint, Kind, Sighting, Site
 from reapipe.learn.rows.tables import fresh_name
-from reapipe.model.inputs import dotted
+from reapipe.model.inputs import dotted, name_of
 from reapipe.model.values import ABSENT, Pointer, frozen, pick
 from reapipe.model.words import normal, plural
 

@@ -14,11 +14,12 @@ from operator import itemgetter
 
 from reapipe.jsontext import Json
 from reapipe.learn import conventions
-from reapipe.learn.calls import PLACES, name_of, reports_error, request_parts
+from reapipe.learn.calls import PLACES, reports_error, request_parts
 from reapipe.model import lexicon
 from reapipe.model.clocks import read_clock
 from reapipe.model.exchange import Record
 from reapipe.model.expressions import Absent, Column, Each, Expr, Follow, Input, Rows, Var, apply, where
+from reapipe.model.inputs import name_of
 from reapipe.model.program import OnDelete
 from reapipe.model.routing import graphql_tokens
 from reapipe.model.tools import Tool
@@ -262,6 +263,8 @@ class Link:
     target: Kind
     many: bool = False
     on_delete: OnDelete = "clear"
+    assumed: bool = False
+    """Whether `on_delete` is only convention."""
 
 
 @dataclass(eq=False, repr=False)

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from reapipe.learn import conventions
-from reapipe.learn.calls import name_of
 from reapipe.learn.rows.drafts import HIDDEN, Call, Entity, Kind, Sighting
 from reapipe.model import lexicon
 from reapipe.model.clocks import read_clock
+from reapipe.model.inputs import name_of
 from reapipe.model.values import is_scalar, number
 
 PLACE = HIDDEN + "place"

@@ -6,10 +6,10 @@ from itertools import combinations
 
 from reapipe.jsontext import Json
 from reapipe.learn import conventions
-from reapipe.learn.calls import name_of
 from reapipe.learn.rows.drafts import HIDDEN, Call, Sighting, Site
 from reapipe.model import lexicon
 from reapipe.model.clocks import read_clock
+from reapipe.model.inputs import name_of
 from reapipe.model.values import is_scalar, text
 from reapipe.model.words import likeness, normal, stems
 

@@ -26,5 +26,4 @@ def read_calls(
 
 
 def _is_usable(record: Record) -> bool:
-    passing = record.response.status in (401, 408, 429, 502, 503, 504)
-    return not is_lost(record) and not passing
+    return not is_lost(record) and not record.response.is_passing_failure

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from reapipe.jsontext import Json
 from reapipe.learn import conventions
-from reapipe.learn.calls import name_of
 from reapipe.learn.rows.drafts import Call, Sighting, Site
 from reapipe.model import lexicon
 from reapipe.model.expressions import Const, Expr, Input, Items, apply
 from reapipe.model.functions import FUNCTIONS
+from reapipe.model.inputs import name_of
 from reapipe.model.values import ABSENT, Pointer, as_list, is_scalar, pick, text
 from reapipe.model.words import likeness
 

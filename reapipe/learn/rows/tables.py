@@ -6,11 +6,11 @@ from itertools import combinations
 
 from reapipe.jsontext import Json
 from reapipe.learn import conventions
-from reapipe.learn.calls import name_of
 from reapipe.learn.rows.drafts import Call, Endpoint, Kind, Sighting, Site
 from reapipe.learn.rows.keys import key_of, names_of
 from reapipe.model import lexicon
 from reapipe.model.clocks import read_clock
+from reapipe.model.inputs import name_of
 from reapipe.model.values import Pointer, frozen, is_blank, is_scalar, same
 from reapipe.model.words import likeness, normal, plural
 

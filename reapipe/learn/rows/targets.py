@@ -5,9 +5,9 @@ from functools import cached_property
 
 from reapipe.jsontext import Json
 from reapipe.learn import conventions
-from reapipe.learn.calls import name_of
 from reapipe.learn.rows.drafts import Call, Endpoint, Entity, Kind
 from reapipe.model import lexicon
+from reapipe.model.inputs import name_of
 from reapipe.model.values import Pointer, text
 from reapipe.model.words import likeness, normal, stems
 

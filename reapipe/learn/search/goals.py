@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple, TypedDict, Unpack
@@ -28,6 +29,16 @@ class Budget:
     @property
     def spent(self) -> bool:
         return self.steps <= 0
+
+    @contextmanager
+    def at_most(self, steps: int) -> Iterator[None]:
+        """Hold the rest back for a while, so that one hopeless search cannot spend it."""
+        kept = max(0, self.steps - steps)
+        self.steps -= kept
+        try:
+            yield
+        finally:
+            self.steps += kept
 
 
 class Example(NamedTuple):

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from reapipe.jsontext import Json
 from reapipe.learn import conventions
-from reapipe.learn.calls import name_of
 from reapipe.learn.offers import row_offers
 from reapipe.learn.rows.drafts import Binding, Endpoint, Entity, Kind
 from reapipe.learn.rows.keys import CHOSEN_KEY
@@ -15,6 +14,7 @@ from reapipe.learn.writes import costs
 from reapipe.learn.writes.plans import Plan, Touch, by_call
 from reapipe.learn.writes.sent import ITEM
 from reapipe.model.expressions import Column, Const, Expr, Get, apply
+from reapipe.model.inputs import name_of
 from reapipe.model.values import Pointer, is_scalar, primitives, text
 
 _LEAST_SHARE = 0.6

@@ -16,7 +16,6 @@ from reapipe.learn.writes.invariants import keep_sorted, keep_unique
 from reapipe.learn.writes.naming import create_missing
 from reapipe.learn.writes.omissions import allow_omissions, drop_defaults, replaces
 from reapipe.learn.writes.plans import Plan, Step
-from reapipe.learn.writes.recall import recall
 from reapipe.learn.writes.sent import core, if_sent, sent_parts, variables
 from reapipe.model import lexicon
 from reapipe.model.expressions import Absent, Apply, Column, Const, Input, apply, walk
@@ -47,8 +46,6 @@ def widen(workshop: Workshop, plans: Sequence[Plan]) -> dict[Plan, dict[str, Jso
         create_missing(workshop, plan, kin)
         require_folders(workshop, plan)
     mirror_tallies(plans)
-    for step in everything:
-        recall(step)
     return members
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from reapipe.learn.calls import name_of
 from reapipe.learn.errors.complaints import Failure
 from reapipe.learn.errors.documents import declared_variables
 from reapipe.learn.errors.faults import Check
@@ -10,6 +9,7 @@ from reapipe.learn.errors.subjects import Store, Subject
 from reapipe.learn.rows.steps import entry_key
 from reapipe.model import lexicon
 from reapipe.model.expressions import Const, Expr, Input, apply
+from reapipe.model.inputs import name_of
 from reapipe.model.values import Pointer, frozen, is_blank, is_scalar, number, type_name
 from reapipe.model.words import normal
 

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator
 
 from reapipe.jsontext import Json
 from reapipe.learn import conventions
-from reapipe.learn.calls import name_of
 from reapipe.learn.errors.complaints import Failure
 from reapipe.learn.errors.faults import Check
 from reapipe.learn.errors.subjects import Subject
@@ -12,6 +11,7 @@ from reapipe.model import lexicon
 from reapipe.model.comparisons import OPERATORS
 from reapipe.model.expressions import Const, Expr, If, Input, apply
 from reapipe.model.functions import FUNCTIONS
+from reapipe.model.inputs import name_of
 from reapipe.model.values import Pointer, number
 from reapipe.model.words import normal
 

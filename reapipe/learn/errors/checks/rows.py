@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from reapipe.learn import conventions
-from reapipe.learn.calls import name_of
 from reapipe.learn.errors.complaints import Failure
 from reapipe.learn.errors.faults import Check
 from reapipe.learn.errors.subjects import Subject
@@ -12,6 +11,7 @@ from reapipe.learn.pages import PAGE
 from reapipe.learn.rows.drafts import Binding, Kind
 from reapipe.model import lexicon
 from reapipe.model.expressions import ROW, TRUE, Column, Const, Expr, Get, Input, Rows, Var, apply, substitute, where
+from reapipe.model.inputs import name_of
 from reapipe.model.values import ABSENT, IDENTITY, Pointer, as_list, is_scalar, text
 from reapipe.model.words import stems
 

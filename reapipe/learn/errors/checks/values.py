@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from reapipe.jsontext import Json
 from reapipe.learn import conventions
-from reapipe.learn.calls import name_of
 from reapipe.learn.errors.checks.members import NUMERAL
 from reapipe.learn.errors.checks.names import places
 from reapipe.learn.errors.complaints import Failure
@@ -18,6 +17,7 @@ from reapipe.learn.rows.drafts import Binding
 from reapipe.model import lexicon
 from reapipe.model.clocks import read_clock
 from reapipe.model.expressions import Const, Expr, Input, Var, apply, where
+from reapipe.model.inputs import name_of
 from reapipe.model.values import Pointer, as_list, is_blank, is_scalar, number, text
 from reapipe.model.words import normal, words
 

@@ -1,0 +1,41 @@
+"""Mark the parts of a model that the capture does not bear out, so that an answer which uses one is doubted.
+
+These passes compare the finished program with the recorded calls. They do not ask which step of learning proposed a
+part, so a new convention is doubted without having to say so.
+"""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from reapipe.learn.operations import Outline
+from reapipe.learn.support.contradictions import mark_contradictions
+from reapipe.learn.support.outcomes import untried_faults
+from reapipe.learn.support.queries import with_recorded_uses
+from reapipe.learn.support.requests import usage_of
+from reapipe.learn.support.unlisted import unlisted_rows
+from reapipe.learn.support.writes import SideEffects, doubt_assignments
+from reapipe.learn.workshop import Workshop
+from reapipe.model.expressions import Caveat
+from reapipe.model.program import Case
+
+__all__ = ["add_support", "mark_contradictions"]
+
+
+def add_support(workshop: Workshop, outlines: Sequence[Outline]) -> None:
+    """Give each outline's operation a caveat on every part that no recorded call tried or that nothing explains."""
+    side_effects = SideEffects(workshop, [plan for outline in outlines for plan in outline.plans.values()])
+    for outline in outlines:
+        usage, faults = usage_of(outline), tuple(untried_faults(outline))
+        cases = tuple(_supported(outline, case, faults, side_effects) for case in outline.operation.cases)
+        outline.operation = replace(with_recorded_uses(outline), cases=cases, usage=usage)
+
+
+def _supported(outline: Outline, case: Case, faults: tuple[Caveat, ...], side_effects: SideEffects) -> Case:
+    unlisted = tuple(unlisted_rows(outline, case))
+    if case.fails:
+        return replace(case, caveats=unlisted)
+    plan = outline.plans[case.name]
+    possible = tuple(side_effects.of(plan, faults))
+    doubt_assignments(plan)
+    return replace(case, effects=plan.effects(), caveats=(*faults, *unlisted), side_effects=possible)

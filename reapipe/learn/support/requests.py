@@ -1,0 +1,102 @@
+"""Sum up what an operation's successful calls sent, as a `Usage` of each part of the request."""
+
+from collections.abc import Sequence
+
+from reapipe.jsontext import Json
+from reapipe.learn.operations import Outline
+from reapipe.learn.support.values import choices_among, ignored_cells
+from reapipe.model.expressions import Input, Show, walk
+from reapipe.model.inputs import dotted
+from reapipe.model.usage import Usage, form_of, words_of
+from reapipe.model.values import ABSENT, Pointer, frozen, type_name
+
+_ANYTHING = Usage()
+_DEEPEST = 7
+
+
+def usage_of(outline: Outline) -> Usage | None:
+    """Paths are checked by the rows that they name, and headers not at all."""
+    if not (calls := outline.successes):
+        return None
+    summary = _Summary(outline)
+    bodies = [call.inputs["body"] for call in calls if "body" in call.inputs]
+    members = {"query": summary.usage(("query",), [call.inputs["query"] for call in calls])}
+    members |= {"body": summary.usage(("body",), bodies)} | dict.fromkeys(("path", "url", "header"), _ANYTHING)
+    return Usage(members=members, required=("body",) * (len(bodies) == len(calls) and any(bodies)))
+
+
+def _generic(pointer: Pointer) -> Pointer:
+    return tuple("*" if isinstance(step, int) else step for step in pointer)
+
+
+def _inputs(part: object) -> set[Pointer]:
+    return {_generic(node.pointer) for node in walk(part) if isinstance(node, Input)}
+
+
+class _Summary:
+    def __init__(self, outline: Outline) -> None:
+        self._subject, endpoint, draft = outline.subject, outline.endpoint, outline.draft
+        operation, shapes = outline.operation, outline.subject.workshop.shapes
+        used = [case for case in operation.cases if not case.fails or case.name == "stale"]
+        shown = [shapes[node.shape] for node in walk(tuple(used)) if isinstance(node, Show)]
+        for shape in shown:
+            shown += [s for n in walk(shape) if isinstance(n, Show) and (s := shapes[n.shape]) not in shown]
+        self._read = _inputs((operation.bindings, *used, *shown))
+        self._read |= {_generic(pointer) for plan in outline.plans.values() for pointer, *_ in ignored_cells(plan)}
+        self._exact = {_generic(pointer): pointer for pointer in self._subject.members}
+        self._protocol = {("body", name) for name in endpoint.tool.envelope} | {*endpoint.pointers} - {
+            *endpoint.arguments
+        }
+        query = draft.query if draft else None
+        self._filters = {name for name, role in query.parameters.items() if role != "other"} if query else set()
+        self._open_ended = _inputs((query.paging, query.sorting) if query else ())
+        self._open_ended |= {_generic(pointer) for binding in endpoint.bindings for pointer in binding.pointers}
+        self._writes = not endpoint.reads
+        self._typed = self._writes and all(call.record.request.body.kind != "form" for call in outline.successes)
+
+    def usage(self, at: Pointer, sent: Sequence[Json]) -> Usage:
+        if at in self._protocol or dotted(self._exact.get(at, at)) in self._filters:
+            return _ANYTHING
+        held = self._subject.held(self._exact[at]) if self._writes and at in self._exact and len(at) > 1 else []
+        known = [*sent, *(value for value in held if value is not ABSENT)]
+        is_read = any(at[:depth] in self._read for depth in range(2, len(at) + 1)) or at[:1] in self._read
+        objects = [value for value in sent if isinstance(value, dict)]
+        items = [item for value in sent if isinstance(value, list) for item in value]
+        opened = len(at) < _DEEPEST and (len(at) == 1 or not is_read or self._is_read_within(at))
+        members = self._members(at, objects) if opened and (objects or len(at) == 1) else None
+        return Usage(
+            forms=tuple(dict.fromkeys(map(form_of, known))) if sent else (),
+            words=None if members is not None or items else self._words(at, sent, held, is_read),
+            types=self._types(at, known) if is_read or members else (),
+            members=members,
+            required=tuple(name for name in members or () if objects and all(name in one for one in objects)),
+            items=self.usage((*at, "*"), items) if items and len(at) < _DEEPEST else None,
+            ignored=not is_read and members is None and not items,
+        )
+
+    def _is_read_within(self, at: Pointer) -> bool:
+        return at[-1] == "*" or any(pointer[: len(at)] == at != pointer for pointer in self._read)
+
+    def _members(self, at: Pointer, objects: Sequence[dict[str, Json]]) -> dict[str, Usage]:
+        """Those that were sent, and those that are only assumed to be stored, whose types are known all the same."""
+        stored = (store.pointer for store in self._subject.stores)
+        assumed = [str(p[len(at)]) for p in map(_generic, stored) if p[: len(at)] == at != p and p[0] == "body"]
+        names = dict.fromkeys([*(name for one in objects for name in one), *assumed])
+        return {name: self.usage((*at, name), [one[name] for one in objects if name in one]) for name in names}
+
+    def _words(self, at: Pointer, sent: Sequence[Json], held: Sequence[Json], is_read: bool) -> tuple[str, ...] | None:
+        """A value is open to choice only where it is stored, names a row, or sorts or pages a list."""
+        if not sent or any(at[:depth] in self._open_ended for depth in range(len(at) + 1)):
+            return None
+        if self._writes and is_read:
+            return choices_among(held, sent)
+        if self._writes and len(set(map(frozen, sent))) == len(sent) > 1:
+            return None  # Every call sent another value and none mattered, as with a password.
+        return tuple(dict.fromkeys(word for value in sent for word in words_of(value)))
+
+    def _types(self, at: Pointer, known: Sequence[Json]) -> tuple[str, ...]:
+        """Null has every type, but is no body. What is wrong with an item of a list is only doubted."""
+        types = {type_name(value) for value in known} - {"null"}
+        if not (self._typed and types and at[0] == "body") or at[-1] == "*":
+            return ()
+        return tuple(sorted(types)) + ("null",) * (len(at) > 1)

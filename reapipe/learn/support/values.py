@@ -1,0 +1,42 @@
+"""Questions about a column's values and a write's members that several passes ask."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from reapipe.jsontext import Json
+from reapipe.learn import conventions
+from reapipe.learn.writes import Plan, Step
+from reapipe.learn.writes.sent import contains
+from reapipe.model.expressions import Absent, Input, Mint, Next, Now, walk
+from reapipe.model.inputs import name_of
+from reapipe.model.usage import words_of
+from reapipe.model.values import Pointer, is_blank
+from reapipe.model.words import normal
+
+_MOST_CHOICES, _LEAST_USES = 8, 2
+
+
+def choices_among(held: Sequence[Json], sent: Sequence[Json]) -> tuple[str, ...] | None:
+    """The words that a column is known to take, if it holds only a few and they recur, as states and types do."""
+    counts = Counter(value if conventions.is_word(value) else None for value in held if not is_blank(value))
+    if not counts or None in counts or len(counts) > _MOST_CHOICES or counts.total() < _LEAST_USES * len(counts):
+        return None
+    return tuple(dict.fromkeys(word for value in (*counts, *sent) for word in words_of(value)))
+
+
+def ignored_cells(plan: Plan) -> Iterator[tuple[Pointer, Step, str]]:
+    """Each member that is named after a column of the row being written, and that the write does not store.
+
+    A clock or a number that the write makes up is not the client's to set, even if the client sends the old one back.
+    """
+    for step in (step for step in plan.steps if step.main and step.each is None and not plan.deletes):
+        read = [node.pointer for node in walk(step.assignments.values) if isinstance(node, Input)]
+        columns = {normal(column): column for column in step.kind.columns if column not in step.kind.links}
+        envelopes = {("body",), *(pointer[:-1] for pointer in read)}
+        bound = {pointer for binding in plan.endpoint.bindings for pointer in binding.pointers}
+        members = (pointer for pointer in plan.endpoint.arguments if pointer[0] == "body" and pointer not in bound)
+        for pointer in (pointer for pointer in members if pointer[:-1] in envelopes):
+            related = any(other[: len(pointer)] == pointer or pointer[: len(other)] == other for other in read)
+            column = columns.get(normal(name_of(pointer)))
+            if column and not related and not contains(step.assignments.values.get(column, Absent()), Now, Next, Mint):
+                yield pointer, step, column
