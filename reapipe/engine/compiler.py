@@ -218,6 +218,8 @@ class Compiler:
                 return lambda scope: bool(one(scope) and other(scope) and third(scope))
             case "else", [one, other]:
                 return lambda scope: other(scope) if (value := one(scope)) is ABSENT else value
+            case "lookup", [one, table, other]:
+                return lambda scope: other(scope) if (v := function(one(scope), table(scope), ABSENT)) is ABSENT else v
             case "filled", [one, other]:
                 return lambda scope: value if (value := one(scope)) or not is_blank(value) else other(scope)
             case _, [only]:

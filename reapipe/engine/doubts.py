@@ -5,20 +5,20 @@ object or a list that is being built wraps the traces of each part in that part'
 empty, and pays only for looking at its length.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import takewhile
+from collections import defaultdict
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
 from reapipe.engine.answer import Doubt
 from reapipe.jsontext import Json
-from reapipe.model.expressions import Caveat, Reason
+from reapipe.model.expressions import Caveat
 from reapipe.model.values import IDENTITY, write_pointer
 
-_MOST_POINTERS = 20
+_MOST_POINTERS, _MOST_NAMED = 20, 3
 _NOTES = {
-    "guessed": "{cell} is a guess, since the capture never shows it for this row",
-    "unexplained": "nothing in the capture explains {cell} in a new or changed row",
-    "inherited": "{cell} comes from a doubted write",
+    "guessed": "guessed, since the capture never shows it for this row",
+    "unexplained": "not explained by the capture, in a new or changed row",
+    "inherited": "stored by a doubted write",
 }
 
 
@@ -78,10 +78,10 @@ def sum_up(
     for cause, pointer in _located(view, body, ""):
         found += ((origin, pointer) for origin in _origins(cause, write.stored))
     found += ((cause, None) for causes in (write.unshown, *write.stored.values()) for cause in causes)
-    pointers: dict[tuple[Reason, str, tuple[int, ...]], dict[str, None]] = {}
-    for cause, shown_at in found:
-        pointers.setdefault(_described(cause), {}).update(() if shown_at is None else {shown_at: None})
-    doubts = (Doubt(reason, note, _fewest(at), records) for (reason, note, records), at in pointers.items())
+    groups: dict[Hashable, list[tuple[Cause, str | None]]] = defaultdict(list)
+    for pair in found:
+        groups[_topic(pair[0])].append(pair)
+    doubts = map(_doubt, groups.values())
     guessed = {"/".join(cause[:3]) for cause, _ in found if isinstance(cause, Cell) and cause.reason == "guessed"}
     return tuple(doubts), tuple(sorted(guessed))
 
@@ -104,16 +104,24 @@ def _origins(cause: Cause, stored: Mapping[tuple[str, str, str], Sequence[Cause]
     return (isinstance(cause, Cell) and stored.get(cause[:3])) or [cause]
 
 
-def _described(cause: Cause) -> tuple[Reason, str, tuple[int, ...]]:
-    if isinstance(cause, Caveat):
-        return cause.reason, cause.note, cause.records
-    cell = f"a row of {cause.table}" if cause.column == IDENTITY else f"{cause.table}.{cause.column}"
-    return "assumed" if cause.reason == "guessed" else cause.reason, _NOTES[cause.reason].format(cell=cell), ()
+def _topic(cause: Cause) -> Hashable:
+    """The cells of one table that are doubted for one reason make one doubt."""
+    return (cause.reason, cause.note) if isinstance(cause, Caveat) else (cause.reason, cause.table, Cell)
 
 
-def _fewest(pointers: Mapping[str, None]) -> tuple[str, ...]:
-    """Some pointers, or the part that holds them all if they are too many to list."""
-    if "" not in pointers and len(pointers) <= _MOST_POINTERS:
-        return tuple(pointers)
-    paths = [pointer.split("/") for pointer in pointers]
-    return ("/".join(steps[0] for steps in takewhile(lambda steps: len(set(steps)) == 1, zip(*paths, strict=False))),)
+def _doubt(found: Sequence[tuple[Cause, str | None]]) -> Doubt:
+    first, pointers = found[0][0], _fewest({pointer: None for _, pointer in found if pointer is not None})
+    if isinstance(first, Caveat):
+        return Doubt(first.reason, first.note, pointers, first.records)
+    columns = dict.fromkeys(cause.column for cause, _ in found if isinstance(cause, Cell))
+    cells = [f"a row of {first.table}" if column == IDENTITY else f"{first.table}.{column}" for column in columns]
+    named = ", ".join(cells[:_MOST_NAMED]) + f" and {len(cells) - _MOST_NAMED} more" * (len(cells) > _MOST_NAMED)
+    return Doubt("assumed" if first.reason == "guessed" else first.reason, f"{named}: {_NOTES[first.reason]}", pointers)
+
+
+def _fewest(pointers: Collection[str]) -> tuple[str, ...]:
+    """Some pointers or, if they are too many to list, those of the parts that hold them."""
+    while len(pointers) > _MOST_POINTERS:
+        depth = max(pointer.count("/") for pointer in pointers)
+        pointers = dict.fromkeys("/".join(pointer.split("/")[:depth]) for pointer in pointers)
+    return tuple(pointers)

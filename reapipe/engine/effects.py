@@ -8,7 +8,7 @@ from reapipe.engine.marks import haunt, mark, store
 from reapipe.engine.scope import Evaluate, Scope, Unanswerable
 from reapipe.engine.state import cells
 from reapipe.jsontext import Json
-from reapipe.model.expressions import Caveat, Expr, walk
+from reapipe.model.expressions import Caveat, Expr, Follow, walk
 from reapipe.model.program import Delete, Effect, ForEach, Insert, SideEffect, Table, Update
 from reapipe.model.values import ABSENT, DOUBTED, GUESSED, IDENTITY, POSITION, Row, as_list, is_scalar, text
 from reapipe.model.words import normal
@@ -123,6 +123,7 @@ def _insert(compile: Compiler, effect: Insert) -> _Change:
 
 def _update(compile: Compiler, effect: Update) -> _Change:
     table, fill = compile.tables[effect.table], _filler(compile, effect.values)
+    is_addressed = not table.key or not any(isinstance(node, Follow) for node in walk(effect.rows))
 
     def update(scope: Scope, rows: list[Row], causes: Sequence[Cause]) -> None:
         changes, outer = {}, scope.variables.get("row")
@@ -130,7 +131,7 @@ def _update(compile: Compiler, effect: Update) -> _Change:
             if old := scope.state.tables[table.name].get(named[IDENTITY]):
                 scope.variables["row"], new = old, dict(old)
                 doubted = fill(scope, new)
-                for column in _reached(table, old, new, scope.write.members) if causes else ():
+                for column in _reached(table, old, new, scope.write.members if is_addressed else ()) if causes else ():
                     doubted[column] = [*doubted.get(column, ()), *causes]
                 _doubt(scope, table.name, new, doubted)
                 if new != old:

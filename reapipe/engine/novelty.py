@@ -22,7 +22,8 @@ def unrecorded_parts(usage: Usage, value: Json, at: Pointer = ()) -> Iterator[tu
         raise Unanswerable("wrong-type", f"{_named(at)} must be of type {expected}, not {type_name(value)}.")
     if isinstance(value, dict) and usage.members is not None:
         for name, member in value.items():
-            yield from unrecorded_parts(usage.members.get(name, _NEVER_SENT), member, (*at, name))
+            if name in usage.members or not usage.open:
+                yield from unrecorded_parts(usage.members.get(name, _NEVER_SENT), member, (*at, name))
         for name in (name for name in usage.required if value.get(name, ABSENT) is ABSENT):
             yield (*at, name), Caveat("assumed", f"no recorded call left out {_named((*at, name))}")
     elif isinstance(value, list) and value and usage.items:
@@ -48,7 +49,9 @@ def _unrecorded_value(usage: Usage, value: Json, named: str) -> Caveat | None:
     if value in usage.special:
         return None
     if usage.forms == () and not usage.special:
-        return Caveat("assumed", f"no recorded call sent {named}")
+        return Caveat(
+            "assumed", f"{'nothing shows the effect of' if usage.ignored else 'no recorded call sent'} {named}"
+        )
     if not usage.allows_form(value):
         return Caveat("novel", f"{named} is {form_of(value)}, as in no recorded call")
     if usage.words is not None and not is_blank(value) and not set(words_of(value)).issubset(usage.words):

@@ -61,7 +61,7 @@ class CompiledOperation:
 class _CompiledCase:
     def __init__(self, compile: Compiler, case: Case, usage: Usage | None) -> None:
         self.case, self._usage = case, None if case.fails else usage
-        caveats = (*case.caveats, *[Caveat("assumed", _BORROWED)] * case.borrowed)
+        caveats = (*case.caveats, *[Caveat("assumed", _BORROWED)] * (case.borrowed and not case.attested))
         self._caveats = [(compile.caveat(caveat), caveat) for caveat in caveats]
         self._perform, self._body = (
             compile_effects(compile, (*case.effects, *case.side_effects)),

@@ -8,13 +8,14 @@ from reapipe.engine.scope import Scope
 from reapipe.jsontext import Json
 from reapipe.learn.offers import columns_read, row_offers
 from reapipe.learn.rows.drafts import HIDDEN, VARIANT, Entity, Kind, Site
+from reapipe.learn.rows.overwritten import overwritten_cells
 from reapipe.learn.rows.relations import owner, route_to
 from reapipe.learn.search import search
 from reapipe.learn.search.goals import Context, Example, Offer
 from reapipe.learn.workshop import Workshop, spread
 from reapipe.model import lexicon
 from reapipe.model.clocks import read_clock
-from reapipe.model.expressions import ROW, Absent, Column, Const, Expr, Template, apply
+from reapipe.model.expressions import ROW, Absent, Apply, Caveat, Column, Const, Doubted, Expr, Template, apply, rewrite
 from reapipe.model.program import Table
 from reapipe.model.tools import Parameter
 from reapipe.model.values import ABSENT, GUESSED, IDENTITY, POSITION, Row, frozen
@@ -30,6 +31,7 @@ def finish_tables(workshop: Workshop) -> Iterator[Table]:
         routes.add(route or "")
         yield replace(
             workshop.table(kind),
+            computed=rewrite(kind.computed, _doubting_misses),
             route=route,
             collection=collection,
             defaults=_defaults(workshop, kind),
@@ -37,6 +39,15 @@ def finish_tables(workshop: Workshop) -> Iterator[Table]:
             rows=_rows(workshop, kind),
             records={entity.identity: _citations(entity) for entity in kind.entities if not entity.born},
         )
+
+
+def _doubting_misses(node: Expr) -> Expr:
+    """A table of recorded values says nothing of any other."""
+    match node:
+        case Apply("lookup", (value, table, fallback)):
+            caveat = Caveat("unexplained", "it is looked up among recorded values, and this one was never recorded")
+            return apply("lookup", value, table, Doubted(fallback, caveat))
+    return node
 
 
 def _citations(entity: Entity) -> tuple[int, ...]:
@@ -108,6 +119,9 @@ def _rows(workshop: Workshop, kind: Kind) -> tuple[Row, ...]:
                 if guesses[place] is not ABSENT:
                     rows[place][column] = guesses[place]
                 rows[place].setdefault(GUESSED, []).append(column)
+    by_entity = dict(zip(entities, rows, strict=True))
+    for entity, column in overwritten_cells(workshop.timeline, kind):
+        by_entity[entity].setdefault(GUESSED, []).append(column)
     return tuple(rows)
 
 

@@ -117,6 +117,8 @@ class Case(Struct, frozen=True, omit_defaults=True):
     fails: bool = False
     borrowed: bool = False
     """Whether it was carried over from a sibling operation."""
+    attested: bool = False
+    """Whether a borrowed error is sure all the same, because every tool that was seen to make it words it so."""
     caveats: tuple[Caveat, ...] = ()
     """Reasons to doubt that the application has this outcome."""
     side_effects: tuple[SideEffect, ...] = ()

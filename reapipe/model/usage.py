@@ -33,6 +33,8 @@ class Usage(Struct, frozen=True, omit_defaults=True):
     """The only JSON types that a write can store here."""
     members: dict[str, Usage] | None = None
     """For an object that is read member by member."""
+    open: bool = False
+    """Whether members that are not listed do no harm."""
     required: tuple[str, ...] = ()
     """The members that were never left out."""
     items: Usage | None = None

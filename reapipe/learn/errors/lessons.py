@@ -16,6 +16,7 @@ class Lesson(NamedTuple):
     view: View
     failures: tuple[Failure, ...] = ()
     """The calls that show it. A borrowed lesson has none."""
+    attested: bool = False
 
     @property
     def quiet(self) -> bool:
@@ -25,4 +26,5 @@ class Lesson(NamedTuple):
     @property
     def case(self) -> Case:
         records = tuple(failure.call.record.ordinal for failure in self.failures)
-        return Case(self.check.fault, self.view, self.check.holds, (), records, fails=True, borrowed=not records)
+        check, borrowed = self.check, not records
+        return Case(check.fault, self.view, check.holds, (), records, True, borrowed, self.attested)

@@ -9,12 +9,13 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from reapipe.learn.operations import Outline
+from reapipe.learn.support.assignments import doubt_assignments, with_doubted_digests
 from reapipe.learn.support.contradictions import mark_contradictions
-from reapipe.learn.support.outcomes import untried_faults
+from reapipe.learn.support.outcomes import untried_cuts, untried_faults, untried_omissions
 from reapipe.learn.support.queries import with_recorded_uses
 from reapipe.learn.support.requests import usage_of
+from reapipe.learn.support.side_effects import SideEffects
 from reapipe.learn.support.unlisted import unlisted_rows
-from reapipe.learn.support.writes import SideEffects, doubt_assignments
 from reapipe.learn.workshop import Workshop
 from reapipe.model.expressions import Caveat
 from reapipe.model.program import Case
@@ -26,7 +27,10 @@ def add_support(workshop: Workshop, outlines: Sequence[Outline]) -> None:
     """Give each outline's operation a caveat on every part that no recorded call tried or that nothing explains."""
     side_effects = SideEffects(workshop, [plan for outline in outlines for plan in outline.plans.values()])
     for outline in outlines:
-        usage, faults = usage_of(outline), tuple(untried_faults(outline))
+        usage, faults = (
+            usage_of(outline),
+            (*untried_faults(outline), *untried_cuts(outline), *untried_omissions(outline)),
+        )
         cases = tuple(_supported(outline, case, faults, side_effects) for case in outline.operation.cases)
         outline.operation = replace(with_recorded_uses(outline), cases=cases, usage=usage)
 
@@ -38,4 +42,5 @@ def _supported(outline: Outline, case: Case, faults: tuple[Caveat, ...], side_ef
     plan = outline.plans[case.name]
     possible = tuple(side_effects.of(plan, faults))
     doubt_assignments(plan)
-    return replace(case, effects=plan.effects(), caveats=(*faults, *unlisted), side_effects=possible)
+    view = with_doubted_digests(case.view) if case.effects else case.view
+    return replace(case, view=view, effects=plan.effects(), caveats=(*faults, *unlisted), side_effects=possible)

@@ -13,6 +13,8 @@ from reapipe.model.expressions import TRUE, Apply, Caveat, Doubted, Expr, Input,
 from reapipe.model.program import Case, Insert, Model, Operation, SideEffect, Update
 
 _MOST_CITED = 5
+_RARELY = 1 / 3
+"""How many calls of a read may be wrong for each right one, for the fault to be put down to their circumstances."""
 _FEWEST_AGREEING = 3
 """How many calls without some parameter must agree, before a difference is put down to that parameter."""
 
@@ -33,12 +35,13 @@ def mark_contradictions(model: Model, verdicts: Sequence[Verdict], calls: Sequen
     for address, column in sorted(blamed, key=lambda place: -len(place[0])):  # Wrapping a part moves what it holds.
         wrong, is_shared = list(blamed[address, column]), address[0] != "operations"
         right = [call for call in wrong[0].endpoint.calls if call.record.ordinal in agreed]
+        is_local = wrong[0].endpoint.reads and len(wrong) <= _RARELY * len(right)
         caveat = Caveat(
             "contradicted",
             f"the copy gets record {wrong[0].record.ordinal} wrong in this respect",
-            TRUE if is_shared else _when_sent(wrong, right),
+            _when_sent(wrong, right) if is_local and not is_shared else TRUE,
             tuple(call.record.ordinal for call in wrong[:_MOST_CITED]),
-            after_writes=wrong[0].endpoint.reads and any(call.time < first_write <= wrong[0].time for call in right),
+            after_writes=is_local and any(call.time < first_write <= wrong[0].time for call in right),
         )
         model = edited(model, address, partial(_doubted, caveat, part_at(model, address[:2]), column))
     return model
@@ -49,7 +52,7 @@ def _when_sent(wrong: Sequence[Call], right: Sequence[Call]) -> Expr:
     common = [pointer for pointer in wrong[0].options if all(pointer in call.options for call in wrong)]
     suspects = [pointer for pointer in common if not all(pointer in call.options for call in right)]
     without = sum(call.options.keys().isdisjoint(suspects) and not call.failed for call in right)
-    if not suspects or without < _FEWEST_AGREEING or not wrong[0].endpoint.reads:
+    if not suspects or without < _FEWEST_AGREEING:
         return TRUE
     return apply("or", *(apply("sent", Input(pointer)) for pointer in suspects))
 

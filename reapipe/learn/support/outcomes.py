@@ -1,4 +1,4 @@
-"""Faults that no recorded call had. The application may well refuse a call that has one."""
+"""Situations that no recorded call was in, and in which the application may well take another course."""
 
 from collections.abc import Callable, Iterable, Iterator
 
@@ -6,8 +6,9 @@ from reapipe.learn.errors import Subject
 from reapipe.learn.errors.checks import rows, writes
 from reapipe.learn.errors.faults import Check
 from reapipe.learn.operations import Outline
+from reapipe.learn.pages import PAGE, ROWS
 from reapipe.model import lexicon
-from reapipe.model.expressions import Caveat
+from reapipe.model.expressions import Caveat, Column, Get, Input, Var, apply
 from reapipe.model.inputs import dotted
 from reapipe.model.words import normal
 
@@ -26,6 +27,7 @@ _UNLIKELY = 1.0
 
 
 def untried_faults(outline: Outline) -> Iterator[Caveat]:
+    """A call that has a fault which no recorded one had may be refused."""
     subject, known = outline.subject, [case.when for case in outline.operation.cases]
     for unit, note in _UNITS if subject.successes else ():
         for check in unit(subject):
@@ -33,6 +35,32 @@ def untried_faults(outline: Outline) -> Iterator[Caveat]:
                 known.append(check.holds)
                 names = {"member": dotted(check.pointer), "table": check.kind and check.kind.name}
                 yield Caveat("novel", f"no recorded call {note.format(column=check.column, **names)}", check.holds)
+
+
+def untried_cuts(outline: Outline) -> Iterator[Caveat]:
+    """While every list fits on a page, its size and its total cannot be told apart."""
+    if (draft := outline.draft) and draft.site and not draft.later_pages:
+        is_cut = apply("lt", apply("count", ROWS), Get(PAGE, ("total",)))
+        yield Caveat("novel", "no recorded call got only a part of this list", is_cut)
+
+
+def untried_omissions(outline: Outline) -> Iterator[Caveat]:
+    """A PUT may keep or clear what it is not sent. It takes a recorded one that left something out to tell."""
+    steps = (step for step in outline.subject.steps if step.main and isinstance(step.rows, Var))
+    for step in steps if outline.endpoint.tool.method == "PUT" else ():
+        stores = [s for s in outline.subject.stores if s.step is step and s.as_named and s.column not in step.kind.key]
+        losses = [
+            apply(
+                "and",
+                apply("not", apply("sent", Input(store.pointer))),
+                Column(step.kind.name, store.column, step.rows),
+            )
+            for store in stores
+            if store.pointer in outline.endpoint.arguments and step.rows
+        ]
+        check = Check("missing-member", apply("or", *losses))
+        if losses and not outline.subject.refutes(check):
+            yield Caveat("novel", "no recorded call left out a member that its row had", check.holds)
 
 
 def _is_likely(outline: Outline, check: Check) -> bool:

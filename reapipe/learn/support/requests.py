@@ -12,17 +12,18 @@ from reapipe.model.values import ABSENT, Pointer, frozen, type_name
 
 _ANYTHING = Usage()
 _DEEPEST = 7
+_CONDITIONS = ("if-match", "if-none-match", "if-modified-since", "if-unmodified-since")
 
 
 def usage_of(outline: Outline) -> Usage | None:
-    """Paths are checked by the rows that they name, and headers not at all."""
+    """A path is checked by the rows that it names."""
     if not (calls := outline.successes):
         return None
     summary = _Summary(outline)
     bodies = [call.inputs["body"] for call in calls if "body" in call.inputs]
     members = {"query": summary.usage(("query",), [call.inputs["query"] for call in calls])}
-    members |= {"body": summary.usage(("body",), bodies)} | dict.fromkeys(("path", "url", "header"), _ANYTHING)
-    return Usage(members=members, required=("body",) * (len(bodies) == len(calls) and any(bodies)))
+    members |= {"body": summary.usage(("body",), bodies), "header": summary.headers()}
+    return Usage(members=members, open=True, required=("body",) * (len(bodies) == len(calls) and any(bodies)))
 
 
 def _generic(pointer: Pointer) -> Pointer:
@@ -48,7 +49,7 @@ class _Summary:
             *endpoint.arguments
         }
         query = draft.query if draft else None
-        self._filters = {name for name, role in query.parameters.items() if role != "other"} if query else set()
+        self._filters = [name for name, role in query.parameters.items() if role != "other"] if query else []
         self._open_ended = _inputs((query.paging, query.sorting) if query else ())
         self._open_ended |= {_generic(pointer) for binding in endpoint.bindings for pointer in binding.pointers}
         self._writes = not endpoint.reads
@@ -74,13 +75,19 @@ class _Summary:
             ignored=not is_read and members is None and not items,
         )
 
+    def headers(self) -> Usage:
+        """Clients differ in their headers, so only a condition that the program does not test is doubted."""
+        untested = (name for name in _CONDITIONS if ("header", name) not in self._read)
+        return Usage(members=dict.fromkeys(untested, Usage(forms=(), ignored=True)), open=True)
+
     def _is_read_within(self, at: Pointer) -> bool:
         return at[-1] == "*" or any(pointer[: len(at)] == at != pointer for pointer in self._read)
 
     def _members(self, at: Pointer, objects: Sequence[dict[str, Json]]) -> dict[str, Usage]:
-        """Those that were sent, and those that are only assumed to be stored, whose types are known all the same."""
+        """Those that were sent, and those that are only assumed: to be stored with their types, or to filter."""
         stored = (store.pointer for store in self._subject.stores)
         assumed = [str(p[len(at)]) for p in map(_generic, stored) if p[: len(at)] == at != p and p[0] == "body"]
+        assumed += [name.removeprefix("query.") for name in self._filters if at == ("query",) and name[:6] == "query."]
         names = dict.fromkeys([*(name for one in objects for name in one), *assumed])
         return {name: self.usage((*at, name), [one[name] for one in objects if name in one]) for name in names}
 

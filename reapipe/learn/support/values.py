@@ -10,7 +10,7 @@ from reapipe.learn.writes.sent import contains
 from reapipe.model.expressions import Absent, Input, Mint, Next, Now, walk
 from reapipe.model.inputs import name_of
 from reapipe.model.usage import words_of
-from reapipe.model.values import Pointer, is_blank
+from reapipe.model.values import Pointer, frozen, is_blank
 from reapipe.model.words import normal
 
 _MOST_CHOICES, _LEAST_USES = 8, 2
@@ -40,3 +40,7 @@ def ignored_cells(plan: Plan) -> Iterator[tuple[Pointer, Step, str]]:
             column = columns.get(normal(name_of(pointer)))
             if column and not related and not contains(step.assignments.values.get(column, Absent()), Now, Next, Mint):
                 yield pointer, step, column
+
+
+def varies(values: Sequence[Json]) -> bool:
+    return len(set(map(frozen, values))) > 1

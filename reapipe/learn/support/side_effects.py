@@ -1,28 +1,21 @@
-"""Doubt the values that a write gives without good reason, and those that it may change without our knowing how."""
+"""What a write may change besides what its program does."""
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from msgspec.structs import replace
-
-from reapipe.jsontext import Json
 from reapipe.learn import conventions
 from reapipe.learn.rows.drafts import HIDDEN, Kind
-from reapipe.learn.support.values import choices_among, ignored_cells
+from reapipe.learn.support.values import ignored_cells, varies
 from reapipe.learn.workshop import Workshop
 from reapipe.learn.writes import Plan, Step
 from reapipe.learn.writes.sent import contains, sent_parts
 from reapipe.model import lexicon
 from reapipe.model.expressions import (
-    Apply,
     Before,
     Caveat,
     Column,
-    Const,
-    Doubted,
     Expr,
     Follow,
-    If,
     Input,
     Mint,
     Next,
@@ -31,38 +24,7 @@ from reapipe.model.expressions import (
 )
 from reapipe.model.inputs import dotted
 from reapipe.model.program import SideEffect
-from reapipe.model.values import IDENTITY, frozen, same
-
-
-def doubt_assignments(plan: Plan) -> None:
-    """Wrap, in place, each value that misses one of its examples, and each that is only one example's."""
-    for step in plan.steps:
-        assignments, table = step.assignments, step.kind.name
-        if assignments.inserts and not assignments.goals:
-            step.when = Doubted(step.when, Caveat("assumed", f"no recorded call made such a row of {table}", step.when))
-        for column, value in assignments.values.items() if assignments.goals else ():
-            caveat = Caveat("unexplained", f"nothing in the capture explains the new {table}.{column}")
-            goal, held = assignments.goals.get(column), step.kind.values(column)
-            if goal and column in assignments.wrong and goal.judge(value, 0).wrong:
-                assignments.values[column] = Doubted(value, caveat)
-            elif _varies(held) and not choices_among(held, ()):
-                assignments.values[column] = _without_accidents(value, [*goal.wanted.values()] if goal else [], caveat)
-
-
-def _without_accidents(value: Expr, examples: Sequence[Json], caveat: Caveat) -> Expr:
-    """Doubt each constant that a value may come to, unless it is a blank or the like, or two examples agree on it."""
-
-    def checked(part: Expr) -> Expr:
-        match part:
-            case Const(constant) if not conventions.is_trivial(constant):
-                return part if sum(same(constant, one) for one in examples) > 1 else Doubted(part, caveat)
-            case If(_, then, otherwise):
-                return replace(part, then=checked(then), otherwise=checked(otherwise))
-            case Apply("else" | "filled" | "lookup", (*others, fallback)):
-                return replace(part, arguments=(*others, checked(fallback)))
-        return part
-
-    return checked(value)
+from reapipe.model.values import IDENTITY
 
 
 class SideEffects:
@@ -72,13 +34,20 @@ class SideEffects:
         self._timeline = workshop.timeline
         steps = [step for plan in plans for step in plan.steps]
         self._explained = {(step.kind, c) for step in steps for c in step.assignments.values if _is_given(step, c)}
-        self._kept_in_step = {(s.kind, c) for s in steps if s.rows and not s.main for c in s.assignments.values}
+        self._kept_in_step = {
+            (kind, step.kind, column)
+            for plan in plans
+            for kind in (*(b.kind for b in plan.endpoint.bindings), *(step.kind for step in plan.steps if step.main))
+            for step in plan.steps
+            for column in (step.assignments.values if step.rows and step.kind is not kind else ())
+        }
+        """Each table, with a column of another that some write of its rows changes."""
 
     def of(self, plan: Plan, caveats: Sequence[Caveat]) -> Iterator[SideEffect]:
         for step in (step for step in plan.steps if step.rows and step.main and step.each is None):
             yield from self._derived_cells(step)
         yield from _ignored_members(plan)
-        yield from self._tallies(plan, caveats)
+        yield from self._parents(plan, caveats)
 
     def _derived_cells(self, step: Step) -> Iterator[SideEffect]:
         """A value that the application works out may follow from any column that it was not seen to ignore."""
@@ -94,7 +63,7 @@ class SideEffects:
         """Whether rows differ in a column that no client sets, and that is no key, reference or time of creation."""
         is_stamp = kind.is_clock(column) and not conventions.has(column, lexicon.MODIFIED)
         is_structure = column in kind.key or column in kind.links or column.startswith(HIDDEN)
-        return (kind, column) not in self._explained and not (is_stamp or is_structure) and _varies(kind.values(column))
+        return (kind, column) not in self._explained and not (is_stamp or is_structure) and varies(kind.values(column))
 
     def _harmless(self, step: Step, column: str) -> tuple[str, ...] | None:
         """The columns that were seen to change while this one did not. None if it changed for no such reason."""
@@ -111,16 +80,30 @@ class SideEffects:
                 harmless |= changed
         return None if any(changed <= harmless for changed in harmful) else tuple(sorted(harmless))
 
-    def _tallies(self, plan: Plan, caveats: Sequence[Caveat]) -> Iterator[SideEffect]:
-        """A delete unlike the recorded ones may change what other writes keep in step on the row's parents."""
-        when = apply("or", *(caveat.when for caveat in caveats))
-        targets = (b for b in plan.endpoint.bindings for delete in plan.deletes if delete.rows == b.variable)
-        for binding in targets if caveats else ():
-            for column, link in binding.kind.parents():
-                if columns := tuple(c for c in link.target.stored if (link.target, c) in self._kept_in_step):
-                    caveat = Caveat("assumed", f"no recorded delete shows what this one does to {link.target.name}")
-                    rows = Before(binding.kind.follow(column, binding.variable))
-                    yield SideEffect(link.target.name, rows, columns, replace(caveat, when=Before(when)))
+    def _parents(self, plan: Plan, caveats: Sequence[Caveat]) -> Iterator[SideEffect]:
+        """What other writes keep in step on a row's parents, such as a count, this one may too.
+
+        A recorded call that was seen to leave it alone settles that, but not for a delete unlike the recorded ones.
+        """
+        deleted = [b for b in plan.endpoint.bindings for delete in plan.deletes if delete.rows == b.variable]
+        written = [(step.kind, _rows(step)) for step in plan.steps if step.main and step.each is None]
+        own = {(step.kind, column) for step in plan.steps for column in step.assignments.values}
+        for kind, rows in (*((binding.kind, binding.variable) for binding in deleted), *written):
+            for reference, link in kind.parents():
+                kept = (c for c in link.target.stored if (kind, link.target, c) in self._kept_in_step)
+                columns = [c for c in kept if (link.target, c) not in own and (link.target, c) not in self._explained]
+                unseen = [column for column in columns if not self._is_seen_after(plan, kind, reference, column)]
+                note = f"no recorded call shows what this one does to its {link.target.noun}"
+                parents = Before(kind.follow(reference, rows)) if deleted else kind.follow(reference, rows)
+                if unseen:
+                    yield SideEffect(link.target.name, parents, tuple(unseen), Caveat("assumed", note))
+                if deleted and caveats and columns:
+                    is_novel = Before(apply("or", *(caveat.when for caveat in caveats)))
+                    yield SideEffect(link.target.name, parents, tuple(columns), Caveat("assumed", note, is_novel))
+
+    def _is_seen_after(self, plan: Plan, kind: Kind, reference: str, column: str) -> bool:
+        parents = ((call, row.reach((reference,), call.time)) for call, row in plan.touched if row.kind is kind)
+        return any(parent and self._timeline.known(parent, column, call) for call, parent in parents)
 
 
 def _is_given(step: Step, column: str) -> bool:
@@ -143,7 +126,3 @@ def _ignored_members(plan: Plan) -> Iterator[SideEffect]:
 
 def _rows(step: Step) -> Expr:
     return step.rows or Var(step.name)
-
-
-def _varies(values: Sequence[Json]) -> bool:
-    return len(set(map(frozen, values))) > 1
