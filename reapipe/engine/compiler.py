@@ -206,8 +206,7 @@ class Compiler:
                 columns, values = self._search(table, where)
                 return lambda scope: scope.state.tables[table].count(columns, values(scope))
             case e.Apply("first", (e.Rows() as rows,)):
-                find = self(rows)
-                return lambda scope: found[0] if (found := find(scope)) else None
+                return self._first_row(rows)
         function, arguments = FUNCTIONS[node.function], [self(argument) for argument in node.arguments]
         match node.function, arguments:
             case "not", [only]:
@@ -218,8 +217,8 @@ class Compiler:
                 return lambda scope: bool(one(scope) and other(scope) and third(scope))
             case "else", [one, other]:
                 return lambda scope: other(scope) if (value := one(scope)) is ABSENT else value
-            case "lookup", [one, table, other]:
-                return lambda scope: other(scope) if (v := function(one(scope), table(scope), ABSENT)) is ABSENT else v
+            case "lookup", [one, known, other]:
+                return lambda scope: other(scope) if (v := function(one(scope), known(scope), ABSENT)) is ABSENT else v
             case "filled", [one, other]:
                 return lambda scope: value if (value := one(scope)) or not is_blank(value) else other(scope)
             case _, [only]:
@@ -227,6 +226,22 @@ class Compiler:
             case _, [one, other]:
                 return lambda scope: function(one(scope), other(scope))
         return lambda scope: function(*[argument(scope) for argument in arguments])
+
+    def _first_row(self, node: e.Rows) -> Evaluate:
+        """Once a row is found by its name, it no longer matters what other rows may be called."""
+        find, readers = self(node), [(self.reader(node.table, name), self(value)) for name, value in node.where]
+        references = self.tables[node.table].references if node.table in self.tables else {}
+        is_named = any(name not in references for name, _ in node.where)
+
+        def first(scope: Scope) -> Json:
+            start, found = len(scope.doubts), find(scope)
+            if found and is_named and len(scope.doubts) > start:
+                del scope.doubts[start:]
+                for read, value in readers:
+                    read(scope, found[0]), value(scope)
+            return found[0] if found else None
+
+        return first
 
     def _if(self, node: e.If) -> Evaluate:
         condition, then, otherwise = self(node.condition), self(node.then), self(node.otherwise)

@@ -18,17 +18,16 @@ ANY_ROW = "#any"
 
 
 def note_cell(scope: Scope, table: str, row: Row, column: str) -> None:
-    if cell := _doubted_cell(table, row, column):
-        scope.doubts.append(cell)
+    scope.doubts += filter(None, (_doubted_cell(table, row, name) for name in dict.fromkeys((IDENTITY, column))))
 
 
 def note_members(scope: Scope, row: Row, members: Mapping[str, Column]) -> None:
     """Note the doubted cells that an object shows. Doubt of the whole row concerns the object itself."""
+    note_cell(scope, next(iter(members.values())).table, row, IDENTITY)
+    marked = {*row.get(DOUBTED, ()), *row.get(GUESSED, ())}
     for name, shown in members.items():
-        if cell := _doubted_cell(shown.table, row, shown.name):
-            scope.doubts.append(cell if cell.column == IDENTITY else Placed(name, [cell]))
-            if cell.column == IDENTITY:
-                return
+        if shown.name in marked and (cell := _doubted_cell(shown.table, row, shown.name)):
+            scope.doubts.append(Placed(name, [cell]))
 
 
 def note_lookup(scope: Scope, table: str, columns: Columns, values: Values) -> None:
@@ -39,11 +38,15 @@ def note_lookup(scope: Scope, table: str, columns: Columns, values: Values) -> N
         scope.doubts += (Cell(table, twin[IDENTITY], c, marks[c]) for c in (IDENTITY, *columns) if c in marks)
 
 
+def forget_rows(scope: Scope, start: int, table: str, rows: Sequence[Row]) -> None:
+    """Drop the latest doubts of whether some rows are there, since they were left out of the answer either way."""
+    gone = {(table, row[IDENTITY], IDENTITY) for row in rows}
+    scope.doubts[start:] = [one for one in scope.doubts[start:] if not (isinstance(one, Cell) and one[:3] in gone)]
+
+
 def _doubted_cell(table: str, row: Row, column: str) -> Cell | None:
-    marks = row.get(DOUBTED, ())
-    for name in (IDENTITY, column):
-        if name in marks:
-            return Cell(table, row.get(IDENTITY, ""), name, marks[name])
+    if reason := row.get(DOUBTED, {}).get(column):
+        return Cell(table, row.get(IDENTITY, ""), column, reason)
     return Cell(table, row[IDENTITY], column, "guessed") if column in row.get(GUESSED, ()) else None
 
 

@@ -6,6 +6,7 @@ from typing import Protocol, TypeAlias
 
 from msgspec.structs import replace
 
+from reapipe.engine.marks import forget_rows
 from reapipe.engine.novelty import unrecorded_filters, unrecorded_orders
 from reapipe.engine.scope import Evaluate, Scope, Unanswerable
 from reapipe.jsontext import Json
@@ -31,13 +32,18 @@ class Compile(Protocol):
 
 class CompiledQuery:
     def __init__(self, compile: Compile, query: Query, fields: Mapping[str, Expr]) -> None:
-        self._rows = compile(query.of)
+        self._table, self._rows = query.table, compile(query.of)
         self._filter = _Filter(compile, query, {**fields, **query.fields})
         self._order = Orderer(compile, query.sorting, fields)
         self._page = Pager(compile, query.paging)
 
     def __call__(self, scope: Scope) -> Json:
-        return self._page(scope, self._order(scope, self._filter(scope, as_list(self._rows(scope)))))
+        start, pool = len(scope.doubts), as_list(self._rows(scope))
+        matched = self._filter(scope, pool)
+        if len(scope.doubts) > start and len(matched) < len(pool):
+            kept = set(map(id, matched))
+            forget_rows(scope, start, self._table, [row for row in pool if id(row) not in kept])
+        return self._page(scope, self._order(scope, matched))
 
 
 def sorter(compile: Compile, keys: Sequence[SortKey]) -> Sort:

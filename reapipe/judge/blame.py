@@ -14,6 +14,7 @@ from reapipe.engine.answer import Answer
 from reapipe.engine.environment import Environment
 from reapipe.engine.state import State
 from reapipe.engine.tracing import Read, Tracer
+from reapipe.judge.background import said_in
 from reapipe.judge.differences import is_refusal
 from reapipe.judge.locating import Locator, Place
 from reapipe.judge.verdicts import Blame, Difference
@@ -22,7 +23,7 @@ from reapipe.model.exchange import Record, Request
 from reapipe.model.expressions import Expr, Items
 from reapipe.model.printing import spell
 from reapipe.model.program import Case, Effect, ForEach, Insert, Model, Update
-from reapipe.model.values import DOUBTED, IDENTITY, Row, as_list
+from reapipe.model.values import DOUBTED, IDENTITY, Row, as_list, scalars, text
 
 _MOST_TRACED = 200
 """How many differences of one answer are traced, and how many calls back a cell's history is followed."""
@@ -88,8 +89,10 @@ class Blamer:
         self._reruns: dict[int, _Rerun | None] = {}
         self._wrong: dict[Read, tuple[_Cause, object]] = {}
         """Each cell known to be wrong, with the value that was."""
-        self._astray: dict[str | None, _Cause] = {}
-        """For each table, the first write that only one side carried out."""
+        self._astray: dict[Read, _Cause] = {}
+        """Each table and row that only one side wrote to, with the first such write."""
+        self._shifted: dict[str, int] = {}
+        """For each table, the first record at which a new row had another key than the application's."""
 
     def blame(self, played: Played, found: Sequence[Difference], ours: Mapping[str, list[str]]) -> list[Difference]:
         """The differences of the next call, each with its blame. `ours` has the way to each in the copy's body."""
@@ -110,15 +113,28 @@ class Blamer:
         if rerun:
             fault = f"it took its case {rerun.case.name}"
             blame = Blame(ordinal, tool, fault, _spelt(rerun.case.when), rerun.address)
-            cause = self._known_cause(rerun.decided_by, played.before) or _Cause(blame, ordinal)
+            cause = self._known_cause(rerun.decided_by, played.before) or self._new_cause(
+                blame, rerun.decided_by, ordinal
+            )
         else:
             cause = _Cause(Blame(ordinal, tool, _UNANSWERED.get(difference.kind, "it replayed a recording")), ordinal)
         entry = self._environment.coverage.get(tool or "")
         if entry and entry.writes and (played.after is not played.before or not is_refusal(played.record.response)):
-            changed = [name for name, rows in played.after.tables.items() if rows is not played.before.tables[name]]
-            for table in (entry.table, *changed):
-                self._astray.setdefault(table, cause)
+            for place in self._written_by(played, entry.table):
+                self._astray.setdefault(place, cause)
         return cause
+
+    def _written_by(self, played: Played, table: str | None) -> Iterator[Read]:
+        """What our side changed, and the rows of the tool's table that the application may have: those it was sent."""
+        for name, rows in played.after.tables.items():
+            for old, new in (
+                rows.differences(played.before.tables[name]) if rows is not played.before.tables[name] else ()
+            ):
+                yield from (Read(name), Read(name, (old or new or {})[IDENTITY]))
+        if table in played.before.tables:
+            said, key = set(map(text, scalars(said_in(played.request)))), self._tracer.tables[table].key
+            named = (row for row in played.before.tables[table].where() if not key or text(row.get(key[-1])) in said)
+            yield from (Read(table), *(Read(table, row[IDENTITY]) for row in named))
 
     def _of_values(self, rerun: _Rerun, found: Sequence[Difference], ours: Mapping[str, list[str]]) -> Iterator[_Cause]:
         locator, body = rerun.locator, rerun.locator.at((*rerun.address, "view", "body"), rerun.scope)
@@ -148,18 +164,30 @@ class Blamer:
         if known := self._known_cause(reads, state):
             return known
         cell = None if difference.kind == "order" else rerun.locator.cell(place)
-        suspect = Read(*cell) if cell else next((read for read in reads if _is_marked(state, read)), None)
+        marked = (read for read in reads if _is_marked(state, read) or (len(reads) == 1 and self._is_new_key(read)))
+        suspect = Read(*cell) if cell else next(marked, None)
         blame = self._of_cell(rerun, suspect) if suspect else None
         blame = blame or Blame(ordinal, rerun.tool, "it showed a wrong value", _spelt(place.expr), place.address, cell)
+        cause = self._new_cause(blame, reads, ordinal)
         if suspect:
-            self._wrong[suspect] = _Cause(blame, ordinal), _value(state, suspect)
-        return _Cause(blame, ordinal)
+            self._wrong[suspect] = cause, _value(state, suspect)
+            if self._is_new_key(suspect):
+                self._shifted.setdefault(suspect.table, ordinal)
+        return cause
+
+    def _new_cause(self, blame: Blame, reads: Sequence[Read], ordinal: int) -> _Cause:
+        """Once a table's keys are out of step, whatever else is wrong with its rows may follow from that."""
+        return _Cause(blame, min([self._shifted.get(read.table, ordinal) for read in reads], default=ordinal))
+
+    def _is_new_key(self, read: Read) -> bool:
+        is_new = read.identity is not None and not self._environment.initial.tables[read.table].get(read.identity)
+        return is_new and read.column in self._tracer.tables[read.table].key
 
     def _known_cause(self, reads: Sequence[Read], state: State) -> _Cause | None:
         for read in reads:
             if read in self._wrong and self._wrong[read][1] is _value(state, read):
                 return self._wrong[read][0]
-        return next((self._astray[read.table] for read in reads if read.table in self._astray), None)
+        return next(filter(None, (self._astray.get(Read(read.table, read.identity)) for read in reads)), None)
 
     def _of_cell(self, latest: _Rerun, cell: Read) -> Blame | None:
         """The write that last set a wrong cell. If it was shown right since, a later write of its row left it alone."""

@@ -52,7 +52,7 @@ class Locator:
                 return self.locate(place.inner("members", names.index(step), 1), steps[1:])
             case e.Items(items) if len(items) == 1 and step == "0":
                 return self.locate(place.inner("items", 0), steps[1:])
-            case e.If(condition) if steps:
+            case e.If(condition) if steps or any(isinstance(node, e.Input) for node in e.walk(condition)):
                 return self.locate(place.inner("then" if self._compile(condition)(scope) else "otherwise"), steps)
             case e.Apply("filled" | "list", (first, *_)) if steps or isinstance(first, e.Column | e.Show):
                 return self.locate(place.inner("arguments", 0), steps)

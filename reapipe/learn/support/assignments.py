@@ -9,8 +9,22 @@ from reapipe.jsontext import Json
 from reapipe.learn import conventions
 from reapipe.learn.support.values import choices_among, varies
 from reapipe.learn.writes import Plan, Step
-from reapipe.learn.writes.sent import contains
-from reapipe.model.expressions import Apply, Caveat, Const, Doubted, Expr, If, Mint, Next, Now, Template, rewrite, walk
+from reapipe.learn.writes.sent import contains, sent_parts
+from reapipe.model.expressions import (
+    Apply,
+    Caveat,
+    Const,
+    Doubted,
+    Expr,
+    If,
+    Input,
+    Mint,
+    Next,
+    Now,
+    Template,
+    rewrite,
+    walk,
+)
 from reapipe.model.values import frozen, same
 
 _T = TypeVar("_T")
@@ -49,21 +63,24 @@ def _checked(step: Step, column: str) -> Expr:
     if column in (*step.kind.identifying, *step.kind.key) and assignments.inserts and isinstance(value, Mint):
         return value
     if varies(held) and not choices_among(held, ()):
-        value = _without_accidents(value, [*goal.wanted.values()] if goal else [], caveat)
+        is_optional = any(
+            isinstance(p, Input) and p.pointer in assignments.endpoint.arguments for p in sent_parts(value)
+        )
+        value = _without_accidents(value, [*goal.wanted.values()] if goal else [], caveat, 1 if is_optional else 2)
     return value if column in step.kind.key else with_doubted_digests(value)
 
 
-def _without_accidents(value: Expr, examples: Sequence[Json], caveat: Caveat) -> Expr:
+def _without_accidents(value: Expr, examples: Sequence[Json], caveat: Caveat, enough: int) -> Expr:
     """Doubt each outcome that would fit so few examples whatever the application does.
 
-    That is a constant which no two examples share, unless it is a blank or the like, and a formula with as many free
-    choices as there are different examples.
+    That is a formula with as many free choices as there are different examples, or a constant that not `enough` of
+    them share, unless it is a blank or the like. One is enough for the default of a member that clients send.
     """
 
     def checked(part: Expr) -> Expr:
         match part:
             case Const(constant) if not conventions.is_trivial(constant):
-                return part if sum(same(constant, one) for one in examples) > 1 else Doubted(part, caveat)
+                return part if sum(same(constant, one) for one in examples) >= enough else Doubted(part, caveat)
             case If(_, then, otherwise):
                 return replace(part, then=checked(then), otherwise=checked(otherwise))
             case Apply("else" | "filled" | "lookup", (*others, fallback)):

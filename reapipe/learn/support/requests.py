@@ -1,6 +1,7 @@
 """Sum up what an operation's successful calls sent, as a `Usage` of each part of the request."""
 
 from collections.abc import Sequence
+from itertools import combinations
 
 from reapipe.jsontext import Json
 from reapipe.learn.operations import Outline
@@ -8,10 +9,10 @@ from reapipe.learn.support.values import choices_among, ignored_cells
 from reapipe.model.expressions import Input, Show, walk
 from reapipe.model.inputs import dotted
 from reapipe.model.usage import Usage, form_of, words_of
-from reapipe.model.values import ABSENT, Pointer, frozen, type_name
+from reapipe.model.values import ABSENT, REST, Pointer, frozen, type_name
 
 _ANYTHING = Usage()
-_DEEPEST = 7
+_DEEPEST, _MOST_COMPARED = 7, 40
 _CONDITIONS = ("if-match", "if-none-match", "if-modified-since", "if-unmodified-since")
 
 
@@ -64,6 +65,8 @@ class _Summary:
         objects = [value for value in sent if isinstance(value, dict)]
         items = [item for value in sent if isinstance(value, list) for item in value]
         opened = len(at) < _DEEPEST and (len(at) == 1 or not is_read or self._is_read_within(at))
+        if self._subject.creates and self._is_schemaless(at, objects):
+            return Usage(types=self._types(at, objects))
         members = self._members(at, objects) if opened and (objects or len(at) == 1) else None
         return Usage(
             forms=tuple(dict.fromkeys(map(form_of, known))) if sent else (),
@@ -79,6 +82,14 @@ class _Summary:
         """Clients differ in their headers, so only a condition that the program does not test is doubted."""
         untested = (name for name in _CONDITIONS if ("header", name) not in self._read)
         return Usage(members=dict.fromkeys(untested, Usage(forms=(), ignored=True)), open=True)
+
+    def _is_schemaless(self, at: Pointer, objects: Sequence[dict[str, Json]]) -> bool:
+        """Whether an object is stored whatever it holds, as two new rows with no member in common show."""
+        steps = (step for step in self._subject.steps if step.kind.open and REST in step.assignments.values)
+        stores = any(at in _inputs(step.assignments.values[REST]) for step in steps)
+        return stores and any(
+            one and other and one.keys().isdisjoint(other) for one, other in combinations(objects[:_MOST_COMPARED], 2)
+        )
 
     def _is_read_within(self, at: Pointer) -> bool:
         return at[-1] == "*" or any(pointer[: len(at)] == at != pointer for pointer in self._read)

@@ -7,7 +7,7 @@ from reapipe.jsontext import Json
 from reapipe.learn import conventions
 from reapipe.learn.writes import Plan, Step
 from reapipe.learn.writes.sent import contains
-from reapipe.model.expressions import Absent, Input, Mint, Next, Now, walk
+from reapipe.model.expressions import Absent, Apply, Column, Input, Mint, Next, Now, walk
 from reapipe.model.inputs import name_of
 from reapipe.model.usage import words_of
 from reapipe.model.values import Pointer, frozen, is_blank
@@ -38,8 +38,16 @@ def ignored_cells(plan: Plan) -> Iterator[tuple[Pointer, Step, str]]:
         for pointer in (pointer for pointer in members if pointer[:-1] in envelopes):
             related = any(other[: len(pointer)] == pointer or pointer[: len(other)] == other for other in read)
             column = columns.get(normal(name_of(pointer)))
-            if column and not related and not contains(step.assignments.values.get(column, Absent()), Now, Next, Mint):
+            if column and not related and not _counts_on(step, column):
                 yield pointer, step, column
+
+
+def _counts_on(step: Step, column: str) -> bool:
+    value = step.assignments.values.get(column, Absent())
+    is_counter = (
+        isinstance(value, Apply) and value.function == "add" and Column(step.kind.name, column) in value.arguments
+    )
+    return is_counter or contains(value, Now, Next, Mint)
 
 
 def varies(values: Sequence[Json]) -> bool:
