@@ -13,6 +13,7 @@ from reapipe.bundle.receipt import RECEIPT, receipt
 from reapipe.bundle.steps import REWARD, json_file, task_files
 from reapipe.episodes.loading import Served
 from reapipe.evidence import Evidence
+from reapipe.model.reproduction import Reproduction
 from reapipe.refusal import Refusal
 
 if TYPE_CHECKING:
@@ -33,6 +34,7 @@ def bundle_files(
     state: Evidence | None,
     plan: Plan,
     *,
+    reproduction: Reproduction | None = None,
     package: Path | None = None,
     tasks: Sequence["Task"] = (),
 ) -> dict[str, bytes]:
@@ -52,6 +54,7 @@ def bundle_files(
     facts = {
         "name": name,
         "plan": plan,
+        "reproduction": reproduction,
         "tasks": tasks,
         "capture": capture,
         "manifest": manifest,

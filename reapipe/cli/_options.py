@@ -9,6 +9,7 @@ import click
 from reapipe.cli.text.terminal import print_bytes, print_json, say, tell
 
 if TYPE_CHECKING:
+    from reapipe.episodes.loading import Served
     from reapipe.pipeline.job import Job
     from reapipe.pipeline.recipe import Recipe
 
@@ -119,6 +120,15 @@ def job_of(recipe: "Recipe", cache: Path | None, *, dry_run: bool = False) -> "J
 
     collect_garbage_rarely()
     return Job(recipe, Cache(cache, read_only=dry_run), lambda stage: tell(f".  {stage}:{recipe.label}"))
+
+
+def served_of(sources: Sequence[Path], options: dict[str, Any], evidence: Path | None, cache: Path | None) -> "Served":
+    """The environment of a bundle, or of whatever `recipe_of` takes."""
+    from reapipe.pipeline.sources import resolve, served_by
+
+    if len(sources) == 1 and sources[0].is_dir():
+        return resolve(sources[0], evidence=evidence, writes=options["writes"])
+    return served_by(job_of(recipe_of(sources, options, evidence), cache))
 
 
 def show(document: Any, text: Callable[[Any], str], *, as_json: bool) -> None:

@@ -6,10 +6,12 @@ from typing import TYPE_CHECKING, Literal
 
 import click
 
+from reapipe.cli.text.differences import call_line, difference_lines
 from reapipe.cli.text.terminal import print_json, say, tell
 
 if TYPE_CHECKING:
     from reapipe.compare import Report, Score
+    from reapipe.judge import Verdict
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 _PERCENT = click.FloatRange(0, 100)
@@ -74,14 +76,16 @@ def _table(report: "Report") -> Iterator[str]:
 
     def line(name: str, score: "Score") -> str:
         shares = f"{score.agreement:8.1f}%{score.agreement_ignoring_order:15.1f}%"
-        return f"{name:{width}}{score.steps:7}{shares}{score.false_successes:17}"
+        doubt = "".join(f"{'-' if share is None else f'{share:.1f}%':>8}" for share in (score.silent, score.sure))
+        return f"{name:{width}}{score.steps:7}{shares}{score.false_successes:17}{doubt}"
 
-    yield f"{'probe':{width}}  steps    agree  ignoring order  false successes"
+    yield f"{'probe':{width}}  steps    agree  ignoring order  false successes  silent    sure"
     yield from (line(*probe) for probe in probes)
     yield line("all", report.score)
     if weak:
         yield "\nweakest tools"
         yield from (line(*tool) for tool in weak[:5])
+    yield "\nsilent: the share of sure answers that differ. sure: the share of agreeing answers that carry no doubt."
     for probe in report.probes:
         if probe.unobserved:
             yield f"\nNot compared in {probe.name}: {_counts(probe.unobserved)}."
@@ -91,15 +95,22 @@ def _table(report: "Report") -> Iterator[str]:
 
 def _differences(report: "Report", show: int) -> Iterator[str]:
     steps = [(probe.name, step) for probe in report.probes for step in probe.steps if not step.agrees]
+    probes = {probe.name: probe.steps for probe in report.probes}
     if steps:
         yield f"\nSteps that differ: {_counts(report.kinds)}."
     for name, step in steps[:show]:
-        yield f"\n{name} #{step.ordinal}  {step.request}" + (f"  ({step.tool})" if step.tool else "")
-        for found in step.differences[:3]:
-            sides = f"application {found.application or '(absent)'}, environment {found.environment or '(absent)'}"
-            yield f"  {f'{found.kind} {found.pointer}'.strip()}: {sides}"
+        yield f"\n{name} {call_line(step)}{f'  ({step.tool})' * bool(step.tool)}  {_certainty(step)}"
+        requests = {each.ordinal: each.request for each in probes[name]}
+        yield from (f"  {line}" for line in difference_lines(step.differences[:3], step.ordinal, requests))
     if len(steps) > show:
         yield f"\n{len(steps) - show} more steps differ: raise --show, or use --json."
+
+
+def _certainty(step: "Verdict") -> str:
+    """What the copy said of its own answer."""
+    if step.doubts:
+        return f"[doubted: {', '.join(step.doubts)}]"
+    return "[sure]" if step.is_sure else "[replayed, not doubted]" if step.source == "recording" else "[not answered]"
 
 
 def _counts(counts: dict[str, int]) -> str:

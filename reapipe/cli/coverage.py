@@ -7,8 +7,8 @@ import click
 
 from reapipe.cli import _options
 from reapipe.cli.text.coverage import coverage_text
-from reapipe.pipeline.coverage import coverage_report
-from reapipe.refusal import Refusal
+from reapipe.pipeline.coverage import coverage_of, coverage_report
+from reapipe.pipeline.sources import resolve
 
 
 @click.command()
@@ -26,17 +26,7 @@ def command(
     SOURCE is a HAR, its Evidence, a bundle or the name of a declared environment.
     """
     if len(sources) == 1 and sources[0].is_dir():
-        report = _of_bundle(sources[0], options["writes"])
+        report = coverage_report(resolve(sources[0], writes=options["writes"]))
     else:
-        job = _options.job_of(_options.recipe_of(sources, options, evidence), cache)
-        report = coverage_report(job.engine(), job.recipe.writes)
+        report = coverage_of(_options.job_of(_options.recipe_of(sources, options, evidence), cache))
     _options.show(report, coverage_text, as_json=as_json)
-
-
-def _of_bundle(folder: Path, writes: Any) -> dict[str, Any]:
-    from reapipe.pipeline.sources import resolve
-
-    served = resolve(folder, writes=writes)
-    if served.environment.model is None:
-        raise Refusal("coverage", "unsupported_target", f"{folder} has no state: every tool replays.")
-    return coverage_report(served.environment, served.writes)

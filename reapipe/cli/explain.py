@@ -28,6 +28,7 @@ def command(source: str, patterns: tuple[str, ...], evidence: Path | None, cache
 
     SOURCE is a HAR, its Evidence, a bundle or the name of a declared environment. TOOL is a name or a glob.
     """
+    from reapipe.compare import check
     from reapipe.pipeline.sources import resolve
     from reapipe.report.explanation import explain
     from reapipe.report.lines import as_text
@@ -39,7 +40,7 @@ def command(source: str, patterns: tuple[str, ...], evidence: Path | None, cache
         raise Refusal("explain", "unsupported_target", cause.strip())
     tools = _matching(environment.router.tools, patterns) if patterns else None
     width = min(max(shutil.get_terminal_size((_WIDEST, 0)).columns, _NARROWEST), _WIDEST)
-    say(as_text(explain(environment, environment.model, tools), width).rstrip())
+    say(as_text(explain(environment, environment.model, check(served).reproduction, tools), width).rstrip())
 
 
 def _matching(tools: Sequence["Tool"], patterns: Sequence[str]) -> list["Tool"]:

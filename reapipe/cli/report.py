@@ -99,8 +99,9 @@ def _report(
     recordings = read_probes(probes or recipe.probes, recipe)
     fidelity = compare(served, recordings) if recordings else None
     samples = generate_tasks(served, tasks, 0) if tasks and served.environment.model else []
-    _write(path, page(served, fidelity, samples, index))
-    return figures_of(served, fidelity)
+    figures = figures_of(served, fidelity)
+    _write(path, page(served, figures, fidelity, samples, index))
+    return figures
 
 
 def _write(path: Path, html: str) -> None:

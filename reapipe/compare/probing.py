@@ -26,8 +26,13 @@ def compare(served: Served, probes: Mapping[str, Capture]) -> Report:
     """Run each named probe in an episode of its own."""
     if not probes:
         raise Refusal("compare", "invalid_request", "There is no probe.", "Record one from the application.")
-    judge = Judge(served.catalog.environment, partial(_as_tool_call, served.catalog))
+    judge = judge_through(served.catalog)
     return Report.of(served.name, [_probe(judge, name, capture) for name, capture in probes.items()])
+
+
+def judge_through(catalog: Catalog) -> Judge:
+    """A judge that makes each call as a tool call, so that it sees what an agent would."""
+    return Judge(catalog.environment, partial(_as_tool_call, catalog))
 
 
 def _probe(judge: Judge, name: str, capture: Capture) -> Probe:

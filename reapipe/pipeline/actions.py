@@ -1,4 +1,4 @@
-"""The tasks that use what the stages made, and are never cached: build, plan, coverage, compare and serve.
+"""The tasks that use what the stages made, and are never cached: build, plan, coverage, check, compare and serve.
 
 The docstring of each is its line in `doit list`.
 """
@@ -32,9 +32,17 @@ def plan(job: Job) -> object:
 
 def coverage(job: Job) -> dict[str, Json]:
     """Show each tool's source, and what to record next."""
-    from reapipe.pipeline.coverage import coverage_report
+    from reapipe.pipeline.coverage import coverage_of
 
-    return coverage_report(job.engine(), job.recipe.writes)
+    return coverage_of(job)
+
+
+def check(job: Job) -> object:
+    """List the capture's own calls that the copy gets wrong, by cause."""
+    from reapipe.compare import checking
+    from reapipe.pipeline.sources import served_by
+
+    return checking.check(served_by(job))
 
 
 def compare(job: Job) -> None:
@@ -60,6 +68,7 @@ ACTIONS = {
     "build": Action(build, ("bundle",)),
     "plan": Action(plan, ()),
     "coverage": Action(coverage, ("state",)),
+    "check": Action(check, ("state",)),
     "compare": Action(compare, ("fidelity",)),
     "serve": Action(serve, ("state",)),
 }

@@ -5,26 +5,39 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from reapipe.jsontext import Json
+from reapipe.pipeline.job import Job
+from reapipe.pipeline.sources import served_by
 from reapipe.pipeline.summary import overview
+from reapipe.refusal import Refusal
 
 if TYPE_CHECKING:
-    from reapipe.engine.environment import Environment
+    from reapipe.episodes.loading import Served
 
 VERSION = 1
 
 
-def coverage_report(environment: "Environment", writes: str) -> dict[str, Json]:
-    """The document that `reapipe coverage --json` prints."""
-    from reapipe.judge import Score, judge
+def coverage_of(job: Job) -> dict[str, Json]:
+    """The coverage report of a job's environment, or the `state` stage's refusal if nothing was learned."""
+    job.model()
+    return coverage_report(served_by(job))
 
-    model, score = environment.model, Score.of(judge(environment).verdicts)
-    assert model, "an environment that only replays has no coverage"
+
+def coverage_report(served: "Served") -> dict[str, Json]:
+    """The document that `reapipe coverage --json` prints."""
+    from reapipe.compare import check
+
+    if (model := served.environment.model) is None:
+        cause = f"{served.name} has no state: every tool replays. {served.state.get('message', '')}"
+        raise Refusal("coverage", "unsupported_target", cause.strip())
+    reproduction = check(served).reproduction
+    coverage = reproduction.standing(model.coverage).values()
     report = {
         "version": VERSION,
-        **msgspec.structs.asdict(overview(model.coverage, writes)),
-        "calls": score.steps,
-        "replayed": score.agreed,
-        "tools": [msgspec.structs.asdict(entry) for entry in model.coverage],
+        "reproduction": reproduction,
+        **msgspec.structs.asdict(overview(coverage, served.writes)),
+        "calls": reproduction.calls,
+        "replayed": reproduction.reproduced,
+        "tools": [msgspec.structs.asdict(entry) for entry in coverage],
         "conflicts": model.conflicts,
     }
     document: dict[str, Json] = msgspec.to_builtins(report)

@@ -12,11 +12,10 @@ from reapipe.pipeline.cache import Cache, Entry
 from reapipe.pipeline.crashes import as_refusals, is_debugging
 from reapipe.pipeline.digests import digest
 from reapipe.pipeline.recipe import Recipe, choose_name
-from reapipe.pipeline.stages import STAGES, Product, capture_of, manifest_of
+from reapipe.pipeline.stages import STAGES, Product
 from reapipe.refusal import Refusal
 
 if TYPE_CHECKING:
-    from reapipe.engine.environment import Environment
     from reapipe.episodes.loading import Served
     from reapipe.evidence import Evidence
     from reapipe.model.program import Model
@@ -125,14 +124,6 @@ class Job:
         if refusal := self._unavailable():
             raise refusal
         return self.evidence("state").result_as(Model)
-
-    def engine(self) -> "Environment":
-        """The model with its recordings, for a job that needs neither a name nor a catalog."""
-        from reapipe.engine.environment import Environment
-
-        model, state_id = self.model(), self.entries["state"].id
-        tools, records = manifest_of(self).tools, capture_of(self).records
-        return Environment(tools, records, model, state_id=state_id, writes=self.recipe.writes)
 
     def served(self) -> "Served":
         """The environment as its bundle will serve it."""

@@ -1,4 +1,4 @@
-"""The tools of `reapipe mcp`, with which an agent records, inspects, reads coverage, compares and exports.
+"""The tools of `reapipe mcp`, with which an agent records, inspects, reads coverage, checks, compares and exports.
 
 Each class is one tool. Its docstring is the description, its fields are the arguments, and `run` does the work.
 """
@@ -15,11 +15,11 @@ from typing import Annotated, Any, ClassVar, Literal
 import msgspec
 from pydantic import AfterValidator, Field
 
-from reapipe.compare import compare
+from reapipe.compare import check, compare
 from reapipe.jsontext import Json
 from reapipe.pipeline.build_report import build
 from reapipe.pipeline.cache import Cache, evidence_location
-from reapipe.pipeline.coverage import coverage_report
+from reapipe.pipeline.coverage import coverage_of
 from reapipe.pipeline.job import Job
 from reapipe.pipeline.recipe import Recipe, check_name
 from reapipe.pipeline.recording_report import recording_report
@@ -145,7 +145,7 @@ class Record(BuilderTool):
 
 
 class ReadCoverage(BuilderTool):
-    """Say which of a capture's reads answer from a state and which writes are served, and what to record next."""
+    """Say how many of a capture's calls its copy reproduces, how each tool is served, and what to record next."""
 
     tool_name = "read_environment_coverage"
 
@@ -153,9 +153,24 @@ class ReadCoverage(BuilderTool):
     writes: Writes = "confirmed"
 
     def run(self, cache: Cache) -> Json:
-        return coverage_report(
-            Job(Recipe(captures=(self.source.file(cache),), writes=self.writes), cache).engine(), self.writes
-        )
+        return coverage_of(Job(Recipe(captures=(self.source.file(cache),), writes=self.writes), cache))
+
+
+class CheckCopy(BuilderTool):
+    """Say how many of a capture's own calls its copy reproduces, and what causes the others to differ."""
+
+    tool_name = "check_environment"
+
+    source: Source
+    writes: Writes = "confirmed"
+    show: Annotated[int, Field(ge=0, description="How many causes to give.")] = 10
+
+    def run(self, cache: Cache) -> Json:
+        found = check(served_by(Job(Recipe(captures=(self.source.file(cache),), writes=self.writes), cache)))
+        causes = found.causes[: self.show]
+        cited = {example.ordinal for cause in causes for example in cause.examples}
+        steps = tuple(step for step in found.steps if step.ordinal in cited)
+        return msgspec.to_builtins(msgspec.structs.replace(found, causes=causes, steps=steps))
 
 
 class Compare(BuilderTool):
@@ -219,7 +234,7 @@ class Export(BuilderTool):
         return build(job, user_owned=True)
 
 
-TOOLS = {tool.tool_name: tool for tool in (Record, Inspect, ReadCoverage, Compare, Export)}
+TOOLS = {tool.tool_name: tool for tool in (Record, Inspect, ReadCoverage, CheckCopy, Compare, Export)}
 
 
 def _retain(recording: Recording, cache: Cache) -> dict[str, Json]:

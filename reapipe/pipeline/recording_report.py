@@ -2,7 +2,7 @@
 
 from reapipe.jsontext import Json
 from reapipe.pipeline.cache import Cache
-from reapipe.pipeline.coverage import coverage_report
+from reapipe.pipeline.coverage import coverage_of
 from reapipe.pipeline.job import Job
 from reapipe.pipeline.recipe import Recipe
 from reapipe.record.recording import Recording
@@ -27,6 +27,6 @@ def recording_report(recording: Recording, cache: Cache | None) -> dict[str, Jso
         return report
     job = Job(Recipe(captures=(recording.path,)), cache)
     try:
-        return report | {"coverage": coverage_report(job.engine(), job.recipe.writes)}
+        return report | {"coverage": coverage_of(job)}
     except Refusal as refusal:
         return report | {"no_coverage": str(refusal)}

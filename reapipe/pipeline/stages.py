@@ -102,7 +102,7 @@ def state(job: Context) -> Product:
 
 
 def authenticate(job: Context) -> Product:
-    """Check that capture, manifest and state belong together, and admit the catalog."""
+    """Check that capture, manifest and state belong together, admit the catalog, and judge the copy."""
     from reapipe.pipeline.summary import summarise
 
     evidence_ids = {stage: job.entries[stage].id for stage in ("inspect", "manifest")}
@@ -122,10 +122,15 @@ def bundle(job: Context) -> Product:
     import hashlib
 
     from reapipe.bundle import Plan, bundle_files
+    from reapipe.pipeline.summary import Summary
 
     pair = job.evidence("inspect"), job.evidence("manifest")
     plan = job.evidence("verifier").result_as(Plan)
-    files = bundle_files(job.served(), *pair, job.state(), plan, package=job.recipe.package, tasks=_agent_tasks(job))
+    reproduction = job.evidence("authenticate").result_as(Summary).reproduction
+    package, tasks = job.recipe.package, _agent_tasks(job)
+    files = bundle_files(
+        job.served(), *pair, job.state(), plan, reproduction=reproduction, package=package, tasks=tasks
+    )
     listed = [
         {"path": path, "bytes": len(content), "sha256": hashlib.sha256(content).hexdigest()}
         for path, content in sorted(files.items())

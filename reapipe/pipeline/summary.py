@@ -9,6 +9,8 @@ from msgspec import Struct
 from reapipe.capture.document import Capture, Notice
 from reapipe.jsontext import Json
 from reapipe.model.coverage import Coverage
+from reapipe.model.reproduction import POOR_BELOW, Reproduction
+from reapipe.pipeline.crashes import as_refusals
 from reapipe.refusal import Refusal
 
 if TYPE_CHECKING:
@@ -35,6 +37,8 @@ class Reads(Struct, frozen=True):
     recorded: int
     recorded_reasons: dict[str, int]
     recorded_tools: tuple[Gap, ...]
+    inexact: tuple[str, ...] = ()
+    """Those among the reads from the state that get a recording wrong."""
 
 
 class Writes(Struct, frozen=True):
@@ -42,6 +46,8 @@ class Writes(Struct, frozen=True):
     withheld: tuple[Gap, ...]
     inferred_would_add: int
     """How many of the withheld writes `--writes inferred` would serve."""
+    inexact: tuple[str, ...] = ()
+    """Those among the served writes that get a recording wrong."""
 
 
 class Overview(Struct, frozen=True):
@@ -59,17 +65,22 @@ class Summary(Struct, frozen=True):
     conflicts: tuple[str, ...]
     tool_count: int
     warnings: tuple[Notice, ...]
+    reproduction: Reproduction | None = None
+    """None where the calls were not judged."""
 
     @property
     def counts(self) -> dict[str, Json]:
         """A row of the table of many environments."""
         counts = {"name": self.name, "tools": self.tool_count, "from_state": self.coverage is not None}
+        if own := self.reproduction:
+            counts["reproduction"] = {"calls": own.calls, "reproduced": own.reproduced, "replays": own.replays}
         if self.coverage is None:
             return counts
         reads, writes = self.coverage.reads, self.coverage.writes
         return counts | {
             "reads": [reads.state, reads.state + reads.recorded],
             "writes": [len(writes.served), len(writes.served) + len(writes.withheld)],
+            "inexact": len(reads.inexact) + len(writes.inexact),
         }
 
 
@@ -79,7 +90,9 @@ def summarise(
     model, tool_count = served.environment.model, len(served.catalog.tools)
     if model and not tool_count:
         raise _nothing_served(overview(model.coverage, writes).writes)
-    warnings = [*capture.warnings, *manifest.warnings]
+    reproduction, warnings = _judged(served)
+    warnings += [*capture.warnings, *manifest.warnings]
+    coverage = (reproduction or Reproduction()).standing(served.environment.coverage.values())
     if model is None:
         reason = served.state["message"]
         warnings.append(Notice("state-unavailable", f"Every tool replays, and writes change nothing. {reason}"))
@@ -103,10 +116,11 @@ def summarise(
             "template_rules": manifest.template_rules,
         },
         served.state,
-        overview(model.coverage, writes) if model else None,
+        overview(coverage.values(), writes) if model else None,
         model.conflicts if model else (),
         tool_count,
         tuple(warnings),
+        reproduction,
     )
 
 
@@ -116,16 +130,41 @@ def overview(coverage: Iterable[Coverage], writes: str) -> Overview:
     groups: dict[tuple[bool, bool], list[Coverage]] = {(a, b): [] for a in (False, True) for b in (False, True)}
     for entry in coverage:
         groups[entry.writes, entry.source in serving].append(entry)
+    reads, served = groups[False, True], groups[True, True]
     recorded, withheld = groups[False, False], groups[True, False]
     reasons = Counter(entry.reason or "unknown" for entry in recorded)
     return Overview(
-        Reads(len(groups[False, True]), len(recorded), dict(reasons.most_common()), tuple(map(_gap, recorded))),
+        Reads(len(reads), len(recorded), dict(reasons.most_common()), tuple(map(_gap, recorded)), _inexact(reads)),
         Writes(
-            tuple({"tool": entry.tool, "effect": entry.kind} for entry in groups[True, True]),
+            tuple({"tool": entry.tool, "effect": entry.kind} for entry in served),
             tuple(map(_gap, withheld)),
             sum(entry.source == "inferred" for entry in withheld),
+            _inexact(served),
         ),
     )
+
+
+def _judged(served: "Served") -> tuple[Reproduction | None, list[Notice]]:
+    """How much of its capture the copy reproduces, with a warning if that is little or cannot be told."""
+    from reapipe.compare import check
+
+    try:
+        with as_refusals("authenticate"):
+            reproduction = check(served).reproduction
+    except Refusal as refusal:
+        return None, [Notice("not-judged", f"The copy could not be checked against its capture. {refusal.cause}")]
+    if not reproduction.is_poor:
+        return reproduction, []
+    message = (
+        f"The copy reproduces under {POOR_BELOW}% of the calls that it was built from, so expect worse of other calls."
+        " `reapipe check` lists the causes. Record what the hints ask for, or leave the tools at fault out with"
+        " --exclude when serving."
+    )
+    return reproduction, [Notice("poor-copy", message)]
+
+
+def _inexact(entries: Iterable[Coverage]) -> tuple[str, ...]:
+    return tuple(entry.tool for entry in entries if entry.source == "inexact")
 
 
 def _nothing_served(writes: Writes) -> Refusal:

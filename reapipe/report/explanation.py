@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from reapipe.engine.environment import Environment
-from reapipe.judge import Score, judge
 from reapipe.model.coverage import Coverage
 from reapipe.model.printing import spell_name
 from reapipe.model.program import Model, Table
+from reapipe.model.reproduction import Count, Reproduction
 from reapipe.model.tools import Tool
 from reapipe.report import tables
 from reapipe.report.lines import Line, cite, indented
@@ -21,18 +21,19 @@ _SOURCES = {
 }
 
 
-def explain(environment: Environment, model: Model, tools: Sequence[Tool] | None = None) -> Iterator[Line]:
+def explain(
+    environment: Environment, model: Model, reproduction: Reproduction, tools: Sequence[Tool] | None = None
+) -> Iterator[Line]:
     """Everything, or these tools with the shapes that they show and the tables that they are about."""
+    yield from (Line(note=reproduction.headline), Line())
     if tools is None:
         yield from _tables(model.tables)
         yield from _shapes(model.operations, model)
-        yield from _tools(environment, environment.router.tools)
-        own = Score.of(judge(environment).verdicts)
-        yield Line(note=f"The copy reproduces {own.agreed} of the capture's {own.steps} calls.")
+        yield from _tools(environment, reproduction, environment.router.tools)
         return
     names = {tool.name for tool in tools}
     subjects = {environment.coverage[name].table for name in names}
-    yield from _tools(environment, tools)
+    yield from _tools(environment, reproduction, tools)
     yield from _shapes(tuple(operation for operation in model.operations if operation.tool in names), model)
     yield from _tables(table for table in model.tables if table.name in subjects)
 
@@ -47,8 +48,17 @@ def route(tool: Tool) -> str:
 
 
 def cause(entry: Coverage) -> str:
-    """Why a tool does not answer from the state."""
-    return (entry.reason or "") + f" by record {entry.contradicted_by}" * (entry.contradicted_by is not None)
+    """Why a tool does not answer from the state, or does so inexactly."""
+    record = f" {'in' if entry.source == 'inexact' else 'by'} record {entry.contradicted_by}"
+    return (entry.reason or "") + record * (entry.contradicted_by is not None)
+
+
+def reproduced(count: Count) -> str:
+    """How one tool does on its own calls."""
+    if not count.calls:
+        return "no call of it could be judged"
+    replays = f", {count.replays} by replaying a recording" if count.replays else ""
+    return f"reproduces {count.reproduced} of {count.calls} recorded call{'s' * (count.calls != 1)}{replays}"
 
 
 def _tables(chosen: Iterable[Table]) -> Iterator[Line]:
@@ -63,13 +73,15 @@ def _shapes(part: object, model: Model) -> Iterator[Line]:
         yield from (*lines, Line())
 
 
-def _tools(environment: Environment, tools: Iterable[Tool]) -> Iterator[Line]:
+def _tools(environment: Environment, reproduction: Reproduction, tools: Iterable[Tool]) -> Iterator[Line]:
+    coverage = reproduction.standing(environment.coverage.values())
     for tool in tools:
-        entry = environment.coverage[tool.name]
+        entry = coverage[tool.name]
         source = _SOURCES[entry.source] + f" ({cause(entry)})" * bool(entry.reason)
         yield Line(f"tool {tool.name}")
         yield Line(f"{tool.method} {route(tool)}", depth=1)
         yield Line(note=", ".join(filter(None, (role(entry), source, cite(tool.records)))), depth=1)
+        yield Line(note=reproduced(reproduction.of(tool.name)), depth=1)
         if tool.name in environment.operations:
             yield from indented([Line(), *program(environment.operations[tool.name])])
         remarks = {

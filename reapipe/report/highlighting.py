@@ -2,6 +2,9 @@
 
 import re
 from collections.abc import Iterator
+from typing import get_args
+
+from reapipe.model.expressions import Reason
 
 _OPENERS = (
     "call|create|let|when|otherwise|always|insert|update|delete|for|answer|fail|header|take from|parse|filter|keep"
@@ -10,6 +13,7 @@ _OPENERS = (
 _JOINERS = "if|else|and|or|not|in|for|by|into|per|but|unless asked for|descending|is sent|is absent|as above"
 _KINDS = {
     "text": r'"(?:\\.|[^"\\])*"',
+    "doubt": rf"(?<![\w.])(?:{'|'.join(get_args(Reason))})(?=\()",
     "shape": r"<[\w.~-]+>",
     "keyword": rf"^(?:{_OPENERS})(?= (?!=)|$)|(?<=[ (])(?:{_JOINERS})(?=[ ),]|$)",
     "request": r"(?<![\w.])(?:path|query|body|header)\.[\w.$*-]+",

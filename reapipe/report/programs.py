@@ -9,6 +9,8 @@ from reapipe.report.lines import Line, cite, indented
 
 _ONE_LINE = 88
 """An object or list that is longer than this is laid out part by part."""
+_SHORT_CONDITION = 40
+_MOST_COLUMNS = 4
 _ABSENT = e.Absent()
 _VALUE = e.Var("value")
 """Stands for whatever a request gives a filter."""
@@ -24,6 +26,7 @@ def program(operation: Operation) -> Iterator[Line]:
         last = "otherwise" if previous else "always"
         yield Line(last if case.when == e.TRUE else f"when {spell(case.when)}", _provenance(case))
         yield from indented(line for effect in case.effects for line in _effect(effect))
+        yield from indented(_doubts(case))
         verb = f"{'fail' if case.fails else 'answer'} {case.view.status}"
         yield from indented([Line(f"{verb} as above")] if case.view == previous else _view(verb, case.view))
         previous = case.view
@@ -65,6 +68,24 @@ def members(pairs: Sequence[tuple[str, e.Expr]]) -> Iterator[Line]:
 def _provenance(case: Case) -> str:
     support = "carried over from a sibling" if case.borrowed else cite(case.records)
     return ": ".join(filter(None, (case.name, support)))
+
+
+def _doubts(case: Case) -> Iterator[Line]:
+    """What makes an answer of this case doubted, and what is doubted after it."""
+    for caveat in case.caveats:
+        yield Line(note=f"doubt ({caveat.reason}){_sometimes(caveat)}: {caveat.note}")
+    for effect in case.side_effects:
+        columns = ", ".join(map(spell_name, effect.columns[:_MOST_COLUMNS]))
+        more = f" and {left} more" if (left := len(effect.columns) - _MOST_COLUMNS) > 0 else ""
+        changed = f"{spell_name(effect.table)} ({columns}{more})" if columns else spell_name(effect.table)
+        yield Line(note=f"may also change {changed}{_sometimes(effect.caveat)}: {effect.caveat.note}")
+
+
+def _sometimes(caveat: e.Caveat) -> str:
+    if caveat.when == e.TRUE:
+        return " after a write" if caveat.after_writes else ""
+    condition = spell(caveat.when)
+    return f" if {condition}" if len(condition) <= _SHORT_CONDITION else " in some calls"
 
 
 def _view(verb: str, view: View) -> Iterator[Line]:

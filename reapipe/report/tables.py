@@ -28,7 +28,8 @@ def columns(table: Table) -> Iterator[Line]:
         yield Line(f"key {', '.join(map(spell_name, table.key))}")
     for name, reference in table.references.items():
         if name not in table.computed:
-            yield Line(f"{spell_name(name)} -> {_target(reference)}", _ON_DELETE[reference.on_delete])
+            on_delete = _ON_DELETE[reference.on_delete] + " (assumed)" * reference.assumed
+            yield Line(f"{spell_name(name)} -> {_target(reference)}", on_delete)
     plain = [name for name in table.stored if name not in (*table.key, *table.references, REST)]
     if plain or REST in table.stored:
         yield Line(f"stored {', '.join([*map(spell_name, plain), *['...'] * (REST in table.stored)])}")

@@ -27,8 +27,10 @@ def compare(tmp_path_factory):
 def test_a_person_is_shown_the_table_and_both_values(compare):
     done = compare("--probe", "same.har", "--probe", "other.har", "--at-least", "50")
     assert done.returncode == 0, done.stderr
-    assert ["all", "2", "50.0%", "50.0%", "0"] in [line.split() for line in done.stdout.splitlines()]
+    assert ["all", "2", "50.0%", "50.0%", "0", "50.0%", "100.0%"] in [line.split() for line in done.stdout.splitlines()]
     assert 'value /name: application "\\u001b[31mcap\\u202e", environment "pen"' in done.stdout
+    assert "other.har #0  GET /api/items/1  (get_items_by_id)  [sure]\n" in done.stdout
+    assert "    cell        items[1].name\n" in done.stdout
 
 
 def test_a_missed_floor_fails_and_still_gives_the_report(compare):

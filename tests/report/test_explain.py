@@ -4,27 +4,32 @@ import pytest
 
 from reapipe.model import expressions as e
 from reapipe.model.printing import spell
-from reapipe.model.program import Case, ForEach, Insert, Operation, View
+from reapipe.model.program import Case, ForEach, Insert, Operation, Reference, SideEffect, Table, View
+from reapipe.model.reproduction import Count, Reproduction
 from reapipe.report.explanation import explain
 from reapipe.report.lines import as_text, cite
 from reapipe.report.programs import program
-from reapipe.report.tables import shape_lines
+from reapipe.report.tables import columns, shape_lines
 from tests.engine.library import MODEL, SHAPES, TOOLS, cell, library, sent
 from tests.support.commands import invoke
 from tests.support.episodes import corpus
 from tests.support.paths import APPLICATIONS
 
 A, B, C = map(e.Var, "abc")
+OWN = Reproduction(5, 4, tools={"add_book": Count(1, 1)})
 
 
 def test_a_tool_is_shown_with_its_program_and_shapes():
     (add_book,) = (tool for tool in TOOLS if tool.name == "add_book")
     assert (
-        as_text(explain(library(), MODEL, [add_book]), 120)
+        as_text(explain(library(), MODEL, OWN, [add_book]), 120)
         == """\
+# The copy reproduces 4 of the capture's 5 API calls (80.0%).
+
 tool add_book
     POST /shelves/{room}/books
     # from the state, record 0
+    # reproduces 1 of 1 recorded call
 
     let shelf = first(shelves(room = path.room))
 
@@ -47,7 +52,7 @@ shape <shelf> = {id, room, width, books, kind: "shelf"}
 
 
 def test_a_table_is_shown_with_its_references_and_support():
-    text = as_text(explain(library(), MODEL), 120)
+    text = as_text(explain(library(), MODEL, OWN), 120)
     assert "table shelves  # 3 rows, records 0-1, guessed cells: 1\n    key id\n    stored room, size.width\n" in text
     assert "    books = count(books(@shelf = row.id))\n" in text
     assert "    @shelf -> shelves  # deleted with it\n" in text
@@ -100,6 +105,24 @@ def test_a_query_is_shown_with_its_filters_defaults_order_and_paging():
     ]
 
 
+def test_a_case_is_shown_with_its_caveats_and_side_effects():
+    archived = e.Caveat("novel", "no recorded call named an archived book", A)
+    tax = SideEffect("books", B, ("tax", "total"), e.Caveat("unexplained", "nothing explains them"))
+    view = View(200, e.Doubted(C, e.Caveat("assumed", "by convention")))
+    case = Case("success", view, caveats=(archived,), side_effects=(tax,))
+    assert as_text(program(Operation("edit", (case,))), 120).splitlines() == [
+        "always  # success",
+        "    # doubt (novel) if a: no recorded call named an archived book",
+        "    # may also change books (tax, total): nothing explains them",
+        "    answer 200 assumed(c)",
+    ]
+
+
+def test_a_cascade_that_no_delete_showed_is_called_assumed():
+    table = Table("books", (), references={"shelf": Reference("shelves", on_delete="cascade", assumed=True)})
+    assert as_text(columns(table), 120) == "shelf -> shelves  # deleted with it (assumed)"
+
+
 def test_a_shape_like_another_is_given_by_its_differences():
     members = SHAPES["book"].members
     shapes = {"book": SHAPES["book"], "brief": e.Object((*members[1:], ("title", e.Const(""))))}
@@ -132,7 +155,7 @@ def test_records_are_cited_in_runs():
 @pytest.mark.parametrize("application", APPLICATIONS)
 def test_every_tool_and_table_of_a_real_application_is_explained(application):
     environment = corpus(application).served.environment
-    text = as_text(explain(environment, environment.model), 100)
+    text = as_text(explain(environment, environment.model, Reproduction()), 100)
     assert re.findall(r"^tool (\S+)$", text, re.MULTILINE) == [tool.name for tool in environment.router.tools]
     assert len(re.findall(r"^table ", text, re.MULTILINE)) == len(environment.model.tables)
     assert set(re.findall(r"<(\w+)>\(", text)) == set(re.findall(r"^shape <(\w+)>", text, re.MULTILINE))

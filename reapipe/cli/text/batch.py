@@ -8,6 +8,7 @@ import msgspec
 
 from reapipe.cli.text.terminal import counted, print_json, say, table, tell
 from reapipe.jsontext import Json
+from reapipe.model.reproduction import POOR_BELOW, Reproduction
 from reapipe.pipeline.batch import Batch
 from reapipe.pipeline.job import Job
 from reapipe.pipeline.outputs import folder_of
@@ -17,6 +18,16 @@ from reapipe.pipeline.stages import BUILD, STAGES
 VERSION = 1
 
 Row = dict[str, Json]
+
+_COMPARED = {
+    "Agreement": "agreement",
+    "Floor": "at_least",
+    "False successes": "false_success",
+    "Ceiling": "false_success_limit",
+    "Silent": "silent",
+    "Sure": "sure",
+}
+"""The percentages in the table of `doit compare`: each heading with its member of a row."""
 
 
 class View(NamedTuple):
@@ -92,17 +103,29 @@ def _build_row(job: Job, changed: bool | None) -> Row:
 def _build_lines(rows: list[Row]) -> Iterator[str]:
     def cells(row: Row) -> tuple[object, ...]:
         if row["status"] == "failed":
-            return row["label"], _failure(row), "", "", "", "", ""
+            return row["label"], _failure(row), *[""] * (len(head) - 2)
         shares = ["{} of {}".format(*row[kind]) if row["from_state"] else "replay" for kind in ("reads", "writes")]
         result = "changed" if row["changed"] else "unchanged"
-        return row["label"], result, len(row["ran"]), row["tools"], *shares, row["directory"]
+        tools = row["tools"], row.get("inexact", ""), *shares
+        return row["label"], result, *_reproduced(row), *tools, len(row["ran"]), row["directory"]
 
-    head = ("Environment", "Result", "Stages run", "Tools", "Reads from state", "Writes served", "Bundle")
+    head: tuple[str, ...] = ("Environment", "Result", "Own calls reproduced", "Replays", "Tools", "Inexact")
+    head += ("Reads from state", "Writes served", "Stages run", "Bundle")
     yield from table([head, *map(cells, rows)])
     counts = Counter("failed" if row["status"] == "failed" else row["changed"] for row in rows)
     total = counted(len(rows), "environment")
     yield f"\n{total}: {counts[True]} changed, {counts[False]} unchanged, {counts['failed']} failed."
     yield "`doit build env=NAME` says what one of them serves, and what to record next."
+    if poor := [row["label"] for row in rows if Reproduction(**row.get("reproduction", {})).is_poor]:
+        yield f"warning (poor-copy): Under {POOR_BELOW}%: {', '.join(poor)}. `reapipe check NAME` lists the causes."
+
+
+def _reproduced(row: Row) -> tuple[str, object]:
+    """The cells for the calls that an environment reproduces, and for the replays among them."""
+    own = Reproduction(**row.get("reproduction", {}))
+    if not own.calls:
+        return "not judged", ""
+    return f"{own.reproduced} of {own.calls} ({own.percent:.1f}%){', poor' * own.is_poor}", own.replays
 
 
 def _compare_row(job: Job, _: None) -> Row:
@@ -119,12 +142,10 @@ def _compare_lines(rows: list[Row]) -> Iterator[str]:
         return "" if row.get(member) is None else f"{row[member]:.1f}%"
 
     def cells(row: Row) -> tuple[object, ...]:
-        shares = (percent(row, member) for member in ("agreement", "at_least", "false_success", "false_success_limit"))
+        shares = (percent(row, member) for member in _COMPARED.values())
         return row["label"], row.get("steps", ""), *shares, _failure(row) if row["status"] == "failed" else "passed"
 
-    yield from table(
-        [("Environment", "Steps", "Agreement", "Floor", "False successes", "Ceiling", "Result"), *map(cells, rows)]
-    )
+    yield from table([("Environment", "Steps", *_COMPARED, "Result"), *map(cells, rows)])
     if len(scores := [row["agreement"] for row in rows if "agreement" in row]) > 1:
         yield f"\nMean agreement: {sum(scores) / len(scores):.1f}%."
 
@@ -150,6 +171,13 @@ def _coverage_text(row: Row) -> str:
     return coverage_text(row)
 
 
+def _check_text(row: Row) -> str:
+    from reapipe.cli.text.check import check_text
+    from reapipe.compare import Check
+
+    return check_text(msgspec.convert(row, Check))
+
+
 def _evidence_row(job: Job, stage: str) -> Row:
     entry = job.entries[stage]
     return {"evidence_id": entry.id, "evidence": str(job.cache.root / entry.location), "ran": job.ran}
@@ -164,4 +192,5 @@ VIEWS = {
     "compare": View(_compare_row, _compare_lines),
     "plan": View(lambda _, plan: plan, _sections(_plan_text)),
     "coverage": View(lambda _, report: report, _sections(_coverage_text)),
+    "check": View(lambda _, report: report, _sections(_check_text)),
 }

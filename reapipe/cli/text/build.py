@@ -3,13 +3,15 @@
 import json
 import sys
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from textwrap import fill
 
 import msgspec
 
+from reapipe.cli.text.coverage import inexact
 from reapipe.cli.text.terminal import counted, table
 from reapipe.jsontext import Json
+from reapipe.model.reproduction import Reproduction
 from reapipe.pipeline.plan import Plan, Step
 from reapipe.pipeline.summary import Gap, Overview, Summary
 
@@ -18,12 +20,12 @@ _MOST_NAMES = 6
 
 
 def report_text(report: dict[str, Json]) -> str:
-    """What is served, what is not, what to record next, and the lines to paste."""
+    """How much the copy reproduces, what is served, what is not, what to record next, and the lines to paste."""
     summary, planned = msgspec.convert(report, Summary), report["status"] == "planned"
     tools, calls = counted(summary.tool_count, "tool"), counted(summary.capture["records"], "recorded call")
     heading = f"{'Would build' if planned else 'Built'} {summary.name} in {report['directory']}: {tools} from {calls}."
     paragraphs = [
-        [heading],
+        [heading, *(_reproduced(summary.reproduction) if summary.reproduction else ())],
         _served(summary.coverage) if summary.coverage else [],
         _hints(summary.coverage) if summary.coverage else [],
         [f"conflict: {conflict}" for conflict in summary.conflicts],
@@ -41,11 +43,19 @@ def plan_lines(plan: Plan) -> Iterator[str]:
     yield from table([("", "", file["path"], f"{file['bytes']:,} bytes") for file in plan.files])
 
 
+def _reproduced(reproduction: Reproduction) -> Iterator[str]:
+    yield reproduction.headline
+    differing = "`reapipe check` lists those that differ. " * (reproduction.reproduced < reproduction.calls)
+    yield f"{differing}Other calls are not measured here: `reapipe compare` does that."
+
+
 def _served(coverage: Overview) -> Iterator[str]:
     reads, writes = coverage.reads, coverage.writes
-    yield f"Reads:  {reads.state} from the state, {reads.recorded} from recordings."
+    yield f"Reads:  {reads.state} from the state{inexact(reads.inexact)}, {reads.recorded} from recordings."
+    yield from _listed("inexact", reads.inexact)
     yield from _by_reason(reads.recorded_tools)
-    yield f"Writes: {len(writes.served)} served, {len(writes.withheld)} withheld."
+    yield f"Writes: {len(writes.served)} served{inexact(writes.inexact)}, {len(writes.withheld)} withheld."
+    yield from _listed("inexact", writes.inexact)
     yield from _by_reason(writes.withheld)
     if writes.inferred_would_add:
         more = counted(writes.inferred_would_add, "write")
@@ -54,7 +64,12 @@ def _served(coverage: Overview) -> Iterator[str]:
 
 def _by_reason(gaps: Iterable[Gap]) -> Iterator[str]:
     for reason, tools in _grouped((gap.reason or "unknown", gap.tool) for gap in gaps):
-        yield fill(f"{reason}: {_some(tools)}", 116, initial_indent="  ", subsequent_indent="    ")
+        yield from _listed(reason, tools)
+
+
+def _listed(label: str, tools: Sequence[str]) -> Iterator[str]:
+    if tools:
+        yield fill(f"{label}: {_some(tools)}", 116, initial_indent="  ", subsequent_indent="    ")
 
 
 def _hints(coverage: Overview) -> Iterator[str]:
@@ -84,6 +99,6 @@ def _grouped(pairs: Iterable[tuple[str, str]]) -> list[tuple[str, list[str]]]:
     return list(groups.items())
 
 
-def _some(tools: list[str]) -> str:
+def _some(tools: Sequence[str]) -> str:
     rest = len(tools) - _MOST_NAMES
     return ", ".join(tools[:_MOST_NAMES]) + (f" and {rest} more" if rest > 0 else "")

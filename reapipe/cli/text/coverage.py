@@ -1,40 +1,53 @@
 """A coverage report as text."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import msgspec
 
 from reapipe.cli.text.terminal import table
 from reapipe.jsontext import Json
 from reapipe.model.coverage import Coverage
+from reapipe.model.reproduction import Count, Reproduction
 from reapipe.pipeline.summary import Overview
 
 
 def coverage_text(report: dict[str, Json]) -> str:
     tools, counts = msgspec.convert(report["tools"], list[Coverage]), msgspec.convert(report, Overview)
     reads, writes = counts.reads, counts.writes
+    reproduction = msgspec.convert(report["reproduction"], Reproduction)
     sections = {
-        "Reads": _rows([tool for tool in tools if not tool.writes]),
-        "Writes": _rows([tool for tool in tools if tool.writes]),
+        "Reads": _rows([tool for tool in tools if not tool.writes], reproduction),
+        "Writes": _rows([tool for tool in tools if tool.writes], reproduction),
         "Record next": (f"  {tool.tool}: {tool.hint}" for tool in tools if tool.hint),
         "Conflicts between captures": (f"  {conflict}" for conflict in report["conflicts"]),
     }
     paragraphs = [f"{title}\n{text}" for title, lines in sections.items() if (text := "\n".join(lines))]
     totals = (
-        f"Reads: {reads.state} from the state, {reads.recorded} from recordings. "
-        f"Writes: {len(writes.served)} served, {len(writes.withheld)} withheld"
+        f"Reads: {reads.state} from the state{inexact(reads.inexact)}, {reads.recorded} from recordings. "
+        f"Writes: {len(writes.served)} served{inexact(writes.inexact)}, {len(writes.withheld)} withheld"
         + (f", of which --writes inferred would add {writes.inferred_would_add}" if writes.inferred_would_add else "")
-        + f".\nThe copy reproduces {report['replayed']} of the capture's {report['calls']} calls."
+        + "."
     )
-    return "\n\n".join([*paragraphs, totals])
+    return "\n\n".join([f"{reproduction.headline}\n{totals}", *paragraphs])
 
 
-def _rows(tools: list[Coverage]) -> Iterator[str]:
-    lines = table([("", tool.tool, tool.source, _what(tool), _why(tool)) for tool in tools])
+def inexact(tools: Sequence[str]) -> str:
+    """What follows a count of tools, if some of them are inexact."""
+    return f" ({len(tools)} inexact)" if tools else ""
+
+
+def _rows(tools: list[Coverage], reproduction: Reproduction) -> Iterator[str]:
+    lines = table(
+        [("", tool.tool, tool.source, _share(reproduction.of(tool.tool)), _what(tool), _why(tool)) for tool in tools]
+    )
     for tool, line in zip(tools, lines, strict=True):
         yield line
         yield from (f"      unexplained: {value}" for value in tool.unexplained)
         yield from (f"      assumed: {value}" for value in tool.assumed)
+
+
+def _share(count: Count) -> str:
+    return f"reproduces {count.reproduced} of {count.calls}" if count.calls else "no call judged"
 
 
 def _what(tool: Coverage) -> str:
@@ -42,4 +55,5 @@ def _what(tool: Coverage) -> str:
 
 
 def _why(tool: Coverage) -> str:
-    return (tool.reason or "") + (f" by record {tool.contradicted_by}" if tool.contradicted_by is not None else "")
+    record = f" {'in' if tool.source == 'inexact' else 'by'} record {tool.contradicted_by}"
+    return (tool.reason or "") + record * (tool.contradicted_by is not None)

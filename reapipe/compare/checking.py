@@ -1,0 +1,29 @@
+"""Check a copy against the capture that it was built from, through its tools, as it is served."""
+
+from msgspec import Struct
+
+from reapipe.compare.causes import Cause, causes_of
+from reapipe.compare.probing import Served, judge_through
+from reapipe.judge import Verdict
+from reapipe.judge.tally import tally
+from reapipe.model.reproduction import Reproduction
+
+VERSION = 1
+
+
+class Check(Struct, frozen=True):
+    """The document that `reapipe check --json` prints."""
+
+    version: int
+    name: str
+    reproduction: Reproduction
+    causes: tuple[Cause, ...]
+    steps: tuple[Verdict, ...]
+    unobserved: dict[str, int]
+    """How many of the capture's records were not compared, by reason."""
+
+
+def check(served: Served) -> Check:
+    judgement = judge_through(served.catalog)(served.catalog.environment.records)
+    verdicts = judgement.verdicts
+    return Check(VERSION, served.name, tally(verdicts), causes_of(verdicts), verdicts, judgement.unobserved)
