@@ -4,12 +4,11 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from reapipe.model import expressions as e
 from reapipe.model.printing import shorthand, spell, spell_name, spell_order
-from reapipe.model.program import Case, Delete, Effect, ForEach, Insert, Operation, Update, View
+from reapipe.model.program import Case, Delete, Effect, ForEach, Insert, Operation, SideEffect, Update, View
 from reapipe.report.lines import Line, cite, indented
 
 _ONE_LINE = 88
 """An object or list that is longer than this is laid out part by part."""
-_SHORT_CONDITION = 40
 _MOST_COLUMNS = 4
 _ABSENT = e.Absent()
 _VALUE = e.Var("value")
@@ -39,7 +38,9 @@ def program(operation: Operation) -> Iterator[Line]:
 def statement(head: str, value: e.Expr, tail: str = "") -> Iterator[Line]:
     """An expression between two texts, over several lines if it is a query or is long."""
     long = len(text := spell(value)) > _ONE_LINE
-    if isinstance(value, e.Object) and long:
+    if isinstance(value, e.Doubted):
+        yield from statement(f"{head}{value.caveat.reason}(", value.of, f"){tail}")
+    elif isinstance(value, e.Object) and long:
         yield Line(head + "{")
         yield from indented(members(value.members))
         if value.rest:
@@ -71,21 +72,20 @@ def _provenance(case: Case) -> str:
 
 
 def _doubts(case: Case) -> Iterator[Line]:
-    """What makes an answer of this case doubted, and what is doubted after it."""
-    for caveat in case.caveats:
-        yield Line(note=f"doubt ({caveat.reason}){_sometimes(caveat)}: {caveat.note}")
-    for effect in case.side_effects:
-        columns = ", ".join(map(spell_name, effect.columns[:_MOST_COLUMNS]))
-        more = f" and {left} more" if (left := len(effect.columns) - _MOST_COLUMNS) > 0 else ""
-        changed = f"{spell_name(effect.table)} ({columns}{more})" if columns else spell_name(effect.table)
-        yield Line(note=f"may also change {changed}{_sometimes(effect.caveat)}: {effect.caveat.note}")
+    """What can make an answer of this case doubted, and what is doubted after it. Each is said once."""
+    notes = [f"{_doubted(caveat)} ({caveat.reason}): {caveat.note}" for caveat in case.caveats]
+    notes += [f"may also change {_reach(effect)}: {effect.caveat.note}" for effect in case.side_effects]
+    return (Line(note=note) for note in dict.fromkeys(notes))
 
 
-def _sometimes(caveat: e.Caveat) -> str:
-    if caveat.when == e.TRUE:
-        return " after a write" if caveat.after_writes else ""
-    condition = spell(caveat.when)
-    return f" if {condition}" if len(condition) <= _SHORT_CONDITION else " in some calls"
+def _doubted(caveat: e.Caveat) -> str:
+    return "doubted" if caveat.when == e.TRUE and not caveat.after_writes else "may be doubted"
+
+
+def _reach(effect: SideEffect) -> str:
+    """The table, with the first few of its columns."""
+    columns, left = ", ".join(map(spell_name, effect.columns[:_MOST_COLUMNS])), len(effect.columns) - _MOST_COLUMNS
+    return spell_name(effect.table) + f" ({columns}{f' and {left} more' * (left > 0)})" * bool(columns)
 
 
 def _view(verb: str, view: View) -> Iterator[Line]:

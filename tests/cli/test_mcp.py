@@ -9,6 +9,7 @@ import pytest
 from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
 
+from tests.support.commands import coded_calls
 from tests.support.har import entry, write_har
 from tests.support.recording import need_chromium, notes_application
 
@@ -65,7 +66,7 @@ def files(folder):
 
 
 def test_the_listing_suits_any_client(builder):
-    assert len(builder.tools) == 5
+    assert len(builder.tools) == 6
     for tool in builder.tools.values():
         assert "$ref" not in json.dumps(tool.input_schema)
         assert 0 < len(tool.description) <= 1024
@@ -141,3 +142,12 @@ def test_an_agent_records_and_exports_and_a_failed_step_loses_nothing(builder, t
     assert "step 2 (doomed)" in error["cause"]
     partial = retained({"evidence_id": error["advice"].split()[-1].rstrip(".")})
     assert builder("read_environment_coverage", source=partial)["tools"][0]["tool"] == "get_notes"
+
+
+def test_a_check_gives_the_causes_with_the_calls_that_they_cite(builder, tmp_path):
+    source = {"kind": "evidence-file", "path": str(write_har(tmp_path / "coded.har", *coded_calls()))}
+    found = builder("check_environment", source=source)
+    assert found["reproduction"] == builder("read_environment_coverage", source=source)["reproduction"]
+    assert [cause["tools"] for cause in found["causes"]] == [["post_items"]]
+    assert [step["ordinal"] for step in found["steps"]] == [6]
+    assert builder("check_environment", source=source, show=0)["causes"] == []

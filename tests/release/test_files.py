@@ -6,6 +6,8 @@ import msgspec
 import pytest
 
 import reapipe
+from reapipe.evidence import read_evidence
+from reapipe.pipeline.summary import Summary
 from tests.release.fixtures import EXAMPLES, SNAPSHOTS, WRITTEN, differing, includes, read, solved
 from tests.support.commands import doit, invoke
 from tests.support.model_server import model_server, solving
@@ -117,3 +119,19 @@ def test_a_scenario_passes_the_check_that_comes_before_the_browser(tmp_path, mon
     (tmp_path / "broken.json").write_text(json.dumps(read(WRITTEN / "scenario.json") | {"actoins": []}))
     assert "actoins" in refusal("broken.json")
     assert any(cause in refusal(WRITTEN / "scenario.json") for cause in ("is not a program", "needs Playwright"))
+
+
+def test_an_old_bundle_gets_its_standing_from_today_s_verdicts(released):
+    bundle = released / "examples/meilisearch/bundle"
+    assert b'"inexact"' not in next(bundle.rglob("state.json")).read_bytes()
+    report = invoke("coverage", bundle, "--json", cwd=released).json
+    never = {name for name, count in report["reproduction"]["tools"].items() if not count["reproduced"]}
+    sources = {tool["source"] for tool in report["tools"] if tool["tool"] in never}
+    assert "inexact" in sources
+    assert "state" not in sources
+
+
+def test_a_cached_summary_opens_with_no_figure(shop):
+    cached = map(read_evidence, (shop / "cache/evidence").iterdir())
+    summaries = [evidence.result_as(Summary) for evidence in cached if evidence.operation == "authenticate"]
+    assert {summary.reproduction for summary in summaries} == {None}

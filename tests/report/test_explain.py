@@ -109,10 +109,10 @@ def test_a_case_is_shown_with_its_caveats_and_side_effects():
     archived = e.Caveat("novel", "no recorded call named an archived book", A)
     tax = SideEffect("books", B, ("tax", "total"), e.Caveat("unexplained", "nothing explains them"))
     view = View(200, e.Doubted(C, e.Caveat("assumed", "by convention")))
-    case = Case("success", view, caveats=(archived,), side_effects=(tax,))
+    case = Case("success", view, caveats=(archived, archived), side_effects=(tax,))
     assert as_text(program(Operation("edit", (case,))), 120).splitlines() == [
         "always  # success",
-        "    # doubt (novel) if a: no recorded call named an archived book",
+        "    # may be doubted (novel): no recorded call named an archived book",
         "    # may also change books (tax, total): nothing explains them",
         "    answer 200 assumed(c)",
     ]

@@ -4,7 +4,8 @@ from html.parser import HTMLParser
 import pytest
 
 from tests.report.conftest import MARKUP
-from tests.support.commands import invoke
+from tests.support.commands import coded_calls, invoke, shop_calls
+from tests.support.har import entry, write_har
 from tests.support.paths import GITEA, probes_of
 from tests.support.recording import need_chromium
 
@@ -33,6 +34,39 @@ def test_the_page_has_every_part_and_each_link_leads_somewhere(recordings, tmp_p
     assert {link.removeprefix("#") for link in page.values("href")} - set(page.values("id")) == {"data:,"}
     for words in ("insert new_item into items", "Record next", "50.0%", '"pen"', "<script>", "Solution"):
         assert words in page.text
+
+
+def tones(path):
+    """The colours of a page's meters, and of its tools' sources."""
+    classes = [names.split() for names in Page(path).values("class")]
+    return [[names[1] for names in classes if names[0] == kind and names[1:]] for kind in ("meter", "pill")]
+
+
+def test_nothing_is_green_until_a_probe_has_measured_it(tmp_path):
+    lost = entry("POST", "http://127.0.0.1:8000/api/notes", {"id": 1}, status=201)
+    lost["request"]["bodySize"] = 20
+    write_har(tmp_path / "shop.har", *shop_calls(), lost)
+    write_har(tmp_path / "probe.har", shop_calls()[0])
+    invoke("report", "shop.har", cwd=tmp_path)
+    meters, sources = tones(tmp_path / "report.html")
+    assert (meters[0], sources.count("plain")) == ("plain", 3)
+    assert "good" not in meters + sources
+    assert all(words in Page(tmp_path / "report.html").text for words in ("Not measured", "not judged"))
+
+    invoke("report", "shop.har", "--probe", "probe.har", cwd=tmp_path)
+    meters, sources = tones(tmp_path / "report.html")
+    assert (meters[:2], sources.count("good"), sources.count("plain")) == (["plain", "good"], 1, 2)
+
+
+def test_a_poor_copy_is_called_one_on_its_page_and_in_the_index(tmp_path):
+    write_har(tmp_path / "coded.har", *coded_calls())
+    write_har(tmp_path / "shop.har", *shop_calls())
+    invoke("report", "coded.har", "shop.har", cwd=tmp_path)
+    page, index = Page(tmp_path / "report/coded.html"), Page(tmp_path / "report/index.html")
+    assert "This is a poor copy: it reproduces 6 of the capture's 8 API calls (75.0%)." in page.text
+    assert "writes are served, 1 inexactly" in page.text
+    assert tones(tmp_path / "report/coded.html")[0][0] == "poor"
+    assert (index.text.count("poor copy"), "6/8" in index.text, "6/6" in index.text) == (1, True, True)
 
 
 def test_captured_text_stays_text(recordings, tmp_path):

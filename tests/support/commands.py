@@ -89,5 +89,19 @@ def shop_calls(origin="http://127.0.0.1:8000", first="pen"):
     ]
 
 
+def coded_calls(origin="http://127.0.0.1:8000", code="rb"):
+    """A shop that gives each new item a code that follows from nothing, so its copy gets the second one wrong.
+
+    Record 5 makes that item, record 6 shows its `code`, and record 7 shows it again.
+    """
+    url, items = f"{origin}/api/items", [{"id": 1, "name": "pen", "code": "kq"}, {"id": 2, "name": "ink", "code": "zt"}]
+    calls = [entry("GET", url, items), entry("GET", f"{url}/1", items[0])]
+    for item in ({"id": 3, "name": "pad", "code": "wm"}, {"id": 4, "name": "cap", "code": code}):
+        items.append(item)
+        calls.append(entry("POST", url, {"id": item["id"]}, sent={"name": item["name"]}, status=201))
+        calls += [entry("GET", f"{url}/{item['id']}", item), entry("GET", url, items)]
+    return calls
+
+
 def write_shop(path, **variation):
     return write_har(path, *shop_calls(**variation))
