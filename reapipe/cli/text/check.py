@@ -59,6 +59,7 @@ def _rest(found: "Check", show: int) -> Iterator[str]:
     if len(found.causes) > show:
         yield f"Not shown: {counted(len(found.causes) - show, 'cause')}. Raise --show, or use --json."
     if found.unobserved:
-        yield f"Not compared: {', '.join(f'{reason} ({count})' for reason, count in found.unobserved.items())}."
+        reasons = ", ".join(f"{reason} ({count})" for reason, count in found.unobserved.items())
+        yield f"Records that were not judged: {reasons}."
     if found.causes:
         yield "`reapipe explain SOURCE TOOL` shows a tool's program, and `reapipe coverage SOURCE` what to record next."
