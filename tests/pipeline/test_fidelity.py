@@ -23,6 +23,8 @@ def test_the_verdict_follows_the_limits_and_a_cached_failure_still_fails(project
     gate(project, "at_least = 76", "false_success = 0")
     done = doit("compare", cwd=project, status=1)
     assert done.ran == {"compare:shop"}
+    head, cells = (line.split() for line in done.stdout.splitlines())
+    assert (head[-3:-1], cells[-5:-3]) == (["Silent", "Sure"], ["25.0%", "100.0%"])
     assert "below 76%" in done.stderr
     assert "above 0%" in done.stderr
 
