@@ -19,12 +19,12 @@ def test_the_verdict_follows_the_limits_and_a_cached_failure_still_fails(project
     (row,) = done.json["environments"]
     assert (row["steps"], row["agreement"], row["false_success"], row["status"]) == (4, 75, 25, "ok")
     assert "fidelity:shop" in done.ran
+    head, cells = (line.split() for line in doit("compare", cwd=project).stdout.splitlines())
+    assert (head[-3:-1], cells[-3:-1]) == (["Silent", "Sure"], ["25.0%", "100.0%"])
 
     gate(project, "at_least = 76", "false_success = 0")
     done = doit("compare", cwd=project, status=1)
     assert done.ran == {"compare:shop"}
-    head, cells = (line.split() for line in done.stdout.splitlines())
-    assert (head[-3:-1], cells[-5:-3]) == (["Silent", "Sure"], ["25.0%", "100.0%"])
     assert "below 76%" in done.stderr
     assert "above 0%" in done.stderr
 
