@@ -12,6 +12,8 @@ from reapipe.judge.measurements import Measurements
 from reapipe.model.exchange import Record, Request
 from reapipe.model.routing import Router
 
+_PLAIN = frozenset({str, int, float, bool})
+
 
 class Vocabulary:
     """The tokens, words and instants of some JSON values."""
@@ -22,7 +24,7 @@ class Vocabulary:
         self.instants: set[float] = set()
 
     def add(self, value: Json) -> None:
-        texts = {str(node) for node in spelling.nodes(value) if isinstance(node, str | int | float)}
+        texts = {str(node) for node in spelling.nodes(value) if type(node) in _PLAIN} - self.tokens
         pieces = {piece for text in texts for piece in (text, *spelling.PIECE.findall(text))} - self.tokens
         self.tokens |= pieces
         for piece in pieces:

@@ -13,7 +13,7 @@ from reapipe.judge.translation import Translation
 from reapipe.judge.verdicts import Difference, Kind
 from reapipe.model.exchange import Body, Response
 from reapipe.model.tools import Tool
-from reapipe.model.values import read_pointer, write_pointer
+from reapipe.model.values import is_scalar, read_pointer, same, write_pointer
 
 _SHOWN_CHARACTERS = 200
 _TOTALS = re.compile(r"total|count$|content-range|^x-(page|next-page|has-?more)")
@@ -42,6 +42,7 @@ class Comparison:
         self._pairs, self._live, self._ours = pairs, live, ours
         self._tool, self._collection = tool.name, rows.collection_of(tool)
         self._refusal = is_refusal(live)
+        self._equal: set[tuple[str, bytes]] = set()
         self._moved: dict[str, int] = {}
         """Where our list has the item that lies at each pointer of the application's answer."""
 
@@ -84,6 +85,8 @@ class Comparison:
                 self._pair_rows(live[theirs], ours[mine], collection)
 
     def _values(self, live: Json, ours: Json, at: str, member: str, collection: str) -> Iterator[Difference]:
+        if isinstance(live, dict | list) and self._was_equal(live, ours, collection):
+            return
         if isinstance(live, dict) and isinstance(ours, dict):
             yield from self._objects(live, ours, at, collection)
         elif isinstance(live, list) and isinstance(ours, list):
@@ -96,17 +99,27 @@ class Comparison:
             if kind:
                 yield difference(kind, at, live, ours)
 
+    def _was_equal(self, live: Json, ours: Json, collection: str) -> bool:
+        """Whether this very part has been compared with its equal already, as a row that many others embed has."""
+        if live != ours or (spelt := jsontext.dumps(live)) != jsontext.dumps(ours):
+            return False
+        is_known = (collection, spelt) in self._equal
+        self._equal.add((collection, spelt))
+        return is_known
+
     def _objects(self, live: dict[str, Json], ours: dict[str, Json], at: str, collection: str) -> Iterator[Difference]:
         spare = [name for name in ours if name not in live]
         own = rows.id_member(live, collection)
         for name, value in live.items():
-            pointer = at + write_pointer(name)
             mine = ours[name] if name in ours else self._renamed(name, ours, spare)
-            found = list(self._values(value, mine, pointer, name, _collection_at(live, name, collection)))
-            if own and not found and isinstance(value, str | int | float) and spelling.instant(str(value)):
+            found: list[Difference] = []
+            if isinstance(value, dict | list) or not same(value, mine):
+                inner = _collection_at(live, name, collection)
+                found += self._values(value, mine, at + write_pointer(name), name, inner)
+            if own and not found and is_scalar(value) and spelling.instant(str(value)):
                 cell = collection, str(live[own]), name
                 if self._pairs.clocks.stood_still(cell, str(value), str(mine)):
-                    found.append(difference("value", pointer, value, mine))
+                    found.append(difference("value", at + write_pointer(name), value, mine))
             yield from found
         for name in spare:
             yield difference("extra-field", at + write_pointer(name), ours=ours[name])

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from functools import lru_cache
 
 from reapipe.jsontext import Json
 from reapipe.judge import spelling
@@ -19,6 +20,7 @@ def collection_of(tool: Tool) -> str:
     return noun(tool.operation or " ".join(literals))
 
 
+@lru_cache(maxsize=4096)
 def noun(name: str) -> str:
     nouns = [word for word in whole_words(name) if not (conventions.is_reserved(word) or spelling.is_id_name(word))]
     return conventions.singular(next((word for word in reversed(nouns) if word != "json"), ""))
@@ -76,9 +78,9 @@ def is_addressed(key: str, request: Request, match: Match) -> bool:
     return any(str(row[member]) == key for row in spelling.nodes(sent) if (member := id_member(row, collection)))
 
 
-def pair(live: Sequence[Json], ours: Sequence[Json], translated: Callable[[Json], Json]) -> list[tuple[int, int]]:
+def pair(live: list[Json], ours: list[Json], translated: Callable[[Json], Json]) -> list[tuple[int, int]]:
     """Positions of the same item in both lists: by content, then id, then label, and what is left in order."""
-    expected = [translated(item) for item in live]
+    expected = [item if ours[place : place + 1] == [item] else translated(item) for place, item in enumerate(live)]
     names = dict.fromkeys(name for item in live for name in labels(item))
     keys: list[Callable[[Json], Hashable]] = [_content, *(_unique_label(name, live) for name in names), _id]
     left, right = dict(enumerate(expected)), dict(enumerate(ours))

@@ -2,9 +2,9 @@
 
 import base64
 import re
-from collections.abc import Iterator
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
+from functools import lru_cache
 
 from reapipe.jsontext import Json
 from reapipe.model import lexicon
@@ -26,6 +26,7 @@ _ALPHABETS = tuple(map(re.compile, (r"[0-9]+", r"[0-9a-f]+", r"[0-9a-z_-]+", r"[
 _ID_WORDS = frozenset(word + end for word in lexicon.IDS for end in ("", "s"))
 
 
+@lru_cache(maxsize=4096)
 def is_id_name(member: str) -> bool:
     return not _ID_WORDS.isdisjoint(whole_words(member)[-1:])
 
@@ -34,6 +35,7 @@ def is_clock_name(member: str) -> bool:
     return not lexicon.CLOCKS.isdisjoint(whole_words(member))
 
 
+@lru_cache(maxsize=16384)
 def instant(text: str) -> float | None:
     """Seconds since the epoch, if the text spells a clock. One with no zone is read as UTC."""
     if epoch := _EPOCH.fullmatch(text):
@@ -101,12 +103,12 @@ def is_number(value: Json) -> bool:
     return isinstance(value, int | float) and not isinstance(value, bool)
 
 
-def nodes(value: Json) -> Iterator[Json]:
+def nodes(value: Json) -> list[Json]:
     """A value and everything inside it, the names of members too."""
-    pending = [value]
-    while pending:
-        yield (node := pending.pop())
-        if isinstance(node, dict):
-            pending += [*node, *node.values()]
-        elif isinstance(node, list | tuple):
-            pending += node
+    found = [value]
+    for node in found:
+        if type(node) is dict:
+            found += (*node, *node.values())
+        elif type(node) in (list, tuple):
+            found += node
+    return found

@@ -19,6 +19,7 @@ class Translation:
     def __init__(self, pairs: Correspondence, clocks: dict[str, str] | None = None) -> None:
         self._pairs, self._clocks = pairs, clocks or {}
         self.unmapped: list[str] = []
+        self._texts: dict[str, str] = {}
 
     @classmethod
     def of_request(cls, pairs: Correspondence, request: Request) -> "Translation":
@@ -79,7 +80,9 @@ class Translation:
         return re.sub("[0-9]+", lambda number: serials.get(number[0], number[0]), text)
 
     def _text(self, text: str) -> str:
-        return self._known(text) or spelling.PIECE.sub(lambda piece: self._known(piece[0]) or piece[0], text)
+        if text not in self._texts:
+            self._texts[text] = self._known(text) or spelling.PIECE.sub(lambda at: self._known(at[0]) or at[0], text)
+        return self._texts[text]
 
     def _known(self, text: str) -> str | None:
         if self._pairs.unpaired("", text):
