@@ -196,7 +196,8 @@ class Blamer:
         for played, agreed in [(latest.played, False), *reversed(self._history[-_MOST_TRACED:])]:
             if not (rerun := self._rerun(played)):
                 continue
-            if agreed and cell in rerun.shown:
+            was_right = agreed and cell in rerun.shown
+            if was_right and (idle or not rerun.case.effects):
                 break
             old, new = _row(played.before, cell), _row(played.after, cell)
             if (not old or _differs(old, new or {}, column)) and (
@@ -207,6 +208,8 @@ class Blamer:
                 return Blame(played.record.ordinal, rerun.tool, fault, expression, address, (table, identity, column))
             if not idle and rerun.case.effects and (old is not new or rerun.names(table, identity)):
                 idle = rerun
+            if was_right:
+                break
         if idle is None:
             return None
         fault = f"it left {table}.{column} as it was"

@@ -12,10 +12,11 @@ from reapipe.learn.rows.overwritten import overwritten_cells
 from reapipe.learn.rows.relations import owner, route_to
 from reapipe.learn.search import search
 from reapipe.learn.search.goals import Context, Example, Offer
+from reapipe.learn.support.guesses import with_doubted_misses
 from reapipe.learn.workshop import Workshop, spread
 from reapipe.model import lexicon
 from reapipe.model.clocks import read_clock
-from reapipe.model.expressions import ROW, Absent, Apply, Caveat, Column, Const, Doubted, Expr, Template, apply, rewrite
+from reapipe.model.expressions import ROW, Absent, Column, Const, Expr, Template, apply
 from reapipe.model.program import Table
 from reapipe.model.tools import Parameter
 from reapipe.model.values import ABSENT, GUESSED, IDENTITY, POSITION, Row, frozen
@@ -31,7 +32,7 @@ def finish_tables(workshop: Workshop) -> Iterator[Table]:
         routes.add(route or "")
         yield replace(
             workshop.table(kind),
-            computed=rewrite(kind.computed, _doubting_misses),
+            computed=with_doubted_misses(dict(kind.computed)),
             route=route,
             collection=collection,
             defaults=_defaults(workshop, kind),
@@ -39,15 +40,6 @@ def finish_tables(workshop: Workshop) -> Iterator[Table]:
             rows=_rows(workshop, kind),
             records={entity.identity: _citations(entity) for entity in kind.entities if not entity.born},
         )
-
-
-def _doubting_misses(node: Expr) -> Expr:
-    """A table of recorded values says nothing of any other."""
-    match node:
-        case Apply("lookup", (value, table, fallback)):
-            caveat = Caveat("unexplained", "it is looked up among recorded values, and this one was never recorded")
-            return apply("lookup", value, table, Doubted(fallback, caveat))
-    return node
 
 
 def _citations(entity: Entity) -> tuple[int, ...]:

@@ -9,8 +9,9 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from reapipe.learn.operations import Outline
-from reapipe.learn.support.assignments import doubt_assignments, with_doubted_digests
+from reapipe.learn.support.assignments import doubt_assignments
 from reapipe.learn.support.contradictions import mark_contradictions
+from reapipe.learn.support.guesses import with_doubted_digests
 from reapipe.learn.support.outcomes import untried_cuts, untried_faults, untried_omissions
 from reapipe.learn.support.queries import with_recorded_uses
 from reapipe.learn.support.requests import usage_of

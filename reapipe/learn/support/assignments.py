@@ -1,13 +1,11 @@
 """Doubt each value that a write gives on too little evidence."""
 
 from collections.abc import Sequence
-from typing import TypeVar
-
-from msgspec.structs import replace
 
 from reapipe.jsontext import Json
 from reapipe.learn import conventions
-from reapipe.learn.support.values import choices_among, varies
+from reapipe.learn.support.guesses import with_doubted_digests, with_doubted_misses
+from reapipe.learn.support.values import choices_among, is_recorded, varies
 from reapipe.learn.writes import Plan, Step
 from reapipe.learn.writes.sent import contains, sent_parts
 from reapipe.model.expressions import (
@@ -17,18 +15,15 @@ from reapipe.model.expressions import (
     Doubted,
     Expr,
     If,
-    Input,
     Mint,
     Next,
     Now,
     Template,
-    rewrite,
+    apply,
     walk,
 )
 from reapipe.model.values import frozen, same
 
-_T = TypeVar("_T")
-_DIGEST_LENGTHS = (32, 40, 64)
 _ARITHMETIC = ("add", "subtract", "multiply", "divide")
 
 
@@ -43,51 +38,37 @@ def doubt_assignments(plan: Plan) -> None:
             step.when = Doubted(step.when, Caveat("assumed", note, step.when))
 
 
-def with_doubted_digests(part: _T) -> _T:
-    """One recording cannot tell a random token from a hash that the application works out."""
-    caveat = Caveat("unexplained", "a new token has the form of a digest, which only the application can work out")
-
-    def doubted(node: Expr) -> Expr:
-        is_hex = isinstance(node, Mint) and set(node.alphabet.lower()) <= set("0123456789abcdef")
-        return Doubted(node, caveat) if is_hex and isinstance(node, Mint) and node.length in _DIGEST_LENGTHS else node
-
-    return rewrite(part, doubted)
-
-
 def _checked(step: Step, column: str) -> Expr:
     assignments, held = step.assignments, step.kind.values(column)
     value, goal = assignments.values[column], assignments.goals.get(column)
     caveat = Caveat("unexplained", f"nothing in the capture explains the new {step.kind.name}.{column}")
     if goal and column in assignments.wrong and goal.judge(value, 0).wrong:
         return Doubted(value, caveat)
-    if column in (*step.kind.identifying, *step.kind.key) and assignments.inserts and isinstance(value, Mint):
-        return value
-    if varies(held) and not choices_among(held, ()):
-        is_optional = any(
-            isinstance(p, Input) and p.pointer in assignments.endpoint.arguments for p in sent_parts(value)
-        )
-        value = _without_accidents(value, [*goal.wanted.values()] if goal else [], caveat, 1 if is_optional else 2)
+    if varies(held) and not choices_among(held, ()) and not contains(value, Now):
+        value = _without_accidents(step, value, [*goal.wanted.values()] if goal else [], caveat)
     return value if column in step.kind.key else with_doubted_digests(value)
 
 
-def _without_accidents(value: Expr, examples: Sequence[Json], caveat: Caveat, enough: int) -> Expr:
+def _without_accidents(step: Step, value: Expr, examples: Sequence[Json], caveat: Caveat) -> Expr:
     """Doubt each outcome that would fit so few examples whatever the application does.
 
-    That is a formula with as many free choices as there are different examples, or a constant that not `enough` of
-    them share, unless it is a blank or the like. One is enough for the default of a member that clients send.
+    That is a formula with as many free choices as there are different examples, or a constant that only one example
+    has. One is enough for the default of a member that clients send.
     """
 
-    def checked(part: Expr) -> Expr:
+    def checked(part: Expr, enough: int = 2) -> Expr:
         match part:
-            case Const(constant) if not conventions.is_trivial(constant):
-                return part if sum(same(constant, one) for one in examples) >= enough else Doubted(part, caveat)
-            case If(_, then, otherwise):
-                return replace(part, then=checked(then), otherwise=checked(otherwise))
-            case Apply("else" | "filled" | "lookup", (*others, fallback)):
-                return replace(part, arguments=(*others, checked(fallback)))
-        return Doubted(part, caveat) if _choices(part) >= max(1, len(set(map(frozen, examples)))) else part
+            case If(Apply("sent" | "or") as test, then, otherwise) if sent_parts(test):
+                return If(test, checked(then), checked(otherwise, 1 if is_recorded(step, test) else enough))
+            case Apply("else" | "filled" as function, (sent, default)):
+                return apply(function, checked(sent), checked(default, 1 if is_recorded(step, sent) else enough))
+            case Const(constant):
+                is_sure = conventions.is_trivial(constant) or sum(same(constant, one) for one in examples) >= enough
+            case _:
+                is_sure = _choices(part) < max(1, len(set(map(frozen, examples))))
+        return part if is_sure else Doubted(part, caveat)
 
-    return checked(value)
+    return with_doubted_misses(checked(value))
 
 
 def _choices(formula: Expr) -> int:
@@ -95,12 +76,14 @@ def _choices(formula: Expr) -> int:
     picked: list[object] = []
     for node in walk(formula):
         match node:
-            case If(condition) if not (isinstance(condition, Apply) and condition.function == "sent"):
-                picked.append(condition)
+            case If(condition, then, otherwise) if not (isinstance(condition, Apply) and condition.function == "sent"):
+                picked += (condition, *filter(_is_odd, (then, otherwise)))
             case Apply(function, arguments) if function in _ARITHMETIC:
-                picked += (a for a in arguments if isinstance(a, Const) and not conventions.is_trivial(a.value))
+                picked += (argument for argument in arguments if _is_odd(argument))
             case Template(parts):
-                picked += (
-                    part for part in parts if not isinstance(part, Const) and not contains(part, Mint, Next, Now)
-                )
+                picked += (part for part in parts if not isinstance(part, Const) and not contains(part, Mint, Next))
     return len(set(map(repr, picked)))
+
+
+def _is_odd(part: Expr) -> bool:
+    return isinstance(part, Const) and not conventions.is_trivial(part.value)

@@ -73,7 +73,7 @@ class _Summary:
             words=None if members is not None or items else self._words(at, sent, held, is_read),
             types=self._types(at, known) if is_read or members else (),
             members=members,
-            required=tuple(name for name in members or () if objects and all(name in one for one in objects)),
+            required=tuple(name for name in members or () if self._is_required((*at, name), objects)),
             items=self.usage((*at, "*"), items) if items and len(at) < _DEEPEST else None,
             ignored=not is_read and members is None and not items,
         )
@@ -82,6 +82,12 @@ class _Summary:
         """Clients differ in their headers, so only a condition that the program does not test is doubted."""
         untested = (name for name in _CONDITIONS if ("header", name) not in self._read)
         return Usage(members=dict.fromkeys(untested, Usage(forms=(), ignored=True)), open=True)
+
+    def _is_required(self, at: Pointer, objects: Sequence[dict[str, Json]]) -> bool:
+        """Whether every call sent a member. A PATCH leaves alone what it is not sent, by definition."""
+        store = self._subject.store(self._exact.get(at, at))
+        is_optional = self._subject.endpoint.tool.method == "PATCH" and store and store.step.rows
+        return bool(objects) and all(at[-1] in one for one in objects) and not is_optional
 
     def _is_schemaless(self, at: Pointer, objects: Sequence[dict[str, Json]]) -> bool:
         """Whether an object is stored whatever it holds, as two new rows with no member in common show."""

@@ -5,17 +5,19 @@ from itertools import groupby
 
 from reapipe.learn import conventions
 from reapipe.learn.rows.drafts import HIDDEN, Kind
-from reapipe.learn.support.values import ignored_cells, varies
+from reapipe.learn.support.values import ignored_cells, is_recorded, varies
 from reapipe.learn.workshop import Workshop
 from reapipe.learn.writes import Plan, Step
-from reapipe.learn.writes.sent import contains, sent_parts
+from reapipe.learn.writes.sent import contains, core, sent_parts
 from reapipe.model import lexicon
 from reapipe.model.expressions import (
+    Apply,
     Before,
     Caveat,
     Column,
     Expr,
     Follow,
+    If,
     Input,
     Mint,
     Next,
@@ -25,6 +27,7 @@ from reapipe.model.expressions import (
 from reapipe.model.inputs import dotted
 from reapipe.model.program import SideEffect
 from reapipe.model.values import IDENTITY
+from reapipe.model.words import normal
 
 
 class SideEffects:
@@ -52,8 +55,8 @@ class SideEffects:
     def _derived_cells(self, step: Step) -> Iterator[SideEffect]:
         """A value that the application works out may follow from any column that it was not seen to ignore."""
         kind, assignments = step.kind, step.assignments
-        columns = [c for c in kind.stored if c not in assignments.values and self._is_worked_out(kind, c)]
-        columns += [column for column in assignments.wrong if column not in (*assignments.values, *columns)]
+        columns = [c for c in kind.stored if self._is_worked_out(kind, c) or c in assignments.wrong]
+        columns = [column for column in columns if _leaves_alone(step, column)]
         harmless = {column: self._harmless(step, column) for column in columns}
         for others, group in groupby(sorted(columns, key=lambda c: str(harmless[c])), harmless.__getitem__):
             note = f"it may change values of {kind.name} that nothing in the capture explains"
@@ -107,12 +110,21 @@ class SideEffects:
 
 
 def _is_given(step: Step, column: str) -> bool:
-    """Whether a step takes a column from what a recorded call sent, or draws it once and for all."""
-    value, arguments = step.assignments.values[column], step.assignments.endpoint.arguments
-    if column in step.assignments.wrong:
-        return False
-    is_sent = any(not isinstance(part, Input) or part.pointer in arguments for part in sent_parts(value))
-    return is_sent or (step.assignments.inserts and contains(value, Mint, Next))
+    """Whether a step stores in a column a member that clients send, or draws it once and for all."""
+    value, name = step.assignments.values[column], normal(column.rpartition(".")[2])
+    own = [part for part in sent_parts(value) if part == core(value) or name in map(normal, map(str, part.pointer))]
+    is_drawn = step.assignments.inserts and contains(value, Mint, Next)
+    return column not in step.assignments.wrong and (is_drawn or any(is_recorded(step, part) for part in own))
+
+
+def _leaves_alone(step: Step, column: str) -> bool:
+    """Whether an update keeps a cell, unless it is sent a member that no recorded call sent."""
+    kept = Column(step.kind.name, column)
+    match step.assignments.values.get(column, kept):
+        case Apply("else", (sent, otherwise)) | If(sent, _, otherwise) if sent_parts(sent):
+            return otherwise == kept and not is_recorded(step, sent)
+        case value:
+            return value == kept
 
 
 def _ignored_members(plan: Plan) -> Iterator[SideEffect]:

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from reapipe.jsontext import Json
 from reapipe.learn import conventions
 from reapipe.learn.writes import Plan, Step
-from reapipe.learn.writes.sent import contains
-from reapipe.model.expressions import Absent, Apply, Column, Input, Mint, Next, Now, walk
+from reapipe.learn.writes.sent import contains, sent_parts
+from reapipe.model.expressions import Absent, Apply, Column, Expr, Input, Mint, Next, Now, walk
 from reapipe.model.inputs import name_of
 from reapipe.model.usage import words_of
 from reapipe.model.values import Pointer, frozen, is_blank
@@ -48,6 +48,12 @@ def _counts_on(step: Step, column: str) -> bool:
         isinstance(value, Apply) and value.function == "add" and Column(step.kind.name, column) in value.arguments
     )
     return is_counter or contains(value, Now, Next, Mint)
+
+
+def is_recorded(step: Step, expr: Expr) -> bool:
+    """Whether some recorded call sent a part of the request that an expression reads."""
+    arguments = step.assignments.endpoint.arguments
+    return any(not isinstance(part, Input) or part.pointer in arguments for part in sent_parts(expr))
 
 
 def varies(values: Sequence[Json]) -> bool:
