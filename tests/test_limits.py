@@ -10,6 +10,7 @@ from reapipe import learn, limits
 from reapipe.capture.limits import Limits
 from reapipe.catalog import catalog, portable, results
 from reapipe.engine import documents
+from reapipe.learn.computed import STEPS_PER_COLUMN
 from reapipe.manifest.build import MAX_TOOLS
 from reapipe.model import filters, terms
 from reapipe.pipeline.summary import MANY_TOOLS
@@ -34,6 +35,7 @@ ENFORCED = {
     "Tools": MAX_TOOLS,
     "Tools that every MCP client takes": MANY_TOOLS,
     "The learner's search": learn.STEPS,
+    "The search for one column's formula": STEPS_PER_COLUMN,
     "A request's body": limits.MAX_REQUEST_BYTES,
     "The list of tools": catalog.MAX_CATALOG_BYTES,
     "A body in a tool's result (`--max-result-bytes`)": results.MAX_RESULT_BYTES,

@@ -53,14 +53,7 @@ class Compiler:
     def caveat(self, caveat: e.Caveat) -> Callable[[Scope], bool]:
         """Whether a caveat applies to a call. What its condition reads is no part of the answer, and adds no doubt."""
         when, after_writes = self(caveat.when), caveat.after_writes
-
-        def applies(scope: Scope) -> bool:
-            start = len(scope.doubts)
-            holds = not (after_writes and scope.is_at_start) and bool(when(scope))
-            del scope.doubts[start:]
-            return holds
-
-        return applies
+        return lambda scope: not (after_writes and scope.is_at_start) and bool(scope.traced(when)[0])
 
     def _is_computed(self, table: str, column: str) -> bool:
         return table in self.tables and column in self.tables[table].computed

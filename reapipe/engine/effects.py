@@ -1,21 +1,23 @@
 """Carry out inserts, updates and deletes. What a doubted one stores is marked."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
+from reapipe.engine.assignments import compile_values
 from reapipe.engine.compiler import Compiler
-from reapipe.engine.doubts import Cause, Cell, causes_in
-from reapipe.engine.marks import haunt, mark, store
-from reapipe.engine.scope import Evaluate, Scope, Unanswerable
+from reapipe.engine.deletes import delete
+from reapipe.engine.doubts import Cause
+from reapipe.engine.marks import mark_cells, store
+from reapipe.engine.scope import Scope, Unanswerable
+from reapipe.engine.side_effects import compile_side_effect
 from reapipe.engine.state import cells
-from reapipe.jsontext import Json
-from reapipe.model.expressions import Caveat, Expr, Follow, walk
+from reapipe.model.expressions import Absent, Follow, walk
 from reapipe.model.program import Delete, Effect, ForEach, Insert, SideEffect, Table, Update
-from reapipe.model.values import ABSENT, DOUBTED, GUESSED, IDENTITY, POSITION, Row, as_list, is_scalar, text
+from reapipe.model.values import ABSENT, GUESSED, IDENTITY, POSITION, Row, as_list, is_scalar, text
 from reapipe.model.words import normal
 
 Perform = Callable[[Scope], None]
-_Causes = dict[str, Sequence[Cause]]
-"""Why each of some cells of one row is doubted."""
+_Change = Callable[[Scope, list[Row], Sequence[Cause]], None]
+"""Carries out an effect on the rows that it names, given the doubts of whether it happens at all."""
 
 
 def compile_effects(compile: Compiler, effects: Sequence[Effect | SideEffect]) -> Perform:
@@ -28,55 +30,12 @@ def compile_effects(compile: Compiler, effects: Sequence[Effect | SideEffect]) -
     return perform
 
 
-def delete(
-    scope: Scope, tables: Mapping[str, Table], table: str, rows: Sequence[Row], causes: Sequence[Cause] = ()
-) -> None:
-    """Remove rows, and do to the rows that refer to them what each reference says."""
-    gone = {row[IDENTITY]: None for row in rows}
-    if not gone:
-        return
-    store(scope, table, gone)
-    scope.write.changed = True
-    if causes:
-        haunt(scope, table, rows, causes)
-    for other in tables.values():
-        for column, reference in other.references.items():
-            if reference.table == table and column not in other.computed:
-                _release(scope, tables, other, column, gone, causes)
-
-
-def _release(
-    scope: Scope,
-    tables: Mapping[str, Table],
-    table: Table,
-    column: str,
-    gone: Mapping[str, None],
-    causes: Sequence[Cause],
-) -> None:
-    """Deal with the rows whose reference leads to one that has gone."""
-    reference, rows = table.references[column], scope.state.tables[table.name]
-    holders = [row for identity in gone for row in rows.where((column,), (identity,))]
-    if holders and reference.assumed:
-        note = f"no recorded delete shows what becomes of {table.name} whose {column} is deleted"
-        causes = [*causes, Caveat("assumed", note)]
-    if reference.on_delete == "cascade":
-        delete(scope, tables, table.name, holders, causes)
-    elif holders and (causes or reference.on_delete == "clear"):
-        changed = [dict(row) for row in holders]
-        for row in changed:
-            if reference.on_delete == "clear":
-                left = [one for one in as_list(row[column]) if text(one) not in gone]
-                row[column] = left if reference.many else reference.blank
-            _doubt(scope, table.name, row, {column: causes} if causes else {})
-        store(scope, table.name, {row[IDENTITY]: row for row in changed})
-
-
 def _compile(compile: Compiler, effect: Effect | SideEffect) -> Perform:
     if isinstance(effect, ForEach):
         return _for_each(compile, effect)
     if isinstance(effect, SideEffect):
-        return _side_effect(compile, effect)
-    when, rows = compile(effect.when), None if isinstance(effect, Insert) else compile(effect.rows)
+        return compile_side_effect(compile, effect)
+    when, rows = compile(effect.when), compile(Absent() if isinstance(effect, Insert) else effect.rows)
     if isinstance(effect, Insert):
         perform = _insert(compile, effect)
     elif isinstance(effect, Update):
@@ -85,10 +44,10 @@ def _compile(compile: Compiler, effect: Effect | SideEffect) -> Perform:
         perform = _delete(compile, effect)
 
     def choose(scope: Scope) -> list[Row] | None:
-        return (as_list(rows(scope)) if rows else []) if when(scope) else None
+        return as_list(rows(scope)) if when(scope) else None
 
     def run(scope: Scope) -> None:
-        chosen, causes = _traced(scope, choose)
+        chosen, causes = scope.traced(choose)
         scope.write.unshown += causes
         if chosen is not None:
             perform(scope, chosen, [*scope.write.causes, *causes])
@@ -96,12 +55,8 @@ def _compile(compile: Compiler, effect: Effect | SideEffect) -> Perform:
     return run
 
 
-_Change = Callable[[Scope, list[Row], Sequence[Cause]], None]
-"""Carries out an effect on the rows that it names, given the doubts of whether it happens at all."""
-
-
 def _insert(compile: Compiler, effect: Insert) -> _Change:
-    table, fill = compile.tables[effect.table], _filler(compile, effect.values)
+    table, fill = compile.tables[effect.table], compile_values(compile, effect.values)
 
     def insert(scope: Scope, _: list[Row], causes: Sequence[Cause]) -> None:
         row: Row = {}
@@ -113,7 +68,7 @@ def _insert(compile: Compiler, effect: Insert) -> _Change:
         if scope.state.tables[table.name].get(identity):
             raise Unanswerable("duplicate-key", f"{table.name} already has a row with this {table.key[0]}.")
         row |= {IDENTITY: identity, POSITION: position}
-        _doubt(scope, table.name, row, doubted | {IDENTITY: causes} if causes else doubted)
+        mark_cells(scope, table.name, row, doubted | {IDENTITY: causes} if causes else doubted)
         scope.state = scope.state._replace(inserted=position + 1)
         store(scope, table.name, {identity: row})
         scope.variables[effect.name], scope.write.changed = row, True
@@ -122,7 +77,7 @@ def _insert(compile: Compiler, effect: Insert) -> _Change:
 
 
 def _update(compile: Compiler, effect: Update) -> _Change:
-    table, fill = compile.tables[effect.table], _filler(compile, effect.values)
+    table, fill = compile.tables[effect.table], compile_values(compile, effect.values)
     is_addressed = not table.key or not any(isinstance(node, Follow) for node in walk(effect.rows))
 
     def update(scope: Scope, rows: list[Row], causes: Sequence[Cause]) -> None:
@@ -133,7 +88,7 @@ def _update(compile: Compiler, effect: Update) -> _Change:
                 doubted = fill(scope, new)
                 for column in _reached(table, old, new, scope.write.members if is_addressed else ()) if causes else ():
                     doubted[column] = [*doubted.get(column, ()), *causes]
-                _doubt(scope, table.name, new, doubted)
+                mark_cells(scope, table.name, new, doubted)
                 if new != old:
                     if GUESSED in old:
                         new[GUESSED] = [column for column in old[GUESSED] if new.get(column) == old.get(column)]
@@ -175,65 +130,3 @@ def _for_each(compile: Compiler, effect: ForEach) -> Perform:
         scope.variables |= made
 
     return for_each
-
-
-def _side_effect(compile: Compiler, effect: SideEffect) -> Perform:
-    table, causes, applies = effect.table, [effect.caveat], compile.caveat(effect.caveat)
-    rows, watched = compile(effect.rows), set(compile.tables[table].stored).difference(effect.harmless or ())
-
-    def is_reached(scope: Scope, row: Row) -> bool:
-        old = scope.before.tables[table].get(row[IDENTITY]) or row
-        return effect.harmless is None or any(old.get(column) != row.get(column) for column in watched)
-
-    def doubt_cells(scope: Scope) -> None:
-        named = as_list(_traced(scope, rows)[0]) if applies(scope) else []
-        current = filter(None, (scope.state.tables[table].get(row[IDENTITY]) for row in named))
-        if reached := {row[IDENTITY]: dict(row) for row in current if is_reached(scope, row)}:
-            for row in reached.values():
-                _doubt(scope, table, row, dict.fromkeys(effect.columns, causes))
-            store(scope, table, reached)
-
-    return doubt_cells
-
-
-def _filler(compile: Compiler, values: Sequence[tuple[str, Expr]]) -> Callable[[Scope, Row], _Causes]:
-    """Works out the cells of a row in place, and gives the reasons to doubt any."""
-    assignments: list[tuple[str, Evaluate]] = [(column, compile(value)) for column, value in values]
-
-    def fill(scope: Scope, row: Row) -> _Causes:
-        scope.variables["new"], doubted = row, _Causes()
-        traces, start = scope.doubts, len(scope.doubts)
-        for column, evaluate in assignments:
-            old = row.get(column, ABSENT)
-            if (value := evaluate(scope)) is ABSENT:
-                row.pop(column, None)
-            else:
-                row[column] = value
-            if len(traces) > start or DOUBTED in row:
-                causes = list(causes_in(traces[start:]))
-                del traces[start:]
-                if not (causes and value is old and all(_is_cell_of(row, column, cause) for cause in causes)):
-                    mark(row, column, causes)
-                    doubted |= {column: causes} if causes else {}
-        return doubted
-
-    return fill
-
-
-def _is_cell_of(row: Row, column: str, cause: Cause) -> bool:
-    """Whether a cause is the cell's own old doubt. A write that leaves a cell alone neither adds to it nor ends it."""
-    return isinstance(cause, Cell) and cause.identity == row.get(IDENTITY) and cause.column in (column, IDENTITY)
-
-
-def _doubt(scope: Scope, table: str, row: Row, doubted: Mapping[str, Sequence[Cause]]) -> None:
-    for column, causes in doubted.items():
-        mark(row, column, causes)
-        scope.write.stored[table, row[IDENTITY], column] = causes
-
-
-def _traced(scope: Scope, evaluate: Evaluate) -> tuple[Json, list[Cause]]:
-    """A value, and the doubts that it rests on, which are taken off the scope."""
-    start, value = len(scope.doubts), evaluate(scope)
-    causes = list(causes_in(scope.doubts[start:]))
-    del scope.doubts[start:]
-    return value, causes

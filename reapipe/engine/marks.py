@@ -59,6 +59,13 @@ def mark(row: Row, column: str, causes: Sequence[Cause]) -> None:
         row[DOUBTED] = marks
 
 
+def mark_cells(scope: Scope, table: str, row: Row, doubted: Mapping[str, Sequence[Cause]]) -> None:
+    """Mark some cells, and keep their causes for the answer of the write."""
+    for column, causes in doubted.items():
+        mark(row, column, causes)
+        scope.write.stored[table, row[IDENTITY], column] = causes
+
+
 def store(scope: Scope, table: str, rows: Mapping[str, Row | None]) -> None:
     """Put rows in the state, or remove them for certain, and keep their twins in step."""
     before, twins = scope.state.tables[table], scope.state.doubted.get(table)
@@ -74,12 +81,11 @@ def store(scope: Scope, table: str, rows: Mapping[str, Row | None]) -> None:
         scope.state = with_twins(scope.state, table, changes)
 
 
-def haunt(scope: Scope, table: str, rows: Sequence[Row], causes: Sequence[Cause]) -> None:
+def doubt_absence(scope: Scope, table: str, rows: Sequence[Row], causes: Sequence[Cause]) -> None:
     """Say that the application may have these rows, which the state does not."""
     twins = {row[IDENTITY]: dict(row) for row in rows}
-    for identity, twin in twins.items():
-        mark(twin, IDENTITY, causes)
-        scope.write.stored[table, identity, IDENTITY] = causes
+    for twin in twins.values():
+        mark_cells(scope, table, twin, {IDENTITY: causes})
     scope.change(table, {})  # What was rendered from this table no longer holds.
     scope.state = with_twins(scope.state, table, twins)
 

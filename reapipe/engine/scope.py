@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import TypeAlias
 
-from reapipe.engine.doubts import Trace, Write
+from reapipe.engine.doubts import Cause, Trace, Write, causes_in
 from reapipe.engine.state import State
 from reapipe.jsontext import Json
 from reapipe.model.values import Row
@@ -55,6 +55,13 @@ class Scope:
         copy = Scope(self.state, self.inputs, self.now, self.salt, **(self.variables | variables))
         copy.before = self.before
         return copy
+
+    def traced(self, evaluate: "Evaluate") -> tuple[Json, list[Cause]]:
+        """A value and the doubts that it rests on, which are kept out of the answer's own."""
+        start, value = len(self.doubts), evaluate(self)
+        causes = list(causes_in(self.doubts[start:]))
+        del self.doubts[start:]
+        return value, causes
 
     def within(self, name: str, value: Json, evaluate: "Evaluate") -> Json:
         """Evaluate with one variable bound for the while."""

@@ -1,11 +1,12 @@
 """A slow compiler whose closures also list what they read, so that a wrong value can be traced to its cells."""
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from typing import NamedTuple, TypeGuard
 
 from reapipe.engine.compiler import Compiler
 from reapipe.engine.indexes import Columns, Values
-from reapipe.engine.scope import Evaluate, Scope
+from reapipe.engine.scope import Evaluate, Scope, Unanswerable
 from reapipe.jsontext import Json
 from reapipe.model.expressions import Column, Expr, Get
 from reapipe.model.program import Model
@@ -26,9 +27,10 @@ class Tracer(Compiler):
         self._reads: dict[Read, None] = {}
 
     def reads(self, node: Expr, scope: Scope) -> list[Read]:
-        """What working out an expression reads, in order."""
+        """What working out an expression reads, in order, as far as it gets."""
         self._reads.clear()
-        self(node)(scope)
+        with suppress(Unanswerable):
+            self(node)(scope)
         return list(self._reads)
 
     def reader(self, table: str, column: str) -> Callable[[Scope, Row], Json]:

@@ -5,6 +5,7 @@ should have changed, is a consequence, and gets the blame of its cause.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from msgspec.structs import replace
 
 from reapipe.engine.answer import Answer
 from reapipe.engine.environment import Environment
+from reapipe.engine.scope import Unanswerable
 from reapipe.engine.state import State
 from reapipe.engine.tracing import Read, Tracer
 from reapipe.judge.background import said_in
@@ -218,8 +220,10 @@ class Blamer:
     def _rerun(self, played: Played) -> _Rerun | None:
         ordinal, answer = played.record.ordinal, played.answer
         if ordinal not in self._reruns:
-            tool = answer.tool if answer and answer.source == "state" else None
-            self._reruns[ordinal] = _Rerun(self._environment, self._model, self._tracer, played, tool) if tool else None
+            self._reruns[ordinal] = None
+            if answer and answer.tool and answer.source == "state":
+                with suppress(Unanswerable):  # A tool call may have been tidied on its way to the engine.
+                    self._reruns[ordinal] = _Rerun(self._environment, self._model, self._tracer, played, answer.tool)
         return self._reruns[ordinal]
 
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from reapipe.engine import marks
-from reapipe.engine.effects import delete
+from reapipe.engine.deletes import delete
 from reapipe.engine.environment import InvalidState
 from reapipe.engine.scope import Scope
 from reapipe.engine.state import State

@@ -20,7 +20,7 @@ from reapipe.model.expressions import Apply, Column, Const, Expr, If, Rows, appl
 from reapipe.model.values import IDENTITY, as_list, frozen
 
 _SURPRISES_PER_MISS = 6
-_STEPS_PER_COLUMN = 50_000
+STEPS_PER_COLUMN = 50_000
 
 
 def learn_computed(workshop: Workshop) -> None:
@@ -43,7 +43,7 @@ class _ColumnLearner:
     def learn(self) -> None:
         for column in derivable(self._workshop, self._kind, self._columns):
             if wanted := self._moments.values(column):
-                with self._workshop.budget.at_most(_STEPS_PER_COLUMN):
+                with self._workshop.budget.at_most(STEPS_PER_COLUMN):
                     fit = self._search(column, wanted)
                 if _is_derivation(self._kind, column, fit) and self._is_convincing(column, fit, wanted):
                     self._compute(column, self._with_exceptions(column, fit, wanted))

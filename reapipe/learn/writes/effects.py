@@ -2,7 +2,7 @@
 
 from collections.abc import Container, Iterator, Sequence
 
-from reapipe.engine.effects import delete
+from reapipe.engine.deletes import delete
 from reapipe.engine.scope import Scope
 from reapipe.engine.state import State
 from reapipe.learn import conventions

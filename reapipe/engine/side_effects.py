@@ -1,0 +1,29 @@
+"""Doubt the cells that the application may have changed in a way that the model does not know."""
+
+from collections.abc import Callable
+
+from reapipe.engine.compiler import Compiler
+from reapipe.engine.marks import mark_cells, store
+from reapipe.engine.scope import Scope
+from reapipe.model.program import SideEffect
+from reapipe.model.values import IDENTITY, Row, as_list
+
+
+def compile_side_effect(compile: Compiler, effect: SideEffect) -> Callable[[Scope], None]:
+    table, causes, applies = effect.table, [effect.caveat], compile.caveat(effect.caveat)
+    rows, watched = compile(effect.rows), set(compile.tables[table].stored).difference(effect.harmless or ())
+
+    def is_reached(scope: Scope, row: Row) -> bool:
+        old = scope.before.tables[table].get(row[IDENTITY]) or row
+        return effect.harmless is None or any(old.get(column) != row.get(column) for column in watched)
+
+    def doubt_cells(scope: Scope) -> None:
+        named = as_list(scope.traced(rows)[0]) if applies(scope) else []
+        current = filter(None, (scope.state.tables[table].get(row[IDENTITY]) for row in named))
+        if reached := {row[IDENTITY]: dict(row) for row in current if is_reached(scope, row)}:
+            for row in reached.values():
+                unmarked = (c for c in effect.columns if (table, row[IDENTITY], c) not in scope.write.stored)
+                mark_cells(scope, table, row, dict.fromkeys(unmarked, causes))
+            store(scope, table, reached)
+
+    return doubt_cells
