@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from reapipe.catalog import Result
+    from reapipe.engine.answer import Doubt
     from reapipe.environment import Environment
     from reapipe.episodes.diffs import Change
     from reapipe.episodes.episode import Episode, Score
@@ -22,6 +23,7 @@ __all__ = [
     "Change",
     "ChatAgent",
     "Client",
+    "Doubt",
     "Environment",
     "Episode",
     "Refusal",
@@ -40,6 +42,7 @@ _HOMES = {
     "Change": "episodes.diffs",
     "ChatAgent": "training.evaluation",
     "Client": "training.client",
+    "Doubt": "engine.answer",
     "Environment": "environment",
     "Episode": "episodes.episode",
     "Refusal": "refusal",

@@ -21,6 +21,7 @@ def load(
     exclude: Sequence[str] = (),
     answers: Answers = "plain",
     max_result_bytes: int = MAX_RESULT_BYTES,
+    strict: bool = False,
     cache: str | os.PathLike[str] | None = None,
 ) -> Environment:
     """Load a bundle, or build a capture through the cache. The options are those of `reapipe serve`."""
@@ -31,4 +32,5 @@ def load(
 
         folder = Path(cache) if cache else None
         served = resolve(path, cache=folder, name=name, writes=writes, include=include, exclude=exclude)
-    return Environment(replace(served, catalog=served.catalog.presented(answers=answers, limit=max_result_bytes)))
+    catalog = served.catalog.presented(answers=answers, limit=max_result_bytes)
+    return Environment(replace(served, catalog=catalog).with_strict(strict))

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from functools import cache
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pytest
@@ -24,21 +23,21 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 
 def pytest_configure(config: pytest.Config) -> None:
-    config.addinivalue_line("markers", "reapipe(source=None, seed=None): the environment and seed of a test's episode")
+    config.addinivalue_line("markers", "reapipe(source=None, seed=None, strict=False): how a test's episode starts")
 
 
 @pytest.fixture
-def reapipe_episode(request: pytest.FixtureRequest, _reapipe_load: "Callable[[Path], Environment]") -> "Episode":
+def reapipe_episode(request: pytest.FixtureRequest, _reapipe_load: "Callable[..., Environment]") -> "Episode":
     """A fresh episode of the environment that the `reapipe` mark, or else the `reapipe_source` setting, names."""
-    chosen: dict[str, Any] = {"source": request.config.getini("reapipe_source"), "seed": None}
+    chosen: dict[str, Any] = {"source": request.config.getini("reapipe_source"), "seed": None, "strict": False}
     for mark in reversed(list(request.node.iter_markers("reapipe"))):
         if len(mark.args) > len(chosen) or mark.kwargs.keys() - chosen.keys():
-            pytest.fail("The reapipe mark takes a source and a seed.", pytrace=False)
+            pytest.fail("The reapipe mark takes a source and a seed, and may be strict.", pytrace=False)
         chosen |= dict(zip(chosen, mark.args, strict=False)) | dict(mark.kwargs)
     if not chosen["source"]:
         pytest.fail("Name a bundle or capture: set reapipe_source, or add @pytest.mark.reapipe(SOURCE).", pytrace=False)
     try:
-        return _reapipe_load(request.config.rootpath / chosen["source"]).start(chosen["seed"])
+        return _reapipe_load(request.config.rootpath / chosen["source"], strict=chosen["strict"]).start(chosen["seed"])
     except Refusal as refusal:
         raise pytest.fail.Exception(f"reapipe: {refusal}", pytrace=False) from None
 
@@ -59,7 +58,7 @@ def reapipe_url(reapipe_episode: "Episode", _reapipe_server: "Callable[[Served],
 
 
 @pytest.fixture(scope="session")
-def _reapipe_load() -> "Callable[[Path], Environment]":
+def _reapipe_load() -> "Callable[..., Environment]":
     from reapipe.library import load
 
     return cache(load)

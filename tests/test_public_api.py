@@ -11,7 +11,7 @@ from tests.support.commands import invoke, write_shop
 from tests.support.paths import GITEA, ROOT
 
 PUBLIC = {
-    *("load", "Environment", "Episode", "Result", "Snapshot", "Change", "Score", "Task", "Refusal"),
+    *("load", "Environment", "Episode", "Result", "Doubt", "Snapshot", "Change", "Score", "Task", "Refusal"),
     *("Client", "RemoteEpisode", "ServerError"),
     *("rollouts", "Rollout", "ChatAgent"),
 }

@@ -39,6 +39,12 @@ class TestMarks:
     def test_a_seed(self, reapipe_episode):
         assert reapipe_episode.seed == 5 and len(reapipe_episode.call("get_items").body) > 2
 
+@pytest.mark.reapipe(strict=True)
+def test_strictly(reapipe_url):
+    with httpx.Client(base_url=reapipe_url, trust_env=False) as client:
+        assert client.post("/api/items", json={"name": "nib"}).status_code == 201
+        assert client.post("/api/items", json={"name": "cap", "colour": "red"}).json()["error"] == "doubted"
+
 @pytest.mark.reapipe("absent.har")
 def test_an_absent_source(reapipe_episode): ...
 
@@ -59,6 +65,6 @@ def test_a_suite_gets_fresh_episodes_and_clear_errors(tmp_path):
     command = [sys.executable, "-m", "pytest", "-p", plugin, "--strict-markers"]
     variables = os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
     output = subprocess.run(command, cwd=tmp_path / "tests", env=variables, capture_output=True, text=True).stdout
-    assert "4 passed, 3 errors" in output, output
+    assert "5 passed, 3 errors" in output, output
     assert "absent.har" in output and "takes a source and a seed" in output and "set reapipe_source" in output
     assert "Refusal" not in output

@@ -8,8 +8,9 @@ from msgspec import Struct
 
 from reapipe import jsontext
 from reapipe.catalog import selection
+from reapipe.catalog.doubts import json_of, shortened
 from reapipe.catalog.portable import encode
-from reapipe.engine.answer import Answer
+from reapipe.engine.answer import Answer, Doubt
 from reapipe.jsontext import Json
 from reapipe.model.exchange import Record, Request
 
@@ -46,6 +47,11 @@ class Result(Struct, frozen=True):
     def body(self) -> Json:
         """The application's body, as a copy that is the caller's to change."""
         return jsontext.loads(self.data).get("body")
+
+    @property
+    def doubts(self) -> tuple[Doubt, ...]:
+        """Every way in which the answer rests on more than the capture shows. The provenance has a shorter list."""
+        return self.answer.doubts if self.answer else ()
 
     @property
     def text(self) -> str:
@@ -133,5 +139,6 @@ def _state(answer: Answer) -> dict[str, Json]:
         "reason": answer.reason,
         "guessed": list(answer.guessed),
     }
-    facts["doubt"] = [{"reason": d.reason, "note": d.note, "pointers": list(d.pointers)} for d in answer.doubts]
+    if answer.doubts:
+        facts["doubt"] = json_of(shortened(answer.doubts))
     return {name: fact for name, fact in facts.items() if fact}

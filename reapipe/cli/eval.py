@@ -57,6 +57,7 @@ def _parameters(_context: object, _option: object, pairs: tuple[str, ...]) -> di
 @click.option("--retries", type=click.IntRange(0), default=4, show_default=True, help="Retries of a failed request.")
 @click.option("--include", multiple=True, metavar="GLOB", help="Offer only tools with such a name. Repeatable.")
 @click.option("--exclude", multiple=True, metavar="GLOB", help="Leave out tools with such a name. Repeatable.")
+@click.option("--strict", is_flag=True, help="Refuse each call whose answer would be doubted.")
 @_options.writing
 @_options.common
 def command(
@@ -82,7 +83,7 @@ def command(
     from reapipe.training.evaluation import ChatAgent, Rollout, rollouts
     from reapipe.training.evaluation.results import Results, summarise
 
-    loading = {name: options.pop(name) for name in ("cache", "writes", "include", "exclude")}
+    loading = {name: options.pop(name) for name in ("cache", "writes", "include", "exclude", "strict")}
     given = {name: value for name, value in options.items() if value is not None}
     agent = ChatAgent(api_key=os.environ.get(api_key_env, "").strip(), **given)
     environment = load(source, **loading)
@@ -116,3 +117,4 @@ def _rows(summary: "Summary", samples: int) -> Iterator[tuple[str, object]]:
             yield f"pass^{samples}", f"{summary.solved_always:.1%}"
     yield "rollouts that failed", summary.failed
     yield "rollouts with an unfaithful answer", summary.unfaithful
+    yield "rollouts with a doubted answer", summary.doubted

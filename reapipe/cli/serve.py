@@ -33,6 +33,7 @@ class _Cancelled(KeyboardInterrupt):
 @click.option("--port", type=int, help="The port to listen on. [default: $MCP_PORT, else a free one]")
 @click.option("--stdio", is_flag=True, help="Speak MCP on stdin and stdout, for a desktop client.")
 @click.option("--http", is_flag=True, help="Serve the application's own routes too.")
+@click.option("--strict", is_flag=True, help="Refuse each call whose answer would be doubted.")
 @click.option("--replay-only", is_flag=True, help="Keep no state: every tool replays its nearest recording.")
 @click.option(
     "--writes", type=click.Choice(["confirmed", "inferred"]), help="Also serve writes that no later read confirmed."

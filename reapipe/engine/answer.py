@@ -12,8 +12,10 @@ _STATUSES = {
     "withheld": 501,
     "no-recording": 501,
     "doubted": 501,
+    "not-served": 501,
     "no-such-row": 404,
     "duplicate-key": 409,
+    "episode-over": 409,
     "fault": 500,
 }
 

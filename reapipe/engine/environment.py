@@ -88,11 +88,12 @@ class Environment:
     def answer(self, state: State, request: Request, match: Match | None = None) -> tuple[Answer, State]:
         """The answer to a request, and the state that follows it."""
         answer, after = self._answer(state, request, match)
-        if self.strict and answer.doubts:
-            notes = "; ".join(doubt.note for doubt in answer.doubts[:_MOST_NOTES])
-            refused = refusal(answer.tool, "doubted", f"The copy is not sure of this call: {notes}.")
-            return replace(refused, doubts=tuple(replace(doubt, pointers=()) for doubt in answer.doubts)), state
-        return answer, after
+        return (_refusal_of(answer), state) if self.strict and answer.doubts else (answer, after)
+
+    def replay(self, state: State, recording: Answer) -> Answer:
+        """A recording that belongs to no tool, doubted or refused as a tool's would be."""
+        answer = self._replayed(recording, state, recording.reason)
+        return _refusal_of(answer) if self.strict and answer.doubts else answer
 
     def rerun(self, state: State, request: Request) -> tuple[Case, Scope]:
         """The case that gave an answer from the state, and the scope in which its view was rendered."""
@@ -192,6 +193,12 @@ class Environment:
         if state.writes or (answer.record or 0) > self.first_write:
             doubts.append(Doubt("assumed", "this is a recording, which follows no write", ("",)))
         return replace(answer, reason=reason, doubts=tuple(doubts))
+
+
+def _refusal_of(doubted: Answer) -> Answer:
+    notes = "; ".join(doubt.note for doubt in doubted.doubts[:_MOST_NOTES])
+    refused = refusal(doubted.tool, "doubted", f"The copy is not sure of this call: {notes}.")
+    return replace(refused, doubts=tuple(replace(doubt, pointers=()) for doubt in doubted.doubts))
 
 
 class Episode:

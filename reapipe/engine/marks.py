@@ -86,12 +86,16 @@ def doubt_absence(scope: Scope, table: str, rows: Sequence[Row], causes: Sequenc
     twins = {row[IDENTITY]: dict(row) for row in rows}
     for twin in twins.values():
         mark_cells(scope, table, twin, {IDENTITY: causes})
+    put_twins(scope, table, twins)
+
+
+def put_twins(scope: Scope, table: str, twins: Mapping[str, Row | None]) -> None:
     scope.change(table, {})  # What was rendered from this table no longer holds.
     scope.state = with_twins(scope.state, table, twins)
 
 
 def any_row() -> Row:
-    return {IDENTITY: ANY_ROW, POSITION: -1}
+    return {IDENTITY: ANY_ROW, POSITION: -1, DOUBTED: {IDENTITY: "inherited"}}
 
 
 def with_twins(state: State, table: str, twins: Mapping[str, Row | None]) -> State:

@@ -7,7 +7,7 @@ from typing import Literal
 from msgspec import Struct
 
 from reapipe import jsontext
-from reapipe.engine.state import State
+from reapipe.engine.state import State, cells
 from reapipe.jsontext import Json
 from reapipe.model.values import ABSENT, IDENTITY, POSITION, REST, Row, same
 
@@ -38,8 +38,15 @@ def changes(earlier: State, later: State) -> list[Change]:
 
 
 def written_bytes(earlier: State, later: State) -> int:
-    """The size, as JSON, of the rows that were created or updated."""
-    return 0 if later is earlier else sum(len(jsontext.dumps(new)) for _, _, new in _differences(earlier, later))
+    """The size, as JSON, of the rows that were created or updated, without their marks of doubt."""
+    if later is earlier:
+        return 0
+    return sum(len(jsontext.dumps(cells(new))) for _, _, new in _differences(earlier, later))
+
+
+def is_unchanged(earlier: State, later: State) -> bool:
+    """Whether nothing was written between two states, though cells may have been marked as doubted."""
+    return later is earlier or (later.writes == earlier.writes and not any(_differences(earlier, later)))
 
 
 def _differences(earlier: State, later: State) -> Iterator[tuple[str, Row, Row]]:

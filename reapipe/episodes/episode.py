@@ -13,13 +13,13 @@ from reapipe import jsontext
 from reapipe.catalog import Result, ToolSpec
 from reapipe.catalog.portable import encode
 from reapipe.catalog.results import failure
-from reapipe.engine.answer import Answer
+from reapipe.engine.answer import Answer, refusal
 from reapipe.engine.state import State
-from reapipe.episodes.diffs import Change, changes, written_bytes
+from reapipe.episodes.diffs import Change, changes, is_unchanged, written_bytes
 from reapipe.episodes.loading import Served
 from reapipe.episodes.log import Call, Log, as_har, calls_of
 from reapipe.episodes.rewards import reward
-from reapipe.episodes.session import Session, refused
+from reapipe.episodes.session import Session
 from reapipe.episodes.snapshot import Ending, Progress, Snapshot
 from reapipe.episodes.task import Task
 from reapipe.jsontext import Json
@@ -63,6 +63,8 @@ class Score(Struct, frozen=True):
     guessed: int
     """The answers that held a value which the capture never showed."""
     ended: Ending | None
+    doubted: int = 0
+    """The calls whose answer rested on more than the capture shows, or that were refused because it would."""
 
 
 class Episode(Session):
@@ -125,7 +127,7 @@ class Episode(Session):
 
     def send(self, request: Request) -> Answer:
         if ended := self._progress.ended:
-            return refused(409, "episode-over", _ENDINGS[ended])
+            return refusal(None, "episode-over", _ENDINGS[ended])
         before, answer = self.state, super().send(request)
         name, arguments = (self._logs and self.served.catalog.arguments(request)) or (None, {})
         self._record_call(before, name, arguments, request, answer)
@@ -168,7 +170,9 @@ class Episode(Session):
             earned = reward(self.served.environment, self.task, self._start, self.state, progress.answer)
             value, parts = earned.value, msgspec.to_builtins(earned)
             parts.pop("value", None)
-        return Score(value, parts, progress.calls, progress.unfaithful, progress.guessed, progress.ended)
+        return Score(
+            value, parts, progress.calls, progress.unfaithful, progress.guessed, progress.ended, progress.doubted
+        )
 
     def har(self) -> dict[str, Json]:
         """The logged calls that reached the application, as a HAR document."""
@@ -203,12 +207,13 @@ class Episode(Session):
         if self.task and calls >= self.task.max_calls:
             ended = ended or "max-calls"
         guessed = progress.guessed + bool(answer and answer.guessed)
-        self._progress = Progress(calls, progress.unfaithful + (not faithful), guessed, size, progress.answer, ended)
+        unfaithful, doubted = progress.unfaithful + (not faithful), progress.doubted + bool(answer and answer.doubts)
+        self._progress = Progress(calls, unfaithful, guessed, size, progress.answer, ended, doubted)
 
     def _is_faithful(self, answer: Answer, state: State) -> bool:
         """Whether the application would answer so. A recording counts only for its own request, before any write."""
         if answer.source == "recording":
-            return answer.exact and state is self.served.environment.initial
+            return answer.exact and is_unchanged(self.served.environment.initial, state)
         return answer.source == "state" or answer.reason == "not-served"
 
 

@@ -6,12 +6,14 @@ from urllib.parse import quote, urlencode
 
 from reapipe import jsontext
 from reapipe.capture import bodies
+from reapipe.catalog.doubts import pointers_by_reason
 from reapipe.engine.answer import Answer, Doubt
 from reapipe.model.exchange import Body
 
 JSON = "application/json"
 _USUAL_TYPES = {"text": "text/plain", "form": bodies.FORM, "binary": "application/octet-stream"}
-_GUESSES_SHOWN, _POINTERS_SHOWN = 20, 8
+_GUESSES_SHOWN, _GUESSED_BYTES = 20, 1200
+"""With its doubts, the header stays well within the 4 KiB that a proxy may allow."""
 
 
 def provenance_of(given: Answer) -> str:
@@ -24,18 +26,25 @@ def provenance_of(given: Answer) -> str:
     if given.source == "recording":
         text += f"; record={given.record}; exact={str(given.exact).lower()}"
     if given.guessed:
-        text += "; guessed=" + ",".join(quote(cell[:100], errors="replace") for cell in given.guessed[:_GUESSES_SHOWN])
+        text += "; guessed=" + ",".join(_guesses(given.guessed))
     if given.doubts:
         text += "; doubt=" + ",".join(_doubts(given.doubts))
     return text
 
 
+def _guesses(cells: Sequence[str]) -> Iterator[str]:
+    size = 0
+    for cell in cells[:_GUESSES_SHOWN]:
+        size += len(encoded := quote(cell[:100], errors="replace"))
+        if size <= _GUESSED_BYTES:
+            yield encoded
+
+
 def _doubts(doubts: Sequence[Doubt]) -> Iterator[str]:
     """`assumed:/labels` for a part of the body, and the reason alone for the whole call. Every reason is kept."""
-    for reason in dict.fromkeys(doubt.reason for doubt in doubts):
-        pointers = dict.fromkeys(at for doubt in doubts if doubt.reason == reason for at in doubt.pointers or [""])
-        for pointer in list(pointers)[:_POINTERS_SHOWN]:
-            yield reason + (pointer and ":" + quote(pointer[:100], errors="replace"))
+    for reason, pointers in pointers_by_reason(doubts).items():
+        for pointer in pointers or [""]:
+            yield reason + (pointer and ":" + quote(pointer, errors="replace"))
 
 
 def content_of(body: Body) -> bytes:

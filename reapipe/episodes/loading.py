@@ -1,10 +1,13 @@
 """Load an environment from a bundle or from Evidence, after checking that its parts belong together."""
 
+import copy
 import os
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Self
 
 import msgspec
+from msgspec.structs import replace
 
 from reapipe import jsontext, textfile
 from reapipe.capture.document import Capture
@@ -34,6 +37,16 @@ class Served(msgspec.Struct, frozen=True, eq=False):
     redirects: Redirects
     capture_sha256: str
     """Names the recording, and is the same in every build of it."""
+    strict: Environment | None = None
+    """What answers clients in place of `environment`, if doubted calls are refused. Seeds and tasks never use it."""
+
+    def with_strict(self, strict: bool) -> Self:
+        """The same states and tasks, with a client's doubted calls refused or answered."""
+        if not strict:
+            return replace(self, strict=None)
+        refusing = copy.copy(self.environment)
+        refusing.strict = True
+        return replace(self, strict=refusing)
 
     @property
     def writes(self) -> Writes:

@@ -9,6 +9,7 @@ from urllib.parse import urlencode
 from msgspec import Struct
 
 from reapipe import jsontext
+from reapipe.catalog.doubts import json_of
 from reapipe.engine.answer import Answer
 from reapipe.episodes.http import content_of, media_type_of, provenance_of
 from reapipe.episodes.loading import Served
@@ -57,13 +58,18 @@ def as_har(served: Served, calls: Iterable[Call]) -> dict[str, Json]:
             "response": _response(call.answer.response),
             "cache": {},
             "timings": {"send": 0, "wait": 0, "receive": 0},
-            "_reapipe": {"tool": call.tool, "source": provenance_of(call.answer), "faithful": call.faithful},
+            "_reapipe": _provenance(call, call.answer),
         }
         for call in calls
         if call.request and call.answer
     ]
     creator = {"name": "reapipe", "version": installed_version()}
     return {"log": {"version": "1.2", "creator": creator, "entries": entries}}
+
+
+def _provenance(call: Call, answer: Answer) -> dict[str, Json]:
+    facts: dict[str, Json] = {"tool": call.tool, "source": provenance_of(answer), "faithful": call.faithful}
+    return facts | {"doubt": json_of(answer.doubts)} if answer.doubts else facts
 
 
 def _request(origin: str, request: Request) -> dict[str, Json]:

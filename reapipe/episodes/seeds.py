@@ -72,7 +72,7 @@ def varied(served: Served, seed: int) -> State:
     state, wanted = environment.initial, rng.choice(_WRITE_COUNTS)
     for write in rng.choices(writes, k=wanted) if writes else ():
         attempts = (_attempt(environment, state, write, rng) for _ in range(_TRIES_PER_WRITE))
-        state = next((after for after in attempts if after is not state), state)
+        state = next((after for after in attempts if after.writes > state.writes), state)
     return state
 
 

@@ -6,12 +6,12 @@ from msgspec.structs import replace
 
 from reapipe import limits
 from reapipe.catalog import Result, ToolSpec
-from reapipe.engine.answer import Answer
+from reapipe.engine.answer import Answer, refusal
 from reapipe.engine.environment import Episode
 from reapipe.episodes.loading import Served
 from reapipe.jsontext import Json
 from reapipe.migration import is_of_another_build, migrate_document
-from reapipe.model.exchange import Body, Request, Response
+from reapipe.model.exchange import Request
 
 
 class Session:
@@ -20,7 +20,7 @@ class Session:
     __slots__ = ("engine", "served")
 
     def __init__(self, served: Served) -> None:
-        self.served, self.engine = served, Episode(served.environment)
+        self.served, self.engine = served, Episode(served.strict or served.environment)
 
     @property
     def tools(self) -> Sequence[ToolSpec]:
@@ -40,10 +40,12 @@ class Session:
         if match is None and request.method == "HEAD":
             match = environment.router.match(request := replace(request, method="GET"))
         if match and match.tool.name not in self.served.catalog and match.tool in environment.tools:
-            return refused(501, "not-served", f"--include or --exclude left out {match.tool.name}.")
+            return refusal(None, "not-served", f"--include or --exclude left out {match.tool.name}.")
         answer = self.engine.call(request, match)
-        if answer.source == "refused" or answer.response.status == 404:
-            return self.served.redirects.find(request) or answer
+        if _finds_nothing(answer) and (redirect := self.served.redirects.find(request)):
+            state = self.engine.state
+            if answer.reason != "doubted" or _finds_nothing(environment.answer(state, request, match)[0]):
+                return self.engine.environment.replay(state, redirect)
         return answer
 
     def reset(self) -> None:
@@ -65,10 +67,8 @@ class Session:
             return
         state = migrate_document(environment, document)
         self.engine.load(environment.documents.dump(state), max_bytes)
-        self.engine.state = state  # The document was loaded for its size. It cannot say which cells are guessed.
+        self.engine.state = state  # The document was loaded for its size. It does not keep the rows' identities.
 
 
-def refused(status: int, reason: str, message: str) -> Answer:
-    """The answer to a call that reapipe itself turns down."""
-    body = Body("json", {"error": reason, "message": message}, "application/json")
-    return Answer(Response(status, body=body), "refused", reason=reason)
+def _finds_nothing(answer: Answer) -> bool:
+    return answer.source == "refused" or answer.response.status == 404

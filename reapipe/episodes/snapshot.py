@@ -22,7 +22,7 @@ from reapipe.episodes.task import Task
 from reapipe.jsontext import Json
 from reapipe.migration import MigrationError, Recorded, SavedState, migrate_states, saved_state
 from reapipe.migration.snapshots import check_labels, is_of_capture, saved_table
-from reapipe.model.values import IDENTITY, POSITION, Row
+from reapipe.model.values import DOUBTED, IDENTITY, POSITION, Row
 from reapipe.refusal import Refusal
 
 VERSION = 1
@@ -38,6 +38,7 @@ class Progress(Struct, frozen=True, omit_defaults=True):
     """The bytes written and logged, where they are limited."""
     answer: Json = None
     ended: Ending | None = None
+    doubted: int = 0
 
 
 class Snapshot(Struct, frozen=True, eq=False):
@@ -108,6 +109,8 @@ class _State(Struct):
     sequences: dict[str, int]
     tables: dict[str, _Table]
     """Those that are not as recorded."""
+    doubted: dict[str, list[Row]] = {}
+    """The twins of doubted rows, by table."""
 
 
 class _Head(Struct):
@@ -136,7 +139,8 @@ def _stored(state: State, initial: State) -> _State | None:
         if rows is not initial.tables[name]:
             base, changes = rows.layers()
             tables[name] = _Table(changes, None if base is initial.tables[name].layers()[0] else list(base.values()))
-    return _State(state.writes, state.inserted, dict(state.sequences), tables)
+    doubted = {name: twins.where() for name, twins in state.doubted.items()}
+    return _State(state.writes, state.inserted, dict(state.sequences), tables, doubted)
 
 
 def _restored(stored: _State | None, initial: State) -> State:
@@ -145,10 +149,20 @@ def _restored(stored: _State | None, initial: State) -> State:
     tables = dict(initial.tables)
     for name, table in stored.tables.items():
         rows = [*(table.base or ()), *(row for row in table.changes.values() if row is not None)]
-        if name not in tables or any((type(r.get(IDENTITY)), type(r.get(POSITION))) != (str, int) for r in rows):
+        if name not in tables or not all(map(_is_sound, rows)):
             raise ValueError(f"its table {name!r} is damaged")
         tables[name] = (tables[name] if table.base is None else RowSet.of(table.base)).changed(table.changes)
-    return State(tables, stored.writes, stored.inserted, stored.sequences)
+    for name, twins in stored.doubted.items():
+        if name not in tables or not all(DOUBTED in twin and _is_sound(twin) for twin in twins):
+            raise ValueError(f"the doubt of its table {name!r} is damaged")
+    doubted = {name: RowSet.of(twins) for name, twins in stored.doubted.items()}
+    return State(tables, stored.writes, stored.inserted, stored.sequences, doubted)
+
+
+def _is_sound(row: Row) -> bool:
+    marks = row.get(DOUBTED, {})
+    is_marked_rightly = isinstance(marks, dict) and all(why in ("inherited", "unexplained") for why in marks.values())
+    return (type(row.get(IDENTITY)), type(row.get(POSITION))) == (str, int) and is_marked_rightly
 
 
 def _migrated(stored: _File, served: Served) -> tuple[State, State]:

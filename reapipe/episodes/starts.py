@@ -1,5 +1,7 @@
 """The state in which an episode or a task begins."""
 
+from functools import partial
+
 import msgspec
 from msgspec import UNSET
 
@@ -27,6 +29,6 @@ def saved_start(served: Served, state: State) -> Json:
 
 
 def start_to_save(served: Served, seed: int | None, state: State) -> Json:
-    """What a task must hold to begin in this state: UNSET where its seed alone gives it."""
-    dump = served.environment.documents.dump
+    """What a task must hold to begin in this state: UNSET where its seed alone gives its values."""
+    dump = partial(served.environment.documents.dump, doubt=False)
     return UNSET if dump(state) == dump(start_of(served, seed)) else saved_start(served, state)

@@ -8,7 +8,7 @@ from reapipe.migration.placing import Placed
 from reapipe.migration.recorded import Recorded, only, texts_in
 from reapipe.migration.references import References
 from reapipe.migration.saved import MigrationError
-from reapipe.model.values import ABSENT, DOUBTED, GUESSED, IDENTITY, REST, Row, as_list, frozen, is_blank, same
+from reapipe.model.values import ABSENT, GUESSED, REST, Row, as_list, frozen, is_blank, same
 
 
 class Columns:
@@ -20,7 +20,7 @@ class Columns:
         self._source, self._table = rows[0].source, recorded.tables[rows[0].table]
         self._twins = recorded.rows[self._table.name]
         self._saved = list({column: None for one in rows for column in one.row.likeness | (one.row.cells or {})})
-        self._sources = {column: self._source_of(column) for column in self._table.stored if column != REST}
+        self.sources = {column: self._source_of(column) for column in self._table.stored if column != REST}
         """The saved path that each stored column comes from, or None if the file has none."""
 
     def row(self, placed: Placed, twin: Row) -> Row:
@@ -28,8 +28,7 @@ class Columns:
         saved, row, guessed = placed.row, dict(twin), set(twin.get(GUESSED, ()))
         cells = self._expanded(placed, saved.cells or {})
         before = None if saved.before is None else self._expanded(placed, saved.before)
-        doubted = {IDENTITY: saved.doubted[IDENTITY]} if IDENTITY in saved.doubted else {}
-        for column, source in self._sources.items():
+        for column, source in self.sources.items():
             if source is None:
                 value = self._filler(column, twin)
                 if value is not ABSENT and (not twin or self._varies(column)):
@@ -38,17 +37,13 @@ class Columns:
                 value = twin.get(column, ABSENT)
             elif not same(value := self._value(placed, column, value_at(cells, source)), twin.get(column, ABSENT)):
                 guessed.discard(column)
-            if (reason := saved.doubted.get(source or "")) == "guessed":
+            if saved.doubted.get(source or "") == "guessed":
                 guessed.add(column)
-            elif reason:
-                doubted[column] = reason
             row[column] = value
         if REST in self._table.stored and (rest := self._rest(cells)) != twin.get(REST, {}):
             row[REST] = rest
         if guessed != set(twin.get(GUESSED, ())):
             row[GUESSED] = sorted(guessed)
-        if doubted:
-            row[DOUBTED] = doubted
         return {name: value for name, value in row.items() if value is not ABSENT}
 
     def check(self, placed: Placed, shown: dict[str, dict[str, Row]], identity: str) -> None:
@@ -100,7 +95,7 @@ class Columns:
         """The cells, with each id that this build holds as a whole object replaced by that object."""
         expanded = dict(cells)
         for name in cells.keys() - self._table.references.keys():
-            if any(overlap(name, column) for column in self._sources):
+            if any(overlap(name, column) for column in self.sources):
                 expanded[name] = self._references.embedded(self._table.name, name, cells[name])
                 if expanded[name] is ABSENT:
                     problem = f"{self._source.name}.{name} names a row that this build cannot embed"
@@ -132,12 +127,12 @@ class Columns:
 
     def _rest(self, cells: Row) -> Row:
         """The members that a schemaless table keeps beside its columns."""
-        taken = [*filter(None, self._sources.values()), *self._table.computed, *self._source.computed]
+        taken = [*filter(None, self.sources.values()), *self._table.computed, *self._source.computed]
         return {name: v for name, v in cells.items() if name[:1] != "@" and not any(overlap(name, t) for t in taken)}
 
     def _is_stored(self, path: str, cells: Row) -> bool:
         """Whether a stored column took the saved cell at this path."""
-        for column, source in self._sources.items():
+        for column, source in self.sources.items():
             takes_only_a_key = column in self._table.references and path != source
             if source is not None and overlap(path, source) and not takes_only_a_key:
                 return True

@@ -1,11 +1,12 @@
 """Load a `rea-state/v1` document that another build of the capture wrote."""
 
 import re
+from collections.abc import Sequence
 
 import msgspec
 from msgspec import Struct
 
-from reapipe.engine.documents import MAX_DEPTH, depth
+from reapipe.engine.documents import MAX_DEPTH, depth, read_delete, read_marks
 from reapipe.engine.environment import Environment, InvalidState
 from reapipe.engine.state import State
 from reapipe.jsontext import Json
@@ -13,7 +14,7 @@ from reapipe.migration.placing import homes_of
 from reapipe.migration.recorded import Recorded
 from reapipe.migration.saved import MigrationError, SavedRow, SavedState, SavedTable
 from reapipe.migration.states import migrate_state
-from reapipe.model.values import Row, pick
+from reapipe.model.values import ABSENT, Row, pick
 
 _ROOT = "/rea_state"
 _EVIDENCE_ID = re.compile("ev_[0-9a-f]{64}")
@@ -29,6 +30,7 @@ class _Entity(Struct):
     id: str
     fields: Row
     record_ordinals: list[int] = []
+    doubt: Json = []
 
 
 class _Document(Struct):
@@ -36,6 +38,7 @@ class _Document(Struct):
     value: Row
     path: str | None = None
     record_ordinal: int | None = None
+    doubt: Json = []
 
 
 class _Body(Struct):
@@ -43,6 +46,7 @@ class _Body(Struct):
     types: list[_Type] = []
     documents: list[_Document] = []
     counters: dict[str, Json] = {}
+    doubted_deletes: list[Json] = []
 
 
 def is_of_another_build(environment: Environment, document: Json) -> bool:
@@ -67,7 +71,8 @@ def migrate_document(environment: Environment, document: Json) -> State:
 def _read(environment: Environment, document: Json) -> _Body:
     """The parts that depend on no model are checked as in any document, by loading them without the rest."""
     body = document["rea_state"]
-    plain = {name: part for name, part in body.items() if name not in ("state_evidence_id", "types", "documents")}
+    of_model = ("state_evidence_id", "types", "documents", "doubted_deletes")
+    plain = {name: part for name, part in body.items() if name not in of_model}
     environment.documents.load(document | {"rea_state": plain | ({"entities": []} if "entities" in body else {})})
     try:
         return msgspec.convert(body, _Body)
@@ -85,12 +90,34 @@ def _tables(body: _Body) -> list[SavedTable]:
         if (entity.type, entity.id) in seen:
             raise InvalidState(f"{at}/id", "occurs twice")
         seen.add((entity.type, entity.id))
-        tables[entity.type].rows.append(_row(entity.id, entity.fields, bool(entity.record_ordinals), f"{at}/fields"))
+        row = _row(entity.id, entity.fields, bool(entity.record_ordinals), f"{at}/fields")
+        _add(tables[entity.type], row, entity.doubt, at)
     documents = []
     for number, one in enumerate(body.documents):
-        row = _row("", one.value, one.record_ordinal is not None, f"{_ROOT}/documents/{number}/value")
-        documents.append(SavedTable(one.tool, [row], one.path, whole=True))
-    return [*tables.values(), *documents]
+        at = f"{_ROOT}/documents/{number}"
+        documents.append(SavedTable(one.tool, [], one.path, whole=True))
+        _add(documents[-1], _row("", one.value, one.record_ordinal is not None, f"{at}/value"), one.doubt, at)
+    found = [*tables.values(), *documents]
+    for number, entry in enumerate(body.doubted_deletes):
+        _add_doubted_delete(found, entry, f"{_ROOT}/doubted_deletes/{number}")
+    return found
+
+
+def _add(table: SavedTable, row: SavedRow, doubt: Json, at: str) -> None:
+    """Add a row with the marks that still hold, and its twin if it may have other values."""
+    marks = [mark for _, mark in read_marks({"doubt": doubt}, at) if mark.holds_for(row.likeness)]
+    row.doubted = {mark.column: mark.reason for mark in marks}
+    table.rows.append(row)
+    if maybe := {mark.column: msgspec.to_builtins(mark.maybe) for mark in marks if mark.maybe is not ABSENT}:
+        table.twins.append(SavedRow(row.id, row.likeness | maybe, "created"))
+
+
+def _add_doubted_delete(tables: Sequence[SavedTable], entry: Json, at: str) -> None:
+    fields = msgspec.to_builtins(read_delete(entry, at))
+    if (table := next((table for table in tables if table.name == entry["table"]), None)) is None:
+        raise InvalidState(f"{at}/table", "names no table")
+    doubted = {mark.column: mark.reason for _, mark in read_marks(entry, at)}
+    table.twins.append(SavedRow(at, fields, "created", doubted=doubted))
 
 
 def _row(name: str, fields: Row, is_cited: bool, pointer: str) -> SavedRow:

@@ -7,16 +7,17 @@ from reapipe.engine import marks
 from reapipe.engine.deletes import delete
 from reapipe.engine.environment import InvalidState
 from reapipe.engine.scope import Scope
-from reapipe.engine.state import State
+from reapipe.engine.state import State, cells
 from reapipe.jsontext import Json
 from reapipe.migration.cells import value_at
 from reapipe.migration.columns import Columns
+from reapipe.migration.doubts import Doubts
 from reapipe.migration.placing import Placed, parts_of, place
 from reapipe.migration.recorded import Recorded, RowId
 from reapipe.migration.references import References
 from reapipe.migration.saved import MigrationError, SavedState, SavedTable, shown_rows
 from reapipe.model.expressions import Next, walk
-from reapipe.model.values import ABSENT, IDENTITY, POSITION, Row, is_scalar, text
+from reapipe.model.values import ABSENT, GUESSED, IDENTITY, POSITION, Row, is_scalar, text
 
 
 def migrate_state(recorded: Recorded, saved: SavedState) -> State:
@@ -48,15 +49,18 @@ def _migrated(recorded: Recorded, saved: SavedState, numbers: dict[tuple[str, st
     written = [one for one in placed if one.row.cells is not None and not one.row.untouched]
 
     scope = environment.scope(environment.initial, {})
-    for table, identity in _deleted(recorded, saved, homes, placed):
-        delete(scope, recorded.tables, table, list(filter(None, [scope.state.tables[table].get(identity)])))
+    _delete(recorded, scope, _deleted(recorded, saved, homes, placed))
     rekeyed = {(one.table, one.twin): identities[one] for one in written if one.twin and one.twin != identities[one]}
     _follow_keys(recorded, scope, rekeyed, references)
     rows = {one: columns[one.source, one.table].row(one, _twin(recorded, scope.state, one)) for one in written}
     for table, twin in rekeyed:
-        scope.change(table, {twin: None})
+        marks.store(scope, table, {twin: None})
     for one, row in rows.items():
         _store(scope, one, row | {IDENTITY: identities[one]} | ({POSITION: positions[one]} if one in positions else {}))
+    for source, tables in homes.items():
+        for table in tables:
+            if source.twins or any(one.row.doubted for one in groups[source, table]):
+                Doubts(recorded, references, source, table, groups[source, table]).carry(scope, identities)
 
     sequences = dict(_sequences(recorded, saved, homes, references))
     state = scope.state._replace(writes=saved.writes, inserted=first + len(numbers), sequences=sequences)
@@ -98,6 +102,15 @@ def _deleted(
     return [row for row in (*gone, *left_out) if row not in kept]
 
 
+def _delete(recorded: Recorded, scope: Scope, rows: Sequence[RowId]) -> None:
+    """The file vouches for these deletes. Only what follows from them in this build alone may be doubted."""
+    for table, identity in rows:
+        delete(scope, recorded.tables, table, list(filter(None, [scope.state.tables[table].get(identity)])))
+    for table, identity in rows:
+        if table in scope.state.doubted:
+            marks.store(scope, table, {identity: None})
+
+
 def _follow_keys(recorded: Recorded, scope: Scope, rekeyed: Mapping[RowId, str], references: References) -> None:
     """Where the saved build changed what is a key here, the recorded rows that refer to it take the new key."""
 
@@ -108,17 +121,17 @@ def _follow_keys(recorded: Recorded, scope: Scope, rekeyed: Mapping[RowId, str],
 
     for name, table in recorded.tables.items() if rekeyed else ():
         for row in scope.state.tables[name].where():
-            cells = {
+            links = {
                 column: followed(to.table, row[column]) for column, to in table.references.items() if column in row
             }
-            if row | cells != row:
-                scope.change(name, {row[IDENTITY]: row | cells})
+            if row | links != row:
+                marks.store(scope, name, {row[IDENTITY]: row | links})
 
 
 def _twin(recorded: Recorded, state: State, placed: Placed) -> Row:
     """The recorded row after the deletes. One that they took along is put back, since the file has it."""
     states = (state, recorded.environment.initial) if placed.twin is not None else ()
-    return next(filter(None, (one.tables[placed.table].get(placed.twin or "") for one in states)), {})
+    return next(filter(None, (cells(one.tables[placed.table].get(placed.twin or "")) for one in states)), {})
 
 
 def _store(scope: Scope, placed: Placed, row: Row) -> None:
@@ -151,10 +164,16 @@ def _sequences(
 def _checked(recorded: Recorded, state: State) -> State:
     """Loading a state's own document proves its keys and references. A state with no change is the recorded one."""
     initial, documents = recorded.environment.initial, recorded.environment.documents
-    if not state.writes and all(rows is initial.tables[name] for name, rows in state.tables.items()):
+    pairs = (pair for name, rows in state.tables.items() for pair in rows.differences(initial.tables[name]))
+    has_recorded_values = all(old and new and _unguessed(old) == _unguessed(new) for old, new in pairs)
+    if has_recorded_values and not state.writes and not any(twins.count() for twins in state.doubted.values()):
         return initial
     try:
         documents.load(documents.dump(state))
     except InvalidState as error:
         raise MigrationError(f"this build cannot hold one of its rows: {error.problem}") from error
     return state
+
+
+def _unguessed(row: Row) -> Row:
+    return {column: value for column, value in row.items() if column != GUESSED}

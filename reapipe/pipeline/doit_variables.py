@@ -62,6 +62,7 @@ _SERVING: dict[str, Callable[[str], object]] = {
     "port": _number(int, 0, 65535),
     "http": _flag,
     "stdio": _flag,
+    "strict": _flag,
     "replay_only": _flag,
     "include": _words,
     "exclude": _words,

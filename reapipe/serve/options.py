@@ -21,6 +21,8 @@ class Options(Struct, frozen=True, kw_only=True):
     stdio: bool = False
     http: bool = False
     """Whether to serve the application's own routes too."""
+    strict: bool = False
+    """Whether to refuse each call that would be doubted."""
     answers: Answers = "full"
     max_result_bytes: int = MAX_RESULT_BYTES
     allow_hosts: tuple[str, ...] = ()

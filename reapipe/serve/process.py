@@ -65,8 +65,12 @@ def _as_chosen(environments: Sequence[Served], options: Options) -> list[Served]
     if twice := next((name for name in names if names.count(name) > 1), None):
         cause = f"Two environments are called {twice!r}."
         raise Refusal("serve", "configuration_invalid", cause, "Build one of them with another --name.")
-    shown = [s.catalog.presented(answers=options.answers, limit=options.max_result_bytes) for s in environments]
-    return [replace(s, name=options.name or s.name, catalog=c) for s, c in zip(environments, shown, strict=True)]
+    return [_with_options(served, options) for served in environments]
+
+
+def _with_options(served: Served, options: Options) -> Served:
+    catalog = served.catalog.presented(answers=options.answers, limit=options.max_result_bytes)
+    return replace(served, name=options.name or served.name, catalog=catalog).with_strict(options.strict)
 
 
 async def _over_http(environments: Sequence[Served], options: Options, mount: Mount) -> int:

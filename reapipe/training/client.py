@@ -48,6 +48,7 @@ class RemoteEpisode:
         return await self._mcp("tools/call", {"name": name, "arguments": dict(arguments or {})})
 
     async def score(self) -> Document:
+        """Its `reward`, and its counts of `calls`, `unfaithful`, `guessed` and, after reapipe 0.1.0, `doubted`."""
         return await self._alone("score")
 
     async def diff(self) -> list[Document]:

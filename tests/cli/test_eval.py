@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.commands import finish, invoke, start
 from tests.support.exams import json_lines
-from tests.support.model_server import Fault, model_server, solving, turn_of
+from tests.support.model_server import Fault, calling, model_server, solving, turn_of
 
 
 @pytest.fixture
@@ -92,3 +92,13 @@ def test_ctrl_c_does_not_wait_for_the_model_and_keeps_what_has_finished(exam, tm
     assert {line["task"] for line in json_lines(tmp_path / "out/rollouts.jsonl")} == {
         task.id for task in exam.tasks[1:]
     }
+
+
+@pytest.mark.parametrize("strict", [False, True])
+def test_it_counts_doubted_rollouts_and_strictly_refuses_their_calls(evaluate, tmp_path, strict):
+    calls = [("post_items", {"body": {"name": "nib", "colour": "red"}}), ("submit_answer", {})]
+    with model_server(lambda request: calling(calls[turn_of(request)])) as server:
+        summary = evaluate(server, "--json", *["--strict"] * strict).json
+    assert (summary["doubted"], summary["unfaithful"]) == (3, 3 if strict else 0)
+    assert summary["tasks"][0]["rewards"] == [0 if strict else 1]
+    assert [line["score"]["doubted"] for line in json_lines(tmp_path / "out/rollouts.jsonl")] == [1, 1, 1]

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from reapipe import Refusal
+from reapipe.model.exchange import Body, Request
 
 CHANGES = ["renamed", "keyed", "counted_once", "embedded"]
 FORMS = ["snapshot", "first snapshot", "document"]
@@ -155,3 +156,42 @@ def test_a_malformed_document_of_another_build_is_refused(build, members, pointe
     document = {"rea_state": build("learned").start().dump()["rea_state"] | members}
     with pytest.raises(ValueError, match=f"^{pointer}: "):
         build("keyed").start().load(document)
+
+
+def doubts_shown(episode):
+    """Whether each of some reads is doubted."""
+    reads = [("get_books", {}), *(("get_books_by_id", {"id": key}) for key in (11, 12, 13, 14, 15))]
+    return [bool(episode.call(*read).doubts) for read in reads]
+
+
+@pytest.mark.parametrize("carry", ["snapshot", "document"], indirect=True)
+@pytest.mark.parametrize("change", CHANGES)
+@pytest.mark.parametrize(
+    ("method", "path", "body", "shown"),
+    [
+        ("PATCH", "/api/books/12", {"title": "Arrakis"}, [True, False, True, False, False, False]),
+        ("PATCH", "/api/books/13", {"title": "Persuasion"}, [True, False, False, True, False, False]),
+        ("POST", "/api/books", {"title": "Lodore", "author_id": 3}, [True, False, False, False, False, True]),
+        ("DELETE", "/api/books/11", None, [True, True, False, False, False, False]),
+    ],
+)
+def test_doubt_is_carried_over_and_spreads_no_further(build, carry, change, method, path, body, shown):
+    episode = build("learned").start()
+    assert episode.send(Request(method, path, (("unheard", "1"),), Body("json", body) if body else Body())).doubts
+    migrated = carry(episode, build(change))
+    assert doubts_shown(migrated) == doubts_shown(episode) == shown
+    assert books(migrated) == books(episode)
+
+
+@pytest.mark.parametrize("carry", ["snapshot", "document"], indirect=True)
+@pytest.mark.parametrize("change", ["renamed", "keyed"])
+def test_a_row_that_a_doubted_write_moved_is_still_missed_where_it_was(build, carry, change):
+    episode = build("learned").start()
+    episode.call("patch_books_by_id", {"id": 12, "body": {"title": "Dune", "author_id": 3}})
+    (doubt,) = carry(episode, build(change)).call("get_authors").doubts
+    assert doubt.pointers == ("/1/books", "/2/books")
+
+
+@pytest.mark.parametrize("change", CHANGES)
+def test_migration_adds_no_doubt_to_sure_writes(build, carry, change):
+    assert not any(doubts_shown(carry(worked(build("learned")), build(change))))

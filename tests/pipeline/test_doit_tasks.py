@@ -168,6 +168,16 @@ def test_serve_is_the_terminal_task(built):
         assert finish(server).checked(143).json["status"] == "stopped"
 
 
+def test_serve_can_be_strict(built):
+    with start("doit", "serve", "env=south", "port=0", "strict=1", cwd=built) as server:
+        try:
+            url = next(json.loads(line)["url"] for line in server.stderr if "listening" in line).removesuffix("/mcp")
+            assert call_tool(url, "post_items", {"body": {"name": "cap", "colour": "red"}})["error"] == "doubted"
+        finally:
+            server.send_signal(signal.SIGTERM)
+        finish(server).checked(143)
+
+
 def test_a_terminal_gets_a_progress_bar(built):
     write_shop(built / "pipelines/west.har")
     ours, theirs = pty.openpty()

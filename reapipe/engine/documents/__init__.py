@@ -2,5 +2,6 @@
 
 from reapipe.engine.documents.checks import MAX_DEPTH, InvalidState, depth
 from reapipe.engine.documents.document import Documents
+from reapipe.engine.documents.doubt import MarkReason, read_delete, read_marks
 
-__all__ = ["MAX_DEPTH", "Documents", "InvalidState", "depth"]
+__all__ = ["MAX_DEPTH", "Documents", "InvalidState", "MarkReason", "depth", "read_delete", "read_marks"]

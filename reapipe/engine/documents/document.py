@@ -13,7 +13,7 @@ from reapipe.engine.documents.writing import Writer
 from reapipe.engine.state import State
 from reapipe.jsontext import Json, dumps
 from reapipe.model.program import Table
-from reapipe.model.values import GUESSED, IDENTITY, Row, as_list, frozen, same
+from reapipe.model.values import DOUBTED, GUESSED, IDENTITY, Row, as_list, frozen, same
 
 VERSION = 1
 
@@ -31,6 +31,10 @@ class _Recorded(NamedTuple):
         """Even an untouched row is spelt anew when the key of a row that it refers to changes."""
         recorded = self.entity["fields"]
         return bool(fields == recorded) and (row is self.row or frozen(fields) == frozen(recorded))
+
+    def guesses_in(self, fields: Json) -> list[str]:
+        """The guessed columns that still have their recorded values."""
+        return [name for name in self.row.get(GUESSED, ()) if self.entity["fields"].get(name) == fields.get(name)]
 
 
 _UNRECORDED = _Recorded({"fields": None}, [], {})
@@ -53,20 +57,26 @@ class Documents:
             for table, row, entity in Writer(compile, self._layouts, start).entities()
         }
 
-    def dump(self, state: State) -> Json:
-        """The document shares nothing with the state, so the caller may edit it."""
-        entities, documents = [], []
-        for table, row, entity in Writer(self._compile, self._layouts, state).entities():
+    def dump(self, state: State, *, doubt: bool = True) -> Json:
+        """The document shares nothing with the state, so the caller may edit it. Without `doubt`, it has no marks."""
+        writer, entities, documents = Writer(self._compile, self._layouts, state), [], []
+        for table, row, entity in writer.entities():
             recorded = self._recorded.get((table.name, entity["id"]), _UNRECORDED)
             cited = recorded.records if recorded.shows(row, entity["fields"]) else []
+            is_marked = doubt and (DOUBTED in row or GUESSED in row)
+            marks = writer.doubt(table, row, recorded.guesses_in(entity["fields"])) if is_marked else []
+            marked = {"doubt": marks} if marks else {}
             if table.key:
-                entities.append(entity | {"record_ordinals": cited})
+                entities.append(entity | {"record_ordinals": cited} | marked)
             else:
                 more = {"absent": entity.get("absent"), "record_ordinal": next(iter(cited), None)}
                 entry = {"tool": table.name, "path": table.route, "value": entity["fields"]}
-                documents.append(entry | {name: value for name, value in more.items() if value is not None})
+                documents.append(entry | {name: value for name, value in more.items() if value is not None} | marked)
         counters = {"counters": {"writes": state.writes, "sequences": dict(state.sequences)}} if state.writes else {}
-        return to_builtins({"rea_state": self._head | {"entities": entities, "documents": documents} | counters})
+        body = self._head | {"entities": entities, "documents": documents} | counters
+        if doubt and (deletes := list(writer.doubted_deletes())):
+            body["doubted_deletes"] = deletes
+        return to_builtins({"rea_state": body})
 
     def fields(self, state: State, tables: Iterable[str]) -> dict[str, dict[str, Json]]:
         """The fields that `dump` gives each row of some tables, by table and id."""
@@ -80,21 +90,24 @@ class Documents:
 
     def load(self, document: Json) -> State:
         expect(document, "", {"rea_state"})
-        body = expect(document["rea_state"], _ROOT, {"version", "entities"}, {*self._head, "documents", "counters"})
+        optional = {*self._head, "documents", "counters", "doubted_deletes"}
+        body = expect(document["rea_state"], _ROOT, {"version", "entities"}, optional)
         for member, wanted in self._head.items():
             if not same(body.get(member, wanted), wanted):
                 raise InvalidState(f"{_ROOT}/{member}", "does not match the state that is served")
         reader = Reader(self._compile, self._layouts)
         for at, entity in listed(body, _ROOT, "entities"):
-            expect(entity, at, {"type", "collection", "id", "fields"}, {"absent", "record_ordinals"})
+            expect(entity, at, {"type", "collection", "id", "fields"}, {"absent", "record_ordinals", "doubt"})
             self._add(reader, self._layout_of(entity, at), entity, at, entity.get("record_ordinals", []))
         for at, entry in listed(body, _ROOT, "documents"):
-            expect(entry, at, {"tool", "value"}, {"path", "absent", "record_ordinal"})
+            expect(entry, at, {"tool", "value"}, {"path", "absent", "record_ordinal", "doubt"})
             entity = entry | {"id": "", "fields": entry["value"]}
             self._add(reader, self._document_of(entry, at), entity, at, as_list(entry.get("record_ordinal")))
         for name, layout in self._layouts.items():
             if not layout.table.key and not reader.rows[name]:
                 self._add(reader, layout, self._unlinked(layout.table), f"{_ROOT}/documents", [])
+        for at, entry in listed(body, _ROOT, "doubted_deletes"):
+            reader.add_doubted_delete(entry, at)
         try:
             state = reader.state()._replace(**_counters(body.get("counters", {})))
         except RecursionError:
@@ -108,8 +121,7 @@ class Documents:
         if cited not in ([], recorded.records if table.key else recorded.records[:1]):
             raise InvalidState(f"{at}/record_ordinal{'s' * bool(table.key)}", "cites records that do not show it")
         if GUESSED in recorded.row:
-            old, new = recorded.entity["fields"], entity["fields"]
-            row[GUESSED] = [name for name in recorded.row[GUESSED] if old.get(name) == new.get(name)]
+            row[GUESSED] = list(dict.fromkeys([*recorded.guesses_in(entity["fields"]), *row.get(GUESSED, ())]))
 
     def _layout_of(self, entity: Json, at: str) -> Layout:
         for member in ("type", "collection", "id"):

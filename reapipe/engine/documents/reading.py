@@ -8,13 +8,15 @@ from msgspec import to_builtins
 
 from reapipe.engine.compiler import Compiler
 from reapipe.engine.documents.checks import MAX_DEPTH, InvalidState, depth, listed
+from reapipe.engine.documents.doubt import Mark, put_marks, read_delete, read_marks
 from reapipe.engine.documents.layouts import Layout
 from reapipe.engine.documents.writing import Writer
+from reapipe.engine.marks import any_row
 from reapipe.engine.scope import Scope
 from reapipe.engine.state import RowSet, State
 from reapipe.jsontext import Json
-from reapipe.model.program import Reference
-from reapipe.model.values import ABSENT, IDENTITY, POSITION, REST, Row, is_blank, is_scalar, text
+from reapipe.model.program import Reference, Table
+from reapipe.model.values import ABSENT, DOUBTED, IDENTITY, POSITION, REST, Row, is_blank, is_scalar, text
 
 
 class _Added(NamedTuple):
@@ -33,6 +35,9 @@ class Reader:
         self._compile, self._layouts = compile, layouts
         self.rows: dict[str, dict[str, Row]] = {name: {} for name in layouts}
         self._added: list[_Added] = []
+        self._maybe: list[tuple[str, Row, Row]] = []
+        """Each doubted row with its table, and the values that its cells might have."""
+        self._deleted: list[tuple[str, Row]] = []
 
     def add(self, layout: Layout, entity: dict[str, Json], at: str) -> Row:
         table, identity, fields = layout.table, entity["id"], entity["fields"]
@@ -55,9 +60,32 @@ class Reader:
             row[REST] = rest
         if table.stable and not (is_scalar(key := row.get(table.key[0])) and text(key) == identity):
             raise InvalidState(f"{at}/id", f"must be the text of the field {table.key[0]}")
+        if "doubt" in entity:
+            put_marks(row, marks := _marks(table, entity, at, fields))
+            maybe = {mark.column: to_builtins(mark.maybe) for mark in marks if mark.maybe is not ABSENT}
+            self._maybe += [(table.name, row, maybe)] if DOUBTED in row else []
         self.rows[table.name][identity] = row
         self._added.append(added)
         return row
+
+    def add_doubted_delete(self, entry: Json, at: str) -> None:
+        """Call it after the last `add`. Its references may lead nowhere, since their rows may have gone with it."""
+        fields = read_delete(entry, at)
+        if not isinstance(name := entry["table"], str) or name not in self._layouts:
+            raise InvalidState(f"{at}/table", "names no table")
+        layout, twin = self._layouts[name], any_row()
+        if fields is not None:
+            position = len(self._added) + len(self._deleted)
+            key = fields.get(layout.table.key[0]) if layout.table.stable else f"#{position}"
+            if not is_scalar(key):
+                raise InvalidState(f"{at}/fields", f"needs the column {layout.table.key[0]}")
+            twin = {column: to_builtins(fields[column]) for column in layout.columns if column in fields}
+            if rest := {member: value for member, value in fields.items() if member not in layout.members}:
+                twin[REST] = to_builtins(rest)
+            twin |= {IDENTITY: text(key), POSITION: position}
+            put_marks(twin, _marks(layout.table, entry, at, fields))
+        if twin[IDENTITY] not in self.rows[name]:  # Otherwise somebody has put the row back.
+            self._deleted.append((name, twin))
 
     def state(self) -> State:
         for added in self._added:
@@ -75,7 +103,13 @@ class Reader:
         for layout, row, _, at in self._added:
             if writer.ids(layout.table)[row[IDENTITY]] != row[IDENTITY]:
                 raise InvalidState(f"{at}/id", f"must be the text of its key: {'/'.join(layout.table.key)}")
-        return state
+        return state._replace(doubted=self._twins())
+
+    def _twins(self) -> dict[str, RowSet]:
+        twins: dict[str, list[Row]] = {}
+        for table, twin in (*((table, row | maybe) for table, row, maybe in self._maybe), *self._deleted):
+            twins.setdefault(table, []).append(twin)
+        return {table: RowSet.of(rows) for table, rows in twins.items()}
 
     def _so_far(self) -> State:
         return State({name: RowSet.of(rows.values()) for name, rows in self.rows.items()}, inserted=len(self._added))
@@ -115,3 +149,12 @@ class Reader:
         if len(best := ranked[max(ranked)]) > 1:
             raise InvalidState(added.inside, f"needs the column {column}, since the collection leaves it open")
         return best[0]
+
+
+def _marks(table: Table, entity: Json, at: str, fields: Row) -> list[Mark]:
+    """An entity's marks, less those of the fields that somebody has edited."""
+    marks = dict(read_marks(entity, at))
+    for pointer, mark in marks.items():
+        if mark.column not in (IDENTITY, *table.stored, *table.computed):
+            raise InvalidState(f"{pointer}/column", f"is no column of {table.name}")
+    return [mark for mark in marks.values() if mark.holds_for(fields)]

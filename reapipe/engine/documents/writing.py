@@ -1,15 +1,17 @@
 """Spell the rows of a state as entities."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from itertools import count
 
 from reapipe.engine.compiler import Compiler
+from reapipe.engine.documents.doubt import Mark, MarkReason
 from reapipe.engine.documents.layouts import Layout
+from reapipe.engine.marks import ANY_ROW
 from reapipe.engine.scope import Scope
 from reapipe.engine.state import State
 from reapipe.jsontext import Json
 from reapipe.model.program import Table
-from reapipe.model.values import ABSENT, IDENTITY, REST, Row, is_scalar, text
+from reapipe.model.values import ABSENT, DOUBTED, GUESSED, IDENTITY, REST, Row, is_scalar, text
 
 
 class Writer:
@@ -40,6 +42,29 @@ class Writer:
                 holders[spelt] = row[IDENTITY]
             self._ids[table.name] = {identity: spelt for spelt, identity in holders.items()}
         return self._ids[table.name]
+
+    def doubt(self, table: Table, row: Row, known_guesses: Container[str] = ()) -> list[Json]:
+        """A row's marks. The guesses that the capture accounts for need none."""
+        twins = self._scope.state.doubted.get(table.name)
+        twin = (twins and twins.get(row[IDENTITY])) or row
+        guesses: dict[str, MarkReason] = {c: "guessed" for c in row.get(GUESSED, ()) if c not in known_guesses}
+        marks = []
+        for column, reason in (*guesses.items(), *row.get(DOUBTED, {}).items()):
+            if column == IDENTITY:
+                marks.append(Mark(column, reason))
+            elif column in table.stored or column in table.computed:
+                value, maybe = (self._cell(table, column, one.get(column, ABSENT)) for one in (row, twin))
+                marks.append(Mark(column, reason, value, ABSENT if maybe == value else maybe))
+        return [mark.to_json() for mark in marks]
+
+    def doubted_deletes(self) -> Iterator[dict[str, Json]]:
+        """The rows that the application may have, though the state does not."""
+        state = self._scope.state
+        for name, layout in self._layouts.items():
+            for twin in state.doubted[name].where() if name in state.doubted else ():
+                if not state.tables[name].get(twin[IDENTITY]):
+                    fields = {} if twin[IDENTITY] == ANY_ROW else {"fields": self._fields(layout, twin)}
+                    yield {"table": name, **fields, "doubt": self.doubt(layout.table, twin, twin.get(GUESSED, ()))}
 
     def _entity(self, layout: Layout, row: Row) -> dict[str, Json]:
         table, fields = layout.table, self._fields(layout, row)

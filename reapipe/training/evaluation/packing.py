@@ -31,6 +31,7 @@ class _Packed(Struct, kw_only=True):
     evidence_id: str
     answers: Answers
     limit: int
+    strict: bool
 
 
 def pack(environment: Environment) -> bytes:
@@ -50,6 +51,7 @@ def pack(environment: Environment) -> bytes:
         evidence_id=presenter.evidence_id,
         answers=presenter.answers,
         limit=presenter.limit,
+        strict=served.strict is not None,
     )
     return jsontext.dumps(msgspec.to_builtins(packed))
 
@@ -65,6 +67,5 @@ def unpack(data: bytes) -> Environment:
         inner, exclude=packed.left_out, evidence_id=packed.evidence_id, answers=packed.answers, limit=packed.limit
     )
     redirects = Redirects(packed.records, packed.origin)
-    return Environment(
-        Served(packed.name, inner, catalog, packed.report, packed.origin, redirects, packed.capture_sha256)
-    )
+    served = Served(packed.name, inner, catalog, packed.report, packed.origin, redirects, packed.capture_sha256)
+    return Environment(served.with_strict(packed.strict))

@@ -38,6 +38,8 @@ class Summary(Struct, frozen=True):
     failed: int
     unfaithful: int
     """The rollouts with a call that the environment could not answer as the application would have."""
+    doubted: int
+    """The rollouts with a call whose answer rested on more than the capture shows."""
     tasks: list[TaskRewards]
 
 
@@ -56,6 +58,7 @@ def summarise(environment: str, model: str, tasks: Sequence[Task], rollouts: Seq
         rollouts=len(rollouts),
         failed=sum(rollout.error is not None for rollout in rollouts),
         unfaithful=sum(rollout.score.unfaithful > 0 for rollout in rollouts),
+        doubted=sum(rollout.score.doubted > 0 for rollout in rollouts),
         tasks=list(by_task.values()),
     )
 

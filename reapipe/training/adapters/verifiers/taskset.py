@@ -44,7 +44,7 @@ class ReapipeTask(vf.Task[ReapipeData, EpisodeState, vf.TaskConfig]):
     async def final_state(self, trace: vf.Trace) -> float:
         score = trace.state.replayed().score()
         trace.info["reapipe"] = msgspec.to_builtins(score)
-        trace.record_metrics({"calls": score.calls, "unfaithful": score.unfaithful, "guessed": score.guessed})
+        trace.record_metrics({name: getattr(score, name) for name in ("calls", "unfaithful", "guessed", "doubted")})
         return float(score.reward)
 
 
