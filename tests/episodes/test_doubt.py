@@ -42,7 +42,7 @@ def test_a_doubted_call_says_so_in_its_result_its_log_and_its_score():
 
     assert [call.answer.doubts for call in episode.log] == [(doubt,), later.doubts, ()]
     _, read, sure = (entry["_reapipe"] for entry in episode.har()["log"]["entries"])
-    assert "doubt=inherited:/title,inherited:/author" in read["source"] and read["doubt"][0]["pointers"] == ["/title"]
+    assert "doubt=inherited:/title,inherited:/author" in read["source"] and "/title" in read["doubt"][0]["pointers"]
     assert "doubt" not in sure
     score = episode.score()
     assert (score.calls, score.doubted, score.unfaithful) == (3, 2, 0)

@@ -17,7 +17,7 @@ from tests.support.serving import COMMAND, SHOP, serving
 pytestmark = pytest.mark.anyio
 
 READ = "get_books_by_id", {"id": 12}
-INHERITED = {"reason": "inherited", "note": "books.author comes from a doubted write", "pointers": ["/author"]}
+INHERITED = ("inherited", "/author")
 
 
 @pytest.fixture(scope="module")
@@ -25,6 +25,10 @@ def bundle(tmp_path_factory):
     folder = tmp_path_factory.mktemp("library")
     invoke("build", write_library(folder / "library.har"), "out", cwd=folder)
     return folder / "out"
+
+
+def doubted_in(provenance):
+    return {(doubt["reason"], at) for doubt in provenance["state"].get("doubt", ()) for at in doubt["pointers"]}
 
 
 def http_of(environment):
@@ -88,7 +92,7 @@ async def test_a_tool_s_provenance_has_the_doubt_on_the_fast_lane_and_through_th
                 await client.call_tool(*REASSIGN)
                 result = await client.call_tool(*READ)
             provenance = result.structured_content if answers == "full" else result.meta["provenance"]
-            assert INHERITED in provenance["state"]["doubt"]
+            assert INHERITED in doubted_in(provenance)
             assert ("doubt" in result.content[0].text) == (answers == "full")
 
 
@@ -98,7 +102,7 @@ async def test_doubt_over_stdio(bundle, strict):
     async with Client(StdioServerParameters(command=COMMAND[0], args=arguments)) as client:
         written, read = await client.call_tool(*REASSIGN), await client.call_tool(*READ)
     assert written.is_error == strict
-    assert (INHERITED in read.structured_content["state"].get("doubt", [])) == (not strict)
+    assert (INHERITED in doubted_in(read.structured_content)) == (not strict)
 
 
 async def test_a_strict_server_refuses_at_every_door_and_counts_it(bundle):

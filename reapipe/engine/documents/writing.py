@@ -52,6 +52,8 @@ class Writer:
         for column, reason in (*guesses.items(), *row.get(DOUBTED, {}).items()):
             if column == IDENTITY:
                 marks.append(Mark(column, reason))
+            elif column == REST:
+                marks.append(Mark(column, reason, _rest(self._layouts[table.name], row) or ABSENT))
             elif column in table.stored or column in table.computed:
                 value, maybe = (self._cell(table, column, one.get(column, ABSENT)) for one in (row, twin))
                 marks.append(Mark(column, reason, value, ABSENT if maybe == value else maybe))
@@ -78,9 +80,7 @@ class Writer:
 
     def _fields(self, layout: Layout, row: Row) -> dict[str, Json]:
         fields = {name: self._cell(layout.table, name, row[name]) for name in layout.columns if name in row}
-        if isinstance(rest := row.get(REST), dict):
-            fields |= {name: value for name, value in rest.items() if name not in layout.members}
-        return fields
+        return fields | _rest(layout, row) if REST in row else fields
 
     def _key(self, table: Table, row: Row) -> str:
         if table.stable:
@@ -106,3 +106,8 @@ class Writer:
             return ids.get(text(identity), identity) if is_scalar(identity) else identity
 
         return list(map(spelt, value)) if isinstance(value, list) else spelt(value)
+
+
+def _rest(layout: Layout, row: Row) -> dict[str, Json]:
+    rest = row.get(REST)
+    return {name: v for name, v in rest.items() if name not in layout.members} if isinstance(rest, dict) else {}
