@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
+from threading import RLock
 from typing import TypeGuard
 
 from msgspec.structs import replace
@@ -21,6 +22,9 @@ from reapipe.model.functions import FUNCTIONS
 from reapipe.model.program import Table
 from reapipe.model.values import ABSENT, DOUBTED, GUESSED, Row, as_list, is_blank, pick, present, text
 
+_COMPILING = RLock()
+"""Keeps other threads from a reader whose formula is not compiled yet."""
+
 
 class Compiler:
     """Compiles expressions over some tables and shapes. With `remember`, neither may change afterwards."""
@@ -39,16 +43,17 @@ class Compiler:
 
     def reader(self, table: str, column: str) -> Callable[[Scope, Row], Json]:
         """How to get a column of a row, whether it is stored or computed."""
-        if (table, column) not in self._readers:
+        with _COMPILING:
+            if (table, column) not in self._readers:
 
-            def read(scope: Scope, row: Row) -> Json:
-                if DOUBTED in row or GUESSED in row:
-                    note_cell(scope, table, row, column)
-                return scope.within("row", row, formula) if formula else row.get(column, ABSENT)
+                def read(scope: Scope, row: Row) -> Json:
+                    if DOUBTED in row or GUESSED in row:
+                        note_cell(scope, table, row, column)
+                    return scope.within("row", row, formula) if formula else row.get(column, ABSENT)
 
-            self._readers[table, column] = read  # Before it is compiled, since a path follows from its parent's.
-            formula = self(self.tables[table].computed[column]) if self._is_computed(table, column) else None
-        return self._readers[table, column]
+                self._readers[table, column] = read  # Before it is compiled, since a path follows from its parent's.
+                formula = self(self.tables[table].computed[column]) if self._is_computed(table, column) else None
+            return self._readers[table, column]
 
     def caveat(self, caveat: e.Caveat) -> Callable[[Scope], bool]:
         """Whether a caveat applies to a call. What its condition reads is no part of the answer, and adds no doubt."""
