@@ -41,12 +41,20 @@ def worse(episode, facts, *, than):
     return [found for found in changed(episode, facts) if found[0] not in excused]
 
 
+MOVED_GUESSES = {(path, "content", "guessed") for path in ("pictures/tuesday.md", "pictures/ideas.txt")}
+"""The guessed cells of rows whose key has changed. The release's snapshots have them, and its documents lost them."""
+
+
 @pytest.mark.parametrize("name", SNAPSHOTS)
 @pytest.mark.parametrize("example", EXAMPLES)
 def test_a_snapshot_keeps_its_state_and_its_start_in_the_same_model(released, old_bundle, twin, example, name):
     folder = released / "examples" / example / name
     old, episode = (build(example).resume(folder / "snapshot.json") for build in (old_bundle, twin))
-    assert as_saved(episode.dump()) == as_saved(read(folder / "state.json"))
+    document = episode.dump()
+    entities = document["rea_state"]["entities"]
+    marks = {(one["id"], mark["column"], mark["reason"]) for one in entities for mark in one.pop("doubt", ())}
+    assert marks == (MOVED_GUESSES if (example, name) in (("jupyter", "seeded"), ("jupyter", "task")) else set())
+    assert as_saved(document) == as_saved(read(folder / "state.json"))
     assert name == "loaded" or len(episode.diff()) == len(old.diff())
     old.reset()
     episode.reset()
