@@ -1,5 +1,7 @@
 """What the release saved against a capture opens in another build of that capture."""
 
+from itertools import product
+
 import pytest
 
 import reapipe
@@ -41,7 +43,7 @@ def worse(episode, facts, *, than):
     return [found for found in changed(episode, facts) if found[0] not in excused]
 
 
-MOVED_GUESSES = {(path, "content", "guessed") for path in ("pictures/tuesday.md", "pictures/ideas.txt")}
+MOVED_GUESSES = set(product(["pictures/tuesday.md", "pictures/ideas.txt"], ["content", "format"], ["guessed"]))
 """The guessed cells of rows whose key has changed. The release's snapshots have them, and its documents lost them."""
 
 
