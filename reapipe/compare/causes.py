@@ -27,12 +27,18 @@ class Cause(Struct, frozen=True):
 
 
 def causes_of(verdicts: Sequence[Verdict]) -> tuple[Cause, ...]:
-    """In the order in which they first show. A call that differs for two reasons is in both causes."""
+    """In the order in which they first show. A call that differs for two reasons is in both causes.
+
+    A fault that only ever shows after another may be none at all, and counts among the consequences of that other.
+    """
     groups: dict[Hashable, list[tuple[Blame, Example]]] = defaultdict(list)
+    first_parts: dict[int | None, Hashable] = {}
     for verdict in verdicts:
         for difference in verdict.differences:
             if blame := difference.blame:
-                groups[_part(blame)].append((blame, Example(verdict.ordinal, difference)))
+                part = _part(blame) if _part(blame) in groups else first_parts.get(difference.follows, _part(blame))
+                first_parts.setdefault(verdict.ordinal, part)
+                groups[part].append((blame, Example(verdict.ordinal, difference)))
     return tuple(map(_cause, groups.values()))
 
 
@@ -43,11 +49,12 @@ def _part(blame: Blame) -> Hashable:
 
 def _cause(found: Sequence[tuple[Blame, Example]]) -> Cause:
     firsts: dict[Hashable, Example] = {}
-    for blame, example in found:
+    own = [(blame, example) for blame, example in found if example.difference.follows is None] or found[:1]
+    for blame, example in own:
         firsts.setdefault((blame.fault, blame.expression), example)
     records = {example.ordinal for _, example in found if example.difference.follows is None}
     return Cause(
-        tools=tuple(dict.fromkeys(blame.tool for blame, _ in found if blame.tool)),
+        tools=tuple(dict.fromkeys(blame.tool for blame, _ in own if blame.tool)),
         records=tuple(sorted(records)),
         consequences=tuple(sorted({example.ordinal for _, example in found} - records)),
         examples=tuple(firsts.values()),

@@ -15,7 +15,7 @@ from reapipe.engine.replay import Recordings
 from reapipe.engine.scope import Scope, Unanswerable
 from reapipe.engine.state import RowSet, State
 from reapipe.jsontext import Json, dumps
-from reapipe.model.exchange import Record, Request, Response
+from reapipe.model.exchange import Record, Request
 from reapipe.model.inputs import dotted, inputs_of, parameters
 from reapipe.model.program import AS_RECORDED, Case, Model
 from reapipe.model.routing import Match, Router
@@ -163,16 +163,24 @@ class Environment:
         if case.name == AS_RECORDED:
             answer = Answer(response, "recording", name, record=record, exact=True)
             return replace(self._replayed(answer, state, "unexplained-error"), exact=exact)
-        if doubts and state is self.initial and not case.effects and self._was_seen(match, request, response):
+        if doubts and state is self.initial and not case.effects and self._was_seen(match, request, outcome):
             doubts, guessed = (), ()
         return Answer(response, "state", name, self.coverage[name].kind, None, record, exact, guessed, doubts)
 
-    def _was_seen(self, match: Match, request: Request, response: Response) -> bool:
-        """Whether the application gave this very answer to this very call, before anything was written."""
+    def _was_seen(self, match: Match, request: Request, outcome: Outcome) -> bool:
+        """Whether the application gave this very answer to this very call, before anything was written.
+
+        That settles nothing if the copy was wrong at such a time too.
+        """
+        if any(record < self.first_write for doubt in outcome.doubts for record in doubt.records):
+            return False
         found = self.recordings.find(match, request, same_path=True)
         if not (found and found.exact and found.record is not None and found.record < self.first_write):
             return False
-        return (found.response.status, found.response.body.value) == (response.status, response.body.value)
+        return (found.response.status, found.response.body.value) == (
+            outcome.response.status,
+            outcome.response.body.value,
+        )
 
     def _unmodelled(self, state: State, match: Match, request: Request) -> Answer:
         entry = self.coverage[match.tool.name]

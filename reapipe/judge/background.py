@@ -41,7 +41,6 @@ class Background:
     """What the capture shows."""
 
     def __init__(self, records: Sequence[Record], router: Router) -> None:
-        self.origin = records[0].origin
         self.measurements = Measurements(records, router)
         self.vocabulary = Vocabulary()
         self.vocabulary.add([[said_in(r.request), r.response.headers, r.response.body.value] for r in records])

@@ -22,7 +22,7 @@ from reapipe.judge.locating import Locator, Place
 from reapipe.judge.verdicts import Blame, Difference
 from reapipe.model.addresses import Address, part_at
 from reapipe.model.exchange import Record, Request
-from reapipe.model.expressions import Expr, Items
+from reapipe.model.expressions import Doubted, Expr, Items, rewrite
 from reapipe.model.printing import spell
 from reapipe.model.program import Case, Effect, ForEach, Insert, Model, Update
 from reapipe.model.values import DOUBTED, IDENTITY, Row, as_list, scalars, text
@@ -254,5 +254,5 @@ def _differs(old: Row, new: Row, column: str) -> bool:
 
 
 def _spelt(expr: Expr) -> str:
-    text = spell(expr)
+    text = spell(rewrite(expr, lambda node: node.of if isinstance(node, Doubted) else node))
     return text if len(text) <= _LONGEST_EXPRESSION else text[: _LONGEST_EXPRESSION - 1] + "…"

@@ -16,6 +16,8 @@ from reapipe.model.tools import Tool
 from reapipe.model.values import is_scalar, read_pointer, same, write_pointer
 
 _SHOWN_CHARACTERS = 200
+_SHOWN_IN_ORDER = 2
+"""How many items are shown before the first that is out of place."""
 _TOTALS = re.compile(r"total|count$|content-range|^x-(page|next-page|has-?more)")
 _ABSENT = object()
 
@@ -141,7 +143,10 @@ class Comparison:
             yield from self._values(live[theirs], ours[mine], f"{at}/{theirs}", member, collection)
         order = [mine for _, mine in aligned]
         if order != sorted(order) and not self._sorted_by_chance(live, ours, collection):
-            yield difference("order", at, _ids(live, collection), _ids(ours, collection))
+            alike = max(0, next(place for place, mine in enumerate(order) if mine != place) - _SHOWN_IN_ORDER)
+            yield difference(
+                "order", at, *(["…"] * bool(alike) + _ids(side[alike:], collection) for side in (live, ours))
+            )
 
     def _aligned(self, live: list[Json], ours: list[Json], member: str, collection: str) -> list[tuple[int, int]]:
         if live == ours or len(live) == len(ours) == 1:

@@ -52,7 +52,8 @@ class Judge:
         calls = [record for record, reason in zip(records, reasons, strict=True) if not reason]
         began = min((record.started for record in records if record.started is not None), default=None)
         background = self._at_first() if is_own else self._background
-        play = _Play(environment, self._send, Correspondence(background, began), origin, background.origin)
+        recorded = next((cited[0].origin for cited in environment.recordings.of.values()), origin)
+        play = _Play(environment, self._send, Correspondence(background, began), "" if is_own else origin, recorded)
         verdicts = tuple(map(play.verdict, calls))
         return Judgement(verdicts, dict(Counter(filter(None, reasons))), dict(play.pairs.normalised))
 

@@ -1,5 +1,6 @@
 """Situations that no recorded call was in, and in which the application may well take another course."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 
 from reapipe.learn.errors import Subject
@@ -8,7 +9,7 @@ from reapipe.learn.errors.faults import Check
 from reapipe.learn.operations import Outline
 from reapipe.learn.pages import PAGE, ROWS
 from reapipe.model import lexicon
-from reapipe.model.expressions import Caveat, Column, Get, Input, Var, apply
+from reapipe.model.expressions import Caveat, Column, Expr, Get, Input, Var, apply
 from reapipe.model.inputs import dotted
 from reapipe.model.words import normal
 
@@ -18,9 +19,9 @@ _UNITS: tuple[tuple[Callable[[Subject], Iterable[Check]], str], ...] = (
     (rows.self_references, "made a row refer to itself in {member}"),
     (rows.in_use, "deleted a row while {table} depended on it"),
     (rows.out_of_range, "asked for a page past the last"),
-    (writes.duplicates, "sent a {column} that another row of {table} has"),
+    (writes.duplicates, "sent the same {column} as another row of {table} has"),
     (writes.entries, "added an entry to {table}.{column} that is there, or named one that is not"),
-    (writes.stale, "sent a {column} that is out of date"),
+    (writes.stale, "sent an outdated {column}"),
 )
 _UNLIKELY = 1.0
 """A check that would need this much evidence to be believed is no reason for doubt."""
@@ -29,12 +30,15 @@ _UNLIKELY = 1.0
 def untried_faults(outline: Outline) -> Iterator[Caveat]:
     """A call that has a fault which no recorded one had may be refused."""
     subject, known = outline.subject, [case.when for case in outline.operation.cases]
+    conditions: dict[str, list[Expr]] = defaultdict(list)
     for unit, note in _UNITS if subject.successes else ():
         for check in unit(subject):
             if _is_likely(outline, check) and check.holds not in known and not subject.refutes(check):
                 known.append(check.holds)
                 names = {"member": dotted(check.pointer), "table": check.kind and check.kind.name}
-                yield Caveat("novel", f"no recorded call {note.format(column=check.column, **names)}", check.holds)
+                conditions[note.format(column=check.column, **names)].append(check.holds)
+    for note, (first, *others) in conditions.items():
+        yield Caveat("novel", f"no recorded call {note}", apply("or", first, *others) if others else first)
 
 
 def untried_cuts(outline: Outline) -> Iterator[Caveat]:

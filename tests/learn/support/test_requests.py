@@ -47,7 +47,7 @@ def test_calls_like_the_recorded_ones_are_right_and_sure(copy):
         (("PATCH", "/api/plants/103", {"name": None}), "novel", "body.name is null"),
         (("POST", "/api/plants", NEW | {"price": -5}), "novel", "a negative number"),
         (("POST", "/api/plants", NEW | {"stage": "dead"}), "novel", "body.stage has a value"),
-        (("POST", "/api/plants", NEW | {"name": "Rose"}), "novel", "a name that another row"),
+        (("POST", "/api/plants", NEW | {"name": "Rose"}), "novel", "the same name as another row"),
         (("DELETE", "/api/beds/31"), "novel", "while plants depended on it"),
         (("DELETE", "/api/beds/31"), "assumed", "what becomes of plants"),
     ],
