@@ -177,10 +177,8 @@ class Environment:
         found = self.recordings.find(match, request, same_path=True)
         if not (found and found.exact and found.record is not None and found.record < self.first_write):
             return False
-        return (found.response.status, found.response.body.value) == (
-            outcome.response.status,
-            outcome.response.body.value,
-        )
+        theirs, ours = found.response, outcome.response
+        return (theirs.status, theirs.body.value) == (ours.status, ours.body.value)
 
     def _unmodelled(self, state: State, match: Match, request: Request) -> Answer:
         entry = self.coverage[match.tool.name]

@@ -144,9 +144,8 @@ class Comparison:
         order = [mine for _, mine in aligned]
         if order != sorted(order) and not self._sorted_by_chance(live, ours, collection):
             alike = max(0, next(place for place, mine in enumerate(order) if mine != place) - _SHOWN_IN_ORDER)
-            yield difference(
-                "order", at, *(["…"] * bool(alike) + _ids(side[alike:], collection) for side in (live, ours))
-            )
+            shown = (["…"] * bool(alike) + _ids(side[alike:], collection) for side in (live, ours))
+            yield difference("order", at, *shown)
 
     def _aligned(self, live: list[Json], ours: list[Json], member: str, collection: str) -> list[tuple[int, int]]:
         if live == ours or len(live) == len(ours) == 1:

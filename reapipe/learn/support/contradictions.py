@@ -35,9 +35,7 @@ def mark_contradictions(model: Model, verdicts: Sequence[Verdict], calls: Sequen
     for address, column in sorted(blamed, key=lambda place: -len(place[0])):  # Wrapping a part moves what it holds.
         wrong, is_shared = list(blamed[address, column]), address[0] != "operations"
         right = [call for call in wrong[0].endpoint.calls if call.record.ordinal in agreed]
-        is_local = (
-            wrong[0].endpoint.reads and not any(call.failed for call in wrong) and len(wrong) <= _RARELY * len(right)
-        )
+        is_local = len(wrong) <= _RARELY * len(right) and all(c.endpoint.reads and not c.failed for c in wrong)
         caveat = Caveat(
             "contradicted",
             f"the copy gets record {wrong[0].record.ordinal} wrong in this respect",

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from reapipe.learn import conventions
+from reapipe.learn.offers import columns_read
 from reapipe.learn.rows.drafts import HIDDEN, Kind
 from reapipe.learn.support.values import ignored_cells, is_recorded, varies
 from reapipe.learn.workshop import Workshop
@@ -49,6 +50,7 @@ class SideEffects:
     def of(self, plan: Plan, caveats: Sequence[Caveat]) -> Iterator[SideEffect]:
         for step in (step for step in plan.steps if step.rows and step.main and step.each is None):
             yield from self._derived_cells(step)
+            yield from _chance_flags(step)
         yield from _ignored_members(plan)
         yield from self._parents(plan, caveats)
 
@@ -107,6 +109,18 @@ class SideEffects:
     def _is_seen_after(self, plan: Plan, kind: Kind, reference: str, column: str) -> bool:
         parents = ((call, row.reach((reference,), call.time)) for call, row in plan.touched if row.kind is kind)
         return any(parent and self._timeline.known(parent, column, call) for call, parent in parents)
+
+
+def _chance_flags(step: Step) -> Iterator[SideEffect]:
+    """Among many flags, one is a formula of the others by chance. Only seeing it change shows that it follows them."""
+    kind = step.kind
+    for column, formula in kind.computed.items():
+        is_flag = all(isinstance(value, bool) for value in kind.values(column))
+        if is_flag and not any(varies(row.values(column)) for row in kind.entities):
+            inputs = {name for table, name in columns_read(formula) if table == kind.name}
+            caveat = Caveat("unexplained", f"{kind.name}.{column} was never seen to follow the formula that it fits")
+            harmless = tuple(other for other in kind.stored if other not in inputs)
+            yield SideEffect(kind.name, _rows(step), (column,), caveat, harmless)
 
 
 def _is_given(step: Step, column: str) -> bool:

@@ -46,6 +46,19 @@ def test_a_member_whose_column_was_learned_as_a_formula_is_doubted_when_it_is_no
     assert doubts(copy.answer("GET", "/api/plants/103")) == {"inherited": {"/label"}}
 
 
+def test_a_flag_that_fits_a_formula_by_chance_is_doubted_once_the_formula_moves_it(tmp_path):
+    lamps = [{"id": n, "name": f"Lamp {n}", "lit": n % 2 == 0, "dimmed": n % 2 == 1} for n in range(1, 21)]
+    new = {"id": 21, "name": "Lamp 21", "lit": True, "dimmed": False}
+    edits = [entry("PATCH", "/api/lamps/2", lamps[1] | sent, sent=sent) for sent in ({"lit": True}, {"name": "Desk"})]
+    listed = [lamps[0], lamps[1] | {"name": "Desk"}, *lamps[2:], new]
+    copy = copy_of(tmp_path, [entry("GET", "/api/lamps", [*lamps, new]), *edits, entry("GET", "/api/lamps", listed)])
+    (flag,) = copy.model.tables[0].computed
+    (other,) = {"lit", "dimmed"} - {flag}
+
+    assert doubts(copy.answer("PATCH", "/api/lamps/3", {"name": "Hall"})) == {}
+    assert f"/{flag}" in doubts(copy.answer("PATCH", "/api/lamps/3", {other: not lamps[2][other]}))["unexplained"]
+
+
 def test_a_new_token_that_could_be_a_digest_is_doubted(tmp_path):
     def fingerprinted(plant):
         return {"checksum": hashlib.md5(f"salt{plant['id']}".encode()).hexdigest()}
