@@ -10,10 +10,11 @@ from reapipe.engine.marks import mark_cells, store
 from reapipe.engine.scope import Scope, Unanswerable
 from reapipe.engine.side_effects import compile_side_effect
 from reapipe.engine.state import cells
+from reapipe.model import lexicon
 from reapipe.model.expressions import Absent, Follow, walk
 from reapipe.model.program import Delete, Effect, ForEach, Insert, SideEffect, Table, Update
 from reapipe.model.values import ABSENT, GUESSED, IDENTITY, POSITION, Row, as_list, is_scalar, text
-from reapipe.model.words import normal
+from reapipe.model.words import stems
 
 Perform = Callable[[Scope], None]
 _Change = Callable[[Scope, list[Row], Sequence[Cause]], None]
@@ -109,8 +110,13 @@ def _reached(table: Table, old: Row, new: Row, members: Iterable[str]) -> list[s
     columns = [column for column in (*table.stored, *table.computed) if column not in table.key]
     reached = {column for column in table.stored if old.get(column, ABSENT) != new.get(column, ABSENT)}
     for member in members:
-        reached.update([column for column in columns if normal(member) in map(normal, column.split("."))] or columns)
+        reached.update([column for column in columns if _bare(member) in map(_bare, column.split("."))] or columns)
     return sorted(reached)
+
+
+def _bare(name: str) -> str:
+    """One spelling for `author`, `authorId` and `author_ids`."""
+    return "".join(stem for stem in stems(name) if stem not in lexicon.IDS)
 
 
 def _delete(compile: Compiler, effect: Delete) -> _Change:

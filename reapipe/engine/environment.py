@@ -196,7 +196,7 @@ class Environment:
     def _replayed(self, answer: Answer, state: State, reason: str | None) -> Answer:
         """A recording is sure only as the answer to its own request, in the state that it was made in."""
         doubts = [] if answer.exact else [Doubt("novel", "this is the recording of another request", ("",))]
-        if state.writes or (answer.record or 0) > self.first_write:
+        if state is not self.initial or (answer.record or 0) > self.first_write:
             doubts.append(Doubt("assumed", "this is a recording, which follows no write", ("",)))
         return replace(answer, reason=reason, doubts=tuple(doubts))
 

@@ -83,7 +83,8 @@ def store(scope: Scope, table: str, rows: Mapping[str, Row | None]) -> None:
 
 def doubt_absence(scope: Scope, table: str, rows: Sequence[Row], causes: Sequence[Cause]) -> None:
     """Say that the application may have these rows, which the state does not."""
-    twins = {row[IDENTITY]: dict(row) for row in rows}
+    known = scope.before.doubted.get(table)
+    twins = {row[IDENTITY]: dict((known and known.get(row[IDENTITY])) or row) for row in rows}
     for twin in twins.values():
         mark_cells(scope, table, twin, {IDENTITY: causes})
     put_twins(scope, table, twins)
