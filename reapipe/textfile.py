@@ -8,6 +8,8 @@ OPENING_BYTES = 16
 """How much of a stream tells its encoding. JSON opens in ASCII, and a longer sample could end inside a character."""
 
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "utf_32_le", "utf_32_be", "cp1252"]
+_PREFERRED = {"utf_8": 2, "cp1252": 1}
+"""Readings that win, highest first, unless they hold a NUL, as every ASCII character in UTF-16 or UTF-32 would give."""
 _STRAY_BYTES = "reapipe.stray-bytes"
 
 
@@ -40,9 +42,10 @@ def from_utf8(data: bytes) -> str:
 def _encoding_of(data: bytes) -> str:
     from charset_normalizer import from_bytes  # slow to import, and a build with nothing to do reads no text
 
-    # Code looks messy beside prose, so no reading is ruled out for that: the one with the tidiest opening wins.
+    # Code looks messy beside prose, so no reading is ruled out for that. Tidiness only breaks a tie.
     matches = from_bytes(data, cp_isolation=_ENCODINGS, steps=1, threshold=math.inf, preemptive_behaviour=False)
-    if (best := matches.best()) is None:
+    best = max(matches, key=lambda match: _PREFERRED.get(match.encoding, 0) * ("\0" not in str(match)), default=None)
+    if best is None:
         raise UnicodeError("it is not UTF-8, UTF-16, UTF-32 or Windows-1252 text")
     return best.encoding
 

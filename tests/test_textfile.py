@@ -1,5 +1,7 @@
 """Every documented encoding gives the same text, whole or as a stream."""
 
+import random
+
 import pytest
 
 from reapipe import textfile
@@ -11,6 +13,16 @@ OTHER = [
     '# ┌──────────┐\n# │ §§ ±± ¤¤ │\n[[environment]]\ncapture = "a.har"\n',
     '# coding: cp1252\nprompt = "Ã© is how é looks when it is misread"\n',
 ]
+FRAMES = [
+    'name = "%s"\n',
+    '# %s\nname = "shop"\ncapture = "a.har"\n',
+    '{"a":"%s"}',
+    '{"log":{"comment":"%s","entries":[]}}',
+    "# " + "x y z " * 200 + '\nname = "%s"\n',
+    '[[task]]\ninstruction = "Rename %s"\n',
+]
+WESTERN_WORDS = ["shop", "café", "Müller", "naïve £5", "ß", "ñ", "“q”", "½", "€", "ação", "µm²", "ÄÖÜ", "a—b", "\xd7"]
+OTHER_WORDS = ["日本語", "Привет", "→ ✓", "😀", "Ω", "한국어"]
 
 
 def streamed(data):
@@ -28,6 +40,23 @@ def test_unicode_is_read_with_or_without_a_bom(text, encoding):
 @pytest.mark.parametrize("text", WESTERN)
 def test_windows_1252_is_read(text):
     assert textfile.decode(text.encode("cp1252")) == text
+
+
+@pytest.mark.parametrize("encoding", [*UNICODE, "cp1252"])
+def test_a_few_characters_outside_ascii_are_enough(encoding):
+    words = WESTERN_WORDS if encoding == "cp1252" else WESTERN_WORDS + OTHER_WORDS
+    texts = [frame % word for frame in FRAMES for word in words]
+    assert [textfile.decode(text.encode(encoding)) for text in texts] == texts
+
+
+def test_any_utf8_without_a_nul_is_read_as_utf8():
+    chance = random.Random(0)
+    blocks = [(1, 0x80), (0x20, 0x7F), (0x80, 0x100), (0x100, 0x800), (0x800, 0xD800), (0xE000, 0x110000)]
+    for _ in range(1000):
+        used = chance.sample(blocks, chance.randint(1, 3))
+        drawn = (chr(chance.randrange(*chance.choice(used))) for _ in range(chance.choice([1, 2, 5, 12, 40, 600])))
+        text = "".join(character for character in drawn if character not in "\r\x1a\ufeff")  # these are tidied away
+        assert textfile.decode(text.encode()) == text
 
 
 @pytest.mark.parametrize("encoding", [*UNICODE, "cp1252"])
