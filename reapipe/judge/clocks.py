@@ -6,11 +6,11 @@ from collections.abc import Collection
 from reapipe.judge import spelling
 from reapipe.judge.background import Background, Vocabulary
 from reapipe.judge.verdicts import Kind
+from reapipe.model.clocks import CLOCK_TOLERANCE
 
 Cell = tuple[str, str, str]
 """A collection, the id of a row and a member."""
 
-_SKEW = 2.0
 _DAY = 86_400.0
 _HOUR = 3_600.0
 
@@ -20,7 +20,7 @@ class Clocks:
 
     def __init__(self, background: Background, sent: Vocabulary, began: float | None) -> None:
         self._background, self._sent = background, sent
-        self._began = math.inf if began is None else began - _SKEW
+        self._began = math.inf if began is None else began - CLOCK_TOLERANCE
         self._earliest = min(background.began // 1, self._began)
         self._latest: dict[str, str] = {}
         self._by_cell: dict[Cell, tuple[str, str]] = {}
