@@ -8,7 +8,8 @@ from reapipe.model.exchange import Record
 
 _ALWAYS_BUSTS = re.compile(r"_|_(t|ts|dc|r|cb)|_?(no_?cache|cache_?bust(er)?|prevent_?cache)", re.IGNORECASE)
 _MAY_BUST = re.compile(r"_?(t|ts|v|r|cb|rnd|rand|random|nonce|timestamp)", re.IGNORECASE)
-_CLOCK_SKEW = 120
+_OLDEST_STAMP = 120
+"""How many seconds old a cache buster may be: a page stamps a URL, and the request may then wait or be retried."""
 
 
 def query_parameters(
@@ -35,4 +36,4 @@ def _busts_caches(name: str, uses: list[tuple[str, Record]]) -> bool:
 def _is_now(value: str, record: Record) -> bool:
     if record.started is None or not re.fullmatch(r"[0-9]{10}([0-9]{3})?", value):
         return False
-    return abs(int(value[:10]) - record.started) < _CLOCK_SKEW
+    return abs(int(value[:10]) - record.started) < _OLDEST_STAMP
