@@ -9,7 +9,7 @@ OPENING_BYTES = 16
 
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "utf_32_le", "utf_32_be", "cp1252"]
 _PREFERRED = {"utf_8": 2, "cp1252": 1}
-"""Readings that win, highest first, unless they hold a NUL, as every ASCII character in UTF-16 or UTF-32 would give."""
+"""Readings that win, highest first, unless they hold a NUL: that is how UTF-16 and UTF-32 look when misread."""
 _STRAY_BYTES = "reapipe.stray-bytes"
 
 
