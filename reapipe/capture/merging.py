@@ -10,7 +10,8 @@ from msgspec.structs import replace
 from reapipe.capture.document import Capture, Notice
 from reapipe.capture.occurrences import Finder, substituted
 from reapipe.capture.places import Place, rewritten
-from reapipe.capture.scrubbing import ROW_IDS, unused_stand_in
+from reapipe.capture.scrubbing import unused_stand_in
+from reapipe.model import lexicon
 from reapipe.model.exchange import Record
 from reapipe.refusal import Refusal
 
@@ -90,7 +91,8 @@ def _sightings(record: Record, finder: Finder) -> list[tuple[Hashable, str]]:
 
     def note(place: Place, text: str) -> str:
         for occurrence in finder.find(text):
-            row = next((without(str(place.holder[key])) for key in ROW_IDS if key in (place.holder or ())), None)
+            ids = (place.holder[key] for key in lexicon.ROW_IDS if key in (place.holder or ()))
+            row = next((without(str(value)) for value in ids), None)
             owner = row or (record.request.method, without(record.request.path), place.part)
             found.append(((owner, place.name, without(text)), occurrence.value))
         return text

@@ -7,10 +7,10 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from reapipe.jsontext import Json
+from reapipe.model import lexicon
 from reapipe.model.exchange import Body, Pairs, Record
 from reapipe.model.values import write_pointer
 
-_LABELS = ("key", "name", "Key", "Name")
 _SMALLEST_PIN = 1000
 
 
@@ -98,4 +98,4 @@ def _body(body: Body, place: Place, change: Change, passed_over: Container[tuple
 
 
 def _label(holder: dict[str, Json], outer: str) -> str:
-    return next((label for key in _LABELS if isinstance(label := holder.get(key), str)), outer)
+    return next((label for key in lexicon.VALUE_LABELS if isinstance(label := holder.get(key), str)), outer)

@@ -16,8 +16,7 @@ from reapipe.capture.occurrences import Finder, substituted
 from reapipe.capture.places import Place, rewritten
 from reapipe.capture.standins import stand_in
 from reapipe.capture.suspects import Suspects
-
-ROW_IDS = ("id", "uuid", "uid", "guid", "slug", "ID", "Id", "_id")
+from reapipe.model import lexicon
 
 _LISTED = 20
 _ATTEMPTS = 100
@@ -79,7 +78,7 @@ class Scrubber:
     def _survey(self, place: Place, text: str) -> str:
         """Note the secrets and the ids."""
         suspects = self._suspects.at(place, text)
-        if place.name in ROW_IDS or (place.part == "path" and not suspects):
+        if place.name in lexicon.ROW_IDS or (place.part == "path" and not suspects):
             self._ids.add(text)
         if not suspects and self._suspects.is_ordinary(place.name):
             self._unremarkable.add((place.name, text))

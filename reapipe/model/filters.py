@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 
 from reapipe.jsontext import Json
+from reapipe.model import lexicon
 from reapipe.model.comparisons import conventional_test
 from reapipe.model.expressions import Role
 from reapipe.model.filter_text import parse_text
@@ -14,16 +15,9 @@ from reapipe.model.values import Pointer, as_list, text
 
 MAX_LENGTH = 8192
 
-_WRAPPERS = ("variables", "params", "input", "filter", "filters", "where", "q")
 _JOINERS: dict[str, Joiner] = {
     "and": "and", "must": "and", "or": "or", "should": "or", "not": "not", "must_not": "not", "nor": "not",
 }  # fmt: skip
-_FIELD_MEMBERS = ("field", "column", "columnName", "key", "property", "attribute", "name")
-_OPERATOR_MEMBERS = ("op", "operator", "comparator", "condition")
-_EXPRESSION_MEMBERS = ("filter", "where", "criteria")
-_TYPE_TAGS = ("__type", "$oid", "$date")
-_TEST_HOLDERS = ("match", "range")
-"""Members that only hold a field's tests, as in `{"key": "n", "range": {"gt": 2}}`."""
 
 
 def read_filter(sent: Iterable[tuple[Pointer, Json]], roles: Mapping[str, Role]) -> Group:
@@ -63,7 +57,7 @@ def _joined(parameter: str, part: Filter) -> Filter:
 def _steps(pointer: Pointer) -> list[str]:
     """The names in `filter[author][name]` or `variables.where.name`, less those that only wrap a filter."""
     steps = [name for step in pointer[1:] for name in re.findall(r"[^\[\]]+", str(step))] or [str(pointer[-1])]
-    while len(steps) > 1 and steps[0] in _WRAPPERS:
+    while len(steps) > 1 and steps[0] in lexicon.FILTER_WRAPPERS:
         del steps[0]
     check_depth(len(steps))
     return steps
@@ -87,7 +81,7 @@ def _plain(source: Json) -> Json:
 
 def _untagged(source: Json) -> Json:
     """The value in `{"$date": ...}`, or in `{"__type": "Date", "iso": ...}`."""
-    if not isinstance(source, dict) or source.keys().isdisjoint(_TYPE_TAGS):
+    if not isinstance(source, dict) or source.keys().isdisjoint(lexicon.TYPE_TAGS):
         return source
     values = [value for name, value in source.items() if not name.lower().endswith(("type", "classname"))]
     return values[0] if len(values) == 1 else source
@@ -112,11 +106,11 @@ def _from_json(source: Json, field: str, depth: int) -> Filter:
 
 def _from_record(source: Mapping[str, Json], depth: int) -> Filter | None:
     """A comparison spelt out in members, as `{"field": "n", "op": "gt", "value": 2}` is."""
-    if not (field := _first_text(source, _FIELD_MEMBERS)):
+    if not (field := _first_text(source, lexicon.FIELD_MEMBERS)):
         return None
     if "value" in source:
-        return comparison(field, _first_text(source, _OPERATOR_MEMBERS) or "=", source["value"])
-    tests = [source[name] for name in _TEST_HOLDERS if isinstance(source.get(name), dict)]
+        return comparison(field, _first_text(source, lexicon.OPERATOR_MEMBERS) or "=", source["value"])
+    tests = [source[name] for name in lexicon.TEST_HOLDERS if isinstance(source.get(name), dict)]
     return _from_json(tests[0], field, depth + 1) if tests else None
 
 
@@ -127,7 +121,7 @@ def _from_member(name: str, value: Json, field: str, depth: int) -> Filter:
         return Group(joiner, tuple(_from_json(item, field, depth) for item in items)) if items else all_of(())
     if field and not isinstance(value, dict) and (conventional_test(name) or name.startswith(("$", "_"))):
         return comparison(field, name, value)
-    if name in _EXPRESSION_MEMBERS and not field:
+    if name in lexicon.EXPRESSION_MEMBERS and not field:
         return _from_json(value, "", depth) if value else all_of(())
     if value is None and not field:
         return all_of(())

@@ -30,6 +30,10 @@ PATH_KEYS = _exactly(
 """A member whose value can stand for its row in a path."""
 ENTRY_KEYS = ("key", "id", "name")
 """What tells the items of a list apart when they are not rows."""
+ROW_IDS = ("id", "uuid", "uid", "guid", "slug", "ID", "Id", "_id")
+"""A member that identifies its row, however much its value looks like a secret."""
+VALUE_LABELS = ("key", "name", "Key", "Name")
+"""A member that names the `value` beside it."""
 NUMBERS = _stems("number no num ref iid index sequence seq version name slug key code")
 """A member in which a number may name a row, where in others it is an amount."""
 LABELS = ("title", "name", "subject", "displayname", "fullname", "summary", "label", "username", "login", "email")
@@ -188,6 +192,21 @@ BOUNDS = {"start": "gte", "begin": "gte", "newer": "gt", "end": "lte", "older": 
 BOUND_PAIRS = (("min", "max"), ("gte", "lte"), ("gt", "lt"), ("from", "to"), ("after", "before"), ("since", "until"))
 """The two ends of a range. An API that takes one usually takes the other."""
 
+# Members of a filter in JSON
+
+FILTER_WRAPPERS = _exactly("variables params input filter filters where q")
+"""A member on the way to a filter's fields, and no part of their names."""
+FIELD_MEMBERS = ("field", "column", "columnName", "key", "property", "attribute", "name")
+"""A member that names the field to test."""
+OPERATOR_MEMBERS = ("op", "operator", "comparator", "condition")
+"""A member that names the test."""
+EXPRESSION_MEMBERS = _exactly("filter where criteria")
+"""A member that holds a whole filter."""
+TYPE_TAGS = _exactly("__type $oid $date")
+"""A member that shows its object to be one typed value."""
+TEST_HOLDERS = ("match", "range")
+"""A member that only holds a field's tests, as in `{"key": "n", "range": {"gt": 2}}`."""
+
 # Values of parameters
 
 YES = ("true", "1", "yes")
@@ -200,3 +219,33 @@ DIRECTION_VALUES = ("asc", "desc")
 """The two ways to sort."""
 VALUE_FAMILIES = ({"asc", "desc"}, {"ASC", "DESC"}, {"true", "false"}, {"open", "closed", "all"})
 """Values that go together. A parameter that takes one usually takes the others."""
+
+# Names as a task says them
+
+ACTION_VERBS = _exactly(
+    "activate approve archive cancel close complete deactivate delete disable enable hide lock mute pause pin publish "
+    "reject reopen resolve restore resume start stop suspend trash unarchive unlock unmute unpin unpublish"
+)
+"""A route's verb that a person would also use for what is done to a row."""
+REMOVING_VERBS = _exactly("delete trash")
+"""An action after which the row is gone."""
+MAKING_VERBS = _exactly("invite register schedule send submit upload")
+"""A route's verb that a person would say in place of `create`."""
+COPYING_VERBS = _exactly("copy duplicate clone")
+"""A route's verb for making one row from another."""
+UNSPOKEN = _exactly("password secret token hash id uuid uid url uri")
+"""A column that a person would not ask about, or choose rows by."""
+UNSPOKEN_HOLDERS = _exactly("attributes data embedded expand fields info properties raw rendered")
+"""A step of a column's name that a sentence leaves out."""
+SPOKEN_AS = {
+    "to": "recipients", "from": "sender", "due": "due date", "created": "creation time", "updated": "update time",
+}  # fmt: skip
+"""A column whose name is no noun, with the noun that a sentence uses."""
+RENAMED = _exactly("name title label path")
+"""A label whose change is called renaming."""
+CALLED = {"name": "named", "title": "titled"}
+"""A label, with the word that introduces it for a new row."""
+REMARKS = _exactly("comment note reply review")
+"""A row that is said to be on its parent."""
+SNAPSHOTS = _exactly("version checkpoint")
+"""A row that is said to be of its parent."""

@@ -10,23 +10,11 @@ from reapipe.model.values import text
 from reapipe.model.words import plural, singular, words
 
 _OPAQUE = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}-|(?=[A-Za-z]*\d)[A-Za-z0-9]{14}|^\w{16,}$|^[\[{<]|\"|://")
-_PRIVATE = {"password", "secret", "token", "hash", "id", "uuid", "uid", "url", "uri"}
-_WRAPPERS = {"attributes", "data", "embedded", "expand", "fields", "info", "properties", "raw", "rendered"}
-_NOUNS = {"to": "recipients", "from": "sender", "due": "due date", "created": "creation time", "updated": "update time"}
 _ADJECTIVE = re.compile(r".*(ed|able|ible|ive)|read|private|public|done|complete|hidden|visible|open|urgent|[io]n .+")
 _MOMENT = re.compile(r"\d{4}-\d\d-\d\d[T ]")
 _LONGEST = 120
 _EPOCH = 10**9
 """A number this large is a clock's or a machine's."""
-
-ACTIONS = {
-    "activate", "approve", "archive", "cancel", "close", "complete", "deactivate", "delete", "disable", "enable",
-    "hide", "lock", "mute", "pause", "pin", "publish", "reject", "reopen", "resolve", "restore", "resume", "start",
-    "stop", "suspend", "trash", "unarchive", "unlock", "unmute", "unpin", "unpublish",
-}  # fmt: skip
-REMOVALS = {"delete", "trash"}
-MAKINGS = {"invite", "register", "schedule", "send", "submit", "upload"}
-COPIES = {"copy", "duplicate", "clone"}
 
 
 def noun(table: str) -> str:
@@ -41,14 +29,14 @@ def nouns(table: str) -> str:
 @lru_cache(maxsize=4096)
 def attribute(column: str) -> str:
     """`due_on` is the due date, and `data.project_id` the project."""
-    names = [name for name in column.split(".") if name not in _WRAPPERS] or [column]
+    names = [name for name in column.split(".") if name not in lexicon.UNSPOKEN_HOLDERS] or [column]
     parts = [word for name in names for word in words(name)]
     if len(parts) > 1 and parts[-1] in ("id", "ids"):
         parts[-2:] = [parts[-2] if parts[-1] == "id" else plural(parts[-2])]
     elif len(parts) > 1 and parts[-1] in ("on", "at"):
         parts[-1] = "date"
     said = " ".join(parts)
-    return _NOUNS.get(said) or re.sub(r"^from ", "sender ", said) or quoted(column)
+    return lexicon.SPOKEN_AS.get(said) or re.sub(r"^from ", "sender ", said) or quoted(column)
 
 
 def counted(column: str) -> str | None:
@@ -81,9 +69,7 @@ def adjective(column: str) -> str | None:
 def preposition(table: str) -> str:
     """How a row stands to its parent."""
     last = noun(table).rpartition(" ")[2]
-    return (
-        "on" if last in ("comment", "note", "reply", "review") else "of" if last in ("version", "checkpoint") else "in"
-    )
+    return "on" if last in lexicon.REMARKS else "of" if last in lexicon.SNAPSHOTS else "in"
 
 
 def a(phrase: str) -> str:
@@ -115,4 +101,4 @@ def is_sayable(value: Json) -> bool:
 def is_topic(column: str) -> bool:
     """Whether a person would ask about this column, or choose rows by it."""
     short = attribute(column).count(" ") < 3
-    return short and column[:1] not in "@#" and "~" not in column and not _PRIVATE.intersection(words(column)[-1:])
+    return short and column[:1] not in "@#" and "~" not in column and lexicon.UNSPOKEN.isdisjoint(words(column)[-1:])

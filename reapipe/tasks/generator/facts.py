@@ -7,11 +7,11 @@ from reapipe import jsontext
 from reapipe.engine.state import State
 from reapipe.episodes.loading import Served
 from reapipe.jsontext import Json
+from reapipe.model import lexicon
 from reapipe.model.values import ABSENT, REST, pick, same
 from reapipe.model.words import words
 from reapipe.tasks.expectations import Expectations, differences
 from reapipe.tasks.generator.call_templates import CallTemplate, Field, template_of_write
-from reapipe.tasks.generator.english import ACTIONS, COPIES, MAKINGS, REMOVALS
 from reapipe.tasks.generator.examples import examples
 from reapipe.tasks.generator.lookups import Lookups
 from reapipe.tasks.generator.views import RowView, StateView
@@ -65,7 +65,8 @@ class Facts:
         """The verb in a tool's route or operation, such as `archive` in `/projects/{id}/archive`."""
         tool = next(tool for tool in self.served.environment.tools if tool.name == template.tool)
         last = tool.operation or next((part for part in reversed(tool.segments) if isinstance(part, str) and part), "")
-        named = [word for word in words(last) if word in ACTIONS | COPIES | MAKINGS]
+        verbs = lexicon.ACTION_VERBS | lexicon.COPYING_VERBS | lexicon.MAKING_VERBS
+        named = [word for word in words(last) if word in verbs]
         return named[0] if named else None
 
     def is_soft_deleted(self, row: RowView) -> bool:
@@ -75,7 +76,7 @@ class Facts:
     @cached_property
     def _deletion_marks(self) -> list[tuple[str, str, Json]]:
         """The table, column and value that each soft delete sets."""
-        removals = (template for template in self.templates if self.verb(template) in REMOVALS)
+        removals = (template for template in self.templates if self.verb(template) in lexicon.REMOVING_VERBS)
         return [
             (template.table, *cell)
             for template in removals

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from reapipe.jsontext import Json
+from reapipe.model import lexicon
 from reapipe.model.values import as_list
 from reapipe.tasks.generator.call_templates import CallTemplate
 from reapipe.tasks.generator.draft import Draft, UnfairTask, is_title
@@ -22,8 +23,6 @@ from reapipe.tasks.generator.views import RowView
 
 _MOST_PARTS = 4
 _MADE_UNDER = {"on": "to", "of": "for", "in": "in"}
-_CALLED = {"name": "named", "title": "titled"}
-_RENAMED = ("name", "title", "label", "path")
 
 
 def change_clause(draft: Draft, edit: Edit, subject: str | None, about: RowView) -> str:
@@ -36,7 +35,7 @@ def change_clause(draft: Draft, edit: Edit, subject: str | None, about: RowView)
         return f"mark {it} as {state if edit.value else f'not {state}'}"
     value = say(draft, edit.value, about)
     what += " flag" * isinstance(edit.value, bool)
-    if edit.column == about.table.label and what.rpartition(" ")[2] in _RENAMED:
+    if edit.column == about.table.label and what.rpartition(" ")[2] in lexicon.RENAMED:
         return f"rename {it} to {value}"
     if isinstance(edit.value, RowView) and is_belonging(about, edit.column):
         return f"{'assign' if is_person(what) else 'move'} {it} to the {what} {value}"
@@ -53,7 +52,7 @@ def creation_clause(
     head, details, states = [verb, a(noun(template.table))], [], []
     for column, _, value in edits:
         what = attribute(column)
-        if column == label and (called := _CALLED.get(what.rpartition(" ")[2])):
+        if column == label and (called := lexicon.CALLED.get(what.rpartition(" ")[2])):
             head.append(f"{called} {say(draft, value, anchor)}")
         elif isinstance(value, bool) and (state := adjective(column)):
             states.append(state if value else f"not {state}")

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from reapipe.jsontext import Json
+from reapipe.model import lexicon
 from reapipe.model.values import ABSENT, as_list, is_blank, is_scalar, pick, text
 from reapipe.tasks.authoring import changed_columns
 from reapipe.tasks.expectations import differences
 from reapipe.tasks.generator.call_templates import CallTemplate, Field
 from reapipe.tasks.generator.draft import Draft, UnfairTask
 from reapipe.tasks.generator.edits import Edit, choose_edit, is_redundant, items_of, row_to_imitate, with_matching_email
-from reapipe.tasks.generator.english import COPIES
 from reapipe.tasks.generator.phrases import can_say, change_clause, creation_clause
 from reapipe.tasks.generator.views import RowView, parent_column
 from reapipe.tasks.solving import put
@@ -83,7 +83,7 @@ def create(
     if not all(was_applied(edit, None, made) for edit in stated):
         raise UnfairTask
     if template.anchor == table.name:
-        if draft.facts.verb(template) not in COPIES or not table.label or stated:
+        if draft.facts.verb(template) not in lexicon.COPYING_VERBS or not table.label or stated:
             raise UnfairTask
         draft.ask(made, [table.label])
         draft.targets += [anchor.id] if anchor else []
