@@ -236,7 +236,8 @@ class Compiler:
             if found and is_named and len(scope.doubts) > start:
                 del scope.doubts[start:]
                 for read, value in readers:
-                    read(scope, found[0]), value(scope)
+                    read(scope, found[0])
+                    value(scope)
             return found[0] if found else None
 
         return first

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from reapipe.engine.assignments import compile_values
 from reapipe.engine.compiler import Compiler
 from reapipe.engine.deletes import delete
-from reapipe.engine.doubts import Cause
+from reapipe.engine.doubts import Cause, causes_in
 from reapipe.engine.marks import mark_cells, store
 from reapipe.engine.scope import Scope, Unanswerable
 from reapipe.engine.side_effects import compile_side_effect
@@ -105,12 +105,12 @@ def _update(compile: Compiler, effect: Update) -> _Change:
 def _reached(table: Table, old: Row, new: Row, members: Iterable[str]) -> list[str]:
     """The cells that a doubted call may have got wrong: those it changed, and those its doubted members are for.
 
-    A member that is named after no column could have been for any.
+    `stock` may be for `in_stock` too, and a member that is named after no column could have been for any.
     """
     columns = [column for column in (*table.stored, *table.computed) if column not in table.key]
     reached = {column for column in table.stored if old.get(column, ABSENT) != new.get(column, ABSENT)}
     for member in members:
-        reached.update([column for column in columns if _bare(member) in map(_bare, column.split("."))] or columns)
+        reached.update([column for column in columns if _bare(member) in _bare(column)] or columns)
     return sorted(reached)
 
 
@@ -129,7 +129,9 @@ def _for_each(compile: Compiler, effect: ForEach) -> Perform:
 
     def for_each(scope: Scope) -> None:
         made: dict[str, list[Row]] = {name: [] for name in names}
-        for item in as_list(items(scope)):
+        start, listed = len(scope.doubts), as_list(items(scope))
+        scope.write.causes = [*scope.write.causes, *causes_in(scope.doubts[start:])]
+        for item in listed:
             scope.within("item", item, perform)
             for name, rows in made.items():
                 rows += as_list(scope.variables.pop(name, None))

@@ -100,7 +100,7 @@ class Environment:
         match = self.router.match(request)
         assert match, "the request was answered before"
         scope = self.scope(state, inputs_of(request, match))
-        return self._compiled[match.tool.name].run(scope).case, scope
+        return self._compile(match.tool.name).run(scope).case, scope
 
     def _answer(self, state: State, request: Request, match: Match | None) -> tuple[Answer, State]:
         if (match := match or self.router.match(request)) is None:
@@ -123,7 +123,7 @@ class Environment:
 
     def _from_state(self, state: State, request: Request, match: Match) -> tuple[Answer, State]:
         name, inputs = match.tool.name, inputs_of(request, match)
-        compiled = self._compiled.get(name) or self._compile(name)
+        compiled = self._compile(name)
         operation = compiled.operation
         if operation.verbatim and state is self.initial:
             recorded = self.recordings.find(match, request, same_path=True)
@@ -144,13 +144,15 @@ class Environment:
         return answer, state
 
     def _compile(self, name: str) -> CompiledOperation:
-        return self._compiled.setdefault(name, CompiledOperation(self.compiler, self.operations[name]))
+        if name not in self._compiled:
+            self._compiled[name] = CompiledOperation(self.compiler, self.operations[name])
+        return self._compiled[name]
 
     def _error(self, state: State, request: Request, match: Match) -> Answer | None:
         """The application's own refusal, which the state may know of even where it cannot give a success."""
         if (name := match.tool.name) not in self.operations:
             return None
-        compiled = self._compiled.get(name) or self._compile(name)
+        compiled = self._compile(name)
         outcome = compiled.refuse(self.scope(state, inputs_of(request, match)))
         if outcome is None or (outcome.case.name == AS_RECORDED and self.coverage[name].source == "recorded"):
             return None

@@ -15,22 +15,28 @@ _LONGEST_NAME = 80
 _NEVER_SENT = Usage(forms=())
 
 
-def unrecorded_parts(usage: Usage, value: Json, at: Pointer = ()) -> Iterator[tuple[Pointer, Caveat]]:
-    """Each part of a request that no successful call sent so, or left out. A write of the wrong type is refused."""
+def unrecorded_parts(usage: Usage, value: Json, at: Pointer = ()) -> list[tuple[Pointer, Caveat]]:
+    """Each part of a request that no successful call sent so, or left out.
+
+    A write of the wrong type is refused. A list of plain values is only doubted, as many take both ids and names.
+    """
     if usage.types and type_name(value) not in usage.types:
         expected = " or ".join(name for name in usage.types if name != "null")
-        raise Unanswerable("wrong-type", f"{_named(at)} must be of type {expected}, not {type_name(value)}.")
-    if isinstance(value, dict) and usage.members is not None:
+        if at[-1] != "*" or "object" in usage.types:
+            raise Unanswerable("wrong-type", f"{_named(at)} must be of type {expected}, not {type_name(value)}.")
+        return [(at, Caveat("novel", f"{_named(at)} is of type {type_name(value)}, and was always {expected}"))]
+    if usage.members is not None and isinstance(value, dict):
+        found = []
         for name, member in value.items():
             if name in usage.members or not usage.open:
-                yield from unrecorded_parts(usage.members.get(name, _NEVER_SENT), member, (*at, name))
-        for name in (name for name in usage.required if value.get(name, ABSENT) is ABSENT):
-            yield (*at, name), Caveat("assumed", f"no recorded call left out {_named((*at, name))}")
-    elif isinstance(value, list) and value and usage.items:
-        for item in value:
-            yield from unrecorded_parts(usage.items, item, (*at, "*"))
-    elif caveat := _unrecorded_value(usage, value, _named(at)):
-        yield at, caveat
+                found += unrecorded_parts(usage.members.get(name, _NEVER_SENT), member, (*at, name))
+        for name in usage.required:
+            if value.get(name, ABSENT) is ABSENT:
+                found.append(((*at, name), Caveat("assumed", f"no recorded call left out {_named((*at, name))}")))
+        return found
+    if usage.items and isinstance(value, list) and value:
+        return [part for item in value for part in unrecorded_parts(usage.items, item, (*at, "*"))]
+    return [(at, caveat)] if (caveat := _unrecorded_value(usage, value, _named(at))) else []
 
 
 def unrecorded_filters(recorded: Mapping[str, Usage], asked: Filter) -> Iterator[Caveat]:

@@ -61,7 +61,7 @@ class CompiledOperation:
 class _CompiledCase:
     def __init__(self, compile: Compiler, case: Case, usage: Usage | None) -> None:
         self.case, self._usage = case, None if case.fails else usage
-        caveats = (*case.caveats, *[Caveat("assumed", _BORROWED)] * (case.borrowed and not case.attested))
+        caveats = (*case.caveats, *[Caveat("assumed", _BORROWED)] * case.borrowed)
         self._caveats = [(compile.caveat(caveat), caveat) for caveat in caveats]
         self._perform, self._body = (
             compile_effects(compile, (*case.effects, *case.side_effects)),
@@ -71,9 +71,10 @@ class _CompiledCase:
 
     def run(self, scope: Scope) -> Outcome:
         traces, view = scope.doubts, self.case.view
-        unrecorded = list(unrecorded_parts(self._usage, scope.inputs)) if self._usage else []
-        traces += [caveat for _, caveat in unrecorded]
-        traces += [caveat for applies, caveat in self._caveats if applies(scope)]
+        if unrecorded := unrecorded_parts(self._usage, scope.inputs) if self._usage else []:
+            traces += [caveat for _, caveat in unrecorded]
+        if self._caveats:
+            traces += [caveat for applies, caveat in self._caveats if applies(scope)]
         if self.case.effects or self.case.side_effects:
             scope.write = Write(list(causes_in(traces)), [name_of(pointer) for pointer, _ in unrecorded])
             self._perform(scope)

@@ -18,7 +18,9 @@ def compile_side_effect(compile: Compiler, effect: SideEffect) -> Callable[[Scop
         return effect.harmless is None or any(old.get(column) != row.get(column) for column in watched)
 
     def doubt_cells(scope: Scope) -> None:
-        named = as_list(scope.traced(rows)[0]) if applies(scope) else []
+        if (effect.if_doubted and not scope.write.causes) or not applies(scope):
+            return
+        named = as_list(scope.traced(rows)[0])
         current = filter(None, (scope.state.tables[table].get(row[IDENTITY]) for row in named))
         if reached := {row[IDENTITY]: dict(row) for row in current if is_reached(scope, row)}:
             for row in reached.values():

@@ -62,7 +62,7 @@ class Judge:
         return Background(self._environment.records, self._environment.router)
 
     def _at_first(self) -> Background:
-        """What was there before the first write. Playing the capture itself makes up all that came after once more."""
+        """What was there before the first write. Later values are left out, since the copy generates its own."""
         environment = self._environment
         early = [record for record in environment.records if record.ordinal < environment.first_write]
         background = Background(early or environment.records[:1], environment.router)

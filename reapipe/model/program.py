@@ -95,6 +95,8 @@ class SideEffect(Struct, frozen=True, omit_defaults=True):
     caveat: Caveat
     harmless: tuple[str, ...] | None = None
     """If given, it reaches only a row in which the call has changed some column other than these."""
+    if_doubted: bool = False
+    """Whether only a call that is itself doubted may have it."""
 
 
 class View(Struct, frozen=True, omit_defaults=True):
@@ -117,8 +119,6 @@ class Case(Struct, frozen=True, omit_defaults=True):
     fails: bool = False
     borrowed: bool = False
     """Whether it was carried over from a sibling operation."""
-    attested: bool = False
-    """Whether a borrowed error is sure all the same, because every tool that was seen to make it words it so."""
     caveats: tuple[Caveat, ...] = ()
     """Reasons to doubt that the application has this outcome."""
     side_effects: tuple[SideEffect, ...] = ()

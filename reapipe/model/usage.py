@@ -17,7 +17,7 @@ _FORMATS = {
     "a UUID": re.compile(r"[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"),
     "a colour": re.compile(r"#[0-9a-fA-F]{6}"),
 }
-_SPELT_AS_TEXT = frozenset({*_FORMATS, "a number", "zero", "a negative number", "a time", "a boolean"})
+_SPELT_AS_TEXT = frozenset({*_FORMATS, "a number", "a fraction", "zero", "a negative number", "a time", "a boolean"})
 
 
 class Usage(Struct, frozen=True, omit_defaults=True):
@@ -42,9 +42,12 @@ class Usage(Struct, frozen=True, omit_defaults=True):
     """Whether the program makes no use of it."""
 
     def allows_form(self, value: Json) -> bool:
-        """Free text may look like anything but nothing."""
-        form = form_of(value)
-        return self.forms is None or form in self.forms or (TEXT in self.forms and form in _SPELT_AS_TEXT)
+        """Free text may look like anything but nothing, and a whole number may stand where fractions did."""
+        if self.forms is None or (form := form_of(value)) in self.forms:
+            return True
+        if TEXT in self.forms and isinstance(value, str):
+            return form in _SPELT_AS_TEXT
+        return form == "a number" and "a fraction" in self.forms
 
 
 def form_of(value: Json) -> str:
@@ -60,7 +63,9 @@ def form_of(value: Json) -> str:
     if read_clock(value):
         return "a time"
     if (amount := number(value)) is not None:
-        return "a number" if amount > 0 else "a negative number" if amount else "zero"
+        if amount <= 0:
+            return "a negative number" if amount else "zero"
+        return "a fraction" if amount % 1 else "a number"
     return next((form for form, pattern in _FORMATS.items() if pattern.fullmatch(value)), TEXT)
 
 

@@ -22,6 +22,8 @@ DOUBTED: Final = "#doubted"
 REST: Final = "#rest"
 """The members of a schemaless row that no column names."""
 
+_TYPE_NAMES = {bool: "boolean", int: "number", float: "number", str: "string", list: "array", dict: "object"}
+
 
 class _Absent(Enum):
     ABSENT = "absent"
@@ -86,8 +88,7 @@ def as_list(value: Json) -> list[Json]:
 
 
 def type_name(value: Json) -> str:
-    names = {bool: "boolean", int: "number", float: "number", str: "string", list: "array", dict: "object"}
-    return names.get(type(value), "null")
+    return _TYPE_NAMES.get(type(value), "null")
 
 
 def pick(value: Json, pointer: Pointer) -> Json:

@@ -225,7 +225,7 @@ def test_a_damaged_document_is_refused_or_loads_back(episode):
 
 
 def test_the_manuals_example_loads():
-    (example,) = re.findall("```json\n(.*?)```", (ROOT / "docs" / "state.md").read_text("utf-8"), re.DOTALL)
+    example, *_ = re.findall("```json\n(.*?)```", (ROOT / "docs" / "state.md").read_text("utf-8"), re.DOTALL)
     episode = shop().served.environment.start()
     episode.load(loads(example.encode()))
     assert get(episode, "/api/items") == [{"id": 2, "name": "ink"}]

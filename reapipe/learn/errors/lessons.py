@@ -16,7 +16,6 @@ class Lesson(NamedTuple):
     view: View
     failures: tuple[Failure, ...] = ()
     """The calls that show it. A borrowed lesson has none."""
-    attested: bool = False
 
     @property
     def quiet(self) -> bool:
@@ -27,4 +26,4 @@ class Lesson(NamedTuple):
     def case(self) -> Case:
         records = tuple(failure.call.record.ordinal for failure in self.failures)
         check, borrowed = self.check, not records
-        return Case(check.fault, self.view, check.holds, (), records, True, borrowed, self.attested)
+        return Case(check.fault, self.view, check.holds, (), records, True, borrowed)

@@ -11,7 +11,6 @@ from reapipe.learn.errors.lessons import Lesson
 from reapipe.learn.errors.rewording import Usage, reworded
 from reapipe.learn.errors.subjects import Subject
 from reapipe.model.program import View
-from reapipe.model.values import frozen
 
 _MOST_TRIALS = 24
 
@@ -48,15 +47,7 @@ class Lender:
                 if lessons and _topic(check) not in done and not subject.refutes(check):
                     done.add(_topic(check))
                     view = self._view(lessons, subject, check, self._verb_first)
-                    yield Lesson(subject, check, view, attested=self._is_attested(subject, check))
-
-    def _is_attested(self, subject: Subject, check: Check) -> bool:
-        """Whether several tools miss a row in the very same words, none in others, and one does what this one does."""
-        lessons = self._taught("missing-row")
-        answers = {(f.call.status, frozen(f.answer)) for lesson in lessons for f in lesson.failures}
-        roles = {_role(lesson.subject, lesson.check) for lesson in lessons if not lesson.quiet}
-        is_general = len(answers) == 1 and len({lesson.check.kind for lesson in lessons}) > 1
-        return check.fault == "missing-row" and is_general and _role(subject, check) in roles
+                    yield Lesson(subject, check, view)
 
     def _taught(self, *faults: Fault) -> list[Lesson]:
         return [lesson for lesson in self._lessons if lesson.check.fault in faults]
@@ -78,11 +69,6 @@ class Lender:
             except Unanswerable:
                 continue
         return right
-
-
-def _role(subject: Subject, check: Check) -> Hashable:
-    """A list of a missing parent may be empty, and a delete of a missing row may succeed."""
-    return check.pointer[:1], subject.draft is None, subject.endpoint.deletes
 
 
 def _topic(check: Check) -> Hashable:

@@ -12,7 +12,7 @@ from reapipe.model.expressions import Const, apply
 from reapipe.model.functions import FUNCTIONS
 from reapipe.model.values import frozen
 
-_OPERATIONS = ("add", "subtract", "multiply", "divide")
+OPERATIONS = ("add", "subtract", "multiply", "divide")
 _UNIT_FACTORS = (0.001, 0.01, 0.1, 10, 60, 100, 1000, 3600)
 _MOST_OPERANDS, _CENTS = 12, 2
 
@@ -45,7 +45,7 @@ def combined(goal: Goal) -> Iterator[Fit]:
     if not goal.old and (not goal.varies or conventions.is_trivial(wanted)):
         return
     sources = sorted(_numbers(goal), key=lambda source: source.offer.cost)[:_MOST_OPERANDS]
-    for (one, other), operation in product(permutations(sources, 2), _OPERATIONS):
+    for (one, other), operation in product(permutations(sources, 2), OPERATIONS):
         result = FUNCTIONS[operation](one.values[seed], other.values[seed])
         if result == wanted or (isinstance(result, float) and round(result, _CENTS) == wanted):
             expr, cost = apply(operation, one.offer.expr, other.offer.expr), _price(goal, one, other)

@@ -41,7 +41,7 @@ def _supported(outline: Outline, case: Case, faults: tuple[Caveat, ...], side_ef
     if case.fails:
         return replace(case, caveats=unlisted)
     plan = outline.plans[case.name]
-    possible = tuple(side_effects.of(plan, faults))
+    possible = tuple(side_effects.of(plan))
     doubt_assignments(plan)
     view = with_doubted_digests(case.view) if case.effects else case.view
     return replace(case, view=view, effects=plan.effects(), caveats=(*faults, *unlisted), side_effects=possible)

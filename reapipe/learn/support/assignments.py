@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from reapipe.jsontext import Json
 from reapipe.learn import conventions
+from reapipe.learn.search.arithmetic import OPERATIONS
 from reapipe.learn.support.guesses import with_doubted_digests, with_doubted_misses
 from reapipe.learn.support.values import choices_among, is_recorded, varies
 from reapipe.learn.writes import Plan, Step
@@ -11,6 +12,7 @@ from reapipe.learn.writes.sent import contains, sent_parts
 from reapipe.model.expressions import (
     Apply,
     Caveat,
+    Column,
     Const,
     Doubted,
     Expr,
@@ -23,8 +25,6 @@ from reapipe.model.expressions import (
     walk,
 )
 from reapipe.model.values import frozen, same
-
-_ARITHMETIC = ("add", "subtract", "multiply", "divide")
 
 
 def doubt_assignments(plan: Plan) -> None:
@@ -53,7 +53,8 @@ def _without_accidents(step: Step, value: Expr, examples: Sequence[Json], caveat
     """Doubt each outcome that would fit so few examples whatever the application does.
 
     That is a formula with as many free choices as there are different examples, or a constant that only one example
-    has. One is enough for the default of a member that clients send.
+    has. One is enough for the default of a member that clients send. A step of an odd size is one example however often
+    it is seen, since equal changes of a price move its tax by equal steps too.
     """
 
     def checked(part: Expr, enough: int = 2) -> Expr:
@@ -64,6 +65,8 @@ def _without_accidents(step: Step, value: Expr, examples: Sequence[Json], caveat
                 return apply(function, checked(sent), checked(default, 1 if is_recorded(step, sent) else enough))
             case Const(constant):
                 is_sure = conventions.is_trivial(constant) or sum(same(constant, one) for one in examples) >= enough
+            case Apply("add" | "subtract", (Column(), amount) | (amount, Column())) if _is_odd(amount):
+                is_sure = False
             case _:
                 is_sure = _choices(part) < max(1, len(set(map(frozen, examples))))
         return part if is_sure else Doubted(part, caveat)
@@ -78,7 +81,7 @@ def _choices(formula: Expr) -> int:
         match node:
             case If(condition, then, otherwise) if not (isinstance(condition, Apply) and condition.function == "sent"):
                 picked += (condition, *filter(_is_odd, (then, otherwise)))
-            case Apply(function, arguments) if function in _ARITHMETIC:
+            case Apply(function, arguments) if function in OPERATIONS:
                 picked += (argument for argument in arguments if _is_odd(argument))
             case Template(parts):
                 picked += (part for part in parts if not isinstance(part, Const) and not contains(part, Mint, Next))

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from itertools import combinations
 
+from msgspec.structs import replace
+
 from reapipe.jsontext import Json
 from reapipe.learn.operations import Outline
 from reapipe.learn.support.values import choices_among, ignored_cells
@@ -35,6 +37,14 @@ def _inputs(part: object) -> set[Pointer]:
     return {_generic(node.pointer) for node in walk(part) if isinstance(node, Input)}
 
 
+def _forms_within(values: Sequence[Json], depth: int = 2) -> Usage:
+    """An object that is stored whole may gain and lose members, but each is expected to keep its form."""
+    objects = [value for value in values if isinstance(value, dict)] if depth else []
+    names = dict.fromkeys(name for one in objects[:_MOST_COMPARED] for name in one)
+    members = {name: _forms_within([one[name] for one in objects if name in one], depth - 1) for name in names}
+    return Usage(forms=tuple(dict.fromkeys(map(form_of, values))), members=members or None, open=bool(members))
+
+
 class _Summary:
     def __init__(self, outline: Outline) -> None:
         self._subject, endpoint, draft = outline.subject, outline.endpoint, outline.draft
@@ -46,9 +56,8 @@ class _Summary:
         self._read = _inputs((operation.bindings, *used, *shown))
         self._read |= {_generic(pointer) for plan in outline.plans.values() for pointer, *_ in ignored_cells(plan)}
         self._exact = {_generic(pointer): pointer for pointer in self._subject.members}
-        self._protocol = {("body", name) for name in endpoint.tool.envelope} | {*endpoint.pointers} - {
-            *endpoint.arguments
-        }
+        self._protocol = {("body", name) for name in endpoint.tool.envelope}
+        self._protocol |= set(endpoint.pointers).difference(endpoint.arguments)
         query = draft.query if draft else None
         self._filters = [name for name, role in query.parameters.items() if role != "other"] if query else []
         self._open_ended = _inputs((query.paging, query.sorting) if query else ())
@@ -57,9 +66,13 @@ class _Summary:
         self._typed = self._writes and all(call.record.request.body.kind != "form" for call in outline.successes)
 
     def usage(self, at: Pointer, sent: Sequence[Json]) -> Usage:
-        if at in self._protocol or dotted(self._exact.get(at, at)) in self._filters:
+        if at in self._protocol:
             return _ANYTHING
+        if dotted(self._exact.get(at, at)) in self._filters:
+            return Usage(types=self._types(at, sent))
         held = self._subject.held(self._exact[at]) if self._writes and at in self._exact and len(at) > 1 else []
+        if sent and all(isinstance(value, list) for value in sent):
+            held = [value for value in held if isinstance(value, list)]  # A list of ids is compared with single ones.
         known = [*sent, *(value for value in held if value is not ABSENT)]
         is_read = any(at[:depth] in self._read for depth in range(2, len(at) + 1)) or at[:1] in self._read
         objects = [value for value in sent if isinstance(value, dict)]
@@ -67,6 +80,8 @@ class _Summary:
         opened = len(at) < _DEEPEST and (len(at) == 1 or not is_read or self._is_read_within(at))
         if self._subject.creates and self._is_schemaless(at, objects):
             return Usage(types=self._types(at, objects))
+        if objects and not opened:
+            return replace(_forms_within(known), types=self._types(at, known))
         members = self._members(at, objects) if opened and (objects or len(at) == 1) else None
         return Usage(
             forms=tuple(dict.fromkeys(map(form_of, known))) if sent else (),
@@ -104,7 +119,8 @@ class _Summary:
         """Those that were sent, and those that are only assumed: to be stored with their types, or to filter."""
         stored = (store.pointer for store in self._subject.stores)
         assumed = [str(p[len(at)]) for p in map(_generic, stored) if p[: len(at)] == at != p and p[0] == "body"]
-        assumed += [name.removeprefix("query.") for name in self._filters if at == ("query",) and name[:6] == "query."]
+        if at == ("query",):
+            assumed += [name.removeprefix("query.") for name in self._filters if name.startswith("query.")]
         names = dict.fromkeys([*(name for one in objects for name in one), *assumed])
         return {name: self.usage((*at, name), [one[name] for one in objects if name in one]) for name in names}
 
@@ -119,8 +135,8 @@ class _Summary:
         return tuple(dict.fromkeys(word for value in sent for word in words_of(value)))
 
     def _types(self, at: Pointer, known: Sequence[Json]) -> tuple[str, ...]:
-        """Null has every type, but is no body. What is wrong with an item of a list is only doubted."""
+        """The JSON types that a write takes here. Any member may be null, but neither a body nor a list's item."""
         types = {type_name(value) for value in known} - {"null"}
-        if not (self._typed and types and at[0] == "body") or at[-1] == "*":
+        if not (self._typed and types and at[0] == "body"):
             return ()
-        return tuple(sorted(types)) + ("null",) * (len(at) > 1)
+        return tuple(sorted(types)) + ("null",) * (len(at) > 1 and (at[-1] != "*" or None in known))

@@ -27,7 +27,7 @@ from reapipe.model.expressions import (
 )
 from reapipe.model.inputs import dotted
 from reapipe.model.program import SideEffect
-from reapipe.model.values import IDENTITY
+from reapipe.model.values import IDENTITY, type_name
 from reapipe.model.words import normal
 
 
@@ -38,6 +38,8 @@ class SideEffects:
         self._timeline = workshop.timeline
         steps = [step for plan in plans for step in plan.steps]
         self._explained = {(step.kind, c) for step in steps for c in step.assignments.values if _is_given(step, c)}
+        updates = [step for step in steps if step.rows]
+        self._updated = {(s.kind, c) for s in updates for c in s.assignments.values if not _leaves_alone(s, c)}
         self._kept_in_step = {
             (kind, step.kind, column)
             for plan in plans
@@ -47,12 +49,12 @@ class SideEffects:
         }
         """Each table, with a column of another that some write of its rows changes."""
 
-    def of(self, plan: Plan, caveats: Sequence[Caveat]) -> Iterator[SideEffect]:
+    def of(self, plan: Plan) -> Iterator[SideEffect]:
         for step in (step for step in plan.steps if step.rows and step.main and step.each is None):
             yield from self._derived_cells(step)
             yield from _chance_flags(step)
         yield from _ignored_members(plan)
-        yield from self._parents(plan, caveats)
+        yield from self._parents(plan)
 
     def _derived_cells(self, step: Step) -> Iterator[SideEffect]:
         """A value that the application works out may follow from any column that it was not seen to ignore."""
@@ -85,30 +87,45 @@ class SideEffects:
                 harmless |= changed
         return None if any(changed <= harmless for changed in harmful) else tuple(sorted(harmless))
 
-    def _parents(self, plan: Plan, caveats: Sequence[Caveat]) -> Iterator[SideEffect]:
-        """What other writes keep in step on a row's parents, such as a count, this one may too.
+    def _parents(self, plan: Plan) -> Iterator[SideEffect]:
+        """A write may change what sums up a parent's rows, such as a count, on the row's old parent and its new one.
 
-        A recorded call that was seen to leave it alone settles that, but not for a delete unlike the recorded ones.
+        A recorded call that was seen to leave it alone settles that, but not for a call that is itself doubted.
         """
-        deleted = [b for b in plan.endpoint.bindings for delete in plan.deletes if delete.rows == b.variable]
-        written = [(step.kind, _rows(step)) for step in plan.steps if step.main and step.each is None]
         own = {(step.kind, column) for step in plan.steps for column in step.assignments.values}
-        for kind, rows in (*((binding.kind, binding.variable) for binding in deleted), *written):
-            for reference, link in kind.parents():
-                kept = (c for c in link.target.stored if (kind, link.target, c) in self._kept_in_step)
-                columns = [c for c in kept if (link.target, c) not in own and (link.target, c) not in self._explained]
-                unseen = [column for column in columns if not self._is_seen_after(plan, kind, reference, column)]
-                note = f"no recorded call shows what this one does to its {link.target.noun}"
-                parents = Before(kind.follow(reference, rows)) if deleted else kind.follow(reference, rows)
-                if unseen:
-                    yield SideEffect(link.target.name, parents, tuple(unseen), Caveat("assumed", note))
-                if deleted and caveats and columns:
-                    is_novel = Before(apply("or", *(caveat.when for caveat in caveats)))
-                    yield SideEffect(link.target.name, parents, tuple(columns), Caveat("assumed", note, is_novel))
+        for kind, reference, parents in _parents_of_written(plan):
+            parent = kind.links[reference].target
+            columns = [c for c in parent.stored if (parent, c) not in own and self._may_sum_up(parent, c, kind)]
+            caveat = Caveat("assumed", f"no recorded call shows what this one does to its {parent.noun}")
+            for is_seen in (False, True):
+                if some := tuple(c for c in columns if self._is_left_alone(plan, kind, reference, c) == is_seen):
+                    yield SideEffect(parent.name, parents, some, caveat, if_doubted=is_seen)
 
-    def _is_seen_after(self, plan: Plan, kind: Kind, reference: str, column: str) -> bool:
+    def _may_sum_up(self, parent: Kind, column: str, child: Kind) -> bool:
+        """Whether some write of a child changes a column, or it holds a number that no write at all accounts for."""
+        is_number = all(type_name(value) in ("number", "null") for value in parent.values(column))
+        if (child, parent, column) in self._kept_in_step:
+            return is_number or (parent, column) not in self._explained
+        return is_number and (parent, column) not in self._updated and self._is_worked_out(parent, column)
+
+    def _is_left_alone(self, plan: Plan, kind: Kind, reference: str, column: str) -> bool:
+        """Whether a recorded call shows that. It cannot for an unexplained number: a maximum seldom moves."""
+        if (kind, kind.links[reference].target, column) not in self._kept_in_step:
+            return False
         parents = ((call, row.reach((reference,), call.time)) for call, row in plan.touched if row.kind is kind)
         return any(parent and self._timeline.known(parent, column, call) for call, parent in parents)
+
+
+def _parents_of_written(plan: Plan) -> Iterator[tuple[Kind, str, Expr]]:
+    """Each table that a write is about, with a reference of its rows and the parents that it names."""
+    for binding in (b for b in plan.endpoint.bindings for delete in plan.deletes if delete.rows == b.variable):
+        for reference, _ in binding.kind.parents():
+            yield binding.kind, reference, Before(binding.kind.follow(reference, binding.variable))
+    for step in (step for step in plan.steps if step.main and step.each is None):
+        for reference, _ in step.kind.parents():
+            yield step.kind, reference, step.kind.follow(reference, _rows(step))
+            if step.rows and reference in step.assignments.values:
+                yield step.kind, reference, step.kind.follow(reference, _as_written(step))
 
 
 def _chance_flags(step: Step) -> Iterator[SideEffect]:
@@ -124,7 +141,7 @@ def _chance_flags(step: Step) -> Iterator[SideEffect]:
 
 
 def _is_given(step: Step, column: str) -> bool:
-    """Whether a step stores in a column a member that clients send, or draws it once and for all."""
+    """Whether a step stores in a column a member that clients send, or generates it for a new row."""
     value, name = step.assignments.values[column], normal(column.rpartition(".")[2])
     own = [part for part in sent_parts(value) if part == core(value) or name in map(normal, map(str, part.pointer))]
     is_drawn = step.assignments.inserts and contains(value, Mint, Next)
@@ -144,10 +161,15 @@ def _leaves_alone(step: Step, column: str) -> bool:
 def _ignored_members(plan: Plan) -> Iterator[SideEffect]:
     for pointer, step, column in ignored_cells(plan):
         table, sent = step.kind.name, Input(pointer)
-        cell = Column(table, column, apply("first", Follow(table, Column(table, IDENTITY, _rows(step)))))
+        cell = Column(table, column, _as_written(step))
         differs = apply("and", apply("sent", sent), apply("not", apply("same", sent, cell)))
         note = f"{dotted(pointer)} is sent, and {table}.{column} does not take it"
         yield SideEffect(table, _rows(step), (column,), Caveat("unexplained", note, differs))
+
+
+def _as_written(step: Step) -> Expr:
+    """A step's row as it is once the call has changed it."""
+    return apply("first", Follow(step.kind.name, Column(step.kind.name, IDENTITY, _rows(step))))
 
 
 def _rows(step: Step) -> Expr:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.garden import USUAL, WRITES, Garden, copy_of, doubts
+from tests.support.garden import LOOK, USUAL, WRITES, Garden, copy_of, doubts
 from tests.support.har import entry
 
 NEW = WRITES[0][2] | {"name": "Leek"}
@@ -84,8 +84,40 @@ def test_the_wrong_type_gets_the_applications_own_error_where_one_was_recorded(t
     assert copy("PATCH", "/api/plants/103", {"name": 7}) == (422, {"error": "name must be a string"})
 
 
-def test_an_error_that_every_tool_words_alike_is_sure_on_another(tmp_path):
+def test_a_borrowed_error_is_doubted_however_many_tools_word_it_alike(tmp_path):
     missing = [entry("GET", f"/api/{table}/999", {"error": "Not found"}, status=404) for table in ("beds", "plants")]
     copy = copy_of(tmp_path, [*missing, *Garden().record(call for call in USUAL if "999" not in call[1])])
-    assert doubts(copy.answer("PATCH", "/api/plants/998", {"name": "Rue"})) == {}
-    assert doubts(copy.answer("DELETE", "/api/beds/998")) == {"assumed": {""}}  # Many a delete succeeds all the same.
+    assert doubts(copy.answer("GET", "/api/plants/998")) == {}
+    assert doubts(copy.answer("PATCH", "/api/plants/998", {"name": "Rue"})) == {"assumed": {""}}
+
+
+@pytest.fixture(scope="module")
+def nested(tmp_path_factory):
+    """Its plants have a list and an object, and go several at a time."""
+    garden = Garden()
+    for number, plant in enumerate(garden.tables["plants"], 1):
+        plant |= {"tags": [f"Row {number}"], "size": {"width": 10 + number, "height": 40 + number}}
+    parts = [{"tags": [f"Tray {n}"], "size": {"width": 20 + n, "height": 70 + n}} for n in (1, 2)]
+    creates = [(method, url, sent | part) for (method, url, sent), part in zip(WRITES, parts, strict=False)]
+    entries = garden.record([*LOOK, *creates, *LOOK])
+    for ids in ([101, 106], [102, 103]):
+        garden.tables["plants"] = [plant for plant in garden.tables["plants"] if plant["id"] not in ids]
+        entries += [entry("POST", "/api/plants/delete", {"ok": True}, sent={"ids": ids}), *garden.record(LOOK[:2])]
+    return copy_of(tmp_path_factory.mktemp("nested"), entries)
+
+
+@pytest.mark.parametrize(
+    ("change", "is_novel"),
+    [({}, False), ({"tags": [5]}, True), ({"size": {"width": "x", "height": 3}}, True), ({"price": 1.5}, True)],
+)
+def test_the_inside_of_a_member_is_held_to_its_recorded_form(nested, change, is_novel):
+    nested.episode.reset()
+    sent = NEW | {"tags": ["Tray 9"], "size": {"width": 5, "height": 6}} | change
+    assert ("novel" in doubts(nested.answer("POST", "/api/plants", sent))) == is_novel
+
+
+def test_one_id_does_not_pass_for_a_list_of_them(nested):
+    nested.episode.reset()
+    assert nested.answer("POST", "/api/plants/delete", {"ids": 104}).reason == "wrong-type"
+    assert doubts(nested.answer("POST", "/api/plants/delete", {"ids": [104]})) == {}
+    assert "novel" in doubts(nested.answer("POST", "/api/plants/delete", {"ids": ["105"]}))

@@ -21,6 +21,26 @@ def test_a_price_with_tax_is_doubted_once_the_price_has_changed(tmp_path, record
     assert doubts(copy.answer("GET", "/api/plants/102")) == {}
 
 
+def test_equal_steps_of_a_price_do_not_make_a_rule_of_its_tax(tmp_path):
+    garden = Garden(lambda plant: {"gross": plant["price"] * 119 // 100})
+    raises = [("PATCH", f"/api/plants/{plant['id']}", {"price": plant["price"] + 100}) for plant in PLANTS[:2]]
+    copy = copy_of(tmp_path, garden.record([*LOOK, *raises, *LOOK]))
+    assert "/gross" in doubts(copy.answer("PATCH", "/api/plants/105", {"price": 9000}))["unexplained"]
+
+
+def test_a_parents_unexplained_number_is_doubted_once_one_of_its_rows_is_written(tmp_path):
+    class Priced(Garden):
+        def shown(self, table, row):
+            prices = [plant["price"] for plant in self.tables["plants"] if plant["bed_id"] == row["id"]]
+            return row | ({"dearest": max(prices, default=0) // 7} if table == "beds" else {})
+
+    copy = copy_of(tmp_path, Priced().record(USUAL))
+    assert doubts(copy.answer("POST", "/api/plants", NEW | {"price": 9000})) == {"assumed": set()}
+    assert doubts(copy.answer("GET", "/api/beds")) == {"inherited": {"/0/dearest"}}
+    copy.answer("PATCH", "/api/plants/102", {"bed_id": 33})
+    assert doubts(copy.answer("GET", "/api/beds")) == {"inherited": {"/0/dearest", "/1/dearest", "/2/dearest"}}
+
+
 def test_a_change_that_was_seen_to_leave_such_a_value_alone_is_sure(tmp_path):
     copy = copy_of(tmp_path, Garden(with_tax).record(USUAL))
     assert doubts(copy.answer("PATCH", "/api/plants/105", {"name": "Spearmint"})) == {}
