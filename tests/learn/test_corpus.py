@@ -27,7 +27,7 @@ def test_the_writes_that_succeeded_are_served():
         entry for application in APPLICATIONS for entry in corpus(application).served.environment.coverage.values()
     ]
     writes = [entry for entry in entries if entry.writes and entry.reason != "no-call"]
-    assert mean(entry.source == "state" for entry in writes) >= 0.9
+    assert mean(entry.from_state for entry in writes) >= 0.9
 
 
 def with_fewer_reads(application, folder):
