@@ -12,7 +12,7 @@ from reapipe.learn.operations import Outline
 from reapipe.learn.support.assignments import doubt_assignments
 from reapipe.learn.support.contradictions import mark_contradictions
 from reapipe.learn.support.guesses import with_doubted_digests
-from reapipe.learn.support.outcomes import untried_cuts, untried_faults, untried_omissions
+from reapipe.learn.support.outcomes import untried_cuts, untried_faults, untried_omissions, untried_repeats
 from reapipe.learn.support.queries import with_recorded_uses
 from reapipe.learn.support.requests import usage_of
 from reapipe.learn.support.side_effects import SideEffects
@@ -28,10 +28,9 @@ def add_support(workshop: Workshop, outlines: Sequence[Outline]) -> None:
     """Give each outline's operation a caveat on every part that no recorded call tried or that nothing explains."""
     side_effects = SideEffects(workshop, [plan for outline in outlines for plan in outline.plans.values()])
     for outline in outlines:
-        usage, faults = (
-            usage_of(outline),
-            (*untried_faults(outline), *untried_cuts(outline), *untried_omissions(outline)),
-        )
+        usage = usage_of(outline)
+        untried = (untried_faults, untried_cuts, untried_omissions, untried_repeats)
+        faults = tuple(caveat for find in untried for caveat in find(outline))
         cases = tuple(_supported(outline, case, faults, side_effects) for case in outline.operation.cases)
         outline.operation = replace(with_recorded_uses(outline), cases=cases, usage=usage)
 

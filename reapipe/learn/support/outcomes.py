@@ -9,7 +9,7 @@ from reapipe.learn.errors.faults import Check
 from reapipe.learn.operations import Outline
 from reapipe.learn.pages import PAGE, ROWS
 from reapipe.model import lexicon
-from reapipe.model.expressions import Caveat, Column, Expr, Get, Input, Var, apply
+from reapipe.model.expressions import Caveat, Column, Const, Expr, Get, Input, Var, apply
 from reapipe.model.inputs import dotted
 from reapipe.model.words import normal
 
@@ -65,6 +65,20 @@ def untried_omissions(outline: Outline) -> Iterator[Caveat]:
         check = Check("missing-member", apply("or", *losses))
         if losses and not outline.subject.refutes(check):
             yield Caveat("novel", "no recorded call left out a member that its row had", check.holds)
+
+
+def untried_repeats(outline: Outline) -> Iterator[Caveat]:
+    """An action such as `pay` may be refused for a row that is already in the state that it leads to."""
+    steps = (step for step in outline.subject.steps if step.main and isinstance(step.rows, Var))
+    for step in steps if outline.endpoint.tool.method == "POST" and not outline.subject.stores else ():
+        reached = [
+            apply("same", Column(step.kind.name, column, step.rows), value)
+            for column, value in step.assignments.values.items()
+            if isinstance(value, Const) and step.rows
+        ]
+        check = Check("state", apply("and", *reached))
+        if reached and not outline.subject.refutes(check):
+            yield Caveat("novel", "no recorded call did this to a row that was already so", check.holds)
 
 
 def _is_likely(outline: Outline, check: Check) -> bool:

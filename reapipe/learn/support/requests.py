@@ -56,7 +56,7 @@ class _Summary:
         self._read = _inputs((operation.bindings, *used, *shown))
         self._read |= {_generic(pointer) for plan in outline.plans.values() for pointer, *_ in ignored_cells(plan)}
         self._exact = {_generic(pointer): pointer for pointer in self._subject.members}
-        self._protocol = {("body", name) for name in endpoint.tool.envelope}
+        self._protocol: set[Pointer] = {("body", name) for name in endpoint.tool.envelope}
         self._protocol |= set(endpoint.pointers).difference(endpoint.arguments)
         query = draft.query if draft else None
         self._filters = [name for name, role in query.parameters.items() if role != "other"] if query else []

@@ -121,3 +121,14 @@ def test_one_id_does_not_pass_for_a_list_of_them(nested):
     assert nested.answer("POST", "/api/plants/delete", {"ids": 104}).reason == "wrong-type"
     assert doubts(nested.answer("POST", "/api/plants/delete", {"ids": [104]})) == {}
     assert "novel" in doubts(nested.answer("POST", "/api/plants/delete", {"ids": ["105"]}))
+
+
+def test_an_action_on_a_row_that_is_already_so_is_doubted(tmp_path):
+    garden, entries = Garden(), []
+    for plant in (101, 103):
+        entries += garden.record(LOOK[1:2])
+        rested = garden("PATCH", f"/api/plants/{plant}", {"stage": "dormant"})[1]
+        entries.append(entry("POST", f"/api/plants/{plant}/rest", rested))
+    copy = copy_of(tmp_path, [*entries, *garden.record(LOOK)])
+    assert doubts(copy.answer("POST", "/api/plants/105/rest")) == {}
+    assert doubts(copy.answer("POST", "/api/plants/105/rest")) == {"novel": {""}}
