@@ -6,6 +6,7 @@ import pytest
 
 from tests.support.commands import coded_calls, doit, invoke, shop_calls, write_shop
 from tests.support.har import entry, write_har
+from tests.support.needs import by_default
 from tests.support.paths import PIPELINES, capture_of
 
 POOR = "This is a poor copy: it reproduces 6 of the capture's 8 API calls (75.0%)."
@@ -135,7 +136,7 @@ def test_a_bad_source_is_refused(project, source, words):
     assert words in invoke("check", source, cwd=project, status=1).stderr
 
 
-@pytest.mark.parametrize("example", EXAMPLES)
+@pytest.mark.parametrize("example", by_default(EXAMPLES, "json-graphql-server", "meilisearch"))
 def test_every_command_gives_the_same_figure(example, tmp_path):
     capture = capture_of(example)
     built = invoke("build", capture, "bundle", "--json", cwd=tmp_path).json["reproduction"]

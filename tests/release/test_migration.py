@@ -7,6 +7,9 @@ import pytest
 import reapipe
 from tests.release.fixtures import EXAMPLES, SNAPSHOTS, differing, read, solved
 from tests.support.builds import rebuilt_with
+from tests.support.needs import by_default
+
+MIGRATED = by_default(EXAMPLES, "json-graphql-server", "jupyter", "kinto")
 
 
 @pytest.fixture(scope="module")
@@ -48,7 +51,7 @@ MOVED_GUESSES = set(product(["pictures/tuesday.md", "pictures/ideas.txt"], ["con
 
 
 @pytest.mark.parametrize("name", SNAPSHOTS)
-@pytest.mark.parametrize("example", EXAMPLES)
+@pytest.mark.parametrize("example", MIGRATED)
 def test_a_snapshot_keeps_its_state_and_its_start_in_the_same_model(released, old_bundle, twin, example, name):
     folder = released / "examples" / example / name
     old, episode = (build(example).resume(folder / "snapshot.json") for build in (old_bundle, twin))
@@ -64,7 +67,7 @@ def test_a_snapshot_keeps_its_state_and_its_start_in_the_same_model(released, ol
 
 
 @pytest.mark.parametrize("name", ["written", "seeded"])
-@pytest.mark.parametrize("example", EXAMPLES)
+@pytest.mark.parametrize("example", MIGRATED)
 def test_a_state_document_is_written_back_as_it_was_in_the_same_model(released, twin, example, name):
     document, episode = read(released / "examples" / example / name / "state.json"), twin(example).start()
     episode.load(document)
@@ -74,7 +77,7 @@ def test_a_state_document_is_written_back_as_it_was_in_the_same_model(released, 
 
 
 @pytest.mark.parametrize("name", ["tasks.json", "tasks-seeded.json"])
-@pytest.mark.parametrize("example", EXAMPLES)
+@pytest.mark.parametrize("example", MIGRATED)
 def test_tasks_keep_their_start_and_what_they_expect_in_the_same_model(released, old_bundle, twin, example, name):
     file = released / "examples" / example / name
     for old, new in zip(old_bundle(example).read_tasks(file), twin(example).read_tasks(file), strict=True):
@@ -84,7 +87,7 @@ def test_tasks_keep_their_start_and_what_they_expect_in_the_same_model(released,
 
 
 @pytest.mark.parametrize("name", SNAPSHOTS)
-@pytest.mark.parametrize("example", EXAMPLES)
+@pytest.mark.parametrize("example", MIGRATED)
 def test_a_snapshot_resumes_in_the_rebuilt_capture(released, rebuilt, example, name):
     folder = released / "examples" / example
     episode, facts = rebuilt(example).resume(folder / name / "snapshot.json"), read(folder / name / "facts.json")
@@ -98,7 +101,7 @@ def test_a_snapshot_resumes_in_the_rebuilt_capture(released, rebuilt, example, n
     assert worse(episode, facts["reads_at_start"], than=relearned) == []
 
 
-@pytest.mark.parametrize("example", EXAMPLES)
+@pytest.mark.parametrize("example", MIGRATED)
 def test_a_state_document_loads_in_the_rebuilt_capture(released, rebuilt, example):
     folder, episode = released / "examples" / example, rebuilt(example).start()
     facts = read(folder / "written/facts.json")
@@ -111,7 +114,7 @@ def test_a_state_document_loads_in_the_rebuilt_capture(released, rebuilt, exampl
 
 
 @pytest.mark.parametrize("name", ["tasks.json", "tasks-seeded.json"])
-@pytest.mark.parametrize("example", EXAMPLES)
+@pytest.mark.parametrize("example", MIGRATED)
 def test_tasks_are_solved_in_the_rebuilt_capture(released, rebuilt, example, name):
     file, environment = released / "examples" / example / name, rebuilt(example)
     tasks = environment.read_tasks(file)
@@ -134,7 +137,7 @@ def test_the_files_of_another_capture_are_refused(released, old_bundle, example,
 
 
 @pytest.mark.parametrize("name", ["written", "seeded"])
-@pytest.mark.parametrize("example", EXAMPLES)
+@pytest.mark.parametrize("example", MIGRATED)
 def test_today_s_form_of_a_snapshot_keeps_its_changes(released, old_bundle, twin, example, name, tmp_path):
     old = old_bundle(example).resume(released / "examples" / example / name / "snapshot.json")
     old.snapshot().save(tmp_path / "today.json")

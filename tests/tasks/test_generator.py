@@ -12,10 +12,11 @@ from reapipe.episodes.task import Step
 from reapipe.tasks import generate_tasks
 from reapipe.training.tasks.marking import mark, tables_of
 from tests.support.episodes import corpus
+from tests.support.needs import by_default
 
 CORPUS = ["ghost", "gitea", "json-graphql-server", "mailpit", "mlflow", "n8n"]
 
-everywhere = pytest.mark.parametrize("application", CORPUS)
+everywhere = pytest.mark.parametrize("application", by_default(CORPUS, "gitea", "json-graphql-server", "mailpit"))
 
 
 @cache
