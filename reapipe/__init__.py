@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from reapipe.catalog import Result
-    from reapipe.engine.answer import Doubt
     from reapipe.environment import Environment
     from reapipe.episodes.diffs import Change
     from reapipe.episodes.episode import Episode, Score
     from reapipe.episodes.snapshot import Snapshot
     from reapipe.episodes.task import Task
     from reapipe.library import load
+    from reapipe.model.answer import Doubt
     from reapipe.refusal import Refusal
     from reapipe.training.client import Client, RemoteEpisode, ServerError
     from reapipe.training.evaluation import ChatAgent, Rollout, rollouts
@@ -42,7 +42,7 @@ _HOMES = {
     "Change": "episodes.diffs",
     "ChatAgent": "training.evaluation",
     "Client": "training.client",
-    "Doubt": "engine.answer",
+    "Doubt": "model.answer",
     "Environment": "environment",
     "Episode": "episodes.episode",
     "Refusal": "refusal",

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 from urllib.parse import quote
 
-from reapipe.engine.answer import Doubt
 from reapipe.jsontext import Json
+from reapipe.model.answer import Doubt
 from reapipe.model.expressions import Reason
 
 _MOST_DOUBTS, _MOST_POINTERS = 5, 5

@@ -10,8 +10,8 @@ from reapipe import jsontext
 from reapipe.catalog import selection
 from reapipe.catalog.doubts import json_of, shortened
 from reapipe.catalog.portable import encode
-from reapipe.engine.answer import Answer, Doubt
 from reapipe.jsontext import Json
+from reapipe.model.answer import Answer, Doubt
 from reapipe.model.exchange import Record, Request
 
 Answers = Literal["full", "plain"]

@@ -8,9 +8,9 @@ from typing import Protocol
 from reapipe.capture.document import Capture
 from reapipe.catalog import Catalog
 from reapipe.compare.report import Probe, Report
-from reapipe.engine.answer import Answer, refusal
 from reapipe.engine.environment import Episode
 from reapipe.judge import Judge, Score
+from reapipe.model.answer import Answer, refusal
 from reapipe.model.exchange import Request
 from reapipe.refusal import Refusal
 

@@ -9,8 +9,8 @@ from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
-from reapipe.engine.answer import Doubt
 from reapipe.jsontext import Json
+from reapipe.model.answer import Doubt
 from reapipe.model.expressions import Caveat
 from reapipe.model.values import IDENTITY, write_pointer
 

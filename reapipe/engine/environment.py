@@ -7,7 +7,6 @@ from typing import Literal
 
 from msgspec.structs import replace
 
-from reapipe.engine.answer import Answer, Doubt, refusal
 from reapipe.engine.compiler import Compiler
 from reapipe.engine.documents import MAX_DEPTH, Documents, InvalidState, depth
 from reapipe.engine.operations import CompiledOperation, Outcome
@@ -15,6 +14,7 @@ from reapipe.engine.replay import Recordings
 from reapipe.engine.scope import Scope, Unanswerable
 from reapipe.engine.state import RowSet, State
 from reapipe.jsontext import Json, dumps
+from reapipe.model.answer import Answer, Doubt, refusal
 from reapipe.model.exchange import Record, Request
 from reapipe.model.inputs import dotted, inputs_of, parameters
 from reapipe.model.program import AS_RECORDED, Case, Model

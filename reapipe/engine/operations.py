@@ -3,12 +3,12 @@
 from contextlib import suppress
 from typing import NamedTuple
 
-from reapipe.engine.answer import Doubt
 from reapipe.engine.compiler import Compiler
 from reapipe.engine.doubts import Write, causes_in, sum_up
 from reapipe.engine.effects import compile_effects
 from reapipe.engine.novelty import unrecorded_parts
 from reapipe.engine.scope import Scope, Unanswerable
+from reapipe.model.answer import Doubt
 from reapipe.model.exchange import Body, Pairs, Response
 from reapipe.model.expressions import Caveat
 from reapipe.model.inputs import name_of

@@ -13,8 +13,8 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from reapipe.engine.answer import Answer
 from reapipe.jsontext import Json
+from reapipe.model.answer import Answer
 from reapipe.model.exchange import Record, Request, Response
 from reapipe.model.routing import Match, path_values
 from reapipe.model.tools import Tool

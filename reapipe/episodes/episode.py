@@ -13,7 +13,6 @@ from reapipe import jsontext
 from reapipe.catalog import Result, ToolSpec
 from reapipe.catalog.portable import encode
 from reapipe.catalog.results import failure
-from reapipe.engine.answer import Answer, refusal
 from reapipe.engine.state import State
 from reapipe.episodes.diffs import Change, changes, is_unchanged, written_bytes
 from reapipe.episodes.loading import Served
@@ -24,6 +23,7 @@ from reapipe.episodes.snapshot import Ending, Progress, Snapshot
 from reapipe.episodes.task import Task
 from reapipe.jsontext import Json
 from reapipe.limits import MAX_STATE_BYTES
+from reapipe.model.answer import Answer, refusal
 from reapipe.model.exchange import Request
 from reapipe.refusal import Refusal
 

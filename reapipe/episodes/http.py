@@ -7,7 +7,7 @@ from urllib.parse import quote, urlencode
 from reapipe import jsontext
 from reapipe.capture import bodies
 from reapipe.catalog.doubts import pointers_by_reason
-from reapipe.engine.answer import Answer, Doubt
+from reapipe.model.answer import Answer, Doubt
 from reapipe.model.exchange import Body
 
 JSON = "application/json"

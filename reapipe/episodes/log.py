@@ -10,10 +10,10 @@ from msgspec import Struct
 
 from reapipe import jsontext
 from reapipe.catalog.doubts import json_of
-from reapipe.engine.answer import Answer
 from reapipe.episodes.http import content_of, media_type_of, provenance_of
 from reapipe.episodes.loading import Served
 from reapipe.jsontext import Json
+from reapipe.model.answer import Answer
 from reapipe.model.exchange import Body, Pairs, Request, Response
 from reapipe.version import installed_version
 

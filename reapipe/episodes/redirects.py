@@ -6,7 +6,7 @@ from urllib.parse import urljoin, urlsplit
 from msgspec.structs import replace
 
 from reapipe.capture.bodies import split_query
-from reapipe.engine.answer import Answer
+from reapipe.model.answer import Answer
 from reapipe.model.exchange import Record, Request
 
 

@@ -6,11 +6,11 @@ from msgspec.structs import replace
 
 from reapipe import limits
 from reapipe.catalog import Result, ToolSpec
-from reapipe.engine.answer import Answer, refusal
 from reapipe.engine.environment import Episode
 from reapipe.episodes.loading import Served
 from reapipe.jsontext import Json
 from reapipe.migration import is_of_another_build, migrate_document
+from reapipe.model.answer import Answer, refusal
 from reapipe.model.exchange import Request
 
 

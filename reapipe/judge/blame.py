@@ -11,7 +11,6 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from reapipe.engine.answer import Answer
 from reapipe.engine.environment import Environment
 from reapipe.engine.scope import Unanswerable
 from reapipe.engine.state import State
@@ -21,6 +20,7 @@ from reapipe.judge.differences import is_refusal
 from reapipe.judge.locating import Locator, Place
 from reapipe.judge.verdicts import Blame, Difference
 from reapipe.model.addresses import Address, part_at
+from reapipe.model.answer import Answer
 from reapipe.model.exchange import Record, Request
 from reapipe.model.expressions import Doubted, Expr, Items, rewrite
 from reapipe.model.printing import spell

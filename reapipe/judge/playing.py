@@ -9,7 +9,6 @@ from urllib.parse import urlencode
 from msgspec.structs import replace
 
 from reapipe import jsontext
-from reapipe.engine.answer import Answer
 from reapipe.engine.environment import Environment, Episode
 from reapipe.judge import rows
 from reapipe.judge.background import Background
@@ -19,6 +18,7 @@ from reapipe.judge.differences import Comparison, difference, is_refusal
 from reapipe.judge.translation import Translation
 from reapipe.judge.verdicts import Difference, Judgement, Verdict
 from reapipe.manifest import traffic
+from reapipe.model.answer import Answer
 from reapipe.model.exchange import Record, Request, Response
 from reapipe.model.routing import Match
 

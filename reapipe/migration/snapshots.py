@@ -9,12 +9,12 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from reapipe.engine.answer import Answer
 from reapipe.engine.environment import Environment
 from reapipe.engine.state import State
 from reapipe.migration.cells import cells_of
 from reapipe.migration.recorded import Recorded
 from reapipe.migration.saved import MigrationError, SavedRow, SavedTable, marks_of
+from reapipe.model.answer import Answer
 from reapipe.model.exchange import Request
 from reapipe.model.values import IDENTITY, POSITION, Row, text
 

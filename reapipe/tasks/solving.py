@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from reapipe.engine.answer import Answer
 from reapipe.engine.environment import Episode
 from reapipe.engine.state import State
 from reapipe.episodes.loading import Served
 from reapipe.episodes.task import Step
 from reapipe.jsontext import Json
+from reapipe.model.answer import Answer
 from reapipe.model.values import ABSENT, Pointer, pick
 
 

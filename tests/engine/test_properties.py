@@ -7,10 +7,10 @@ from typing import NamedTuple
 import msgspec
 import pytest
 
-from reapipe.engine.answer import Answer
 from reapipe.engine.environment import Environment, InvalidState
 from reapipe.engine.state import State
 from reapipe.jsontext import dumps, loads
+from reapipe.model.answer import Answer
 from reapipe.model.exchange import Request
 from reapipe.model.values import as_list, is_blank, text
 from tests.engine.mutation import calls, mutated

@@ -3,9 +3,9 @@
 from types import SimpleNamespace
 
 from reapipe.catalog import Catalog
-from reapipe.engine.answer import Answer
 from reapipe.engine.environment import Environment
 from reapipe.manifest import build_manifest
+from reapipe.model.answer import Answer
 
 
 class Scripted(Environment):
