@@ -9,6 +9,9 @@ _MEANINGFUL_IN_REQUEST = re.compile(
     r"if-match|if-unmodified-since|prefer|range(-unit)?|depth|destination|overwrite|soapaction|x-amz-target"
     r"|(accept|content)-(version|profile)|(.*-)?api-version|x-(http-)?method(-override)?"
 )
+_OPTIONAL_IN_REQUEST = re.compile(
+    r"accept(-language)?|if-none-match|x-forwarded-host|(.+-)?(action|operation|command|procedure|target)(-name)?"
+)
 
 _NOISE_IN_RESPONSE = re.compile(
     r"""
@@ -31,10 +34,18 @@ _CONTROLS = re.compile(r"[\x00-\x1f\x7f]+")
 
 
 def of_request(headers: Pairs) -> Pairs:
-    """Those that change what the call means. An `if-none-match` with a tag is only the browser's cache speaking."""
-    return _on_one_line(
-        tuple(pair for pair in headers if _MEANINGFUL_IN_REQUEST.fullmatch(pair[0]) or pair == ("if-none-match", "*"))
-    )
+    """Those that change what the call means, or that may in some dialect."""
+    return _on_one_line(tuple(pair for pair in headers if _is_meaningful(pair) or is_optional(pair)))
+
+
+def is_optional(header: tuple[str, str]) -> bool:
+    """Whether a request's header matters only if one of the application's dialects reads it."""
+    return bool(_OPTIONAL_IN_REQUEST.fullmatch(header[0])) and not _is_meaningful(header)
+
+
+def _is_meaningful(header: tuple[str, str]) -> bool:
+    """An `if-none-match` with a tag is only a cache speaking."""
+    return bool(_MEANINGFUL_IN_REQUEST.fullmatch(header[0])) or header == ("if-none-match", "*")
 
 
 def of_response(headers: Pairs) -> Pairs:

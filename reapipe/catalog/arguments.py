@@ -95,8 +95,8 @@ class Signature:
         if self._long_integers:
             content = bodies.with_long_integers(content, self._long_integers)
         body = _NO_BODY if content is None else bodies.body_like(self._usual, content)
-        request = Request(self.tool.method, path_for(self.tool, path), tuple(query), body, tuple(headers.items()))
-        return request, Match(self.tool, path)
+        tool, sent = self.tool, tuple(headers.items())
+        return Request(tool.method, path_for(tool, path), tuple(query), body, sent, tool.procedure), Match(tool, path)
 
     def arguments(self, request: Request, path: Mapping[str, str]) -> dict[str, Json]:
         """The arguments that make this request. A query parameter that the tool lacks is kept, for a call to refuse."""
@@ -192,7 +192,7 @@ def _body_arguments(tool: Tool, examples: Sequence[Json]) -> Iterable[Argument]:
 
 def _envelope(tool: Tool, examples: Sequence[Json]) -> dict[str, Json]:
     """What every call of an operation sends. A JSON-RPC call without an id would get no reply."""
-    ids = bodies.members_of(examples).get("id") if tool.envelope else None
+    ids = bodies.members_of(examples).get("id") if "method" in tool.envelope else None
     return tool.envelope | ({"id": ids[0]} if ids else {})
 
 

@@ -17,9 +17,13 @@ from reapipe.catalog.results import MAX_RESULT_BYTES, Answers, Presenter, Result
 from reapipe.catalog.samples import quoted
 from reapipe.engine.environment import Environment, Episode
 from reapipe.jsontext import Json
-from reapipe.model.exchange import Request
+from reapipe.manifest.api import Api
+from reapipe.model.coverage import Coverage
+from reapipe.model.exchange import Record, Request
+from reapipe.model.routing import Router
 from reapipe.model.tools import Tool
 from reapipe.refusal import Refusal
+from reapipe.wire import Wire
 
 MAX_CATALOG_BYTES = 1024 * 1024
 
@@ -52,6 +56,7 @@ class Catalog:
     def __init__(
         self,
         environment: Environment,
+        api: Api | None = None,
         *,
         include: Sequence[str] = (),
         exclude: Sequence[str] = (),
@@ -59,18 +64,28 @@ class Catalog:
         answers: Answers = "full",
         limit: int = MAX_RESULT_BYTES,
     ) -> None:
-        """Admit the tools whose names match a glob of `include` (by default, all) and none of `exclude`."""
-        self.environment = environment
+        """Admit the tools whose names match a glob of `include` (by default, all) and none of `exclude`.
+
+        Without an `api`, the tools are the environment's own operations.
+        """
+        own = environment.router.tools, environment.records
+        self.environment, self.api = environment, api or Api(Wire({}), *own, *own)
         self.presenter = Presenter(environment.recordings.by_ordinal, evidence_id, answers, limit)
+        self._router = Router(self.api.tools) if self.api.wire.conventions.dialects else environment.router
+        self._uses = {tool.name: tool.uses or (tool.name,) for tool in self.api.tools}
         self._signatures: dict[str, Signature] = {}
         parameters = Parameters(environment.model.shapes if environment.model else {})
-        specs = []
-        for tool in _chosen(environment, include, exclude):
-            records, coverage = environment.recordings.of[tool.name], environment.coverage.get(tool.name)
-            learned = parameters.of(environment.operations.get(tool.name))
-            signature = self._signatures[tool.name] = Signature(tool, records, environment.members(tool.name), learned)
+        calls, specs = {record.ordinal: record for record in self.api.calls}, []
+        for tool in _chosen(self.api.tools, environment, include, exclude):
+            records, coverage = [calls[ordinal] for ordinal in tool.records], self.coverage(tool.name)
+            operation = environment.operations.get(self.operation(tool.name)) if self._is_plain(records) else None
+            members, learned = operation.members if operation else {}, parameters.of(operation)
+            signature = self._signatures[tool.name] = Signature(tool, records, members, learned)
             description = describe(tool, records, coverage)
             specs.append(ToolSpec(tool.name, description, signature.schema(), annotate(tool, coverage)))
+        used = {name for tool in self._signatures for name in self._uses[tool]}
+        self.left_out = {tool.name for tool in environment.tools} - used if include or exclude else set()
+        """The operations that only tools which were not admitted would use."""
         self.tools = tuple(specs)
         size = len(encode([spec.listing() | {"annotations": spec.annotations} for spec in specs]))
         if size > MAX_CATALOG_BYTES:
@@ -79,6 +94,14 @@ class Catalog:
 
     def __contains__(self, name: str) -> bool:
         return name in self._signatures
+
+    def operation(self, tool: str) -> str:
+        """The name of the model's operation that answers a tool. Of several, it is the first that writes."""
+        coverage, names = self.environment.coverage, self._uses.get(tool, (tool,))
+        return next((name for name in names if name in coverage and coverage[name].writes), names[0])
+
+    def coverage(self, tool: str) -> Coverage | None:
+        return self.environment.coverage.get(self.operation(tool))
 
     def presented(self, *, answers: Answers = "full", limit: int = MAX_RESULT_BYTES) -> Self:
         """The same tools, with their results shown another way."""
@@ -98,34 +121,46 @@ class Catalog:
             request, match = signature.request(arguments)
         except InvalidArguments as error:
             return failure("invalid-arguments", str(error))
-        return self.presenter.result(request, episode.call(request, match), signature.select, pointer or "")
+        if (conventions := self.api.wire.conventions).dialects:
+            answer = episode.atomically(lambda: conventions.answer(request, episode.call))
+        else:
+            answer = episode.call(request, match)
+        return self.presenter.result(request, answer, signature.select, pointer or "")
 
     def arguments(self, request: Request) -> tuple[str, dict[str, Json]] | None:
         """The tool call that makes this request, or None when no tool of this catalog has its route."""
-        match = self.environment.router.match(request)
+        match = self._router.match(request)
         if match is None or match.tool.name not in self._signatures:
             return None
         return match.tool.name, self._signatures[match.tool.name].arguments(request, match.path)
 
+    def _is_plain(self, records: Sequence[Record]) -> bool:
+        """Whether the model sees these requests as they are, so that what else it takes can be offered as it is."""
+        plain = self.environment.recordings.by_ordinal
+        return all(record.ordinal not in plain or plain[record.ordinal].request == record.request for record in records)
+
     def _absence(self, name: str) -> str:
-        coverage = self.environment.coverage.get(name)
+        coverage = self.coverage(name)
         if coverage and coverage.source in ("withheld", "inferred"):
             return f"{name} is not served, because the capture does not confirm what it writes."
         nearest = get_close_matches(name[:100], self._signatures, 3)
         return f"There is no tool {quoted(name)}." + (f" The nearest are: {', '.join(nearest)}." if nearest else "")
 
 
-def _chosen(environment: Environment, include: Sequence[str], exclude: Sequence[str]) -> list[Tool]:
+def _chosen(
+    tools: Sequence[Tool], environment: Environment, include: Sequence[str], exclude: Sequence[str]
+) -> list[Tool]:
     def matches(name: str, patterns: Sequence[str]) -> bool:
         return any(fnmatchcase(name, pattern) for pattern in patterns)
 
-    known = environment.recordings.of
+    known, served = [tool.name for tool in tools], {tool.name for tool in environment.tools}
     for pattern in (*include, *exclude):
         if not any(fnmatchcase(name, pattern) for name in known):
             nearest = get_close_matches(pattern, known, 1)
             advice = f"Did you mean {nearest[0]}?" if nearest else "Patterns are globs over names, such as 'get_*'."
             raise Refusal("authenticate", "invalid_request", f"No tool matches {pattern!r}.", advice)
-    tools = [t for t in environment.tools if matches(t.name, include or ["*"]) and not matches(t.name, exclude)]
+    wanted = (tool for tool in tools if matches(tool.name, include or ["*"]) and not matches(tool.name, exclude))
+    tools = [tool for tool in wanted if not served.isdisjoint(tool.uses or (tool.name,))]
     if not tools and (include or exclude):
         raise Refusal("authenticate", "invalid_request", "--include and --exclude leave no tool that is served.")
     return tools

@@ -40,8 +40,8 @@ def annotate(tool: Tool, coverage: Coverage | None) -> dict[str, bool]:
 
 
 def _looks_like_a_read(tool: Tool) -> bool:
-    if isinstance(document := tool.envelope.get("query"), str):
-        return document.lstrip().startswith(("query", "{"))
+    if tool.procedure and tool.procedure.reads is not None:
+        return tool.procedure.reads
     asks = any(segment in lexicon.SEARCH_ROUTES for segment in tool.segments)
     return tool.method in SAFE_METHODS or (tool.method == "POST" and asks)
 

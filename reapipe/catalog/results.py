@@ -12,7 +12,7 @@ from reapipe.catalog.doubts import json_of, shortened
 from reapipe.catalog.portable import encode
 from reapipe.jsontext import Json
 from reapipe.model.answer import Answer, Doubt
-from reapipe.model.exchange import Record, Request
+from reapipe.model.exchange import Ordinal, Record, Request
 
 Answers = Literal["full", "plain"]
 """`plain` shows an agent only what the application sent, and moves provenance to the result's `_meta`."""
@@ -66,7 +66,7 @@ def failure(error: str, message: str) -> Result:
 
 
 class Presenter(Struct, frozen=True):
-    records: Mapping[int, Record]
+    records: Mapping[Ordinal, Record]
     evidence_id: str
     answers: Answers
     limit: int

@@ -30,6 +30,7 @@ def _describe(job: Job) -> str:
     return "\n".join(
         [
             f"{counted(len(manifest.tools), 'tool')} at {manifest.origin}.",
+            *[f"Dialects: {', '.join(manifest.dialects)}."] * bool(manifest.dialects),
             *table(
                 [
                     ("", tool.name, tool.method, tool.template, counted(len(tool.records), "call"))

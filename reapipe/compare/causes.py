@@ -6,12 +6,13 @@ from collections.abc import Hashable, Sequence
 from msgspec import Struct
 
 from reapipe.judge import Blame, Difference, Verdict
+from reapipe.model.exchange import Ordinal
 
 
 class Example(Struct, frozen=True):
     """The first difference that one fault made."""
 
-    ordinal: int
+    ordinal: Ordinal
     difference: Difference
 
 
@@ -19,9 +20,9 @@ class Cause(Struct, frozen=True):
     """The faults of one tool's program, or of one shape or table that several tools share."""
 
     tools: tuple[str, ...]
-    records: tuple[int, ...]
+    records: tuple[Ordinal, ...]
     """The calls in which it makes a new difference."""
-    consequences: tuple[int, ...]
+    consequences: tuple[Ordinal, ...]
     """The calls in which it makes a difference only through one of those."""
     examples: tuple[Example, ...]
 
@@ -32,7 +33,7 @@ def causes_of(verdicts: Sequence[Verdict]) -> tuple[Cause, ...]:
     A fault that only ever shows after another may be none at all, and counts among the consequences of that other.
     """
     groups: dict[Hashable, list[tuple[Blame, Example]]] = defaultdict(list)
-    first_parts: dict[int | None, Hashable] = {}
+    first_parts: dict[Ordinal | None, Hashable] = {}
     for verdict in verdicts:
         for difference in verdict.differences:
             if blame := difference.blame:

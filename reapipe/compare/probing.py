@@ -13,6 +13,7 @@ from reapipe.judge import Judge, Score
 from reapipe.model.answer import Answer, refusal
 from reapipe.model.exchange import Request
 from reapipe.refusal import Refusal
+from reapipe.wire import Wire
 
 
 class Served(Protocol):
@@ -27,22 +28,32 @@ def compare(served: Served, probes: Mapping[str, Capture]) -> Report:
     if not probes:
         raise Refusal("compare", "invalid_request", "There is no probe.", "Record one from the application.")
     judge = judge_through(served.catalog)
-    return Report.of(served.name, [_probe(judge, name, capture) for name, capture in probes.items()])
+    return Report.of(
+        served.name, [_probe(judge, served.catalog.api.wire, name, capture) for name, capture in probes.items()]
+    )
 
 
 def judge_through(catalog: Catalog) -> Judge:
-    """A judge that makes each call as a tool call, so that it sees what an agent would."""
-    return Judge(catalog.environment, partial(_as_tool_call, catalog))
+    """A judge that sees what an agent would. It makes each call as a tool call, unless conventions have respelt it."""
+    send = _as_plain_call if catalog.api.wire.conventions.dialects else _as_tool_call
+    return Judge(catalog.environment, partial(send, catalog))
 
 
-def _probe(judge: Judge, name: str, capture: Capture) -> Probe:
-    judgement = judge(capture.records)
+def _probe(judge: Judge, wire: Wire, name: str, capture: Capture) -> Probe:
+    judgement = judge(wire.plain(capture.records))
     unobserved = Counter(capture.skipped) + Counter(judgement.unobserved)
     if not judgement.verdicts:
         left_out = ", ".join(f"{reason} ({count})" for reason, count in unobserved.items()) or "nothing"
         cause = f"The probe {name} has no API call to compare. Left out: {left_out}."
         raise Refusal("compare", "unsupported_target", cause, "Record it again, with the bodies of its calls.")
     return Probe(name, Score.of(judgement.verdicts), judgement.verdicts, dict(unobserved), judgement.normalised)
+
+
+def _as_plain_call(catalog: Catalog, episode: Episode, request: Request) -> Answer | None:
+    if (match := catalog.environment.router.match(request)) and match.tool.name in catalog.left_out:
+        return None
+    answer = episode.call(request, match)
+    return None if answer.reason == "withheld" else answer
 
 
 def _as_tool_call(catalog: Catalog, episode: Episode, request: Request) -> Answer | None:

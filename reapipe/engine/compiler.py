@@ -1,7 +1,7 @@
 """Turn expressions into closures, once."""
 
 from collections.abc import Callable, Iterable, Mapping
-from functools import partial
+from functools import cache, partial
 from threading import RLock
 from typing import TypeGuard
 
@@ -18,6 +18,7 @@ from reapipe.engine.state import RowSet
 from reapipe.jsontext import Json
 from reapipe.model import expressions as e
 from reapipe.model.clocks import write_clock
+from reapipe.model.exchange import Selection
 from reapipe.model.functions import FUNCTIONS
 from reapipe.model.program import Table
 from reapipe.model.values import ABSENT, DOUBTED, GUESSED, Row, as_list, is_blank, pick, present, text
@@ -169,6 +170,8 @@ class Compiler:
         rest = self(node.rest) if node.rest else None
 
         def build(scope: Scope) -> Json:
+            if scope.selection:
+                return selected(scope, scope.selection)
             result: dict[str, Json] = blank.copy()
             row, doubts = scope.variables.get("row") or {}, scope.doubts
             for name, column in cells:
@@ -187,6 +190,23 @@ class Compiler:
                 if len(doubts) > start:
                     place(doubts, start, name)
             return more | result if rest and isinstance(more := rest(scope), dict) else result
+
+        @cache
+        def members() -> dict[str, Evaluate]:
+            return {name: self(cell) for name, cell in plain.items()} | dict(others)
+
+        def selected(scope: Scope, selection: Selection) -> Json:
+            result, compiled = {}, members()
+            for name in filter(compiled.__contains__, selection):
+                start, scope.selection = len(scope.doubts), selection[name]
+                if (value := compiled[name](scope)) is not ABSENT:
+                    result[name] = value
+                place(scope.doubts, start, name)
+            scope.selection = None
+            more, scope.selection = rest and rest(scope), selection
+            return (
+                {name: more[name] for name in selection if name in more} | result if isinstance(more, dict) else result
+            )
 
         return build
 
@@ -266,7 +286,7 @@ class Compiler:
         evaluate = self(self.shapes[name])
 
         def render(scope: Scope, row: Row) -> Json:
-            if (showing := (name, id(row))) in scope.showing:  # References have run in a circle.
+            if (showing := (name, id(row), id(scope.selection))) in scope.showing:  # References run in a circle.
                 return None
             scope.showing.add(showing)
             result = scope.within("row", row, evaluate)

@@ -1,7 +1,7 @@
 """A loaded model with its recordings, and the episodes that run on it."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Literal
 
@@ -106,7 +106,8 @@ class Environment:
         if (match := match or self.router.match(request)) is None:
             nearest = self.router.nearest(request)
             advice = f" The nearest is {nearest.method} {nearest.template} ({nearest.name})." if nearest else ""
-            return refusal(None, "unknown-route", f"The capture has no such route.{advice}"), state
+            what = f"call of {request.procedure.name[:100]}" if request.procedure else "such route"
+            return refusal(None, "unknown-route", f"The capture has no {what}.{advice}"), state
         name = match.tool.name
         if self.model is None:
             return self._replayed(self.recordings.replay(match, request), state, None), state
@@ -220,6 +221,15 @@ class Episode:
     def call(self, request: Request, match: Match | None = None) -> Answer:
         """Answer a request. Pass `match` when the tool is already known."""
         answer, self.state = self.environment.answer(self.state, request, match)
+        return answer
+
+    def atomically(self, make_calls: Callable[[], Answer]) -> Answer:
+        """One answer that is made of any number of calls. If it is refused, none of them leaves a trace."""
+        before, answer = self.state, make_calls()
+        if self.environment.strict and answer.doubts and answer.source != "refused":
+            answer = _refusal_of(answer)
+        if answer.source == "refused":
+            self.state = before
         return answer
 
     def reset(self) -> None:

@@ -34,6 +34,8 @@ class Memory:
         names, timed, staged = tuple(reads.tables), reads.clock, reads.start
 
         def remembered(scope: Scope, row: Row) -> Json:
+            if scope.selection:
+                return render(scope, row)
             tables = scope.state.tables
             key = (
                 shape,

@@ -78,7 +78,9 @@ class _CompiledCase:
         if self.case.effects or self.case.side_effects:
             scope.write = Write(list(causes_in(traces)), [name_of(pointer) for pointer, _ in unrecorded])
             self._perform(scope)
+        scope.selection = None if self.case.fails else scope.inputs.get("selection")
         chosen, value = len(traces), self._body(scope)
+        scope.selection = None
         body = Body() if value is ABSENT else Body(view.kind, value, view.media_type, view.prefix)
         response = Response(view.status, self._header_values(scope) if self._headers else (), body)
         if not (traces or scope.write.stored or scope.write.unshown):

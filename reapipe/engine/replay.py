@@ -11,14 +11,11 @@ from collections.abc import Hashable, Sequence
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from msgspec.structs import replace
-
-from reapipe.jsontext import Json
 from reapipe.model.answer import Answer
 from reapipe.model.exchange import Record, Request, Response
 from reapipe.model.routing import Match, path_values
 from reapipe.model.tools import Tool
-from reapipe.model.values import leaves
+from reapipe.model.values import frozen, leaves
 
 _Values = dict[tuple[str | int, ...], Hashable]
 """Everything that a request says besides its path, by place."""
@@ -77,7 +74,7 @@ class Recordings:
             if not lines:
                 return None
             record = min(lines, key=lambda line: _distance(line, match.path, values)).record
-        return Answer(_addressed(record.response, request), "recording", tool.name, record=record.ordinal, exact=exact)
+        return Answer(record.response, "recording", tool.name, record=record.ordinal, exact=exact)
 
 
 def _is_poor(response: Response) -> bool:
@@ -125,18 +122,6 @@ def _values(tool: Tool, request: Request) -> _Values:
     if request.body.kind not in ("empty", "unknown"):
         for pointer, leaf in leaves(request.body.value, ("body",), lambda _, part: not part):
             values[pointer] = (repr(leaf),) if isinstance(leaf, bool | dict | list) else leaf
-    if _is_rpc(request.body.value):
-        values.pop(("body", "id"), None)
+    if request.selection is not None:
+        values["selection",] = frozen(request.selection)
     return values
-
-
-def _is_rpc(body: Json) -> bool:
-    return isinstance(body, dict) and "jsonrpc" in body and "id" in body
-
-
-def _addressed(response: Response, request: Request) -> Response:
-    """A JSON-RPC reply carries the id of the call that it answers."""
-    sent, reply = request.body.value, response.body.value
-    if _is_rpc(sent) and _is_rpc(reply):
-        return replace(response, body=replace(response.body, value=reply | {"id": sent["id"]}))
-    return response

@@ -6,6 +6,7 @@ from typing import TypeAlias
 from reapipe.engine.doubts import Cause, Trace, Write, causes_in
 from reapipe.engine.state import State
 from reapipe.jsontext import Json
+from reapipe.model.exchange import Selection
 from reapipe.model.values import Row
 
 
@@ -25,6 +26,7 @@ class Scope:
         "minted",
         "now",
         "salt",
+        "selection",
         "showing",
         "start",
         "state",
@@ -38,7 +40,9 @@ class Scope:
         self.doubts: list[Trace] = []
         self.write = Write()
         self.start: State | None = None
-        self.showing: set[tuple[str, int]] = set()
+        self.showing: set[tuple[str, int, int]] = set()
+        self.selection: Selection | None = None
+        """The members to show of the object that is being rendered, if not all."""
         self.minted = 0
 
     @property

@@ -129,8 +129,9 @@ class Episode(Session):
         if ended := self._progress.ended:
             return refusal(None, "episode-over", _ENDINGS[ended])
         before, answer = self.state, super().send(request)
-        name, arguments = (self._logs and self.served.catalog.arguments(request)) or (None, {})
-        self._record_call(before, name, arguments, request, answer)
+        calls = self.served.wire.transport.calls(request) if self._logs else []
+        name, arguments = (len(calls) == 1 and self.served.catalog.arguments(calls[0])) or (None, {})
+        self._record_call(before, name, arguments, request, answer, by_route=True)
         return answer
 
     def snapshot(self) -> Snapshot:
@@ -194,13 +195,20 @@ class Episode(Session):
         return Result(content, encode(content), {})
 
     def _record_call(
-        self, before: State, name: str | None, arguments: dict[str, Json], sent: Request | None, answer: Answer | None
+        self,
+        before: State,
+        name: str | None,
+        arguments: dict[str, Json],
+        sent: Request | None,
+        answer: Answer | None,
+        *,
+        by_route: bool = False,
     ) -> None:
         """Count a call, log it, and end the episode if that was its last."""
         progress, faithful = self._progress, answer is None or self._is_faithful(answer, before)
         calls, size, ended = progress.calls + 1, progress.size, progress.ended
         if self._logs:
-            self._log = (Call(name, arguments, sent, answer, faithful, before.writes), self._log)
+            self._log = (Call(name, arguments, sent, answer, faithful, before.writes, by_route), self._log)
         if self._max_bytes:
             size += written_bytes(before, self.state) + (self._log[0].size() if self._log else 0)
             ended = ended or ("max-bytes" if size > self._max_bytes else None)

@@ -17,9 +17,12 @@ from reapipe.episodes.redirects import Redirects
 from reapipe.evidence import Evidence, read_evidence
 from reapipe.jsontext import Json
 from reapipe.limits import MAX_STATE_BYTES
+from reapipe.manifest.api import Api
 from reapipe.manifest.document import Manifest
+from reapipe.model.coverage import Coverage
 from reapipe.model.program import Model
 from reapipe.refusal import Refusal
+from reapipe.wire import Wire
 
 _REBUILD = "Build them again from one capture."
 
@@ -47,6 +50,14 @@ class Served(msgspec.Struct, frozen=True, eq=False):
         refusing = copy.copy(self.environment)
         refusing.strict = True
         return replace(self, strict=refusing)
+
+    def coverage(self, tool: str) -> Coverage:
+        """That of the operation which answers a tool, in an environment that has a model."""
+        return self.environment.coverage[self.catalog.operation(tool)]
+
+    @property
+    def wire(self) -> Wire:
+        return self.catalog.api.wire
 
     @property
     def writes(self) -> Writes:
@@ -80,21 +91,22 @@ def authenticate(
     """
     _check_lineage(manifest, "manifest", capture)
     recording, routes = capture.result_as(Capture), manifest.result_as(Manifest)
-    records = recording.records
-    if {ordinal for tool in routes.tools for ordinal in tool.records} - {record.ordinal for record in records}:
-        raise _mismatch(f"The manifest {manifest.id} cites records that the capture does not hold.")
+    api = Api.of(routes, recording.records)
+    for tools, records in ((api.tools, api.calls), (api.operations, api.plain)):
+        if {ordinal for tool in tools for ordinal in tool.records} - {record.ordinal for record in records}:
+            raise _mismatch(f"The manifest {manifest.id} cites records that the capture does not hold.")
 
     def served(environment: Environment, report: dict[str, Json]) -> Served:
-        catalog = Catalog(environment, include=include, exclude=exclude, evidence_id=capture.id)
-        redirects = Redirects(records, routes.origin)
+        catalog = Catalog(environment, api, include=include, exclude=exclude, evidence_id=capture.id)
+        redirects = Redirects(api.plain, routes.origin)
         label = name or routes.name or "environment"
         return Served(label, environment, catalog, report, routes.origin, redirects, recording.sha256)
 
     if replay_only:
-        return served(Environment(routes.tools, records), {"served": False, "reason": "replay-only"})
+        return served(Environment(api.operations, api.plain), {"served": False, "reason": "replay-only"})
     if state is not None:
         _check_lineage(state, "state", capture, manifest)
-        environment = Environment(routes.tools, records, _model(state, routes), state_id=state.id, writes=writes)
+        environment = Environment(api.operations, api.plain, _model(state, routes), state_id=state.id, writes=writes)
         try:
             _check_size(environment)
             return served(environment, {"served": True, "evidence_id": state.id})
@@ -104,7 +116,7 @@ def authenticate(
             unavailable = refusal
     unavailable = unavailable or Refusal("state", "unsupported_target", "No state was learned from the capture.")
     report = {"served": False, "reason": "unavailable", "code": unavailable.code, "message": unavailable.cause}
-    return served(Environment(routes.tools, records), report)
+    return served(Environment(api.operations, api.plain), report)
 
 
 def load_bundle(
@@ -145,7 +157,7 @@ def _model(state: Evidence, manifest: Manifest) -> Model:
     if tuple(state.parameters.get("template_rules", ())) != manifest.template_rules:
         raise _mismatch("The state was learned under other template rules than the manifest's.")
     model = state.result_as(Model)
-    if {entry.tool for entry in model.coverage} != {tool.name for tool in manifest.tools}:
+    if {entry.tool for entry in model.coverage} != {tool.name for tool in manifest.operations or manifest.tools}:
         raise _mismatch("The state and the manifest name different tools.")
     return model
 

@@ -30,6 +30,8 @@ class Call(Struct, frozen=True):
     faithful: bool
     writes: int
     """How many calls had changed the state before it, which gives its time."""
+    by_route: bool = False
+    """Whether it came as HTTP, so that its request and its answer are as they travelled."""
 
     def size(self) -> int:
         bodies = [self.request and self.request.body.value, self.answer and self.answer.response.body.value]
@@ -54,14 +56,16 @@ def as_har(served: Served, calls: Iterable[Call]) -> dict[str, Json]:
         {
             "startedDateTime": datetime.fromtimestamp((model.clock if model else 0) + call.writes + 1, UTC).isoformat(),
             "time": 0,
-            "request": _request(served.origin, call.request),
-            "response": _response(call.answer.response),
+            "request": _request(served.origin, request),
+            "response": _response(response),
             "cache": {},
             "timings": {"send": 0, "wait": 0, "receive": 0},
             "_reapipe": _provenance(call, call.answer),
         }
         for call in calls
         if call.request and call.answer
+        for logged in [(call.request, call.answer.response)]
+        for request, response in [logged if call.by_route else served.wire.transport.exchange(*logged)]
     ]
     creator = {"name": "reapipe", "version": installed_version()}
     return {"log": {"version": "1.2", "creator": creator, "entries": entries}}

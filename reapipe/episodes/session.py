@@ -34,12 +34,18 @@ class Session:
         return self.served.catalog.call(self.engine, name, arguments)
 
     def send(self, request: Request) -> Answer:
-        """Call the application's own route. HEAD is a GET unless it was recorded, and a tool left out has no route."""
+        """Call the application's own route, in its own dialects."""
+        if (stack := self.served.wire.whole).dialects:
+            return self.engine.atomically(lambda: stack.answer(request, self._send_plain))
+        return self._send_plain(request)
+
+    def _send_plain(self, request: Request) -> Answer:
+        """HEAD is a GET unless it was recorded, and a tool left out has no route."""
         environment = self.served.environment
         match = environment.router.match(request)
         if match is None and request.method == "HEAD":
             match = environment.router.match(request := replace(request, method="GET"))
-        if match and match.tool.name not in self.served.catalog and match.tool in environment.tools:
+        if match and match.tool.name in self.served.catalog.left_out:
             return refusal(None, "not-served", f"--include or --exclude left out {match.tool.name}.")
         answer = self.engine.call(request, match)
         if _finds_nothing(answer) and (redirect := self.served.redirects.find(request)):

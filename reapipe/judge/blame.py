@@ -21,7 +21,7 @@ from reapipe.judge.locating import Locator, Place
 from reapipe.judge.verdicts import Blame, Difference
 from reapipe.model.addresses import Address, part_at
 from reapipe.model.answer import Answer
-from reapipe.model.exchange import Record, Request
+from reapipe.model.exchange import Ordinal, Record, Request
 from reapipe.model.expressions import Doubted, Expr, Items, rewrite
 from reapipe.model.printing import spell
 from reapipe.model.program import Case, Effect, ForEach, Insert, Model, Update
@@ -49,7 +49,7 @@ class Played(NamedTuple):
 
 class _Cause(NamedTuple):
     blame: Blame
-    shown_by: int
+    shown_by: Ordinal
     """The record at which it first made a difference."""
 
 
@@ -88,12 +88,12 @@ class Blamer:
         self._environment, self._model = environment, environment.model or Model(())
         self._tracer = Tracer(self._model)
         self._history: list[tuple[Played, bool]] = []
-        self._reruns: dict[int, _Rerun | None] = {}
+        self._reruns: dict[Ordinal, _Rerun | None] = {}
         self._wrong: dict[Read, tuple[_Cause, object]] = {}
         """Each cell known to be wrong, with the value that was."""
         self._astray: dict[Read, _Cause] = {}
         """Each table and row that only one side wrote to, with the first such write."""
-        self._shifted: dict[str, int] = {}
+        self._shifted: dict[str, Ordinal] = {}
         """For each table, the first record at which a new row had another key than the application's."""
 
     def blame(self, played: Played, found: Sequence[Difference], ours: Mapping[str, list[str]]) -> list[Difference]:
@@ -177,7 +177,7 @@ class Blamer:
                 self._shifted.setdefault(suspect.table, ordinal)
         return cause
 
-    def _new_cause(self, blame: Blame, reads: Sequence[Read], ordinal: int) -> _Cause:
+    def _new_cause(self, blame: Blame, reads: Sequence[Read], ordinal: Ordinal) -> _Cause:
         """Once a table's keys are out of step, whatever else is wrong with its rows may follow from that."""
         return _Cause(blame, min([self._shifted.get(read.table, ordinal) for read in reads], default=ordinal))
 

@@ -32,9 +32,10 @@ def difference(kind: Kind, pointer: str, live: Json = _ABSENT, ours: Json = _ABS
 
 
 def is_refusal(response: Response) -> bool:
-    """GraphQL and JSON-RPC refuse in the body, under a status of success."""
+    """A procedure may refuse in the body, under a status of success."""
     body = response.body.value if isinstance(response.body.value, dict) else {}
-    return response.status >= 400 or bool(body.get("errors")) or ("jsonrpc" in body and bool(body.get("error")))
+    is_reply = body.keys() <= {"jsonrpc", "id", "result", "error", "data"}
+    return response.status >= 400 or bool(body.get("errors")) or (is_reply and bool(body.get("error")))
 
 
 class Comparison:

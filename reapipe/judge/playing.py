@@ -136,8 +136,7 @@ class _Play:
         """The differences, and for each of their pointers the way to the same place in our body."""
         if match is None:
             return [difference("no-tool", "", live.status)], {}
-        live = _without_call_id(live)
-        ours = _without_call_id(answer.response) if answer and answer.source != "refused" else None
+        ours = answer.response if answer and answer.source != "refused" else None
         if request.method != "GET" and not is_refusal(live):
             made = ours.body.value if ours and answer and (answer.source == "state" or answer.exact) else None
             collection = rows.collection_of(match.tool)
@@ -170,14 +169,7 @@ def _varied(found: Sequence[Difference]) -> tuple[Difference, ...]:
     return tuple(found[place] for place in sorted(chosen))
 
 
-def _without_call_id(response: Response) -> Response:
-    """A JSON-RPC id belongs to the transport, and a tool's caller does not choose it."""
-    body = response.body.value
-    if not (isinstance(body, dict) and "jsonrpc" in body):
-        return response
-    return replace(response, body=replace(response.body, value={k: v for k, v in body.items() if k != "id"}))
-
-
 def _line(request: Request) -> str:
     query = "?" + urlencode(request.query, safe=",:/[]", errors="replace") if request.query else ""
-    return f"{request.method} {request.path}{query}"[:1024]
+    procedure = f" {request.procedure.name}" if request.procedure else ""
+    return f"{request.method} {request.path}{query}{procedure}"[:1024]

@@ -74,7 +74,7 @@ def is_addressed(key: str, request: Request, match: Match) -> bool:
     if isinstance(last, Parameter) and match.path[last.name] == key:
         return True
     body, collection = request.body.value, collection_of(match.tool)
-    sent = [value for name, value in body.items() if name != "id"] if match.tool.operation else body
+    sent = [value for name, value in body.items() if name != "id"] if match.tool.envelope else body
     return any(str(row[member]) == key for row in spelling.nodes(sent) if (member := id_member(row, collection)))
 
 

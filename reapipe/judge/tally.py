@@ -4,12 +4,13 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from reapipe.judge.verdicts import Verdict
+from reapipe.model.exchange import Ordinal
 from reapipe.model.reproduction import Count, Reproduction
 
 
 def tally(verdicts: Sequence[Verdict]) -> Reproduction:
     by_tool: dict[str, list[Verdict]] = defaultdict(list)
-    inexact: dict[str, int] = {}
+    inexact: dict[str, Ordinal] = {}
     for verdict in verdicts:
         if verdict.tool:
             by_tool[verdict.tool].append(verdict)

@@ -37,7 +37,7 @@ class Translation:
                 collection = rows.noun(part) or collection
         collection = rows.collection_of(match.tool)
         body = request.body.value
-        if match.tool.operation:
+        if match.tool.envelope:
             body = {
                 k: v if k in ("id", *match.tool.envelope) else self.value(v, k, collection) for k, v in body.items()
             }

@@ -6,6 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 from reapipe.model.addresses import Address
+from reapipe.model.exchange import Ordinal
 from reapipe.model.expressions import Reason
 
 Kind = Literal[
@@ -26,7 +27,7 @@ Kind = Literal[
 class Blame(Struct, frozen=True):
     """Where a difference began."""
 
-    record: int
+    record: Ordinal
     """The call that went wrong, which may be a write long before the difference showed."""
     tool: str | None
     fault: str
@@ -47,12 +48,12 @@ class Difference(Struct, frozen=True):
     """JSON text, cut short. None where that side has no such value."""
     environment: str | None
     blame: Blame | None = None
-    follows: int | None = None
+    follows: Ordinal | None = None
     """The earlier record whose difference this one is a consequence of."""
 
 
 class Verdict(Struct, frozen=True):
-    ordinal: int
+    ordinal: Ordinal
     request: str
     """The method and target, as they were recorded."""
     tool: str | None

@@ -20,7 +20,8 @@ def reports_error(answer: Json) -> bool:
 
 def is_lost(record: Record) -> bool:
     """Whether the recorder dropped a body that the call cannot be understood without."""
-    lost_read = record.response.body.kind == "unknown" and record.request.method == "GET"
+    declared_read = bool(record.request.procedure and record.request.procedure.reads)
+    lost_read = record.response.body.kind == "unknown" and (record.request.method == "GET" or declared_read)
     return lost_read or record.request.body.kind == "unknown"
 
 

@@ -29,7 +29,7 @@ class Choice(NamedTuple):
 
 
 def request_offers(endpoint: Endpoint) -> Iterator[Offer]:
-    for pointer in endpoint.pointers:
+    for pointer in endpoint.arguments:
         yield Offer(Input(pointer), name_of(pointer), costs.REQUEST + costs.PATH * (pointer[0] == "path"), sent=True)
 
 

@@ -75,7 +75,7 @@ def _query(workshop: Workshop, outline: Outline) -> Draft | None:
     examples = [Example(workshop.scope(call), call) for call in spread(calls, _MOST_EXAMPLES)]
     for site in sorted((site for site in outline.endpoint.sites if site.listed), key=lambda site: -len(site.sightings)):
         if not any(agreement(workshop, site, rows, examples) == 1 for rows in row_choices(workshop, site, {})):
-            return learn_query(workshop, site, calls)
+            return learn_query(workshop, site, [call for call in calls if call.asks_for(site.pointer)])
     return None
 
 

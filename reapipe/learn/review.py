@@ -9,7 +9,7 @@ from reapipe.learn.operations import Outline, with_cases
 from reapipe.learn.rows.drafts import Site
 from reapipe.learn.workshop import Workshop
 from reapipe.model.coverage import Coverage, Kind, Source
-from reapipe.model.exchange import Record
+from reapipe.model.exchange import Ordinal, Record
 from reapipe.model.program import Operation
 
 _MOST_CITED = 20
@@ -18,7 +18,7 @@ _MOST_CITED = 20
 class Review:
     """What becomes of one tool's outline: the operation that the engine gets, and its entry in the coverage."""
 
-    def __init__(self, workshop: Workshop, outline: Outline, records: Mapping[int, Record]) -> None:
+    def __init__(self, workshop: Workshop, outline: Outline, records: Mapping[Ordinal, Record]) -> None:
         self._workshop, self._outline, self._endpoint, self._records = workshop, outline, outline.endpoint, records
         self._contradiction = None if self._endpoint.reads else contradiction(workshop.timeline, outline)
         self._source, self._reason = self._standing()

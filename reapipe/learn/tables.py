@@ -16,6 +16,7 @@ from reapipe.learn.support.guesses import with_doubted_misses
 from reapipe.learn.workshop import Workshop, spread
 from reapipe.model import lexicon
 from reapipe.model.clocks import read_clock
+from reapipe.model.exchange import Ordinal
 from reapipe.model.expressions import ROW, Absent, Column, Const, Expr, Template, apply
 from reapipe.model.program import Table
 from reapipe.model.tools import Parameter
@@ -42,7 +43,7 @@ def finish_tables(workshop: Workshop) -> Iterator[Table]:
         )
 
 
-def _citations(entity: Entity) -> tuple[int, ...]:
+def _citations(entity: Entity) -> tuple[Ordinal, ...]:
     return tuple(dict.fromkeys(sighting.call.record.ordinal for sighting in entity.sightings))[:_MOST_CITED]
 
 

@@ -192,8 +192,16 @@ class _ViewLearner:
         if not objects or self._is_tally(objects) or not self._is_opened(pointer, always=len(objects) == len(wanted)):
             return self._value(pointer, wanted)
         names = dict.fromkeys([name for value in objects.values() for name in value] + self._totals_in(pointer))
-        members = {name: {index: value.get(name, ABSENT) for index, value in objects.items()} for name in names}
+        members = {name: self._member(objects, pointer, name) for name in names}
         return Object(tuple((name, self._part((*pointer, name), values)) for name, values in members.items()))
+
+    def _member(self, objects: dict[int, Json], pointer: Pointer, name: str) -> dict[int, Json]:
+        """A member of these objects, in the calls that asked for it."""
+        return {
+            index: value.get(name, ABSENT)
+            for index, value in objects.items()
+            if name in value or self._examples[index].call.asks_for((*pointer, name))
+        }
 
     def _is_tally(self, wanted: dict[int, Json]) -> bool:
         """Whether an object beside a page holds a count under each value that some column takes."""

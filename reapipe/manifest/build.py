@@ -1,23 +1,21 @@
-"""Group a capture's calls into tools."""
+"""From a capture to its manifest: the origin, the dialects and the tools, with what was left out."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from types import MappingProxyType
-
-from msgspec.structs import replace
 
 from reapipe.capture.document import Capture, Notice
 from reapipe.manifest import overrides, traffic
 from reapipe.manifest.document import Manifest
-from reapipe.manifest.naming import tool_names
-from reapipe.manifest.operations import Operation, names_an_operation, operation_of
-from reapipe.manifest.queries import query_parameters
+from reapipe.manifest.grouping import group_calls
+from reapipe.manifest.naming import named
+from reapipe.manifest.operations import linked
 from reapipe.manifest.rules import RULES
-from reapipe.manifest.templates import Template, infer_templates
 from reapipe.model.exchange import Record
-from reapipe.model.routing import OperationKey, Router, operation_key, path_values
-from reapipe.model.tools import Parameter, Tool
+from reapipe.model.tools import Tool
 from reapipe.refusal import Refusal
+from reapipe.wire import Wire
+from reapipe.wire.registry import DIALECTS
 
 MAX_TOOLS = 1000
 
@@ -34,6 +32,7 @@ def build_manifest(
     names: Mapping[str, str] = _NOTHING,
     descriptions: Mapping[str, str] = _NOTHING,
     ignore: Collection[str] = (),
+    dialects: Collection[str] | None = None,
 ) -> Manifest:
     """One tool for each route and operation of the capture's API. docs/tools.md describes the overrides."""
     if unknown := [rule for rule in rules if rule not in RULES]:
@@ -43,71 +42,38 @@ def build_manifest(
         origin = max(origins, key=origins.__getitem__, default="")
     else:
         origin = overrides.choose_origin(origin, dict.fromkeys(record.origin for record in capture.records))
-    records = [record for record in capture.records if record.origin == origin and not traffic.exclusion(record)]
-    tools = list(_tools(records, rules, templates, ignore))
+    wire = Wire.spoken_in(_usable(capture.records, origin), DIALECTS if dialects is None else _known(dialects))
+    calls = wire.calls(capture.records)
+    records, plain = _usable(calls, origin), _usable(wire.conventions.read(calls), origin)
+    tools, operations = group_calls(records, plain if wire.conventions.dialects else None, rules, templates, ignore)
     excluded = _excluded(capture, origin, tools)
     if not any(map(traffic.is_json, records)):
         raise _nothing_usable(capture, _excluded(capture, origin, []))
     if len(tools) > MAX_TOOLS:
         raise _too_many(tools)
-    tools.sort(key=lambda tool: (tool.template, tool.method, tool.operation or "", tool.records))
-    tools = [replace(tool, name=name) for tool, name in zip(tools, tool_names(tools), strict=True)]
+    tools = overrides.rename(named(tools), names, descriptions)
+    if operations is not None:
+        tools, operations = linked(tools, operations, [record.ordinal for record in records])
     return Manifest(
         name=traffic.name_of(origin),
         origin=origin,
         template_rules=tuple(rules),
-        tools=tuple(overrides.rename(tools, names, descriptions)),
+        tools=tuple(tools),
         excluded=excluded,
         warnings=tuple(_warnings(capture, origin, origins, excluded)),
+        dialects=wire.settings(),
+        operations=tuple(operations or ()),
     )
 
 
-def _tools(
-    records: Sequence[Record], rules: Sequence[str], declared: Sequence[str], ignore: Collection[str]
-) -> Iterator[Tool]:
-    """An unnamed tool for each method, template and operation that is part of the API."""
-    templates = _declared_templates(records, declared)
-    undeclared = [record for record in records if record.ordinal not in templates]
-    templates |= zip((record.ordinal for record in undeclared), infer_templates(undeclared, rules), strict=True)
-    routes: dict[tuple[str, Template], list[Record]] = defaultdict(list)
-    for record in records:
-        routes[record.request.method, templates[record.ordinal]].append(record)
-    roots = {template[:1] for (_, template), calls in routes.items() if any(map(traffic.is_json, calls))}
-    for (_, template), calls in routes.items():
-        if any(names_an_operation(call.request) for call in calls):
-            operations: dict[OperationKey | None, list[Record]] = defaultdict(list)
-            for call in calls:
-                operations[operation_key(call.request.body.value)].append(call)
-            yield from (_tool(template, same, operation_of(same[0].request), ignore) for same in operations.values())
-        elif any(traffic.is_api_call(call) or (template[:1] in roots and traffic.is_plain(call)) for call in calls):
-            yield _tool(template, calls, None, ignore)
+def _usable(records: Sequence[Record], origin: str) -> list[Record]:
+    return [record for record in records if record.origin == origin and not traffic.exclusion(record)]
 
 
-def _declared_templates(records: Sequence[Record], declared: Sequence[str]) -> dict[int, Template]:
-    routes = [overrides.parse_template(text) for text in declared]
-    methods = {record.request.method for record in records}
-    router = Router(
-        replace(route, method=method) for route in routes for method in methods if route.method in ("", method)
-    )
-    matches = {record.ordinal: match.tool for record in records if (match := router.match(record.request))}
-    used = {tool.name for tool in matches.values()}
-    if records and (unused := [text for text in declared if text not in used]):
-        raise overrides.invalid(f"No recorded call fits the template {unused[0]!r}.", "Correct it or remove it.")
-    return {ordinal: tool.segments for ordinal, tool in matches.items()}
-
-
-def _tool(template: Template, records: list[Record], operation: Operation | None, ignore: Collection[str]) -> Tool:
-    tool = Tool("", records[0].request.method, template, tuple(record.ordinal for record in records))
-    values = [path_values(tool, record.request.path) or {} for record in records]
-    segments = tuple(
-        replace(part, observed=tuple(dict.fromkeys(found[part.name] for found in values if found)))
-        if isinstance(part, Parameter)
-        else part
-        for part in template
-    )
-    query, ignored = query_parameters(records, ignore)
-    name, envelope = operation or (None, {})
-    return replace(tool, segments=segments, query=query, ignored=ignored, operation=name, envelope=envelope)
+def _known(dialects: Collection[str]) -> Collection[str]:
+    if unknown := [name for name in dialects if name not in DIALECTS]:
+        raise overrides.invalid(f"There is no dialect {unknown[0]!r}.", f"The dialects are {', '.join(DIALECTS)}.")
+    return dialects
 
 
 def _excluded(capture: Capture, origin: str, tools: Sequence[Tool]) -> dict[str, int]:
@@ -116,7 +82,7 @@ def _excluded(capture: Capture, origin: str, tools: Sequence[Tool]) -> dict[str,
             return "other-origin"
         return traffic.exclusion(record) or ("no-body" if record.response.body.kind == "unknown" else "non-json")
 
-    cited = {ordinal for tool in tools for ordinal in tool.records}
+    cited = {int(ordinal) for tool in tools for ordinal in tool.records}
     return dict(sorted(Counter(reason(record) for record in capture.records if record.ordinal not in cited).items()))
 
 

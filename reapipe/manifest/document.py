@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from reapipe.capture.document import Notice
+from reapipe.jsontext import Json
 from reapipe.model.tools import Tool
 
 
@@ -15,3 +16,7 @@ class Manifest(Struct, frozen=True, omit_defaults=True):
     excluded: dict[str, int] = {}
     """How many records no tool cites, by reason."""
     warnings: tuple[Notice, ...] = ()
+    dialects: dict[str, Json] = {}
+    """Those that the application speaks, each with what it learned from the recording."""
+    operations: tuple[Tool, ...] = ()
+    """What the model learns, where conventions make that differ from the tools."""

@@ -3,25 +3,27 @@
 import hashlib
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable
 from urllib.parse import unquote
 
+from msgspec.structs import replace
+
 from reapipe.manifest import conventions
-from reapipe.model.routing import operation_key
 from reapipe.model.tools import Tool
 from reapipe.model.words import snake
 
 SAFE_NAME = re.compile(r"[a-z][a-z0-9_]{0,39}")
 
 
-def tool_names(tools: Sequence[Tool]) -> list[str]:
-    """For each tool, the first of its candidates that no other tool also wants."""
+def named(tools: Iterable[Tool], taken: Iterable[str] = ()) -> list[Tool]:
+    """The tools in order, each with the first of its candidate names that is free and that no other also wants."""
+    tools = sorted(tools, key=lambda tool: (tool.template, tool.method, tool.operation or "", tool.records))
     candidates = [[name for name in _candidates(tool) if SAFE_NAME.fullmatch(name)] for tool in tools]
     while True:
-        wanted = Counter(names[0] for names in candidates)
+        wanted = Counter([*taken, *(names[0] for names in candidates)])
         contested = [names for names in candidates if wanted[names[0]] > 1 and len(names) > 1]
         if not contested:
-            return [names[0] for names in candidates]
+            return [replace(tool, name=names[0]) for tool, names in zip(tools, candidates, strict=True)]
         for names in contested:
             del names[0]
 
@@ -44,7 +46,7 @@ def _candidates(tool: Tool) -> list[str]:
         names = ["_".join([method, *(plain or ["root"] * (not parameters)), *ending]) for ending in endings]
         names.append("_".join([method, *every, *endings[0]]))
         names += ["_".join([method, *plain[start:], *endings[-1]]) for start in range(1, len(plain))]
-    identity = repr((tool.method, tool.template, operation_key(tool.envelope)))
+    identity = repr((tool.method, tool.template, tool.procedure and tool.procedure.identity))
     digest = hashlib.sha256(identity.encode(errors="replace")).hexdigest()[:6]
     stem = names[0] if names[0][:1].isalpha() else f"call_{names[0]}"
     return list(dict.fromkeys([*names, f"{stem[:33].rstrip('_')}_{digest}"]))

@@ -1,66 +1,39 @@
-"""Calls that name their operation in the body: GraphQL and JSON-RPC."""
+"""Link tools to the operations of the model, where conventions make a tool's call into other calls."""
 
-import re
-from typing import NamedTuple
+from bisect import bisect_right
+from collections.abc import Sequence
 
-from reapipe.jsontext import Json
-from reapipe.model.exchange import Request
-from reapipe.model.routing import graphql_tokens, operation_key
+from msgspec.structs import replace
 
-_KINDS = ("query", "mutation", "subscription")
-_DOCUMENT = re.compile(r"(query|mutation|subscription|fragment)\b[^{]*\{|\{ [A-Za-z_.]\w* [\w{}(:@.]")
-_GRAPHQL_MEMBERS = {"query", "variables", "operationName", "extensions", "id"}
-_RPC_MEMBERS = {"method", "params", "arguments", "id", "tag", "version"}
+from reapipe.manifest.naming import named
+from reapipe.model.exchange import Ordinal
+from reapipe.model.tools import Tool
 
 
-class Operation(NamedTuple):
-    name: str
-    envelope: dict[str, Json]
+def linked(
+    tools: Sequence[Tool], operations: Sequence[Tool], calls: Sequence[Ordinal]
+) -> tuple[list[Tool], list[Tool]]:
+    """Each tool with the operations that it uses, and each operation named after the first tool that leads with it.
 
-
-def names_an_operation(request: Request) -> bool:
-    """Whether this is beyond doubt GraphQL or RPC, and not a search with a `query` or a payment with a `method`."""
-    body = request.body.value
-    match operation_key(body):
-        case ("graphql", document, *_):
-            return body.keys() <= _GRAPHQL_MEMBERS and bool(_DOCUMENT.match(document))
-        case ("persisted", _):
-            return "extensions" in body
-        case ("rpc", _):
-            return "jsonrpc" in body or (body.keys() <= _RPC_MEMBERS and ("params" in body or "arguments" in body))
-    return False
-
-
-def operation_of(request: Request) -> Operation | None:
-    """The operation of a call to a URL that serves several. It may be malformed: the application refused it then."""
-    body = request.body.value
-    match operation_key(body):
-        case ("graphql", *_):
-            name = body.get("operationName") or _name_in(graphql_tokens(body["query"]))
-            return Operation(str(name), _pick(body, "query", "operationName"))
-        case ("persisted", name):
-            return Operation(name or "query", _pick(body, "operationName", "extensions"))
-        case ("rpc", name):
-            return Operation(name or "call", _pick(body, "jsonrpc", "method"))
-    return None
-
-
-def _pick(body: dict[str, Json], *members: str) -> dict[str, Json]:
-    return {member: value for member, value in body.items() if member in members and value is not None}
-
-
-def _name_in(tokens: list[str]) -> str:
-    """The name that a document gives its operation, else its root fields."""
-    depth, in_fragment = 0, False
-    fields = []
-    for before, token, after in zip(["", *tokens], tokens, [*tokens[1:], ""], strict=False):
-        depth += (token in "{(") - (token in "})")
-        if depth == 0 and token in _KINDS and after.isidentifier():
-            return after
-        if depth == 0:
-            in_fragment = token == "fragment" or (in_fragment and token != "}")
-        elif depth == 1 and not in_fragment and token.isidentifier() and after != ":" and before not in ("@", "."):
-            fields.append(token)
-        if depth == 1 and token == "{":
-            fields = fields if in_fragment else []
-    return "_".join(dict.fromkeys(fields)) or "query"
+    A tool whose calls a dialect answered by itself, every time, is left out.
+    """
+    made_by = {ordinal: tool.name for tool in tools for ordinal in tool.records}
+    uses: dict[str, dict[int, None]] = {tool.name: {} for tool in tools}
+    for ordinal, index in sorted((ordinal, index) for index, each in enumerate(operations) for ordinal in each.records):
+        if name := made_by.get(calls[bisect_right(calls, ordinal) - 1]):
+            uses[name][index] = None
+    names: dict[int, str] = {}
+    for name in sorted(filter(uses.get, uses), key=lambda name: len(uses[name]) > 1):
+        names.setdefault(next(iter(uses[name])), name)
+    unnamed = [each for index, each in enumerate(operations) if index not in names]
+    by_records = {each.records: each.name for each in named(unnamed, taken=uses)}
+    operations = [replace(each, name=names.get(i) or by_records[each.records]) for i, each in enumerate(operations)]
+    used = {name: tuple(operations[index].name for index in indexes) for name, indexes in uses.items()}
+    return (
+        [
+            replace(tool, uses=() if used[tool.name] == (tool.name,) else used[tool.name])
+            for tool in tools
+            if used[tool.name]
+        ],
+        sorted(operations, key=lambda each: (each.template, each.method, each.operation or "", each.records)),
+    )

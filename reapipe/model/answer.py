@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from reapipe.model.exchange import Body, Response
+from reapipe.model.exchange import Body, Ordinal, Response
 from reapipe.model.expressions import Reason
 
 _STATUSES = {
@@ -29,7 +29,7 @@ class Doubt(Struct, frozen=True, omit_defaults=True):
     pointers: tuple[str, ...]
     """JSON pointers to the parts of the body that it concerns. The empty one stands for the whole answer, with its
     status and headers. There are none if it concerns only what a write stored."""
-    records: tuple[int, ...] = ()
+    records: tuple[Ordinal, ...] = ()
     """The records that contradict the part of the model that was used."""
 
 
@@ -43,7 +43,7 @@ class Answer(Struct, frozen=True, omit_defaults=True):
     """The tool's kind, for an answer from the state."""
     reason: str | None = None
     """Why the answer is a recording or a refusal."""
-    record: int | None = None
+    record: Ordinal | None = None
     """The record replayed, or the one on which a state answer is based."""
     exact: bool = False
     """Whether that record's request is this request."""

@@ -4,6 +4,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+from reapipe.model.exchange import Ordinal
+
 Source = Literal["state", "inexact", "recorded", "inferred", "withheld"]
 """A read answers from the `state` or is `recorded`. A write changes the `state`, or is `inferred` or `withheld`.
 
@@ -23,9 +25,9 @@ class Coverage(Struct, frozen=True, omit_defaults=True):
     """Why it does not answer from the state."""
     hint: str | None = None
     """The calls to record next."""
-    records: tuple[int, ...] = ()
+    records: tuple[Ordinal, ...] = ()
     """The records that support it."""
-    contradicted_by: int | None = None
+    contradicted_by: Ordinal | None = None
     unexplained: tuple[str, ...] = ()
     """Values and parameters that no expression accounts for."""
     assumed: tuple[str, ...] = ()

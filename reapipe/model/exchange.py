@@ -1,12 +1,19 @@
 """Requests and responses, free of any recorder's quirks."""
 
-from typing import Literal
+from typing import Literal, TypeAlias
 
 from msgspec import Struct
 
 from reapipe.jsontext import Json
 
 Pairs = tuple[tuple[str, str], ...]
+
+Ordinal: TypeAlias = int | float
+"""A record's number. Where record 12 holds several calls, they are 12, 12.1, 12.2 and so on."""
+
+Selection: TypeAlias = dict[str, Json]
+"""The members that an object is to show, each with its own selection. An empty one takes the whole member, and
+None takes it if it is there."""
 
 
 class Body(Struct, frozen=True, omit_defaults=True):
@@ -23,6 +30,22 @@ class Body(Struct, frozen=True, omit_defaults=True):
     """An anti-XSSI guard that stood before the JSON."""
 
 
+class Procedure(Struct, frozen=True, omit_defaults=True):
+    """What a request calls, where its method and path do not say."""
+
+    name: str
+    key: tuple[str, ...] = ()
+    """What tells it from the others at its path, if its name does not."""
+    reads: bool | None = None
+    """Whether it changes nothing, if its protocol declares that."""
+    envelope: tuple[str, ...] = ()
+    """The members of the body that spell it, and so are the same in every call."""
+
+    @property
+    def identity(self) -> tuple[str, ...]:
+        return self.key or (self.name,)
+
+
 class Request(Struct, frozen=True, omit_defaults=True):
     method: str
     path: str
@@ -32,6 +55,9 @@ class Request(Struct, frozen=True, omit_defaults=True):
     body: Body = Body()
     headers: Pairs = ()
     """Lower-case names. Only headers that change what the call means, such as `if-match`; never credentials."""
+    procedure: Procedure | None = None
+    selection: Selection | None = None
+    """The parts of a successful answer that are wanted, if the caller chooses them."""
 
 
 class Response(Struct, frozen=True, omit_defaults=True):
@@ -49,7 +75,7 @@ class Response(Struct, frozen=True, omit_defaults=True):
 class Record(Struct, frozen=True, omit_defaults=True):
     """One recorded call. Records are numbered in the order in which they were made."""
 
-    ordinal: int
+    ordinal: Ordinal
     origin: str
     request: Request
     response: Response

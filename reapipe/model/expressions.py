@@ -8,6 +8,7 @@ from typing import Any, Literal, TypeAlias, TypeVar
 from msgspec import Struct, structs
 
 from reapipe.jsontext import Json
+from reapipe.model.exchange import Ordinal
 from reapipe.model.usage import Usage
 from reapipe.model.values import Pointer
 
@@ -177,7 +178,7 @@ class Caveat(Struct, frozen=True, omit_defaults=True):
     """What is in doubt, in words."""
     when: Expr = Const(True)
     """The calls that it applies to."""
-    records: tuple[int, ...] = ()
+    records: tuple[Ordinal, ...] = ()
     """The records that contradict the part."""
     after_writes: bool = False
     """Whether it spares the start state, in which the part was seen to be right."""

@@ -9,7 +9,7 @@ from reapipe.model.values import Pointer, as_list, is_blank, leaves
 
 
 def inputs_of(request: Request, match: Match) -> dict[str, Json]:
-    """The request under `path`, `query`, `body`, `header` and `url`. A repeated query parameter is a list."""
+    """The request under `path`, `query`, `body`, `header`, `url` and `selection`. A repeated parameter is a list."""
     query: dict[str, Json] = {}
     for name, value in request.query:
         if name not in match.tool.ignored:
@@ -17,7 +17,20 @@ def inputs_of(request: Request, match: Match) -> dict[str, Json]:
     inputs = {"path": match.path, "query": query, "header": dict(request.headers), "url": request.path}
     if request.body.kind not in ("empty", "unknown"):
         inputs["body"] = request.body.value
+    if request.selection is not None:
+        inputs["selection"] = request.selection
     return inputs
+
+
+def selects(request: Request, pointer: Pointer) -> bool:
+    """Whether a request asks for a part of its answer. Only then does that part's absence mean anything."""
+    selection = request.selection
+    for name in (step for step in pointer if isinstance(step, str) and step != "*"):
+        if not selection:
+            break
+        if (selection := selection.get(name)) is None:
+            return False
+    return True
 
 
 def dotted(pointer: Pointer) -> str:

@@ -145,6 +145,8 @@ ROUTE_VIEWS = _exactly("me self my mine current all latest recent stats statisti
 """A segment that names a view, where an id could also stand."""
 SEARCH_ROUTES = _exactly("search _search query")
 """A segment that marks a POST as a read."""
+ACTION_PARAMETERS = _stems("action act op operation cmd command do func function method procedure")
+"""A parameter that says what a call does, where one URL serves many."""
 FILLERS = _stems("api rest v admin by all json")
 """Words of a route that say nothing of its subject."""
 

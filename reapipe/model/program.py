@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from reapipe.jsontext import Json
 from reapipe.model.coverage import Coverage
+from reapipe.model.exchange import Ordinal
 from reapipe.model.expressions import TRUE, Absent, Caveat, Expr, Node
 from reapipe.model.usage import Usage
 from reapipe.model.values import Row
@@ -50,7 +51,7 @@ class Table(Struct, frozen=True, omit_defaults=True):
     """The column by which a person knows a row."""
     rows: tuple[Row, ...] = ()
     """The rows there were when the capture began."""
-    records: dict[str, tuple[int, ...]] = {}
+    records: dict[str, tuple[Ordinal, ...]] = {}
     """The records that show each of those rows, by identity."""
 
 
@@ -115,7 +116,7 @@ class Case(Struct, frozen=True, omit_defaults=True):
     view: View
     when: Expr = TRUE
     effects: tuple[Effect, ...] = ()
-    records: tuple[int, ...] = ()
+    records: tuple[Ordinal, ...] = ()
     fails: bool = False
     borrowed: bool = False
     """Whether it was carried over from a sibling operation."""
@@ -134,7 +135,7 @@ class Operation(Struct, frozen=True, omit_defaults=True):
     """An example of each body member that it takes beyond the recorded ones, by JSON pointer."""
     unexplained: tuple[str, ...] = ()
     """Dotted pointers to the parts of a request for which only a recording can answer."""
-    verbatim: tuple[int, ...] = ()
+    verbatim: tuple[Ordinal, ...] = ()
     """Records from before the first write that the cases do not reproduce. They answer until the state changes."""
     usage: Usage | None = None
     """What its successful calls sent. A success for any other request is doubted."""

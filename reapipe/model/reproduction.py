@@ -6,6 +6,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from reapipe.model.coverage import Coverage
+from reapipe.model.exchange import Ordinal
 
 POOR_BELOW = 80
 """A copy that reproduces a lower percentage of its calls is a poor one."""
@@ -26,7 +27,7 @@ class Reproduction(Count, frozen=True):
     """The count over all calls, and the count for each tool that has a judged call."""
 
     tools: dict[str, Count] = {}
-    inexact: dict[str, int] = {}
+    inexact: dict[str, Ordinal] = {}
     """The tools that are at fault in a difference or reproduce no call, each with the first record that shows it."""
 
     @property

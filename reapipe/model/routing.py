@@ -1,21 +1,16 @@
 """Find the tool that a request calls."""
 
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
-from reapipe.jsontext import Json
-from reapipe.model.exchange import Request
+from reapipe.model.exchange import Procedure, Request
 from reapipe.model.tools import Parameter, Tool
 
-OperationKey = tuple[str, ...]
+_Identity = tuple[str, ...] | None
 
-_GRAPHQL_TOKEN = re.compile(
-    r'#[^\n\r]*|("""(?:\\"""|.)*?"""|"(?:\\.|[^"\\])*"|-?\d[\w.+-]*|\w+|[^\s,\ufeff])', re.DOTALL
-)
 _SAFE_IN_SEGMENT = "!$&'()*+,;=:@"
 
 
@@ -37,15 +32,15 @@ class Router:
     def match(self, request: Request) -> Match | None:
         """The tool of this method and operation whose template fits best."""
         root = self._roots.get(request.method)
-        return root.find(_segments(request.path), request.body.value) if root else None
+        return root.find(_segments(request.path), request.procedure) if root else None
 
     def nearest(self, request: Request) -> Tool | None:
         """The tool that a request which matches none most likely meant."""
         segments = _segments(request.path)[:32]
-        words = " ".join(operation_key(request.body.value) or ())[:400]
+        words = " ".join(_identity(request.procedure) or ())[:400]
 
         def likeness(tool: Tool) -> tuple[float, bool, float]:
-            operation = _ratio(words, " ".join(operation_key(tool.envelope) or ())[:400]) if tool.operation else 0.0
+            operation = _ratio(words, " ".join(tool.procedure.identity)[:400]) if tool.procedure else 0.0
             return _path_likeness(tool, segments), tool.method == request.method, operation
 
         return max(self.tools, key=likeness, default=None)
@@ -71,35 +66,8 @@ def path_for(tool: Tool, values: Mapping[str, object]) -> str:
     return "/" + "/".join(segments)
 
 
-def operation_key(body: Json) -> OperationKey | None:
-    """What tells this body's operation from the others at its URL: a GraphQL document or an RPC method."""
-    if not isinstance(body, dict):
-        return None
-    name = body.get("operationName")
-    if isinstance(document := body.get("query"), str):
-        text, several = _canonical(document)
-        return ("graphql", text, str(name)) if several else ("graphql", text)
-    if isinstance(name, str):
-        return "persisted", name
-    if isinstance(method := body.get("method"), str):
-        return "rpc", method
-    return None
-
-
-def graphql_tokens(document: str) -> list[str]:
-    """A document without its comments, commas and white space."""
-    return [token for token in _GRAPHQL_TOKEN.findall(document) if token]
-
-
-@lru_cache(maxsize=256)
-def _canonical(document: str) -> tuple[str, bool]:
-    """One spelling for every layout of a document, and whether it defines several operations."""
-    tokens = graphql_tokens(document)
-    depth = operations = 0
-    for token in tokens:
-        depth += (token in "{(") - (token in "})")
-        operations += depth == 0 and token in ("query", "mutation", "subscription")
-    return " ".join(tokens), operations > 1
+def _identity(procedure: Procedure | None) -> _Identity:
+    return procedure.identity if procedure else None
 
 
 class _Node:
@@ -109,11 +77,11 @@ class _Node:
         self.literals: dict[str, _Node] = {}
         self.branches: dict[tuple[bool, str], _Node] = {}
         """Parameters by (spans, suffix), the most particular first."""
-        self.tools: dict[OperationKey | None, tuple[Tool, tuple[str, ...]]] = {}
+        self.tools: dict[_Identity, tuple[Tool, tuple[str, ...]]] = {}
 
     def add(self, tool: Tool) -> None:
-        key = operation_key(tool.envelope) if tool.operation else None
-        self.grow(tool.segments).tools.setdefault(key, (tool, tuple(part.name for part in tool.parameters)))
+        names = tuple(part.name for part in tool.parameters)
+        self.grow(tool.segments).tools.setdefault(_identity(tool.procedure), (tool, names))
 
     def grow(self, segments: Sequence[str | Parameter]) -> "_Node":
         node = self
@@ -126,13 +94,13 @@ class _Node:
                 node = child
         return node
 
-    def find(self, segments: list[str], body: Json) -> Match | None:
+    def find(self, segments: list[str], procedure: Procedure | None) -> Match | None:
+        identity = procedure.identity if procedure else None
         node, values = self._straight(segments)
-        if len(node.tools) == 1 and (found := node.tools.get(None)):
+        if found := node.tools.get(identity):
             return Match(found[0], dict(zip(found[1], values, strict=True)))
         for node, values in self.walk(segments, 0, ()):
-            plain = len(node.tools) == 1 and None in node.tools
-            if found := node.tools.get(None if plain else operation_key(body)):
+            if found := node.tools.get(identity):
                 return Match(found[0], dict(zip(found[1], values, strict=True)))
         return None
 

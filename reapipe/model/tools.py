@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from reapipe.jsontext import Json
+from reapipe.model.exchange import Ordinal, Procedure
 
 
 class Parameter(Struct, frozen=True, omit_defaults=True):
@@ -25,17 +26,21 @@ class Tool(Struct, frozen=True, omit_defaults=True):
     method: str
     segments: tuple[str | Parameter, ...]
     """The path after its first slash. A trailing slash is an empty last segment."""
-    records: tuple[int, ...]
+    records: tuple[Ordinal, ...]
     query: dict[str, tuple[str, ...]] = {}
     """The values recorded for each query parameter."""
     ignored: tuple[str, ...] = ()
     """Query parameters that never matter, such as cache busters."""
     operation: str | None = None
-    """The GraphQL operation or JSON-RPC method, where one URL serves several."""
+    """The name of its procedure, where one URL serves several."""
     envelope: dict[str, Json] = {}
     """The body members that name the operation, which a tool's caller does not have to send."""
     description: str | None = None
     """The user's own words, from the pipeline file."""
+    procedure: Procedure | None = None
+    """What a request must name to reach it."""
+    uses: tuple[str, ...] = ()
+    """The operations of the model that answer it, if that is not just the one of its own name."""
 
     @property
     def parameters(self) -> tuple[Parameter, ...]:

@@ -68,6 +68,7 @@ def _recipes(file: Path, entry: SimpleNamespace) -> Iterator[Recipe]:
         not_secret=tuple(entry.not_secret),
         capture_timeout_ms=entry.capture_timeout_ms,
         template_rules=None if entry.template_rules is None else tuple(entry.template_rules),
+        dialects=None if entry.dialects is None else tuple(entry.dialects),
         origin=entry.origin,
         templates=tuple(entry.templates),
         names=entry.names,

@@ -41,6 +41,8 @@ class Recipe(Struct, frozen=True, kw_only=True):
     names: dict[str, str] = {}
     descriptions: dict[str, str] = {}
     ignore: tuple[str, ...] = ()
+    dialects: tuple[str, ...] | None = None
+    """Those that may bid. None for all of them."""
 
     state: Path | None = None
     """State Evidence to use as it is."""

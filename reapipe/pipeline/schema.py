@@ -30,6 +30,7 @@ class _Environment(BaseModel):
     origin: str | None = None
     templates: _Strings = []
     ignore: _Strings = []
+    dialects: _Strings | None = None
     names: dict[str, str] = {}
     descriptions: dict[str, str] = {}
     keys: dict[str, str] = {}

@@ -76,6 +76,7 @@ def manifest(job: Context) -> Product:
     else:
         rules = RULES if recipe.template_rules is None else _in_order(recipe.template_rules, RULES)
         overrides = _chosen(recipe, ("origin", "templates", "names", "descriptions", "ignore"))
+        overrides |= {} if recipe.dialects is None else {"dialects": recipe.dialects}
         made = build_manifest(capture_of(job), rules=rules, **overrides)
         evidence = _seal(job, "manifest", {"template_rules": made.template_rules, **overrides}, made)
     return Product(evidence, {"name": evidence.result_as(Manifest).name})
@@ -84,14 +85,16 @@ def manifest(job: Context) -> Product:
 def state(job: Context) -> Product:
     """Learn the tables, and what each tool does to them."""
     from reapipe.learn import learn
+    from reapipe.manifest.api import Api
 
     if job.recipe.state:
         return Product(_given(job, "state", job.recipe.state))
-    records, routes = capture_of(job).records, manifest_of(job)
+    routes = manifest_of(job)
+    api = Api.of(routes, capture_of(job).records)
     parameters = {"template_rules": routes.template_rules, **_chosen(job.recipe, ("keys",))}
     try:
         with as_refusals("state"):
-            model = learn(records, routes.tools, job.recipe.keys)
+            model = learn(api.plain, api.operations, job.recipe.keys)
     except Refusal as refusal:
         if refusal.code != "unsupported_target":
             raise
@@ -156,7 +159,9 @@ def tasks(job: Context) -> Product:
 STAGES = {
     "inspect": Stage(inspect, (), ("captures", "keep_secrets", "secret", "not_secret"), lambda recipe: recipe.captures),
     "manifest": Stage(
-        manifest, ("inspect",), ("manifest", "template_rules", "origin", "templates", "names", "descriptions", "ignore")
+        manifest,
+        ("inspect",),
+        ("manifest", "template_rules", "origin", "templates", "names", "descriptions", "ignore", "dialects"),
     ),
     "state": Stage(state, ("inspect", "manifest"), ("state", "keys")),
     "authenticate": Stage(authenticate, ("inspect", "manifest", "state"), ("name", "writes")),

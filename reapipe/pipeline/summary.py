@@ -9,6 +9,7 @@ from msgspec import Struct
 from reapipe.capture.document import Capture, Notice
 from reapipe.jsontext import Json
 from reapipe.model.coverage import Coverage
+from reapipe.model.exchange import Ordinal
 from reapipe.model.reproduction import POOR_BELOW, Reproduction
 from reapipe.pipeline.crashes import as_refusals
 from reapipe.refusal import Refusal
@@ -28,8 +29,8 @@ class Gap(Struct, frozen=True):
     effect: str
     reason: str | None
     hint: str | None
-    exemplar_ordinal: int | None
-    contradicted_by: int | None
+    exemplar_ordinal: Ordinal | None
+    contradicted_by: Ordinal | None
 
 
 class Reads(Struct, frozen=True):

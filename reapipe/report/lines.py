@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import NamedTuple
 
+from reapipe.model.exchange import Ordinal
+
 _MOST_RUNS = 8
 
 
@@ -18,7 +20,7 @@ def indented(lines: Iterable[Line]) -> Iterator[Line]:
     return (line._replace(depth=line.depth + 1) for line in lines)
 
 
-def cite(records: Iterable[int]) -> str:
+def cite(records: Iterable[Ordinal]) -> str:
     """`records 2, 6, 33-44`, or nothing when there are none."""
     ordinals = sorted(set(records))
     runs = [[n for _, n in run] for _, run in groupby(enumerate(ordinals), lambda pair: pair[1] - pair[0])]

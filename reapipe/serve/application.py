@@ -13,6 +13,7 @@ from reapipe.episodes.session import Session
 from reapipe.limits import MAX_REQUEST_BYTES
 from reapipe.model.exchange import Body, Request
 from reapipe.serve.wire import JSON_HEADERS, Headers, Incoming, Reply
+from reapipe.wire import Wire
 
 _LIMITS = replace(Limits(), opaque_body_bytes=MAX_REQUEST_BYTES)
 _NO_BODY = Body()
@@ -29,7 +30,7 @@ def answer(session: Session, incoming: Incoming) -> Reply:
     origin = incoming.headers.get(b"origin")
     if origin and incoming.scope["method"] == "OPTIONS" and b"access-control-request-method" in incoming.headers:
         return _preflight(incoming, origin)
-    given = session.send(_request(incoming))
+    given = session.send(_request(incoming, session.served.wire))
     response = given.response
     headers = [(b"reapipe-source", _sendable(provenance_of(given)))]
     for name, value in response.headers:
@@ -44,7 +45,7 @@ def answer(session: Session, incoming: Incoming) -> Reply:
     return Reply(response.status, content_of(response.body), headers)
 
 
-def _request(incoming: Incoming) -> Request:
+def _request(incoming: Incoming, wire: Wire) -> Request:
     scope, body = incoming.scope, _NO_BODY
     if incoming.body:
         media_type = incoming.headers.get(b"content-type", b"").decode("latin-1").partition(";")[0].strip().lower()
@@ -52,10 +53,10 @@ def _request(incoming: Incoming) -> Request:
         if body.kind == "unknown":  # in a capture, broken JSON was cut short; here it is what the caller sent
             body = Body("text", incoming.body.decode(errors="replace"), media_type)
     query = bodies.split_query(scope["query_string"].decode(errors="replace")) if scope["query_string"] else ()
-    if incoming.headers.keys() <= _COMMON_HEADERS:
+    if incoming.headers.keys() <= _COMMON_HEADERS and not wire.headers:
         return Request(scope["method"], incoming.path, query, body)
     headers = tuple((name.decode("latin-1"), value.decode("latin-1")) for name, value in scope["headers"])
-    return Request(scope["method"], incoming.path, query, body, of_request(headers))
+    return wire.heard(Request(scope["method"], incoming.path, query, body, of_request(headers)))
 
 
 def _pointed_here(name: str, value: str, recorded: str, incoming: Incoming) -> str:

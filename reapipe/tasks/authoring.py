@@ -104,7 +104,7 @@ def _asked(
     In the tool's own table, those are the changed columns that hold a sent value, a flag or a reference. If an updated
     row has none of these, they are all its changed columns.
     """
-    if not (entry := served.environment.coverage[step.tool]).writes:
+    if not (entry := served.coverage(step.tool)).writes:
         return
     sent = set(map(text, scalars(step.arguments)))
     for difference in [one for one in found if one.table == entry.table] or found:

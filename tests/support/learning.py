@@ -6,6 +6,7 @@ from reapipe.capture import merge, read_capture
 from reapipe.engine.environment import Environment
 from reapipe.learn import learn
 from reapipe.manifest import build_manifest
+from reapipe.manifest.api import Api
 from reapipe.model.exchange import Body, Request
 
 
@@ -14,14 +15,16 @@ class Copy:
 
     def __init__(self, *paths, **options):
         capture = merge(map(read_capture, paths))
-        self.tools = build_manifest(capture).tools
-        self.model = learn(capture.records, self.tools, **options)
-        self.episode = Environment(self.tools, capture.records, self.model).start()
+        self.api = Api.of(build_manifest(capture), capture.records)
+        self.tools = self.api.operations
+        self.model = learn(self.api.plain, self.tools, **options)
+        self.episode = Environment(self.tools, self.api.plain, self.model).start()
 
     def answer(self, method, url, sent=None, headers=None):
         target, body = urlsplit(url), Body() if sent is None else Body("json", sent, "application/json")
         query = tuple(parse_qsl(target.query, keep_blank_values=True))
-        return self.episode.call(Request(method, target.path, query, body, tuple((headers or {}).items())))
+        request = Request(method, target.path, query, body, tuple((headers or {}).items()))
+        return self.api.wire.whole.answer(request, self.episode.call)
 
     def respond(self, method, url, sent=None, headers=None):
         return self.answer(method, url, sent, headers).response

@@ -9,6 +9,7 @@ from reapipe.episodes.loading import authenticate
 from reapipe.evidence import seal
 from reapipe.learn import learn
 from reapipe.manifest import build_manifest
+from reapipe.manifest.api import Api
 from tests.synthetic.client import Step
 from tests.synthetic.generator import launch
 from tests.synthetic.recordings import write_recordings
@@ -62,7 +63,8 @@ def _build(path):
     """The stages without their cache, so that a crash shows its own traceback."""
     capture = read_capture(path)
     manifest = build_manifest(capture)
-    model = learn(capture.records, manifest.tools, {})
+    api = Api.of(manifest, capture.records)
+    model = learn(api.plain, api.operations, {})
     inspected = seal("inspect", {}, [], capture)
     routed = seal("manifest", {}, [inspected.id], manifest)
     state = seal("state", {"template_rules": manifest.template_rules}, [inspected.id, routed.id], model)

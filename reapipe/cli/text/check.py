@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from reapipe.cli.text.differences import call_line, difference_lines
 from reapipe.cli.text.terminal import counted
+from reapipe.model.exchange import Ordinal
 from reapipe.report.lines import cite
 
 if TYPE_CHECKING:
@@ -38,7 +39,7 @@ def _lead(found: "Check") -> Iterator[str]:
         yield f"{differ}, from {counted(len(found.causes), 'cause')}.{consequences}"
 
 
-def _cause(number: int, cause: "Cause", steps: Mapping[int, "Verdict"]) -> Iterator[str]:
+def _cause(number: int, cause: "Cause", steps: Mapping[Ordinal, "Verdict"]) -> Iterator[str]:
     others = len(cause.tools) - _MOST_TOOLS
     tools = ", ".join(cause.tools[:_MOST_TOOLS]) + f" and {others} more" * (others > 0)
     yield f"{number}. {tools or 'No tool'}: {counted(len(cause.records) + len(cause.consequences), 'call')}"

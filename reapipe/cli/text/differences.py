@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import groupby
 from typing import TYPE_CHECKING
 
+from reapipe.model.exchange import Ordinal
+
 if TYPE_CHECKING:
     from reapipe.judge import Blame, Difference, Verdict
 
@@ -14,7 +16,9 @@ def call_line(step: "Verdict") -> str:
     return f"#{step.ordinal}  {_short(step.request)}"
 
 
-def difference_lines(differences: Iterable["Difference"], ordinal: int, requests: Mapping[int, str]) -> Iterator[str]:
+def difference_lines(
+    differences: Iterable["Difference"], ordinal: Ordinal, requests: Mapping[Ordinal, str]
+) -> Iterator[str]:
     """Some differences of the call `ordinal`. Neighbours with one blame share it. `requests` has each call's line."""
 
     def blame_lines(found: "Difference") -> list[str]:
@@ -33,7 +37,7 @@ def _sides(found: "Difference") -> Iterator[str]:
     yield from [line] if len(line) <= _LONGEST else [f"{place}:", f"  {theirs}", f"  {ours}"]
 
 
-def _blame(blame: "Blame", follows: int | None, ordinal: int, requests: Mapping[int, str]) -> Iterator[str]:
+def _blame(blame: "Blame", follows: Ordinal | None, ordinal: Ordinal, requests: Mapping[Ordinal, str]) -> Iterator[str]:
     culprit = "" if blame.record == ordinal else f"#{blame.record} {_short(requests[blame.record])}: "
     yield f"fault       {culprit}{_one_line(blame.fault)}"
     if blame.cell:

@@ -12,6 +12,7 @@ from reapipe.engine.documents.reading import Reader
 from reapipe.engine.documents.writing import Writer
 from reapipe.engine.state import State
 from reapipe.jsontext import Json, dumps
+from reapipe.model.exchange import Ordinal
 from reapipe.model.program import Table
 from reapipe.model.values import DOUBTED, GUESSED, IDENTITY, Row, as_list, frozen, same
 
@@ -53,7 +54,7 @@ class Documents:
         ]
         self._head = {"version": VERSION, "state_evidence_id": state_id, "types": types}
         self._recorded = {
-            (table.name, entity["id"]): _Recorded(entity, list(table.records.get(row[IDENTITY], ())), row)
+            (table.name, entity["id"]): _Recorded(entity, _whole(table.records.get(row[IDENTITY], ())), row)
             for table, row, entity in Writer(compile, self._layouts, start).entities()
         }
 
@@ -158,3 +159,8 @@ def _counters(counters: Json) -> dict[str, Json]:
     if not isinstance(sequences := counters.get("sequences", {}), dict) or set(map(type, sequences.values())) - {int}:
         raise InvalidState(f"{at}/sequences", "must be an object of integers")
     return {"writes": writes, "sequences": dict(sequences)}
+
+
+def _whole(ordinals: Iterable[Ordinal]) -> list[int]:
+    """The records of the capture that hold these calls."""
+    return list(dict.fromkeys(map(int, ordinals)))

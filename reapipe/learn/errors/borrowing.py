@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from reapipe.learn import conventions
 from reapipe.learn.errors.checks import members, names, rows, values, writes
-from reapipe.learn.errors.documents import declared_variables
 from reapipe.learn.errors.faults import Check
 from reapipe.learn.errors.lessons import Lesson
 from reapipe.learn.errors.subjects import Subject
@@ -78,7 +77,6 @@ def _required(subject: Subject, taught: Taught) -> Iterator[Loan]:
     missing, empty = (
         [each for each in taught(fault) if each.check.member] for fault in ("missing-member", "empty-member")
     )
-    typed = bool(declared_variables(subject.endpoint))
     for check in members.missing_members(subject) if missing or empty else ():
         twins = [lesson for lesson in (*missing, *empty) if _is_twin(lesson, subject, check.pointer)]
         whole = subject.creates or _replaces(subject, taught)
@@ -88,7 +86,7 @@ def _required(subject: Subject, taught: Taught) -> Iterator[Loan]:
         twins = [lesson for lesson in empty if _is_twin(lesson, subject, check.pointer)]
         textual = all(isinstance(value, str) for value in subject.accepted(check.pointer))
         needed = subject.creates and textual and members.is_needed(subject, check.pointer)
-        yield check, twins or ((empty or ([] if typed else missing)) if needed else [])
+        yield check, twins or ((empty or missing) if needed else [])
 
 
 def _replaces(subject: Subject, taught: Taught) -> bool:

@@ -37,7 +37,7 @@ class Failure:
     @cached_property
     def said(self) -> str:
         echoes = [
-            value for pointer in self.call.endpoint.pointers if isinstance(value := self.call.sent(pointer), dict)
+            value for pointer in self.call.endpoint.arguments if isinstance(value := self.call.sent(pointer), dict)
         ]
         return "\n".join(_phrases(self.answer if self.whole else self.entry, echoes))
 

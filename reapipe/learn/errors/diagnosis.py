@@ -123,8 +123,7 @@ def _lacks_parent(check: Check, failure: Failure) -> bool:
 def _very_request(subject: Subject, failure: Failure) -> Check | None:
     """A failure that no check explains still answers the call that showed it."""
     call, endpoint = failure.call, subject.endpoint
-    whole_body = endpoint.arguments == endpoint.pointers
-    depths = {"body": 1 if whole_body else 2, "header": 2}
+    depths = {"body": 1, "header": 2}
     parts = [("path",), ("query",), *(p for p in endpoint.arguments if len(p) == depths.get(str(p[0])))]
     check = Check("as-recorded", apply("and", *(apply("same", Input(p), literal(call.sent(p))) for p in parts)))
     return check if call.failed and not subject.refutes(check) else None

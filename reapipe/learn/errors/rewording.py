@@ -7,7 +7,6 @@ from msgspec import structs
 
 from reapipe.jsontext import Json
 from reapipe.learn.errors.complaints import is_envelope
-from reapipe.learn.errors.documents import Declaration, declared_variables, root_field
 from reapipe.learn.errors.faults import FAULTS, Check
 from reapipe.learn.errors.lessons import Lesson
 from reapipe.learn.errors.subjects import Action, Subject
@@ -77,15 +76,8 @@ def reworded(lesson: Lesson, subject: Subject, check: Check, usage: Usage) -> Vi
     if subject.action != lesson.subject.action and (verb := _verb(lesson)):
         texts[verb] = usage.verbs[subject.action]
     view = _moved(lesson.view, list(_counterparts(lesson, subject, check)))
-    old, new = root_field(lesson.subject.endpoint), root_field(subject.endpoint)
-    if not (old and new):
-        return _respelt(view, texts, {})
-    was = declared_variables(lesson.subject.endpoint).get(lesson.check.pointer)
-    now = declared_variables(subject.endpoint).get(check.pointer)
-    place = new
-    if was and now and lesson.failures[0].says(rf"\${was.name}\b"):
-        texts[was.type], place = now.type, now
-    return _placed(_respelt(view, texts, {old.name: new.name}), place)
+    old, new = lesson.subject.endpoint.tool.operation, subject.endpoint.tool.operation
+    return _respelt(view, texts, {old: new} if old and new else {})
 
 
 def _tables(lesson: Lesson, subject: Subject, check: Check, stock: Container[str]) -> dict[str, str]:
@@ -166,16 +158,6 @@ def _respelt(view: View, texts: Mapping[str, str], names: Mapping[str, str]) -> 
         return node
 
     return rewrite(view, change)
-
-
-def _placed(view: View, place: Declaration) -> View:
-    """Point a GraphQL error at another place in the document."""
-    location = Object((("line", Const(place.line)), ("column", Const(place.column))))
-
-    def is_location(node: Expr) -> bool:
-        return isinstance(node, Object) and dict(node.members).keys() == {"line", "column"}
-
-    return rewrite(view, lambda node: location if is_location(node) else node)
 
 
 def _whole_word(word: str) -> str:

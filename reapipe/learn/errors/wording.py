@@ -49,11 +49,11 @@ class Wording:
     def _offers(self, subject: Subject, check: Check, failure: Failure) -> Iterator[Offer]:
         endpoint = subject.endpoint
         naming = {pointer for binding in endpoint.bindings for pointer in binding.pointers}
-        for pointer in endpoint.pointers:
+        for pointer in endpoint.arguments:
             value, name = failure.call.sent(pointer), name_of(pointer)
             if pointer == check.pointer:
                 yield Offer(Input(pointer), name, _CULPRIT, sent=True, naming=True)
-            elif pointer not in endpoint.arguments or pointer[0] == "path" or pointer in naming:
+            elif pointer[0] == "path" or pointer in naming:
                 yield Offer(Input(pointer), name, _KEY, sent=True, naming=True)
             elif is_scalar(value) and failure.quotes(value) and not self._is_stock_phrase(value):
                 yield Offer(Input(pointer), name, _BYSTANDER, sent=len(text(value)) > 2, naming=True)

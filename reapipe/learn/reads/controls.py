@@ -64,10 +64,8 @@ def fixed_roles(endpoint: Endpoint) -> dict[str, Role]:
     shaping = [
         p for site in endpoint.sites for each in _within(site) for p in inputs_in((each.conditions, each.expansions))
     ]
-    protocol: list[Pointer] = [("body", name) for name in endpoint.tool.envelope]
-    protocol += [pointer for pointer in endpoint.pointers if pointer not in endpoint.arguments]
     shaping += total_switches(endpoint)
-    roles: dict[str, Role] = {dotted(p): "other" for p in (*shaping, *bound, *protocol) if p[0] != "path"}
+    roles: dict[str, Role] = {dotted(p): "other" for p in (*shaping, *bound) if p[0] != "path"}
     for pointer in endpoint.arguments:
         if not any(p[: len(pointer)] == pointer for p in bound) and (role := _role_of_whole(endpoint, pointer)):
             roles.setdefault(dotted(pointer), role)

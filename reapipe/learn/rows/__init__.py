@@ -33,12 +33,12 @@ def _only_reads(endpoint: Endpoint, timeline: Timeline) -> bool:
     def is_idle(call: Call) -> bool:
         shown = [sighting.entity for sighting in call.sightings]
         moved = any(change.carried or change.entity in shown for change in timeline.changes.get(call, []))
-        tells = len(primitives(call.answer)) > 2 + 2 * ("method" in endpoint.tool.envelope) and call.status == 200
+        tells = len(primitives(call.answer)) > 2 and call.status == 200
         return tells and not moved and call not in timeline.born and call not in timeline.died
 
     unnamed = endpoint.tool.method == "POST" and not endpoint.reads and not endpoint.says(lexicon.VERBS)
     acts = any(binding.in_path for binding in endpoint.bindings) and not any(s.listed for s in endpoint.sites)
-    mutation = "query" in endpoint.tool.envelope
+    mutation = endpoint.declared_to_read is False
     return unnamed and not acts and not mutation and bool(endpoint.successes) and all(map(is_idle, endpoint.successes))
 
 

@@ -67,7 +67,9 @@ class Cutter:
     def _cut_member(self, kind: Kind, site: Site, pointer: Pointer, selections: Selections) -> None:
         child = site.children.get(pointer) or site.children.get((*pointer, "*"))
         shown = {sighting: pick(sighting.value, pointer) for sighting in site.sightings}
-        if condition := selections.asked_for(
+        if site.endpoint.selects:
+            shown = {s: value for s, value in shown.items() if value is not ABSENT or s.call.asks_for(s.at + pointer)}
+        elif condition := selections.asked_for(
             (*site.place[1], *pointer), {s: value is not ABSENT for s, value in shown.items()}
         ):
             site.conditions[pointer] = condition.expr

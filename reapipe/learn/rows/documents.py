@@ -67,7 +67,7 @@ def _writes_the_same(write: Endpoint, read: Endpoint) -> bool:
 
 def _content(call: Call) -> tuple[Pointer, set[str]]:
     """Where an answer's content lies within its wrappers, and the members that it has."""
-    pointer: Pointer = ("result",) if "method" in call.endpoint.tool.envelope else ()
+    pointer: Pointer = ("result",) if call.endpoint.tool.operation and pick(call.answer, ("result",)) else ()
     value = pick(call.answer, pointer)
     while isinstance(value, dict) and len(value) == 1:
         ((name, inner),) = value.items()

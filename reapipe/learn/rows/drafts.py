@@ -19,9 +19,8 @@ from reapipe.model import lexicon
 from reapipe.model.clocks import read_clock
 from reapipe.model.exchange import Record
 from reapipe.model.expressions import Absent, Column, Each, Expr, Follow, Input, Rows, Var, apply, where
-from reapipe.model.inputs import name_of
+from reapipe.model.inputs import name_of, selects
 from reapipe.model.program import OnDelete
-from reapipe.model.routing import graphql_tokens
 from reapipe.model.tools import Tool
 from reapipe.model.values import (
     ABSENT,
@@ -100,9 +99,18 @@ class Endpoint:
     def reads(self) -> bool:
         if self.idle or self.tool.method in ("GET", "HEAD", "OPTIONS"):
             return True
-        if isinstance(document := self.tool.envelope.get("query"), str):
-            return "mutation" not in graphql_tokens(document)
+        if self.declared_to_read is not None:
+            return self.declared_to_read
         return self.tool.method == "POST" and self.says(lexicon.READ_VERBS)
+
+    @property
+    def declared_to_read(self) -> bool | None:
+        return self.tool.procedure.reads if self.tool.procedure else None
+
+    @cached_property
+    def selects(self) -> bool:
+        """Whether its callers choose the members of its answers."""
+        return any(call.record.request.selection is not None for call in self.calls)
 
     def says(self, verbs: frozenset[str]) -> bool:
         """Whether the verb in its name is one of these."""
@@ -113,20 +121,15 @@ class Endpoint:
         return self.tool.method == "DELETE" or self.says(lexicon.DELETE_VERBS)
 
     @cached_property
-    def pointers(self) -> list[Pointer]:
+    def arguments(self) -> list[Pointer]:
         """Every part of a request that some call sent, the path first."""
         positional = self._positional_lists()
         found = (p for call in self.calls for place in PLACES for p in request_parts((place,), call.inputs, positional))
-        ignored = {("body", name) for name in self.tool.envelope} | {(place,) for place in ("path", "query", "header")}
+        ignored = {(place,) for place in ("path", "query", "header")}
         return sorted((p for p in dict.fromkeys(found) if p not in ignored), key=lambda p: PLACES.index(str(p[0])))
 
-    @cached_property
-    def arguments(self) -> list[Pointer]:
-        """The parts that mean something to the application: all but a JSON-RPC call's own id."""
-        return [p for p in self.pointers if not (p == ("body", "id") and "method" in self.tool.envelope)]
-
     def _positional_lists(self) -> set[Pointer]:
-        """Lists that are no collection: JSON-RPC's parameters, and an envelope such as `{"posts": [{...}]}`."""
+        """Lists that are no collection: a procedure's parameters, and an envelope such as `{"posts": [{...}]}`."""
         bodies = [body for call in self.calls if isinstance(body := call.inputs.get("body"), dict) and body]
         sole = {name for body in bodies for name in body}
         wraps = all(type(v) is list and len(v) == 1 and type(v[0]) is dict for body in bodies for v in body.values())
@@ -157,14 +160,19 @@ class Call:
     def failed(self) -> bool:
         if self.status >= 400 or not isinstance(self.answer, dict):
             return self.status >= 400
-        if self.endpoint.tool.operation and "method" in self.endpoint.tool.envelope:
-            return bool(self.answer.get("error")) or (self.answer.get("result") is False and not self.endpoint.reads)
-        data = self.answer.get("data") if self.endpoint.tool.operation else None
-        return any(map(reports_error, [self.answer, *(data.values() if isinstance(data, dict) else ())]))
+        if not self.endpoint.tool.operation:
+            return reports_error(self.answer)
+        result = self.answer.get("result")
+        denied = result is False and not self.endpoint.reads
+        return denied or bool(self.answer.get("error")) or reports_error(self.answer) or reports_error(result)
 
     @property
     def writes(self) -> bool:
         return not self.failed and not self.endpoint.reads
+
+    def asks_for(self, pointer: Pointer) -> bool:
+        """Whether its answer would show a part, if there were one."""
+        return selects(self.record.request, pointer)
 
     @property
     def rows(self) -> list[Entity]:

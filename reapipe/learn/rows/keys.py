@@ -20,7 +20,7 @@ def give_keys(sites: Sequence[Site], told: Mapping[str, str]) -> None:
     """Try the key that the user gave, then an `id`, then a natural key, and last one that each parent chooses."""
     for site in sites:
         _give_key(site, _told_key(site, told) or _plain_key(site))
-    for family in _families(site for site in sites if not site.key and not _is_protocol(site)):
+    for family in _families(site for site in sites if not site.key):
         key = _natural_key(family) if any(site.endpoint.reads for site in family) else ()
         for site in family:
             _give_key(site, key)
@@ -77,11 +77,6 @@ def _member_asked_for(sighting: Sighting) -> str | None:
     return next((name for name, value in sighting.value.items() if text(value) == last), None)
 
 
-def _is_protocol(site: Site) -> bool:
-    """Whether these objects are JSON-RPC's own, whose `id` belongs to the call."""
-    return not site.pointer and ("jsonrpc" in site.members or "method" in site.endpoint.tool.envelope)
-
-
 def _has_key(value: Json, key: tuple[str, ...]) -> bool:
     return all(is_scalar(value.get(name)) for name in key)
 
@@ -97,7 +92,7 @@ def _told_key(site: Site, keys: Mapping[str, str]) -> tuple[str, ...]:
 def _plain_key(site: Site) -> tuple[str, ...]:
     """A member called `id`, or the like."""
     members = {normal(name): name for name in site.sightings[0].value}
-    for name in () if _is_protocol(site) else lexicon.KEY_NAMES:
+    for name in lexicon.KEY_NAMES:
         if name in members and _tells_apart([site], (members[name],), 0.8):
             return (members[name],)
     return ()

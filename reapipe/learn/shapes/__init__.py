@@ -31,7 +31,7 @@ class Shaper:
         self._names[site] = name = fresh_name(site.kind.noun, {*shapes, *self._names.values()})
         shape = self._object(site, (), site.columns | unseen_members(site))
         twin = next((other for other, known in shapes.items() if known == shape), None)
-        if twin and not any(_tree_top(child) is site for child in site.children.values()):
+        if twin and not site.endpoint.selects and not any(_tree_top(child) is site for child in site.children.values()):
             self._names[site] = twin
         else:
             shapes[name] = shape

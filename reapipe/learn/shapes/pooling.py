@@ -43,10 +43,17 @@ def embedded(site: Site, pointer: Pointer, column: str) -> Site | None:
 
 
 def unseen_members(site: Site) -> dict[Pointer, str]:
-    """Members that other views of the same form show on some rows only, none of which this one showed."""
-    unseen, own = {}, set(site.columns.values())
+    """Members that other views of the same form show on some rows only, none of which this one showed.
+
+    Where callers choose the members, any view shows whatever was chosen of that table anywhere.
+    """
+    unseen: dict[Pointer, str] = {}
+    own = set(site.columns.values())
     for other in site.kind.sites:
-        if other.prefix == site.prefix and len(own.intersection(other.columns.values())) >= _SAME_FORM * len(own):
+        if site.endpoint.selects and other.endpoint.selects:
+            shown = (pair for pair in other.columns.items() if pair[0] not in other.stale)
+            unseen = {at: column for pointer, column in shown if (at := _free_place(site, other, pointer))} | unseen
+        elif other.prefix == site.prefix and len(own.intersection(other.columns.values())) >= _SAME_FORM * len(own):
             for pointer, column in other.columns.items():
                 missing = column not in own and _is_optional(other, pointer) and _never_held(site, column)
                 if missing and (at := _free_place(site, other, pointer)):

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from reapipe.judge import Verdict
 from reapipe.learn.rows.drafts import Call
 from reapipe.model.addresses import Address, edited, part_at
+from reapipe.model.exchange import Ordinal
 from reapipe.model.expressions import TRUE, Apply, Caveat, Doubted, Expr, Input, Items, Rows, Var, apply, walk
 from reapipe.model.program import Case, Insert, Model, Operation, SideEffect, Update
 
@@ -57,7 +58,7 @@ def _when_sent(wrong: Sequence[Call], right: Sequence[Call]) -> Expr:
     return apply("or", *(apply("sent", Input(pointer)) for pointer in suspects))
 
 
-def _views_of_writes(model: Model) -> Iterator[tuple[int, Address]]:
+def _views_of_writes(model: Model) -> Iterator[tuple[Ordinal, Address]]:
     """The body that answers each recorded write. It may lag behind the rows, which says nothing against their reads."""
     for at, operation in enumerate(model.operations):
         for place, case in enumerate(operation.cases):

@@ -13,7 +13,6 @@ from reapipe.model.inputs import dotted
 from reapipe.model.usage import Usage, form_of, words_of
 from reapipe.model.values import ABSENT, REST, Pointer, frozen, type_name
 
-_ANYTHING = Usage()
 _DEEPEST, _MOST_COMPARED = 7, 40
 _CONDITIONS = ("if-match", "if-none-match", "if-modified-since", "if-unmodified-since")
 
@@ -56,8 +55,6 @@ class _Summary:
         self._read = _inputs((operation.bindings, *used, *shown))
         self._read |= {_generic(pointer) for plan in outline.plans.values() for pointer, *_ in ignored_cells(plan)}
         self._exact = {_generic(pointer): pointer for pointer in self._subject.members}
-        self._protocol: set[Pointer] = {("body", name) for name in endpoint.tool.envelope}
-        self._protocol |= set(endpoint.pointers).difference(endpoint.arguments)
         query = draft.query if draft else None
         self._filters = [name for name, role in query.parameters.items() if role != "other"] if query else []
         self._open_ended = _inputs((query.paging, query.sorting) if query else ())
@@ -66,8 +63,6 @@ class _Summary:
         self._typed = self._writes and all(call.record.request.body.kind != "form" for call in outline.successes)
 
     def usage(self, at: Pointer, sent: Sequence[Json]) -> Usage:
-        if at in self._protocol:
-            return _ANYTHING
         if dotted(self._exact.get(at, at)) in self._filters:
             return Usage(types=self._types(at, sent))
         held = self._subject.held(self._exact[at]) if self._writes and at in self._exact and len(at) > 1 else []

@@ -74,7 +74,7 @@ class CallTemplate(NamedTuple):
 
 
 def template_of_read(served: Served, example: Example) -> CallTemplate:
-    table = served.environment.coverage[example.tool].table or ""
+    table = served.coverage(example.tool).table or ""
     blank = CallTemplate(example.tool, "read", table, None, example.arguments, ())
     view = StateView(served.environment, example.before)
     return _best([blank, *(_Interpretation(anchor).of(blank) for anchor in _bound(served, view, example))])
@@ -82,7 +82,7 @@ def template_of_read(served: Served, example: Example) -> CallTemplate:
 
 def template_of_write(served: Served, example: Example) -> CallTemplate | None:
     environment, tool = served.environment, example.tool
-    table = environment.coverage[tool].table or ""
+    table = served.coverage(tool).table or ""
     before, after = StateView(environment, example.before), StateView(environment, example.after)
     found = [difference for difference in differences(example.before, example.after) if difference.table == table]
     options = []
@@ -112,11 +112,12 @@ def _best(options: Sequence[CallTemplate]) -> CallTemplate:
 def _bound(served: Served, view: StateView, example: Example) -> list[RowView]:
     """The rows that the operation's bindings find for a call, the most specific first."""
     environment = served.environment
-    request = served.catalog.call(Episode(environment, example.before), *example[:2]).request
+    sent = served.catalog.call(Episode(environment, example.before), *example[:2]).request
+    request = next(iter(served.wire.conventions.calls(sent)), None) if sent else None
     if request is None or (match := environment.router.match(request)) is None:
         return []
     scope, rows = environment.scope(example.before, inputs_of(request, match)), []
-    for name, expression in environment.operations[example.tool].bindings:
+    for name, expression in environment.operations[match.tool.name].bindings:
         row = scope.variables[name] = environment.compiler(expression)(scope)
         if isinstance(row, dict) and IDENTITY in row:
             holders = (table for table, held in example.before.tables.items() if held.get(row[IDENTITY]) is row)

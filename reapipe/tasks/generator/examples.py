@@ -26,7 +26,7 @@ def examples(served: Served) -> Iterator[Example]:
     state, ours = served.environment.initial, dict[str, Json]()
     about: dict[str, dict[str, Json]] = {}
     """For each value, the replacements from the last answer that held it. One recorded clock may have several."""
-    for _, record in sorted(served.environment.recordings.by_ordinal.items()):
+    for record in served.catalog.api.calls:
         if record.response.status >= 400 or (made := served.catalog.arguments(record.request)) is None:
             continue
         tool, recorded = made
@@ -36,7 +36,7 @@ def examples(served: Served) -> Iterator[Example]:
             answer, after = call(served, state, tool, arguments)
         except Unsolved:
             continue
-        if (entry := served.environment.coverage[tool]).writes or entry.kind == "item":
+        if (entry := served.coverage(tool)).writes or entry.kind == "item":
             taught = dict(_counterparts(record.response.body.value, answer.response.body.value))
             about |= dict.fromkeys(map(str, scalars(record.response.body.value)), taught)
             ours |= taught

@@ -25,8 +25,8 @@ class Facts:
         self.served, self.view = served, StateView(environment, start)
         self.expectations = Expectations(environment)
         replayed = list(examples(served))
-        self._writes = [example for example in replayed if environment.coverage[example.tool].writes]
-        self.lookups = Lookups(served, self.view, (e for e in replayed if not environment.coverage[e.tool].writes))
+        self._writes = [example for example in replayed if served.coverage(example.tool).writes]
+        self.lookups = Lookups(served, self.view, (e for e in replayed if not served.coverage(e.tool).writes))
         self.templates = [template for example in self._writes if (template := template_of_write(served, example))]
         self._candidates: dict[str, list[RowView]] = {}
 
@@ -63,7 +63,7 @@ class Facts:
 
     def verb(self, template: CallTemplate) -> str | None:
         """The verb in a tool's route or operation, such as `archive` in `/projects/{id}/archive`."""
-        tool = next(tool for tool in self.served.environment.tools if tool.name == template.tool)
+        tool = next(tool for tool in self.served.catalog.api.tools if tool.name == template.tool)
         last = tool.operation or next((part for part in reversed(tool.segments) if isinstance(part, str) and part), "")
         verbs = lexicon.ACTION_VERBS | lexicon.COPYING_VERBS | lexicon.MAKING_VERBS
         named = [word for word in words(last) if word in verbs]

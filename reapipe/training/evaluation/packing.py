@@ -1,5 +1,6 @@
 """An environment as bytes, for a worker that shares no files with us."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 
 import msgspec
@@ -12,9 +13,11 @@ from reapipe.environment import Environment
 from reapipe.episodes.loading import Served
 from reapipe.episodes.redirects import Redirects
 from reapipe.jsontext import Json
+from reapipe.manifest.api import Api
 from reapipe.model.exchange import Record
 from reapipe.model.program import Model
 from reapipe.model.tools import Tool
+from reapipe.wire import Wire
 
 
 class _Packed(Struct, kw_only=True):
@@ -22,8 +25,10 @@ class _Packed(Struct, kw_only=True):
     origin: str
     capture_sha256: str
     report: dict[str, Json]
-    tools: tuple[Tool, ...]
-    records: tuple[Record, ...]
+    dialects: dict[str, Json]
+    tools: Sequence[Tool]
+    calls: Sequence[Record]
+    operations: Sequence[Tool]
     model: Model | None
     state_id: str
     writes: engine.Writes
@@ -36,18 +41,20 @@ class _Packed(Struct, kw_only=True):
 
 def pack(environment: Environment) -> bytes:
     served = environment.served
-    inner, presenter = served.environment, served.catalog.presenter
+    inner, api, presenter = served.environment, served.catalog.api, served.catalog.presenter
     packed = _Packed(
         name=served.name,
         origin=served.origin,
         capture_sha256=served.capture_sha256,
         report=served.state,
-        tools=inner.router.tools,
-        records=tuple(inner.recordings.by_ordinal.values()),
+        dialects=api.wire.settings(),
+        tools=api.tools,
+        calls=api.calls,
+        operations=api.operations,
         model=inner.model,
         state_id=inner.state_id,
         writes=served.writes,
-        left_out=[tool.name for tool in inner.tools if tool.name not in served.catalog],
+        left_out=[tool.name for tool in api.tools if tool.name not in served.catalog],
         evidence_id=presenter.evidence_id,
         answers=presenter.answers,
         limit=presenter.limit,
@@ -60,12 +67,12 @@ def pack(environment: Environment) -> bytes:
 def unpack(data: bytes) -> Environment:
     """A worker compiles an environment once, however many rollouts it runs."""
     packed = msgspec.convert(jsontext.loads(data), _Packed)
-    inner = engine.Environment(
-        packed.tools, packed.records, packed.model, state_id=packed.state_id, writes=packed.writes
-    )
+    wire = Wire.load(packed.dialects)
+    api = Api(wire, packed.tools, packed.calls, packed.operations, wire.conventions.read(packed.calls))
+    inner = engine.Environment(api.operations, api.plain, packed.model, state_id=packed.state_id, writes=packed.writes)
     catalog = Catalog(
-        inner, exclude=packed.left_out, evidence_id=packed.evidence_id, answers=packed.answers, limit=packed.limit
+        inner, api, exclude=packed.left_out, evidence_id=packed.evidence_id, answers=packed.answers, limit=packed.limit
     )
-    redirects = Redirects(packed.records, packed.origin)
+    redirects = Redirects(api.plain, packed.origin)
     served = Served(packed.name, inner, catalog, packed.report, packed.origin, redirects, packed.capture_sha256)
     return Environment(served.with_strict(packed.strict))

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from reapipe.learn.errors.complaints import Failure
-from reapipe.learn.errors.documents import declared_variables
 from reapipe.learn.errors.faults import Check
 from reapipe.learn.errors.subjects import Store, Subject
 from reapipe.learn.rows.steps import entry_key
@@ -24,8 +23,6 @@ _MISMATCH = 0.3
 
 def is_needed(subject: Subject, pointer: Pointer) -> bool:
     """Whether a member that no successful call left out is likely to be required."""
-    if declared := declared_variables(subject.endpoint):
-        return pointer in declared and declared[pointer].type.endswith("!")
     if not subject.always_sent(pointer):
         return False
     if any(binding.pointer == pointer and not binding.many for binding in subject.endpoint.bindings):

@@ -1,0 +1,35 @@
+"""A recording as its manifest reads it: at the level of tools, and at that of the model."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Self
+
+from msgspec.structs import replace
+
+from reapipe.manifest.document import Manifest
+from reapipe.model.exchange import Record
+from reapipe.model.tools import Tool
+from reapipe.wire import Wire
+
+
+class Api(NamedTuple):
+    wire: Wire
+    tools: Sequence[Tool]
+    """What agents call."""
+    calls: Sequence[Record]
+    """The records that the tools cite."""
+    operations: Sequence[Tool]
+    """What the model learns and the engine runs."""
+    plain: Sequence[Record]
+    """The records that the operations cite."""
+
+    @classmethod
+    def of(cls, manifest: Manifest, records: Sequence[Record]) -> Self:
+        tools, dialects = manifest.tools, manifest.dialects
+        if unnamed := {ordinal for tool in tools if tool.operation and not tool.procedure for ordinal in tool.records}:
+            dialects = {"named-in-body": {"paths": [r.request.path for r in records if r.ordinal in unnamed]}}
+        wire = Wire.load(dialects)
+        calls = wire.calls(records)
+        if unnamed:
+            procedures = {call.ordinal: call.request.procedure for call in calls}
+            tools = tuple(replace(tool, procedure=procedures.get(tool.records[0])) for tool in tools)
+        return cls(wire, tools, calls, manifest.operations or tools, wire.conventions.read(calls))

@@ -1,0 +1,82 @@
+"""One URL for many operations, told apart by a parameter or a header: `?action=list`, `X-Amz-Target: Shop.GetItem`."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Self
+
+from msgspec.structs import replace
+
+from reapipe.model import lexicon
+from reapipe.model.exchange import Procedure, Record, Request
+from reapipe.model.words import normal, words
+from reapipe.wire.dialect import Dialect
+from reapipe.wire.slots import Slot, slots_of
+
+_ACTION = re.compile(r'"?[A-Za-z/][\w.:/#-]{0,200}"?')
+_PROTOCOL_HEADERS = ("x-amz-target", "soapaction")
+_NAMES_A_ROW = re.compile(r"/(\d+|[0-9a-f-]{20,})(/|$)")
+_FEWEST_OF_ANY_NAME = 3
+
+
+class NamedAction(Dialect, frozen=True):
+    paths: dict[str, tuple[Slot, ...]]
+    """For each such path, where its calls name their action."""
+
+    @classmethod
+    def bid(cls, records: Sequence[Record]) -> Self | None:
+        by_path = defaultdict(list)
+        for request in (record.request for record in records):
+            if not request.procedure and not _NAMES_A_ROW.search(request.path):
+                by_path[request.path].append(request)
+        paths = {path: slots for path, requests in by_path.items() if (slots := next(_choices(requests), ()))}
+        return cls(paths) if paths else None
+
+    @property
+    def headers(self) -> tuple[str, ...]:
+        return tuple(slot.name for slots in self.paths.values() for slot in slots if slot.place == "header")
+
+    def speaks(self, request: Request) -> bool:
+        return not request.procedure and any(slot.value(request) for slot in self.paths.get(request.path, ()))
+
+    def calls(self, request: Request) -> list[Request]:
+        slot, action = next((slot, action) for slot in self.paths[request.path] if (action := slot.value(request)))
+        return [replace(slot.removed(request), procedure=Procedure(_name(slot, action), (action,)))]
+
+    def request(self, call: Request) -> Request:
+        if not call.procedure or call.path not in self.paths:
+            return call
+        slots = self.paths[call.path]
+        slot = next((slot for slot in slots if (slot.place == "body") == (call.method != "GET")), slots[0])
+        return slot.filled(replace(call, procedure=None), call.procedure.identity[0])
+
+
+def _choices(requests: Sequence[Request]) -> Iterator[tuple[Slot, ...]]:
+    """The names under which nearly every call to a path gives an action. A GET and a POST may differ in the place."""
+    sent: dict[str, list[tuple[Slot, str]]] = defaultdict(list)
+    for request in requests:
+        for slot, value in slots_of(request):
+            sent[slot.name].append((slot, value))
+    for name, uses in sorted(sent.items(), key=lambda item: not _is_usual(item[0])):
+        actions = {_name(slot, value) for slot, value in uses}
+        everywhere = len(uses) >= 0.9 * len(requests) and all(_ACTION.fullmatch(value) for _, value in uses)
+        if everywhere and (name in _PROTOCOL_HEADERS or _are_actions(name, actions)):
+            yield tuple(dict.fromkeys(slot for slot, _ in uses))
+
+
+def _are_actions(name: str, values: set[str]) -> bool:
+    """Verbs tell an action from a filter, which may well be called `action` too. An unusual name needs a read."""
+    verbs = [lexicon.VERBS.intersection(map(normal, words(value))) for value in values]
+    reads = any(found & lexicon.READ_VERBS for found in verbs)
+    if _is_usual(name):
+        return len(values) > 1 and reads
+    return len(values) >= _FEWEST_OF_ANY_NAME and reads and sum(map(bool, verbs)) > len(values) * 0.6
+
+
+def _is_usual(name: str) -> bool:
+    return name in _PROTOCOL_HEADERS or normal(name.rpartition("-")[2]) in lexicon.ACTION_PARAMETERS
+
+
+def _name(slot: Slot, action: str) -> str:
+    """A protocol's header starts with the name of the service, as `Shop_20240601.GetItem` does."""
+    return re.split("[./#:]", action.strip('"'))[-1] if slot.name in _PROTOCOL_HEADERS else action

@@ -1,0 +1,121 @@
+"""The dialects of one application, stacked."""
+
+import math
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from functools import partial, reduce
+from itertools import groupby, pairwise
+from operator import attrgetter
+from typing import Self
+
+import msgspec
+from msgspec.structs import replace
+
+from reapipe.capture.headers import is_optional
+from reapipe.jsontext import Json
+from reapipe.model.answer import Answer, refusal
+from reapipe.model.exchange import Body, Record, Request, Response
+from reapipe.refusal import Refusal
+from reapipe.wire.dialect import Dialect, Send, Untranslatable
+from reapipe.wire.registry import CONVENTIONS, DIALECTS, TRANSPORTS, dialect_class
+
+
+class Stack:
+    """Dialects that each decode what the one before gave."""
+
+    def __init__(self, dialects: Iterable[Dialect] = ()) -> None:
+        self.dialects = tuple(dialects)
+
+    def read(self, records: Sequence[Record]) -> Sequence[Record]:
+        """A recording's calls, in order and numbered."""
+        if not self.dialects:
+            return records
+        calls = reduce(lambda records, dialect: list(dialect.read(records)), self.dialects, records)
+        return tuple(_numbered(calls, records))
+
+    def answer(self, request: Request, send: Send) -> Answer:
+        for dialect in reversed(self.dialects):
+            send = partial(_answer, dialect, send)
+        return send(request)
+
+    def calls(self, request: Request) -> list[Request]:
+        """The calls that a request makes, as far as they can be told without the state."""
+        return [call.request for call in self.read([Record(0, "", request, Response(200, body=Body("unknown")))])]
+
+    def exchange(self, call: Request, result: Response) -> tuple[Request, Response]:
+        """One call with its result, as they would have travelled."""
+        for dialect in reversed(self.dialects):
+            call = dialect.request(call)
+            result = dialect.response(call, [result]) if dialect.speaks(call) else result
+        return call, result
+
+
+class Wire:
+    """Exchanges pass the `transport` to become the calls of tools, and those the `conventions` to become plain."""
+
+    def __init__(self, dialects: Mapping[str, Dialect]) -> None:
+        self.dialects = dialects
+        self.transport, self.conventions = (
+            Stack(dialect for name, dialect in dialects.items() if name in layer) for layer in (TRANSPORTS, CONVENTIONS)
+        )
+        self.whole = Stack(dialects.values())
+        self.headers = frozenset(name for dialect in dialects.values() for name in dialect.headers)
+        """The optional request headers that matter to this application."""
+
+    @classmethod
+    def spoken_in(cls, records: Sequence[Record], allowed: Container[str] = DIALECTS) -> Self:
+        """Let each dialect bid on what the winners before it have decoded."""
+        winners = {}
+        for name in DIALECTS:
+            if name in allowed and (dialect := dialect_class(name).bid(records)) is not None:
+                winners[name], records = dialect, list(dialect.read(records))
+        return cls(winners)
+
+    @classmethod
+    def load(cls, settings: Mapping[str, Json]) -> Self:
+        if unknown := settings.keys() - DIALECTS.keys():
+            cause = f"The manifest needs the dialect {min(unknown)!r}, which this reapipe does not have."
+            raise Refusal("authenticate", "unsupported_target", cause, "Upgrade reapipe, or build again.")
+        return cls(
+            {name: msgspec.convert(settings[name], dialect_class(name)) for name in DIALECTS if name in settings}
+        )
+
+    def settings(self) -> dict[str, Json]:
+        return {name: msgspec.to_builtins(dialect) for name, dialect in self.dialects.items()}
+
+    def calls(self, records: Sequence[Record]) -> Sequence[Record]:
+        """A recording as the calls of tools."""
+        return self.transport.read([replace(record, request=self.heard(record.request)) for record in records])
+
+    def plain(self, records: Sequence[Record]) -> Sequence[Record]:
+        """A recording as the model sees it."""
+        return self.conventions.read(self.calls(records))
+
+    def heard(self, request: Request) -> Request:
+        """A request without the optional headers that no dialect reads."""
+        kept = tuple(pair for pair in request.headers if pair[0] in self.headers or not is_optional(pair))
+        return request if kept == request.headers else replace(request, headers=kept)
+
+
+def _answer(dialect: Dialect, send: Send, request: Request) -> Answer:
+    """A request that cannot be decoded goes on as it is, since the application's own error may have been recorded."""
+    if not dialect.speaks(request):
+        return send(request)
+    try:
+        return dialect.answer(request, send)
+    except Untranslatable as error:
+        answer = send(request)
+        return error.refusal() if answer.source == "refused" else answer
+    except RecursionError:
+        return refusal(None, "too-deep", "The call is nested too deeply.")
+
+
+def _numbered(calls: Sequence[Record], records: Sequence[Record]) -> Iterator[Record]:
+    """Give the calls of one record the decimal numbers between its own and the next record's."""
+    following = dict(pairwise(record.ordinal for record in records))
+    for ordinal, group in groupby(calls, attrgetter("ordinal")):
+        first, *others = group
+        yield first
+        room = min(following.get(ordinal, math.inf), int(ordinal) + 1) - ordinal
+        digits = len(str(len(others))) - math.floor(round(math.log10(room), 6))
+        for place, call in enumerate(others, 1):
+            yield replace(call, ordinal=round(ordinal + place / 10**digits, digits))
