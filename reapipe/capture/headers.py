@@ -11,6 +11,8 @@ _MEANINGFUL_IN_REQUEST = re.compile(
 )
 _OPTIONAL_IN_REQUEST = re.compile(
     r"accept(-language)?|if-none-match|x-forwarded-host|(.+-)?(action|operation|command|procedure|target)(-name)?"
+    r"|(x-)?(.+-)?(tenant|org|organi[sz]ation|workspace|account|company|team|project|site|store|shop|space|customer"
+    r"|realm|namespace|locale|lang|language)(-?(id|name|slug|code))?"
 )
 
 _NOISE_IN_RESPONSE = re.compile(

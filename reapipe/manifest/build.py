@@ -39,7 +39,7 @@ def build_manifest(
         raise overrides.invalid(f"There is no template rule {unknown[0]!r}.", f"The rules are {', '.join(RULES)}.")
     origins = traffic.json_origins(capture.records)
     if origin is None:
-        origin = max(origins, key=origins.__getitem__, default="")
+        origin = traffic.main_origin(capture.records)
     else:
         origin = overrides.choose_origin(origin, dict.fromkeys(record.origin for record in capture.records))
     wire = Wire.spoken_in(_usable(capture.records, origin), DIALECTS if dialects is None else _known(dialects))

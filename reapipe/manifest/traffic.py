@@ -71,6 +71,15 @@ def json_origins(records: Sequence[Record]) -> Counter[str]:
     return Counter(record.origin for record in calls if record.origin in answering)
 
 
+def main_origin(records: Sequence[Record]) -> str:
+    """The origin with the most JSON calls or, where a dialect may yet find some, with the most other calls."""
+    others = (
+        r.origin for r in records if r.response.body.kind == "text" and not (exclusion(r) or is_third_party(r.origin))
+    )
+    origins = json_origins(records) or Counter(others)
+    return max(origins, key=origins.__getitem__, default="")
+
+
 def name_of(origin: str) -> str | None:
     """A name for the environment, unless the host says nothing about the application."""
     host = urlsplit(origin).hostname or "localhost"

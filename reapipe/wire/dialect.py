@@ -38,7 +38,7 @@ class Dialect(Struct, frozen=True, omit_defaults=True):
     @classmethod
     def bid(cls, records: Sequence[Record]) -> Self | None:
         """The dialect as these records speak it, or None if they do not."""
-        raise NotImplementedError
+        return None
 
     @property
     def headers(self) -> tuple[str, ...]:

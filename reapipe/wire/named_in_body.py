@@ -1,20 +1,17 @@
 """How a manifest of reapipe 0.1.0 tells operations apart: by the one GraphQL document or RPC method in a body."""
 
 from collections.abc import Sequence
-from typing import Self
 
-from reapipe.model.exchange import Record, Request, Response
+from reapipe.model.exchange import Request, Response
 from reapipe.wire.dialect import Dialect, members_of
 from reapipe.wire.graphql.over_http import GraphQLOverHttp
 from reapipe.wire.json_rpc import JsonRpcFraming
 
 
 class NamedInBody(Dialect, frozen=True):
-    paths: tuple[str, ...]
+    """It never bids."""
 
-    @classmethod
-    def bid(cls, records: Sequence[Record]) -> Self | None:
-        return None
+    paths: tuple[str, ...]
 
     def speaks(self, request: Request) -> bool:
         return request.body.kind == "json" and bool(members_of(request)) and self._of(request).speaks(request)

@@ -5,7 +5,12 @@ from pkgutil import resolve_name
 from reapipe.wire.dialect import Dialect
 
 TRANSPORTS = {
+    "xml": "formats.xml:Xml",
+    "json-lines": "formats.json_lines:JsonLines",
+    "event-stream": "formats.event_stream:EventStream",
+    "csv": "formats.csv:Csv",
     "method-override": "method_override:MethodOverride",
+    "odata-keys": "odata:ODataKeys",
     "graphql-over-http": "graphql.over_http:GraphQLOverHttp",
     "json-rpc-framing": "json_rpc:JsonRpcFraming",
     "trpc-batch": "trpc:TrpcBatch",
@@ -15,10 +20,20 @@ TRANSPORTS = {
 """How calls travel. Tools are made of what these decode, so an agent never meets them."""
 
 CONVENTIONS = {
+    "entity-tags": "entity_tags:EntityTags",
     "graphql": "graphql.root_fields:GraphQL",
     "relay": "graphql.relay:Relay",
     "json-rpc": "json_rpc:JsonRpc",
     "trpc": "trpc:Trpc",
+    "odata": "odata:OData",
+    "postgrest": "postgrest:PostgREST",
+    "json-api": "json_api:JsonApi",
+    "hal": "hal:Hal",
+    "brackets": "brackets:Brackets",
+    "packed-parameter": "packed_parameter:PackedParameter",
+    "joined-ids": "joined_ids:JoinedIds",
+    "json-patch": "json_patch:JsonPatch",
+    "update-operators": "update_operators:UpdateOperators",
 }
 """How arguments and rows are spelt. A tool takes and gives the application's spelling, and the model never sees it."""
 

@@ -1,0 +1,1 @@
+"""Bodies that are not JSON, read and written as their JSON equals."""
