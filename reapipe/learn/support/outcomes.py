@@ -9,7 +9,7 @@ from reapipe.learn.errors.faults import Check
 from reapipe.learn.operations import Outline
 from reapipe.learn.pages import PAGE, ROWS
 from reapipe.model import lexicon
-from reapipe.model.expressions import Caveat, Column, Const, Expr, Get, Input, Var, apply
+from reapipe.model.expressions import Caveat, Column, Const, Expr, Get, Input, Var, apply, substitute
 from reapipe.model.inputs import dotted
 from reapipe.model.words import normal
 
@@ -36,7 +36,7 @@ def untried_faults(outline: Outline) -> Iterator[Caveat]:
             if _is_likely(outline, check) and check.holds not in known and not subject.refutes(check):
                 known.append(check.holds)
                 names = {"member": dotted(check.pointer), "table": check.kind and check.kind.name}
-                conditions[note.format(column=check.column, **names)].append(check.holds)
+                conditions[note.format(column=check.column, **names)] += [check.holds, *_in_other_cases(check)]
     for note, (first, *others) in conditions.items():
         yield Caveat("novel", f"no recorded call {note}", apply("or", first, *others) if others else first)
 
@@ -81,9 +81,21 @@ def untried_repeats(outline: Outline) -> Iterator[Caveat]:
             yield Caveat("novel", "no recorded call did this to a row that was already so", check.holds)
 
 
+def _in_other_cases(check: Check) -> list[Expr]:
+    """A duplicate may also be one whose twin is in lower case, capitalised or in upper case."""
+    if check.fault != "duplicate" or not str(check.expected).startswith("as sent") or not check.kind:
+        return []
+    sent, is_text = Input(check.pointer), check.column not in check.kind.links
+    lower = apply("lower", sent)
+    spellings = (lower, apply("capitalize", lower), apply("upper", sent)) if is_text else ()
+    return [substitute(check.holds, sent, spelling) for spelling in spellings]
+
+
 def _is_likely(outline: Outline, check: Check) -> bool:
     """Applications keep names and keys unique rather than any text, and mind dependants only when a row goes."""
     if check.fault == "duplicate" and check.expected and check.kind:
+        if check.expected.startswith(writes.IN_ANY_CASE):
+            return False  # No index finds these, so every write would scan its table. `_in_other_cases` stands in.
         names = (*lexicon.LABELS, *lexicon.NATURAL_KEYS)
         if check.column not in check.kind.key and not normal(check.column).endswith(names):
             return False

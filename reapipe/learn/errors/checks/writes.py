@@ -19,7 +19,8 @@ CHOSEN_KEY = "as a key"
 _QUOTES = 'W/"'
 
 # How much each sort of check is doubted.
-_SPELLINGS = {"as sent": 0.0, "in any case": 0.6}
+IN_ANY_CASE = "in any case"
+_SPELLINGS = {"as sent": 0.0, IN_ANY_CASE: 0.6}
 _RESPELT = 0.4
 _RENAMED = 0.15
 _OTHER_SCOPE = 0.2
@@ -68,7 +69,7 @@ def _duplicates_of(subject: Subject, store: Store) -> Iterator[Check]:
     unlikely = _REPEATS * (column not in kind.identifying) + _RENAMED * (not store.as_named)
     for (scope, scope_doubt), (spelling, value) in product(_scopes(store), _spellings(subject, store)):
         rows: Expr = Rows(kind.name, ((column, value), *scope))
-        if spelling == "in any case":
+        if spelling == IN_ANY_CASE:
             rows = where(Rows(kind.name, scope), apply("ieq", Column(kind.name, column), value))
         rows = _other_than(kind, rows, own)
         yield Check(
@@ -91,7 +92,7 @@ def _spellings(subject: Subject, store: Store) -> Iterator[tuple[str, Expr]]:
         yield from (("as sent", binding.kind.handle(binding.variable)) for binding in bindings)
         return
     yield "as sent", sent
-    yield "in any case", sent
+    yield IN_ANY_CASE, sent
     for node in walk(store.step.assignments.values[store.column]):
         if (
             isinstance(node, Apply)
