@@ -40,6 +40,8 @@ class Procedure(Struct, frozen=True, omit_defaults=True):
     """Whether it changes nothing, if its protocol declares that."""
     envelope: tuple[str, ...] = ()
     """The members of the body that spell it, and so are the same in every call."""
+    required: tuple[str, ...] = ()
+    """The parameters that its caller declared it cannot do without."""
 
     @property
     def identity(self) -> tuple[str, ...]:

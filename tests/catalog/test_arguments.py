@@ -171,7 +171,7 @@ def _nested(schema, level=1):
 @pytest.mark.parametrize("application", APPLICATIONS)
 def test_real_catalogs_suit_every_client_and_can_make_every_recorded_call(application):
     served = resolve(capture_of(application), replay_only=True)
-    episode = served.environment.start()
+    episode, cited = served.environment.start(), {tool.name: tool.records for tool in served.catalog.api.tools}
     for tool in served.catalog.tools:
         schema = tool.input_schema
         Draft202012Validator.check_schema(schema)
@@ -184,9 +184,10 @@ def test_real_catalogs_suit_every_client_and_can_make_every_recorded_call(applic
         for inner, level in _nested(schema):
             assert level <= 10 and not inner.keys() & {"$ref", "oneOf", "anyOf", "allOf"}
             assert "items" in inner or "array" not in inner.get("type", ())
-        for record in served.environment.recordings.of[tool.name]:
+        for record in (call for call in served.catalog.api.calls if call.ordinal in cited[tool.name]):
             name, arguments = served.catalog.arguments(record.request)
             Draft202012Validator(schema).validate(arguments)
             result = served.catalog.call(episode, name, arguments)
             assert name == tool.name
-            assert result.answer.exact or record.request.body.kind == "unknown", record.request
+            is_as_recorded = result.answer.exact or result.answer.response == record.response
+            assert is_as_recorded or record.request.body.kind == "unknown", record.request

@@ -270,7 +270,7 @@ def test_long_texts_are_shown_where_they_differ(run):
 def test_json_rpc_ids_are_followed(run):
     def rpc(method, params, live, ours):
         sent = {"jsonrpc": "2.0", "id": 7, "method": method, "params": params}
-        return step("POST /rpc", {"jsonrpc": "2.0", "id": 7, **live}, {"jsonrpc": "2.0", "id": 1, **ours}, sent=sent)
+        return step("POST /rpc", {"jsonrpc": "2.0", "id": 7, **live}, ours, sent=sent)
 
     steps = [
         rpc("createTask", {"title": "A"}, {"result": 7}, {"result": 5}),
@@ -291,11 +291,13 @@ def test_a_probe_with_no_api_call_is_refused(run):
 def test_the_application_agrees_with_itself_and_is_sent_its_own_ids(application):
     """A twin is the same probe recorded a second time."""
     probe, twin = (read_capture(shared("corpus", application, f"probe-writes{end}.har")) for end in ("", ".twin"))
-    environment = Scripted(read_capture(capture_of(application)), [record.response for record in twin.records])
+    environment = Scripted(read_capture(capture_of(application)), [])
+    calls = environment.api.wire.plain(twin.records)
+    environment.responses = (record.response for record in calls)
     report = compare(environment.served(), {"writes": probe})
     assert [step for step in report.probes[0].steps if not step.agrees] == []
     sent = [(request.path, request.body.value) for request in environment.requests]
-    assert sent == [(record.request.path, record.request.body.value) for record in twin.records]
+    assert sent == [(record.request.path, record.request.body.value) for record in calls]
 
 
 def test_answers_that_are_one_call_late_do_not_pass():

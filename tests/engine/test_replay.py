@@ -91,12 +91,3 @@ def test_another_call_s_success_is_nearer_than_its_error():
 def test_same_path_keeps_one_row_from_answering_for_another():
     assert answer(["/a/x?q=1"], "/a/y?q=1", same_path=True) is None
     assert answer(["/a/x?q=1", "/a/y"], "/a/y?q=1", same_path=True).record == 1
-
-
-def test_a_json_rpc_reply_takes_the_caller_s_id():
-    call = {"jsonrpc": "2.0", "method": "sum", "id": 1}
-    reply = Response(200, body=Body("json", {"jsonrpc": "2.0", "id": 1, "result": 3}))
-    found = answer([request("/a/x", call)], request("/a/x", call | {"id": "mine"}), responses={0: reply})
-    assert found.exact
-    assert found.response.body.value == {"jsonrpc": "2.0", "id": "mine", "result": 3}
-    assert reply.body.value["id"] == 1

@@ -6,6 +6,7 @@ import pytest
 
 from reapipe.capture import read_capture
 from reapipe.manifest import build_manifest
+from reapipe.manifest.api import Api
 from reapipe.manifest.document import Manifest
 from reapipe.model.routing import Router
 from reapipe.refusal import Refusal
@@ -34,13 +35,16 @@ def refusal(folder, calls, **options):
 def test_a_real_capture_gives_safe_tools_that_cite_every_call_and_take_every_probe(application):
     capture = read_capture(capture_of(application))
     manifest = build_manifest(capture)
-    router = Router(manifest.tools)
+    router, api = Router(manifest.tools), Api.of(manifest, capture.records)
     cited = {ordinal: tool for tool in manifest.tools for ordinal in tool.records}
-    assert {record.ordinal: router.match(record.request).tool for record in capture.records} == cited
+    assert {record.ordinal: router.match(record.request).tool for record in api.calls} == cited
     assert all(re.fullmatch("[a-z][a-z0-9_]{0,39}", name) for name in names(manifest))
     assert len(set(names(manifest))) == len(manifest.tools)
-    assert msgspec.convert(msgspec.to_builtins(manifest), Manifest) == manifest
-    requests = [record.request for probe in probes_of(application) for record in read_capture(probe).records]
+    stored = msgspec.json.encode(manifest)
+    assert msgspec.json.encode(msgspec.json.decode(stored, type=Manifest)) == stored
+    requests = [
+        call.request for probe in probes_of(application) for call in api.wire.calls(read_capture(probe).records)
+    ]
     assert [request.path for request in requests if router.match(request) is None] == []
 
 
@@ -167,8 +171,8 @@ def test_json_rpc_gives_a_tool_for_each_method(tmp_path):
 )
 def test_every_call_to_a_url_with_operations_finds_its_own_tool(tmp_path, bodies):
     capture = recorded(tmp_path, [call("POST /rpc", {}, body) for body in bodies])
-    router = Router(build_manifest(capture).tools)
-    assert [router.match(record.request).tool.records for record in capture.records] == [
+    api = Api.of(build_manifest(capture), capture.records)
+    assert [Router(api.tools).match(record.request).tool.records for record in api.calls] == [
         (ordinal,) for ordinal in range(len(bodies))
     ]
 

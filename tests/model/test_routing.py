@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from reapipe.manifest.overrides import parse_template
-from reapipe.model.exchange import Body, Request
+from reapipe.model.exchange import Procedure, Request
 from reapipe.model.routing import Router, path_for, path_values
 
 ROUTES = [
@@ -24,12 +24,12 @@ ROUTES = [
 ROUTER = Router(map(parse_template, ROUTES))
 
 
-def operation(name, **envelope):
-    return replace(parse_template("POST /rpc"), name=name, operation=name, envelope=envelope)
+def operation(name):
+    return replace(parse_template("POST /rpc"), name=name, operation=name, procedure=Procedure(name))
 
 
-def post(**body):
-    return Request("POST", "/rpc", body=Body("json", body))
+def calling(name):
+    return Request("POST", "/rpc", procedure=Procedure(name))
 
 
 @pytest.mark.parametrize(
@@ -71,30 +71,12 @@ def test_an_unknown_route_has_a_nearest_one(line, nearest):
     assert ROUTER.nearest(request).name == nearest
 
 
-def test_a_document_matches_in_any_layout_and_with_no_other_selection():
-    router = Router([operation("a", query='query A { post(t: "x y") { id, ...F } }', operationName="A")])
-    assert router.match(post(query='# hi\nquery A{post(t:"x y"){id ... F}}')).tool.name == "a"
-    assert router.match(post(query='query A { post(t: "x y") { id title ...F } }', operationName="A")) is None
-    assert router.match(post(query='query A { post(t: "x  y") { id ...F } }')) is None
-    assert router.match(Request("POST", "/rpc")) is None
-
-
-def test_the_name_chooses_among_the_operations_of_one_document():
-    document = "query A { a } query B { b }"
-    router = Router(operation(name, query=document, operationName=name) for name in "AB")
-    assert router.match(post(query=document, operationName="B")).tool.name == "B"
-
-
-def test_rpc_is_routed_by_method():
-    router = Router(operation(name, jsonrpc="2.0", method=name) for name in ("getTask", "createUser"))
-    assert router.match(post(method="createUser", id=9)).tool.name == "createUser"
-    assert router.match(post(method="createUsers")) is None
-    assert router.nearest(post(method="createUsers")).name == "createUser"
-
-
-def test_a_call_that_names_no_known_operation_is_not_taken_for_a_plain_call():
-    router = Router([operation("a", query="{ a }"), parse_template("POST /rpc")])
-    assert router.match(post(query="{ b }")) is None
+def test_a_procedure_chooses_among_the_tools_of_one_path():
+    router = Router([operation("getTask"), operation("createUser"), parse_template("POST /rpc")])
+    assert router.match(calling("createUser")).tool.name == "createUser"
+    assert router.match(Request("POST", "/rpc")).tool.name == "POST /rpc"
+    assert router.match(calling("createUsers")) is None
+    assert router.nearest(calling("createUsers")).name == "createUser"
 
 
 @settings(derandomize=True, deadline=None, max_examples=150)

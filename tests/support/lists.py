@@ -11,6 +11,7 @@ from reapipe.catalog import Catalog
 from reapipe.engine.environment import Environment
 from reapipe.learn import learn
 from reapipe.manifest import build_manifest
+from reapipe.manifest.api import Api
 from reapipe.model.exchange import Body, Request
 from tests.support.har import entry, write_har
 
@@ -89,8 +90,9 @@ class Copy:
             body, headers = self._real(asked)
             entries.append(entry(asked.method, asked.url, body, sent=asked.body, headers=headers))
         capture = read_capture(write_har(folder / "capture.har", *entries))
-        tools = build_manifest(capture).tools
-        self.environment = Environment(tools, capture.records, learn(capture.records, tools))
+        api = Api.of(build_manifest(capture), capture.records)
+        self.wire = api.wire.whole
+        self.environment = Environment(api.operations, api.plain, learn(api.plain, api.operations))
 
     def _real(self, asked):
         answer = self._application(asked)
@@ -100,7 +102,8 @@ class Copy:
     def ask(self, call):
         asked = Asked(call)
         body = Body() if asked.body is None else Body("json", asked.body, "application/json")
-        return self.environment.start().call(Request(asked.method, asked.path, tuple(asked.pairs), body))
+        request = Request(asked.method, asked.path, tuple(asked.pairs), body)
+        return self.wire.answer(request, self.environment.start().call)
 
     def agrees_on(self, *calls):
         for call in calls:

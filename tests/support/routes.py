@@ -7,6 +7,7 @@ import re
 
 from reapipe.capture import read_capture
 from reapipe.manifest import build_manifest
+from reapipe.manifest.api import Api
 from reapipe.model.routing import Router
 from tests.support.har import entry, write_har
 
@@ -34,6 +35,6 @@ def built(folder, calls, **options):
 def routed(folder, calls):
     """For each call, the template (without its names) and the values that it got."""
     capture = recorded(folder, calls)
-    router = Router(build_manifest(capture).tools)
-    matches = [router.match(record.request) for record in capture.records]
+    api = Api.of(build_manifest(capture), capture.records)
+    matches = map(Router(api.tools).match, (record.request for record in api.calls))
     return [match and (_VALUE.sub("{}", match.tool.template), list(match.path.values())) for match in matches]

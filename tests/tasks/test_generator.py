@@ -37,7 +37,7 @@ def submitted(episode, answer):
 
 
 def writes(application, step):
-    return corpus(application).served.environment.coverage[step.tool].writes
+    return corpus(application).served.coverage(step.tool).writes
 
 
 def required(task):
@@ -46,7 +46,7 @@ def required(task):
 
 def recorded_reads(application):
     served = corpus(application).served
-    calls = (served.catalog.arguments(record.request) for record in served.environment.recordings.by_ordinal.values())
+    calls = (served.catalog.arguments(record.request) for record in served.catalog.api.calls)
     return [Step(*call) for call in calls if call and not writes(application, Step(*call))]
 
 

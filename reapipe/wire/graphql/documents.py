@@ -25,6 +25,8 @@ class Field(NamedTuple):
     """Its alias, or else its name."""
     name: str
     arguments: dict[str, Json]
+    variables: dict[str, str]
+    """The variable that each argument is, if it is one."""
     fields: tuple[Field, ...]
     types: tuple[str, ...]
     """The type conditions of the fragments around it."""
@@ -91,7 +93,10 @@ class Document:
             if node.kind == "field":
                 inner = tuple(self._collect(node.selection_set, values, (), spread, counter))
                 key, arguments = (node.alias or node.name).value, _arguments(node.arguments, values)
-                yield Field(key, node.name.value, arguments, inner, types, _location(node))
+                variables = {
+                    a.name.value: a.value.name.value for a in node.arguments or () if a.value.kind == "variable"
+                }
+                yield Field(key, node.name.value, arguments, variables, inner, types, _location(node))
                 continue
             names = (node.name.value,) if node.kind == "fragment_spread" else ()
             if names and (names[0] in spread or names[0] not in self._fragments):
@@ -143,7 +148,9 @@ def _is_skipped(node: language.SelectionNode, values: dict[str, Json]) -> bool:
 
 
 def _arguments(nodes: Iterable[language.ArgumentNode] | None, values: dict[str, Json]) -> dict[str, Json]:
-    return _defined({node.name.value: _value(node.value, values) for node in nodes or ()})  # type: ignore[no-any-return]
+    """In the order in which their variables were sent."""
+    arguments = _defined({node.name.value: _value(node.value, values) for node in nodes or ()})
+    return {name: arguments[name] for name in (*values, *arguments) if name in arguments}
 
 
 def _value(node: language.ValueNode, values: dict[str, Json]) -> Json:

@@ -106,7 +106,7 @@ def _parsed(fields: dict[str, Json]) -> dict[str, Json]:
 
 
 def _names_operation(message: Json) -> bool:
-    return bool(_digest(message)) or any(_text(message, name) for name in ("query", "operationName", *_IDS))
+    return bool(_digest(message)) or any(_text(message, name) is not None for name in ("query", "operationName", *_IDS))
 
 
 def _is_graphql(message: Json) -> bool:

@@ -23,6 +23,10 @@ from reapipe.wire.graphql.selections import TYPENAME, Vocabulary
 
 _ERROR_TYPE = re.compile(r"(Errors?|Exception|Failure|Problem|NotFound|Denied|Forbidden|Unauthorized)$")
 """The name of a member of a union that stands for a failure."""
+_NOT_RUN = Response(503)
+"""The result of a field that another field kept from running. Nothing is learned from a passing failure."""
+_INCOMPLETE = "incomplete"
+"""The plain error of a call that lacks a required variable. The application's wording is about the document."""
 
 
 class _Operation(NamedTuple):
@@ -45,7 +49,7 @@ class _Operation(NamedTuple):
 
     @property
     def called(self) -> list[Field]:
-        return [] if self.missing else [field for field in self.roots if field.name != TYPENAME]
+        return [field for field in self.roots if field.name != TYPENAME]
 
 
 class GraphQL(Dialect, frozen=True):
@@ -79,13 +83,17 @@ class GraphQL(Dialect, frozen=True):
             plain = replace(request, body=json_body({"params": members_of(request).get("variables") or {}}))
             return [replace(plain, procedure=replace(request.procedure, envelope=()))]
         operation = _Operation.of(request)
-        return [self._call(request, field, operation.document.kind) for field in operation.called]
+        return [self._call(request, field, operation.document) for field in operation.called]
 
     def results(self, request: Request, response: Response) -> list[Response]:
         reply = members_of(response)
         if not _has_document(request):
             return [holding(response, _renamed(reply, data="result", errors="error")) if reply else response]
         operation = _Operation.of(request)
+        if operation.missing:
+            lacking = {variable.name for variable in operation.missing}
+            refused = holding(response, {"error": _INCOMPLETE})
+            return [_NOT_RUN if lacking.isdisjoint(field.variables.values()) else refused for field in operation.called]
         is_about_all = "data" not in reply and len(operation.called) > 1 and response.status not in (401, 403)
         if operation.called and (is_about_all or _is_invalid(reply, operation.document.variables)):
             raise Untranslatable("The application refused the document as a whole.")
@@ -113,12 +121,14 @@ class GraphQL(Dialect, frozen=True):
             return self.missing_variable.answer(missing)
         return Dialect.answer(self, request, send)
 
-    def _call(self, request: Request, field: Field, kind: str) -> Request:
+    def _call(self, request: Request, field: Field, document: Document) -> Request:
+        kind, needed = document.kind, [variable.name for variable in document.variables if variable.is_required]
+        required = tuple(name for name, variable in field.variables.items() if variable in needed)
         params = {name: as_id(value) if name in self.ids else value for name, value in field.arguments.items()}
         return replace(
             request,
             body=json_body({"params": params}),
-            procedure=Procedure(field.name, (kind, field.name), reads=kind != "mutation"),
+            procedure=Procedure(field.name, (kind, field.name), reads=kind != "mutation", required=required),
             selection={"result": self.vocabulary.selection(field.fields)},
         )
 
@@ -142,6 +152,8 @@ class GraphQL(Dialect, frozen=True):
         """What the reply would be if this were the only root field."""
         if plain is None:
             return {"data": {field.key: operation.document.kind.title()}}
+        if plain.get("error") == _INCOMPLETE:
+            raise Untranslatable(f"{field.name} lacks an argument that the recorded documents declare to be required.")
         if isinstance(plain.get("error"), dict):
             plain = {"result": plain["error"]}
         part = {"errors": [errors.placed(e, field, operation.document.variables) for e in as_list(plain.get("error"))]}

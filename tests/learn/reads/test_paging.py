@@ -225,7 +225,9 @@ def test_cursors_that_cannot_be_read_still_walk_the_list(copy_of):
 
 
 def test_a_connection_of_edges(copy_of):
-    document = "query Tasks($first: Int, $after: String) { tasks(first: $first, after: $after) { edges { cursor } } }"
+    node = " ".join(TASKS[0])
+    page = f"totalCount edges {{ cursor node {{ {node} }} }} pageInfo {{ hasNextPage startCursor endCursor }}"
+    document = f"query Tasks($first: Int, $after: String) {{ tasks(first: $first, after: $after) {{ {page} }} }}"
 
     def cursor(row):
         return encoded(f"task:{row['id']}")

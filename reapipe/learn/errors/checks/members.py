@@ -23,6 +23,8 @@ _MISMATCH = 0.3
 
 def is_needed(subject: Subject, pointer: Pointer) -> bool:
     """Whether a member that no successful call left out is likely to be required."""
+    if (procedure := subject.endpoint.tool.procedure) and procedure.required:
+        return len(pointer) == 3 and pointer[2] in procedure.required
     if not subject.always_sent(pointer):
         return False
     if any(binding.pointer == pointer and not binding.many for binding in subject.endpoint.bindings):
