@@ -135,9 +135,10 @@ class Catalog:
         return match.tool.name, self._signatures[match.tool.name].arguments(request, match.path)
 
     def _is_plain(self, records: Sequence[Record]) -> bool:
-        """Whether the model sees these requests as they are, so that what else it takes can be offered as it is."""
+        """Whether the model sees these queries and bodies as they are, so that what else it takes can be offered as it is."""
         plain = self.environment.recordings.by_ordinal
-        return all(record.ordinal not in plain or plain[record.ordinal].request == record.request for record in records)
+        pairs = ((record.request, plain[record.ordinal].request) for record in records if record.ordinal in plain)
+        return all((ours.query, ours.body) == (theirs.query, theirs.body) for ours, theirs in pairs)
 
     def _absence(self, name: str) -> str:
         coverage = self.coverage(name)

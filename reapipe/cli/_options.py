@@ -52,6 +52,13 @@ def routing(function: F) -> F:
     return _together(
         click.option("--origin", metavar="URL", help="The API's origin. [default: the one with the most JSON calls]"),
         click.option(
+            "--other-origin",
+            "other_origins",
+            multiple=True,
+            metavar="URL",
+            help="Another of its origins; repeat it for more. [default: the JSON APIs of its site]",
+        ),
+        click.option(
             "--template-rule",
             "template_rules",
             multiple=True,

@@ -7,14 +7,16 @@ from types import MappingProxyType
 from reapipe.capture.document import Capture, Notice
 from reapipe.manifest import overrides, traffic
 from reapipe.manifest.document import Manifest
-from reapipe.manifest.grouping import group_calls
+from reapipe.manifest.grouping import Grouping
 from reapipe.manifest.naming import named
 from reapipe.manifest.operations import linked
+from reapipe.manifest.origins import choose_origins
 from reapipe.manifest.rules import RULES
 from reapipe.model.exchange import Record
 from reapipe.model.tools import Tool
 from reapipe.refusal import Refusal
 from reapipe.wire import Wire
+from reapipe.wire.hosts import Hosts
 from reapipe.wire.registry import DIALECTS
 
 MAX_TOOLS = 1000
@@ -28,6 +30,7 @@ def build_manifest(
     *,
     rules: Sequence[str] = RULES,
     origin: str | None = None,
+    other_origins: Sequence[str] | None = None,
     templates: Sequence[str] = (),
     names: Mapping[str, str] = _NOTHING,
     descriptions: Mapping[str, str] = _NOTHING,
@@ -37,18 +40,16 @@ def build_manifest(
     """One tool for each route and operation of the capture's API. docs/tools.md describes the overrides."""
     if unknown := [rule for rule in rules if rule not in RULES]:
         raise overrides.invalid(f"There is no template rule {unknown[0]!r}.", f"The rules are {', '.join(RULES)}.")
-    origins = traffic.json_origins(capture.records)
-    if origin is None:
-        origin = traffic.main_origin(capture.records)
-    else:
-        origin = overrides.choose_origin(origin, dict.fromkeys(record.origin for record in capture.records))
-    wire = Wire.spoken_in(_usable(capture.records, origin), DIALECTS if dialects is None else _known(dialects))
+    origin, *others = own = choose_origins(capture.records, origin, other_origins)
+    hosts = {"hosts": Hosts.of(origin, others)} if others else {}
+    wire = Wire.spoken_in(_usable(capture.records, *own), DIALECTS if dialects is None else _known(dialects), **hosts)
     calls = wire.calls(capture.records)
     records, plain = _usable(calls, origin), _usable(wire.conventions.read(calls), origin)
-    tools, operations = group_calls(records, plain if wire.conventions.dialects else None, rules, templates, ignore)
-    excluded = _excluded(capture, origin, tools)
+    grouping = Grouping(rules, templates, ignore, wire.mounts)
+    tools, operations = grouping.tools(records, plain if wire.conventions.dialects else None)
+    excluded = _excluded(capture, own, tools)
     if not any(map(traffic.is_json, records)):
-        raise _nothing_usable(capture, _excluded(capture, origin, []))
+        raise _nothing_usable(capture, _excluded(capture, own, []))
     if len(tools) > MAX_TOOLS:
         raise _too_many(tools)
     tools = overrides.rename(named(tools), names, descriptions)
@@ -60,14 +61,14 @@ def build_manifest(
         template_rules=tuple(rules),
         tools=tuple(tools),
         excluded=excluded,
-        warnings=tuple(_warnings(capture, origin, origins, excluded)),
+        warnings=tuple(_warnings(capture, own, excluded)),
         dialects=wire.settings(),
         operations=tuple(operations or ()),
     )
 
 
-def _usable(records: Sequence[Record], origin: str) -> list[Record]:
-    return [record for record in records if record.origin == origin and not traffic.exclusion(record)]
+def _usable(records: Sequence[Record], *origins: str) -> list[Record]:
+    return [record for record in records if record.origin in origins and not traffic.exclusion(record)]
 
 
 def _known(dialects: Collection[str]) -> Collection[str]:
@@ -76,9 +77,9 @@ def _known(dialects: Collection[str]) -> Collection[str]:
     return dialects
 
 
-def _excluded(capture: Capture, origin: str, tools: Sequence[Tool]) -> dict[str, int]:
+def _excluded(capture: Capture, own: Sequence[str], tools: Sequence[Tool]) -> dict[str, int]:
     def reason(record: Record) -> str:
-        if record.origin != origin and (origin or traffic.is_third_party(record.origin)):
+        if record.origin not in own and (own[0] or traffic.is_third_party(record.origin)):
             return "other-origin"
         return traffic.exclusion(record) or ("no-body" if record.response.body.kind == "unknown" else "non-json")
 
@@ -86,11 +87,12 @@ def _excluded(capture: Capture, origin: str, tools: Sequence[Tool]) -> dict[str,
     return dict(sorted(Counter(reason(record) for record in capture.records if record.ordinal not in cited).items()))
 
 
-def _warnings(capture: Capture, origin: str, origins: Counter[str], excluded: dict[str, int]) -> Iterator[Notice]:
-    others = Counter(record.origin for record in capture.records if record.origin != origin)
+def _warnings(capture: Capture, own: Sequence[str], excluded: dict[str, int]) -> Iterator[Notice]:
+    origins = traffic.json_origins(capture.records)
+    others = Counter(record.origin for record in capture.records if record.origin not in own)
     if others:
         apis = Counter({other: origins[other] for other in others if origins[other]})
-        advice = f" JSON calls went to {_counts(apis)}: set `origin` to build from one of those." if apis else ""
+        advice = f" JSON calls went to {_counts(apis)}: set `origin` or `other_origins` to use those." if apis else ""
         yield Notice("other-origins", f"Calls to other origins were left out: {_counts(others)}.{advice}")
     if "binary-rpc" in excluded:
         yield Notice("binary-rpc", f"{excluded['binary-rpc']} calls were left out. {_BINARY}")

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from msgspec.structs import replace
@@ -9,56 +10,71 @@ from msgspec.structs import replace
 from reapipe.manifest import overrides, traffic
 from reapipe.manifest.queries import query_parameters
 from reapipe.manifest.templates import Template, infer_templates
-from reapipe.model.exchange import Ordinal, Record
+from reapipe.model.exchange import Ordinal, Record, Request
 from reapipe.model.routing import Router, path_values
 from reapipe.model.tools import Parameter, Tool
 
 
-def group_calls(
-    calls: Sequence[Record],
-    plain: Sequence[Record] | None,
-    rules: Sequence[str],
-    declared: Sequence[str],
-    ignore: Collection[str],
-) -> tuple[list[Tool], list[Tool] | None]:
-    """Unnamed tools for the calls, and for their plain form if they have one. That shows the templates best."""
-    templates = _declared_templates(calls, declared)
-    if calls and (unused := set(declared) - {text for text, _ in templates.values()}):
-        raise overrides.invalid(f"No recorded call fits the template {min(unused)!r}.", "Correct it or remove it.")
-    known = {ordinal: template for ordinal, (_, template) in templates.items()}
-    if plain is None:
-        return list(_tools(calls, _completed(known, calls, rules), ignore)), None
-    theirs = _completed(
-        {o: template for o, (_, template) in _declared_templates(plain, declared).items()}, plain, rules
-    )
-    by_route = {(record.request.method, record.request.path): theirs[record.ordinal] for record in plain}
-    for call in calls:
-        if template := by_route.get((call.request.method, call.request.path)):
-            known.setdefault(call.ordinal, template)
-    return list(_tools(calls, _completed(known, calls, rules), ignore)), list(_tools(plain, theirs, ignore))
+class Grouping(NamedTuple):
+    """What decides the tools, beside the calls themselves."""
+
+    rules: Sequence[str]
+    declared: Sequence[str]
+    """The user's own templates."""
+    ignore: Collection[str]
+    mounts: Sequence[str]
+    """What dialects may have put before a path."""
+
+    def tools(self, calls: Sequence[Record], plain: Sequence[Record] | None) -> tuple[list[Tool], list[Tool] | None]:
+        """Unnamed tools for the calls, and for their plain form if they have one. That shows the templates best."""
+        matched = self._declared(calls)
+        if calls and (unused := set(self.declared) - {tool.name for tool in matched.values()}):
+            raise overrides.invalid(f"No recorded call fits the template {min(unused)!r}.", "Correct it or remove it.")
+        if plain is None:
+            return list(_tools(calls, self._templates(calls, {}), self.ignore)), None
+        theirs = self._templates(plain, {})
+        by_route = {(record.request.method, record.request.path): theirs[record.ordinal] for record in plain}
+        shown = {c.ordinal: template for c in calls if (template := by_route.get((c.request.method, c.request.path)))}
+        return list(_tools(calls, self._templates(calls, shown), self.ignore)), list(_tools(plain, theirs, self.ignore))
+
+    def _templates(self, records: Sequence[Record], known: Mapping[Ordinal, Template]) -> dict[Ordinal, Template]:
+        """Each mount's paths are read apart from the others', and without it."""
+        groups: dict[Template, list[Record]] = defaultdict(list)
+        for record in records:
+            mount, path = self._split(record.request.path)
+            groups[mount].append(replace(record, request=replace(record.request, path=path)))
+        templates = dict(known)
+        for mount, bare in groups.items():
+            found = {record.ordinal: segments for record in bare if (segments := _of_procedure(record))}
+            found |= {ordinal: tool.segments for ordinal, tool in self._declared(bare).items()}
+            others = [record for record in bare if record.ordinal not in found and record.ordinal not in known]
+            found |= zip((record.ordinal for record in others), infer_templates(others, self.rules), strict=True)
+            templates |= {ordinal: mount + template for ordinal, template in found.items() if ordinal not in known}
+        return templates
+
+    def _declared(self, records: Sequence[Record]) -> dict[Ordinal, Tool]:
+        routes = [overrides.parse_template(text) for text in self.declared]
+        methods = {record.request.method for record in records}
+        router = Router(
+            replace(route, method=method) for route in routes for method in methods if route.method in ("", method)
+        )
+        bare = {r.ordinal: Request(r.request.method, self._split(r.request.path)[1]) for r in records if routes}
+        return {ordinal: match.tool for ordinal, request in bare.items() if (match := router.match(request))}
+
+    def _split(self, path: str) -> tuple[Template, str]:
+        """The mounts that a path starts with, and the rest of it."""
+        taken: Template = ()
+        for mount in self.mounts:
+            if path.startswith(mount.partition("/{")[0] + "/"):
+                segments = overrides.parse_template(mount).segments
+                taken, path = taken + segments, "/" + "/".join(path.split("/")[len(segments) + 1 :])
+        return taken, path
 
 
-def _declared_templates(records: Sequence[Record], declared: Sequence[str]) -> dict[Ordinal, tuple[str, Template]]:
-    routes = [overrides.parse_template(text) for text in declared]
-    methods = {record.request.method for record in records}
-    router = Router(
-        replace(route, method=method) for route in routes for method in methods if route.method in ("", method)
-    )
-    matches = {record.ordinal: router.match(replace(record.request, procedure=None)) for record in records if routes}
-    return {ordinal: (match.tool.name, match.tool.segments) for ordinal, match in matches.items() if match}
-
-
-def _completed(
-    known: Mapping[Ordinal, Template], records: Sequence[Record], rules: Sequence[str]
-) -> dict[Ordinal, Template]:
-    """Every record's template. A path that ends in the name of its procedure has no parameter."""
-    templates = dict(known)
-    for record in records:
-        procedure, segments = record.request.procedure, tuple(record.request.path.split("/")[1:])
-        if procedure and unquote(segments[-1]) == procedure.name:
-            templates.setdefault(record.ordinal, segments)
-    others = [record for record in records if record.ordinal not in templates]
-    return templates | dict(zip((record.ordinal for record in others), infer_templates(others, rules), strict=True))
+def _of_procedure(record: Record) -> Template | None:
+    """A path that ends in the name of its procedure has no parameter."""
+    procedure, segments = record.request.procedure, tuple(record.request.path.split("/")[1:])
+    return segments if procedure and unquote(segments[-1]) == procedure.name else None
 
 
 def _tools(records: Sequence[Record], templates: Mapping[Ordinal, Template], ignore: Collection[str]) -> Iterator[Tool]:

@@ -101,6 +101,12 @@ ACKNOWLEDGEMENTS = _stems("ok success status message deleted")
 """A member that only says how a write went."""
 SUCCESS_FLAGS = _exactly("ok success succeeded")
 """A member that is false when a call failed."""
+RESULT_CODES = _stems("code errcode errorCode errno ret retcode rc resultCode returnCode statusCode status")
+"""A member beside the data that says how a call went."""
+SUCCESS_CODES = _exactly("0 200 201 204 ok OK success SUCCESS")
+"""What it says when the call succeeded."""
+MESSAGES = ("msg", "message", "error", "reason", "description", "detail")
+"""How the name of a member that says why a call failed ends."""
 FAILED_STATUSES = ("error", "fail")
 """What the member `status` says when a call failed."""
 ERROR_LISTS = _stems("errors userErrors")
@@ -147,6 +153,18 @@ SEARCH_ROUTES = _exactly("search _search query")
 """A segment that marks a POST as a read."""
 ACTION_PARAMETERS = _stems("action act op operation cmd command do func function method procedure")
 """A parameter that says what a call does, where one URL serves many."""
+TENANTS = _stems(
+    "tenant org organization organisation workspace account company team project site store shop space customer realm "
+    "namespace"
+)
+"""A header that says whose rows a call is about."""
+LOCALES = _stems("locale lang language")
+"""A header that chooses the language of an answer."""
+LANGUAGES = _exactly(
+    "ar bg bn ca cs da de el en es et fa fi fr he hi hr hu id it ja ko lt lv ms nb nl no pl pt ro ru sk sl sr sv ta th "
+    "tr uk ur vi zh"
+)
+"""A segment that starts with one of these may be a locale."""
 FILLERS = _stems("api rest v admin by all json")
 """Words of a route that say nothing of its subject."""
 

@@ -70,6 +70,7 @@ def _recipes(file: Path, entry: SimpleNamespace) -> Iterator[Recipe]:
         template_rules=None if entry.template_rules is None else tuple(entry.template_rules),
         dialects=None if entry.dialects is None else tuple(entry.dialects),
         origin=entry.origin,
+        other_origins=None if entry.other_origins is None else tuple(entry.other_origins),
         templates=tuple(entry.templates),
         names=entry.names,
         descriptions=entry.descriptions,

@@ -37,6 +37,8 @@ class Recipe(Struct, frozen=True, kw_only=True):
     template_rules: tuple[str, ...] | None = None
     """None for all of them."""
     origin: str | None = None
+    other_origins: tuple[str, ...] | None = None
+    """None for those of the same site."""
     templates: tuple[str, ...] = ()
     names: dict[str, str] = {}
     descriptions: dict[str, str] = {}

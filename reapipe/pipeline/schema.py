@@ -28,6 +28,7 @@ class _Environment(BaseModel):
     capture_timeout_ms: Annotated[int, Field(gt=0, lt=2**31)] | None = None
     template_rules: _Strings | None = None
     origin: str | None = None
+    other_origins: _Strings | None = None
     templates: _Strings = []
     ignore: _Strings = []
     dialects: _Strings | None = None

@@ -76,7 +76,9 @@ def manifest(job: Context) -> Product:
     else:
         rules = RULES if recipe.template_rules is None else _in_order(recipe.template_rules, RULES)
         overrides = _chosen(recipe, ("origin", "templates", "names", "descriptions", "ignore"))
-        overrides |= {} if recipe.dialects is None else {"dialects": recipe.dialects}
+        overrides |= {
+            key: names for key in ("other_origins", "dialects") if (names := getattr(recipe, key)) is not None
+        }
         made = build_manifest(capture_of(job), rules=rules, **overrides)
         evidence = _seal(job, "manifest", {"template_rules": made.template_rules, **overrides}, made)
     return Product(evidence, {"name": evidence.result_as(Manifest).name})
@@ -161,7 +163,17 @@ STAGES = {
     "manifest": Stage(
         manifest,
         ("inspect",),
-        ("manifest", "template_rules", "origin", "templates", "names", "descriptions", "ignore", "dialects"),
+        (
+            "manifest",
+            "template_rules",
+            "origin",
+            "templates",
+            "names",
+            "descriptions",
+            "ignore",
+            "dialects",
+            "other_origins",
+        ),
     ),
     "state": Stage(state, ("inspect", "manifest"), ("state", "keys")),
     "authenticate": Stage(authenticate, ("inspect", "manifest", "state"), ("name", "writes")),

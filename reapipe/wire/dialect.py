@@ -45,6 +45,11 @@ class Dialect(Struct, frozen=True, omit_defaults=True):
         """The request headers that it reads, beyond those that are always kept."""
         return ()
 
+    @property
+    def mounts(self) -> tuple[str, ...]:
+        """The templates that it may put before a path, such as `/~tenants/{tenant}`."""
+        return ()
+
     def speaks(self, request: Request) -> bool:
         return True
 

@@ -5,10 +5,13 @@ from pkgutil import resolve_name
 from reapipe.wire.dialect import Dialect
 
 TRANSPORTS = {
+    "hosts": "hosts:Hosts",
     "xml": "formats.xml:Xml",
     "json-lines": "formats.json_lines:JsonLines",
     "event-stream": "formats.event_stream:EventStream",
     "csv": "formats.csv:Csv",
+    "locale-prefix": "prefixes:LocalePrefix",
+    "tenant-prefix": "prefixes:TenantPrefix",
     "method-override": "method_override:MethodOverride",
     "odata-keys": "odata:ODataKeys",
     "graphql-over-http": "graphql.over_http:GraphQLOverHttp",
@@ -34,6 +37,9 @@ CONVENTIONS = {
     "joined-ids": "joined_ids:JoinedIds",
     "json-patch": "json_patch:JsonPatch",
     "update-operators": "update_operators:UpdateOperators",
+    "status-in-body": "status_in_body:StatusInBody",
+    "locales": "locales:Locales",
+    "tenants": "tenants:Tenants",
 }
 """How arguments and rows are spelt. A tool takes and gives the application's spelling, and the model never sees it."""
 

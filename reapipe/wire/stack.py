@@ -60,13 +60,15 @@ class Wire:
         self.whole = Stack(dialects.values())
         self.headers = frozenset(name for dialect in dialects.values() for name in dialect.headers)
         """The optional request headers that matter to this application."""
+        self.mounts = [mount for dialect in reversed(self.whole.dialects) for mount in dialect.mounts]
+        """What dialects may put before a path, in the order in which they would stand."""
 
     @classmethod
-    def spoken_in(cls, records: Sequence[Record], allowed: Container[str] = DIALECTS) -> Self:
-        """Let each dialect bid on what the winners before it have decoded."""
+    def spoken_in(cls, records: Sequence[Record], allowed: Container[str] = DIALECTS, **given: Dialect) -> Self:
+        """Let each dialect bid on what the winners before it have decoded. Those that are `given` need not."""
         winners = {}
         for name in DIALECTS:
-            if name in allowed and (dialect := dialect_class(name).bid(records)) is not None:
+            if dialect := given.get(name) or (dialect_class(name).bid(records) if name in allowed else None):
                 winners[name], records = dialect, list(dialect.read(records))
         return cls(winners)
 
