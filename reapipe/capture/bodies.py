@@ -6,9 +6,11 @@ from collections.abc import Iterable
 from urllib.parse import parse_qsl
 
 from reapipe import jsontext
+from reapipe.capture import multipart
 from reapipe.capture.limits import Limits
 from reapipe.jsontext import Json
 from reapipe.model.exchange import Body, Pairs
+from reapipe.model.files import plain_text
 
 FORM = "application/x-www-form-urlencoded"
 MULTIPART = "multipart/form-data"
@@ -17,16 +19,17 @@ _XSSI_GUARD = re.compile(rb"(?:\)\]\}'?,?|while ?\(1\);|for ?\(;;\);|\{\} ?&&)\s
 _OPENS_AS_JSON = re.compile(rb'\s*(?:\{\s*["}]|\[\s*(?:[\[\]{"\d-]|true|false|null))')
 _FORM_TEXT = re.compile(rb"[^\s=&]+=[^\r\n]*\s*")
 _UNLABELLED_FORM = re.compile(rb"[\w.%\[\]-]++=[^\s=&]++(?:&[\w.%\[\]-]++=[^\s=&]*+)*+")
-_BOUNDARY = re.compile(rb"\s*(--[^\r\n]+)\r?\n(?=(?i:content-))")
-_BLANK_LINE = re.compile(rb"\r?\n\r?\n|\r?\n$")
-_PART_NAME = re.compile(r'[; ](name|filename)=(?:"([^"]*)"|([^;\s]*))', re.IGNORECASE)
-_PART_TYPE = re.compile(r"^content-type:\s*([^;\s]+)", re.IGNORECASE | re.MULTILINE)
-_CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1a]")
+_DATA_TYPE = re.compile(
+    r"(?!image/|.*html).*([/+]xml|csv|tab-separated-values|ndjson|jsonl|jsonlines|json-seq|stream\+json|event-stream)"
+)
 
 
-def decode(data: bytes, media_type: str, limits: Limits, *, whole: bool = True) -> Body:
-    """Decode a body. `whole` is False when the recorder's sizes say that there was more of it."""
-    data = data.removeprefix(b"\xef\xbb\xbf")
+def decode(data: bytes, media_type: str, limits: Limits, *, whole: bool = True, sent: int | None = None) -> Body:
+    """Decode a body.
+
+    `whole` is False when the recorder's sizes say that there was more of it, and `sent` is its length on the wire.
+    """
+    original, data = data, data.removeprefix(b"\xef\xbb\xbf")
     if not data:
         return Body() if whole else Body("unknown", media_type=media_type)
     guard = found[0] if (found := _XSSI_GUARD.match(data)) else b""
@@ -43,19 +46,16 @@ def decode(data: bytes, media_type: str, limits: Limits, *, whole: bool = True) 
             if _is_deeper(value, document, limits.nesting):
                 return Body("unknown", media_type=media_type)
             return Body("json", value, media_type, guard.decode())
-    if (
-        whole
-        and (not media_type or media_type.startswith("multipart/form"))
-        and (parts := _parts(data, limits)) is not None
-    ):
-        return Body("multipart", parts, MULTIPART)
-    if not whole or len(data) > limits.opaque_body_bytes:
+    is_form = whole and (not media_type or media_type.startswith("multipart/form"))
+    if is_form and (parts := multipart.read(data, sent, limits.opaque_body_bytes)) is not None:
+        return Body("multipart", fields(parts), MULTIPART)
+    if not whole or (len(data) > limits.opaque_body_bytes and not is_data_type(media_type)):
         return Body("unknown", media_type=media_type)
     if (_FORM_TEXT if media_type == FORM else _UNLABELLED_FORM).fullmatch(data) and media_type in (FORM, ""):
         return Body("form", fields(split_query(data.decode(errors="replace").rstrip("\r\n"))), FORM)
     if (text := plain_text(data)) is not None:
         return Body("text", text, media_type)
-    return Body("binary", base64.b64encode(data).decode(), media_type)
+    return Body("binary", base64.b64encode(original).decode(), media_type)
 
 
 def opens_as_json(data: bytes) -> bool:
@@ -63,11 +63,9 @@ def opens_as_json(data: bytes) -> bool:
     return _OPENS_AS_JSON.match(data, guard.end() if guard else 0) is not None
 
 
-def plain_text(data: bytes) -> str | None:
-    try:
-        return None if _CONTROL.search(data) else data.decode()
-    except UnicodeDecodeError:
-        return None
+def is_data_type(media_type: str) -> bool:
+    """Whether a text of this type may hold rows, as JSON does: XML, CSV, JSON lines and event streams."""
+    return _DATA_TYPE.fullmatch(media_type) is not None
 
 
 def split_query(query: str) -> Pairs:
@@ -80,32 +78,6 @@ def fields(pairs: Iterable[tuple[str, Json]]) -> dict[str, Json]:
     for name, value in pairs:
         grouped.setdefault(name, []).append(value)
     return {name: values if len(values) > 1 else values[0] for name, values in grouped.items()}
-
-
-def uploaded_file(filename: str, media_type: str) -> dict[str, str]:
-    """A file in a form. Its bytes are left out: most recorders drop them, so no two captures would agree."""
-    return {"filename": filename, "media_type": media_type}
-
-
-def _parts(data: bytes, limits: Limits) -> dict[str, Json] | None:
-    """The fields of a multipart form. The boundary is read from the body, since recorders lose the header's."""
-    if not (boundary := _BOUNDARY.match(data)):
-        return None
-    found: list[tuple[str, Json]] = []
-    for part in data.split(boundary[1])[1:]:
-        head, *rest = _BLANK_LINE.split(part, maxsplit=1)
-        headers = head.decode(errors="replace")
-        names = {key.lower(): quoted or bare for key, quoted, bare in _PART_NAME.findall(headers)}
-        if "name" not in names:
-            continue
-        content = b"".join(rest).removesuffix(b"\n").removesuffix(b"\r")
-        text = None if "filename" in names or len(content) > limits.opaque_body_bytes else plain_text(content)
-        if text is None:
-            media_type = declared[1].lower() if (declared := _PART_TYPE.search(headers)) else ""
-            found.append((names["name"], uploaded_file(names.get("filename", ""), media_type)))
-        else:
-            found.append((names["name"], text))
-    return fields(found)
 
 
 def _is_stream(media_type: str) -> bool:

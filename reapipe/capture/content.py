@@ -9,9 +9,12 @@ from reapipe.capture import bodies, compression, loose
 from reapipe.capture.container import Container
 from reapipe.capture.limits import Limits
 from reapipe.jsontext import Json
+from reapipe.model import files
 from reapipe.model.exchange import Body
 
 _CHUNK_LIST = re.compile(rb'\[\s*"[\w+/=]+"(?>(?:\s*,\s*"[\w+/=]*")*)\s*\]')
+_BASE64 = re.compile(rb"[\w+/=\r\n-]*+\s*+")
+_JSON_WORD = re.compile(rb"true|false|null|-?\d+")
 
 
 class Content:
@@ -27,10 +30,16 @@ class Content:
         self._compression = headers.get("content-encoding", "").lower()
         self._size = max(loose.number(self._holder.get("size")), 0)
         self._sent = max(loose.number(headers.get("content-length")), self._size)
+        self._length = None
+        """Of a request's body on the wire, if the entry says."""
+        self.is_said_empty = headers.get("content-length") == "0"
         if member == "postData":  # in a response, some recorders count headers and chunk framing in bodySize
+            self._length = int(loose.number(headers.get("content-length"))) or None
             self._sent = max(loose.number(message.get("bodySize")), self._sent)
-        elif "text" not in self._holder and self._holder.get("size") != 0 and headers.get("content-length") != "0":
-            self._sent = max(self._sent, bool(self.media_type))
+            self.is_said_empty |= message.get("bodySize") == 0
+        is_labelled = self.media_type and (self._holder or member != "postData")
+        if is_labelled and "text" not in self._holder and self._holder.get("size") != 0 and not self.is_said_empty:
+            self._sent = max(self._sent, 1)
 
     def opening(self) -> bytes:
         """The first bytes, which tell a large asset from data without decoding it."""
@@ -49,7 +58,7 @@ class Content:
             return Body("unknown", media_type=self.media_type), 0
         # Sizes are loose: some count UTF-16 units, and some the bytes on the wire. Only a wide gap means a cut.
         whole = len(data) >= self._size * 0.9 - 64 if data else not self._sent
-        return bodies.decode(data, self.media_type, limits, whole=whole), len(data)
+        return bodies.decode(data, self.media_type, limits, whole=whole, sent=self._length), len(data)
 
     def _stored(self, limits: Limits) -> bytes | None:
         text = self._holder.get("text")
@@ -61,9 +70,19 @@ class Content:
 
     def _bytes_of(self, text: str) -> bytes | None:
         data = text.encode(errors="replace")
-        if loose.text(self._holder.get("encoding")).lower() != "base64" or _CHUNK_LIST.match(data):
+        if loose.text(self._holder.get("encoding")).lower() == "base64":
+            return self._unless_plain(data)
+        if self._length == len(text) != len(data) and max(text) <= "\xff":  # Firefox gives each byte a character
+            return text.encode("latin-1") if self.media_type == bodies.MULTIPART else data
+        return data
+
+    def _unless_plain(self, data: bytes) -> bytes | None:
+        """Decode base64. Some recorders put that label on every body, encoded or not."""
+        if not _BASE64.fullmatch(data) or ("json" in self.media_type and _JSON_WORD.fullmatch(data)):
             return data
-        return _from_base64(data)
+        decoded = _from_base64(data)
+        is_word = self.media_type.startswith("text/") and self._size == len(data) < 64 and not self._compression
+        return data if is_word and files.plain_text(decoded or b"\0") is None else decoded
 
     def _inflated(self, data: bytes, limit: int) -> bytes | None:
         """Undo compression that the recorder left in place. None if that fails."""
@@ -87,9 +106,12 @@ class Content:
 
 
 def _value_of(param: dict[str, Json]) -> Json:
+    """Recorders put anything in the value of a file, so only that of a text is believed."""
+    value, media_type = loose.text(param.get("value")), loose.text(param.get("contentType")).lower()
     if filename := loose.text(param.get("fileName")):
-        return bodies.uploaded_file(filename, loose.text(param.get("contentType")).lower())
-    return loose.text(param.get("value"))
+        is_content = media_type.startswith("text/") and value not in ("", "(binary)", filename)
+        return files.file_of(filename, media_type, value.encode() if is_content else None)
+    return value
 
 
 def _joined(chunks: list[str]) -> bytes:

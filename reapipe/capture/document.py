@@ -14,7 +14,9 @@ Reason = Literal[
     "preflight",
     "ui-page-or-asset",
     "binary-rpc",
+    "cached",
     "cached-without-body",
+    "service-worker-twin",
 ]
 """Why an entry was left out."""
 

@@ -5,12 +5,14 @@ from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from urllib.parse import quote, urlsplit
 
-from msgspec import Struct
+from msgspec.structs import replace
 
 from reapipe.capture import bodies, headers, loose
+from reapipe.capture.calls import Call
 from reapipe.capture.container import Container
 from reapipe.capture.content import Content
 from reapipe.capture.document import Reason
+from reapipe.capture.downloads import Downloads
 from reapipe.capture.limits import Limits
 from reapipe.jsontext import Json
 from reapipe.model.exchange import Body, Pairs, Record, Request, Response
@@ -23,28 +25,18 @@ _ASSET_PATH = re.compile(
     r"\.([cm]?js|css|map|wasm|html?|png|jpe?g|gif|svg|ico|webp|avif|bmp|woff2?|[ot]tf|eot|mp[34]|webm|ogg|webmanifest)$",
     re.IGNORECASE,
 )
+_MEDIA_TYPE = re.compile(r"(image|audio|video)/.*")
 _BUILD_OUTPUT = (".js.map", ".mjs.map", ".css.map", ".webmanifest")
 _MARKUP = re.compile(r"\s*<[!?A-Za-z]")
 _BINARY_RPC = re.compile(r"grpc|proto|msgpack|thrift|cbor|x-amf")
-_LARGEST_FILE = 16 << 10
-_LARGEST_TEXT = 256 << 10
+_LARGE_FILE = 16 << 10
+_LARGE_TEXT = 256 << 10
+"""From these sizes on, an answer is kept only if it belongs to the API."""
 
 
 class LeftOut(Exception):
     def __init__(self, reason: Reason) -> None:
         self.reason = reason
-
-
-class Call(Struct):
-    """A record that has no place in the order yet."""
-
-    record: Record
-    size: int
-    """The bytes of the bodies that were kept."""
-    from_cache: bool
-    """The client used an answer that it already had, and the entry does not hold it."""
-    detached: bool
-    """A body is in an attached file that could not be read."""
 
 
 class Entry:
@@ -69,28 +61,42 @@ class Entry:
     def cookies(self) -> Pairs:
         return loose.pairs(self._request.get("cookies")) + loose.pairs(self._response.get("cookies"))
 
-    def call(self, limits: Limits) -> Call:
+    def call(self, limits: Limits, downloads: Downloads) -> Call:
         """Raises LeftOut."""
-        if reason := self._reason_unread():
+        if reason := self._reason_unread(downloads):
             raise LeftOut(reason)
         sent, sent_size = self.sent.read(limits)
-        answer, answer_size = self._read_answer(limits)
+        answer, answer_size = self._read_answer(limits, downloads)
+        if answer.kind == "json":
+            downloads.note_json(self.origin, self.url.path)
         if _BINARY_RPC.search(f"{sent.media_type} {answer.media_type}") and "json" not in (sent.kind, answer.kind):
             raise LeftOut("binary-rpc")
         query = bodies.split_query(self.url.query) or loose.pairs(self._request.get("queryString"))
         path = quote(self.url.path or "/", safe="/%:@!$&'()*+,;=[]|^")
         request = Request(self._method, path, query, sent, headers.of_request(self.request_headers))
-        cached = self._status == 304 or bool(self._raw.get("_fromCache") or self._response.get("_fromDiskCache"))
         response = Response(200 if self._status == 304 else self._status, self._kept_headers(), answer)
         seconds = round(max(loose.number(self._raw.get("time")), 0) / 1000, 6)
         return Call(
             Record(0, self.origin, request, response, _instant(self._raw.get("startedDateTime")), seconds),
             size=sent_size * (sent.kind != "unknown") + answer_size * (answer.kind != "unknown"),
-            from_cache=cached and self._has_answer_body() and answer.kind in ("empty", "unknown"),
             detached=any(c.attached and b.kind == "unknown" for c, b in ((self.sent, sent), (self.answer, answer))),
+            cached=self._is_cache_hit(),
+            unchanged=self._status == 304 and self._has_answer_body(),
+            via_worker=bool(self._noted("_fetchedViaServiceWorker")),
+            said_empty=self.sent.is_said_empty,
         )
 
-    def _reason_unread(self) -> Reason | None:
+    def _noted(self, name: str) -> Json:
+        """A browser's own member, which stands in the entry or in its response."""
+        return self._raw.get(name) or self._response.get(name)
+
+    def _is_cache_hit(self) -> bool:
+        """Chrome has several marks for it, and Safari says `Disk Cache` or `Memory Cache`."""
+        source = loose.text(self._noted("_serviceWorkerResponseSource") or self._noted("_fetchType"))
+        is_marked = self._noted("_fromCache") or self._noted("_fromDiskCache") or "cache" in source.lower()
+        return bool(is_marked) and self._method in ("GET", "HEAD") and self._status != 304
+
+    def _reason_unread(self, downloads: Downloads) -> Reason | None:
         """The reasons that need no body decoded."""
         if self.url.scheme in ("ws", "wss") or self._status == 101 or self._raw.get("_webSocketMessages"):
             return "websocket"
@@ -102,7 +108,8 @@ class Entry:
             return "no-response"
         if self._method == "OPTIONS" and self._is_preflight():
             return "preflight"
-        return "ui-page-or-asset" if self._method in ("GET", "HEAD") and self._is_asset() else None
+        is_asset = self._method in ("GET", "HEAD") and self._is_asset() and not self._is_download(downloads)
+        return "ui-page-or-asset" if is_asset else None
 
     def _is_preflight(self) -> bool:
         allows = any(name == "access-control-allow-methods" for name, _ in self.response_headers)
@@ -116,24 +123,42 @@ class Entry:
             return False
         return not bodies.opens_as_json(self.answer.opening())
 
+    def _is_download(self, downloads: Downloads) -> bool:
+        """Whether what looks like an asset is a file of the API's: an attachment, or a picture of one of its rows."""
+        if dict(self.response_headers).get("content-disposition", "").lower().startswith("attachment"):
+            return downloads.has_api(self.origin)
+        is_media = _MEDIA_TYPE.fullmatch(self.answer.media_type) and self.answer.opening()
+        return bool(is_media) and downloads.is_beneath_rows(self.origin, self.url.path)
+
     def _has_answer_body(self) -> bool:
         return self._method != "HEAD" and self._status not in (204, 205)
 
-    def _read_answer(self, limits: Limits) -> tuple[Body, int]:
+    def _read_answer(self, limits: Limits, downloads: Downloads) -> tuple[Body, int]:
         if not self._has_answer_body():
             return Body(), 0
-        body, size = self.answer.read(limits)
+        body, size = self.answer.read(replace(limits, opaque_body_bytes=limits.body_bytes))
+        promises_json = self.answer.media_type.endswith(("/json", "+json")) and not self.answer.is_said_empty
+        if body.kind == "empty" and promises_json and (self._method, self._status) == ("GET", 200):
+            return Body("unknown", media_type=self.answer.media_type), 0
         if body.kind == "json" or "json" in body.media_type or bodies.opens_as_json(self.answer.opening()):
             return body, size
         if 300 <= self._status < 400 and self._status != 304:
             return Body(), 0
         # Some frameworks label every string as HTML, and some answer an API's errors with a small page.
-        is_html = "html" in body.media_type
-        is_page = is_html and (body.kind != "text" or _MARKUP.match(body.value))
-        is_large = size > (_LARGEST_FILE if is_html or body.kind == "binary" else _LARGEST_TEXT)
-        if (is_page or is_large) and self._method == "GET" and self._status < 400:
+        is_html, is_download = "html" in body.media_type, self._is_download(downloads)
+        is_page = is_html and not is_download and (body.kind != "text" or _MARKUP.match(body.value))
+        is_large = size > (_LARGE_FILE if is_html or body.kind == "binary" else _LARGE_TEXT)
+        is_read = self._method == "GET" and self._status < 400
+        if is_page and is_read:
             raise LeftOut("ui-page-or-asset")
-        return (Body("unknown", media_type=body.media_type) if is_large else body), size
+        if not is_large or (body.kind == "text" and bodies.is_data_type(body.media_type)):
+            return body, size
+        belongs = is_download or not (
+            is_html or (is_read and not downloads.is_among_routes(self.origin, self.url.path))
+        )
+        if is_read and not belongs:
+            raise LeftOut("ui-page-or-asset")
+        return (body if belongs and downloads.admit(size) else Body("unknown", media_type=body.media_type)), size
 
     def _kept_headers(self) -> Pairs:
         target = loose.text(self._response.get("redirectURL"))

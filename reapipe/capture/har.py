@@ -8,16 +8,21 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from reapipe.capture.caches import settled
+from reapipe.capture.calls import Call
 from reapipe.capture.container import open_container
 from reapipe.capture.document import Capture, Notice
-from reapipe.capture.entry import Call, Entry, LeftOut
+from reapipe.capture.downloads import Downloads
+from reapipe.capture.entry import Entry, LeftOut
 from reapipe.capture.limits import Limits, exceeded
 from reapipe.capture.scrubbing import Scrubber
 from reapipe.capture.stream import entries
-from reapipe.model.exchange import Record, Response
+from reapipe.capture.workers import without_twins
+from reapipe.model.exchange import Body
 
 LIMITS = Limits()
 
+_NO_CACHE = 'Tick "Disable cache" in the Network panel, and record again.'
 _WARNINGS = {
     "websocket": "WebSocket connections left out: {}. Socket traffic is not simulated.",
     "binary-rpc": "Calls left out because they are binary (Protobuf or the like): {}. "
@@ -25,9 +30,14 @@ _WARNINGS = {
     "attachment-missing": "Calls whose body is in an attached file that is not beside the HAR: {}. "
     'Keep the files together, or embed the bodies (in Playwright, record_har_content="embed").',
     "request-body-unknown": "Requests whose body is missing, cut short or over a limit: {}. "
-    "Nothing is learned from those calls.",
+    "Nothing is learned from those calls. Export with request bodies (postData), or use `reapipe record`.",
     "response-body-unknown": "Answers whose body is missing, cut short or over a limit: {}. They count as unknown, "
-    "not as empty. Export with content; in Firefox, first set devtools.netmonitor.responseBodyLimit to 0.",
+    "not as empty. Export with content; in Firefox, first set devtools.netmonitor.responseBodyLimit to 0, "
+    "and in Chrome, export before the page reloads. `reapipe record` keeps every body.",
+    "cached-without-body": "Calls left out because the browser answered them from its cache, and the HAR has no body "
+    f"for them: {{}}. {_NO_CACHE}",
+    "cached-answers": "Answers that are known only from the browser's cache: {}. They may be stale, and count as the "
+    f"oldest calls. {_NO_CACHE}",
 }
 
 
@@ -49,7 +59,7 @@ def read_capture(
     skipped: Counter[str] = Counter()
     origins: Counter[str] = Counter()
     scrubber = Scrubber(secret, not_secret)
-    kept = 0
+    kept, downloads = 0, Downloads(limits)
     with open_container(Path(path), limits) as container:
         for raw in entries(container, limits):
             checkpoint()
@@ -57,7 +67,7 @@ def read_capture(
             origins[entry.origin] += 1
             scrubber.overhear(entry)
             try:
-                calls.append(entry.call(limits))
+                calls.append(entry.call(limits, downloads))
                 kept += calls[-1].size
             except LeftOut as left_out:
                 skipped[left_out.reason] += 1
@@ -66,14 +76,16 @@ def read_capture(
                 raise exceeded(f"{path} has more than the limit of {limits.records:,} API calls")
             if kept > limits.kept_bytes:
                 raise exceeded(f"{path} has more than the limit of {limits.kept_bytes:,} bytes of API bodies")
-    records = tuple(_numbered(_in_order(calls)))
-    skipped += Counter({"cached-without-body": len(calls) - len(records)})
+    single = without_twins(_in_order(calls))
+    skipped += Counter({"service-worker-twin": len(calls) - len(single)})
+    calls = _with_lost_bodies(settled(single, skipped))
+    records = tuple(replace(call.record, ordinal=ordinal) for ordinal, call in enumerate(calls))
     capture = Capture(
         sha256=container.sha256,
         entries=origins.total(),
         records=records,
         skipped=dict(sorted(skipped.items())),
-        warnings=_warnings(calls, records, skipped),
+        warnings=_warnings(calls, skipped),
         origins={origin: count for origin, count in origins.most_common() if origin},
     )
     checkpoint()
@@ -108,27 +120,34 @@ def _in_order(calls: list[Call]) -> list[Call]:
     return [call for _, call in sorted(zip(instants[1:], calls, strict=True), key=lambda pair: pair[0])]
 
 
-def _numbered(calls: list[Call]) -> Iterator[Record]:
-    """The records. A call answered from the client's cache takes the last answer to its URL, if there was one."""
-    answers: dict[object, Response] = {}
-    ordinal = 0
-    for call in calls:
+def _with_lost_bodies(calls: list[Call]) -> list[Call]:
+    """Some exports drop every request's body and leave no trace. A create or an edit that sends nothing shows that."""
+
+    def is_silent(call: Call) -> bool:
+        request = call.record.request
+        return request.method in ("POST", "PUT", "PATCH") and request.body.kind == "empty" and not call.said_empty
+
+    def needs_body(call: Call) -> bool:
         request, response = call.record.request, call.record.response
-        url = (call.record.origin, request.method, request.path, tuple(sorted(request.query)))
-        if call.from_cache:
-            if url not in answers:
-                continue
-            response = answers[url]
-        elif response.status == 200:
-            answers[url] = response
-        yield replace(call.record, ordinal=ordinal, response=response)
-        ordinal += 1
+        is_write = response.status == 201 or (request.method == "PATCH" and response.status == 200)
+        return is_write and not request.query and bool(response.body.value)
+
+    if any(call.has_request_body for call in calls) or not any(is_silent(c) and needs_body(c) for c in calls):
+        return calls
+    return [
+        replace(call, record=replace(call.record, request=replace(call.record.request, body=Body("unknown"))))
+        if is_silent(call)
+        else call
+        for call in calls
+    ]
 
 
-def _warnings(calls: list[Call], records: tuple[Record, ...], skipped: Counter[str]) -> tuple[Notice, ...]:
+def _warnings(calls: list[Call], skipped: Counter[str]) -> tuple[Notice, ...]:
+    records = [call.record for call in calls]
     counts = skipped + Counter(
         {
             "attachment-missing": sum(call.detached for call in calls),
+            "cached-answers": sum(call.cached for call in calls),
             "request-body-unknown": sum(record.request.body.kind == "unknown" for record in records),
             "response-body-unknown": sum(record.response.body.kind == "unknown" for record in records),
         }

@@ -20,8 +20,10 @@ class Limits(Struct, frozen=True):
     """All the bodies that are kept, together."""
     body_bytes: int = 64 * MIB
     """One body. Past this and the limits below, the body is unknown and reading goes on."""
-    opaque_body_bytes: int = MIB
-    """One text or binary body."""
+    opaque_body_bytes: int = 4 * MIB
+    """One uploaded file, or one request body that is neither JSON nor of a type that holds rows."""
+    download_bytes: int = 128 * MIB
+    """All the large downloads, together."""
     nesting: int = 100
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from reapipe.jsontext import Json
-from reapipe.model import lexicon
+from reapipe.model import files, lexicon
 from reapipe.model.exchange import Body, Pairs, Record
 from reapipe.model.values import write_pointer
 
@@ -68,14 +68,15 @@ def _pairs(pairs: Pairs, place: Place, change: Change) -> Pairs:
 
 def _body(body: Body, place: Place, change: Change, passed_over: Container[tuple[str, str]]) -> Body:
     if body.kind == "binary":
-        text = change(place, base64.b64decode(body.value).decode("latin-1"))
-        return replace(body, value=base64.b64encode(text.encode("latin-1")).decode())
+        return replace(body, value=_encoded(body.value, place, change))
     if isinstance(body.value, str):  # a bare answer is named by its route, as in `/token`
         place = place._replace(name=place.record.request.path.rstrip("/").rpartition("/")[2])
     record, part = place.record, place.part
 
     def visit(value: Json, steps: tuple[str | int, ...], name: str, holder: Json) -> Json:
         if type(value) is str:
+            if body.kind == "multipart" and name == "content" and files.is_file(holder) and files.is_bytes(value):
+                return files.BYTES + _encoded(value.removeprefix(files.BYTES), Place(record, part, steps), change)
             return value and change(Place(record, part, steps, name, holder), value)
         if type(value) is dict:
             members = {}
@@ -95,6 +96,11 @@ def _body(body: Body, place: Place, change: Change, passed_over: Container[tuple
         return value
 
     return replace(body, value=visit(body.value, (), place.name, None))
+
+
+def _encoded(data: str, place: Place, change: Change) -> str:
+    text = change(place, base64.b64decode(data).decode("latin-1"))
+    return base64.b64encode(text.encode("latin-1")).decode()
 
 
 def _label(holder: dict[str, Json], outer: str) -> str:

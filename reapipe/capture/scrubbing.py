@@ -16,7 +16,7 @@ from reapipe.capture.occurrences import Finder, substituted
 from reapipe.capture.places import Place, rewritten
 from reapipe.capture.standins import stand_in
 from reapipe.capture.suspects import Suspects
-from reapipe.model import lexicon
+from reapipe.model import files, lexicon
 
 _LISTED = 20
 _ATTEMPTS = 100
@@ -110,7 +110,7 @@ class Scrubber:
             f"record {record.ordinal} {part}"
             for record in capture.records
             for part, body in (("request", record.request.body), ("response", record.response.body))
-            if body.kind == "binary"
+            if body.kind == "binary" or any(files.is_bytes(file.get("content", "")) for file in files.files_in(body))
         ]
         found = (
             ("credential-named-members", f"Values that look like credentials {fate}", list(self._places)),

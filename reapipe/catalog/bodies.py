@@ -9,8 +9,10 @@ from collections.abc import Sequence
 from reapipe import jsontext
 from reapipe.catalog.samples import json_type, sample
 from reapipe.jsontext import Json
+from reapipe.model import files
 from reapipe.model.exchange import Body
-from reapipe.model.values import read_pointer
+from reapipe.model.functions import FUNCTIONS
+from reapipe.model.values import as_list, read_pointer
 from reapipe.model.values import text as as_text
 
 PORTABLE_NAME = re.compile(r"[A-Za-z0-9_.-]{1,64}")
@@ -18,6 +20,14 @@ _LEVELS = 6
 _MEMBERS = 100
 _LARGEST_EXACT_DOUBLE = 2**53
 _LONG_INTEGER = re.compile(r"-?[1-9]\d{15,40}")
+_FILE_SCHEMA = {
+    "description": "a file, as an object",
+    "properties": {
+        "filename": {"description": "string"},
+        "content": {"description": 'string: the text, or "data:;base64," and the base64 of the bytes'},
+        "media_type": {"description": "string; by default, that of the name's extension"},
+    },
+}
 
 
 def outline_schema(examples: Sequence[Json], levels: int = _LEVELS) -> dict[str, Json]:
@@ -71,6 +81,16 @@ def with_long_integers(value: Json, examples: Sequence[Json]) -> Json:
     return value
 
 
+def form_schema(examples: Sequence[Json]) -> dict[str, Json]:
+    """The outline of a multipart form, which says how to send a file, whatever the recorder kept of one."""
+    schema = outline_schema(examples)
+    for name, values in members_of(examples).items():
+        if name in schema["properties"] and any(files.is_file(item) for value in values for item in as_list(value)):
+            several = {"description": "a file, or an array of files", "items": _FILE_SCHEMA}
+            schema["properties"][name] = _FILE_SCHEMA | (several if _items_of(values) else {})
+    return schema
+
+
 def body_like(usual: Body, value: Json) -> Body:
     """An argument as a body of the tool's usual kind, if it can be one."""
     if usual.kind in ("text", "binary"):
@@ -80,7 +100,8 @@ def body_like(usual: Body, value: Json) -> Body:
     if isinstance(value, str):
         return Body("text", value, usual.media_type)
     if usual.kind in ("form", "multipart") and isinstance(value, dict):
-        return Body(usual.kind, {name: _field(field) for name, field in value.items()}, usual.media_type)
+        fields = {name: _field(field, usual, name) for name, field in value.items()}
+        return Body(usual.kind, fields, usual.media_type)
     return Body("json", value, usual.media_type if usual.kind == "json" else "application/json")
 
 
@@ -92,10 +113,30 @@ def parsed(text: str) -> Json:
         return text
 
 
-def _field(value: Json) -> Json:
-    if isinstance(value, list):
-        return [as_text(item) for item in value] if len(value) != 1 else as_text(value[0])
-    return as_text(value)
+def _field(value: Json, usual: Body, name: str) -> Json:
+    """A field's texts or files. A bare text, where a file was recorded, is the content of one."""
+    takes_file = any(map(files.is_file, as_list(usual.value.get(name))))
+    items = [
+        _file(item, name) if usual.kind == "multipart" and (takes_file or _names_a_file(item)) else as_text(item)
+        for item in (value if isinstance(value, list) else [value])
+    ]
+    return items[0] if len(items) == 1 else items
+
+
+def _names_a_file(value: Json) -> bool:
+    return isinstance(value, dict) and "filename" in value
+
+
+def _file(given: Json, field: str) -> dict[str, Json]:
+    """The size is the content's own, unless the content is left out."""
+    given = parsed(given) if isinstance(given, str) and _names_a_file(parsed(given)) else given
+    members = given if isinstance(given, dict) and given.keys() & {"filename", "content"} else {"content": given}
+    filename = as_text(members.get("filename", field))
+    media_type = members.get("media_type", FUNCTIONS["media_type"](filename) or "application/octet-stream")
+    data = files.bytes_of(as_text(members["content"])) if "content" in members else None
+    return files.file_of(
+        filename, as_text(media_type), data, size if type(size := members.get("size")) is int else None
+    )
 
 
 def _items_of(examples: Sequence[Json]) -> list[Json]:

@@ -30,16 +30,16 @@ def is_json(record: Record) -> bool:
 def is_api_call(record: Record) -> bool:
     """Whether it deserves a tool whatever else was recorded. Other calls are kept when their route has one."""
     response = record.response
-    if is_json(record) or "json" in response.body.media_type or response.status == 204:
+    if is_json(record) or "json" in response.body.media_type or response.status == 204 or _is_attachment(record):
         return True
     return record.request.method not in ("GET", "HEAD") and not _ASSET_TYPE.search(response.body.media_type)
 
 
 def is_plain(record: Record) -> bool:
-    """Whether it is a successful read of plain text, which is a tool when it lies among an API's routes."""
+    """Whether it is a successful read of a text or a file, which is a tool when it lies among an API's routes."""
     body = record.response.body
-    is_text = body.kind == "text" and "event-stream" not in body.media_type
-    return record.response.status < 400 and (is_text or (record.request.method == "HEAD" and body.kind == "empty"))
+    is_file = body.kind == "binary" or (body.kind == "text" and "event-stream" not in body.media_type)
+    return record.response.status < 400 and (is_file or (record.request.method == "HEAD" and body.kind == "empty"))
 
 
 def exclusion(record: Record) -> str | None:
@@ -51,12 +51,25 @@ def exclusion(record: Record) -> str | None:
         return "redirect"
     if any(body.kind != "json" and _BINARY_RPC_TYPE.search(body.media_type) for body in (request.body, response.body)):
         return "binary-rpc"
-    if request.method in ("GET", "HEAD") and response.status < 400:
+    if request.method in ("GET", "HEAD") and response.status < 400 and not _is_download(record):
         if response.body.kind != "json" and _ASSET_TYPE.search(response.body.media_type):
             return "ui-page-or-asset"
         if _ASSET.search(request.path) and not (response.body.kind == "json" and "/api/" in request.path):
             return "ui-page-or-asset"
     return None
+
+
+def _is_attachment(record: Record) -> bool:
+    response = record.response
+    disposition = dict(response.headers).get("content-disposition", "")
+    return disposition.lower().startswith("attachment") and response.body.kind in ("text", "binary")
+
+
+def _is_download(record: Record) -> bool:
+    """Inspection has left out the pictures that are not the API's own."""
+    body = record.response.body
+    is_media = body.kind in ("text", "binary") and body.media_type.startswith(("image/", "audio/", "video/"))
+    return is_media or _is_attachment(record)
 
 
 def is_third_party(origin: str) -> bool:

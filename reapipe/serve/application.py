@@ -4,8 +4,6 @@ import re
 from functools import lru_cache
 from urllib.parse import quote
 
-from msgspec.structs import replace
-
 from reapipe.capture import Limits, bodies
 from reapipe.capture.headers import of_request
 from reapipe.episodes.http import JSON, content_of, media_type_of, provenance_of
@@ -15,7 +13,7 @@ from reapipe.model.exchange import Body, Request
 from reapipe.serve.wire import JSON_HEADERS, Headers, Incoming, Reply
 from reapipe.wire import Wire
 
-_LIMITS = replace(Limits(), opaque_body_bytes=MAX_REQUEST_BYTES)
+_LIMITS = Limits(opaque_body_bytes=MAX_REQUEST_BYTES)
 _NO_BODY = Body()
 _ADDRESS_HEADERS = ("location", "content-location", "link")
 _TRANSPORT_HEADERS = ("content-length", "content-encoding", "transfer-encoding", "content-type", "connection")
@@ -49,7 +47,7 @@ def _request(incoming: Incoming, wire: Wire) -> Request:
     scope, body = incoming.scope, _NO_BODY
     if incoming.body:
         media_type = incoming.headers.get(b"content-type", b"").decode("latin-1").partition(";")[0].strip().lower()
-        body = bodies.decode(incoming.body, media_type, _LIMITS)
+        body = bodies.decode(incoming.body, media_type, _LIMITS, sent=len(incoming.body))
         if body.kind == "unknown":  # in a capture, broken JSON was cut short; here it is what the caller sent
             body = Body("text", incoming.body.decode(errors="replace"), media_type)
     query = bodies.split_query(scope["query_string"].decode(errors="replace")) if scope["query_string"] else ()

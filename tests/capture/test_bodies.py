@@ -39,6 +39,7 @@ def sending(post_data, **members):
         ({"text": '{"a": 1}', "encoding": "utf-8"}, None),
         ({"text": '\ufeff{"a": 1}'}, None),
         ({"text": {"a": 1}}, None),
+        ({"text": '{"a": 1}', "encoding": "base64"}, None),
         ({"text": '{"a": 1}'}, "br"),
         ({"text": '{"a": 1}', "size": 9000}, "gzip"),
         ({"text": b64(PACKED), "encoding": "base64"}, "gzip"),
@@ -76,7 +77,8 @@ def test_json_is_found_however_it_was_stored(read, content, encoding):
         ('[123456789012345678901, NaN, "\\ud83d"]', JSON, Body("json", [123456789012345678901, None, "\ufffd"], JSON)),
         ('["\ud83d"]', JSON, Body("json", ["\ufffd"], JSON)),
         (b"%PDF\x00\xff", "application/pdf", Body("binary", b64(b"%PDF\x00\xff"), "application/pdf")),
-        (None, JSON, Body()),
+        (None, JSON, Body("unknown", media_type=JSON)),
+        (None, "text/plain", Body()),
     ],
     ids=ascii,
 )
@@ -149,34 +151,21 @@ def test_json_in_the_text_beats_bogus_params(read):
     assert read(sending(post_data)).records[0].request.body.value == {"a": "b=c"}
 
 
-def multipart(boundary, file):
-    return (
-        f'--{boundary}\r\nContent-Disposition: form-data; name="note"\r\n\r\ntwo\r\n\r\nlines\r\n'
-        f'--{boundary}\r\nContent-Disposition: form-data; name="photo"; filename="a.png"\r\n'
-        f"Content-Type: image/png\r\n\r\n{file}\r\n--{boundary}--\r\n"
-    )
-
-
 @pytest.mark.parametrize(
-    "post_data",
-    [
-        {"text": multipart("one", "PNG")},
-        {"text": multipart("two", ""), "mimeType": None},
-        {"text": b64(multipart("one", "\x89PNG\0").encode("latin-1")), "encoding": "base64"},
-        {
-            "params": [
-                {"name": "note", "value": "two\r\n\r\nlines"},
-                {"name": "photo", "fileName": "a.png", "contentType": "image/png", "value": "UE5H"},
-            ]
-        },
-    ],
+    ("text", "media_type", "value"),
+    [("true", JSON, True), ("1234", JSON, 1234), ("Not found", JSON, "Not found"), ("Done", "text/plain", "Done")],
 )
-def test_multipart_is_its_fields_whatever_the_boundary_and_the_file_bytes(read, post_data):
-    (record,) = read(sending({"mimeType": "multipart/form-data; boundary=one", **post_data})).records
-    fields = {"note": "two\r\n\r\nlines", "photo": {"filename": "a.png", "media_type": "image/png"}}
-    assert record.request.body == Body("multipart", fields, "multipart/form-data")
+def test_a_short_answer_that_is_only_labelled_base64_is_taken_as_it_is(read, text, media_type, value):
+    call = answering({"text": text, "encoding": "base64", "mimeType": media_type, "size": len(text)})
+    assert read(call).records[0].response.body.value == value
 
 
-def test_a_large_upload_whose_bytes_were_dropped_keeps_its_fields(read):
-    (record,) = read(sending({"mimeType": "multipart/form-data", "text": multipart("b", "")}, bodySize=9**8)).records
-    assert list(record.request.body.value) == ["note", "photo"]
+@pytest.mark.parametrize("media_type", ["application/xml", "text/csv", "application/x-ndjson", "text/event-stream"])
+def test_a_text_that_holds_rows_may_be_as_large_as_json(read, media_type):
+    text = "one row\n" * 50_000
+    calls = (
+        entry("GET", "/rows", text, media_type=media_type),
+        entry("PUT", "/rows", sent=text, sent_type=media_type, status=204),
+    )
+    got, put = read(*calls, limits=Limits(opaque_body_bytes=1000, download_bytes=0)).records
+    assert got.response.body == put.request.body == Body("text", text, media_type)

@@ -105,20 +105,6 @@ def test_a_redirect_keeps_its_status_and_target(read):
     assert read(call).records[0].response == Response(302, (("location", "/new"),))
 
 
-def test_a_cached_call_is_a_200_with_its_own_body_or_the_last_one(read):
-    from_disk = entry("GET", "/api?a=1&b=2", _fromCache="disk")
-    capture = read(
-        entry("GET", "/api?a=1&b=2", [1]),
-        entry("GET", "/api?b=2&a=1", status=304),
-        entry("GET", "/api?a=1&b=2", [2], status=304),
-        from_disk,
-        entry("GET", "/api?a=3", status=304),
-    )
-    answers = [(record.response.status, record.response.body.value) for record in capture.records]
-    assert answers == [(200, [1]), (200, [1]), (200, [2]), (200, [2])]
-    assert capture.skipped == {"cached-without-body": 1}
-
-
 def test_records_are_ordered_by_instant_and_then_as_in_the_file(read):
     times = {
         "/d": "2026-01-01T09:00:00-02:00",

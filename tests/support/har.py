@@ -48,6 +48,16 @@ def write_har(path, *entries):
     return path
 
 
+def form_data(**fields):
+    """A multipart body with the boundary `cut`. A file is its name, its media type and its bytes."""
+    data = b""
+    for name, value in fields.items():
+        more = f'; filename="{value[0]}"\r\nContent-Type: {value[1]}' if isinstance(value, tuple) else ""
+        data += f'--cut\r\nContent-Disposition: form-data; name="{name}"{more}\r\n\r\n'.encode()
+        data += (value[2] if more else value.encode()) + b"\r\n"
+    return data + b"--cut--\r\n"
+
+
 def _list(headers):
     return [{"name": name, "value": value} for name, value in (headers or {}).items()]
 

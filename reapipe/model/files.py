@@ -1,0 +1,63 @@
+"""A file as a JSON value, which is how an upload reaches tools, the learner and the state.
+
+    {"filename": "a.txt", "media_type": "text/plain", "size": 2, "content": "hi"}
+    {"filename": "a.png", "media_type": "image/png", "size": 4, "content": "data:;base64,iVBORw=="}
+
+`content` is left out where a recorder dropped the bytes, and `size` too if nothing tells it.
+"""
+
+import base64
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+
+from reapipe.jsontext import Json
+from reapipe.model.exchange import Body
+from reapipe.model.values import as_list
+
+BYTES = "data:;base64,"
+"""What opens the content of a file that is not text."""
+
+_DATA_URL = re.compile(r"data:[^,\s]{0,200};base64,")
+_CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1a]")
+
+
+def file_of(filename: str, media_type: str, data: bytes | None = None, size: int | None = None) -> dict[str, Json]:
+    file: dict[str, Json] = {"filename": filename, "media_type": media_type}
+    if data is not None:
+        return file | {"size": len(data), "content": content_of(data)}
+    return file if size is None else file | {"size": size}
+
+
+def is_file(value: Json) -> bool:
+    return isinstance(value, dict) and "filename" in value and "media_type" in value
+
+
+def is_bytes(content: str) -> bool:
+    return content.startswith(BYTES)
+
+
+def files_in(body: Body) -> Iterator[dict[str, Json]]:
+    """The files of a multipart form."""
+    if body.kind == "multipart":
+        yield from (value for field in body.value.values() for value in as_list(field) if is_file(value))
+
+
+def content_of(data: bytes) -> str:
+    """Text as it is, and other bytes as a data URL. So is a text that could be taken for one."""
+    text = plain_text(data)
+    return BYTES + base64.b64encode(data).decode() if text is None or _DATA_URL.match(text) else text
+
+
+def bytes_of(content: str) -> bytes:
+    if opening := _DATA_URL.match(content):
+        with suppress(ValueError):
+            return base64.b64decode(content[opening.end() :] + "==")
+    return content.encode(errors="replace")
+
+
+def plain_text(data: bytes) -> str | None:
+    try:
+        return None if _CONTROL.search(data) else data.decode()
+    except UnicodeDecodeError:
+        return None
