@@ -2,7 +2,7 @@
 
 import zlib
 
-from reapipe.capture.bodies import plain_text
+from reapipe.model.files import plain_text
 
 _ZLIB_MAGIC = (b"\x1f\x8b\x08", b"\x78\x01", b"\x78\x9c", b"\x78\xda")
 _ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
