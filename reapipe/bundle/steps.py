@@ -27,7 +27,7 @@ def task_files(name: str, tasks: "Sequence[Task]") -> dict[str, bytes]:
         files |= {
             f"tasks/{label}.json": json_file(_agent_steps(name, f"seed-{label}", task.instruction)),
             f"artifacts/seed-{label}/artifact.toml": f'type = "environment"\nenvironment_name = "{name}"\n'.encode(),
-            f"artifacts/seed-{label}/task.json": json_file({"reapipe_task": msgspec.to_builtins(task)}),
+            f"artifacts/seed-{label}/task.json": json_file({"reapipe_task": jsontext.to_builtins(task)}),
         }
     return files | {f"evals/{split}.toml": b"tasks = " + json_file(labels) for split, labels in splits.items()}
 

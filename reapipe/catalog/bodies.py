@@ -20,6 +20,7 @@ _LEVELS = 6
 _MEMBERS = 100
 _LARGEST_EXACT_DOUBLE = 2**53
 _LONG_INTEGER = re.compile(r"-?[1-9]\d{15,40}")
+_LONG_DECIMAL = re.compile(r"-?(0|[1-9]\d{0,40})\.\d{1,80}")
 _FILE_SCHEMA = {
     "description": "a file, as an object",
     "properties": {
@@ -76,8 +77,11 @@ def with_long_integers(value: Json, examples: Sequence[Json]) -> Json:
         return {name: with_long_integers(member, members.get(name, ())) for name, member in value.items()}
     if isinstance(value, list) and (items := _items_of(examples)):
         return [with_long_integers(item, items) for item in value]
-    if isinstance(value, str) and _LONG_INTEGER.fullmatch(value) and any(map(_is_long, examples)):
-        return int(value)
+    if isinstance(value, str) and any(map(_is_long, examples)):
+        if _LONG_INTEGER.fullmatch(value):
+            return int(value)
+        if _LONG_DECIMAL.fullmatch(value) and any(isinstance(example, float) for example in examples):
+            return jsontext.decimal(value)
     return value
 
 
@@ -144,4 +148,4 @@ def _items_of(examples: Sequence[Json]) -> list[Json]:
 
 
 def _is_long(value: Json) -> bool:
-    return isinstance(value, int) and abs(value) >= _LARGEST_EXACT_DOUBLE
+    return isinstance(value, jsontext.LongDecimal) or (isinstance(value, int) and abs(value) >= _LARGEST_EXACT_DOUBLE)

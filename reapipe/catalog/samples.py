@@ -12,7 +12,7 @@ def quoted(value: Json, limit: int = _VALUE_CHARACTERS) -> str:
     """A scalar as JSON. A long string is a prefix, marked outside its quotes."""
     if isinstance(value, str) and len(value) > limit:
         return quoted(value[:limit], limit) + "…"
-    text = json.dumps(value, ensure_ascii=False)
+    text = repr(value) if isinstance(value, float) else json.dumps(value, ensure_ascii=False)
     return text if text.isprintable() else json.dumps(value)
 
 
@@ -27,5 +27,5 @@ def sample(values: Iterable[Json], budget: int = 120) -> str:
 
 
 def json_type(value: Json) -> str:
-    names = {dict: "object", list: "array", str: "string", bool: "boolean", int: "integer", float: "number"}
-    return names.get(type(value), "null")
+    names = {dict: "object", list: "array", str: "string", bool: "boolean", int: "integer"}
+    return "number" if isinstance(value, float) else names.get(type(value), "null")

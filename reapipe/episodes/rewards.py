@@ -3,6 +3,7 @@
 import msgspec
 from msgspec import Struct
 
+from reapipe import jsontext
 from reapipe.engine.environment import Environment
 from reapipe.engine.state import State
 from reapipe.episodes.task import Task
@@ -23,7 +24,7 @@ def reward(environment: Environment, task: Task, start: State, final: State, ans
     """Mark the change from `start` to `final`, and the answer, against what a task expects."""
     tables = differing_tables(environment, start, final)
     before, after = (environment.documents.fields(state, tables) for state in (start, final))
-    return msgspec.convert(mark(msgspec.to_builtins(task.expected), before, after, answer), Reward)
+    return msgspec.convert(mark(jsontext.to_builtins(task.expected), before, after, answer), Reward)
 
 
 def differing_tables(environment: Environment, start: State, final: State) -> list[str]:

@@ -5,6 +5,7 @@ from functools import partial
 import msgspec
 from msgspec import UNSET
 
+from reapipe import jsontext
 from reapipe.engine.state import State
 from reapipe.episodes.loading import Served
 from reapipe.episodes.seeds import varied
@@ -25,7 +26,7 @@ def start_of(served: Served, seed: int | None, saved: Json = UNSET) -> State:
 
 def saved_start(served: Served, state: State) -> Json:
     """A start state as JSON that `start_of` takes, in any build of the capture."""
-    return msgspec.to_builtins(saved_state(served.environment, state))
+    return jsontext.to_builtins(saved_state(served.environment, state))
 
 
 def start_to_save(served: Served, seed: int | None, state: State) -> Json:

@@ -15,7 +15,7 @@ from typing import TypeVar
 
 import msgspec
 
-from reapipe import textfile
+from reapipe import jsontext, textfile
 from reapipe.jsontext import Json
 from reapipe.refusal import Refusal
 
@@ -56,14 +56,14 @@ class Evidence(msgspec.Struct, frozen=True, dict=True, forbid_unknown_fields=Tru
 
     @cached_property
     def _content(self) -> builtins.bytes:
-        return msgspec.json.encode(self)
+        return jsontext.encode(self)
 
 
 def seal(operation: str, parameters: Mapping[str, Json], parents: Iterable[str], result: Json) -> Evidence:
     """Make Evidence, exactly as it will be read back. The result may be or hold Structs."""
     ordered = msgspec.to_builtins(dict(parameters), order="deterministic")
     draft = Evidence(VERSION, operation, ordered, tuple(parents), result)
-    return msgspec.json.decode(msgspec.json.encode(draft), type=Evidence)
+    return msgspec.json.Decoder(Evidence, float_hook=jsontext.decimal).decode(jsontext.encode(draft))
 
 
 def is_evidence(path: str | os.PathLike[str]) -> bool:
@@ -82,7 +82,7 @@ def read_evidence(path: str | os.PathLike[str]) -> Evidence:
     except OSError as error:
         raise Refusal("authenticate", "invalid_request", f"Cannot read {path}: {error.strerror}.") from error
     try:
-        return _verified(msgspec.json.decode(textfile.decode(data)), path)
+        return _verified(jsontext.loads_exactly(textfile.decode(data).encode()), path)
     except (msgspec.DecodeError, ValueError, RecursionError) as error:
         raise Refusal("authenticate", "invalid_request", f"{path} is not Evidence: {error}.", _REBUILD) from error
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import msgspec
 from msgspec import Struct
 
+from reapipe import jsontext
 from reapipe.engine.documents import MAX_DEPTH, depth, read_delete, read_marks
 from reapipe.engine.environment import Environment, InvalidState
 from reapipe.engine.state import State
@@ -108,12 +109,12 @@ def _add(table: SavedTable, row: SavedRow, doubt: Json, at: str) -> None:
     marks = [mark for _, mark in read_marks({"doubt": doubt}, at) if mark.holds_for(row.likeness)]
     row.doubted = {mark.column: mark.reason for mark in marks}
     table.rows.append(row)
-    if maybe := {mark.column: msgspec.to_builtins(mark.maybe) for mark in marks if mark.maybe is not ABSENT}:
+    if maybe := {mark.column: jsontext.to_builtins(mark.maybe) for mark in marks if mark.maybe is not ABSENT}:
         table.twins.append(SavedRow(row.id, row.likeness | maybe, "created"))
 
 
 def _add_doubted_delete(tables: Sequence[SavedTable], entry: Json, at: str) -> None:
-    fields = msgspec.to_builtins(read_delete(entry, at))
+    fields = jsontext.to_builtins(read_delete(entry, at))
     if (table := next((table for table in tables if table.name == entry["table"]), None)) is None:
         raise InvalidState(f"{at}/table", "names no table")
     doubted = {mark.column: mark.reason for _, mark in read_marks(entry, at)}
@@ -124,4 +125,4 @@ def _row(name: str, fields: Row, is_cited: bool, pointer: str) -> SavedRow:
     """A row that cites records is a recorded one, but somebody may have edited it since."""
     if depth(fields) > MAX_DEPTH:
         raise InvalidState(pointer, f"must be an object nested at most {MAX_DEPTH} deep")
-    return SavedRow(name, msgspec.to_builtins(fields), "recorded" if is_cited else "unknown", pointer=pointer)
+    return SavedRow(name, jsontext.to_builtins(fields), "recorded" if is_cited else "unknown", pointer=pointer)

@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timedelta
 from functools import lru_cache
 from typing import NamedTuple
 
-from reapipe.jsontext import Json
+from reapipe.jsontext import NUMBERS, Json
 
 CLOCK_TOLERANCE = 5.0
 """The seconds by which an application's clock may differ from a recorded time and still mean the same moment."""
@@ -39,8 +39,8 @@ def read_clock(value: Json) -> Clock | None:
     """The instant that a value spells. A number counts when it falls between the years 2001 and 2103."""
     if type(value) is str:
         return _read_text(value) if 10 <= len(value) <= 40 else None
-    if type(value) in (int, float):
-        return _read_epoch(value, type(value).__name__)
+    if type(value) in NUMBERS:
+        return _read_epoch(value, "int" if type(value) is int else "float")
     return None
 
 

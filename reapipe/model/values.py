@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from enum import Enum
 from typing import Final, TypeAlias
 
-from reapipe.jsontext import Json, dumps
+from reapipe.jsontext import NUMBERS, Json, decimal, dumps
 
 Pointer: TypeAlias = tuple[str | int, ...]
 """A way into a value. The step `*` stands for every item of a list."""
@@ -22,7 +22,8 @@ DOUBTED: Final = "#doubted"
 REST: Final = "#rest"
 """The members of a schemaless row that no column names."""
 
-_TYPE_NAMES = {bool: "boolean", int: "number", float: "number", str: "string", list: "array", dict: "object"}
+_TYPE_NAMES = {bool: "boolean", str: "string", list: "array", dict: "object"} | dict.fromkeys(NUMBERS, "number")
+_SCALARS = (str, *NUMBERS)
 
 
 class _Absent(Enum):
@@ -41,22 +42,27 @@ def text(value: Json) -> str:
         return value
     if type(value) is int:
         return str(value)
-    if isinstance(value, float) and value.is_integer():
+    if type(value) is float and value.is_integer():
         return str(int(value))
     return "" if value is ABSENT else dumps(value).decode()
 
 
 def number(value: Json) -> int | float | None:
     """The number that a value is or spells."""
-    if type(value) in (int, float):
+    if type(value) in NUMBERS:
         return value  # type: ignore[no-any-return]
     if type(value) is str and value.isascii() and len(value) < 40:
         digits = value.removeprefix("-")
         if digits.isdigit():
             return int(value)
         if digits.replace(".", "", 1).isdigit():
-            return float(value)
+            return decimal(value) if _is_json_number(digits) else float(value)
     return None
+
+
+def _is_json_number(digits: str) -> bool:
+    whole, _, fraction = digits.partition(".")
+    return bool(fraction) and (whole == "0" or whole[:1] not in ("", "0"))
 
 
 def same(one: Json, other: Json) -> bool:
@@ -74,7 +80,7 @@ def frozen(value: Json) -> Hashable:
 
 def is_scalar(value: Json) -> bool:
     """Whether a value is a string or a number, and so could name something."""
-    return type(value) in (str, int, float)
+    return type(value) in _SCALARS
 
 
 def is_blank(value: Json) -> bool:
@@ -143,7 +149,7 @@ def scalars(value: Json) -> list[Json]:
 
 def primitives(value: Json) -> list[Json]:
     """Every string, number and boolean within a value."""
-    return [leaf for _, leaf in leaves(value) if type(leaf) in (str, int, float, bool)]
+    return [leaf for _, leaf in leaves(value) if type(leaf) in _SCALARS or type(leaf) is bool]
 
 
 def write_pointer(*steps: str | int) -> str:

@@ -6,8 +6,7 @@ The docstring of each is its line in `doit list`.
 from collections.abc import Callable
 from typing import NamedTuple
 
-import msgspec
-
+from reapipe import jsontext
 from reapipe.jsontext import Json
 from reapipe.pipeline.job import Job
 from reapipe.pipeline.outputs import write_output
@@ -81,5 +80,5 @@ def perform(job: Job, step: str, serving: dict[str, Json]) -> dict[str, Json]:
         job.run(step)
     else:
         result = ACTIONS[step].run(job, **(serving if step == "serve" else {}))
-    values: dict[str, Json] = msgspec.to_builtins({"entries": job.entries, "ran": job.ran, "result": result})
+    values: dict[str, Json] = jsontext.to_builtins({"entries": job.entries, "ran": job.ran, "result": result})
     return values

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
+from reapipe import jsontext
 from reapipe.jsontext import Json
 from reapipe.pipeline.job import Job
 from reapipe.pipeline.sources import served_by
@@ -40,5 +41,5 @@ def coverage_report(served: "Served") -> dict[str, Json]:
         "tools": [msgspec.structs.asdict(entry) for entry in coverage],
         "conflicts": model.conflicts,
     }
-    document: dict[str, Json] = msgspec.to_builtins(report)
+    document: dict[str, Json] = jsontext.to_builtins(report)
     return document

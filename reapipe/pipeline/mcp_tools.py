@@ -15,6 +15,7 @@ from typing import Annotated, Any, ClassVar, Literal
 import msgspec
 from pydantic import AfterValidator, Field
 
+from reapipe import jsontext
 from reapipe.compare import check, compare
 from reapipe.jsontext import Json
 from reapipe.pipeline.build_report import build
@@ -105,7 +106,7 @@ class Inspect(BuilderTool):
             "records": len(capture.records),
             "origins": dict(Counter(record.origin for record in capture.records).most_common()),
             "skipped": capture.skipped,
-            "warnings": msgspec.to_builtins(capture.warnings),
+            "warnings": jsontext.to_builtins(capture.warnings),
         }
 
 
@@ -170,7 +171,7 @@ class CheckCopy(BuilderTool):
         causes = found.causes[: self.show]
         cited = {example.ordinal for cause in causes for example in cause.examples}
         steps = tuple(step for step in found.steps if step.ordinal in cited)
-        return msgspec.to_builtins(msgspec.structs.replace(found, causes=causes, steps=steps))
+        return jsontext.to_builtins(msgspec.structs.replace(found, causes=causes, steps=steps))
 
 
 class Compare(BuilderTool):
@@ -189,7 +190,7 @@ class Compare(BuilderTool):
     def run(self, cache: Cache) -> Json:
         recipe = Recipe(captures=(self.source.file(cache),), writes=self.writes)
         probes = {f"probe {n}": read_recording(probe.file(cache), recipe) for n, probe in enumerate(self.probes, 1)}
-        report = msgspec.to_builtins(compare(served_by(Job(recipe, cache)), probes))
+        report = jsontext.to_builtins(compare(served_by(Job(recipe, cache)), probes))
         for probe in report["probes"]:
             probe["steps"] = [step for step in probe["steps"] if step["differences"]][: self.show]
         return report

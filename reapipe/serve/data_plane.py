@@ -27,7 +27,7 @@ class DataPlane:
 
     async def __call__(self, incoming: Incoming) -> Reply:
         try:
-            sent = jsontext.loads(incoming.body)
+            sent = jsontext.loads_exactly(incoming.body)
         except ValueError:
             return rejection(400, "The body is not JSON.", wire.PARSE_ERROR)
         is_batch = isinstance(sent, list)
@@ -110,10 +110,10 @@ def _is_request(message: Json) -> bool:
     )
 
 
-def _id(message: Json) -> str | int | None:
-    """An id that can be echoed exactly, so never a fraction."""
+def _id(message: Json) -> str | float | None:
+    """A string or a number, which is echoed with every digit."""
     call_id = message.get("id") if isinstance(message, dict) else None
-    return call_id if type(call_id) in (str, int) else None
+    return call_id if type(call_id) in (str, *jsontext.NUMBERS) else None
 
 
 def _over_budget(message: Json, size: int) -> bytes:

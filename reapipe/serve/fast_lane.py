@@ -74,7 +74,7 @@ class _List(_Request, tag="tools/list"):
     params: _Params = field(default_factory=_Params)
 
 
-_decode: Callable[[bytes], _Call | _List] = msgspec.json.Decoder(_Call | _List).decode
+_decode: Callable[[bytes], _Call | _List] = msgspec.json.Decoder(_Call | _List, float_hook=jsontext.decimal).decode
 
 
 def answer(session: Session, incoming: Incoming) -> Reply | None:

@@ -59,8 +59,8 @@ class Management:
         self._environments = {environment.name: environment for environment in environments}
         self._episodes, self._options = episodes, options
         self._actions: dict[str, Callable[[str, str], Json]] = {
-            "score": lambda key, _: msgspec.to_builtins(self._episode(key).score()),
-            "diff": lambda key, _: {"changes": msgspec.to_builtins(self._episode(key).diff())},
+            "score": lambda key, _: jsontext.to_builtins(self._episode(key).score()),
+            "diff": lambda key, _: {"changes": jsontext.to_builtins(self._episode(key).diff())},
             "har": lambda key, _: {"har": self._episode(key).har()},
             "reset": lambda key, _: self._episode(key).reset(),
             "fork": lambda key, base: {"fork": self._register(self._episode(key).fork(), base)},
@@ -94,7 +94,7 @@ class Management:
             asked = _read(incoming, _Tasks)
             generate = self.environment(asked.environment).tasks
             tasks = await asyncio.to_thread(generate, asked.count, asked.seed, start=asked.start)
-            return {"tasks": msgspec.to_builtins(tasks)}
+            return {"tasks": jsontext.to_builtins(tasks)}
         if route == "episodes/start":
             return {"episodes": self._start(_read(incoming, _Starts).episodes, incoming.base)}
         action = route.removeprefix("episodes/")

@@ -3,7 +3,6 @@
 import hashlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-import msgspec
 from msgspec import UNSET
 from msgspec.structs import replace
 
@@ -40,7 +39,7 @@ def assemble(
     effort = len(solution) + sum(change.required for change in expected.changes) + (kind in ("set", "chain"))
     difficulty: Difficulty = "easy" if effort <= 3 else "medium" if effort <= 6 else "hard"
     split = split_of(*targets[0]) if targets else split_of(instruction)
-    name = f"{kind}-{_digest([instruction, seed, msgspec.to_builtins(expected.changes), expected.answer])[:12]}"
+    name = f"{kind}-{_digest([instruction, seed, jsontext.to_builtins(expected.changes), expected.answer])[:12]}"
     return Task(
         name, instruction, kind, difficulty, split, tuple(solution), 20 + 4 * len(solution), expected, targets, seed
     )

@@ -74,7 +74,7 @@ def tasks_document(served: Served, tasks: Iterable[Task]) -> dict[str, Json]:
         "version": VERSION,
         "state_evidence_id": served.environment.state_id,
         "capture_sha256": served.capture_sha256,
-        "tasks": msgspec.to_builtins(tasks),
+        "tasks": jsontext.to_builtins(tasks),
         "starts": {str(seed): saved_start(served, start_of(served, seed)) for seed in seeds},
     }
 
@@ -90,7 +90,7 @@ def read_tasks(path: Path, served: Served) -> list[Task]:
 
 def _read(text: str, served: Served) -> list[Task]:
     is_json = text.lstrip().startswith("{")
-    document = jsontext.loads(text.encode()) if is_json else msgspec.to_builtins(tomllib.loads(text))
+    document = jsontext.loads(text.encode()) if is_json else jsontext.to_builtins(tomllib.loads(text))
     if (version := document.get("version", VERSION)) not in (VERSION, str(VERSION)):
         raise ValueError(f"It has version {version!r}, and this reapipe reads version {VERSION}")
     tasks = list(_printed(document, served) if is_json else _written(document, served))

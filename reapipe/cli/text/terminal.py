@@ -9,6 +9,7 @@ from typing import TextIO
 
 import msgspec
 
+from reapipe import jsontext
 from reapipe.printable import printable
 
 
@@ -25,12 +26,16 @@ def tell(text: str = "") -> None:
 def print_json(document: object) -> None:
     """Print a document on stdout, in UTF-8 whatever the locale. It may hold Structs."""
     try:
-        encoded = msgspec.json.encode(document, enc_hook=str)
+        encoded = msgspec.json.encode(document, enc_hook=_spelt)
     except UnicodeEncodeError:  # A path whose bytes are not UTF-8.
         encoded = json.dumps(msgspec.to_builtins(document, enc_hook=str)).encode()
     else:
         encoded = msgspec.json.format(encoded)
     print_bytes(encoded + b"\n")
+
+
+def _spelt(value: object) -> object:
+    return jsontext.spelt(value) if isinstance(value, jsontext.LongDecimal) else str(value)
 
 
 def print_bytes(content: bytes) -> None:

@@ -3,15 +3,13 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from msgspec import to_builtins
-
 from reapipe.engine.compiler import Compiler
 from reapipe.engine.documents.checks import InvalidState, expect, listed
 from reapipe.engine.documents.layouts import Layout
 from reapipe.engine.documents.reading import Reader
 from reapipe.engine.documents.writing import Writer
 from reapipe.engine.state import State
-from reapipe.jsontext import Json, dumps
+from reapipe.jsontext import Json, dumps, to_builtins
 from reapipe.model.exchange import Ordinal
 from reapipe.model.program import Table
 from reapipe.model.values import DOUBTED, GUESSED, IDENTITY, Row, as_list, frozen, same

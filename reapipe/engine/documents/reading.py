@@ -4,8 +4,6 @@ from collections.abc import Mapping
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from msgspec import to_builtins
-
 from reapipe.engine.compiler import Compiler
 from reapipe.engine.documents.checks import MAX_DEPTH, InvalidState, depth, listed
 from reapipe.engine.documents.doubt import Mark, put_marks, read_delete, read_marks
@@ -14,7 +12,7 @@ from reapipe.engine.documents.writing import Writer
 from reapipe.engine.marks import any_row
 from reapipe.engine.scope import Scope
 from reapipe.engine.state import RowSet, State
-from reapipe.jsontext import Json
+from reapipe.jsontext import Json, to_builtins
 from reapipe.model.program import Reference, Table
 from reapipe.model.values import ABSENT, DOUBTED, IDENTITY, POSITION, REST, Row, is_blank, is_scalar, text
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from reapipe.jsontext import Json
+from reapipe.jsontext import NUMBERS, Json
 from reapipe.learn.offers import aggregates, choices, live, narrowed, referrers, row_offers
 from reapipe.learn.rows.drafts import Kind
 from reapipe.learn.search import costs
@@ -71,7 +71,7 @@ def _totals_through(kinds: Sequence[Kind], kind: Kind, between: Kind, rows: Expr
 
 
 def _is_quantity(kind: Kind, column: str) -> bool:
-    numeric = any(type(value) in (int, float) and value for value in kind.values(column))
+    numeric = any(type(value) in NUMBERS and value for value in kind.values(column))
     return numeric and column not in (*kind.key, *kind.links) and not kind.is_clock(column)
 
 
@@ -79,7 +79,7 @@ def _totals_within(kind: Kind, column: str) -> Iterator[Offer]:
     """Sums over a list of objects that a row holds, such as the lines of an order."""
     items = (item for value in kind.values(column) if isinstance(value, list) for item in value)
     first: dict[str, Json] = next((item for item in items if isinstance(item, dict)), {})
-    numeric = [name for name, value in first.items() if type(value) in (int, float)][:_MOST_FACTORS]
+    numeric = [name for name, value in first.items() if type(value) in NUMBERS][:_MOST_FACTORS]
     cell, one = Column(kind.name, column), Var("one")
     for place, name in enumerate(numeric):
         yield Offer(apply("sum", Get(cell, ("*", name))), f"total_{name}", costs.LISTED_TOTAL)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from reapipe.jsontext import NUMBERS
 from reapipe.learn.rows.drafts import HIDDEN, Kind
 from reapipe.learn.search.goals import Offer
 from reapipe.model.expressions import ROW, Column, Each, Expr, Get, Object, Sorted, SortKey, Var, apply, where
@@ -38,5 +39,5 @@ def _repeats(kind: Kind, column: str) -> bool:
 
 
 def _is_amount(kind: Kind, column: str) -> bool:
-    numeric = any(type(value) in (int, float) for value in kind.values(column))
+    numeric = any(type(value) in NUMBERS for value in kind.values(column))
     return numeric and column not in kind.links and not kind.is_clock(column)

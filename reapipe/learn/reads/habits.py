@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
+from reapipe.jsontext import NUMBERS
 from reapipe.learn.reads.controls import term_of
 from reapipe.learn.reads.queries import Draft
 from reapipe.learn.rows.drafts import Kind
@@ -102,5 +103,5 @@ def _suits(draft: Draft, pattern: str, column: str) -> bool:
     if not values or not column.isidentifier() or any(isinstance(value, dict) for value in values):
         return False
     if any(_twins(pattern)):
-        return column not in draft.kind.links and (draft.kind.is_clock(column) or type(values[0]) in (int, float))
+        return column not in draft.kind.links and (draft.kind.is_clock(column) or type(values[0]) in NUMBERS)
     return not draft.kind.is_clock(column) and all(len(text(value)) <= _LONGEST_VALUE for value in values)

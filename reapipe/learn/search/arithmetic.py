@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import permutations, product
 
+from reapipe.jsontext import NUMBERS
 from reapipe.learn import conventions
 from reapipe.learn.search import costs
 from reapipe.learn.search.copies import weighed
@@ -66,9 +67,9 @@ def _price(goal: Goal, one: Source, other: Source) -> float:
 def _numbers(goal: Goal) -> list[Source]:
     """The sources that a wanted quantity could be worked out from."""
     seed = goal.seeds[0]
-    if type(goal.wanted[seed]) not in (int, float) or read_clock(goal.wanted[seed]):
+    if type(goal.wanted[seed]) not in NUMBERS or read_clock(goal.wanted[seed]):
         return []
-    numeric = (s for s in goal.sources if type(s.values[seed]) in (int, float) and not _is_key(s.offer))
+    numeric = (s for s in goal.sources if type(s.values[seed]) in NUMBERS and not _is_key(s.offer))
     return [source for source in numeric if source is goal.old or source.offer.sent or _varies(goal, source)]
 
 

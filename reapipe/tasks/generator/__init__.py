@@ -12,8 +12,7 @@ from functools import partial
 from itertools import islice
 from typing import TypeAlias, TypeVar
 
-import msgspec
-
+from reapipe import jsontext
 from reapipe.engine.scope import Unanswerable
 from reapipe.episodes.loading import Served
 from reapipe.episodes.rewards import reward
@@ -98,7 +97,7 @@ class _Generator:
             if instruction in self._made or len({split_of(*target) for target in targets}) > 1:
                 return None
             expected = facts.expectations.of(start, draft.view.state, draft.asked, draft.answer)
-            outcome = instruction if kind == "question" else msgspec.json.encode([kind, expected.changes])
+            outcome = instruction if kind == "question" else jsontext.encode([kind, expected.changes])
             if outcome in self._made:
                 return None
             task = assemble(instruction, kind, draft.solution, expected, targets, self._start)

@@ -1,6 +1,6 @@
 """The makers of questions. Each puts the answer in a draft and returns the instruction."""
 
-from reapipe.jsontext import Json
+from reapipe.jsontext import NUMBERS, Json
 from reapipe.model.values import text
 from reapipe.tasks.generator.draft import Draft, UnfairTask, is_title
 from reapipe.tasks.generator.edits import items_of
@@ -117,7 +117,7 @@ def _as_list(title: str) -> str:
 
 
 def _is_amount(row: RowView, column: str) -> bool:
-    return type(row[column]) in (int, float) and is_sayable(row[column]) and column not in row.table.references
+    return type(row[column]) in NUMBERS and is_sayable(row[column]) and column not in row.table.references
 
 
 def _is_given(value: Json, said: str) -> bool:

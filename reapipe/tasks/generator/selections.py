@@ -4,6 +4,7 @@ from itertools import islice
 from math import inf
 from typing import NamedTuple
 
+from reapipe.jsontext import NUMBERS
 from reapipe.model.values import is_blank, same, text
 from reapipe.tasks.generator.draft import Draft, UnfairTask, is_title
 from reapipe.tasks.generator.edits import items_of
@@ -106,7 +107,7 @@ def _is_shared(row: RowView, column: str) -> bool:
     if column in row.table.computed or column in (row.table.label, parent_column(row.table)):
         return False
     items = items_of(row, column)
-    if type(row[column]) in (int, float) and column not in row.table.references:
+    if type(row[column]) in NUMBERS and column not in row.table.references:
         amounts = {text(other[column]) for other in row.siblings}
         if len(amounts) > len(row.siblings) / 2:
             return False

@@ -8,8 +8,7 @@ import asyncio
 import sys
 from collections.abc import Sequence
 
-import msgspec
-
+from reapipe import jsontext
 from reapipe.catalog import ToolSpec
 from reapipe.environment import Environment
 from reapipe.episodes.episode import SUBMIT, Episode
@@ -52,7 +51,7 @@ class Run(Episode):
 
     def dump(self) -> Json:
         """The score comes only when it can no longer be improved on."""
-        return super().dump() | ({"reapipe_score": msgspec.to_builtins(self.score())} if self.done else {})
+        return super().dump() | ({"reapipe_score": jsontext.to_builtins(self.score())} if self.done else {})
 
     def _check_unassigned(self) -> None:
         if self.task:

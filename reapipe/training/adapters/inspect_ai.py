@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Any
 
 import inspect_ai
-import msgspec
 from inspect_ai.dataset import Sample
 from inspect_ai.model import ChatMessageSystem, ChatMessageUser
 from inspect_ai.scorer import Score, Scorer, Target, mean, scorer, stderr
@@ -12,6 +11,7 @@ from inspect_ai.solver import Generate, Solver, TaskState, solver
 from inspect_ai.tool import Tool, ToolDef, ToolError, ToolParams
 from inspect_ai.util import store
 
+from reapipe import jsontext
 from reapipe.catalog import ToolSpec
 from reapipe.environment import Environment
 from reapipe.episodes.episode import Episode
@@ -95,4 +95,4 @@ def _tool(episode: Episode, spec: ToolSpec) -> Tool:
 
 
 def _keep_score(episode: Episode) -> None:
-    store().set(_SCORE, msgspec.to_builtins(episode.score()))
+    store().set(_SCORE, jsontext.to_builtins(episode.score()))

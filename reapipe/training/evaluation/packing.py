@@ -60,7 +60,7 @@ def pack(environment: Environment) -> bytes:
         limit=presenter.limit,
         strict=served.strict is not None,
     )
-    return jsontext.dumps(msgspec.to_builtins(packed))
+    return jsontext.dumps(jsontext.to_builtins(packed))
 
 
 @lru_cache(4)

@@ -80,7 +80,7 @@ class Results:
     def finish(self, rollouts: Sequence[Rollout], summary: Summary) -> None:
         """Put the rollouts in their order, and write the summary."""
         self._replace(ROLLOUTS, map(_line, rollouts))
-        self._replace(SUMMARY, [msgspec.json.format(jsontext.dumps(msgspec.to_builtins(summary))), b"\n"])
+        self._replace(SUMMARY, [msgspec.json.format(jsontext.dumps(jsontext.to_builtins(summary))), b"\n"])
 
     def _replace(self, name: str, chunks: Iterable[bytes]) -> None:
         partial = self._folder / f".{name}.partial"
@@ -98,7 +98,7 @@ class Results:
 
 
 def _line(rollout: Rollout) -> bytes:
-    return jsontext.dumps({"version": VERSION, "reward": rollout.reward, **msgspec.to_builtins(rollout)}) + b"\n"
+    return jsontext.dumps({"version": VERSION, "reward": rollout.reward, **jsontext.to_builtins(rollout)}) + b"\n"
 
 
 def _mean(values: Sequence[float]) -> float | None:

@@ -38,7 +38,9 @@ def mark(expected: dict[str, Any], start: Tables, final: Tables, answer: Any = N
 def is_answer(expected: Any, given: Any) -> bool:
     """Whether an answer is exactly the value. `3` may be spelt `"3"`, and a list may come as JSON text."""
     if isinstance(expected, str):
-        return type(given) in (str, int, float) and str(given).strip() == expected.strip()
+        return (
+            isinstance(given, str | int | float) and type(given) is not bool and str(given).strip() == expected.strip()
+        )
     if isinstance(given, str):
         with suppress(ValueError, RecursionError):
             given = json.loads(given.lower() if isinstance(expected, bool) else given)

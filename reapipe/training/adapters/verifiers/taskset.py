@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-import msgspec
 import verifiers.v1 as vf
 
+from reapipe import jsontext
 from reapipe.episodes.task import Split
 from reapipe.jsontext import Json
 from reapipe.tasks.selection import COUNT, select_tasks
@@ -43,7 +43,7 @@ class ReapipeTask(vf.Task[ReapipeData, EpisodeState, vf.TaskConfig]):
     @vf.reward
     async def final_state(self, trace: vf.Trace) -> float:
         score = trace.state.replayed().score()
-        trace.info["reapipe"] = msgspec.to_builtins(score)
+        trace.info["reapipe"] = jsontext.to_builtins(score)
         trace.record_metrics({name: getattr(score, name) for name in ("calls", "unfaithful", "guessed", "doubted")})
         return float(score.reward)
 
@@ -63,6 +63,6 @@ class ReapipeTaskset(vf.Taskset[ReapipeTask, ReapipeConfig]):
                 prompt=task.instruction,
                 system_prompt=SYSTEM_PROMPT,
                 bundle=bundle,
-                task=msgspec.to_builtins(task),
+                task=jsontext.to_builtins(task),
             )
             yield ReapipeTask(data, config.task)
