@@ -41,6 +41,11 @@ class Environment:
     def tools(self) -> Sequence[ToolSpec]:
         return self.served.catalog.tools
 
+    @property
+    def users(self) -> Sequence[str]:
+        """Those whom an episode may act as, the default first. There are none if the recording has only one."""
+        return self.served.wire.users
+
     def openai_tools(self) -> list[dict[str, Json]]:
         return [tool.for_openai() for tool in self.tools]
 
@@ -48,18 +53,28 @@ class Environment:
         return [tool.for_anthropic() for tool in self.tools]
 
     def start(
-        self, seed: int | None = None, task: Task | None = None, log: bool = True, *, max_bytes: int | None = None
+        self,
+        seed: int | None = None,
+        task: Task | None = None,
+        log: bool = True,
+        *,
+        max_bytes: int | None = None,
+        user: str | None = None,
     ) -> Episode:
         """A new episode, in the recorded state or in the variation of it that the seed, or the task's seed, gives.
 
-        It ends once its writes and its log come to more than `max_bytes` of JSON.
+        It ends once its writes and its log come to more than `max_bytes` of JSON. It acts as `user`, one of `users`.
         """
+        if user is not None and user not in self.users:
+            advice = f"Its users are: {', '.join(self.users)}." if self.users else "It was recorded as one user."
+            raise Refusal("episode", "invalid_request", f"{self.name} has no user {user!r}.", advice)
         if task is not None:
             self._check_fit(task, seed)
             seed = task.seed
         seed = None if seed is None else operator.index(seed)
         state = self._start_of(seed, None if task is None or task.start is UNSET else jsontext.dumps(task.start))
-        return Episode(self.served, Snapshot(self.served, state, state, seed, task), log=log, max_bytes=max_bytes)
+        start = Snapshot(self.served, state, state, seed, task, users=(user, user))
+        return Episode(self.served, start, log=log, max_bytes=max_bytes)
 
     def resume(self, snapshot: Snapshot | str | os.PathLike[str], log: bool = True) -> Episode:
         """A new episode that goes on from a snapshot, or from the file that one was saved to."""

@@ -4,6 +4,7 @@ import copy
 from collections.abc import Mapping, Sequence
 from difflib import get_close_matches
 from fnmatch import fnmatchcase
+from functools import partial
 from typing import Self
 
 from msgspec import Struct
@@ -19,7 +20,7 @@ from reapipe.engine.environment import Environment, Episode
 from reapipe.jsontext import Json
 from reapipe.manifest.api import Api
 from reapipe.model.coverage import Coverage
-from reapipe.model.exchange import Record, Request
+from reapipe.model.exchange import USER, Record, Request
 from reapipe.model.routing import Router
 from reapipe.model.tools import Tool
 from reapipe.refusal import Refusal
@@ -75,7 +76,7 @@ class Catalog:
         self._uses = {tool.name: tool.uses or (tool.name,) for tool in self.api.tools}
         self._signatures: dict[str, Signature] = {}
         parameters = Parameters(environment.model.shapes if environment.model else {})
-        calls, specs = {record.ordinal: record for record in self.api.calls}, []
+        calls, specs = {record.ordinal: _anonymous(record) for record in self.api.calls}, []
         for tool in _chosen(self.api.tools, environment, include, exclude):
             records, coverage = [calls[ordinal] for ordinal in tool.records], self.coverage(tool.name)
             operation = environment.operations.get(self.operation(tool.name)) if self._is_plain(records) else None
@@ -122,7 +123,7 @@ class Catalog:
         except InvalidArguments as error:
             return failure("invalid-arguments", str(error))
         if (conventions := self.api.wire.conventions).dialects:
-            answer = episode.atomically(lambda: conventions.answer(request, episode.call))
+            answer = episode.atomically(request, partial(conventions.answer, send=episode.call))
         else:
             answer = episode.call(request, match)
         return self.presenter.result(request, answer, signature.select, pointer or "")
@@ -146,6 +147,16 @@ class Catalog:
             return f"{name} is not served, because the capture does not confirm what it writes."
         nearest = get_close_matches(name[:100], self._signatures, 3)
         return f"There is no tool {quoted(name)}." + (f" The nearest are: {', '.join(nearest)}." if nearest else "")
+
+
+def _anonymous(record: Record) -> Record:
+    """An episode chooses its user, and a tool's caller cannot."""
+    headers = tuple(pair for pair in record.request.headers if pair[0] != USER)
+    return (
+        record
+        if headers == record.request.headers
+        else replace(record, request=replace(record.request, headers=headers))
+    )
 
 
 def _chosen(

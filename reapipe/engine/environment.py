@@ -15,7 +15,7 @@ from reapipe.engine.scope import Scope, Unanswerable
 from reapipe.engine.state import RowSet, State
 from reapipe.jsontext import Json, dumps
 from reapipe.model.answer import Answer, Doubt, refusal
-from reapipe.model.exchange import Record, Request
+from reapipe.model.exchange import USER, Record, Request
 from reapipe.model.inputs import dotted, inputs_of, parameters
 from reapipe.model.program import AS_RECORDED, Case, Model
 from reapipe.model.routing import Match, Router
@@ -213,28 +213,33 @@ def _refusal_of(doubted: Answer) -> Answer:
 class Episode:
     """One line of calls against its own state. A state never changes, so keeping one is a snapshot."""
 
-    __slots__ = ("environment", "state")
+    __slots__ = ("environment", "state", "user")
 
     def __init__(self, environment: Environment, state: State | None = None) -> None:
         self.environment, self.state = environment, state or environment.initial
+        self.user: str | None = None
+        """Who makes the calls that do not say, where the recording has several users."""
 
     def call(self, request: Request, match: Match | None = None) -> Answer:
         """Answer a request. Pass `match` when the tool is already known."""
         answer, self.state = self.environment.answer(self.state, request, match)
         return answer
 
-    def atomically(self, make_calls: Callable[[], Answer]) -> Answer:
-        """One answer that is made of any number of calls. If it is refused, none of them leaves a trace."""
-        before, answer = self.state, make_calls()
+    def atomically(self, request: Request, make_calls: Callable[[Request], Answer]) -> Answer:
+        """Answer a request by any number of calls. If it is refused, none of them leaves a trace."""
+        if self.user and USER not in dict(request.headers):
+            request = replace(request, headers=(*request.headers, (USER, self.user)))
+        before, answer = self.state, make_calls(request)
         if self.environment.strict and answer.doubts and answer.source != "refused":
             answer = _refusal_of(answer)
         if answer.source == "refused":
             self.state = before
+        self.user = answer.signed_in or self.user
         return answer
 
     def reset(self) -> None:
         """Return to the state that the capture began with."""
-        self.state = self.environment.initial
+        self.state, self.user = self.environment.initial, None
 
     def dump(self) -> Json:
         """The state as a `rea-state/v1` document."""

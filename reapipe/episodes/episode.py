@@ -70,7 +70,7 @@ class Score(Struct, frozen=True):
 class Episode(Session):
     """Made by `Environment.start`. States are immutable, so no snapshot, fork or reset copies a row."""
 
-    __slots__ = ("_log", "_logs", "_max_bytes", "_progress", "_start", "seed", "task")
+    __slots__ = ("_log", "_logs", "_max_bytes", "_progress", "_start", "_start_user", "seed", "task")
 
     seed: int | None
     task: Task | None
@@ -135,12 +135,14 @@ class Episode(Session):
         return answer
 
     def snapshot(self) -> Snapshot:
-        return Snapshot(self.served, self._start, self.state, self.seed, self.task, self._progress, self._log)
+        users = self._start_user, self.engine.user
+        return Snapshot(self.served, self._start, self.state, self.seed, self.task, self._progress, self._log, users)
 
     def restore(self, snapshot: Snapshot) -> None:
         """Go to a snapshot of any episode of this environment, with its task, its counts and its log."""
         self._check_own(snapshot)
         self._start, self.engine.state = snapshot.start, snapshot.state
+        self._start_user, self.engine.user = snapshot.users
         self.seed, self.task, self._progress = snapshot.seed, snapshot.task, snapshot.progress
         self._log: Log = snapshot.log if self._logs else None
 
@@ -149,8 +151,9 @@ class Episode(Session):
         return Episode(self.served, self.snapshot(), log=self._logs, max_bytes=self._max_bytes)
 
     def reset(self) -> None:
-        """Begin again, with the same seed and task."""
-        self.restore(Snapshot(self.served, self._start, self._start, self.seed, self.task))
+        """Begin again, with the same seed, task and user."""
+        users = self._start_user, self._start_user
+        self.restore(Snapshot(self.served, self._start, self._start, self.seed, self.task, users=users))
 
     def dump(self) -> Json:
         return _own_copy(super().dump())

@@ -1,6 +1,7 @@
 """One state of an environment, which a client calls by tool or by the application's own routes."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -36,7 +37,7 @@ class Session:
     def send(self, request: Request) -> Answer:
         """Call the application's own route, in its own dialects."""
         if (stack := self.served.wire.whole).dialects:
-            return self.engine.atomically(lambda: stack.answer(request, self._send_plain))
+            return self.engine.atomically(request, partial(stack.answer, send=self._send_plain))
         return self._send_plain(request)
 
     def _send_plain(self, request: Request) -> Answer:

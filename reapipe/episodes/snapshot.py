@@ -49,6 +49,8 @@ class Snapshot(Struct, frozen=True, eq=False):
     task: Task | None = None
     progress: Progress = Progress()
     log: Log = None
+    users: tuple[str | None, str | None] = (None, None)
+    """Whom the episode acted as at its start, and acts as now."""
 
     def __repr__(self) -> str:
         return f"<Snapshot of {self.served.name} after {self.progress.calls} calls>"
@@ -59,7 +61,7 @@ class Snapshot(Struct, frozen=True, eq=False):
         start, state = (_stored(state, environment.initial) for state in (self.start, self.state))
         task, log = msgspec.to_builtins(self.task), calls_of(self.log)
         stored = _File(VERSION, environment.state_id, start, state, self.seed, task, self.progress, log)
-        stored.capture_sha256 = self.served.capture_sha256
+        stored.capture_sha256, stored.users = self.served.capture_sha256, self.users
         stored.portable = saved_state(environment, self.start), saved_state(environment, self.state)
         partial = Path(f"{os.fspath(path)}.{os.getpid()}.partial")
         try:
@@ -94,7 +96,7 @@ class Snapshot(Struct, frozen=True, eq=False):
         log: Log = None
         for call in stored.log:
             log = (call, log)
-        return cls(served, start, state, stored.seed, task, stored.progress, log)
+        return cls(served, start, state, stored.seed, task, stored.progress, log, stored.users)
 
 
 class _Table(Struct, omit_defaults=True):
@@ -129,6 +131,7 @@ class _File(_Head):
     capture_sha256: str = ""
     portable: tuple[SavedState, SavedState] | None = None
     """The start and the state. Files of reapipe 0.1.0 have neither this nor the capture's hash."""
+    users: tuple[str | None, str | None] = (None, None)
 
 
 def _stored(state: State, initial: State) -> _State | None:

@@ -61,7 +61,7 @@ def build_manifest(
         template_rules=tuple(rules),
         tools=tuple(tools),
         excluded=excluded,
-        warnings=tuple(_warnings(capture, own, excluded)),
+        warnings=tuple(_warnings(capture, own, excluded, wire.users)),
         dialects=wire.settings(),
         operations=tuple(operations or ()),
     )
@@ -87,13 +87,18 @@ def _excluded(capture: Capture, own: Sequence[str], tools: Sequence[Tool]) -> di
     return dict(sorted(Counter(reason(record) for record in capture.records if record.ordinal not in cited).items()))
 
 
-def _warnings(capture: Capture, own: Sequence[str], excluded: dict[str, int]) -> Iterator[Notice]:
+def _warnings(capture: Capture, own: Sequence[str], excluded: dict[str, int], users: Sequence[str]) -> Iterator[Notice]:
     origins = traffic.json_origins(capture.records)
     others = Counter(record.origin for record in capture.records if record.origin not in own)
     if others:
         apis = Counter({other: origins[other] for other in others if origins[other]})
         advice = f" JSON calls went to {_counts(apis)}: set `origin` or `other_origins` to use those." if apis else ""
         yield Notice("other-origins", f"Calls to other origins were left out: {_counts(others)}.{advice}")
+    if users:
+        cause = f"The calls were made by {len(users)} users: {', '.join(map(ascii, users))}."
+        yield Notice(
+            "several-users", f"{cause} An episode acts as the first, unless it chooses or signs in as another."
+        )
     if "binary-rpc" in excluded:
         yield Notice("binary-rpc", f"{excluded['binary-rpc']} calls were left out. {_BINARY}")
 

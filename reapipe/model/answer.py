@@ -51,6 +51,8 @@ class Answer(Struct, frozen=True, omit_defaults=True):
     """The cells behind the answer that the capture never showed."""
     doubts: tuple[Doubt, ...] = ()
     """An answer with none is sure."""
+    signed_in: str | None = None
+    """The user who makes the episode's later calls, if this call chose one."""
 
 
 def refusal(tool: str | None, reason: str, message: str) -> Answer:

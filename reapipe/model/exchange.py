@@ -1,6 +1,6 @@
 """Requests and responses, free of any recorder's quirks."""
 
-from typing import Literal, TypeAlias
+from typing import Final, Literal, TypeAlias
 
 from msgspec import Struct
 
@@ -10,6 +10,9 @@ Pairs = tuple[tuple[str, str], ...]
 
 Ordinal: TypeAlias = int | float
 """A record's number. Where record 12 holds several calls, they are 12, 12.1, 12.2 and so on."""
+
+USER: Final = "reapipe-user"
+"""The header that says who makes a request, in place of the credentials that were recorded."""
 
 Selection: TypeAlias = dict[str, Json]
 """The members that an object is to show, each with its own selection. An empty one takes the whole member, and

@@ -82,6 +82,16 @@ PEOPLE = _stems(
 """A column that refers to a person, or a table of such rows."""
 PERSON_NOUNS = _exactly("account agent author contact customer employee member owner person user")
 """A table whose rows are spoken of as people."""
+SIGN_INS = ("login", "signin", "logon", "session", "auth", "token")
+"""Part of the name of a route that signs a user in."""
+SIGN_IN_NAMES = _stems("username user login email userName identifier identity account name")
+"""A member that says who signs in."""
+USER_CLAIMS = ("preferred_username", "username", "email", "sub")
+"""A claim of a web token that says whose it is."""
+USER_NAMES = ("username", "login", "handle", "email", "name")
+"""What a user is called by."""
+SELF = _stems("me self user currentUser current whoami profile account viewer myself session")
+"""A route that shows the caller."""
 PERSONAL = _stems("email login username")
 """Columns that only a person has."""
 

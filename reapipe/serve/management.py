@@ -36,6 +36,7 @@ class _Start(_Strict):
     seed: int | None = None
     task: dict[str, Json] | None = None
     log: bool = True
+    user: str | None = None
     count: Annotated[int, Meta(ge=1)] = 1
 
 
@@ -113,7 +114,7 @@ class Management:
         self._episodes.check_room(sum(start.count for start in starts))
         firsts = [
             self.environment(start.environment).start(
-                start.seed, task_from(start.task), start.log, max_bytes=self._options.max_episode_bytes
+                start.seed, task_from(start.task), start.log, max_bytes=self._options.max_episode_bytes, user=start.user
             )
             for start in starts
         ]

@@ -121,9 +121,16 @@ class Client:
         return list((await self._manage("tasks", asked))["tasks"])
 
     async def start(
-        self, environment: str | None = None, *, seed: int | None = None, task: Document | None = None, log: bool = True
+        self,
+        environment: str | None = None,
+        *,
+        seed: int | None = None,
+        task: Document | None = None,
+        log: bool = True,
+        user: str | None = None,
     ) -> RemoteEpisode:
-        (episode,) = await self.start_many([{"environment": environment, "seed": seed, "task": task, "log": log}])
+        start = {"environment": environment, "seed": seed, "task": task, "log": log}
+        (episode,) = await self.start_many([start | {"user": user} if user else start])
         return episode
 
     async def start_many(self, starts: Iterable[Mapping[str, Any]]) -> list[RemoteEpisode]:

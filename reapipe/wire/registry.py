@@ -39,6 +39,7 @@ CONVENTIONS = {
     "update-operators": "update_operators:UpdateOperators",
     "status-in-body": "status_in_body:StatusInBody",
     "locales": "locales:Locales",
+    "users": "users:Users",
     "tenants": "tenants:Tenants",
 }
 """How arguments and rows are spelt. A tool takes and gives the application's spelling, and the model never sees it."""

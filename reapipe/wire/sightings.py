@@ -1,15 +1,15 @@
 """Compare what one read gave to different callers, such as two tenants or two languages."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 
 from reapipe.jsontext import Json
 from reapipe.model import lexicon
-from reapipe.model.exchange import Pairs, Record
+from reapipe.model.exchange import Pairs, Procedure, Record
 from reapipe.model.values import frozen
 from reapipe.model.words import normal
 
-Read = tuple[str, tuple[Pairs, object]]
+Read = tuple[str, tuple[Pairs, tuple[Procedure | None, Hashable]]]
 """A path, and all else that a request says."""
 
 

@@ -92,6 +92,11 @@ class Wire:
         """A recording as the model sees it."""
         return self.conventions.read(self.calls(records))
 
+    @property
+    def users(self) -> Sequence[str]:
+        """Those whom an episode may act as, if the recording has several."""
+        return getattr(self.dialects.get("users"), "names", ())
+
     def heard(self, request: Request) -> Request:
         """A request without the optional headers that no dialect reads."""
         kept = tuple(pair for pair in request.headers if pair[0] in self.headers or not is_optional(pair))

@@ -30,6 +30,7 @@ _INVALID = r"valid|format|pars|must|should|expected"
 _CUES: dict[Fault, _Cue] = {
     "malformed-key": _Cue(_INVALID, (400, 422), 1.4),
     "missing-row": _Cue(_GONE, (404, 410), 2.5),
+    "forbidden": _Cue(r"forbid|permi|denied|allowed|authori|access|owner", (403, 404), 2),
     "wrong-type": _Cue(rf"type|unmarshal|not an? |{_INVALID}", prior=1.8),
     "missing-member": _Cue(r"requir|missing|must|not provided|mandatory|blank|empty|null|valid", prior=1.2),
     "empty-member": _Cue(r"empty|blank|requir|missing|no \w+|valid|null|at least", prior=1.2),

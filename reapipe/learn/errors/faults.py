@@ -14,6 +14,7 @@ Fault = Literal[
     "as-recorded",
     "malformed-key",
     "missing-row",
+    "forbidden",
     "wrong-type",
     "missing-member",
     "empty-member",

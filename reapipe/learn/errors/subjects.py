@@ -156,7 +156,11 @@ class Subject:
 
 def target_of(endpoint: Endpoint) -> Binding | None:
     """The binding that names the row a call is about, rather than one that it refers to."""
-    always = [b for b in endpoint.bindings if not b.in_path and not b.many and _is_always_sent(endpoint, b)]
+    always = [
+        b
+        for b in endpoint.bindings
+        if b.pointer[0] in ("query", "body") and not b.many and _is_always_sent(endpoint, b)
+    ]
     about = [binding for binding in always if _is_about(endpoint, binding)]
     in_path = [binding for binding in endpoint.bindings if binding.in_path]
     return next(reversed(about or (always if endpoint.reads else []) or in_path), None)

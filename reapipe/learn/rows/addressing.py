@@ -164,6 +164,8 @@ def _variable(binding: Binding) -> str:
 def _adds_something(endpoint: Endpoint, binding: Binding, named: Named) -> bool:
     """Whether a binding in the query or the body is more than a filter, or than a row's own value sent back."""
     successes = endpoint.successes
+    if endpoint.reads and binding.pointer[0] == "header":
+        return False
     if endpoint.reads:
         lists = any(len(call.shown) > 1 for call in successes)
         return all(call.sent(binding.pointer) is not ABSENT for call in successes) and not (binding.many and lists)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 
 from reapipe.learn.errors import Subject
-from reapipe.learn.errors.checks import rows, writes
+from reapipe.learn.errors.checks import permissions, rows, writes
 from reapipe.learn.errors.faults import Check
 from reapipe.learn.operations import Outline
 from reapipe.learn.pages import PAGE, ROWS
@@ -22,6 +22,7 @@ _UNITS: tuple[tuple[Callable[[Subject], Iterable[Check]], str], ...] = (
     (writes.duplicates, "sent the same {column} as another row of {table} has"),
     (writes.entries, "added an entry to {table}.{column} that is there, or named one that is not"),
     (writes.stale, "sent an outdated {column}"),
+    (permissions.others_rows, "of this user was about a row of {table} with another {column}"),
 )
 _UNLIKELY = 1.0
 """A check that would need this much evidence to be believed is no reason for doubt."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
-from reapipe.learn.errors.checks import members, names, rows, values, writes
+from reapipe.learn.errors.checks import members, names, permissions, rows, values, writes
 from reapipe.learn.errors.complaints import Failure
 from reapipe.learn.errors.faults import Check
 from reapipe.learn.errors.subjects import Subject
@@ -20,6 +20,7 @@ UNITS: tuple[Callable[[Subject], Iterable[Check]], ...] = (
     writes.duplicates,
     writes.entries,
     writes.stale,
+    permissions.others_rows,
 )
 """Those that follow from the operation alone."""
 
@@ -31,5 +32,6 @@ READERS: tuple[Callable[[Subject, Failure], Iterable[Check]], ...] = (
     names.unknown_names,
     members.unwanted_members,
     members.mismatched_keys,
+    permissions.roles,
 )
 """Those that take their bounds and choices from the failure."""
