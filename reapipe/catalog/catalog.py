@@ -136,7 +136,7 @@ class Catalog:
         return match.tool.name, self._signatures[match.tool.name].arguments(request, match.path)
 
     def _is_plain(self, records: Sequence[Record]) -> bool:
-        """Whether the model sees these queries and bodies as they are, so that what else it takes can be offered as it is."""
+        """Whether the model sees these queries and bodies as they are, so that a tool may offer what else it takes."""
         plain = self.environment.recordings.by_ordinal
         pairs = ((record.request, plain[record.ordinal].request) for record in records if record.ordinal in plain)
         return all((ours.query, ours.body) == (theirs.query, theirs.body) for ours, theirs in pairs)

@@ -7,6 +7,7 @@ from reapipe.jsontext import Json
 from reapipe.learn import conventions
 from reapipe.learn.rows.drafts import Call, Endpoint, Entity, Kind
 from reapipe.model import lexicon
+from reapipe.model.exchange import USER
 from reapipe.model.inputs import name_of
 from reapipe.model.values import Pointer, text
 from reapipe.model.words import likeness, normal, stems
@@ -40,6 +41,8 @@ class Candidate:
             return 0
         if self._pointer[0] == "path":
             possible = self._is_distinctive or self._subject or self._near
+        elif self._pointer == ("header", USER):
+            possible = normal(self.column) in lexicon.USER_NAMES
         else:
             possible = self._is_in_place(referred) and (
                 self._returns_row or (self._names_old_rows and self._reads_as_name)
