@@ -162,12 +162,18 @@ async def test_a_batch_runs_in_order_and_its_notifications_get_no_reply(client, 
     "message",
     [
         *([], [rpc("data/reset")] * 101, "text", {"method": "data/reset", "id": 1}, rpc(5)),
-        *(rpc("data/reset", id=odd) for odd in (True, 1.5, [], {})),
+        *(rpc("data/reset", id=odd) for odd in (True, [], {})),
         rpc("data/reset", "text"),
     ],
 )
 async def test_what_is_no_request_is_refused(client, message):
     assert (await send(client, message))["error"]["code"] == -32600
+
+
+@pytest.mark.parametrize("number", [b"1.5", b"-0.25", b"0.1234567890123456789012", b"1e-400"])
+async def test_an_id_with_a_fraction_is_echoed_exactly(client, number):
+    reply = await client.post("/agentenv", content=b'{"jsonrpc":"2.0","id":%b,"method":"data/reset"}' % number)
+    assert reply.content == b'{"jsonrpc":"2.0","id":%b,"result":{}}' % number
 
 
 @pytest.mark.parametrize("content", [b"", b"{", b"\xff", b"NaN", b"[" * 10**5, b"[" * 10**5 + b"1" * 30])
