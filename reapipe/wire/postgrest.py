@@ -1,7 +1,0 @@
-"""Not written yet: it never bids."""
-
-from reapipe.wire.dialect import Dialect
-
-
-class PostgREST(Dialect, frozen=True):
-    pass
