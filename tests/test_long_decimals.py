@@ -2,7 +2,6 @@
 
 import pytest
 
-
 from reapipe import jsontext
 from reapipe.tasks.files import tasks_document
 from tests.support.dialects import Copy, is_sure

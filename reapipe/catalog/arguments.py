@@ -137,7 +137,7 @@ class Signature:
         kinds = {"json": "JSON", "text": "text", "binary": "base64 of the bytes"}
         label = kinds.get(self._usual.kind, "form fields")
         label = f"Request body, as {label}" if argument.place == "body" else f"The call's {quoted(argument.key)}"
-        schema = (bodies.form_schema if self._usual.kind == "multipart" else bodies.outline_schema)(argument.examples)
+        schema = bodies.body_schema(self._usual, argument.examples)
         description = f"{label}; recorded: {schema['description'] or 'none'}"
         recorded = [json_type(example) for example in argument.examples if example is not None]
         types = list(dict.fromkeys([*recorded, "object", "array", "string"]))

@@ -85,10 +85,12 @@ def with_long_integers(value: Json, examples: Sequence[Json]) -> Json:
     return value
 
 
-def form_schema(examples: Sequence[Json]) -> dict[str, Json]:
-    """The outline of a multipart form, which says how to send a file, whatever the recorder kept of one."""
+def body_schema(usual: Body, examples: Sequence[Json]) -> dict[str, Json]:
+    """The outline of a whole body. It says how to send a file, whatever the recorder kept of one."""
+    if usual.media_type == files.AS_JSON:
+        return _FILE_SCHEMA
     schema = outline_schema(examples)
-    for name, values in members_of(examples).items():
+    for name, values in members_of(examples).items() if usual.kind == "multipart" else ():
         if name in schema["properties"] and any(files.is_file(item) for value in values for item in as_list(value)):
             several = {"description": "a file, or an array of files", "items": _FILE_SCHEMA}
             schema["properties"][name] = _FILE_SCHEMA | (several if _items_of(values) else {})
@@ -97,6 +99,8 @@ def form_schema(examples: Sequence[Json]) -> dict[str, Json]:
 
 def body_like(usual: Body, value: Json) -> Body:
     """An argument as a body of the tool's usual kind, if it can be one."""
+    if usual.media_type == files.AS_JSON:
+        return Body("json", _file(value, "") | {"filename": ""}, usual.media_type)
     if usual.kind in ("text", "binary"):
         return Body(usual.kind, as_text(value), usual.media_type)
     if isinstance(value, str):

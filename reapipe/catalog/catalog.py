@@ -17,8 +17,10 @@ from reapipe.catalog.portable import encode
 from reapipe.catalog.results import MAX_RESULT_BYTES, Answers, Presenter, Result, failure
 from reapipe.catalog.samples import quoted
 from reapipe.engine.environment import Environment, Episode
+from reapipe.engine.state import State
 from reapipe.jsontext import Json
 from reapipe.manifest.api import Api
+from reapipe.model.answer import Answer
 from reapipe.model.coverage import Coverage
 from reapipe.model.exchange import USER, Record, Request
 from reapipe.model.routing import Router
@@ -122,11 +124,13 @@ class Catalog:
             request, match = signature.request(arguments)
         except InvalidArguments as error:
             return failure("invalid-arguments", str(error))
+        before = episode.state
         if (conventions := self.api.wire.conventions).dialects:
             answer = episode.atomically(request, partial(conventions.answer, send=episode.call))
         else:
             answer = episode.call(request, match)
-        return self.presenter.result(request, answer, signature.select, pointer or "")
+        entities = self._entities(answer, before if answer.view == "delete" else episode.state) if answer.rows else []
+        return self.presenter.result(request, answer, signature.select, pointer or "", entities)
 
     def arguments(self, request: Request) -> tuple[str, dict[str, Json]] | None:
         """The tool call that makes this request, or None when no tool of this catalog has its route."""
@@ -134,6 +138,10 @@ class Catalog:
         if match is None or match.tool.name not in self._signatures:
             return None
         return match.tool.name, self._signatures[match.tool.name].arguments(request, match.path)
+
+    def _entities(self, answer: Answer, state: State) -> list[dict[str, str]]:
+        table = self.environment.coverage[answer.tool or ""].table
+        return self.environment.documents.places(state, table, answer.rows) if table else []
 
     def _is_plain(self, records: Sequence[Record]) -> bool:
         """Whether the model sees these queries and bodies as they are, so that a tool may offer what else it takes."""

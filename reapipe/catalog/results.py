@@ -1,16 +1,18 @@
 """An answer as a tool's result: the body within its limit, where it came from, and that it is not to be obeyed."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Literal
 from urllib.parse import urlencode
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from reapipe import jsontext
 from reapipe.catalog import selection
 from reapipe.catalog.doubts import json_of, shortened
 from reapipe.catalog.portable import encode
 from reapipe.jsontext import Json
+from reapipe.model import files
 from reapipe.model.answer import Answer, Doubt
 from reapipe.model.exchange import Ordinal, Record, Request
 
@@ -19,6 +21,7 @@ Answers = Literal["full", "plain"]
 
 MAX_RESULT_BYTES = 256 * 1024
 _LINE_CHARACTERS = 1024
+_PATH_NAMES = {"list": "collection", "document": "path", "document-write": "path"}
 _UNTRUSTED = {"untrusted_content": True, "source": "analysis_target"}
 
 
@@ -71,18 +74,24 @@ class Presenter(Struct, frozen=True):
     answers: Answers
     limit: int
 
-    def result(self, request: Request, answer: Answer, selector: str, pointer: str) -> Result:
-        """`selector` names the argument that gave `pointer`."""
+    def result(
+        self, request: Request, answer: Answer, selector: str, pointer: str, entities: Sequence[dict[str, str]] = ()
+    ) -> Result:
+        """`selector` names the argument that gave `pointer`, and `entities` are the rows that the call was about."""
         response = answer.response
         if answer.source == "refused":
             meta = {"provenance": _UNTRUSTED | {"state": _state(answer)}}
             return Result(response.body.value, encode(response.body.value), meta, True, answer, request)
+        given = answer
+        if response.body.media_type == files.AS_JSON:
+            response = replace(response, body=files.unwrapped(response.body))
+            answer = replace(answer, response=response)
         content: dict[str, Json] = {"status": response.status}
         if headers := {name: value[:_LINE_CHARACTERS] for name, value in response.headers if name != "content-type"}:
             content["headers"] = headers
         content["body"] = response.body.value
         replay = self._replay(answer)
-        provenance = {"replay": replay, "state": _state(answer)}
+        provenance = {"replay": replay, "state": _state(answer) | _subject(request, answer, entities)}
         if self.answers == "plain":
             meta = {"provenance": _UNTRUSTED | provenance}
         else:
@@ -95,7 +104,7 @@ class Presenter(Struct, frozen=True):
             del content["body"]
             content |= part
             data = encode(content)
-        return Result(content, data, meta, False, answer, request)
+        return Result(content, data, meta, False, given, request)
 
     def _part(self, answer: Answer, selector: str, pointer: str) -> dict[str, Json]:
         """The selected part of the body if it fits, and otherwise an outline that says how to get it."""
@@ -120,7 +129,7 @@ class Presenter(Struct, frozen=True):
     def _replay(self, answer: Answer) -> dict[str, Json]:
         kind = answer.response.body.kind
         replay = {"record_ordinal": answer.record, "evidence_id": self.evidence_id, "exact_match": answer.exact}
-        if answer.source == "recording" and answer.record is not None:
+        if answer.record is not None and answer.record in self.records:
             request = self.records[answer.record].request
             query = "?" + urlencode(request.query, errors="replace") if request.query else ""
             replay |= {
@@ -130,6 +139,14 @@ class Presenter(Struct, frozen=True):
             }
         encoding = "base64" if kind == "binary" else "utf-8"
         return replay | {"body_recorded": kind != "unknown", "body_encoding": encoding, "truncated": False}
+
+
+def _subject(request: Request, answer: Answer, entities: Sequence[dict[str, str]]) -> dict[str, Json]:
+    """What an answer from the state shows or wrote, as the state document names it."""
+    if entities:
+        return {"entity": entities[0]} | ({"ids": [entity["id"] for entity in entities]} if entities[1:] else {})
+    name = _PATH_NAMES.get(answer.view or "") if answer.response.status < 400 else None
+    return {name: request.path[:_LINE_CHARACTERS]} if name else {}
 
 
 def _state(answer: Answer) -> dict[str, Json]:

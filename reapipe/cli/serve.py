@@ -33,6 +33,7 @@ class _Cancelled(KeyboardInterrupt):
 @click.option("--port", type=int, help="The port to listen on. [default: $MCP_PORT, else a free one]")
 @click.option("--stdio", is_flag=True, help="Speak MCP on stdin and stdout, for a desktop client.")
 @click.option("--http", is_flag=True, help="Serve the application's own routes too.")
+@click.option("--rewrite-links", is_flag=True, help="With --http, point the links in bodies at the copy.")
 @click.option("--strict", is_flag=True, help="Refuse each call whose answer would be doubted.")
 @click.option("--replay-only", is_flag=True, help="Keep no state: every tool replays its nearest recording.")
 @click.option(

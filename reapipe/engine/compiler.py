@@ -15,13 +15,14 @@ from reapipe.engine.memory import Memory, Render
 from reapipe.engine.queries import CompiledQuery, sorter
 from reapipe.engine.scope import Evaluate, Scope
 from reapipe.engine.state import RowSet
+from reapipe.engine.view_fields import as_viewed
 from reapipe.jsontext import Json
 from reapipe.model import expressions as e
 from reapipe.model.clocks import write_clock
 from reapipe.model.exchange import Selection
 from reapipe.model.functions import FUNCTIONS
 from reapipe.model.program import Table
-from reapipe.model.values import ABSENT, DOUBTED, GUESSED, Row, as_list, is_blank, pick, present, text
+from reapipe.model.values import ABSENT, DOUBTED, GUESSED, VIEWS, Row, as_list, is_blank, pick, present, text
 
 _COMPILING = RLock()
 """Keeps other threads from a reader whose formula is not compiled yet."""
@@ -276,7 +277,7 @@ class Compiler:
         def show(scope: Scope) -> Json:
             rows, render = of(scope), renderers.get(shape) or self._renderer(shape)
             if type(rows) is dict:
-                return render(scope, rows)
+                return _rendered(render, scope, rows)
             return _each_placed(scope, partial(_rendered, render), rows) if type(rows) is list else None
 
         return show
@@ -348,7 +349,11 @@ class Compiler:
 
 
 def _rendered(render: Render, scope: Scope, row: Json) -> Json:
-    return render(scope, row) if type(row) is dict else None
+    if type(row) is not dict:
+        return None
+    if VIEWS in row and not scope.showing:  # Not within another row, whose rendering every tool shares.
+        return as_viewed(render(scope, row), row, scope.tool)
+    return render(scope, row)
 
 
 def _each_placed(scope: Scope, evaluate: Callable[[Scope, Json], Json], items: Iterable[Json]) -> list[Json]:

@@ -13,6 +13,7 @@ from reapipe.engine.operations import CompiledOperation, Outcome
 from reapipe.engine.replay import Recordings
 from reapipe.engine.scope import Scope, Unanswerable
 from reapipe.engine.state import RowSet, State
+from reapipe.engine.subjects import subjects_of
 from reapipe.jsontext import Json, dumps
 from reapipe.model.answer import Answer, Doubt, refusal
 from reapipe.model.exchange import USER, Record, Request
@@ -64,7 +65,7 @@ class Environment:
 
     @cached_property
     def documents(self) -> Documents:
-        return Documents(self.compiler, self.initial, self.state_id)
+        return Documents(self.compiler, self.initial, self.state_id, self.coverage.values())
 
     @cached_property
     def first_write(self) -> float:
@@ -137,7 +138,10 @@ class Environment:
                     return error or self._recorded(state, match, request, "query-varies"), state
 
         scope = self.scope(state, inputs)
-        answer = self._modelled(compiled.run(scope), state, match, request)
+        scope.tool = name
+        outcome = compiled.run(scope)
+        rows = () if outcome.case.fails else subjects_of(scope, self.coverage[name])
+        answer = self._modelled(outcome, state, match, request, rows)
         if scope.write.changed and depth(request.body.value) > _DEEPEST_BODY:
             raise Unanswerable("too-deep", f"A write's body may nest {_DEEPEST_BODY} deep.")
         if scope.state.tables is not state.tables:
@@ -159,7 +163,9 @@ class Environment:
             return None
         return self._modelled(outcome, state, match, request)
 
-    def _modelled(self, outcome: Outcome, state: State, match: Match, request: Request) -> Answer:
+    def _modelled(
+        self, outcome: Outcome, state: State, match: Match, request: Request, rows: tuple[str, ...] = ()
+    ) -> Answer:
         (case, response, doubts, guessed), name = outcome, match.tool.name
         record = case.records[0] if case.records else None
         exact = record is not None and self.recordings.by_ordinal[record].request == request
@@ -168,7 +174,7 @@ class Environment:
             return replace(self._replayed(answer, state, "unexplained-error"), exact=exact)
         if doubts and state is self.initial and not case.effects and self._was_seen(match, request, outcome):
             doubts, guessed = (), ()
-        return Answer(response, "state", name, self.coverage[name].kind, None, record, exact, guessed, doubts)
+        return Answer(response, "state", name, self.coverage[name].kind, None, record, exact, guessed, doubts, rows)
 
     def _was_seen(self, match: Match, request: Request, outcome: Outcome) -> bool:
         """Whether the application gave this very answer to this very call, before anything was written.

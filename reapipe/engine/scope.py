@@ -30,6 +30,7 @@ class Scope:
         "showing",
         "start",
         "state",
+        "tool",
         "variables",
         "write",
     )
@@ -44,6 +45,7 @@ class Scope:
         self.selection: Selection | None = None
         """The members to show of the object that is being rendered, if not all."""
         self.minted = 0
+        self.tool = ""
 
     @property
     def is_at_start(self) -> bool:

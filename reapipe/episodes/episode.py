@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from pathlib import Path
 
-import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -172,7 +171,7 @@ class Episode(Session):
         value, parts, progress = None, {}, self._progress
         if self.task:
             earned = reward(self.served.environment, self.task, self._start, self.state, progress.answer)
-            value, parts = earned.value, msgspec.to_builtins(earned)
+            value, parts = earned.value, jsontext.to_builtins(earned)
             parts.pop("value", None)
         return Score(
             value, parts, progress.calls, progress.unfaithful, progress.guessed, progress.ended, progress.doubted

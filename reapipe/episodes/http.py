@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from urllib.parse import quote, urlencode
 
 from reapipe import jsontext
-from reapipe.capture import bodies
+from reapipe.capture import bodies, multipart
 from reapipe.catalog.doubts import pointers_by_reason
 from reapipe.model.answer import Answer, Doubt
 from reapipe.model.exchange import Body
@@ -49,7 +49,9 @@ def _doubts(doubts: Sequence[Doubt]) -> Iterator[str]:
 
 def content_of(body: Body) -> bytes:
     match body.kind:
-        case "json" | "multipart":
+        case "multipart":
+            return multipart.write(body.value)[0]
+        case "json":
             return body.prefix.encode() + jsontext.dumps(body.value)
         case "text":
             return jsontext.well_formed(body.value).encode()
@@ -62,5 +64,6 @@ def content_of(body: Body) -> bytes:
 
 def media_type_of(body: Body) -> str:
     """That of `content_of(body)`."""
-    usual = _USUAL_TYPES.get(body.kind, JSON)
-    return usual if body.kind == "multipart" else body.media_type or usual
+    if body.kind == "multipart":
+        return f"{bodies.MULTIPART}; boundary={multipart.write(body.value)[1]}"
+    return body.media_type or _USUAL_TYPES.get(body.kind, JSON)

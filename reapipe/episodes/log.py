@@ -1,5 +1,6 @@
 """An episode's calls, and their form as a HAR."""
 
+import base64
 from collections.abc import Iterable
 from datetime import UTC, datetime
 from http import HTTPStatus
@@ -15,6 +16,7 @@ from reapipe.episodes.loading import Served
 from reapipe.jsontext import Json
 from reapipe.model.answer import Answer
 from reapipe.model.exchange import Body, Pairs, Request, Response
+from reapipe.model.files import plain_text
 from reapipe.version import installed_version
 
 _PHRASES = {status.value: status.phrase for status in HTTPStatus}
@@ -101,9 +103,10 @@ def _message(headers: Pairs, body: Body) -> dict[str, Json]:
 
 
 def _content(body: Body) -> dict[str, Json]:
-    if body.kind == "binary":
-        return {"mimeType": media_type_of(body), "text": body.value, "encoding": "base64"}
-    return {"mimeType": media_type_of(body), "text": content_of(body).decode()}
+    data = content_of(body)
+    if body.kind == "binary" or (body.kind == "multipart" and plain_text(data) is None):
+        return {"mimeType": media_type_of(body), "text": base64.b64encode(data).decode(), "encoding": "base64"}
+    return {"mimeType": media_type_of(body), "text": data.decode()}
 
 
 def _named(pairs: Pairs) -> list[dict[str, str]]:

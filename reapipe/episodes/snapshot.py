@@ -59,13 +59,13 @@ class Snapshot(Struct, frozen=True, eq=False):
         """Write a file from which `Environment.resume` goes on, in any process that has loaded the same capture."""
         environment = self.served.environment
         start, state = (_stored(state, environment.initial) for state in (self.start, self.state))
-        task, log = msgspec.to_builtins(self.task), calls_of(self.log)
+        task, log = jsontext.to_builtins(self.task), calls_of(self.log)
         stored = _File(VERSION, environment.state_id, start, state, self.seed, task, self.progress, log)
         stored.capture_sha256, stored.users = self.served.capture_sha256, self.users
         stored.portable = saved_state(environment, self.start), saved_state(environment, self.state)
         partial = Path(f"{os.fspath(path)}.{os.getpid()}.partial")
         try:
-            partial.write_bytes(jsontext.dumps(msgspec.to_builtins(stored)))
+            partial.write_bytes(jsontext.dumps(jsontext.to_builtins(stored)))
             partial.replace(path)
         except OSError as error:
             with suppress(OSError):

@@ -1,10 +1,12 @@
 """Say which calls to record next, so that a gap closes."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Literal
 
 from reapipe.learn.operations import Outline
 from reapipe.learn.rows.drafts import Endpoint, Kind
+from reapipe.learn.workshop import Workshop
+from reapipe.model.exchange import Ordinal, Record
 from reapipe.model.tools import Parameter
 
 Reason = Literal[
@@ -26,7 +28,7 @@ Reason = Literal[
 
 _HINTS: dict[Reason, str] = {
     "no-call": "Record a call of {call} that succeeds{then_reads}.",
-    "body-unusable": "Record {call} again with a recorder that keeps whole request and response bodies{then_reads}.",
+    "body-unusable": "The HAR lacks the {lost} bodies of {call}. Export it again with them, or use `reapipe record`.",
     "unconfirmed": "Record {call} again{then_reads}.",
     "contradicted": "Record {call} twice more, each time waiting until the change has taken hold{then_reads}.",
     "no-observation": "Record {reads}, then {call} so that it changes something, then the same reads again.",
@@ -41,14 +43,18 @@ _HINTS: dict[Reason, str] = {
 }
 
 
-def hint_for(outline: Outline, reason: Reason, kinds: Sequence[Kind]) -> str:
+def hint_for(outline: Outline, reason: Reason, workshop: Workshop, records: Mapping[Ordinal, Record]) -> str:
+    """It names only routes that were recorded. Where a write's body was lost, more reads would not help."""
     endpoint = outline.endpoint
-    reads, collection = _reads_of(endpoint, _written(outline, kinds)), _collection(endpoint)
-    return _HINTS[reason].format(
+    lacks_request = any(records[ordinal].request.body.kind == "unknown" for ordinal in endpoint.tool.records)
+    reads = _reads_of(_written(outline, workshop.kinds))
+    lists = (other for other in workshop.endpoints if other.reads and other.route == _collection(endpoint))
+    return _HINTS["body-unusable" if lacks_request and not endpoint.reads else reason].format(
         call=_named(endpoint),
+        lost="request" if lacks_request else "response",
         reads=reads,
         then_reads="" if endpoint.reads else f", then {reads}",
-        such_as=f", such as GET {collection}" if collection else "",
+        such_as=next((f", such as {_named(other)}" for other in lists), ""),
     )
 
 
@@ -56,12 +62,11 @@ def _named(endpoint: Endpoint) -> str:
     return endpoint.tool.operation or f"{endpoint.tool.method} {endpoint.tool.template}"
 
 
-def _reads_of(endpoint: Endpoint, kind: Kind | None) -> str:
-    """The reads that show what a tool writes: recorded ones where there are any, and otherwise a likely one."""
+def _reads_of(kind: Kind | None) -> str:
+    """The recorded reads that show what a tool writes."""
     sites = [site for site in kind.sites if site.endpoint.reads and not site.parent] if kind else []
     commonest = {site.listed: _named(site.endpoint) for site in sorted(sites, key=lambda site: len(site.sightings))}
-    likely = "" if endpoint.tool.operation else f", such as GET {endpoint.tool.template}"
-    return " and ".join(dict.fromkeys(commonest.values())) or f"a read of what it writes{likely}"
+    return " and ".join(dict.fromkeys(commonest.values())) or "a read of what it writes"
 
 
 def _written(outline: Outline, kinds: Sequence[Kind]) -> Kind | None:
@@ -70,9 +75,9 @@ def _written(outline: Outline, kinds: Sequence[Kind]) -> Kind | None:
     return next(iter([*touched, *named, *(binding.kind for binding in reversed(outline.endpoint.bindings))]), None)
 
 
-def _collection(endpoint: Endpoint) -> str:
+def _collection(endpoint: Endpoint) -> tuple[str | None, ...] | None:
     """The route up to the first parameter that names no known row."""
     bound = {pointer for binding in endpoint.bindings for pointer in binding.pointers}
     segments = endpoint.tool.segments
     loose = (n for n, part in enumerate(segments) if isinstance(part, Parameter) and ("path", part.name) not in bound)
-    return "".join(f"/{part}" for part in segments[: next(loose, 0)])
+    return endpoint.route[: next(loose, 0)] or None

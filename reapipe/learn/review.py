@@ -7,6 +7,7 @@ from reapipe.learn.confirmation import contradiction, is_confirmed
 from reapipe.learn.hints import Reason, hint_for
 from reapipe.learn.operations import Outline, with_cases
 from reapipe.learn.rows.drafts import Site
+from reapipe.learn.sessions import is_session_call, session_operation
 from reapipe.learn.workshop import Workshop
 from reapipe.model.coverage import Coverage, Kind, Source
 from reapipe.model.exchange import Ordinal, Record
@@ -21,11 +22,14 @@ class Review:
     def __init__(self, workshop: Workshop, outline: Outline, records: Mapping[Ordinal, Record]) -> None:
         self._workshop, self._outline, self._endpoint, self._records = workshop, outline, outline.endpoint, records
         self._contradiction = None if self._endpoint.reads else contradiction(workshop.timeline, outline)
+        self._is_session_call = is_session_call(outline)
         self._source, self._reason = self._standing()
 
     @property
     def operation(self) -> Operation | None:
         """Of a tool that the state cannot answer for, that is its errors alone."""
+        if self._is_session_call:
+            return session_operation(self._outline)
         if self._is_modelled:
             return self._outline.operation
         errors = tuple(case for case in self._outline.operation.cases if case.fails)
@@ -36,11 +40,11 @@ class Review:
         endpoint, reason = self._endpoint, self._reason
         return Coverage(
             endpoint.tool.name,
-            not endpoint.reads,
+            not (endpoint.reads or self._is_session_call),
             self._source,
             *self._kind(),
             reason=reason,
-            hint=hint_for(self._outline, reason, self._workshop.kinds) if reason else None,
+            hint=hint_for(self._outline, reason, self._workshop, self._records) if reason else None,
             records=tuple(call.record.ordinal for call in endpoint.calls[:_MOST_CITED]),
             contradicted_by=self._contradiction.record.ordinal if self._contradiction else None,
             unexplained=tuple(dict.fromkeys(self._unexplained())),
@@ -53,7 +57,7 @@ class Review:
 
     def _standing(self) -> tuple[Source, Reason | None]:
         reason = self._missing_call() or (self._read_gap() if self._endpoint.reads else self._write_gap())
-        if reason is None:
+        if reason is None or self._is_session_call:
             return "state", None
         return "recorded" if self._endpoint.reads else "inferred" if reason == "unconfirmed" else "withheld", reason
 

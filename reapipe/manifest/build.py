@@ -23,6 +23,7 @@ MAX_TOOLS = 1000
 
 _NOTHING: Mapping[str, str] = MappingProxyType({})
 _BINARY = "The traffic is binary (Protobuf or the like), which cannot be modelled: record calls to a JSON API."
+_BODIES = "Export it again with content, or use `reapipe record`."
 
 
 def build_manifest(
@@ -81,7 +82,7 @@ def _excluded(capture: Capture, own: Sequence[str], tools: Sequence[Tool]) -> di
     def reason(record: Record) -> str:
         if record.origin not in own and (own[0] or traffic.is_third_party(record.origin)):
             return "other-origin"
-        return traffic.exclusion(record) or ("no-body" if record.response.body.kind == "unknown" else "non-json")
+        return traffic.exclusion(record) or ("no-body" if traffic.lacks_answer(record) else "non-json")
 
     cited = {int(ordinal) for tool in tools for ordinal in tool.records}
     return dict(sorted(Counter(reason(record) for record in capture.records if record.ordinal not in cited).items()))
@@ -98,6 +99,10 @@ def _warnings(capture: Capture, own: Sequence[str], excluded: dict[str, int], us
         cause = f"The calls were made by {len(users)} users: {', '.join(map(ascii, users))}."
         yield Notice(
             "several-users", f"{cause} An episode acts as the first, unless it chooses or signs in as another."
+        )
+    if "no-body" in excluded:
+        yield Notice(
+            "no-body", f"Calls left out because the HAR has no answer for them: {excluded['no-body']}. {_BODIES}"
         )
     if "binary-rpc" in excluded:
         yield Notice("binary-rpc", f"{excluded['binary-rpc']} calls were left out. {_BINARY}")

@@ -42,6 +42,12 @@ def is_plain(record: Record) -> bool:
     return record.response.status < 400 and (is_file or (record.request.method == "HEAD" and body.kind == "empty"))
 
 
+def lacks_answer(record: Record) -> bool:
+    """Whether the recorder left out a body. Some do so without a trace, but a GET is seldom answered with nothing."""
+    kind = record.response.body.kind
+    return kind == "unknown" or (kind, record.request.method, record.response.status) == ("empty", "GET", 200)
+
+
 def exclusion(record: Record) -> str | None:
     """Why no tool can cite this record, on any origin."""
     request, response = record.request, record.response

@@ -51,6 +51,8 @@ class Answer(Struct, frozen=True, omit_defaults=True):
     """The cells behind the answer that the capture never showed."""
     doubts: tuple[Doubt, ...] = ()
     """An answer with none is sure."""
+    rows: tuple[str, ...] = ()
+    """The identities of the rows that a call of one row or a write was about, in its tool's table."""
     signed_in: str | None = None
     """The user who makes the episode's later calls, if this call chose one."""
 

@@ -11,12 +11,14 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
-from reapipe.jsontext import Json
+from reapipe.jsontext import Json, dumps
 from reapipe.model.exchange import Body
-from reapipe.model.values import as_list
+from reapipe.model.values import as_list, text
 
 BYTES = "data:;base64,"
 """What opens the content of a file that is not text."""
+AS_JSON = "application/vnd.reapipe.file+json"
+"""The media type of a body that stands for one file."""
 
 _DATA_URL = re.compile(r"data:[^,\s]{0,200};base64,")
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1a]")
@@ -45,8 +47,8 @@ def files_in(body: Body) -> Iterator[dict[str, Json]]:
 
 def content_of(data: bytes) -> str:
     """Text as it is, and other bytes as a data URL. So is a text that could be taken for one."""
-    text = plain_text(data)
-    return BYTES + base64.b64encode(data).decode() if text is None or _DATA_URL.match(text) else text
+    plain = plain_text(data)
+    return BYTES + base64.b64encode(data).decode() if plain is None or _DATA_URL.match(plain) else plain
 
 
 def bytes_of(content: str) -> bytes:
@@ -54,6 +56,22 @@ def bytes_of(content: str) -> bytes:
         with suppress(ValueError):
             return base64.b64decode(content[opening.end() :] + "==")
     return content.encode(errors="replace")
+
+
+def bytes_in(body: Body) -> bytes:
+    if body.kind == "binary":
+        return base64.b64decode(body.value)
+    return body.value.encode(errors="replace") if body.kind == "text" else dumps(body.value)
+
+
+def unwrapped(body: Body) -> Body:
+    """The file that a body stands for, if it stands for one."""
+    if body.media_type != AS_JSON or not isinstance(body.value, dict):
+        return body
+    data, media_type = bytes_of(text(body.value.get("content") or "")), text(body.value.get("media_type") or "")
+    if (plain := plain_text(data)) is None:
+        return Body("binary", base64.b64encode(data).decode(), media_type)
+    return Body("text", plain, media_type)
 
 
 def plain_text(data: bytes) -> str | None:

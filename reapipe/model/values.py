@@ -19,6 +19,8 @@ GUESSED: Final = "#guessed"
 """The columns of a row that the capture never showed."""
 DOUBTED: Final = "#doubted"
 """The reason to doubt each of some cells of a row, by column. Under IDENTITY, it is the reason to doubt the row."""
+VIEWS: Final = "#views"
+"""What single tools show of a loaded row in place of its cells. See `engine/view_fields.py`."""
 REST: Final = "#rest"
 """The members of a schemaless row that no column names."""
 

@@ -10,6 +10,7 @@ from reapipe.episodes.http import JSON, content_of, media_type_of, provenance_of
 from reapipe.episodes.session import Session
 from reapipe.limits import MAX_REQUEST_BYTES
 from reapipe.model.exchange import Body, Request
+from reapipe.serve.links import Moved
 from reapipe.serve.wire import JSON_HEADERS, Headers, Incoming, Reply
 from reapipe.wire import Wire
 
@@ -24,12 +25,18 @@ _COMMON_HEADERS = frozenset(
 _UNSENDABLE = re.compile(r"[^\x20-\x7e]+")
 
 
-def answer(session: Session, incoming: Incoming) -> Reply:
+def answer(session: Session, incoming: Incoming, *, rewrite_links: bool = False) -> Reply:
     origin = incoming.headers.get(b"origin")
     if origin and incoming.scope["method"] == "OPTIONS" and b"access-control-request-method" in incoming.headers:
         return _preflight(incoming, origin)
-    given = session.send(_request(incoming, session.served.wire))
-    response = given.response
+    request = _request(incoming, session.served.wire)
+    if rewrite_links:
+        here, recorded = incoming.base + incoming.prefix, session.served.origin
+        given = session.send(Moved(here, recorded).request(request))
+        response = Moved(recorded, here).response(given.response)
+    else:
+        given = session.send(request)
+        response = given.response
     headers = [(b"reapipe-source", _sendable(provenance_of(given)))]
     for name, value in response.headers:
         if name in _ADDRESS_HEADERS:

@@ -31,7 +31,10 @@ class Dispatcher:
         self._options = options
         self.episodes = Registry(options, stopping)
         self._management = Management([Environment(served) for served in environments], self.episodes, options)
-        self._shared = {s.name: Site(Session(s), http=options.http, stopping=stopping) for s in environments}
+        self._shared = {
+            s.name: Site(Session(s), http=options.http, rewrite_links=options.rewrite_links, stopping=stopping)
+            for s in environments
+        }
         self._first = environments[0].name
 
     async def __call__(self, incoming: Incoming) -> Reply:

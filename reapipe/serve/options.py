@@ -21,6 +21,8 @@ class Options(Struct, frozen=True, kw_only=True):
     stdio: bool = False
     http: bool = False
     """Whether to serve the application's own routes too."""
+    rewrite_links: bool = False
+    """Whether those routes point the links in bodies at the copy."""
     strict: bool = False
     """Whether to refuse each call that would be doubted."""
     answers: Answers = "full"
@@ -46,6 +48,8 @@ class Options(Struct, frozen=True, kw_only=True):
 
         if self.stdio and self.http:
             raise _invalid("--stdio carries MCP alone, so it cannot go with --http.", "Choose one.")
+        if self.rewrite_links and not self.http:
+            raise _invalid("--rewrite-links is for the application's own routes.", "Add --http.")
         port = setting("MCP_PORT", "0") if self.port is None else str(self.port)
         if not (port.isdecimal() and len(port) <= 5 and int(port) <= 65535):
             raise _invalid(f"{port!r} is not a port.", "--port and MCP_PORT take a number from 0 to 65535.")

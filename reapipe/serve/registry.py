@@ -46,7 +46,9 @@ class Registry:
         key = key or secrets.token_urlsafe(18)
         self._gone.pop(key, None)
         self._live[key] = LiveEpisode(
-            episode, Site(episode, http=self._options.http, stopping=self._stopping), monotonic()
+            episode,
+            Site(episode, http=self._options.http, rewrite_links=self._options.rewrite_links, stopping=self._stopping),
+            monotonic(),
         )
         return key
 

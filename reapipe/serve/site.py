@@ -15,10 +15,17 @@ DATA_PATH = "/agentenv"
 
 
 class Site:
-    def __init__(self, session: Session, *, http: bool = False, stopping: asyncio.Event | None = None) -> None:
+    def __init__(
+        self,
+        session: Session,
+        *,
+        http: bool = False,
+        rewrite_links: bool = False,
+        stopping: asyncio.Event | None = None,
+    ) -> None:
         """`http` adds the application's own routes. Setting `stopping` cancels pending data-plane calls."""
         self.session = session
-        self._http = http
+        self._http, self._rewrite_links = http, rewrite_links
         self._data_plane = DataPlane(session, stopping or asyncio.Event())
 
     async def __call__(self, incoming: Incoming) -> Reply:
@@ -30,7 +37,7 @@ class Site:
         if path == CARD_PATH:
             return Reply(200, encode(card(self.session)), JSON_HEADERS) if method in ("GET", "HEAD") else only("GET")
         if self._http:
-            return application.answer(self.session, incoming)
+            return application.answer(self.session, incoming, rewrite_links=self._rewrite_links)
         return rejection(404, f"MCP is at {incoming.prefix}{MCP_PATH}. --http adds the application's own routes.")
 
     async def _mcp(self, incoming: Incoming) -> Reply:

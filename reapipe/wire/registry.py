@@ -6,6 +6,7 @@ from reapipe.wire.dialect import Dialect
 
 TRANSPORTS = {
     "hosts": "hosts:Hosts",
+    "stored-files": "stored_files:StoredFiles",
     "xml": "formats.xml:Xml",
     "json-lines": "formats.json_lines:JsonLines",
     "event-stream": "formats.event_stream:EventStream",

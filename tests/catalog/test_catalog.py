@@ -98,7 +98,18 @@ def test_a_replayed_result_says_which_recording_it_is(replaying):
 
 def test_a_result_from_the_state_says_so(shop):
     assert "answers from the state" in spec(shop, "get_items_by_id").description
-    assert call(shop, "get_items_by_id", {"id": 2}).content["state"] == {"source": "state", "view": "item"}
+    content = call(shop, "get_items_by_id", {"id": 2}).content
+    entity = {"type": "/api/items", "collection": "/api/items", "id": "2"}
+    assert content["state"] == {"source": "state", "view": "item", "entity": entity}
+    assert content["replay"]["recorded_path"] == "/api/items/1"
+    assert call(shop, "get_items", {}).content["state"]["collection"] == "/api/items"
+
+
+def test_a_write_names_the_entity_that_it_made_or_removed(shop):
+    made = call(shop, "post_items", {"body": {"name": "mug"}})
+    assert made.content["state"]["entity"]["id"] == str(made.body["id"])
+    assert call(shop, "delete_items_by_id", {"id": 1}).content["state"]["entity"]["id"] == "1"
+    assert "entity" not in call(shop, "get_items_by_id", {"id": 77}).content["state"]
 
 
 def test_the_application_s_error_is_an_ordinary_result(shop):

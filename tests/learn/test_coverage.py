@@ -65,7 +65,7 @@ GAPS = {
         [create(NEW), listing(*NOTES, NEW)],
     ),
     "body-unusable": (
-        ("POST", LIST, "withheld", "whole request and response bodies"),
+        ("POST", LIST, "withheld", f"lacks the request bodies of POST {LIST}"),
         [listing(*NOTES), lost(create(NEW))],
         [create(NEWER), listing(*NOTES, NEW, NEWER)],
     ),
@@ -85,12 +85,12 @@ GAPS = {
         [starred(1), star(2), starred(1, 2)],
     ),
     "no-state-target": (
-        ("PUT", "/api/settings", "withheld", "such as GET /api/settings"),
+        ("PUT", "/api/settings", "withheld", "Record a read of what it writes, then PUT /api/settings"),
         [listing(*NOTES), set_theme("dark")],
         [theme("dark"), set_theme("light"), theme("light")],
     ),
     "path-varies": (
-        ("GET", "/api/cities/{city_id}/days/{id}", "recorded", "such as GET /api/cities,"),
+        ("GET", "/api/cities/{city_id}/days/{id}", "recorded", "{id} names, then GET"),
         [listing(*NOTES), weather(7, 4), weather(8, 21)],
         [CITIES, weather(7, 4), weather(8, 21)],
     ),

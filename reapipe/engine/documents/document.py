@@ -1,15 +1,19 @@
 """The document around the entities: its version, types, citations and counters."""
 
 from collections.abc import Iterable
+from functools import cached_property
 from typing import NamedTuple
 
 from reapipe.engine.compiler import Compiler
 from reapipe.engine.documents.checks import InvalidState, expect, listed
 from reapipe.engine.documents.layouts import Layout
 from reapipe.engine.documents.reading import Reader
+from reapipe.engine.documents.views import with_views
 from reapipe.engine.documents.writing import Writer
 from reapipe.engine.state import State
+from reapipe.engine.view_fields import hide_cells
 from reapipe.jsontext import Json, dumps, to_builtins
+from reapipe.model.coverage import Coverage
 from reapipe.model.exchange import Ordinal
 from reapipe.model.program import Table
 from reapipe.model.values import DOUBTED, GUESSED, IDENTITY, Row, as_list, frozen, same
@@ -42,7 +46,7 @@ _UNRECORDED = _Recorded({"fields": None}, [], {})
 class Documents:
     """The document form of one model's states."""
 
-    def __init__(self, compile: Compiler, start: State, state_id: str) -> None:
+    def __init__(self, compile: Compiler, start: State, state_id: str, coverage: Iterable[Coverage] = ()) -> None:
         self._compile, self._start = compile, start
         self._layouts = {name: Layout(compile, table) for name, table in compile.tables.items()}
         self._by_type = {layout.type: layout for layout in self._layouts.values() if layout.table.key}
@@ -51,9 +55,13 @@ class Documents:
             for name, layout in self._by_type.items()
         ]
         self._head = {"version": VERSION, "state_evidence_id": state_id, "types": types}
-        self._recorded = {
+        self._viewed = {entry.tool: entry.table for entry in coverage if entry.kind in ("item", "list")}
+
+    @cached_property
+    def _recorded(self) -> dict[tuple[str, str], _Recorded]:
+        return {
             (table.name, entity["id"]): _Recorded(entity, _whole(table.records.get(row[IDENTITY], ())), row)
-            for table, row, entity in Writer(compile, self._layouts, start).entities()
+            for table, row, entity in Writer(self._compile, self._layouts, self._start).entities()
         }
 
     def dump(self, state: State, *, doubt: bool = True) -> Json:
@@ -87,6 +95,11 @@ class Documents:
         writer = Writer(self._compile, self._layouts, state)
         return {name: writer.ids(self._layouts[name].table) for name in tables}
 
+    def places(self, state: State, table: str, identities: Iterable[str]) -> list[dict[str, str]]:
+        """The type, collection and id of each of these rows that the state holds."""
+        writer, rows = Writer(self._compile, self._layouts, state), map(state.tables[table].get, identities)
+        return [writer.place(self._layouts[table], row) for row in rows if row]
+
     def load(self, document: Json) -> State:
         expect(document, "", {"rea_state"})
         optional = {*self._head, "documents", "counters", "doubted_deletes"}
@@ -96,8 +109,17 @@ class Documents:
                 raise InvalidState(f"{_ROOT}/{member}", "does not match the state that is served")
         reader = Reader(self._compile, self._layouts)
         for at, entity in listed(body, _ROOT, "entities"):
-            expect(entity, at, {"type", "collection", "id", "fields"}, {"absent", "record_ordinals", "doubt"})
-            self._add(reader, self._layout_of(entity, at), entity, at, entity.get("record_ordinals", []))
+            expect(
+                entity,
+                at,
+                {"type", "collection", "id", "fields"},
+                {"absent", "record_ordinals", "doubt", "view_fields"},
+            )
+            layout = self._layout_of(entity, at)
+            entity, views = with_views(entity, at, layout, self._viewed)
+            row = self._add(reader, layout, entity, at, entity.get("record_ordinals", []))
+            for tool, fields in views.items():
+                hide_cells(row, tool, fields)
         for at, entry in listed(body, _ROOT, "documents"):
             expect(entry, at, {"tool", "value"}, {"path", "absent", "record_ordinal", "doubt"})
             entity = entry | {"id": "", "fields": entry["value"]}
@@ -114,13 +136,14 @@ class Documents:
         unchanged = state.inserted == self._start.inserted and dumps(self.dump(state)) == dumps(self.dump(self._start))
         return self._start if unchanged else state
 
-    def _add(self, reader: Reader, layout: Layout, entity: Json, at: str, cited: Json) -> None:
+    def _add(self, reader: Reader, layout: Layout, entity: Json, at: str, cited: Json) -> Row:
         table, row = layout.table, reader.add(layout, entity, at)
         recorded = self._recorded.get((table.name, entity["id"]), _UNRECORDED)
         if cited not in ([], recorded.records if table.key else recorded.records[:1]):
             raise InvalidState(f"{at}/record_ordinal{'s' * bool(table.key)}", "cites records that do not show it")
         if GUESSED in recorded.row:
             row[GUESSED] = list(dict.fromkeys([*recorded.guesses_in(entity["fields"]), *row.get(GUESSED, ())]))
+        return row
 
     def _layout_of(self, entity: Json, at: str) -> Layout:
         for member in ("type", "collection", "id"):

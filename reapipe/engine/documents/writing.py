@@ -9,9 +9,10 @@ from reapipe.engine.documents.layouts import Layout
 from reapipe.engine.marks import ANY_ROW
 from reapipe.engine.scope import Scope
 from reapipe.engine.state import State
+from reapipe.engine.view_fields import view_fields
 from reapipe.jsontext import Json
 from reapipe.model.program import Table
-from reapipe.model.values import ABSENT, DOUBTED, GUESSED, IDENTITY, REST, Row, is_scalar, text
+from reapipe.model.values import ABSENT, DOUBTED, GUESSED, IDENTITY, REST, VIEWS, Row, is_scalar, text
 
 
 class Writer:
@@ -42,6 +43,14 @@ class Writer:
                 holders[spelt] = row[IDENTITY]
             self._ids[table.name] = {identity: spelt for spelt, identity in holders.items()}
         return self._ids[table.name]
+
+    def place(self, layout: Layout, row: Row) -> dict[str, str]:
+        """Its id is its key, without the number that `ids` adds where rows share one."""
+        return {
+            "type": layout.type,
+            "collection": layout.collection(self._scope, row),
+            "id": self._key(layout.table, row),
+        }
 
     def doubt(self, table: Table, row: Row, known_guesses: Container[str] = ()) -> list[Json]:
         """A row's marks. The guesses that the capture accounts for need none."""
@@ -75,8 +84,9 @@ class Writer:
             for name in layout.columns
             if name not in row and (name in layout.parents or layout.cell(fields, name) is not ABSENT)
         ]
-        place = {"type": layout.type, "collection": layout.collection(self._scope, row)}
-        return place | {"id": self.ids(table)[row[IDENTITY]], "fields": fields} | ({"absent": absent} if absent else {})
+        views = [{"tool": tool, "fields": it} for tool in row.get(VIEWS, ()) if (it := view_fields(row, tool))]
+        more = {name: value for name, value in (("view_fields", views), ("absent", absent)) if value}
+        return {**self.place(layout, row), "id": self.ids(table)[row[IDENTITY]], "fields": fields, **more}
 
     def _fields(self, layout: Layout, row: Row) -> dict[str, Json]:
         fields = {name: self._cell(layout.table, name, row[name]) for name in layout.columns if name in row}
