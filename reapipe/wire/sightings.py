@@ -54,4 +54,4 @@ def are_different_rows(one: Json, other: Json) -> bool:
 
 def _is_same_row(one: dict[str, Json], other: dict[str, Json]) -> bool:
     texts = [name for name, value in one.items() if isinstance(value, str) and value != id_of(one)]
-    return 2 * sum(one[name] == other.get(name) for name in texts) >= len(texts)
+    return not texts or 2 * sum(one[name] == other.get(name) for name in texts) > len(texts)

@@ -76,7 +76,7 @@ def resource_of(request: Request) -> str:
 
 
 def _partitioned(uses: Sequence[tuple[str, Record]]) -> Iterator[str]:
-    """If some read shows two tenants different rows, every resource is apart but those that showed both the same."""
+    """Every resource but those that showed two tenants the same rows. If no read told them apart, those are all."""
     apart, shared = set(), set()
     for (path, _), answers in reads_by_value(uses).items():
         resource = resource_of(Request("GET", path))
@@ -86,4 +86,5 @@ def _partitioned(uses: Sequence[tuple[str, Record]]) -> Iterator[str]:
             elif any(rows_in(one)):
                 shared.add(resource)
     resources = {resource_of(record.request) for _, record in uses}
-    yield from sorted(resources - (shared - apart)) if apart else ()
+    is_untried = not shared and len({value for value, _ in uses}) > 1
+    yield from sorted(resources - (shared - apart)) if apart or is_untried else ()

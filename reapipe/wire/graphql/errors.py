@@ -10,7 +10,7 @@ from reapipe.jsontext import Json
 from reapipe.model.answer import Answer, Doubt
 from reapipe.model.exchange import Response
 from reapipe.model.values import as_list, pick, text
-from reapipe.wire.dialect import json_body
+from reapipe.wire.dialect import json_body, members_of, without
 from reapipe.wire.graphql.documents import Field, Variable
 
 _UNRECORDED = Doubt("assumed", "no recorded call left out a required variable, and the wording is the usual one", ("",))
@@ -23,15 +23,18 @@ class MissingVariable(Struct, frozen=True, omit_defaults=True):
     error: dict[str, Json]
     name: str
     type: str
+    rest: dict[str, Json] = {}
+    """The members of the reply beside its errors."""
     recorded: bool = True
 
     @classmethod
     def like(cls, response: Response, variable: Variable) -> Self | None:
         error = pick(response.body.value, ("errors", 0))
-        return cls(response.status, error, variable.name, variable.type) if isinstance(error, dict) else None
+        rest = without(members_of(response), "errors")
+        return cls(response.status, error, variable.name, variable.type, rest) if isinstance(error, dict) else None
 
     def answer(self, missing: Sequence[Variable]) -> Answer:
-        response = Response(self.status, body=json_body({"errors": [self._error(variable) for variable in missing]}))
+        response = Response(self.status, body=json_body({"errors": list(map(self._error, missing))} | self.rest))
         return Answer(response, "state", doubts=() if self.recorded else (_UNRECORDED,))
 
     def _error(self, variable: Variable) -> dict[str, Json]:

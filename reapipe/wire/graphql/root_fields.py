@@ -67,7 +67,7 @@ class GraphQL(Dialect, frozen=True):
             reply, declared = members_of(record.response), operation.document.variables
             if operation.missing and not missing.recorded:
                 missing = missing.like(record.response, operation.missing[0]) or missing
-            if "data" in reply or not _is_invalid(reply, declared):
+            if not _is_invalid(reply, declared):
                 answered += [(field, pick(reply, ("data", field.key))) for field in operation.called]
             given = [pick(record.request.body.value, ("variables", v.name)) for v in declared if "ID" in v.type]
             arguments = (pair for field in operation.called for pair in field.arguments.items())

@@ -1,0 +1,61 @@
+"""Two workshops with tools of their own. Both number theirs from 1, and both buy from the same makers."""
+
+import pytest
+
+from tests.support.dialects import Copy, is_sure
+from tests.support.har import entry
+from tests.support.tables import rows, story
+
+TOOLS = {"forge": rows(), "mill": rows(names=["Plane", "Quirk", "Rule", "Saw", "Tongs", "Vice"])}
+MAKERS = [{"id": 91, "title": "Stubai"}, {"id": 92, "title": "Narex"}]
+METHODS = {"list": "GET", "get": "GET", "add": "POST", "edit": "PATCH", "remove": "DELETE"}
+WAYS = {
+    "header": lambda tenant, path: (f"/api{path}", {"X-Workspace-Slug": tenant}),
+    "prefix": lambda tenant, path: (f"/api/{tenant}{path}", {}),
+}
+
+
+def recording(way):
+    for tenant, table in TOOLS.items():
+        url, headers = way(tenant, "/makers")
+        yield entry("GET", url, MAKERS, request_headers=headers)
+        for verb, id, sent, result in story(table)[: None if tenant == "forge" else 4]:
+            (url, headers), status = way(tenant, f"/tools{f'/{id}' if id else ''}"), 200 if result else 404
+            yield entry(
+                METHODS[verb], url, result or {"error": "gone"}, sent=sent, status=status, request_headers=headers
+            )
+
+
+@pytest.mark.parametrize("way", WAYS.values(), ids=WAYS)
+def test_each_tenant_has_its_own_rows_and_shares_the_rest(tmp_path, way):
+    def ask(tenant, method, path, sent=None):
+        url, headers = way(tenant, path)
+        return copy.http.request(method, url, json=sent, headers=headers)
+
+    copy = Copy(tmp_path, *recording(way))
+    assert ask("mill", "PATCH", "/tools/2", {"name": "Wedge"}).json() == {"id": 2, "name": "Wedge", "rack": "BBB"}
+    ask("mill", "DELETE", "/tools/1")
+    assert [row["name"] for row in ask("mill", "GET", "/tools").json()] == ["Wedge", "Rule", "Saw", "Tongs", "Vice"]
+    assert ask("forge", "GET", "/tools").json() == TOOLS["forge"]
+    assert ask("mill", "GET", "/makers").json() == MAKERS
+    stranger = ask("dock", "GET", "/tools")
+    assert stranger.json() not in TOOLS.values() and not is_sure(stranger)
+
+
+def test_the_tenant_is_an_argument(tmp_path):
+    copy = Copy(tmp_path, *recording(WAYS["prefix"]))
+    assert copy.episode.call("get_tools_by_id", {"tenant": "mill", "id": 4}).body["name"] == "Saw"
+    assert copy.episode.har()["log"]["entries"][0]["request"]["url"] == "http://app.test/api/mill/tools/4"
+    assert "taken for forge's" in copy.episode.call("get_tools").doubts[-1].note
+
+
+def test_with_one_recorded_tenant_any_other_is_doubted(tmp_path):
+    copy = Copy(tmp_path, entry("GET", "/tools", rows(), request_headers={"X-Org-Id": "7"}))
+    assert [is_sure(copy.http.get("/tools", headers={"X-Org-Id": org})) for org in "78"] == [True, False]
+
+
+def test_collections_with_alike_routes_are_no_tenants(tmp_path):
+    def routes(parent, table):
+        return [entry("GET", f"/{parent}/1/notes", table), entry("GET", f"/{parent}/1", {"id": 1, parent: True})]
+
+    assert Copy(tmp_path, *routes("boats", rows()), *routes("carts", rows(20))).dialects == []
