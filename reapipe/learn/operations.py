@@ -15,7 +15,7 @@ from reapipe.learn.rows.drafts import Binding, Call, Endpoint
 from reapipe.learn.search.goals import Example
 from reapipe.learn.views import Viewer, agreement, row_choices
 from reapipe.learn.workshop import Workshop, spread
-from reapipe.learn.writes import Plan, learn_plan, widen
+from reapipe.learn.writes import Plan, learn_plan, learn_polling, widen
 from reapipe.model.expressions import TRUE, Column, Expr, Follow, Var, apply, substitute, walk
 from reapipe.model.program import Case, Operation, View
 from reapipe.model.values import IDENTITY
@@ -47,7 +47,9 @@ def learn_operations(workshop: Workshop) -> list[Outline]:
     for outline in working:
         outline.plans = {name: learn_plan(workshop, outline.endpoint, calls) for name, calls, _ in outline.outcomes}
         outline.draft = _query(workshop, outline) if outline.endpoint.reads else None
-    members = widen(workshop, [plan for outline in working for plan in outline.plans.values()])
+    plans = [plan for outline in working for plan in outline.plans.values()]
+    learn_polling(workshop, plans)
+    members = widen(workshop, plans)
     lists = [outline.draft for outline in working if outline.draft]
     lend(workshop, lists)
     workshop.refresh()

@@ -9,6 +9,7 @@ from reapipe.learn.rows.drafts import HIDDEN, Kind
 from reapipe.learn.support.values import ignored_cells, is_recorded, varies
 from reapipe.learn.workshop import Workshop
 from reapipe.learn.writes import Plan, Step
+from reapipe.learn.writes.polling import POLLS_LEFT
 from reapipe.learn.writes.sent import contains, core, sent_parts
 from reapipe.model import lexicon
 from reapipe.model.expressions import (
@@ -38,6 +39,9 @@ class SideEffects:
         self._timeline = workshop.timeline
         steps = [step for plan in plans for step in plan.steps]
         self._explained = {(step.kind, c) for step in steps for c in step.assignments.values if _is_given(step, c)}
+        self._explained |= {
+            (s.kind, c) for s in steps if POLLS_LEFT in s.assignments.values and s.rows for c in s.assignments.values
+        }
         updates = [step for step in steps if step.rows]
         self._updated = {(s.kind, c) for s in updates for c in s.assignments.values if not _leaves_alone(s, c)}
         self._kept_in_step = {
