@@ -114,6 +114,7 @@ class GraphQL(Dialect, frozen=True):
         if all("data" in part for part in parts):
             data = [part["data"] for part in parts]
             reply["data"] = None if None in data else {key: value for one in data for key, value in one.items()}
+        reply |= _extensions(members_of(results[0])) if results else {}
         return holding(max(results, key=lambda result: result.status, default=Response(200)), reply)
 
     def answer(self, request: Request, send: Send) -> Answer:
@@ -129,7 +130,7 @@ class GraphQL(Dialect, frozen=True):
             request,
             body=json_body({"params": params}),
             procedure=Procedure(field.name, (kind, field.name), reads=kind != "mutation", required=required),
-            selection={"result": self.vocabulary.selection(field.fields)},
+            selection={"result": self.vocabulary.selection(field.fields), "extensions": None},
         )
 
     def _result(self, field: Field, response: Response) -> Response:
@@ -146,7 +147,7 @@ class GraphQL(Dialect, frozen=True):
             return replace(response, body=Body("unknown"))  # Another field's error took all the data with it.
         elif "data" in reply:
             plain["data"] = None
-        return holding(response, plain)
+        return holding(response, plain | _extensions(reply))
 
     def _part(self, operation: _Operation, field: Field, plain: dict[str, Json] | None) -> dict[str, Json]:
         """What the reply would be if this were the only root field."""
@@ -177,6 +178,10 @@ def _is_invalid(reply: dict[str, Json], variables: Sequence[Variable]) -> bool:
     """Whether an error is about the document's text, and not about the values that it was given."""
     located = (each for each in as_list(reply.get("errors")) if pick(each, ("locations",)) and not each.get("path"))
     return any(not errors.variable_in(error, variables) for error in located)
+
+
+def _extensions(reply: dict[str, Json]) -> dict[str, Json]:
+    return {"extensions": reply["extensions"]} if "extensions" in reply else {}
 
 
 def _renamed(members: dict[str, Json], **names: str) -> dict[str, Json]:

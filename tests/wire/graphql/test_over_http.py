@@ -53,3 +53,12 @@ def test_the_name_chooses_among_the_operations_of_a_document(copy):
     sent = {"query": f"{LIST} {ONE}", "variables": {"id": "2"}}
     assert copy.http.post("/api/q", json=sent | {"operationName": "Fern"}).json() == {"data": {"fern": FERNS[1]}}
     assert "operationName must name" in copy.http.post("/api/q", json=sent).json()["message"]
+
+
+def test_a_replys_extensions_are_kept(tmp_path):
+    extensions = {"extensions": {"api": "stable"}}
+    calls = (entry("POST", "/q", {"data": {"fern": fern}} | extensions, sent=one(fern["id"])) for fern in FERNS)
+    assert Copy(tmp_path, *calls).http.post("/q", json={"query": "{ fern(id: 2) { name } }"}).json() == {
+        "data": {"fern": {"name": "Polypody"}},
+        **extensions,
+    }
