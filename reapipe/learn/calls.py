@@ -8,6 +8,8 @@ from reapipe.model.exchange import Record
 from reapipe.model.values import ABSENT, Pointer, pick
 from reapipe.model.words import normal
 
+_LONGEST_TEXT = 256 << 10
+
 
 def reports_error(answer: Json) -> bool:
     """Whether an object reports an error. One with a key is a row, and its `error` or `status` is just a column."""
@@ -23,6 +25,12 @@ def is_lost(record: Record) -> bool:
     declared_read = bool(record.request.procedure and record.request.procedure.reads)
     lost_read = record.response.body.kind == "unknown" and (record.request.method == "GET" or declared_read)
     return lost_read or record.request.body.kind == "unknown"
+
+
+def is_download(record: Record) -> bool:
+    """Bytes and long texts stay in their recordings, and out of the state."""
+    body = record.response.body
+    return body.kind == "binary" or (body.kind == "text" and len(body.value) > _LONGEST_TEXT)
 
 
 PLACES = ("path", "query", "body", "header")

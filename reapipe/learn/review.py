@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from reapipe.learn.calls import is_lost
+from reapipe.learn.calls import is_download, is_lost
 from reapipe.learn.confirmation import contradiction, is_confirmed
 from reapipe.learn.hints import Reason, hint_for
 from reapipe.learn.operations import Outline, with_cases
@@ -73,6 +73,8 @@ class Review:
         loose = [pointer for pointer in endpoint.arguments if pointer[0] == "path" and pointer not in bound]
         if not all(draft and draft.explains(pointer) for pointer in loose):
             return "path-varies"
+        if any(is_download(call.record) for call in self._outline.successes):
+            return "own-text"
         if draft:
             return None if draft.sound else "list-differs"
         asks = any(call.options for call in self._outline.successes)

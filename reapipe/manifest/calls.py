@@ -80,7 +80,7 @@ class Keys:
 def cells(row: Row) -> Iterator[tuple[str, str]]:
     """A row's members that a path could spell."""
     for member, value in row.items():
-        if isinstance(value, str | int) and not isinstance(value, bool):
+        if isinstance(value, str | int | float) and not isinstance(value, bool):
             yield member, str(value)
 
 

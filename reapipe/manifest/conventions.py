@@ -32,6 +32,10 @@ def is_release(segment: str) -> bool:
     return bool(re.fullmatch(r"v?\d+(\.\d+){1,2}", segment))
 
 
+def is_decimal(segment: str) -> bool:
+    return bool(re.fullmatch(r"-?[0-9]+\.[0-9]+", segment))
+
+
 def is_numbered(segment: str) -> bool:
     """Whether it is a name with a counter, such as `OPS-12`."""
     return bool(re.search(r"[-_]\d+$", segment))

@@ -96,6 +96,8 @@ def joins(fork: Fork, segment: str, values: Collection[str]) -> bool:
             return missing or not fork.is_action(segment)
         expected = bool(values) or fork.in_collection or (len(fork.branches) == 1 and fork.before is not None)
         return missing and expected and not (fork.at_root or fork.is_action(segment))
+    if fork.formats["numeric"] and not fork.at_root and conventions.is_decimal(segment):
+        return True
     if fork.is_action(segment):
         return False
     if all(conventions.format_of(value) or conventions.is_token(value) for value in values):

@@ -27,9 +27,10 @@ from reapipe.pipeline.recording_report import recording_report
 from reapipe.pipeline.recordings import read_recording
 from reapipe.pipeline.sources import served_by
 from reapipe.pipeline.stages import capture_of
+from reapipe.record.parts import Part
 from reapipe.record.recording import Recording, open_recording
 from reapipe.record.redaction import Redactor
-from reapipe.record.scenario import Part, Scenario
+from reapipe.record.scenario import Scenario
 from reapipe.refusal import Refusal
 
 _ONE_AT_A_TIME = threading.Lock()

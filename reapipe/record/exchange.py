@@ -10,7 +10,7 @@ MAX_BODY_BYTES = 8 * 2**20
 class Message(Struct, frozen=True):
     headers: Pairs
     body: bytes | None
-    """None when there was a body that the recorder did not keep. Never a part of one."""
+    """None when there was a body that the recorder did not keep. Never a part of one, but a form may lack its files."""
 
     def header(self, name: str) -> str:
         return next((value for key, value in self.headers if key.lower() == name), "")

@@ -1,4 +1,7 @@
-"""`${name}` in a scenario: a declared secret, or a value that an earlier step saved. `$${name}` is the text itself."""
+"""`${name}` in a scenario: a declared secret, or a value that an earlier step saved. `$${name}` is the text itself.
+
+`{saved:name}` is REA's spelling, and always gives text.
+"""
 
 import re
 from collections.abc import Callable, Mapping
@@ -8,7 +11,7 @@ from pydantic import BaseModel
 from reapipe import jsontext
 from reapipe.jsontext import Json
 
-PLACEHOLDER = re.compile(r"\$(\$?)\{([\w-]+)\}")
+PLACEHOLDER = re.compile(r"(?:\$(\$?)\{|\{saved:)([\w-]+|(?<=:)[\w.-]+)\}")
 
 
 def names_in(part: object) -> set[str]:
@@ -22,6 +25,8 @@ def names_in(part: object) -> set[str]:
             return names_in([*part, *part.values()])
         case BaseModel() if getattr(part, "source", None) == "secret":
             return {dict(part)["secret_id"]}
+        case BaseModel() if getattr(part, "source", None) == "saved":
+            return {dict(part)["name"]}
         case BaseModel() if getattr(part, "source", None) != "literal":
             return names_in(dict(part))
     return set()
@@ -36,7 +41,7 @@ def fill_json(template: Json, values: Mapping[str, Json]) -> Json:
     match template:
         case str():
             whole = PLACEHOLDER.fullmatch(template)
-            return values[whole[2]] if whole and not whole[1] else fill_text(template, values)
+            return values[whole[2]] if whole and whole[1] == "" else fill_text(template, values)
         case list():
             return [fill_json(item, values) for item in template]
         case dict():

@@ -1,6 +1,8 @@
 """Carry out a scenario's steps in a recorded browser."""
 
 import asyncio
+import base64
+from collections import defaultdict
 from collections.abc import Callable
 from fnmatch import fnmatchcase
 from functools import partial
@@ -13,13 +15,14 @@ from playwright.async_api import Error, Locator, Page
 from reapipe import jsontext
 from reapipe.jsontext import Json
 from reapipe.model.values import read_pointer
+from reapipe.record import parts
 from reapipe.record import scenario as script
 from reapipe.record.address import origin_of
 from reapipe.record.browser import first_line, recorded_page
 from reapipe.record.exchange import Exchange, Message
 from reapipe.record.placeholders import as_text, fill_json, fill_text
 from reapipe.record.recording import Recording
-from reapipe.record.traffic import Traffic
+from reapipe.record.traffic import BLANK_PAGE, Traffic
 from reapipe.refusal import Refusal
 
 FETCH = """async ({url, method, headers, body}) => {
@@ -27,6 +30,9 @@ FETCH = """async ({url, method, headers, body}) => {
     return [response.status, await response.text()];
 }"""
 STORAGE = {"local_storage": "key => localStorage.getItem(key)", "session_storage": "key => sessionStorage.getItem(key)"}
+FILL_STORAGE = """entries => {
+    for (const [store, name, value] of entries) window[store].setItem(name, value);
+}"""
 QUIET_AFTER_STEP, QUIET_AT_END = 0.15, 0.5
 
 
@@ -44,10 +50,11 @@ async def play(
     async with recorded_page(executable, recording, headless=scenario.browser.headless, narrow=narrow) as (page, calls):
         page.context.on("dialog", lambda dialog: dialog.accept())
         player = Player(scenario, page, calls, recording)
-        for title, step in [("start_url", opening), *steps]:
+        runs = [(title, partial(player.run, step)) for title, step in [("start_url", opening), *steps]]
+        for title, run in [("storage", player.fill_storage)] * (scenario.storage != parts.Storage()) + [*runs]:
             announce(title)
             try:
-                await player.run(step)
+                await run()
             except (Error, StepFailed) as error:
                 cause = f"The scenario failed at {title}: {first_line(recording.redactor.text(str(error)))}"
                 raise Refusal("record", "invalid_request", cause, recording.whereabouts) from None
@@ -57,6 +64,7 @@ async def play(
 class Player:
     def __init__(self, scenario: script.Scenario, page: Page, traffic: Traffic, recording: Recording) -> None:
         self.scenario, self.page, self.traffic, self.redactor = scenario, page, traffic, recording.redactor
+        self.recording = recording
         self.origin = origin_of(scenario.start_url.url)
         self.values: dict[str, Json] = dict(scenario.secret_values())
 
@@ -78,6 +86,22 @@ class Player:
             raise StepFailed(f"no answer to {call} within {patience:g} s") from None
         finally:
             self.traffic.answered = None
+
+    async def fill_storage(self) -> None:
+        """Set the cookies, and fill each origin's stores once, from a blank page that the application never serves."""
+        storage, stores = self.scenario.storage, defaultdict[str, list[list[str]]](list)
+        for cookie in storage.cookies:
+            url = urljoin(self.origin, fill_text(cookie.destination.url, self.values) if cookie.destination else "/")
+            held: Any = {"name": cookie.name, "value": await self._value(cookie.value), "url": url}
+            flags = {"httpOnly": cookie.http_only, "secure": cookie.secure, "sameSite": cookie.same_site}
+            await self.page.context.add_cookies([held | flags])
+        for kind, given in (("localStorage", storage.local_storage), ("sessionStorage", storage.session_storage)):
+            for store in given:
+                entries = await self._pairs(store.entries)
+                stores[origin_of(store.origin or self.origin)] += [[kind, *entry] for entry in entries]
+        for origin, contents in stores.items():
+            await self.page.goto(origin + BLANK_PAGE)
+            await self.page.evaluate(FILL_STORAGE, contents)
 
     async def _act(self, step: script.PageStep) -> None:
         match step:
@@ -131,27 +155,40 @@ class Player:
         if step.expected_status and status not in step.expected_status:
             said = " ".join(self.redactor.text(body.decode(errors="replace")).split())[:200]
             raise StepFailed(f"expected status {' or '.join(map(str, step.expected_status))}, got {status} {said}")
-        for name, pointer in step.save.items():
-            self.values[name] = _member(body, pointer, f"the answer (status {status})")
+        for saving in step.save:
+            self.values[saving.name] = _member(body, saving.json_pointer, f"the answer (status {status})")
+            if saving.secret:
+                self.recording.keep_out(as_text(self.values[saving.name]))
 
-    async def _address(self, template: str, query: list[script.Pair]) -> str:
+    async def _address(self, template: str, query: list[parts.Pair]) -> str:
         path, mark, inline = template.partition("?")
         address = fill_text(path, self.values, quote) + mark + fill_text(inline, self.values, partial(quote, safe=""))
         return address + ("&" if mark else "?") + urlencode(await self._pairs(query)) if query else address
 
-    async def _pairs(self, pairs: list[script.Pair]) -> list[tuple[str, str]]:
-        return [(pair.name, await self._value(pair.value)) for pair in pairs]
+    async def _pairs(self, pairs: list[parts.Pair]) -> list[tuple[str, str]]:
+        def prefix(pair: parts.Pair) -> str:
+            return "Basic " * isinstance(pair.value, parts.Basic) if pair.prefix is None else pair.prefix
 
-    async def _value(self, value: script.Value) -> str:
-        if isinstance(value, script.Text):
+        return [(pair.name, prefix(pair) + await self._value(pair.value)) for pair in pairs]
+
+    async def _value(self, value: parts.Value) -> str:
+        if isinstance(value, parts.Text):
             return value.value if value.source == "literal" else fill_text(value.value, self.values)
-        if isinstance(value, script.Secret):
+        if isinstance(value, parts.Secret):
             return value.prefix + as_text(self.values[value.secret_id])
+        if isinstance(value, parts.Saved):
+            return as_text(self.values[value.name])
+        if isinstance(value, parts.Basic):
+            user, password = [await self._value(part) for part in value.parts]
+            if ":" in user:
+                raise StepFailed("the user's name in basic credentials cannot hold a colon")
+            self.redactor.conceal(credential := base64.b64encode(f"{user}:{password}".encode()).decode())
+            return credential
         credential = await self._stored(value)
         self.redactor.conceal(credential)
         return value.prefix + credential
 
-    async def _stored(self, value: script.Stored) -> str:
+    async def _stored(self, value: parts.Stored) -> str:
         place = f"{value.source.replace('_', ' ')} {value.name!r}"
         if value.source == "cookie":
             cookies = await self.page.context.cookies(self.page.url)

@@ -12,6 +12,8 @@ from urllib.parse import parse_qsl, urlsplit
 
 from msgspec.structs import replace
 
+from reapipe.capture.downloads import Downloads
+from reapipe.capture.limits import Limits
 from reapipe.jsontext import Json
 from reapipe.model.exchange import Pairs
 from reapipe.record.exchange import MAX_BODY_BYTES, Exchange, Message
@@ -44,7 +46,7 @@ class Recording:
         self.max_body_bytes = max_body_bytes
         self.omissions = Counter[str]()
         """What the file lacks, by reason."""
-        self._journal = journal
+        self._journal, self._downloads = journal, Downloads(Limits())
 
     @property
     def entries(self) -> int:
@@ -57,8 +59,10 @@ class Recording:
 
     def add(self, seen: Exchange) -> None:
         """Save an exchange. Recorders call this before they let the client have its answer."""
-        if seen.method == "GET" and STATIC.fullmatch(seen.response.media_type):
+        if seen.method == "GET" and STATIC.fullmatch(seen.response.media_type) and not self._is_download(seen):
             return
+        if "json" in seen.response.media_type:
+            self._downloads.note_json(*urlsplit(seen.url)[1:3])
         bounded = replace(seen, request=self._bounded(seen.request), response=self._bounded(seen.response))
         entry = _entry(self.redactor.exchange(bounded))
         with _writing(self.path):
@@ -66,6 +70,18 @@ class Recording:
                 self._journal.rewrite(self._redacted)
             self.redactor.late = False
             self._journal.append(entry)
+
+    def _is_download(self, seen: Exchange) -> bool:
+        is_attached = seen.response.header("content-disposition").lower().startswith("attachment")
+        is_media = seen.response.media_type.startswith(("image/", "audio/", "video/"))
+        return is_attached or (is_media and self._downloads.is_beneath_rows(*urlsplit(seen.url)[1:3]))
+
+    def keep_out(self, secret: str) -> None:
+        """Take a value for a secret from now on, and take it out of what is already saved."""
+        self.redactor.declare(secret)
+        if self.entries:
+            with _writing(self.path):
+                self._journal.rewrite(self._redacted)
 
     def _redacted(self, part: Json) -> Json:
         if isinstance(part, dict):

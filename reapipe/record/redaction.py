@@ -55,6 +55,13 @@ class Redactor:
             self._finder = Finder(self._known)
             self.late |= self._has_passed(secret)
 
+    def declare(self, secret: str) -> None:
+        """Replace this value wherever it occurs, whatever it looks like."""
+        if secret:
+            self._declared |= dict.fromkeys(_spellings(secret), secret)
+            self._known.add(secret)
+            self._finder = Finder(self._known)
+
     def text(self, text: str, named: Iterable[Occurrence] = ()) -> str:
         """The text with a stand-in for each known secret, and for each of `named`."""
         declared = (

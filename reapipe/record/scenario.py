@@ -1,92 +1,18 @@
 """The scenario file: a browser session, written down."""
 
-import difflib
 import json
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from reapipe import textfile
 from reapipe.jsontext import Json
-from reapipe.model.values import write_pointer
 from reapipe.record.address import origin_of
+from reapipe.record.parts import Address, Name, Pairs, Part, Positive, Savings, Storage, Value, short_for
 from reapipe.record.placeholders import names_in
 from reapipe.record.redaction import secret_in
 from reapipe.refusal import Refusal
-
-Name = Annotated[str, Field(pattern=r"^[\w-]+$")]
-Pointer = Annotated[str, Field(pattern=r"^(/.*)?$")]
-Positive = Annotated[int, Field(gt=0)]
-
-
-class Part(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
-
-    @classmethod
-    def parse(cls, document: Json, stage: str, what: str) -> Self:
-        """Check a document, or refuse it with the places that are wrong."""
-        try:
-            return cls.model_validate(document)
-        except ValidationError as error:
-            faults = "; ".join(_fault(document, fault["loc"], fault["msg"]) for fault in error.errors()[:5])
-            raise Refusal(stage, "invalid_request", f"{what} is not valid: {faults}.") from None
-
-    @model_validator(mode="before")
-    @classmethod
-    def _known_keys(cls, given: Any) -> Any:
-        known = [field.alias or name for name, field in cls.model_fields.items()]
-        for key in given if isinstance(given, dict) else ():
-            if key not in known:
-                nearest = difflib.get_close_matches(key, known, 1) or known
-                raise ValueError(f"unknown key {key!r} (try {', '.join(nearest)})")
-        return given
-
-
-def _short_for(member: str, **rest: str) -> BeforeValidator:
-    """Let a bare value stand for the object that holds it."""
-    return BeforeValidator(lambda given: given if isinstance(given, dict | Part) else {member: given, **rest})
-
-
-def _as_list(given: Any) -> Any:
-    return [{"name": name, "value": value} for name, value in given.items()] if isinstance(given, dict) else given
-
-
-class Text(Part):
-    source: Literal["literal", "template"]
-    value: str
-
-
-class Secret(Part):
-    source: Literal["secret"]
-    secret_id: Name
-    prefix: str = ""
-
-
-class Stored(Part):
-    """A credential that the page holds."""
-
-    source: Literal["cookie", "local_storage", "session_storage"]
-    name: str
-    json_pointer: Pointer | None = None
-    url_decode: bool = False
-    prefix: str = ""
-
-
-Value = Annotated[Text | Secret | Stored, Field(discriminator="source"), _short_for("value", source="template")]
-
-
-class Pair(Part):
-    name: str
-    value: Value
-
-
-Pairs = Annotated[list[Pair], BeforeValidator(_as_list)]
-
-
-class Destination(Part):
-    url: str
-    query: Pairs = []
 
 
 class Selector(Part):
@@ -107,20 +33,30 @@ class Wording(Part):
     exact: bool = False
 
 
-Locator = Annotated[Selector | Role | Wording, Field(discriminator="kind"), _short_for("selector", kind="css")]
+Locator = Annotated[Selector | Role | Wording, Field(discriminator="kind"), short_for("selector", kind="css")]
 
 
 class Step(Part):
     step_id: str | None = None
     timeout_ms: Positive | None = None
-    expected_status: Annotated[list[int], BeforeValidator(lambda s: s if isinstance(s, list) else [s])] = []
-    save: dict[Name, Pointer] = {}
+    expected_status: Annotated[list[int], BeforeValidator(lambda s: s if isinstance(s, list) else [s])] = Field([])
+    save: Savings = Field([])
     """Names for parts of the step's JSON answer. Later steps write them as ${name}."""
 
 
 class PageStep(Step):
     awaits: Annotated[str, Field(pattern=r"^[A-Z]+ /")] | None = None
     """The call that this step makes the page send, as in 'POST /api/notes/*'. Its answer is the step's."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_save_response(cls, given: Any) -> Any:
+        """REA's spelling of `awaits` with `save`."""
+        if not (isinstance(given, dict) and isinstance(wanted := given.get("save_response"), dict)):
+            return given
+        call = f"{wanted.get('method')} {wanted.get('path')}".partition("?")[0].replace("{*}", "*")
+        rest = {key: value for key, value in given.items() if key != "save_response"}
+        return rest | {"awaits": call, "save": wanted.get("save")}
 
     @model_validator(mode="after")
     def _has_an_answer(self) -> Self:
@@ -131,7 +67,7 @@ class PageStep(Step):
 
 class Goto(PageStep):
     action: Literal["goto"]
-    destination: Annotated[Destination, _short_for("url")]
+    destination: Address
     wait_until: Literal["commit", "domcontentloaded", "load", "networkidle"] = "load"
 
 
@@ -176,8 +112,8 @@ class Call(Step):
     action: Literal["request"]
     method: Annotated[str, BeforeValidator(lambda method: str(method).upper()), Field(pattern=r"^[A-Z]+$")] = "GET"
     path: Annotated[str, Field(pattern=r"^/")]
-    query: Pairs = []
-    headers: Pairs = []
+    query: Pairs = Field([])
+    headers: Pairs = Field([])
     json_body: Any = Field(None, alias="json")
     form: Pairs | None = None
     text: Value | None = None
@@ -228,7 +164,7 @@ class Limits(Part):
 
 
 class Selection(Part):
-    events: Annotated[list[Literal["network"]], Field(min_length=1)] = ["network"]
+    events: Annotated[list[Literal["network"]], Field(min_length=1)] = Field(["network"])
     network: Network = Network()
     limits: Limits = Limits()
 
@@ -236,10 +172,11 @@ class Selection(Part):
 class Scenario(Part):
     version: Literal[1] = 1
     browser: Browser = Browser()
-    start_url: Annotated[Destination, _short_for("url")]
-    secrets: list[Declaration] = []
+    start_url: Address
+    secrets: list[Declaration] = Field([])
     timeout_ms: Positive = 30_000
-    actions: list[Action] = []
+    storage: Storage = Storage()
+    actions: list[Action] = Field([])
     capture: Selection = Selection()
 
     @model_validator(mode="after")
@@ -247,10 +184,10 @@ class Scenario(Part):
         origin_of(self.start_url.url)
         known = {secret.secret_id for secret in self.secrets}
         steps = [(title(number, step), step) for number, step in enumerate(self.actions, 1)]
-        for where, part in [("start_url", self.start_url), *steps]:
+        for where, part in [("storage", self.storage), ("start_url", self.start_url), *steps]:
             if unknown := names_in(part) - known:
                 raise ValueError(f"{where} uses {min(unknown)!r}, which no secret declares and no earlier step saves")
-            known.update(part.save if isinstance(part, Step) else ())
+            known.update(saving.name for saving in (part.save if isinstance(part, Step) else ()))
         return self
 
     def secret_values(self) -> dict[str, str]:
@@ -272,17 +209,6 @@ def read_scenario(path: Path) -> Scenario:
     except (ValueError, RecursionError) as error:
         raise Refusal("record", "invalid_request", f"{path} is not valid JSON: {error}.") from error
     return Scenario.parse(document, "record", str(path))
-
-
-def _fault(document: Json, location: tuple[int | str, ...], message: str) -> str:
-    """Name the place as the file has it, without the tags that pydantic adds for the members of a union."""
-    pointer = ""
-    for depth, key in enumerate(location, 1):
-        if isinstance(document, list) or (isinstance(document, dict) and key in document):
-            pointer, document = pointer + write_pointer(key), document[key]  # type: ignore[index]
-        elif depth == len(location) and message == "Field required":
-            message = f"{key} is missing"
-    return f"{pointer}: ".removeprefix(": ") + message.removeprefix("Value error, ")
 
 
 def _each_key_once(members: list[tuple[str, Json]]) -> Json:

@@ -9,6 +9,7 @@ import base64
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from urllib.parse import urlsplit
 
 from playwright.async_api import CDPSession, Error
 
@@ -19,6 +20,8 @@ from reapipe.refusal import Refusal
 
 CALLS = ("Document", "XHR", "Fetch")
 """Scripts, styles, images and fonts are no part of an API, and pass untouched."""
+BLANK_PAGE = "/.reapipe-blank-page"
+"""A path that opens an empty page on any origin, with no call to the application."""
 
 
 class Traffic:
@@ -54,6 +57,11 @@ class Traffic:
 
     async def _paused(self, event: Json) -> None:
         call = event["requestId"]
+        if urlsplit(event["request"]["url"]).path == BLANK_PAGE:
+            page = {"responseCode": 200, "responseHeaders": [{"name": "Content-Type", "value": "text/html"}]}
+            body = base64.b64encode(b'<link rel="icon" href="data:,">').decode()
+            await self._devtools.send("Fetch.fulfillRequest", {"requestId": call, "body": body, **page})
+            return
         if "responseStatusCode" in event:
             await self._save(event, self._in_flight.get(call, time.time()))
             self._in_flight.pop(call, None)
@@ -95,8 +103,8 @@ class Traffic:
 
 
 def _sent(request: Json) -> Message:
-    """Chromium shows no bytes for a file or a stream in a request's body."""
-    parts = request.get("postDataEntries", ())
+    """Chromium shows no bytes for a file or a stream in a request's body. A form is of use without them."""
+    parts, sent = request.get("postDataEntries", ()), Message(tuple(request["headers"].items()), None)
     whole = all("bytes" in part for part in parts) and bool(parts or not request.get("hasPostData"))
-    body = b"".join(base64.b64decode(part["bytes"]) for part in parts) if whole else None
-    return Message(tuple(request["headers"].items()), body)
+    body = b"".join(base64.b64decode(part.get("bytes", "")) for part in parts)
+    return Message(sent.headers, body) if whole or (body and sent.media_type == "multipart/form-data") else sent

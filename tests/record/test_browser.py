@@ -1,3 +1,4 @@
+import base64
 import json
 import os
 import signal
@@ -189,3 +190,39 @@ def test_without_a_display_the_refusal_says_what_else_to_use(application, har, m
     monkeypatch.delenv("WAYLAND_DISPLAY", raising=False)
     result = record(application.url, "-o", har)
     assert (result.returncode, "use a scenario or --proxy" in result.stderr, har.exists()) == (1, True, False)
+
+
+def test_a_scenario_in_rea_s_spelling_starts_with_its_storage_and_sends_what_it_saved(application, scenario, har):
+    def literal(text):
+        return {"source": "literal", "value": text}
+
+    def stored(text):
+        return [{"origin": application.url, "entries": [{"name": "held", "value": literal(text)}]}]
+
+    word, flags = {"source": "secret", "secret_id": "word"}, {"http_only": True, "secure": False, "same_site": "Lax"}
+    storage = {
+        "cookies": [{"name": "theme", "value": literal("dark"), "destination": {"url": application.url}, **flags}],
+        "local_storage": stored("local"),
+        "session_storage": stored("session"),
+    }
+    headers = [
+        {"name": "Authorization", "value": {"source": "basic_credentials", "parts": [literal("mara"), word]}},
+        {"name": "X-Local", "value": {"source": "local_storage", "key": "held"}, "prefix": "is "},
+        {"name": "X-Session", "value": {"source": "session_storage", "name": "held"}},
+        {"name": "X-Title", "value": {"source": "saved", "name": "title"}},
+    ]
+    saves = [{"name": "title", "json_pointer": "/0/title", "secret": True}]
+    added = {"method": "POST", "path": "/api/{*}", "save": [{"name": "note.id", "json_pointer": "/id"}]}
+    path = scenario(
+        {"action": "request", "method": "GET", "path": "/api/notes", "save": saves},
+        {"action": "press", "locator": "input[placeholder]", "key": "Enter", "save_response": added},
+        {"action": "request", "method": "GET", "path": "/api/notes/{saved:note.id}", "headers": headers},
+        storage=storage,
+    )
+    done = record(path, "-o", har, "--no-coverage")
+    assert done.returncode == 0, done.stderr
+    (_, first, opening, _), (_, last, sent, _) = application.seen[0], application.seen[-1]
+    assert (first, opening["Cookie"], last) == ("/", "theme=dark", "/api/notes/41")
+    basic = base64.b64encode(f"mara:{PASSWORD}".encode()).decode()
+    assert [sent[each["name"]] for each in headers] == [f"Basic {basic}", "is local", "session", "Water the plants"]
+    assert not any(text in har.read_text() for text in (basic, "Water the plants", "blank-page"))

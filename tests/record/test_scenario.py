@@ -31,6 +31,10 @@ def test_any_encoding_reads_the_same(tmp_path, encoding):
         ),
         ({"capture": {"network": {"response_body": False, "header_values": False}}}, "nothing to build from"),
         ({"start_url": "notes.test"}, "needs http://"),
+        ({"actions": [{"action": "request", "path": "/{saved:a.b}"}]}, "uses 'a.b'"),
+        ({"actions": [{"action": "request", "path": "/", "save": [{"name": "a"}]}]}, "json_pointer is missing"),
+        ({"storage": {"cookies": {"sid": "${sid}"}}}, "storage uses 'sid'"),
+        ({"storage": {"cookies": {"sid": {"source": "cookie", "name": "a"}}}}, "only texts and secrets"),
         ({"version": 2}, "/version"),
     ],
 )

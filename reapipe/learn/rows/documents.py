@@ -4,29 +4,22 @@ from bisect import insort
 from collections.abc import Sequence
 
 from reapipe.learn import conventions
+from reapipe.learn.calls import is_download
 from reapipe.learn.rows.addressing import Addresser
 from reapipe.learn.rows.cells import Cutter
 from reapipe.learn.rows.drafts import HIDDEN, Call, Endpoint, Kind, Sighting, Site
 from reapipe.learn.rows.tables import fresh_name
-from reapipe.model.exchange import Body
 from reapipe.model.inputs import dotted, name_of
 from reapipe.model.values import ABSENT, Pointer, frozen, pick
 from reapipe.model.words import normal, plural
-
-_LONGEST_TEXT = 256 << 10
 
 
 def is_document(endpoint: Endpoint) -> bool:
     """Whether a read has one answer for each path, rather than answers that follow its other parameters."""
     calls = endpoint.successes
     asked = {frozen([*map(dotted, call.options), *call.options.values()]) for call in calls}
-    usable = all(call.answer is not ABSENT and not _is_download(call.record.response.body) for call in calls)
+    usable = all(call.answer is not ABSENT and not is_download(call.record) for call in calls)
     return endpoint.reads and not endpoint.sites and len(asked) == 1 and usable and len(endpoint.loose) < 2
-
-
-def _is_download(body: Body) -> bool:
-    """Bytes and long texts stay in their recordings, and out of the state."""
-    return body.kind == "binary" or (body.kind == "text" and len(body.value) > _LONGEST_TEXT)
 
 
 def add_document(
