@@ -1,6 +1,7 @@
-"""Several ids in one segment of a path: `DELETE /books/3,5` is `DELETE /books/3` and `DELETE /books/5`.
+"""Ids joined by commas.
 
-A query needs no translation: the model reads `?ids=3,5` as a filter with several values.
+`DELETE /books/3,5` is `DELETE /books/3` and `DELETE /books/5`, and `DELETE /books?ids=3,5` is `?ids=3&ids=5`.
+The query of a GET needs no translation: the model reads it as a filter with several values.
 """
 
 import re
@@ -16,10 +17,11 @@ from reapipe.jsontext import Json
 from reapipe.model import lexicon
 from reapipe.model.answer import Answer, Doubt
 from reapipe.model.exchange import Record, Request, Response
-from reapipe.model.values import is_scalar, leaves, scalars, text
+from reapipe.model.values import is_list, is_scalar, leaves, scalars, text
 from reapipe.model.words import normal
 from reapipe.wire.dialect import Dialect, Send, Untranslatable, holding
 from reapipe.wire.provenance import combined
+from reapipe.wire.routes import nearest_route, route_of
 
 _COMMA = re.compile(",|%2[Cc]")
 _MOST = 1000
@@ -37,8 +39,10 @@ class Joining(Struct, frozen=True, omit_defaults=True):
 
 
 class JoinedIds(Dialect, frozen=True):
-    routes: dict[str, Joining]
+    routes: dict[str, Joining] = {}
     """By method and path, with `*` for the ids."""
+    parameters: dict[str, tuple[str, ...]] = {}
+    """The query parameters of each write that hold ids."""
 
     @classmethod
     def bid(cls, records: Sequence[Record]) -> Self | None:
@@ -46,38 +50,51 @@ class JoinedIds(Dialect, frozen=True):
         for record in records:
             if route := _route(record.request):
                 joined[route].append(record)
-        ids = _ids_in(records) if joined else set()
+        writes = [r.request for r in records if r.request.method not in ("GET", "HEAD") and r.response.status < 400]
+        lists = [(route_of(each), name, value) for each in writes for name, value in each.query if "," in value]
+        ids = _ids_in(records) if joined or lists else set()
+        parameters: dict[str, tuple[str, ...]] = {}
+        for route, name, value in lists:
+            if ids.issuperset(value.split(",")) and value not in ids and name not in parameters.get(route, ()):
+                parameters[route] = (*parameters.get(route, ()), name)
         routes = {route: joining for route, found in joined.items() if (joining := _joining(found, records, ids))}
-        return cls(routes) if routes else None
+        return cls(routes, parameters) if routes or parameters else None
 
     def speaks(self, request: Request) -> bool:
-        return _route(request) in self.routes
+        return _route(request) in self.routes or nearest_route(request, self.parameters) is not None
 
     def calls(self, request: Request) -> list[Request]:
+        if _route(request) not in self.routes:
+            names = self.parameters[nearest_route(request, self.parameters) or ""]
+            parts = [(name, value.split(",") if name in names else [value]) for name, value in request.query]
+            return [replace(request, query=tuple((name, one) for name, values in parts for one in values))]
         before, ids, after = _split(request)
         if len(ids) > _MOST or not all(ids):
             raise Untranslatable(f"The path must name from 1 to {_MOST} ids, with a comma between each two.")
         return [replace(request, path=before + one + after) for one in ids]
 
     def results(self, request: Request, response: Response) -> list[Response]:
-        joining, size = self.routes[_route(request)], len(self.calls(request))
-        if response.body.kind != "json":
+        joining, size = self.routes.get(_route(request)), len(self.calls(request))
+        if joining is None or response.body.kind != "json":
             return [response] * size
         parts = [_part(response.body.value, place, size, joining.counts) for place in range(size)]
         return [holding(response, part[0] if joining.lists_rows else part) for part in parts]
 
     def decoded(self, record: Record) -> list[Record]:
         """A failure does not say which id it is about."""
-        return [] if self.speaks(record.request) and record.response.status >= 400 else super().decoded(record)
+        failed = record.response.status >= 400 and _route(record.request) in self.routes
+        return [] if failed else super().decoded(record)
 
     def response(self, request: Request, results: Sequence[Response]) -> Response:
-        joining, values = self.routes[_route(request)], [result.body.value for result in results]
-        if results[0].body.kind != "json":
+        joining, values = self.routes.get(_route(request)), [result.body.value for result in results]
+        if joining is None or results[0].body.kind != "json":
             return results[0]
         return holding(results[0], values if joining.lists_rows else _whole(values, joining.counts))
 
     def answer(self, request: Request, send: Send) -> Answer:
         """Missing rows go first, so that a write which fails for one of them has changed nothing."""
+        if _route(request) not in self.routes:
+            return super().answer(request, send)
         calls = list({call.path: call for call in self.calls(request)}.values())
         answers: dict[str, Answer] = {}
         missing = [call for call in calls if call.method != "GET" and _is_missing(call, send)]
@@ -131,7 +148,7 @@ def _joining(joined: Sequence[Record], records: Sequence[Record], ids: set[str])
     if not passed or not all(ids.issuperset(parts) and ",".join(parts) not in ids for _, parts in passed):
         return None
     counted = [
-        {str(at[-1]) for at, value in leaves(r.response.body.value, (), _is_list) if at and value == len(parts)}
+        {str(at[-1]) for at, value in leaves(r.response.body.value, (), is_list) if at and value == len(parts)}
         for r, parts in passed
     ]
     counts = tuple(sorted(name for name in set.intersection(*counted) if normal(name) not in lexicon.KEY_NAMES))
@@ -149,10 +166,6 @@ def _joining(joined: Sequence[Record], records: Sequence[Record], ids: set[str])
     single = [r.response for r in records if (r.request.method, r.request.path) in alone and r.response.status < 400]
     lists_rows = isinstance(first.response.body.value, list) and any(isinstance(r.body.value, dict) for r in single)
     return Joining(counts, lists_rows, refuses=len(passed) < len(joined))
-
-
-def _is_list(_: object, part: Json) -> bool:
-    return isinstance(part, list)
 
 
 def _part(value: Json, place: int, size: int, counts: Sequence[str]) -> Json:

@@ -8,20 +8,31 @@ from reapipe.jsontext import Json, dumps
 from reapipe.model.exchange import Record, Request
 from reapipe.model.values import Row, read_pointer
 from reapipe.wire.edits import EditFails, Edits
+from reapipe.wire.last_seen import LastSeen
 
 _OPERATIONS = ("add", "remove", "replace", "move", "copy", "test")
 _MOST_OPERATIONS, _MOST_COPIES, _MOST_BYTES = 1000, 10, 1 << 20
 
 
 class JsonPatch(Edits, frozen=True):
+    methods: tuple[str, ...] = ("PATCH",)
+
     @classmethod
     def bid(cls, records: Sequence[Record]) -> Self | None:
-        spoken = any(record.response.status < 400 and _is_patch(record.request) for record in records)
-        return cls(*cls().lessons(records)) if spoken else None
+        """A patch that is no PATCH, and is not labelled as one, must be sent to a row."""
+        if not any(record.response.status < 400 and _is_patch(record.request) for record in records):
+            return None
+        rows, methods = LastSeen(), set()
+        for record in records:
+            request = record.request
+            if _is_patch(request) and (request.method == "PATCH" or _is_labelled(request) or rows.at(request.path)):
+                methods.add(request.method)
+            rows.see(record, None)
+        taken = tuple(sorted(methods))
+        return cls(*cls(methods=taken).lessons(records), taken) if taken else None
 
     def speaks(self, request: Request) -> bool:
-        labelled = request.body.media_type == "application/json-patch+json" and isinstance(request.body.value, list)
-        return (labelled and request.method == "PATCH") or _is_patch(request)
+        return request.method in self.methods and (_is_labelled(request) or _is_patch(request))
 
     def reads(self, request: Request) -> set[str]:
         operations = _operations(request)
@@ -47,6 +58,10 @@ class JsonPatch(Edits, frozen=True):
             raise EditFails("conflict", "The patch would make the row too large.")
         touched = self.touches(request)
         return {name: after.get(name) for name in {**row, **after} if name in touched}
+
+
+def _is_labelled(request: Request) -> bool:
+    return request.body.media_type == "application/json-patch+json" and isinstance(request.body.value, list)
 
 
 def _is_patch(request: Request) -> bool:

@@ -29,7 +29,9 @@ class Marina:
         self.note("GET", f"/api/boats?rig={rig}" if rig else "/api/boats", rows, **how)
 
     def get(self, key, **how):
-        self.note("GET", f"/api/boats/{key}", self.rows.get(key, MISSING), status=200 if key in self.rows else 404, **how)
+        self.note(
+            "GET", f"/api/boats/{key}", self.rows.get(key, MISSING), status=200 if key in self.rows else 404, **how
+        )
 
     def add(self, members, **how):
         self._last += 1

@@ -59,15 +59,20 @@ def test_brackets_and_commas_in_a_query_need_no_dialect(tmp_path):
         marina.note("GET", f"/api/boats?{query}", [row for row in rows if row["rig"] == rig and row["feet"] > feet])
     for keys in ((11, 13), (12, 14, 15)):
         marina.note("GET", "/api/boats?ids=" + ",".join(map(str, keys)), [marina.rows[key] for key in keys])
-    for keys in ((11, 13), (12, 15)):
-        marina.note("DELETE", "/api/boats?ids=" + ",".join(map(str, keys)), status=204)
-        marina.rows = {key: row for key, row in marina.rows.items() if key not in keys}
-        marina.list()
     copy = Copy(tmp_path, *marina.entries)
     assert copy.dialects == []
     query = "filter[_and][0][feet][_gt]=34&filter[_and][1][rig][_eq]=yawl"
     assert names(copy.http.get(f"/api/boats?{query}")) == ["Merlin"]
     assert names(copy.http.get("/api/boats?ids=11,15")) == ["Petrel", "Curlew"]
+
+
+def test_joined_ids_in_the_query_of_a_write(tmp_path):
+    marina = Marina().browse()
+    for keys in ((11, 13), (12, 15)):
+        marina.note("DELETE", "/api/boats?ids=" + ",".join(map(str, keys)), status=204)
+        marina.rows = {key: row for key, row in marina.rows.items() if key not in keys}
+        marina.list()
+    copy = Copy(tmp_path, *marina.entries)
     copy.http.delete("/api/boats?ids=14,11,12")
     assert names(copy.http.get("/api/boats")) == ["Avocet", "Curlew"]
 
