@@ -1,6 +1,7 @@
 """Visiting every text in a record, with where it stands and what it is called."""
 
 import base64
+import re
 from collections.abc import Callable, Container
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from reapipe.model.exchange import Body, Pairs, Record
 from reapipe.model.values import write_pointer
 
 _SMALLEST_PIN = 1000
+_TEXT_RUN = re.compile(rb"[\t\n\r -~]{12,}")
 
 
 class Place(NamedTuple):
@@ -99,8 +101,9 @@ def _body(body: Body, place: Place, change: Change, passed_over: Container[tuple
 
 
 def _encoded(data: str, place: Place, change: Change) -> str:
-    text = change(place, base64.b64decode(data).decode("latin-1"))
-    return base64.b64encode(text.encode("latin-1")).decode()
+    """Change the runs of plain text within base64. A search of the other bytes would find secrets by chance."""
+    raw = _TEXT_RUN.sub(lambda run: change(place, run[0].decode()).encode(), base64.b64decode(data))
+    return base64.b64encode(raw).decode()
 
 
 def _label(holder: dict[str, Json], outer: str) -> str:

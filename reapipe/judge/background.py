@@ -6,13 +6,15 @@ from collections.abc import Iterable, Sequence
 from urllib.parse import unquote
 
 from reapipe.engine.state import State
-from reapipe.jsontext import Json
+from reapipe.jsontext import NUMBERS, Json
 from reapipe.judge import rows, spelling
 from reapipe.judge.measurements import Measurements
 from reapipe.model.exchange import Record, Request
 from reapipe.model.routing import Router
 
-_PLAIN = frozenset({str, int, float, bool})
+_PLAIN = frozenset({str, bool, *NUMBERS})
+_LONGEST = 256 << 10
+"""A longer text is a file, whose words name nothing."""
 
 
 class Vocabulary:
@@ -25,6 +27,7 @@ class Vocabulary:
 
     def add(self, value: Json) -> None:
         texts = {str(node) for node in spelling.nodes(value) if type(node) in _PLAIN} - self.tokens
+        texts = {text for text in texts if len(text) <= _LONGEST}
         pieces = {piece for text in texts for piece in (text, *spelling.PIECE.findall(text))} - self.tokens
         self.tokens |= pieces
         for piece in pieces:

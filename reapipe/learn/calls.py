@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
+from msgspec.structs import replace
+
 from reapipe.jsontext import Json
 from reapipe.model import lexicon
 from reapipe.model.exchange import Record
@@ -31,6 +33,15 @@ def is_download(record: Record) -> bool:
     """Bytes and long texts stay in their recordings, and out of the state."""
     body = record.response.body
     return body.kind == "binary" or (body.kind == "text" and len(body.value) > _LONGEST_TEXT)
+
+
+def abridged(record: Record) -> Record:
+    """A record with only the start of its download, from which nothing is learned."""
+    if not is_download(record):
+        return record
+    body = record.response.body
+    start = body.value[: _LONGEST_TEXT + 1 if body.kind == "text" else 64]
+    return replace(record, response=replace(record.response, body=replace(body, value=start)))
 
 
 PLACES = ("path", "query", "body", "header")

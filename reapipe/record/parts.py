@@ -155,8 +155,8 @@ class Storage(Part):
         for store in stores:
             if store.origin:
                 origin_of(store.origin)
-        entries = [*self.cookies, *(pair for store in stores for pair in store.entries)]
-        if any(not isinstance(entry.value, Text | Secret) for entry in entries):
+        values = [*(cookie.value for cookie in self.cookies), *(pair.value for it in stores for pair in it.entries)]
+        if any(not isinstance(value, Text | Secret) for value in values):
             raise ValueError("storage takes only texts and secrets")
         return self
 

@@ -39,8 +39,10 @@ Locator = Annotated[Selector | Role | Wording, Field(discriminator="kind"), shor
 class Step(Part):
     step_id: str | None = None
     timeout_ms: Positive | None = None
-    expected_status: Annotated[list[int], BeforeValidator(lambda s: s if isinstance(s, list) else [s])] = Field([])
-    save: Savings = Field([])
+    expected_status: Annotated[list[int], BeforeValidator(lambda s: s if isinstance(s, list) else [s])] = Field(
+        default=[]
+    )
+    save: Savings = Field(default=[])
     """Names for parts of the step's JSON answer. Later steps write them as ${name}."""
 
 
@@ -112,8 +114,8 @@ class Call(Step):
     action: Literal["request"]
     method: Annotated[str, BeforeValidator(lambda method: str(method).upper()), Field(pattern=r"^[A-Z]+$")] = "GET"
     path: Annotated[str, Field(pattern=r"^/")]
-    query: Pairs = Field([])
-    headers: Pairs = Field([])
+    query: Pairs = Field(default=[])
+    headers: Pairs = Field(default=[])
     json_body: Any = Field(None, alias="json")
     form: Pairs | None = None
     text: Value | None = None
@@ -164,7 +166,7 @@ class Limits(Part):
 
 
 class Selection(Part):
-    events: Annotated[list[Literal["network"]], Field(min_length=1)] = Field(["network"])
+    events: Annotated[list[Literal["network"]], Field(min_length=1)] = Field(default=["network"])
     network: Network = Network()
     limits: Limits = Limits()
 
@@ -173,10 +175,10 @@ class Scenario(Part):
     version: Literal[1] = 1
     browser: Browser = Browser()
     start_url: Address
-    secrets: list[Declaration] = Field([])
+    secrets: list[Declaration] = Field(default=[])
     timeout_ms: Positive = 30_000
     storage: Storage = Storage()
-    actions: list[Action] = Field([])
+    actions: list[Action] = Field(default=[])
     capture: Selection = Selection()
 
     @model_validator(mode="after")

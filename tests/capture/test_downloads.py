@@ -1,5 +1,7 @@
 """The files that an API hands out are kept at any size, and the assets of its interface are not."""
 
+import random
+
 import pytest
 
 from reapipe.capture import Limits
@@ -8,7 +10,7 @@ from tests.support.har import entry
 
 LIST = entry("GET", "/api/plans", [{"id": 1}, {"id": 2}])
 ATTACHED = {"Content-Disposition": 'attachment; filename="plan"'}
-BYTES = bytes(range(256)) * 5000
+BYTES = random.Random(1).randbytes(1_200_000)
 DOWNLOADS = {
     "/api/plans/1/pdf": (BYTES, "application/pdf", None),
     "/api/plans/2/photo": (b"\x89PNG\0", "image/png", None),

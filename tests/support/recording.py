@@ -34,6 +34,10 @@ const add = () => fetch("/api/notes", {method: "POST", headers: {"Content-Type":
   body: JSON.stringify({title: $("input").value, rank: $("select").value, pinned: $("[type=checkbox]").checked})});
 addEventListener("keydown", event => event.key == "Enter" && add().then(list));
 """
+WORKER = """
+addEventListener("activate", event => event.waitUntil(clients.claim()));
+addEventListener("fetch", event => event.respondWith(fetch(event.request)));
+"""
 
 
 class Notes(BaseHTTPRequestHandler):
@@ -52,6 +56,12 @@ class Notes(BaseHTTPRequestHandler):
                 self.send(303, "", "text/html", ("Location", f"{self.server.url}/notes"), *cookies)
             case "GET", ["notes"]:
                 self.send(200, NOTES, "text/html")
+            case "GET", ["offline"]:
+                self.send(
+                    200, "<!doctype html><script>navigator.serviceWorker.register('/worker.js')</script>", "text/html"
+                )
+            case "GET", ["worker.js"]:
+                self.send(200, WORKER, "text/javascript")
             case "GET", ["app.js"]:
                 self.send(200, SCRIPT, "text/javascript")
             case "GET", ["api", "notes"]:

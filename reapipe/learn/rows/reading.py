@@ -2,7 +2,7 @@
 
 from collections.abc import Container, Sequence
 
-from reapipe.learn.calls import is_lost
+from reapipe.learn.calls import abridged, is_lost
 from reapipe.learn.rows.drafts import Call, Endpoint
 from reapipe.model.exchange import Record
 from reapipe.model.inputs import inputs_of
@@ -20,7 +20,7 @@ def read_calls(
     for record in records:
         if (endpoint := by_ordinal.get(record.ordinal)) and _is_usable(record):
             match = Match(endpoint.tool, path_values(endpoint.tool, record.request.path) or {})
-            calls.append(Call(len(calls), record, endpoint, inputs_of(record.request, match)))
+            calls.append(Call(len(calls), abridged(record), endpoint, inputs_of(record.request, match)))
             endpoint.calls.append(calls[-1])
     return endpoints, calls
 
