@@ -68,6 +68,17 @@ def test_a_removal_that_was_never_recorded_is_doubted(copy):
     assert not is_sure(copy.http.patch("/api/boats/11", json=[op("remove", "/name")]))
 
 
+def test_paths_that_start_at_an_envelope(tmp_path):
+    def enveloped(method, url, answer, **how):
+        return entry(method, url, {"doc": answer}, **how)
+
+    marina = Marina(enveloped, flags=["red"]).browse()
+    for key, flag in ((11, "blue"), (12, "gold")):
+        marina.change(key, {"flags": ["red", flag]}, sent=[op("add", "/doc/flags/-", flag)])
+    answer = Copy(tmp_path, *marina.entries).http.patch("/api/boats/13", json=[op("add", "/doc/flags/0", "teal")])
+    assert answer.json()["doc"]["flags"] == ["teal", "red"]
+
+
 def test_other_lists_of_operations_are_not_patches(tmp_path):
     job = entry("POST", "/api/jobs", {"id": 1}, sent=[{"op": "copy", "from": "/tmp/a", "path": "/tmp/b"}])
     assert Copy(tmp_path, *Marina().browse().entries, job).dialects == []

@@ -127,6 +127,16 @@ def test_accept_chooses_between_xml_and_json(tmp_path):
     assert copy.http.get("/api/boats/14").json() == row
 
 
+def test_numbers_keep_their_spelling(tmp_path):
+    marina = Marina(in_xml, fee="12.50", draught="2.0").browse()
+    marina.change(11, {"fee": "8.00", "draught": "1.25"})
+    marina.change(12, {"fee": "9.95", "draught": "3.0"})
+    copy = Copy(tmp_path, *marina.entries)
+    assert copy.episode.call("get_boats_by_id", {"id": 13}).content["body"]["boat"]["fee"] == 12.5
+    changed = copy.http.patch("/api/boats/13", content=boat({"fee": 7, "draught": 4}), headers=AS_XML)
+    assert "<fee>7.00</fee><draught>4.0</draught>" in changed.text
+
+
 def test_a_feed_is_not_data(tmp_path):
     feed = entry("GET", "/api/news", f"{PROLOG}<rss><channel><title>Tides</title></channel></rss>", media_type=XML)
     assert Copy(tmp_path, *Marina().browse().entries, feed).dialects == []

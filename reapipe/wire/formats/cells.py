@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Literal, TypeAlias
 
 from reapipe import jsontext
@@ -11,50 +11,78 @@ from reapipe.model.exchange import Record
 from reapipe.model.inputs import name_of
 from reapipe.model.values import leaves
 
-Kind: TypeAlias = Literal["number", "boolean", "optional"]
-"""An empty cell of any of these is null. An `optional` one is otherwise text."""
+Kind: TypeAlias = Literal["number", "decimal", "boolean", "optional"] | int
+"""A `decimal` always has a point, and an integer stands for a number with that many places. An empty cell of any
+kind is null, and an `optional` one is otherwise text."""
+
+Kinds: TypeAlias = Mapping[str, Kind]
+"""By name, such as `pages`, or by `/book/pages` where the name alone does not say."""
 
 _NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,30})(\.[0-9]{1,15})?")
 
 
 def kinds_of(cells: Iterable[tuple[str, str]], records: Sequence[Record]) -> dict[str, Kind]:
-    """A name holds numbers if all its texts are numbers, and no JSON answer gives that name a string."""
-    texts: dict[str, set[str]] = defaultdict(set)
-    for name, cell in cells:
-        texts[name].add(cell)
+    """Each cell is a path and a text. A name that some JSON answer gives a string holds no numbers."""
+    texts: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
+    for path, cell in cells:
+        texts[_name(path)][_place(path)] |= {cell} - {""}
     in_json: dict[str, set[str | None]] = defaultdict(set)
     for record in records:
         for pointer, value in leaves(record.response.body.value) if record.response.body.kind == "json" else ():
             if value is None or isinstance(value, str):
                 in_json[name_of(pointer)].add(value and "text")
     kinds: dict[str, Kind] = {}
-    for name, found in texts.items():
-        filled = found - {""} if "text" not in in_json[name] else set()
-        if filled and all(_number(cell) is not None for cell in filled):
-            kinds[name] = "number"
-        elif filled and filled <= {"true", "false"}:
-            kinds[name] = "boolean"
+    for name, places in texts.items():
+        found = {place: kind for place, cells in places.items() if (kind := _kind(cells))}
+        others = [cell for place, cells in places.items() if place not in found for cell in cells]
+        if "text" not in in_json[name] and (kind := _kind(set().union(*places.values()))):
+            kinds[name] = kind
+        elif "text" not in in_json[name] and found and not any(map(_NUMBER.fullmatch, others)):
+            kinds |= found
         elif None in in_json[name] and "" not in in_json[name]:
             kinds[name] = "optional"
     return kinds
 
 
-def typed(name: str, cell: str, kinds: Mapping[str, Kind]) -> Json:
+def typed(path: str, cell: str, kinds: Kinds) -> Json:
     """A text that is not of its kind stays a text, for the application's own error."""
-    if (kind := kinds.get(name)) and not cell:
+    kind = kinds.get(_name(path)) or kinds.get(_place(path))
+    if kind and not cell:
         return None
-    if kind == "number" and (value := _number(cell)) is not None:
-        return value
-    return cell == "true" if kind == "boolean" and cell in ("true", "false") else cell
+    if kind == "boolean":
+        return {"true": True, "false": False}.get(cell, cell)
+    if kind in (None, "optional") or not _NUMBER.fullmatch(cell):
+        return cell
+    return float(cell) if "." in cell else int(cell)
 
 
-def spelt(value: Json) -> str:
-    return value if isinstance(value, str) else "" if value is None else jsontext.dumps(value).decode()
+def spelt(path: str, value: Json, kinds: Kinds) -> str:
+    if value is None or isinstance(value, str):
+        return value or ""
+    return _spelt(value, kinds.get(_name(path)) or kinds.get(_place(path)))
 
 
-def _number(cell: str) -> int | float | None:
-    """Only one that is written back as it came: `007` and `1.50` are texts."""
-    if not _NUMBER.fullmatch(cell):
+def _spelt(value: Json, kind: Kind | None) -> str:
+    if type(value) is int and (kind == "decimal" or isinstance(kind, int)):
+        return f"{value}." + "0" * (kind if isinstance(kind, int) else 1)
+    return f"{value:.{kind}f}" if type(value) is float and isinstance(kind, int) else jsontext.dumps(value).decode()
+
+
+def _kind(cells: Collection[str]) -> Kind | None:
+    """Only one that writes each cell back as it came: `007` is a text."""
+    if cells and all(cell in ("true", "false") for cell in cells):
+        return "boolean"
+    if not cells or not all(map(_NUMBER.fullmatch, cells)):
         return None
-    value = float(cell) if "." in cell else int(cell)
-    return value if spelt(value) == cell else None
+    values = {cell: float(cell) if "." in cell else int(cell) for cell in cells}
+    places = len(next(iter(cells)).partition(".")[2])
+    options: tuple[Kind, ...] = ("decimal", "number", places or "number")
+    return next((kind for kind in options if all(_spelt(values[cell], kind) == cell for cell in cells)), None)
+
+
+def _name(path: str) -> str:
+    return path.rpartition("/")[2]
+
+
+def _place(path: str) -> str:
+    return "/" + "/".join(path.split("/")[-2:])

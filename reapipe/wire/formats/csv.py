@@ -70,11 +70,11 @@ class Csv(Format, frozen=True):
         if not sent and (not names or set(names) == set(route.columns)):
             names = list(route.columns)
         lines = [names, *([row.get(name) for name in names] for row in as_list(value))]
-        text = "".join(self.delimiter.join(map(self._cell, line)) + self.newline for line in lines)
+        text = "".join(self.delimiter.join(map(self._cell, names, line)) + self.newline for line in lines)
         return text if self.ends_line else text.removesuffix(self.newline)
 
-    def _cell(self, value: Json) -> str:
-        text = spelt(value)
+    def _cell(self, name: str, value: Json) -> str:
+        text = spelt(name, value, self.kinds)
         always = self.quotes == "all" or (self.quotes == "texts" and isinstance(value, str))
         needed = any(mark in text for mark in (self.delimiter, '"', "\r", "\n"))
         return '"' + text.replace('"', '""') + '"' if always or needed else text

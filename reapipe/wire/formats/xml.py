@@ -55,14 +55,15 @@ class Xml(Format, frozen=True):
         survey = Survey(requests + answers)
         layouts = survey.layouts(answers)
         nodes = [node for root in answers or requests for node in descendants(root)]
-        cells = [(survey.name(node), node.text) for node in nodes if not node.children]
-        cells += [(local(key), value) for node in nodes for key, value in data_attributes(node).items()]
+        kinds = kinds_of(survey.cells(answers), records)
+        shown = {path.rpartition("/")[2] for path, _ in survey.cells(answers)}
+        kinds |= kinds_of((cell for cell in survey.cells(requests) if cell[0].rpartition("/")[2] not in shown), records)
         empty = [node for node in nodes if not (node.children or node.text or node.attributes)]
         return cls(
             answers=layouts,
             requests=survey.layouts(requests),
             prefixed=tuple(survey.prefixed),
-            kinds=kinds_of(cells, records),
+            kinds=kinds,
             style=Style.of(answered or sent, requests + answers),
             closed_is_null=len({node.closed for node in empty if not survey.has_children(node)}) == 2,
         )
@@ -72,7 +73,7 @@ class Xml(Format, frozen=True):
         name = self._name(root)
         value = self._read(root, name, sent)
         if isinstance(value, list):
-            return {name: value} | self._attributes(root, self._layout(name, sent))
+            return {name: value} | self._attributes(root, name, self._layout(name, sent))
         return {name: value}
 
     def write(self, value: Json, route: Route, *, sent: bool) -> str:
@@ -81,15 +82,17 @@ class Xml(Format, frozen=True):
         if len(roots) != 1:
             raise Untranslatable("XML needs an object with one member, which is the root.")
         root, layout = self._node(roots[0], members[roots[0]], sent), self._layout(roots[0], sent)
-        beside = {layout.attributes.get(name, name): spelt(part) for name, part in without(members, *roots).items()}
-        root.attributes = beside | root.attributes
+        beside = {
+            name: spelt(f"{roots[0]}/{name}", part, self.kinds) for name, part in without(members, *roots).items()
+        }
+        root.attributes = {layout.attributes.get(name, name): text for name, text in beside.items()} | root.attributes
         return self.style.text_of(root)
 
     def _read(self, node: Node, path: str, sent: bool) -> Json:
-        layout, name = self._layout(path, sent), self._name(node)
+        layout = self._layout(path, sent)
         if any(local(key) == "nil" and value in ("true", "1") for key, value in node.attributes.items()):
             return None
-        members, is_blank = self._attributes(node, layout), not (node.children or node.text.strip())
+        members, is_blank = self._attributes(node, path, layout), not (node.children or node.text.strip())
         names = set(map(self._name, node.children))
         is_list = (layout.item and names <= {layout.item}) or (is_array(node) and len(names) < 2)
         if is_list and (node.children or is_blank) and not (members and "/" in path):
@@ -97,12 +100,13 @@ class Xml(Format, frozen=True):
         if node.children or (is_blank and (members or layout.is_object)):
             members |= self._children(node, path, layout, sent)
             return members if members or "/" not in path else None
-        value = None if node.closed and self.closed_is_null else typed(name, node.text, self.kinds)
+        value = None if node.closed and self.closed_is_null else typed(path, node.text, self.kinds)
         return members | {TEXT: value} if members or (layout.attributes and not sent) else value
 
-    def _attributes(self, node: Node, layout: Layout) -> Row:
+    def _attributes(self, node: Node, path: str, layout: Layout) -> Row:
         names = {key: name for name, key in layout.attributes.items()}
-        return {names.get(k, local(k)): typed(local(k), v, self.kinds) for k, v in data_attributes(node).items()}
+        found = data_attributes(node).items()
+        return {names.get(key, local(key)): typed(f"{path}/{local(key)}", text, self.kinds) for key, text in found}
 
     def _children(self, node: Node, path: str, layout: Layout, sent: bool) -> Row:
         """An answer that has none of a list's items has an empty list, and a request has no such member."""
@@ -112,11 +116,8 @@ class Xml(Format, frozen=True):
                 raise Untranslatable(f"<{name[:100]}> alternates with other elements, and JSON would lose their order.")
             values = [self._read(child, f"{path}/{name}", sent) for child in group]
             members[name] = values if values[1:] or name in layout.lists else values[0]
-        order = list(members)
-        for name, after in layout.lists.items() if not sent and path in self.answers else ():
-            if name not in order:
-                order.insert(order.index(after) + 1 if after in order else len(order) if after else 0, name)
-        return {name: members.get(name, []) for name in order}
+        absent: Row = {name: [] for name in layout.lists if name not in members and not sent and path in self.answers}
+        return layout.ordered(members | absent) if absent else members
 
     def _node(self, path: str, value: Json, sent: bool) -> Node:
         layout, name = self._layout(path, sent), path.rpartition("/")[2]
@@ -130,7 +131,7 @@ class Xml(Format, frozen=True):
         elif value is None and layout.nil:
             node.attributes[layout.nil] = "true"
         else:
-            node.text = spelt(value)
+            node.text = spelt(path, value, self.kinds)
         if self.closed_is_null and (value is None or value == ""):
             node.closed = value is None
         elif self.closed_is_null and isinstance(value, list):
@@ -139,13 +140,14 @@ class Xml(Format, frozen=True):
 
     def _fill(self, node: Node, path: str, members: Row, sent: bool) -> None:
         layout = self._layout(path, sent)
-        for name, value in members.items():
+        for name, value in layout.ordered(members).items():
             if "/" in name:
                 raise Untranslatable(f"{name[:100]!r} cannot be the name of an XML element.")
             if name == TEXT:
-                node.text = spelt(value)
+                node.text = spelt(path, value, self.kinds)
             elif name in layout.attributes and not isinstance(value, list | dict):
-                node.attributes |= {} if value is None else {layout.attributes[name]: spelt(value)}
+                text = spelt(f"{path}/{name.removeprefix('@')}", value, self.kinds)
+                node.attributes |= {} if value is None else {layout.attributes[name]: text}
             elif isinstance(value, list) and (name in layout.lists or not self._wraps(f"{path}/{name}", sent)):
                 node.children += [self._node(f"{path}/{name}", item, sent) for item in value]
             else:

@@ -2,10 +2,12 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from graphlib import CycleError, TopologicalSorter
 
 from msgspec import Struct
 
+from reapipe.model.values import Row
 from reapipe.model.words import normal
 from reapipe.wire.formats.xml_tree import Node, descendants
 
@@ -25,13 +27,19 @@ class Layout(Struct, frozen=True, omit_defaults=True):
     """The members that are attributes, each with its name as one."""
     item: str = ""
     """If it only wraps a list, the name of the items."""
-    lists: dict[str, str] = {}
-    """The children that may repeat, each with the child that it follows."""
+    lists: tuple[str, ...] = ()
+    """The children that may repeat."""
+    order: tuple[str, ...] = ()
+    """That of the children, if all the elements agree on one."""
     is_object: bool = False
     closed: bool = False
     """Whether it is written as `<a/>` when it is empty."""
     nil: str = ""
     """The attribute that marks it as null."""
+
+    def ordered(self, members: Row) -> Row:
+        """In the order that a schema may insist on. Attributes and new members come last."""
+        return {name: members[name] for name in self.order if name in members} | members
 
 
 class Survey:
@@ -61,29 +69,39 @@ class Survey:
 
     def layouts(self, roots: Sequence[Node]) -> dict[str, Layout]:
         by_path: dict[str, list[Node]] = defaultdict(list)
-        pending = [(self.name(root), root) for root in roots]
-        for path, node in pending:
+        for path, node in self._paths(roots):
             by_path[path].append(node)
-            pending += [(f"{path}/{self.name(child)}", child) for child in node.children]
         return {path: self._layout(nodes, is_root="/" not in path) for path, nodes in by_path.items()}
+
+    def cells(self, roots: Sequence[Node]) -> Iterator[tuple[str, str]]:
+        """Each text and attribute, with its path."""
+        for path, node in self._paths(roots):
+            yield from ((f"{path}/{local(key)}", value) for key, value in data_attributes(node).items())
+            if not node.children:
+                yield path, node.text
+
+    def _paths(self, roots: Sequence[Node]) -> list[tuple[str, Node]]:
+        found = [(self.name(root), root) for root in roots]
+        for path, node in found:
+            found += [(f"{path}/{self.name(child)}", child) for child in node.children]
+        return found
 
     def _layout(self, nodes: Sequence[Node], *, is_root: bool) -> Layout:
         name, tag = self.name(nodes[0]), nodes[0].tag
-        after: dict[str, str] = {}
-        for node in nodes:
-            names = list(dict.fromkeys(map(self.name, node.children)))
-            after = dict(zip(names, ["", *names], strict=False)) | after
+        sequences = dict.fromkeys(tuple(dict.fromkeys(map(self.name, node.children))) for node in nodes)
+        children = dict.fromkeys(child for sequence in sequences for child in sequence)
         spelt = {attribute: value for node in nodes for attribute, value in node.attributes.items()}
         data = dict.fromkeys(attribute for node in nodes for attribute in data_attributes(node))
-        known = list(after if any(map(is_array, nodes)) and after else self._children[name])
+        known = list(children if any(map(is_array, nodes)) and children else self._children[name])
         wraps = len(known) == 1 and (name, known[0]) in self._repeated and (is_root or not data)
         return Layout(
             tag=tag if tag != name else "",
             fixed={key: value for key, value in spelt.items() if key not in data and local(key) != "nil"},
-            attributes={("@" if local(key) in after else "") + local(key): key for key in data},
+            attributes={("@" if local(key) in children else "") + local(key): key for key in data},
             item=known[0] if wraps else "",
-            lists={} if wraps else {child: last for child, last in after.items() if (name, child) in self._repeated},
-            is_object=bool(after or data) and not wraps,
+            lists=() if wraps else tuple(child for child in children if (name, child) in self._repeated),
+            order=_order(sequences) if len(children) > 1 else (),
+            is_object=bool(children or data) and not wraps,
             closed=any(node.closed for node in nodes),
             nil=next((key for key in spelt if local(key) == "nil"), ""),
         )
@@ -103,6 +121,17 @@ def is_array(node: Node) -> bool:
 
 def local(tag: str) -> str:
     return tag.rpartition(":")[2]
+
+
+def _order(sequences: Iterable[Sequence[str]]) -> tuple[str, ...]:
+    sorter = TopologicalSorter[str]()
+    for sequence in sequences:
+        for place, name in enumerate(sequence):
+            sorter.add(name, *sequence[max(place - 1, 0) : place])
+    try:
+        return tuple(sorter.static_order())
+    except CycleError:
+        return ()
 
 
 def _is_type(key: str, value: str) -> bool:
