@@ -2,6 +2,7 @@
 
 GET /Books?$select=title&$expand=author&$count=true   →   GET /Books, selecting value.title and value.author
 {"author@odata.bind": "Authors(3)"}                   →   {"author_id": 3}
+{"@odata.context": "…", "ID": 3}                      →   {"@odata.context": "…", "value": {"ID": 3}}
 """
 
 import re
@@ -18,7 +19,7 @@ from reapipe.wire.dialect import Dialect, Send, Untranslatable, holding, members
 from reapipe.wire.odata import version2
 from reapipe.wire.odata.keys import read_key, shows_odata
 from reapipe.wire.odata.options import Shown, shown_by
-from reapipe.wire.odata.survey import CONTEXT, COUNT, NEXT, Survey, counted_path, is_control, rows_in, wants_count
+from reapipe.wire.odata.survey import CONTEXT, COUNT, NEXT, Survey, counted_path, is_control, is_list, wants_count
 from reapipe.wire.provenance import combined
 from reapipe.wire.rows import Halt, answered, assumed, succeeded, with_parameters, without_parameters
 
@@ -61,8 +62,7 @@ class OData(Dialect, frozen=True):
         shown = shown_by(request.query)
         if not (self.survey.shaped or shown.selected or shown.expanded) or counted_path(request):
             return [call]
-        row = self._selection(shown)
-        return [replace(call, selection=row | {"value": row})]
+        return [replace(call, selection={"value": self._selection(shown)} | dict.fromkeys((CONTEXT, COUNT, NEXT)))]
 
     def results(self, request: Request, response: Response) -> list[Response]:
         if self._counts(request) and counted_path(request):
@@ -70,6 +70,8 @@ class OData(Dialect, frozen=True):
         if not (succeeded(response) and (body := members_of(response))):
             return [response]
         plain = dict(version2.unwrapped(body) if version2.is_wrapped(body) else body)
+        if not is_list(plain):
+            plain = {name: plain.pop(name) for name in [CONTEXT] if name in plain} | {"value": plain}
         if isinstance(context := plain.get(CONTEXT), str):
             plain[CONTEXT] = _SELECT_LIST.sub("", context)
         if isinstance(link := plain.get(NEXT), str):
@@ -91,6 +93,8 @@ class OData(Dialect, frozen=True):
         if isinstance(link := body.get(NEXT), str):
             own = tuple(pair for pair in request.query if pair[0] in self._own(request))
             body[NEXT] = with_parameters(link, own, request, sort=False, safe=self.survey.unescaped)
+        if isinstance(body.get("value"), dict):
+            body = without(body, "value") | body["value"]
         if self.survey.version == 2:
             return holding(results[0], version2.wrapped(body, shown, self.survey.deferred))
         return holding(results[0], body)
@@ -111,7 +115,7 @@ class OData(Dialect, frozen=True):
         answers = [_unless_refused(send(calls[0]))]
         result = answers[0].response
         if succeeded(result) and (body := members_of(result)):
-            _check(shown_by(request.query), rows_in(body))
+            _check(shown_by(request.query), as_list(body.get("value")))
             if wants_count(request) and self._counts(request) and isinstance(body.get("value"), list):
                 count, counted = self._count(request, send)
                 result, answers = holding(result, without(body, "value") | {COUNT: count} | body), [*answers, counted]
@@ -147,8 +151,7 @@ class OData(Dialect, frozen=True):
         return _SHAPING + _COUNTING * self._counts(request)
 
     def _selection(self, shown: Shown) -> Selection:
-        chosen: Selection = dict.fromkeys(self.survey.always)
-        chosen |= dict.fromkeys(self.survey.properties) if shown.is_whole else {}
+        chosen: Selection = dict.fromkeys(self.survey.properties if shown.is_whole else self.survey.always)
         chosen |= {name: {} for name in shown.selected if name != "*" and name not in self.survey.navigations}
         return chosen | {name: self._selection(inner) for name, inner in shown.expanded.items()}
 
@@ -163,14 +166,15 @@ class OData(Dialect, frozen=True):
 
 
 def _unknown(shown: Shown, survey: Survey) -> Iterator[str]:
-    known = {"*", *survey.properties, *survey.always, *survey.navigations}
+    known = {"*", *survey.properties, *survey.navigations}
     yield from (name for name in (*shown.selected, *shown.expanded) if name not in known)
     for inner in shown.expanded.values():
         yield from _unknown(inner, survey)
 
 
-def _check(shown: Shown, rows: list[dict[str, Json]]) -> None:
+def _check(shown: Shown, rows: list[Json]) -> None:
     """Refuse to leave out what was asked for by name."""
+    rows = [row for row in rows if isinstance(row, dict)]
     for name in (*shown.expanded, *shown.selected) if rows else ():
         if (
             name != "*"
@@ -179,7 +183,7 @@ def _check(shown: Shown, rows: list[dict[str, Json]]) -> None:
         ):
             raise Untranslatable(f"The capture never shows {name[:100]} on these entities.")
     for name, inner in shown.expanded.items():
-        _check(inner, [one for row in rows for one in as_list(row.get(name)) if isinstance(one, dict)])
+        _check(inner, [one for row in rows for one in as_list(row.get(name))])
 
 
 def _unless_refused(answer: Answer) -> Answer:

@@ -40,15 +40,14 @@ class Survey(Struct, frozen=True, omit_defaults=True):
     @classmethod
     def of(cls, records: Sequence[Record]) -> Self:
         done = [record for record in records if succeeded(record.response)]
-        properties, navigations, always = set[str](), set[str](), {CONTEXT, COUNT, NEXT}
+        properties, navigations, always = dict[str, None](), set[str](), set[str]()
         deferred, context = defaultdict(set), cls().context
         for record, shown, body in _answers(done):
-            for level, row in _entities(shown, rows_in(body)):
+            for level, row in _entities(shown, body["value"] if is_list(body) else [body]):
                 navigations |= level.expanded.keys()
-                own = row.keys() - level.expanded.keys()
-                properties |= own
+                own = row.keys() - {CONTEXT, *level.expanded}
+                properties |= dict.fromkeys(name for name in row if name in own)
                 always |= set(filter(is_control, own)) if level.is_whole else own - {*level.selected}
-            always |= set(filter(is_control, body))
             for type_, name in version2.deferred_in(record.response.body.value):
                 deferred[type_].add(name)
             if isinstance(url := body.get(CONTEXT), str):
@@ -56,7 +55,7 @@ class Survey(Struct, frozen=True, omit_defaults=True):
         options = {name for record in done for name, _ in record.request.query if name.startswith("$")}
         return cls(
             2 if any(version2.is_wrapped(record.response.body.value) for record in done) else 4,
-            tuple(sorted(properties - always)),
+            tuple(properties),
             tuple(sorted(navigations.union(*deferred.values()))),
             tuple(sorted(always)),
             tuple(sorted(options | {"/$count" for record in done if counted_path(record.request)})),
@@ -79,10 +78,8 @@ def is_control(name: str) -> bool:
     return "@" in name or name == "__metadata" or name.startswith("odata.")
 
 
-def rows_in(body: dict[str, Json]) -> list[dict[str, Json]]:
-    """The entities of a list, or the one entity."""
-    is_list = isinstance(body.get("value"), list) and all(name == "value" or is_control(name) for name in body)
-    return [row for row in body["value"] if isinstance(row, dict)] if is_list else [body]
+def is_list(body: dict[str, Json]) -> bool:
+    return isinstance(body.get("value"), list) and all(name == "value" or is_control(name) for name in body)
 
 
 def counted_path(request: Request) -> str | None:

@@ -1,0 +1,79 @@
+// Runs a script with @odata/client, and prints each step's result. Usage: client.js URL VERSION capture|probe
+const { OData } = require("@odata/client");
+
+const [url, version, script] = process.argv.slice(2);
+const options = { serviceEndpoint: `${url}/odata/v${version}/nursery/`, processCsrfToken: false };
+const client = version === "4" ? OData.New4(options) : OData.New(options);
+const [growers, plants, beds] = ["Growers", "Plants", "Beds"].map((name) => client.getEntitySet(name));
+const { EdmV2, EdmV4 } = require("@odata/client");
+const guid = (id) => (version === "4" ? EdmV4 : EdmV2).Guid.from(id);
+const seeded = (n) => guid(`${n}a3f90c1-5b7e-4d2${n}-9c44-7e1b0d6f28a${n}`);
+const ask = () => client.newParam();
+const results = {};
+
+async function step(name, promise) {
+  return (results[name] = (await promise.catch((error) => ({ failed: error.message }))) ?? null);
+}
+
+async function capture() {
+  for (const set of [growers, plants, beds]) await set.query();
+  await plants.query(ask().filter("kind eq 'herb'"));
+  await plants.query(ask().filter("stock gt 20").orderby("stock", "desc"));
+  await plants.query(ask().orderby("name", "asc").top(3).skip(2));
+  await plants.query(ask().select(["name", "stock"]));
+  await plants.query(ask().expand("grower"));
+  await plants.count({ kind: "tree" });
+  await plants.retrieve(seeded(1));
+  await plants.retrieve(seeded(2), ask().expand("grower"));
+  await growers.retrieve(11, ask().expand("plants"));
+  await growers.retrieve(12);
+  await growers.retrieve(99).catch(() => {});
+  await beds.retrieve({ house: "east", place: 2 });
+  await beds.retrieve({ house: "west", place: 1 });
+  const mint = await plants.create({ name: "Mint", kind: "herb", stock: 9, grower_ID: 13 });
+  await plants.retrieve(guid(mint.ID));
+  await plants.create({ name: "Birch", kind: "tree", stock: 4, grower_ID: 12 });
+  await plants.update(seeded(3), { stock: 26 });
+  await plants.update(guid(mint.ID), { name: "Spearmint", grower_ID: 14 });
+  await plants.query();
+  await plants.delete(seeded(5));
+  await plants.retrieve(seeded(5)).catch(() => {});
+  await growers.create({ ID: 21, name: "Brandt", town: "Ely" });
+  await growers.create({ ID: 35, name: "Moreau", town: "Leeds" });
+  await growers.update(12, { town: "York" });
+  await beds.update({ house: "east", place: 1 }, { width: 125 });
+  await beds.update({ house: "west", place: 2 }, { soil: "peat" });
+  await growers.query(ask().expand("plants"));
+  for (const set of [growers, plants, beds]) await set.query();
+}
+
+async function probe() {
+  const byName = () => ask().orderby("name", "asc");
+  await step("filter", plants.query(ask().filter("kind eq 'flower'")));
+  await step("two filters", plants.query(byName().filter("stock lt 30 and kind eq 'herb'")));
+  await step("page", plants.query(ask().orderby("stock", "asc").top(2).skip(1)));
+  await step("select", plants.query(ask().select(["kind"]).top(3)));
+  await step("select of one", growers.retrieve(13, ask().select(["town"])));
+  await step("expand one", plants.retrieve(seeded(6), ask().expand("grower")));
+  await step("expand many", growers.retrieve(12, ask().expand("plants")));
+  await step("count", plants.count({ kind: "herb" }));
+  await step("count of another set", growers.count());
+  await step("compound key", beds.retrieve({ house: "west", place: 2 }));
+  await step("missing row", growers.retrieve(77));
+  await step("create with a key", growers.create({ ID: 40, name: "O'Neill", town: "Cork" }));
+  const fern = await step("create", plants.create({ name: "Fern", kind: "flower", stock: 3, grower_ID: 40 }));
+  await step("read the new row", plants.retrieve(guid(fern.ID), ask().expand("grower")));
+  await step("update", plants.update(seeded(7), { stock: 2, grower_ID: 13 }));
+  await step("read the update", plants.retrieve(seeded(7), ask().expand("grower")));
+  await step("expand the new row", growers.retrieve(40, ask().expand("plants")));
+  await step("update by a compound key", beds.update({ house: "east", place: 2 }, { soil: "grit" }));
+  await step("beds", beds.query());
+  await step("delete", plants.delete(seeded(1)));
+  await step("read the deleted row", plants.retrieve(seeded(1)));
+  await step("count again", plants.count({ kind: "herb" }));
+  await step("growers with plants", growers.query(ask().expand("plants")));
+  await step("plants", plants.query(byName()));
+  console.log(JSON.stringify(results).replaceAll(fern.ID, "the new id"));
+}
+
+({ capture, probe })[script]();
