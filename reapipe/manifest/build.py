@@ -46,7 +46,7 @@ def build_manifest(
     wire = Wire.spoken_in(_usable(capture.records, *own), DIALECTS if dialects is None else _known(dialects), **hosts)
     calls = wire.calls(capture.records)
     records, plain = _usable(calls, origin), _usable(wire.conventions.read(calls), origin)
-    grouping = Grouping(rules, templates, ignore, wire.mounts)
+    grouping = Grouping(rules, templates, ignore, wire.mounts, wire.templates)
     tools, operations = grouping.tools(records, plain if wire.conventions.dialects else None)
     excluded = _excluded(capture, own, tools)
     if not any(map(traffic.is_json, records)):

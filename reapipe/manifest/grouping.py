@@ -24,10 +24,12 @@ class Grouping(NamedTuple):
     ignore: Collection[str]
     mounts: Sequence[str]
     """What dialects may have put before a path."""
+    known: Sequence[str] = ()
+    """The templates that dialects know. The user's come first."""
 
     def tools(self, calls: Sequence[Record], plain: Sequence[Record] | None) -> tuple[list[Tool], list[Tool] | None]:
         """Unnamed tools for the calls, and for their plain form if they have one. That shows the templates best."""
-        matched = self._declared(calls)
+        matched = self._fitting(self.declared, calls)
         if calls and (unused := set(self.declared) - {tool.name for tool in matched.values()}):
             raise overrides.invalid(f"No recorded call fits the template {min(unused)!r}.", "Correct it or remove it.")
         if plain is None:
@@ -46,14 +48,15 @@ class Grouping(NamedTuple):
         templates = dict(known)
         for mount, bare in groups.items():
             found = {record.ordinal: segments for record in bare if (segments := _of_procedure(record))}
-            found |= {ordinal: tool.segments for ordinal, tool in self._declared(bare).items()}
+            for given in (self.known, self.declared):
+                found |= {ordinal: tool.segments for ordinal, tool in self._fitting(given, bare).items()}
             others = [record for record in bare if record.ordinal not in found and record.ordinal not in known]
             found |= zip((record.ordinal for record in others), infer_templates(others, self.rules), strict=True)
             templates |= {ordinal: mount + template for ordinal, template in found.items() if ordinal not in known}
         return templates
 
-    def _declared(self, records: Sequence[Record]) -> dict[Ordinal, Tool]:
-        routes = [overrides.parse_template(text) for text in self.declared]
+    def _fitting(self, templates: Sequence[str], records: Sequence[Record]) -> dict[Ordinal, Tool]:
+        routes = [overrides.parse_template(text) for text in templates]
         methods = {record.request.method for record in records}
         router = Router(
             replace(route, method=method) for route in routes for method in methods if route.method in ("", method)

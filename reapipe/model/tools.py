@@ -1,5 +1,7 @@
 """The routes of an application, one tool each."""
 
+from itertools import takewhile
+
 from msgspec import Struct
 
 from reapipe.jsontext import Json
@@ -49,3 +51,9 @@ class Tool(Struct, frozen=True, omit_defaults=True):
     @property
     def template(self) -> str:
         return "/" + "/".join(map(str, self.segments))
+
+    @property
+    def declared_key(self) -> tuple[str, ...]:
+        """The names of the parameters that end its path, if its template was declared rather than inferred."""
+        last = takewhile(lambda part: isinstance(part, Parameter) and part.rule == "declared", reversed(self.segments))
+        return tuple(part.name for part in last if isinstance(part, Parameter))[::-1]

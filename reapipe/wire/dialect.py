@@ -50,6 +50,11 @@ class Dialect(Struct, frozen=True, omit_defaults=True):
         """The templates that it may put before a path, such as `/~tenants/{tenant}`."""
         return ()
 
+    @property
+    def templates(self) -> tuple[str, ...]:
+        """The routes that it knows its calls to take, such as `/Beds/{house}/{place}`, so that none is guessed."""
+        return ()
+
     def speaks(self, request: Request) -> bool:
         return True
 

@@ -62,6 +62,7 @@ class Wire:
         """The optional request headers that matter to this application."""
         self.mounts = [mount for dialect in reversed(self.whole.dialects) for mount in dialect.mounts]
         """What dialects may put before a path, in the order in which they would stand."""
+        self.templates = [template for dialect in self.whole.dialects for template in dialect.templates]
 
     @classmethod
     def spoken_in(cls, records: Sequence[Record], allowed: Container[str] = DIALECTS, **given: Dialect) -> Self:

@@ -12,7 +12,7 @@ from reapipe.learn.rows.targets import Candidate, shows
 from reapipe.model import lexicon
 from reapipe.model.inputs import name_of
 from reapipe.model.values import ABSENT, Pointer, as_list, is_blank, is_scalar, text
-from reapipe.model.words import normal, stems, words
+from reapipe.model.words import normal, snake, stems, words
 
 _RESERVED = {"row", "new", "item", "one", "page", "limit", "created", "group"}
 """Variables that expressions have their own use for."""
@@ -43,7 +43,13 @@ class Addresser:
         endpoint.bindings = []
         for call in endpoint.calls:
             call.named = {}
-        for place, pointer in enumerate(pointers := sorted(endpoint.arguments, key=_precedence)):
+        pointers = sorted(endpoint.arguments, key=_precedence)
+        if whole := self._whole_key(endpoint):
+            endpoint.bindings.append(whole)
+            for call in endpoint.calls:
+                call.named[whole] = self._resolve(whole, call)
+            pointers = [pointer for pointer in pointers if pointer not in whole.pointers]
+        for place, pointer in enumerate(pointers):
             if binding := self._binding(endpoint, pointer):
                 named = {call: self._resolve(binding, call) for call in endpoint.calls}
                 if binding.in_path or _adds_something(endpoint, binding, named):
@@ -52,6 +58,16 @@ class Addresser:
                     endpoint.bindings.append(binding)
                     for call, rows in named.items():
                         call.named[binding] = rows
+
+    def _whole_key(self, endpoint: Endpoint) -> Binding | None:
+        """One binding for all the parameters of a declared template that spells out a key of several columns."""
+        names = endpoint.tool.declared_key
+        kinds = [kind for kind in self._kinds if len(names) > 1 and tuple(map(snake, kind.key)) == names]
+        if not kinds:
+            return None
+        kind = max(kinds, key=lambda kind: kind.likeness(endpoint.noun))
+        *others, (pointer, column) = ((("path", name), column) for name, column in zip(names, kind.key, strict=True))
+        return Binding(fresh_name(kind.noun, _RESERVED), pointer, kind, column, also=list(others))
 
     def _binding(self, endpoint: Endpoint, pointer: Pointer) -> Binding | None:
         if (slot := _slot(endpoint, pointer)) not in self._targets:
@@ -125,6 +141,8 @@ class Addresser:
     def _row_named(self, binding: Binding, call: Call, value: str) -> Entity | None:
         held = (self._holders(binding.kind, column).get(value) for column in (binding.column, *binding.or_by))
         rows = next(filter(None, held), [])
+        for pointer, column in binding.also:
+            rows = [row for row in rows if text(row.near(column, call.time)) == call.sent(pointer)]
         if binding.under:
             parent, route = binding.under
             sure = [row for row in rows if row.reach(route, call.time) in call.named[parent]]

@@ -11,7 +11,7 @@ from reapipe.model import lexicon
 from reapipe.model.clocks import read_clock
 from reapipe.model.inputs import name_of
 from reapipe.model.values import is_scalar, text
-from reapipe.model.words import likeness, normal, stems
+from reapipe.model.words import likeness, normal, snake, stems
 
 CHOSEN_KEY = HIDDEN + "key"
 
@@ -21,7 +21,7 @@ def give_keys(sites: Sequence[Site], told: Mapping[str, str]) -> None:
     for site in sites:
         _give_key(site, _told_key(site, told) or _plain_key(site))
     for family in _families(site for site in sites if not site.key):
-        key = _natural_key(family) if any(site.endpoint.reads for site in family) else ()
+        key = _declared_key(family) or (_natural_key(family) if any(site.endpoint.reads for site in family) else ())
         for site in family:
             _give_key(site, key)
     beneath = [site for site in sites if site.endpoint.reads and site.endpoint.tool.parameters]
@@ -121,6 +121,16 @@ def _families(sites: Iterable[Site]) -> list[list[Site]]:
         else:
             families.append((members, [site]))
     return [family for _, family in families]
+
+
+def _declared_key(family: Sequence[Site]) -> tuple[str, ...]:
+    """The members after which a declared template names its last parameters, as `/beds/{house}/{place}` does."""
+    for site in (site for site in family if "*" not in site.pointer):
+        members = {snake(name): name for name in site.members}
+        key = tuple(members.get(name, "") for name in site.endpoint.tool.declared_key)
+        if len(key) > 1 and all(key) and _tells_apart(family, key):
+            return key
+    return ()
 
 
 def _natural_key(family: Sequence[Site]) -> tuple[str, ...]:

@@ -13,6 +13,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from reapipe.model.exchange import Record, Request, Response
+from reapipe.model.words import singular, snake
 from reapipe.wire.dialect import Dialect, Untranslatable, members_of
 from reapipe.wire.rows import row_path, split_outside, succeeded
 
@@ -40,6 +41,8 @@ class ODataKeys(Dialect, frozen=True):
     """By the segment that they follow, as the application first wrote them or else as a caller did."""
     locates: bool = True
     """Whether the application's Location headers have their keys in parentheses."""
+    routes: tuple[str, ...] = ()
+    """The templates of the paths whose keys might pass for words of the route."""
 
     @classmethod
     def bid(cls, records: Sequence[Record]) -> Self | None:
@@ -52,7 +55,14 @@ class ODataKeys(Dialect, frozen=True):
                 if found := read_key(segment):
                     keys.setdefault(found[0], tuple(part for part, _ in found[1]))
         is_odata = any(map(shows_odata, records)) or sum(map(_may_have_key, paths)) > len(paths) / 4
-        return cls(keys, not locations or any(map(_may_have_key, locations))) if keys and is_odata else None
+        if not (keys and is_odata):
+            return None
+        routes = {_template(record.request.path, keys) for record in records if _may_have_key(record.request.path)}
+        return cls(keys, not locations or any(map(_may_have_key, locations)), tuple(sorted(routes - {""})))
+
+    @property
+    def templates(self) -> tuple[str, ...]:
+        return self.routes
 
     def calls(self, request: Request) -> list[Request]:
         return [replace(request, path=self._opened(request.path))]
@@ -118,6 +128,20 @@ def shows_odata(record: Record) -> bool:
         or not body.keys().isdisjoint(("@odata.context", "@odata.count", "@odata.nextLink", "odata.metadata"))
         or (list(body) == ["d"] and isinstance(body["d"], dict) and bool(body["d"].keys() & {"results", "__metadata"}))
     )
+
+
+def _template(path: str, keys: dict[str, tuple[Part, ...]]) -> str:
+    """`/Beds(house='a',place=1)` gives `/Beds/{house}/{place}`. A path whose keys are plainly ids gives nothing."""
+    segments, is_needed = [], False
+    sets = [found["set"] if (found := _KEYED.fullmatch(unquote(segment))) else "" for segment in path.split("/")]
+    last = max((place for place, name in enumerate(sets) if name in keys), default=0)
+    for place, (segment, name) in enumerate(zip(path.split("/"), sets, strict=True)):
+        parts, owner = keys.get(name, ()), f"{snake(singular(name))}_" * (place < last)
+        segments += [name or segment, *(f"{{{owner}{snake(part.name) or 'id'}}}" for part in parts)]
+        is_needed |= len(parts) > 1 or any(part.quote == "'" for part in parts)
+    names = [segment for segment in segments if segment.startswith("{")]
+    is_readable = len({*names}) == len(names) and all(re.fullmatch(r"\{\w+\}|[^{}?\s]*", one) for one in segments)
+    return "/".join(segments) if is_needed and is_readable else ""
 
 
 def _may_have_key(path: str) -> bool:

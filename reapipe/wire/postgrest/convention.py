@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from reapipe.model.answer import Answer
 from reapipe.model.exchange import Body, Pairs, Procedure, Record, Request, Response
 from reapipe.model.values import as_list, text
+from reapipe.model.words import snake
 from reapipe.wire.dialect import Dialect, Send, Untranslatable, json_body, members_of
 from reapipe.wire.postgrest.database import Database, Page
 from reapipe.wire.postgrest.matching import Row
@@ -20,7 +21,7 @@ from reapipe.wire.postgrest.schema import Table
 from reapipe.wire.postgrest.survey import table_name, tables_in
 from reapipe.wire.postgrest.syntax import ONE_OBJECT, Item, Preferences, Query
 from reapipe.wire.provenance import combined
-from reapipe.wire.rows import Halt, answered, assumed, succeeded, unrepeated
+from reapipe.wire.rows import Halt, answered, assumed, row_path, succeeded, unrepeated
 
 _FILTER = re.compile(r"(not\.)?(eq|neq|[gl]te?|i?like|is)\..|(not\.)?in\.\(")
 _RANGE = re.compile(r"(\d+-\d+|\*)/(\d+|\*)")
@@ -44,7 +45,11 @@ class PostgREST(Dialect, frozen=True):
         root = max(sorted({*roots}), key=roots.count)
         own = [record for record in records if record.request.path.rpartition("/")[0] == root]
         others = {r.request.path for r in own if not _fits(r) or not table_name(r.request.path)}
+        others |= {record.request.path.rpartition("/")[0] for record in records if succeeded(record.response)}
         own = [record for record in own if record.request.path not in others]
+        asking = [record.request for record in own if record.request.query and succeeded(record.response)]
+        if sum(map(_is_readable, asking)) < len(asking) / 2:
+            return None
         headers = {name for record in own for name, _ in record.response.headers}
         messages = (members_of(record.response).get("message") for record in own if record.response.status == 406)
         sends = tuple(sorted(headers & {"content-range", "preference-applied"}))
@@ -53,6 +58,11 @@ class PostgREST(Dialect, frozen=True):
     @property
     def headers(self) -> tuple[str, ...]:
         return ("accept",)
+
+    @property
+    def templates(self) -> tuple[str, ...]:
+        lists = {name: row_path(self.root, name) for name in self.tables if re.fullmatch(r"[^{}?\s]*", self.root)}
+        return (*lists.values(), *(path + _parameters(self.tables[name].key) for name, path in lists.items()))
 
     def speaks(self, request: Request) -> bool:
         is_table = request.path.rpartition("/")[0] == self.root and table_name(request.path) in self.tables
@@ -63,7 +73,12 @@ class PostgREST(Dialect, frozen=True):
 
     def read(self, records: Sequence[Record]) -> Iterator[Record]:
         recording = Recording(self.root, self.tables)
-        return unrepeated(self._decoded(record, recording) for record in records)
+        decoded = [self._decoded(record, recording) for record in records]
+        made = {(r.request.method, r.request.path) for r, calls in zip(records, decoded, strict=True) if calls}
+        for record, calls in zip(records, decoded, strict=True):
+            if (record.request.method, record.request.path) not in made:  # A route that makes no call has no tool.
+                calls.append(replace(record, request=_verbatim(record.request)))
+        return unrepeated(decoded)
 
     def answer(self, request: Request, send: Send) -> Answer:
         answer = answered(lambda: self._answer(request, Database(self.root, self.tables, send)))
@@ -180,6 +195,11 @@ class PostgREST(Dialect, frozen=True):
         return tuple(headers)
 
 
+def _parameters(key: Sequence[str]) -> str:
+    names = (name if re.fullmatch("[a-z][a-z0-9_]*", name) else f"key_{n}" for n, name in enumerate(map(snake, key)))
+    return "".join(f"/{{{name}}}" for name in names)
+
+
 def _is_column(item: Item) -> bool:
     return not item.query and item.name != "*"
 
@@ -198,6 +218,13 @@ def _shows_postgrest(record: Record) -> bool:
     is_ranged = any(name == "content-range" and _RANGE.fullmatch(value) for name, value in response.headers)
     is_open = is_ranged and ("select" in dict(request.query) or dict(response.headers)["content-range"].endswith("*"))
     return is_rows and "/rpc/" not in request.path and (is_open or any(_FILTER.match(v) for _, v in request.query))
+
+
+def _is_readable(request: Request) -> bool:
+    try:
+        return bool(Query.of(request))
+    except Untranslatable:
+        return False
 
 
 def _fits(record: Record) -> bool:

@@ -37,7 +37,9 @@ def client(url, version, script):
 
 @pytest.mark.parametrize("version", ["4", "2"])
 def test_a_client_gets_from_the_copy_what_it_gets_from_the_service(tmp_path, version):
-    need(shutil.which("node") and (MODULES / "@sap/cds").is_dir(), "CAP is missing: see .ci/install.d/dialect-servers.sh")
+    need(
+        shutil.which("node") and (MODULES / "@sap/cds").is_dir(), "CAP is missing: see .ci/install.d/dialect-servers.sh"
+    )
     with service(tmp_path) as url, recorder(url, "--proxy", "-o", tmp_path / "nursery.har") as proxy:
         client(proxy.url, version, "capture")
     with service(tmp_path) as url:

@@ -1,14 +1,14 @@
 // Runs a script with @odata/client, and prints each step's result. Usage: client.js URL VERSION capture|probe
-const { OData } = require("@odata/client");
+const { EdmV2, EdmV4, OData } = require("@odata/client");
 
 const [url, version, script] = process.argv.slice(2);
 const options = { serviceEndpoint: `${url}/odata/v${version}/nursery/`, processCsrfToken: false };
 const client = version === "4" ? OData.New4(options) : OData.New(options);
 const [growers, plants, beds] = ["Growers", "Plants", "Beds"].map((name) => client.getEntitySet(name));
-const { EdmV2, EdmV4 } = require("@odata/client");
 const guid = (id) => (version === "4" ? EdmV4 : EdmV2).Guid.from(id);
 const seeded = (n) => guid(`${n}a3f90c1-5b7e-4d2${n}-9c44-7e1b0d6f28a${n}`);
 const ask = () => client.newParam();
+const byPlantName = (one, other) => one.name.localeCompare(other.name);
 const results = {};
 
 async function step(name, promise) {
@@ -72,8 +72,13 @@ async function probe() {
   await step("read the deleted row", plants.retrieve(seeded(1)));
   await step("count again", plants.count({ kind: "herb" }));
   await step("growers with plants", growers.query(ask().expand("plants")));
-  await step("plants", plants.query(byName()));
-  console.log(JSON.stringify(results).replaceAll(fern.ID, "the new id"));
+  await step("all by name", plants.query(byName()));
+  // No request says in which order a grower's plants are to come.
+  const sorted = (name, value) => {
+    if (name === "plants" && !value.__deferred) (value.results ?? value).sort(byPlantName);
+    return value;
+  };
+  console.log(JSON.stringify(results, sorted).replaceAll(fern.ID, "the new id"));
 }
 
 ({ capture, probe })[script]();
