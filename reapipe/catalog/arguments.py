@@ -156,6 +156,8 @@ def _line_arguments(
     paths = [("path", parameter.name) for parameter in tool.parameters]
     queries = [("query", key) for key in dict.fromkeys([*tool.query, *learned]) if key not in tool.ignored]
     headers = [where for where in _line_values(tool, recorded) if where[0] == "header"]
+    if tool.method in SAFE_METHODS:  # only a cache asks whether an answer has changed
+        headers = [where for where in headers if where[1] != "if-none-match"]
     for place, key in (*paths, *queries, *headers):
         yield Argument(cast(Place, place), key, tuple(examples.get((place, key), ())))
 

@@ -226,9 +226,9 @@ BOUND_PAIRS = (("min", "max"), ("gte", "lte"), ("gt", "lt"), ("from", "to"), ("a
 
 FILTER_WRAPPERS = _exactly("variables params input filter filters where q")
 """A member on the way to a filter's fields, and no part of their names."""
-FIELD_MEMBERS = ("field", "column", "columnName", "key", "property", "attribute", "name")
+FIELD_MEMBERS = ("field", "column", "col", "columnName", "key", "property", "attribute", "name")
 """A member that names the field to test."""
-OPERATOR_MEMBERS = ("op", "operator", "comparator", "condition")
+OPERATOR_MEMBERS = ("op", "opr", "operator", "comparator", "condition")
 """A member that names the test."""
 EXPRESSION_MEMBERS = _exactly("filter where criteria")
 """A member that holds a whole filter."""

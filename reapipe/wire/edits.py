@@ -10,7 +10,7 @@ from reapipe.model.exchange import Body, Record, Request, Response
 from reapipe.model.values import Row, read_pointer
 from reapipe.wire.dialect import Dialect, Send, Untranslatable, json_body
 from reapipe.wire.failures import Failure
-from reapipe.wire.last_seen import LastSeen, key_in, row_in
+from reapipe.wire.last_seen import LastSeen, key_in, parent_of, read_beside, row_in
 from reapipe.wire.provenance import combined
 
 Fault: TypeAlias = Literal["malformed", "conflict", "test", "unsupported"]
@@ -73,11 +73,11 @@ class Edits(Dialect, frozen=True):
                 yield replace(record, request=replace(request, body=Body("unknown")))
 
     def answer(self, request: Request, send: Send) -> Answer:
-        row, seen = _current(request.path, send)
+        row, seen = _current(request, send)
         try:
             needed = self.reads(request)
             if row is None and seen.response.status == 404:
-                return send(self.plain(request, {}))
+                return self._without_row(request, send)
             if row is None and needed:
                 return Untranslatable("No recorded read gives the row that this edit would change.").refusal()
             members = self.edited(request, row or {})
@@ -90,10 +90,20 @@ class Edits(Dialect, frozen=True):
         if not self.removes and any(members[name] is None for name in members.keys() & (row or {}).keys()):
             notes.append("no recorded edit removed a member")
         objects = {name: value for name, value in members.items() if isinstance(value, dict)}
-        if objects and (after := _current(request.path, send)[0]) and after | objects != after:
+        if objects and (after := _current(request, send)[0]) and after | objects != after:
             notes.append("the row did not take an object as the edit left it")
         doubts = (Doubt("assumed", note, ("",)) for note in notes)
         return combined(self.echoed(request, answer.response, members), [answer], *doubts)
+
+    def _without_row(self, request: Request, send: Send) -> Answer:
+        """The write gives its own error, unless it is one that makes its row."""
+        try:
+            members = self.edited(request, {})
+        except EditFails:
+            members = {}
+        if (answer := send(self.plain(request, members))).response.status >= 400:
+            return answer
+        return combined(answer.response, [answer], Doubt("assumed", "the edit was made to an empty row", ("",)))
 
     def _outcomes(self, records: Sequence[Record]) -> Iterator[tuple[Record, Row | EditFails | None]]:
         rows = LastSeen()
@@ -117,11 +127,12 @@ class Edits(Dialect, frozen=True):
             return error
 
 
-def _current(path: str, send: Send) -> tuple[Row | None, Answer]:
+def _current(request: Request, send: Send) -> tuple[Row | None, Answer]:
     """The row at a path, with the answer that showed it. Without a read of one row, its list may do."""
-    seen = send(Request("GET", path))
+    path = request.path
+    seen = send(read_beside(request, path))
     if seen.source == "refused" and seen.response.status != 404:
-        listed = send(Request("GET", path.rstrip("/").rpartition("/")[0]))
+        listed = send(read_beside(request, parent_of(path)))
         row = row_in(listed.response.body.value, key_in(path)) if listed.response.status < 300 else None
         return row, listed if row else seen
     value = seen.response.body.value

@@ -1,6 +1,7 @@
 """Conditional requests (RFC 9110, section 13): `ETag`, `If-Match` with 412, and `If-None-Match` with 304."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from hashlib import sha256
 from typing import Self
@@ -11,10 +12,11 @@ from msgspec.structs import replace
 from reapipe import jsontext
 from reapipe.model import lexicon
 from reapipe.model.answer import Answer, Doubt
-from reapipe.model.exchange import Record, Request, Response
+from reapipe.model.exchange import Pairs, Record, Request, Response
 from reapipe.model.values import is_scalar, scalars, text
 from reapipe.wire.dialect import Dialect, Send, members_of
 from reapipe.wire.failures import Failure
+from reapipe.wire.last_seen import key_in, parent_of, read_beside, row_in
 from reapipe.wire.provenance import combined
 from reapipe.wire.routes import nearest_route, route_of
 from reapipe.wire.slots import Slot
@@ -35,6 +37,8 @@ class EntityTags(Dialect, frozen=True):
     """The tags that recorded calls quoted, by digest, so that those calls can be made again."""
     tagged: dict[str, bool] = {}
     """Whether each route's successes have a tag."""
+    by_row: bool = False
+    """Whether a row has one tag, whatever a query selects of it."""
     weak_matches: bool = False
     """Whether `If-Match` was seen to accept a weak tag, which the standard forbids."""
     stale: Failure | None = None
@@ -57,6 +61,7 @@ class EntityTags(Dialect, frozen=True):
             recorded={_digest(r.response): tag for r, tag in reversed(shown) if _opaque(tag) in quoted},
             tagged={route_of(r.request): False for r in records if r.response.status < 300}
             | {route_of(record.request): True for record, _ in tagged},
+            by_row=_is_by_row(shown),
             weak_matches=any(r.response.status < 300 and "W/" in str(_IF_MATCH.value(r.request)) for r in guarded),
             stale=Failure.of([record for record in guarded if record.response.status == 412])
             or Failure.of(list(_conflicts(records))),
@@ -94,14 +99,14 @@ class EntityTags(Dialect, frozen=True):
     def answer(self, request: Request, send: Send) -> Answer:
         (call,) = self.calls(request)
         if request.method in _READS:
-            return self._read(request, send(call))
+            return self._read(request, send(call), send)
         if self.in_rows:
             return send(call)
         if not _quoted(request) and (route := nearest_route(request, self.required)):
             return self.required[route].answer()
         if call.headers == request.headers:
             return self._written(request, send(call), send)
-        before = _current(request.path, send)
+        before = _current(request, request.path, send)
         doubts = self._doubts(request, before)
         if before and self._fails(request, before.response):
             return self._stale(*doubts)
@@ -110,13 +115,15 @@ class EntityTags(Dialect, frozen=True):
             doubts.append(_assumed("a write that changes nothing may still change the tag"))
         return answer if answer.source == "refused" else combined(answer.response, [answer], *doubts)
 
-    def _read(self, request: Request, answer: Answer) -> Answer:
+    def _read(self, request: Request, answer: Answer, send: Send) -> Answer:
         response = answer.response
         if answer.source == "refused" or response.status != 200:
             return answer
         if not self.in_rows and self._has_tags(replace(request, method="GET")):
-            response = _with_tag(response, self._tag(response))
-            if _IF_MATCH.value(request) and self._fails(_IF_NONE_MATCH.removed(request), response):
+            is_part = self.by_row and request.query and row_in(response.body.value, key_in(request.path))
+            whole = send(read_beside(request, request.path)).response if is_part else response
+            response = _with_tag(response, self._tag(whole))
+            if _IF_MATCH.value(request) and self._fails(_IF_NONE_MATCH.removed(request), whole):
                 return self._stale(_assumed("few applications heed If-Match on a read"))
         if _matches(_cached(request), tag := _tag_of(response)):
             response = _with_tag(Response(304), tag)
@@ -127,7 +134,7 @@ class EntityTags(Dialect, frozen=True):
         response = answer.response
         if answer.source == "refused" or response.status >= 300 or not self._has_tags(request):
             return answer
-        after = _current(_row_path(request, response), send)
+        after = _current(request, _row_path(request, response), send)
         shown = after.response if after and after.response.status == 200 else response
         return replace(answer, response=_with_tag(response, self._tag(shown)))
 
@@ -173,10 +180,20 @@ def _conflicts(records: Sequence[Record]) -> Iterator[Record]:
             latest[path] = tag
 
 
-def _current(path: str, send: Send) -> Answer | None:
+def _current(request: Request, path: str, send: Send) -> Answer | None:
     """A read of a path or, for an action such as `/books/7/publish`, of the row above it."""
-    answers = (send(Request("GET", each)) for each in (path, path.rstrip("/").rpartition("/")[0]) if each)
-    return next((answer for answer in answers if answer.source != "refused"), None)
+    if (answer := send(read_beside(request, path))).source != "refused":
+        return answer
+    above = send(read_beside(request, parent_of(path)))
+    return above if row_in(above.response.body.value, key_in(parent_of(path))) else None
+
+
+def _is_by_row(tagged: Sequence[tuple[Record, str]]) -> bool:
+    queries: dict[tuple[str, str], dict[str, Pairs]] = defaultdict(dict)
+    for record, tag in tagged:
+        if record.request.method == "GET":
+            queries[record.request.path, tag][_digest(record.response)] = record.request.query
+    return any(len(set(found.values())) > 1 for found in queries.values())
 
 
 def _row_path(request: Request, response: Response) -> str:

@@ -20,6 +20,7 @@ from reapipe.model.exchange import Record, Request, Response
 from reapipe.model.values import is_list, is_scalar, leaves, scalars, text
 from reapipe.model.words import normal
 from reapipe.wire.dialect import Dialect, Send, Untranslatable, holding
+from reapipe.wire.last_seen import read_beside
 from reapipe.wire.provenance import combined
 from reapipe.wire.routes import nearest_route, route_of
 
@@ -186,4 +187,4 @@ def _whole(parts: Sequence[Json], counts: Sequence[str], name: str = "") -> Json
 
 
 def _is_missing(call: Request, send: Send) -> bool:
-    return send(Request("GET", call.path)).response.status == 404
+    return send(read_beside(call, call.path)).response.status == 404

@@ -5,7 +5,7 @@ from urllib.parse import unquote
 
 from reapipe.jsontext import Json
 from reapipe.model import lexicon
-from reapipe.model.exchange import Record
+from reapipe.model.exchange import Record, Request
 from reapipe.model.values import Row, is_scalar, text
 
 _DEEPEST_ENVELOPE = 3
@@ -40,6 +40,15 @@ class LastSeen:
 
     def _keep(self, path: str, members: Row) -> None:
         self._rows[path] = self._rows.get(path, {}) | members
+
+
+def read_beside(request: Request, path: str) -> Request:
+    """A plain GET by the same caller."""
+    return Request("GET", path, headers=tuple(pair for pair in request.headers if not pair[0].startswith("if-")))
+
+
+def parent_of(path: str) -> str:
+    return path.rstrip("/").rpartition("/")[0]
 
 
 def row_in(value: Json, key: str) -> Row | None:

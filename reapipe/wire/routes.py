@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection
-from functools import lru_cache
 
 from reapipe.model.exchange import Request
 
@@ -30,7 +29,6 @@ def _fits(segment: str, pattern: str) -> bool:
     return segment == pattern or (pattern.startswith("*") and segment.partition(".")[2] == pattern[2:])
 
 
-@lru_cache(maxsize=4096)
 def _shape(path: str) -> str:
     return "/".join(
         "*" + (found["ending"] or "") if (found := _ID.fullmatch(segment[:300])) else segment

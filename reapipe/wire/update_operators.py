@@ -13,12 +13,13 @@ from typing import NamedTuple, Self
 
 from msgspec.structs import replace
 
-from reapipe.jsontext import Json
+from reapipe.jsontext import NUMBERS, Json
 from reapipe.model.exchange import Record, Request, Response
-from reapipe.model.values import ABSENT, Row, pick, same
+from reapipe.model.values import ABSENT, Row, frozen, pick
 from reapipe.wire.dialect import holding, members_of, without
 from reapipe.wire.edits import EditFails, Edits
 from reapipe.wire.last_seen import LastSeen
+from reapipe.wire.routes import nearest_route, route_of
 
 _ARITHMETIC: dict[str, Callable[[Json, Json], Json]] = {
     "inc": operator.add, "increment": operator.add, "decrement": operator.sub,
@@ -29,6 +30,8 @@ _BARE = ("set", "increment", "decrement", "multiply", "push")
 _TAGGED = {"Increment": "inc", "Add": "push", "AddUnique": "addToSet", "Remove": "pullAll", "Delete": "unset"}
 _ON_LISTS = ("push", "addToSet", "pull", "pullAll", "pop")
 _MARKED = ("set", "unset", "inc", "mul", "min", "max", *_ON_LISTS)
+_UNSUPPORTED = ("rename", "bit", "currentDate", "setOnInsert")
+_LARGEST = 2**63
 
 
 class Step(NamedTuple):
@@ -42,6 +45,8 @@ class UpdateOperators(Edits, frozen=True):
     bare: bool = False
     wrapper: str = ""
     """The member of the body that holds the update, if one does."""
+    posts: tuple[str, ...] = ()
+    """The routes on which a POST is an update. On others it may be a search, whose filter looks much the same."""
     echoes: bool = False
     """Whether an answer shows the members that operators computed, and no others that were sent."""
 
@@ -49,16 +54,21 @@ class UpdateOperators(Edits, frozen=True):
     def bid(cls, records: Sequence[Record]) -> Self | None:
         writes = [r for r in records if r.request.method in ("PATCH", "PUT", "POST") and r.response.status < 400]
         wrappers = {name for r in writes for name in members_of(r.request) if len(members_of(r.request)) == 1}
+        posts = tuple({route_of(r.request) for r in writes if r.request.method == "POST"})
         for wrapper in ("", *sorted(name for name in wrappers if not name.startswith("$"))):
             for bare in (True, False):
-                dialect = cls(bare=bare, wrapper=wrapper)
+                dialect = cls(bare=bare, wrapper=wrapper, posts=posts)
                 if any(dialect.speaks(r.request) for r in writes) and (edits := dialect._computed(records)):
-                    echoes = all(dialect._is_echo(record) for record in edits)
-                    return replace(cls(*dialect.lessons(records)), bare=bare, wrapper=wrapper, echoes=echoes)
+                    updates = sorted({route_of(record.request) for record in edits}.intersection(posts))
+                    dialect = replace(dialect, posts=tuple(updates), echoes=all(map(dialect._is_echo, edits)))
+                    failures, removes = dialect.lessons(records)
+                    return replace(dialect, failures=failures, removes=removes)
         return None
 
     def speaks(self, request: Request) -> bool:
-        if request.method not in ("PATCH", "PUT", "POST") or request.body.kind != "json" or request.procedure:
+        if request.body.kind != "json" or request.procedure:
+            return False
+        if request.method not in ("PATCH", "PUT") and nearest_route(request, self.posts) is None:
             return False
         return any(step.operation for step in self._steps(request))
 
@@ -89,7 +99,7 @@ class UpdateOperators(Edits, frozen=True):
     def _steps(self, request: Request) -> Iterator[Step]:
         update = members_of(request).get(self.wrapper) if self.wrapper else members_of(request)
         for name, value in update.items() if isinstance(update, dict) else ():
-            if name.startswith("$") and isinstance(value, dict):
+            if name.startswith("$") and name[1:] in (*_MARKED, *_UNSUPPORTED) and isinstance(value, dict):
                 yield from (Step(path.split("."), name[1:], operand) for path, operand in value.items())
             elif operations := self._operations(value):
                 yield from (Step(name.split("."), *each) for each in operations)
@@ -168,11 +178,13 @@ def _value(old: Json, step: Step) -> Json:
         raise Unsupported(f"The operator ${operation[:100]}")
     if operation in ("min", "max") and (is_new or type(old) is type(operand) is str):
         return operand if is_new else _ARITHMETIC[operation](old, operand)
-    if type(operand) not in (int, float):
+    if type(operand) not in NUMBERS:
         raise EditFails("malformed", f"The operand for {name} must be a number.")
-    if not is_new and type(old) not in (int, float):
+    if not is_new and type(old) not in NUMBERS:
         raise EditFails("conflict", f"{name} is not a number.")
-    return _ARITHMETIC[operation](0 if is_new else old, operand)
+    if abs(operand) > _LARGEST or abs(value := _ARITHMETIC[operation](0 if is_new else old, operand)) > _LARGEST:
+        raise Unsupported("Arithmetic beyond 64 bits")
+    return value
 
 
 def _list(old: list[Json], operation: str, operand: Json) -> list[Json]:
@@ -188,13 +200,12 @@ def _list(old: list[Json], operation: str, operand: Json) -> list[Json]:
         if any(isinstance(value, dict) for value in operand.values()):
             raise Unsupported("$pull with a condition")
         return [item for item in old if not (isinstance(item, dict) and item | operand == item)]
-    if operation.startswith("pull"):
-        return [item for item in old if not any(same(item, other) for other in items)]
-    new = list(old)
-    for item in items:
-        if operation == "push" or not any(same(item, other) for other in new):
-            new.append(item)
-    return new
+    if operation == "push":
+        return old + items
+    ours, theirs = set(map(frozen, old)), {frozen(item): item for item in items}
+    if operation == "addToSet":
+        return old + [item for twin, item in theirs.items() if twin not in ours]
+    return [item for item in old if frozen(item) not in theirs]
 
 
 class Unsupported(EditFails):

@@ -139,6 +139,13 @@ def test_an_answer_that_shows_only_what_was_computed(tmp_path):
     assert added.json() == {"feet": 12, "saved": True}
 
 
+def test_a_search_is_not_an_update(tmp_path):
+    marina = edited([{"$inc": {"feet": 2}}] + [{"$set": members} for _, members in CHANGES[1:]])
+    marina.note("POST", "/api/boats/search", [marina.rows[15]], sent={"feet": {"$min": 50}})
+    found = Copy(tmp_path, *marina.entries).http.post("/api/boats/search", json={"feet": {"$min": 50}})
+    assert [row["name"] for row in found.json()] == ["Curlew"]
+
+
 def test_an_operator_that_is_stored_is_a_value(tmp_path):
     marina = Marina(rule={"set": "dawn"}).browse()
     marina.change(11, {"rule": {"set": "dusk"}})

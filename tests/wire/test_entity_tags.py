@@ -84,6 +84,28 @@ def test_tags_that_no_call_quotes_are_left(tmp_path):
     assert Copy(tmp_path, *Marina(tagged).browse().entries).dialects == []
 
 
+def test_a_browser_s_cache_adds_no_argument(tmp_path):
+    marina = Marina(tagged).browse()
+    known = tag(marina.rows[11])
+    again = entry("GET", "/api/boats/11", status=304, headers={"ETag": known}, request_headers={"If-None-Match": known})
+    copy = Copy(tmp_path, *marina.entries, again)
+    assert copy.http.get("/api/boats/11", headers={"if-none-match": known}).status_code == 304
+    assert [list(tool.input_schema["properties"]) for tool in copy.environment.tools][1] == ["id", "select"]
+
+
+def test_a_row_that_cannot_be_read_alone_is_doubted(tmp_path):
+    marina = Marina(tagged)
+    for key in (11, 12):
+        marina.list()
+        marina.rows[key]["feet"] = key
+        marina.note(
+            "PATCH", f"/api/boats/{key}", marina.rows[key], sent={"feet": key}, request_headers={"If-Match": '"a"'}
+        )
+    marina.list()
+    answer = change(Copy(tmp_path, *marina.entries), '"b"')
+    assert answer.json()["feet"] == 53 and not is_sure(answer)
+
+
 def test_a_tag_that_is_a_column_is_the_models(tmp_path):
     def versioned(method, url, answer, **how):
         headers = {"ETag": f'"{answer["version"]}"'} if "version" in answer else {}

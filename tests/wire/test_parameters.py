@@ -97,6 +97,8 @@ def test_a_packed_query(tmp_path, spelling):
     assert copy.dialects == ["packed-parameter"]
     asked = query("ketch", "name", "asc", 1, 1)
     assert names(copy.http.get("/api/boats", params={"ask": SPELLINGS[spelling](asked)})) == ["Dunlin"]
+    searching = query("", "name", "asc", 0, 9) | {"filters": [{"col": "name", "opr": "ct", "value": "lin"}]}
+    assert names(copy.http.get("/api/boats", params={"ask": SPELLINGS[spelling](searching)})) == ["Dunlin", "Merlin"]
     for argument in (asked, SPELLINGS[spelling](asked)):
         assert copy.episode.call("get_boats", {"ask": argument}).content["body"] == [marina.rows[12]]
     assert not is_sure(copy.http.get("/api/boats", params={"ask": "(page:"}))

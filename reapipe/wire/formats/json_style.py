@@ -1,9 +1,11 @@
 """JSON within a line of text, written as the application writes it."""
 
 import json
+import re
 from collections.abc import Sequence
 from typing import Self
 
+import msgspec
 from msgspec import Struct
 
 from reapipe import jsontext
@@ -22,7 +24,9 @@ class JsonStyle(Struct, frozen=True, omit_defaults=True):
         return max(styles, key=lambda style: sum(style.line(value) == line for line, value in examples))
 
     def line(self, value: Json) -> str:
-        return json.dumps(value, ensure_ascii=self.escaped, separators=(", ", ": ") if self.spaced else (",", ":"))
+        text = jsontext.dumps(value).decode()
+        text = msgspec.json.format(text, indent=0) if self.spaced else text
+        return re.sub(r"[^\x00-\x7f]+", lambda found: json.dumps(found[0])[1:-1], text) if self.escaped else text
 
 
 def structure_in(line: str) -> Json:

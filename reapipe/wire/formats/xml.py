@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import cached_property
 from itertools import groupby
 from typing import ClassVar, Self
 
@@ -27,7 +28,7 @@ _NOT_DATA = re.compile(
 )
 
 
-class Xml(Format, frozen=True):
+class Xml(Format, frozen=True, dict=True):
     NAME: ClassVar[str] = "xml"
     MEDIA_TYPE: ClassVar[str] = "application/xml"
 
@@ -159,15 +160,18 @@ class Xml(Format, frozen=True):
 
     def _layout(self, path: str, sent: bool) -> Layout:
         """For a path that was never recorded, that of one which ends as it does."""
-        own, other = (self.requests, self.answers) if sent else (self.answers, self.requests)
-        if path in own:
-            return own[path]
-        steps = path.split("/")
-        for ending in ("/" + "/".join(steps[-size:]) for size in (2, 1)):
-            for layouts in (own, other):
-                if found := next((layout for known, layout in layouts.items() if f"/{known}".endswith(ending)), None):
-                    return replace(found, fixed={k: v for k, v in found.fixed.items() if k == "type"})
-        return Layout()
+        if layout := (self.requests if sent else self.answers).get(path):
+            return layout
+        return next(filter(None, map(self._by_ending.get, _endings(path))), Layout())
+
+    @cached_property
+    def _by_ending(self) -> dict[str, Layout]:
+        """Without the namespaces that each declared, which belong to its own place."""
+        return {
+            ending: replace(layout, fixed={key: value for key, value in layout.fixed.items() if key == "type"})
+            for path, layout in (*self.requests.items(), *self.answers.items())
+            for ending in _endings(path)
+        }
 
     def _name(self, node: Node) -> str:
         return node.tag if node.tag in self.prefixed else local(node.tag)
@@ -177,3 +181,7 @@ def _trees(texts: Sequence[str]) -> Iterator[Node]:
     for text in texts:
         with suppress(Untranslatable):
             yield tree_of(text)
+
+
+def _endings(path: str) -> list[str]:
+    return ["/".join(path.split("/")[-size:]) for size in (2, 1)]
