@@ -51,7 +51,7 @@ def test_a_capture_under_a_service_worker_scores_as_one_without(tmp_path):
         for har in (plain, doubled)
     )
     assert one == other
-    assert one["agree"] == one["steps"] == 10
+    assert one["agreed"] == one["steps"] == 10
 
 
 def test_the_recorder_saves_each_call_of_a_worker_once(tmp_path):
