@@ -14,10 +14,11 @@ from urllib.parse import unquote
 from msgspec import Struct
 
 from reapipe.jsontext import Json
+from reapipe.model.answer import Answer
 from reapipe.model.exchange import Record, Request, Response
 from reapipe.model.values import ABSENT, as_list, is_scalar, pick, text
-from reapipe.wire.dialect import Dialect, Untranslatable, holding, members_of, without
-from reapipe.wire.rows import row_path
+from reapipe.wire.dialect import Dialect, Send, Untranslatable, holding, members_of, without
+from reapipe.wire.rows import answered, row_path
 
 _ADDRESS = re.compile(r"(?P<base>(?:[^?#{]*/)?(?P<collection>[^/?#{]+))/(?P<key>[^/?#{]+)(?P<suffix>/?(?:\{[^{}]*\})?)")
 _NOT_REFERENCES = ("self", "curies", "profile", "first", "prev", "previous", "next", "last")
@@ -91,6 +92,9 @@ class Hal(Dialect, frozen=True):
 
     def response(self, request: Request, results: Sequence[Response]) -> Response:
         return holding(results[0], self._spelt(found)) if (found := members_of(results[0])) else results[0]
+
+    def answer(self, request: Request, send: Send) -> Answer:
+        return answered(lambda: Dialect.answer(self, request, send))
 
     def _plain(self, value: Json) -> Json:
         if not isinstance(value, dict):

@@ -25,6 +25,17 @@ class Copy:
     def tools(self):
         return [tool.name for tool in self.environment.tools]
 
+    def replays(self):
+        """Whether each recorded call, made again in order, gets its recorded status and body."""
+        for record in read_capture(self.har).records:
+            request, theirs = record.request, record.response
+            ours = self.http.request(
+                request.method, request.path, params=request.query, headers=request.headers, json=request.body.value
+            )
+            body = ours.json() if theirs.body.kind == "json" else ours.text or None
+            assert (ours.status_code, body) == (theirs.status, theirs.body.value), request
+        return True
+
     def gives_back(self, name):
         """Whether a dialect encodes every response that it decoded as it was recorded. It must speak some."""
         records = read_capture(self.har).records

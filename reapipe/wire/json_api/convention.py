@@ -50,9 +50,11 @@ class JsonApi(Dialect, frozen=True):
             return [holding(call, {relationship.column: relationship.keys(sent["data"])}) if "data" in sent else call]
         if is_resource(sent.get("data")):
             data = sent["data"]
-            is_named = route and not route.relationship and text(data.get("id")) == route.id
+            is_named = route and route.id and not route.relationship
+            if route and is_named and (data["type"], text(data.get("id", route.id))) != (route.type, route.id):
+                raise Untranslatable("The type and the id in the body must be those in the path.")
             call = holding(call, without(self._plain(data), *["id"] * bool(is_named)) | without(sent, "data"))
-        elif route and request.method in ("POST", "PATCH") and request.body.kind == "json" and "data" not in sent:
+        elif route and request.method in ("POST", "PATCH") and request.body.kind == "json" and not is_document(sent):
             raise Untranslatable('The body must be a JSON:API document: {"data": {"type": …, "attributes": {…}}}.')
         shown = route and route.shows(self.types)
         return [replace(call, selection=self._selection(shown, self._wishes(request))) if shown else call]
@@ -104,12 +106,11 @@ class JsonApi(Dialect, frozen=True):
         return holding(results[0], document)
 
     def answer(self, request: Request, send: Send) -> Answer:
-        (call,) = self.calls(request)
-        return answered(lambda: self._answer(request, call, Reader(self.types, send, self._wishes(request))))
+        return answered(lambda: self._answer(request, Reader(self.types, send, self._wishes(request))))
 
-    def _answer(self, request: Request, call: Request, reader: Reader) -> Answer:
+    def _answer(self, request: Request, reader: Reader) -> Answer:
         route = Route.of(request.path, self.types)
-        main = reader.primary(call, route)
+        main = reader.primary(self.calls(request)[0], route)
         rows = as_list(members_of(main).get("data")) if succeeded(main) else []
         if route and reader.wishes.includes and succeeded(main):
             reader.check(route.type if route.is_linkage else route.shows(self.types) or "", reader.wishes.includes)

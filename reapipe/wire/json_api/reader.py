@@ -30,7 +30,7 @@ class Reader:
             if route.relationship:
                 return self._through_row(call, route)
             if call.method == "GET":
-                return _document(self._row(route.type, route.id, self.wishes.includes))
+                return _document(self._row(route.type, route.id, self.wishes.includes, is_named=True))
         return self._kept(answer)
 
     def check(self, name: str, includes: Includes) -> None:
@@ -61,8 +61,11 @@ class Reader:
             raise Untranslatable(f"The capture never shows what {name[:100]} holds for {row['type']}.")
         return relationship.data(row[relationship.column])  # type: ignore[no-any-return]
 
-    def _row(self, name: str, key: str, includes: Includes) -> Row:
-        """A row by its own route or, if that was never recorded, from its type's list."""
+    def _row(self, name: str, key: str, includes: Includes, *, is_named: bool = False) -> Row:
+        """A row by its own route or, if that was never recorded, from its type's list.
+
+        If the path names it, the application's own error is the answer when it is missing.
+        """
         if (wanted := (name, key, tuple(includes))) not in self._rows:
             if (type_ := self._types.get(name)) is None:
                 raise Untranslatable(f"The capture never shows a resource of the type {name[:100]}.")
@@ -70,6 +73,8 @@ class Reader:
             answer = self._send(Request("GET", row_path(type_.path, key), selection=selection))
             if answer.source == "refused" and answer.reason != "no-such-row":
                 answer = self._send(Request("GET", type_.path, selection=selection))
+            if is_named and not succeeded(answer.response):
+                raise Halt(answer)
             for row in filter(is_resource, as_list(members_of(self._kept(answer)).get("data"))):
                 self._rows[*_identity(row), tuple(includes)] = row
         if wanted not in self._rows:
@@ -80,7 +85,7 @@ class Reader:
         """A related or relationship route, as a read or an update of the row that has the relationship."""
         assert route.id and route.relationship
         type_, name = self._types[route.type], route.relationship
-        relationship, row = type_.relationships[name], self._row(route.type, route.id, {name: {}})
+        relationship, row = type_.relationships[name], self._row(route.type, route.id, {name: {}}, is_named=True)
         if call.method == "GET" and route.is_linkage:
             self._linkage(row, name)
             return _document(row)

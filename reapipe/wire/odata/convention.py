@@ -93,6 +93,8 @@ class OData(Dialect, frozen=True):
         if isinstance(link := body.get(NEXT), str):
             own = tuple(pair for pair in request.query if pair[0] in self._own(request))
             body[NEXT] = with_parameters(link, own, request, sort=False, safe=self.survey.unescaped)
+        if body.get("value", ()) is None:
+            return Response(204, results[0].headers)
         if isinstance(body.get("value"), dict):
             body = without(body, "value") | body["value"]
         if self.survey.version == 2:

@@ -54,7 +54,7 @@ class ODataKeys(Dialect, frozen=True):
             with suppress(Untranslatable):
                 if found := read_key(segment):
                     keys.setdefault(found[0], tuple(part for part, _ in found[1]))
-        is_odata = any(map(shows_odata, records)) or sum(map(_may_have_key, paths)) > len(paths) / 4
+        is_odata = any(map(shows_odata, records)) or _are_literals(paths)
         if not (keys and is_odata):
             return None
         routes = {_template(record.request.path, keys) for record in records if _may_have_key(record.request.path)}
@@ -127,6 +127,14 @@ def shows_odata(record: Record) -> bool:
         any(name in ("odata-version", "dataserviceversion") for name, _ in record.response.headers)
         or not body.keys().isdisjoint(("@odata.context", "@odata.count", "@odata.nextLink", "odata.metadata"))
         or (list(body) == ["d"] and isinstance(body["d"], dict) and bool(body["d"].keys() & {"results", "__metadata"}))
+    )
+
+
+def _are_literals(paths: Sequence[str]) -> bool:
+    """Whether many paths end in a key that is written as only OData would: a number, a GUID or a quoted text."""
+    return (
+        sum(bool(re.search(r"\w\((\w+=)?('.*'|[\da-f-]*\d[\da-f-]*)\)$", unquote(path))) for path in paths)
+        > len(paths) / 4
     )
 
 

@@ -127,7 +127,8 @@ class Database:
             aliases = {one.name: one.alias for one in query.items}
             found = [{aliases.get(c, c): one.get(c) for c in columns} for one in as_list(held)]
             return found if isinstance(held, list) else next(iter(found), None)
-        found = [self.shown(join.target, query, one) for one in self._joined(join, query, row.get(join.ours))]
+        rows = self._joined(join, query, row.get(join.ours))
+        found = [self.shown(join.target, query, one) if query.items else one for one in rows]
         return found if join.many else next(iter(found), None)
 
     def _joined(self, join: Join, query: Query, value: Json) -> list[Row]:
