@@ -170,7 +170,7 @@ def test_what_breaks_the_specification_is_refused(kitchen, method, path, sent):
 
 def test_a_tool_takes_and_gives_documents(kitchen):
     sent = named("dishes", "5") | {"attributes": {"minutes": 95}}
-    result = kitchen.episode.call("patch_dishes_by_id", {"id": "5", "data": sent})
+    result = kitchen.episode.call("patch_dishes_by_id", {"id": "5", "body": {"data": sent}})
     assert result.body == {"data": dish("5", "Pho", "main", 95, "3", "3")}
 
 
@@ -190,15 +190,15 @@ def test_linkage_that_shows_only_when_included_and_recorded_relationship_routes(
         call("GET", "menus?include=tags", [lazy(*menu) for menu in menus], included=[tag(key) for key in TAGS]),
         call("GET", "menus/1/relationships/tags", linkage("12")),
         call("POST", "menus/2/relationships/tags", None, linkage("1"), 204),
-        call("GET", "menus/2/relationships/tags", linkage("31")),
+        call("GET", "menus/2/relationships/tags", linkage("13")),
         call("POST", "menus/1/relationships/tags", None, linkage("4"), 204),
         call("GET", "menus/1/relationships/tags", linkage("124")),
     )
     assert copy.gives_back("json-api")
-    assert copy.http.post("/api/menus/3/relationships/tags", json={"data": linkage("3")}).status_code == 204
-    assert copy.http.get("/api/menus/3/relationships/tags").json() == {"data": linkage("243")}
+    assert copy.http.post("/api/menus/3/relationships/tags", json={"data": linkage("1")}).status_code == 204
+    assert copy.http.get("/api/menus/3/relationships/tags").json() == {"data": linkage("124")}
     assert copy.http.get("/api/menus").json() == {"data": [lazy(*menu[:2]) for menu in menus]}
-    assert copy.http.get("/api/menus?include=tags").json()["data"][2] == lazy("3", "Brunch", "243")
+    assert copy.http.get("/api/menus?include=tags").json()["data"][2] == lazy("3", "Brunch", "124")
 
 
 def test_rows_under_data_with_a_type_are_not_taken_for_it(tmp_path):

@@ -142,7 +142,7 @@ def test_what_cannot_be_translated_is_refused(club, query):
 
 
 def test_a_tool_takes_filters_as_the_application_does(club):
-    club.episode.call("patch_routes", {"id": "eq.5", "grade": 1})
+    club.episode.call("patch_routes", {"id": "eq.5", "body": {"grade": 1}})
     assert club.episode.call("get_routes", {"grade": "lt.2", "select": "name"}).body == [{"name": "Consenting"}]
 
 

@@ -10,18 +10,21 @@ from reapipe.learn.rows.drafts import HIDDEN, Call, Sighting, Site
 from reapipe.model import lexicon
 from reapipe.model.clocks import read_clock
 from reapipe.model.inputs import name_of
+from reapipe.model.tools import Tool
 from reapipe.model.values import is_scalar, text
 from reapipe.model.words import likeness, normal, snake, stems
 
 CHOSEN_KEY = HIDDEN + "key"
 
 
-def give_keys(sites: Sequence[Site], told: Mapping[str, str]) -> None:
+def give_keys(sites: Sequence[Site], told: Mapping[str, str], tools: Sequence[Tool]) -> None:
     """Try the key that the user gave, then an `id`, then a natural key, and last one that each parent chooses."""
     for site in sites:
         _give_key(site, _told_key(site, told) or _plain_key(site))
     for family in _families(site for site in sites if not site.key):
-        key = _declared_key(family) or (_natural_key(family) if any(site.endpoint.reads for site in family) else ())
+        key = _declared_key(family, tools) or (
+            _natural_key(family) if any(site.endpoint.reads for site in family) else ()
+        )
         for site in family:
             _give_key(site, key)
     beneath = [site for site in sites if site.endpoint.reads and site.endpoint.tool.parameters]
@@ -53,6 +56,8 @@ def _mostly_has(site: Site, key: tuple[str, ...]) -> bool:
     lacking = {sighting.call for sighting in site.sightings if not _has_key(sighting.value, key)}
     if not site.endpoint.reads:
         return ("*" not in site.pointer and len(lacking) < len(site.sightings)) or not lacking
+    if not any(s.call in lacking and s.call.asks_for((*s.at, key[0])) for s in site.sightings):
+        return not lacking or any(sighting.call not in lacking for sighting in site.sightings)
     choosy = all(call.endpoint.reads and (call.inputs["query"] or call.inputs.get("body")) for call in lacking)
     return choosy and len(lacking) < len({sighting.call for sighting in site.sightings}) / 2
 
@@ -123,13 +128,15 @@ def _families(sites: Iterable[Site]) -> list[list[Site]]:
     return [family for _, family in families]
 
 
-def _declared_key(family: Sequence[Site]) -> tuple[str, ...]:
+def _declared_key(family: Sequence[Site], tools: Sequence[Tool]) -> tuple[str, ...]:
     """The members after which a declared template names its last parameters, as `/beds/{house}/{place}` does."""
-    for site in (site for site in family if "*" not in site.pointer):
+    for site in family:
         members = {snake(name): name for name in site.members}
-        key = tuple(members.get(name, "") for name in site.endpoint.tool.declared_key)
-        if len(key) > 1 and all(key) and _tells_apart(family, key):
-            return key
+        for tool in (tool for tool in tools if tool.declared_key):
+            key = tuple(members.get(name, "") for name in tool.declared_key)
+            is_its_route = site.endpoint.tool.template in (tool.template, tool.template.rsplit("/", len(key))[0])
+            if is_its_route and all(key) and _tells_apart(family, key):
+                return key
     return ()
 
 

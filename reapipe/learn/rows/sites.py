@@ -18,7 +18,7 @@ def find_sites(endpoints: Sequence[Endpoint], keys: Mapping[str, str]) -> list[S
             for pointer, at, value in _objects(call.answer, (), ()):
                 site = sites.get((endpoint, pointer)) or sites.setdefault((endpoint, pointer), Site(endpoint, pointer))
                 site.sightings.append(Sighting(call, site, value, at))
-    give_keys(list(sites.values()), keys)
+    give_keys(list(sites.values()), keys, [endpoint.tool for endpoint in endpoints])
     for site in sites.values():
         _recognise_projections(site)
     return sorted((site for site in sites.values() if site.sightings), key=lambda site: len(site.pointer))

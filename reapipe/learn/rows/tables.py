@@ -159,7 +159,7 @@ def _same_role(one: Site, other: Site, group_of: dict[Site, list[Site]]) -> bool
         return (
             one.endpoint.reads
             and other.endpoint.reads
-            and longer == (*shorter, None)
+            and longer in ((*shorter, None), (*shorter, *[None] * len(one.key)))
             and not one.endpoint.tool.operation
         )
     return one.endpoint.noun == other.endpoint.noun and names_of(one)[:1] == names_of(other)[:1]

@@ -14,7 +14,7 @@ from reapipe.model.exchange import Body, Record, Request, Response, Selection
 from reapipe.model.values import as_list, text
 from reapipe.wire.dialect import Dialect, Send, Untranslatable, holding, members_of, without
 from reapipe.wire.json_api.reader import Reader
-from reapipe.wire.json_api.resources import Row, Type, is_resource, resources_in
+from reapipe.wire.json_api.resources import ROW, Row, Type, is_resource, resources_in
 from reapipe.wire.json_api.routes import Includes, Route, Wishes, is_wish
 from reapipe.wire.json_api.survey import MEDIA_TYPE, Echo, echo_in, is_document, types_in
 from reapipe.wire.provenance import combined
@@ -47,7 +47,11 @@ class JsonApi(Dialect, frozen=True):
         call = replace(request, query=tuple(pair for pair in request.query if not is_wish(pair[0])))
         if route and route.relationship and route.is_linkage:
             relationship = self.types[route.type].relationships[route.relationship]
-            return [holding(call, {relationship.column: relationship.keys(sent["data"])}) if "data" in sent else call]
+            if request.method == "GET":
+                return [self._owner(route)]
+            if "data" not in sent:
+                raise Untranslatable('The body must be {"data": …}, with resource identifiers.')
+            return [holding(call, {relationship.column: relationship.keys(sent["data"])})]
         if is_resource(sent.get("data")):
             data = sent["data"]
             is_named = route and route.id and not route.relationship
@@ -68,14 +72,18 @@ class JsonApi(Dialect, frozen=True):
             plain["links"] = {n: without_parameters(v, is_wish) if isinstance(v, str) else v for n, v in links.items()}
         if route and route.relationship and route.is_linkage:
             relationship = self.types[route.type].relationships[route.relationship]
-            plain["data"] = {"type": route.type, "id": route.id, relationship.column: relationship.keys(data)}
-        elif data:
+            row = {"type": route.type, "id": route.id, relationship.column: relationship.keys(data)}
+            return [holding(response, {"data": row})]
+        if data:
             plain["data"] = [self._plain(one) for one in data] if isinstance(data, list) else self._plain(data)
         return [holding(response, plain)]
 
     def decoded(self, record: Record) -> list[Record]:
-        """Each included resource is a read of its own."""
+        """Each included resource is a read of its own, and so is the linkage that a write of it gives back."""
         calls, fields = Dialect.decoded(self, record), Wishes.of(record.request).fields
+        route, (main,) = Route.of(record.request.path, self.types), calls
+        if route and route.is_linkage and main.request.method != "GET" and "data" in members_of(main.response):
+            calls = [replace(main, response=Response(main.response.status)), replace(main, request=self._owner(route))]
         for resource in resources_in({"included": members_of(record.response).get("included")}):
             if (name := resource["type"]) in self.types and is_document(record.response.body.value):
                 linked = {one: Includes() for one, part in resource.get("relationships", {}).items() if "data" in part}
@@ -95,14 +103,17 @@ class JsonApi(Dialect, frozen=True):
         route, rows = Route.of(request.path, self.types), [members_of(result)["data"] for result in results[1:]]
         if route and route.relationship and route.is_linkage and isinstance(data, dict):
             relationship = self.types[route.type].relationships[route.relationship]
-            document["data"] = relationship.data(data.get(relationship.column))
+            if relationship.column not in data:
+                raise Untranslatable(f"The capture never shows what {route.relationship} holds for {route.type}.")
+            links = {name: link.replace(ROW, row_path("", route.id)) for name, link in relationship.links.items()}
+            document = {"data": relationship.data(data[relationship.column])} | ({"links": links} if links else {})
         elif data:
             resources = [self._resource(row, wishes) for row in as_list(data)]
             document["data"] = resources if isinstance(data, list) else resources[0]
         if rows or (wishes.includes and self.lists_nothing):
             document["included"] = [self._resource(row, wishes, is_primary=False) for row in rows]
-        if isinstance(links := document.get("links"), dict) and self.echo.repeats:
-            document["links"] = {name: self._echoed(link, request) for name, link in links.items()}
+        if isinstance(document.get("links"), dict) and self.echo.repeats:
+            document["links"] = {name: self._echoed(link, request) for name, link in document["links"].items()}
         return holding(results[0], document)
 
     def answer(self, request: Request, send: Send) -> Answer:
@@ -110,7 +121,10 @@ class JsonApi(Dialect, frozen=True):
 
     def _answer(self, request: Request, reader: Reader) -> Answer:
         route = Route.of(request.path, self.types)
-        main = reader.primary(self.calls(request)[0], route)
+        is_of_owner = route and route.is_linkage and request.method == "GET"
+        main = reader.primary(self.calls(request)[0], Route(route.type, route.id) if route and is_of_owner else route)
+        if route and route.is_linkage and request.method != "GET" and main.status == 200:
+            main = reader.primary(self._owner(route), Route(route.type, route.id))
         rows = as_list(members_of(main).get("data")) if succeeded(main) else []
         if route and reader.wishes.includes and succeeded(main):
             reader.check(route.type if route.is_linkage else route.shows(self.types) or "", reader.wishes.includes)
@@ -136,14 +150,15 @@ class JsonApi(Dialect, frozen=True):
             request = replace(request, query=(*request.query, ("include", "" if route.relationship else usual)))
         return Wishes.of(request)
 
-    def _selection(self, name: str, wishes: Wishes) -> Selection | None:
-        """None where every answer shows the same members, so that the model need not be told."""
-        type_ = self.types[name]
-        if not ("fields" in self.wished or wishes.fields or any(one.lazy for one in type_.relationships.values())):
-            return None
-        return {"data": type_.selection(wishes.fields.get(name), wishes.includes), "links": None, "meta": None} | {
-            "jsonapi": None
-        }
+    def _selection(self, name: str, wishes: Wishes) -> Selection:
+        row = self.types[name].selection(wishes.fields.get(name), wishes.includes)
+        return {"data": row, "links": None, "meta": None, "jsonapi": None}
+
+    def _owner(self, route: Route) -> Request:
+        """A read of one relationship of the row that has it."""
+        type_, name = self.types[route.type], route.relationship or ""
+        selection = {"data": {"type": {}, "id": {}, type_.relationships[name].column: Selection()}}
+        return Request("GET", row_path(type_.path, route.id), selection=selection)
 
     def _plain(self, resource: Row) -> Row:
         return self.types.get(resource["type"], Type()).plain(resource)

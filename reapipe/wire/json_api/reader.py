@@ -30,7 +30,9 @@ class Reader:
             if route.relationship:
                 return self._through_row(call, route)
             if call.method == "GET":
-                return _document(self._row(route.type, route.id, self.wishes.includes, is_named=True))
+                shown = (call.selection or {}).get("data", {})
+                linked = [name for name, one in self._types[route.type].relationships.items() if one.column in shown]
+                return _document(self._row(route.type, route.id, {name: {} for name in linked}, is_named=True))
         return self._kept(answer)
 
     def check(self, name: str, includes: Includes) -> None:
@@ -86,9 +88,6 @@ class Reader:
         assert route.id and route.relationship
         type_, name = self._types[route.type], route.relationship
         relationship, row = type_.relationships[name], self._row(route.type, route.id, {name: {}}, is_named=True)
-        if call.method == "GET" and route.is_linkage:
-            self._linkage(row, name)
-            return _document(row)
         if call.method == "GET":
             related = self._related(row, name, self.wishes.includes)
             return _document(related if relationship.many else next(iter(related), None))

@@ -18,6 +18,8 @@ from reapipe.wire.dialect import Untranslatable, without
 
 Row: TypeAlias = dict[str, Json]
 
+ROW = "/{id}"
+
 _BESIDE_FIELDS = ("type", "id", "lid", "links", "meta")
 _SHADOWED = "_attribute"
 """Ends the column of an attribute that is named like one of the resource's own members."""
@@ -30,6 +32,8 @@ class Relationship(Struct, frozen=True, omit_defaults=True):
     many: bool = False
     lazy: bool = False
     """Whether it shows its `data` only when it is included."""
+    links: dict[str, str] = {}
+    """Those of its own route's documents, with `ROW` for the segment that names the resource."""
 
     def keys(self, data: Json) -> Json:
         if not all(map(is_resource, as_list(data))):

@@ -11,7 +11,7 @@ from reapipe.model.exchange import Record
 from reapipe.model.values import as_list, text
 from reapipe.model.words import normal, plural, singular
 from reapipe.wire.dialect import members_of
-from reapipe.wire.json_api.resources import Row, Type, fields_of, is_resource, resources_in
+from reapipe.wire.json_api.resources import ROW, Row, Type, fields_of, is_resource, resources_in
 from reapipe.wire.json_api.routes import Route, is_wish
 from reapipe.wire.rows import parameter_names, row_path, succeeded
 
@@ -47,10 +47,10 @@ def types_in(records: Sequence[Record]) -> dict[str, Type]:
     for record in records:
         _note_linkage(record, types, shown)
     prefix = next(iter(paths.values()), "").rpartition("/")[0]
-    return {
-        name: Type(type_.path or row_path(prefix, name), *_fields(shown[name], sent[name]))
-        for name, type_ in types.items()
-    }
+    types = {n: Type(one.path or row_path(prefix, n), *_fields(shown[n], sent[n])) for n, one in types.items()}
+    for record in documents:
+        _note_links(record, types)
+    return types
 
 
 def echo_in(records: Sequence[Record]) -> Echo:
@@ -83,6 +83,15 @@ def _note_linkage(record: Record, types: dict[str, Type], shown: dict[str, list[
         for body in (record.response.body, *[record.request.body] * route.is_linkage):
             if is_document(body.value):
                 shown[route.type].append({"relationships": {route.relationship: {"data": body.value["data"]}}})
+
+
+def _note_links(record: Record, types: dict[str, Type]) -> None:
+    route, links = Route.of(record.request.path, types), members_of(record.response).get("links")
+    if route and route.relationship and route.is_linkage and isinstance(links, dict):
+        relationships, row = types[route.type].relationships, row_path("", route.id) + "/"
+        kept = ((name, link) for name, link in links.items() if name in ("self", "related") and isinstance(link, str))
+        templates = {name: f"{ROW}/".join(link.partition("?")[0].rsplit(row, 1)) for name, link in kept}
+        relationships[route.relationship] = replace(relationships[route.relationship], links=templates)
 
 
 def _paths(documents: Sequence[Record]) -> dict[str, str]:

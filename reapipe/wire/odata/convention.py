@@ -53,20 +53,20 @@ class OData(Dialect, frozen=True):
             raise Untranslatable("The copy cannot read $batch: make each call on its own.")
         if unread := [name for name, _ in request.query if name in _UNREAD]:
             raise Untranslatable(f"The copy cannot read {unread[0]}.")
+        if self._counts(request) and (listed := counted_path(request)):
+            return [self._unpaged(replace(request, path=listed))]
         own = self._own(request)
         call = replace(request, query=tuple(pair for pair in request.query if pair[0] not in own))
         if request.body.kind == "json":
             call = holding(call, _sent(request.body.value))
-        if self._counts(request) and counted_path(request):
-            return []
         shown = shown_by(request.query)
         if not (self.survey.shaped or shown.selected or shown.expanded) or counted_path(request):
             return [call]
         return [replace(call, selection={"value": self._selection(shown)} | dict.fromkeys((CONTEXT, COUNT, NEXT)))]
 
     def results(self, request: Request, response: Response) -> list[Response]:
-        if self._counts(request) and counted_path(request):
-            return []
+        if self._counts(request) and counted_path(request) and succeeded(response):
+            return [replace(response, body=Body("unknown", media_type="application/json"))]  # The rows are not shown.
         if not (succeeded(response) and (body := members_of(response))):
             return [response]
         plain = dict(version2.unwrapped(body) if version2.is_wrapped(body) else body)
@@ -79,10 +79,9 @@ class OData(Dialect, frozen=True):
         return [holding(response, without(plain, COUNT) if self._counts(request) else plain)]
 
     def decoded(self, record: Record) -> list[Record]:
-        """A count is kept as a call of its own, though the state's rows answer it, so that its route has a tool."""
         if self.speaks(record.request) and (verbatim := self._verbatim(record.request)):
             return [replace(record, request=verbatim)]
-        return Dialect.decoded(self, record) or [record]
+        return Dialect.decoded(self, record)
 
     def response(self, request: Request, results: Sequence[Response]) -> Response:
         if not (succeeded(results[0]) and (body := dict(members_of(results[0])))):
@@ -110,8 +109,8 @@ class OData(Dialect, frozen=True):
 
     def _answer(self, request: Request, send: Send) -> Answer:
         calls, doubts = self.calls(request), list(self._doubts(request))
-        if not calls:
-            count, counted = self._count(replace(request, path=counted_path(request) or ""), send)
+        if self._counts(request) and counted_path(request):
+            count, counted = _count(calls[0], send)
             headers = counted.response.headers
             return combined(Response(200, headers, Body("text", str(count), "text/plain")), [counted], *doubts)
         answers = [_unless_refused(send(calls[0]))]
@@ -119,22 +118,15 @@ class OData(Dialect, frozen=True):
         if succeeded(result) and (body := members_of(result)):
             _check(shown_by(request.query), as_list(body.get("value")))
             if wants_count(request) and self._counts(request) and isinstance(body.get("value"), list):
-                count, counted = self._count(request, send)
+                count, counted = _count(self._unpaged(request), send)
                 result, answers = holding(result, without(body, "value") | {COUNT: count} | body), [*answers, counted]
         return combined(self.response(request, [result]), answers, *doubts)
 
-    def _count(self, request: Request, send: Send) -> tuple[int, Answer]:
-        """How many rows a read has on all its pages."""
+    def _unpaged(self, request: Request) -> Request:
+        """A read of the same rows on one page, with none of their properties."""
         query = tuple(pair for pair in request.query if pair[0] not in (*_SHAPING, *_COUNTING, *_PAGING))
         query += (("$top", _ALL),) if request.path in self.survey.always_paged else ()
-        call = replace(request, query=query, selection={"value": {CONTEXT: None}, NEXT: None})
-        answer = _unless_refused(send(call))
-        if not succeeded(answer.response):
-            raise Halt(answer)
-        body = members_of(answer.response)
-        if not isinstance(body.get("value"), list) or body.get(NEXT):
-            raise Untranslatable("The copy cannot count this list.")
-        return len(body["value"]), answer
+        return replace(request, query=query, selection={"value": {CONTEXT: None}, NEXT: None})
 
     def _verbatim(self, request: Request) -> Request | None:
         """A read that cannot be translated is an operation of its own, so that nothing else learns from it."""
@@ -186,6 +178,16 @@ def _check(shown: Shown, rows: list[Json]) -> None:
             raise Untranslatable(f"The capture never shows {name[:100]} on these entities.")
     for name, inner in shown.expanded.items():
         _check(inner, [one for row in rows for one in as_list(row.get(name))])
+
+
+def _count(call: Request, send: Send) -> tuple[int, Answer]:
+    answer = _unless_refused(send(call))
+    if not succeeded(answer.response):
+        raise Halt(answer)
+    body = members_of(answer.response)
+    if not isinstance(body.get("value"), list) or body.get(NEXT):
+        raise Untranslatable("The copy cannot count this list.")
+    return len(body["value"]), answer
 
 
 def _unless_refused(answer: Answer) -> Answer:

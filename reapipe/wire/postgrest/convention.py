@@ -206,8 +206,9 @@ def _is_column(item: Item) -> bool:
 
 def _verbatim(request: Request) -> Request:
     """What cannot be translated is an operation of its own, so that nothing else learns from it."""
-    words = (f"{name}={value}" for name, value in (*request.query, *request.headers))
-    return replace(request, procedure=Procedure("verbatim", ("verbatim", *words)))
+    headers = tuple(pair for pair in request.headers if pair[0] != "accept" or re.search("csv|vnd|geo", pair[1]))
+    words = (f"{name}={value}" for name, value in (*request.query, *headers))
+    return replace(request, headers=headers, procedure=Procedure("verbatim", ("verbatim", *words)))
 
 
 def _shows_postgrest(record: Record) -> bool:

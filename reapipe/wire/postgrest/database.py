@@ -5,13 +5,16 @@ from typing import NamedTuple
 
 from reapipe.jsontext import Json
 from reapipe.model.answer import Answer, Doubt, refusal
-from reapipe.model.exchange import Body, Request, Selection
+from reapipe.model.exchange import Body, Request, Response, Selection
 from reapipe.model.values import as_list, text
 from reapipe.wire.dialect import Send, Untranslatable, json_body, members_of
 from reapipe.wire.postgrest.matching import Row, holds, in_order
 from reapipe.wire.postgrest.schema import Join, Table, join_for
 from reapipe.wire.postgrest.syntax import Item, Query
+from reapipe.wire.provenance import combined
 from reapipe.wire.rows import Halt, assumed, row_path, succeeded
+
+_NO_SUCH_REFERENCE = {"code": "23503", "details": None, "hint": None, "message": "violates foreign key constraint"}
 
 
 class Page(NamedTuple):
@@ -100,12 +103,15 @@ class Database:
             raise Halt(
                 refusal(answer.tool, "untranslatable", f"One of the rows is refused, so none is written: {reason}")
             )
+        if answer.source == "state" and answer.response.status == 404:
+            guess = assumed("no recorded write named a row that is not there")
+            raise Halt(combined(Response(409, body=json_body(_NO_SUCH_REFERENCE)), [answer], guess))
         if answer.source == "refused" or not succeeded(answer.response):
             raise Halt(answer)
         self._written = True
         self._read.clear()
         self.answers.append(answer)
-        return old | (sent or {}) | members_of(answer.response)
+        return old | (sent or {}) | (members_of(answer.response) if method == "POST" else {})
 
     def _page(self, name: str, query: Query, rows: Sequence[Row]) -> Page:
         table, aliases = self._tables[name], {item.alias: _slot(item) for item, _ in query.embeds}
@@ -158,7 +164,9 @@ class Database:
             if answer.source == "refused" or not succeeded(answer.response):
                 return None
             self.answers.append(answer)
-            self._read[asked] = as_list(answer.response.body.value)
+            rows = self._read[asked] = as_list(answer.response.body.value)
+            for column in (column for column in request.selection or () if any(column not in row for row in rows)):
+                self.doubts.append(assumed(f"the capture does not show {column} of every row of {request.path}"))
         return self._read[asked]
 
 
