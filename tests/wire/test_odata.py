@@ -1,5 +1,8 @@
 """tests/wire/real/test_odata.py has a real service, of both versions."""
 
+import email
+import json
+
 import pytest
 
 from tests.support.dialects import Copy, is_sure
@@ -155,3 +158,73 @@ def test_version_2_wraps_its_answers_and_defers_what_is_not_expanded(tmp_path):
 def test_a_name_with_parentheses_is_not_taken_for_a_key(tmp_path):
     pages = [entry("GET", f"/wiki/{name}", {"title": name}) for name in ("Mercury(planet)", "Mercury(element)", "Mars")]
     assert Copy(tmp_path, *pages).dialects == []
+
+
+def multipart(boundary, *parts):
+    """A part is an HTTP message, or a list of them for a change set."""
+    spelt = [
+        f"Content-Type: multipart/mixed; boundary=set\r\n\r\n{multipart('set', *part)}"
+        if isinstance(part, list)
+        else f"Content-Type: application/http\r\n\r\n{part}"
+        for part in parts
+    ]
+    return "".join(f"--{boundary}\r\n{part}\r\n" for part in spelt) + f"--{boundary}--\r\n"
+
+
+def message(line, body=None):
+    return f"{line}\r\nContent-Type: application/json\r\n\r\n{json.dumps(body)}" if body else f"{line}\r\n\r\n"
+
+
+def answers_in(response):
+    """Each status and body, as a MIME parser finds them."""
+    whole = email.message_from_string(f"Content-Type: {response.headers['content-type']}\r\n\r\n{response.text}")
+    messages = (part.get_payload() for part in whole.walk() if not part.is_multipart())
+    return [(int(one.split()[1]), json.loads(one.partition("\r\n\r\n")[2] or "null")) for one in messages]
+
+
+@pytest.fixture
+def batched(tmp_path):
+    """A service that was only ever called in batches."""
+
+    def batch(asked, given):
+        types = {"sent_type": "multipart/mixed; boundary=a", "media_type": "multipart/mixed; boundary=b"}
+        return entry("POST", "/fleet/$batch", multipart("b", *given), sent=multipart("a", *asked), **types)
+
+    ships, ok, done = [ship(*one) for one in SHIPS], "HTTP/1.1 200 OK", message("HTTP/1.1 204 No Content")
+    missing = message("HTTP/1.1 404 Not Found", {"error": {"message": "None"}})
+    return Copy(
+        tmp_path,
+        batch(
+            [message(f"GET {path} HTTP/1.1") for path in ("Ships", "Ships(1)", "Ships(8)", "Ships(2)")],
+            [message(ok, listing("Ships", ships)), message(ok, entity("Ships", ships[0])), missing],
+        ),
+        batch(
+            [
+                [message("PATCH Ships(2) HTTP/1.1", {"Tons": 7}), message("DELETE Ships(3) HTTP/1.1")],
+                message("GET Ships"),
+            ],
+            [[done, done], message(ok, listing("Ships", [ships[0], ships[1] | {"Tons": 7}, ships[3]]))],
+        ),
+    )
+
+
+def post_batch(copy, *parts):
+    return copy.http.post("/fleet/$batch", content=multipart("x", *parts), headers={"content-type": "multipart/mixed"})
+
+
+def test_the_calls_in_a_batch_are_tools_and_can_be_mixed_anew(batched):
+    assert batched.episode.call("get_fleet_ships_by_id", {"id": "4"}).body == entity("Ships", ship(*SHIPS[3]))
+    changes = [message("DELETE Ships(1) HTTP/1.1"), message("PATCH /fleet/Ships(4) HTTP/1.1", {"Tons": 80})]
+    reads = [message(f"GET {path} HTTP/1.1") for path in ("Ships(4)", "Ships(1)", "Ships")]
+    assert answers_in(post_batch(batched, changes, *reads)) == [
+        (204, None),
+        (204, None),
+        (200, entity("Ships", ship(4, "Auk", 80, ""))),
+        (404, {"error": {"message": "None"}}),
+    ]
+
+
+def test_a_change_set_that_fails_midway_writes_nothing(batched):
+    answer = post_batch(batched, [message("DELETE Ships(1) HTTP/1.1"), message("DELETE Ships(9) HTTP/1.1")])
+    assert (answer.status_code, answer.json()["error"]) == (400, "untranslatable")
+    assert batched.http.get("/fleet/Ships(1)").status_code == 200

@@ -50,7 +50,7 @@ class OData(Dialect, frozen=True):
 
     def calls(self, request: Request) -> list[Request]:
         if request.path.endswith(("/$batch", "/%24batch")):
-            raise Untranslatable("The copy cannot read $batch: make each call on its own.")
+            raise Untranslatable("The copy reads a $batch only if one was recorded: make each call on its own.")
         if unread := [name for name, _ in request.query if name in _UNREAD]:
             raise Untranslatable(f"The copy cannot read {unread[0]}.")
         if self._counts(request) and (listed := counted_path(request)):

@@ -1,5 +1,1 @@
 """PostgREST, which is also what Supabase's data API speaks."""
-
-from reapipe.wire.postgrest.convention import PostgREST
-
-__all__ = ["PostgREST"]

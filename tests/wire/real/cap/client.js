@@ -15,6 +15,29 @@ async function step(name, promise) {
   return (results[name] = (await promise.catch((error) => ({ failed: error.message }))) ?? null);
 }
 
+/** Each answer to a multipart $batch. It is written here, since the client cannot read CAP's answer to its own. */
+async function batch(...requests) {
+  const parts = requests.map(([line, body]) => {
+    const http = `Content-Type: application/http\r\nContent-Transfer-Encoding: binary\r\n\r\n${line} HTTP/1.1\r\n`;
+    if (!body) return `${http}Accept: application/json\r\n\r\n`;
+    const message = `${http}Accept: application/json\r\nContent-Type: application/json\r\n\r\n${JSON.stringify(body)}`;
+    return `Content-Type: multipart/mixed; boundary=set\r\n\r\n--set\r\n${message}\r\n--set--`;
+  });
+  const answer = await fetch(`${options.serviceEndpoint}$batch`, {
+    method: "POST",
+    headers: { "Content-Type": "multipart/mixed; boundary=all", Accept: "multipart/mixed" },
+    body: `${parts.map((part) => `--all\r\n${part}\r\n`).join("")}--all--\r\n`,
+  });
+  const lines = (await answer.text()).split("\r\n").filter((line) => /^(HTTP|\{)/.test(line));
+  return [answer.status, ...lines.map((line) => (line[0] === "{" ? JSON.parse(line) : line))];
+}
+
+/** Each answer to a $batch in JSON, which only version 4 has. */
+async function jsonBatch(...requests) {
+  const answers = await client.execBatchRequestsJson(requests.map((request) => client.newBatchRequest(request)));
+  return Promise.all(answers.map(async (answer) => [answer.status, await answer.json()]));
+}
+
 async function capture() {
   for (const set of [growers, plants, beds]) await set.query();
   await plants.query(ask().filter("kind eq 'herb'"));
@@ -43,6 +66,11 @@ async function capture() {
   await growers.update(12, { town: "York" });
   await beds.update({ house: "east", place: 1 }, { width: 125 });
   await beds.update({ house: "west", place: 2 }, { soil: "peat" });
+  await batch(
+    ["POST Beds", { house: "north", place: 7, soil: "chalk", width: 70 }],
+    ["POST Beds", { house: "south", place: 4, soil: "silt", width: 45 }],
+    ["GET Growers(14)"],
+  );
   await growers.query(ask().expand("plants"));
   for (const set of [growers, plants, beds]) await set.query();
 }
@@ -67,6 +95,12 @@ async function probe() {
   await step("read the update", plants.retrieve(seeded(7), ask().expand("grower")));
   await step("expand the new row", growers.retrieve(40, ask().expand("plants")));
   await step("update by a compound key", beds.update({ house: "east", place: 2 }, { soil: "grit" }));
+  await step("batch", batch(
+    ["POST Beds", { house: "west", place: 3, soil: "peat", width: 10 }],
+    ["GET Plants?$filter=kind%20eq%20'tree'&$orderby=name"],
+    ["GET Growers(77)"],
+  ));
+  if (version === "4") await step("batch in JSON", jsonBatch({ collection: "Growers", id: 13 }, { collection: "Beds" }));
   await step("beds", beds.query());
   await step("delete", plants.delete(seeded(1)));
   await step("read the deleted row", plants.retrieve(seeded(1)));
