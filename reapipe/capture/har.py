@@ -17,6 +17,7 @@ from reapipe.capture.entry import Entry, LeftOut
 from reapipe.capture.limits import Limits, exceeded
 from reapipe.capture.scrubbing import Scrubber
 from reapipe.capture.stream import entries
+from reapipe.capture.users import Users
 from reapipe.capture.workers import without_twins
 from reapipe.model.exchange import Body
 
@@ -58,7 +59,7 @@ def read_capture(
     calls: list[Call] = []
     skipped: Counter[str] = Counter()
     origins: Counter[str] = Counter()
-    scrubber = Scrubber(secret, not_secret)
+    scrubber, users = Scrubber(secret, not_secret), Users()
     kept, downloads = 0, Downloads(limits)
     with open_container(Path(path), limits) as container:
         for raw in entries(container, limits):
@@ -67,8 +68,10 @@ def read_capture(
             origins[entry.origin] += 1
             scrubber.overhear(entry)
             try:
-                calls.append(entry.call(limits, downloads))
-                kept += calls[-1].size
+                call = entry.call(limits, downloads)
+                record = users.attributed(call.record, entry.request_headers, entry.response_headers)
+                calls.append(replace(call, record=record))
+                kept += call.size
             except LeftOut as left_out:
                 skipped[left_out.reason] += 1
             del raw, entry  # or a large asset would stay in memory while the next is parsed
@@ -83,7 +86,7 @@ def read_capture(
     capture = Capture(
         sha256=container.sha256,
         entries=origins.total(),
-        records=records,
+        records=users.finished(records),
         skipped=dict(sorted(skipped.items())),
         warnings=_warnings(calls, skipped),
         origins={origin: count for origin, count in origins.most_common() if origin},

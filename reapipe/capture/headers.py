@@ -11,7 +11,7 @@ _MEANINGFUL_IN_REQUEST = re.compile(
 )
 _OPTIONAL_IN_REQUEST = re.compile(
     r"accept(-language)?|if-none-match|x-forwarded-host|reapipe-user|(.+-)?(action|operation|command|procedure|target)(-name)?"
-    r"|(x-)?(.+-)?(tenant|org|organi[sz]ation|workspace|account|company|team|project|site|store|shop|space|customer"
+    r"|(?!sec-)(.+-)?(tenant|org|organi[sz]ation|workspace|account|company|team|project|site|store|shop|space|customer"
     r"|realm|namespace|locale|lang|language)(-?(id|name|slug|code))?"
 )
 

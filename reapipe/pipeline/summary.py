@@ -1,7 +1,7 @@
 """What an environment serves and what it does not. `authenticate` stores this, and a build reports it."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
@@ -92,7 +92,7 @@ def summarise(
     if model and not tool_count:
         raise _nothing_served(overview(model.coverage, writes).writes)
     reproduction, warnings = _judged(served)
-    warnings += [*capture.warnings, *manifest.warnings]
+    warnings += [*capture.warnings, *manifest.warnings, *_misspelt(served, capture)]
     coverage = (reproduction or Reproduction()).standing(served.environment.coverage.values())
     if model is None:
         reason = served.state["message"]
@@ -162,6 +162,15 @@ def _judged(served: "Served") -> tuple[Reproduction | None, list[Notice]]:
         " --exclude when serving."
     )
     return reproduction, [Notice("poor-copy", message)]
+
+
+def _misspelt(served: "Served", capture: Capture) -> Iterator[Notice]:
+    from reapipe.compare.round_trip import misspelt
+
+    if wrong := list(misspelt(served.catalog, capture.records)):
+        cause = f"The dialects ({', '.join(served.wire.dialects)}) do not give back {len(wrong)} recorded answers"
+        advice = "Answers like those will be wrong too. `dialects` in the pipeline file can turn one off."
+        yield Notice("dialect-differs", f"{cause}, such as record {wrong[0]}. {advice}")
 
 
 def _inexact(entries: Iterable[Coverage]) -> tuple[str, ...]:

@@ -61,6 +61,7 @@ def _request(incoming: Incoming, wire: Wire) -> Request:
     if incoming.headers.keys() <= _COMMON_HEADERS and not wire.headers:
         return Request(scope["method"], incoming.path, query, body)
     headers = tuple((name.decode("latin-1"), value.decode("latin-1")) for name, value in scope["headers"])
+    headers += tuple(("x-forwarded-host", value) for name, value in headers if name == "host")
     return wire.heard(Request(scope["method"], incoming.path, query, body, of_request(headers)))
 
 

@@ -61,7 +61,7 @@ class Users(Dialect, frozen=True):
 
     def calls(self, request: Request) -> list[Request]:
         user, bare = self._user(request), _USER.removed(request)
-        if _route(request) in self.sign_ins:
+        if self._sign_in(request):
             return [bare]
         if _route(request) in self.personal:
             return [replace(bare, path=f"{_MOUNT}/{quote(user, safe='@', errors='replace')}{request.path}")]
@@ -71,11 +71,14 @@ class Users(Dialect, frozen=True):
         if self._user(request) not in self.names:
             return refusal(None, "unknown-user", f"The recorded users are: {', '.join(self.names)}.")
         answer = Dialect.answer(self, request, send)
-        if (member := self.sign_ins.get(_route(request))) and answer.response.status < 400:
+        if (member := self._sign_in(request)) and answer.response.status < 400:
             if (user := text(pick(request.body.value, member))) not in self.names:
                 return refusal(answer.tool, "unknown-user", f"Only these can sign in: {', '.join(self.names)}.")
             return replace(answer, signed_in=user)
         return answer
+
+    def _sign_in(self, request: Request) -> tuple[str | int, ...] | None:
+        return self.sign_ins.get(_route(request)) if request.method == "POST" else None
 
     def _user(self, request: Request) -> str:
         user = _USER.value(request) or self.names[0]

@@ -89,13 +89,13 @@ def test_the_origin_is_where_the_json_calls_went(tmp_path):
         *(call("POST https://www.google-analytics.com/collect", {"ok": 1}, {"n": n}) for n in range(5)),
         *(call("POST https://beacons.test/b", None, {"n": n}, 204) for n in range(5)),
         *(call(f"GET https://api.shop.test/items/{n}", {"id": n}) for n in range(3)),
-        call("GET https://auth.shop.test/items/1", {"id": 1}),
+        call("GET https://auth.bank.test/items/1", {"id": 1}),
     ]
     manifest = built(tmp_path, calls)
     assert (manifest.origin, manifest.name) == ("https://api.shop.test", "api-shop-test")
     assert [len(tool.records) for tool in manifest.tools] == [3]
-    assert "JSON calls went to https://auth.shop.test (1)" in manifest.warnings[0].message
-    assert built(tmp_path, calls, origin="Auth.shop.test/").origin == "https://auth.shop.test"
+    assert "JSON calls went to https://auth.bank.test (1)" in manifest.warnings[0].message
+    assert built(tmp_path, calls, origin="Auth.bank.test/").origin == "https://auth.bank.test"
     assert "https://api.shop.test" in refusal(tmp_path, calls, origin="shop.example").advice
 
 

@@ -34,6 +34,7 @@ def test_a_request_finds_its_host_and_names_it_where_paths_collide(copy):
     assert copy.http.get("/v1/version").json() == {"service": "shed"}
     billing = {"X-Forwarded-Host": "billing.example.co.uk"}
     assert copy.http.get("/v1/version", headers=billing).json() == {"service": "billing"}
+    assert copy.http.get(f"{BILLING}/v1/version").json() == {"service": "billing"}
     assert copy.http.get("/v1/tools", headers=billing).status_code == 501
 
 

@@ -54,6 +54,10 @@ def test_with_one_recorded_tenant_any_other_is_doubted(tmp_path):
     assert [is_sure(copy.http.get("/tools", headers={"X-Org-Id": org})) for org in "78"] == [True, False]
 
 
+def test_a_browsers_own_headers_name_no_tenant(tmp_path):
+    assert Copy(tmp_path, entry("GET", "/tools", rows(), request_headers={"Sec-Fetch-Site": "none"})).dialects == []
+
+
 def test_collections_with_alike_routes_are_no_tenants(tmp_path):
     def routes(parent, table):
         return [entry("GET", f"/{parent}/1/notes", table), entry("GET", f"/{parent}/1", {"id": 1, parent: True})]

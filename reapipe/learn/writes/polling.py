@@ -26,7 +26,10 @@ def learn_polling(workshop: Workshop, plans: Sequence[Plan]) -> None:
 
 
 def _course(poll: Endpoint, job: Binding, column: str) -> list[Json]:
-    """The values that a column takes from a row's birth to its last change, if two rows went the whole way."""
+    """The values that a column takes from a row's birth to its last change, if two rows went the whole way.
+
+    One change at the first poll may only be a create's answer that was not up to date, unless that said 202.
+    """
     seen = [list(_values(poll, row, column)) for row in job.kind.entities if row.born]
     course = max(seen, key=len, default=[])[:]
     if not all(same(values, course[: len(values)]) for values in seen):
@@ -35,7 +38,8 @@ def _course(poll: Endpoint, job: Binding, column: str) -> list[Json]:
     while course[1:] and same(course[-1], course[-2]):
         course.pop()
     old = [row.near(column, 0) for row in job.kind.entities if not row.born]
-    has_ended = len(course) > 1 and (len(course) < polled or course[-1] in old)
+    is_accepted = any(row.born.status == 202 for row in job.kind.entities if row.born)
+    has_ended = len(course) > (1 if is_accepted else 2) and (len(course) < polled or course[-1] in old)
     return course if has_ended and sum(len(values) >= len(course) for values in seen) > 1 else []
 
 

@@ -23,7 +23,7 @@ from reapipe.wire.formats.xml_tree import Node, Style, descendants, tree_of
 TEXT = "#text"
 
 _NOT_DATA = re.compile(
-    r"\s*(<[?!][^>]*>\s*)*+<(\w+:)?"
+    r"\s*(?>(?:<[?!][^>]*>\s*)*)<(\w+:)?"
     r"(html|svg|rss|feed|RDF|urlset|sitemapindex|OpenSearchDescription|browserconfig|Edmx|definitions|schema)[\s>]"
 )
 
