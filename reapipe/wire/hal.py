@@ -58,6 +58,8 @@ class Hal(Dialect, frozen=True):
     """The collections, by the last segment of their path, whose rows do not show their id."""
     references: dict[str, dict[str, Reference]] = {}
     """By collection and relation."""
+    lists: dict[str, str] = {}
+    """Where `_embedded` is left out when it is empty, what it holds at each path."""
 
     @classmethod
     def bid(cls, records: Sequence[Record]) -> Self | None:
@@ -70,7 +72,7 @@ class Hal(Dialect, frozen=True):
                         listed.add(address.collection)
         keyless = [name for name in sorted(listed) if not any(_shows_key(*pair) for pair in rows[name])]
         references = {name: found for name in sorted(listed) if (found := _references(rows[name], listed))}
-        return cls(tuple(keyless), references) if keyless or references else None
+        return cls(tuple(keyless), references, _vanishing_lists(records)) if keyless or references else None
 
     def calls(self, request: Request) -> list[Request]:
         if request.body.kind != "json" or not (sent := members_of(request)):
@@ -88,13 +90,24 @@ class Hal(Dialect, frozen=True):
         return [holding(request, sent)]
 
     def results(self, request: Request, response: Response) -> list[Response]:
-        return [holding(response, self._plain(found)) if (found := members_of(response)) else response]
+        if not (found := members_of(response)):
+            return [response]
+        if (name := self._list_of(request)) and "_links" in found:
+            found = {"_embedded": {name: []}} | found
+        return [holding(response, self._plain(found))]
 
     def response(self, request: Request, results: Sequence[Response]) -> Response:
-        return holding(results[0], self._spelt(found)) if (found := members_of(results[0])) else results[0]
+        if not (found := members_of(results[0])):
+            return results[0]
+        if found.get("_embedded") == {self._list_of(request): []}:
+            found = without(found, "_embedded")
+        return holding(results[0], self._spelt(found))
 
     def answer(self, request: Request, send: Send) -> Answer:
         return answered(lambda: Dialect.answer(self, request, send))
+
+    def _list_of(self, request: Request) -> str | None:
+        return self.lists.get(request.path) if request.method == "GET" else None
 
     def _plain(self, value: Json) -> Json:
         if not isinstance(value, dict):
@@ -128,6 +141,19 @@ def _resources(resource: dict[str, Json], is_embedded: bool) -> Iterator[tuple[d
         yield resource, is_embedded
     for inner in (one for member in embedded.values() for one in as_list(member) if isinstance(one, dict)):
         yield from _resources(inner, True)
+
+
+def _vanishing_lists(records: Sequence[Record]) -> dict[str, str]:
+    """Each path's one embedded list, if any of them was ever left out."""
+    reads = [(r.request.path, members_of(r.response)) for r in records if r.request.method == "GET"]
+    lists = {
+        path: name
+        for path, body in reads
+        if isinstance(embedded := body.get("_embedded"), dict) and len(embedded) == 1
+        for name in embedded
+        if isinstance(embedded[name], list)
+    }
+    return lists if any(path in lists and "_links" in body and "_embedded" not in body for path, body in reads) else {}
 
 
 def _address(href: Json) -> _Address | None:

@@ -100,6 +100,19 @@ def test_paging_links_follow_the_state(zoo):
     assert zoo.http.get("/zoo/animals?page=1&size=2").json() == page(rows[1:], 1, 2)
 
 
+def test_an_empty_list_is_left_out_where_the_application_does_so(tmp_path):
+    links = {"_links": {"self": href("keepers")}}
+    copy = Copy(
+        tmp_path,
+        get("keepers", {"_embedded": {"keepers": [keeper(key) for key in KEEPERS]}} | links),
+        get("keepers?name=Sanna", {"_embedded": {"keepers": [keeper(2)]}} | links),
+        get("keepers?name=Odd", links),
+    )
+    assert copy.gives_back("hal")
+    assert copy.http.get("/zoo/keepers?name=Nobody").json() == links
+    assert copy.http.get("/zoo/keepers?name=Imre").json() == {"_embedded": {"keepers": [keeper(1)]}} | links
+
+
 def test_rows_that_show_their_id_and_link_to_no_other_need_no_dialect(tmp_path):
     rows = [{"id": key, "name": name, "_links": {"self": href(f"keepers/{key}")}} for key, name in KEEPERS.items()]
     assert Copy(tmp_path, get("keepers", {"_embedded": {"keepers": rows}}), get("keepers/1", rows[0])).dialects == []

@@ -154,6 +154,7 @@ def test_rows_of_a_table_that_was_never_listed_whole_are_doubted_and_a_hidden_jo
     copy = Copy(tmp_path, call("GET", query, [hut(4, "Alys"), hut(9, "Bram")]))
     answer = copy.http.get(f"{ROOT}/huts?id=gt.5&select=id,by:wardens(name)")
     assert (answer.json(), is_sure(answer)) == ([{"id": 9, "by": {"name": "Bram"}}], False)
+    assert is_sure(copy.http.get(f"{ROOT}/huts?open=eq.true&id=gt.5&select=id"))
 
 
 def test_a_value_that_starts_like_an_operator_is_not_taken_for_one(tmp_path):

@@ -79,17 +79,24 @@ class JsonApi(Dialect, frozen=True):
         return [holding(response, plain)]
 
     def decoded(self, record: Record) -> list[Record]:
+        try:
+            return self._decoded(record)
+        except Untranslatable:
+            return [record]
+
+    def _decoded(self, record: Record) -> list[Record]:
         """Each included resource is a read of its own, and so is the linkage that a write of it gives back."""
         calls, fields = Dialect.decoded(self, record), Wishes.of(record.request).fields
         route, (main,) = Route.of(record.request.path, self.types), calls
-        if route and route.is_linkage and main.request.method != "GET" and "data" in members_of(main.response):
+        if route and route.is_linkage and calls != [record] and main.request.method != "GET" and "data" in members_of(main.response):
             calls = [replace(main, response=Response(main.response.status)), replace(main, request=self._owner(route))]
         for resource in resources_in({"included": members_of(record.response).get("included")}):
             if (name := resource["type"]) in self.types and is_document(record.response.body.value):
-                linked = {one: Includes() for one, part in resource.get("relationships", {}).items() if "data" in part}
+                row, relationships = self._plain(resource), self.types[name].relationships
+                linked = {one: Includes() for one in relationships if relationships[one].column in row}
                 selection = self._selection(name, Wishes(linked, fields))
                 request = Request("GET", row_path(self.types[name].path, resource.get("id")), selection=selection)
-                body = Body("json", {"data": self._plain(resource)}, record.response.body.media_type)
+                body = Body("json", {"data": row}, record.response.body.media_type)
                 calls.append(replace(record, request=request, response=Response(200, body=body)))
         return calls
 

@@ -19,7 +19,7 @@ def is_wrapped(body: Json) -> bool:
 
 def unwrapped(body: dict[str, Json]) -> Json:
     if not isinstance(body["d"].get("results"), list):
-        return _plain(body["d"])
+        return {name: _plain(member) for name, member in body["d"].items() if not _is_deferred(member)}
     plain = {_CONTROLS.get(name, name): _plain(value) for name, value in body["d"].items()}
     return plain | {"@odata.count": number(plain["@odata.count"])} if "@odata.count" in plain else plain
 

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from reapipe.jsontext import Json
 from reapipe.model.answer import Answer, Doubt, refusal
 from reapipe.model.exchange import Body, Request, Response, Selection
@@ -14,6 +16,8 @@ from reapipe.wire.postgrest.syntax import Item, Query
 from reapipe.wire.provenance import combined
 from reapipe.wire.rows import Halt, assumed, row_path, succeeded
 
+_LEFT_OUT = "no recorded call left out query."
+"""A doubt that does not apply, since no parameter is required and `Table.scopes` says which rows may be missing."""
 _NO_SUCH_REFERENCE = {"code": "23503", "details": None, "hint": None, "message": "violates foreign key constraint"}
 
 
@@ -49,7 +53,7 @@ class Database:
                 found = [row for row in self._all(name, selection) if table.key_of(row) == key]
             if found:
                 return found
-        if not table.is_complete:
+        if not table.is_shown(known):
             self.doubts.append(assumed(f"the capture never lists all of {name}, so the copy may lack some rows"))
         return [] if key else self._all(name, selection)
 
@@ -163,7 +167,8 @@ class Database:
                 raise Halt(answer)
             if answer.source == "refused" or not succeeded(answer.response):
                 return None
-            self.answers.append(answer)
+            doubts = tuple(doubt for doubt in answer.doubts if not doubt.note.startswith(_LEFT_OUT))
+            self.answers.append(replace(answer, doubts=doubts))
             rows = self._read[asked] = as_list(answer.response.body.value)
             for column in (column for column in request.selection or () if any(column not in row for row in rows)):
                 self.doubts.append(assumed(f"the capture does not show {column} of every row of {request.path}"))

@@ -36,6 +36,8 @@ class Recording:
         request, response, name = record.request, record.response, table_name(record.request.path)
         query, preferences = Query.of(request), Preferences.of(request)
         self._tables[name].check(name, query)
+        if succeeded(response) and not all(isinstance(row, dict) for row in as_list(response.body.value)):
+            raise Untranslatable("The answer is not made of rows.")
         if response.status == 406 and " 0 rows" in text(response.body.value):
             response = Response(200, body=json_body([]))
         if request.method == "HEAD" or response.status in (406, 416):

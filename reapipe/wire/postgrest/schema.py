@@ -6,7 +6,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from reapipe.model.exchange import Pairs
-from reapipe.model.values import as_list
+from reapipe.model.values import as_list, text
 from reapipe.wire.dialect import Untranslatable
 from reapipe.wire.postgrest.matching import Kind, Row, check, typed
 from reapipe.wire.postgrest.syntax import Item, Query
@@ -21,8 +21,8 @@ class Table(Struct, frozen=True, omit_defaults=True):
     """The embeddings whose foreign key is never shown, with their columns. They are kept as members of the row."""
     is_whole: bool = False
     """Whether `*` was ever selected, so that these are all its columns."""
-    is_complete: bool = False
-    """Whether the capture shows all its rows."""
+    scopes: tuple[dict[str, str], ...] = ()
+    """The equalities for which the capture shows every row. An empty one stands for the whole table."""
     is_listed: bool = False
     """Whether some read picked its rows by plain comparisons alone."""
     usual: Pairs = ()
@@ -35,6 +35,10 @@ class Table(Struct, frozen=True, omit_defaults=True):
 
     def key_of(self, row: Row) -> tuple[object, ...] | None:
         return tuple(row[c] for c in self.key) if self.key and all(row.get(c) is not None for c in self.key) else None
+
+    def is_shown(self, known: Row) -> bool:
+        """Whether the capture shows all the rows that hold some values."""
+        return any(all(c in known and text(known[c]) == value for c, value in one.items()) for one in self.scopes)
 
     def pinned(self, query: Query) -> Row:
         """What a query's equalities say of each row that it picks."""

@@ -35,6 +35,7 @@ class _Seen:
     embeds: list[tuple[Item, Row, list[Row], bool]] = field(default_factory=list)
     """Each embedding, with the row that holds it, the embedded rows, and whether they were a list."""
     returns: set[str] = field(default_factory=set)
+    scopes: list[dict[str, str]] = field(default_factory=list)
     total: float | None = None
     is_updated: bool = False
 
@@ -80,8 +81,10 @@ def _note_call(seen: dict[str, _Seen], table: _Seen, record: Record, query: Quer
         table.is_updated |= request.method in ("PATCH", "PUT") or "merge" in dict(request.headers).get("prefer", "")
     elif request.method == "GET":
         table.reads.append(query)
+        is_last = (query.limit is None or len(rows) < query.limit) and (rows or not query.offset)
+        if is_plain(query) and is_last and not query.offset and len(query.conditions) == len(query.equalities) > 0:
+            table.scopes.append(query.equalities)
         if is_plain(query) and not query.conditions and table.total is None:
-            is_last = (query.limit is None or len(rows) < query.limit) and (rows or not query.offset)
             counted = number(dict(response.headers).get("content-range", "").rpartition("/")[2])
             table.total = counted if counted is not None else query.offset + len(rows) if is_last else None
 
@@ -108,10 +111,12 @@ def _table(name: str, seen: _Seen) -> Table:
     table = Table(columns, _key(name, seen, columns))
     lists = [q for q in seen.reads if is_plain(q) and not (table.key and {*table.key} <= q.equalities.keys())]
     known = {table.key_of(row) if table.key else text(row) for row in seen.rows} - {None}
+    has_keys = all(table.key_of(row) or {*table.key} <= q.equalities.keys() for q, rows in seen.lists for row in rows)
+    scopes = {text(scope): scope for scope in seen.scopes if has_keys}
     return replace(
         table,
         is_whole=any(rows and item.name == "*" for query, rows in seen.lists for item in query.items),
-        is_complete=seen.total is not None and seen.total <= len(known),
+        scopes=({},) if seen.total is not None and seen.total <= len(known) else tuple(scopes.values()),
         is_listed=bool(lists),
         usual=_usual(lists),
         orders=_orders(seen, columns),
