@@ -155,6 +155,20 @@ def test_version_2_wraps_its_answers_and_defers_what_is_not_expanded(tmp_path):
     assert answer == {"d": {"results": [old(*SHIPS[1])], "__count": "3"}}
 
 
+def test_a_key_that_holds_a_flag(tmp_path):
+    rows = [{"ID": key, "Active": True, "Name": name} for key, name, *_ in SHIPS]
+    copy = Copy(
+        tmp_path,
+        get("Ships", listing("Ships", rows)),
+        get("Ships(ID=1,Active=true)", entity("Ships", rows[0])),
+        entry("DELETE", "/fleet/Ships(ID=2,Active=true)", status=204),
+        get("Ships", listing("Ships", [rows[0], *rows[2:]])),
+    )
+    assert copy.http.get("/fleet/Ships(ID=4,Active=false)").status_code == 404
+    assert copy.http.delete("/fleet/Ships(ID=4,Active=true)").status_code == 204
+    assert copy.http.get("/fleet/Ships").json() == listing("Ships", rows[:3])
+
+
 def test_a_name_with_parentheses_is_not_taken_for_a_key(tmp_path):
     pages = [entry("GET", f"/wiki/{name}", {"title": name}) for name in ("Mercury(planet)", "Mercury(element)", "Mars")]
     assert Copy(tmp_path, *pages).dialects == []

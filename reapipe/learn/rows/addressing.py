@@ -60,14 +60,15 @@ class Addresser:
                         call.named[binding] = rows
 
     def _whole_key(self, endpoint: Endpoint) -> Binding | None:
-        """One binding for all the parameters of a declared template that spells out a key of several columns."""
+        """One binding for a declared template's last parameters, if they name a table's key and more of its columns."""
         names = endpoint.tool.declared_key
-        kinds = [kind for kind in self._kinds if len(names) > 1 and tuple(map(snake, kind.key)) == names]
-        if not kinds:
-            return None
-        kind = max(kinds, key=lambda kind: kind.likeness(endpoint.noun))
-        *others, (pointer, column) = ((("path", name), column) for name, column in zip(names, kind.key, strict=True))
-        return Binding(fresh_name(kind.noun, _RESERVED), pointer, kind, column, also=list(others))
+        for kind in sorted(self._kinds, key=lambda kind: -kind.likeness(endpoint.noun)) if len(names) > 1 else ():
+            pointers: dict[str, Pointer] = {c: ("path", snake(c)) for c in kind.columns if snake(c) in names}
+            if kind.key and len(pointers) == len(names) and pointers.keys() >= set(kind.key):
+                pointer = pointers.pop(kind.key[-1])
+                also = [(other, column) for column, other in pointers.items()]
+                return Binding(fresh_name(kind.noun, _RESERVED), pointer, kind, kind.key[-1], also=also)
+        return None
 
     def _binding(self, endpoint: Endpoint, pointer: Pointer) -> Binding | None:
         if (slot := _slot(endpoint, pointer)) not in self._targets:

@@ -88,7 +88,13 @@ class JsonApi(Dialect, frozen=True):
         """Each included resource is a read of its own, and so is the linkage that a write of it gives back."""
         calls, fields = Dialect.decoded(self, record), Wishes.of(record.request).fields
         route, (main,) = Route.of(record.request.path, self.types), calls
-        if route and route.is_linkage and calls != [record] and main.request.method != "GET" and "data" in members_of(main.response):
+        if (
+            route
+            and route.is_linkage
+            and calls != [record]
+            and main.request.method != "GET"
+            and "data" in members_of(main.response)
+        ):
             calls = [replace(main, response=Response(main.response.status)), replace(main, request=self._owner(route))]
         for resource in resources_in({"included": members_of(record.response).get("included")}):
             if (name := resource["type"]) in self.types and is_document(record.response.body.value):

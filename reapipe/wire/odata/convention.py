@@ -125,6 +125,7 @@ class OData(Dialect, frozen=True):
     def _unpaged(self, request: Request) -> Request:
         """A read of the same rows on one page, with none of their properties."""
         query = tuple(pair for pair in request.query if pair[0] not in (*_SHAPING, *_COUNTING, *_PAGING))
+        query += (("$skip", "0"),) if "$skip" in dict(request.query) else ()
         query += (("$top", _ALL),) if request.path in self.survey.always_paged else ()
         return replace(request, query=query, selection={"value": {CONTEXT: None}, NEXT: None})
 

@@ -114,7 +114,7 @@ class Database:
             raise Halt(answer)
         self._written = True
         self._read.clear()
-        self.answers.append(answer)
+        self.answers.insert(0, answer)  # The first says what kind of answer the whole is.
         return old | (sent or {}) | (members_of(answer.response) if method == "POST" else {})
 
     def _page(self, name: str, query: Query, rows: Sequence[Row]) -> Page:
