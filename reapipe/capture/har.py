@@ -125,6 +125,7 @@ def _in_order(calls: list[Call]) -> list[Call]:
 
 def _with_lost_bodies(calls: list[Call]) -> list[Call]:
     """Some exports drop every request's body and leave no trace. A create or an edit that sends nothing shows that."""
+    read = {call.record.request.path for call in calls if call.record.request.method == "GET"}
 
     def is_silent(call: Call) -> bool:
         request = call.record.request
@@ -133,7 +134,7 @@ def _with_lost_bodies(calls: list[Call]) -> list[Call]:
     def needs_body(call: Call) -> bool:
         request, response = call.record.request, call.record.response
         is_write = response.status == 201 or (request.method == "PATCH" and response.status == 200)
-        return is_write and not request.query and bool(response.body.value)
+        return is_write and request.path in read and not request.query and bool(response.body.value)
 
     if any(call.has_request_body for call in calls) or not any(is_silent(c) and needs_body(c) for c in calls):
         return calls

@@ -13,6 +13,8 @@ def subjects_of(scope: Scope, entry: Coverage) -> tuple[str, ...]:
         return ()
     held = (scope.state if entry.kind == "create" else scope.before).tables[entry.table]
     for value in reversed(scope.variables.values()):
+        if type(value) is dict and (identity := value.get(IDENTITY)) and held.get(identity) is value:
+            return (identity,)
         rows = [row for row in as_list(value) if type(row) is dict and IDENTITY in row]
         if rows and all((held.get(row[IDENTITY]) or {}).get(POSITION) == row.get(POSITION, -1) for row in rows):
             return tuple([row[IDENTITY] for row in rows])

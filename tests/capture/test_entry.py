@@ -88,7 +88,12 @@ def test_only_headers_that_say_something_are_kept(read):
         entry("PUT", "/api", {}, request_headers=asked, headers=said | dict.fromkeys(noise, "1")),
         entry("PUT", "/api", {}, request_headers={"If-None-Match": "*"}),
     ).records
-    assert first.request.headers == (("if-match", '"1"'), ("if-none-match", '"2"'), ("accept-version", "v5"))
+    assert first.request.headers == (
+        ("if-match", '"1"'),
+        ("if-none-match", '"2"'),
+        ("accept-version", "v5"),
+        ("reapipe-user", "user-1"),
+    )
     assert second.request.headers == (("if-none-match", "*"),)
     kept = {"x-total-count": "8", "link": "</a>;  rel=next", "etag": '"1"', "x-shop": "main"}
     assert dict(first.response.headers) == kept
