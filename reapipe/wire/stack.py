@@ -105,14 +105,14 @@ class Wire:
 
 
 def _answer(dialect: Dialect, send: Send, request: Request) -> Answer:
-    """A request that cannot be decoded goes on as it is, since the application's own error may have been recorded."""
+    """A request that cannot be decoded is refused, unless that very request was recorded."""
     if not dialect.speaks(request):
         return send(request)
     try:
         return dialect.answer(request, send)
     except Untranslatable as error:
         answer = send(request)
-        return error.refusal() if answer.source == "refused" else answer
+        return answer if answer.exact else error.refusal()
     except RecursionError:
         return refusal(None, "too-deep", "The call is nested too deeply.")
 
