@@ -2,18 +2,21 @@
 
 import re
 
-from reapipe.capture.credentials import is_credential_header
-from reapipe.model.exchange import Pairs
+from reapipe.capture.credentials import hint_of, is_credential_header, looks_random
+from reapipe.model import lexicon
+from reapipe.model.exchange import USER, Pairs
+from reapipe.model.words import stems, words
 
 _MEANINGFUL_IN_REQUEST = re.compile(
     r"if-match|if-unmodified-since|prefer|range(-unit)?|depth|destination|overwrite|soapaction|x-amz-target"
     r"|(accept|content)-(version|profile)|(.*-)?api-version|x-(http-)?method(-override)?"
 )
-_OPTIONAL_IN_REQUEST = re.compile(
-    r"accept(-language)?|if-none-match|x-forwarded-host|reapipe-user|(.+-)?(action|operation|command|procedure|target)(-name)?"
-    r"|(?!sec-)(.+-)?(tenant|org|organi[sz]ation|workspace|account|company|team|project|site|store|shop|space|customer"
-    r"|realm|namespace|locale|lang|language)(-?(id|name|slug|code))?"
-)
+_STANDARD_OPTIONAL = ("accept", "accept-language", "if-none-match", "x-forwarded-host", USER)
+_OWN_VALUE = re.compile(r"[\w .@:/#,+=-]{1,100}")
+_ID_NAME = re.compile(r".*-?(id|uuid|guid)")
+_UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
+_SHORTEST_KEY = 12
+_OWN_WORDS = lexicon.TENANTS | lexicon.LOCALES | lexicon.ACTION_PARAMETERS
 
 _NOISE_IN_RESPONSE = re.compile(
     r"""
@@ -37,12 +40,34 @@ _CONTROLS = re.compile(r"[\x00-\x1f\x7f]+")
 
 def of_request(headers: Pairs) -> Pairs:
     """Those that change what the call means, or that may in some dialect."""
-    return _on_one_line(tuple(pair for pair in headers if _is_meaningful(pair) or is_optional(pair)))
+    return _on_one_line(tuple(pair for pair in headers if not is_optional(pair) or _may_matter(*pair)))
 
 
 def is_optional(header: tuple[str, str]) -> bool:
     """Whether a request's header matters only if one of the application's dialects reads it."""
-    return bool(_OPTIONAL_IN_REQUEST.fullmatch(header[0])) and not _is_meaningful(header)
+    return not _is_meaningful(header)
+
+
+def _may_matter(name: str, value: str) -> bool:
+    """An application's own header may name a tenant or an action. One that could hold a secret is never kept."""
+    if name in _STANDARD_OPTIONAL:
+        return True
+    is_own = name.startswith("x-") or (not name.startswith("sec-") and not _OWN_WORDS.isdisjoint(stems(name)))
+    if (
+        not is_own
+        or _NOISE_IN_RESPONSE.fullmatch(name)
+        or is_credential_header(name)
+        or not _OWN_VALUE.fullmatch(value)
+    ):
+        return False
+    names_a_row = _ID_NAME.fullmatch(name) or (_UUID.fullmatch(value) and not hint_of(name))
+    return bool(names_a_row) or len(value) < _SHORTEST_KEY or _is_words(value)
+
+
+def _is_words(value: str) -> bool:
+    """Whether it reads as a name, such as `Shop_20240601.GetItem`, whatever its version."""
+    value = re.sub(r"[_vV]\d+(?=[./]\D)", "", value)
+    return not any(map(str.isdigit, value)) and all(len(word) > 1 for word in words(value)) and not looks_random(value)
 
 
 def _is_meaningful(header: tuple[str, str]) -> bool:

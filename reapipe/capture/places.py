@@ -1,8 +1,11 @@
 """Visiting every text in a record, with where it stands and what it is called."""
 
 import base64
+import csv
+import io
 import re
 from collections.abc import Callable, Container
+from itertools import zip_longest
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -13,6 +16,7 @@ from reapipe.model.exchange import Body, Pairs, Record
 from reapipe.model.values import write_pointer
 
 _SMALLEST_PIN = 1000
+_PACKED_JSON = re.compile(r"(?:eyJ|W3si)[A-Za-z0-9+/_-]+={0,2}")
 _TEXT_RUN = re.compile(rb"[\t\n\r -~]{12,}")
 
 
@@ -65,12 +69,45 @@ def rewritten(record: Record, change: Change, passed_over: Container[tuple[str, 
 
 def _pairs(pairs: Pairs, place: Place, change: Change) -> Pairs:
     renamed = ((change(place, name), value) for name, value in pairs)
-    return tuple((name, change(place._replace(steps=(name,), name=name), value)) for name, value in renamed)
+    return tuple((name, _packed(value, place._replace(steps=(name,), name=name), change)) for name, value in renamed)
+
+
+def _packed(text: str, place: Place, change: Change) -> str:
+    """A parameter may be JSON in base64, which is searched as the text that it stands for."""
+    if _PACKED_JSON.fullmatch(text) and len(text.rstrip("=")) % 4 != 1:
+        plain = base64.urlsafe_b64decode(text.rstrip("=") + "==").decode(errors="replace")
+        if (changed := change(place._replace(name=""), plain)) != plain:
+            encode = base64.urlsafe_b64encode if re.search("[-_]", text) else base64.b64encode
+            text = encode(changed.encode()).decode().rstrip("" if len(text) % 4 == 0 else "=")
+    return change(place, text)
+
+
+def _table(text: str, place: Place, change: Change) -> str:
+    """Each cell of a CSV goes by its column's name. A table with nothing to change keeps its bytes."""
+    delimiter = max(",;\t", key=text.partition("\n")[0].count)
+    try:
+        names, *rows = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter)
+    except (csv.Error, ValueError):
+        return change(place, text)
+    changed = [
+        [
+            cell and change(place._replace(steps=(n, name), name=name), cell)
+            for name, cell in zip_longest(names, row, fillvalue="")
+        ][: len(row)]
+        for n, row in enumerate(rows)
+    ]
+    if changed != rows:
+        ending = "\r\n" if "\r\n" in text else "\n"
+        csv.writer(written := io.StringIO(), delimiter=delimiter, lineterminator=ending).writerows([names, *changed])
+        text = written.getvalue()
+    return change(place, text)
 
 
 def _body(body: Body, place: Place, change: Change, passed_over: Container[tuple[str, str]]) -> Body:
     if body.kind == "binary":
         return replace(body, value=_encoded(body.value, place, change))
+    if body.kind == "text" and body.media_type.endswith(("csv", "tab-separated-values")):
+        return replace(body, value=_table(body.value, place, change))
     if isinstance(body.value, str):  # a bare answer is named by its route, as in `/token`
         place = place._replace(name=place.record.request.path.rstrip("/").rpartition("/")[2])
     record, part = place.record, place.part
@@ -107,4 +144,6 @@ def _encoded(data: str, place: Place, change: Change) -> str:
 
 
 def _label(holder: dict[str, Json], outer: str) -> str:
+    if "op" in holder and isinstance(path := holder.get("path"), str):  # JSON Patch
+        return path.rpartition("/")[2]
     return next((label for key in lexicon.VALUE_LABELS if isinstance(label := holder.get(key), str)), outer)

@@ -10,10 +10,10 @@ from reapipe.capture.credentials import Hint
 from reapipe.capture.occurrences import Occurrence
 from reapipe.capture.places import Place
 
-# A name and what joins it to a value in a URL, a cookie, JSON, GraphQL, YAML, an HTML field or an XML element.
+# A name and what joins it to a value in a URL, a cookie, JSON, Rison, GraphQL, YAML, an HTML field or an XML element.
 _NAMED = re.compile(
     r"""(?:(?<![\w.%-])|(?<=%26|%3F))(?P<name>[A-Za-z_][\w.-]{0,63}+)\]?
-        (?: (?:\\?["']\s(?:value|content)=|\\?["']?\ ?[:=]\ ?)(?P<quote>\\?["']) | (?P<equals>=|%3D) | :\ | > )""",
+        (?: (?:\\?["']\s(?:value|content)=|\\?["']?\ ?[:=]\ ?)(?P<quote>\\?["']) | (?P<equals>=|%3D) | :\ ? | > )""",
     re.VERBOSE,
 )
 _BARE = re.compile(r"""(?:(?:Bearer|Basic|Token) )?((?>(?:(?!%26)[^\s&;,"'<>#)\\]){1,4096}))""")
