@@ -106,6 +106,8 @@ class Draft:
         what = noun(row.table.name)
         if self.is_new(row):
             return f"the new {what}"
+        if row.is_given:
+            return f"the {what} {quoted(row.id[1])}"
         if not row.table.key:
             self.look_up(row)
             return f"the {attribute(row.table.name)}"

@@ -39,6 +39,8 @@ class Lookups:
         self._by_key: dict[Cell, list[RowView]] = {}
         for table in view.tables:
             for row in view.rows(table):
+                if row.is_given:
+                    self._seen[row.id] = [((), set(), None)]
                 for cell in _identifying_cells(row)[:1]:
                     self._by_key.setdefault(cell, []).append(row)
         self._crawl([template for calls in _by_tool(reads) for template in _templates(served, calls)])
@@ -124,9 +126,12 @@ def _identifying_cells(row: RowView) -> list[Cell]:
 
 def _shows(row: RowView, column: str, reads: Reads, cells: set[Cell], shown: Json) -> bool:
     """Whether the object that these reads found shows the row's value in a column."""
+    if row.is_given:
+        return column in row.table.key
     if column in row.table.references:
         held = {text(one) for one in scalars([shown, reads[-1].arguments])}
-        return all(any(value in held for _, value in _identifying_cells(other)) for other in row.follow(column))
+        others = (other for other in row.follow(column) if not other.is_given)
+        return all(any(value in held for _, value in _identifying_cells(other)) for other in others)
     return row[column] is ABSENT or is_blank(row[column]) or _cell(column, row[column]) in cells
 
 

@@ -79,6 +79,11 @@ class RowView:
         """The rows of its table that have its parent, itself among them."""
         return self.view.children(self.table.name, self.parent)
 
+    @property
+    def is_given(self) -> bool:
+        """Whether it is a tenant that no read lists, so that an instruction must name it."""
+        return self.table.key == ("@tenant",) and all(name.startswith("@") for name in self.table.stored)
+
     def knows(self, column: str) -> bool:
         """Whether the capture showed this cell, so that its value is no guess."""
         return column not in self.stored.get(GUESSED, ())
