@@ -126,6 +126,8 @@ class Catalog:
             return failure("invalid-arguments", str(error))
         before = episode.state
         if (conventions := self.api.wire.conventions).dialects:
+            if not episode.user and (users := self.api.wire.users):
+                request = replace(request, headers=(*request.headers, (USER, users[0])))
             answer = episode.atomically(request, partial(conventions.answer, send=episode.call))
         else:
             answer = episode.call(request, match)

@@ -8,18 +8,20 @@ from reapipe.jsontext import Json
 from reapipe.model import lexicon
 from reapipe.model.exchange import Record
 from reapipe.model.values import ABSENT, Pointer, pick
-from reapipe.model.words import normal
+from reapipe.model.words import normal, stems
 
 _LONGEST_TEXT = 256 << 10
 
 
 def reports_error(answer: Json) -> bool:
-    """Whether an object reports an error. One with a key is a row, and its `error` or `status` is just a column."""
+    """Whether an object reports an error. A row, with its key or its date, may have an `error` or a `status`."""
     if not isinstance(answer, dict) or not answer.keys().isdisjoint(lexicon.KEY_NAMES):
         return False
+    if flags := [flag for name in lexicon.SUCCESS_FLAGS if isinstance(flag := answer.get(name), bool)]:
+        return not all(flags)
     lists_errors = any(value and normal(name) in lexicon.ERROR_LISTS for name, value in answer.items())
-    denies = any(answer.get(name) is False for name in lexicon.SUCCESS_FLAGS)
-    return denies or (lists_errors and len(answer) <= 4) or answer.get("status") in lexicon.FAILED_STATUSES
+    is_row = any(lexicon.CREATED.intersection(stems(name)) for name in answer)
+    return (lists_errors and len(answer) <= 4) or (answer.get("status") in lexicon.FAILED_STATUSES and not is_row)
 
 
 def is_lost(record: Record) -> bool:

@@ -12,7 +12,7 @@ from reapipe.manifest.queries import query_parameters
 from reapipe.manifest.templates import Template, infer_templates
 from reapipe.model.exchange import Ordinal, Record, Request
 from reapipe.model.routing import Router, path_values
-from reapipe.model.tools import Parameter, Tool
+from reapipe.model.tools import CALLER, Parameter, Tool
 
 
 class Grouping(NamedTuple):
@@ -69,7 +69,8 @@ class Grouping(NamedTuple):
         taken: Template = ()
         for mount in self.mounts:
             if path.startswith(mount.partition("/{")[0] + "/"):
-                segments = overrides.parse_template(mount).segments
+                parts = overrides.parse_template(mount).segments
+                segments = tuple(part if isinstance(part, str) else replace(part, rule=CALLER) for part in parts)
                 taken, path = taken + segments, "/" + "/".join(path.split("/")[len(segments) + 1 :])
         return taken, path
 

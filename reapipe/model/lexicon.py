@@ -111,7 +111,9 @@ ACKNOWLEDGEMENTS = _stems("ok success status message deleted")
 """A member that only says how a write went."""
 SUCCESS_FLAGS = _exactly("ok success succeeded")
 """A member that is false when a call failed."""
-RESULT_CODES = _stems("code errcode errorCode errno ret retcode rc resultCode returnCode statusCode status")
+RESULT_CODES = _stems(
+    "code errcode errorCode errno ret retcode rc resultCode returnCode statusCode status state result"
+)
 """A member beside the data that says how a call went."""
 SUCCESS_CODES = _exactly("0 200 201 204 ok OK success SUCCESS")
 """What it says when the call succeeded."""
@@ -131,9 +133,12 @@ DIGEST_HEADERS = _exactly("etag digest content-digest content-md5")
 # Routes
 
 READ_VERBS = _stems(
-    "get list filter paginate search query find fetch read count lookup show view describe browse retrieve info exists"
+    "get list filter paginate search query find fetch read count lookup show view describe browse retrieve info exists "
+    "detail"
 )
 """A call that changes nothing."""
+READ_ACTIONS = _stems("load all index")
+"""An action that may be a read, beside others at one URL."""
 CREATE_VERBS = _stems("create add new insert register send copy clone duplicate")
 """A call that makes a row."""
 UPDATE_VERBS = _stems("update edit modify set patch change rename move put save upsert write")
@@ -168,7 +173,7 @@ TENANTS = _stems(
     "namespace"
 )
 """A header that says whose rows a call is about."""
-LOCALES = _stems("locale lang language")
+LOCALES = _stems("locale lang language culture")
 """A header that chooses the language of an answer."""
 LANGUAGES = _exactly(
     "ar bg bn ca cs da de el en es et fa fi fr he hi hr hu id it ja ko lt lv ms nb nl no pl pt ro ru sk sl sr sv ta th "

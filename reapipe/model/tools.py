@@ -7,6 +7,9 @@ from msgspec import Struct
 from reapipe.jsontext import Json
 from reapipe.model.exchange import Ordinal, Procedure
 
+CALLER = "caller"
+"""The rule of a parameter that says who asks, such as a tenant. A call is made within it, and is not about it."""
+
 
 class Parameter(Struct, frozen=True, omit_defaults=True):
     """A part of a path that varies."""

@@ -24,7 +24,7 @@ class JsonRpcFraming(Dialect, frozen=True):
 
     @classmethod
     def bid(cls, records: Sequence[Record]) -> Self | None:
-        paths = {record.request.path for record in records if cls(()).speaks(record.request)}
+        paths = {record.request.path for record in records if cls(()).speaks(record.request) and not _echoes(record)}
         return cls(tuple(sorted(paths))) if paths else None
 
     def speaks(self, request: Request) -> bool:
@@ -110,6 +110,11 @@ def _is_call(message: Json) -> bool:
     if not _has_method(message):
         return False
     return "jsonrpc" in message or (message.keys() <= _MEMBERS and ("params" in message or "arguments" in message))
+
+
+def _echoes(record: Record) -> bool:
+    """Whether the answer is a row that has a `method`, as a stored job does."""
+    return _has_method(record.response.body.value) and "jsonrpc" not in members_of(record.response)
 
 
 def _with_id(message: Json, id: Json) -> Json:

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from typing import Self
 
+from reapipe.capture.headers import is_optional
 from reapipe.jsontext import Json
 from reapipe.model import lexicon
 from reapipe.model.answer import Answer, Doubt
@@ -31,7 +32,10 @@ class Locales(Dialect, frozen=True):
 
     @classmethod
     def bid(cls, records: Sequence[Record]) -> Self | None:
-        names = {name for r in records for name, _ in r.request.headers if lexicon.LOCALES.intersection(stems(name))}
+        sent = {pair for record in records for pair in record.request.headers if is_optional(pair)}
+        others = {name for name, value in sent if next(_preferences(value), "")[:2] not in lexicon.LANGUAGES}
+        named = {name for name, _ in sent if not lexicon.LOCALES.isdisjoint(stems(name))}
+        names = named | {name for name, value in sent if name not in others and len(value) <= len("zh-Hant")}
         for header in sorted(names, key=lambda name: (name != "locale", name == "accept-language", name)):
             spoken = [(next(_preferences(Slot("header", header).value(r.request)), ""), r) for r in records]
             if len(counts := Counter(locale for locale, _ in spoken if locale)) > 1:

@@ -17,6 +17,8 @@ _ACTION = re.compile(r'"?[A-Za-z/][\w.:/#-]{0,200}"?')
 _PROTOCOL_HEADERS = ("x-amz-target", "soapaction")
 _NAMES_A_ROW = re.compile(r"/(\d+|[0-9a-f-]{20,})(/|$)")
 _FEWEST_OF_ANY_NAME = 3
+_READS = lexicon.READ_VERBS | lexicon.READ_ACTIONS
+_VERBS = lexicon.VERBS | _READS
 
 
 class NamedAction(Dialect, frozen=True):
@@ -53,24 +55,26 @@ class NamedAction(Dialect, frozen=True):
 
 def _choices(requests: Sequence[Request]) -> Iterator[tuple[Slot, ...]]:
     """The names under which nearly every call to a path gives an action. A GET and a POST may differ in the place."""
-    sent: dict[str, list[tuple[Slot, str]]] = defaultdict(list)
+    sent: dict[str, list[tuple[Slot, str, str]]] = defaultdict(list)
     for request in requests:
         for slot, value in slots_of(request):
-            sent[slot.name].append((slot, value))
+            sent[slot.name].append((slot, value, request.method))
     for name, uses in sorted(sent.items(), key=lambda item: not _is_usual(item[0])):
-        actions = {_name(slot, value) for slot, value in uses}
-        everywhere = len(uses) >= 0.9 * len(requests) and all(_ACTION.fullmatch(value) for _, value in uses)
-        if everywhere and (name in _PROTOCOL_HEADERS or _are_actions(name, actions)):
-            yield tuple(dict.fromkeys(slot for slot, _ in uses))
+        everywhere = len(uses) >= 0.9 * len(requests) and all(_ACTION.fullmatch(value) for _, value, _ in uses)
+        calls = [(_name(slot, value), method) for slot, value, method in uses]
+        if everywhere and (name in _PROTOCOL_HEADERS or _are_actions(name, calls)):
+            yield tuple(dict.fromkeys(slot for slot, _, _ in uses))
 
 
-def _are_actions(name: str, values: set[str]) -> bool:
-    """Verbs tell an action from a filter, which may well be called `action` too. An unusual name needs a read."""
-    verbs = [lexicon.VERBS.intersection(map(normal, words(value))) for value in values]
-    reads = any(found & lexicon.READ_VERBS for found in verbs)
+def _are_actions(name: str, calls: Sequence[tuple[str, str]]) -> bool:
+    """A filter may be called `action` too, but its values do not each keep to a method, nor hold the verb of a read."""
+    values = {value for value, _ in calls}
+    verbs = [_VERBS.intersection(map(normal, words(value))) for value in values]
+    by_method = len(set(calls)) == len(values) <= len(calls) / 2 and len({method == "GET" for _, method in calls}) > 1
+    reads = any(found & _READS for found in verbs)
     if _is_usual(name):
-        return len(values) > 1 and reads
-    return len(values) >= _FEWEST_OF_ANY_NAME and reads and sum(map(bool, verbs)) > len(values) * 0.6
+        return len(values) > 1 and (reads or by_method)
+    return len(values) >= _FEWEST_OF_ANY_NAME and (by_method or (reads and sum(map(bool, verbs)) > len(values) * 0.6))
 
 
 def _is_usual(name: str) -> bool:

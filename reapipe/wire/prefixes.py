@@ -13,7 +13,7 @@ from reapipe.model import lexicon
 from reapipe.model.exchange import Record, Request
 from reapipe.model.words import normal, singular
 from reapipe.wire.dialect import Dialect
-from reapipe.wire.sightings import are_different_rows, reads_by_value
+from reapipe.wire.sightings import are_different_rows, reads_by_value, shared_base
 from reapipe.wire.slots import Slot
 
 _LOCALE = re.compile(r"[a-z]{2}([-_][A-Za-z]{2,4})?")
@@ -35,7 +35,7 @@ class _Prefix(Dialect, frozen=True):
 
     @classmethod
     def bid(cls, records: Sequence[Record]) -> Self | None:
-        for base in dict.fromkeys(base for record in records for base in _bases(record.request.path)):
+        for base in _bases([record.request.path for record in records]):
             split = [(record, *parts) for record in records if (parts := _split(record.request.path, base))]
             candidates = [(record, value, rest) for record, value, rest in split if cls._could_be(value)]
             bare = [(value, replace(r, request=replace(r.request, path=rest))) for r, value, rest in candidates]
@@ -83,7 +83,9 @@ class LocalePrefix(_Prefix, frozen=True):
 
     @classmethod
     def _alike(cls, records: Sequence[tuple[str, Record]]) -> set[str]:
-        shared = any(len(answers) > 1 for answers in reads_by_value(records).values())
+        """Some read was made beneath two of them, and none gave each its own rows, as countries would have."""
+        pairs = [pair for answers in reads_by_value(records).values() for pair in combinations(answers.values(), 2)]
+        shared = pairs and not any(are_different_rows(*pair) for pair in pairs)
         return {value for value, _ in records} if shared else set()
 
 
@@ -109,9 +111,11 @@ class TenantPrefix(_Prefix, frozen=True):
         return tenants if has_twins else set()
 
 
-def _bases(path: str) -> list[str]:
-    segments = found[0].split("/") if (found := _BASE.match(path)) else [""]
-    return ["/".join(segments[: end + 1]) for end in range(len(segments))]
+def _bases(paths: Sequence[str]) -> list[str]:
+    """What may stand before a prefix: words that only say which API it is, or that every path starts with."""
+    starts = [*dict.fromkeys(found[0] for path in paths if (found := _BASE.match(path))), shared_base(paths)]
+    parts = (start.split("/") for start in starts)
+    return list(dict.fromkeys("/".join(segments[: end + 1]) for segments in parts for end in range(len(segments))))
 
 
 def _split(path: str, base: str) -> tuple[str, str] | None:

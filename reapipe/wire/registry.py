@@ -41,8 +41,8 @@ CONVENTIONS = {
     "update-operators": "update_operators:UpdateOperators",
     "status-in-body": "status_in_body:StatusInBody",
     "locales": "locales:Locales",
-    "users": "users:Users",
     "tenants": "tenants:Tenants",
+    "users": "users:Users",
 }
 """How arguments and rows are spelt. A tool takes and gives the application's spelling, and the model never sees it."""
 

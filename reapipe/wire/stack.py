@@ -18,6 +18,8 @@ from reapipe.refusal import Refusal
 from reapipe.wire.dialect import Dialect, Send, Untranslatable
 from reapipe.wire.registry import CONVENTIONS, DIALECTS, TRANSPORTS, dialect_class
 
+_OF_ONE_CALL = ("accept", "if-none-match")
+
 
 class Stack:
     """Dialects that each decode what the one before gave."""
@@ -29,7 +31,7 @@ class Stack:
         """A recording's calls, in order and numbered."""
         if not self.dialects:
             return records
-        calls = reduce(lambda records, dialect: list(dialect.read(records)), self.dialects, records)
+        calls = reduce(_read, self.dialects, records)
         return tuple(_numbered(calls, records))
 
     def answer(self, request: Request, send: Send) -> Answer:
@@ -70,7 +72,7 @@ class Wire:
         winners = {}
         for name in DIALECTS:
             if dialect := given.get(name) or (dialect_class(name).bid(records) if name in allowed else None):
-                winners[name], records = dialect, list(dialect.read(records))
+                winners[name], records = dialect, _read(records, dialect)
         return cls(winners)
 
     @classmethod
@@ -104,12 +106,27 @@ class Wire:
         return request if kept == request.headers else replace(request, headers=kept)
 
 
+def _read(records: Sequence[Record], dialect: Dialect) -> list[Record]:
+    requests = {record.ordinal: record.request for record in records}
+    calls = dialect.read(records)
+    return [replace(call, request=_for_same_caller(call.request, requests[call.ordinal], dialect)) for call in calls]
+
+
+def _for_same_caller(call: Request, request: Request, dialect: Dialect) -> Request:
+    """Every call that a dialect makes says who asks as its request did, for the dialects beneath it."""
+    if call.headers is request.headers:
+        return call
+    known = {*dialect.headers, *dict(call.headers), *_OF_ONE_CALL}
+    lost = [pair for pair in request.headers if pair[0] not in known and is_optional(pair)]
+    return replace(call, headers=(*call.headers, *lost)) if lost else call
+
+
 def _answer(dialect: Dialect, send: Send, request: Request) -> Answer:
     """A request that cannot be decoded is refused, unless that very request was recorded."""
     if not dialect.speaks(request):
         return send(request)
     try:
-        return dialect.answer(request, send)
+        return dialect.answer(request, lambda call: send(_for_same_caller(call, request, dialect)))
     except Untranslatable as error:
         answer = send(request)
         return answer if answer.exact else error.refusal()

@@ -57,6 +57,6 @@ class StatusInBody(Dialect, frozen=True):
 
 
 def _is_complaint(body: dict[str, Json]) -> bool:
-    """Whether an answer has a message and no row."""
-    has_message = any(normal(name).endswith(lexicon.MESSAGES) for name in body)
+    """Whether an answer has no row, and has a message or a null where its data would be."""
+    has_message = None in body.values() or any(normal(name).endswith(lexicon.MESSAGES) for name in body)
     return has_message and not any(isinstance(part, dict) and id_of(part) is not None for part in body.values())

@@ -2,23 +2,25 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import combinations
 from typing import Self
 from urllib.parse import quote
 
 from msgspec.structs import replace
 
+from reapipe.capture.headers import is_optional
 from reapipe.model import lexicon
 from reapipe.model.answer import Answer, Doubt
-from reapipe.model.exchange import Record, Request
+from reapipe.model.exchange import USER, Record, Request
 from reapipe.model.words import normal, stems
 from reapipe.wire.dialect import Dialect, Send
 from reapipe.wire.provenance import combined
-from reapipe.wire.sightings import are_different_rows, reads_by_value, rows_in
+from reapipe.wire.sightings import are_different_rows, reads_by_value, rows_in, shared_base
 from reapipe.wire.slots import Slot
 
 _MOUNT = "/~tenants"
+_FEWEST_CALLS_EACH = 3
 
 
 class Tenants(Dialect, frozen=True):
@@ -27,18 +29,27 @@ class Tenants(Dialect, frozen=True):
     """The commonest first. It stands for a call that names none."""
     resources: tuple[str, ...] = ()
     """Those of which each tenant has its own. With one tenant there are none, and any other is doubted."""
+    base: str = ""
+    """What stands before every resource."""
 
     @classmethod
     def bid(cls, records: Sequence[Record]) -> Self | None:
+        """A header of an unusual name must have few values, and must have shown two of them different rows."""
         sent: dict[str, list[tuple[str, Record]]] = defaultdict(list)
         for record in records:
-            for name, value in record.request.headers:
-                if value and not lexicon.TENANTS.isdisjoint(stems(name)):
+            for name, value in filter(is_optional, record.request.headers):
+                if value and name != USER and not name.startswith(("accept", "if-")):
                     sent[name].append((value, record))
-        bids = [
-            cls(name, tuple(value for value, _ in Counter(v for v, _ in uses).most_common()), tuple(_partitioned(uses)))
-            for name, uses in sent.items()
-        ]
+        bids = []
+        for name, uses in sent.items():
+            values = tuple(value for value, _ in Counter(value for value, _ in uses).most_common())
+            is_usual = not lexicon.TENANTS.isdisjoint(stems(name))
+            base = shared_base(record.request.path for _, record in uses)
+            apart, shared = _compared(uses, base)
+            if (is_usual or apart) and len(values) <= max(2 * is_usual + 1, len(uses) // _FEWEST_CALLS_EACH):
+                is_untried = not shared and len(values) > 1
+                resources = {_resource(record.request.path, base) for _, record in uses} - (shared - apart)
+                bids.append(cls(name, values, tuple(sorted(resources)) if apart or is_untried else (), base))
         return max(bids, key=lambda bid: (len(bid.resources), len(bid.values)), default=None)
 
     @property
@@ -52,12 +63,12 @@ class Tenants(Dialect, frozen=True):
     def calls(self, request: Request) -> list[Request]:
         slot = Slot("header", self.header)
         tenant = quote(slot.value(request) or self.values[0], safe="", errors="replace")
-        mount = f"{_MOUNT}/{tenant}" if resource_of(request) in self.resources else ""
+        mount = f"{_MOUNT}/{tenant}" if _resource(request.path, self.base) in self.resources else ""
         return [replace(slot.removed(request), path=mount + request.path)]
 
     def answer(self, request: Request, send: Send) -> Answer:
         answer, tenant = Dialect.answer(self, request, send), Slot("header", self.header).value(request)
-        if tenant is None and resource_of(request) in self.resources:
+        if tenant is None and _resource(request.path, self.base) in self.resources:
             doubt = Doubt("assumed", f"the call has no {self.header}, so it is taken for {self.values[0]}'s", ("",))
         elif tenant is not None and tenant not in self.values:
             doubt = Doubt("novel", f"no recorded call had this {self.header}", ("",))
@@ -66,25 +77,24 @@ class Tenants(Dialect, frozen=True):
         return answer if answer.source == "refused" else combined(answer.response, [answer], doubt)
 
 
-def resource_of(request: Request) -> str:
+def _resource(path: str, base: str) -> str:
     """A path up to the first segment that says what it is about: `/api/v1/books` for any route of books."""
-    segments = request.path.split("/")
+    segments = path.split("/")
     for depth, segment in enumerate(segments):
-        if segment and segment[0] != "~" and normal(re.sub(r"[\d.]", "", segment)) not in {*lexicon.FILLERS, ""}:
+        is_filler = segment[:1] == "~" or normal(re.sub(r"[\d.]", "", segment)) in {*lexicon.FILLERS, ""}
+        if depth > base.count("/") and not is_filler:
             return "/".join([*segments[:depth], segment.partition(".")[0]])
-    return request.path
+    return path
 
 
-def _partitioned(uses: Sequence[tuple[str, Record]]) -> Iterator[str]:
-    """Every resource but those that showed two tenants the same rows. If no read told them apart, those are all."""
+def _compared(uses: Sequence[tuple[str, Record]], base: str) -> tuple[set[str], set[str]]:
+    """The resources that showed two callers different rows, and those that showed them the same."""
     apart, shared = set(), set()
     for (path, _), answers in reads_by_value(uses).items():
-        resource = resource_of(Request("GET", path))
+        resource = _resource(path, base)
         for one, other in combinations(answers.values(), 2):
-            if are_different_rows(one, other) or any(rows_in(one)) != any(rows_in(other)):
+            if are_different_rows(one, other):
                 apart.add(resource)
-            elif any(rows_in(one)):
+            elif any(rows_in(one)) and any(rows_in(other)):
                 shared.add(resource)
-    resources = {resource_of(record.request) for _, record in uses}
-    is_untried = not shared and len({value for value, _ in uses}) > 1
-    yield from sorted(resources - (shared - apart)) if apart or is_untried else ()
+    return apart, shared

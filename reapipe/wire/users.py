@@ -16,16 +16,17 @@ from msgspec.structs import replace
 from reapipe.capture.users import UNNAMED, sign_in_member
 from reapipe.jsontext import Json
 from reapipe.model import lexicon
-from reapipe.model.answer import Answer, refusal
+from reapipe.model.answer import Answer, Doubt, refusal
 from reapipe.model.exchange import USER, Record, Request
 from reapipe.model.values import pick, scalars, text
 from reapipe.model.words import normal
 from reapipe.wire.dialect import Dialect, Send
+from reapipe.wire.provenance import combined
 from reapipe.wire.sightings import id_of, is_read, reads_by_value, rows_in
 from reapipe.wire.slots import Slot
 
 _MOUNT, _USER = "/~users", Slot("header", USER)
-_VALUE = re.compile(r"(?<=/)(\d+|[\w-]*\d[\w-]{11,})(?=/|$)")
+_VALUE = re.compile(r"(?<=/)(\d+|[\w-]*\d[\w-]{11,})(?=/|$)|(?<=^/~tenants/)[^/]+")
 
 
 class Users(Dialect, frozen=True):
@@ -49,6 +50,9 @@ class Users(Dialect, frozen=True):
             return None
         sign_ins = {_route(record.request): member for _, record in made if (member := sign_in_member(record))}
         personal = _personal([(aliases.get(user, user), record) for user, record in made])
+        is_told = personal or any(record.response.status == 403 for _, record in made)
+        if not is_told and all(map(UNNAMED.fullmatch, names)):
+            return None  # It may be one user whose token was renewed out of sight.
         return cls(names, aliases, tuple(sorted(personal)), sign_ins)
 
     @property
@@ -75,7 +79,14 @@ class Users(Dialect, frozen=True):
             if (user := text(pick(request.body.value, member))) not in self.names:
                 return refusal(answer.tool, "unknown-user", f"Only these can sign in: {', '.join(self.names)}.")
             return replace(answer, signed_in=user)
-        return answer
+        if (
+            _USER.value(request)
+            or answer.source == "refused"
+            or (request.method == "GET" and _route(request) not in self.personal)
+        ):
+            return answer
+        doubt = Doubt("assumed", f"the call names no user, so it is taken for {self.names[0]}'s", ("",))
+        return combined(answer.response, [answer], doubt)
 
     def _sign_in(self, request: Request) -> tuple[str | int, ...] | None:
         return self.sign_ins.get(_route(request)) if request.method == "POST" else None
@@ -93,7 +104,12 @@ def _aliases(made: Sequence[tuple[str, Record]]) -> Iterator[tuple[str, str]]:
     """A read with no parameters that shows each caller one person, as `/me` does, says who that caller is."""
     for user, record in reversed(made):
         request, rows = record.request, list(rows_in(record.response.body.value))
-        is_own = is_read(record) and not request.query and not _VALUE.search(request.path) and len(rows) == 1
+        is_own = (
+            is_read(record)
+            and not request.query
+            and not any(map(str.isdigit, request.path.rpartition("/")[2]))
+            and len(rows) == 1
+        )
         if (
             UNNAMED.fullmatch(user)
             and is_own

@@ -38,6 +38,12 @@ def test_a_tool_call_is_written_to_a_har_as_it_would_travel(tmp_path):
     assert copy.episode.har()["log"]["entries"][0]["request"]["url"] == "http://app.test/x?do=get&id=3"
 
 
+def test_values_that_each_keep_to_a_method_are_actions_whatever_their_words(tmp_path):
+    reads = [entry("GET", "/x?a=lst", rows()), *(entry("GET", f"/x?a=one&id={row['id']}", row) for row in rows())]
+    copy = Copy(tmp_path, *reads, entry("POST", "/x?a=del&id=1", {"ok": True}), entry("GET", "/x?a=lst", rows()[1:]))
+    assert [tool.name for tool in copy.environment.served.catalog.api.tools] == ["lst", "one", "del"]
+
+
 def test_a_filter_called_action_names_no_operation(tmp_path):
     events = [{"id": n, "action": action} for n, action in enumerate(["create", "delete", "update"], 1)]
     assert Copy(tmp_path, *(entry("GET", f"/events?action={e['action']}", [e]) for e in events)).dialects == []

@@ -23,3 +23,12 @@ def test_a_failure_that_comes_as_a_200_is_learned_and_given_as_one(tmp_path):
 def test_a_rows_own_code_is_no_status(tmp_path):
     parts = [{"id": n, "code": code, "description": "A part"} for n, code in enumerate([0, 0, 5], 1)]
     assert Copy(tmp_path, *(entry("GET", f"/parts/{part['id']}", part) for part in parts)).dialects == []
+
+
+def test_a_flag_of_success_outweighs_a_member_called_error(tmp_path):
+    def flagged(verb, id, sent, result):
+        answer = {"ok": bool(result), "error": "none" if result else "missing", "data": result}
+        return entry("POST", f"/tool/{verb}", answer, sent=({"id": id} if id else {}) | (sent or {}))
+
+    copy = Copy(tmp_path, *(flagged(*step) for step in story(rows())))
+    assert copy.http.post("/tool/get", json={"id": 5}).json()["data"] == rows()[4]

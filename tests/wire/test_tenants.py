@@ -63,3 +63,32 @@ def test_collections_with_alike_routes_are_no_tenants(tmp_path):
         return [entry("GET", f"/{parent}/1/notes", table), entry("GET", f"/{parent}/1", {"id": 1, parent: True})]
 
     assert Copy(tmp_path, *routes("boats", rows()), *routes("carts", rows(20))).dialects == []
+
+
+def test_a_key_in_a_body_never_reaches_another_tenants_row(tmp_path):
+    def called(tenant, verb, id, sent, result):
+        sent, headers = ({"id": id} if id else {}) | (sent or {}), {"X-Clinic": tenant}
+        return entry(
+            "POST",
+            f"/tools/{verb}",
+            result or {"error": "gone"},
+            sent=sent,
+            status=200 if result else 404,
+            request_headers=headers,
+        )
+
+    mill = rows(101, ["Plane", "Quirk", "Rule", "Saw", "Tongs", "Vice"])
+    steps = [*(("forge", *step) for step in story(rows())), *(("mill", *step) for step in story(mill)[:4])]
+    copy = Copy(tmp_path, *(called(*step) for step in steps))
+    for verb, sent in (("get", {}), ("edit", {"name": "Mine"}), ("remove", {})):
+        assert (
+            copy.http.post(f"/tools/{verb}", json={"id": 102, **sent}, headers={"X-Clinic": "forge"}).status_code == 404
+        )
+    assert copy.episode.diff() == []
+    assert copy.http.post("/tools/get", json={"id": 102}, headers={"X-Clinic": "mill"}).json() == mill[1]
+
+
+def test_tasks_name_their_tenant(tmp_path):
+    environment = Copy(tmp_path, *recording(lambda tenant, path: (f"/t/{tenant}{path}", {}))).environment
+    writes = [task for task in environment.tasks(30) if task.kind == "write"]
+    assert writes and all(f'tenant "{task.solution[-1].arguments["tenant"]}"' in task.instruction for task in writes)

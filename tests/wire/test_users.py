@@ -142,6 +142,12 @@ def test_an_episode_acts_as_the_user_that_it_chose_and_its_tools_cannot_choose(w
     assert wiki.environment.start().call("get_me").body == PEOPLE[0]
 
 
+def test_a_request_that_names_no_user_is_doubted_where_that_matters(wiki):
+    wiki.episode.reset()
+    assert [is_sure(wiki.http.get(path)) for path in ("/api/drafts", "/api/pages")] == [False, True]
+    assert wiki.episode.call("get_drafts").doubts == ()
+
+
 def test_a_stranger_is_refused(wiki):
     with pytest.raises(Refusal, match="Its users are: ada, bo, root"):
         wiki.environment.start(user="eve")

@@ -29,7 +29,7 @@ _PROSE = (1, 3)
 """The styles in which a table's name stands in a sentence."""
 
 _TYPES = ("string", "number", "boolean", "array", "object")
-_DIALECTS = (
+_VOCABULARIES = (
     ("string", "number", "boolean", "array", "object"),
     ("string", "integer", "boolean", "list", "dictionary"),
     ("string", "int", "bool", "array", "object"),
@@ -108,7 +108,7 @@ def _types(lesson: Lesson, check: Check) -> dict[str, str]:
     old, new = lesson.check.expected, check.expected
     if check.fault != "wrong-type" or old == new:
         return {}
-    return {dialect[_TYPES.index(old)]: dialect[_TYPES.index(new)] for dialect in reversed(_DIALECTS)}
+    return {vocabulary[_TYPES.index(old)]: vocabulary[_TYPES.index(new)] for vocabulary in reversed(_VOCABULARIES)}
 
 
 def _counterparts(lesson: Lesson, subject: Subject, check: Check) -> Iterator[tuple[Expr, Expr]]:
@@ -172,14 +172,14 @@ def naming_sent_type(body: Expr, check: Check, sent: Json, said: str) -> Expr:
     place = _TYPES.index(type_name(sent)) if sent is not None else None
     expected = _TYPES.index(check.expected)
     spoken = set(re.findall(r"\w+", said))
-    dialects = [dialect for dialect in _DIALECTS if place is not None and dialect[place] in spoken]
-    if place is None or not dialects:
+    vocabularies = [vocabulary for vocabulary in _VOCABULARIES if place is not None and vocabulary[place] in spoken]
+    if place is None or not vocabularies:
         return body
-    dialect = max(dialects, key=lambda dialect: dialect[expected] in spoken)
+    vocabulary = max(vocabularies, key=lambda vocabulary: vocabulary[expected] in spoken)
     spelt = apply(
-        "lookup", apply("type", Input(check.pointer)), Const(dict(zip(_TYPES, dialect, strict=True))), Const("null")
+        "lookup", apply("type", Input(check.pointer)), Const(dict(zip(_TYPES, vocabulary, strict=True))), Const("null")
     )
-    word = re.compile(rf"(?<![\w\]]){dialect[place]}\b(?!_)")
+    word = re.compile(rf"(?<![\w\]]){vocabulary[place]}\b(?!_)")
 
     def change(node: Expr) -> Expr:
         if isinstance(node, Const) and isinstance(node.value, str) and len(parts := word.split(node.value, 1)) == 2:

@@ -37,7 +37,7 @@ def _only_reads(endpoint: Endpoint, timeline: Timeline) -> bool:
         return tells and not moved and call not in timeline.born and call not in timeline.died
 
     unnamed = endpoint.tool.method == "POST" and not endpoint.reads and not endpoint.says(lexicon.VERBS)
-    acts = any(binding.in_path for binding in endpoint.bindings) and not any(s.listed for s in endpoint.sites)
+    acts = bool(endpoint.addressed) and not any(s.listed for s in endpoint.sites)
     mutation = endpoint.declared_to_read is False
     return unnamed and not acts and not mutation and bool(endpoint.successes) and all(map(is_idle, endpoint.successes))
 

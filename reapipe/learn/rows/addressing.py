@@ -118,7 +118,7 @@ class Addresser:
         """The latest earlier binding to whose row this one's always belongs."""
         kind, rows = binding.kind, self._holders(binding.kind, binding.column)
         ambiguous = kind.scoped or len(kind.key) > 1 or any(len(found) > 1 for found in rows.values())
-        for parent in reversed(endpoint.bindings if binding.in_path or ambiguous else []):
+        for parent in reversed(endpoint.bindings if binding.in_path or ambiguous or endpoint.callers else []):
             for route in (route for route, target in kind.routes() if target is parent.kind):
                 required = all(call.named[parent] for call in endpoint.successes) and None not in kind.values(route[0])
                 if not parent.many and (parent.in_path or required) and self._belongs(endpoint, binding, parent, route):

@@ -56,7 +56,7 @@ def find_cascades(kinds: Sequence[Kind]) -> None:
 
 def _victim(endpoint: Endpoint) -> Binding | None:
     """The binding whose rows an endpoint might delete."""
-    in_path = [binding for binding in endpoint.bindings if binding.in_path]
+    in_path = endpoint.addressed
     others = [binding for binding in endpoint.bindings if not binding.in_path]
     ending = endpoint.route[-1] if endpoint.route else ""
     if others and (not in_path or ending):

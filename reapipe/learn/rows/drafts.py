@@ -21,7 +21,7 @@ from reapipe.model.exchange import Record
 from reapipe.model.expressions import Absent, Column, Each, Expr, Follow, Input, Rows, Var, apply, where
 from reapipe.model.inputs import name_of, selects
 from reapipe.model.program import OnDelete
-from reapipe.model.tools import Tool
+from reapipe.model.tools import CALLER, Tool
 from reapipe.model.values import (
     ABSENT,
     IDENTITY,
@@ -74,6 +74,16 @@ class Endpoint:
         """Its route up to and including a path parameter."""
         names = [None if isinstance(part, str) else part.name for part in self.tool.segments if part]
         return self.route[: names.index(str(pointer[1])) + 1]
+
+    @cached_property
+    def callers(self) -> list[Pointer]:
+        """The path parameters that say who asks."""
+        return [("path", parameter.name) for parameter in self.tool.parameters if parameter.rule == CALLER]
+
+    @property
+    def addressed(self) -> list[Binding]:
+        """The bindings in its path, short of those that only say who asks."""
+        return [binding for binding in self.bindings if binding.in_path and binding.pointer not in self.callers]
 
     @property
     def loose(self) -> list[Pointer]:

@@ -21,7 +21,9 @@ from reapipe.wire.graphql.documents import Document, Field, Variable, as_id, doc
 from reapipe.wire.graphql.over_http import is_operation
 from reapipe.wire.graphql.selections import TYPENAME, Vocabulary
 
-_ERROR_TYPE = re.compile(r"(Errors?|Exception|Failure|Problem|NotFound|Denied|Forbidden|Unauthorized)$")
+_ERROR_TYPE = re.compile(
+    r"^(Missing|Invalid|NoSuch)[A-Z]|(Errors?|Exception|Failure|Problem|NotFound|Denied|Forbidden|Unauthorized)$"
+)
 """The name of a member of a union that stands for a failure."""
 _NOT_RUN = Response(503)
 """The result of a field that another field kept from running. Nothing is learned from a passing failure."""
