@@ -102,7 +102,7 @@ def _subject(workshop: Workshop, outline: Outline) -> Subject:
 def _successes(workshop: Workshop, viewer: Viewer, outline: Outline) -> Iterator[Case]:
     endpoint, target = outline.endpoint, target_of(outline.endpoint)
     needed = [b for b in endpoint.bindings if b.in_path or b is target]
-    for name, calls, condition in outline.outcomes:
+    for name, calls, condition in _with_unfinished_polls(outline):
         plan = outline.plans[name]
         examples = []
         for call in _sound_examples(outline, calls):
@@ -116,6 +116,16 @@ def _successes(workshop: Workshop, viewer: Viewer, outline: Outline) -> Iterator
         view = viewer.view(endpoint, examples, plan.made, outline.draft)
         view = _refreshed(view, needed) if endpoint.reads and plan.effects() else view
         yield Case(name, view, when, plan.effects(), tuple(call.record.ordinal for call in calls))
+
+
+def _with_unfinished_polls(outline: Outline) -> Iterator[Outcome]:
+    """A poll that answers 202 until its job ends has a case for that."""
+    for name, calls, condition in outline.outcomes:
+        accepted, unfinished = [call for call in calls if call.status == 202], outline.plans[name].unfinished
+        if unfinished and not condition and 0 < len(accepted) < len(calls):
+            yield Outcome(name, accepted, unfinished)
+            calls = [call for call in calls if call.status != 202]
+        yield Outcome(name, calls, condition)
 
 
 def _refreshed(view: View, bindings: Sequence[Binding]) -> View:

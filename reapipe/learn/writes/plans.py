@@ -60,6 +60,8 @@ class Plan:
     requires: list[Expr] = field(default_factory=list)
     """What must hold, beyond the named rows being there, for the write to succeed."""
     touched: list[Touch] = field(default_factory=list)
+    unfinished: Expr | None = None
+    """For the poll of a job: whether the job will still not have ended after it."""
 
     def effects(self) -> tuple[Effect, ...]:
         """In a batch, an item's update goes before its insert, which would otherwise give it a row to update."""

@@ -77,6 +77,7 @@ def _count_polls(
     on_course = [apply("same", Column(kind.name, c, job.variable), after(each, 0, held)) for c, each in courses.items()]
     moves = Assignments(kind, poll.endpoint, False, values | {POLLS_LEFT: apply("subtract", left, Const(1))})
     poll.steps.append(Step(moves, job.variable, when=apply("and", held, *on_course)))
+    poll.unfinished = apply("and", held, apply("subtract", held, Const(1)))
 
 
 def _forget(assignments: Assignments, columns: Sequence[str]) -> None:
