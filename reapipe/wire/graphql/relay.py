@@ -12,9 +12,12 @@ from typing import Self
 from msgspec.structs import replace
 
 from reapipe.jsontext import Json
+from reapipe.model.answer import Answer, Doubt
 from reapipe.model.exchange import Record, Request, Response, Selection
 from reapipe.model.values import as_list, pick, text
-from reapipe.wire.dialect import Dialect, Untranslatable, holding, members_of, without
+from reapipe.wire.dialect import Dialect, Send, Untranslatable, holding, members_of, without
+from reapipe.wire.provenance import combined
+from reapipe.wire.sightings import id_of
 
 _ENDS = ("startCursor", "endCursor")
 
@@ -25,6 +28,8 @@ class Relay(Dialect, frozen=True):
     first: int = 0
     """The position of a list's first row."""
     padded: bool = True
+    may_be_ids: bool = False
+    """Whether each recorded row stood at the position that is its id, so that a cursor could be either."""
 
     @classmethod
     def bid(cls, records: Sequence[Record]) -> Self | None:
@@ -34,7 +39,11 @@ class Relay(Dialect, frozen=True):
         if not cursors or (parts := _parts(cursors[0])) is None:
             return None
         padded = all(len(cursor) % 4 == 0 for cursor in cursors)
-        return next((each for first in (0, 1) if all(map((each := cls(parts[0], first, padded))._fits, paged))), None)
+        for relay in (cls(parts[0], first, padded) for first in (0, 1)):
+            if all(map(relay._fits, paged)):
+                counts = [relay._counts_ids(record.request, record.response) for record in paged]
+                return replace(relay, may_be_ids=True in counts and False not in counts)
+        return None
 
     def speaks(self, request: Request) -> bool:
         return _is_forward(request)
@@ -54,6 +63,22 @@ class Relay(Dialect, frozen=True):
             return results[0]
         result = self._with_cursors(plain["result"], pick(request.selection, ("result",)), self._offset(request))
         return holding(results[0], plain | {"result": result})
+
+    def answer(self, request: Request, send: Send) -> Answer:
+        answer = Dialect.answer(self, request, send)
+        has_cursors = answer.source != "refused" and any(_cursors(pick(answer.response.body.value, ("result",))))
+        if self.may_be_ids and has_cursors and not self._counts_ids(request, answer.response):
+            doubt = Doubt("assumed", "a cursor is taken for a position, though in the capture it could be an id", ("",))
+            return combined(answer.response, [answer], doubt)
+        return answer
+
+    def _counts_ids(self, request: Request, response: Response) -> bool | None:
+        """Whether the rows of a page stand at the positions that are their ids. None if it shows no id."""
+        result = pick(response.body.value, ("result",))
+        rows = as_list(pick(result, ("edges", "*", "node"))) or as_list(pick(result, ("nodes",)))
+        if not (ids := [key for row in rows if isinstance(row, dict) and (key := id_of(row)) is not None]):
+            return None
+        return all(text(key) == str(place) for place, key in enumerate(ids, self.first + self._offset(request)))
 
     def _fits(self, record: Record) -> bool:
         request, response = record.request, record.response
