@@ -31,17 +31,18 @@ def test_the_writes_that_succeeded_are_served():
 
 
 def with_fewer_reads(application, folder):
-    """The capture without a third of its successful reads."""
+    """The capture without a third of the entries that hold only successful reads."""
     environment = corpus(application).served.environment
-    tools = [tool for tool in environment.router.tools if not environment.coverage[tool.name].writes]
-    reads = sorted(
-        record.ordinal
-        for tool in tools
-        for record in environment.recordings.of[tool.name]
-        if record.response.status < 400
-    )
+    entries = {int(ordinal) for ordinal in environment.recordings.by_ordinal}
+    kept = {
+        int(record.ordinal)
+        for tool, records in environment.recordings.of.items()
+        for record in records
+        if environment.coverage[tool].writes or record.response.status >= 400
+    }
+    reads = sorted(entries - kept)
     har = json.loads(gzip.decompress(capture_of(application).read_bytes()))
-    assert len(har["log"]["entries"]) == len(environment.recordings.by_ordinal)
+    assert len(har["log"]["entries"]) == len(entries)
     dropped = set(Random(application).sample(reads, len(reads) // 3))
     har["log"]["entries"] = [call for ordinal, call in enumerate(har["log"]["entries"]) if ordinal not in dropped]
     path = folder / f"{application}.har"
