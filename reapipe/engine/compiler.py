@@ -59,8 +59,19 @@ class Compiler:
 
     def caveat(self, caveat: e.Caveat) -> Callable[[Scope], bool]:
         """Whether a caveat applies to a call. What its condition reads is no part of the answer, and adds no doubt."""
-        when, after_writes = self(caveat.when), caveat.after_writes
+        when, after_writes = self._truth(caveat.when), caveat.after_writes
         return lambda scope: not (after_writes and scope.is_at_start) and bool(scope.traced(when)[0])
+
+    def _truth(self, node: e.Expr) -> Evaluate:
+        """For a value of which only the truth counts, stop at the first part that settles it."""
+        match node:
+            case e.Apply("and" | "or" as function, parts):
+                tests, settle = [self._truth(part) for part in parts], all if function == "and" else any
+                return lambda scope: settle(test(scope) for test in tests)
+            case e.Apply("count", (e.Each(name=name) as each,)):
+                of, value = self(each.of), self(each.value)
+                return lambda scope: any(scope.within(name, item, value) is not ABSENT for item in as_list(of(scope)))
+        return self(node)
 
     def _is_computed(self, table: str, column: str) -> bool:
         return table in self.tables and column in self.tables[table].computed
