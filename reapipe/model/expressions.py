@@ -283,13 +283,19 @@ def where(of: Expr, condition: Expr, name: str = "row") -> Each:
 
 def walk(part: object) -> Iterator[Node]:
     """Every expression within a part of a model."""
-    if isinstance(part, Node):
-        yield part
-    if isinstance(part, Struct) and not isinstance(part, Const):
-        part = structs.astuple(part)
-    if isinstance(part, tuple | dict):
-        for child in part.values() if isinstance(part, dict) else part:
-            yield from walk(child)
+    waiting = [part]
+    while waiting:
+        if isinstance(part := waiting.pop(), str):
+            continue
+        if isinstance(part, tuple):
+            waiting += part[::-1]
+        elif isinstance(part, Struct):
+            if isinstance(part, Node):
+                yield part
+            if not isinstance(part, Const):
+                waiting += structs.astuple(part)[::-1]
+        elif isinstance(part, dict):
+            waiting += reversed(part.values())
 
 
 def rewrite(part: _T, change: Callable[[Any], Any]) -> _T:
