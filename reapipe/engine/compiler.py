@@ -305,7 +305,7 @@ class Compiler:
             scope.showing.remove(showing)
             return result
 
-        self._renderers[name] = self.memory.remembering(name, render) if self.memory else render
+        self._renderers[name] = self.memory.remembering(e.Show(name, e.ROW), render) if self.memory else render
         return self._renderers[name]
 
     def _before(self, node: e.Before) -> Evaluate:

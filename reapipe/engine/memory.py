@@ -26,10 +26,10 @@ class Memory:
     def clear(self) -> None:
         self._recent, self._older = {}, {}
 
-    def remembering(self, shape: str, render: Render) -> Render:
-        """`render`, but quicker the second time, if the shape depends on nothing but its row and the state."""
+    def remembering(self, node: e.Expr, render: Render) -> Render:
+        """`render`, but quicker the second time, if what it evaluates depends on nothing but its row and the state."""
         reads = _Reads(self._tables, self._shapes)
-        if not reads.are_of_state(e.Show(shape, e.ROW), frozenset([e.ROW.name])):
+        if not reads.are_of_state(node, frozenset([e.ROW.name])):
             return render
         names, timed, staged = tuple(reads.tables), reads.clock, reads.start
 
@@ -38,7 +38,7 @@ class Memory:
                 return render(scope, row)
             tables = scope.state.tables
             key = (
-                shape,
+                render,
                 id(row),
                 timed and scope.now,
                 staged and scope.is_at_start,

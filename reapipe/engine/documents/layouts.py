@@ -29,6 +29,9 @@ class Layout:
                         places.append(pointer)
         parts = table.collection.parts if isinstance(table.collection, e.Template) else [e.Const(self.type)]
         self._path = [(compile(part), isinstance(part, e.Const)) for part in parts]
+        memory, path = compile.memory, e.Template(tuple(parts))
+        self.collection_of_stored = memory.remembering(path, self.collection) if memory else self.collection
+        """As `collection`, but quicker, for a row that a state holds."""
         self._pattern = "[^/]*".join(map(re.escape, re.split(r"\{[^{}]*\}", self.type.rstrip("/")))) + "/?"
         used = {node.name for node in e.walk(table.collection) if isinstance(node, e.Column) and node.of == e.ROW}
         self.parents = [name for name in self.columns if name in used and name in table.references]

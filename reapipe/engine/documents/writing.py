@@ -48,7 +48,7 @@ class Writer:
         """Its id is its key, without the number that `ids` adds where rows share one."""
         return {
             "type": layout.type,
-            "collection": layout.collection(self._scope, row),
+            "collection": layout.collection_of_stored(self._scope, row),
             "id": self._key(layout.table, row),
         }
 
