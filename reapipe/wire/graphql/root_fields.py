@@ -12,14 +12,15 @@ from typing import NamedTuple, Self
 from msgspec.structs import replace
 
 from reapipe.jsontext import Json
-from reapipe.model.answer import Answer
+from reapipe.model.answer import Answer, Doubt
 from reapipe.model.exchange import Body, Procedure, Record, Request, Response
 from reapipe.model.values import ABSENT, as_list, pick, text
 from reapipe.wire.dialect import Dialect, Send, Untranslatable, holding, json_body, members_of
 from reapipe.wire.graphql import errors
 from reapipe.wire.graphql.documents import Document, Field, Variable, as_id, document
 from reapipe.wire.graphql.over_http import is_operation
-from reapipe.wire.graphql.selections import TYPENAME, Vocabulary
+from reapipe.wire.graphql.selections import TYPENAME, Vocabulary, mixes_types
+from reapipe.wire.provenance import combined
 
 _ERROR_TYPE = re.compile(
     r"^(Missing|Invalid|NoSuch)[A-Z]|(Errors?|Exception|Failure|Problem|NotFound|Denied|Forbidden|Unauthorized)$"
@@ -29,6 +30,7 @@ _NOT_RUN = Response(503)
 """The result of a field that another field kept from running. Nothing is learned from a passing failure."""
 _INCOMPLETE = "incomplete"
 """The plain error of a call that lacks a required variable. The application's wording is about the document."""
+_MIXED = "{} lists objects of several types, and may not follow the writes to each"
 
 
 class _Operation(NamedTuple):
@@ -59,6 +61,8 @@ class GraphQL(Dialect, frozen=True):
     ids: tuple[str, ...] = ()
     """The arguments that were given a variable of type ID."""
     missing_variable: errors.MissingVariable = errors.USUAL_MISSING_VARIABLE
+    mixed: tuple[str, ...] = ()
+    """The root fields that listed objects of several types together."""
 
     @classmethod
     def bid(cls, records: Sequence[Record]) -> Self | None:
@@ -74,7 +78,8 @@ class GraphQL(Dialect, frozen=True):
             given = [pick(record.request.body.value, ("variables", v.name)) for v in declared if "ID" in v.type]
             arguments = (pair for field in operation.called for pair in field.arguments.items())
             ids |= {name for name, value in arguments if value and value in map(as_id, given)}
-        return cls(Vocabulary.of(answered), tuple(sorted(ids)), missing)
+        mixed = {field.name for field, value in answered if mixes_types(field.fields, value)}
+        return cls(Vocabulary.of(answered), tuple(sorted(ids)), missing, tuple(sorted(mixed)))
 
     def speaks(self, request: Request) -> bool:
         return is_operation(request)
@@ -120,9 +125,13 @@ class GraphQL(Dialect, frozen=True):
         return holding(max(results, key=lambda result: result.status, default=Response(200)), reply)
 
     def answer(self, request: Request, send: Send) -> Answer:
-        if _has_document(request) and (missing := _Operation.of(request).missing):
-            return self.missing_variable.answer(missing)
-        return Dialect.answer(self, request, send)
+        if not _has_document(request):
+            return Dialect.answer(self, request, send)
+        if (operation := _Operation.of(request)).missing:
+            return self.missing_variable.answer(operation.missing)
+        answer, mixed = Dialect.answer(self, request, send), [f for f in operation.called if f.name in self.mixed]
+        doubts = [Doubt("assumed", _MIXED.format(field.name), (f"/data/{field.key}",)) for field in mixed]
+        return combined(answer.response, [answer], *doubts) if doubts and answer.source == "state" else answer
 
     def _call(self, request: Request, field: Field, document: Document) -> Request:
         kind, needed = document.kind, [variable.name for variable in document.variables if variable.is_required]

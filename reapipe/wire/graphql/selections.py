@@ -31,12 +31,13 @@ class Vocabulary(Struct, frozen=True, omit_defaults=True):
         uses = Counter((field.name, _arguments(field)) for field in descendants(field for field, _ in answered))
         types: dict[str, set[str]] = defaultdict(set)
         alternatives = set()
-        for fields, value in (found for root, result in answered for found in _objects(root.fields, result)):
-            own = {value[field.key] for field in fields if field.name == TYPENAME and field.key in value}
-            for name in own:
-                types[name].add(name)
+        objects = [found for root, result in answered for found in _objects(root.fields, result)]
+        concrete = {name for found in objects for name in _typenames(*found)}
+        types |= {name: {name} for name in concrete}
+        for fields, value in objects:
+            own = _typenames(fields, value)
             for name in {name for field in fields for name in field.types}:
-                if all(field.key in value for field in fields if field.types[-1:] == (name,)):
+                if _shows_fragment(fields, value, name) and not (name in concrete and own - {name}):
                     types[name] |= own
                 else:
                     types[name] |= set()
@@ -55,11 +56,11 @@ class Vocabulary(Struct, frozen=True, omit_defaults=True):
         grouped: dict[str, list[Field]] = defaultdict(list)
         for field in fields:
             grouped[self.member(field)] += field.fields
-        wanted: Selection = {TYPENAME: None} if any(field.types for field in fields) else {}
+        wanted: Selection = {TYPENAME: None} if self._deciding(fields) else {}
         return wanted | {member: self.selection(inner) for member, inner in grouped.items()}
 
     def plain(self, fields: Sequence[Field], value: Json) -> Json:
-        """An answer without its aliases."""
+        """An answer without its aliases, and with the type of each object whose fragments give it away."""
         if isinstance(value, list):
             return [self.plain(fields, item) for item in value]
         if not (fields and isinstance(value, dict)):
@@ -67,7 +68,8 @@ class Vocabulary(Struct, frozen=True, omit_defaults=True):
         shown = (
             {self.member(field): self.plain(field.fields, value[field.key])} for field in fields if field.key in value
         )
-        return reduce(merged, shown, {})
+        types = [n for n in self._deciding(fields) if self._is_concrete(n) and _shows_fragment(fields, value, n)]
+        return reduce(merged, shown, {TYPENAME: types[0]} if len(types) == 1 else {})
 
     def selected(self, fields: Sequence[Field], value: Json) -> Json:
         """The fields of a plain answer, under their aliases and in their order. Raises Untranslatable."""
@@ -81,6 +83,16 @@ class Vocabulary(Struct, frozen=True, omit_defaults=True):
                 raise Untranslatable(f"No recorded answer shows {member} for this type.")
             shown.append({field.key: self.selected(field.fields, value[member])})
         return reduce(merged, shown, {})
+
+    def _deciding(self, fields: Sequence[Field]) -> set[str]:
+        """The types of those fragments that may not apply to every object."""
+        names = {name for field in fields for name in field.types}
+        return {
+            name for name in names if self._is_concrete(name) or name in self.alternatives or name not in self.types
+        }
+
+    def _is_concrete(self, name: str) -> bool:
+        return name in self.types.get(name, ())
 
     def _applies(self, field: Field, value: dict[str, Json]) -> bool:
         if not field.types:
@@ -104,6 +116,22 @@ def merged(one: Json, other: Json) -> Json:
     if isinstance(one, list) and isinstance(other, list) and len(one) == len(other):
         return list(map(merged, one, other))
     return other
+
+
+def mixes_types(fields: Sequence[Field], value: Json) -> bool:
+    """Whether an answer has objects of several types in one place, as the hits of a search may be."""
+    types: dict[int, set[str]] = defaultdict(set)
+    for selected, found in _objects(fields, value):
+        types[id(selected)] |= _typenames(selected, found)
+    return any(len(names) > 1 for names in types.values())
+
+
+def _typenames(fields: Sequence[Field], value: dict[str, Json]) -> set[str]:
+    return {value[field.key] for field in fields if field.name == TYPENAME and field.key in value}
+
+
+def _shows_fragment(fields: Sequence[Field], value: dict[str, Json], name: str) -> bool:
+    return all(field.key in value for field in fields if field.types[-1:] == (name,))
 
 
 def _arguments(field: Field) -> str:
