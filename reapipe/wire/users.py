@@ -5,7 +5,7 @@ DELETE /api/notes/3 as mira →   the same, with the header that the learner's c
 """
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 from typing import Self
@@ -38,6 +38,8 @@ class Users(Dialect, frozen=True):
     """The routes whose answers depend on who asks."""
     sign_ins: dict[str, tuple[str | int, ...]] = {}
     """The routes that sign in, each with the member that names the user."""
+    overseers: dict[str, tuple[str, ...]] = {}
+    """The users to whom a personal list shows everybody's rows, by method and route."""
 
     @classmethod
     def bid(cls, records: Sequence[Record]) -> Self | None:
@@ -49,11 +51,12 @@ class Users(Dialect, frozen=True):
         if len(names := tuple(dict.fromkeys(aliases.get(user, user) for user, _ in counts.most_common()))) < 2:
             return None
         sign_ins = {_route(record.request): member for _, record in made if (member := sign_in_member(record))}
-        personal = _personal([(aliases.get(user, user), record) for user, record in made])
+        made = [(aliases.get(user, user), record) for user, record in made]
+        personal = _personal(made)
         is_told = personal or any(record.response.status == 403 for _, record in made)
         if not is_told and all(map(UNNAMED.fullmatch, names)):
             return None  # It may be one user whose token was renewed out of sight.
-        return cls(names, aliases, tuple(sorted(personal)), sign_ins)
+        return cls(names, aliases, tuple(sorted(personal)), sign_ins, _overseers(made, personal))
 
     @property
     def headers(self) -> tuple[str, ...]:
@@ -65,7 +68,7 @@ class Users(Dialect, frozen=True):
 
     def calls(self, request: Request) -> list[Request]:
         user, bare = self._user(request), _USER.removed(request)
-        if self._sign_in(request):
+        if self._sign_in(request) or user in self.overseers.get(f"{request.method} {_route(request)}", ()):
             return [bare]
         if _route(request) in self.personal:
             return [replace(bare, path=f"{_MOUNT}/{quote(user, safe='@', errors='replace')}{request.path}")]
@@ -121,11 +124,8 @@ def _aliases(made: Sequence[tuple[str, Record]]) -> Iterator[tuple[str, str]]:
 
 def _personal(made: Sequence[tuple[str, Record]]) -> set[str]:
     """The routes on which two users got different rows, or different documents, that no write accounts for."""
-    writes = [record for _, record in made if not is_read(record) and record.response.status < 400]
-    written = {text(id_of(row)) for record in writes for row in rows_in(record.response.body.value)}
-    written |= {segment for record in writes for segment in record.request.path.split("/")}
-    written |= {text(value) for record in writes for value in scalars(record.request.body.value)}
-    paths = {record.request.path for record in writes}
+    written = _written(made)
+    paths = {record.request.path for _, record in made if not is_read(record) and record.response.status < 400}
 
     def differ(path: str, one: Json, other: Json) -> bool:
         ours, theirs = ({text(id_of(row)) for row in rows_in(answer)} for answer in (one, other))
@@ -145,3 +145,27 @@ def _personal(made: Sequence[tuple[str, Record]]) -> set[str]:
 def _words(value: Json) -> list[str]:
     """What a document says, without its clocks and counts."""
     return [part for part in scalars(value) if isinstance(part, str) and not any(map(str.isdigit, part))]
+
+
+def _overseers(made: Sequence[tuple[str, Record]], personal: set[str]) -> dict[str, tuple[str, ...]]:
+    """Those who were shown every row that any user was, of the rows that no recorded write was about."""
+    written, shown = _written(made), defaultdict[str, dict[str, set[str]]](dict)
+    for user, record in made:
+        request, response = record.request, record.response
+        if is_read(record) and _route(request) in personal and not _route(request).endswith("*"):
+            ids = {text(id_of(row)) for row in rows_in(response.body.value)} - written
+            if response.status < 300 and ids:
+                shown[f"{request.method} {_route(request)}"].setdefault(user, set()).update(ids)
+    found = {
+        route: tuple(user for user, ids in by_user.items() if all(ids >= others for others in by_user.values()))
+        for route, by_user in shown.items()
+    }
+    return {route: users for route, users in found.items() if 0 < len(users) < len(shown[route])}
+
+
+def _written(made: Sequence[tuple[str, Record]]) -> set[str]:
+    """Every text by which a write may have named a row."""
+    writes = [record for _, record in made if not is_read(record) and record.response.status < 400]
+    written = {text(id_of(row)) for record in writes for row in rows_in(record.response.body.value)}
+    written |= {segment for record in writes for segment in record.request.path.split("/")}
+    return written | {text(value) for record in writes for value in scalars(record.request.body.value)}

@@ -172,3 +172,26 @@ def test_a_token_that_was_renewed_is_still_one_user(tmp_path):
     reads = [[entry("GET", "/api/people", PEOPLE, request_headers=headers)] * 3 for headers in (old, new)]
     renewal = entry("POST", "/api/renew", {"token": TOKENS["bo"]}, request_headers=old)
     assert reapipe.load(Copy(tmp_path, *reads[0], renewal, *reads[1]).har).users == ()
+
+
+def test_one_who_was_shown_everybodys_rows_sees_those_that_others_make(tmp_path):
+    memos = [
+        {"id": 11 + n, "title": f"Memo {letter}", "owner": ["ada", "bo", "cy"][n % 3]}
+        for n, letter in enumerate("abcdef")
+    ]
+
+    def by(user, method, answer, **more):
+        credentials = {"Authorization": "Basic " + base64.b64encode(f"{user}:made-up".encode()).decode()}
+        return entry(method, "/memos", answer, request_headers=credentials, **more)
+
+    def lists():
+        return [by(user, "GET", [m for m in memos if user in ("ada", m["owner"])]) for user in ("ada", "bo", "cy")]
+
+    entries = lists()
+    for user in ("bo", "cy", "ada"):
+        memos.append({"id": 11 + len(memos), "title": f"By {user}", "owner": user})
+        entries += [by(user, "POST", memos[-1], sent={"title": f"By {user}"}, status=201), *lists()]
+    http = Copy(tmp_path, *entries).http
+    made = http.post("/memos", json={"title": "Kiln"}, headers={"Reapipe-User": "cy"}).json()
+    sees = [made in http.get("/memos", headers={"Reapipe-User": user}).json() for user in ("ada", "bo", "cy")]
+    assert sees == [True, False, True]
