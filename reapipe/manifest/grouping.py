@@ -36,7 +36,8 @@ class Grouping(NamedTuple):
             return list(_tools(calls, self._templates(calls, {}), self.ignore)), None
         theirs = self._templates(plain, {})
         by_route = {(record.request.method, record.request.path): theirs[record.ordinal] for record in plain}
-        shown = {c.ordinal: template for c in calls if (template := by_route.get((c.request.method, c.request.path)))}
+        shown = {c.ordinal: theirs[c.ordinal] for c in calls if _fits(theirs.get(c.ordinal), c.request.path)}
+        shown |= {c.ordinal: template for c in calls if (template := by_route.get((c.request.method, c.request.path)))}
         return list(_tools(calls, self._templates(calls, shown), self.ignore)), list(_tools(plain, theirs, self.ignore))
 
     def _templates(self, records: Sequence[Record], known: Mapping[Ordinal, Template]) -> dict[Ordinal, Template]:
@@ -73,6 +74,10 @@ class Grouping(NamedTuple):
                 segments = tuple(part if isinstance(part, str) else replace(part, rule=CALLER) for part in parts)
                 taken, path = taken + segments, "/" + "/".join(path.split("/")[len(segments) + 1 :])
         return taken, path
+
+
+def _fits(template: Template | None, path: str) -> bool:
+    return template is not None and path_values(Tool("", "", template, ()), path) is not None
 
 
 def _of_procedure(record: Record) -> Template | None:

@@ -2,6 +2,7 @@
 
 import base64
 import json
+import uuid
 from urllib.parse import urlencode
 
 import prison
@@ -133,3 +134,11 @@ def test_joined_ids(tmp_path):
 def test_a_position_is_not_two_ids(tmp_path):
     tides = [entry("GET", f"/api/tides/{at}", {"metres": 2}) for at in ("11,12", "50.7,-1.3")]
     assert Copy(tmp_path, *Marina().browse().entries, *tides).dialects == []
+
+
+def test_one_id_and_several_are_one_tool(tmp_path):
+    rows = [{"id": str(uuid.UUID(int=n << 100 | n, version=4)), "name": f"Boat {n}"} for n in range(1, 7)]
+    paths = [",".join(row["id"] for row in some) for some in (rows[:2], rows[2:3], rows[3:5])]
+    deletes = (entry("DELETE", f"/boats/{path}", status=204) for path in paths)
+    copy = Copy(tmp_path, entry("GET", "/boats", rows), *deletes, entry("GET", "/boats", rows[5:]))
+    assert copy.tools == ["get_boats", "delete_boats_by_uuid"]
