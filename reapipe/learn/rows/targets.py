@@ -53,11 +53,16 @@ class Candidate:
         return (
             _FOUND * found
             + _SUBJECT * self._subject
-            + _SHOWN * self._shown
+            + (_SHOWN + _SUBJECT * self._ends_path) * self._shown
             + self._near
             + self._alike
             + _KEY * self._is_key
         )
+
+    @property
+    def _ends_path(self) -> bool:
+        """Whether the values end the path. The row that answers then outweighs what the route is called."""
+        return self._pointer[0] == "path" and self._endpoint.prefix(self._pointer) == self._endpoint.route
 
     def _is_in_place(self, referred: bool) -> bool:
         """Whether a name could stand in this part of the query or the body at all."""
