@@ -19,7 +19,7 @@ from reapipe.catalog.samples import quoted
 from reapipe.engine.environment import Environment, Episode
 from reapipe.engine.state import State
 from reapipe.jsontext import Json
-from reapipe.manifest.api import Api
+from reapipe.manifest.api import Api, targets_of
 from reapipe.model.answer import Answer
 from reapipe.model.coverage import Coverage
 from reapipe.model.exchange import USER, Record, Request
@@ -72,8 +72,8 @@ class Catalog:
         Without an `api`, the tools are the environment's own operations.
         """
         own = environment.router.tools, environment.records
-        self.environment, self.api = environment, api or Api(Wire({}), *own, *own)
-        self.presenter = Presenter(environment.recordings.by_ordinal, evidence_id, answers, limit)
+        self.environment, self.api = environment, api or Api(Wire({}), *own, *own, targets_of(environment.records))
+        self.presenter = Presenter(self.api.targets, evidence_id, answers, limit)
         self._router = Router(self.api.tools) if self.api.wire.conventions.dialects else environment.router
         self._uses = {tool.name: tool.uses or (tool.name,) for tool in self.api.tools}
         self._signatures: dict[str, Signature] = {}

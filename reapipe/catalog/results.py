@@ -1,6 +1,6 @@
 """An answer as a tool's result: the body within its limit, where it came from, and that it is not to be obeyed."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Literal
 from urllib.parse import urlencode
 
@@ -12,9 +12,10 @@ from reapipe.catalog import selection
 from reapipe.catalog.doubts import json_of, shortened
 from reapipe.catalog.portable import encode
 from reapipe.jsontext import Json
+from reapipe.manifest.api import Targets
 from reapipe.model import files
 from reapipe.model.answer import Answer, Doubt
-from reapipe.model.exchange import Ordinal, Record, Request
+from reapipe.model.exchange import Request
 
 Answers = Literal["full", "plain"]
 """`plain` shows an agent only what the application sent, and moves provenance to the result's `_meta`."""
@@ -69,7 +70,7 @@ def failure(error: str, message: str) -> Result:
 
 
 class Presenter(Struct, frozen=True):
-    records: Mapping[Ordinal, Record]
+    targets: Targets
     evidence_id: str
     answers: Answers
     limit: int
@@ -129,13 +130,13 @@ class Presenter(Struct, frozen=True):
     def _replay(self, answer: Answer) -> dict[str, Json]:
         kind = answer.response.body.kind
         replay = {"record_ordinal": answer.record, "evidence_id": self.evidence_id, "exact_match": answer.exact}
-        if answer.record is not None and answer.record in self.records:
-            request = self.records[answer.record].request
-            query = "?" + urlencode(request.query, errors="replace") if request.query else ""
+        if answer.record is not None and int(answer.record) in self.targets:
+            path, pairs = self.targets[int(answer.record)]
+            query = "?" + urlencode(pairs, errors="replace") if pairs else ""
             replay |= {
-                "recorded_path": request.path[:_LINE_CHARACTERS],
+                "recorded_path": path[:_LINE_CHARACTERS],
                 "recorded_query": query[:_LINE_CHARACTERS] or None,
-                "recorded_line_truncated": max(len(request.path), len(query)) > _LINE_CHARACTERS,
+                "recorded_line_truncated": max(len(path), len(query)) > _LINE_CHARACTERS,
             }
         encoding = "base64" if kind == "binary" else "utf-8"
         return replay | {"body_recorded": kind != "unknown", "body_encoding": encoding, "truncated": False}

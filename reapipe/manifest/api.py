@@ -1,14 +1,21 @@
 """A recording as its manifest reads it: at the level of tools, and at that of the model."""
 
 from collections.abc import Sequence
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, TypeAlias
 
 from msgspec.structs import replace
 
 from reapipe.manifest.document import Manifest
-from reapipe.model.exchange import Record
+from reapipe.model.exchange import Pairs, Record
 from reapipe.model.tools import Tool
 from reapipe.wire import Wire
+
+Targets: TypeAlias = dict[int, tuple[str, Pairs]]
+"""The path and the query of each record, as they travelled."""
+
+
+def targets_of(records: Sequence[Record]) -> Targets:
+    return {int(record.ordinal): (record.request.path, record.request.query) for record in records}
 
 
 class Api(NamedTuple):
@@ -21,6 +28,7 @@ class Api(NamedTuple):
     """What the model learns and the engine runs."""
     plain: Sequence[Record]
     """The records that the operations cite."""
+    targets: Targets
 
     @classmethod
     def of(cls, manifest: Manifest, records: Sequence[Record]) -> Self:
@@ -32,4 +40,4 @@ class Api(NamedTuple):
         if unnamed:
             procedures = {call.ordinal: call.request.procedure for call in calls}
             tools = tuple(replace(tool, procedure=procedures.get(tool.records[0])) for tool in tools)
-        return cls(wire, tools, calls, manifest.operations or tools, wire.conventions.read(calls))
+        return cls(wire, tools, calls, manifest.operations or tools, wire.conventions.read(calls), targets_of(records))

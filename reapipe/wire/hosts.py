@@ -65,7 +65,8 @@ class Hosts(Dialect, frozen=True):
 
     def _named(self, request: Request) -> str | None:
         host = (_HOST.value(request) or "").partition(",")[0].strip().lower()
-        return next((origin for origin in (self.origin, *self.others) if urlsplit(origin).netloc == host), None)
+        named = {f"{scheme}://{host.removesuffix(port)}" for scheme, port in (("https", ":443"), ("http", ":80"))}
+        return next((origin for origin in (self.origin, *self.others) if origin in named), None)
 
     def _at(self, origin: str, request: Request) -> Request:
         return replace(_HOST.removed(request), path=self.others.get(origin, "") + request.path)

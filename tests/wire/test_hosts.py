@@ -45,3 +45,28 @@ def test_the_user_may_name_the_origins(copy):
     named = tools("--other-origin", "maps.other.co.uk")
     assert "get_maps_other_places" in named and "get_billing" not in named
     assert "get_billing" not in tools("--origin", SHOP)
+
+
+def test_a_hosts_default_port_may_be_named(copy):
+    named = {"X-Forwarded-Host": "billing.example.co.uk:443"}
+    assert copy.http.get("/v1/version", headers=named).json() == {"service": "billing"}
+
+
+def test_provenance_gives_the_path_as_it_was_recorded(copy):
+    result = copy.episode.call("get_billing_bills_by_id", {"id": 502})
+    assert result.meta["provenance"]["replay"]["recorded_path"] == "/v1/bills/501"
+
+
+def test_a_route_of_two_hosts_finds_each_hosts_own_rows_though_their_ids_overlap(tmp_path):
+    def calls(host, table, *new):
+        yield entry("GET", f"{host}/items", table)
+        for sent in new:
+            table = [*table, row := {"id": len(table) + 1} | sent]
+            yield entry("POST", f"{host}/items", row, sent=sent, status=201)
+            yield entry("GET", f"{host}/items/{row['id']}", row)
+            yield entry("GET", f"{host}/items", table)
+
+    bills = [{"id": n, "total": 7 * n} for n in (1, 2, 3)]
+    tools = ({"name": name, "rack": "AAA"} for name in ("Plane", "Rule", "Saw"))
+    copy = Copy(tmp_path, *calls(SHOP, rows(), *tools), *calls(BILLING, bills, {"total": 50}, {"total": 90}))
+    assert copy.http.get(f"{BILLING}/items/2").json() == bills[1]

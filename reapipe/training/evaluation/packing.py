@@ -13,7 +13,7 @@ from reapipe.environment import Environment
 from reapipe.episodes.loading import Served
 from reapipe.episodes.redirects import Redirects
 from reapipe.jsontext import Json
-from reapipe.manifest.api import Api
+from reapipe.manifest.api import Api, Targets
 from reapipe.model.exchange import Record
 from reapipe.model.program import Model
 from reapipe.model.tools import Tool
@@ -29,6 +29,7 @@ class _Packed(Struct, kw_only=True):
     tools: Sequence[Tool]
     calls: Sequence[Record]
     operations: Sequence[Tool]
+    targets: Targets
     model: Model | None
     state_id: str
     writes: engine.Writes
@@ -51,6 +52,7 @@ def pack(environment: Environment) -> bytes:
         tools=api.tools,
         calls=api.calls,
         operations=api.operations,
+        targets=api.targets,
         model=inner.model,
         state_id=inner.state_id,
         writes=served.writes,
@@ -66,9 +68,9 @@ def pack(environment: Environment) -> bytes:
 @lru_cache(4)
 def unpack(data: bytes) -> Environment:
     """A worker compiles an environment once, however many rollouts it runs."""
-    packed = msgspec.convert(jsontext.loads(data), _Packed)
+    packed = msgspec.convert(jsontext.loads(data), _Packed, str_keys=True)
     wire = Wire.load(packed.dialects)
-    api = Api(wire, packed.tools, packed.calls, packed.operations, wire.conventions.read(packed.calls))
+    api = Api(wire, packed.tools, packed.calls, packed.operations, wire.conventions.read(packed.calls), packed.targets)
     inner = engine.Environment(api.operations, api.plain, packed.model, state_id=packed.state_id, writes=packed.writes)
     catalog = Catalog(
         inner, api, exclude=packed.left_out, evidence_id=packed.evidence_id, answers=packed.answers, limit=packed.limit
