@@ -102,7 +102,8 @@ class Environment:
     def _check_fit(self, task: Task, seed: int | None) -> None:
         """Refuse a task of another environment or start state, which would score 0 whatever the agent did."""
         environment = self.served.environment
-        tools = {step.tool for step in task.solution} - {tool.name for tool in self.served.catalog.api.tools}
+        api = self.served.catalog.api
+        tools = {step.tool for step in task.solution} - {tool.name for tool in (*api.tools, *api.former)}
         tables = {change.table for change in task.expected.changes} - environment.initial.tables.keys()
         if tools or tables:
             cause = f"The task {task.id} is for another environment: {self.name} has no {min(tools or tables)}."

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from reapipe.catalog.arguments import InvalidArguments, Signature
 from reapipe.catalog.descriptions import annotate, describe
+from reapipe.catalog.former import FormerTools
 from reapipe.catalog.parameters import Parameters
 from reapipe.catalog.portable import encode
 from reapipe.catalog.results import MAX_RESULT_BYTES, Answers, Presenter, Result, failure
@@ -20,7 +21,7 @@ from reapipe.engine.environment import Environment, Episode
 from reapipe.engine.state import State
 from reapipe.jsontext import Json
 from reapipe.manifest.api import Api, targets_of
-from reapipe.model.answer import Answer
+from reapipe.model.answer import Answer, refusal
 from reapipe.model.coverage import Coverage
 from reapipe.model.exchange import USER, Record, Request
 from reapipe.model.routing import Router
@@ -89,6 +90,13 @@ class Catalog:
         used = {name for tool in self._signatures for name in self._uses[tool]}
         self.left_out = {tool.name for tool in environment.tools} - used if include or exclude else set()
         """The operations that only tools which were not admitted would use."""
+        self.former = FormerTools(self.api, self._signatures)
+        for name in (name for name in self.api.former_listed if name in self.former):
+            self._uses[name] = tuple(use for successor in self.former.successors[name] for use in self._uses[successor])
+            signature = self.former.signature(name)
+            tool, coverage = signature.tool, self.coverage(name)
+            description = describe(tool, self.former.records(name), coverage)
+            specs.append(ToolSpec(name, description, signature.schema(), annotate(tool, coverage)))
         self.tools = tuple(specs)
         size = len(encode([spec.listing() | {"annotations": spec.annotations} for spec in specs]))
         if size > MAX_CATALOG_BYTES:
@@ -96,7 +104,7 @@ class Catalog:
             raise Refusal("authenticate", "resource_constraint", cause, "Choose fewer with --include or --exclude.")
 
     def __contains__(self, name: str) -> bool:
-        return name in self._signatures
+        return name in self._signatures or name in self.former
 
     def operation(self, tool: str) -> str:
         """The name of the model's operation that answers a tool. Of several, it is the first that writes."""
@@ -114,8 +122,9 @@ class Catalog:
 
     def call(self, episode: Episode, name: str, arguments: Mapping[str, Json] | None = None) -> Result:
         """Check a call against its tool's schema, and answer it in this episode."""
-        if (signature := self._signatures.get(name)) is None:
+        if name not in self:
             return failure("unknown-tool", self._absence(name))
+        signature = self._signatures.get(name) or self.former.signature(name)
         arguments = arguments or {}
         pointer = arguments.get(signature.select)
         try:
@@ -125,9 +134,12 @@ class Catalog:
         except InvalidArguments as error:
             return failure("invalid-arguments", str(error))
         before = episode.state
-        if (conventions := self.api.wire.conventions).dialects:
-            if not episode.user and (users := self.api.wire.users):
-                request = replace(request, headers=(*request.headers, (USER, users[0])))
+        if not episode.user and (users := self.api.wire.users):
+            request = replace(request, headers=(*request.headers, (USER, users[0])))
+        if name in self.former:
+            send = partial(self._send_admitted, episode)
+            answer = episode.atomically(request, partial(self.api.wire.whole.answer, send=send))
+        elif (conventions := self.api.wire.conventions).dialects:
             answer = episode.atomically(request, partial(conventions.answer, send=episode.call))
         else:
             answer = episode.call(request, match)
@@ -140,6 +152,16 @@ class Catalog:
         if match is None or match.tool.name not in self._signatures:
             return None
         return match.tool.name, self._signatures[match.tool.name].arguments(request, match.path)
+
+    def successor(self, name: str, arguments: Mapping[str, Json]) -> tuple[str, dict[str, Json]] | None:
+        """The call that takes the place of a former tool's, if there is just one."""
+        return self.arguments(call) if (call := self.former.call_of(name, arguments)) else None
+
+    def _send_admitted(self, episode: Episode, request: Request) -> Answer:
+        match = self.environment.router.match(request)
+        if match and match.tool.name in self.left_out:
+            return refusal(None, "not-served", f"--include or --exclude left out {match.tool.name}.")
+        return episode.call(request, match)
 
     def _entities(self, answer: Answer, state: State) -> list[dict[str, str]]:
         table = self.environment.coverage[answer.tool or ""].table

@@ -121,7 +121,8 @@ class Episode(Session):
             result = self._submit(arguments)
         else:
             result = super().call(name, arguments)
-        self._record_call(before, name, arguments, result.request, result.answer)
+        by_route = name in self.served.catalog.former
+        self._record_call(before, name, arguments, result.request, result.answer, by_route=by_route)
         return result
 
     def send(self, request: Request) -> Answer:

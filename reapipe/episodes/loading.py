@@ -19,12 +19,14 @@ from reapipe.jsontext import Json
 from reapipe.limits import MAX_STATE_BYTES
 from reapipe.manifest.api import Api
 from reapipe.manifest.document import Manifest
+from reapipe.migration import Recorded
 from reapipe.model.coverage import Coverage
 from reapipe.model.program import Model
 from reapipe.refusal import Refusal
 from reapipe.wire import Wire
 
 _REBUILD = "Build them again from one capture."
+_REPEATS = ("cached", "cached-without-body", "service-worker-twin")
 
 
 class Served(msgspec.Struct, frozen=True, eq=False):
@@ -42,6 +44,12 @@ class Served(msgspec.Struct, frozen=True, eq=False):
     """Names the recording, and is the same in every build of it."""
     strict: Environment | None = None
     """What answers clients in place of `environment`, if doubted calls are refused. Seeds and tasks never use it."""
+    repeats: int = 0
+    """How many of the capture's entries were left out as a cache's or a service worker's repeat of a call."""
+
+    def recorded(self) -> Recorded:
+        """What a file of another build is migrated by."""
+        return Recorded(self.environment, self.catalog.api.exchanges, self.repeats)
 
     def with_strict(self, strict: bool) -> Self:
         """The same states and tasks, with a client's doubted calls refused or answered."""
@@ -92,7 +100,7 @@ def authenticate(
     _check_lineage(manifest, "manifest", capture)
     recording, routes = capture.result_as(Capture), manifest.result_as(Manifest)
     api = Api.of(routes, recording.records)
-    for tools, records in ((api.tools, api.calls), (api.operations, api.plain)):
+    for tools, records in ((api.tools, api.calls), (api.operations, api.plain), (api.former, api.exchanges)):
         if {ordinal for tool in tools for ordinal in tool.records} - {record.ordinal for record in records}:
             raise _mismatch(f"The manifest {manifest.id} cites records that the capture does not hold.")
 
@@ -100,7 +108,8 @@ def authenticate(
         catalog = Catalog(environment, api, include=include, exclude=exclude, evidence_id=capture.id)
         redirects = Redirects(api.plain, routes.origin)
         label = name or routes.name or "environment"
-        return Served(label, environment, catalog, report, routes.origin, redirects, recording.sha256)
+        repeats = sum(recording.skipped.get(reason, 0) for reason in _REPEATS)
+        return Served(label, environment, catalog, report, routes.origin, redirects, recording.sha256, repeats=repeats)
 
     if replay_only:
         return served(Environment(api.operations, api.plain), {"served": False, "reason": "replay-only"})

@@ -72,7 +72,7 @@ class Session:
         if not is_of_another_build(environment, document):
             self.engine.load(document, max_bytes)
             return
-        state = migrate_document(environment, document)
+        state = migrate_document(self.served.recorded(), document)
         self.engine.load(environment.documents.dump(state), max_bytes)
         self.engine.state = state  # The document was loaded for its size. It does not keep the rows' identities.
 

@@ -20,7 +20,7 @@ from reapipe.episodes.loading import Served
 from reapipe.episodes.log import Call, Log, calls_of
 from reapipe.episodes.task import Task
 from reapipe.jsontext import Json
-from reapipe.migration import MigrationError, Recorded, SavedState, migrate_states, saved_state
+from reapipe.migration import MigrationError, SavedState, migrate_states, saved_state
 from reapipe.migration.snapshots import check_labels, is_of_capture, saved_table
 from reapipe.model.values import DOUBTED, IDENTITY, POSITION, Row
 from reapipe.refusal import Refusal
@@ -170,7 +170,7 @@ def _is_sound(row: Row) -> bool:
 
 def _migrated(stored: _File, served: Served) -> tuple[State, State]:
     """The start and the state of a file that another build saved."""
-    recorded = Recorded(served.environment)
+    recorded = served.recorded()
     calls = [(call, (call.request, call.answer)) for call in stored.log if call.request and call.answer]
     log = [exchange for _, exchange in calls]
     start_reads = [one for call, one in calls if not (stored.start or call.writes) and one[0].method == "GET"]

@@ -10,7 +10,7 @@ from reapipe.engine.state import State
 from reapipe.episodes.loading import Served
 from reapipe.episodes.seeds import varied
 from reapipe.jsontext import Json
-from reapipe.migration import Recorded, SavedState, migrate_state, saved_state
+from reapipe.migration import SavedState, migrate_state, saved_state
 from reapipe.refusal import Refusal
 
 
@@ -19,7 +19,7 @@ def start_of(served: Served, seed: int | None, saved: Json = UNSET) -> State:
     if saved is UNSET:
         return served.environment.initial if seed is None else varied(served, seed)
     try:
-        return migrate_state(Recorded(served.environment), msgspec.convert(saved, SavedState))
+        return migrate_state(served.recorded(), msgspec.convert(saved, SavedState))
     except ValueError as error:
         raise Refusal("episode", "invalid_request", f"The start state of seed {seed} does not fit: {error}.") from error
 

@@ -29,6 +29,11 @@ class Api(NamedTuple):
     plain: Sequence[Record]
     """The records that the operations cite."""
     targets: Targets
+    exchanges: Sequence[Record] = ()
+    """The records as they travelled."""
+    former: Sequence[Tool] = ()
+    """The tools that make those, as in `Manifest.former`."""
+    former_listed: Sequence[str] = ()
 
     @classmethod
     def of(cls, manifest: Manifest, records: Sequence[Record]) -> Self:
@@ -40,4 +45,6 @@ class Api(NamedTuple):
         if unnamed:
             procedures = {call.ordinal: call.request.procedure for call in calls}
             tools = tuple(replace(tool, procedure=procedures.get(tool.records[0])) for tool in tools)
-        return cls(wire, tools, calls, manifest.operations or tools, wire.conventions.read(calls), targets_of(records))
+        operations, plain = manifest.operations or tools, wire.conventions.read(calls)
+        former = records, manifest.former, manifest.former_listed
+        return cls(wire, tools, calls, operations, plain, targets_of(records), *former)

@@ -7,8 +7,8 @@ from types import MappingProxyType
 from reapipe.capture.document import Capture, Notice
 from reapipe.manifest import overrides, traffic
 from reapipe.manifest.document import Manifest
+from reapipe.manifest.former import fits, former_tools, renamed_with_former
 from reapipe.manifest.grouping import Grouping
-from reapipe.manifest.naming import named
 from reapipe.manifest.operations import linked
 from reapipe.manifest.origins import choose_origins
 from reapipe.manifest.rules import RULES
@@ -46,14 +46,17 @@ def build_manifest(
     wire = Wire.spoken_in(_usable(capture.records, *own), DIALECTS if dialects is None else _known(dialects), **hosts)
     calls = wire.calls(capture.records)
     records, plain = _usable(calls, origin), _usable(wire.conventions.read(calls), origin)
-    grouping = Grouping(rules, templates, ignore, wire.mounts, wire.templates)
+    exchanges = _usable(capture.records, origin) if wire.dialects else []
+    declared = [one for one in templates if not fits(one, exchanges) or fits(one, records)]
+    grouping = Grouping(rules, declared, ignore, wire.mounts, wire.templates)
     tools, operations = grouping.tools(records, plain if wire.conventions.dialects else None)
     excluded = _excluded(capture, own, tools)
     if not any(map(traffic.is_json, records)):
         raise _nothing_usable(capture, _excluded(capture, own, []))
     if len(tools) > MAX_TOOLS:
         raise _too_many(tools)
-    tools = overrides.rename(named(tools), names, descriptions)
+    former = former_tools(wire, exchanges, rules, templates, ignore)
+    tools, former, listed = renamed_with_former(tools, former, names, descriptions)
     if operations is not None:
         tools, operations = linked(tools, operations, [record.ordinal for record in records])
     return Manifest(
@@ -65,6 +68,8 @@ def build_manifest(
         warnings=tuple(_warnings(capture, own, excluded, wire.users)),
         dialects=wire.settings(),
         operations=tuple(operations or ()),
+        former=tuple(former),
+        former_listed=tuple(listed),
     )
 
 

@@ -20,3 +20,7 @@ class Manifest(Struct, frozen=True, omit_defaults=True):
     """Those that the application speaks, each with what it learned from the recording."""
     operations: tuple[Tool, ...] = ()
     """What the model learns, where conventions make that differ from the tools."""
+    former: tuple[Tool, ...] = ()
+    """The tools of the same calls without dialects, where no tool has their name. They can still be called."""
+    former_listed: tuple[str, ...] = ()
+    """Those of them that the user has named or described, and that clients are therefore shown."""

@@ -64,11 +64,16 @@ def invalid(cause: str, advice: str) -> Refusal:
     return Refusal("manifest", "configuration_invalid", cause, advice)
 
 
+def labels(tool: Tool) -> tuple[str, str]:
+    """The keys by which an override may speak of a tool."""
+    return tool.name, tool.operation or f"{tool.method} {tool.template}"
+
+
 def _find(key: str, tools: Sequence[Tool]) -> int:
-    labels = [(tool.name, tool.operation or f"{tool.method} {tool.template}") for tool in tools]
-    found = [index for index, label in enumerate(labels) if key in label]
+    known = [labels(tool) for tool in tools]
+    found = [index for index, label in enumerate(known) if key in label]
     if len(found) == 1:
         return found[0]
-    close = [tools[index].name for index in found] or get_close_matches(key, [x for pair in labels for x in pair], 1)
+    close = [tools[index].name for index in found] or get_close_matches(key, [x for pair in known for x in pair], 1)
     advice = f"Did you mean {' or '.join(close)}?" if close else "`reapipe manifest` lists the tools."
     raise invalid(f"{key!r} names {len(found) or 'no'} tools.", advice)

@@ -150,6 +150,8 @@ class Columns:
         """Whether a value is one that the saved build kept from the capture, and not one that somebody chose."""
         if is_known_change:
             return False
+        if self._is_of_wire(path, value, is_new=twin is None, is_shown=now is not ABSENT):
+            return True
         if now is not ABSENT:
             alike = [twin] if twin is not None else self._twins.values()
             return is_blank(value) or any(same(value, self._shown_at(self._recorded.rows, c, path)) for c in alike)
@@ -158,3 +160,18 @@ class Columns:
         if twin is not None:
             return is_blank(value) or path[:1] == "@" or (held <= recorded and texts_in(value) <= self._recorded.texts)
         return is_blank(value) or (bool(held) and held == recorded)
+
+    def _is_of_wire(self, path: str, value: Json, *, is_new: bool, is_shown: bool) -> bool:
+        """Whether a value is one that a dialect now supplies, such as a cursor or a translation.
+
+        In a new row, so is one that no request could have chosen, and that the saved build filled in by itself.
+        """
+        recorded = self._recorded
+        member = path if recorded.values_on_wire(path) else member_of(path)  # `@odata.context` is one member.
+        plain, on_wire = recorded.values_of(member), recorded.values_on_wire(member)
+        if not recorded.is_decoded or (recorded.is_sent(member) and "~" not in path):
+            return False
+        if frozen(value) in on_wire - plain:
+            return True
+        is_filled_in = path == "@place" or frozen(value) in on_wire or bool(on_wire and not plain)
+        return is_new and not is_shown and is_filled_in

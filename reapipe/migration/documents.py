@@ -55,9 +55,9 @@ def is_of_another_build(environment: Environment, document: Json) -> bool:
     return isinstance(build, str) and build != environment.state_id and bool(_EVIDENCE_ID.fullmatch(build))
 
 
-def migrate_document(environment: Environment, document: Json) -> State:
+def migrate_document(recorded: Recorded, document: Json) -> State:
     """The state that the document describes. Raises InvalidState, as loading any document does."""
-    body, recorded = _read(environment, document), Recorded(environment)
+    body = _read(recorded.environment, document)
     tables = _tables(body)
     cited = [entity.fields for entity in body.entities if entity.record_ordinals]
     is_known = not tables or any(homes_of(recorded, table) for table in tables)
@@ -92,6 +92,7 @@ def _tables(body: _Body) -> list[SavedTable]:
             raise InvalidState(f"{at}/id", "occurs twice")
         seen.add((entity.type, entity.id))
         row = _row(entity.id, entity.fields, bool(entity.record_ordinals), f"{at}/fields")
+        row.records = tuple(entity.record_ordinals)
         _add(tables[entity.type], row, entity.doubt, at)
     documents = []
     for number, one in enumerate(body.documents):

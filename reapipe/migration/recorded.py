@@ -1,7 +1,7 @@
 """Look-ups in what a build recorded: its first rows, and the values in its capture."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import TypeAlias
 
@@ -9,6 +9,7 @@ from reapipe.engine.environment import Environment
 from reapipe.jsontext import Json
 from reapipe.migration.cells import flattened
 from reapipe.migration.saved import shown_rows
+from reapipe.model.exchange import Ordinal, Record
 from reapipe.model.values import Row, frozen, is_blank, is_scalar, leaves, scalars, text
 
 RowId: TypeAlias = tuple[str, str]
@@ -21,7 +22,10 @@ _MOST_HOLDERS = 20
 class Recorded:
     """What the build that takes a saved state knows without that state."""
 
-    def __init__(self, environment: Environment) -> None:
+    def __init__(self, environment: Environment, exchanges: Sequence[Record] = (), dropped: int = 0) -> None:
+        """`exchanges` are the records as they travelled. `dropped` counts the repeats that were left out of them."""
+        self.exchanges = {record.ordinal: record for record in exchanges} or environment.recordings.by_ordinal
+        self.dropped = dropped
         self.environment, self.tables = environment, environment.compiler.tables
         self.rows = shown_rows(environment, environment.initial)
         """The stored and computed cells, by table and identity."""
@@ -46,6 +50,26 @@ class Recorded:
         """The plain values that the capture's bodies hold in members of this name, or in lists there."""
         return self._members.get(member, set())
 
+    def values_on_wire(self, member: str) -> set[Hashable]:
+        """The same, before any dialect has decoded the bodies."""
+        return self._wire_members.get(member, set())
+
+    def is_sent(self, member: str) -> bool:
+        """Whether any recorded request has a member of this name."""
+        return member in self._sent_members
+
+    def operations(self, ordinal: Ordinal) -> set[str]:
+        """Those that the calls in a record belong to."""
+        return self._operations.get(int(ordinal), set())
+
+    def was_decoded(self, call: Record) -> bool:
+        """Whether a dialect has changed the body of a call's answer."""
+        return bool(self.exchanges.get(int(call.ordinal), call).response.body.value != call.response.body.value)
+
+    @cached_property
+    def is_decoded(self) -> bool:
+        return any(map(self.was_decoded, self.environment.recordings.by_ordinal.values()))
+
     def shows_most_of(self, value: Json) -> bool:
         """Whether the capture holds at least half of the texts within a value, as a test of where that came from."""
         texts = texts_in(value)
@@ -53,19 +77,32 @@ class Recorded:
 
     @cached_property
     def texts(self) -> set[str]:
-        return texts_in([self._bodies, self.rows])
+        return texts_in([self._bodies, _bodies_of(self.exchanges.values()), self.rows])
 
     @cached_property
     def _bodies(self) -> list[Json]:
-        records = self.environment.recordings.by_ordinal.values()
-        return [message.body.value for record in records for message in (record.request, record.response)]
+        return _bodies_of(self.environment.recordings.by_ordinal.values())
 
     @cached_property
     def _members(self) -> dict[str, set[Hashable]]:
-        members = defaultdict(set)
-        for pointer, value in leaves(self._bodies):
-            members[next((step for step in reversed(pointer) if isinstance(step, str)), "")].add(frozen(value))
-        return members
+        return _by_member(self._bodies)
+
+    @cached_property
+    def _wire_members(self) -> dict[str, set[Hashable]]:
+        return _by_member(_bodies_of(self.exchanges.values()))
+
+    @cached_property
+    def _sent_members(self) -> set[str]:
+        records = (*self.exchanges.values(), *self.environment.recordings.by_ordinal.values())
+        return set(_by_member([record.request.body.value for record in records]))
+
+    @cached_property
+    def _operations(self) -> dict[int, set[str]]:
+        operations = defaultdict(set)
+        for operation in self.environment.router.tools:
+            for ordinal in operation.records:
+                operations[int(ordinal)].add(operation.name)
+        return operations
 
     @cached_property
     def _holders(self) -> dict[tuple[str, Hashable], list[RowId]]:
@@ -94,6 +131,17 @@ class Names:
         """None if no row has this name, or if it leaves several."""
         holders = {column.lower(): rows[name] for column, rows in self._unique.items() if name in rows}
         return self._own.get(name) or holders.get("id") or only(holders.values())
+
+
+def _bodies_of(records: Iterable[Record]) -> list[Json]:
+    return [message.body.value for record in records for message in (record.request, record.response)]
+
+
+def _by_member(bodies: list[Json]) -> dict[str, set[Hashable]]:
+    members = defaultdict(set)
+    for pointer, value in leaves(bodies):
+        members[next((step for step in reversed(pointer) if isinstance(step, str)), "")].add(frozen(value))
+    return members
 
 
 def only(choices: Iterable[str]) -> str | None:

@@ -37,6 +37,8 @@ class SavedRow(Struct, eq=False, omit_defaults=True):
     """The reason to doubt each of some cells, as under DOUBTED. A guessed cell has the reason `guessed`."""
     pointer: str = ""
     """Where a state document holds it."""
+    records: tuple[int, ...] = ()
+    """Those that a state document cites for it."""
 
     @property
     def likeness(self) -> Row:

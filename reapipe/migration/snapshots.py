@@ -44,13 +44,13 @@ def _saved_row(table: str, identity: str, row: Row | None) -> SavedRow:
 
 def is_of_capture(recorded: Recorded, log: Sequence[Exchange], start_reads: Sequence[Exchange]) -> bool:
     """Whether the records that the answers cite are such calls here, and the recorded state's reads show our data."""
-    records = recorded.environment.recordings.by_ordinal
 
     def is_cited_rightly(request: Request, answer: Answer) -> bool:
-        record = records.get(answer.record or 0)
-        if record is None or (answer.exact and record.request.path != request.path):
-            return False
-        return record.request.method == request.method
+        """A build that kept the repeats in a capture gave its later records higher numbers."""
+        cited = int(answer.record or 0)
+        records = filter(None, map(recorded.exchanges.get, range(cited - recorded.dropped, cited + 1)))
+        alike = [record for record in records if record.request.method == request.method]
+        return any(not answer.exact or record.request.path == request.path for record in alike)
 
     shown = [answer.response.body.value for _, answer in start_reads if answer.response.status < 400]
     cited = (exchange for exchange in log if exchange[1].record is not None)

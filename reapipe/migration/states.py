@@ -12,12 +12,14 @@ from reapipe.jsontext import Json
 from reapipe.migration.cells import value_at
 from reapipe.migration.columns import Columns
 from reapipe.migration.doubts import Doubts
+from reapipe.migration.gaps import Gaps
 from reapipe.migration.placing import Placed, parts_of, place
 from reapipe.migration.recorded import Recorded, RowId
 from reapipe.migration.references import References
 from reapipe.migration.saved import MigrationError, SavedState, SavedTable, shown_rows
+from reapipe.migration.spellings import respelt
 from reapipe.model.expressions import Next, walk
-from reapipe.model.values import ABSENT, GUESSED, IDENTITY, POSITION, Row, is_scalar, text
+from reapipe.model.values import ABSENT, DOUBTED, GUESSED, IDENTITY, POSITION, Row, is_scalar, text
 
 
 def migrate_state(recorded: Recorded, saved: SavedState) -> State:
@@ -34,9 +36,15 @@ def migrate_states(recorded: Recorded, start: SavedState, later: SavedState) -> 
 def _migrated(recorded: Recorded, saved: SavedState, numbers: dict[tuple[str, str], int]) -> State:
     """`numbers` has the order of each saved row that comes after the recorded ones, by table and id. It is added to."""
     environment, homes, placed = recorded.environment, dict[SavedTable, list[str]](), list[Placed]()
-    for source in saved.tables:
+    gaps: dict[str, list[Gaps]] = defaultdict(list)
+    for source in (respelt(recorded, table) for table in saved.tables):
         homes[source], found = place(recorded, source)
-        placed += found
+        own = {
+            name: Gaps(recorded, source, name, [one for one in found if one.table == name]) for name in homes[source]
+        }
+        placed += (own[one.table].filled(one) for one in found)
+        for name, gap in own.items():
+            gaps[name].append(gap)
     first = environment.initial.inserted
     positions = {one: first + numbers.setdefault((one.source.name, one.row.id), len(numbers)) for one in _last(placed)}
     identities = {one: _identity(recorded, one, positions) for one in placed}
@@ -49,7 +57,7 @@ def _migrated(recorded: Recorded, saved: SavedState, numbers: dict[tuple[str, st
     written = [one for one in placed if one.row.cells is not None and not one.row.untouched]
 
     scope = environment.scope(environment.initial, {})
-    _delete(recorded, scope, _deleted(recorded, saved, homes, placed))
+    _delete_unless_unread(recorded, scope, _deleted(recorded, saved, homes, placed), gaps)
     rekeyed = {(one.table, one.twin): identities[one] for one in written if one.twin and one.twin != identities[one]}
     _follow_keys(recorded, scope, rekeyed, references)
     rows = {one: columns[one.source, one.table].row(one, _twin(recorded, scope.state, one)) for one in written}
@@ -100,6 +108,18 @@ def _deleted(
     left_out = [(table, row) for table in whole if recorded.tables[table].key for row in recorded.rows[table]]
     gone = [(one.table, one.twin) for one in placed if one.row.cells is None and one.twin is not None]
     return [row for row in (*gone, *left_out) if row not in kept]
+
+
+def _delete_unless_unread(
+    recorded: Recorded, scope: Scope, rows: Sequence[RowId], gaps: Mapping[str, list[Gaps]]
+) -> None:
+    """A row that the saving build never knew stays. If the file leaves that open, the row's absence is doubted."""
+    unread = [(name, row) for name, row in rows if gaps.get(name) and all(gap.lacks(row) for gap in gaps[name])]
+    kept = {(name, row) for name, row in unread if all(gap.is_proved for gap in gaps[name])}
+    _delete(recorded, scope, [row for row in rows if row not in kept])
+    for table, identity in (row for row in unread if row not in kept):
+        twin = recorded.environment.initial.tables[table].get(identity) or {}
+        marks.put_twins(scope, table, {identity: twin | {DOUBTED: {IDENTITY: "unexplained"}}})
 
 
 def _delete(recorded: Recorded, scope: Scope, rows: Sequence[RowId]) -> None:

@@ -16,6 +16,7 @@ from reapipe.jsontext import Json
 from reapipe.model.values import ABSENT, REST, Row, same, scalars, text
 from reapipe.refusal import Refusal
 from reapipe.tasks.expectations import Difference, Expectations, RowId, differences
+from reapipe.tasks.repairs import repaired
 from reapipe.tasks.solving import Unsolved, run
 
 _TEST_SHARE = 0.25
@@ -59,7 +60,7 @@ def task_from_calls(
     environment, start = served.environment, start_of(served, seed, saved_start)
     expectations, final, asked = Expectations(environment), start, dict[RowId, set[str]]()
     try:
-        for place, (step, after) in enumerate(run(served, start, steps)):
+        for place, (step, after) in enumerate(run(served, start, repaired(served, start, steps))):
             for row, columns in _asked(served, expectations, step, differences(final, after)):
                 asked.setdefault(row, set()).update(columns)
             steps[place], final = step, after

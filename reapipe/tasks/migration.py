@@ -15,7 +15,7 @@ from reapipe.episodes.rewards import reward
 from reapipe.episodes.starts import start_of, start_to_save
 from reapipe.episodes.task import Change, Task
 from reapipe.jsontext import Json
-from reapipe.migration import MigrationError, Recorded
+from reapipe.migration import MigrationError
 from reapipe.migration.cells import cells_of, overlap, value_at
 from reapipe.migration.recorded import Names
 from reapipe.migration.saved import shown_rows
@@ -24,6 +24,7 @@ from reapipe.model.values import IDENTITY, as_list, is_blank, text
 from reapipe.tasks.authoring import changed_columns
 from reapipe.tasks.expectations import Difference, Expectations, RowId, differences
 from reapipe.tasks.provenance import check_capture, start_in_build
+from reapipe.tasks.repairs import repaired
 from reapipe.tasks.solving import Unsolved, run
 
 
@@ -31,7 +32,7 @@ def migrate_tasks(
     served: Served, tasks: Sequence[Task], starts: Mapping[int, Json], build: str, *, is_same_capture: bool
 ) -> Iterator[Task]:
     """The tasks of a file that `build` wrote. `starts` has the start state of each seed, if the file does."""
-    recorded, migrations = Recorded(served.environment), dict[tuple[int | None, str], TaskMigration]()
+    recorded, migrations = served.recorded(), dict[tuple[int | None, str], TaskMigration]()
 
     def start_for(task: Task) -> State:
         if task.seed is None or task.start is not UNSET:
@@ -61,7 +62,7 @@ class TaskMigration:
     def of(self, task: Task) -> Task:
         """The same task, with its id and its split, as this build marks it. Raises MigrationError if it cannot."""
         try:
-            played = list(run(self._served, self._start, task.solution))
+            played = list(run(self._served, self._start, repaired(self._served, self._start, task.solution)))
         except Unsolved as error:
             raise MigrationError(f"the solution of {task.id} fails: {error}") from error
         final = played[-1][1] if played else self._start

@@ -38,6 +38,9 @@ class _Packed(Struct, kw_only=True):
     answers: Answers
     limit: int
     strict: bool
+    exchanges: Sequence[Record]
+    former: Sequence[Tool]
+    former_listed: Sequence[str]
 
 
 def pack(environment: Environment) -> bytes:
@@ -61,6 +64,9 @@ def pack(environment: Environment) -> bytes:
         answers=presenter.answers,
         limit=presenter.limit,
         strict=served.strict is not None,
+        exchanges=api.exchanges if api.former else (),
+        former=api.former,
+        former_listed=api.former_listed,
     )
     return jsontext.dumps(jsontext.to_builtins(packed))
 
@@ -71,6 +77,7 @@ def unpack(data: bytes) -> Environment:
     packed = msgspec.convert(jsontext.loads(data), _Packed, str_keys=True)
     wire = Wire.load(packed.dialects)
     api = Api(wire, packed.tools, packed.calls, packed.operations, wire.conventions.read(packed.calls), packed.targets)
+    api = api._replace(exchanges=packed.exchanges, former=packed.former, former_listed=packed.former_listed)
     inner = engine.Environment(api.operations, api.plain, packed.model, state_id=packed.state_id, writes=packed.writes)
     catalog = Catalog(
         inner, api, exclude=packed.left_out, evidence_id=packed.evidence_id, answers=packed.answers, limit=packed.limit
