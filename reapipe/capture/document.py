@@ -40,3 +40,8 @@ class Capture(Struct, frozen=True, omit_defaults=True):
     """How many entries went to each origin, the left-out ones included; busiest first."""
     stand_ins: tuple[str, ...] = ()
     """The values that replace secrets, in order of appearance."""
+
+    @property
+    def repeats(self) -> int:
+        """How many entries were left out as a cache's or a service worker's repeat of a call."""
+        return sum(self.skipped.get(reason, 0) for reason in ("cached", "cached-without-body", "service-worker-twin"))

@@ -2,7 +2,7 @@
 
 import copy
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Self
 
@@ -26,7 +26,6 @@ from reapipe.refusal import Refusal
 from reapipe.wire import Wire
 
 _REBUILD = "Build them again from one capture."
-_REPEATS = ("cached", "cached-without-body", "service-worker-twin")
 
 
 class Served(msgspec.Struct, frozen=True, eq=False):
@@ -45,7 +44,9 @@ class Served(msgspec.Struct, frozen=True, eq=False):
     strict: Environment | None = None
     """What answers clients in place of `environment`, if doubted calls are refused. Seeds and tasks never use it."""
     repeats: int = 0
-    """How many of the capture's entries were left out as a cache's or a service worker's repeat of a call."""
+    """As in `Capture.repeats`."""
+    find_build: Callable[[str], "Served | None"] | None = None
+    """Loads another build by the id of its state Evidence, where there is a cache that may still hold it."""
 
     def recorded(self) -> Recorded:
         """What a file of another build is migrated by."""
@@ -108,8 +109,9 @@ def authenticate(
         catalog = Catalog(environment, api, include=include, exclude=exclude, evidence_id=capture.id)
         redirects = Redirects(api.plain, routes.origin)
         label = name or routes.name or "environment"
-        repeats = sum(recording.skipped.get(reason, 0) for reason in _REPEATS)
-        return Served(label, environment, catalog, report, routes.origin, redirects, recording.sha256, repeats=repeats)
+        return Served(
+            label, environment, catalog, report, routes.origin, redirects, recording.sha256, repeats=recording.repeats
+        )
 
     if replay_only:
         return served(Environment(api.operations, api.plain), {"served": False, "reason": "replay-only"})

@@ -20,6 +20,7 @@ from reapipe.jsontext import Json
 from reapipe.refusal import Refusal
 
 VERSION = 1
+ID = re.compile("ev_[0-9a-f]{64}")
 
 T = TypeVar("T")
 

@@ -1,12 +1,11 @@
 """Load a `rea-state/v1` document that another build of the capture wrote."""
 
-import re
 from collections.abc import Sequence
 
 import msgspec
 from msgspec import Struct
 
-from reapipe import jsontext
+from reapipe import evidence, jsontext
 from reapipe.engine.documents import MAX_DEPTH, depth, read_delete, read_marks
 from reapipe.engine.environment import Environment, InvalidState
 from reapipe.engine.state import State
@@ -18,7 +17,6 @@ from reapipe.migration.states import migrate_state
 from reapipe.model.values import ABSENT, Row, pick
 
 _ROOT = "/rea_state"
-_EVIDENCE_ID = re.compile("ev_[0-9a-f]{64}")
 
 
 class _Type(Struct):
@@ -52,7 +50,7 @@ class _Body(Struct):
 
 def is_of_another_build(environment: Environment, document: Json) -> bool:
     build = pick(document, ("rea_state", "state_evidence_id"))
-    return isinstance(build, str) and build != environment.state_id and bool(_EVIDENCE_ID.fullmatch(build))
+    return isinstance(build, str) and build != environment.state_id and bool(evidence.ID.fullmatch(build))
 
 
 def migrate_document(recorded: Recorded, document: Json) -> State:

@@ -1,12 +1,13 @@
 """Load an environment from any SOURCE of the command line: a HAR, Evidence, a bundle or a declared name."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from msgspec.structs import replace
 
-from reapipe.pipeline.cache import Cache
+from reapipe.pipeline.cache import Cache, evidence_location
 from reapipe.pipeline.job import Job
 from reapipe.pipeline.recipe import Recipe, name_from_file
 from reapipe.refusal import Refusal
@@ -56,7 +57,22 @@ def served_by(
     """A job's environment. Where a bundle would be refused for having no name, this is called "environment"."""
     from_origin = job.ensure("manifest").facts["name"]
     name = name or job.recipe.name or from_origin or name_from_file(job.recipe.captures[0]) or "environment"
-    return job.authenticate(name, replay_only=replay_only, include=include, exclude=exclude)
+    served = job.authenticate(name, replay_only=replay_only, include=include, exclude=exclude)
+    return replace(served, find_build=partial(_cached_build, job.cache.root))
+
+
+def _cached_build(cache: Path, state_id: str) -> "Served | None":
+    from reapipe.episodes.loading import authenticate
+    from reapipe.evidence import ID, read_evidence
+
+    if not ID.fullmatch(state_id):
+        return None
+    try:
+        state = read_evidence(cache / evidence_location(state_id))
+        capture, manifest = (read_evidence(cache / evidence_location(parent)) for parent in state.parents)
+        return authenticate(capture, manifest, state)
+    except (Refusal, ValueError):
+        return None
 
 
 def recipe_for(source: Path | str, *, evidence: Path | str | None = None, state: Path | str | None = None) -> Recipe:

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from reapipe.engine.state import State
 from reapipe.episodes.loading import Served
 from reapipe.episodes.rewards import reward
-from reapipe.episodes.starts import start_of, start_to_save
+from reapipe.episodes.starts import saved_start, start_of, start_to_save
 from reapipe.episodes.task import Change, Task
 from reapipe.jsontext import Json
 from reapipe.migration import MigrationError
@@ -39,6 +39,8 @@ def migrate_tasks(
             return start_of(served, task.seed, task.start)
         if task.seed in starts:
             return start_of(served, task.seed, starts[task.seed])
+        if (old := served.find_build and served.find_build(build)) and old.capture_sha256 == served.capture_sha256:
+            return start_of(served, task.seed, saved_start(old, start_of(old, task.seed)))
         return start_in_build(served, recorded, build, task.seed, [one for one in tasks if one.seed == task.seed])
 
     if not is_same_capture:
