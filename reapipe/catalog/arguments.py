@@ -62,6 +62,10 @@ class Signature:
         self.select = self._names["result", "select"]
         """The name of the argument that selects part of the answer."""
 
+    @property
+    def query_keys(self) -> list[str]:
+        return [key for place, key in self._names if place == "query"]
+
     def schema(self) -> dict[str, Json]:
         properties = {name: self._schema(name, argument) for name, argument in self._arguments.items()}
         required = {"required": self._required} if self._required else {}

@@ -134,7 +134,7 @@ class Catalog:
         except InvalidArguments as error:
             return failure("invalid-arguments", str(error))
         before = episode.state
-        if not episode.user and (users := self.api.wire.users):
+        if (users := self.api.wire.users) and not episode.user:
             request = replace(request, headers=(*request.headers, (USER, users[0])))
         if name in self.former:
             send = partial(self._send_admitted, episode)

@@ -1,7 +1,7 @@
 """The tools that a dialect has replaced. Each makes a request as it travelled, which the dialects then decode."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 
 from msgspec.structs import replace
 
@@ -12,9 +12,9 @@ from reapipe.model.exchange import USER, Record, Request
 
 
 class FormerTools:
-    def __init__(self, api: Api, admitted: Collection[str]) -> None:
+    def __init__(self, api: Api, admitted: Mapping[str, Signature]) -> None:
         """A former tool is served if one of the `admitted` tools makes any of its recorded calls."""
-        self._api, self._tools = api, {tool.name: tool for tool in api.former}
+        self._api, self._admitted, self._tools = api, admitted, {tool.name: tool for tool in api.former}
         makers = defaultdict(list)
         for tool in (tool for tool in api.tools if api.former and tool.name in admitted):
             for ordinal in tool.records:
@@ -32,8 +32,10 @@ class FormerTools:
         return [replace(one, request=self._heard(one.request)) for one in self._api.exchanges if one.ordinal in cited]
 
     def signature(self, name: str) -> Signature:
+        """It also takes the query parameters of its successors, which may have been recorded for another tenant."""
         if name not in self._signatures:
-            self._signatures[name] = Signature(self._tools[name], self.records(name), {})
+            learned = [key for successor in self.successors[name] for key in self._admitted[successor].query_keys]
+            self._signatures[name] = Signature(self._tools[name], self.records(name), {}, learned)
         return self._signatures[name]
 
     def call_of(self, name: str, arguments: Mapping[str, Json]) -> Request | None:

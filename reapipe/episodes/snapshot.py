@@ -18,10 +18,11 @@ from reapipe import jsontext, textfile
 from reapipe.engine.state import RowSet, State
 from reapipe.episodes.loading import Served
 from reapipe.episodes.log import Call, Log, calls_of
+from reapipe.episodes.session import Session
 from reapipe.episodes.task import Task
 from reapipe.jsontext import Json
 from reapipe.migration import MigrationError, SavedState, migrate_states, saved_state
-from reapipe.migration.snapshots import check_labels, is_of_capture, saved_table
+from reapipe.migration.snapshots import check_labels, clarified, is_of_capture, saved_table
 from reapipe.model.values import DOUBTED, IDENTITY, POSITION, Row
 from reapipe.refusal import Refusal
 
@@ -178,6 +179,11 @@ def _migrated(stored: _File, served: Served) -> tuple[State, State]:
     if not (is_same if stored.capture_sha256 else is_of_capture(recorded, log, start_reads)):
         raise MigrationError("it was saved from another capture")
     saved = stored.portable or (_portable(stored.start), _portable(stored.state))
+    if not (stored.portable or stored.start):
+        session = Session(served.with_strict(False))
+        for request, _ in log:
+            session.send(request)
+        saved[1].tables = [clarified(one, served.environment.initial, session.engine.state) for one in saved[1].tables]
     start, state = migrate_states(recorded, *saved)
     if not stored.portable and len(stored.log) == stored.progress.calls:
         check_labels(served.environment, stored.state_evidence_id, log, start, state)

@@ -22,6 +22,8 @@ class Columns:
         self._saved = list({column: None for one in rows for column in one.row.likeness | (one.row.cells or {})})
         self.sources = {column: self._source_of(column) for column in self._table.stored if column != REST}
         """The saved path that each stored column comes from, or None if the file has none."""
+        self.has_guessed_parent = False
+        """Whether a new row was given one of several parents, so that any list may wrongly have it or lack it."""
 
     def row(self, placed: Placed, twin: Row) -> Row:
         """The stored columns of a saved row. A cell that the file does not change stays as it is in the twin."""
@@ -118,7 +120,12 @@ class Columns:
         values = [sibling.get(column, ABSENT) for sibling in siblings]
         if not values or ABSENT in values:
             return ABSENT
-        return values[0] if len(set(map(frozen, values))) == 1 else self._table.defaults.get(column, ABSENT)
+        if len(set(map(frozen, values))) == 1:
+            return values[0]
+        if column in self._table.references and column[:1] == "@":  # No list would show a row with no parent.
+            self.has_guessed_parent = True
+            return values[0]
+        return self._table.defaults.get(column, ABSENT)
 
     def _varies(self, column: str) -> bool:
         """Whether the saved build may have worked out a value for this column that is not the recorded one."""
@@ -148,10 +155,10 @@ class Columns:
 
     def _was_left_alone(self, path: str, value: Json, twin: Row | None, is_known_change: bool, now: Json) -> bool:
         """Whether a value is one that the saved build kept from the capture, and not one that somebody chose."""
+        if self._is_of_wire(path, value, is_shown=now is not ABSENT):
+            return True
         if is_known_change:
             return False
-        if self._is_of_wire(path, value, is_new=twin is None, is_shown=now is not ABSENT):
-            return True
         if now is not ABSENT:
             alike = [twin] if twin is not None else self._twins.values()
             return is_blank(value) or any(same(value, self._shown_at(self._recorded.rows, c, path)) for c in alike)
@@ -161,10 +168,10 @@ class Columns:
             return is_blank(value) or path[:1] == "@" or (held <= recorded and texts_in(value) <= self._recorded.texts)
         return is_blank(value) or (bool(held) and held == recorded)
 
-    def _is_of_wire(self, path: str, value: Json, *, is_new: bool, is_shown: bool) -> bool:
+    def _is_of_wire(self, path: str, value: Json, *, is_shown: bool) -> bool:
         """Whether a value is one that a dialect now supplies, such as a cursor or a translation.
 
-        In a new row, so is one that no request could have chosen, and that the saved build filled in by itself.
+        So is one that no request could have chosen, and that the saved build filled in by itself.
         """
         recorded = self._recorded
         member = path if recorded.values_on_wire(path) else member_of(path)  # `@odata.context` is one member.
@@ -174,4 +181,4 @@ class Columns:
         if frozen(value) in on_wire - plain:
             return True
         is_filled_in = path == "@place" or frozen(value) in on_wire or bool(on_wire and not plain)
-        return is_new and not is_shown and is_filled_in
+        return not is_shown and is_filled_in

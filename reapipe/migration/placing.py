@@ -80,7 +80,7 @@ def _most_alike(recorded: Recorded, row: SavedRow, homes: Sequence[str]) -> Iter
     scores = recorded.resembling(row.likeness)
     for table, identity in sorted(scores, key=lambda twin: (-scores[twin], twin not in named, twin[0] not in homes)):
         cells = recorded.rows[table][identity]
-        if _has_key(row, key, cells) and _agreement(row.likeness, cells) >= _LEAST_AGREEMENT:
+        if _has_key(row, key, cells) and agreement(row.likeness, cells) >= _LEAST_AGREEMENT:
             yield table, identity
     yield from named
 
@@ -108,7 +108,7 @@ def _home_for(recorded: Recorded, cells: Row, homes: Sequence[str]) -> str:
     """Where a table was split, a new row joins the recorded rows that it is most like."""
 
     def fit(table: str) -> float:
-        return max((_agreement(cells, other) for other in recorded.rows[table].values()), default=0)
+        return max((agreement(cells, other) for other in recorded.rows[table].values()), default=0)
 
     return homes[0] if len(homes) == 1 else max(homes, key=fit)
 
@@ -125,7 +125,7 @@ def _is_dispensable(recorded: Recorded, row: SavedRow, homes: Sequence[str]) -> 
     )
 
 
-def _agreement(cells: Row, other: Row) -> float:
+def agreement(cells: Row, other: Row) -> float:
     """The share of the cells that both have in which they are equal, or 0 if they have too few in common."""
     own = list(flattened(cells))
     shared = [same(value, theirs) for path, value in own if (theirs := value_at(other, path)) is not ABSENT]

@@ -8,17 +8,24 @@ import copy
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from functools import partial
+
+from msgspec.structs import replace
 
 from reapipe.engine.environment import Environment
 from reapipe.engine.state import State
 from reapipe.migration.cells import cells_of
-from reapipe.migration.recorded import Recorded
+from reapipe.migration.placing import agreement
+from reapipe.migration.recorded import Recorded, only
 from reapipe.migration.saved import MigrationError, SavedRow, SavedTable, marks_of
 from reapipe.model.answer import Answer
 from reapipe.model.exchange import Request
 from reapipe.model.values import IDENTITY, POSITION, Row, text
 
 Exchange = tuple[Request, Answer]
+
+_LEAST_AGREEMENT = 0.5
+"""A row that is made again gets other ids and times."""
 
 
 def saved_table(name: str, changes: Mapping[str, Row | None], base: Sequence[Row] | None) -> SavedTable:
@@ -40,6 +47,26 @@ def _saved_row(table: str, identity: str, row: Row | None) -> SavedRow:
     elif label and table.startswith(label[1]) and identity not in (saved.cells or {}).values():
         saved.origin = "recorded"
     return saved
+
+
+def clarified(table: SavedTable, start: State, replayed: State) -> SavedTable:
+    """The table with what only its log tells, once that was replayed here: where it deleted, and whose its rows are."""
+    changes = {name: rows.differences(start.tables[name]) for name, rows in replayed.tables.items()}
+    gone = {name: {old[IDENTITY] for old, new in pairs if old and not new} for name, pairs in changes.items()}
+    deleted = {row.id for row in table.rows if row.cells is None and row.origin != "created"}
+    home = only(name for name in gone if deleted <= gone[name]) if deleted and table.name not in changes else None
+    created = [cells_of(new) for pairs in changes.values() for old, new in pairs if new and not old]
+
+    def with_parents(row: SavedRow) -> SavedRow:
+        made = max(created, key=partial(agreement, row.cells or {}), default={})
+        if not row.cells or agreement(row.cells, made) < _LEAST_AGREEMENT or any(c[:1] == "@" for c in row.cells):
+            return row
+        created.remove(made)
+        return replace(row, cells=row.cells | {column: made[column] for column in made if column[:1] == "@"})
+
+    known = start.tables.get(table.name)
+    rows = [row if known and known.get(row.id) else with_parents(row) for row in table.rows]
+    return replace(table, name=home or table.name, rows=rows)
 
 
 def is_of_capture(recorded: Recorded, log: Sequence[Exchange], start_reads: Sequence[Exchange]) -> bool:

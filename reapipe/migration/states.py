@@ -39,9 +39,8 @@ def _migrated(recorded: Recorded, saved: SavedState, numbers: dict[tuple[str, st
     gaps: dict[str, list[Gaps]] = defaultdict(list)
     for source in (respelt(recorded, table) for table in saved.tables):
         homes[source], found = place(recorded, source)
-        own = {
-            name: Gaps(recorded, source, name, [one for one in found if one.table == name]) for name in homes[source]
-        }
+        names = dict.fromkeys([*homes[source], *(one.table for one in found)])
+        own = {name: Gaps(recorded, source, name, [one for one in found if one.table == name]) for name in names}
         placed += (own[one.table].filled(one) for one in found)
         for name, gap in own.items():
             gaps[name].append(gap)
@@ -65,6 +64,8 @@ def _migrated(recorded: Recorded, saved: SavedState, numbers: dict[tuple[str, st
         marks.store(scope, table, {twin: None})
     for one, row in rows.items():
         _store(scope, one, row | {IDENTITY: identities[one]} | ({POSITION: positions[one]} if one in positions else {}))
+    for table in (table for (_, table), own in columns.items() if own.has_guessed_parent):
+        marks.put_twins(scope, table, {marks.ANY_ROW: marks.any_row()})
     for source, tables in homes.items():
         for table in tables:
             if source.twins or any(one.row.doubted for one in groups[source, table]):
