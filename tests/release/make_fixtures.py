@@ -2,12 +2,13 @@
 
 Install a checkout of that commit with its `test` extra, and run this from the checkout's root:
 
-    PYTHONPATH=. python /path/to/make_fixtures.py
+    PYTHONPATH=. python /path/to/make_fixtures.py ../shared/dialects
 
 The archive holds:
 
     examples/NAME/   for each example capture: its bundle, answers, snapshots, state documents and task files
     shop/            a small project with its cache, its Evidence, a bundle with agent tasks, and rollouts
+    dialects/NAME/   for a made-up recording in each dialect: the HAR, its cache, and saved files
 
 Every bundle carries an empty wheel, since the real one is larger than all the rest.
 """
@@ -16,6 +17,7 @@ import json
 import lzma
 import os
 import shutil
+import sys
 import tarfile
 import tempfile
 import zipfile
@@ -33,6 +35,8 @@ from tests.support.serving import SHOP
 HERE = Path(__file__).resolve().parent
 PIPELINES = Path("pipelines").resolve()
 SEED = 7
+NO_TASKS = ("base64-label", "graphql-batch", "target-header", "trpc-batch", "xml-api")
+"""The recordings for which the release has no tasks, if it builds them at all."""
 
 
 def main():
@@ -45,6 +49,8 @@ def main():
         captures = sorted(PIPELINES.glob("*/capture.har.gz"))
         tools = {har.parent.name: example(har, scratch / "out/examples" / har.parent.name, wheel) for har in captures}
         shop(scratch / "out/shop", wheel)
+        for case in sorted(Path(sys.argv[1]).resolve().glob("*/capture.har")):
+            dialect(case, scratch / "out/dialects" / case.parent.name)
         pack(scratch / "out", HERE / "fixtures.tar.xz")
     (HERE / "tools.json").write_text(json.dumps(tools, indent=2) + "\n")
 
@@ -126,6 +132,27 @@ def shop(folder, wheel):
     with model_server(solving(reapipe.load(folder / "exam").read_tasks(folder / "tasks.json"))) as model:
         options = ("--base-url", model.url, "--model", "scripted", "--tasks", "tasks.json", "--out", "results")
         invoke("eval", "exam", *options, cwd=folder)
+
+
+def dialect(capture, folder):
+    """The release read no dialect, so its tools and its tables are far from those of a later build."""
+    if capture.parent.name in NO_TASKS:
+        return
+    environment = reapipe.load(capture, cache=folder / "cache")
+    (folder / "cache/digests.json").unlink(missing_ok=True)
+    shutil.copy(capture, folder)
+    write(folder / "recorded-state.json", environment.start().dump())
+    for name, options in {"tasks": (), "tasks-seeded": ("--start", SEED)}.items():
+        write(folder / f"{name}.json", invoke("tasks", capture, "--count", 8, *options, "--json", cwd=folder).json)
+
+    episode = environment.start()
+    write(folder / "answers.json", answers(episode, calls_in(capture.with_name("probe-main.har"), environment)))
+    episode.snapshot().save(folder / "snapshot.json")
+    write(folder / "state.json", episode.dump())
+    for task in (task for task in environment.tasks(8) if task.kind != "question"):
+        episode = environment.start(task=task)
+        answers(episode, [(step.tool, step.arguments) for step in task.solution])
+        episode.snapshot().save(folder / f"solved-{task.id}.json")
 
 
 def calls_in(recording, environment):
