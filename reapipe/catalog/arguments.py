@@ -47,6 +47,7 @@ class Signature:
         sent = _bodies(accepted) or _bodies(recorded)
         examples = [body.value for body in sent] + [bodies.example_at(*member) for member in members.items()]
         self._usual = sent[0] if sent else Body("json", None, "application/json")
+        self._text_fields = bodies.text_fields(sent)
         self._envelope = _envelope(tool, examples)
         self._usual_headers = _usual_headers(recorded)
         self._arguments = _named(
@@ -98,7 +99,10 @@ class Signature:
                 raise InvalidArguments(f"{self._names['path', parameter.name]} is required, and cannot be empty.")
         if self._long_integers:
             content = bodies.with_long_integers(content, self._long_integers)
-        body = _NO_BODY if content is None else bodies.body_like(self._usual, content)
+        try:
+            body = _NO_BODY if content is None else bodies.body_like(self._usual, content, self._text_fields)
+        except bodies.InvalidBody as error:
+            raise InvalidArguments(str(error)) from None
         tool, sent = self.tool, tuple(headers.items())
         return Request(tool.method, path_for(tool, path), tuple(query), body, sent, tool.procedure), Match(tool, path)
 

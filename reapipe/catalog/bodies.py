@@ -1,13 +1,14 @@
 """Describe a request body from examples of it, and turn an argument back into one.
 
-The schemas name members but constrain nothing: a wrong body is the application's to refuse, in its own words.
+The schemas name members but constrain nothing: a wrong body is the application's to refuse, in its own words. Only what
+cannot be sent at all is refused here, such as a number for a file.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 from reapipe import jsontext
-from reapipe.catalog.samples import json_type, sample
+from reapipe.catalog.samples import json_type, quoted, sample
 from reapipe.jsontext import Json
 from reapipe.model import files
 from reapipe.model.exchange import Body
@@ -29,6 +30,10 @@ _FILE_SCHEMA = {
         "media_type": {"description": "string; by default, that of the name's extension"},
     },
 }
+
+
+class InvalidBody(ValueError):
+    """An argument that stands for no body of the tool's kind."""
 
 
 def outline_schema(examples: Sequence[Json], levels: int = _LEVELS) -> dict[str, Json]:
@@ -97,10 +102,25 @@ def body_schema(usual: Body, examples: Sequence[Json]) -> dict[str, Json]:
     return schema
 
 
-def body_like(usual: Body, value: Json) -> Body:
-    """An argument as a body of the tool's usual kind, if it can be one."""
+def text_fields(recorded: Sequence[Body]) -> set[str]:
+    """The fields of forms that held text, and never JSON, a file or parts named in brackets."""
+    fields = members_of([body.value for body in recorded if body.kind in ("form", "multipart")])
+    structures = {name.partition("[")[0] for name in fields if "[" in name}
+    return {
+        name
+        for name, values in fields.items()
+        if name not in structures
+        and any(values)
+        and all(isinstance(item, str) and parsed(item) is item for value in values for item in as_list(value))
+    }
+
+
+def body_like(usual: Body, value: Json, texts: Container[str] = ()) -> Body:
+    """An argument as a body of the tool's usual kind, if it can be one. `texts` are the fields that take only text."""
     if usual.media_type == files.AS_JSON:
-        return Body("json", _file(value, "") | {"filename": ""}, usual.media_type)
+        return Body("json", _file(value, "body") | {"filename": ""}, usual.media_type)
+    if usual.kind == "binary" and not files.is_base64(as_text(value)):
+        raise InvalidBody("The body is not valid base64.")
     if usual.kind in ("text", "binary"):
         return Body(usual.kind, as_text(value), usual.media_type)
     if isinstance(value, str):
@@ -108,7 +128,7 @@ def body_like(usual: Body, value: Json) -> Body:
     if isinstance(value, str):
         return Body("text", value, usual.media_type)
     if usual.kind in ("form", "multipart") and isinstance(value, dict):
-        fields = {name: _field(field, usual, name) for name, field in value.items()}
+        fields = {name: _field(field, usual, name, name in texts) for name, field in value.items()}
         return Body(usual.kind, fields, usual.media_type)
     return Body("json", value, usual.media_type if usual.kind == "json" else "application/json")
 
@@ -121,13 +141,19 @@ def parsed(text: str) -> Json:
         return text
 
 
-def _field(value: Json, usual: Body, name: str) -> Json:
+def _field(value: Json, usual: Body, name: str, takes_text: bool) -> Json:
     """A field's texts or files. A bare text, where a file was recorded, is the content of one."""
     takes_file = any(map(files.is_file, as_list(usual.value.get(name))))
-    items = [
-        _file(item, name) if usual.kind == "multipart" and (takes_file or _names_a_file(item)) else as_text(item)
-        for item in (value if isinstance(value, list) else [value])
-    ]
+    items: list[Json] = []
+    for item in value if isinstance(value, list) else [value]:
+        if takes_text and isinstance(item, dict | list):
+            raise InvalidBody(f"The field {quoted(name)} takes a string, a number or a boolean.")
+        if usual.kind != "multipart" or not (takes_file or _names_a_file(item)):
+            items.append(as_text(item))
+        elif isinstance(item, str) or _describes_a_file(item):
+            items.append(_file(item, name))
+        else:
+            raise InvalidBody(f"The field {quoted(name)} takes a file: an object with a filename and a content.")
     return items[0] if len(items) == 1 else items
 
 
@@ -135,10 +161,20 @@ def _names_a_file(value: Json) -> bool:
     return isinstance(value, dict) and "filename" in value
 
 
+def _describes_a_file(value: Json) -> bool:
+    return isinstance(value, dict) and not value.keys().isdisjoint(("filename", "content"))
+
+
 def _file(given: Json, field: str) -> dict[str, Json]:
     """The size is the content's own, unless the content is left out."""
     given = parsed(given) if isinstance(given, str) and _names_a_file(parsed(given)) else given
-    members = given if isinstance(given, dict) and given.keys() & {"filename", "content"} else {"content": given}
+    members = given if _describes_a_file(given) else {"content": given}
+    members = {name: member for name, member in members.items() if member is not None}
+    for name, types in (("filename", str), ("media_type", str), ("content", str | dict | list)):
+        if not isinstance(members.get(name, ""), types):
+            raise InvalidBody(f"The {name} of {quoted(field)} must be a string.")
+    if not files.is_well_formed(as_text(members.get("content", ""))):
+        raise InvalidBody(f"The content of {quoted(field)} opens as a data URL, and is not valid base64.")
     filename = as_text(members.get("filename", field))
     media_type = members.get("media_type", FUNCTIONS["media_type"](filename) or "application/octet-stream")
     data = files.bytes_of(as_text(members["content"])) if "content" in members else None

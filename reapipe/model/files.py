@@ -21,6 +21,7 @@ AS_JSON = "application/vnd.reapipe.file+json"
 """The media type of a body that stands for one file."""
 
 _DATA_URL = re.compile(r"data:[^,\s]{0,200};base64,")
+_BASE64_DIGITS = re.compile(r"[A-Za-z0-9+/]*")
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1a]")
 
 
@@ -56,6 +57,18 @@ def bytes_of(content: str) -> bytes:
         with suppress(ValueError):
             return base64.b64decode(content[opening.end() :] + "==")
     return content.encode(errors="replace")
+
+
+def is_base64(encoded: str) -> bool:
+    """Line breaks may be in it, and its padding may be left out."""
+    digits = "".join(encoded.split()).rstrip("=")
+    return len(digits) % 4 != 1 and _BASE64_DIGITS.fullmatch(digits) is not None
+
+
+def is_well_formed(content: str) -> bool:
+    """Whether a file's content is text, or a data URL that spells some bytes."""
+    opening = _DATA_URL.match(content)
+    return opening is None or is_base64(content[opening.end() :])
 
 
 def bytes_in(body: Body) -> bytes:

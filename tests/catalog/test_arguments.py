@@ -134,6 +134,8 @@ def test_a_wrong_body_is_left_for_the_application_to_refuse(body):
         (post({"a": 1}), '{"a": 2}', post({"a": 2})),
         (post({"a": 1}), '{"a":', Request("POST", "/items", body=Body("text", '{"a":', "application/json"))),
         (post({"a": "1"}, "form"), {"a": 2, "b": [True, "x"]}, post({"a": "2", "b": ["true", "x"]}, "form")),
+        (post({"a": '{"b":1}'}, "form"), {"a": {"b": 2}}, post({"a": '{"b":2}'}, "form")),
+        (post({"a": "x", "a[b]": "1"}, "form"), {"a": {"b": 2}}, post({"a": '{"b":2}'}, "form")),
         (post("# Hi", "text"), "[1]", post("[1]", "text")),
         (post("# Hi", "text"), [1], post("[1]", "text")),
         (Request("DELETE", "/items"), {"ids": [1]}, post({"ids": [1]}, method="DELETE")),
@@ -142,6 +144,11 @@ def test_a_wrong_body_is_left_for_the_application_to_refuse(body):
 )
 def test_a_body_takes_the_recorded_kind(recorded, given, sent):
     assert made(signature(recorded), body=given) == sent
+
+
+def test_a_binary_body_must_be_base64():
+    with pytest.raises(InvalidArguments, match="base64"):
+        made(signature(post("AAEC", "binary")), body="@@")
 
 
 def test_an_operation_takes_only_its_variables_or_params():

@@ -60,7 +60,7 @@ class _Summary:
         self._open_ended = _inputs((query.paging, query.sorting) if query else ())
         self._open_ended |= {_generic(pointer) for binding in endpoint.bindings for pointer in binding.pointers}
         self._writes = not endpoint.reads
-        self._typed = self._writes and all(call.record.request.body.kind != "form" for call in outline.successes)
+        self._is_form = any(call.record.request.body.kind == "form" for call in outline.successes)
 
     def usage(self, at: Pointer, sent: Sequence[Json]) -> Usage:
         if dotted(self._exact.get(at, at)) in self._filters:
@@ -130,8 +130,11 @@ class _Summary:
         return tuple(dict.fromkeys(word for value in sent for word in words_of(value)))
 
     def _types(self, at: Pointer, known: Sequence[Json]) -> tuple[str, ...]:
-        """The JSON types that a write takes here. Any member may be null, but neither a body nor a list's item."""
+        """The JSON types that a write takes here. Any member may be null, but neither a body nor a list's item.
+
+        A form spells every value as text, so it settles only the type of the body itself.
+        """
         types = {type_name(value) for value in known} - {"null"}
-        if not (self._typed and types and at[0] == "body"):
+        if not (self._writes and types and at[0] == "body") or (self._is_form and len(at) > 1):
             return ()
         return tuple(sorted(types)) + ("null",) * (len(at) > 1 and (at[-1] != "*" or None in known))
