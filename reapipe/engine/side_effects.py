@@ -13,18 +13,22 @@ def compile_side_effect(compile: Compiler, effect: SideEffect) -> Callable[[Scop
     table, causes, applies = effect.table, [effect.caveat], compile.caveat(effect.caveat)
     rows, watched = compile(effect.rows), set(compile.tables[table].stored).difference(effect.harmless or ())
 
-    def is_reached(scope: Scope, row: Row) -> bool:
+    def reached_cells(scope: Scope, row: Row) -> list[str]:
+        """A cell that the call has changed is as sure as the expression that changed it."""
         old = scope.before.tables[table].get(row[IDENTITY]) or row
-        return effect.harmless is None or any(old.get(column) != row.get(column) for column in watched)
+        if effect.harmless is None:
+            return list(effect.columns)
+        is_reached = any(old.get(column) != row.get(column) for column in watched)
+        return [column for column in effect.columns if is_reached and old.get(column) == row.get(column)]
 
     def doubt_cells(scope: Scope) -> None:
         if (effect.if_doubted and not scope.write.causes) or not applies(scope):
             return
         named = as_list(scope.traced(rows)[0])
         current = filter(None, (scope.state.tables[table].get(row[IDENTITY]) for row in named))
-        if reached := {row[IDENTITY]: dict(row) for row in current if is_reached(scope, row)}:
+        if reached := {row[IDENTITY]: dict(row) for row in current if reached_cells(scope, row)}:
             for row in reached.values():
-                unmarked = (c for c in effect.columns if (table, row[IDENTITY], c) not in scope.write.stored)
+                unmarked = (c for c in reached_cells(scope, row) if (table, row[IDENTITY], c) not in scope.write.stored)
                 mark_cells(scope, table, row, dict.fromkeys(unmarked, causes))
             store(scope, table, reached)
 

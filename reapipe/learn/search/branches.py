@@ -148,13 +148,13 @@ def _table(goal: Goal, source: Source) -> dict[str, list[Json]] | None:
         if not (conventions.is_word(key) or key.isdigit()):
             return None
         table[key].append(wanted)
-        witnesses.add((_witness(goal, index), key))
+        witnesses.add((_witness(goal, source, index), key))
     settled = all(len(set(map(frozen, values))) == 1 for values in table.values())
     return table if settled and 2 < len(table) <= len(witnesses) / 2 else None
 
 
-def _witness(goal: Goal, index: int) -> Hashable:
+def _witness(goal: Goal, source: Source, index: int) -> Hashable:
     """What an example is a sighting of. One row seen twice is no more evidence than seen once."""
     scope, call = goal.context.examples[index]
-    row = None if goal.old else scope.variables.get("row")
+    row = None if goal.old and (source.offer.sent or source is goal.old) else scope.variables.get("row")
     return text(row[IDENTITY]) if row else call

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from reapipe.learn.operations import Outline
 from reapipe.learn.support.assignments import doubt_assignments
 from reapipe.learn.support.contradictions import mark_contradictions
+from reapipe.learn.support.derived import Derivations
 from reapipe.learn.support.guesses import with_doubted_digests
 from reapipe.learn.support.outcomes import untried_cuts, untried_faults, untried_omissions, untried_repeats
 from reapipe.learn.support.queries import with_recorded_uses
@@ -26,21 +27,25 @@ __all__ = ["add_support", "mark_contradictions"]
 
 def add_support(workshop: Workshop, outlines: Sequence[Outline]) -> None:
     """Give each outline's operation a caveat on every part that no recorded call tried or that nothing explains."""
-    side_effects = SideEffects(workshop, [plan for outline in outlines for plan in outline.plans.values()])
+    plans = [plan for outline in outlines for plan in outline.plans.values()]
+    derivations = Derivations(plans)
+    side_effects = SideEffects(workshop, plans, derivations)
     for outline in outlines:
         usage = usage_of(outline)
         untried = (untried_faults, untried_cuts, untried_omissions, untried_repeats)
         faults = tuple(caveat for find in untried for caveat in find(outline))
-        cases = tuple(_supported(outline, case, faults, side_effects) for case in outline.operation.cases)
+        cases = tuple(_supported(outline, case, faults, side_effects, derivations) for case in outline.operation.cases)
         outline.operation = replace(with_recorded_uses(outline), cases=cases, usage=usage)
 
 
-def _supported(outline: Outline, case: Case, faults: tuple[Caveat, ...], side_effects: SideEffects) -> Case:
+def _supported(
+    outline: Outline, case: Case, faults: tuple[Caveat, ...], side_effects: SideEffects, derivations: Derivations
+) -> Case:
     unlisted = tuple(unlisted_rows(outline, case))
     if case.fails:
         return replace(case, caveats=unlisted)
     plan = outline.plans[case.name]
     possible = tuple(side_effects.of(plan))
-    doubt_assignments(plan)
+    doubt_assignments(plan, derivations)
     view = with_doubted_digests(case.view) if case.effects else case.view
     return replace(case, view=view, effects=plan.effects(), caveats=(*faults, *unlisted), side_effects=possible)

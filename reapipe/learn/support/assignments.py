@@ -1,12 +1,13 @@
 """Doubt each value that a write gives on too little evidence."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 
 from reapipe.jsontext import Json
 from reapipe.learn import conventions
 from reapipe.learn.search.arithmetic import OPERATIONS
+from reapipe.learn.support.derived import Derivations
 from reapipe.learn.support.guesses import with_doubted_digests, with_doubted_misses
-from reapipe.learn.support.values import choices_among, is_recorded, varies
+from reapipe.learn.support.values import choices_among, is_recorded, outcomes, varies
 from reapipe.learn.writes import Plan, Step
 from reapipe.learn.writes.sent import contains, sent_parts
 from reapipe.model.expressions import (
@@ -26,52 +27,97 @@ from reapipe.model.expressions import (
 )
 from reapipe.model.values import frozen, same
 
+_Examples = Mapping[int, Json]
+"""The value that each of some recorded writes gave."""
 
-def doubt_assignments(plan: Plan) -> None:
+
+def doubt_assignments(plan: Plan, derivations: Derivations) -> None:
     """Wrap such values in place."""
     for step in plan.steps:
         assignments = step.assignments
         if assignments.goals:
-            assignments.values = {column: _checked(step, column) for column in assignments.values}
+            assignments.values = {column: _checked(step, column, derivations) for column in assignments.values}
         elif assignments.inserts:
             note = f"no recorded call made such a row of {step.kind.name}"
             step.when = Doubted(step.when, Caveat("assumed", note, step.when))
 
 
-def _checked(step: Step, column: str) -> Expr:
-    assignments, held = step.assignments, step.kind.values(column)
+def _checked(step: Step, column: str, derivations: Derivations) -> Expr:
+    assignments = step.assignments
     value, goal = assignments.values[column], assignments.goals.get(column)
     caveat = Caveat("unexplained", f"nothing in the capture explains the new {step.kind.name}.{column}")
     if goal and column in assignments.wrong and goal.judge(value, 0).wrong:
         return Doubted(value, caveat)
-    if varies(held) and not choices_among(held, ()) and not contains(value, Now):
-        value = _without_accidents(step, value, [*goal.wanted.values()] if goal else [], caveat)
+    if varies(step.kind.values(column)) and not contains(value, Now):
+        value = _Accidents(step, column, derivations, caveat).doubted(value)
     return value if column in step.kind.key else with_doubted_digests(value)
 
 
-def _without_accidents(step: Step, value: Expr, examples: Sequence[Json], caveat: Caveat) -> Expr:
-    """Doubt each outcome that would fit so few examples whatever the application does.
+class _Accidents:
+    """Doubts each outcome of a written value that would fit its few examples whatever the application does."""
 
-    That is a formula with as many free choices as there are different examples, or a constant that only one example
-    has. One is enough for the default of a member that clients send. A step of an odd size is one example however often
-    it is seen, since equal changes of a price move its tax by equal steps too.
-    """
+    def __init__(self, step: Step, column: str, derivations: Derivations, caveat: Caveat) -> None:
+        kind = step.kind
+        self._step, self._caveat, self._goal = step, caveat, step.assignments.goals.get(column)
+        self._is_choice = bool(choices_among(kind.values(column), ()))
+        self._is_worked_out = derivations.is_worked_out(kind, column)
+        self._follows = bool(derivations.followed(kind, column))
+        inputs = derivations.inputs(kind) if self._is_worked_out else ()
+        self._inputs = [other for other in inputs if not choices_among(kind.values(other), ())]
 
-    def checked(part: Expr, enough: int = 2) -> Expr:
+    def doubted(self, value: Expr) -> Expr:
+        if self._is_choice and not self._is_worked_out:
+            return value
+        return with_doubted_misses(self._checked(value, self._goal.wanted if self._goal else {}))
+
+    def _checked(self, part: Expr, examples: _Examples, enough: int = 2) -> Expr:
+        """Each outcome rests only on the examples that reach it. One is enough for the default of a sent member."""
         match part:
             case If(Apply("sent" | "or") as test, then, otherwise) if sent_parts(test):
-                return If(test, checked(then), checked(otherwise, 1 if is_recorded(step, test) else enough))
+                given, rest = self._split(test, examples)
+                return If(test, self._checked(then, given), self._default(otherwise, test, rest, enough))
             case Apply("else" | "filled" as function, (sent, default)):
-                return apply(function, checked(sent), checked(default, 1 if is_recorded(step, sent) else enough))
+                return apply(function, self._checked(sent, examples), self._default(default, sent, examples, enough))
+            case _ if self._follows and any(isinstance(one, Const) and one.value is not None for one in outcomes(part)):
+                is_sure = False
             case Const(constant):
-                is_sure = conventions.is_trivial(constant) or sum(same(constant, one) for one in examples) >= enough
+                is_sure = (
+                    self._is_choice or conventions.is_trivial(constant) or self._recurs(constant, examples, enough)
+                )
             case Apply("add" | "subtract", (Column(), amount) | (amount, Column())) if _is_odd(amount):
+                is_sure = (
+                    False  # Equal changes of a price move its tax by equal steps too, however often they are seen.
+                )
+            case If() if self._is_worked_out and self._has_lone_branch(part, examples):
                 is_sure = False
             case _:
-                is_sure = _choices(part) < max(1, len(set(map(frozen, examples))))
-        return part if is_sure else Doubted(part, caveat)
+                is_sure = self._is_choice or _choices(part) < max(1, len(set(map(frozen, examples.values()))))
+        return part if is_sure else Doubted(part, self._caveat)
 
-    return with_doubted_misses(checked(value))
+    def _default(self, default: Expr, sent: Expr, examples: _Examples, enough: int) -> Expr:
+        return self._checked(default, examples, 1 if is_recorded(self._step, sent) else enough)
+
+    def _split(self, test: Expr, examples: _Examples) -> tuple[_Examples, _Examples]:
+        """The examples in which a condition holds, and the others."""
+        holds = self._goal.context.evaluate(test, examples) if self._goal else []
+        true = {index: value for index, value in examples.items() if holds[index]}
+        return true, {index: value for index, value in examples.items() if index not in true}
+
+    def _has_lone_branch(self, part: Expr, examples: _Examples) -> bool:
+        """Whether only one example speaks for some side of a condition. Any example can be told from the others."""
+        if not isinstance(part, If) or (isinstance(part.condition, Apply) and part.condition.function == "sent"):
+            return False
+        sides = zip((part.then, part.otherwise), self._split(part.condition, examples), strict=True)
+        return any(len(side) == 1 or self._has_lone_branch(branch, side) for branch, side in sides)
+
+    def _recurs(self, constant: Json, examples: _Examples, enough: int) -> bool:
+        """Whether enough examples have a value, and not just because their rows share what it is worked out from."""
+        having = [index for index, value in examples.items() if same(constant, value)]
+        if not self._goal or len(having) < enough:
+            return False
+        rows = [self._goal.context.examples[index].scope.variables["new"] for index in having]
+        held = ([row.get(column) for row in rows] for column in self._inputs)
+        return enough == 1 or all(varies(values) or conventions.is_trivial(values[0]) for values in held)
 
 
 def _choices(formula: Expr) -> int:

@@ -3,45 +3,37 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from reapipe.learn import conventions
 from reapipe.learn.offers import columns_read
-from reapipe.learn.rows.drafts import HIDDEN, Kind
-from reapipe.learn.support.values import ignored_cells, is_recorded, varies
+from reapipe.learn.rows.drafts import Kind
+from reapipe.learn.support.derived import Derivations
+from reapipe.learn.support.values import ignored_cells, is_recorded, outcomes, varies
 from reapipe.learn.workshop import Workshop
 from reapipe.learn.writes import Plan, Step
-from reapipe.learn.writes.polling import POLLS_LEFT
-from reapipe.learn.writes.sent import contains, core, sent_parts
-from reapipe.model import lexicon
+from reapipe.learn.writes.sent import sent_parts
 from reapipe.model.expressions import (
     Apply,
     Before,
     Caveat,
     Column,
+    Each,
     Expr,
     Follow,
     If,
     Input,
-    Mint,
-    Next,
     Var,
     apply,
 )
 from reapipe.model.inputs import dotted
 from reapipe.model.program import SideEffect
 from reapipe.model.values import IDENTITY, type_name
-from reapipe.model.words import normal
 
 
 class SideEffects:
     """What the writes of one model may do besides their effects. Make it before any value is wrapped in doubt."""
 
-    def __init__(self, workshop: Workshop, plans: Sequence[Plan]) -> None:
-        self._timeline = workshop.timeline
+    def __init__(self, workshop: Workshop, plans: Sequence[Plan], derivations: Derivations) -> None:
+        self._timeline, self._derivations = workshop.timeline, derivations
         steps = [step for plan in plans for step in plan.steps]
-        self._explained = {(step.kind, c) for step in steps for c in step.assignments.values if _is_given(step, c)}
-        self._explained |= {
-            (s.kind, c) for s in steps if POLLS_LEFT in s.assignments.values and s.rows for c in s.assignments.values
-        }
         updates = [step for step in steps if step.rows]
         self._updated = {(s.kind, c) for s in updates for c in s.assignments.values if not _leaves_alone(s, c)}
         self._kept_in_step = {
@@ -54,7 +46,7 @@ class SideEffects:
         """Each table, with a column of another that some write of its rows changes."""
 
     def of(self, plan: Plan) -> Iterator[SideEffect]:
-        for step in (step for step in plan.steps if step.rows and step.main and step.each is None):
+        for step in (step for step in plan.steps if step.rows and step.main):
             yield from self._derived_cells(step)
             yield from _chance_flags(step)
         yield from _ignored_members(plan)
@@ -63,21 +55,18 @@ class SideEffects:
     def _derived_cells(self, step: Step) -> Iterator[SideEffect]:
         """A value that the application works out may follow from any column that it was not seen to ignore."""
         kind, assignments = step.kind, step.assignments
-        columns = [c for c in kind.stored if self._is_worked_out(kind, c) or c in assignments.wrong]
-        columns = [column for column in columns if _leaves_alone(step, column)]
+        columns = [c for c in kind.stored if self._derivations.is_worked_out(kind, c) or c in assignments.wrong]
+        columns = [column for column in columns if _may_keep(step, column)]
         harmless = {column: self._harmless(step, column) for column in columns}
         for others, group in groupby(sorted(columns, key=lambda c: str(harmless[c])), harmless.__getitem__):
             note = f"it may change values of {kind.name} that nothing in the capture explains"
             yield SideEffect(kind.name, _rows(step), tuple(group), Caveat("unexplained", note), others)
 
-    def _is_worked_out(self, kind: Kind, column: str) -> bool:
-        """Whether rows differ in a column that no client sets, and that is no key, reference or time of creation."""
-        is_stamp = kind.is_clock(column) and not conventions.has(column, lexicon.MODIFIED)
-        is_structure = column in kind.key or column in kind.links or column.startswith(HIDDEN)
-        return (kind, column) not in self._explained and not (is_stamp or is_structure) and varies(kind.values(column))
-
     def _harmless(self, step: Step, column: str) -> tuple[str, ...] | None:
-        """The columns that were seen to change while this one did not. None if it changed for no such reason."""
+        """The columns that were seen to change while this one did not. None if it changed for no such reason.
+
+        A number that it follows is never among them, since a rounded value does not move with every change.
+        """
         if (goal := step.assignments.goals.get(column)) is None:
             return ()
         harmless, harmful = set[str](), []
@@ -89,6 +78,7 @@ class SideEffects:
                 harmful.append(changed - {column})
             else:
                 harmless |= changed
+        harmless -= self._derivations.followed(step.kind, column)
         return None if any(changed <= harmless for changed in harmful) else tuple(sorted(harmless))
 
     def _parents(self, plan: Plan) -> Iterator[SideEffect]:
@@ -109,8 +99,8 @@ class SideEffects:
         """Whether some write of a child changes a column, or it holds a number that no write at all accounts for."""
         is_number = all(type_name(value) in ("number", "null") for value in parent.values(column))
         if (child, parent, column) in self._kept_in_step:
-            return is_number or (parent, column) not in self._explained
-        return is_number and (parent, column) not in self._updated and self._is_worked_out(parent, column)
+            return is_number or not self._derivations.is_explained(parent, column)
+        return is_number and (parent, column) not in self._updated and self._derivations.is_worked_out(parent, column)
 
     def _is_left_alone(self, plan: Plan, kind: Kind, reference: str, column: str) -> bool:
         """Whether a recorded call shows that. It cannot for an unexplained number: a maximum seldom moves."""
@@ -144,12 +134,10 @@ def _chance_flags(step: Step) -> Iterator[SideEffect]:
             yield SideEffect(kind.name, _rows(step), (column,), caveat, harmless)
 
 
-def _is_given(step: Step, column: str) -> bool:
-    """Whether a step stores in a column a member that clients send, or generates it for a new row."""
-    value, name = step.assignments.values[column], normal(column.rpartition(".")[2])
-    own = [part for part in sent_parts(value) if part == core(value) or name in map(normal, map(str, part.pointer))]
-    is_drawn = step.assignments.inserts and contains(value, Mint, Next)
-    return column not in step.assignments.wrong and (is_drawn or any(is_recorded(step, part) for part in own))
+def _may_keep(step: Step, column: str) -> bool:
+    """Whether an update keeps a cell for some calls."""
+    kept = Column(step.kind.name, column)
+    return kept in outcomes(step.assignments.values.get(column, kept))
 
 
 def _leaves_alone(step: Step, column: str) -> bool:
@@ -177,4 +165,6 @@ def _as_written(step: Step) -> Expr:
 
 
 def _rows(step: Step) -> Expr:
+    if step.rows and step.each:
+        return apply("flatten", Each(Input(step.each), step.rows))
     return step.rows or Var(step.name)
