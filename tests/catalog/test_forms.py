@@ -6,7 +6,10 @@ import reapipe
 from tests.support.har import entry, write_har
 
 FORM, MULTIPART = "application/x-www-form-urlencoded", "multipart/form-data; boundary=X"
-PART = '--X\r\nContent-Disposition: form-data; name="file"; filename="{}"\r\nContent-Type: text/plain\r\n\r\n{}\r\n--X--\r\n'
+PART = (
+    '--X\r\nContent-Disposition: form-data; name="file"; filename="{}"\r\n'
+    "Content-Type: text/plain\r\n\r\n{}\r\n--X--\r\n"
+)
 
 
 @pytest.fixture(scope="module")

@@ -17,7 +17,9 @@ CHANGES = (
 
 
 def edited(spellings, **how):
-    marina = Marina(flags=["red"], hull={"wood": "oak", "coats": 2}).browse()
+    marina = Marina(flags=["red"], hull={"wood": "oak", "coats": 2})
+    marina.rows[13]["feet"] = 49  # Otherwise the rigs are in order of length, and might be worked out from it.
+    marina.browse()
     for (key, members), sent in zip(CHANGES, spellings, strict=True):
         marina.change(key, members, sent=sent, **how)
     return marina

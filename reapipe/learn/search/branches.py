@@ -156,5 +156,7 @@ def _table(goal: Goal, source: Source) -> dict[str, list[Json]] | None:
 def _witness(goal: Goal, source: Source, index: int) -> Hashable:
     """What an example is a sighting of. One row seen twice is no more evidence than seen once."""
     scope, call = goal.context.examples[index]
-    row = None if goal.old and (source.offer.sent or source is goal.old) else scope.variables.get("row")
-    return text(row[IDENTITY]) if row else call
+    row = scope.variables.get("row")
+    if row and (not goal.old or text(source.values[index]) == text(row[IDENTITY])):
+        return text(row[IDENTITY])
+    return call

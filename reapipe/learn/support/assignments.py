@@ -7,10 +7,11 @@ from reapipe.learn import conventions
 from reapipe.learn.search.arithmetic import OPERATIONS
 from reapipe.learn.support.derived import Derivations
 from reapipe.learn.support.guesses import with_doubted_digests, with_doubted_misses
-from reapipe.learn.support.values import choices_among, is_recorded, outcomes, varies
+from reapipe.learn.support.values import choices_among, is_recorded, varies
 from reapipe.learn.writes import Plan, Step
 from reapipe.learn.writes.sent import contains, sent_parts
 from reapipe.model.expressions import (
+    Absent,
     Apply,
     Caveat,
     Column,
@@ -61,7 +62,7 @@ class _Accidents:
         self._step, self._caveat, self._goal = step, caveat, step.assignments.goals.get(column)
         self._is_choice = bool(choices_among(kind.values(column), ()))
         self._is_worked_out = derivations.is_worked_out(kind, column)
-        self._follows = bool(derivations.followed(kind, column))
+        self._kept, self._followed = Column(kind.name, column), derivations.followed(kind, column)
         inputs = derivations.inputs(kind) if self._is_worked_out else ()
         self._inputs = [other for other in inputs if not choices_among(kind.values(other), ())]
 
@@ -78,16 +79,14 @@ class _Accidents:
                 return If(test, self._checked(then, given), self._default(otherwise, test, rest, enough))
             case Apply("else" | "filled" as function, (sent, default)):
                 return apply(function, self._checked(sent, examples), self._default(default, sent, examples, enough))
-            case _ if self._follows and any(isinstance(one, Const) and one.value is not None for one in outcomes(part)):
+            case _ if self._followed and not self._may_follow(part):
                 is_sure = False
             case Const(constant):
                 is_sure = (
                     self._is_choice or conventions.is_trivial(constant) or self._recurs(constant, examples, enough)
                 )
             case Apply("add" | "subtract", (Column(), amount) | (amount, Column())) if _is_odd(amount):
-                is_sure = (
-                    False  # Equal changes of a price move its tax by equal steps too, however often they are seen.
-                )
+                is_sure = False  # Equal changes of a price move its tax by equal steps, however often.
             case If() if self._is_worked_out and self._has_lone_branch(part, examples):
                 is_sure = False
             case _:
@@ -95,7 +94,15 @@ class _Accidents:
         return part if is_sure else Doubted(part, self._caveat)
 
     def _default(self, default: Expr, sent: Expr, examples: _Examples, enough: int) -> Expr:
-        return self._checked(default, examples, 1 if is_recorded(self._step, sent) else enough)
+        is_default = is_recorded(self._step, sent) and not self._is_worked_out
+        return self._checked(default, examples, 1 if is_default else enough)
+
+    def _may_follow(self, part: Expr) -> bool:
+        """Whether an outcome reads what its column follows, or gives the cell no new value."""
+        if part in (self._kept, Const(None), Absent()):
+            return True
+        read = {node.name for node in walk(part) if isinstance(node, Column)}
+        return not isinstance(part, If) and bool(sent_parts(part) or read & self._followed)
 
     def _split(self, test: Expr, examples: _Examples) -> tuple[_Examples, _Examples]:
         """The examples in which a condition holds, and the others."""
