@@ -1,11 +1,13 @@
 """`python -m tests.benchmarks [NAME]...` prints the table of docs/speed.md, and fails if a bar is missed."""
 
+import compileall
 import os
 import platform
 import sys
 
 import click
 
+import reapipe
 from tests.benchmarks import builds, engine, episodes, servers
 from tests.benchmarks.figures import Figure
 from tests.benchmarks.workbench import new_folder
@@ -28,6 +30,7 @@ BENCHMARKS = {
 @click.argument("names", nargs=-1, type=click.Choice(list(BENCHMARKS)))
 def main(names):
     """Run these benchmarks, or all of them."""
+    compileall.compile_dir(reapipe.__path__[0], quiet=1)  # As pip did for the peers.
     os.environ.pop("REAPIPE_CACHE", None)
     os.environ["XDG_CACHE_HOME"] = str(new_folder())
     machine = f"{os.cpu_count()} cores ({platform.machine()}), {platform.system()}, Python {platform.python_version()}"
