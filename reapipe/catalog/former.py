@@ -29,7 +29,8 @@ class FormerTools:
 
     def records(self, name: str) -> list[Record]:
         cited = set(self._tools[name].records)
-        return [replace(one, request=self._heard(one.request)) for one in self._api.exchanges if one.ordinal in cited]
+        records = (record for record in self._api.exchanges if record.ordinal in cited)
+        return [replace(record, request=self._with_tool_headers(record.request)) for record in records]
 
     def signature(self, name: str) -> Signature:
         """It also takes the query parameters of its successors, which may have been recorded for another tenant."""
@@ -46,6 +47,7 @@ class FormerTools:
             return None
         return calls[0] if len(calls) == 1 else None
 
-    def _heard(self, request: Request) -> Request:
+    def _with_tool_headers(self, request: Request) -> Request:
+        """Keep only the headers that a tool may take: not the user, nor any that no dialect reads."""
         headers = self._api.wire.heard(request).headers
         return replace(request, headers=tuple(pair for pair in headers if pair[0] != USER))

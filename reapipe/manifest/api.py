@@ -32,8 +32,9 @@ class Api(NamedTuple):
     exchanges: Sequence[Record] = ()
     """The records as they travelled."""
     former: Sequence[Tool] = ()
-    """The tools that make those, as in `Manifest.former`."""
+    """The tools that a dialect has replaced, such as `get_acme_books`. They cite `exchanges`, and can be called."""
     former_listed: Sequence[str] = ()
+    """The names of the replaced tools that the pipeline file names or describes, which clients are shown."""
 
     @classmethod
     def of(cls, manifest: Manifest, records: Sequence[Record]) -> Self:
@@ -46,5 +47,14 @@ class Api(NamedTuple):
             procedures = {call.ordinal: call.request.procedure for call in calls}
             tools = tuple(replace(tool, procedure=procedures.get(tool.records[0])) for tool in tools)
         operations, plain = manifest.operations or tools, wire.conventions.read(calls)
-        former = records, manifest.former, manifest.former_listed
-        return cls(wire, tools, calls, operations, plain, targets_of(records), *former)
+        return cls(
+            wire=wire,
+            tools=tools,
+            calls=calls,
+            operations=operations,
+            plain=plain,
+            targets=targets_of(records),
+            exchanges=records,
+            former=manifest.former,
+            former_listed=manifest.former_listed,
+        )

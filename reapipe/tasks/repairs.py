@@ -57,7 +57,10 @@ def _translated(step: Step, given: dict[str, Json], tool: str, arguments: dict[s
 
 
 def _headers_to_try(served: Served, arguments: dict[str, Json]) -> Iterator[dict[str, Json]]:
-    """None at first. A build that ignores entity tags takes a stale one, and one that pools tenants needs no tenant."""
+    """The headers to add to a step, in the order to try them: none, each tenant, then those with `If-Match: *`.
+
+    The build that wrote the step may have ignored tenants and entity tags, so it may lack a tenant or hold a stale tag.
+    """
     tenants = served.wire.dialects.get("tenants")
     callers: list[dict[str, Json]] = [{}]
     if isinstance(tenants, Tenants) and tenants.header not in arguments:
