@@ -1,7 +1,7 @@
 """A tool's arguments: their portable names, their schema, and the request that they stand for."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from itertools import chain, count
 from typing import Literal, NamedTuple, cast
 from urllib.parse import unquote
@@ -38,9 +38,17 @@ class Signature:
     """The two-way mapping between one tool's arguments and its requests."""
 
     def __init__(
-        self, tool: Tool, records: Sequence[Record], members: Mapping[str, Json], learned: Iterable[str] = ()
+        self,
+        tool: Tool,
+        records: Sequence[Record],
+        members: Mapping[str, Json],
+        learned: Iterable[str] = (),
+        chosen_headers: Container[str] = (),
     ) -> None:
-        """`members` and `learned` are the body members and query parameters that the model takes, recorded or not."""
+        """`members` and `learned` are the body members and query parameters that the model takes, recorded or not.
+
+        `chosen_headers` are sent only if the caller gives them.
+        """
         self.tool = tool
         recorded = [record.request for record in records]
         accepted = [record.request for record in records if record.response.status < 400] or recorded
@@ -49,7 +57,7 @@ class Signature:
         self._usual = sent[0] if sent else Body("json", None, "application/json")
         self._text_fields = bodies.text_fields(sent)
         self._envelope = _envelope(tool, examples)
-        self._usual_headers = _usual_headers(recorded)
+        self._usual_headers = _usual_headers(recorded, chosen_headers)
         self._arguments = _named(
             [
                 *_line_arguments(tool, recorded, accepted, learned),
@@ -180,12 +188,12 @@ def _line_values(tool: Tool, requests: Sequence[Request]) -> dict[tuple[str, str
     return values
 
 
-def _usual_headers(recorded: Sequence[Request]) -> dict[str, str]:
+def _usual_headers(recorded: Sequence[Request], chosen: Container[str]) -> dict[str, str]:
     """Those that every call sent alike, such as an API version, go without saying. A precondition never does."""
     return {
         key: value
         for key, value in recorded[0].headers
-        if not key.startswith("if-") and all((key, value) in request.headers for request in recorded)
+        if not key.startswith("if-") and key not in chosen and all((key, value) in request.headers for request in recorded)
     }
 
 

@@ -84,7 +84,8 @@ class Catalog:
             records, coverage = [calls[ordinal] for ordinal in tool.records], self.coverage(tool.name)
             operation = environment.operations.get(self.operation(tool.name)) if self._is_plain(records) else None
             members, learned = operation.members if operation else {}, parameters.of(operation)
-            signature = self._signatures[tool.name] = Signature(tool, records, members, learned)
+            signature = Signature(tool, records, members, learned, self.api.wire.chosen_headers)
+            self._signatures[tool.name] = signature
             description = describe(tool, records, coverage)
             specs.append(ToolSpec(tool.name, description, signature.schema(), annotate(tool, coverage)))
         used = {name for tool in self._signatures for name in self._uses[tool]}
@@ -138,9 +139,9 @@ class Catalog:
             request = replace(request, headers=(*request.headers, (USER, users[0])))
         if name in self.former:
             send = partial(self._send_admitted, episode)
-            answer = episode.atomically(request, partial(self.api.wire.whole.answer, send=send))
+            answer = episode.atomically(request, partial(self.api.wire.whole.answer, send=send, episode=episode))
         elif (conventions := self.api.wire.conventions).dialects:
-            answer = episode.atomically(request, partial(conventions.answer, send=episode.call))
+            answer = episode.atomically(request, partial(conventions.answer, send=episode.call, episode=episode))
         else:
             answer = episode.call(request, match)
         entities = self._entities(answer, before if answer.view == "delete" else episode.state) if answer.rows else []

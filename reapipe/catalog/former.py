@@ -36,7 +36,8 @@ class FormerTools:
         """It also takes the query parameters of its successors, which may have been recorded for another tenant."""
         if name not in self._signatures:
             learned = [key for successor in self.successors[name] for key in self._admitted[successor].query_keys]
-            self._signatures[name] = Signature(self._tools[name], self.records(name), {}, learned)
+            chosen = self._api.wire.chosen_headers
+            self._signatures[name] = Signature(self._tools[name], self.records(name), {}, learned, chosen)
         return self._signatures[name]
 
     def call_of(self, name: str, arguments: Mapping[str, Json]) -> Request | None:

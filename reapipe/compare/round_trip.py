@@ -20,7 +20,7 @@ def misspelt(catalog: Catalog, records: Sequence[Record]) -> Iterator[int]:
         if own and all(_is_same(episode.call(call.request).response, call.response) for call in own):
             host = ("x-forwarded-host", record.origin.partition("://")[2])
             request = wire.heard(replace(record.request, headers=(*record.request.headers, host)))
-            if not _is_same(wire.whole.answer(request, episode.call).response, record.response):
+            if not _is_same(wire.whole.answer(request, episode.call, episode).response, record.response):
                 yield int(record.ordinal)
 
 

@@ -1,7 +1,7 @@
 """A loaded model with its recordings, and the episodes that run on it."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import Literal
 
@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from reapipe.engine.compiler import Compiler
 from reapipe.engine.documents import MAX_DEPTH, Documents, InvalidState, depth
+from reapipe.engine.marks import doubt_differences
 from reapipe.engine.operations import CompiledOperation, Outcome
 from reapipe.engine.replay import Recordings
 from reapipe.engine.scope import Scope, Unanswerable
@@ -242,6 +243,15 @@ class Episode:
             self.state = before
         self.user = answer.signed_in or self.user
         return answer
+
+    def doubt_changes(self, before: State, alternatives: Iterable[Callable[[], object]] = ()) -> None:
+        """Mark what has changed since `before`, and what each alternative would have changed had it run instead."""
+        state = doubt_differences(self.state, before)
+        for make_calls in alternatives:
+            self.state = before
+            make_calls()
+            state = doubt_differences(state, self.state)
+        self.state = state
 
     def reset(self) -> None:
         """Return to the state that the capture began with."""

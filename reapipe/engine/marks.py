@@ -6,13 +6,14 @@ twin behind, and the twin ANY_ROW answers to every lookup.
 """
 
 from collections.abc import Mapping, Sequence
+from functools import reduce
 
 from reapipe.engine.doubts import Cause, Cell, Placed
 from reapipe.engine.indexes import Columns, Values
 from reapipe.engine.scope import Scope
 from reapipe.engine.state import RowSet, State
 from reapipe.model.expressions import Column
-from reapipe.model.values import DOUBTED, GUESSED, IDENTITY, POSITION, Row, as_list, frozen
+from reapipe.model.values import ABSENT, DOUBTED, GUESSED, IDENTITY, POSITION, Row, as_list, frozen
 
 ANY_ROW = "#any"
 
@@ -88,6 +89,32 @@ def doubt_absence(scope: Scope, table: str, rows: Sequence[Row], causes: Sequenc
     for twin in twins.values():
         mark_cells(scope, table, twin, {IDENTITY: causes})
     put_twins(scope, table, twins)
+
+
+def doubt_differences(state: State, other: State) -> State:
+    """Mark each row and cell in which a state differs from another, which the application may be in instead."""
+    for table, rows in state.tables.items():
+        if rows is other.tables[table]:
+            continue
+        marked: dict[str, Row] = {}
+        twins: dict[str, Row] = {}
+        for theirs, ours in rows.differences(other.tables[table]):
+            row = dict(ours or theirs or {})
+            identity = row[IDENTITY]
+            columns = _differing(ours, theirs) if ours and theirs else [IDENTITY]
+            row[DOUBTED] = row.get(DOUBTED, {}) | dict.fromkeys(columns, "inherited")
+            known = (one.doubted[table].get(identity) for one in (state, other) if table in one.doubted)
+            twins[identity] = reduce(_twin, filter(None, (*known, theirs)), row)
+            if ours:
+                marked[identity] = row
+        if twins:
+            state = with_twins(state._replace(tables=state.tables | {table: rows.changed(marked)}), table, twins)
+    return state
+
+
+def _differing(one: Row, other: Row) -> list[str]:
+    columns = (column for column in one | other if column not in (DOUBTED, GUESSED, POSITION))
+    return [column for column in columns if one.get(column, ABSENT) != other.get(column, ABSENT)]
 
 
 def put_twins(scope: Scope, table: str, twins: Mapping[str, Row | None]) -> None:

@@ -37,7 +37,7 @@ class Session:
     def send(self, request: Request) -> Answer:
         """Call the application's own route, in its own dialects."""
         if (stack := self.served.wire.whole).dialects:
-            return self.engine.atomically(request, partial(stack.answer, send=self._send_plain))
+            return self.engine.atomically(request, partial(stack.answer, send=self._send_plain, episode=self.engine))
         return self._send_plain(request)
 
     def _send_plain(self, request: Request) -> Answer:

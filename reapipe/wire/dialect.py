@@ -46,6 +46,11 @@ class Dialect(Struct, frozen=True, omit_defaults=True):
         return ()
 
     @property
+    def chosen_headers(self) -> tuple[str, ...]:
+        """Those of them that only the caller can choose, such as a tenant. A tool never fills them in."""
+        return ()
+
+    @property
     def mounts(self) -> tuple[str, ...]:
         """The templates that it may put before a path, such as `/~tenants/{tenant}`."""
         return ()
@@ -73,6 +78,10 @@ class Dialect(Struct, frozen=True, omit_defaults=True):
     def response(self, request: Request, results: Sequence[Response]) -> Response:
         """Encode the results of a request's calls."""
         return results[0]
+
+    def alternatives(self, request: Request) -> list[Request]:
+        """The other requests that this one may mean, where `calls` had to guess. What they would write is doubted."""
+        return []
 
     def read(self, records: Sequence[Record]) -> Iterator[Record]:
         """A recording's calls, each with the ordinal of its record. What it cannot decode is left as it is."""

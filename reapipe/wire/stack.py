@@ -1,24 +1,33 @@
 """The dialects of one application, stacked."""
 
 import math
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from functools import partial, reduce
 from itertools import groupby, pairwise
 from operator import attrgetter
-from typing import Self
+from typing import Any, Protocol, Self
 
 import msgspec
 from msgspec.structs import replace
 
 from reapipe.capture.headers import is_optional
 from reapipe.jsontext import Json
-from reapipe.model.answer import Answer, refusal
+from reapipe.model.answer import Answer, Doubt, refusal
 from reapipe.model.exchange import Body, Record, Request, Response
 from reapipe.refusal import Refusal
 from reapipe.wire.dialect import Dialect, Send, Untranslatable
 from reapipe.wire.registry import CONVENTIONS, DIALECTS, TRANSPORTS, dialect_class
 
 _OF_ONE_CALL = ("accept", "if-none-match")
+_READS = ("GET", "HEAD")
+
+
+class Stateful(Protocol):
+    """What holds the state that calls change: the engine's episode."""
+
+    state: Any
+
+    def doubt_changes(self, before: Any, alternatives: Iterable[Callable[[], object]] = ()) -> None: ...
 
 
 class Stack:
@@ -34,9 +43,10 @@ class Stack:
         calls = reduce(_read, self.dialects, records)
         return tuple(_numbered(calls, records))
 
-    def answer(self, request: Request, send: Send) -> Answer:
+    def answer(self, request: Request, send: Send, episode: Stateful) -> Answer:
+        """Answer a request by the calls that `send` makes in this episode."""
         for dialect in reversed(self.dialects):
-            send = partial(_answer, dialect, send)
+            send = partial(_answer, dialect, send, episode)
         return send(request)
 
     def calls(self, request: Request) -> list[Request]:
@@ -62,6 +72,7 @@ class Wire:
         self.whole = Stack(dialects.values())
         self.headers = frozenset(name for dialect in dialects.values() for name in dialect.headers)
         """The optional request headers that matter to this application."""
+        self.chosen_headers = frozenset(name for dialect in dialects.values() for name in dialect.chosen_headers)
         self.mounts = [mount for dialect in reversed(self.whole.dialects) for mount in dialect.mounts]
         """What dialects may put before a path, in the order in which they would stand."""
         self.templates = [template for dialect in self.whole.dialects for template in dialect.templates]
@@ -121,10 +132,33 @@ def _for_same_caller(call: Request, request: Request, dialect: Dialect) -> Reque
     return replace(call, headers=(*call.headers, *lost)) if lost else call
 
 
-def _answer(dialect: Dialect, send: Send, request: Request) -> Answer:
-    """A request that cannot be decoded is refused, unless that very request was recorded."""
+def _answer(dialect: Dialect, send: Send, episode: Stateful, request: Request) -> Answer:
+    """A dialect's answer. If the dialect doubts a write, what the write stored is marked."""
     if not dialect.speaks(request):
         return send(request)
+    before, beneath = episode.state, set[tuple[str, str]]()
+
+    def send_and_note_doubts(call: Request) -> Answer:
+        answer = send(call)
+        beneath.update((doubt.reason, doubt.note) for doubt in answer.doubts)
+        return answer
+
+    answer = _translated(dialect, send_and_note_doubts, request)
+    own = (doubt for doubt in answer.doubts if (doubt.reason, doubt.note) not in beneath)
+    is_write = episode.state is not before or (request.method not in _READS and answer.response.status < 400)
+    if is_write and any(map(_concerns_effects, own)):
+        alternatives = [partial(_translated, dialect, send, other) for other in dialect.alternatives(request)]
+        episode.doubt_changes(before, alternatives)
+    return answer
+
+
+def _concerns_effects(doubt: Doubt) -> bool:
+    """Whether it is about the whole call or about what was stored, rather than how a member is shown."""
+    return not doubt.pointers or "" in doubt.pointers
+
+
+def _translated(dialect: Dialect, send: Send, request: Request) -> Answer:
+    """A request that cannot be decoded is refused, unless that very request was recorded."""
     try:
         return dialect.answer(request, lambda call: send(_for_same_caller(call, request, dialect)))
     except Untranslatable as error:

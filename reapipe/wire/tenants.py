@@ -57,6 +57,10 @@ class Tenants(Dialect, frozen=True):
         return (self.header,)
 
     @property
+    def chosen_headers(self) -> tuple[str, ...]:
+        return self.headers if len(self.values) > 1 else ()
+
+    @property
     def mounts(self) -> tuple[str, ...]:
         return (_MOUNT + "/{tenant}",)
 
@@ -65,6 +69,10 @@ class Tenants(Dialect, frozen=True):
         tenant = quote(slot.value(request) or self.values[0], safe="", errors="replace")
         mount = f"{_MOUNT}/{tenant}" if _resource(request.path, self.base) in self.resources else ""
         return [replace(slot.removed(request), path=mount + request.path)]
+
+    def alternatives(self, request: Request) -> list[Request]:
+        slot = Slot("header", self.header)
+        return [slot.filled(request, tenant) for tenant in self.values[1:]] if slot.value(request) is None else []
 
     def answer(self, request: Request, send: Send) -> Answer:
         answer, tenant = Dialect.answer(self, request, send), Slot("header", self.header).value(request)

@@ -74,6 +74,9 @@ class Users(Dialect, frozen=True):
             return [replace(bare, path=f"{_MOUNT}/{quote(user, safe='@', errors='replace')}{request.path}")]
         return [_USER.filled(bare, user)]
 
+    def alternatives(self, request: Request) -> list[Request]:
+        return [] if _USER.value(request) else [_USER.filled(request, user) for user in self.names[1:]]
+
     def answer(self, request: Request, send: Send) -> Answer:
         if self._user(request) not in self.names:
             return refusal(None, "unknown-user", f"The recorded users are: {', '.join(self.names)}.")

@@ -24,7 +24,7 @@ class Copy:
         target, body = urlsplit(url), Body() if sent is None else Body("json", sent, "application/json")
         query = tuple(parse_qsl(target.query, keep_blank_values=True))
         request = Request(method, target.path, query, body, tuple((headers or {}).items()))
-        return self.api.wire.whole.answer(request, self.episode.call)
+        return self.api.wire.whole.answer(request, self.episode.call, self.episode)
 
     def respond(self, method, url, sent=None, headers=None):
         return self.answer(method, url, sent, headers).response

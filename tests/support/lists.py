@@ -103,7 +103,8 @@ class Copy:
         asked = Asked(call)
         body = Body() if asked.body is None else Body("json", asked.body, "application/json")
         request = Request(asked.method, asked.path, tuple(asked.pairs), body)
-        return self.wire.answer(request, self.environment.start().call)
+        episode = self.environment.start()
+        return self.wire.answer(request, episode.call, episode)
 
     def agrees_on(self, *calls):
         for call in calls:

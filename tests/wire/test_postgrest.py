@@ -161,3 +161,15 @@ def test_a_value_that_starts_like_an_operator_is_not_taken_for_one(tmp_path):
     words = [{"id": 1, "word": "is.gd"}, {"id": 2, "word": "bit.ly"}]
     searches = (entry("GET", f"/api/sites?q={row['word']}&page=1", [row]) for row in words)
     assert Copy(tmp_path, entry("GET", "/api/sites", words), *searches).dialects == []
+
+
+def test_what_a_write_with_no_filter_stored_is_doubted(club):
+    assert not is_sure(club.http.patch(ALL, json={"grade": 6}))
+    assert not is_sure(club.http.get(f"{ALL}?select=grade&order=id"))
+    assert is_sure(club.http.get(f"{ALL}?select=name&order=id"))
+
+
+def test_a_write_that_picks_its_rows_by_doubted_cells_passes_the_doubt_on(club):
+    club.http.patch(ALL, json={"grade": 6})
+    club.http.delete(f"{ALL}?grade=eq.6&bolted=is.true")
+    assert not is_sure(club.http.get(f"{ALL}?select=name&order=id"))

@@ -92,3 +92,41 @@ def test_tasks_name_their_tenant(tmp_path):
     environment = Copy(tmp_path, *recording(lambda tenant, path: (f"/t/{tenant}{path}", {}))).environment
     writes = [task for task in environment.tasks(30) if task.kind == "write"]
     assert writes and all(f'tenant "{task.solution[-1].arguments["tenant"]}"' in task.instruction for task in writes)
+
+
+@pytest.mark.parametrize(
+    ("method", "path", "sent", "doubted", "sure"),
+    [
+        ("POST", "/api/tools", {"name": "Wedge", "rack": "AAA"}, "/api/tools", "/api/tools/2"),
+        ("PATCH", "/api/tools/2", {"name": "Wedge"}, "/api/tools/2", "/api/tools/3"),
+        ("DELETE", "/api/tools/2", None, "/api/tools/2", "/api/tools/3"),
+    ],
+)
+def test_a_write_for_no_tenant_is_doubted_when_any_tenant_reads_it(tmp_path, method, path, sent, doubted, sure):
+    def are_sure(path):
+        return [is_sure(copy.http.get(path, headers={"X-Workspace-Slug": tenant})) for tenant in TOOLS]
+
+    copy = Copy(tmp_path, *recording(WAYS["header"]))
+    copy.http.request(method, path, json=sent, headers={"X-Workspace-Slug": "forge"})
+    named = copy.episode.diff()
+    assert are_sure("/api/tools") == [True, True]
+    copy.episode.reset()
+    assert not is_sure(copy.http.request(method, path, json=sent))
+    assert copy.episode.diff() == named
+    copy.episode.snapshot().save(tmp_path / "snapshot.json")
+    for reopen in (
+        lambda: None,
+        lambda: copy.episode.load(copy.episode.dump()),
+        lambda: copy.episode.restore(copy.environment.resume(tmp_path / "snapshot.json").snapshot()),
+    ):
+        reopen()
+        assert are_sure(doubted) == are_sure("/api/tools") == [False, False]
+        assert are_sure(sure) == are_sure("/api/makers") == [True, True]
+
+
+def test_a_tool_call_for_no_tenant_leaves_its_mark(tmp_path):
+    episode = Copy(tmp_path, *recording(WAYS["prefix"])).episode
+    episode.call("patch_tools_by_id", {"id": 2, "body": {"name": "Wedge"}})
+    for tenant in TOOLS:
+        (doubt,) = episode.call("get_tools_by_id", {"tenant": tenant, "id": 2}).doubts
+        assert (doubt.reason, doubt.pointers) == ("inherited", ("/name",))

@@ -195,3 +195,10 @@ def test_one_who_was_shown_everybodys_rows_sees_those_that_others_make(tmp_path)
     made = http.post("/memos", json={"title": "Kiln"}, headers={"Reapipe-User": "cy"}).json()
     sees = [made in http.get("/memos", headers={"Reapipe-User": user}).json() for user in ("ada", "bo", "cy")]
     assert sees == [True, False, True]
+
+
+def test_what_a_request_of_no_user_wrote_is_doubted_for_every_user(wiki):
+    wiki.episode.reset()
+    wiki.http.post("/api/drafts", json={"text": "on eels"})
+    assert not any(is_sure(as_user(wiki, user, "GET", "/api/drafts")) for user in ("ada", "bo"))
+    assert is_sure(as_user(wiki, "bo", "GET", "/api/pages"))

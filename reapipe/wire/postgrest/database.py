@@ -33,7 +33,7 @@ class Database:
     def __init__(self, root: str, tables: Mapping[str, Table], send: Send) -> None:
         self._root, self._tables, self._send = root, tables, send
         self._read: dict[tuple[str, str], list[Row]] = {}
-        self._written = False
+        self._written = self._read_in_doubt = False
         self.answers: list[Answer] = []
         self.doubts: list[Doubt] = []
 
@@ -112,6 +112,8 @@ class Database:
             raise Halt(combined(Response(409, body=json_body(_NO_SUCH_REFERENCE)), [answer], guess))
         if answer.source == "refused" or not succeeded(answer.response):
             raise Halt(answer)
+        if self._read_in_doubt and method != "POST":
+            self.doubts.append(assumed("the rows to change were found by a read that is in doubt"))
         self._written = True
         self._read.clear()
         self.answers.insert(0, answer)  # The first says what kind of answer the whole is.
@@ -169,6 +171,7 @@ class Database:
                 return None
             doubts = tuple(doubt for doubt in answer.doubts if not doubt.note.startswith(_LEFT_OUT))
             self.answers.append(replace(answer, doubts=doubts))
+            self._read_in_doubt |= bool(doubts)
             rows = self._read[asked] = as_list(answer.response.body.value)
             for column in (column for column in request.selection or () if any(column not in row for row in rows)):
                 self.doubts.append(assumed(f"the capture does not show {column} of every row of {request.path}"))
