@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from typing import Self
 
 from reapipe.capture.headers import is_optional
@@ -11,7 +11,7 @@ from reapipe.model import lexicon
 from reapipe.model.answer import Answer, Doubt
 from reapipe.model.exchange import Record, Request, Response
 from reapipe.model.inputs import name_of
-from reapipe.model.values import frozen, leaves, put, write_pointer
+from reapipe.model.values import Pointer, frozen, leaves, put, write_pointer
 from reapipe.model.words import stems
 from reapipe.wire.dialect import Dialect, Send, holding
 from reapipe.wire.provenance import combined
@@ -29,6 +29,10 @@ class Locales(Dialect, frozen=True):
     main: str
     """The language of most recorded calls."""
     translations: dict[str, Texts]
+    default: str = ""
+    """The language of a call that names none. Unless it was shown, it is the first recorded, or the usual prefix."""
+    is_default_shown: bool = False
+    """Whether recorded calls that named no language were answered in it."""
 
     @classmethod
     def bid(cls, records: Sequence[Record]) -> Self | None:
@@ -42,12 +46,18 @@ class Locales(Dialect, frozen=True):
                 main = counts.most_common(1)[0][0]
                 found = {locale: _translations(spoken, main, locale) for locale in counts if locale != main}
                 if any(found.values()) or header == "locale":
-                    return cls(header, main, found)
+                    shown = _shown_by_default(spoken, main, found)
+                    guess = main if header == "locale" else next(iter(counts))
+                    return cls(header, main, found, shown or guess, bool(shown))
         return None
 
     @property
     def headers(self) -> tuple[str, ...]:
         return (self.header,)
+
+    @property
+    def chosen_headers(self) -> tuple[str, ...]:
+        return self.headers
 
     def calls(self, request: Request) -> list[Request]:
         return [Slot("header", self.header).removed(request)]
@@ -67,28 +77,28 @@ class Locales(Dialect, frozen=True):
         return combined(self.response(request, [plain.response]), [plain], *self._doubts(request, plain.response))
 
     def _locale(self, request: Request) -> str | None:
-        """The first recorded language that the caller takes, or the main one if it names none."""
-        known = [self.main, *self.translations]
-        wanted = list(_preferences(Slot("header", self.header).value(request))) or [self.main]
+        """The first recorded language that the caller takes, or the default if it names none."""
+        known, wanted = [self.main, *self.translations], self._named(request) or [self.default or self.main]
         matches = (locale for one in wanted for locale in sorted(known, key=one.__ne__) if locale[:2] == one[:2])
         return next(matches, None)
+
+    def _named(self, request: Request) -> list[str]:
+        return list(_preferences(Slot("header", self.header).value(request)))
 
     def _texts(self, request: Request) -> Texts:
         return self.translations.get(self._locale(request) or "", {})
 
     def _doubts(self, request: Request, plain: Response) -> Iterator[Doubt]:
-        if (locale := self._locale(request)) == self.main:
+        locale, is_guessed = self._locale(request), not (self._named(request) or self.is_default_shown)
+        if locale == self.main and not is_guessed:
             return
-        members, texts = {name for each in self.translations.values() for name in each}, self._texts(request)
-        unknown = [
-            write_pointer(*pointer)
-            for pointer, leaf in leaves(plain.body.value)
-            if leaf
-            and isinstance(leaf, str)
-            and name_of(pointer) in members
-            and leaf not in texts.get(name_of(pointer), ())
-        ]
-        if unknown:
+        members, texts = _members(self.translations), self._texts(request)
+        shown = list(_texts_in(plain, members))
+        if shown and is_guessed:
+            note = f"the call names no language, so it is answered in {locale}"
+            yield Doubt("assumed", note, tuple(write_pointer(*pointer) for pointer, _ in shown))
+        unknown = [write_pointer(*pointer) for pointer, text in shown if text not in texts.get(name_of(pointer), ())]
+        if unknown and locale != self.main:
             yield Doubt(
                 "unexplained", f"no recorded answer has this text in {locale or 'that language'}", tuple(unknown)
             )
@@ -99,6 +109,32 @@ class Locales(Dialect, frozen=True):
 def _preferences(header: str | None) -> Iterator[str]:
     """The languages that a header names, as it lists them."""
     return (tag.lower().replace("_", "-") for tag in re.findall(r"(?:^|,)\s*([A-Za-z]{2,3}\b[\w-]*)", header or ""))
+
+
+def _members(translations: dict[str, Texts]) -> set[str]:
+    """The names of the members that depend on the language."""
+    return {name for texts in translations.values() for name in texts}
+
+
+def _texts_in(response: Response, members: Container[str]) -> Iterator[tuple[Pointer, str]]:
+    for pointer, leaf in leaves(response.body.value):
+        if leaf and isinstance(leaf, str) and name_of(pointer) in members:
+            yield pointer, leaf
+
+
+def _shown_by_default(spoken: Sequence[tuple[str, Record]], main: str, translations: dict[str, Texts]) -> str | None:
+    """The language of the answers to calls that named none, if just one fits all their known texts."""
+    languages: dict[tuple[str, str], set[str]] = defaultdict(set)
+    for locale, texts in translations.items():
+        for member, words in texts.items():
+            for original, translated in words.items():
+                languages[member, original].add(main)
+                languages[member, translated].add(locale)
+    members, answers = _members(translations), (record.response for locale, record in spoken if not locale)
+    seen = {(name_of(pointer), text) for answer in answers for pointer, text in _texts_in(answer, members)}
+    fits = [languages[text] for text in seen if text in languages]
+    fitting = set.intersection(*fits) if fits else set()
+    return fitting.pop() if len(fitting) == 1 else None
 
 
 def _translations(spoken: Sequence[tuple[str, Record]], main: str, locale: str) -> Texts:

@@ -148,3 +148,9 @@ def test_a_row_that_a_document_gives_no_tenant_is_listed_with_doubt(upgraded):
     lists = [episode.call("get_products", {"x-tenant-id": tenant}) for tenant in ("acme", "globex")]
     assert sum("Mine" in one.text for one in lists) == 1
     assert all(one.answer.doubts for one in lists)
+
+
+def test_a_call_with_no_language_keeps_the_release_s_and_is_doubted(upgraded):
+    listed = upgraded("accept-language")[1].start().call("get_tickets")
+    assert listed.body[0]["statusLabel"] == "Open ticket"
+    assert any("/0/statusLabel" in doubt.pointers for doubt in listed.doubts)

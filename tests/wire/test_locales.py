@@ -53,3 +53,26 @@ def test_a_text_or_a_language_that_was_never_recorded_is_doubted(ask):
     ask("en", "PATCH", "/roads/5", {"surface": "icy"})
     assert "doubt=unexplained:/label" in ask("sv", "GET", "/roads/5").headers["reapipe-source"]
     assert not is_sure(ask("pl", "GET", "/roads/1"))
+
+
+def lists(*locales):
+    """Lists of the roads. A call that names no language is answered in Swedish."""
+    for locale in locales:
+        headers = {"Accept-Language": locale} if locale else {}
+        yield entry("GET", "/roads", [shown(road, locale or "sv") for road in ROADS], request_headers=headers)
+
+
+def test_a_call_with_no_language_gets_the_first_recorded_one_with_doubt(tmp_path):
+    one = entry("GET", "/roads/1", shown(ROADS[0], "en"), request_headers={"Accept-Language": "en"})
+    copy = Copy(tmp_path, *lists("sv", "en", "en"), one)
+    assert copy.episode.call("get_roads").body == [shown(road, "sv") for road in ROADS]
+    (doubt,) = copy.episode.call("get_roads_by_id", {"id": 1}).doubts
+    assert (doubt.reason, doubt.pointers) == ("assumed", ("/label",))
+    assert not is_sure(copy.http.get("/roads", headers={"Accept-Language": "*"}))
+    assert is_sure(copy.http.get("/roads", headers={"Accept-Language": "en"}))
+
+
+def test_a_call_with_no_language_is_sure_where_one_was_recorded(tmp_path):
+    copy = Copy(tmp_path, *lists("en", "sv", "en", None))
+    assert copy.replays()
+    assert is_sure(copy.http.get("/roads"))
