@@ -76,6 +76,10 @@ class Locales(Dialect, frozen=True):
             return plain
         return combined(self.response(request, [plain.response]), [plain], *self._doubts(request, plain.response))
 
+    def language_to_ask_for(self, member: str) -> str | None:
+        """The language that a call must name to see a member as the state holds it, if it must name any."""
+        return self.main if member in self.translations.get(self.default, ()) else None
+
     def _locale(self, request: Request) -> str | None:
         """The first recorded language that the caller takes, or the default if it names none."""
         known, wanted = [self.main, *self.translations], self._named(request) or [self.default or self.main]

@@ -154,3 +154,9 @@ def test_a_call_with_no_language_keeps_the_release_s_and_is_doubted(upgraded):
     listed = upgraded("accept-language")[1].start().call("get_tickets")
     assert listed.body[0]["statusLabel"] == "Open ticket"
     assert any("/0/statusLabel" in doubt.pointers for doubt in listed.doubts)
+
+
+def test_a_task_about_a_translated_text_names_its_language(upgraded):
+    instructions = [task.instruction for task in upgraded("accept-language")[1].tasks(60)]
+    named = [one for one in instructions if one.endswith('Use the language "de".')]
+    assert named and named == [one for one in instructions if "status label" in one]

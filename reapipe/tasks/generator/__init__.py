@@ -93,6 +93,7 @@ class _Generator:
         served, start = facts.served, facts.view.state
         try:
             instruction = maker(draft)
+            instruction += f' Use the language "{draft.language}".' if draft.language else ""
             targets = [(table, self._ids[table][identity]) for table, identity in draft.targets]
             if instruction in self._made or len({split_of(*target) for target in targets}) > 1:
                 return None

@@ -15,6 +15,7 @@ from reapipe.tasks.generator.english import attribute, is_sayable, is_topic, nou
 from reapipe.tasks.generator.facts import Facts
 from reapipe.tasks.generator.views import Path, RowView, StateView
 from reapipe.tasks.solving import call, put
+from reapipe.wire.locales import Locales
 
 _T = TypeVar("_T")
 
@@ -39,6 +40,8 @@ class Draft:
         self.asked: dict[RowId, set[str]] = {}
         self.targets: list[RowId] = []
         self.answer: Json = None
+        self.language: str | None = None
+        """The language of the texts that the task uses, if a call that names none would show others."""
         self._reads: list[Step] = []
         self._writes: list[Step] = []
         self._bodies: list[Json] = []
@@ -68,6 +71,8 @@ class Draft:
         if (column and not row.knows(column)) or (reads := self.facts.lookups.reads_for(known, column)) is None:
             raise UnfairTask
         self._reads += [step for step in reads if step not in self._reads]
+        if column and isinstance(locales := self.facts.served.wire.dialects.get("locales"), Locales):
+            self.language = self.language or locales.language_to_ask_for(column.rpartition(".")[2])
 
     def value(self, row: RowView, path: Path) -> Json:
         """A value of a row, to send as an argument. The solution reads it, or takes it from the answer that made it."""
