@@ -193,7 +193,9 @@ def _usual_headers(recorded: Sequence[Request], chosen: Container[str]) -> dict[
     return {
         key: value
         for key, value in recorded[0].headers
-        if not key.startswith("if-") and key not in chosen and all((key, value) in request.headers for request in recorded)
+        if not key.startswith("if-")
+        and key not in chosen
+        and all((key, value) in request.headers for request in recorded)
     }
 
 

@@ -3,13 +3,13 @@
 import copy
 from collections.abc import Mapping, Sequence
 from difflib import get_close_matches
-from fnmatch import fnmatchcase
 from functools import partial
 from typing import Self
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from reapipe.catalog.admission import Admission
 from reapipe.catalog.arguments import InvalidArguments, Signature
 from reapipe.catalog.descriptions import annotate, describe
 from reapipe.catalog.former import FormerTools
@@ -21,13 +21,14 @@ from reapipe.engine.environment import Environment, Episode
 from reapipe.engine.state import State
 from reapipe.jsontext import Json
 from reapipe.manifest.api import Api, targets_of
-from reapipe.model.answer import Answer, refusal
+from reapipe.model.answer import Answer
 from reapipe.model.coverage import Coverage
 from reapipe.model.exchange import USER, Record, Request
 from reapipe.model.routing import Router
 from reapipe.model.tools import Tool
 from reapipe.refusal import Refusal
 from reapipe.wire import Wire
+from reapipe.wire.dialect import Send
 
 MAX_CATALOG_BYTES = 1024 * 1024
 
@@ -68,7 +69,7 @@ class Catalog:
         answers: Answers = "full",
         limit: int = MAX_RESULT_BYTES,
     ) -> None:
-        """Admit the tools whose names match a glob of `include` (by default, all) and none of `exclude`.
+        """Admit the tools whose names, or former names, match a glob of `include` (if any) and none of `exclude`.
 
         Without an `api`, the tools are the environment's own operations.
         """
@@ -77,23 +78,20 @@ class Catalog:
         self.presenter = Presenter(self.api.targets, evidence_id, answers, limit)
         self._router = Router(self.api.tools) if self.api.wire.conventions.dialects else environment.router
         self._uses = {tool.name: tool.uses or (tool.name,) for tool in self.api.tools}
-        self._signatures: dict[str, Signature] = {}
-        parameters = Parameters(environment.model.shapes if environment.model else {})
-        calls, specs = {record.ordinal: _anonymous(record) for record in self.api.calls}, []
-        for tool in _chosen(self.api.tools, environment, include, exclude):
-            records, coverage = [calls[ordinal] for ordinal in tool.records], self.coverage(tool.name)
-            operation = environment.operations.get(self.operation(tool.name)) if self._is_plain(records) else None
-            members, learned = operation.members if operation else {}, parameters.of(operation)
-            signature = Signature(tool, records, members, learned, self.api.wire.chosen_headers)
-            self._signatures[tool.name] = signature
-            description = describe(tool, records, coverage)
-            specs.append(ToolSpec(tool.name, description, signature.schema(), annotate(tool, coverage)))
-        used = {name for tool in self._signatures for name in self._uses[tool]}
-        self.left_out = {tool.name for tool in environment.tools} - used if include or exclude else set()
-        """The operations that only tools which were not admitted would use."""
-        self.former = FormerTools(self.api, self._signatures)
-        for name in (name for name in self.api.former_listed if name in self.former):
-            self._uses[name] = tuple(use for successor in self.former.successors[name] for use in self._uses[successor])
+        self._parameters = Parameters(environment.model.shapes if environment.model else {})
+        self._calls = {record.ordinal: _anonymous(record) for record in self.api.calls}
+        self.admission = Admission(self.api, environment, self._router, include, exclude)
+        self._signatures = {tool.name: self._signature_of(tool) for tool in self.admission.tools}
+        specs = []
+        for tool in self.admission.tools:
+            coverage, schema = self.coverage(tool.name), self._signatures[tool.name].schema()
+            description = describe(tool, self._records_of(tool), coverage)
+            specs.append(ToolSpec(tool.name, description, schema, annotate(tool, coverage)))
+        self.former = FormerTools(self.api, self.admission, self._signature_of)
+        for name in filter(
+            self.former.__contains__, dict.fromkeys([*self.api.former_listed, *self.admission.stand_ins])
+        ):
+            self._uses[name] = tuple(use for tool in self.former.successors[name] for use in self._uses[tool.name])
             signature = self.former.signature(name)
             tool, coverage = signature.tool, self.coverage(name)
             description = describe(tool, self.former.records(name), coverage)
@@ -138,14 +136,30 @@ class Catalog:
         if (users := self.api.wire.users) and not episode.user:
             request = replace(request, headers=(*request.headers, (USER, users[0])))
         if name in self.former:
-            send = partial(self._send_admitted, episode)
-            answer = episode.atomically(request, partial(self.api.wire.whole.answer, send=send, episode=episode))
+            answer = self.send(episode, request, episode.call)
+        elif self.api.wire.dialects and (refused := self.admission.refusal_of_call(request)):
+            answer = refused
         elif (conventions := self.api.wire.conventions).dialects:
             answer = episode.atomically(request, partial(conventions.answer, send=episode.call, episode=episode))
         else:
             answer = episode.call(request, match)
         entities = self._entities(answer, before if answer.view == "delete" else episode.state) if answer.rows else []
         return self.presenter.result(request, answer, signature.select, pointer or "", entities)
+
+    def send(self, episode: Episode, request: Request, send_plain: Send) -> Answer:
+        """Answer a request as it travels. The dialects decode it, and `send_plain` answers each admitted call."""
+        wire, admission = self.api.wire, self.admission
+
+        def send_operation(call: Request, plain: Request) -> Answer:
+            return admission.refusal_of_operation(plain, call, request) or send_plain(plain)
+
+        def send_call(call: Request) -> Answer:
+            refused = admission.refusal_of_call(call, request)
+            return refused or wire.conventions.answer(call, partial(send_operation, call), episode)
+
+        if not wire.dialects:
+            return send_operation(request, request)
+        return episode.atomically(request, partial(wire.transport.answer, send=send_call, episode=episode))
 
     def arguments(self, request: Request) -> tuple[str, dict[str, Json]] | None:
         """The tool call that makes this request, or None when no tool of this catalog has its route."""
@@ -158,11 +172,14 @@ class Catalog:
         """The call that takes the place of a former tool's, if there is just one."""
         return self.arguments(call) if (call := self.former.call_of(name, arguments)) else None
 
-    def _send_admitted(self, episode: Episode, request: Request) -> Answer:
-        match = self.environment.router.match(request)
-        if match and match.tool.name in self.left_out:
-            return refusal(None, "not-served", f"--include or --exclude left out {match.tool.name}.")
-        return episode.call(request, match)
+    def _records_of(self, tool: Tool) -> list[Record]:
+        return [self._calls[ordinal] for ordinal in tool.records]
+
+    def _signature_of(self, tool: Tool) -> Signature:
+        records = self._records_of(tool)
+        operation = self.environment.operations.get(self.operation(tool.name)) if self._is_plain(records) else None
+        members, learned = operation.members if operation else {}, self._parameters.of(operation)
+        return Signature(tool, records, members, learned, self.api.wire.chosen_headers)
 
     def _entities(self, answer: Answer, state: State) -> list[dict[str, str]]:
         table = self.environment.coverage[answer.tool or ""].table
@@ -178,7 +195,7 @@ class Catalog:
         coverage = self.coverage(name)
         if coverage and coverage.source in ("withheld", "inferred"):
             return f"{name} is not served, because the capture does not confirm what it writes."
-        nearest = get_close_matches(name[:100], self._signatures, 3)
+        nearest = get_close_matches(name[:100], [tool.name for tool in self.tools], 3)
         return f"There is no tool {quoted(name)}." + (f" The nearest are: {', '.join(nearest)}." if nearest else "")
 
 
@@ -190,22 +207,3 @@ def _anonymous(record: Record) -> Record:
         if headers == record.request.headers
         else replace(record, request=replace(record.request, headers=headers))
     )
-
-
-def _chosen(
-    tools: Sequence[Tool], environment: Environment, include: Sequence[str], exclude: Sequence[str]
-) -> list[Tool]:
-    def matches(name: str, patterns: Sequence[str]) -> bool:
-        return any(fnmatchcase(name, pattern) for pattern in patterns)
-
-    known, served = [tool.name for tool in tools], {tool.name for tool in environment.tools}
-    for pattern in (*include, *exclude):
-        if not any(fnmatchcase(name, pattern) for name in known):
-            nearest = get_close_matches(pattern, known, 1)
-            advice = f"Did you mean {nearest[0]}?" if nearest else "Patterns are globs over names, such as 'get_*'."
-            raise Refusal("authenticate", "invalid_request", f"No tool matches {pattern!r}.", advice)
-    wanted = (tool for tool in tools if matches(tool.name, include or ["*"]) and not matches(tool.name, exclude))
-    tools = [tool for tool in wanted if not served.isdisjoint(tool.uses or (tool.name,))]
-    if not tools and (include or exclude):
-        raise Refusal("authenticate", "invalid_request", "--include and --exclude leave no tool that is served.")
-    return tools

@@ -1,27 +1,28 @@
 """The tools that a dialect has replaced. Each makes a request as it travelled, which the dialects then decode."""
 
-from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 
 from msgspec.structs import replace
 
+from reapipe.catalog.admission import Admission
 from reapipe.catalog.arguments import InvalidArguments, Signature
 from reapipe.jsontext import Json
 from reapipe.manifest.api import Api
 from reapipe.model.exchange import USER, Record, Request
+from reapipe.model.tools import Tool
 
 
 class FormerTools:
-    def __init__(self, api: Api, admitted: Mapping[str, Signature]) -> None:
-        """A former tool is served if one of the `admitted` tools makes any of its recorded calls."""
-        self._api, self._admitted, self._tools = api, admitted, {tool.name: tool for tool in api.former}
-        makers = defaultdict(list)
-        for tool in (tool for tool in api.tools if api.former and tool.name in admitted):
-            for ordinal in tool.records:
-                makers[int(ordinal)].append(tool.name)
-        found = {tool.name: [name for one in tool.records for name in makers[int(one)]] for tool in api.former}
-        self.successors = {name: list(dict.fromkeys(tools)) for name, tools in found.items() if tools}
-        """The tools that make each one's calls now."""
+    def __init__(self, api: Api, admission: Admission, signature_of: Callable[[Tool], Signature]) -> None:
+        """A former tool is served if any of its recorded calls is admitted."""
+        self._api, self._signature_of, self._tools = api, signature_of, {tool.name: tool for tool in api.former}
+        self.successors = {
+            name: sorted(tools, key=partial(_first_shared_record, self._tools[name]))
+            for name, tools in admission.successors.items()
+            if name in self._tools
+        }
+        """The tools that make each one's calls now, in the order of the recording."""
         self._signatures: dict[str, Signature] = {}
 
     def __contains__(self, name: str) -> bool:
@@ -35,7 +36,7 @@ class FormerTools:
     def signature(self, name: str) -> Signature:
         """It also takes the query parameters of its successors, which may have been recorded for another tenant."""
         if name not in self._signatures:
-            learned = [key for successor in self.successors[name] for key in self._admitted[successor].query_keys]
+            learned = [key for tool in self.successors[name] for key in self._signature_of(tool).query_keys]
             chosen = self._api.wire.chosen_headers
             self._signatures[name] = Signature(self._tools[name], self.records(name), {}, learned, chosen)
         return self._signatures[name]
@@ -52,3 +53,7 @@ class FormerTools:
         """Keep only the headers that a tool may take: not the user, nor any that no dialect reads."""
         headers = self._api.wire.heard(request).headers
         return replace(request, headers=tuple(pair for pair in headers if pair[0] != USER))
+
+
+def _first_shared_record(former: Tool, tool: Tool) -> int:
+    return min(set(map(int, former.records)).intersection(map(int, tool.records)))

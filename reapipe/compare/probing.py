@@ -50,7 +50,7 @@ def _probe(judge: Judge, wire: Wire, name: str, capture: Capture) -> Probe:
 
 
 def _as_plain_call(catalog: Catalog, episode: Episode, request: Request) -> Answer | None:
-    if (match := catalog.environment.router.match(request)) and match.tool.name in catalog.left_out:
+    if (match := catalog.environment.router.match(request)) and match.tool.name in catalog.admission.left_out:
         return None
     answer = episode.call(request, match)
     return None if answer.reason == "withheld" else answer

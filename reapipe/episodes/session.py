@@ -1,7 +1,6 @@
 """One state of an environment, which a client calls by tool or by the application's own routes."""
 
 from collections.abc import Mapping, Sequence
-from functools import partial
 
 from msgspec.structs import replace
 
@@ -11,7 +10,7 @@ from reapipe.engine.environment import Episode
 from reapipe.episodes.loading import Served
 from reapipe.jsontext import Json
 from reapipe.migration import is_of_another_build, migrate_document
-from reapipe.model.answer import Answer, refusal
+from reapipe.model.answer import Answer
 from reapipe.model.exchange import Request
 
 
@@ -36,18 +35,14 @@ class Session:
 
     def send(self, request: Request) -> Answer:
         """Call the application's own route, in its own dialects."""
-        if (stack := self.served.wire.whole).dialects:
-            return self.engine.atomically(request, partial(stack.answer, send=self._send_plain, episode=self.engine))
-        return self._send_plain(request)
+        return self.served.catalog.send(self.engine, request, self._send_plain)
 
     def _send_plain(self, request: Request) -> Answer:
-        """HEAD is a GET unless it was recorded, and a tool left out has no route."""
+        """HEAD is a GET unless it was recorded."""
         environment = self.served.environment
         match = environment.router.match(request)
         if match is None and request.method == "HEAD":
             match = environment.router.match(request := replace(request, method="GET"))
-        if match and match.tool.name in self.served.catalog.left_out:
-            return refusal(None, "not-served", f"--include or --exclude left out {match.tool.name}.")
         answer = self.engine.call(request, match)
         if _finds_nothing(answer) and (redirect := self.served.redirects.find(request)):
             state = self.engine.state

@@ -18,11 +18,16 @@ def former_tools(
     """The tools of the records as they travelled. Operations that a JSON body names are tools in either reading."""
     if not wire.dialects:
         return []
-    framings = (wire.dialects.get(name) for name in ("graphql-over-http", "json-rpc-framing"))
-    in_body = NamedInBody(tuple(path for framing in framings for path in getattr(framing, "paths", ())))
+    in_body = named_in_body(wire)
     records = [record for record in records if not in_body.speaks(record.request)]
     declared = [template for template in templates if fits(template, records)]
     return named(Grouping(rules, declared, ignore, ()).tools(records, None)[0]) if records else []
+
+
+def named_in_body(wire: Wire) -> NamedInBody:
+    """What speaks the requests whose JSON body names their operation."""
+    framings = (wire.dialects.get(name) for name in ("graphql-over-http", "json-rpc-framing", "named-in-body"))
+    return NamedInBody(tuple(path for framing in framings for path in getattr(framing, "paths", ())))
 
 
 def fits(template: str, records: Sequence[Record]) -> bool:

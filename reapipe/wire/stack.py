@@ -53,6 +53,12 @@ class Stack:
         """The calls that a request makes, as far as they can be told without the state."""
         return [call.request for call in self.read([Record(0, "", request, Response(200, body=Body("unknown")))])]
 
+    def request(self, call: Request) -> Request:
+        """One call as it would have travelled."""
+        for dialect in reversed(self.dialects):
+            call = dialect.request(call)
+        return call
+
     def exchange(self, call: Request, result: Response) -> tuple[Request, Response]:
         """One call with its result, as they would have travelled."""
         for dialect in reversed(self.dialects):

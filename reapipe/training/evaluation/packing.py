@@ -33,7 +33,8 @@ class _Packed(Struct, kw_only=True):
     model: Model | None
     state_id: str
     writes: engine.Writes
-    left_out: list[str]
+    include: Sequence[str]
+    exclude: Sequence[str]
     evidence_id: str
     answers: Answers
     limit: int
@@ -46,6 +47,7 @@ class _Packed(Struct, kw_only=True):
 def pack(environment: Environment) -> bytes:
     served = environment.served
     inner, api, presenter = served.environment, served.catalog.api, served.catalog.presenter
+    admission = served.catalog.admission
     packed = _Packed(
         name=served.name,
         origin=served.origin,
@@ -59,12 +61,13 @@ def pack(environment: Environment) -> bytes:
         model=inner.model,
         state_id=inner.state_id,
         writes=served.writes,
-        left_out=[tool.name for tool in api.tools if tool.name not in served.catalog],
+        include=admission.include,
+        exclude=admission.exclude,
         evidence_id=presenter.evidence_id,
         answers=presenter.answers,
         limit=presenter.limit,
         strict=served.strict is not None,
-        exchanges=api.exchanges if api.former else (),
+        exchanges=api.exchanges if api.former or (api.wire.dialects and admission.is_selective) else (),
         former=api.former,
         former_listed=api.former_listed,
     )
@@ -80,7 +83,13 @@ def unpack(data: bytes) -> Environment:
     api = api._replace(exchanges=packed.exchanges, former=packed.former, former_listed=packed.former_listed)
     inner = engine.Environment(api.operations, api.plain, packed.model, state_id=packed.state_id, writes=packed.writes)
     catalog = Catalog(
-        inner, api, exclude=packed.left_out, evidence_id=packed.evidence_id, answers=packed.answers, limit=packed.limit
+        inner,
+        api,
+        include=packed.include,
+        exclude=packed.exclude,
+        evidence_id=packed.evidence_id,
+        answers=packed.answers,
+        limit=packed.limit,
     )
     redirects = Redirects(api.plain, packed.origin)
     served = Served(packed.name, inner, catalog, packed.report, packed.origin, redirects, packed.capture_sha256)
