@@ -19,6 +19,7 @@ from reapipe.model.expressions import (
     Doubted,
     Expr,
     If,
+    Input,
     Mint,
     Next,
     Now,
@@ -37,57 +38,64 @@ def doubt_assignments(plan: Plan, derivations: Derivations) -> None:
     for step in plan.steps:
         assignments = step.assignments
         if assignments.goals:
-            assignments.values = {column: _checked(step, column, derivations) for column in assignments.values}
+            assignments.values = {column: _with_doubts(step, column, derivations) for column in assignments.values}
         elif assignments.inserts:
             note = f"no recorded call made such a row of {step.kind.name}"
             step.when = Doubted(step.when, Caveat("assumed", note, step.when))
 
 
-def _checked(step: Step, column: str, derivations: Derivations) -> Expr:
+def _with_doubts(step: Step, column: str, derivations: Derivations) -> Expr:
     assignments = step.assignments
     value, goal = assignments.values[column], assignments.goals.get(column)
     caveat = Caveat("unexplained", f"nothing in the capture explains the new {step.kind.name}.{column}")
     if goal and column in assignments.wrong and goal.judge(value, 0).wrong:
         return Doubted(value, caveat)
     if varies(step.kind.values(column)) and not contains(value, Now):
-        value = _Accidents(step, column, derivations, caveat).doubted(value)
+        value = _OutcomeCheck(step, column, derivations, caveat).doubted(value)
     return value if column in step.kind.key else with_doubted_digests(value)
 
 
-class _Accidents:
+class _OutcomeCheck:
     """Doubts each outcome of a written value that would fit its few examples whatever the application does."""
 
     def __init__(self, step: Step, column: str, derivations: Derivations, caveat: Caveat) -> None:
-        kind = step.kind
+        kind, written = step.kind, step.assignments.values
         self._step, self._caveat, self._goal = step, caveat, step.assignments.goals.get(column)
+        self._kept = Column(kind.name, column)
         self._is_choice = bool(choices_among(kind.values(column), ()))
         self._is_worked_out = derivations.is_worked_out(kind, column)
-        self._kept, self._followed = Column(kind.name, column), derivations.followed(kind, column)
         inputs = derivations.inputs(kind) if self._is_worked_out else ()
         self._inputs = [other for other in inputs if not choices_among(kind.values(other), ())]
+        sent = {other for other in inputs if other in written and is_recorded(step, written[other])}
+        self._is_recomputed = bool(step.rows and sent) and derivations.may_be_formula(kind, column)
+        """Whether this is an update of inputs that the column may be a formula of. A constant then fits by chance."""
+        self._followed = {other for other in derivations.followed(kind, column) if step.rows or other in sent}
+        self._followed_members = {part for other in self._followed & sent for part in sent_parts(written[other])}
 
     def doubted(self, value: Expr) -> Expr:
         if self._is_choice and not self._is_worked_out:
             return value
-        return with_doubted_misses(self._checked(value, self._goal.wanted if self._goal else {}))
+        return with_doubted_misses(self._outcome(value, self._goal.wanted if self._goal else {}))
 
-    def _checked(self, part: Expr, examples: _Examples, enough: int = 2) -> Expr:
+    def _outcome(self, part: Expr, examples: _Examples, enough: int = 2) -> Expr:
         """Each outcome rests only on the examples that reach it. One is enough for the default of a sent member."""
         match part:
             case If(Apply("sent" | "or") as test, then, otherwise) if sent_parts(test):
                 given, rest = self._split(test, examples)
-                return If(test, self._checked(then, given), self._default(otherwise, test, rest, enough))
+                return If(test, self._outcome(then, given), self._default(otherwise, test, rest, enough))
             case Apply("else" | "filled" as function, (sent, default)):
-                return apply(function, self._checked(sent, examples), self._default(default, sent, examples, enough))
-            case _ if self._followed and not self._may_follow(part):
+                return apply(function, self._outcome(sent, examples), self._default(default, sent, examples, enough))
+            case _ if self._followed and not self._may_follow(part, examples):
+                is_sure = False
+            case Const() if self._is_recomputed:
                 is_sure = False
             case Const(constant):
                 is_sure = (
                     self._is_choice or conventions.is_trivial(constant) or self._recurs(constant, examples, enough)
                 )
-            case Apply("add" | "subtract", (Column(), amount) | (amount, Column())) if _is_odd(amount):
+            case Apply("add" | "subtract", (Column(), step) | (step, Column())) if _is_nontrivial_constant(step):
                 is_sure = False  # Equal changes of a price move its tax by equal steps, however often.
-            case If() if self._is_worked_out and self._has_lone_branch(part, examples):
+            case If() if self._is_worked_out and self._has_branch_seen_once(part, examples):
                 is_sure = False
             case _:
                 is_sure = self._is_choice or _choices(part) < max(1, len(set(map(frozen, examples.values()))))
@@ -95,14 +103,15 @@ class _Accidents:
 
     def _default(self, default: Expr, sent: Expr, examples: _Examples, enough: int) -> Expr:
         is_default = is_recorded(self._step, sent) and not self._is_worked_out
-        return self._checked(default, examples, 1 if is_default else enough)
+        return self._outcome(default, examples, 1 if is_default else enough)
 
-    def _may_follow(self, part: Expr) -> bool:
-        """Whether an outcome reads what its column follows, or gives the cell no new value."""
-        if part in (self._kept, Const(None), Absent()):
+    def _may_follow(self, part: Expr, examples: _Examples) -> bool:
+        """Whether an outcome leaves the cell alone, or gives differing values from what its column follows."""
+        if part in (self._kept, Absent()) or (isinstance(part, Input) and not is_recorded(self._step, part)):
             return True
         read = {node.name for node in walk(part) if isinstance(node, Column)}
-        return not isinstance(part, If) and bool(sent_parts(part) or read & self._followed)
+        reads_them = bool(read & self._followed or self._followed_members.intersection(sent_parts(part)))
+        return reads_them and not isinstance(part, If) and varies(list(examples.values()))
 
     def _split(self, test: Expr, examples: _Examples) -> tuple[_Examples, _Examples]:
         """The examples in which a condition holds, and the others."""
@@ -110,12 +119,12 @@ class _Accidents:
         true = {index: value for index, value in examples.items() if holds[index]}
         return true, {index: value for index, value in examples.items() if index not in true}
 
-    def _has_lone_branch(self, part: Expr, examples: _Examples) -> bool:
-        """Whether only one example speaks for some side of a condition. Any example can be told from the others."""
+    def _has_branch_seen_once(self, part: Expr, examples: _Examples) -> bool:
+        """Whether just one example takes some branch. That shows nothing, as some condition singles out any example."""
         if not isinstance(part, If) or (isinstance(part.condition, Apply) and part.condition.function == "sent"):
             return False
         sides = zip((part.then, part.otherwise), self._split(part.condition, examples), strict=True)
-        return any(len(side) == 1 or self._has_lone_branch(branch, side) for branch, side in sides)
+        return any(len(side) == 1 or self._has_branch_seen_once(branch, side) for branch, side in sides)
 
     def _recurs(self, constant: Json, examples: _Examples, enough: int) -> bool:
         """Whether enough examples have a value, and not just because their rows share what it is worked out from."""
@@ -128,18 +137,18 @@ class _Accidents:
 
 
 def _choices(formula: Expr) -> int:
-    """How many things were picked to make a formula fit: its branches, its odd numbers and the pieces of its texts."""
+    """How many things were picked to make a formula fit: its branches, its constants and the pieces of its texts."""
     picked: list[object] = []
     for node in walk(formula):
         match node:
             case If(condition, then, otherwise) if not (isinstance(condition, Apply) and condition.function == "sent"):
-                picked += (condition, *filter(_is_odd, (then, otherwise)))
+                picked += (condition, *filter(_is_nontrivial_constant, (then, otherwise)))
             case Apply(function, arguments) if function in OPERATIONS:
-                picked += (argument for argument in arguments if _is_odd(argument))
+                picked += (argument for argument in arguments if _is_nontrivial_constant(argument))
             case Template(parts):
                 picked += (part for part in parts if not isinstance(part, Const) and not contains(part, Mint, Next))
     return len(set(map(repr, picked)))
 
 
-def _is_odd(part: Expr) -> bool:
+def _is_nontrivial_constant(part: Expr) -> bool:
     return isinstance(part, Const) and not conventions.is_trivial(part.value)

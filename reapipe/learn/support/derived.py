@@ -1,13 +1,12 @@
 """Tell the columns that the application works out from those that clients set, and find what they follow."""
 
-from collections import Counter
 from collections.abc import Collection, Sequence
 from itertools import groupby
-from math import factorial, prod
+from operator import itemgetter
 
 from reapipe.jsontext import NUMBERS, Json
 from reapipe.learn import conventions
-from reapipe.learn.rows.drafts import HIDDEN, Kind
+from reapipe.learn.rows.drafts import HIDDEN, Entity, Kind
 from reapipe.learn.support.values import is_recorded, outcomes, varies
 from reapipe.learn.writes import Plan, Step
 from reapipe.learn.writes.polling import POLLS_LEFT
@@ -17,8 +16,6 @@ from reapipe.model.expressions import Const, Expr, Mint, Next
 from reapipe.model.values import frozen, is_blank, is_scalar
 from reapipe.model.words import normal
 
-_BY_CHANCE = 1 / 4
-"""The likelihood up to which the order of some values is taken to be no accident."""
 _MOST_ROWS, _LONGEST_TEXT = 200, 200
 _SHORTEST_PIECE, _FEWEST_PIECES = 3, 3
 
@@ -49,12 +46,19 @@ class Derivations:
         """The columns that clients set, and from which others could be worked out."""
         return [c for c in kind.stored if self.is_explained(kind, c) and not _is_structure(kind, c)]
 
+    def may_be_formula(self, kind: Kind, column: str) -> bool:
+        """Whether a column is worked out, and was never seen to change while its row's inputs stayed the same."""
+        if not self.is_worked_out(kind, column):
+            return False
+        inputs = self.inputs(kind)
+        return not any(_changes_by_itself(row, column, inputs) for row in kind.entities[:_MOST_ROWS])
+
     def followed(self, kind: Kind, column: str) -> frozenset[str]:
-        """The inputs that a column goes with in every row: a tax or a size class with a price, a code with a name."""
+        """The inputs that a column may follow, as a tax or a size class follows a price, and a code a name."""
         if (kind, column) not in self._followed:
-            others = self.inputs(kind) if self.is_worked_out(kind, column) else ()
+            others = self.inputs(kind) if self.may_be_formula(kind, column) else ()
             seen = {other: _seen_together(kind, other, column) for other in others}
-            found = (other for other, pairs in seen.items() if _is_ordered(pairs) or _is_spelt_from(pairs))
+            found = (other for other, pairs in seen.items() if _may_follow_number(pairs) or _is_spelt_from(pairs))
             self._followed[kind, column] = frozenset(found)
         return self._followed[kind, column]
 
@@ -73,6 +77,19 @@ def _is_given(step: Step, column: str) -> bool:
 
 def _is_fixed(outcome: Expr) -> bool:
     return isinstance(outcome, Const) and not is_blank(outcome.value)
+
+
+def _changes_by_itself(row: Entity, column: str, inputs: Sequence[str]) -> bool:
+    """Whether a row was shown with the same inputs and two values in a column, as happens to a count or a status."""
+    if not varies(row.values(column)):
+        return False
+    held = [dict(row.cells[other]) for other in inputs if other in row.cells]
+    seen = {
+        (tuple(frozen(cells[time]) for cells in held), frozen(value))
+        for time, value in row.cells[column]
+        if all(time in cells for cells in held)
+    }
+    return len({given for given, _ in seen}) < len(seen)
 
 
 def _seen_together(kind: Kind, one: str, other: str) -> _Pairs:
@@ -99,16 +116,16 @@ def _pieces(value: str) -> frozenset[str]:
     return frozenset(start[at : at + _SHORTEST_PIECE] for at in range(len(start) - _SHORTEST_PIECE + 1))
 
 
-def _is_ordered(pairs: _Pairs) -> bool:
-    """Whether each value has a range of numbers to itself, and values that are numbers rise or fall with them."""
-    if not all(type(number) in NUMBERS for number, _ in pairs):
+def _may_follow_number(pairs: _Pairs) -> bool:
+    """Whether the second values of some pairs could be worked out from the first, which are numbers.
+
+    Any numbers or flags could, if they differ: a threshold or a remainder hides most changes of what it is taken of.
+    Other values could if they are classes, such as "cheap" and "dear": each has a range to itself, and some recur.
+    """
+    numbers = [number for number, _ in pairs]
+    if not (all(type(number) in NUMBERS for number in numbers) and varies(numbers)):
         return False
-    values = [value for _, value in sorted(pairs, key=lambda pair: pair[0])]
-    counts, runs = Counter(map(frozen, values)), [value for value, _ in groupby(values)]
-    if len({number for number, _ in pairs}) < len(pairs) or len(runs) > len(counts):
-        return False
-    are_numbers = all(type(value) in NUMBERS for value in runs)
-    if are_numbers and sorted(runs) not in (runs, runs[::-1]):
-        return False
-    orders = (2 if are_numbers else factorial(len(runs))) * prod(map(factorial, counts.values()))
-    return orders / factorial(len(values)) <= _BY_CHANCE
+    values = [value for _, value in sorted(pairs, key=itemgetter(0))]
+    are_amounts = all(value is None or type(value) in (bool, *NUMBERS) for value in values)
+    are_classes = len(list(groupby(values))) == len(set(map(frozen, values))) < len(values)
+    return varies(values) and (are_amounts or are_classes)

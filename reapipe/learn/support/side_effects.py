@@ -65,7 +65,7 @@ class SideEffects:
     def _harmless(self, step: Step, column: str) -> tuple[str, ...] | None:
         """The columns that were seen to change while this one did not. None if it changed for no such reason.
 
-        A column that it follows is never among them, since a rounded value does not move with every change.
+        One that it may follow is never among them, since a flag or a rounded value does not move with every change.
         """
         if (goal := step.assignments.goals.get(column)) is None:
             return ()

@@ -9,6 +9,14 @@ DERIVED = {
     "rounded": lambda plant: round(plant["price"] / 400),
     "band": lambda plant: "dear" if plant["price"] > 400 else "cheap",
     "code": lambda plant: f"{plant['name'][-3:].upper()}-{plant['price'] // 7}",
+    "premium": lambda plant: plant["price"] > 1000,
+    "middling": lambda plant: 400 < plant["price"] < 1000,
+    "tier": lambda plant: "top" if plant["price"] > 1000 else "plain",
+    "badge": lambda plant: "Top pick" if plant["price"] > 1000 else None,
+    "odd": lambda plant: plant["price"] % 2,
+    "left_over": lambda plant: plant["price"] % 3,
+    "discount": lambda plant: plant["price"] // 10 if plant["stage"] == "dormant" else 0,
+    "asleep": lambda plant: plant["stage"] == "dormant",
 }
 
 
@@ -66,3 +74,9 @@ def test_the_rest_of_the_row_stays_sure(tmp_path):
     calls = [*LOOK, *RECORDED["two prices among other edits"], *LOOK]
     copy = copy_of(tmp_path, Garden(lambda plant: {"gross": DERIVED["gross"](plant)}).record(calls))
     assert set().union(*doubts(copy.answer(*edit(103, price=500))).values()) == {"/gross"}
+
+
+def test_a_flag_that_may_follow_a_price_stays_sure_while_the_price_does(tmp_path):
+    calls = [*LOOK, *(call for write in RECORDED["each row edited twice"] for call in (write, LOOK[1]))]
+    copy = copy_of(tmp_path, Garden(lambda plant: {"premium": DERIVED["premium"](plant)}).record(calls))
+    assert not copy.answer(*edit(105, note="Cut back")).doubts
