@@ -4,6 +4,7 @@ The schemas name members but constrain nothing: a wrong body is the application'
 cannot be sent at all is refused here, such as a number for a file.
 """
 
+import base64
 import re
 from collections.abc import Container, Sequence
 
@@ -119,10 +120,10 @@ def body_like(usual: Body, value: Json, texts: Container[str] = ()) -> Body:
     """An argument as a body of the tool's usual kind, if it can be one. `texts` are the fields that take only text."""
     if usual.media_type == files.AS_JSON:
         return Body("json", _file(value, "body") | {"filename": ""}, usual.media_type)
-    if usual.kind == "binary" and not files.is_base64(as_text(value)):
-        raise InvalidBody("The body is not valid base64.")
-    if usual.kind in ("text", "binary"):
-        return Body(usual.kind, as_text(value), usual.media_type)
+    if usual.kind == "binary":
+        return Body("binary", _strict_base64(as_text(value)), usual.media_type)
+    if usual.kind == "text":
+        return Body("text", as_text(value), usual.media_type)
     if isinstance(value, str):
         value = parsed(value)
     if isinstance(value, str):
@@ -139,6 +140,13 @@ def parsed(text: str) -> Json:
         return jsontext.loads(text.encode()) if text.lstrip().startswith(("{", "[")) else text
     except (ValueError, RecursionError):
         return text
+
+
+def _strict_base64(given: str) -> str:
+    """Base64 with its padding and no white space, as every reader of a binary body expects it."""
+    if (data := files.from_base64(given)) is None:
+        raise InvalidBody("The body is not valid base64.")
+    return base64.b64encode(data).decode()
 
 
 def _field(value: Json, usual: Body, name: str, takes_text: bool) -> Json:

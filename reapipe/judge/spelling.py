@@ -87,6 +87,7 @@ def _outline(token: str) -> list[str | int]:
 
 
 def is_base64(text: str) -> bool:
+    """Whether a text has eight or more digits of base64, in either alphabet, and nothing else but padding."""
     return bool(_BASE64.fullmatch(text))
 
 

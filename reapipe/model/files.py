@@ -9,7 +9,6 @@
 import base64
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 
 from reapipe.jsontext import Json, dumps
 from reapipe.model.exchange import Body
@@ -53,22 +52,22 @@ def content_of(data: bytes) -> str:
 
 
 def bytes_of(content: str) -> bytes:
-    if opening := _DATA_URL.match(content):
-        with suppress(ValueError):
-            return base64.b64decode(content[opening.end() :] + "==")
-    return content.encode(errors="replace")
+    opening = _DATA_URL.match(content)
+    data = from_base64(content[opening.end() :]) if opening else None
+    return content.encode(errors="replace") if data is None else data
 
 
-def is_base64(encoded: str) -> bool:
-    """Line breaks may be in it, and its padding may be left out."""
+def from_base64(encoded: str) -> bytes | None:
+    """The bytes that a text spells, or None if it is not base64. It may hold white space, and lack its padding."""
     digits = "".join(encoded.split()).rstrip("=")
-    return len(digits) % 4 != 1 and _BASE64_DIGITS.fullmatch(digits) is not None
+    is_valid = len(digits) % 4 != 1 and _BASE64_DIGITS.fullmatch(digits)
+    return base64.b64decode(digits + "=" * (-len(digits) % 4)) if is_valid else None
 
 
 def is_well_formed(content: str) -> bool:
     """Whether a file's content is text, or a data URL that spells some bytes."""
     opening = _DATA_URL.match(content)
-    return opening is None or is_base64(content[opening.end() :])
+    return opening is None or from_base64(content[opening.end() :]) is not None
 
 
 def bytes_in(body: Body) -> bytes:

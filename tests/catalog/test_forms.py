@@ -48,10 +48,23 @@ def test_a_body_of_the_wrong_type_stores_nothing(environment, tool, body, error)
     assert not episode.diff()
 
 
-@pytest.mark.parametrize(("content", "size"), [("@@", 2), ("data:;base64,QUJD\nRA", 4), ("data:;base64,QQ==", 1)])
+@pytest.mark.parametrize(
+    ("content", "size"),
+    [("@@", 2), ("data:;base64,QUJD\nRA", 4), ("data:;base64,QUJD\u00a0RA==", 4), ("data:;base64,QQ==", 1)],
+)
 def test_text_and_loosely_spelt_base64_are_uploaded(environment, content, size):
     sent = {"file": {"filename": "a.txt", "content": content, "media_type": None}}
     assert environment.start().call("post_files", {"body": sent}).body["size"] == size
+
+
+@pytest.mark.parametrize(("given", "sent"), [("QQ", "QQ=="), ("QUI", "QUI="), ("QUJD\u00a0RA==\n", "QUJDRA==")])
+def test_a_binary_body_in_loosely_spelt_base64_is_logged_as_its_bytes(tmp_path, given, sent):
+    upload = entry("POST", "/api/blobs", {"id": 12, "size": 5}, status=201)
+    upload["request"]["postData"] = {"mimeType": "application/octet-stream", "text": "AAEC//4=", "encoding": "base64"}
+    listed = entry("GET", "/api/blobs", [{"id": 12, "size": 5}])
+    episode = reapipe.load(write_har(tmp_path / "blobs.har", entry("GET", "/api/blobs", []), upload, listed)).start()
+    assert episode.call("post_blobs", {"body": given}).status == 201
+    assert episode.har()["log"]["entries"][0]["request"]["postData"]["text"] == sent
 
 
 def test_a_number_in_a_field_is_sent_as_text(environment):
