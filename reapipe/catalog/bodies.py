@@ -104,9 +104,14 @@ def body_schema(usual: Body, examples: Sequence[Json]) -> dict[str, Json]:
 
 
 def text_fields(recorded: Sequence[Body]) -> set[str]:
-    """The fields of forms that held text, and never JSON, a file or parts named in brackets."""
+    """The fields of forms that held text, and never JSON, a file or parts named in brackets.
+
+    `tags[` stands for every field whose name starts so, if all such fields held text.
+    """
     fields = members_of([body.value for body in recorded if body.kind in ("form", "multipart")])
     structures = {name.partition("[")[0] for name in fields if "[" in name}
+    for name in [name for name in fields if "[" in name]:
+        fields.setdefault(_family(name), []).extend(fields[name])
     return {
         name
         for name, values in fields.items()
@@ -129,7 +134,7 @@ def body_like(usual: Body, value: Json, texts: Container[str] = ()) -> Body:
     if isinstance(value, str):
         return Body("text", value, usual.media_type)
     if usual.kind in ("form", "multipart") and isinstance(value, dict):
-        fields = {name: _field(field, usual, name, name in texts) for name, field in value.items()}
+        fields = {name: _field(field, usual, name, texts) for name, field in value.items()}
         return Body(usual.kind, fields, usual.media_type)
     return Body("json", value, usual.media_type if usual.kind == "json" else "application/json")
 
@@ -149,20 +154,27 @@ def _strict_base64(given: str) -> str:
     return base64.b64encode(data).decode()
 
 
-def _field(value: Json, usual: Body, name: str, takes_text: bool) -> Json:
+def _field(value: Json, usual: Body, name: str, texts: Container[str]) -> Json:
     """A field's texts or files. A bare text, where a file was recorded, is the content of one."""
     takes_file = any(map(files.is_file, as_list(usual.value.get(name))))
     items: list[Json] = []
     for item in value if isinstance(value, list) else [value]:
+        is_file = usual.kind == "multipart" and (takes_file or _names_a_file(item))
+        takes_text = name in texts or (_family(name) in texts and not is_file)
         if takes_text and isinstance(item, dict | list):
             raise InvalidBody(f"The field {quoted(name)} takes a string, a number or a boolean.")
-        if usual.kind != "multipart" or not (takes_file or _names_a_file(item)):
+        if not is_file:
             items.append(as_text(item))
         elif isinstance(item, str) or _describes_a_file(item):
             items.append(_file(item, name))
         else:
             raise InvalidBody(f"The field {quoted(name)} takes a file: an object with a filename and a content.")
     return items[0] if len(items) == 1 else items
+
+
+def _family(field: str) -> str:
+    """A field's name up to and including its first bracket."""
+    return "".join(field.partition("[")[:2])
 
 
 def _names_a_file(value: Json) -> bool:

@@ -67,5 +67,19 @@ def test_a_binary_body_in_loosely_spelt_base64_is_logged_as_its_bytes(tmp_path, 
     assert episode.har()["log"]["entries"][0]["request"]["postData"]["text"] == sent
 
 
+@pytest.mark.parametrize("field", ["extras[owner]", "extras[colour]", "extras[sizes][]"])
+def test_a_field_named_in_brackets_takes_text_as_its_recorded_siblings_did(tmp_path, field):
+    notes = [{"id": 11, "extras": {"room": "attic"}}]
+    entries = [entry("GET", "/api/notes", notes)]
+    for number, owner in enumerate(["mira", "otto"], 12):
+        notes.append({"id": number, "extras": {"owner": owner}})
+        created = entry("POST", "/api/notes", notes[-1], sent=f"extras[owner]={owner}", sent_type=FORM, status=201)
+        entries += [created, entry("GET", "/api/notes", notes)]
+    episode = reapipe.load(write_har(tmp_path / "notes.har", *entries)).start()
+    assert episode.call("post_notes", {"body": {field: {"a": 1}}}).content["error"] == "invalid-arguments"
+    assert not episode.diff()
+    assert episode.call("post_notes", {"body": {field: "red"}}).status == 201
+
+
 def test_a_number_in_a_field_is_sent_as_text(environment):
     assert environment.start().call("post_notes", {"body": {"subject": 7}}).body["subject"] == "7"
