@@ -93,7 +93,7 @@ class _OutcomeCheck:
                 is_sure = (
                     self._is_choice or conventions.is_trivial(constant) or self._recurs(constant, examples, enough)
                 )
-            case Apply("add" | "subtract", (Column(), step) | (step, Column())) if _is_nontrivial_constant(step):
+            case Apply("add" | "subtract", (Column(), size) | (size, Column())) if _is_nontrivial_constant(size):
                 is_sure = False  # Equal changes of a price move its tax by equal steps, however often.
             case If() if self._is_worked_out and self._has_branch_seen_once(part, examples):
                 is_sure = False
