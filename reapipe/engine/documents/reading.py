@@ -56,7 +56,7 @@ class Reader:
             if REST not in table.stored:
                 raise InvalidState(added.inside, f"has a member that is no column of {table.name}")
             row[REST] = rest
-        if table.stable and not (is_scalar(key := row.get(table.key[0])) and text(key) == identity):
+        if table.stable and not _has_own_key(table, row):
             raise InvalidState(f"{at}/id", f"must be the text of the field {table.key[0]}")
         if "doubt" in entity:
             put_marks(row, marks := _marks(table, entity, at, fields))
@@ -156,3 +156,11 @@ def _marks(table: Table, entity: Json, at: str, fields: Row) -> list[Mark]:
         if mark.column not in (IDENTITY, *table.stored, *table.computed):
             raise InvalidState(f"{pointer}/column", f"is no column of {table.name}")
     return [mark for mark in marks.values() if mark.holds_for(fields)]
+
+
+def _has_own_key(table: Table, row: Row) -> bool:
+    """Whether a row's key spells its identity. A misread recorded row may have another key, and must still load."""
+    key = row.get(table.key[0])
+    if is_scalar(key) and text(key) == row[IDENTITY]:
+        return True
+    return any((one[IDENTITY], one.get(table.key[0])) == (row[IDENTITY], key) for one in table.rows)
