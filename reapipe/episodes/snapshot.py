@@ -22,7 +22,8 @@ from reapipe.episodes.session import Session
 from reapipe.episodes.task import Task
 from reapipe.jsontext import Json
 from reapipe.migration import MigrationError, SavedState, migrate_states, saved_state
-from reapipe.migration.snapshots import check_labels, clarified, is_of_capture, saved_table
+from reapipe.migration.replayed_log import ReplayedLog
+from reapipe.migration.snapshots import check_labels, is_of_capture, saved_table
 from reapipe.model.values import DOUBTED, IDENTITY, POSITION, Row
 from reapipe.refusal import Refusal
 
@@ -183,7 +184,8 @@ def _migrated(stored: _File, served: Served) -> tuple[State, State]:
         session = Session(served.with_strict(False))
         for request, _ in log:
             session.send(request)
-        saved[1].tables = [clarified(one, served.environment.initial, session.engine.state) for one in saved[1].tables]
+        replayed = ReplayedLog(served.environment.initial, session.engine.state)
+        saved[1].tables = [replayed.completed(table) for table in saved[1].tables]
     start, state = migrate_states(recorded, *saved)
     if not stored.portable and len(stored.log) == stored.progress.calls:
         check_labels(served.environment, stored.state_evidence_id, log, start, state)

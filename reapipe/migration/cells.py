@@ -1,6 +1,6 @@
 """A row's cells by dotted path, so that one column `size` and two columns `size.w` and `size.h` read alike."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from reapipe.jsontext import Json
 from reapipe.model.values import ABSENT, REST, Row, leaves, pick
@@ -9,6 +9,11 @@ from reapipe.model.values import ABSENT, REST, Row, leaves, pick
 def cells_of(row: Row) -> Row:
     """A row without the engine's own entries, and with the members that no column names."""
     return {name: value for name, value in row.items() if not name.startswith("#")} | dict(row.get(REST, {}))
+
+
+def is_hidden(column: str) -> bool:
+    """Whether no answer shows a column. It holds what a path or a header gave, such as the row's parent."""
+    return column.startswith("@")
 
 
 def value_at(cells: Row, path: str) -> Json:
@@ -36,3 +41,8 @@ def overlap(path: str, other: str) -> bool:
 def member_of(path: str) -> str:
     """The name under which an answer shows a column: `email` for `owner.email~2`."""
     return path.rpartition(".")[2].partition("~")[0]
+
+
+def variants_of(column: str, columns: Iterable[str]) -> list[str]:
+    """The columns that hold the same member for different views, as `title` and `title~2` do."""
+    return [other for other in columns if other.partition("~")[0] == column.partition("~")[0]]

@@ -3,12 +3,15 @@
 from collections.abc import Sequence
 
 from reapipe.jsontext import Json
-from reapipe.migration.cells import cells_of, flattened, member_of, overlap, value_at
+from reapipe.migration.cells import cells_of, flattened, is_hidden, member_of, overlap, value_at, variants_of
 from reapipe.migration.placing import Placed
 from reapipe.migration.recorded import Recorded, only, texts_in
 from reapipe.migration.references import References
 from reapipe.migration.saved import MigrationError
 from reapipe.model.values import ABSENT, GUESSED, REST, Row, as_list, frozen, is_blank, same
+
+_PLACE = "@place"
+"""The column in which the learner keeps a row's place in its list."""
 
 
 class Columns:
@@ -31,14 +34,14 @@ class Columns:
         cells = self._expanded(placed, saved.cells or {})
         before = None if saved.before is None else self._expanded(placed, saved.before)
         for column, source in self.sources.items():
-            if source is None:
+            if source is None or (is_hidden(column) and value_at(cells, source) is ABSENT):
                 value = self._filler(column, twin)
                 if value is not ABSENT and (not twin or self._varies(column)):
                     guessed.add(column)
             elif before is not None and same(value_at(cells, source), value_at(before, source)):
                 value = twin.get(column, ABSENT)
             elif not same(value := self._value(placed, column, value_at(cells, source)), twin.get(column, ABSENT)):
-                guessed.discard(column)
+                guessed -= set() if saved.records else {column}  # If no call wrote the row, this may be another guess.
             if saved.doubted.get(source or "") == "guessed":
                 guessed.add(column)
             row[column] = value
@@ -55,7 +58,7 @@ class Columns:
         for path, value in flattened(saved.cells or {}):
             if same(value, before.get(path, ABSENT)) or any(overlap(path, c) for c in self._source.computed):
                 continue
-            if self._is_stored(path, saved.cells or {}):
+            if self._is_stored(path, saved.cells or {}) or saved.doubted.get(path) == "guessed":
                 continue
             now = self._shown_at(shown, shown[self._table.name][identity], path)
             if reference := self._table.references.get(path):
@@ -68,8 +71,9 @@ class Columns:
     def _source_of(self, column: str) -> str | None:
         """The same path if the file has it. Otherwise it is a spare saved column that holds what this one does."""
         if any(overlap(column, saved) for saved in self._saved):
-            spellings = [saved for saved in self._saved if saved.partition("~")[0] == column.partition("~")[0]]
-            return max([column, *spellings], key=lambda path: sum(self._agreements(column, path)))
+            variants = variants_of(column, self._saved)
+            variants = [path for path in variants if column not in variants or not self._is_taken(path, column)]
+            return max([column, *variants], key=lambda path: sum(self._agreements(column, path)))
         columns = (*self._table.stored, *self._table.computed)
         spare = [saved for saved in self._saved if not any(overlap(saved, own) for own in columns)]
         if column in self._table.references:
@@ -77,6 +81,10 @@ class Columns:
         elif not any(not is_blank(self._twins[one.twin].get(column)) for one in self._rows if one.twin is not None):
             return None
         return only(saved for saved in spare if all(self._agreements(column, saved)))
+
+    def _is_taken(self, path: str, rival: str) -> bool:
+        """Whether a saved path fits this build's column of the same name at least as well as it fits a rival."""
+        return path in self._table.stored and sum(self._agreements(path, path)) >= sum(self._agreements(rival, path))
 
     def _agreements(self, column: str, path: str) -> list[bool]:
         """For each recorded row in the file, whether a saved path holds what this build's column does."""
@@ -91,7 +99,7 @@ class Columns:
         """Whether a saved column could be this reference. Only those that no answer shows change their names."""
         values = [one.row.cells[saved] for one in self._rows if one.row.cells and saved in one.row.cells]
         resolved = (self._references.resolved(self._table.references[column], value) for value in values)
-        return "@" in (saved[:1], column[:1]) and ABSENT not in resolved
+        return (is_hidden(saved) or is_hidden(column)) and ABSENT not in resolved
 
     def _expanded(self, placed: Placed, cells: Row) -> Row:
         """The cells, with each id that this build holds as a whole object replaced by that object."""
@@ -122,7 +130,7 @@ class Columns:
             return ABSENT
         if len(set(map(frozen, values))) == 1:
             return values[0]
-        if column in self._table.references and column[:1] == "@":  # No list would show a row with no parent.
+        if column in self._table.references and is_hidden(column):  # No list would show a row with no parent.
             self.has_guessed_parent = True
             return values[0]
         return self._table.defaults.get(column, ABSENT)
@@ -135,7 +143,7 @@ class Columns:
     def _rest(self, cells: Row) -> Row:
         """The members that a schemaless table keeps beside its columns."""
         taken = [*filter(None, self.sources.values()), *self._table.computed, *self._source.computed]
-        return {name: v for name, v in cells.items() if name[:1] != "@" and not any(overlap(name, t) for t in taken)}
+        return {name: v for name, v in cells.items() if not (is_hidden(name) or any(overlap(name, t) for t in taken))}
 
     def _is_stored(self, path: str, cells: Row) -> bool:
         """Whether a stored column took the saved cell at this path."""
@@ -148,14 +156,14 @@ class Columns:
     def _shown_at(self, shown: dict[str, dict[str, Row]], cells: Row, path: str) -> Json:
         """A row's value at a path, which may lead through a reference into another row."""
         for column, reference in self._table.references.items():
-            if path.startswith(f"{column}."):
+            if path.startswith(f"{column}.") and path not in cells:
                 other = shown[reference.table].get(str(cells.get(column)), {})
                 return value_at(cells_of(other), path.removeprefix(f"{column}."))
         return value_at(cells, path)
 
     def _was_left_alone(self, path: str, value: Json, twin: Row | None, is_known_change: bool, now: Json) -> bool:
         """Whether a value is one that the saved build kept from the capture, and not one that somebody chose."""
-        if self._is_of_wire(path, value, is_shown=now is not ABSENT):
+        if self._is_supplied_by_dialect(path, value, is_shown=now is not ABSENT):
             return True
         if is_known_change:
             return False
@@ -165,13 +173,13 @@ class Columns:
         recorded = self._recorded.values_of(member_of(path))
         held = {frozen(leaf) for leaf in as_list(value) if not isinstance(leaf, dict | list)}
         if twin is not None:
-            return is_blank(value) or path[:1] == "@" or (held <= recorded and texts_in(value) <= self._recorded.texts)
+            return is_blank(value) or is_hidden(path) or (held <= recorded and texts_in(value) <= self._recorded.texts)
         return is_blank(value) or (bool(held) and held == recorded)
 
-    def _is_of_wire(self, path: str, value: Json, *, is_shown: bool) -> bool:
-        """Whether a value is one that a dialect now supplies, such as a cursor or a translation.
+    def _is_supplied_by_dialect(self, path: str, value: Json, *, is_shown: bool) -> bool:
+        """Whether a value, such as a cursor or a translation, is now made by a dialect and needs no column.
 
-        So is one that no request could have chosen, and that the saved build filled in by itself.
+        No request sends such a member. The saved build copied it from the capture, or made it up for a new row.
         """
         recorded = self._recorded
         member = path if recorded.values_on_wire(path) else member_of(path)  # `@odata.context` is one member.
@@ -180,5 +188,5 @@ class Columns:
             return False
         if frozen(value) in on_wire - plain:
             return True
-        is_filled_in = path == "@place" or frozen(value) in on_wire or bool(on_wire and not plain)
+        is_filled_in = path == _PLACE or frozen(value) in on_wire or bool(on_wire and not plain)
         return not is_shown and is_filled_in

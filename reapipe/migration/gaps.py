@@ -23,7 +23,7 @@ class Gaps:
         self._recorded, self._table = recorded, recorded.tables[table]
         twins = {one.twin: one.row.records for one in placed if one.twin is not None}
         cited = {twin: records for twin, records in twins.items() if records}
-        is_numbered_alike = not recorded.dropped or all(
+        is_numbered_alike = not recorded.repeats or all(
             set(records) <= set(map(int, self._records(twin))) for twin, records in cited.items()
         )
         self.is_proved = bool(cited) and is_numbered_alike

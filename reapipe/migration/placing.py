@@ -6,7 +6,7 @@ Rows are placed one by one, by their values. So a table may have been renamed, m
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from reapipe.migration.cells import flattened, value_at
+from reapipe.migration.cells import flattened, is_hidden, value_at
 from reapipe.migration.recorded import Recorded, RowId
 from reapipe.migration.saved import MigrationError, SavedRow, SavedTable
 from reapipe.model.values import ABSENT, REST, Row, is_blank, is_scalar, same, text
@@ -117,7 +117,7 @@ def _is_dispensable(recorded: Recorded, row: SavedRow, homes: Sequence[str]) -> 
     """Whether a row with no place holds no change. This build may show such a row only inside others."""
     if row.cells is None or row.before is not None:
         return row.cells is None and (row.origin == "created" or (row.origin == "unknown" and bool(homes)))
-    shown = (value for path, value in flattened(row.cells) if isinstance(value, str) and value and path[:1] != "@")
+    shown = (value for path, value in flattened(row.cells) if isinstance(value, str) and value and not is_hidden(path))
     return (
         row.untouched
         or all(map(is_blank, row.cells.values()))

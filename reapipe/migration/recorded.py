@@ -22,10 +22,10 @@ _MOST_HOLDERS = 20
 class Recorded:
     """What the build that takes a saved state knows without that state."""
 
-    def __init__(self, environment: Environment, exchanges: Sequence[Record] = (), dropped: int = 0) -> None:
-        """`exchanges` are the records as they travelled. `dropped` counts the repeats that were left out of them."""
+    def __init__(self, environment: Environment, exchanges: Sequence[Record] = (), repeats: int = 0) -> None:
+        """`exchanges` are the records as they travelled. `repeats` is as in `Capture.repeats`."""
         self.exchanges = {record.ordinal: record for record in exchanges} or environment.recordings.by_ordinal
-        self.dropped = dropped
+        self.repeats = repeats
         self.environment, self.tables = environment, environment.compiler.tables
         self.rows = shown_rows(environment, environment.initial)
         """The stored and computed cells, by table and identity."""

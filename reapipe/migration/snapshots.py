@@ -8,24 +8,18 @@ import copy
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from functools import partial
-
-from msgspec.structs import replace
+from urllib.parse import unquote
 
 from reapipe.engine.environment import Environment
 from reapipe.engine.state import State
-from reapipe.migration.cells import cells_of
-from reapipe.migration.placing import agreement
-from reapipe.migration.recorded import Recorded, only
+from reapipe.migration.cells import cells_of, is_hidden
+from reapipe.migration.recorded import Recorded
 from reapipe.migration.saved import MigrationError, SavedRow, SavedTable, marks_of
 from reapipe.model.answer import Answer
 from reapipe.model.exchange import Request
 from reapipe.model.values import IDENTITY, POSITION, Row, text
 
 Exchange = tuple[Request, Answer]
-
-_LEAST_AGREEMENT = 0.5
-"""A row that is made again gets other ids and times."""
 
 
 def saved_table(name: str, changes: Mapping[str, Row | None], base: Sequence[Row] | None) -> SavedTable:
@@ -49,35 +43,15 @@ def _saved_row(table: str, identity: str, row: Row | None) -> SavedRow:
     return saved
 
 
-def clarified(table: SavedTable, start: State, replayed: State) -> SavedTable:
-    """The table with what only its log tells, once that was replayed here: where it deleted, and whose its rows are."""
-    changes = {name: rows.differences(start.tables[name]) for name, rows in replayed.tables.items()}
-    gone = {name: {old[IDENTITY] for old, new in pairs if old and not new} for name, pairs in changes.items()}
-    deleted = {row.id for row in table.rows if row.cells is None and row.origin != "created"}
-    home = only(name for name in gone if deleted <= gone[name]) if deleted and table.name not in changes else None
-    created = [cells_of(new) for pairs in changes.values() for old, new in pairs if new and not old]
-
-    def with_parents(row: SavedRow) -> SavedRow:
-        made = max(created, key=partial(agreement, row.cells or {}), default={})
-        if not row.cells or agreement(row.cells, made) < _LEAST_AGREEMENT or any(c[:1] == "@" for c in row.cells):
-            return row
-        created.remove(made)
-        return replace(row, cells=row.cells | {column: made[column] for column in made if column[:1] == "@"})
-
-    known = start.tables.get(table.name)
-    rows = [row if known and known.get(row.id) else with_parents(row) for row in table.rows]
-    return replace(table, name=home or table.name, rows=rows)
-
-
 def is_of_capture(recorded: Recorded, log: Sequence[Exchange], start_reads: Sequence[Exchange]) -> bool:
     """Whether the records that the answers cite are such calls here, and the recorded state's reads show our data."""
 
     def is_cited_rightly(request: Request, answer: Answer) -> bool:
         """A build that kept the repeats in a capture gave its later records higher numbers."""
         cited = int(answer.record or 0)
-        records = filter(None, map(recorded.exchanges.get, range(cited - recorded.dropped, cited + 1)))
+        records = filter(None, map(recorded.exchanges.get, range(cited - recorded.repeats, cited + 1)))
         alike = [record for record in records if record.request.method == request.method]
-        return any(not answer.exact or record.request.path == request.path for record in alike)
+        return any(not answer.exact or unquote(record.request.path) == unquote(request.path) for record in alike)
 
     shown = [answer.response.body.value for _, answer in start_reads if answer.response.status < 400]
     cited = (exchange for exchange in log if exchange[1].record is not None)
@@ -108,6 +82,6 @@ def as_build(environment: Environment, build: str) -> Environment:
 def _outline(environment: Environment, state: State, name: str) -> Counter[tuple[str, ...]]:
     """The rows and their parents, with one name for all new rows."""
     table = environment.compiler.tables[name]
-    parents = [column for column in table.stored if column in table.references and column.startswith("@")]
+    parents = [column for column in table.stored if column in table.references and is_hidden(column)]
     rows = ([row[IDENTITY], *(text(row.get(column)) for column in parents)] for row in state.tables[name].where())
     return Counter(tuple("+" if one.startswith("+") else one for one in row) for row in rows)

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from msgspec.structs import replace
 
 from reapipe.jsontext import Json
-from reapipe.migration.cells import member_of, overlap
+from reapipe.migration.cells import is_hidden, member_of, overlap
 from reapipe.migration.placing import homes_of
 from reapipe.migration.recorded import Recorded
 from reapipe.migration.saved import SavedRow, SavedTable
@@ -29,7 +29,7 @@ def respelt(recorded: Recorded, source: SavedTable) -> SavedTable:
         for column in table.stored
         if column != REST and column not in saved and not any(overlap(column, path) for path in wrapping)
         for path in spare
-        if _means(table, path, column) or _is_key(recorded, source, table, path, column)
+        if _is_rewrapped(table, path, column) or _is_key(recorded, source, table, path, column)
     ]
     names = {path: column for path, column in pairs if sum(path == p or column == c for p, c in pairs) == 1}
     if not names:
@@ -49,7 +49,7 @@ def respelt(recorded: Recorded, source: SavedTable) -> SavedTable:
     return replace(source, rows=list(map(row, source.rows)), twins=list(map(row, source.twins)))
 
 
-def _means(table: Table, path: str, column: str) -> bool:
+def _is_rewrapped(table: Table, path: str, column: str) -> bool:
     """Whether a path is the column with a wrapper more or less. `relationships.team.data` is the link `team_id`."""
     if column in table.references and re.sub(r"_?[iI]ds?$", "", column) in path.split(".")[1:]:
         return True
@@ -58,7 +58,7 @@ def _means(table: Table, path: str, column: str) -> bool:
 
 def _is_key(recorded: Recorded, source: SavedTable, table: Table, path: str, column: str) -> bool:
     """Whether the saved build took from URLs the ids that this build finds in rows, as it does in HAL's links."""
-    if not (table.stable and column == table.key[0] and path.startswith("@")):
+    if not (table.stable and column == table.key[0] and is_hidden(path)):
         return False
     rows = [row for row in source.rows if row.likeness]
     forms = {_form(identity) for identity in recorded.rows[table.name]}

@@ -18,6 +18,7 @@ from reapipe.migration.recorded import Recorded, RowId
 from reapipe.migration.references import References
 from reapipe.migration.saved import MigrationError, SavedState, SavedTable, shown_rows
 from reapipe.migration.spellings import respelt
+from reapipe.migration.variants import with_own_variants
 from reapipe.model.expressions import Next, walk
 from reapipe.model.values import ABSENT, DOUBTED, GUESSED, IDENTITY, POSITION, Row, is_scalar, text
 
@@ -41,7 +42,7 @@ def _migrated(recorded: Recorded, saved: SavedState, numbers: dict[tuple[str, st
         homes[source], found = place(recorded, source)
         names = dict.fromkeys([*homes[source], *(one.table for one in found)])
         own = {name: Gaps(recorded, source, name, [one for one in found if one.table == name]) for name in names}
-        placed += (own[one.table].filled(one) for one in found)
+        placed += (own[one.table].filled(one) for one in with_own_variants(recorded, found))
         for name, gap in own.items():
             gaps[name].append(gap)
     first = environment.initial.inserted
@@ -92,7 +93,8 @@ def _last(placed: Sequence[Placed]) -> Iterator[Placed]:
 def _identity(recorded: Recorded, placed: Placed, positions: Mapping[Placed, int]) -> str:
     table = recorded.tables[placed.table]
     if table.stable and is_scalar(key := value_at(placed.row.cells or {}, table.key[0])):
-        return text(key)
+        is_rekeyed = placed.twin is None or key != recorded.rows[placed.table][placed.twin].get(table.key[0])
+        return text(key) if is_rekeyed else placed.twin or ""
     if placed.twin is None and table.stable:
         problem = f"a new row of {placed.source.name} has no {table.key[0]}, which is its key in this build"
         raise MigrationError(problem, placed.row.pointer)

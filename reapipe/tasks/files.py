@@ -125,7 +125,7 @@ def _migrated(file: _Printed, served: Served) -> list[Task]:
         is_same = bool(file.capture_sha256)
         return list(migrate_tasks(served, file.tasks, file.starts, file.state_evidence_id, is_same_capture=is_same))
     except MigrationError as error:
-        advice = "Use the bundle or the cache that it was made with, or generate the tasks again from this source."
+        advice = "Use the bundle that made it, or its capture with the cache that made it, or generate the tasks again."
         raise Refusal("tasks", "invalid_request", f"It does not fit {served.name}: {error}.", advice) from error
 
 

@@ -16,7 +16,7 @@ from reapipe.episodes.starts import saved_start, start_of, start_to_save
 from reapipe.episodes.task import Change, Task
 from reapipe.jsontext import Json
 from reapipe.migration import MigrationError
-from reapipe.migration.cells import cells_of, overlap, value_at
+from reapipe.migration.cells import cells_of, is_hidden, overlap, value_at
 from reapipe.migration.recorded import Names
 from reapipe.migration.saved import shown_rows
 from reapipe.model.expressions import Column, walk
@@ -110,8 +110,8 @@ class TaskMigration:
             inputs = {node.name for node in walk(table.computed[path]) if isinstance(node, Column)}
             is_shown = path in table.references or _holds(shown, value)
             return [column for column in changed if column in inputs and is_shown]
-        if path.startswith("@"):
-            return [column for column in changed if column.startswith("@")]
+        if is_hidden(path):
+            return [column for column in changed if is_hidden(column)]
         return [column for column in changed if column not in generated and _holds(cells.get(column), value)]
 
 

@@ -27,9 +27,11 @@ def build(tmp_path_factory):
     invoke("build", "-j", 1, cwd=project)
 
     @cache
-    def load(name):
+    def load(name, *, again=False):
+        """With `again`, the same model has yet another id."""
         if (project / "build" / name).exists():
             return reapipe.load(project / "build" / name)
-        return rebuilt_with(project / "build/learned", tmp_path_factory.mktemp(name), getattr(library, name))
+        folder, learner = tmp_path_factory.mktemp(name), "latest" if again else "later"
+        return rebuilt_with(project / "build/learned", folder, getattr(library, name), learner)
 
     return load

@@ -114,6 +114,21 @@ def untitled(model):
     return model
 
 
+def titled_twice(model):
+    """A second column holds each title for some other view, and no write reaches it."""
+    books = model["tables"][1]
+    books["stored"].append("title~2")
+    for row in books["rows"]:
+        row["title~2"] = row["title"]
+    return model
+
+
+def misnumbered(model):
+    """A book's id was read from the wrong place, so it is not what the row is held by."""
+    model["tables"][1]["rows"][0]["id"] = "Id"
+    return model
+
+
 def never_created(model):
     """A seed creates no book, as if the learner took that write for something else."""
     for tool in model["coverage"]:

@@ -104,6 +104,41 @@ def test_tables_that_were_merged_keep_the_rows_of_both(build, carry):
     assert titles == ["Arrakis", "Persuasion", "Mathilda", "Lodore"]
 
 
+@pytest.mark.parametrize("title", ["Arrakis", "Emma"])
+def test_of_two_columns_that_became_one_the_written_value_is_kept_as_a_guess(build, carry, title):
+    episode = build("titled_twice").start()
+    episode.call("patch_books_by_id", {"id": 12, "body": {"title": title}})
+    migrated = carry(episode, build("learned"))
+    assert books(migrated) == books(episode)
+    assert [bool(migrated.call("get_books_by_id", {"id": key}).doubts) for key in (11, 12)] == [False, True]
+
+
+def test_two_columns_of_one_member_are_not_mixed_up_when_writes_part_them(build, carry):
+    episode = build("titled_twice").start()
+    for key in (11, 12, 13):
+        episode.call("patch_books_by_id", {"id": key, "body": {"title": f"Volume {key}"}})
+    assert books(carry(episode, build("titled_twice", again=True))) == books(episode)
+
+
+def test_a_recorded_row_whose_key_was_misread_still_loads_and_migrates(build, carry):
+    episode = build("misnumbered").start()
+    episode.load(episode.dump())
+    episode.call("patch_books_by_id", {"id": 12, "body": {"title": "Arrakis"}})
+    assert books(carry(episode, build("misnumbered", again=True))) == books(episode)
+
+
+def test_a_log_may_spell_a_recorded_path_with_other_escapes(build, tmp_path):
+    episode = build("learned").start()
+    episode.call("get_books_by_id", {"id": 15})
+    episode.snapshot().save(path := tmp_path / "moment.json")
+    saved = json.loads(path.read_bytes())
+    del saved["portable"], saved["capture_sha256"]
+    (call,) = saved["log"]
+    call["request"]["path"], call["answer"]["exact"] = "/api/books/%315", True
+    path.write_text(json.dumps(saved))
+    assert build("renamed").resume(path).score().calls == 1
+
+
 def test_a_value_with_no_column_is_refused(build, carry):
     with pytest.raises((Refusal, ValueError), match=r"books\.title cannot be kept, because this build has no column"):
         carry(worked(build("learned")), build("untitled"))

@@ -153,6 +153,16 @@ def dialect(capture, folder):
         episode = environment.start(task=task)
         answers(episode, [(step.tool, step.arguments) for step in task.solution])
         episode.snapshot().save(folder / f"solved-{task.id}.json")
+    if capture.parent.name.startswith("tenant"):
+        all_solved(environment, folder)
+
+
+def all_solved(environment, folder):
+    """One snapshot with new rows and changed ones."""
+    episode = environment.start()
+    steps = [step for task in environment.tasks(30) for step in task.solution]
+    answers(episode, [(step.tool, step.arguments) for step in steps if not step.tool.startswith("delete")])
+    episode.snapshot().save(folder / "all-solved.json")
 
 
 def calls_in(recording, environment):

@@ -62,6 +62,17 @@ def test_a_snapshot_and_its_state_document_give_one_state(upgraded, case):
     assert shown(environment, resumed) == shown(environment, environment.start())
 
 
+@pytest.mark.parametrize("case", ["tenant-prefix", "tenant-header"])
+def test_new_and_changed_rows_are_in_the_lists_that_their_calls_put_them_in(upgraded, case):
+    folder, environment = upgraded(case)
+    resumed, replayed = environment.resume(folder / "all-solved.json"), environment.start()
+    assert {change.kind for change in resumed.diff()} == {"created", "updated"}
+    for call in resumed.log:
+        replayed.call(call.tool, call.arguments)
+    sizes = [[(status, len(body)) for status, body in shown(environment, one)] for one in (resumed, replayed)]
+    assert sizes[0] == sizes[1]
+
+
 @every_case
 def test_a_solved_task_is_still_solved_in_its_snapshot(upgraded, case):
     folder, environment = upgraded(case)
@@ -91,7 +102,7 @@ def test_the_release_s_calls_are_still_taken(upgraded, case):
 def test_seeded_tasks_name_their_cure_when_the_old_build_has_gone(released, tmp_path):
     folder = released / "dialects/hal"
     environment = reapipe.load(folder / "capture.har", cache=tmp_path)
-    with pytest.raises(reapipe.Refusal, match=r"seed 7 now gives another start state.*the bundle or the cache"):
+    with pytest.raises(reapipe.Refusal, match=r"seed 7 now gives another start state.*its capture with the cache"):
         environment.read_tasks(folder / "tasks-seeded.json")
 
 
