@@ -59,21 +59,21 @@ def _merged(recorded: Recorded, row: SavedRow, twin: Row, own: Sequence[str]) ->
 
 
 def _changed(row: SavedRow, saved: Row, twin: Row, own: Sequence[str], captured: Set[Hashable]) -> Row:
-    """The saved cells that somebody may have changed.
-
-    No call wrote a row that cites records. A value there that the capture lacks is an edit, unless it may be a guess.
-    """
-    if row.untouched or (row.records and variants_of(own[0], twin.get(GUESSED, ()))):
-        return {}
-    if row.before:
-        return {path: value for path, value in saved.items() if not same(value, row.before.get(path, ABSENT))}
-    known = {frozen(twin[column]) for column in own if column in twin}
-    return {
-        path: value
-        for path, value in saved.items()
-        if row.doubted.get(path) != "guessed" and frozen(value) not in known
-        if path in own or not (row.records and frozen(value) in captured)
+    """The saved cells that somebody may have changed."""
+    if row.untouched or row.before:
+        return {path: value for path, value in saved.items() if not same(value, row.likeness.get(path, ABSENT))}
+    known, guessed = {frozen(twin[c]) for c in own if c in twin}, variants_of(own[0], twin.get(GUESSED, ()))
+    differing = {
+        p: value for p, value in saved.items() if row.doubted.get(p) != "guessed" and frozen(value) not in known
     }
+
+    def is_edited(path: str) -> bool:
+        """No call wrote a row that cites records, and a document need not mark its guesses."""
+        is_lost = path in own and frozen(twin.get(path)) not in map(frozen, saved.values())
+        may_be_guess = path in guessed if path in own else bool(guessed)
+        return not may_be_guess and (is_lost or frozen(saved[path]) not in captured)
+
+    return {path: value for path, value in differing.items() if not row.records or is_edited(path)}
 
 
 def _of_type(recorded: Json, written: Sequence[Json]) -> Json:

@@ -156,6 +156,13 @@ def edited(environment, kind, key, /, **fields):
     return document
 
 
+@pytest.mark.parametrize("column", ["title", "title~2"])
+def test_an_edit_by_hand_is_kept_from_either_of_two_columns_that_became_one(build, column):
+    episode = build("learned").start()
+    episode.load(edited(build("titled_twice"), "books", "12", **{column: "Arrakis"}))
+    assert [(change.row, change.after) for change in episode.diff()] == [("12", {"title": "Arrakis"})]
+
+
 def test_an_edit_by_hand_is_kept_although_its_row_still_cites_records(build):
     episode = build("keyed").start()
     episode.load(edited(build("learned"), "authors", "2", name="Brian Herbert"))
