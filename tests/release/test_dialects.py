@@ -73,6 +73,12 @@ def test_new_and_changed_rows_are_in_the_lists_that_their_calls_put_them_in(upgr
     assert sizes[0] == sizes[1]
 
 
+def test_a_row_whose_logged_call_named_no_tenant_is_doubted_for_each(upgraded):
+    folder, environment = upgraded("tenant-header")
+    episode = environment.resume(folder / "all-solved.json")
+    assert all(episode.call("get_products", {"x-tenant-id": tenant}).doubts for tenant in ("acme", "globex"))
+
+
 @every_case
 def test_a_solved_task_is_still_solved_in_its_snapshot(upgraded, case):
     folder, environment = upgraded(case)
