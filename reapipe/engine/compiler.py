@@ -60,7 +60,7 @@ class Compiler:
     def caveat(self, caveat: e.Caveat) -> Callable[[Scope], bool]:
         """Whether a caveat applies to a call. What its condition reads is no part of the answer, and adds no doubt."""
         when, after_writes = self._truth(caveat.when), caveat.after_writes
-        return lambda scope: not (after_writes and scope.is_at_start) and bool(scope.traced(when)[0])
+        return lambda scope: not (after_writes and scope.is_at_start) and bool(scope.quietly(when))
 
     def _truth(self, node: e.Expr) -> Evaluate:
         """For a value of which only the truth counts, stop at the first part that settles it."""
@@ -147,7 +147,7 @@ class Compiler:
 
         def noting(scope: Scope) -> Values:
             wanted = values(scope)
-            if table in scope.state.doubted:
+            if table in scope.state.doubted and not scope.is_quiet:
                 note_lookup(scope, table, columns, wanted)
             return wanted
 

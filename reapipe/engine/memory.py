@@ -34,7 +34,7 @@ class Memory:
         names, timed, staged = tuple(reads.tables), reads.clock, reads.start
 
         def remembered(scope: Scope, row: Row) -> Json:
-            if scope.selection:
+            if scope.selection or scope.is_quiet:
                 return render(scope, row)
             tables = scope.state.tables
             key = (

@@ -23,6 +23,7 @@ class Scope:
         "before",
         "doubts",
         "inputs",
+        "is_quiet",
         "minted",
         "now",
         "salt",
@@ -39,6 +40,8 @@ class Scope:
         self.before = self.state = state
         self.inputs, self.now, self.salt, self.variables = inputs, now, salt, variables
         self.doubts: list[Trace] = []
+        self.is_quiet = False
+        """Whether doubts are being thrown away, so that lookups need not collect them."""
         self.write = Write()
         self.start: State | None = None
         self.showing: set[tuple[str, int, int]] = set()
@@ -68,6 +71,15 @@ class Scope:
         causes = list(causes_in(self.doubts[start:]))
         del self.doubts[start:]
         return value, causes
+
+    def quietly(self, evaluate: "Evaluate") -> Json:
+        """A value whose doubts do not matter."""
+        start, was_quiet, self.is_quiet = len(self.doubts), self.is_quiet, True
+        try:
+            return evaluate(self)
+        finally:
+            self.is_quiet = was_quiet
+            del self.doubts[start:]
 
     def within(self, name: str, value: Json, evaluate: "Evaluate") -> Json:
         """Evaluate with one variable bound for the while."""
