@@ -44,6 +44,8 @@ class Signature:
         members: Mapping[str, Json],
         learned: Iterable[str] = (),
         chosen_headers: Container[str] = (),
+        *,
+        checks_types: bool = True,
     ) -> None:
         """`members` and `learned` are the body members and query parameters that the model takes, recorded or not.
 
@@ -55,7 +57,7 @@ class Signature:
         sent = _bodies(accepted) or _bodies(recorded)
         examples = [body.value for body in sent] + [bodies.example_at(*member) for member in members.items()]
         self._usual = sent[0] if sent else Body("json", None, "application/json")
-        self._text_fields = bodies.text_fields(sent)
+        self._text_fields = bodies.text_fields(sent) if checks_types else set()
         self._envelope = _envelope(tool, examples)
         self._usual_headers = _usual_headers(recorded, chosen_headers)
         self._arguments = _named(

@@ -179,7 +179,8 @@ class Catalog:
         records = self._records_of(tool)
         operation = self.environment.operations.get(self.operation(tool.name)) if self._is_plain(records) else None
         members, learned = operation.members if operation else {}, self._parameters.of(operation)
-        return Signature(tool, records, members, learned, self.api.wire.chosen_headers)
+        is_typed = operation is None or operation.usage is not None  # A model of reapipe 0.1.0 takes any type.
+        return Signature(tool, records, members, learned, self.api.wire.chosen_headers, checks_types=is_typed)
 
     def _entities(self, answer: Answer, state: State) -> list[dict[str, str]]:
         table = self.environment.coverage[answer.tool or ""].table

@@ -18,13 +18,13 @@ def repaired(served: Served, state: State, steps: Sequence[Step]) -> Sequence[St
     if served.wire.dialects:
         for translate in (True, False):
             try:
-                return list(_working(served, state, steps, translate))
+                return list(_steps_that_succeed(served, state, steps, translate))
             except Unsolved:
                 continue
     return steps
 
 
-def _working(served: Served, state: State, steps: Sequence[Step], translate: bool) -> Iterator[Step]:
+def _steps_that_succeed(served: Served, state: State, steps: Sequence[Step], translate: bool) -> Iterator[Step]:
     bodies: list[Json] = []
     for step in steps:
         arguments = arguments_of(step, bodies)

@@ -120,6 +120,14 @@ def test_seeded_tasks_that_are_printed_again_no_longer_need_the_old_build(upgrad
     assert {solved(environment, task).score().reward for task in environment.read_tasks(tmp_path / "tasks.json")} == {1}
 
 
+def test_the_release_s_model_still_stores_an_object_in_a_form_as_text(upgraded):
+    folder, environment = upgraded("bracket-forms")
+    old = reapipe.Environment(environment.served.find_build(read(folder / "tasks.json")["state_evidence_id"]))
+    call = "post_tickets", {"body": {"subject": {"a": 1}, "status": "open", "minutes": "1"}}
+    assert old.start().call(*call).body["subject"] == '{"a":1}'
+    assert environment.start().call(*call).is_error
+
+
 def test_a_replaced_tool_is_not_listed_and_still_answers(upgraded):
     folder, environment = upgraded("tenant-prefix")
 
