@@ -149,6 +149,8 @@ class Catalog:
     def send(self, episode: Episode, request: Request, send_plain: Send) -> Answer:
         """Answer a request as it travels. The dialects decode it, and `send_plain` answers each admitted call."""
         wire, admission = self.api.wire, self.admission
+        if not wire.dialects:
+            return admission.refusal_of_operation(request, request, request) or send_plain(request)
 
         def send_operation(call: Request, plain: Request) -> Answer:
             return admission.refusal_of_operation(plain, call, request) or send_plain(plain)
@@ -157,8 +159,6 @@ class Catalog:
             refused = admission.refusal_of_call(call, request)
             return refused or wire.conventions.answer(call, partial(send_operation, call), episode)
 
-        if not wire.dialects:
-            return send_operation(request, request)
         return episode.atomically(request, partial(wire.transport.answer, send=send_call, episode=episode))
 
     def arguments(self, request: Request) -> tuple[str, dict[str, Json]] | None:
