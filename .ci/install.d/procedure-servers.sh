@@ -4,5 +4,4 @@ npm install --silent --no-audit --no-fund --no-package-lock --prefix "$TOOLS/rpc
     postgraphile@4.14.1 @apollo/client@3.14.1 graphql@15.11.0 \
     @electric-sql/pglite@0.6.3 @electric-sql/pglite-socket@0.3.4
 
-python3 -m venv "$TOOLS/aws"
-"$TOOLS/aws/bin/pip" install --quiet moto==5.2.7 boto3==1.45.8 flask flask-cors
+install_into "$TOOLS/aws" --compile-bytecode moto==5.2.7 boto3==1.45.8 flask flask-cors

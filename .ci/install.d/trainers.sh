@@ -1,11 +1,5 @@
 # Each framework gets a virtualenv with reapipe in it: verifiers pins mcp 2.0.0 and an older openai than Inspect AI takes,
-# and OpenEnv needs mcp 1.x. uv fills them in seconds, and verifiers runs its harness with it.
-python3 -m venv "$TOOLS/uv"
-"$TOOLS/uv/bin/pip" install --quiet uv
-install_into() {
-    [ -d "$1" ] || "$TOOLS/uv/bin/uv" venv --quiet --python "$(command -v python3)" "$1"
-    "$TOOLS/uv/bin/uv" pip install --quiet --python "$@"
-}
+# and OpenEnv needs mcp 1.x. verifiers runs its harness with uv.
 export INSPECT_VENV="$TOOLS/inspect" OPENENV_VENV="$TOOLS/openenv" RAY_VENV="$TOOLS/ray" VERIFIERS_VENV="$TOOLS/verifiers"
 install_into "$INSPECT_VENV" --editable '.[inspect]' inspect-ai==0.3.298 openai
 install_into "$OPENENV_VENV" openenv==0.10.0

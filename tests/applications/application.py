@@ -19,11 +19,11 @@ def free_port():
 
 
 def find_program(name):
-    """A program from PATH, or from where .ci/install.d/applications.sh puts it."""
+    """A program from PATH, or from where .ci/full puts it."""
     tools = Path(os.environ.get("TOOLS", "~/.cache/reapipe-ci")).expanduser()
     places = [str(tools / "applications/bin"), str(tools / "python-applications/bin"), os.environ["PATH"]]
     found = shutil.which(name, path=os.pathsep.join(places))
-    return need(found, f"{name} is not installed: see .ci/install.d/applications.sh")
+    return need(found, f"{name} is not installed: see .ci/full")
 
 
 class Api(httpx.Client):

@@ -15,7 +15,7 @@ from reapipe.pipeline.sources import resolve
 from tests.applications.jupyter import Jupyter
 from tests.support.recording import entries
 
-pytestmark = pytest.mark.integration
+pytestmark = [pytest.mark.integration, pytest.mark.live]
 
 IDLE_SECONDS = float(os.environ.get("REAPIPE_IDLE_SECONDS", "1"))
 

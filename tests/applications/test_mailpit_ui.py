@@ -9,7 +9,7 @@ from tests.applications.mailpit import MESSAGES, Mailpit
 from tests.support.recording import calls, need_chromium, record
 from tests.support.serving import serving
 
-pytestmark = pytest.mark.integration
+pytestmark = [pytest.mark.integration, pytest.mark.live]
 
 SUBJECTS = [subject for _, _, subject, _, _ in reversed(MESSAGES)]
 

@@ -8,7 +8,7 @@ from tests.applications.kinto import Kinto
 from tests.applications.mailpit import Mailpit
 from tests.applications.meilisearch import Meilisearch
 
-pytestmark = pytest.mark.integration
+pytestmark = [pytest.mark.integration, pytest.mark.live]
 
 
 @pytest.mark.parametrize(

@@ -49,7 +49,7 @@ def scenario(application, tmp_path):
 
 @pytest.fixture
 def display():
-    need(which("Xvfb") and which("xdotool"), "Xvfb and xdotool are not installed: see .ci/install.d/applications.sh")
+    need(which("Xvfb") and which("xdotool"), "Xvfb and xdotool are not installed: see .ci/install.d/browser.sh")
     with subprocess.Popen(["Xvfb", "-displayfd", "1", "-nolisten", "tcp"], stdout=subprocess.PIPE, text=True) as screen:
         yield os.environ | {"DISPLAY": f":{screen.stdout.readline().strip()}"}
         screen.terminate()

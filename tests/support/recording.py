@@ -149,4 +149,4 @@ def calls(har):
 
 def need_chromium():
     need(find_spec("playwright"), "Playwright is not installed: pip install '.[record]'")
-    return need(which("chromium"), "Chromium is not installed: see .ci/install.d/applications.sh")
+    return need(which("chromium"), "Chromium is not installed: see .ci/install.d/browser.sh")

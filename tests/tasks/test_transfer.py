@@ -13,7 +13,7 @@ from tests.applications.mailpit import Mailpit
 from tests.applications.scripts.__main__ import record
 from tests.tasks import live
 
-pytestmark = pytest.mark.integration
+pytestmark = [pytest.mark.integration, pytest.mark.live]
 
 SAMPLE = 50
 
