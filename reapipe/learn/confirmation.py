@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from reapipe.jsontext import Json
 from reapipe.learn.operations import Outline
-from reapipe.learn.rows.drafts import HIDDEN, Call, Entity
+from reapipe.learn.rows.drafts import Call, Entity
 from reapipe.learn.rows.timeline import Timeline
-from reapipe.model.values import pick, text
+from reapipe.model.values import HIDDEN, pick, text
 
 
 def is_confirmed(timeline: Timeline, outline: Outline) -> bool:

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from reapipe.jsontext import Json, dumps
-from reapipe.learn.rows.drafts import HIDDEN, Call, Entity, Kind
+from reapipe.learn.rows.drafts import Call, Entity, Kind
 from reapipe.learn.rows.timeline import Timeline
-from reapipe.model.values import ABSENT
+from reapipe.model.values import ABSENT, HIDDEN
 
 _MOST_LISTED, _LONGEST_VALUE = 50, 60
 

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from reapipe.learn import conventions
-from reapipe.learn.rows.drafts import HIDDEN, VARIANT, Binding, Endpoint, Kind
+from reapipe.learn.rows.drafts import Binding, Endpoint, Kind
 from reapipe.learn.search import costs
 from reapipe.learn.search.goals import Offer
 from reapipe.model import lexicon
 from reapipe.model.expressions import ROW, TRUE, Apply, Column, Const, Expr, Get, Input, Rows, apply, walk, where
 from reapipe.model.inputs import name_of
-from reapipe.model.values import IDENTITY, as_list, is_blank, is_scalar
+from reapipe.model.values import HIDDEN, IDENTITY, VARIANT, as_list, is_blank, is_scalar
 from reapipe.model.words import singular
 
 _MOST_MEMBERS, _MOST_NAMES, _MOST_WORDS, _MOST_TALLIED = 20, 4, 6, 100

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from reapipe.engine.scope import Scope
 from reapipe.jsontext import Json
 from reapipe.learn.offers import columns_read, row_offers
-from reapipe.learn.rows.drafts import HIDDEN, VARIANT, Entity, Kind, Site
+from reapipe.learn.rows.drafts import Entity, Kind, Site
 from reapipe.learn.rows.overwritten import overwritten_cells
 from reapipe.learn.rows.relations import owner, route_to
 from reapipe.learn.search import search
@@ -20,7 +20,7 @@ from reapipe.model.exchange import Ordinal
 from reapipe.model.expressions import ROW, Absent, Column, Const, Expr, Template, apply
 from reapipe.model.program import Table
 from reapipe.model.tools import Parameter
-from reapipe.model.values import ABSENT, GUESSED, IDENTITY, POSITION, Row, frozen
+from reapipe.model.values import ABSENT, GUESSED, HIDDEN, IDENTITY, POSITION, VARIANT, Row, frozen
 from reapipe.model.words import normal
 
 _MOST_CITED, _MOST_EXAMPLES = 8, 20

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from reapipe.jsontext import Json
-from reapipe.model.values import ABSENT, REST, Row, leaves, pick
+from reapipe.model.values import ABSENT, HIDDEN, REST, VARIANT, Row, leaves, pick
 
 
 def cells_of(row: Row) -> Row:
@@ -13,7 +13,7 @@ def cells_of(row: Row) -> Row:
 
 def is_hidden(column: str) -> bool:
     """Whether no answer shows a column. It holds what a path or a header gave, such as the row's parent."""
-    return column.startswith("@")
+    return column.startswith(HIDDEN)
 
 
 def value_at(cells: Row, path: str) -> Json:
@@ -40,9 +40,9 @@ def overlap(path: str, other: str) -> bool:
 
 def member_of(path: str) -> str:
     """The name under which an answer shows a column: `email` for `owner.email~2`."""
-    return path.rpartition(".")[2].partition("~")[0]
+    return path.rpartition(".")[2].partition(VARIANT)[0]
 
 
 def variants_of(column: str, columns: Iterable[str]) -> list[str]:
     """The columns that hold the same member for different views, as `title` and `title~2` do."""
-    return [other for other in columns if other.partition("~")[0] == column.partition("~")[0]]
+    return [other for other in columns if other.partition(VARIANT)[0] == column.partition(VARIANT)[0]]

@@ -8,10 +8,7 @@ from reapipe.migration.placing import Placed
 from reapipe.migration.recorded import Recorded, only, texts_in
 from reapipe.migration.references import References
 from reapipe.migration.saved import MigrationError
-from reapipe.model.values import ABSENT, GUESSED, REST, Row, as_list, frozen, is_blank, same
-
-_PLACE = "@place"
-"""The column in which the learner keeps a row's place in its list."""
+from reapipe.model.values import ABSENT, GUESSED, PLACE, REST, VARIANT, Row, as_list, frozen, is_blank, same
 
 
 class Columns:
@@ -184,9 +181,9 @@ class Columns:
         recorded = self._recorded
         member = path if recorded.values_on_wire(path) else member_of(path)  # `@odata.context` is one member.
         plain, on_wire = recorded.values_of(member), recorded.values_on_wire(member)
-        if not recorded.is_decoded or (recorded.is_sent(member) and "~" not in path):
+        if not recorded.is_decoded or (recorded.is_sent(member) and VARIANT not in path):
             return False
         if frozen(value) in on_wire - plain:
             return True
-        is_filled_in = path == _PLACE or frozen(value) in on_wire or bool(on_wire and not plain)
+        is_filled_in = path == PLACE or frozen(value) in on_wire or bool(on_wire and not plain)
         return not is_shown and is_filled_in

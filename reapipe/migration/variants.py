@@ -14,7 +14,7 @@ from reapipe.migration.placing import Placed
 from reapipe.migration.recorded import Recorded
 from reapipe.migration.saved import SavedRow
 from reapipe.model.program import Table
-from reapipe.model.values import ABSENT, GUESSED, Row, frozen, same, type_name
+from reapipe.model.values import ABSENT, GUESSED, VARIANT, Row, frozen, same, type_name
 
 
 def with_own_variants(recorded: Recorded, placed: Sequence[Placed]) -> Iterator[Placed]:
@@ -30,7 +30,7 @@ def with_own_variants(recorded: Recorded, placed: Sequence[Placed]) -> Iterator[
 
 def _merged_columns(table: Table, saved: set[str]) -> list[tuple[str, ...]]:
     """The table's columns for each member of which the file has one that the table lacks."""
-    spare = (path for path in saved.difference(table.stored, table.computed) if "~" in path)
+    spare = (path for path in saved.difference(table.stored, table.computed) if VARIANT in path)
     return sorted({tuple(variants_of(path, table.stored)) for path in spare} - {()})
 
 

@@ -23,6 +23,12 @@ VIEWS: Final = "#views"
 """What single tools show of a loaded row in place of its cells. See `engine/view_fields.py`."""
 REST: Final = "#rest"
 """The members of a schemaless row that no column names."""
+HIDDEN: Final = "@"
+"""Starts the name of a column that no answer shows."""
+PLACE: Final = HIDDEN + "place"
+"""The column that holds a row's place in a list that somebody arranged."""
+VARIANT: Final = "~"
+"""Stands before the number of a member that another view spells otherwise."""
 
 _TYPE_NAMES = {bool: "boolean", str: "string", list: "array", dict: "object"} | dict.fromkeys(NUMBERS, "number")
 _SCALARS = (str, *NUMBERS)

@@ -9,7 +9,7 @@ from reapipe.learn.computed.candidates import candidates, derivable
 from reapipe.learn.computed.moments import Moments
 from reapipe.learn.computed.origins import origins
 from reapipe.learn.offers import Place, columns_read
-from reapipe.learn.rows.drafts import VARIANT, Kind
+from reapipe.learn.rows.drafts import Kind
 from reapipe.learn.search import costs, search
 from reapipe.learn.search.copies import literal
 from reapipe.learn.search.goals import Fit, Offer
@@ -17,7 +17,7 @@ from reapipe.learn.workshop import Workshop
 from reapipe.model import lexicon
 from reapipe.model.clocks import read_clock
 from reapipe.model.expressions import Apply, Column, Const, Expr, If, Rows, apply, walk
-from reapipe.model.values import IDENTITY, as_list, frozen
+from reapipe.model.values import IDENTITY, VARIANT, as_list, frozen
 
 _SURPRISES_PER_MISS = 6
 STEPS_PER_COLUMN = 50_000

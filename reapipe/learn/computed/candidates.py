@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 
 from reapipe.learn import conventions
-from reapipe.learn.rows.drafts import HIDDEN, VARIANT, Call, Entity, Kind
+from reapipe.learn.rows.drafts import Call, Entity, Kind
 from reapipe.learn.rows.trees import PARENT
 from reapipe.learn.workshop import Workshop
 from reapipe.model import lexicon
 from reapipe.model.inputs import name_of
-from reapipe.model.values import frozen, is_blank, text
+from reapipe.model.values import HIDDEN, VARIANT, frozen, is_blank, text
 from reapipe.model.words import likeness, normal
 
 

@@ -8,13 +8,12 @@ from typing import NamedTuple
 from reapipe.jsontext import Json
 from reapipe.learn import conventions
 from reapipe.learn.reads.meanings import Meaning, Sieve, Use
-from reapipe.learn.rows.drafts import HIDDEN
 from reapipe.model import lexicon
 from reapipe.model.clocks import read_clock
 from reapipe.model.comparisons import conventional_test
 from reapipe.model.fields import conventional_rule
 from reapipe.model.terms import Term, keyword
-from reapipe.model.values import as_list, number, text
+from reapipe.model.values import HIDDEN, as_list, number, text
 from reapipe.model.words import likeness, normal, stems
 
 NO_EFFECT = 3.0

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from reapipe.jsontext import NUMBERS
-from reapipe.learn.rows.drafts import HIDDEN, Kind
+from reapipe.learn.rows.drafts import Kind
 from reapipe.learn.search.goals import Offer
 from reapipe.model.expressions import ROW, Column, Each, Expr, Get, Object, Sorted, SortKey, Var, apply, where
-from reapipe.model.values import as_list, is_scalar
+from reapipe.model.values import HIDDEN, as_list, is_scalar
 
 _MOST_GROUPS, _MOST_SUMS = 30, 3
 _A_GROUPING, _LATER_ORDER = 0.5, 0.01

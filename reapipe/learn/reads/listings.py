@@ -7,12 +7,12 @@ from functools import cached_property
 from reapipe.engine.scope import Evaluate, Scope
 from reapipe.jsontext import Json
 from reapipe.learn.offers import members_of
-from reapipe.learn.rows.drafts import HIDDEN, VARIANT, Call, Kind
+from reapipe.learn.rows.drafts import Call, Kind
 from reapipe.learn.workshop import Workshop
 from reapipe.model.expressions import ROW, Column, Expr, Get
 from reapipe.model.fields import ENTRIES
 from reapipe.model.terms import Group, all_of
-from reapipe.model.values import IDENTITY, Row, as_list, is_scalar, text
+from reapipe.model.values import HIDDEN, IDENTITY, VARIANT, Row, as_list, is_scalar, text
 from reapipe.model.words import normal
 
 _MOST_SAMPLES = 40

@@ -8,11 +8,11 @@ from operator import itemgetter
 
 from reapipe.jsontext import Json
 from reapipe.learn import conventions
-from reapipe.learn.rows.drafts import VARIANT, Call, Entity, Kind, Link, Sighting, Site
+from reapipe.learn.rows.drafts import Call, Entity, Kind, Link, Sighting, Site
 from reapipe.learn.rows.selections import Selections
 from reapipe.model import lexicon
 from reapipe.model.inputs import dotted
-from reapipe.model.values import ABSENT, Pointer, frozen, is_blank, is_scalar, pick, same, type_name
+from reapipe.model.values import ABSENT, VARIANT, Pointer, frozen, is_blank, is_scalar, pick, same, type_name
 
 Seen = list[tuple[Entity, int, Json]]
 Moments = set[tuple[Entity, int]]

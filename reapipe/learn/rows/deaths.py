@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from reapipe.learn import conventions
-from reapipe.learn.rows.drafts import HIDDEN, Binding, Call, Endpoint, Entity, Kind, Link
+from reapipe.learn.rows.drafts import Binding, Call, Endpoint, Entity, Kind, Link
 from reapipe.learn.rows.trees import PARENT
 from reapipe.model import lexicon
 from reapipe.model.program import OnDelete
-from reapipe.model.values import as_list, is_blank, primitives, text
+from reapipe.model.values import HIDDEN, as_list, is_blank, primitives, text
 
 DELETED = HIDDEN + "deleted"
 """Marks the rows that a delete hides and another call brings back."""

@@ -7,10 +7,10 @@ from reapipe.learn import conventions
 from reapipe.learn.calls import is_download
 from reapipe.learn.rows.addressing import Addresser
 from reapipe.learn.rows.cells import Cutter
-from reapipe.learn.rows.drafts import HIDDEN, Call, Endpoint, Kind, Sighting, Site
+from reapipe.learn.rows.drafts import Call, Endpoint, Kind, Sighting, Site
 from reapipe.learn.rows.tables import fresh_name
 from reapipe.model.inputs import dotted, name_of
-from reapipe.model.values import ABSENT, Pointer, frozen, pick
+from reapipe.model.values import ABSENT, HIDDEN, Pointer, frozen, pick
 from reapipe.model.words import normal, plural
 
 

@@ -37,11 +37,6 @@ from reapipe.model.values import (
 )
 from reapipe.model.words import likeness, normal, singular
 
-HIDDEN = "@"
-"""Starts the name of a column that no answer shows."""
-VARIANT = "~"
-"""Stands before the number of a member that another view spells otherwise."""
-
 
 @dataclass(eq=False, repr=False)
 class Endpoint:

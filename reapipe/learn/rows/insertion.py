@@ -4,13 +4,12 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from reapipe.learn import conventions
-from reapipe.learn.rows.drafts import HIDDEN, Call, Entity, Kind, Sighting
+from reapipe.learn.rows.drafts import Call, Entity, Kind, Sighting
 from reapipe.model import lexicon
 from reapipe.model.clocks import read_clock
 from reapipe.model.inputs import name_of
-from reapipe.model.values import is_scalar, number
+from reapipe.model.values import PLACE, is_scalar, number
 
-PLACE = HIDDEN + "place"
 _REORDERING = lexicon.ORDERS | lexicon.DIRECTIONS | lexicon.SEARCHES
 
 

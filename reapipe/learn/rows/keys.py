@@ -6,12 +6,12 @@ from itertools import combinations
 
 from reapipe.jsontext import Json
 from reapipe.learn import conventions
-from reapipe.learn.rows.drafts import HIDDEN, Call, Sighting, Site
+from reapipe.learn.rows.drafts import Call, Sighting, Site
 from reapipe.model import lexicon
 from reapipe.model.clocks import read_clock
 from reapipe.model.inputs import name_of
 from reapipe.model.tools import Tool
-from reapipe.model.values import is_scalar, text
+from reapipe.model.values import HIDDEN, is_scalar, text
 from reapipe.model.words import likeness, normal, snake, stems
 
 CHOSEN_KEY = HIDDEN + "key"

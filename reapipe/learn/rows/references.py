@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from reapipe.jsontext import Json
 from reapipe.learn import conventions
-from reapipe.learn.rows.drafts import HIDDEN, VARIANT, Entity, Kind, Link
+from reapipe.learn.rows.drafts import Entity, Kind, Link
 from reapipe.model import lexicon
-from reapipe.model.values import ABSENT, as_list, is_blank, is_scalar, text
+from reapipe.model.values import ABSENT, HIDDEN, VARIANT, as_list, is_blank, is_scalar, text
 from reapipe.model.words import likeness, stems
 
 

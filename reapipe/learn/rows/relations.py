@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from reapipe.learn.rows.addressing import Addresser
 from reapipe.learn.rows.cells import Cutter
 from reapipe.learn.rows.documents import add_document, add_path_table, add_singleton, is_document
-from reapipe.learn.rows.drafts import HIDDEN, Binding, Call, Endpoint, Entity, Kind, Link, Site
-from reapipe.model.values import ABSENT, Pointer, as_list, text
+from reapipe.learn.rows.drafts import Binding, Call, Endpoint, Entity, Kind, Link, Site
+from reapipe.model.values import ABSENT, HIDDEN, Pointer, as_list, text
 from reapipe.model.words import likeness
 
 APPLICATION = "application"

@@ -1,8 +1,8 @@
 """Rows whose key is a path, as files have. Each keeps its name and its parent, so moving one moves all below it."""
 
-from reapipe.learn.rows.drafts import HIDDEN, Kind, Link
+from reapipe.learn.rows.drafts import Kind, Link
 from reapipe.model.expressions import ROW, Column, Const, Expr, If, Rows, Template, apply
-from reapipe.model.values import text
+from reapipe.model.values import HIDDEN, text
 
 PARENT = HIDDEN + "parent"
 

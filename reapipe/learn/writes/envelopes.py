@@ -8,7 +8,6 @@ from msgspec import structs
 
 from reapipe.jsontext import Json
 from reapipe.learn import conventions
-from reapipe.learn.rows.drafts import HIDDEN, VARIANT
 from reapipe.learn.workshop import Workshop
 from reapipe.learn.writes.omissions import unsent
 from reapipe.learn.writes.plans import Step
@@ -31,7 +30,7 @@ from reapipe.model.expressions import (
     walk,
 )
 from reapipe.model.inputs import name_of
-from reapipe.model.values import ABSENT, REST, Pointer, is_blank, write_pointer
+from reapipe.model.values import ABSENT, HIDDEN, REST, VARIANT, Pointer, is_blank, write_pointer
 from reapipe.model.words import normal
 
 _FEWEST_SPARSE = 2

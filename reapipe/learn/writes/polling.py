@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 
 from reapipe.jsontext import Json
-from reapipe.learn.rows.drafts import HIDDEN, Binding, Endpoint, Entity
+from reapipe.learn.rows.drafts import Binding, Endpoint, Entity
 from reapipe.learn.search.copies import literal
 from reapipe.learn.workshop import Workshop
 from reapipe.learn.writes.assignments import Assignments
 from reapipe.learn.writes.plans import Plan, Step
 from reapipe.model.expressions import Column, Const, Expr, apply
-from reapipe.model.values import pick, same
+from reapipe.model.values import HIDDEN, pick, same
 
 POLLS_LEFT = HIDDEN + "polls_left"
 

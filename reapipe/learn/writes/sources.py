@@ -5,14 +5,13 @@ from collections.abc import Iterator
 from reapipe.learn import conventions
 from reapipe.learn.offers import binding_offers, request_offers, row_offers
 from reapipe.learn.rows.drafts import Binding, Endpoint, Kind
-from reapipe.learn.rows.insertion import PLACE
 from reapipe.learn.rows.trees import parent_named_by
 from reapipe.learn.search.goals import Offer
 from reapipe.learn.workshop import Workshop
 from reapipe.learn.writes import costs
 from reapipe.model import lexicon
 from reapipe.model.expressions import NEW, ROW, Column, Const, Expr, Rows, apply
-from reapipe.model.values import text
+from reapipe.model.values import PLACE, text
 
 
 def write_offers(workshop: Workshop, endpoint: Endpoint, kind: Kind, inserts: bool) -> Iterator[Offer]:

@@ -14,6 +14,7 @@ from reapipe.model.inputs import inputs_of
 from reapipe.model.values import (
     ABSENT,
     IDENTITY,
+    VARIANT,
     Pointer,
     as_list,
     is_blank,
@@ -178,7 +179,7 @@ class _Interpretation:
             named = max(likeness(name, column) for column in path) + likeness(name, " ".join(path))
             table = self._anchor.table if self._anchor else None
             own = table is not None and path[0] in (*table.key, table.label, parent_column(table))
-            return named + own / 2 - len(path) / 10 - ("~" in path[-1]) - (not named and _is_trivial(value)) * 9
+            return named + own / 2 - len(path) / 10 - (VARIANT in path[-1]) - (not named and _is_trivial(value)) * 9
 
         paths = [path for path, held in self._attributes if _spells(value, held)]
         best = max(paths, key=fit, default=None)
@@ -187,7 +188,7 @@ class _Interpretation:
     def _field(self, pointer: Pointer, name: str, value: Json) -> Field | None:
         if is_blank(value):
             return None
-        for column in sorted(self._written, key=lambda column: -likeness(name, column) + ("~" in column)):
+        for column in sorted(self._written, key=lambda column: -likeness(name, column) + (VARIANT in column)):
             field = self._writes(Field(pointer, column), name, value)
             if field and (
                 not _is_trivial(value) or any(likeness(name, n or "") for n in (column, field.via, field.part))
@@ -237,7 +238,7 @@ class _Interpretation:
         gone = [row for row in gone if row.id not in {other.id for other in now}]
         one_of_many = self._now.table.references[field.column].many and not isinstance(value, list)
         for row in (*now, *gone) if is_scalar(item) else ():
-            columns = [column for column in row.columns if _spells(item, row[column]) and "~" not in column]
+            columns = [column for column in row.columns if _spells(item, row[column]) and VARIANT not in column]
             columns = [column for column in columns if column in row.table.key or not _is_trivial(item)]
             if columns:
                 via = max(columns, key=lambda column: (likeness(name, column), column in row.table.key))

@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 from reapipe.episodes.task import Step, Take
 from reapipe.jsontext import Json
 from reapipe.model import lexicon
-from reapipe.model.values import Pointer, is_scalar, leaves, number, pick, same, text
+from reapipe.model.values import VARIANT, Pointer, is_scalar, leaves, number, pick, same, text
 from reapipe.model.words import normal
 from reapipe.tasks.expectations import RowId
 from reapipe.tasks.generator.english import attribute, is_sayable, is_topic, noun, preposition, quoted
@@ -153,7 +153,7 @@ class Draft:
 
 def is_title(row: RowView, column: str) -> bool:
     """Whether a row can be called by this cell alone, as in `the label "bug"`."""
-    if column in row.table.references or "~" in column or not isinstance(value := row[column], str):
+    if column in row.table.references or VARIANT in column or not isinstance(value := row[column], str):
         return False
     named = column == row.table.label or attribute(column) in lexicon.TITLES
     return named or (column in row.table.key and not is_topic(column) and _is_wordy(value))

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from reapipe.jsontext import Json
 from reapipe.model import lexicon
-from reapipe.model.values import text
+from reapipe.model.values import VARIANT, text
 from reapipe.model.words import plural, singular, words
 
 _OPAQUE = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}-|(?=[A-Za-z]*\d)[A-Za-z0-9]{14}|^\w{16,}$|^[\[{<]|\"|://")
@@ -101,4 +101,6 @@ def is_sayable(value: Json) -> bool:
 def is_topic(column: str) -> bool:
     """Whether a person would ask about this column, or choose rows by it."""
     short = attribute(column).count(" ") < 3
-    return short and column[:1] not in "@#" and "~" not in column and lexicon.UNSPOKEN.isdisjoint(words(column)[-1:])
+    return (
+        short and column[:1] not in "@#" and VARIANT not in column and lexicon.UNSPOKEN.isdisjoint(words(column)[-1:])
+    )

@@ -10,7 +10,7 @@ from reapipe import jsontext
 from reapipe.episodes.loading import Served
 from reapipe.episodes.task import Step
 from reapipe.jsontext import Json
-from reapipe.model.values import ABSENT, as_list, is_blank, is_scalar, scalars, text
+from reapipe.model.values import ABSENT, HIDDEN, VARIANT, as_list, is_blank, is_scalar, scalars, text
 from reapipe.model.words import normal
 from reapipe.tasks.expectations import RowId
 from reapipe.tasks.generator.call_templates import CallTemplate, template_of_read
@@ -120,7 +120,7 @@ def _templates(served: Served, calls: Sequence[Example]) -> list[CallTemplate]:
 
 def _identifying_cells(row: RowView) -> list[Cell]:
     """The key and label cells that an object in an answer must hold to count as this row."""
-    columns = [name for name in (*row.table.key, row.table.label) if name and not name.startswith("@")]
+    columns = [name for name in (*row.table.key, row.table.label) if name and not name.startswith(HIDDEN)]
     return [_cell(name, row[name]) for name in columns if is_scalar(row[name]) and row[name] != ""]
 
 
@@ -136,7 +136,7 @@ def _shows(row: RowView, column: str, reads: Reads, cells: set[Cell], shown: Jso
 
 
 def _cell(name: str, value: Json) -> Cell:
-    return normal(name.rpartition(".")[2].partition("~")[0]), text(value)
+    return normal(name.rpartition(".")[2].partition(VARIANT)[0]), text(value)
 
 
 def _cells(value: Json, depth: int = 3) -> Iterator[Cell]:

@@ -5,7 +5,7 @@ from math import inf
 from typing import NamedTuple
 
 from reapipe.jsontext import NUMBERS
-from reapipe.model.values import is_blank, same, text
+from reapipe.model.values import HIDDEN, VARIANT, is_blank, same, text
 from reapipe.tasks.generator.draft import Draft, UnfairTask, is_title
 from reapipe.tasks.generator.edits import items_of
 from reapipe.tasks.generator.english import (
@@ -70,7 +70,7 @@ def related(draft: Draft, table: str) -> tuple[RowView, str]:
         for other in draft.view.tables.values()
         for name, reference in other.references.items()
         if reference.table == table and not reference.many and name in other.stored and other.name != table
-        if "~" not in name and (not name.startswith("@") or name == parent_column(other))
+        if VARIANT not in name and (not name.startswith(HIDDEN) or name == parent_column(other))
     )
     start = draft.pick_row(source.name)
     row = draft.choose(start.follow(column))
@@ -94,7 +94,7 @@ def topic_columns(draft: Draft, row: RowView) -> list[str]:
     return [
         name
         for name in row.columns
-        if is_topic(name) or (name in table.references and name[0] != "@" and "~" not in name)
+        if is_topic(name) or (name in table.references and name[0] != HIDDEN and VARIANT not in name)
         if draft.facts.is_steady(table.name, name)
         and not is_blank(row[name])
         and not str(row[name]).startswith("0001-")

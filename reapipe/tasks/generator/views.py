@@ -10,7 +10,7 @@ from reapipe.engine.state import State
 from reapipe.jsontext import Json
 from reapipe.model.expressions import Column, walk
 from reapipe.model.program import Table
-from reapipe.model.values import ABSENT, GUESSED, IDENTITY, REST, Row, as_list, text
+from reapipe.model.values import ABSENT, GUESSED, HIDDEN, IDENTITY, REST, Row, as_list, text
 from reapipe.tasks.expectations import RowId
 
 Path: TypeAlias = tuple[str, ...]
@@ -82,7 +82,7 @@ class RowView:
     @property
     def is_given(self) -> bool:
         """Whether it is a tenant that no read lists, so that an instruction must name it."""
-        return self.table.key == ("@tenant",) and all(name.startswith("@") for name in self.table.stored)
+        return self.table.key == ("@tenant",) and all(name.startswith(HIDDEN) for name in self.table.stored)
 
     def knows(self, column: str) -> bool:
         """Whether the capture showed this cell, so that its value is no guess."""
@@ -118,7 +118,7 @@ class RowView:
 
 def parent_column(table: Table) -> str | None:
     """The reference to the row under which a table's rows are listed."""
-    hidden = (name for name in table.stored if name.startswith("@"))
+    hidden = (name for name in table.stored if name.startswith(HIDDEN))
     listed = (node.name for node in walk(table.collection) if isinstance(node, Column) and node.table == table.name)
     for column in chain(hidden, listed):
         if (reference := table.references.get(column)) and not reference.many and reference.table != table.name:

@@ -7,12 +7,12 @@ from reapipe.jsontext import Json
 from reapipe.learn import conventions
 from reapipe.learn.errors.faults import Check
 from reapipe.learn.errors.subjects import Store, Subject
-from reapipe.learn.rows.drafts import HIDDEN, Binding, Kind
+from reapipe.learn.rows.drafts import Binding, Kind
 from reapipe.learn.rows.steps import entry_key
 from reapipe.model import lexicon
 from reapipe.model.clocks import read_clock
 from reapipe.model.expressions import NEW, ROW, Apply, Column, Const, Expr, Input, Rows, Var, apply, walk, where
-from reapipe.model.values import IDENTITY, Pointer, is_blank, is_scalar, pick, text
+from reapipe.model.values import HIDDEN, IDENTITY, Pointer, is_blank, is_scalar, pick, text
 from reapipe.model.words import likeness, normal
 
 CHOSEN_KEY = "as a key"
