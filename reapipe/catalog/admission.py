@@ -10,8 +10,6 @@ from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 from fnmatch import fnmatchcase
 
-from msgspec.structs import replace
-
 from reapipe.engine.environment import Environment
 from reapipe.manifest.api import Api
 from reapipe.manifest.former_names import FormerNames
@@ -109,8 +107,7 @@ class Admission:
 
 
 def _tool_of(router: Router, request: Request) -> Tool | None:
-    """HEAD is a GET unless it was recorded."""
-    match = router.match(request) or (request.method == "HEAD" and router.match(replace(request, method="GET")))
+    match = router.match(router.as_routed(request))
     return match.tool if match else None
 
 

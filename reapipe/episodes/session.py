@@ -2,8 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 
-from msgspec.structs import replace
-
 from reapipe import limits
 from reapipe.catalog import Result, ToolSpec
 from reapipe.engine.environment import Episode
@@ -38,11 +36,9 @@ class Session:
         return self.served.catalog.send(self.engine, request, self._send_plain)
 
     def _send_plain(self, request: Request) -> Answer:
-        """HEAD is a GET unless it was recorded."""
         environment = self.served.environment
+        request = environment.router.as_routed(request)
         match = environment.router.match(request)
-        if match is None and request.method == "HEAD":
-            match = environment.router.match(request := replace(request, method="GET"))
         answer = self.engine.call(request, match)
         if _finds_nothing(answer) and (redirect := self.served.redirects.find(request)):
             state = self.engine.state

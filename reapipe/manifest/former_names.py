@@ -28,8 +28,7 @@ class FormerNames:
         """
         if self._in_body.speaks(request) or (tool and self.of(tool) == [tool.name]):
             return tool.name if tool else None
-        if request.method == "HEAD" and not self._router.match(request):
-            request = replace(request, method="GET")
+        request = self._router.as_routed(request)
         if match := self._router.match(request):
             return match.tool.name
         segments = request.path.split("/")[1:]

@@ -6,6 +6,8 @@ from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
+from msgspec.structs import replace
+
 from reapipe.model.exchange import Procedure, Request
 from reapipe.model.tools import Parameter, Tool
 
@@ -33,6 +35,10 @@ class Router:
         """The tool of this method and operation whose template fits best."""
         root = self._roots.get(request.method)
         return root.find(_segments(request.path), request.procedure) if root else None
+
+    def as_routed(self, request: Request) -> Request:
+        """HEAD is a GET unless it was recorded."""
+        return replace(request, method="GET") if request.method == "HEAD" and not self.match(request) else request
 
     def nearest(self, request: Request) -> Tool | None:
         """The tool that a request which matches none most likely meant."""
