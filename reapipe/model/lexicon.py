@@ -57,6 +57,10 @@ COUNTS = _stems("count total number num size length")
 """How many there are of something."""
 VERSIONS = _stems("version revision rev seq sequence")
 """A number that only ever rises."""
+LOCK_WORDS = "version revision rev etag lock"
+"""The name of a value that a write must send back unchanged is like these, by `likeness`."""
+SLUG_WORDS = "slug handle key"
+"""So is the name of a text that was respelt to fit in a URL."""
 POSITIONS = _stems("position rank sequence seq ordinal weight")
 """A row's place in an order that users arrange."""
 STATES = _stems("status state stage type kind deleted archived active")

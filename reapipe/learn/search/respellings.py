@@ -6,6 +6,7 @@ from reapipe.learn.search import costs
 from reapipe.learn.search.copies import weighed
 from reapipe.learn.search.goals import Fit, Goal, Source
 from reapipe.learn.search.transforms import Transform, spellings
+from reapipe.model import lexicon
 from reapipe.model.clocks import read_clock
 from reapipe.model.expressions import ROW, Sorted, SortKey
 from reapipe.model.values import frozen, is_scalar, text
@@ -58,7 +59,7 @@ def _price(goal: Goal, source: Source, function: str) -> float:
         chance = len(goal.seeds) < 3 and not likeness(offer.name, goal.name)
         seldom = function == "blank" and len(goal.wanted) < 6
         return offer.cost + costs.MEASURE + costs.CHANCE_MEASURE * chance + costs.CHANCE_BLANK * seldom
-    expected = function == "slug" and likeness(goal.name, "slug handle key") > 0
+    expected = function == "slug" and likeness(goal.name, lexicon.SLUG_WORDS) > 0
     return offer.cost + (costs.CAST if function in _CASTS else costs.RESPELLING) + costs.EXPECTED_SLUG * expected
 
 

@@ -200,4 +200,4 @@ def _is_sent_back(subject: Subject, target: Binding, pointer: Pointer, column: s
 
 def _is_version(kind: Kind, column: str) -> bool:
     moves = conventions.has(column, lexicon.MODIFIED) and any(map(read_clock, kind.values(column)))
-    return moves or likeness(column, "version revision rev etag lock") > 0
+    return moves or likeness(column, lexicon.LOCK_WORDS) > 0
