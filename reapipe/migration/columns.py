@@ -37,8 +37,11 @@ class Columns:
                     guessed.add(column)
             elif before is not None and same(value_at(cells, source), value_at(before, source)):
                 value = twin.get(column, ABSENT)
-            elif not same(value := self._value(placed, column, value_at(cells, source)), twin.get(column, ABSENT)):
-                guessed -= set() if saved.records else {column}  # If no call wrote the row, this may be another guess.
+            else:
+                value = self._value(placed, column, value_at(cells, source))
+                may_be_guess = bool(saved.records)  # No call wrote a row that cites records.
+                if not (may_be_guess or same(value, twin.get(column, ABSENT))):
+                    guessed.discard(column)
             if saved.doubted.get(source or "") == "guessed":
                 guessed.add(column)
             row[column] = value
