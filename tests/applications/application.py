@@ -2,10 +2,11 @@
 
 import os
 import shutil
+import signal
 import socket
 import subprocess
 import time
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import httpx
@@ -18,12 +19,33 @@ def free_port():
         return spare.getsockname()[1]
 
 
-def find_program(name):
-    """A program from PATH, or from where .ci/full puts it."""
-    tools = Path(os.environ.get("TOOLS", "~/.cache/reapipe-ci")).expanduser()
-    places = [str(tools / "applications/bin"), str(tools / "python-applications/bin"), os.environ["PATH"]]
-    found = shutil.which(name, path=os.pathsep.join(places))
-    return need(found, f"{name} is not installed: see .ci/full")
+def tools():
+    return Path(os.environ.get("TOOLS", "~/.cache/reapipe-ci")).expanduser()
+
+
+def find_program(name, home="applications", install="see .ci/full"):
+    """A program from $TOOLS/`home`, from where .ci/full puts it, or from PATH."""
+    places = [str(tools() / folder / "bin") for folder in (home, "applications", "python-applications")]
+    found = shutil.which(name, path=os.pathsep.join([*places, os.environ["PATH"]]))
+    return need(found, f"{name} is not installed: {install}")
+
+
+def listens(port):
+    with socket.socket() as client:
+        return client.connect_ex(("127.0.0.1", port)) == 0
+
+
+def end(process, how):
+    process.send_signal(how)
+    with suppress(subprocess.TimeoutExpired):
+        process.wait(20)
+    process.kill()
+    process.wait()
+
+
+def copy_folder(source, target):
+    """Unlike `shutil.copytree`, this keeps owners, which a database that refuses to run as root needs."""
+    subprocess.run(["cp", "-a", source, target], check=True)
 
 
 class Api(httpx.Client):
@@ -33,8 +55,8 @@ class Api(httpx.Client):
         super().__init__(base_url=url, headers=headers, timeout=60, trust_env=False)
         self.settle = settle
 
-    def call(self, method, path, json=None, *, status=None, headers=None):
-        response = self.request(method, path, json=json, headers=headers)
+    def call(self, method, path, json=None, *, status=None, **options):
+        response = self.request(method, path, json=json, **options)
         if response.status_code != status if status else response.is_error:
             raise AssertionError(f"{method} {path} answered {response.status_code}: {response.text[:300]}")
         answer = response.text
@@ -63,24 +85,40 @@ class Application:
     """A context manager. The address stays the same across `restore`, since answers hold it."""
 
     program = ""
+    install = "see .ci/full"
+    """A shell line that installs pinned versions. $TOOLS/NAME/bin is searched, NAME being the class's in lower case."""
+    usual_port = None
+    """The port in recordings. Tests take a free one."""
     health = "/"
+    api_paths = ("/",)
+    """How the paths of API calls start. A recording keeps no others."""
     persists = True
     """Whether its data is all in its data folder. If not, restoring it means seeding it again."""
 
-    def __init__(self, folder):
-        self.executable = find_program(self.program)
+    def __init__(self, folder, port=None):
+        self.executable = self.find(self.program)
         self.folder = Path(folder) / self.program
         self.data = self.folder / "data"
-        self.port = free_port()
+        self.seeded = self.folder / "seeded"
+        self.port = port or free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.headers = {}
-        self._process = None
+        self._running = ExitStack()
+
+    def find(self, program):
+        return find_program(program, type(self).__name__.lower(), self.install)
 
     def prepare(self):
         """Write what must be on disk before the first start."""
 
+    def start_services(self):
+        """`launch` what the application needs beside it, such as a database."""
+
     def command(self):
         raise NotImplementedError
+
+    def sign_in(self, api):
+        """Put in `self.headers` what only a running application gives out. It follows each start, unrecorded."""
 
     def seed(self, api):
         """Make the start state through the API."""
@@ -100,59 +138,53 @@ class Application:
         return Api(url or self.url, self.headers, self.settle)
 
     def __enter__(self):
+        """Start from the seed that the folder holds, or make one."""
+        shutil.rmtree(self.data, ignore_errors=True)
         self.data.mkdir(parents=True)
         try:
             self.prepare()
-            self._start()
-            self.seed(self.api)
-            if self.persists:
-                self._stop()
-                shutil.copytree(self.data, self.folder / "seeded", symlinks=True)
+            if self.persists and not self.seeded.exists():
                 self._start()
+                self.seed(self.api)
+                self._running.close()
+                copy_folder(self.data, self.seeded)
+            self.restore()
         except BaseException:
-            self._stop()
+            self._running.close()
             raise
         return self
 
     def __exit__(self, *_):
-        self._stop()
+        self._running.close()
 
     def restore(self):
         """Go back to the seeded state, with the same ids and clocks."""
-        self._stop()
+        self._running.close()
         if self.persists:
             shutil.rmtree(self.data)
-            shutil.copytree(self.folder / "seeded", self.data, symlinks=True)
+            copy_folder(self.seeded, self.data)
         self._start()
         if not self.persists:
             self.seed(self.api)
 
-    def _start(self):
+    def launch(self, command, ready, stop=signal.SIGTERM, **options):
+        """Run a program until the application stops, and wait until `ready()`. The options are Popen's."""
         log = self.folder / "log"
         with log.open("ab") as output:
-            self._process = subprocess.Popen(
-                [self.executable, *map(str, self.command())],
-                cwd=self.folder,
-                env=self.environment(),
-                stdin=subprocess.DEVNULL,
-                stdout=output,
-                stderr=output,
-            )
-        self.api = self.client()
+            defaults = {"cwd": self.folder, "env": self.environment(), "stdout": output, "stderr": output}
+            process = subprocess.Popen(list(map(str, command)), stdin=subprocess.DEVNULL, **defaults | options)
+        self._running.callback(end, process, stop)
         deadline = time.monotonic() + 180
-        while self._process.poll() is None and time.monotonic() < deadline:
+        while process.poll() is None and time.monotonic() < deadline:
             with suppress(httpx.TransportError):
-                if self.api.request("GET", self.health).is_success:
+                if ready():
                     return
             time.sleep(0.03)
-        raise RuntimeError(f"{self.program} did not start:\n{log.read_text()[-2000:]}")
+        raise RuntimeError(f"{Path(command[0]).name} did not start:\n{log.read_text()[-2000:]}")
 
-    def _stop(self):
-        if self._process:
-            self.api.close()
-            self._process.terminate()
-            with suppress(subprocess.TimeoutExpired):
-                self._process.wait(20)
-            self._process.kill()
-            self._process.wait()
-            self._process = None
+    def _start(self):
+        self.start_services()
+        with self.client() as api:
+            self.launch([self.executable, *self.command()], lambda: api.request("GET", self.health).is_success)
+            self.sign_in(api)
+        self.api = self._running.enter_context(self.client())

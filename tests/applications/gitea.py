@@ -72,6 +72,7 @@ COMMENTS = [
 
 class Gitea(Application):
     program = "gitea"
+    install = "micromamba create -p $TOOLS/gitea -c conda-forge gitea=1.25.5"
     health = "/api/healthz"
 
     def prepare(self):

@@ -41,6 +41,8 @@ WORKSPACES = [workspace("fieldwork", "data", 0.25), workspace("writing", "notes"
 
 class Jupyter(Application):
     program = "jupyter-lab"
+    install = "pip install jupyterlab==4.7.0 jupyter-server==2.21.3"
+    usual_port = 8888
     health = "/api/status"
 
     def prepare(self):

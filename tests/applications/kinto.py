@@ -83,6 +83,8 @@ def record_id(name):
 
 class Kinto(Application):
     program = "kinto"
+    install = "pip install kinto==26.5.0"
+    usual_port = 8889
     health = "/v1/__lbheartbeat__"
     persists = False
 

@@ -25,6 +25,7 @@ def person(login):
 
 class Mailpit(Application):
     program = "mailpit"
+    install = "micromamba create -p $TOOLS/mailpit -c conda-forge mailpit=1.30.1"
     health = "/readyz"
 
     def command(self):

@@ -50,6 +50,8 @@ SETTINGS = {
 
 class Meilisearch(Application):
     program = "meilisearch"
+    install = "micromamba create -p $TOOLS/meilisearch -c conda-forge meilisearch=1.5.1"
+    usual_port = 7700
     health = "/health"
 
     def prepare(self):

@@ -1,5 +1,9 @@
-"""The calls behind the example recordings. Each module has a `capture`, and probes that start from the same state.
+"""The calls behind the recordings. Each module has a capture, and four probes that start from the same state.
 
-A capture lists first, tries each parameter with two values, makes each write twice and reads it back, and meets each
-error once. A probe uses the same routes and parameters on other rows, with other values and in another order.
+A module names its `APPLICATION`. Its capture is `capture(api)`, which makes HTTP calls, or `browse(page, url)`, which
+clicks in Chromium. Its probes are `reads(api)`, `writes(api)`, `errors(api)` and `tasks(api)`: they use the capture's
+routes and parameters on other rows, with other values and in another order.
+
+The captures in pipelines/ are thorough: they list first, try each parameter with two values, make each write twice and
+read it back, and meet each error once. Those in tests/applications/recordings are what a casual user would record.
 """
