@@ -1,0 +1,1 @@
+"""Recordings in nonsense, to show what reapipe owes to names. Run `python -m tests.nonsense --help`."""
