@@ -11,7 +11,7 @@ SHOP = SimpleNamespace(url="http://127.0.0.1:8000", api_paths=("/api/",), folder
 
 def saved(path, status=200, media_type="application/json", headers=(), text="", **more):
     shared = {"headers": [{"name": name, "value": "1"} for name in headers], "cookies": [{"name": "sid"}]}
-    request = {"method": "GET", "url": SHOP.url + path, **shared}
+    request = {"method": "GET", "url": SHOP.url + path, "queryString": [], **shared}
     response = {"status": status, "content": {"mimeType": media_type, "text": text}, **shared}
     har = {"log": {"entries": [{"request": request, "response": response, **more}]}}
     return json.loads(publishable(json.dumps(har), SHOP))["log"]["entries"]
@@ -34,3 +34,14 @@ def test_credentials_and_local_paths_are_removed():
     for message in (entry["request"], entry["response"]):
         assert (message["headers"], message["cookies"]) == ([{"name": "If-Match", "value": "1"}], [])
     assert entry["response"]["content"]["text"] == "No /srv/shop/data/pears"
+
+
+@pytest.mark.parametrize(("query", "left"), [("?_xsrf=k", ""), ("?a=1&_xsrf=k", "?a=1"), ("?csrf_token=k&a=1", "?a=1")])
+def test_a_csrf_token_leaves_the_query(query, left):
+    assert saved(f"/api/pears{query}")[0]["request"]["url"] == f"{SHOP.url}/api/pears{left}"
+
+
+def test_a_token_that_was_issued_gets_a_stand_in():
+    (entry,) = saved("/api/tokens", text=json.dumps({"token": "ab" * 16}))
+    token = json.loads(entry["response"]["content"]["text"])["token"]
+    assert len(token) == 32 and token != "ab" * 16
