@@ -11,6 +11,7 @@ from reapipe.learn.operations import learn_operations
 from reapipe.learn.reads.listings import vocabulary
 from reapipe.learn.review import Review
 from reapipe.learn.rows import lay_out
+from reapipe.learn.schema import Decider, Schema
 from reapipe.learn.search.goals import Budget
 from reapipe.learn.standing import with_standing
 from reapipe.learn.support import add_support, mark_contradictions
@@ -31,7 +32,8 @@ def learn(
     records: Sequence[Record], tools: Sequence[Tool], keys: Mapping[str, str] | None = None, steps: int = STEPS
 ) -> Model:
     """Learn a model from the records that `tools` cite. `keys` names a table's key where the user knows better."""
-    workshop = Workshop(lay_out(records, tools, keys or {}), Budget(steps))
+    decider = Decider(Schema())
+    workshop = Workshop(lay_out(records, tools, keys or {}, decider), Budget(steps), decider)
     learn_computed(workshop)
     workshop.fields = {kind: vocabulary(kind) for kind in workshop.kinds}
     workshop.refresh()

@@ -12,9 +12,10 @@ from reapipe.learn.reads.lending import lend
 from reapipe.learn.reads.queries import Draft, learn_query
 from reapipe.learn.reads.summaries import learn_summary
 from reapipe.learn.rows.drafts import Binding, Call, Endpoint
+from reapipe.learn.sampling import spread
 from reapipe.learn.search.goals import Example
 from reapipe.learn.views import Viewer, agreement, row_choices
-from reapipe.learn.workshop import Workshop, spread
+from reapipe.learn.workshop import Workshop
 from reapipe.learn.writes import Plan, learn_plan, learn_polling, widen
 from reapipe.model.expressions import TRUE, Column, Expr, Follow, Var, apply, substitute, walk
 from reapipe.model.program import Case, Operation, View

@@ -10,10 +10,11 @@ from reapipe.learn.offers import columns_read, row_offers
 from reapipe.learn.rows.drafts import Entity, Kind, Site
 from reapipe.learn.rows.overwritten import overwritten_cells
 from reapipe.learn.rows.relations import owner, route_to
+from reapipe.learn.sampling import spread
 from reapipe.learn.search import search
 from reapipe.learn.search.goals import Context, Example, Offer
 from reapipe.learn.support.guesses import with_doubted_misses
-from reapipe.learn.workshop import Workshop, spread
+from reapipe.learn.workshop import Workshop
 from reapipe.model import lexicon
 from reapipe.model.clocks import read_clock
 from reapipe.model.exchange import Ordinal

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
-from typing import TypeVar
 
 from reapipe.engine.compiler import Compiler
 from reapipe.engine.scope import Scope
@@ -13,18 +12,19 @@ from reapipe.learn import conventions
 from reapipe.learn.offers import request_offers
 from reapipe.learn.rows.drafts import Call, Endpoint, Kind
 from reapipe.learn.rows.timeline import Timeline
+from reapipe.learn.schema import Decider
 from reapipe.learn.search.goals import Budget, Context, Example, Offer
 from reapipe.model.expressions import Expr
 from reapipe.model.program import Reference, Table
 from reapipe.model.values import ABSENT, REST, as_list
 
-_T = TypeVar("_T")
 _MOST_WORDS, _LEAST_USES = 8, 1.4
 """An enumeration has few words, each used more than once on the whole."""
 
 
 class Workshop:
-    def __init__(self, timeline: Timeline, budget: Budget) -> None:
+    def __init__(self, timeline: Timeline, budget: Budget, decider: Decider) -> None:
+        self.decider = decider
         self.endpoints, self.timeline, self.budget = timeline.endpoints, timeline, budget
         self.kinds = timeline.kinds
         self.shapes: dict[str, Expr] = {}
@@ -89,8 +89,3 @@ def _enumeration(kind: Kind, column: str) -> Iterable[str]:
         return ()
     words = Counter(one for value in kind.values(column) for one in as_list(value) if conventions.is_word(one))
     return words if len(words) <= _MOST_WORDS and words.total() >= _LEAST_USES * len(words) else ()
-
-
-def spread(items: Sequence[_T], most: int) -> list[_T]:
-    """At most so many items, evenly spaced."""
-    return list(items) if len(items) <= most else [items[place * len(items) // most] for place in range(most)]

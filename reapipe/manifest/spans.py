@@ -41,7 +41,7 @@ def _echoed_whole(fork: Fork, calls: list[Call]) -> str | None:
     lengths: dict[str, set[int]] = defaultdict(set)
     for call in calls + fork.ended:
         rest = _rest(fork, call)
-        for member, text in call.echoes:
+        for member, text in call.echoes if "/" not in call.segments[fork.depth :] else ():
             if text.strip("/") == rest.strip("/") and conventions.is_key_name(member):
                 lengths[member].add(len(call.segments) - fork.depth if rest else 0)
     for member, seen in lengths.items():
@@ -67,7 +67,8 @@ def _same_at_any_depth(fork: Fork, calls: list[Call]) -> str | None:
 
 
 def _known_elsewhere(fork: Fork, calls: list[Call]) -> str | None:
-    return "path" if any("/" in (rest := _rest(fork, call)) and (rest,) in fork.known for call in calls) else None
+    longer = (call for call in calls if not call.ends_at(fork.depth) or call.segments[fork.depth].strip("/"))
+    return "path" if any("/" in (rest := _rest(fork, call)) and (rest,) in fork.known for call in longer) else None
 
 
 def _action(fork: Fork, call: Call) -> str | None:

@@ -6,8 +6,8 @@ from reapipe.engine.scope import Scope
 from reapipe.jsontext import Json
 from reapipe.learn.rows.drafts import Entity, Kind
 from reapipe.learn.rows.timeline import Timeline
+from reapipe.learn.sampling import spread
 from reapipe.learn.search.goals import Example
-from reapipe.learn.workshop import spread
 from reapipe.model.values import Row, frozen
 
 _MOST_PER_COLUMN, _MOST = 30, 180

@@ -13,7 +13,8 @@ from reapipe.learn.errors.complaints import Failure
 from reapipe.learn.errors.faults import Check
 from reapipe.learn.reads.queries import Draft
 from reapipe.learn.rows.drafts import Binding, Call, Endpoint, Kind
-from reapipe.learn.workshop import Workshop, spread
+from reapipe.learn.sampling import spread
+from reapipe.learn.workshop import Workshop
 from reapipe.learn.writes import Plan, Step
 from reapipe.model import lexicon
 from reapipe.model.expressions import Input, walk

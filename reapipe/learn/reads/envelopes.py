@@ -41,6 +41,8 @@ def page_offers(draft: Draft) -> Iterator[Offer]:
     if not isinstance(anchor := draft.query.paging.anchor, Absent):
         row = FOLLOWING if draft.query.paging.inclusive else apply("last", ROWS)
         yield Offer(substitute(anchor, ROW, row), "next_cursor", _A_FACT + _LATER_FACT / 2, sent=True)
+    for column in draft.kind.key:
+        yield Offer(Column(draft.kind.name, column, ROWS), column, _A_FACT, sent=True, plain=True)
     for edge, row, cost in _EDGE_ROWS:
         offers = row_offers(draft.kind, row, cost, hops=0)
         yield from (o._replace(name=f"{edge}_{o.name}") for o in offers if o.naming or draft.kind.is_clock(o.name))

@@ -12,7 +12,7 @@ from reapipe.learn.reads.choices import EVERYTHING, Choice
 from reapipe.learn.reads.defaults import Hidden, Screen, learn_screens, strays
 from reapipe.learn.reads.listings import Fields, Listing
 from reapipe.learn.reads.meanings import Meaning, Sieve, Use, total_errors
-from reapipe.learn.workshop import spread
+from reapipe.learn.sampling import spread
 from reapipe.model import lexicon
 from reapipe.model.expressions import Default, Expr, Rule
 from reapipe.model.fields import field_named

@@ -8,7 +8,7 @@ from reapipe.engine.scope import Scope
 from reapipe.jsontext import Json
 from reapipe.learn import conventions
 from reapipe.learn.reads.listings import Fields, Listing
-from reapipe.learn.workshop import spread
+from reapipe.learn.sampling import spread
 from reapipe.model import lexicon
 from reapipe.model.expressions import Collation, Column, Expr, Nulls, SortKey
 from reapipe.model.orders import ranking

@@ -26,7 +26,8 @@ from reapipe.learn.reads.paging import Pages
 from reapipe.learn.reads.sorting import learn_sorting
 from reapipe.learn.rows.drafts import Call, Endpoint, Kind, Site, belonging
 from reapipe.learn.rows.relations import APPLICATION, member_column, owner, route_to
-from reapipe.learn.workshop import Workshop, spread
+from reapipe.learn.sampling import spread
+from reapipe.learn.workshop import Workshop
 from reapipe.model import lexicon
 from reapipe.model.expressions import Expr, Paging, Query, Role, Rows, Sorting, apply
 from reapipe.model.filters import read_filter

@@ -12,9 +12,10 @@ from reapipe.learn.reads.controls import fixed_roles, term_of
 from reapipe.learn.reads.envelopes import summary_offers
 from reapipe.learn.reads.queries import Draft
 from reapipe.learn.rows.drafts import Call, Endpoint, Kind, belonging
+from reapipe.learn.sampling import spread
 from reapipe.learn.search import search
 from reapipe.learn.search.goals import Example
-from reapipe.learn.workshop import Workshop, spread
+from reapipe.learn.workshop import Workshop
 from reapipe.model import lexicon
 from reapipe.model.expressions import Expr, Paging, Query, Role, Rows, Sorting, walk
 from reapipe.model.fields import conventional_rule

@@ -15,17 +15,19 @@ from reapipe.learn.rows.sites import find_sites
 from reapipe.learn.rows.tables import find_tables
 from reapipe.learn.rows.timeline import Timeline
 from reapipe.learn.rows.trees import find_tree
+from reapipe.learn.schema import Decider
 from reapipe.model import lexicon
 from reapipe.model.exchange import Record
 from reapipe.model.tools import Tool
 from reapipe.model.values import primitives
 
 
-def lay_out(records: Sequence[Record], tools: Sequence[Tool], keys: Mapping[str, str]) -> Timeline:
+def lay_out(records: Sequence[Record], tools: Sequence[Tool], keys: Mapping[str, str], decider: Decider) -> Timeline:
     """The method is only a hint: where a POST turns out to change nothing, start again with it as a read."""
-    timeline = _lay_out(*read_calls(records, tools), keys)
-    if idle := {endpoint.tool.name for endpoint in timeline.endpoints if _only_reads(endpoint, timeline)}:
-        return _lay_out(*read_calls(records, tools, idle), keys)
+    timeline = _lay_out(*read_calls(records, tools), keys, decider)
+    names = (endpoint.tool.name for endpoint in timeline.endpoints if _only_reads(endpoint, timeline))
+    if idle := {name for name in names if decider.affirms("reads", name, (name,), [name], likely=True)}:
+        return _lay_out(*read_calls(records, tools, idle), keys, decider)
     return timeline
 
 
@@ -42,8 +44,10 @@ def _only_reads(endpoint: Endpoint, timeline: Timeline) -> bool:
     return unnamed and not acts and not mutation and bool(endpoint.successes) and all(map(is_idle, endpoint.successes))
 
 
-def _lay_out(endpoints: Sequence[Endpoint], calls: Sequence[Call], keys: Mapping[str, str]) -> Timeline:
-    kinds = find_tables(find_sites(endpoints, keys), calls)
+def _lay_out(
+    endpoints: Sequence[Endpoint], calls: Sequence[Call], keys: Mapping[str, str], decider: Decider
+) -> Timeline:
+    kinds = find_tables(find_sites(endpoints, calls, keys, decider), calls, decider)
     for kind in kinds:
         find_entities(kind, calls)
     cutter = Cutter(calls)
@@ -51,10 +55,10 @@ def _lay_out(endpoints: Sequence[Endpoint], calls: Sequence[Call], keys: Mapping
         cutter.cut(kind, kind.sites)
         find_identifying(kind)
         find_tree(kind)
-    find_references(kinds)
+    find_references(kinds, decider)
     for kind in kinds:
         find_numbers(kind)
-    relate(kinds, endpoints, cutter)
+    relate(kinds, endpoints, cutter, decider)
     for call in calls:
         for row in dict.fromkeys(call.rows):
             row.named_by.append(call)

@@ -8,10 +8,11 @@ from reapipe.learn import conventions
 from reapipe.learn.rows.drafts import Binding, Call, Endpoint, Entity, Kind
 from reapipe.learn.rows.references import holders
 from reapipe.learn.rows.tables import fresh_name
-from reapipe.learn.rows.targets import Candidate, shows
+from reapipe.learn.rows.targets import Candidate, shows, spelling_of_key
+from reapipe.learn.schema import Choice, Decider
 from reapipe.model import lexicon
-from reapipe.model.inputs import name_of
-from reapipe.model.values import ABSENT, Pointer, as_list, is_blank, is_scalar, text
+from reapipe.model.inputs import dotted, name_of
+from reapipe.model.values import Pointer, as_list, is_blank, is_scalar, text
 from reapipe.model.words import normal, snake, stems, words
 
 _RESERVED = {"row", "new", "item", "one", "page", "limit", "created", "group"}
@@ -22,8 +23,8 @@ Named = Mapping[Call, list[Entity]]
 
 
 class Addresser:
-    def __init__(self, kinds: Sequence[Kind], endpoints: Sequence[Endpoint]) -> None:
-        self._kinds, self._holders = kinds, cache(holders)
+    def __init__(self, kinds: Sequence[Kind], endpoints: Sequence[Endpoint], decider: Decider) -> None:
+        self._kinds, self._holders, self._decider = kinds, cache(holders), decider
         self._uses: dict[Hashable, list[tuple[Call, Pointer]]] = defaultdict(list)
         self._targets: dict[Hashable, tuple[Kind, str] | None] = {}
         for endpoint in endpoints:
@@ -58,6 +59,21 @@ class Addresser:
                     endpoint.bindings.append(binding)
                     for call, rows in named.items():
                         call.named[binding] = rows
+        if compound := self._compound_key(endpoint):
+            endpoint.bindings.append(compound)
+            for call in endpoint.calls:
+                call.named[compound] = self._resolve(compound, call)
+
+    def _compound_key(self, endpoint: Endpoint) -> Binding | None:
+        """One binding for the parts of a write that spell a key of several columns, as those of a link row do."""
+        bound = {binding.kind for binding in endpoint.bindings}
+        kinds = [kind for kind in self._kinds if len(kind.key) > 1 and not kind.scoped and kind not in bound]
+        for kind in sorted(kinds, key=lambda kind: -kind.likeness(endpoint.noun)) if not endpoint.reads else ():
+            if (parts := spelling_of_key(endpoint, kind)) and any(pointer[0] == "path" for pointer, _ in parts):
+                *also, (pointer, column) = parts
+                name = fresh_name(kind.noun, _RESERVED | {other.name for other in endpoint.bindings})
+                return Binding(name, pointer, kind, column, also=also)
+        return None
 
     def _whole_key(self, endpoint: Endpoint) -> Binding | None:
         """One binding for a declared template's last parameters, if they name a table's key and more of its columns."""
@@ -94,8 +110,15 @@ class Addresser:
             (kind, column): Candidate(kind, column, self._holders(kind, column), pointer, sent).merit(kind in referred)
             for kind in self._kinds
             for column in kind.identifying
+            if column not in kind.links and column not in kind.spelt_links
         }
-        return max((target for target in merits if merits[target] > 0), key=merits.__getitem__, default=None)
+        ranked = sorted((target for target in merits if merits[target] > 0), key=lambda target: -merits[target])
+        if not ranked:
+            return None
+        targets: dict[Choice, tuple[Kind, str]] = {(kind.name, column): (kind, column) for kind, column in ranked[:3]}
+        options = [*targets, *[()] * (pointer[0] != "path")]
+        subject, tools = f"{sent[0][0].endpoint.tool.name} {dotted(pointer)}", (c.endpoint.tool.name for c, _ in uses)
+        return targets.get(self._decider.choose("addresses", subject, options, tools))
 
     def _other_columns(self, endpoint: Endpoint, binding: Binding) -> list[str]:
         """The column that holds what a parameter sent and its own column lacks, as a slug in place of an id."""
@@ -143,7 +166,7 @@ class Addresser:
         held = (self._holders(binding.kind, column).get(value) for column in (binding.column, *binding.or_by))
         rows = next(filter(None, held), [])
         for pointer, column in binding.also:
-            rows = [row for row in rows if text(row.near(column, call.time)) == call.sent(pointer)]
+            rows = [row for row in rows if text(row.near(column, call.time)) == text(call.sent(pointer))]
         if binding.under:
             parent, route = binding.under
             sure = [row for row in rows if row.reach(route, call.time) in call.named[parent]]
@@ -187,7 +210,7 @@ def _adds_something(endpoint: Endpoint, binding: Binding, named: Named) -> bool:
         return False
     if endpoint.reads:
         lists = any(len(call.shown) > 1 for call in successes)
-        return all(call.sent(binding.pointer) is not ABSENT for call in successes) and not (binding.many and lists)
+        return not any(is_blank(call.sent(binding.pointer)) for call in successes) and not (binding.many and lists)
     others = [other for other in endpoint.bindings if other.kind is binding.kind]
     return not any(all(set(named[call]) <= set(call.named[other]) for call in successes) for other in others)
 

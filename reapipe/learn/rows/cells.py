@@ -6,11 +6,12 @@ from collections.abc import Hashable, Iterator, Sequence
 from itertools import accumulate, pairwise
 from operator import itemgetter
 
-from reapipe.jsontext import Json
+from reapipe.jsontext import NUMBERS, Json
 from reapipe.learn import conventions
 from reapipe.learn.rows.drafts import Call, Entity, Kind, Link, Sighting, Site
 from reapipe.learn.rows.selections import Selections
 from reapipe.model import lexicon
+from reapipe.model.clocks import read_clock
 from reapipe.model.inputs import dotted
 from reapipe.model.values import ABSENT, VARIANT, Pointer, frozen, is_blank, is_scalar, pick, same, type_name
 
@@ -195,7 +196,9 @@ class Cutter:
             by_row[entity].append((time, value))
         steps = [(row, a, b) for row, cells in by_row.items() for a, b in pairwise(cells) if a[0] != b[0]]
         quiet = [same(a[1], b[1]) for row, a, b in steps if self._writes[a[0] + 1] == self._writes[b[0] + 1]]
-        return quiet.count(False) > len(quiet) / 2
+        is_reading = all(type(value) in NUMBERS and not read_clock(value) for *_, value in seen if not is_blank(value))
+        unmoved = (a[1] == b[1] for row, a, b in steps if self._is_quiet(row, a[0], b[0], is_tally=True))
+        return quiet.count(False) > len(quiet) / 2 or (is_reading and not all(unmoved))
 
 
 def column_name(site: Site, pointer: Pointer) -> str:

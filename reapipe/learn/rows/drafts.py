@@ -34,6 +34,7 @@ from reapipe.model.values import (
     primitives,
     same,
     text,
+    write_pointer,
 )
 from reapipe.model.words import likeness, normal, singular
 
@@ -239,6 +240,10 @@ class Site:
     branches: dict[Pointer, str] = field(default_factory=dict)
     """Members that list rows for some rows and hold a plain value for others, with the column of the list."""
     prefix: str = ""
+    is_envelope: bool = False
+    """Whether its objects only wrap a row, whose key they repeat."""
+    implied: str = ""
+    """The member that holds the key, where the answer gives that beside the object and not within it."""
 
     @property
     def listed(self) -> bool:
@@ -250,6 +255,17 @@ class Site:
         return (self.parent.kind, self.pointer[len(self.parent.pointer) :]) if self.parent else (None, ())
 
     @property
+    def name(self) -> str:
+        return f"{self.endpoint.tool.name} {write_pointer(*self.pointer) or '/'}"
+
+    @property
+    def nouns(self) -> list[str]:
+        """What the answer and the route call its objects, the most telling first."""
+        members = [conventions.nouns(step) for step in reversed(self.pointer) if isinstance(step, str)]
+        own = [name for name in members if name and name not in lexicon.WRAPPERS][:1]
+        return own + ([self.endpoint.noun] if not self.parent and self.endpoint.noun else [])
+
+    @cached_property
     def members(self) -> set[str]:
         return {name for sighting in self.sightings for name in sighting.core}
 
@@ -312,6 +328,11 @@ class Kind:
     @property
     def noun(self) -> str:
         return singular(self.name)
+
+    @property
+    def tools(self) -> list[str]:
+        """The tools that answer with its rows."""
+        return [site.endpoint.tool.name for site in self.sites if not site.parent]
 
     @property
     def stored(self) -> list[str]:

@@ -17,13 +17,13 @@ Key = tuple[str, ...]
 
 def find_entities(kind: Kind, calls: Sequence[Call]) -> None:
     sightings = sorted((s for site in kind.sites for s in site.sightings), key=lambda s: s.call.time)
-    depth = _scope_depth(sightings)
+    depth = 0 if kind.key[1:] else _scope_depth(sightings, [call for call in calls if call.writes and call.endpoint.deletes])
     keys = {sighting: (*_scope(sighting)[:depth], *key_of(sighting)) for sighting in sightings}
     renames = _renames(kind, calls, keys)
     kind.scoped = depth > 0
-    kind.stable = (
-        len(kind.key) == 1 and not kind.scoped and not renames and not any("/" in key[-1] for key in keys.values())
-    )
+    names = {key[-1] for key in keys.values()}
+    is_tree = any(name.rpartition("/")[0] in names for name in names if "/" in name)
+    kind.stable = len(kind.key) == 1 and not kind.scoped and not renames and not is_tree
     live: dict[Key, Entity] = {}
     for sighting in sightings:
         while renames and renames[0][0] <= sighting.call.time:
@@ -54,7 +54,7 @@ def _names_own_rows(site: Site) -> bool:
     return repeats or (route_ends_there and not site.listed)
 
 
-def _scope_depth(sightings: Sequence[Sighting]) -> int:
+def _scope_depth(sightings: Sequence[Sighting], deletes: Sequence[Call]) -> int:
     """How many path parameters name the parent within which keys are unique, or 0 where they are global."""
     tops = [sighting for sighting in sightings if not sighting.holder]
     depth = min((len(_scope(sighting)) for sighting in tops), default=0)
@@ -64,12 +64,18 @@ def _scope_depth(sightings: Sequence[Sighting]) -> int:
     for sighting in tops:
         by_key[key_of(sighting)].append(sighting)
     clashes = any(
-        _scope(one)[:depth] != _scope(other)[:depth] and _differ(one, other)
+        _scope(one)[:depth] != _scope(other)[:depth] and _differ(one, other) and not _is_reused(one, other, deletes)
         for same_key in by_key.values()
         for one, other in pairwise(same_key)
     )
     chosen = any(s.call.writes and key_of(s)[0] in s.call.carried for s, *_ in by_key.values())
     return depth if clashes or (chosen and len(tops) == len(sightings)) else 0
+
+
+def _is_reused(one: Sighting, other: Sighting, deletes: Sequence[Call]) -> bool:
+    """Whether a row was deleted before the next with its key was seen."""
+    between = (call for call in deletes if one.call.time <= call.time < other.call.time)
+    return any(call.carried >= {*_scope(one), *key_of(one)} for call in between)
 
 
 def _differ(one: Sighting, other: Sighting) -> bool:

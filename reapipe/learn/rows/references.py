@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from reapipe.jsontext import Json
 from reapipe.learn import conventions
 from reapipe.learn.rows.drafts import Entity, Kind, Link
+from reapipe.learn.schema import Choice, Decider
 from reapipe.model import lexicon
 from reapipe.model.values import ABSENT, HIDDEN, VARIANT, as_list, is_blank, is_scalar, text
 from reapipe.model.words import likeness, stems
@@ -57,8 +58,13 @@ def holders(kind: Kind, column: str) -> dict[str, list[Entity]]:
     return found
 
 
-def find_references(kinds: Sequence[Kind]) -> None:
-    targets = [(kind, column, holders(kind, column)) for kind in kinds for column in kind.identifying]
+def find_references(kinds: Sequence[Kind], decider: Decider) -> None:
+    targets: dict[Choice, tuple[Kind, str, dict[str, list[Entity]]]] = {
+        (kind.name, column): (kind, column, holders(kind, column))
+        for kind in kinds
+        for column in kind.identifying
+        if column not in kind.key[:-1]
+    }
     for kind in kinds:
         own = (*kind.links, kind.tree_name, *kind.key[: len(kind.key) == 1])
         for column in [column for column in kind.columns if column not in own]:
@@ -66,11 +72,15 @@ def find_references(kinds: Sequence[Kind]) -> None:
             if not values or not all(map(is_scalar, values)) or kind.is_clock(column):
                 continue
             spelt = set(map(text, values))
-            merits = [(_merit(kind, column, spelt, *target), target) for target in targets]
-            merit, (target, by, rows) = max(merits, key=lambda pair: pair[0])
-            alone = sum(other > 0 for other, _ in merits) == 1 and len(spelt) > 1 and spelt <= rows.keys()
-            if merit >= 1 or alone:
-                _link(kind, column, target, by, rows)
+            merits = {name: merit for name, target in targets.items() if (merit := _merit(kind, column, spelt, *target))}
+            if not merits:
+                continue
+            alone = len(merits) == 1 and len(spelt) > 1 and all(spelt <= targets[name][2].keys() for name in merits)
+            is_namesake = any(by == column and (by,) != targets[table, by][0].key for table, by in merits)
+            merits[()] = 0 if alone and not is_namesake else 1
+            options = sorted(merits, key=lambda name: -merits[name])
+            if choice := decider.choose("references", f"{kind.name}.{column}", options, kind.tools):
+                _link(kind, column, *targets[choice])
 
 
 def _is_nothing(value: Json) -> bool:
@@ -89,7 +99,8 @@ def _merit(kind: Kind, column: str, values: set[str], target: Kind, by: str, row
             return 0
         twin = any(link.target is target and _mirrors(kind, column, other) for other, link in kind.links.items())
         return found * (2 * named + 0.7 * conventions.names_key(column)) + twin + 0.3 * target.holds_people
-    ambiguous = sum(len(rows.get(value, ())) > 1 for value in values) > len(values) / 3
+    is_scoped = len(target.key) > 1 and by in target.key and set(target.key[:-1]) <= kind.columns.keys()
+    ambiguous = not is_scoped and sum(len(rows.get(value, ())) > 1 for value in values) > len(values) / 3
     if ambiguous or (found < 0.9 and not (named and is_key)):
         return 0
     shared = column not in kind.identifying or column in kind.key
@@ -117,7 +128,8 @@ def _names_table(kind: Kind, column: str, target: Kind, by: str) -> float:
 def _suggests_reference(column: str, values: set[str], named: float) -> bool:
     """Whether a name alone gives reason to take small numbers for keys."""
     one_state = len(values) == 1 and conventions.has(column, lexicon.STATES)
-    return conventions.names_key(column) or (named == 1 and not one_state) or bool({"parent", "by"} & {*stems(column)})
+    is_key = conventions.names_key(column) and (named > 0 or len(values) > 1)
+    return is_key or (named == 1 and not one_state) or bool({"parent", "by"} & {*stems(column)})
 
 
 def _mirrors(kind: Kind, column: str, other: str) -> bool:
@@ -126,8 +138,10 @@ def _mirrors(kind: Kind, column: str, other: str) -> bool:
     return bool(both) and all(text(e.cells[column][-1][1]) == text(e.cells[other][-1][1]) for e in both)
 
 
-def _holder_at(rows: Sequence[Entity], time: int) -> Entity:
-    """Of the rows that had one name in turn, the last to have been seen by some time."""
+def _holder_at(rows: Sequence[Entity], referrer: Entity, time: int) -> Entity:
+    """Of the rows that have one name, one under the referrer's own parent, and the last to have been seen by then."""
+    scope = [column for column in rows[0].kind.key[:-1] if column in referrer.cells]
+    rows = [row for row in rows if all(row.near(c, time) == referrer.near(c, time) for c in scope)] or rows
     return next((row for row in reversed(rows) if row.sightings[0].call.time <= time), rows[0])
 
 
@@ -138,7 +152,7 @@ def _link(kind: Kind, column: str, target: Kind, by: str, rows: dict[str, list[E
     else:
         kind.spelt_links.add(column)
         cells = [
-            (entity, time, [_holder_at(rows[text(v)], time).handle for v in as_list(value) if text(v) in rows])
+            (entity, time, [_holder_at(rows[text(v)], entity, time).handle for v in as_list(value) if text(v) in rows])
             for entity in kind.entities
             for time, value in entity.cells.get(column, [])
         ]

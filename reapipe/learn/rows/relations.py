@@ -7,6 +7,7 @@ from reapipe.learn.rows.addressing import Addresser
 from reapipe.learn.rows.cells import Cutter
 from reapipe.learn.rows.documents import add_document, add_path_table, add_singleton, is_document
 from reapipe.learn.rows.drafts import Binding, Call, Endpoint, Entity, Kind, Link, Site
+from reapipe.learn.schema import Decider
 from reapipe.model.values import ABSENT, HIDDEN, Pointer, as_list, text
 from reapipe.model.words import likeness
 
@@ -14,9 +15,9 @@ APPLICATION = "application"
 """The document that holds what belongs to no row."""
 
 
-def relate(kinds: list[Kind], endpoints: Sequence[Endpoint], cutter: Cutter) -> None:
+def relate(kinds: list[Kind], endpoints: Sequence[Endpoint], cutter: Cutter, decider: Decider) -> None:
     """Bind every endpoint, shallow routes first, and add the columns that their answers imply."""
-    addresser = Addresser(kinds, endpoints)
+    addresser = Addresser(kinds, endpoints, decider)
     ordered = sorted(endpoints, key=lambda e: (len(e.tool.parameters), not e.reads, len(e.tool.segments)))
     for endpoint in ordered:
         addresser.bind(endpoint)

@@ -5,12 +5,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from reapipe.jsontext import Json
 from reapipe.learn.rows.drafts import Call, Endpoint, Sighting, Site
 from reapipe.learn.rows.keys import give_keys
+from reapipe.learn.rows.outer_keys import take_keys_from_beside
+from reapipe.learn.schema import Decider
 from reapipe.model.values import Pointer
 
 _DEEPEST = 12
 
 
-def find_sites(endpoints: Sequence[Endpoint], keys: Mapping[str, str]) -> list[Site]:
+def find_sites(
+    endpoints: Sequence[Endpoint], calls: Sequence[Call], keys: Mapping[str, str], decider: Decider
+) -> list[Site]:
     """Every place where objects appear, outer places first. Those that could hold rows have a key."""
     sites: dict[tuple[Endpoint, Pointer], Site] = {}
     for endpoint in endpoints:
@@ -18,7 +22,8 @@ def find_sites(endpoints: Sequence[Endpoint], keys: Mapping[str, str]) -> list[S
             for pointer, at, value in _objects(call.answer, (), ()):
                 site = sites.get((endpoint, pointer)) or sites.setdefault((endpoint, pointer), Site(endpoint, pointer))
                 site.sightings.append(Sighting(call, site, value, at))
-    give_keys(list(sites.values()), keys, [endpoint.tool for endpoint in endpoints])
+    give_keys(list(sites.values()), calls, keys, decider)
+    take_keys_from_beside(sites)
     for site in sites.values():
         _recognise_projections(site)
     return sorted((site for site in sites.values() if site.sightings), key=lambda site: len(site.pointer))

@@ -1,13 +1,14 @@
 """Merge the sites that show the same rows into tables, and settle which objects are rows at all."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Container, Hashable, Iterable, Sequence
 from itertools import combinations
 
 from reapipe.jsontext import Json
 from reapipe.learn import conventions
 from reapipe.learn.rows.drafts import Call, Endpoint, Kind, Sighting, Site
-from reapipe.learn.rows.keys import key_of, names_of
+from reapipe.learn.rows.keys import key_of
+from reapipe.learn.schema import Decider
 from reapipe.model import lexicon
 from reapipe.model.clocks import read_clock
 from reapipe.model.inputs import name_of
@@ -17,7 +18,7 @@ from reapipe.model.words import likeness, normal, plural
 Samples = dict[tuple[str, ...], list[Json]]
 
 
-def find_tables(sites: Sequence[Site], calls: Sequence[Call]) -> list[Kind]:
+def find_tables(sites: Sequence[Site], calls: Sequence[Call], decider: Decider) -> list[Kind]:
     everywhere = {(site.endpoint, site.pointer): site for site in sites}
     keyed = [site for site in sites if site.key and not _is_bare_answer(site)]
     for site in keyed:
@@ -26,7 +27,7 @@ def find_tables(sites: Sequence[Site], calls: Sequence[Call]) -> list[Kind]:
     _nest(keyed)
     keyed = [site for site in keyed if site.sightings]
     sent = {frozen(part) for call in calls if call.writes for part in _objects_in(call.inputs.get("body"))}
-    groups = _merge(keyed)
+    groups = _merge(keyed, decider)
     groups = [group for group in groups if _holds_rows(group, sent) and not _is_receipt(group, groups)]
     kept = _prune([site for site in keyed if any(site in group for group in groups)])
     kinds: list[Kind] = []
@@ -51,7 +52,7 @@ def _is_bare_answer(site: Site) -> bool:
 def _lift(site: Site, everywhere: dict[tuple[Endpoint, Pointer], Site]) -> None:
     """Take the whole of `{"info": {"id": 1}, "data": {...}}` as the row."""
     outer = everywhere.get((site.endpoint, site.pointer[:-1])) if site.pointer and site.pointer[-1] != "*" else None
-    if outer is None or outer.key or len(outer.sightings) != len(site.sightings):
+    if outer is None or outer.key or outer.is_envelope or len(outer.sightings) != len(site.sightings):
         return
     siblings = [name for name in outer.members if name != site.pointer[-1]]
     inner = [everywhere.get((site.endpoint, (*outer.pointer, name))) for name in siblings]
@@ -80,10 +81,10 @@ def _nest(sites: Sequence[Site]) -> None:
         site.sightings = [sighting for sighting in site.sightings if sighting.call in calls]
 
 
-def _merge(sites: Sequence[Site]) -> list[list[Site]]:
+def _merge(sites: Sequence[Site], decider: Decider) -> list[list[Site]]:
     group_of = {site: [site] for site in sites}
     objects = {site: _samples(site) for site in sites}
-    members = {site: site.members for site in sites}
+    common = _common_values(objects.values())
 
     def join(one: Site, other: Site) -> None:
         if (kept := group_of[one]) is not (gone := group_of[other]):
@@ -91,21 +92,32 @@ def _merge(sites: Sequence[Site]) -> list[list[Site]]:
             group_of.update(dict.fromkeys(gone, kept))
 
     def overlap(one: Site, other: Site) -> float:
-        return len(members[one] & members[other]) / min(len(members[one]), len(members[other]))
+        return len(one.members & other.members) / min(len(one.members), len(other.members))
 
     pairs = [
         (one, other) for one, other in combinations(sites, 2) if one.key == other.key and overlap(one, other) >= 0.5
     ]
     for one, other in pairs:
-        if group_of[one] is not group_of[other] and _share_rows(one, objects[one], objects[other]):
+        if group_of[one] is not group_of[other] and _share_rows(one, objects[one], objects[other], common):
             join(one, other)
+    first = {site: group[0] for site, group in group_of.items()}
+
+    def ask(one: Site, other: Site, *, likely: bool) -> None:
+        """Decide on two groups that share no row."""
+        names, tools = (first[one].name, first[other].name), (one.endpoint.tool.name, other.endpoint.tool.name)
+        if decider.affirms("tables", " and ".join(sorted(names)), (min(names),), tools, likely=likely):
+            join(one, other)
+
     for one, other in pairs:
-        placed = _same_place(one, other) or (overlap(one, other) >= 0.7 and _same_role(one, other, group_of))
-        if group_of[one] is not group_of[other] and placed:
-            join(one, other)
+        if group_of[one] is not group_of[other]:
+            if _same_place(one, other) or (overlap(one, other) >= 0.7 and _same_role(one, other, group_of)):
+                ask(one, other, likely=True)
     for one, other in combinations(sites, 2):
-        if group_of[one] is not group_of[other] and _renamed_key(one, other, objects[one], objects[other]):
-            join(*sorted((one, other), key=lambda site: site.listed))
+        if group_of[one] is not group_of[other]:
+            if _renamed_key(one, other, objects[one], objects[other]):
+                ask(*sorted((one, other), key=lambda site: site.listed), likely=True)
+            elif _is_view_beneath(one, other, objects) or _is_view_beneath(other, one, objects):
+                ask(one, other, likely=True)
     return list({id(group): group for group in group_of.values()}.values())
 
 
@@ -118,26 +130,39 @@ def _samples(site: Site) -> Samples:
     return found
 
 
-def _share_rows(one: Site, ours: Samples, theirs: Samples) -> bool:
+def _common_values(samples: Iterable[Samples]) -> set[tuple[str, str]]:
+    """The texts that a member holds under several keys. That two objects agree in one may be chance."""
+    keys = defaultdict(set)
+    for key, objects in (pair for found in samples for pair in found.items()):
+        for cell in (cell for each in objects for cell in each.items() if isinstance(cell[1], str)):
+            keys[cell].add(key)
+    return {cell for cell, found in keys.items() if len(found) > 1}
+
+
+def _share_rows(one: Site, ours: Samples, theirs: Samples, common: Container[tuple[str, str]]) -> bool:
     verdicts = []
     for key in [key for key in ours if key in theirs][:20]:
-        agreement = max(_agreement(a, b, one.key) for a in ours[key] for b in theirs[key])
+        agreement = max(_agreement(a, b, one.key, common) for a in ours[key] for b in theirs[key])
         verdicts.append(agreement + conventions.looks_random(key[0]))
     return bool(verdicts) and sum(verdict > 0 for verdict in verdicts) > len(verdicts) / 2
 
 
-def _agreement(one: Json, other: Json, key: tuple[str, ...]) -> float:
-    """Above zero when two objects agree on telling members more than they differ."""
+def _agreement(one: Json, other: Json, key: tuple[str, ...], common: Container[tuple[str, str]] = ()) -> float:
+    """Above zero when two objects agree on telling members more than they differ, or each has a story of its own."""
+
+    def is_telling(name: str, value: Json) -> bool:
+        is_rare = normal(name) in lexicon.LABELS or (name, value) not in common
+        return conventions.is_distinctive(value) and not read_clock(value) and is_rare
+
     shared = one.keys() & other.keys() - set(key)
-    score = 0.5 * (
-        len(shared) >= 2 and len(shared) + 1 >= min(len(one), len(other)) and all(one[n] == other[n] for n in shared)
-    )
+    is_subset = len(shared) + len(key) >= max(3, min(len(one), len(other)))
+    score = 0.5 * (is_subset and all(one[name] == other[name] for name in shared))
     for name in shared:
         if is_scalar(one[name]) and is_scalar(other[name]) and not is_blank(one[name]):
-            telling = conventions.is_distinctive(one[name]) and not read_clock(one[name])
             weight = 3 if normal(name) in lexicon.LABELS else 1
-            score += weight * telling if same(one[name], other[name]) else -0.5 * weight
-    return score
+            score += weight * is_telling(name, one[name]) if same(one[name], other[name]) else -0.5 * weight
+    own = ([v for n, v in a.items() if n not in b and type(v) is str and is_telling(n, v)] for a, b in ((one, other), (other, one)))
+    return score - min(1, *map(len, own))
 
 
 def _same_place(one: Site, other: Site) -> bool:
@@ -153,7 +178,7 @@ def _same_role(one: Site, other: Site, group_of: dict[Site, list[Site]]) -> bool
         return group_of[one.parent] is group_of[other.parent] and name_of(one.pointer) == name_of(other.pointer)
     if one.parent or other.parent:
         inner, outer = (one, other) if one.parent else (other, one)
-        return any(likeness(name, theirs) == 1 for name in names_of(inner) for theirs in names_of(outer))
+        return any(likeness(name, theirs) == 1 for name in inner.nouns for theirs in outer.nouns)
     if all(any(site.endpoint.reads and not site.parent for site in group_of[end]) for end in (one, other)):
         shorter, longer = sorted((one.endpoint.route, other.endpoint.route), key=len)
         return (
@@ -162,7 +187,7 @@ def _same_role(one: Site, other: Site, group_of: dict[Site, list[Site]]) -> bool
             and longer in ((*shorter, None), (*shorter, *[None] * len(one.key)))
             and not one.endpoint.tool.operation
         )
-    return one.endpoint.noun == other.endpoint.noun and names_of(one)[:1] == names_of(other)[:1]
+    return one.endpoint.noun == other.endpoint.noun and one.nouns[:1] == other.nouns[:1]
 
 
 def _renamed_key(one: Site, other: Site, ours: Samples, theirs: Samples) -> bool:
@@ -171,6 +196,16 @@ def _renamed_key(one: Site, other: Site, ours: Samples, theirs: Samples) -> bool
     tops = all(site.endpoint.reads and not site.parent for site in (one, other))
     shared = [key for key in ours if key in theirs and conventions.is_distinctive(key[0])]
     return plain and tops and one.key != other.key and len(shared) >= max(2, 0.7 * min(len(ours), len(theirs)))
+
+
+def _is_view_beneath(view: Site, listing: Site, objects: dict[Site, Samples]) -> bool:
+    """Whether a read beneath a list says more of the rows whose keys it is sent, as `/charts/starred?ids=1,2` does."""
+    ours, theirs = view.endpoint, listing.endpoint
+    if view.key != listing.key or view.parent or listing.parent or not (listing.listed and ours.reads and theirs.reads):
+        return False
+    is_beneath = ours.route[:-1] == theirs.route and not ours.tool.operation
+    asked = all(key_of(sighting)[-1] in sighting.call.carried for sighting in view.sightings)
+    return is_beneath and asked and objects[view].keys() <= objects[listing].keys()
 
 
 def _is_receipt(group: Sequence[Site], groups: Sequence[Sequence[Site]]) -> bool:
@@ -190,7 +225,9 @@ def _holds_rows(group: Sequence[Site], sent: set[Hashable]) -> bool:
     """Objects seen only inside rows are rows when several rows share them and no client wrote them."""
     if any(site.parent is None for site in group):
         return True
-    if not conventions.names_key(group[0].key[0]) or len(set().union(*(site.members for site in group))) < 2:
+    keys = [sighting.key[0] for sighting in group[0].sightings[:20]]
+    is_minted = all(conventions.looks_random(key) or type(key) is int for key in keys)
+    if not (is_minted or conventions.names_key(group[0].key[0])) or len(set().union(*(site.members for site in group))) < 2:
         return False
     holders: dict[tuple[str, ...], dict[tuple[str, ...], Json]] = defaultdict(dict)
     for site in group:
@@ -217,13 +254,13 @@ def _prune(sites: Sequence[Site]) -> list[Site]:
 def _kind(group: list[Site], taken: set[str]) -> Kind:
     votes: dict[str, float] = defaultdict(float)
     for site in group:
-        for place, name in enumerate(names_of(site)):
+        for place, name in enumerate(site.nouns):
             votes[name] += (20 if _names_them(site) else 1) * (2 - place / 2)
     kind = Kind(fresh_name(plural(max(votes, key=votes.__getitem__, default="item")), taken), group[0].key, group)
     kind.aliases = {
         name
         for site in group
-        for name in names_of(site)[: 2 if _names_them(site) else 1]
+        for name in site.nouns[: 2 if _names_them(site) else 1]
         if _names_them(site) or site.pointer
     }
     for site in group:

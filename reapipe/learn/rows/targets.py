@@ -1,5 +1,6 @@
 """Judge whether the values that a part of a request took name the rows of a table, and by which column."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 
@@ -9,7 +10,7 @@ from reapipe.learn.rows.drafts import Call, Endpoint, Entity, Kind
 from reapipe.model import lexicon
 from reapipe.model.exchange import USER
 from reapipe.model.inputs import name_of
-from reapipe.model.values import Pointer, text
+from reapipe.model.values import Pointer, is_scalar, text
 from reapipe.model.words import likeness, normal, stems
 
 _FOUND, _SUBJECT, _SHOWN, _KEY = 2, 3, 2, 0.5
@@ -137,6 +138,20 @@ class Candidate:
 
     def _held_before(self, row: Entity, value: str, call: Call) -> bool:
         return any(time < call.time and text(held) == value for time, held in row.cells[self.column])
+
+
+def spelling_of_key(endpoint: Endpoint, kind: Kind) -> list[tuple[Pointer, str]]:
+    """The part of a request that holds each column of a table's key, if most calls spell the key of some row."""
+    keys = {tuple(text(row.near(column, 0)) for column in kind.key) for row in kind.entities}
+    pointers = [pointer for pointer in endpoint.arguments if "*" not in pointer]
+    spellings = Counter[tuple[Pointer, ...]]()
+    for call in endpoint.successes:
+        where = {text(value): pointer for pointer in reversed(pointers) if is_scalar(value := call.sent(pointer))}
+        spellings.update({tuple(map(where.__getitem__, key)) for key in keys if where.keys() >= set(key)})
+    for parts, count in spellings.most_common(1):
+        if count > len(endpoint.successes) / 2 and len(set(parts)) == len(parts):
+            return sorted(zip(parts, kind.key, strict=True), key=lambda pair: (pair[0][0] == "path", pointers.index(pair[0])))
+    return []
 
 
 def shows(call: Call, row: Entity) -> bool:

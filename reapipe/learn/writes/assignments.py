@@ -8,10 +8,11 @@ from reapipe.engine.scope import Scope
 from reapipe.jsontext import Json
 from reapipe.learn.rows.drafts import Call, Endpoint, Entity, Kind
 from reapipe.learn.rows.timeline import Timeline
+from reapipe.learn.sampling import spread
 from reapipe.learn.search import solve
 from reapipe.learn.search.copies import literal
 from reapipe.learn.search.goals import Context, Example, Fit, Goal, Offer, Source
-from reapipe.learn.workshop import Workshop, spread
+from reapipe.learn.workshop import Workshop
 from reapipe.learn.writes.sources import is_serial, sharers, write_offers
 from reapipe.model.expressions import NEW, Column, Expr, walk
 from reapipe.model.values import ABSENT, Row, is_blank, primitives, text

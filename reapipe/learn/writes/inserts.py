@@ -1,6 +1,7 @@
 """Learn the rows that a write adds: one, one for each item, or one for each item that has none yet."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 from reapipe.learn.rows.drafts import Call, Kind
 from reapipe.learn.rows.tables import fresh_name
@@ -14,6 +15,7 @@ from reapipe.learn.writes.updates import Selection, rows_written
 from reapipe.model.expressions import NEW, TRUE, Expr, Get, Rows, apply, walk
 from reapipe.model.values import IDENTITY, Pointer
 
+_MOST_DEFAULT_ROWS = 20
 _RARE = 1 / 2
 """Up to this share of the calls, an insert may have a condition."""
 _USUAL = 1 / 3
@@ -28,15 +30,27 @@ def learn_inserts(workshop: Workshop, plan: Plan, kind: Kind, born: Sequence[Tou
         plan.steps.append(insert)
         _learn_upsert(workshop, plan, insert, batch.pointer, changed)
     elif when := _condition(workshop, plan, {call for call, _ in born}):
+        born, *others = _in_layers(born)
         insert = _insert_one(workshop, plan, kind, name, born)
         insert.when = when
         plan.steps.append(insert)
+        for place, layer in enumerate(others, start=2):
+            plan.steps.append(replace(_insert_one(workshop, plan, kind, f"{name}_{place}", layer), when=when, main=False))
     else:
         workshop.unexplained[plan.endpoint].append(f"new rows of {kind.name}")
         return
     plan.made[name] = kind
     plan.touched += born
     _show_to_later_steps(workshop, plan, insert, born)
+
+
+def _in_layers(born: Sequence[Touch]) -> list[Sequence[Touch]]:
+    """Where every call makes equally many rows, as a new project gets its default boards: each call's first, and so on."""
+    made = by_call(born)
+    counts = set(map(len, made.values()))
+    if len(counts) > 1 or max(counts) > _MOST_DEFAULT_ROWS:
+        return [born]
+    return [[(call, rows[place]) for call, rows in made.items()] for place in range(max(counts))]
 
 
 def _insert_one(workshop: Workshop, plan: Plan, kind: Kind, name: str, born: Sequence[Touch]) -> Step:

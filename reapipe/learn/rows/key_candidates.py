@@ -1,0 +1,248 @@
+"""Rank the members that could identify some objects, by what the capture shows of them.
+
+A key is unique in every list, stays the same while its row changes, and is either made up by the application or used
+to address rows. Among the members that pass, a conventional name goes first.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import combinations, pairwise
+
+from reapipe.jsontext import Json
+from reapipe.learn import conventions
+from reapipe.learn.rows.drafts import Call, Sighting, Site
+from reapipe.learn.sampling import spread
+from reapipe.model import lexicon
+from reapipe.model.clocks import read_clock
+from reapipe.model.inputs import name_of
+from reapipe.model.values import is_scalar, number, text
+from reapipe.model.words import likeness, normal, stems
+
+Key = tuple[str, ...]
+
+_MOST_SIGHTINGS, _MOST_MEMBERS, _MOST_PARTS, _MOST_OPTIONS = 120, 60, 8, 3
+_NAMED_ID, _OWN_ID, _MINTED, _ASKED, _ADDRESSED, _NATURAL = 12, 5, 3.5, 3, 1.5, 1
+"""What each sign of a key counts for."""
+
+
+class Uses:
+    """The texts that requests carried."""
+
+    def __init__(self, calls: Sequence[Call]) -> None:
+        self.in_paths = {value for call in calls if not call.failed for value in call.inputs["path"].values()}
+        self.written = {value for call in calls if call.writes for value in call.carried}
+        self.addresses = {frozenset(call.inputs["path"].values()) for call in calls if not call.failed}
+        """What each path held."""
+
+
+class KeyCandidates:
+    """The possible keys of a family of sites, which show objects with much the same members."""
+
+    def __init__(self, family: Sequence[Site], uses: Uses) -> None:
+        self._family, self._uses = family, uses
+        self._sightings = [s for site in family for s in spread(site.sightings, 1 + _MOST_SIGHTINGS // len(family))]
+        self._objects = [sighting.value for sighting in self._sightings]
+        names = dict.fromkeys(name for site in family for name in site.sightings[0].value)
+        values = {name: [each[name] for each in self._objects if is_scalar(each.get(name))] for name in names}
+        self._values = {name: held for name, held in values.items() if held and _could_be_key(name, held[0])}
+        self._is_read = any(site.endpoint.reads for site in family)
+        self._is_listed = any(site.pointer.count("*") == 1 and site.pointer[-1] == "*" for site in family)
+
+    def options(self) -> list[Key]:
+        """The best first. No key at all is an option too, and comes before those that nothing speaks for."""
+        merits = {name: self._merit(name) for name in list(self._values)[:_MOST_MEMBERS]}
+        ranked = sorted(merits, key=lambda name: -merits[name])
+        made_up = [(name,) for name in ranked if merits[name] >= _MINTED and self._is_surrogate(name)]
+        chosen = [self._scoped(name) for name in ranked if merits[name] > 0 and self._is_read]
+        keys = [*made_up, *self._addresses(), *chosen]
+        likely = [key for key in dict.fromkeys(keys) if self._is_unique(key)][:_MOST_OPTIONS]
+        if likely or not (self._is_read and self._is_listed):
+            return [*likely, *[()] * (not made_up or not likely)]
+        last = next(self._compounds(), None)
+        return [()] if last is None else [last, ()] if self._is_written(last) else [(), last]
+
+    def _merit(self, name: str) -> float:
+        if normal(name) in lexicon.KEY_NAMES:
+            return _NAMED_ID - lexicon.KEY_NAMES.index(normal(name)) / len(lexicon.KEY_NAMES)
+        is_entry = {"key", "value"} <= set(map(normal, self._values)) and not self._asked
+        natural = normal(name) in lexicon.NATURAL_KEYS and self._is_listed and not is_entry
+        return (
+            (_OWN_ID + (stems(name)[-1:] == ("id",))) * self._is_own_id(name)
+            + _MINTED * self._is_minted(name)
+            + _ASKED * self._asked.get(name, 0)
+            + _ADDRESSED * (self._is_listed and self._is_addressed(name))
+            + (_NATURAL - lexicon.NATURAL_KEYS.index(normal(name)) / 20 if natural else 0)
+        )
+
+    def _is_surrogate(self, name: str) -> bool:
+        """Whether a member was made up to be a key, and so stands whatever else is unique."""
+        is_named = normal(name) in lexicon.KEY_NAMES
+        return is_named or (self._is_read and self._is_minted(name) and not self._names_another(name))
+
+    def _names_another(self, name: str) -> bool:
+        return conventions.names_key(name) and not self._is_own_id(name) and name not in self._asked
+
+    def _is_own_id(self, name: str) -> bool:
+        """Whether it is named as the id of what the route or the answer calls these objects: `dag_id` in `/dags`."""
+        nouns = (noun for site in self._family for noun in (*site.nouns, *site.endpoint.nouns))
+        stem = "_".join(stems(name)[:-1])
+        return conventions.names_key(name) and any(likeness(stem, noun) >= 0.5 for noun in nouns)
+
+    def _is_minted(self, name: str) -> bool:
+        """Whether its values are random tokens or serial numbers that last as long as their rows."""
+        values = list(dict.fromkeys(self._values[name]))
+        if self._names_another(name) or (len(values) < 2 and name not in self._asked) or not self._is_stable(name):
+            return False
+        if all(map(conventions.looks_random, values)):
+            return name in self._asked or self._leads(name) or (self._is_listed and not self._asked)
+        serials = [found for value in values if type(found := number(value)) is int and 0 <= found < 10**9]
+        if len(serials) < len(values) or conventions.has(name, lexicon.COUNTS | lexicon.POSITIONS):
+            return False
+        return name in self._asked or self._leads(name) or (self._is_addressed(name) and _is_dense(serials))
+
+    def _leads(self, name: str) -> bool:
+        """Whether objects begin with it, though their members are in no alphabetical order."""
+        having = [list(each) for each in self._objects if name in each]
+        return all(names[0] == name for names in having) and any(len(n) == 2 or n != sorted(n) for n in having)
+
+    def _is_stable(self, name: str) -> bool:
+        """Whether no two objects have one value and little else in common, or differ in it and in little else."""
+        by_value, by_other = defaultdict(list), defaultdict(list)
+        for each in (each for each in self._objects if is_scalar(each.get(name))):
+            by_value[each[name]].append(each)
+            for other in (other for other in self._asked if other != name and is_scalar(each.get(other))):
+                by_other[other, each[other]].append(each)
+        shared = [_resemblance(*pair, name) < 1 / 3 for group in by_value.values() for pair in pairwise(group)]
+        moves = (a[name] != b[name] and _resemblance(a, b, name) > 2 / 3 for g in by_other.values() for a, b in pairwise(g))
+        return sum(shared) <= len(shared) / 4 and not any(moves)
+
+    def _is_addressed(self, name: str) -> bool:
+        """Whether paths hold its values. For small numbers, that must be a path beneath the objects' own."""
+        used = {text(value) for value in self._values[name]} & self._uses.in_paths
+        return any(map(conventions.is_distinctive, used)) or len(used) > 1
+
+    def _is_written(self, key: Key) -> bool:
+        tuples = {tuple(text(each.get(name)) for name in key) for each in self._objects}
+        return any(self._uses.written.issuperset(parts) and any(map(conventions.is_distinctive, parts)) for parts in tuples)
+
+    @cached_property
+    def _asked(self) -> dict[str, float]:
+        """How often each member of a lone object repeats what the request asked for."""
+        lone = [sighting for sighting in self._sightings if "*" not in sighting.site.pointer]
+        hits = Counter[str]()
+        for sighting in lone:
+            call, path = sighting.call, list(sighting.call.inputs["path"].values())
+            for name in self._values:
+                if (value := text(sighting.value.get(name))) in path:
+                    hits[name] += 2 if value == path[-1] else 1
+                elif value in call.carried and _looks_up(call, name, value) and self._is_shown_unasked(name, value):
+                    hits[name] += 2
+        by_chance = {name for name in hits if hits[name] <= len(lone) / 4 and not isinstance(self._values[name][0], str)}
+        return {name: count / max(hits.values()) for name, count in hits.items() if name not in by_chance}
+
+    def _is_shown_unasked(self, name: str, value: str) -> bool:
+        showing = (s.call for s in self._sightings if text(s.value.get(name)) == value)
+        return any(value not in call.carried or not call.endpoint.reads for call in showing)
+
+    def _addresses(self) -> Iterator[Key]:
+        """The members that fill a whole path together, as a host and a name do in `/queues/{host}/{name}`."""
+        texts = [name for name, values in self._values.items() if isinstance(values[0], str)]
+        found = Counter[Key]()
+        for sighting in (sighting for sighting in self._sightings if "*" not in sighting.site.pointer):
+            path = sighting.call.inputs["path"].values()
+            parts = [next((name for name in texts if sighting.value.get(name) == value), "") for value in path]
+            if len(parts) > 1 and all(parts) and len(set(parts)) == len(parts) and sighting.call.endpoint.reads:
+                found[tuple(parts)] += 1
+        yield from (key for key, _ in found.most_common(1))
+
+    def _scoped(self, name: str) -> Key:
+        """A member that was only seen to be unique under one parent, with those that name the parent."""
+        is_global = any(not site.endpoint.tool.parameters for site in self._family)
+        is_enough = is_global or name in self._asked or self._is_own_id(name)
+        return (name,) if is_enough else (*(other for other in self._scope if other != name), name)
+
+    @cached_property
+    def _scope(self) -> list[str]:
+        """The members that hold a part of the path in all the objects of some list."""
+        lists = [site for site in self._family if site.pointer[-1:] == ("*",) and site.endpoint.reads]
+        texts = (name for name, values in self._values.items() if _is_part(name, values))
+        return [name for name in texts if any(all(_is_in_path(s, name) for s in site.sightings) for site in lists)]
+
+    def _compounds(self) -> Iterator[Key]:
+        """The smallest sets of texts and references that are unique, with those that name the list's parent."""
+        parts = [name for name, values in self._values.items() if _is_part(name, values)]
+        parts = sorted(parts, key=lambda name: not self._is_addressed(name))[:_MOST_PARTS]
+        scope = self._scope
+        free = [name for name in parts if name not in scope]
+        for size in range(not scope, 4):
+            keys = (tuple(n for n in self._values if n in (*scope, *more)) for more in combinations(free, size))
+            yield from sorted(filter(self._is_unique, keys), key=lambda key: not self._fills_a_path(key))
+
+    def _fills_a_path(self, key: Key) -> bool:
+        return any(frozenset(text(each.get(name)) for name in key) in self._uses.addresses for each in self._objects)
+
+    def _is_unique(self, key: Key) -> bool:
+        having = [site for site in self._family if has_key(site.sightings[0].value, key)]
+        if len(key) == 1 and normal(key[0]) in lexicon.KEY_NAMES:
+            return any(tells_apart(site, key) for site in having)
+        return bool(having) and all(tells_apart(site, key) for site in having)
+
+
+def has_key(value: Json, key: Key) -> bool:
+    return all(is_scalar(value.get(name)) for name in key)
+
+
+def mostly_has(site: Site, key: Key) -> bool:
+    """Whether objects have a key, except in calls that may have asked for other members only."""
+    lacking = {sighting.call for sighting in site.sightings if not has_key(sighting.value, key)}
+    if not site.endpoint.reads:
+        return ("*" not in site.pointer and len(lacking) < len(site.sightings)) or not lacking
+    if not any(s.call in lacking and s.call.asks_for((*s.at, key[0])) for s in site.sightings):
+        return not lacking or any(sighting.call not in lacking for sighting in site.sightings)
+    choosy = all(call.endpoint.reads and (call.inputs["query"] or call.inputs.get("body")) for call in lacking)
+    return choosy and len(lacking) < len({sighting.call for sighting in site.sightings}) / 2
+
+
+def tells_apart(site: Site, key: Key) -> bool:
+    """Whether every object has the key, and objects in one list differ in it. An `id` may repeat now and then."""
+    if normal(text(site.sightings[0].value.get(key[0]))) == normal(key[0]) and "*" not in site.pointer:
+        return False  # The object describes the members of rows, as `{"id": "Id", "name": "Name"}` does.
+    share = 0.8 if normal(key[0]) in lexicon.KEY_NAMES else 1
+    lists = defaultdict(list)
+    for sighting in site.sightings if "*" in site.pointer else ():
+        if has_key(sighting.value, key):
+            lists[sighting.call, sighting.at[:-1]].append(tuple(sighting.value[name] for name in key))
+    return mostly_has(site, key) and all(len(set(keys)) >= share * len(keys) for keys in lists.values())
+
+
+def _could_be_key(name: str, value: Json) -> bool:
+    if normal(name) in lexicon.KEY_NAMES:
+        return True
+    return not (isinstance(value, float) or read_clock(value) or conventions.has(name, lexicon.PAGE_FACTS))
+
+
+def _is_part(name: str, values: Sequence[Json]) -> bool:
+    return isinstance(values[0], str) or conventions.names_key(name)
+
+
+def _is_in_path(sighting: Sighting, name: str) -> bool:
+    return text(sighting.value.get(name)) in sighting.call.inputs["path"].values()
+
+
+def _is_dense(serials: Sequence[int]) -> bool:
+    return max(serials) - min(serials) < 3 * len(serials)
+
+
+def _resemblance(one: Json, other: Json, but: str) -> float:
+    """The share of their other telling members in which two objects agree."""
+    if one == other:
+        return 1
+    telling = [name for name, value in one.items() if name != but and name in other and conventions.is_distinctive(value)]
+    return sum(one[name] == other[name] for name in telling) / len(telling) if telling else 0.5
+
+
+def _looks_up(call: Call, member: str, value: str) -> bool:
+    sent = [name_of(pointer) for pointer in call.endpoint.arguments if text(call.sent(pointer)) == value]
+    paging = lexicon.LIMITS | lexicon.OFFSETS | lexicon.PAGES | lexicon.SEARCHES
+    return call.endpoint.reads and any(normal(name) not in paging and likeness(name, member) for name in sent)
