@@ -10,6 +10,7 @@ from reapipe.judge.background import Background, Vocabulary, said_in
 from reapipe.judge.clocks import Clocks
 from reapipe.judge.measurements import Place
 from reapipe.judge.verdicts import Kind
+from reapipe.model.clocks import is_recent
 from reapipe.model.exchange import Request
 
 
@@ -83,6 +84,8 @@ class Correspondence:
         if mask_stand_ins(live) == mask_stand_ins(ours):
             self.opaque[live] = ours
             return self._counted("secrets")
+        if is_recent(live) and is_recent(ours):
+            return self._counted("clocks")
         if (plain := spelling.decoded(live)) and (other := spelling.decoded(ours)):
             self.opaque[live] = ours
             return "value" if plain == other else self.judge(plain, other, "")

@@ -1,7 +1,7 @@
 """From recorded calls to a model. The learner proposes, and the engine judges."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 
 from reapipe.engine.environment import Environment
 from reapipe.judge import judge
@@ -11,6 +11,7 @@ from reapipe.learn.operations import learn_operations
 from reapipe.learn.reads.listings import vocabulary
 from reapipe.learn.review import Review
 from reapipe.learn.rows import lay_out
+from reapipe.learn.rows.drift import find_drift
 from reapipe.learn.schema import Decider, Schema
 from reapipe.learn.search.goals import Budget
 from reapipe.learn.standing import with_standing
@@ -29,16 +30,21 @@ _UNDATED = 1_767_225_600
 
 
 def learn(
-    records: Sequence[Record], tools: Sequence[Tool], keys: Mapping[str, str] | None = None, steps: int = STEPS
+    records: Sequence[Record],
+    tools: Sequence[Tool],
+    keys: Mapping[str, str] | None = None,
+    steps: int = STEPS,
+    without: Container[str] = (),
 ) -> Model:
     """Learn a model from the records that `tools` cite. `keys` names a table's key where the user knows better."""
     decider = Decider(Schema())
     workshop = Workshop(lay_out(records, tools, keys or {}, decider), Budget(steps), decider)
     learn_computed(workshop)
+    find_drift(workshop.timeline)
     workshop.fields = {kind: vocabulary(kind) for kind in workshop.kinds}
     workshop.refresh()
     by_ordinal = {record.ordinal: record for record in records}
-    outlines = learn_operations(workshop)
+    outlines = learn_operations(workshop, without)
     add_support(workshop, outlines)
     reviews = [Review(workshop, outline, by_ordinal) for outline in outlines]
     ends = (record.started + record.seconds for record in records if record.started is not None)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from reapipe.jsontext import Json
-from reapipe.learn.operations import Outline
+from reapipe.learn.outlines import Outline
 from reapipe.learn.rows.drafts import Call, Entity
 from reapipe.learn.rows.timeline import Timeline
 from reapipe.model.values import HIDDEN, pick, text

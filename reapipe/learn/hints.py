@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Literal
 
-from reapipe.learn.operations import Outline
+from reapipe.learn.outlines import Outline
 from reapipe.learn.rows.drafts import Endpoint, Kind
 from reapipe.learn.workshop import Workshop
 from reapipe.model.exchange import Ordinal, Record

@@ -1,22 +1,21 @@
 """Assemble each tool's operation: its bindings, its errors and its successes."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Container, Iterator, Sequence
 
 from reapipe.engine.scope import Scope, Unanswerable
-from reapipe.jsontext import Json
-from reapipe.learn.errors import Subject, learn_errors, target_of, varied
+from reapipe.learn import priors
+from reapipe.learn.errors import Errors, Subject, target_of, varied
 from reapipe.learn.outcomes import Outcome, sort_calls
+from reapipe.learn.outlines import DraftModel, Outline
 from reapipe.learn.pages import PAGE
-from reapipe.learn.reads.lending import lend
 from reapipe.learn.reads.queries import Draft, learn_query
 from reapipe.learn.reads.summaries import learn_summary
-from reapipe.learn.rows.drafts import Binding, Call, Endpoint
+from reapipe.learn.rows.drafts import Binding, Call
 from reapipe.learn.sampling import spread
 from reapipe.learn.search.goals import Example
 from reapipe.learn.views import Viewer, agreement, row_choices
 from reapipe.learn.workshop import Workshop
-from reapipe.learn.writes import Plan, learn_plan, learn_polling, widen
+from reapipe.learn.writes import learn_plan, learn_polling
 from reapipe.model.expressions import TRUE, Column, Expr, Follow, Var, apply, substitute, walk
 from reapipe.model.program import Case, Operation, View
 from reapipe.model.values import IDENTITY
@@ -24,47 +23,35 @@ from reapipe.model.values import IDENTITY
 _MOST_EXAMPLES = 60
 
 
-@dataclass(eq=False)
-class Outline:
-    """What is known of an operation so far."""
-
-    endpoint: Endpoint
-    outcomes: list[Outcome]
-    failures: list[Call]
-    plans: dict[str, Plan] = field(default_factory=dict)
-    draft: Draft | None = None
-    members: dict[str, Json] = field(default_factory=dict)
-    subject: Subject = field(init=False)
-    operation: Operation = field(init=False)
-
-    @property
-    def successes(self) -> list[Call]:
-        return [call for outcome in self.outcomes for call in outcome.calls]
-
-
-def learn_operations(workshop: Workshop) -> list[Outline]:
-    outlines = [Outline(endpoint, *sort_calls(workshop, endpoint)) for endpoint in workshop.endpoints]
-    working = [outline for outline in outlines if outline.outcomes]
+def learn_operations(workshop: Workshop, without: Container[str]) -> list[Outline]:
+    """`without` names the priors to leave out."""
+    model = DraftModel(
+        workshop, [Outline(endpoint, *sort_calls(workshop, endpoint)) for endpoint in workshop.endpoints]
+    )
+    working = [outline for outline in model.outlines if outline.outcomes]
     for outline in working:
         outline.plans = {name: learn_plan(workshop, outline.endpoint, calls) for name, calls, _ in outline.outcomes}
         outline.draft = _query(workshop, outline) if outline.endpoint.reads else None
-    plans = [plan for outline in working for plan in outline.plans.values()]
-    learn_polling(workshop, plans)
-    members = widen(workshop, plans)
-    lists = [outline.draft for outline in working if outline.draft]
-    lend(workshop, lists)
+    learn_polling(workshop, model.plans)
+    priors.assume(model, priors.OF_PROGRAMS, without)
     workshop.refresh()
     for outline in (outline for outline in working if outline.endpoint.reads and not outline.draft):
-        outline.draft = learn_summary(workshop, outline.endpoint, outline.successes, lists)
+        outline.draft = learn_summary(workshop, outline.endpoint, outline.successes, model.lists)
 
-    for outline in outlines:
+    for outline in model.outlines:
         outline.subject = _subject(workshop, outline)
-    errors = learn_errors([outline.subject for outline in outlines])
+    errors = Errors([outline.subject for outline in model.outlines])
+    for outline in model.outlines:
+        outline.lessons = errors.lessons(outline.subject)
+    priors.assume(model, priors.OF_ERRORS, without)
+
     viewer = Viewer(workshop)
-    for outline in sorted(outlines, key=_precedence):
-        outline.members = {name: value for plan in outline.plans.values() for name, value in members[plan].items()}
-        outline.operation = with_cases(outline, (*errors[outline.endpoint], *_successes(workshop, viewer, outline)))
-    return outlines
+    for outline in sorted(model.outlines, key=_precedence):
+        outline.cases = (*errors.cases(outline.subject, outline.lessons), *_successes(workshop, viewer, outline))
+    priors.assume(model, priors.OF_OPERATIONS, without)
+    for outline in model.outlines:
+        outline.operation = with_cases(outline, outline.cases)
+    return model.outlines
 
 
 def _precedence(outline: Outline) -> tuple[int, int]:

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Mapping
 from reapipe.learn.calls import is_download, is_lost
 from reapipe.learn.confirmation import contradiction, is_confirmed
 from reapipe.learn.hints import Reason, hint_for
-from reapipe.learn.operations import Outline, with_cases
+from reapipe.learn.operations import with_cases
+from reapipe.learn.outlines import Outline
 from reapipe.learn.rows.drafts import Site
 from reapipe.learn.sessions import is_session_call, session_operation
 from reapipe.learn.workshop import Workshop
@@ -112,6 +113,8 @@ class Review:
 
     def _assumed(self) -> Iterator[str]:
         yield from self._workshop.assumed[self._endpoint]
+        if priors := self._outline.priors:
+            yield f"priors: {', '.join(priors)}"
         if borrowed := dict.fromkeys(case.name for case in self._outline.operation.cases if case.borrowed):
             yield f"errors worded as on other tools: {', '.join(borrowed)}"
 

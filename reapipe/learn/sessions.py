@@ -8,7 +8,7 @@ import re
 
 from msgspec.structs import replace
 
-from reapipe.learn.operations import Outline
+from reapipe.learn.outlines import Outline
 from reapipe.model.expressions import Caveat
 from reapipe.model.program import Operation
 from reapipe.model.words import normal

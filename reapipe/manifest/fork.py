@@ -83,7 +83,10 @@ class Fork:
     def is_repeated(self, segment: str) -> bool:
         """Whether it is some row's name, which every successful write through here also sends in its body."""
         writes = [call for call in self.branches[segment] if call.succeeded and call.method != "GET"]
-        sent = ([text for row in call.sent for name, text in cells(row) if not conventions.is_category_name(name)] for call in writes)
+        sent = (
+            [text for row in call.sent for name, text in cells(row) if not conventions.is_category_name(name)]
+            for call in writes
+        )
         return bool(writes) and segment in self.keys and all(segment in texts for texts in sent)
 
     def is_action(self, segment: str) -> bool:

@@ -16,6 +16,8 @@ CLOCK_TOLERANCE = 5.0
 _ISO = re.compile(r"(\d{4}-\d\d-\d\d)(?:([T ])(\d\d:\d\d(?::\d\d)?)(?:\.(\d+))?(Z| UTC| ?[+-]\d\d(?::?\d\d)?)?)?", re.A)
 _HTTP = re.compile(r"[A-Z][a-z]{2}, (\d\d) ([A-Z][a-z]{2}) (\d{4}) (\d\d:\d\d:\d\d) GMT", re.A)
 _EPOCH_TEXT = re.compile(r"\d{10}(?:\d{3}){0,3}", re.A)
+_UNITS = {"second": 1, "minute": 60, "hour": 3600, "day": 86400, "week": 604800, "month": 2592000, "year": 31536000}
+_AGE = re.compile(rf"(?:just )?now|(?:(?P<count>\d{{1,4}})|an?|a few) (?P<unit>{'|'.join(_UNITS)})s? ago")
 _DAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -42,6 +44,18 @@ def read_clock(value: Json) -> Clock | None:
     if type(value) in NUMBERS:
         return _read_epoch(value, "int" if type(value) is int else "float")
     return None
+
+
+def read_age(value: Json) -> float | None:
+    """The seconds that a phrase such as `3 days ago` or `just now` stands for."""
+    if type(value) is not str or not (match := _AGE.fullmatch(value.lower())):
+        return None
+    return int(match["count"] or 1) * _UNITS[match["unit"]] if match["unit"] else 0
+
+
+def is_recent(value: Json) -> bool:
+    """Whether a value is such a phrase, for a time that may lie within one recording."""
+    return type(value) is str and value.endswith(("ago", "ow")) and (age := read_age(value)) is not None and age < 3600
 
 
 def write_clock(seconds: float, format: str) -> Json:

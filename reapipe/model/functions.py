@@ -184,6 +184,12 @@ def _extreme(choose: Callable[..., Json], values: Json) -> Json:
     return choose(scalars, key=lambda value: (number(value) or 0, text(value)), default=None)
 
 
+def _place(values: Json, wanted: Json) -> int:
+    """Where a list, or a text with commas, names a value."""
+    names = [name for value in as_list(values) for name in text(value).split(",")]
+    return names.index(text(wanted)) if text(wanted) in names else len(names)
+
+
 def _tally(values: Json) -> dict[str, int]:
     counts: dict[str, int] = {}
     for value in as_list(values):
@@ -296,6 +302,7 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "min": lambda values: _extreme(min, values),
     "first": lambda values: items[0] if (items := as_list(values)) else None,
     "last": lambda values: items[-1] if (items := as_list(values)) else None,
+    "place": _place,
     "flatten": lambda values: [item for value in as_list(values) for item in as_list(value)],
     "distinct": _distinct,
     "tally": _tally,

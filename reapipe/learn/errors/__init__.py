@@ -11,25 +11,26 @@ from reapipe.learn.errors.diagnosis import diagnose
 from reapipe.learn.errors.faults import FAULTS
 from reapipe.learn.errors.lessons import Lesson
 from reapipe.learn.errors.several import find_slot, gathered
-from reapipe.learn.errors.siblings import Lender
 from reapipe.learn.errors.subjects import Subject, names_unseen_row, target_of
 from reapipe.learn.errors.wording import Wording
-from reapipe.learn.rows.drafts import Endpoint
 from reapipe.model.program import Case
 
-__all__ = ["Subject", "learn_errors", "names_unseen_row", "target_of", "varied"]
+__all__ = ["Errors", "Lesson", "Subject", "names_unseen_row", "target_of", "varied"]
 
 
-def learn_errors(subjects: Sequence[Subject]) -> dict[Endpoint, list[Case]]:
-    """The error cases of each operation, in the order in which they are tried."""
-    wording, slot = Wording(subjects), find_slot(subjects)
-    own = {subject: diagnose(subject, wording, slot) for subject in subjects}
-    lender = Lender([lesson for lessons in own.values() for lesson in lessons])
-    cases = {}
-    for subject in subjects:
-        lessons = _in_order(subject, [*own[subject], *lender.borrowed(subject)])
-        cases[subject.endpoint] = gathered(lessons, slot)
-    return cases
+class Errors:
+    """How one application words its errors."""
+
+    def __init__(self, subjects: Sequence[Subject]) -> None:
+        self._wording, self._slot = Wording(subjects), find_slot(subjects)
+
+    def lessons(self, subject: Subject) -> list[Lesson]:
+        """What an operation's own failures teach."""
+        return diagnose(subject, self._wording, self._slot)
+
+    def cases(self, subject: Subject, lessons: Sequence[Lesson]) -> list[Case]:
+        """An operation's error cases, in the order in which they are tried."""
+        return gathered(_in_order(subject, lessons), self._slot)
 
 
 def _in_order(subject: Subject, lessons: Sequence[Lesson]) -> list[Lesson]:

@@ -164,6 +164,8 @@ def target_of(endpoint: Endpoint) -> Binding | None:
     ]
     about = [binding for binding in always if _is_about(endpoint, binding)]
     in_path = [binding for binding in endpoint.bindings if binding.in_path]
+    if in_path and not endpoint.reads and endpoint.route[-1] is None and _is_about(endpoint, in_path[-1]):
+        return in_path[-1]
     return next(reversed(about or (always if endpoint.reads else []) or in_path), None)
 
 

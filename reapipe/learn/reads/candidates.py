@@ -134,7 +134,7 @@ class Proposer:
 
     def _searches_over_fields(self) -> Iterator[Candidate]:
         """One for each style, up to the first that makes no error."""
-        for place, style in enumerate(_SEARCH_STYLES):
+        for place, style in enumerate(_SEARCH_STYLES if self._wanted_scale != "flag" else ()):
             if names := self._searched(style):
                 meaning = replace(style, fields=names)
                 cost = _A_SEARCH if self._searches else _SEVERAL_FIELDS - max(map(self._merits.__getitem__, names)) / 2

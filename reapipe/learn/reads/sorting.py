@@ -2,16 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from reapipe.learn.reads.listings import Fields, Listing, identities
 from reapipe.learn.reads.ordering import NAMED, Found, Merit, Pair, best_key, learn_order, pairs_of, upsets, usual_merit
-from reapipe.model.expressions import Absent, Column, Expr, Sorting, SortKey
+from reapipe.model.expressions import Absent, Column, Expr, Input, Sorting, SortKey, apply
 from reapipe.model.fields import field_named
+from reapipe.model.functions import FUNCTIONS
 from reapipe.model.orders import facing, read_wishes
-from reapipe.model.values import POSITION
+from reapipe.model.values import POSITION, text
 from reapipe.model.words import likeness
 
 _OUTLIERS = 0.1
@@ -67,12 +69,30 @@ def _default_order(fields: Fields, group: Sequence[_Asked]) -> tuple[SortKey, ..
     if not (pairs := pairs_of(plain)):
         return learn_order(fields, _facing(group, descending=False)).keys
     order = learn_order(fields, pairs)
+    if key := _as_named(fields, plain):
+        return (key,)
     if (order.unexplained or order.keys[1:]) and all(map(_keeps_its_own_order, plain)):
         return ()
     unfiltered = pairs_of(listing for listing in plain if not listing.asked.parts) if order.unexplained else []
     if unfiltered and not (alone := learn_order(fields, unfiltered)).unexplained:
         return alone.keys
     return order.keys
+
+
+def _as_named(fields: Fields, listings: Sequence[Listing]) -> SortKey | None:
+    """The order in which a request names its rows, if it always does, and not just in the order of their keys."""
+    kind, longer = fields.kind, [listing for listing in listings if listing.shown[1:]]
+    keys = [[text(row.get(column)) for column in kind.key[-1:] for row in listing.shown] for listing in longer]
+    if all(names == sorted(names, key=lambda name: (len(name), name)) for names in keys):
+        return None
+    for pointer in longer[0].call.options:
+        places = (
+            [FUNCTIONS["place"](one.call.sent(pointer), name) for name in names]
+            for one, names in zip(longer, keys, strict=True)
+        )
+        if all(a < b for found in places for a, b in pairwise(found)):
+            return SortKey(apply("place", Input(pointer), Column(kind.name, kind.key[-1])))
+    return None
 
 
 def _keeps_its_own_order(listing: Listing) -> bool:

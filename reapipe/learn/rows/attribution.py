@@ -36,6 +36,8 @@ class Change(NamedTuple):
     value: Json
     carried: bool
     """Whether the call sent the value, or stamped it."""
+    near: bool
+    """Whether the call is about the row, or a related one."""
 
 
 class _Gap(NamedTuple):
@@ -84,8 +86,10 @@ class Attribution:
             return False
         owners, (end, value) = self._owners.get((entity, column), {}), cells[place]
         steady = place > 0 and entity.kind.equal(column, cells[place - 1][1], value)
-        if end == call.time or owners.get(call.time) or steady:
+        if end == call.time or owners.get(call.time):
             return True
+        if steady:
+            return not any(_may_undo(other, call) for other in self._naming_between(entity, call.time, end))
         if not (later := self._suspects(entity, call.time, end)):
             return True
         if place == 0:
@@ -168,7 +172,7 @@ class Attribution:
         for call, step in steps:
             value = gap.new if call is steps[-1][0] else step.applied(value)
             carried = self._carries(call, entity, column, step) or call.stamped(step.value)
-            self.changes[call].append(Change(entity, column, value, carried))
+            self.changes[call].append(Change(entity, column, value, carried, call in about))
             self._owners[entity, column][call.time] = carried
 
     def _likeliest(self, calls: Sequence[Call], gap: _Gap, step: Step) -> Call:
@@ -197,6 +201,12 @@ class Attribution:
             return _is_about(call.rows + self.born.get(call, []), entity, column, step)
         marks = step.marks & call.carried
         return any(map(conventions.is_distinctive, marks)) or (bool(marks) and _names_column(call, column) >= 0.5)
+
+
+def _may_undo(later: Call, call: Call) -> bool:
+    """Whether a write could be the inverse of another, as `DELETE /star` is of `POST /star`."""
+    ours, theirs = call.endpoint, later.endpoint
+    return later.writes and ours.route == theirs.route and ours.deletes != theirs.deletes and not ours.tool.operation
 
 
 def _by_call(events: Iterable[tuple[Call | None, Entity]]) -> dict[Call, list[Entity]]:

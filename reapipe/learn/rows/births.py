@@ -68,13 +68,19 @@ class _Newcomer:
         entity, endpoint = self._entity, call.endpoint
         creates = call.status == 201 or endpoint.says(lexicon.CREATE_VERBS)
         key = text(self._first.get(entity.kind.key[-1]))
-        answered = entity in call.shown if call.shown else key in map(text, primitives(call.answer))
+        answered = entity in call.shown if call.shown else self._is_named_in_answer(call, key)
         stamped = any(map(call.stamped, self._stamps))
         strong = min(2, len(self._telling & call.carried)) + stamped + self._is_new_by(call, stamped=stamped)
         kin = not self._related.isdisjoint(call.shown + call.rows) or any(row.born is call for row in self._parents)
         fitting = entity.kind.likeness(endpoint.noun) >= 0.5 and (creates or endpoint.tool.method == "POST")
         weak = kin + fitting + (creates and answered)
         return _ANSWERED * answered + _STRONG * strong + _WEAK * weak + _OLDER * self._is_older_than(call)
+
+    def _is_named_in_answer(self, call: Call, key: str) -> bool:
+        """A small number could be that of any table's row, so the row must also hold something that was sent."""
+        is_foreign = self._telling and self._telling.isdisjoint(call.carried) and not conventions.is_distinctive(key)
+        is_own = self._entity.kind.likeness(call.endpoint.noun) == 1 or not is_foreign
+        return is_own and key in map(text, primitives(call.answer))
 
     def _is_new_by(self, call: Call, *, stamped: bool) -> bool:
         """Whether the row is known not to have been there from the start."""

@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
+from functools import cached_property
 from itertools import accumulate, pairwise
 from operator import itemgetter
 
@@ -11,9 +12,20 @@ from reapipe.learn import conventions
 from reapipe.learn.rows.drafts import Call, Entity, Kind, Link, Sighting, Site
 from reapipe.learn.rows.selections import Selections
 from reapipe.model import lexicon
-from reapipe.model.clocks import read_clock
+from reapipe.model.clocks import is_recent, read_age, read_clock
 from reapipe.model.inputs import dotted
-from reapipe.model.values import ABSENT, VARIANT, Pointer, frozen, is_blank, is_scalar, pick, same, type_name
+from reapipe.model.values import (
+    ABSENT,
+    VARIANT,
+    Pointer,
+    frozen,
+    is_blank,
+    is_scalar,
+    pick,
+    primitives,
+    same,
+    type_name,
+)
 
 Seen = list[tuple[Entity, int, Json]]
 Moments = set[tuple[Entity, int]]
@@ -89,7 +101,7 @@ class Cutter:
         if len(blanks) == 1 and (lists or self._holds_lists(kind, name)) and [] not in blanks.values():
             (site.empties[pointer],) = blanks.values()
             shown = {sighting: value or [] for sighting, value in shown.items()}
-        seen = [(s.entity, s.call.time - _shows_the_dead(s), value) for s, value in shown.items()]
+        seen = [(s.entity, s.call.time - _shows_the_dead(s), self._as_held(value)) for s, value in shown.items()]
         respelt = self._respelt(site, shown) if site.endpoint.reads and not child else set()
         seen = [cell for cell in seen if cell[1] not in respelt]
         site.stale |= {pointer} if respelt else set()
@@ -106,6 +118,15 @@ class Cutter:
         for entity, time, value in seen:
             if site.endpoint.reads or (entity, time) not in clashes:
                 entity.observe(column, time, value)
+
+    def _as_held(self, value: Json) -> Json:
+        """No time passes in a copy, so what happened `3 seconds ago` stays as young as anything was ever said to be."""
+        return self._youngest if is_recent(value) else value
+
+    @cached_property
+    def _youngest(self) -> str:
+        phrases = {leaf for call in self._calls for leaf in primitives(call.answer) if is_recent(leaf)}
+        return min(phrases, key=lambda phrase: (read_age(phrase) or 0, phrase))
 
     def _cut_branch(self, kind: Kind, site: Site, pointer: Pointer, child: Site, shown: dict[Sighting, Json]) -> None:
         column = site.branches[pointer] = column_name(site, pointer) + "[]"

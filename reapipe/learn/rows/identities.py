@@ -17,7 +17,8 @@ Key = tuple[str, ...]
 
 def find_entities(kind: Kind, calls: Sequence[Call]) -> None:
     sightings = sorted((s for site in kind.sites for s in site.sightings), key=lambda s: s.call.time)
-    depth = 0 if kind.key[1:] else _scope_depth(sightings, [call for call in calls if call.writes and call.endpoint.deletes])
+    deletes = [call for call in calls if call.writes and call.endpoint.deletes]
+    depth = 0 if kind.key[1:] else _scope_depth(sightings, deletes)
     keys = {sighting: (*_scope(sighting)[:depth], *key_of(sighting)) for sighting in sightings}
     renames = _renames(kind, calls, keys)
     kind.scoped = depth > 0
@@ -29,7 +30,7 @@ def find_entities(kind: Kind, calls: Sequence[Call]) -> None:
         while renames and renames[0][0] <= sighting.call.time:
             _, old, new = renames.pop(0)
             live = {tuple(_renamed(part, old, new) for part in key): entity for key, entity in live.items()}
-        if (key := keys[sighting]) not in live:
+        if (key := keys[sighting]) not in live or _is_reused(live[key].sightings[-1], sighting, deletes):
             identity = key[0] if kind.stable else f"{kind.noun}-{len(kind.entities) + 1}"
             live[key] = kind.add(identity, sighting.key[0] if kind.stable else identity)
         sighting.entity = live[key]
@@ -73,7 +74,9 @@ def _scope_depth(sightings: Sequence[Sighting], deletes: Sequence[Call]) -> int:
 
 
 def _is_reused(one: Sighting, other: Sighting, deletes: Sequence[Call]) -> bool:
-    """Whether a row was deleted before the next with its key was seen."""
+    """Whether a row was deleted, and its key then given to one under another parent."""
+    if one.holder or other.holder or not _scope(one) or _scope(one)[:1] == _scope(other)[:1] or not _scope(other):
+        return False
     between = (call for call in deletes if one.call.time <= call.time < other.call.time)
     return any(call.carried >= {*_scope(one), *key_of(one)} for call in between)
 

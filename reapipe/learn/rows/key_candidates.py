@@ -114,7 +114,9 @@ class KeyCandidates:
             for other in (other for other in self._asked if other != name and is_scalar(each.get(other))):
                 by_other[other, each[other]].append(each)
         shared = [_resemblance(*pair, name) < 1 / 3 for group in by_value.values() for pair in pairwise(group)]
-        moves = (a[name] != b[name] and _resemblance(a, b, name) > 2 / 3 for g in by_other.values() for a, b in pairwise(g))
+        moves = (
+            a[name] != b[name] and _resemblance(a, b, name) > 2 / 3 for g in by_other.values() for a, b in pairwise(g)
+        )
         return sum(shared) <= len(shared) / 4 and not any(moves)
 
     def _is_addressed(self, name: str) -> bool:
@@ -124,7 +126,9 @@ class KeyCandidates:
 
     def _is_written(self, key: Key) -> bool:
         tuples = {tuple(text(each.get(name)) for name in key) for each in self._objects}
-        return any(self._uses.written.issuperset(parts) and any(map(conventions.is_distinctive, parts)) for parts in tuples)
+        return any(
+            self._uses.written.issuperset(parts) and any(map(conventions.is_distinctive, parts)) for parts in tuples
+        )
 
     @cached_property
     def _asked(self) -> dict[str, float]:
@@ -138,7 +142,9 @@ class KeyCandidates:
                     hits[name] += 2 if value == path[-1] else 1
                 elif value in call.carried and _looks_up(call, name, value) and self._is_shown_unasked(name, value):
                     hits[name] += 2
-        by_chance = {name for name in hits if hits[name] <= len(lone) / 4 and not isinstance(self._values[name][0], str)}
+        by_chance = {
+            name for name in hits if hits[name] <= len(lone) / 4 and not isinstance(self._values[name][0], str)
+        }
         return {name: count / max(hits.values()) for name, count in hits.items() if name not in by_chance}
 
     def _is_shown_unasked(self, name: str, value: str) -> bool:
@@ -238,7 +244,9 @@ def _resemblance(one: Json, other: Json, but: str) -> float:
     """The share of their other telling members in which two objects agree."""
     if one == other:
         return 1
-    telling = [name for name, value in one.items() if name != but and name in other and conventions.is_distinctive(value)]
+    telling = [
+        name for name, value in one.items() if name != but and name in other and conventions.is_distinctive(value)
+    ]
     return sum(one[name] == other[name] for name in telling) / len(telling) if telling else 0.5
 
 

@@ -1,7 +1,7 @@
 """Keys that an answer gives outside its rows.
 
-    {"id": 7, "result": {"name": "Reds"}}
-    {"ids": [7, 4], "result": [{"name": "Reds"}, {"name": "Blues"}]}
+{"id": 7, "result": {"name": "Reds"}}
+{"ids": [7, 4], "result": [{"name": "Reds"}, {"name": "Blues"}]}
 """
 
 from collections.abc import Mapping, Sequence

@@ -72,12 +72,15 @@ def find_references(kinds: Sequence[Kind], decider: Decider) -> None:
             if not values or not all(map(is_scalar, values)) or kind.is_clock(column):
                 continue
             spelt = set(map(text, values))
-            merits = {name: merit for name, target in targets.items() if (merit := _merit(kind, column, spelt, *target))}
+            merits = {
+                name: merit for name, target in targets.items() if (merit := _merit(kind, column, spelt, *target))
+            }
             if not merits:
                 continue
             alone = len(merits) == 1 and len(spelt) > 1 and all(spelt <= targets[name][2].keys() for name in merits)
-            is_namesake = any(by == column and (by,) != targets[table, by][0].key for table, by in merits)
-            merits[()] = 0 if alone and not is_namesake else 1
+            is_key = any((by,) == targets[table, by][0].key for table, by in merits)
+            is_name = not any(" " in value for value in spelt) and all(by != column for _, by in merits)
+            merits[()] = 0 if alone and (is_key or is_name) else 1
             options = sorted(merits, key=lambda name: -merits[name])
             if choice := decider.choose("references", f"{kind.name}.{column}", options, kind.tools):
                 _link(kind, column, *targets[choice])

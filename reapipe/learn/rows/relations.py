@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from reapipe.learn.rows.addressing import Addresser
 from reapipe.learn.rows.cells import Cutter
 from reapipe.learn.rows.documents import add_document, add_path_table, add_singleton, is_document
-from reapipe.learn.rows.drafts import Binding, Call, Endpoint, Entity, Kind, Link, Site
+from reapipe.learn.rows.drafts import Binding, Call, Endpoint, Entity, Kind, Link, Sighting, Site
 from reapipe.learn.schema import Decider
 from reapipe.model.values import ABSENT, HIDDEN, Pointer, as_list, text
 from reapipe.model.words import likeness
@@ -55,7 +55,8 @@ def route_to(site: Site, parent: Binding) -> tuple[str, ...] | None:
     """The references that lead from every row at a site to the bound row."""
     for route, target in site.kind.routes():
         if target is parent.kind:
-            reached = [(s.entity.reach(route, s.call.time), s.call.named[parent]) for s in site.sightings]
+            shown = [sighting for sighting in site.sightings if route[0] in sighting.entity.cells]
+            reached = [(s.entity.reach(route, s.call.time), s.call.named[parent]) for s in shown]
             known = [row in named for row, named in reached if row and named]
             nullable = len(known) < len(reached) and not route[0].startswith(HIDDEN) and len(route) == 1
             if known and all(known) and not nullable:
@@ -96,9 +97,15 @@ def _relate_site(site: Site) -> None:
     unexplained = route in (None, (hidden,)) and (site.listed or parent.kind is not kind)
     if unexplained and (endpoint.reads or hidden in kind.links):
         kind.links.setdefault(hidden, Link(parent.kind))
-        for sighting in site.sightings:
-            for row in sighting.call.named[parent]:
-                sighting.entity.observe(hidden, sighting.call.time, row.handle)
+        _observe_parent(site.sightings, hidden, parent)
+    elif route and not route[1:]:
+        _observe_parent([each for each in site.sightings if route[0] not in each.entity.cells], route[0], parent)
+
+
+def _observe_parent(sightings: Sequence[Sighting], column: str, parent: Binding) -> None:
+    for sighting in sightings:
+        for row in sighting.call.named[parent]:
+            sighting.entity.observe(column, sighting.call.time, row.handle)
 
 
 def _is_shared(site: Site, parent: Binding) -> bool:

@@ -82,7 +82,7 @@ class Selections:
     ) -> Iterator[Condition]:
         """The conditions on a parameter that account for where a member is shown."""
         named = {call: switch.mentions(call, members) for call in switch.sent}
-        listing = conventions.has(switch.name, lexicon.SELECTIONS)
+        listing = conventions.has(switch.name, lexicon.SELECTIONS) and not conventions.has(switch.name, lexicon.ORDERS)
         if listing and any(named.values()) and _fits(named, shown):
             yield Condition(switch.mentioning(members), named)
         unnamed = {call: not named[call] for call in named}

@@ -161,7 +161,10 @@ def _agreement(one: Json, other: Json, key: tuple[str, ...], common: Container[t
         if is_scalar(one[name]) and is_scalar(other[name]) and not is_blank(one[name]):
             weight = 3 if normal(name) in lexicon.LABELS else 1
             score += weight * is_telling(name, one[name]) if same(one[name], other[name]) else -0.5 * weight
-    own = ([v for n, v in a.items() if n not in b and type(v) is str and is_telling(n, v)] for a, b in ((one, other), (other, one)))
+    own = (
+        [v for n, v in a.items() if n not in b and type(v) is str and is_telling(n, v)]
+        for a, b in ((one, other), (other, one))
+    )
     return score - min(1, *map(len, own))
 
 
@@ -227,7 +230,10 @@ def _holds_rows(group: Sequence[Site], sent: set[Hashable]) -> bool:
         return True
     keys = [sighting.key[0] for sighting in group[0].sightings[:20]]
     is_minted = all(conventions.looks_random(key) or type(key) is int for key in keys)
-    if not (is_minted or conventions.names_key(group[0].key[0])) or len(set().union(*(site.members for site in group))) < 2:
+    if (
+        not (is_minted or conventions.names_key(group[0].key[0]))
+        or len(set().union(*(site.members for site in group))) < 2
+    ):
         return False
     holders: dict[tuple[str, ...], dict[tuple[str, ...], Json]] = defaultdict(dict)
     for site in group:

@@ -150,7 +150,9 @@ def spelling_of_key(endpoint: Endpoint, kind: Kind) -> list[tuple[Pointer, str]]
         spellings.update({tuple(map(where.__getitem__, key)) for key in keys if where.keys() >= set(key)})
     for parts, count in spellings.most_common(1):
         if count > len(endpoint.successes) / 2 and len(set(parts)) == len(parts):
-            return sorted(zip(parts, kind.key, strict=True), key=lambda pair: (pair[0][0] == "path", pointers.index(pair[0])))
+            return sorted(
+                zip(parts, kind.key, strict=True), key=lambda pair: (pair[0][0] == "path", pointers.index(pair[0]))
+            )
     return []
 
 

@@ -43,7 +43,7 @@ class Timeline:
     def _touched(self, call: Call, rows: dict[Entity, Row]) -> dict[str, dict[str, Row | None]]:
         """Bring `rows` past a call, and give what that changes in each table."""
         changed = list(self.born.get(call, []))
-        for entity, column, value, _ in self.changes.get(call, []):
+        for entity, column, value, *_ in self.changes.get(call, []):
             rows[entity] = _without_absent(rows[entity] | {column: value})
             exists = not entity.born or entity.born.time <= call.time
             changed += [entity] if exists and (not entity.died or entity.died.time > call.time) else []

@@ -15,6 +15,7 @@ from reapipe.model.words import likeness
 
 ALIKE = 0.5
 """The likeness from which two names are taken to mean one thing."""
+_TELLING_COUNT = 5
 
 
 def literal(value: Json) -> Expr:
@@ -74,6 +75,8 @@ def _doubt(goal: Goal, offer: Offer, matched: Sequence[Json], alike: float) -> f
     if several:
         return 0
     distinctive = conventions.is_distinctive(matched[0])
+    if alike and offer.plain and type(matched[0]) is int and matched[0] >= _TELLING_COUNT and not offer.refers:
+        return 0
     if offer.sent or (offer.naming and distinctive and not offer.refers):
         return 0 if alike or distinctive else costs.LONE_PLAIN_MATCH
     return costs.LONE_NAMED_MATCH if alike >= ALIKE and goal.generates else costs.LONE_MATCH

@@ -29,7 +29,9 @@ class Shaper:
         shapes = self._workshop.shapes
         pool_expansions(site)
         self._names[site] = name = fresh_name(site.kind.noun, {*shapes, *self._names.values()})
-        shape = self._object(site, (), {at: c for at, c in (site.columns | unseen_members(site)).items() if at != (site.implied,)})
+        shape = self._object(
+            site, (), {at: c for at, c in (site.columns | unseen_members(site)).items() if at != (site.implied,)}
+        )
         twin = next((other for other, known in shapes.items() if known == shape), None)
         if twin and not site.endpoint.selects and not any(_tree_top(child) is site for child in site.children.values()):
             self._names[site] = twin

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from reapipe.learn.operations import Outline
+from reapipe.learn.outlines import Outline
 from reapipe.learn.support.assignments import doubt_assignments
 from reapipe.learn.support.contradictions import mark_contradictions
 from reapipe.learn.support.derived import Derivations
@@ -44,6 +44,8 @@ def _supported(
     unlisted = tuple(unlisted_rows(outline, case))
     if case.fails:
         return replace(case, caveats=unlisted)
+    if case.name not in outline.plans:
+        return case
     plan = outline.plans[case.name]
     possible = tuple(side_effects.of(plan))
     doubt_assignments(plan, derivations)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from reapipe.learn.errors import Subject
 from reapipe.learn.errors.checks import permissions, rows, writes
 from reapipe.learn.errors.faults import Check
-from reapipe.learn.operations import Outline
+from reapipe.learn.outlines import Outline
 from reapipe.learn.pages import PAGE, ROWS
 from reapipe.model import lexicon
 from reapipe.model.expressions import Caveat, Column, Const, Expr, Get, Input, Var, apply, substitute

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 
 from reapipe.jsontext import Json
-from reapipe.learn.operations import Outline
+from reapipe.learn.outlines import Outline
 from reapipe.learn.support.values import choices_among
 from reapipe.learn.workshop import Workshop
 from reapipe.model.expressions import Column, Expr, Query, Rule, rewrite

@@ -6,7 +6,7 @@ from itertools import combinations
 from msgspec.structs import replace
 
 from reapipe.jsontext import Json
-from reapipe.learn.operations import Outline
+from reapipe.learn.outlines import Outline
 from reapipe.learn.support.values import choices_among, ignored_cells
 from reapipe.model.expressions import Input, Show, walk
 from reapipe.model.inputs import dotted

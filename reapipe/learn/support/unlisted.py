@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from reapipe.learn.offers import columns_read
-from reapipe.learn.operations import Outline
+from reapipe.learn.outlines import Outline
 from reapipe.learn.rows.drafts import Call, Entity, Kind, Site
 from reapipe.learn.rows.relations import owner
 from reapipe.model.expressions import Caveat, Column, Const, Var, apply, walk

@@ -17,7 +17,7 @@ from reapipe.learn.writes.sources import is_serial, sharers, write_offers
 from reapipe.model.expressions import NEW, Column, Expr, walk
 from reapipe.model.values import ABSENT, Row, is_blank, primitives, text
 
-_MOST_EXAMPLES = 30
+_MOST_EXAMPLES, _STEPS_PER_COLUMN = 30, 30_000
 
 
 class Written(NamedTuple):
@@ -67,9 +67,18 @@ class _Sample(NamedTuple):
 
 
 def learn_assignments(
-    workshop: Workshop, endpoint: Endpoint, written: Sequence[Written], more: Iterable[Offer], *, inserts: bool
+    workshop: Workshop,
+    endpoint: Endpoint,
+    written: Sequence[Written],
+    more: Iterable[Offer],
+    *,
+    inserts: bool,
+    exactly: bool = False,
 ) -> Assignments:
-    """Explain each column in turn. A column may build on the new values of those before it."""
+    """Explain each column in turn. A column may build on the new values of those before it.
+
+    With `exactly`, stop at the first column that cannot be explained.
+    """
     kind, timeline = written[0].entity.kind, workshop.timeline
     samples = [_sample(timeline, one, inserts) for one in spread(written, _MOST_EXAMPLES)]
     examples = [Example(sample.scope.having(row=sample.old, new=sample.new), sample.call) for sample in samples]
@@ -84,7 +93,10 @@ def learn_assignments(
             goal.allows = _doing_without(pending | {column}, needs)
             goal.old = None if inserts else _old(kind, column, samples)
             if column in pending:
-                _take(result, column, goal.solve())
+                with workshop.budget.at_most(_STEPS_PER_COLUMN):
+                    _take(result, column, goal.solve())
+                if exactly and result.wrong:
+                    break
         elif inserts:
             result.values[column] = result.fallback(workshop, column)
         pending.discard(column)
@@ -99,7 +111,7 @@ def _sample(timeline: Timeline, written: Written, inserts: bool) -> _Sample:
 
 def _changed_columns(timeline: Timeline, samples: Sequence[_Sample]) -> set[str]:
     changes = ((sample.entity, change) for sample in samples for change in timeline.changes.get(sample.call, []))
-    return {change.column for entity, change in changes if change.entity is entity}
+    return {change.column for entity, change in changes if change.entity is entity} - samples[0].entity.kind.volatile
 
 
 def _rank(kind: Kind, column: str, samples: Sequence[_Sample]) -> tuple[bool, bool, bool, int]:
@@ -125,7 +137,7 @@ def _wanted(timeline: Timeline, column: str, samples: Sequence[_Sample], inserts
 def _goal(context: Context, kind: Kind, column: str, wanted: dict[int, Json]) -> Goal:
     unordered = any(isinstance(value, list) for value in wanted.values())
     goal = Goal(context, wanted, column, solve, generates=True, kind=kind, unordered=unordered)
-    if column in kind.key and is_serial(kind):
+    if (column in kind.key and is_serial(kind)) or column in kind.volatile:
         goal.splits = 0
     return goal
 

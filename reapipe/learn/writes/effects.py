@@ -13,6 +13,7 @@ from reapipe.learn.writes.deletes import learn_deletes
 from reapipe.learn.writes.history import tie_history
 from reapipe.learn.writes.inserts import learn_inserts
 from reapipe.learn.writes.plans import Plan, Touch, by_kind
+from reapipe.learn.writes.replacing import replaces
 from reapipe.learn.writes.updates import learn_updates
 from reapipe.model.values import ABSENT, as_list
 
@@ -30,6 +31,8 @@ def learn_plan(workshop: Workshop, endpoint: Endpoint, calls: Sequence[Call]) ->
     for kind, touches in changed.items():
         learn_updates(workshop, plan, kind, touches)
     tie_history(workshop, plan, born)
+    for step in plan.steps:
+        step.replaces = replaces(step)
     return plan
 
 

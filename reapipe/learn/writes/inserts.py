@@ -35,7 +35,9 @@ def learn_inserts(workshop: Workshop, plan: Plan, kind: Kind, born: Sequence[Tou
         insert.when = when
         plan.steps.append(insert)
         for place, layer in enumerate(others, start=2):
-            plan.steps.append(replace(_insert_one(workshop, plan, kind, f"{name}_{place}", layer), when=when, main=False))
+            plan.steps.append(
+                replace(_insert_one(workshop, plan, kind, f"{name}_{place}", layer), when=when, main=False)
+            )
     else:
         workshop.unexplained[plan.endpoint].append(f"new rows of {kind.name}")
         return

@@ -35,7 +35,7 @@ def learn_updates(workshop: Workshop, plan: Plan, kind: Kind, changed: Sequence[
         if left.isdisjoint(touches) and not is_target:
             continue
         offers = [*item_offers(plan.endpoint, selection.each), *made] if selection.each else made
-        assignments = learn_assignments(workshop, plan.endpoint, written, offers, inserts=False)
+        assignments = learn_assignments(workshop, plan.endpoint, written, offers, inserts=False, exactly=selection.far)
         if selection.far and not _is_convincing(assignments):
             continue
         main = not (plan.made or selection.far or any(step.main for step in plan.steps))

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from itertools import pairwise
 
 from reapipe.jsontext import Json
+from reapipe.learn.outlines import DraftModel
 from reapipe.learn.rows.drafts import Kind
 from reapipe.learn.search.generated import kept_unique
 from reapipe.learn.writes.plans import Step
@@ -16,8 +17,13 @@ _FEWEST_NEIGHBOURS = 3
 _FOLDS: dict[Collation, Callable[[str], str]] = {"binary": str, "caseless": str.lower}
 
 
-def keep_unique(step: Step) -> None:
+def unique_slugs(model: DraftModel) -> None:
     """A slug that tells rows apart goes on doing so, and so does a name that the application chooses for a file."""
+    for step in model.steps:
+        _keep_unique(step)
+
+
+def _keep_unique(step: Step) -> None:
     assignments, kind = step.assignments, step.kind
     name = assignments.values.get(kind.tree_name)
     if name and assignments.inserts and assignments.endpoint.tool.method == "POST" and not isinstance(name, Unique):
@@ -32,8 +38,13 @@ def _with_unique_slugs(kind: Kind, column: str, expr: Expr) -> Expr:
     return rewrite(expr, lambda node: kept_unique(kind, column, node) if is_slug(node) else node)
 
 
-def keep_sorted(step: Step) -> None:
+def sorted_lists(model: DraftModel) -> None:
     """A list that is always seen sorted stays sorted."""
+    for step in model.steps:
+        _keep_sorted(step)
+
+
+def _keep_sorted(step: Step) -> None:
     values = step.assignments.values
     for column in values:
         if column not in step.kind.links and column != REST and (key := _order_of(step.kind, column)):

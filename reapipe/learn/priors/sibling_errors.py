@@ -5,14 +5,21 @@ from typing import NamedTuple
 
 from reapipe.engine.scope import Unanswerable
 from reapipe.learn import conventions
-from reapipe.learn.errors.borrowing import RULES
 from reapipe.learn.errors.faults import Check, Fault
 from reapipe.learn.errors.lessons import Lesson
 from reapipe.learn.errors.rewording import Usage, reworded
 from reapipe.learn.errors.subjects import Subject
+from reapipe.learn.outlines import DraftModel
+from reapipe.learn.priors.likely_checks import RULES
 from reapipe.model.program import View
 
 _MOST_TRIALS = 24
+
+
+def sibling_errors(model: DraftModel) -> None:
+    lender = _Lender([lesson for outline in model.outlines for lesson in outline.lessons])
+    for outline in model.outlines:
+        outline.lessons += lender.borrowed(outline.subject)
 
 
 class _Likeness(NamedTuple):
@@ -34,7 +41,7 @@ class _Likeness(NamedTuple):
         return self.usable, self.place, self.api, *main[:1], self.role, *main[1:], self.fault, self.details
 
 
-class Lender:
+class _Lender:
     def __init__(self, lessons: Sequence[Lesson]) -> None:
         self._lessons = lessons
         self._usage = Usage(lessons)

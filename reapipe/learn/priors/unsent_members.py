@@ -8,8 +8,9 @@ from msgspec import structs
 
 from reapipe.jsontext import Json
 from reapipe.learn import conventions
+from reapipe.learn.outlines import DraftModel
+from reapipe.learn.priors.omissions import unsent
 from reapipe.learn.workshop import Workshop
-from reapipe.learn.writes.omissions import unsent
 from reapipe.learn.writes.plans import Step
 from reapipe.learn.writes.sent import ITEM, Part, contains, core, if_sent, is_slug, sent_parts, variables
 from reapipe.model import lexicon
@@ -35,6 +36,15 @@ from reapipe.model.words import normal
 
 _FEWEST_SPARSE = 2
 """How many sent columns some rows must lack before a table is taken to have no schema."""
+
+
+def unsent_members(model: DraftModel) -> None:
+    envelopes = {kind: Envelopes(model.workshop, steps) for kind, steps in model.steps_by_table.items()}
+    for kind, found in envelopes.items():
+        kind.open = found.hold_anything()
+    for outline in model.outlines:
+        for step in (step for plan in outline.plans.values() for step in plan.steps):
+            outline.members |= envelopes[step.kind].accept_others(step)
 
 
 class Spelling(NamedTuple):
@@ -77,7 +87,9 @@ class Envelopes:
         members: dict[str, Json] = {}
         for column, taken, fallback in self._candidates(step, envelope):
             present = assignments.values.get(column)
-            if _may_take(step, column, taken) and assignments.adopt(column, if_sent(taken, present or fallback)):
+            if _may_take(step, column, taken) and assignments.adopt(
+                column, if_sent(taken, _guarded(present, fallback))
+            ):
                 members |= _new_member(step, column, sent_parts(taken)[0])
         if step.kind.open:
             assignments.values[REST] = _rest(step, envelope)
@@ -95,6 +107,13 @@ class Envelopes:
             elif column not in generated and _is_plain(step, column):
                 member = _at(envelope, (*envelope.pointer, *column.split(".")))
                 yield column, member, step.assignments.fallback(self._workshop, column)
+
+
+def _guarded(present: Expr | None, fallback: Expr) -> Expr:
+    """A column's value so far, with a provision for the members that it reads not being sent."""
+    if present is None:
+        return fallback
+    return present if core(present) is not present or contains(present, Now, Mint, Next) else if_sent(present, fallback)
 
 
 def _at(part: Part, pointer: Pointer) -> Part:

@@ -1,11 +1,12 @@
 """Numbers that count up: revisions, sequences that tables share, and tallies that an action and its inverse keep."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import permutations
 
 from reapipe.learn import conventions
+from reapipe.learn.outlines import DraftModel
 from reapipe.learn.search.generated import mint_like
 from reapipe.learn.writes.assignments import Assignments
 from reapipe.learn.writes.plans import Plan, Step
@@ -18,30 +19,38 @@ _REVISION = re.compile(r"(?P<number>\d{1,6})(?P<separator>[-_.:])(?P<token>[0-9a
 _INVERSES = {"union": "without", "without": "union"}
 
 
-def count_revisions(step: Step) -> None:
+def revisions(model: DraftModel) -> None:
     """A version such as `2-7c1f09ab` gets the next number and a new token."""
+    for step in model.steps:
+        _count_revisions(step)
+
+
+def _count_revisions(step: Step) -> None:
     values, kind = step.assignments.values, step.kind
     for column in () if step.assignments.inserts else values:
         held = kind.values(column)
-        revisions = [found for value in held if (found := _REVISION.fullmatch(text(value)))]
-        if contains(values[column], Mint) and len(revisions) == len(held):
-            separator = Const(revisions[0]["separator"])
+        parsed = [found for value in held if (found := _REVISION.fullmatch(text(value)))]
+        if contains(values[column], Mint) and len(parsed) == len(held):
+            separator = Const(parsed[0]["separator"])
             number = apply("add", apply("number", apply("head", Column(kind.name, column), separator)), Const(1))
-            values[column] = Template((number, separator, mint_like([found["token"] for found in revisions])))
+            values[column] = Template((number, separator, mint_like([found["token"] for found in parsed])))
 
 
-def share_sequences(steps: Sequence[Step]) -> None:
+def shared_sequences(model: DraftModel) -> None:
     """Where one insert shows that a column draws on a shared sequence, every insert into that column does."""
-    for one, other in permutations((step.assignments.values for step in steps if step.assignments.inserts), 2):
+    inserts = (
+        [s.assignments.values for s in steps if s.assignments.inserts] for steps in model.steps_by_table.values()
+    )
+    for one, other in (pair for values in inserts for pair in permutations(values, 2)):
         for column, ours in one.items():
             theirs = other.get(column)
             if isinstance(ours, Next) and isinstance(theirs, Next) and set(ours.columns) < set(theirs.columns):
                 one[column] = theirs
 
 
-def mirror_tallies(plans: Sequence[Plan]) -> None:
+def inverse_tallies(model: DraftModel) -> None:
     """What linking adds to a count, unlinking takes away."""
-    links = {plan: edit for plan in plans if not plan.made and (edit := next(_link_edits(plan), None))}
+    links = {plan: edit for plan in model.plans if not plan.made and (edit := next(_link_edits(plan), None))}
     for (plan, edit), (other, their_edit) in permutations(links.items(), 2):
         if their_edit == Apply(_INVERSES[edit.function], edit.arguments):
             for step, column, amount in list(_tallies(other)):

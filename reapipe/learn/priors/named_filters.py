@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 
 from reapipe.jsontext import NUMBERS
+from reapipe.learn.outlines import DraftModel
 from reapipe.learn.reads.controls import term_of
 from reapipe.learn.reads.queries import Draft
 from reapipe.learn.rows.drafts import Kind
@@ -26,7 +27,13 @@ _FIELD = "\0"
 """Stands for the field in a parameter's name."""
 
 
-def find_habits(workshop: Workshop, drafts: Sequence[Draft]) -> list[str]:
+def named_filters(model: DraftModel) -> None:
+    habits = _find_habits(model.workshop, model.lists)
+    for draft in model.lists:
+        _follow_habits(model.workshop, draft, habits)
+
+
+def _find_habits(workshop: Workshop, drafts: Sequence[Draft]) -> list[str]:
     """The ways in which the application names a parameter after a field, as `query.min_` and a field does."""
     found = [pair for draft in drafts for pair in _patterns(workshop, draft)]
     habitual = len({column for _, column in found}) >= _LEAST_FIELDS
@@ -52,7 +59,7 @@ def _standing_alone(word: str) -> str:
     return rf"(?<![A-Za-z]){re.escape(word)}(?![a-z])"
 
 
-def follow_habits(workshop: Workshop, draft: Draft, habits: Sequence[str]) -> None:
+def _follow_habits(workshop: Workshop, draft: Draft, habits: Sequence[str]) -> None:
     """Take the parameters that were only sent empty, the other bound of each range, and each habit that suits."""
     own = [name for name, role in draft.query.parameters.items() if role == "term"]
     in_query = draft.endpoint.tool.method == "GET"

@@ -1,24 +1,23 @@
 """In a tree, only some rows hold others: nothing is put under a file."""
 
 from reapipe.learn.offers import choices
+from reapipe.learn.outlines import DraftModel
 from reapipe.learn.rows.drafts import Kind
 from reapipe.learn.rows.trees import PARENT
-from reapipe.learn.workshop import Workshop
-from reapipe.learn.writes.plans import Plan
 from reapipe.learn.writes.sent import variables
 from reapipe.model.expressions import NEW, ROW, Apply, Const, Expr, Follow, Var, apply, substitute
 from reapipe.model.values import text
 
 
-def require_folders(workshop: Workshop, plan: Plan) -> None:
+def folders_only(model: DraftModel) -> None:
     """A write succeeds only if the parent that it gives a row is no leaf, where every recorded call agrees."""
-    for step in plan.steps:
+    for plan, step in ((plan, step) for plan in model.plans for step in plan.steps):
         handle = step.assignments.values.get(PARENT)
         if not handle or step.each or NEW.name in variables(handle) or not (is_folder := _folder_test(step.kind)):
             continue
         parent = Follow(step.kind.name, substitute(handle, ROW, step.rows) if isinstance(step.rows, Var) else handle)
         fits = apply("or", apply("not", parent), substitute(is_folder, ROW, parent))
-        if ROW.name not in variables(fits) and all(map(workshop.compile(fits), plan.scopes.values())):
+        if ROW.name not in variables(fits) and all(map(model.workshop.compile(fits), plan.scopes.values())):
             plan.requires.append(fits)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from reapipe.jsontext import Json
 from reapipe.learn import conventions
 from reapipe.learn.offers import choices
+from reapipe.learn.outlines import DraftModel
 from reapipe.learn.rows.drafts import Entity, Kind
 from reapipe.learn.search.copies import literal
 from reapipe.learn.search.generated import clock
@@ -18,8 +19,13 @@ _EARLIEST = 1e8
 """A clock before this many seconds since the epoch stands for "never"."""
 
 
-def touch(step: Step) -> None:
+def modified_clocks(model: DraftModel) -> None:
     """An update that sends something moves a clock named for it, unless an example shows that it does not."""
+    for step in model.steps:
+        _touch(step)
+
+
+def _touch(step: Step) -> None:
     assignments, kind = step.assignments, step.kind
     if not step.main or assignments.inserts or not assignments.values:
         return
@@ -31,8 +37,13 @@ def touch(step: Step) -> None:
                 assignments.values[column] = stamps[0]
 
 
-def follow_states(step: Step) -> None:
+def state_clocks(model: DraftModel) -> None:
     """A clock that is set exactly while a row is in some state, as a closing time is, follows that state."""
+    for step in model.steps:
+        _follow_states(step)
+
+
+def _follow_states(step: Step) -> None:
     values, kind = step.assignments.values, step.kind
     for column in filter(kind.is_clock, kind.stored):
         unset = [value for value in kind.values(column) if not _is_set(value)]

@@ -1,4 +1,4 @@
-"""Give each list the paging, sorting and filters that the capture shows only on its siblings, or only by habit."""
+"""Give each list the paging, sorting and filters that the capture shows only on its siblings."""
 
 from collections.abc import Sequence
 
@@ -6,12 +6,12 @@ from msgspec.structs import replace
 
 from reapipe.engine.queries import Orderer
 from reapipe.learn import conventions
+from reapipe.learn.outlines import DraftModel
+from reapipe.learn.priors.named_filters import is_search, search_by_label
+from reapipe.learn.priors.siblings import with_siblings
 from reapipe.learn.reads.controls import Controls, inputs_in, term_of
-from reapipe.learn.reads.habits import find_habits, follow_habits, is_search, search_by_label
-from reapipe.learn.reads.members import borrow_expansions, borrow_selector
 from reapipe.learn.reads.paging import default_limit, paged_limit
 from reapipe.learn.reads.queries import Draft, choose_paging
-from reapipe.learn.reads.totals import find_totals, state_totals
 from reapipe.learn.workshop import Workshop
 from reapipe.model import lexicon
 from reapipe.model.expressions import (
@@ -31,33 +31,32 @@ from reapipe.model.inputs import dotted
 from reapipe.model.values import POSITION, Row
 
 
-def lend(workshop: Workshop, drafts: Sequence[Draft]) -> None:
-    habits = find_habits(workshop, drafts)
-    own = {draft: set(draft.query.parameters) for draft in drafts}
-    totals = {draft: list(find_totals(workshop, draft)) for draft in drafts}
-    for draft in drafts:
-        siblings = [other for other in drafts if other is not draft and _are_siblings(draft, other)]
-        siblings.sort(key=lambda other: (other.kind is not draft.kind, -other.later_pages))
+def sibling_sorting(model: DraftModel) -> None:
+    for draft, siblings in with_siblings(model.lists):
         for other in siblings:
             _borrow_sorting(draft, other)
+
+
+def sibling_filters(model: DraftModel) -> None:
+    for draft, siblings in with_siblings(model.lists):
+        for other in siblings:
             _borrow_filters(draft, other)
+
+
+def sibling_removals(model: DraftModel) -> None:
+    for draft, siblings in with_siblings(model.lists):
+        for other in siblings:
             _borrow_removal(draft, other)
-        _borrow_default_order(workshop, draft, siblings)
-        _borrow_paging(workshop, draft, siblings)
-        state_totals(workshop, draft, [total for other in (draft, *siblings) for total in totals[other]])
-        borrow_expansions(draft)
-        borrow_selector(draft, siblings)
-        if borrowed := sorted(draft.query.parameters.keys() - own[draft]):
-            workshop.assumed[draft.endpoint].append(f"these work as on other lists: {', '.join(borrowed)}")
-    for draft in drafts:
-        follow_habits(workshop, draft, habits)
 
 
-def _are_siblings(one: Draft, other: Draft) -> bool:
-    ours, theirs = one.endpoint.tool, other.endpoint.tool
-    same_api = min(len(ours.segments), len(theirs.segments)) < 2 or ours.segments[0] == theirs.segments[0]
-    same_envelope = one.site is not None and other.site is not None and one.site.pointer == other.site.pointer
-    return ours.method == theirs.method and (same_api or same_envelope)
+def sibling_orders(model: DraftModel) -> None:
+    for draft, siblings in with_siblings(model.lists):
+        _borrow_default_order(model.workshop, draft, siblings)
+
+
+def sibling_paging(model: DraftModel) -> None:
+    for draft, siblings in with_siblings(model.lists):
+        _borrow_paging(model.workshop, draft, siblings)
 
 
 def _is_free(draft: Draft, part: object) -> bool:

@@ -5,7 +5,9 @@ from typing import NamedTuple
 
 from reapipe.jsontext import Json
 from reapipe.learn import conventions
+from reapipe.learn.outlines import DraftModel
 from reapipe.learn.pages import TOTAL
+from reapipe.learn.priors.siblings import with_siblings
 from reapipe.learn.reads.controls import around_rows, inputs_in, total_switches
 from reapipe.learn.reads.queries import Draft
 from reapipe.learn.workshop import Workshop
@@ -23,7 +25,13 @@ class Total(NamedTuple):
     """The parameter that asks for it. With none, any request for a page does."""
 
 
-def find_totals(workshop: Workshop, draft: Draft) -> Iterator[Total]:
+def totals_on_request(model: DraftModel) -> None:
+    found = {draft: list(_find_totals(model.workshop, draft)) for draft in model.lists}
+    for draft, siblings in with_siblings(model.lists):
+        _state_totals(model.workshop, draft, [total for other in (draft, *siblings) for total in found[other]])
+
+
+def _find_totals(workshop: Workshop, draft: Draft) -> Iterator[Total]:
     said = [around_rows(listing.call) for listing in draft.listings]
     for pointer in dict.fromkeys(p for found in said for p in found if conventions.has(name_of(p), lexicon.COUNTS)):
         values = [found.get(pointer, ABSENT) for found in said]
@@ -33,7 +41,7 @@ def find_totals(workshop: Workshop, draft: Draft) -> Iterator[Total]:
             yield from (total for total in totals if _fits(workshop, draft, total))
 
 
-def state_totals(workshop: Workshop, draft: Draft, totals: Sequence[Total]) -> None:
+def _state_totals(workshop: Workshop, draft: Draft, totals: Sequence[Total]) -> None:
     """Have a list state each of these totals, unless its own answers refute that."""
     for total in totals:
         free = total.switch is None or draft.query.parameters.get(dotted(total.switch), "other") == "other"

@@ -1,56 +1,23 @@
-"""Widen what a few calls showed to the calls that were never made, as far as the examples allow."""
+"""Written values that a few calls left constant, and that more calls would show to vary."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 
-from reapipe.jsontext import Json
 from reapipe.learn import conventions
-from reapipe.learn.rows.drafts import Kind
+from reapipe.learn.outlines import DraftModel
 from reapipe.learn.rows.trees import PARENT, parent_named_by
-from reapipe.learn.workshop import Workshop
-from reapipe.learn.writes.clocks import follow_states, touch
-from reapipe.learn.writes.counters import count_revisions, mirror_tallies, share_sequences
-from reapipe.learn.writes.envelopes import Envelopes
-from reapipe.learn.writes.folders import require_folders
-from reapipe.learn.writes.invariants import keep_sorted, keep_unique
-from reapipe.learn.writes.naming import create_missing
-from reapipe.learn.writes.omissions import allow_omissions, drop_defaults, replaces
-from reapipe.learn.writes.plans import Plan, Step
+from reapipe.learn.writes.plans import Step
 from reapipe.learn.writes.sent import core, if_sent, sent_parts, variables
 from reapipe.model import lexicon
 from reapipe.model.expressions import Absent, Apply, Column, Const, Input, apply, walk
 
 
-def widen(workshop: Workshop, plans: Sequence[Plan]) -> dict[Plan, dict[str, Json]]:
-    """Change the plans' values in place. Gives the further body members that each plan now takes."""
-    kin: dict[Kind, list[Step]] = defaultdict(list)
-    everything = [step for plan in plans for step in plan.steps]
-    for step in everything:
-        kin[step.kind].append(step)
-    envelopes = {kind: Envelopes(workshop, steps) for kind, steps in kin.items()}
-    for kind, steps in kin.items():
-        share_sequences(steps)
-        kind.open = envelopes[kind].hold_anything()
-    drop_defaults(workshop, everything)
-    members: dict[Plan, dict[str, Json]] = {plan: {} for plan in plans}
-    for plan in plans:
-        for step in plan.steps:
-            step.replaces = replaces(step)
-            _borrow(step, kin[step.kind])
-            _copy_the_rest(step)
-            allow_omissions(workshop, step)
-            members[plan] |= envelopes[step.kind].accept_others(step)
-            for rule in _RULES:
-                rule(step)
-    for plan in plans:
-        create_missing(workshop, plan, kin)
-        require_folders(workshop, plan)
-    mirror_tallies(plans)
-    return members
+def sibling_values(model: DraftModel) -> None:
+    """Where an insert's few examples left a value constant, take what a sibling shows it to depend on."""
+    for step in model.steps:
+        _borrow(step, model.steps_by_table[step.kind])
 
 
 def _borrow(step: Step, kin: Sequence[Step]) -> None:
-    """Where an insert's few examples left a value constant, take what a sibling shows it to depend on."""
     assignments = step.assignments
     if not assignments.inserts:
         return
@@ -62,8 +29,13 @@ def _borrow(step: Step, kin: Sequence[Step]) -> None:
                 assignments.adopt(column, expr)
 
 
-def _copy_the_rest(step: Step) -> None:
+def whole_copies(model: DraftModel) -> None:
     """An insert that copies a row also copies the columns that happened to be constant."""
+    for step in model.steps:
+        _copy_the_rest(step)
+
+
+def _copy_the_rest(step: Step) -> None:
     assignments, kind = step.assignments, step.kind
     values = assignments.values
     originals = [b.variable for b in assignments.endpoint.bindings if b.kind is kind and not b.many]
@@ -75,8 +47,13 @@ def _copy_the_rest(step: Step) -> None:
                     assignments.adopt(column, copy)
 
 
-def _toggle(step: Step) -> None:
+def toggles(model: DraftModel) -> None:
     """An action named for it turns a flag round, whichever way the recorded calls happened to."""
+    for step in model.steps:
+        _toggle(step)
+
+
+def _toggle(step: Step) -> None:
     assignments = step.assignments
     if not assignments.inserts and any(
         conventions.has(word, lexicon.TOGGLING_VERBS) for word in assignments.endpoint.literals[-1:]
@@ -86,14 +63,15 @@ def _toggle(step: Step) -> None:
                 assignments.adopt(column, apply("not", Column(step.kind.name, column)))
 
 
-def _move_with_name(step: Step) -> None:
+def moves_by_path(model: DraftModel) -> None:
     """A path that renames a row also says which parent it has from then on."""
+    for step in model.steps:
+        _move_with_name(step)
+
+
+def _move_with_name(step: Step) -> None:
     assignments, kind = step.assignments, step.kind
     match core(assignments.values.get(kind.tree_name, Absent())):
         case Apply("tail", (path, _)) if not assignments.inserts and sent_parts(path):
             parent = kind.handle(parent_named_by(kind, path))
             assignments.adopt(PARENT, if_sent(parent, Column(kind.name, PARENT)))
-
-
-_RULES = (_toggle, _move_with_name, touch, follow_states, count_revisions, keep_unique, keep_sorted)
-"""What each step goes through once it takes every member that it could be sent."""

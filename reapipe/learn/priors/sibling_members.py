@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from reapipe.learn.outlines import DraftModel
+from reapipe.learn.priors.siblings import with_siblings
 from reapipe.learn.reads.controls import inputs_in
 from reapipe.learn.reads.queries import Draft
 from reapipe.learn.rows.drafts import Site
@@ -10,8 +12,19 @@ from reapipe.model.expressions import Apply, Expr
 from reapipe.model.inputs import dotted, name_of
 
 
-def borrow_expansions(draft: Draft) -> None:
+def sibling_expansions(model: DraftModel) -> None:
     """Shapes pool what a parameter adds to a table's rows, so each of its lists must take that parameter."""
+    for draft in model.lists:
+        _borrow_expansions(draft)
+
+
+def sibling_selectors(model: DraftModel) -> None:
+    """Where `fields=a,b` narrows a sibling's rows, it narrows these, short of the members that always stay."""
+    for draft, siblings in with_siblings(model.lists):
+        _borrow_selector(draft, siblings)
+
+
+def _borrow_expansions(draft: Draft) -> None:
     if (site := draft.site) is None:
         return
     reads = [other for other in site.kind.sites if other.endpoint.reads and not other.parent]
@@ -21,8 +34,7 @@ def borrow_expansions(draft: Draft) -> None:
                 draft.take({dotted(pointer): "other" for pointer in inputs_in(condition) if pointer[0] == "query"})
 
 
-def borrow_selector(draft: Draft, siblings: Sequence[Draft]) -> None:
-    """Where `fields=a,b` narrows a sibling's rows, it narrows these, short of the members that always stay."""
+def _borrow_selector(draft: Draft, siblings: Sequence[Draft]) -> None:
     if (site := draft.site) is None:
         return
     for other in (sibling.site for sibling in siblings if sibling.site and sibling.site.core == site.core):

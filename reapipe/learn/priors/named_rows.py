@@ -1,9 +1,7 @@
 """A list of references that is sent by name, as tags are, makes the rows that it does not find."""
 
-from collections.abc import Mapping, Sequence
-
-from reapipe.learn.rows.drafts import Binding, Kind
-from reapipe.learn.workshop import Workshop
+from reapipe.learn.outlines import DraftModel
+from reapipe.learn.rows.drafts import Binding
 from reapipe.learn.writes.assignments import Assignments
 from reapipe.learn.writes.plans import Plan, Step
 from reapipe.learn.writes.sent import ITEM, sent_parts, variables
@@ -14,16 +12,17 @@ _FEWEST_MEMBERS = 3
 """A write that stores fewer members than this only links rows, and expects them to be there."""
 
 
-def create_missing(workshop: Workshop, plan: Plan, kin: Mapping[Kind, Sequence[Step]]) -> None:
+def rows_made_by_name(model: DraftModel) -> None:
     """Such rows are made as the table's own create makes one that is sent only a name."""
-    for binding in plan.endpoint.bindings:
-        inserts = (step.assignments for step in kin.get(binding.kind, ()) if step.main and step.assignments.inserts)
+    for plan, binding in ((plan, binding) for plan in model.plans for binding in plan.endpoint.bindings):
+        kin = model.steps_by_table.get(binding.kind, ())
+        inserts = (step.assignments for step in kin if step.main and step.assignments.inserts)
         values = next(filter(None, (_from_name(insert, binding.column) for insert in inserts)), None)
         if values and _sets_by_name(plan, binding) and _always_found(plan, binding):
             assignments = Assignments(binding.kind, plan.endpoint, inserts=True, values=values)
             missing = apply("not", binding.lookup(ITEM))
             plan.steps.insert(0, Step(assignments, name=f"new_{binding.name}", when=missing, each=binding.pointer))
-            workshop.assumed[plan.endpoint].append(f"it creates the {binding.kind.name} that it does not find")
+            model.workshop.assumed[plan.endpoint].append(f"it creates the {binding.kind.name} that it does not find")
 
 
 def _sets_by_name(plan: Plan, binding: Binding) -> bool:

@@ -1,0 +1,19 @@
+"""Which lists are likely to work alike."""
+
+from collections.abc import Iterator, Sequence
+
+from reapipe.learn.reads.queries import Draft
+
+
+def with_siblings(drafts: Sequence[Draft]) -> Iterator[tuple[Draft, list[Draft]]]:
+    """Each list with its siblings. Those of its own table come first, and then those that show most of paging."""
+    for draft in drafts:
+        siblings = (other for other in drafts if other is not draft and _are_siblings(draft, other))
+        yield draft, sorted(siblings, key=lambda other: (other.kind is not draft.kind, -other.later_pages))
+
+
+def _are_siblings(one: Draft, other: Draft) -> bool:
+    ours, theirs = one.endpoint.tool, other.endpoint.tool
+    same_api = min(len(ours.segments), len(theirs.segments)) < 2 or ours.segments[0] == theirs.segments[0]
+    same_envelope = one.site is not None and other.site is not None and one.site.pointer == other.site.pointer
+    return ours.method == theirs.method and (same_api or same_envelope)
