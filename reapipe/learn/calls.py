@@ -60,6 +60,12 @@ def request_parts(pointer: Pointer, inputs: Json, positional: set[Pointer]) -> I
     elif isinstance(value, list) and pointer in positional:
         steps = [(place,) for place in range(len(value))]
     elif isinstance(value, list) and "*" not in pointer:
-        steps = [("*", name) for name in dict.fromkeys(n for item in value if isinstance(item, dict) for n in item)]
+        steps = [("*", name) for name in _members(value)]
+    elif isinstance(value, list) and len(pointer) - pointer.index("*") < 3:
+        steps = [(name,) for name in _members(value)]
     for step in steps[:_WIDEST] if len(pointer) < _DEEPEST else ():
         yield from request_parts(pointer + step, inputs, positional)
+
+
+def _members(items: Sequence[Json]) -> list[str]:
+    return list(dict.fromkeys(name for item in items if isinstance(item, dict) for name in item))

@@ -49,7 +49,7 @@ def row_offers(kind: Kind, row: Expr, cost: float = costs.COLUMN, hops: int = 2,
         yield Offer(
             Column(kind.name, column, row),
             prefix + column.partition(VARIANT)[0],
-            cost + costs.RUNNER_UP * (VARIANT in column),
+            cost + costs.RUNNER_UP * (VARIANT in column) + costs.SELDOM_SEEN * (column in kind.seldom_seen),
             naming=column in kind.identifying,
             plain=link is not None,
             refers=link.target if link else kind if is_identity else None,

@@ -4,10 +4,13 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from reapipe.learn.errors import names_unseen_row, target_of
-from reapipe.learn.rows.drafts import Call, Endpoint
+from reapipe.learn.rows.drafts import Binding, Call, Endpoint
 from reapipe.learn.search.branches import telling_apart
 from reapipe.learn.workshop import Workshop
-from reapipe.model.expressions import Expr, apply
+from reapipe.model import lexicon
+from reapipe.model.expressions import Column, Expr, Input, apply
+from reapipe.model.inputs import name_of
+from reapipe.model.words import normal
 
 
 class Outcome(NamedTuple):
@@ -33,6 +36,8 @@ def sort_calls(workshop: Workshop, endpoint: Endpoint) -> tuple[list[Outcome], l
         elif not names_unseen_row(call, target):
             failures.append(call)
     outcomes = [Outcome("create", creates, apply("not", target.variable))] if target and creates else []
+    if not target and (own := _optional_target(workshop, endpoint, others)):
+        outcomes, others = _upsert_outcomes(workshop, own, others)
     removals = [call for call in others if call in timeline.died]
     if when := _what_decides(workshop, endpoint, others, removals):
         outcomes.append(Outcome("delete", removals, when))
@@ -40,6 +45,30 @@ def sort_calls(workshop: Workshop, endpoint: Endpoint) -> tuple[list[Outcome], l
     if others:
         outcomes.append(Outcome("success", others))
     return outcomes, failures
+
+
+def _optional_target(workshop: Workshop, endpoint: Endpoint, calls: Sequence[Call]) -> Binding | None:
+    """A key that calls leave out to make a row, and send to change one."""
+    for binding in (b for b in endpoint.bindings if not b.many and normal(b.member) in lexicon.KEY_NAMES):
+        making = {
+            call for call in calls if any(row.kind is binding.kind for row in workshop.timeline.born.get(call, []))
+        }
+        keyless = {call for call in calls if not call.named[binding]}
+        if keyless and keyless <= making < set(calls):
+            return binding
+    return None
+
+
+def _upsert_outcomes(workshop: Workshop, own: Binding, calls: Sequence[Call]) -> tuple[list[Outcome], list[Call]]:
+    """Such a call may also make a new row in place of the named one, when it changes a member that is fixed."""
+    outcomes = [Outcome("create", [call for call in calls if not call.named[own]], apply("not", own.variable))]
+    naming = [call for call in calls if call.named[own]]
+    renewing = [call for call in naming if call in workshop.timeline.born]
+    for pointer in calls[0].endpoint.arguments if renewing else ():
+        differs = apply("not", apply("same", Input(pointer), Column(own.kind.name, name_of(pointer), own.variable)))
+        if [call for call in naming if workshop.compile(differs)(workshop.scope(call))] == renewing:
+            return [*outcomes, Outcome("renew", renewing, differs)], [call for call in naming if call not in renewing]
+    return outcomes, naming
 
 
 def _what_decides(workshop: Workshop, endpoint: Endpoint, calls: Sequence[Call], some: Collection[Call]) -> Expr | None:

@@ -24,7 +24,7 @@ from reapipe.model.tools import Parameter
 from reapipe.model.values import ABSENT, GUESSED, HIDDEN, IDENTITY, POSITION, VARIANT, Row, frozen
 from reapipe.model.words import normal
 
-_MOST_CITED, _MOST_EXAMPLES = 8, 20
+_MOST_CITED, _MOST_EXAMPLES, _FEWEST_FOR_A_BRANCH = 8, 20, 6
 
 
 def finish_tables(workshop: Workshop) -> Iterator[Table]:
@@ -103,6 +103,11 @@ def _rows(workshop: Workshop, kind: Kind) -> tuple[Row, ...]:
     rows = [{column: value for column, value in row.items() if column in kept} for row in whole]
     entities = [kind.by_identity[row[IDENTITY]] for row in rows]
     examples = [Example(Scope(state, {}, 0, row=row), call) for row in whole]
+    later = [(entity, workshop.timeline.after(entity.born)) for entity in kind.entities if entity.born][:_MOST_EXAMPLES]
+    for entity, then in later:
+        if row := then.tables[kind.name].get(entity.identity):
+            whole, entities = [*whole, row], [*entities, entity]
+            examples.append(Example(Scope(then, {}, 0, row=row), call))
     context = workshop.context(examples, row_offers(kind, ROW, hops=1))
     for column in kind.stored:
         seen = {place: whole[place].get(column, ABSENT) for place, e in enumerate(entities) if column in e.cells}
@@ -113,7 +118,7 @@ def _rows(workshop: Workshop, kind: Kind) -> tuple[Row, ...]:
                 if guesses[place] is not ABSENT:
                     rows[place][column] = guesses[place]
                 rows[place].setdefault(GUESSED, []).append(column)
-    by_entity = dict(zip(entities, rows, strict=True))
+    by_entity = dict(zip(entities, rows, strict=False))
     for entity, column in overwritten_cells(workshop.timeline, kind):
         by_entity[entity].setdefault(GUESSED, []).append(column)
     return tuple(rows)
@@ -128,5 +133,6 @@ def _rule(context: Context, kind: Kind, column: str, seen: dict[int, Json], unse
     def allows(offer: Offer) -> bool:
         return all(name in known for table, name in columns_read(offer.expr) if table == kind.name)
 
-    fit = search(context, dict(spread(list(seen.items()), _MOST_EXAMPLES)), column, allows=allows, splits=1)
-    return None if isinstance(fit.expr, Const) else fit.expr
+    wanted = dict(spread(list(seen.items()), _MOST_EXAMPLES))
+    fit = search(context, wanted, column, allows=allows, splits=int(len(wanted) >= _FEWEST_FOR_A_BRANCH))
+    return None if isinstance(fit.expr, Const) or fit.wrong > len(wanted) / 4 else fit.expr

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
 from reapipe.jsontext import Json
+from reapipe.learn.conventions import is_word
 from reapipe.learn.offers import binding_offers, request_offers, row_offers
 from reapipe.learn.pages import ROWS
 from reapipe.learn.reads.envelopes import Envelope, Precedents, page_offers, summary_offers
@@ -166,7 +167,10 @@ class _ViewLearner:
 
     @cached_property
     def _context(self) -> Context:
-        return self._workshop.context(self._examples, self._offers())
+        context = self._workshop.context(self._examples, self._offers())
+        sent = Counter(value for _, call in self._examples for value in call.options.values() if is_word(value))
+        context.enumerated |= {word for word, count in sent.items() if count > 2}
+        return context
 
     def _offers(self) -> Iterator[Offer]:
         endpoint = self._endpoint

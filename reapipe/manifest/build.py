@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import zip_longest
 from types import MappingProxyType
 
 from reapipe.capture.document import Capture, Notice
@@ -74,7 +75,8 @@ def build_manifest(
 
 
 def _usable(records: Sequence[Record], *origins: str) -> list[Record]:
-    return [record for record in records if record.origin in origins and not traffic.exclusion(record)]
+    usable = [record for record in records if record.origin in origins and not traffic.exclusion(record)]
+    return [record for record, then in zip_longest(usable, usable[1:]) if not traffic.is_handshake(record, then)]
 
 
 def _known(dialects: Collection[str]) -> Collection[str]:

@@ -1,7 +1,7 @@
 """Recorded calls as the template rules see them: a path, the rows it was answered with, and the keys in those."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from urllib.parse import unquote
 
@@ -54,7 +54,8 @@ class Call:
 class Keys:
     """Every text that some body shows under the name of a key, with what a person would call it."""
 
-    def __init__(self, calls: Iterable[Call]) -> None:
+    def __init__(self, calls: Sequence[Call]) -> None:
+        self._lists = [call.rows for call in calls if call.is_list and len(call.rows) > 1]
         self._names: dict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
         for call in calls:
             pending = [("", call.answer), ("", call.sent)]
@@ -71,6 +72,27 @@ class Keys:
 
     def __contains__(self, text: str) -> bool:
         return text in self._names
+
+    @cached_property
+    def unique(self) -> set[str]:
+        """The members whose texts tell the rows of a list apart, whatever they are called."""
+        verdicts = defaultdict(list)
+        for rows in self._lists:
+            for member in (member for member, value in rows[0].items() if isinstance(value, str)):
+                verdicts[member].append(len({str(row.get(member)) for row in rows}) == len(rows))
+        return {member for member, found in verdicts.items() if sum(found) > len(found) / 2}
+
+    def share_a_row(self, one: str, other: str) -> bool:
+        """Whether a listed row has both texts, and the second tells it from the others."""
+        return one != other and any(one in dict(cells(row)).values() for row in self._holders.get(other, ()))
+
+    @cached_property
+    def _holders(self) -> dict[str, list[Row]]:
+        holders = defaultdict(list)
+        for row in (row for rows in self._lists for row in rows):
+            for member in self.unique.intersection(row):
+                holders[str(row[member])].append(row)
+        return holders
 
     def places(self, text: str) -> list[tuple[str, str]]:
         """Where it was seen, as (holding member, member), the commonest first."""

@@ -53,7 +53,8 @@ class Fork:
         """The keys of the rows that the path so far listed or took."""
         adding = ("POST",) if self.before is None else ("POST", "PUT", "PATCH")
         rows = [row for call in self.ended if call.is_list or call.method in adding for row in call.rows + call.sent]
-        return {self._bare(text) for row in rows for member, text in cells(row) if self._identifies(member)}
+        unique = self.keys.unique
+        return {self._bare(t) for row in rows for name, t in cells(row) if self._identifies(name) or name in unique}
 
     def own(self, segment: str, *methods: str) -> list[Call]:
         """The successful calls that end with this segment."""
@@ -73,7 +74,8 @@ class Fork:
         for call in self.own(segment):
             could_be_key = by_any_member and call.method != "POST" and not call.is_list
             for member, text in call.echoes:
-                is_key = self._identifies(member) or (could_be_key and not conventions.is_category_name(member))
+                is_category = conventions.is_category_name(member) and member not in self.keys.unique
+                is_key = self._identifies(member) or (could_be_key and not is_category)
                 if is_key and segment in (text, self._bare(text)) and (text == segment or not call.is_list):
                     found.append(member)
             shared = [{name for name, text in cells(row) if text == segment} for row in call.rows]
@@ -88,6 +90,15 @@ class Fork:
             for call in writes
         )
         return bool(writes) and segment in self.keys and all(segment in texts for texts in sent)
+
+    def completes_key(self, segment: str) -> bool:
+        """Whether some row holds both it and the value before it, as with the address and the name of a server."""
+        calls = self.branches[segment] if self.before is None and not conventions.is_reserved(segment) else ()
+        return any(
+            self.keys.share_a_row(call.segments[self.depth - 1], segment)
+            for call in calls
+            if call.method != "POST" and not call.is_list
+        )
 
     def is_action(self, segment: str) -> bool:
         """Whether it is a word like `search` or `me`, and not the name of a row that happens to begin with one."""

@@ -56,7 +56,8 @@ def _returned_value(fork: Fork, segment: str) -> bool:
         return _names_a_row_at_root(fork, segment)
     if fork.echoed(segment):
         return not (conventions.is_reserved(segment) and all(call.is_list for call in fork.own(segment)))
-    if (segment in fork.listed or fork.is_repeated(segment)) and not fork.is_action(segment):
+    is_held = segment in fork.listed or fork.is_repeated(segment) or fork.completes_key(segment)
+    if is_held and not fork.is_action(segment):
         return True
     if not fork.could_be_name(segment) or (conventions.is_version(segment) and not fork.in_collection):
         return False

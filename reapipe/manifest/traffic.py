@@ -6,6 +6,8 @@ from collections import Counter
 from collections.abc import Sequence
 from urllib.parse import urlsplit
 
+from msgspec.structs import replace
+
 from reapipe.model.exchange import Record
 
 _ASSET = re.compile(
@@ -108,3 +110,12 @@ def name_of(origin: str) -> str | None:
         if host != "localhost" and not host.endswith(".localhost"):
             return re.sub(r"[^a-z0-9]+", "-", host.removeprefix("www.")).strip("-") or None
     return None
+
+
+def is_handshake(record: Record, following: Record | None) -> bool:
+    """Whether a call was turned away with a page that hands out a token, and at once made again with success."""
+    if following is None or record.response.status not in (403, 409, 419, 428) or record.response.body.kind != "text":
+        return False
+    return following.response.status < 400 and replace(following.request, headers=()) == replace(
+        record.request, headers=()
+    )

@@ -10,7 +10,7 @@ import posixpath
 import re
 import unicodedata
 from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 from urllib.parse import quote, urlencode
 
@@ -199,8 +199,14 @@ def _tally(values: Json) -> dict[str, int]:
 
 def _mentions(listing: Json, name: str) -> bool:
     """Whether a parameter such as `include=tags,count.posts` names a member."""
-    listed = [word for part in as_list(listing) for word in re.split(r"[,\s|;]+", text(part))]
-    return any(normal(name) in (normal(word), *map(normal, word.split("."))) or word == "*" for word in listed)
+    listed = _names_in(listing if type(listing) is str else ",".join(map(text, as_list(listing))))
+    return normal(name) in listed or "*" in listed
+
+
+@lru_cache(maxsize=256)
+def _names_in(listing: str) -> frozenset[str]:
+    names = re.split(r"[,\s|;]+", listing)
+    return frozenset(name if name == "*" else normal(part) for name in names for part in (name, *name.split(".")))
 
 
 def _query_string(query: Json, changes: Json, ordered: bool, plain: str) -> Json:

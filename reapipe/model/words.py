@@ -46,6 +46,7 @@ def plural(word: str) -> str:
     return word + ("es" if word.endswith(("s", "x", "ch", "sh")) else "s")
 
 
+@lru_cache(maxsize=8192)
 def normal(name: str) -> str:
     """One spelling for `createdAt`, `created_at` and `Created-At`, and for `tag` and `tags`."""
     return "".join(stems(name))

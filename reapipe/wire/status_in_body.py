@@ -58,5 +58,7 @@ class StatusInBody(Dialect, frozen=True):
 
 def _is_complaint(body: dict[str, Json]) -> bool:
     """Whether an answer has no row, and has a message or a null where its data would be."""
+    is_sentence = any(normal(name) in lexicon.RESULT_CODES and " " in text(code) for name, code in body.items())
     has_message = None in body.values() or any(normal(name).endswith(lexicon.MESSAGES) for name in body)
-    return has_message and not any(isinstance(part, dict) and id_of(part) is not None for part in body.values())
+    has_row = any(isinstance(part, dict) and id_of(part) is not None for part in body.values())
+    return is_sentence or (has_message and not has_row)

@@ -6,13 +6,15 @@ from collections.abc import Sequence
 from reapipe.jsontext import Json
 from reapipe.learn import conventions
 from reapipe.learn.computed.candidates import candidates, derivable
+from reapipe.learn.computed.chance import may_be_chance
 from reapipe.learn.computed.moments import Moments
 from reapipe.learn.computed.origins import origins
 from reapipe.learn.offers import Place, columns_read
 from reapipe.learn.rows.drafts import Kind
-from reapipe.learn.search import costs, search
+from reapipe.learn.search import costs, search, solve
+from reapipe.learn.search.branches import lookup
 from reapipe.learn.search.copies import literal
-from reapipe.learn.search.goals import Fit, Offer
+from reapipe.learn.search.goals import Fit, Goal, Offer
 from reapipe.learn.workshop import Workshop
 from reapipe.model import lexicon
 from reapipe.model.clocks import read_clock
@@ -46,7 +48,9 @@ class _ColumnLearner:
                 with self._workshop.budget.at_most(STEPS_PER_COLUMN):
                     fit = self._search(column, wanted)
                 if _is_derivation(self._kind, column, fit) and self._is_convincing(column, fit, wanted):
-                    self._compute(column, self._with_exceptions(column, fit, wanted))
+                    subject = f"{self._kind.name}.{column}"
+                    if self._workshop.decider.affirms("formulas", subject, (column,), self._kind.tools, likely=True):
+                        self._compute(column, self._with_exceptions(column, fit, wanted))
                 elif _is_embedded_on_request(self._kind, column) and (expr := self._same_rows(column, wanted)):
                     self._compute(column, expr)
 
@@ -67,13 +71,17 @@ class _ColumnLearner:
 
     def _search(self, column: str, wanted: dict[int, Json]) -> Fit:
         kind, context = self._kind, self._context
-        barred = self._dependants(column) | _rival_clocks(kind, column)
+        barred = self._dependants(column) | _rival_clocks(kind, column) | _less_known(kind, column)
 
         def allows(offer: Offer) -> bool:
             reads = self._reads.get(id(offer))
             return reads is not None and barred.isdisjoint(reads)
 
         refers = column in kind.links
+        if refers and any(entity.born for entity in kind.entities):
+            by_class = next(lookup(Goal(context, wanted, column, solve, allows=allows)), None)
+            if by_class and not by_class.wrong and by_class.cost < len(wanted) / 2:
+                return by_class
         if refers or kind.is_clock(column) or conventions.has(column, lexicon.COUNTS):
             return search(context, wanted, column, kind=kind, allows=allows, unordered=refers, splits=0, nesting=0)
         return search(context, wanted, column, kind=kind, allows=allows, nesting=4)
@@ -106,6 +114,11 @@ class _ColumnLearner:
         surprises = counts.total() - max(counts.values())
         if len(missed) > surprises / _SURPRISES_PER_MISS or any(facts[index] in missed for index in fit.hits):
             return False
+        values = [wanted[index] for index in {fact: index for index, fact in facts.items()}.values()]
+        if column not in self._kind.links and may_be_chance(
+            column, fit.expr, values, len(missed), self._context.sources
+        ):
+            return False
         telling = any(conventions.is_distinctive(one) for value in wanted.values() for one in as_list(value))
         unmistakable = (telling and len(counts) > 2) or column in self._kind.links
         allowance = surprises * (costs.PER_TELLING_SURPRISE if unmistakable else costs.PER_SURPRISE)
@@ -128,6 +141,13 @@ def _is_embedded_on_request(kind: Kind, column: str) -> bool:
 
 def _reads_own_variant(column: str, fit: Fit) -> bool:
     return any(name.partition(VARIANT)[0] == column.partition(VARIANT)[0] for _, name in columns_read(fit.expr))
+
+
+def _less_known(kind: Kind, column: str) -> set[Place]:
+    """The columns that most rows which show this one never show. What is known cannot follow from those."""
+    rows = [entity for entity in kind.entities if column in entity.cells]
+    others = (other for other in kind.stored if other not in kind.links)
+    return {(kind.name, other) for other in others if sum(other in row.cells for row in rows) < len(rows) / 2}
 
 
 def _rival_clocks(kind: Kind, column: str) -> set[Place]:

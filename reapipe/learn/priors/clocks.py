@@ -15,6 +15,7 @@ from reapipe.model import lexicon
 from reapipe.model.clocks import CLOCK_TOLERANCE, read_clock
 from reapipe.model.expressions import NEW, ROW, Apply, Column, Const, Expr, If, Now, substitute
 
+_A_YEAR = 365 * 86400
 _EARLIEST = 1e8
 """A clock before this many seconds since the epoch stands for "never"."""
 
@@ -48,7 +49,9 @@ def _follow_states(step: Step) -> None:
     for column in filter(kind.is_clock, kind.stored):
         unset = [value for value in kind.values(column) if not _is_set(value)]
         is_sent = column in values and core(values[column]) in sent_parts(values[column])
-        if not unset or is_sent or not (found := _state_behind(kind, column)):
+        latest = max(found.seconds for value in kind.values(column) if (found := read_clock(value)))
+        lies_ahead = any(latest > (call.record.started or latest) + _A_YEAR for call in step.assignments.endpoint.calls)
+        if not unset or is_sent or lies_ahead or not (found := _state_behind(kind, column)):
             continue
         cause, condition = found
         if cause in values and values[cause] != literal(None):

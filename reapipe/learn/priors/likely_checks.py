@@ -80,13 +80,21 @@ def _required(subject: Subject, taught: Taught) -> Iterator[Loan]:
     for check in members.missing_members(subject) if missing or empty else ():
         twins = [lesson for lesson in (*missing, *empty) if _is_twin(lesson, subject, check.pointer)]
         whole = subject.creates or _replaces(subject, taught)
-        if members.is_needed(subject, check.pointer) or (twins and whole and subject.always_sent(check.pointer)):
+        if switches := [lesson for lesson in missing if _is_same_switch(lesson, subject, check.pointer)]:
+            yield check, switches
+        elif members.is_needed(subject, check.pointer) or (twins and whole and subject.always_sent(check.pointer)):
             yield check, _same_place(missing, check) or missing or empty
     for check in members.empty_members(subject) if missing or empty else ():
         twins = [lesson for lesson in empty if _is_twin(lesson, subject, check.pointer)]
         textual = all(isinstance(value, str) for value in subject.accepted(check.pointer))
         needed = subject.creates and textual and members.is_needed(subject, check.pointer)
         yield check, twins or ((empty or missing) if needed else [])
+
+
+def _is_same_switch(lesson: Lesson, subject: Subject, pointer: Pointer) -> bool:
+    """Whether a like tool insists on a parameter that this one was always sent too, as with `force=true`."""
+    is_alike = lesson.subject.action == subject.action and lesson.check.pointer == pointer
+    return is_alike and pointer[0] == "query" and subject.always_sent(pointer)
 
 
 def _replaces(subject: Subject, taught: Taught) -> bool:

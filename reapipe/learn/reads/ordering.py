@@ -78,8 +78,8 @@ def usual_merit(name: str, descending: bool) -> float:
         return _INSERTION
     if conventions.has(name, lexicon.POSITIONS) and "." not in name:
         return _ORDINAL
-    if conventions.has(name, lexicon.CREATED | lexicon.MODIFIED) or normal(name) in (*lexicon.LABELS, "id"):
-        return _USUAL + _RELATED * ("." in name)
+    if conventions.has(name, lexicon.CREATED | lexicon.MODIFIED) or normal(name) in (*lexicon.LABELS, "id", "date"):
+        return _USUAL + _RELATED * ("." in name) - _ODD_COLLATION * conventions.has(name, lexicon.MODIFIED)
     return _RELATED * ("." in name)
 
 

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 from functools import cache
 
+from reapipe.jsontext import Json
 from reapipe.learn import conventions
 from reapipe.learn.rows.drafts import Binding, Call, Endpoint, Entity, Kind
 from reapipe.learn.rows.references import holders
@@ -113,12 +114,23 @@ class Addresser:
             if column not in kind.links and column not in kind.spelt_links
         }
         ranked = sorted((target for target in merits if merits[target] > 0), key=lambda target: -merits[target])
-        if not ranked:
+        if not (ranked := ranked or self._only_table(pointer, sent)):
             return None
         targets: dict[Choice, tuple[Kind, str]] = {(kind.name, column): (kind, column) for kind, column in ranked[:3]}
         options = [*targets, *[()] * (pointer[0] != "path")]
         subject, tools = f"{sent[0][0].endpoint.tool.name} {dotted(pointer)}", (c.endpoint.tool.name for c, _ in uses)
         return targets.get(self._decider.choose("addresses", subject, options, tools))
+
+    def _only_table(self, pointer: Pointer, sent: Sequence[tuple[Call, Json]]) -> list[tuple[Kind, str]]:
+        """Where nothing says what a write's `ids` are of, the one table that has them all."""
+        if sent[0][0].endpoint.reads or normal(name_of(pointer)) not in lexicon.KEY_NAMES or "*" in pointer:
+            return []
+        keys = {text(value) for _, value in sent}
+        kinds = [kind for kind in self._kinds if kind.stable and keys <= kind.by_identity.keys()]
+        is_old = len(kinds) == 1 and all(
+            any(s.call.time < c.time for s in kinds[0].by_identity[text(v)].sightings[:1]) for c, v in sent
+        )
+        return [(kinds[0], kinds[0].key[0])] if is_old else []
 
     def _other_columns(self, endpoint: Endpoint, binding: Binding) -> list[str]:
         """The column that holds what a parameter sent and its own column lacks, as a slug in place of an id."""

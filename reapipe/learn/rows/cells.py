@@ -27,6 +27,9 @@ from reapipe.model.values import (
     type_name,
 )
 
+_MOST_STATES = 7
+"""A number with no more values than this may stand for a state."""
+
 Seen = list[tuple[Entity, int, Json]]
 Moments = set[tuple[Entity, int]]
 
@@ -218,6 +221,7 @@ class Cutter:
         steps = [(row, a, b) for row, cells in by_row.items() for a, b in pairwise(cells) if a[0] != b[0]]
         quiet = [same(a[1], b[1]) for row, a, b in steps if self._writes[a[0] + 1] == self._writes[b[0] + 1]]
         is_reading = all(type(value) in NUMBERS and not read_clock(value) for *_, value in seen if not is_blank(value))
+        is_reading = is_reading and len({value for *_, value in seen if not is_blank(value)}) > _MOST_STATES
         unmoved = (a[1] == b[1] for row, a, b in steps if self._is_quiet(row, a[0], b[0], is_tally=True))
         return quiet.count(False) > len(quiet) / 2 or (is_reading and not all(unmoved))
 

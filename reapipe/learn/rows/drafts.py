@@ -47,6 +47,8 @@ class Endpoint:
     idle: bool = False
     """Whether it was seen to change nothing, whatever its name and method suggest."""
     calls: list[Call] = field(default_factory=list)
+    wrappers: frozenset[str] = frozenset()
+    """The members in which most tools are sent their arguments."""
     sites: list[Site] = field(default_factory=list)
     """Where its answers show rows, other than inside a row."""
     bindings: list[Binding] = field(default_factory=list)
@@ -337,6 +339,12 @@ class Kind:
     @property
     def stored(self) -> list[str]:
         return [column for column in self.columns if column not in self.computed]
+
+    @cached_property
+    def seldom_seen(self) -> set[str]:
+        """The columns that most rows never show. Valid once every answer is cut into cells."""
+        counts = Counter(column for entity in self.entities for column in entity.cells)
+        return {column for column, count in counts.items() if count < len(self.entities) / 2}
 
     @property
     def holds_people(self) -> bool:

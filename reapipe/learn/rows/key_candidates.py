@@ -34,6 +34,11 @@ class Uses:
         self.written = {value for call in calls if call.writes for value in call.carried}
         self.addresses = {frozenset(call.inputs["path"].values()) for call in calls if not call.failed}
         """What each path held."""
+        self.beneath: dict[tuple[str | None, ...], set[str]] = defaultdict(set)
+        """The values that followed each route."""
+        for call in (call for call in calls if not call.failed):
+            for name, value in call.inputs["path"].items():
+                self.beneath[call.endpoint.prefix(("path", name))[:-1]].add(value)
 
 
 class KeyCandidates:
@@ -54,7 +59,11 @@ class KeyCandidates:
         merits = {name: self._merit(name) for name in list(self._values)[:_MOST_MEMBERS]}
         ranked = sorted(merits, key=lambda name: -merits[name])
         made_up = [(name,) for name in ranked if merits[name] >= _MINTED and self._is_surrogate(name)]
-        chosen = [self._scoped(name) for name in ranked if merits[name] > 0 and self._is_read]
+        is_document = all(not site.endpoint.tool.parameters and "*" not in site.pointer for site in self._family)
+        varying = [
+            name for name in ranked if not is_document or len(set(self._values[name])) > 1 or name in self._asked
+        ]
+        chosen = [self._scoped(name) for name in varying if merits[name] > 0 and self._is_read]
         keys = [*made_up, *self._addresses(), *chosen]
         likely = [key for key in dict.fromkeys(keys) if self._is_unique(key)][:_MOST_OPTIONS]
         if likely or not (self._is_read and self._is_listed):
@@ -99,7 +108,9 @@ class KeyCandidates:
         serials = [found for value in values if type(found := number(value)) is int and 0 <= found < 10**9]
         if len(serials) < len(values) or conventions.has(name, lexicon.COUNTS | lexicon.POSITIONS):
             return False
-        return name in self._asked or self._leads(name) or (self._is_addressed(name) and _is_dense(serials))
+        is_envelope = all(not site.pointer and site.endpoint.reads for site in self._family)
+        is_dense = self._is_listed and self._is_addressed(name) and _is_dense(serials)
+        return name in self._asked or (self._leads(name) and not is_envelope) or is_dense
 
     def _leads(self, name: str) -> bool:
         """Whether objects begin with it, though their members are in no alphabetical order."""
@@ -121,8 +132,12 @@ class KeyCandidates:
 
     def _is_addressed(self, name: str) -> bool:
         """Whether paths hold its values. For small numbers, that must be a path beneath the objects' own."""
-        used = {text(value) for value in self._values[name]} & self._uses.in_paths
-        return any(map(conventions.is_distinctive, used)) or len(used) > 1
+        values = set(map(text, self._values[name]))
+        beneath = set().union(*(self._uses.beneath.get(site.endpoint.route, ()) for site in self._family))
+        return (
+            any(map(conventions.is_distinctive, values & self._uses.in_paths))
+            or len(values & beneath) > len(beneath) / 2
+        )
 
     def _is_written(self, key: Key) -> bool:
         tuples = {tuple(text(each.get(name)) for name in key) for each in self._objects}
@@ -152,7 +167,7 @@ class KeyCandidates:
         return any(value not in call.carried or not call.endpoint.reads for call in showing)
 
     def _addresses(self) -> Iterator[Key]:
-        """The members that fill a whole path together, as a host and a name do in `/queues/{host}/{name}`."""
+        """The members that a request asks for together, as a host and a name do in `/queues/{host}/{name}`."""
         texts = [name for name, values in self._values.items() if isinstance(values[0], str)]
         found = Counter[Key]()
         for sighting in (sighting for sighting in self._sightings if "*" not in sighting.site.pointer):
@@ -161,6 +176,8 @@ class KeyCandidates:
             if len(parts) > 1 and all(parts) and len(set(parts)) == len(parts) and sighting.call.endpoint.reads:
                 found[tuple(parts)] += 1
         yield from (key for key, _ in found.most_common(1))
+        if not any(self._is_unique((name,)) for name in self._asked):
+            yield from combinations((name for name in self._values if name in self._asked), 2)
 
     def _scoped(self, name: str) -> Key:
         """A member that was only seen to be unique under one parent, with those that name the parent."""

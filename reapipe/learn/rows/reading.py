@@ -1,5 +1,6 @@
 """Pair each usable record of a capture with its tool."""
 
+from collections import Counter
 from collections.abc import Container, Sequence
 
 from reapipe.learn.calls import abridged, is_lost
@@ -22,7 +23,15 @@ def read_calls(
             match = Match(endpoint.tool, path_values(endpoint.tool, record.request.path) or {})
             calls.append(Call(len(calls), abridged(record), endpoint, inputs_of(record.request, match)))
             endpoint.calls.append(calls[-1])
+    holders = Counter(name for endpoint in endpoints for name in _objects_sent(endpoint))
+    wrappers = frozenset(name for name, count in holders.items() if count > max(2, len(endpoints) / 3))
+    for endpoint in endpoints:
+        endpoint.wrappers = wrappers
     return endpoints, calls
+
+
+def _objects_sent(endpoint: Endpoint) -> set[str]:
+    return {str(pointer[1]) for pointer in endpoint.arguments if pointer[0] == "body" and len(pointer) == 3}
 
 
 def _is_usable(record: Record) -> bool:

@@ -98,7 +98,10 @@ def _merit(kind: Kind, column: str, values: set[str], target: Kind, by: str, row
         return 0
     named, is_key = _names_table(kind, column, target, by), (by,) == target.key
     if not any(map(conventions.is_distinctive, values)):
-        if not is_key or not _suggests_reference(column, values, named):
+        is_anothers = conventions.has(column, lexicon.STATES) and likeness(column, target.name) < 1
+        if not is_key or not _suggests_reference(
+            column, values, named * (not is_anothers or conventions.names_key(column))
+        ):
             return 0
         twin = any(link.target is target and _mirrors(kind, column, other) for other, link in kind.links.items())
         return found * (2 * named + 0.7 * conventions.names_key(column)) + twin + 0.3 * target.holds_people

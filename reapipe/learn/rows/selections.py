@@ -130,9 +130,20 @@ def _switches(site: Site) -> Iterator[_Switch]:
     for pointers in lists.values():
         sent = {call: _sent(call, pointers) for call in calls}
         values = [one for value in sent.values() for one in as_list(value)]
-        if values and all(is_scalar(one) or isinstance(one, bool) for one in values):
+        if (
+            values
+            and all(is_scalar(one) or isinstance(one, bool) for one in values)
+            and not _filters(site, pointers[0])
+        ):
             inputs = tuple(map(Input, pointers))
             yield _Switch(name_of(pointers[0]), Items(inputs) if inputs[1:] else inputs[0], sent)
+
+
+def _filters(site: Site, pointer: Pointer) -> bool:
+    """Whether a list's parameter is named after a member, and its rows hold what it was sent."""
+    name = name_of(pointer)
+    sent = [(s.call.sent(pointer), s.core.get(name)) for s in site.sightings if site.listed and name in site.members]
+    return any(value is not ABSENT and not isinstance(held, bool) and text(value) == text(held) for value, held in sent)
 
 
 def _sent(call: Call, pointers: Sequence[Pointer]) -> Json:

@@ -152,7 +152,8 @@ def _agreement(one: Json, other: Json, key: tuple[str, ...], common: Container[t
 
     def is_telling(name: str, value: Json) -> bool:
         is_rare = normal(name) in lexicon.LABELS or (name, value) not in common
-        return conventions.is_distinctive(value) and not read_clock(value) and is_rare
+        is_text = conventions.is_distinctive(value) or (isinstance(value, str) and "." in value)
+        return is_text and not read_clock(value) and is_rare
 
     shared = one.keys() & other.keys() - set(key)
     is_subset = len(shared) + len(key) >= max(3, min(len(one), len(other)))
@@ -165,7 +166,14 @@ def _agreement(one: Json, other: Json, key: tuple[str, ...], common: Container[t
         [v for n, v in a.items() if n not in b and type(v) is str and is_telling(n, v)]
         for a, b in ((one, other), (other, one))
     )
-    return score - min(1, *map(len, own))
+    ours, theirs = own
+    return score + 1 if _spell_alike(ours, theirs) else score - min(1, len(ours), len(theirs))
+
+
+def _spell_alike(ours: Sequence[str], theirs: Sequence[str]) -> bool:
+    """Whether one object's only text of its own is made of the other's, as a name is of a first and a last name."""
+    short, long = sorted((ours, theirs), key=len)
+    return len(short) == 1 and (short[0] in long or set(short[0].split()) <= set(long))
 
 
 def _same_place(one: Site, other: Site) -> bool:

@@ -101,6 +101,8 @@ class Candidate:
         own = {*lexicon.KEY_NAMES, *stems(self.column), *lexicon.REQUEST_WRAPPERS} - set(stems(self.kind.name))
         in_path = self._pointer[0] == "path"
         steps = self._endpoint.prefix(self._pointer) if in_path else self._pointer[1:]
+        if self._endpoint.tool.operation and len(steps) > 1 and steps[0] in self._endpoint.wrappers:
+            steps = steps[1:]
         names = ("_".join(word for word in stems(step) if word not in own) for step in steps if isinstance(step, str))
         subjects = [name for name in names if (conventions.nouns(name) if in_path else name)]
         return max(map(self.kind.likeness, subjects[-1:] or self._endpoint.nouns[:2]), default=0)

@@ -21,11 +21,11 @@ _MOST_OPERANDS, _CENTS = 12, 2
 def shifted(goal: Goal) -> Iterator[Fit]:
     """A number plus, or times, a constant."""
     seed = goal.seeds[0]
+    if goal.old:
+        yield from _counted(goal, goal.old)
     for source in _numbers(goal):
         offer, wanted, value = source.offer, goal.wanted[seed], source.values[seed]
-        if source is goal.old:
-            yield from _counted(goal, source)
-        elif goal.varies and wanted != value:
+        if source is not goal.old and goal.varies and wanted != value:
             cost = offer.cost + (costs.OFFSET if len(goal.seeds) > 2 else costs.CHANCE_OFFSET)
             yield goal.judge_transform(source, (("add", round(wanted - value, 9)),), cost)
             if value and (factor := wanted / value) in _UNIT_FACTORS:
@@ -35,7 +35,8 @@ def shifted(goal: Goal) -> Iterator[Fit]:
 
 def _counted(goal: Goal, old: Source) -> Iterator[Fit]:
     steps = {new - old.values[index] for index, new in goal.of_type(int).items() if type(old.values[index]) is int}
-    for step in sorted(steps - {0})[:2]:
+    is_clock = bool(read_clock(goal.wanted[goal.seeds[0]]))
+    for step in sorted(steps & {1} if is_clock else steps - {0})[:2]:
         yield goal.judge_transform(old, (("add", step),), costs.COUNTER if abs(step) == 1 else costs.STRIDE)
 
 

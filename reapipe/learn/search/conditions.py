@@ -33,7 +33,7 @@ def _about(context: Context, source: Source) -> Iterator[Condition]:
     distance = max(0.0, offer.cost - costs.COLUMN)
     for expr, test, cost in (*_request_tests(source), *_truth_tests(source), *_word_tests(context, source)):
         yield Condition(expr, offer, frozenset(i for i, value in enumerate(values) if test(value)), cost + distance)
-    if not offer.sent and not distance and (clock := next(filter(None, map(read_clock, values)), None)):
+    if not distance and (clock := next(filter(None, map(read_clock, values)), None)):
         past = apply("lt", offer.expr, Now(clock.format))
         yield Condition(past, offer, frozenset(i for i, held in enumerate(context.evaluate(past)) if held), costs.PAST)
 

@@ -21,6 +21,8 @@ NAMED_ROW = 1.6
 """A column of the last row that the request names. Each earlier row adds `RUNNER_UP`."""
 RUNNER_UP = 0.05
 """Settles a tie against the later of two like candidates."""
+SELDOM_SEEN = 0.2
+"""Added for a column that the capture never shows of most rows."""
 MEMBER, HOP, HOP_TO_MANY = 0.3, 0.4, 0.5
 """Added for a step into an object, along a reference, and along a list of references."""
 AGGREGATE = 2.0

@@ -13,7 +13,7 @@ from reapipe.model.values import frozen, is_scalar, text
 from reapipe.model.words import likeness
 
 _CASTS = ("text", "number", "boolean", "list")
-_MEASURES = ("size", "count", "word_count", "blank")
+MEASURES = ("size", "count", "word_count", "blank")
 """Functions that leave so little of a value that a match may well be chance."""
 _MOST_CANDIDATES, _SHORTEST_EXCERPT, _HOUR = 60, 7, 3600
 
@@ -55,7 +55,7 @@ def _price(goal: Goal, source: Source, function: str) -> float:
     if source is goal.old:
         toggles = function == "not" and (goal.varies or "toggle" in goal.call(0).endpoint.tool.name)
         return costs.TOGGLE if toggles else costs.RESPELT_OLD_VALUE
-    if function in _MEASURES:
+    if function in MEASURES:
         chance = len(goal.seeds) < 3 and not likeness(offer.name, goal.name)
         seldom = function == "blank" and len(goal.wanted) < 6
         return offer.cost + costs.MEASURE + costs.CHANCE_MEASURE * chance + costs.CHANCE_BLANK * seldom

@@ -45,6 +45,8 @@ def _batch_at(pointer: Pointer, born: Sequence[Touch]) -> Batch | None:
     for call, entities in by_call(born).items():
         if not isinstance(sent := call.sent(pointer), list):
             return None
+        if any(entity.near(column, call.time) == sent for entity in entities for column in entity.cells):
+            return None
         places = list(_origins(sent, entities, call.time))
         if len(set(places)) < len(entities):
             return None

@@ -1,5 +1,6 @@
 """Learn the rows that a write adds: one, one for each item, or one for each item that has none yet."""
 
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
@@ -10,10 +11,10 @@ from reapipe.learn.workshop import Workshop
 from reapipe.learn.writes.assignments import Written, learn_assignments
 from reapipe.learn.writes.batches import Batch, find_batch, item_offers
 from reapipe.learn.writes.plans import Plan, Step, Touch, by_call
-from reapipe.learn.writes.sent import ITEM
+from reapipe.learn.writes.sent import ITEM, core
 from reapipe.learn.writes.updates import Selection, rows_written
 from reapipe.model.expressions import NEW, TRUE, Expr, Get, Rows, apply, walk
-from reapipe.model.values import IDENTITY, Pointer
+from reapipe.model.values import IDENTITY, Pointer, as_list
 
 _MOST_DEFAULT_ROWS = 20
 _RARE = 1 / 2
@@ -83,7 +84,9 @@ def _condition(workshop: Workshop, plan: Plan, calls: Collection[Call]) -> Expr 
 
 def _learn_upsert(workshop: Workshop, plan: Plan, insert: Step, pointer: Pointer, changed: list[Touch]) -> None:
     """Where some items name rows that exist, those are not inserted, and may be updated."""
-    if (existing := _existing(plan, insert, pointer)) is None:
+    if (
+        existing := _existing(plan, insert, pointer) or _by_natural_key(workshop, plan, insert, pointer, changed)
+    ) is None:
         return
     insert.when = apply("not", existing)
     insert.main &= insert.kind.likeness(plan.endpoint.noun) > 0
@@ -105,6 +108,24 @@ def _existing(plan: Plan, insert: Step, pointer: Pointer) -> Expr | None:
             return apply("first", Rows(kind.name, key))
     naming = (b for b in plan.endpoint.bindings if b.kind is kind and b.pointer[: len(pointer)] == pointer)
     return next((binding.lookup(Get(ITEM, binding.pointer[len(pointer) + 1 :])) for binding in naming), None)
+
+
+def _by_natural_key(
+    workshop: Workshop, plan: Plan, insert: Step, pointer: Pointer, changed: Sequence[Touch]
+) -> Expr | None:
+    """The row that has one member of an item, if that finds a changed row for just the items that made none."""
+    kind, members = insert.kind, defaultdict(list)
+    for column, value in insert.assignments.values.items():
+        if isinstance(part := core(value), Get) and part.of == ITEM and column not in kind.links:
+            members[part.pointer[:1]].append((column, part))
+    made = len(insert.assignments.goals[kind.key[-1]].wanted) if kind.key[-1] in insert.assignments.goals else 0
+    unmade = sum(len(as_list(call.sent(pointer))) for call in plan.scopes) - made
+    for equal in sorted(members.values(), key=lambda equal: -len(equal)) if changed else ():
+        rows = Rows(kind.name, tuple(equal))
+        found = [(call, row) for call, _, row in rows_written(workshop, plan, kind, Selection(rows, pointer))]
+        if len(found) == unmade and not set(found).isdisjoint(changed):
+            return apply("first", rows)
+    return None
 
 
 def _show_to_later_steps(workshop: Workshop, plan: Plan, insert: Step, born: Sequence[Touch]) -> None:

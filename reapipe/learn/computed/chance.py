@@ -1,0 +1,58 @@
+"""Whether a formula could fit a column by chance, given how many were tried.
+
+Twenty flags hold about 17 bits. Picking five of a dozen other flags to make a formula of spends 18, so one will fit.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from reapipe.jsontext import Json
+from reapipe.learn import conventions
+from reapipe.learn.search.goals import Source
+from reapipe.learn.search.respellings import MEASURES
+from reapipe.model.expressions import Apply, Column, Expr, If, Rows, walk
+from reapipe.model.values import frozen, primitives
+from reapipe.model.words import likeness
+
+_MARGIN = 2
+"""The bits that a formula must save."""
+_A_BRANCH, _A_MEASURE = 1, 4
+
+
+def may_be_chance(column: str, formula: Expr, values: Sequence[Json], misses: int, sources: Sequence[Source]) -> bool:
+    """`values` has each row's values once."""
+    if any(conventions.is_distinctive(leaf) and not conventions.is_word(leaf) for leaf in primitives(list(values))):
+        return False
+    operands = [source for source in sources if _is_plain(source) and len(set(map(frozen, source.values))) > 1]
+    spent = _bits_spent(column, formula, math.log2(max(2, len(operands)))) + misses * math.log2(len(values))
+    return spent > 0 and _bits_held(values) < spent + _MARGIN
+
+
+def _is_plain(source: Source) -> bool:
+    """Whether an operand is a flag, a small number or a word, like the column."""
+    return not source.offer.naming and isinstance(source.offer.expr, Column)
+
+
+def _bits_held(values: Iterable[Json]) -> float:
+    """How many bits it takes to say which row has which value."""
+    counts = Counter(map(frozen, values))
+    return (math.lgamma(counts.total() + 1) - sum(math.lgamma(count + 1) for count in counts.values())) / math.log(2)
+
+
+def _bits_spent(column: str, formula: Expr, per_operand: float) -> float:
+    """An operand that is named like the column was not picked at random, and nor were the rows that refer to its row."""
+    nodes = list(walk(formula))
+    if any(isinstance(node, Rows) for node in nodes):
+        return 0
+    names = {node.name for node in nodes if isinstance(node, Column)}
+    strangers = sum(not likeness(name, column) for name in names)
+    measures = sum(isinstance(node, Apply) and node.function in MEASURES for node in nodes)
+    branches = sum(isinstance(node, If) for node in nodes)
+    if len(names) == 1 and not measures:
+        return per_operand * strangers / 2
+    return (
+        per_operand * len(names) + _A_MEASURE * measures * bool(strangers) + _A_BRANCH * branches
+        if strangers or branches
+        else 0
+    )

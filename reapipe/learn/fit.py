@@ -1,0 +1,86 @@
+"""Make the model that a schema calls for, and have it judged."""
+
+import math
+from collections.abc import Container, Mapping, Sequence
+from typing import NamedTuple
+
+from reapipe.engine.environment import Environment
+from reapipe.judge import Verdict, judge
+from reapipe.learn.computed import learn_computed
+from reapipe.learn.conflicts import find_conflicts
+from reapipe.learn.operations import learn_operations
+from reapipe.learn.reads.listings import vocabulary
+from reapipe.learn.review import Review
+from reapipe.learn.rows import lay_out
+from reapipe.learn.rows.drift import find_drift
+from reapipe.learn.schema import Decider, Schema
+from reapipe.learn.search.goals import Budget
+from reapipe.learn.standing import with_standing
+from reapipe.learn.support import add_support, mark_contradictions
+from reapipe.learn.tables import finish_tables
+from reapipe.learn.workshop import Workshop
+from reapipe.model.exchange import Record
+from reapipe.model.program import Model
+from reapipe.model.tools import Tool
+
+STEPS = 20_000_000
+"""The budget of the searches in one fit. It counts steps, not seconds, so that results repeat."""
+
+_STEPS_PER_CELL = 8
+"""What it is reckoned to take to lay out a recorded value, and to judge it."""
+_UNDATED = 1_767_225_600
+"""Where the clock starts when a capture has no times."""
+_UNDECIDED = Schema()
+
+
+class Traffic(NamedTuple):
+    """What is learned from."""
+
+    records: Sequence[Record]
+    tools: Sequence[Tool]
+    keys: Mapping[str, str]
+    """The user's key for each of some tables."""
+
+
+class Fitted(NamedTuple):
+    model: Model
+    schema: Schema
+    """Every decision that the model rests on."""
+    verdicts: Sequence[Verdict]
+    steps: int
+    """How much work it took."""
+
+
+def fit(traffic: Traffic, schema: Schema = _UNDECIDED, *, steps: int = STEPS, without: Container[str] = ()) -> Fitted:
+    """Follow a schema's decisions. Those that it leaves open are proposed from the data."""
+    records, tools, keys = traffic
+    decider = Decider(schema)
+    workshop = Workshop(lay_out(records, tools, keys, decider), Budget(steps), decider)
+    model = _model(workshop, records, without)
+    environment = Environment(tools, records, model, writes="inferred")
+    verdicts = judge(environment).verdicts
+    model = mark_contradictions(model, verdicts, workshop.timeline.calls)
+    cells = sum(len(site.sightings) * len(site.columns) for kind in workshop.kinds for site in kind.sites)
+    spent = steps - workshop.budget.steps + _STEPS_PER_CELL * cells
+    return Fitted(with_standing(model, verdicts, environment.first_write), decider.schema, verdicts, spent)
+
+
+def _model(workshop: Workshop, records: Sequence[Record], without: Container[str]) -> Model:
+    learn_computed(workshop)
+    find_drift(workshop.timeline)
+    workshop.fields = {kind: vocabulary(kind) for kind in workshop.kinds}
+    workshop.refresh()
+    outlines = learn_operations(workshop, without)
+    add_support(workshop, outlines)
+    by_ordinal = {record.ordinal: record for record in records}
+    reviews = [Review(workshop, outline, by_ordinal) for outline in outlines]
+    operations = [review.operation for review in reviews]
+    ends = (record.started + record.seconds for record in records if record.started is not None)
+    return Model(
+        coverage=tuple(review.coverage for review in reviews),
+        tables=tuple(finish_tables(workshop)),
+        shapes=workshop.shapes,
+        operations=tuple(filter(None, operations)),
+        clock=math.ceil(max(ends, default=_UNDATED)),
+        conflicts=find_conflicts(workshop.timeline),
+    )

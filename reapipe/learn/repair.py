@@ -1,0 +1,65 @@
+"""Where the judge finds differences, try the runners-up of the decisions to blame. A change stays if it scores higher."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from reapipe.judge import Verdict
+from reapipe.learn.fit import Fitted
+from reapipe.learn.schema import Choice, Decision, Schema
+
+STEPS = 3_000_000
+"""The budget of all the refits of one capture. None is begun that would overrun it."""
+_MOST_REFITS = 8
+_FEWEST_FAULTS = 2
+"""How many calls a decision must be to blame for. One odd call says little against it."""
+
+_Attempt = tuple[str, str, Choice]
+
+
+def repair(best: Fitted, refit: Callable[[Schema], Fitted], steps: int = STEPS) -> Fitted:
+    """Only the changed decisions are kept fixed, so that those which follow from them are made afresh."""
+    fixed, tried = Schema(), set[_Attempt]()
+    while steps >= best.steps and len(tried) < _MOST_REFITS:
+        untried = (pair for pair in _suspects(best) if (pair[0].aspect, pair[0].subject, pair[1]) not in tried)
+        if (attempt := next(untried, None)) is None:
+            break
+        decision, choice = attempt
+        tried.add((decision.aspect, decision.subject, choice))
+        candidate = refit(schema := fixed.choosing(decision, choice))
+        steps -= candidate.steps
+        if score(candidate.verdicts) > score(best.verdicts):
+            best, fixed = candidate, schema
+    return best
+
+
+def score(verdicts: Sequence[Verdict]) -> int:
+    """How many calls the model itself gets right. A recording always agrees with its own call, and shows nothing."""
+    return sum(map(_is_right, verdicts))
+
+
+def _is_right(verdict: Verdict) -> bool:
+    return verdict.agrees and verdict.source == "state"
+
+
+def _suspects(fitted: Fitted) -> Iterator[tuple[Decision, Choice]]:
+    """Each runner-up of each decision that may be to blame, those with the most faults to answer for first."""
+    faults = [verdict for verdict in fitted.verdicts if not _is_right(verdict)]
+    weights = {each: sum(_is_to_blame(each, fault) for fault in faults) for each in fitted.schema.decisions}
+    options = [(each, place) for each, weight in weights.items() for place in range(len(each.runners_up))]
+    for decision, place in sorted(options, key=lambda option: -weights[option[0]] / (1 + option[1])):
+        if weights[decision] >= _FEWEST_FAULTS:
+            yield decision, decision.runners_up[place]
+
+
+def _is_to_blame(decision: Decision, verdict: Verdict) -> bool:
+    """A decision about a column answers for differences in it, and any other for the wrong rows or statuses."""
+    if not verdict.differences:
+        return verdict.tool in decision.tools and decision.aspect in ("keys", "tables")
+    for difference in verdict.differences:
+        blame, is_of_rows = difference.blame, difference.kind not in ("value", "order", "clock-format")
+        if not {verdict.tool, blame and blame.tool}.isdisjoint(decision.tools):
+            if decision.aspect not in ("references", "formulas"):
+                if is_of_rows:
+                    return True
+            elif decision.subject.rpartition(".")[2] in difference.pointer.split("/"):
+                return True
+    return False
