@@ -12,6 +12,9 @@ from reapipe.model.expressions import Column, Expr, Get
 from reapipe.model.program import Model
 from reapipe.model.values import IDENTITY, Row
 
+_MOST_READS = 5000
+"""Rows that embed each other can be shown in more ways than anyone would wait for."""
+
 
 class Read(NamedTuple):
     """A cell that was read. With no identity, a table that was searched."""
@@ -25,10 +28,12 @@ class Tracer(Compiler):
     def __init__(self, model: Model) -> None:
         super().__init__(model.tables, model.shapes)
         self._reads: dict[Read, None] = {}
+        self._left = _MOST_READS
 
     def reads(self, node: Expr, scope: Scope) -> list[Read]:
         """What working out an expression reads, in order, as far as it gets."""
         self._reads.clear()
+        self._left = _MOST_READS
         with suppress(Unanswerable):
             self(node)(scope)
         return list(self._reads)
@@ -38,6 +43,9 @@ class Tracer(Compiler):
 
         def listing(scope: Scope, row: Row) -> Json:
             self._reads[Read(table, row.get(IDENTITY), column)] = None
+            if (left := self._left - 1) < 0:
+                raise Unanswerable("too-deep", "The value reads too many cells to be traced.")
+            self._left = left
             return read(scope, row)
 
         return listing

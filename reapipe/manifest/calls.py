@@ -67,8 +67,11 @@ class Keys:
                     for member, item in value.items():
                         if isinstance(item, dict | list):
                             pending.append((member, item))
-                        elif isinstance(item, str) and len(item) <= _LONGEST_KEY and is_key_name(member):
+                        elif isinstance(item, str) and len(item) <= _LONGEST_KEY and self._may_name(member, item):
                             self._names[item][holder, member] += 1
+
+    def _may_name(self, member: str, text: str) -> bool:
+        return is_key_name(member) or (member in self.unique and " " not in text and not text.isalpha())
 
     def __contains__(self, text: str) -> bool:
         return text in self._names

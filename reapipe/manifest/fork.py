@@ -75,7 +75,8 @@ class Fork:
             could_be_key = by_any_member and call.method != "POST" and not call.is_list
             for member, text in call.echoes:
                 is_category = conventions.is_category_name(member) and member not in self.keys.unique
-                is_key = self._identifies(member) or (could_be_key and not is_category)
+                completes = self.before is None and member in self.keys.unique and call.method == "GET"
+                is_key = self._identifies(member) or completes or (could_be_key and not is_category)
                 if is_key and segment in (text, self._bare(text)) and (text == segment or not call.is_list):
                     found.append(member)
             shared = [{name for name, text in cells(row) if text == segment} for row in call.rows]

@@ -20,7 +20,9 @@ from reapipe.model.values import Pointer, is_list, is_scalar, leaves, number, te
 from reapipe.model.words import normal, stems
 
 _FLAGS = ("0", "1", "true", "false")
-_SHORTEST_TOKEN, _LOOKS_BACK = 4, 5
+_SHORTEST_TOKEN, _LOOKS_BACK, _LARGEST_OFFSET = 4, 5, 1000
+_UNNAMED = 0.5
+"""The merit of a small number that nothing names. The pages then show whether it is a position."""
 
 
 class Sending(NamedTuple):
@@ -173,7 +175,9 @@ def _is_order(name: str, values: Sequence[Json], vocabulary: Mapping[str, Expr])
     if normal(name) in lexicon.FILTERS:
         return False
     directed = any(wish.descending is not None for wish in wishes) and not isinstance(values[0], dict)
-    return fields and (directed or normal(name) in lexicon.SHORT_ORDERS) and not field_named(vocabulary, name)
+    is_other = conventions.has(name, lexicon.SELECTIONS | lexicon.EXCLUSIONS | lexicon.SEARCHES)
+    several = len({wish.name for wish in wishes}) > 1 and len(wishes) == len(values) and not is_other
+    return fields and (directed or several or normal(name) in lexicon.SHORT_ORDERS) and not field_named(vocabulary, name)
 
 
 def paging_controls(listings: Sequence[Listing], sent: Sent, vocabulary: Mapping[str, Expr]) -> Iterator[Controls]:
@@ -231,7 +235,8 @@ def _position_merit(
         return 2 + handed_out
     if _names_a_field(name, vocabulary) or any(conventions.is_word(value) for _, value in sendings):
         return 0
-    return handed_out + counts * conventions.has(name, lexicon.PAGES | lexicon.OFFSETS)
+    is_small = all(type(found := number(value)) is int and 0 <= found <= _LARGEST_OFFSET for _, value in sendings)
+    return handed_out + counts * conventions.has(name, lexicon.PAGES | lexicon.OFFSETS) + _UNNAMED * is_small
 
 
 def _was_handed_out(sending: Sending, listings: Sequence[Listing]) -> bool:

@@ -38,6 +38,14 @@ def _only_reads(endpoint: Endpoint, timeline: Timeline) -> bool:
         tells = len(primitives(call.answer)) > 2 and call.status == 200
         return tells and not moved and call not in timeline.born and call not in timeline.died
 
+    def lists_old_rows(call: Call) -> bool:
+        rows = [sighting.entity for sighting in call.sightings if sighting.site.listed and not sighting.holder]
+        is_sent = any(change.carried and change.entity in rows for change in timeline.changes.get(call, []))
+        return len(rows) > 1 and not is_sent and all(row.born is not call and row not in call.rows for row in rows)
+
+    if endpoint.tool.method == "POST" and not endpoint.reads and endpoint.declared_to_read is None:
+        if sum(map(lists_old_rows, endpoint.successes)) > len(endpoint.successes) / 2 and not endpoint.says(lexicon.VERBS):
+            return True
     unnamed = endpoint.tool.method == "POST" and not endpoint.reads and not endpoint.says(lexicon.VERBS)
     acts = bool(endpoint.addressed) and not any(s.listed for s in endpoint.sites)
     mutation = endpoint.declared_to_read is False

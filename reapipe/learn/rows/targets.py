@@ -70,6 +70,8 @@ class Candidate:
         endpoint, pointer = self._endpoint, self._pointer
         if len(pointer) > _DEEPEST or pointer[0] == "header" or (normal(self._member) in _PAGING and not self._subject):
             return False
+        if self._is_key and all(conventions.looks_random(value) for _, value, _ in self._found):
+            return True
         return bool(self._subject or referred or self._is_keyed or self.kind.likeness(endpoint.noun) or endpoint.reads)
 
     @property
