@@ -177,7 +177,9 @@ def _is_order(name: str, values: Sequence[Json], vocabulary: Mapping[str, Expr])
     directed = any(wish.descending is not None for wish in wishes) and not isinstance(values[0], dict)
     is_other = conventions.has(name, lexicon.SELECTIONS | lexicon.EXCLUSIONS | lexicon.SEARCHES)
     several = len({wish.name for wish in wishes}) > 1 and len(wishes) == len(values) and not is_other
-    return fields and (directed or several or normal(name) in lexicon.SHORT_ORDERS) and not field_named(vocabulary, name)
+    return (
+        fields and (directed or several or normal(name) in lexicon.SHORT_ORDERS) and not field_named(vocabulary, name)
+    )
 
 
 def paging_controls(listings: Sequence[Listing], sent: Sent, vocabulary: Mapping[str, Expr]) -> Iterator[Controls]:

@@ -44,7 +44,9 @@ def _only_reads(endpoint: Endpoint, timeline: Timeline) -> bool:
         return len(rows) > 1 and not is_sent and all(row.born is not call and row not in call.rows for row in rows)
 
     if endpoint.tool.method == "POST" and not endpoint.reads and endpoint.declared_to_read is None:
-        if sum(map(lists_old_rows, endpoint.successes)) > len(endpoint.successes) / 2 and not endpoint.says(lexicon.VERBS):
+        if sum(map(lists_old_rows, endpoint.successes)) > len(endpoint.successes) / 2 and not endpoint.says(
+            lexicon.VERBS
+        ):
             return True
     unnamed = endpoint.tool.method == "POST" and not endpoint.reads and not endpoint.says(lexicon.VERBS)
     acts = bool(endpoint.addressed) and not any(s.listed for s in endpoint.sites)
