@@ -39,7 +39,7 @@ class Outline:
 
 @dataclass(eq=False)
 class DraftModel:
-    """What the priors work on. Unlike a `Model`, each of its parts still has the examples that it must go on fitting."""
+    """What the priors work on. Unlike a `Model`, each part still has the examples that it must go on fitting."""
 
     workshop: Workshop
     outlines: list[Outline]

@@ -1,4 +1,4 @@
-"""Where the judge finds differences, try the runners-up of the decisions to blame. A change stays if it scores higher."""
+"""Where the judge finds differences, try the runners-up of the decisions to blame. Keep those that score higher."""
 
 from collections.abc import Callable, Iterator, Sequence
 

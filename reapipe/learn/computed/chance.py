@@ -41,7 +41,7 @@ def _bits_held(values: Iterable[Json]) -> float:
 
 
 def _bits_spent(column: str, formula: Expr, per_operand: float) -> float:
-    """An operand that is named like the column was not picked at random, and nor were the rows that refer to its row."""
+    """An operand named like the column was not picked at random, and nor were the rows that refer to its row."""
     nodes = list(walk(formula))
     if any(isinstance(node, Rows) for node in nodes):
         return 0
@@ -51,8 +51,6 @@ def _bits_spent(column: str, formula: Expr, per_operand: float) -> float:
     branches = sum(isinstance(node, If) for node in nodes)
     if len(names) == 1 and not measures:
         return per_operand * strangers / 2
-    return (
-        per_operand * len(names) + _A_MEASURE * measures * bool(strangers) + _A_BRANCH * branches
-        if strangers or branches
-        else 0
-    )
+    if not (strangers or branches):
+        return 0
+    return per_operand * len(names) + _A_MEASURE * measures * bool(strangers) + _A_BRANCH * branches

@@ -49,7 +49,7 @@ def _follow_states(step: Step) -> None:
     for column in filter(kind.is_clock, kind.stored):
         unset = [value for value in kind.values(column) if not _is_set(value)]
         is_sent = column in values and core(values[column]) in sent_parts(values[column])
-        latest = max(found.seconds for value in kind.values(column) if (found := read_clock(value)))
+        latest = max(held.seconds for value in kind.values(column) if (held := read_clock(value)))
         lies_ahead = any(latest > (call.record.started or latest) + _A_YEAR for call in step.assignments.endpoint.calls)
         if not unset or is_sent or lies_ahead or not (found := _state_behind(kind, column)):
             continue

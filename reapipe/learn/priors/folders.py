@@ -11,7 +11,7 @@ from reapipe.model.values import text
 
 def folders_only(model: DraftModel) -> None:
     """A write succeeds only if the parent that it gives a row is no leaf, where every recorded call agrees."""
-    for plan, step in ((plan, step) for plan in model.plans for step in plan.steps):
+    for plan, step in ((each, step) for each in model.plans for step in each.steps):
         handle = step.assignments.values.get(PARENT)
         if not handle or step.each or NEW.name in variables(handle) or not (is_folder := _folder_test(step.kind)):
             continue

@@ -14,7 +14,7 @@ _FEWEST_MEMBERS = 3
 
 def rows_made_by_name(model: DraftModel) -> None:
     """Such rows are made as the table's own create makes one that is sent only a name."""
-    for plan, binding in ((plan, binding) for plan in model.plans for binding in plan.endpoint.bindings):
+    for plan, binding in ((each, binding) for each in model.plans for binding in each.endpoint.bindings):
         kin = model.steps_by_table.get(binding.kind, ())
         inserts = (step.assignments for step in kin if step.main and step.assignments.inserts)
         values = next(filter(None, (_from_name(insert, binding.column) for insert in inserts)), None)

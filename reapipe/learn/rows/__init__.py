@@ -43,15 +43,12 @@ def _only_reads(endpoint: Endpoint, timeline: Timeline) -> bool:
         is_sent = any(change.carried and change.entity in rows for change in timeline.changes.get(call, []))
         return len(rows) > 1 and not is_sent and all(row.born is not call and row not in call.rows for row in rows)
 
-    if endpoint.tool.method == "POST" and not endpoint.reads and endpoint.declared_to_read is None:
-        if sum(map(lists_old_rows, endpoint.successes)) > len(endpoint.successes) / 2 and not endpoint.says(
-            lexicon.VERBS
-        ):
-            return True
-    unnamed = endpoint.tool.method == "POST" and not endpoint.reads and not endpoint.says(lexicon.VERBS)
-    acts = bool(endpoint.addressed) and not any(s.listed for s in endpoint.sites)
-    mutation = endpoint.declared_to_read is False
-    return unnamed and not acts and not mutation and bool(endpoint.successes) and all(map(is_idle, endpoint.successes))
+    if endpoint.tool.method != "POST" or endpoint.reads or endpoint.says(lexicon.VERBS):
+        return False
+    if endpoint.declared_to_read is False or not (calls := endpoint.successes):
+        return False
+    acts = bool(endpoint.addressed) and not any(site.listed for site in endpoint.sites)
+    return sum(map(lists_old_rows, calls)) > len(calls) / 2 or (not acts and all(map(is_idle, calls)))
 
 
 def _lay_out(

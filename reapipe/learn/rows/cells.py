@@ -128,7 +128,7 @@ class Cutter:
 
     @cached_property
     def _youngest(self) -> str:
-        phrases = {leaf for call in self._calls for leaf in primitives(call.answer) if is_recent(leaf)}
+        phrases: set[str] = {leaf for call in self._calls for leaf in primitives(call.answer) if is_recent(leaf)}
         return min(phrases, key=lambda phrase: (read_age(phrase) or 0, phrase))
 
     def _cut_branch(self, kind: Kind, site: Site, pointer: Pointer, child: Site, shown: dict[Sighting, Json]) -> None:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from reapipe.learn.rows.attribution import Change
-from reapipe.learn.rows.drafts import Kind
+from reapipe.learn.rows.drafts import Endpoint, Kind
 from reapipe.learn.rows.timeline import Timeline
 
 _FEWEST_STRAYS, _LEAST_SHARE = 2, 1 / 4
@@ -12,7 +12,7 @@ _FEWEST_STRAYS, _LEAST_SHARE = 2, 1 / 4
 def find_drift(timeline: Timeline) -> None:
     """Mark the stored columns that no call sends, and that often change while no call is about their row."""
     changes: dict[tuple[Kind, str], list[Change]] = defaultdict(list)
-    callers = defaultdict(set)
+    callers: dict[tuple[Kind, str], set[Endpoint]] = defaultdict(set)
     for call, found in timeline.changes.items():
         for change in (change for change in found if change.column not in change.entity.kind.computed):
             changes[change.entity.kind, change.column].append(change)

@@ -109,9 +109,10 @@ def _merge(sites: Sequence[Site], decider: Decider) -> list[list[Site]]:
             join(one, other)
 
     for one, other in pairs:
-        if group_of[one] is not group_of[other]:
-            if _same_place(one, other) or (overlap(one, other) >= 0.7 and _same_role(one, other, group_of)):
-                ask(one, other, likely=True)
+        if group_of[one] is group_of[other]:
+            continue
+        if _same_place(one, other) or (overlap(one, other) >= 0.7 and _same_role(one, other, group_of)):
+            ask(one, other, likely=True)
     for one, other in combinations(sites, 2):
         if group_of[one] is not group_of[other]:
             if _renamed_key(one, other, objects[one], objects[other]):

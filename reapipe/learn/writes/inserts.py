@@ -48,7 +48,7 @@ def learn_inserts(workshop: Workshop, plan: Plan, kind: Kind, born: Sequence[Tou
 
 
 def _in_layers(born: Sequence[Touch]) -> list[Sequence[Touch]]:
-    """Where every call makes equally many rows, as a new project gets its default boards: each call's first, and so on."""
+    """Where all calls make equally many rows, as a new project gets default boards: each call's first, and so on."""
     made = by_call(born)
     counts = set(map(len, made.values()))
     if len(counts) > 1 or max(counts) > _MOST_DEFAULT_ROWS:

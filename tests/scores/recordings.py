@@ -1,0 +1,38 @@
+"""Every recording that has probes and their twins, in groups."""
+
+import tempfile
+from contextlib import contextmanager
+from pathlib import Path
+
+from tests.applications.unpack import unpack
+from tests.support.paths import ROOT, SHARED
+
+GROUPS = {
+    "corpus": SHARED / "corpus",
+    "harder": SHARED / "harder",
+    "recorded": ROOT / "tests" / "applications" / "recordings",
+    "dialects": SHARED / "dialects",
+}
+
+
+def folders_in(group):
+    return sorted(capture.parent for capture in GROUPS[group].glob("*/capture.har*"))
+
+
+def folders_named(name):
+    """A group's folders, the one of this name in some group, or the one at this path."""
+    if name in GROUPS:
+        return folders_in(name)
+    known = [folder for group in GROUPS for folder in folders_in(group) if folder.name == name]
+    return known or [capture.parent for capture in Path(name).glob("capture.har*")]
+
+
+@contextmanager
+def plain(folder):
+    """The same recordings, uncompressed."""
+    if (folder / "capture.har").is_file():
+        yield folder
+        return
+    with tempfile.TemporaryDirectory() as scratch:
+        unpack(folder, Path(scratch))
+        yield Path(scratch)
