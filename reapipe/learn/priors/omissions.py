@@ -10,7 +10,7 @@ from reapipe.learn.writes.plans import Step
 from reapipe.learn.writes.replacing import omitted
 from reapipe.learn.writes.sent import contains, core, if_sent, sent_parts
 from reapipe.model.expressions import Absent, Apply, Const, Expr, Input, Mint, Next, Now
-from reapipe.model.values import frozen
+from reapipe.model.values import REST, frozen
 
 _FEWEST_EMPTY = 4
 """How many unsent members must stay empty before that is the rule."""
@@ -61,7 +61,7 @@ def _allow_omissions(workshop: Workshop, step: Step) -> None:
     required = [Input(b.pointer) for b in assignments.endpoint.bindings if not b.many and b.name == b.kind.noun]
     for column, expr in list(assignments.values.items()):
         is_guarded = core(expr) is not expr or (isinstance(expr, Apply) and expr.function == "else")
-        if not is_guarded and any(part not in required for part in sent_parts(expr)):
+        if column != REST and not is_guarded and any(part not in required for part in sent_parts(expr)):
             guarded = if_sent(expr, unsent(workshop, step, column))
             if not contains(guarded, Now, Mint, Next):
                 assignments.adopt(column, guarded)
