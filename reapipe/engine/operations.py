@@ -12,9 +12,9 @@ from reapipe.model.answer import Doubt
 from reapipe.model.exchange import Body, Pairs, Response
 from reapipe.model.expressions import Caveat
 from reapipe.model.inputs import name_of
-from reapipe.model.program import Case, Operation
+from reapipe.model.program import Case, Operation, View
 from reapipe.model.usage import Usage
-from reapipe.model.values import ABSENT, is_blank, text
+from reapipe.model.values import ABSENT, Json, is_blank, text
 
 _BORROWED = "no recorded call of this tool failed so, and the error is worded as on other tools"
 
@@ -81,7 +81,7 @@ class _CompiledCase:
         scope.selection = None if self.case.fails else scope.inputs.get("selection")
         chosen, value = len(traces), self._body(scope)
         scope.selection = None
-        body = Body() if value is ABSENT else Body(view.kind, value, view.media_type, view.prefix)
+        body = Body() if value is ABSENT else _body_of(view, value)
         response = Response(view.status, self._header_values(scope) if self._headers else (), body)
         if not (traces or scope.write.stored or scope.write.unshown):
             return Outcome(self.case, response)
@@ -89,3 +89,10 @@ class _CompiledCase:
 
     def _header_values(self, scope: Scope) -> Pairs:
         return tuple([(name, text(found)) for name, value in self._headers if not is_blank(found := value(scope))])
+
+
+def _body_of(view: View, value: Json) -> Body:
+    """A tool may answer with a text for some rows and with JSON for others."""
+    if view.kind in ("text", "binary") and not isinstance(value, str):
+        return Body("json", value, "application/json")
+    return Body(view.kind, value, view.media_type, view.prefix)

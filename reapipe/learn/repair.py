@@ -1,16 +1,16 @@
 """Where the judge finds differences, try the runners-up of the decisions to blame. Keep those that score higher."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 
 from reapipe.judge import Verdict
 from reapipe.learn.fit import Fitted
 from reapipe.learn.schema import Choice, Decision, Schema
 
-STEPS = 3_000_000
+STEPS = 900_000
 """The budget of all the refits of one capture. None is begun that would overrun it."""
 _MOST_REFITS = 8
 _FEWEST_FAULTS = 2
-"""How many calls a decision must be to blame for. One odd call says little against it."""
+"""How many calls a decision must be to blame for, and another must gain. One odd call says little against it."""
 
 _Attempt = tuple[str, str, Choice]
 
@@ -18,22 +18,27 @@ _Attempt = tuple[str, str, Choice]
 def repair(best: Fitted, refit: Callable[[Schema], Fitted], steps: int = STEPS) -> Fitted:
     """Only the changed decisions are kept fixed, so that those which follow from them are made afresh."""
     fixed, tried = Schema(), set[_Attempt]()
-    while steps >= best.steps and len(tried) < _MOST_REFITS:
+    while steps >= best.steps and len(tried) < 2 * _MOST_REFITS:
         untried = (pair for pair in _suspects(best) if (pair[0].aspect, pair[0].subject, pair[1]) not in tried)
         if (attempt := next(untried, None)) is None:
             break
         decision, choice = attempt
-        tried.add((decision.aspect, decision.subject, choice))
+        tried |= {(decision.aspect, decision.subject, each) for each in (choice, decision.choice)}
         candidate = refit(schema := fixed.choosing(decision, choice))
         steps -= candidate.steps
-        if score(candidate.verdicts) > score(best.verdicts):
+        if score(candidate) >= score(best) + _FEWEST_FAULTS:
             best, fixed = candidate, schema
     return best
 
 
-def score(verdicts: Sequence[Verdict]) -> int:
-    """How many calls the model itself gets right. A recording always agrees with its own call, and shows nothing."""
-    return sum(map(_is_right, verdicts))
+def score(fitted: Fitted) -> int:
+    """How many calls the model itself gets right, less one for each table, since any call fits a table of its own.
+
+    A recording always agrees with its own call, and so does a write that no read confirms. They show nothing.
+    """
+    confirmed = {entry.tool for entry in fitted.model.coverage if entry.from_state}
+    right = sum(_is_right(verdict) and verdict.tool in confirmed for verdict in fitted.verdicts)
+    return right - len(fitted.model.tables)
 
 
 def _is_right(verdict: Verdict) -> bool:

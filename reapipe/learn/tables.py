@@ -21,7 +21,7 @@ from reapipe.model.exchange import Ordinal
 from reapipe.model.expressions import ROW, Absent, Column, Const, Expr, Template, apply
 from reapipe.model.program import Table
 from reapipe.model.tools import Parameter
-from reapipe.model.values import ABSENT, GUESSED, HIDDEN, IDENTITY, POSITION, VARIANT, Row, frozen
+from reapipe.model.values import ABSENT, GUESSED, HIDDEN, IDENTITY, NUMBERS, POSITION, VARIANT, Row, frozen
 from reapipe.model.words import normal
 
 _MOST_CITED, _MOST_EXAMPLES, _FEWEST_FOR_A_BRANCH = 8, 20, 6
@@ -89,11 +89,14 @@ def _segment(site: Site, part: str | Parameter) -> Expr | None:
     return None
 
 
-def _like_clock(kind: Kind, column: str) -> Expr | None:
-    """The clock that another view shows under the same name, in this column's spelling."""
+def _like_twin(kind: Kind, column: str) -> Expr | None:
+    """The number or the clock that another view shows under the same name, in this column's spelling."""
     clock = next(filter(None, map(read_clock, kind.values(column))), None)
     twins = [c for c in kind.stored if c != column and c.partition(VARIANT)[0] == column.partition(VARIANT)[0]]
-    return apply("clock", Column(kind.name, twins[0]), Const(clock.format)) if clock and twins else None
+    if twins and clock:
+        return apply("clock", Column(kind.name, twins[0]), Const(clock.format))
+    are_numbers = all(type(value) in NUMBERS for name in (column, *twins[:1]) for value in kind.values(name))
+    return Column(kind.name, twins[0]) if twins and are_numbers else None
 
 
 def _rows(workshop: Workshop, kind: Kind) -> tuple[Row, ...]:
@@ -113,7 +116,7 @@ def _rows(workshop: Workshop, kind: Kind) -> tuple[Row, ...]:
         seen = {place: whole[place].get(column, ABSENT) for place, e in enumerate(entities) if column in e.cells}
         if unseen := [place for place in range(len(rows)) if place not in seen]:
             rule = _rule(context, kind, column, seen, [entities[place] for place in unseen])
-            guesses = context.evaluate(rule or _like_clock(kind, column) or Absent(), unseen)
+            guesses = context.evaluate(rule or _like_twin(kind, column) or Absent(), unseen)
             for place in unseen:
                 if guesses[place] is not ABSENT:
                     rows[place][column] = guesses[place]

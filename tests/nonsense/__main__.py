@@ -7,6 +7,7 @@ import click
 
 from tests.nonsense import scoring
 from tests.nonsense.recordings import write_nonsense
+from tests.scores.scoring import SCORER
 
 
 @click.command(help=__doc__)
@@ -41,8 +42,8 @@ def check(sources, out, score):
             raise click.UsageError(f"{source} has no capture.har.")
         if out / source.name == source:
             raise click.UsageError(f"{source} would be overwritten. Choose another OUT.")
-    if score and not scoring.SCORER.is_file():
-        raise click.ClickException(f"Scoring needs the outside scorer, and {scoring.SCORER} is absent.")
+    if score and not SCORER.is_file():
+        raise click.ClickException(f"Scoring needs the outside scorer, and {SCORER} is absent.")
 
 
 def compare(source, folder, show):

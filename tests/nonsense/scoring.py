@@ -1,23 +1,12 @@
 """The outside scorer's verdict on an application, as recorded and in nonsense."""
 
-import importlib.util
 import shlex
 import sys
-from functools import cache
 
 from tests.nonsense.translation import translated
-from tests.support.paths import SHARED
+from tests.scores.scoring import scorer
 
-SCORER = SHARED / "tools" / "score.py"
 SERVE = f"{shlex.quote(sys.executable)} -m reapipe serve {{capture}} --http --port {{port}}"
-
-
-@cache
-def scorer():
-    spec = importlib.util.spec_from_file_location("score", SCORER)
-    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
-    return module
 
 
 def agreement(source, nonsense=None):

@@ -1,6 +1,7 @@
 """The outside scorer's verdict on a copy that is built and called in this process, which takes no cache or server."""
 
 import importlib.util
+import re
 import sys
 import time
 from collections import Counter
@@ -17,6 +18,7 @@ from reapipe.learn import learn
 from reapipe.manifest import build_manifest
 from reapipe.manifest.api import Api
 from reapipe.serve.in_process import transport_of
+from tests.scores.recordings import plain
 from tests.support.paths import SHARED
 
 SCORER = SHARED / "tools" / "score.py"
@@ -36,6 +38,8 @@ class Score(NamedTuple):
     """One for each step that differs."""
     seconds: float = 0
     """The CPU time of the build."""
+    priors: frozenset[str] = frozenset()
+    """Those that changed the model."""
 
     @property
     def agreement(self):
@@ -74,7 +78,10 @@ def score(folder, send):
 
 
 def score_copy(folder, without=()):
-    started = time.process_time()
-    evidence = build(folder / "capture.har", without)
-    seconds = time.process_time() - started
-    return score(folder, sender(authenticate(*evidence)))._replace(seconds=seconds)
+    with plain(folder) as unpacked:
+        started = time.process_time()
+        served = authenticate(*build(unpacked / "capture.har", without))
+        seconds = time.process_time() - started
+        notes = (note for entry in served.catalog.environment.model.coverage for note in entry.assumed)
+        priors = frozenset(name for note in notes if note.startswith("priors: ") for name in re.findall(r"\w+", note))
+        return score(unpacked, sender(served))._replace(seconds=seconds, priors=priors)

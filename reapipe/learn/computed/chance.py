@@ -11,7 +11,7 @@ from reapipe.jsontext import Json
 from reapipe.learn import conventions
 from reapipe.learn.search.goals import Source
 from reapipe.learn.search.respellings import MEASURES
-from reapipe.model.expressions import Apply, Column, Expr, If, Rows, walk
+from reapipe.model.expressions import Apply, Column, Expr, If, Rows, Template, walk
 from reapipe.model.values import frozen, primitives
 from reapipe.model.words import likeness
 
@@ -41,9 +41,12 @@ def _bits_held(values: Iterable[Json]) -> float:
 
 
 def _bits_spent(column: str, formula: Expr, per_operand: float) -> float:
-    """An operand named like the column was not picked at random, and nor were the rows that refer to its row."""
+    """An operand named like the column was not picked at random, and nor were the rows that refer to its row.
+
+    A text that is spelt from its operands holds far more than a choice among a few values does.
+    """
     nodes = list(walk(formula))
-    if any(isinstance(node, Rows) for node in nodes):
+    if any(isinstance(node, Rows | Template) for node in nodes):
         return 0
     names = {node.name for node in nodes if isinstance(node, Column)}
     strangers = sum(not likeness(name, column) for name in names)

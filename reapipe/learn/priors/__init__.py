@@ -1,6 +1,6 @@
 """What convention adds where the capture is silent, as named passes over a model.
 
-A prior may never cost the model an example that it got right. `python -m tests.priors` measures what each one earns.
+A prior may never cost the model an example that it got right. `python -m tests.scores.priors` measures what each earns.
 """
 
 from collections.abc import Callable, Container, Sequence

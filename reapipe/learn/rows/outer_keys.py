@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 
 from reapipe.jsontext import Json
 from reapipe.learn.rows.drafts import Endpoint, Sighting, Site
+from reapipe.model import lexicon
 from reapipe.model.values import Pointer, is_scalar, pick
 from reapipe.model.words import singular
 
@@ -60,7 +61,9 @@ def _are_keys_of(keys: Json, rows: Json) -> bool:
 
 
 def _shows_key(sighting: Sighting, key: Json) -> bool:
-    return sighting.key == (key,)
+    """Whether an object holds its key itself, perhaps in a part such as `metadata`."""
+    parts = (part for part in sighting.value.values() if isinstance(part, dict))
+    return sighting.key == (key,) or any(part.get(name) == key for part in parts for name in lexicon.IDS)
 
 
 def _imply(site: Site, member: str, keys: Sequence[Json]) -> None:
