@@ -8,13 +8,14 @@ from reapipe.engine.doubts import Write, causes_in, sum_up
 from reapipe.engine.effects import compile_effects
 from reapipe.engine.novelty import unrecorded_parts
 from reapipe.engine.scope import Scope, Unanswerable
+from reapipe.jsontext import Json
 from reapipe.model.answer import Doubt
 from reapipe.model.exchange import Body, Pairs, Response
 from reapipe.model.expressions import Caveat
 from reapipe.model.inputs import name_of
 from reapipe.model.program import Case, Operation, View
 from reapipe.model.usage import Usage
-from reapipe.model.values import ABSENT, Json, is_blank, text
+from reapipe.model.values import ABSENT, is_blank, text
 
 _BORROWED = "no recorded call of this tool failed so, and the error is worded as on other tools"
 

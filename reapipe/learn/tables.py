@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 
 from reapipe.engine.scope import Scope
-from reapipe.jsontext import Json
+from reapipe.jsontext import NUMBERS, Json
 from reapipe.learn.offers import columns_read, row_offers
 from reapipe.learn.rows.drafts import Entity, Kind, Site
 from reapipe.learn.rows.overwritten import overwritten_cells
@@ -21,7 +21,7 @@ from reapipe.model.exchange import Ordinal
 from reapipe.model.expressions import ROW, Absent, Column, Const, Expr, Template, apply
 from reapipe.model.program import Table
 from reapipe.model.tools import Parameter
-from reapipe.model.values import ABSENT, GUESSED, HIDDEN, IDENTITY, NUMBERS, POSITION, VARIANT, Row, frozen
+from reapipe.model.values import ABSENT, GUESSED, HIDDEN, IDENTITY, POSITION, VARIANT, Row, frozen
 from reapipe.model.words import normal
 
 _MOST_CITED, _MOST_EXAMPLES, _FEWEST_FOR_A_BRANCH = 8, 20, 6

@@ -7,7 +7,6 @@ from urllib.parse import quote
 import pytest
 from click.testing import CliRunner
 
-from tests.nonsense import scoring
 from tests.nonsense.__main__ import main
 from tests.nonsense.calls import Call, walk
 from tests.nonsense.dictionary import WORD, Dictionary
@@ -158,7 +157,7 @@ def test_a_perfect_copy_of_the_nonsense_gives_the_original_answers(tmp_path, ori
 
 
 def test_the_command_writes_without_the_scorer_but_does_not_score(tmp_path, monkeypatch):
-    monkeypatch.setattr(scoring, "SCORER", tmp_path / "score.py")
+    monkeypatch.setattr("tests.nonsense.__main__.SCORER", tmp_path / "score.py")
     source = str(write_har(tmp_path / "blog" / "capture.har", *REST).parent)
     assert CliRunner().invoke(main, [source, str(tmp_path / "out")]).exit_code == 0
     assert (tmp_path / "out" / "blog" / "capture.har").is_file()

@@ -1,5 +1,6 @@
 """What the release saved against a capture opens in another build of that capture."""
 
+from copy import deepcopy
 from itertools import product
 
 import pytest
@@ -43,7 +44,16 @@ def as_saved(document):
 def worse(episode, facts, *, than):
     """The reads that differ from the release's, except of tools that differ with no migration at all."""
     excused = {tool for tool, *_ in than}
-    return [found for found in changed(episode, facts) if found[0] not in excused]
+    return [found for found in changed(episode, list(map(corrected, facts))) if found[0] not in excused]
+
+
+def corrected(read):
+    """The release's `ids` did not follow the workspaces that stand beside them."""
+    tool, _, answer = read = deepcopy(read)
+    if tool == "get_lab_workspaces":
+        listed = answer["body"]["workspaces"]
+        listed["ids"] = [workspace["metadata"]["id"] for workspace in listed["values"]]
+    return read
 
 
 MOVED_GUESSES = set(product(["pictures/tuesday.md", "pictures/ideas.txt"], ["content", "format"], ["guessed"]))
