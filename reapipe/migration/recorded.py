@@ -11,6 +11,7 @@ from reapipe.migration.cells import flattened
 from reapipe.migration.saved import shown_rows
 from reapipe.model.exchange import Ordinal, Record
 from reapipe.model.values import Row, frozen, is_blank, is_scalar, leaves, scalars, text
+from reapipe.model.words import singular
 
 RowId: TypeAlias = tuple[str, str]
 """A table, and the identity of a row in it."""
@@ -36,7 +37,19 @@ class Recorded:
 
     def named(self, table: str, name: str) -> str | None:
         """The identity of the row that another build may have known by this text."""
-        return self._names[table].get(name)
+        return self._names[table].get(name) or self._labels(table).get(name)
+
+    def _labels(self, table: str) -> dict[str, str]:
+        """A build that took a table's key to be liable to change called its rows `note-1` and so on, as first shown."""
+        cited, records = self.tables[table].records, self.environment.recordings.by_ordinal
+        early = [row for row in cited if self.tables[table].stable and cited[row][:1] < (self.environment.first_write,)]
+
+        def first_shown(row: str) -> tuple[Ordinal, int]:
+            shown = [*map(text, scalars(records[cited[row][0]].response.body.value)), row]
+            return cited[row][0], shown.index(row)
+
+        ordered = sorted(filter(cited.get, early), key=first_shown)
+        return {f"{singular(table)}-{place}": row for place, row in enumerate(ordered, start=1)}
 
     def resembling(self, cells: Row) -> Counter[RowId]:
         """The rows that share values with these cells, each with a score to which a rarer value adds more."""
