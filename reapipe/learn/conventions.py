@@ -6,7 +6,7 @@ from reapipe.jsontext import Json
 from reapipe.model import lexicon
 from reapipe.model.clocks import read_clock
 from reapipe.model.values import is_blank, number, text
-from reapipe.model.words import singular, stems, words
+from reapipe.model.words import normal, singular, stems, words
 
 UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.I)
 _MADE_UP = re.compile(r"[\w+/=-]*\d[\w+/=:.-]*|\w{12,}")
@@ -25,6 +25,10 @@ def nouns(name: str) -> str:
 
 def verb_in(name: str) -> str | None:
     return next((word for word in (*words(name)[:1], *words(name)[::-1]) if word in lexicon.VERBS), None)
+
+
+def is_id(name: str) -> bool:
+    return normal(name) in lexicon.KEY_NAMES
 
 
 def names_key(name: str) -> bool:

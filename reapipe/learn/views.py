@@ -244,7 +244,11 @@ class _ViewLearner:
             return Before(self._shown(site, rows.of, pointer, wanted))
         if not site.listed:
             return self._shaper.show(site, rows)
-        shown = self._shaper.show(site, rows if rows == ROWS else apply("list", rows))
+        rows = rows if rows == ROWS else apply("list", rows)
+        keys = Column(site.kind.name, site.kind.key[-1], rows)
+        shown = keys if site.form == "keys" else self._shaper.show(site, rows)
+        if site.form == "map":
+            return apply("keyed", keys, shown)
         unseen = self._workshop.empty_list if pointer and self._draft else []
         empty = next(filter(is_blank, wanted.values()), unseen)
         return shown if empty == [] else apply("filled", shown, literal(empty))

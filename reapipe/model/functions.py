@@ -319,6 +319,7 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "upsert": _upsert,
     "entry": _entry,
     "pair": lambda name, value: {text(name): value} if present([name, value]) == [name, value] else ABSENT,
+    "keyed": lambda names, values: dict(zip(map(text, as_list(names)), as_list(values), strict=False)),
     "merge": _merge,
     "collect": _collect,
     "strangers": _strangers,

@@ -68,7 +68,7 @@ def _writes_the_same(write: Endpoint, read: Endpoint) -> bool:
 
 def _content(call: Call) -> tuple[Pointer, set[str]]:
     """Where an answer's content lies within its wrappers, and the members that it has."""
-    pointer: Pointer = ()
+    pointer = call.endpoint.content if isinstance(pick(call.answer, call.endpoint.content), dict) else ()
     if call.endpoint.tool.operation and isinstance(call.answer, dict) and call.answer.get("result"):
         objects = [name for name, part in call.answer.items() if isinstance(part, dict)]
         pointer = ("result",) if "result" in objects or len(objects) != 1 else (objects[0],)

@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, reduce
 from operator import itemgetter
+from typing import Literal
 
 from reapipe.jsontext import Json
 from reapipe.learn import conventions
@@ -52,6 +53,8 @@ class Endpoint:
     sites: list[Site] = field(default_factory=list)
     """Where its answers show rows, other than inside a row."""
     bindings: list[Binding] = field(default_factory=list)
+    content: Pointer = ()
+    """Where the content of its answers lies, within the envelope that it shares with other tools."""
 
     @cached_property
     def successes(self) -> list[Call]:
@@ -246,6 +249,10 @@ class Site:
     """Whether its objects only wrap a row, whose key they repeat."""
     implied: str = ""
     """The member that holds the key, where the answer gives that beside the object and not within it."""
+    form: Literal["objects", "map", "keys"] = "objects"
+    """Whether its rows stand in an object, each under its key, or are no more than their keys."""
+    twin: Site | None = None
+    """Another site that is known to show the same table."""
 
     @property
     def listed(self) -> bool:

@@ -50,7 +50,9 @@ class KeyCandidates:
         self._objects = [sighting.value for sighting in self._sightings]
         names = dict.fromkeys(name for site in family for name in site.sightings[0].value)
         values = {name: [each[name] for each in self._objects if is_scalar(each.get(name))] for name in names}
-        self._values = {name: held for name, held in values.items() if held and _could_be_key(name, held[0])}
+        self._values = {
+            name: held for name, held in values.items() if set(held) - {""} and _could_be_key(name, held[0])
+        }
         self._is_read = any(site.endpoint.reads for site in family)
         self._is_listed = any(site.pointer.count("*") == 1 and site.pointer[-1] == "*" for site in family)
 
@@ -59,10 +61,7 @@ class KeyCandidates:
         merits = {name: self._merit(name) for name in list(self._values)[:_MOST_MEMBERS]}
         ranked = sorted(merits, key=lambda name: -merits[name])
         made_up = [(name,) for name in ranked if merits[name] >= _MINTED and self._is_surrogate(name)]
-        is_document = all(not site.endpoint.tool.parameters and "*" not in site.pointer for site in self._family)
-        varying = [
-            name for name in ranked if not is_document or len(set(self._values[name])) > 1 or name in self._asked
-        ]
+        varying = [name for name in ranked if not self._may_be_constant(name)]
         chosen = [self._scoped(name) for name in varying if merits[name] > 0 and self._is_read]
         keys = [*made_up, *self._addresses(), *chosen]
         likely = [key for key in dict.fromkeys(keys) if self._is_unique(key)][:_MOST_OPTIONS]
@@ -83,6 +82,15 @@ class KeyCandidates:
             + _ADDRESSED * (self._is_listed and self._is_addressed(name))
             + (_NATURAL - lexicon.NATURAL_KEYS.index(normal(name)) / 20 if natural else 0)
         )
+
+    def _may_be_constant(self, name: str) -> bool:
+        """Whether lone objects all hold one value, which no request asks for by the end of its path or by name."""
+        if any("*" in site.pointer for site in self._family) or len(set(self._values[name])) > 1:
+            return False
+        if not any(site.endpoint.tool.parameters for site in self._family):
+            return name not in self._asked
+        is_named = conventions.names_key(name) or normal(name) in lexicon.PATH_KEYS
+        return not is_named and all(site.endpoint.route[-1] is not None for site in self._family)
 
     def _is_surrogate(self, name: str) -> bool:
         """Whether a member was made up to be a key, and so stands whatever else is unique."""
@@ -108,7 +116,7 @@ class KeyCandidates:
         serials = [found for value in values if type(found := number(value)) is int and 0 <= found < 10**9]
         if len(serials) < len(values) or conventions.has(name, lexicon.COUNTS | lexicon.POSITIONS):
             return False
-        is_envelope = all(not site.pointer and site.endpoint.reads for site in self._family)
+        is_envelope = all("*" not in site.pointer and site.endpoint.reads for site in self._family)
         is_dense = self._is_listed and self._is_addressed(name) and _is_dense(serials)
         return name in self._asked or (self._leads(name) and not is_envelope) or is_dense
 
@@ -242,7 +250,8 @@ def tells_apart(site: Site, key: Key) -> bool:
 def _could_be_key(name: str, value: Json) -> bool:
     if normal(name) in lexicon.KEY_NAMES:
         return True
-    return not (isinstance(value, float) or read_clock(value) or conventions.has(name, lexicon.PAGE_FACTS))
+    is_paging = conventions.has(name, lexicon.PAGE_FACTS) or normal(name) in ("offset", "limit")
+    return not (isinstance(value, float) or read_clock(value) or is_paging)
 
 
 def _is_part(name: str, values: Sequence[Json]) -> bool:

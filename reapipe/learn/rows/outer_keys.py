@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from reapipe.jsontext import Json
 from reapipe.learn.rows.drafts import Endpoint, Sighting, Site
 from reapipe.model import lexicon
-from reapipe.model.values import Pointer, is_scalar, pick
+from reapipe.model.values import Pointer, is_scalar, pick, text
 from reapipe.model.words import singular
 
 Sites = Mapping[tuple[Endpoint, Pointer], Site]
@@ -41,7 +41,7 @@ def _unwrap(outer: Site, inner: Site, keyed: Sequence[Site]) -> None:
     if not repeats:
         inner.key = ()
         if outer.endpoint.reads:
-            _imply(inner, member, [sighting.key[0] for sighting in outer.sightings])
+            imply(inner, member, [sighting.key[0] for sighting in outer.sightings])
     outer.key, outer.is_envelope = (), True
 
 
@@ -51,7 +51,7 @@ def _take_parallel(outer: Site, inner: Site) -> None:
         if singular(name) not in inner.members and all(_are_keys_of(keys, rows) for keys, rows in lists):
             keys = [key for keys, _ in lists for key in keys]
             if len(keys) == len(inner.sightings) > 1 and not any(map(_shows_key, inner.sightings, keys)):
-                _imply(inner, singular(name), keys)
+                imply(inner, singular(name), keys)
                 return
 
 
@@ -63,10 +63,12 @@ def _are_keys_of(keys: Json, rows: Json) -> bool:
 def _shows_key(sighting: Sighting, key: Json) -> bool:
     """Whether an object holds its key itself, perhaps in a part such as `metadata`."""
     parts = (part for part in sighting.value.values() if isinstance(part, dict))
-    return sighting.key == (key,) or any(part.get(name) == key for part in parts for name in lexicon.IDS)
+    return list(map(text, sighting.key)) == [text(key)] or any(
+        part.get(name) == key for part in parts for name in lexicon.IDS
+    )
 
 
-def _imply(site: Site, member: str, keys: Sequence[Json]) -> None:
+def imply(site: Site, member: str, keys: Sequence[Json]) -> None:
     site.key, site.implied = (member,), member
     site.members.add(member)
     for sighting, key in zip(site.sightings, keys, strict=True):

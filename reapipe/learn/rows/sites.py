@@ -3,8 +3,11 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from reapipe.jsontext import Json
+from reapipe.learn.rows.bare_keys import key_lists, key_maps
 from reapipe.learn.rows.drafts import Call, Endpoint, Sighting, Site
+from reapipe.learn.rows.envelopes import mark_envelopes
 from reapipe.learn.rows.keys import give_keys
+from reapipe.learn.rows.maps import find_maps
 from reapipe.learn.rows.outer_keys import take_keys_from_beside
 from reapipe.learn.schema import Decider
 from reapipe.model.values import Pointer
@@ -17,29 +20,40 @@ def find_sites(
 ) -> list[Site]:
     """Every place where objects appear, outer places first. Those that could hold rows have a key."""
     sites: dict[tuple[Endpoint, Pointer], Site] = {}
+    addresses = {value for call in calls for value in call.inputs["path"].values()}
     for endpoint in endpoints:
+        maps = find_maps(endpoint, addresses)
         for call in endpoint.successes:
-            for pointer, at, value in _objects(call.answer, (), ()):
+            for pointer, at, value in _objects(call.answer, (), (), maps):
                 site = sites.get((endpoint, pointer)) or sites.setdefault((endpoint, pointer), Site(endpoint, pointer))
                 site.sightings.append(Sighting(call, site, value, at))
-    give_keys(list(sites.values()), calls, keys, decider)
+        for pointer in maps:
+            sites[endpoint, (*pointer, "*")].form = "map"
+    found = list(sites.values())
+    mark_envelopes(found)
+    give_keys([site for site in found if not site.is_envelope and site.form != "map"], calls, keys, decider)
+    key_maps(found)
     take_keys_from_beside(sites)
+    sites |= {(site.endpoint, site.pointer): site for site in (key_lists(each, found) for each in endpoints) if site}
     for site in sites.values():
         _recognise_projections(site)
     return sorted((site for site in sites.values() if site.sightings), key=lambda site: len(site.pointer))
 
 
-def _objects(value: Json, pointer: Pointer, at: Pointer) -> Iterator[tuple[Pointer, Pointer, Json]]:
+def _objects(value: Json, pointer: Pointer, at: Pointer, maps: set[Pointer]) -> Iterator[tuple[Pointer, Pointer, Json]]:
     if len(pointer) > _DEEPEST:
         return
-    if isinstance(value, dict) and value:
+    if isinstance(value, dict) and pointer in maps:
+        for name, entry in value.items():
+            yield from _objects(entry, (*pointer, "*"), (*at, name), maps)
+    elif isinstance(value, dict) and value:
         yield pointer, at, value
         for name, member in value.items():
             if isinstance(member, dict | list) and name != "*":
-                yield from _objects(member, (*pointer, name), (*at, name))
+                yield from _objects(member, (*pointer, name), (*at, name), maps)
     elif isinstance(value, list):
         for place, item in enumerate(value):
-            yield from _objects(item, (*pointer, "*"), (*at, place))
+            yield from _objects(item, (*pointer, "*"), (*at, place), maps)
 
 
 def _recognise_projections(site: Site) -> None:

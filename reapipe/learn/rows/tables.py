@@ -97,6 +97,8 @@ def _merge(sites: Sequence[Site], decider: Decider) -> list[list[Site]]:
     pairs = [
         (one, other) for one, other in combinations(sites, 2) if one.key == other.key and overlap(one, other) >= 0.5
     ]
+    for site in (site for site in sites if site.twin in group_of):
+        join(site.twin or site, site)
     for one, other in pairs:
         if group_of[one] is not group_of[other] and _share_rows(one, objects[one], objects[other], common):
             join(one, other)
@@ -144,7 +146,8 @@ def _share_rows(one: Site, ours: Samples, theirs: Samples, common: Container[tup
     verdicts = []
     for key in [key for key in ours if key in theirs][:20]:
         agreement = max(_agreement(a, b, one.key, common) for a in ours[key] for b in theirs[key])
-        verdicts.append(agreement + conventions.looks_random(key[0]))
+        is_same_form = conventions.is_distinctive(key[-1]) and ours[key][0].keys() == theirs[key][0].keys()
+        verdicts.append(agreement + conventions.looks_random(key[0]) + is_same_form * (len(ours[key][0]) > 2))
     return bool(verdicts) and sum(verdict > 0 for verdict in verdicts) > len(verdicts) / 2
 
 
