@@ -7,13 +7,16 @@ from itertools import count
 
 from reapipe.engine.indexes import Columns, Values
 from reapipe.engine.scope import Scope
+from reapipe.jsontext import dumps
 from reapipe.model.expressions import Mint, Next, Unique
 from reapipe.model.values import IDENTITY
 
 
 def mint(node: Mint, scope: Scope) -> str:
     scope.minted += 1
-    noise = hashlib.shake_256(f"{scope.salt}/{scope.state.writes}/{scope.minted}".encode()).digest(node.length + 16)
+    seed = f"{scope.salt}/{scope.state.writes}/{scope.minted}".encode()
+    seed += dumps([scope.inputs.get(part) for part in ("url", "query", "body")]) if node.per_request else b""
+    noise = hashlib.shake_256(seed).digest(node.length + 16)
     if node.alphabet == "uuid":
         return str(uuid.UUID(bytes=noise[:16], version=4))
     token = "".join(node.alphabet[byte % len(node.alphabet)] for byte in noise[: node.length])

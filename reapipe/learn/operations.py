@@ -138,6 +138,5 @@ def with_cases(outline: Outline, cases: tuple[Case, ...]) -> Operation:
     )
     used = {node.name for node in walk((cases, tuple(bindings))) if isinstance(node, Var)}
     kept = tuple((name, value) for name, value in bindings if name in used)
-    return Operation(
-        outline.endpoint.tool.name, cases, kept, outline.members, tuple(draft.unexplained) if draft else ()
-    )
+    unexplained = dict.fromkeys(draft.unexplained if draft else outline.endpoint.replayed)
+    return Operation(outline.endpoint.tool.name, cases, kept, outline.members, tuple(unexplained))

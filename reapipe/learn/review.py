@@ -81,7 +81,7 @@ class Review:
         asks = any(call.options for call in self._outline.successes)
         if endpoint.sites and not (asks and all(map(self._is_a_snapshot, endpoint.sites))):
             return "own-text" if any(map(_is_own_text, endpoint.sites)) else None
-        if asks:
+        if asks and not endpoint.checks:
             return "query-body" if endpoint.tool.method == "POST" else "query-varies"
         return "no-identity" if self._workshop.unexplained[endpoint] else None
 

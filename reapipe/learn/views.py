@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
+from msgspec.structs import replace
+
 from reapipe.jsontext import Json
 from reapipe.learn.conventions import is_word
 from reapipe.learn.offers import binding_offers, request_offers, row_offers
@@ -13,6 +15,7 @@ from reapipe.learn.reads.envelopes import Envelope, Precedents, page_offers, sum
 from reapipe.learn.reads.queries import Draft, rows_of
 from reapipe.learn.rows.drafts import Endpoint, Kind, Site
 from reapipe.learn.search import search
+from reapipe.learn.search.branches import telling_apart
 from reapipe.learn.search.copies import literal
 from reapipe.learn.search.goals import Context, Example, Offer
 from reapipe.learn.shapes import Shaper
@@ -25,12 +28,15 @@ from reapipe.model.expressions import (
     Const,
     Expr,
     Follow,
+    If,
+    Mint,
     Object,
     Rows,
     Sorted,
     SortKey,
     Var,
     apply,
+    rewrite,
 )
 from reapipe.model.inputs import dotted, name_of
 from reapipe.model.program import View
@@ -197,7 +203,11 @@ class _ViewLearner:
             return self._value(pointer, wanted)
         names = dict.fromkeys([name for value in objects.values() for name in value] + self._totals_in(pointer))
         members = {name: self._member(objects, pointer, name) for name in names}
-        return Object(tuple((name, self._part((*pointer, name), values)) for name, values in members.items()))
+        whole = Object(tuple((name, self._part((*pointer, name), values)) for name, values in members.items()))
+        having = [self._examples[index].call for index in objects]
+        if len(objects) < len(wanted) == len(self._examples) and (when := telling_apart(self._context, having)):
+            return If(when, whole, literal(next(value for index, value in wanted.items() if index not in objects)))
+        return whole
 
     def _member(self, objects: dict[int, Json], pointer: Pointer, name: str) -> dict[int, Json]:
         """A member of these objects, in the calls that asked for it."""
@@ -261,7 +271,9 @@ class _ViewLearner:
         fit = search(self._context, wanted, name_of(pointer), generates=True)
         if fit.wrong:
             self._workshop.unexplained[self._endpoint].append(f"answer {dotted(pointer) or 'body'}")
-        return Absent() if fit.wrong and pointer[:1] == ("header",) and _is_opaque(wanted) else fit.expr
+        if fit.wrong and pointer[:1] == ("header",) and _is_opaque(wanted):
+            return Absent()
+        return rewrite(fit.expr, lambda node: replace(node, per_request=True) if isinstance(node, Mint) else node)
 
 
 def _is_opaque(wanted: dict[int, Json]) -> bool:

@@ -57,7 +57,7 @@ def _returned_value(fork: Fork, segment: str) -> bool:
     if fork.echoed(segment):
         return not (conventions.is_reserved(segment) and all(call.is_list for call in fork.own(segment)))
     is_held = segment in fork.listed or fork.is_repeated(segment) or fork.completes_key(segment)
-    if is_held and not fork.is_action(segment):
+    if (is_held or _is_one_of_named_rows(fork, segment)) and not fork.is_action(segment):
         return True
     if not fork.could_be_name(segment) or (conventions.is_version(segment) and not fork.in_collection):
         return False
@@ -115,6 +115,16 @@ def joins(fork: Fork, segment: str, values: Collection[str]) -> bool:
 def _shares_routes(fork: Fork, segment: str, values: Collection[str]) -> bool:
     own = {part for call in fork.branches[segment] for part in fork.tail(call)[:1] if part.isalpha()}
     return any(part in own for value in values for call in fork.branches[value] for part in fork.tail(call)[:1])
+
+
+def _is_one_of_named_rows(fork: Fork, segment: str) -> bool:
+    """Whether it and a sibling are names in the same member of some rows, and are read with like answers."""
+    places = set(fork.keys.places(segment))
+    if not places or conventions.is_plural(segment):
+        return False
+    pairs = list(fork.parallels(segment, lambda sibling: not places.isdisjoint(fork.keys.places(sibling))))
+    reads = [(call, other) for call, other in pairs if call.method == "GET" and call.succeeded and other.succeeded]
+    return bool(reads) and all(call.resembles(other) for call, other in reads)
 
 
 def _names_a_row_at_root(fork: Fork, segment: str) -> bool:

@@ -143,6 +143,8 @@ class Mint(Node, frozen=True):
     length: int = 36
     after: str = ""
     """For tokens that ascend, the greatest one recorded."""
+    per_request: bool = False
+    """Whether it also derives from the request, as the id of an answer does."""
 
 
 class Next(Node, frozen=True):

@@ -9,12 +9,17 @@ from reapipe.model.values import Pointer, as_list, is_blank, leaves
 
 
 def inputs_of(request: Request, match: Match) -> dict[str, Json]:
-    """The request under `path`, `query`, `body`, `header`, `url` and `selection`. A repeated parameter is a list."""
+    """The request under `path`, `query`, `body`, `header`, `url` and `selection`. A repeated parameter is a list.
+
+    If the query has parameters that the tool ignores, it stands with those under `whole_query`.
+    """
     query: dict[str, Json] = {}
     for name, value in request.query:
-        if name not in match.tool.ignored:
-            query[name] = [*as_list(query[name]), value] if name in query else value
+        query[name] = [*as_list(query[name]), value] if name in query else value
     inputs = {"path": match.path, "query": query, "header": dict(request.headers), "url": request.path}
+    if match.tool.ignored and not query.keys().isdisjoint(match.tool.ignored):
+        inputs["whole_query"] = query
+        inputs["query"] = {name: value for name, value in query.items() if name not in match.tool.ignored}
     if request.body.kind not in ("empty", "unknown"):
         inputs["body"] = request.body.value
     if request.selection is not None:

@@ -136,7 +136,9 @@ DIGEST_HEADERS = _exactly("etag digest content-digest content-md5")
 
 # Routes
 
-READ_VERBS = _stems(
+CHECK_VERBS = _stems("validate preview")
+"""A call that only says how a write would go."""
+READ_VERBS = CHECK_VERBS | _stems(
     "get list filter paginate search query find fetch read count lookup show view describe browse retrieve info exists "
     "detail"
 )
@@ -218,7 +220,7 @@ FILTERS = _stems("filter where query q selector criteria")
 """A whole filter in one parameter."""
 QUERY_CLAUSES = _stems("limit offset skip page sort orderby where")
 """Members that show an object to be a whole query, and not only its filter."""
-EXPANSIONS = _stems("include expand embed with populate relations")
+EXPANSIONS = _stems("include expand embed embedded with populate relations")
 """Which related rows to show."""
 SELECTIONS = EXPANSIONS | _stems("fields select columns attributes only projection")
 """Which members to show."""

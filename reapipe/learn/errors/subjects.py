@@ -16,8 +16,9 @@ from reapipe.learn.rows.drafts import Binding, Call, Endpoint, Kind
 from reapipe.learn.sampling import spread
 from reapipe.learn.workshop import Workshop
 from reapipe.learn.writes import Plan, Step
+from reapipe.learn.writes.sent import ITEM, outcomes
 from reapipe.model import lexicon
-from reapipe.model.expressions import Input, walk
+from reapipe.model.expressions import Expr, Get, Input, walk
 from reapipe.model.inputs import name_of
 from reapipe.model.values import ABSENT, REST, Pointer, as_list, is_blank, is_scalar, number
 from reapipe.model.words import normal
@@ -91,7 +92,7 @@ class Subject:
             Store(pointer, step, column)
             for step in self.steps
             for column, value in step.assignments.values.items()
-            for pointer in dict.fromkeys(node.pointer for node in walk(value) if isinstance(node, Input))
+            for pointer in dict.fromkeys(_read_by(value, step))
             if column != REST
         )
         return sorted(found, key=lambda store: (not store.as_named, store.column not in store.kind.links))
@@ -118,7 +119,7 @@ class Subject:
     def held(self, pointer: Pointer) -> list[Json]:
         """What the rows hold in the column that a member is named after."""
         store, name = self.store(pointer), normal(name_of(pointer))
-        if self.endpoint.reads and not self.draft:
+        if self.endpoint.reads and not (self.draft or self.endpoint.checks):
             return []
         if not (kind := store.kind if store else self.kind):
             return []
@@ -153,6 +154,17 @@ class Subject:
         if check.fault == "missing-row" and not upserts and any(self.verdicts(check, refused)):
             return sum(verdicts) > len(self.successes) / 2
         return any(verdicts)
+
+
+def _read_by(value: Expr, step: Step) -> Iterator[Pointer]:
+    """The parts of the request that a written value reads, with those of a batch's item."""
+    if step.each and ITEM in outcomes(value):
+        yield step.each
+    for node in walk(value):
+        if isinstance(node, Input):
+            yield node.pointer
+        elif step.each and isinstance(node, Get) and node.of == ITEM:
+            yield (*step.each, "*", *node.pointer)
 
 
 def target_of(endpoint: Endpoint) -> Binding | None:

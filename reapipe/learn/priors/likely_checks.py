@@ -93,8 +93,8 @@ def _required(subject: Subject, taught: Taught) -> Iterator[Loan]:
 
 def _is_same_switch(lesson: Lesson, subject: Subject, pointer: Pointer) -> bool:
     """Whether a like tool insists on a parameter that this one was always sent too, as with `force=true`."""
-    is_alike = lesson.subject.action == subject.action and lesson.check.pointer == pointer
-    return is_alike and pointer[0] == "query" and subject.always_sent(pointer)
+    is_alike = pointer[0] == "header" or (pointer[0] == "query" and lesson.subject.action == subject.action)
+    return is_alike and lesson.check.pointer == pointer and subject.always_sent(pointer)
 
 
 def _replaces(subject: Subject, taught: Taught) -> bool:
@@ -201,7 +201,10 @@ def _duplicates(subject: Subject, taught: Taught) -> Iterator[Loan]:
 
 def _stale(subject: Subject, taught: Taught) -> Iterator[Loan]:
     lessons = [] if subject.endpoint.reads else taught("stale")
-    return ((check, lessons) for check in (writes.stale(subject) if lessons else ()) if not check.doubt)
+    for check in (check for check in (writes.stale(subject) if lessons else ()) if check.doubt < _SURE):
+        is_strict = any(lesson.check.expected == writes.OR_UNSENT for lesson in lessons)
+        if is_strict == (check.expected == writes.OR_UNSENT):
+            yield check, lessons
 
 
 def _gone(subject: Subject, taught: Taught) -> Iterator[Loan]:

@@ -45,7 +45,12 @@ class _Lender:
     def __init__(self, lessons: Sequence[Lesson]) -> None:
         self._lessons = lessons
         self._usage = Usage(lessons)
-        self._verb_first = self._foretold(verb_first=True) > self._foretold(verb_first=False)
+        missing = self._taught("missing-row")
+        names_table = any(each.failures[0].mentions(each.check.kind.noun) for each in missing if each.check.kind)
+        self._verb_first = (self._foretold(verb_first=True), not names_table) > (
+            self._foretold(verb_first=False),
+            False,
+        )
 
     def borrowed(self, subject: Subject) -> Iterator[Lesson]:
         done = {_topic(lesson.check) for lesson in self._lessons if lesson.subject is subject}

@@ -19,7 +19,9 @@ from reapipe.model.expressions import (
     Absent,
     Column,
     Const,
+    Expr,
     Input,
+    Items,
     Paging,
     Rule,
     Sorting,
@@ -68,12 +70,18 @@ def _borrow_sorting(draft: Draft, other: Draft) -> None:
     ours, theirs = draft.query.sorting, other.query.sorting
     if isinstance(ours.by, Absent) and _is_free(draft, theirs.by):
         ours = replace(ours, by=theirs.by, style=replace(ours.style, descending=theirs.style.descending))
+    elif more := [key for key in _keys_in(theirs.by) if not isinstance(key, Absent) and _is_free(draft, key)]:
+        ours = replace(ours, by=Items((*_keys_in(ours.by), *more)))
     if isinstance(ours.direction, Absent) and _is_free(draft, theirs.direction):
         ours = replace(ours, direction=theirs.direction)
     if other.kind is draft.kind:
         ours = replace(ours, named=theirs.named | ours.named)
     draft.query = replace(draft.query, sorting=_in_style(ours, theirs))
     draft.take({dotted(pointer): "other" for pointer in inputs_in((ours.by, ours.direction))})
+
+
+def _keys_in(by: Expr) -> tuple[Expr, ...]:
+    return by.items if isinstance(by, Items) else (by,)
 
 
 def _borrow_default_order(workshop: Workshop, draft: Draft, siblings: Sequence[Draft]) -> None:

@@ -141,7 +141,10 @@ def order_controls(sent: Sent, vocabulary: Mapping[str, Expr]) -> OrderControls:
             else:
                 direction = _direction(pointer, values)
         elif _is_order(name, values, vocabulary):
-            keys.append(Input(pointer))
+            is_descending = stems(name)[-1] in ("desc", "descending")
+            keys.append(
+                If(Input(pointer), Template((Input(pointer), Const(" desc")))) if is_descending else Input(pointer)
+            )
     return OrderControls(Items(tuple(keys)) if keys[1:] else keys[0] if keys else Absent(), direction)
 
 

@@ -12,7 +12,7 @@ from reapipe.learn.search import search
 from reapipe.learn.search.copies import literal
 from reapipe.learn.search.goals import Example, Offer
 from reapipe.learn.workshop import Workshop
-from reapipe.model.expressions import ROW, Absent, Column, Expr, If, Rows, apply, rewrite, substitute, walk
+from reapipe.model.expressions import ROW, Absent, Column, Const, Expr, If, Rows, apply, rewrite, substitute, walk
 from reapipe.model.inputs import name_of
 from reapipe.model.values import Pointer, is_blank, number, same, text
 
@@ -61,7 +61,8 @@ class Envelope:
             if self._gives(expr := self._ported(precedent), wanted):
                 return expr
         fit = search(self._context, wanted, name_of(pointer), generates=True, splits=1)
-        if not fit.wrong and PAGE in walk(fit.expr):
+        is_never_set = fit.expr == Const(False) and self._draft.later_pages > 1
+        if not fit.wrong and (is_never_set or PAGE in walk(fit.expr)):
             self._precedents.setdefault(pointer, []).append(fit.expr)
             return fit.expr
         if self._is_cursor(wanted):

@@ -47,8 +47,21 @@ def _only_reads(endpoint: Endpoint, timeline: Timeline) -> bool:
         return False
     if endpoint.declared_to_read is False or not (calls := endpoint.successes):
         return False
+    if endpoint.tool.operation and all(map(_says_much, calls)) and _writes_say_little(timeline):
+        return True
     acts = bool(endpoint.addressed) and not any(site.listed for site in endpoint.sites)
     return sum(map(lists_old_rows, calls)) > len(calls) / 2 or (not acts and all(map(is_idle, calls)))
+
+
+def _says_much(call: Call) -> bool:
+    """Whether a procedure answers with rows, or with a list that could hold some."""
+    return bool(call.shown) or (isinstance(call.answer, dict) and call.answer.get("result") == [])
+
+
+def _writes_say_little(timeline: Timeline) -> bool:
+    """Whether the procedures that are named as writes answer with no more than a key or a word."""
+    writes = [each for each in timeline.endpoints if not each.reads and each.says(lexicon.VERBS) and each.successes]
+    return len(writes) > 2 and not any(call.shown for each in writes for call in each.successes)
 
 
 def _lay_out(

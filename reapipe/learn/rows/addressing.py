@@ -45,7 +45,7 @@ class Addresser:
         endpoint.bindings = []
         for call in endpoint.calls:
             call.named = {}
-        pointers = sorted(endpoint.arguments, key=_precedence)
+        pointers = sorted((p for p in endpoint.arguments if p[0] == "path" or not endpoint.checks), key=_precedence)
         if whole := self._whole_key(endpoint):
             endpoint.bindings.append(whole)
             for call in endpoint.calls:

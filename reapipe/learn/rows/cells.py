@@ -88,7 +88,8 @@ class Cutter:
         elif condition := selections.asked_for(
             (*site.place[1], *pointer), {s: value is not ABSENT for s, value in shown.items()}
         ):
-            site.conditions[pointer] = condition.expr
+            is_key_unasked = child and all(condition.holds.values()) and _is_shown_as_key(kind, site, pointer)
+            (site.expansions if is_key_unasked else site.conditions)[pointer] = condition.expr
             shown = {sighting: value for sighting, value in shown.items() if condition.holds[sighting.call]}
         if child and child.listed and any(value and not isinstance(value, list) for value in shown.values()):
             self._cut_branch(kind, site, pointer, child, shown)
@@ -230,7 +231,16 @@ def column_name(site: Site, pointer: Pointer) -> str:
     own = pointer[len(site.core) :] if pointer[: len(site.core)] == site.core else pointer
     if own == site.key != site.kind.key and len(own) == 1 and len(site.kind.key) == 1:
         return site.kind.key[0]
+    if own[1:] and own[0] in lexicon.FIELD_HOLDERS and _is_flat_elsewhere(site, str(own[0])):
+        own = own[1:]
     return dotted((site.prefix, *own) if site.prefix else own) or "value"
+
+
+def _is_flat_elsewhere(site: Site, holder: str) -> bool:
+    """Whether another view shows at the top some of what this one holds in an object such as `attributes`."""
+    inner = site.sightings[0].core.get(holder)
+    own = inner.keys() - site.members if isinstance(inner, dict) else set()
+    return any(holder not in other.members and own & other.members for other in site.kind.sites if not other.prefix)
 
 
 def _nested(value: Json, pointer: Pointer, site: Site) -> Iterator[tuple[Pointer, Json]]:
@@ -260,6 +270,11 @@ def _is_map(values: list[Json]) -> bool:
     """Whether objects use their member names as data."""
     names = {name for value in values for name in value}
     return not names or len(names) > 500
+
+
+def _is_shown_as_key(kind: Kind, site: Site, pointer: Pointer) -> bool:
+    """Whether another view gives a plain value where this one embeds a row."""
+    return any(is_scalar(pick(other.sightings[0].value, pointer)) for other in kind.sites if other is not site)
 
 
 def _handles(child: Site, shown: dict[Sighting, Json]) -> dict[Sighting, Json]:

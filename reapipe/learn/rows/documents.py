@@ -17,14 +17,26 @@ from reapipe.model.words import normal, plural
 def is_document(endpoint: Endpoint) -> bool:
     """Whether a read has one answer for each path, rather than answers that follow its other parameters."""
     calls = endpoint.successes
-    asked = {frozen([*map(dotted, call.options), *call.options.values()]) for call in calls}
     usable = all(call.answer is not ABSENT and not is_download(call.record) for call in calls)
-    return endpoint.reads and not endpoint.sites and len(asked) == 1 and usable and len(endpoint.loose) < 2
+    plain = len(_plain_calls(endpoint))
+    is_plain = (
+        plain > len(calls) / 2 and (plain == len(calls) or bool(endpoint.tool.parameters)) and not endpoint.checks
+    )
+    return endpoint.reads and not endpoint.sites and is_plain and usable and len(endpoint.loose) < 2
+
+
+def _plain_calls(read: Endpoint) -> list[Call]:
+    """All its calls if they ask for the same, and otherwise those that ask for nothing."""
+    asked = {frozen([*map(dotted, call.options), *call.options.values()]) for call in read.successes}
+    return [call for call in read.successes if len(asked) == 1 or not call.options]
 
 
 def add_document(
     kinds: list[Kind], read: Endpoint, endpoints: Sequence[Endpoint], addresser: Addresser, cutter: Cutter
 ) -> None:
+    plain = _plain_calls(read)
+    read.replayed = [dotted(pointer) for call in read.successes if call not in plain for pointer in call.options]
+    read.successes[:] = plain
     if read.loose:
         kind = add_path_table(kinds, read, read.loose[0], addresser)
     else:

@@ -53,6 +53,8 @@ class Endpoint:
     sites: list[Site] = field(default_factory=list)
     """Where its answers show rows, other than inside a row."""
     bindings: list[Binding] = field(default_factory=list)
+    replayed: list[str] = field(default_factory=list)
+    """The parameters for which only a recording can answer."""
     content: Pointer = ()
     """Where the content of its answers lies, within the envelope that it shares with other tools."""
 
@@ -126,6 +128,11 @@ class Endpoint:
     def says(self, verbs: frozenset[str]) -> bool:
         """Whether the verb in its name is one of these."""
         return bool(self.literals) and conventions.verb_in(self.literals[-1]) in verbs
+
+    @property
+    def checks(self) -> bool:
+        """Whether it only says how a write would go."""
+        return self.tool.method == "POST" and self.says(lexicon.CHECK_VERBS)
 
     @property
     def deletes(self) -> bool:

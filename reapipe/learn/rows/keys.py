@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
+from reapipe.learn import conventions
 from reapipe.learn.rows.drafts import Call, Sighting, Site
 from reapipe.learn.rows.key_candidates import Key, KeyCandidates, Uses, has_key, mostly_has, tells_apart
 from reapipe.learn.schema import Decider
@@ -29,6 +30,8 @@ def give_keys(sites: Sequence[Site], calls: Sequence[Call], told: Mapping[str, s
             _give_key(site, key)
         if any(site.key for site in family):
             families += _families(site for site in family if not site.key)
+    for site in (site for site in sites if len(site.key) > 1):
+        _agree_on_key(site, sites)
     beneath = [site for site in sites if site.endpoint.reads and site.endpoint.tool.parameters]
     for item in beneath:
         if not item.key and not item.pointer and len(item.endpoint.tool.parameters) > 1:
@@ -44,6 +47,22 @@ def _give_key(site: Site, key: Key) -> None:
         site.key = key
         for sighting in site.sightings:
             sighting.key = tuple(sighting.value[name] for name in key) if has_key(sighting.value, key) else ()
+
+
+def _agree_on_key(site: Site, sites: Sequence[Site]) -> None:
+    """Where a list tells the same rows apart by a part of this key, drop the rest if it never varies or is idle."""
+    whole = [each.value for other in sites if other.key == site.key for each in other.sightings if each.key]
+    for other in (
+        other for other in sites if other.key and set(other.key) < set(site.key) and other.pointer[-1:] == ("*",)
+    ):
+        parts = {tuple(text(each[name]) for name in other.key) for each in whole}
+        is_alike = len(site.members & other.members) >= min(len(site.members), len(other.members)) / 2
+        if is_alike and set(site.key) <= other.members and not parts.isdisjoint(map(key_of, other.sightings)):
+            rests = {tuple(text(each[name]) for name in site.key if name not in other.key) for each in whole}
+            is_enough = len(parts) == len({tuple(text(each[name]) for name in site.key) for each in whole})
+            if is_enough and (len(rests) == 1 or conventions.is_id(other.key[0])):
+                _give_key(site, other.key)
+                return
 
 
 def _give_chosen_keys(item: Site, sites: Sequence[Site]) -> None:

@@ -50,7 +50,11 @@ def _take_parallel(outer: Site, inner: Site) -> None:
         lists = [(pick(each.value, (name,)), pick(each.value, inner.pointer[-2:-1])) for each in outer.sightings]
         if singular(name) not in inner.members and all(_are_keys_of(keys, rows) for keys, rows in lists):
             keys = [key for keys, _ in lists for key in keys]
-            if len(keys) == len(inner.sightings) > 1 and not any(map(_shows_key, inner.sightings, keys)):
+            if (
+                len(keys) == len(inner.sightings)
+                and len(set(keys)) > 1
+                and not any(map(_shows_key, inner.sightings, keys))
+            ):
                 imply(inner, singular(name), keys)
                 return
 

@@ -1,17 +1,20 @@
 """Members that a request switches on or off, as with `include=tags`, `fields=id,name` and `exclude=body`."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import combinations
 from typing import NamedTuple
 
 from reapipe.jsontext import Json
 from reapipe.learn import conventions
 from reapipe.learn.rows.drafts import Call, Sighting, Site
 from reapipe.model import lexicon
-from reapipe.model.expressions import Const, Expr, Input, Items, apply
+from reapipe.model.expressions import Apply, Const, Expr, Input, Items, apply
 from reapipe.model.functions import FUNCTIONS
 from reapipe.model.inputs import name_of
 from reapipe.model.values import ABSENT, Pointer, as_list, is_scalar, pick, text
 from reapipe.model.words import likeness
+
+_MOST_OPTIONS = 60
 
 
 class _Switch(NamedTuple):
@@ -57,6 +60,29 @@ class Selections:
         for switch in self._selectors:
             if all(switch.mentions(call, members) for call in showing if switch.is_in(call)):
                 return _selected(switch, members, shown)
+        return self._any_of(members, shown)
+
+    def _any_of(self, members: Sequence[str], shown: Mapping[Sighting, bool]) -> Condition | None:
+        """A member that either of two parameters brings out, as `fields=title` and `verbose=2` may."""
+        showing = {sighting.call for sighting, there in shown.items() if there}
+        hiding = {sighting.call for sighting in shown} - showing
+        having = {sighting.entity for sighting, there in shown.items() if there}
+        if len(having & {sighting.entity for sighting in shown if sighting.call in hiding}) < 2:
+            return None
+        options = [
+            condition
+            for switch in self._switches
+            for condition in (_naming(switch, members), *_by_value(switch))
+            if not any(condition.holds[call] for call in hiding)
+        ]
+        for one, other in combinations(options[:_MOST_OPTIONS], 2):
+            if all(one.holds[call] or other.holds[call] for call in showing):
+                holds = {call: one.holds[call] or other.holds[call] for call in one.holds}
+                is_named = any(
+                    each.expr.function == "mentions" for each in (one, other) if isinstance(each.expr, Apply)
+                )
+                if is_named:
+                    return Condition(apply("or", one.expr, other.expr), holds)
         return None
 
     def _selects(self, switch: _Switch) -> bool:
@@ -99,6 +125,10 @@ class Selections:
         """Whether a parameter's values are the names of members, and not of rows."""
         members = list(self._site.members)
         return not self._site.parent and any(switch.mentions(call, members) for call in switch.sent)
+
+
+def _naming(switch: _Switch, members: Sequence[str]) -> Condition:
+    return Condition(switch.mentioning(members), {call: switch.mentions(call, members) for call in switch.sent})
 
 
 def _fits(holds: Mapping[Call, bool], shown: Mapping[Sighting, bool]) -> bool:

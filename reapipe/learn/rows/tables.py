@@ -20,7 +20,7 @@ Samples = dict[tuple[str, ...], list[Json]]
 
 def find_tables(sites: Sequence[Site], calls: Sequence[Call], decider: Decider) -> list[Kind]:
     everywhere = {(site.endpoint, site.pointer): site for site in sites}
-    keyed = [site for site in sites if site.key and not _is_bare_answer(site)]
+    keyed = [site for site in sites if site.key and not (_is_bare_answer(site) or site.endpoint.checks)]
     for site in keyed:
         _lift(site, everywhere)
     keyed.sort(key=lambda site: len(site.pointer))
@@ -29,6 +29,7 @@ def find_tables(sites: Sequence[Site], calls: Sequence[Call], decider: Decider) 
     sent = {frozen(part) for call in calls if call.writes for part in _objects_in(call.inputs.get("body"))}
     groups = _merge(keyed, decider)
     groups = [group for group in groups if _holds_rows(group, sent) and not _is_receipt(group, groups)]
+    groups = [group for group in groups if not _is_about_others(group, groups)]
     kept = _prune([site for site in keyed if any(site in group for group in groups)])
     kinds: list[Kind] = []
     for group in groups:
@@ -229,6 +230,19 @@ def _is_receipt(group: Sequence[Site], groups: Sequence[Sequence[Site]]) -> bool
     keys = {key_of(sighting) for site in group for sighting in site.sightings}
     small = all(len(site.members) <= 4 and not site.endpoint.reads and not site.parent for site in group)
     return small and len(keys & read) > len(keys) / 2
+
+
+def _is_about_others(group: Sequence[Site], groups: Sequence[Sequence[Site]]) -> bool:
+    """Whether objects only repeat the key of another table's row that the path names, as its statistics do."""
+    if any(site.parent or site.listed or not site.endpoint.reads or site.key[1:] for site in group):
+        return False
+    sightings = [sighting for site in group for sighting in site.sightings]
+    keys = {key_of(s)[0] for s in sightings if key_of(s)[0] in s.call.inputs["path"].values()}
+    if len(keys) < len(set(map(key_of, sightings))) or not all(map(conventions.is_distinctive, keys)):
+        return False
+    lists = (other for other in groups if any(site.listed and not site.parent for site in other))
+    listed = ({key_of(s)[-1] for site in other for s in site.sightings} for other in lists)
+    return any(len(keys & others) > len(keys) / 2 for others in listed)
 
 
 def _objects_in(value: Json) -> list[Json]:

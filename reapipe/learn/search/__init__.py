@@ -35,6 +35,7 @@ UNITS = (
     Unit(copies.constant, 0, essential=True),
     Unit(copies.copy, 0, essential=True),
     Unit(branches.optional, 0, essential=True),
+    Unit(branches.requested, 0.5),
     Unit(links.gated, 0.5, essential=True),
     Unit(generated.clock, 0.3, essential=True),
     Unit(respellings.respelt, 0.5),

@@ -12,8 +12,9 @@ from reapipe.learn.search.conditions import conditions
 from reapipe.learn.search.copies import ALIKE
 from reapipe.learn.search.goals import Condition, Context, Fit, Goal, Offer, Source
 from reapipe.model.expressions import Apply, Const, Expr, If, Input, Node, apply, walk
+from reapipe.model.functions import FUNCTIONS
 from reapipe.model.values import ABSENT, IDENTITY, frozen, text
-from reapipe.model.words import likeness
+from reapipe.model.words import likeness, words
 
 
 class _Side(NamedTuple):
@@ -42,6 +43,17 @@ def optional(goal: Goal) -> Iterator[Fit]:
             cost = max(then.cost, 0) + otherwise.cost / 4 + costs.OPTIONAL
             yield Fit(expr, cost, then.hits | otherwise.hits, then.wrong + otherwise.wrong)
             return
+
+
+def requested(goal: Goal) -> Iterator[Fit]:
+    """A member that is there just when a parameter names it, as with `extra=count`."""
+    there = {index: value for index, value in goal.wanted.items() if value is not ABSENT}
+    for offer, values in goal.context.sources if goal.splits and 0 < len(there) < len(goal.wanted) else ():
+        for name in dict.fromkeys((goal.name, *words(goal.name)[:1])) if offer.sent else ():
+            if all(FUNCTIONS["mentions"](values[index], name) == (index in there) for index in goal.wanted):
+                then = goal.within(there, splits=0).solve()
+                yield goal.judge(If(apply("mentions", offer.expr, Const(name)), then.expr), max(then.cost, 0))
+                return
 
 
 def _lies_within(node: Node, part: Expr) -> bool:

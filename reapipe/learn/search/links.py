@@ -38,10 +38,13 @@ def link(goal: Goal) -> Iterator[Fit]:
     if not links or not goal.nesting:
         return
     queries = {index: _parameters(query) for index, (_, query) in links.items()}
-    changes = Object(tuple((name, _changed(goal, name, queries)) for name in _changing(goal, queries)))
+    sent: Expr = Input(("query",))
+    if any(name in queries[i] for i in queries for name in goal.call(i).endpoint.tool.ignored):
+        sent = apply("else", Input(("whole_query",)), sent)
+    changes = Object(tuple((name, _changed(goal, name, queries)) for name in _changing(goal, sent, queries)))
     start, _ = next(iter(links.values()))
     for place, (plain, ordered) in enumerate(product(_LEFT_PLAIN, (True, False))):
-        query = apply("query_string", Input(("query",)), changes, Const(ordered), Const(plain))
+        query = apply("query_string", sent, changes, Const(ordered), Const(plain))
         yield (fit := goal.judge(Template((*start, query)), _A_LINK + _LATER * place))
         if len(fit.hits) == len(links):
             return
@@ -81,9 +84,10 @@ def _parameters(query: str) -> dict[str, Json]:
     return {name: values if values[1:] else values[0] for name, values in parse_qs(query, True).items()}
 
 
-def _changing(goal: Goal, queries: Mapping[int, Mapping[str, Json]]) -> list[str]:
+def _changing(goal: Goal, sent: Expr, queries: Mapping[int, Mapping[str, Json]]) -> list[str]:
     """The parameters that some link does not simply repeat."""
-    pairs = [(query, goal.context.examples[index].call.inputs["query"]) for index, query in queries.items()]
+    asked_in = goal.context.evaluate(sent, queries)
+    pairs = [(query, asked_in[index] or {}) for index, query in queries.items()]
     names = dict.fromkeys(name for linked, asked in pairs for name in (*linked, *asked))
     return [name for name in names if any(linked.get(name) != asked.get(name) for linked, asked in pairs)]
 

@@ -7,10 +7,10 @@ from operator import itemgetter
 from reapipe.jsontext import NUMBERS, Json
 from reapipe.learn import conventions
 from reapipe.learn.rows.drafts import Entity, Kind
-from reapipe.learn.support.values import is_recorded, outcomes, varies
+from reapipe.learn.support.values import is_recorded, varies
 from reapipe.learn.writes import Plan, Step
 from reapipe.learn.writes.polling import POLLS_LEFT
-from reapipe.learn.writes.sent import contains, core, sent_parts
+from reapipe.learn.writes.sent import contains, core, outcomes, sent_parts
 from reapipe.model import lexicon
 from reapipe.model.expressions import Const, Expr, Mint, Next
 from reapipe.model.values import HIDDEN, frozen, is_blank, is_scalar

@@ -6,10 +6,10 @@ from itertools import groupby
 from reapipe.learn.offers import columns_read
 from reapipe.learn.rows.drafts import Kind
 from reapipe.learn.support.derived import Derivations
-from reapipe.learn.support.values import ignored_cells, is_recorded, outcomes, varies
+from reapipe.learn.support.values import ignored_cells, is_recorded, varies
 from reapipe.learn.workshop import Workshop
 from reapipe.learn.writes import Plan, Step
-from reapipe.learn.writes.sent import sent_parts
+from reapipe.learn.writes.sent import outcomes, sent_parts
 from reapipe.model.expressions import (
     Apply,
     Before,

@@ -7,7 +7,7 @@ from reapipe.jsontext import Json
 from reapipe.learn import conventions
 from reapipe.learn.writes import Plan, Step
 from reapipe.learn.writes.sent import contains, sent_parts
-from reapipe.model.expressions import Absent, Apply, Column, Expr, If, Input, Mint, Next, Now, walk
+from reapipe.model.expressions import Absent, Apply, Column, Expr, Input, Mint, Next, Now, walk
 from reapipe.model.inputs import name_of
 from reapipe.model.usage import words_of
 from reapipe.model.values import Pointer, frozen, is_blank
@@ -54,14 +54,6 @@ def is_recorded(step: Step, expr: Expr) -> bool:
     """Whether some recorded call sent a part of the request that an expression reads."""
     arguments = step.assignments.endpoint.arguments
     return any(not isinstance(part, Input) or part.pointer in arguments for part in sent_parts(expr))
-
-
-def outcomes(value: Expr) -> list[Expr]:
-    """The expressions among which a value chooses."""
-    match value:
-        case If(_, one, other) | Apply("else" | "filled", (one, other)):
-            return [*outcomes(one), *outcomes(other)]
-    return [value]
 
 
 def varies(values: Sequence[Json]) -> bool:

@@ -51,3 +51,11 @@ def if_sent(expr: Expr, fallback: Expr) -> Expr:
         return apply("else", expr, fallback)
     tests = [apply("sent", part) for part in parts]
     return If(tests[0] if len(tests) == 1 else apply("or", *tests), expr, fallback)
+
+
+def outcomes(value: Expr) -> list[Expr]:
+    """The expressions among which a value chooses."""
+    match value:
+        case If(_, one, other) | Apply("else" | "filled", (one, other)):
+            return [*outcomes(one), *outcomes(other)]
+    return [value]

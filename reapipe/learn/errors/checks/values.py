@@ -147,7 +147,7 @@ def _are_choices(subject: Subject, pointer: Pointer, good: Sequence[Json], failu
         return False
     if held := [one for value in subject.held(pointer) for one in as_list(value) if not is_blank(one)]:
         return len(held) > len(set(map(text, held))) and normal(name_of(pointer)) not in lexicon.LABELS
-    return failure.mentions(name_of(pointer)) or subject.endpoint.reads
+    return not subject.endpoint.checks and (failure.mentions(name_of(pointer)) or subject.endpoint.reads)
 
 
 def _bounds(pointer: Pointer, value: Json, good: Sequence[Json], failure: Failure) -> Iterator[tuple[Expr, float]]:

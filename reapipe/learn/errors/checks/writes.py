@@ -12,10 +12,11 @@ from reapipe.learn.rows.steps import entry_key
 from reapipe.model import lexicon
 from reapipe.model.clocks import read_clock
 from reapipe.model.expressions import NEW, ROW, Apply, Column, Const, Expr, Input, Rows, Var, apply, walk, where
+from reapipe.model.inputs import name_of
 from reapipe.model.values import HIDDEN, IDENTITY, Pointer, is_blank, is_scalar, pick, text
 from reapipe.model.words import likeness, normal
 
-CHOSEN_KEY = "as a key"
+CHOSEN_KEY, OR_UNSENT = "as a key", "or unsent"
 _QUOTES = 'W/"'
 
 # How much each sort of check is doubted.
@@ -36,10 +37,28 @@ _NO_VERSION = 1.5
 def duplicates(subject: Subject) -> Iterator[Check]:
     for store in subject.stores:
         values = store.kind.values(store.column)
-        if "*" not in store.pointer and all(is_scalar(value) or is_blank(value) for value in values):
+        if not all(is_scalar(value) or is_blank(value) for value in values):
+            continue
+        if (
+            store.step.each
+            and store.step.main
+            and store.step.assignments.inserts
+            and store.column not in store.kind.links
+        ):
+            yield _taken(store.kind, store.column, store.pointer)
+        elif "*" not in store.pointer:
             yield from _duplicates_of(subject, store)
+    if subject.endpoint.checks and (kind := subject.kind):
+        yield from (_taken(kind, name_of(p), p) for p in subject.members if name_of(p) in kind.identifying)
     yield from _renamed_onto(subject)
     yield from _taken_keys(subject)
+
+
+def _taken(kind: Kind, column: str, pointer: Pointer) -> Check:
+    """A value, or one of several, that some row already has."""
+    taken = where(Input(pointer), apply("count", Rows(kind.name, ((column, Var("one")),))), "one")
+    doubt, facts = _REPEATS * (column not in kind.identifying), (apply("first", taken),)
+    return Check("duplicate", taken, pointer, kind, column, expected="as sent", facts=facts, doubt=doubt)
 
 
 def _taken_keys(subject: Subject) -> Iterator[Check]:
@@ -183,7 +202,7 @@ def stale(subject: Subject) -> Iterator[Check]:
                 doubt = 0 if _is_version(kind, column) else _NO_VERSION
                 given = apply("and", apply("sent", sent), apply("ne", sent, Const("*")), differs)
                 yield Check("stale", given, pointer, kind, column, facts=(cell, bare), doubt=doubt)
-                yield Check("stale", differs, pointer, kind, column, facts=(cell,), doubt=doubt + _UNSENT_VERSION)
+                yield Check("stale", differs, pointer, kind, column, None, OR_UNSENT, (cell,), doubt + _UNSENT_VERSION)
 
 
 def _is_sent_back(subject: Subject, target: Binding, pointer: Pointer, column: str) -> bool:
