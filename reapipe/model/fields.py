@@ -33,7 +33,7 @@ def conventional_rule(fields: Mapping[str, Expr], term: Term) -> Rule | None:
     for reading in readings(term):
         if field := field_named(fields, reading.field):
             listed = reading.operator in _LISTING_OPERATORS and not isinstance(term.value, list)
-            return Rule((field,), reading.test, "," if listed else "", every=reading.operator == "all")
+            return Rule((field,), reading.test, "," if listed else "", every=reading.operator.strip("$_") == "all")
     return None
 
 

@@ -130,7 +130,8 @@ class Proposer:
         separators = [mark for mark in _SEPARATORS if any(mark in text(value) for value in self._values)]
         repeated = any(len(as_list(use.value)) > 1 for use in self._uses)
         ways = [(mark, every) for mark in separators for every in (False, True)]
-        return [*ways, ("", False), *[("", True)] * repeated]
+        ways += [("", False), *[("", True)] * repeated]
+        return [(mark, True) for mark, _ in ways] + ways if self._term.operator.strip("$_") == "all" else ways
 
     def _searches_over_fields(self) -> Iterator[Candidate]:
         """One for each style, up to the first that makes no error."""

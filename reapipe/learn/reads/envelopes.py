@@ -37,6 +37,7 @@ def page_offers(draft: Draft) -> Iterator[Offer]:
     """What an envelope or a header may say about a page."""
     for place, (fact, names) in enumerate(FACTS):
         yield from (Offer(fact, name, _A_FACT + _LATER_FACT * place, sent=True, naming=True) for name in names.split())
+    yield Offer(apply("count", draft.query.of), "total_count", _ALL_ROWS, sent=True, naming=True)
     yield Offer(apply("filled", LIMIT, draft.query.paging.limit), "limit", _A_FACT + _LATER_FACT, sent=True)
     if not isinstance(anchor := draft.query.paging.anchor, Absent):
         row = FOLLOWING if draft.query.paging.inclusive else apply("last", ROWS)

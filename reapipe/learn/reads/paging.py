@@ -113,7 +113,8 @@ class Pages:
         limit, position = self._controls.limit, self._controls.position
         most = max(len(listing.shown) for listing in self._listings)
         asked = [number(_sent(listing, limit)) for listing in self._listings]
-        for default in dict.fromkeys((self._default_limit or usual, None, self._longest or None, self._implied_limit)):
+        longest = self._longest if self._longest >= _SMALLEST_DEFAULT else None
+        for default in dict.fromkeys((self._default_limit or usual, None, longest, self._implied_limit)):
             size = _with_default(limit, default)
             yield size
             if any(value is not None and value > most for value in asked):

@@ -9,15 +9,17 @@ from msgspec.structs import replace
 
 from reapipe.learn.reads.listings import Fields, Listing, identities
 from reapipe.learn.reads.ordering import NAMED, Found, Merit, Pair, best_key, learn_order, pairs_of, upsets, usual_merit
+from reapipe.learn.rows.drafts import Kind
+from reapipe.model import lexicon
 from reapipe.model.expressions import Absent, Column, Expr, Input, Sorting, SortKey, apply
 from reapipe.model.fields import field_named
 from reapipe.model.functions import FUNCTIONS
 from reapipe.model.orders import facing, read_wishes
-from reapipe.model.values import POSITION, text
-from reapipe.model.words import likeness
+from reapipe.model.values import HIDDEN, POSITION, text
+from reapipe.model.words import likeness, normal
 
 _OUTLIERS = 0.1
-_MOST_TIE_KEYS = 2
+_MOST_TIE_KEYS, _FEWEST_IN_ORDER = 2, 3
 _THE_FIELD_NAMED, _WRONG_WAY, _DESCENDING = NAMED + 1, -9, -0.01
 
 
@@ -71,12 +73,24 @@ def _default_order(fields: Fields, group: Sequence[_Asked]) -> tuple[SortKey, ..
     order = learn_order(fields, pairs)
     if key := _as_named(fields, plain):
         return (key,)
+    if keys := _by_names(fields.kind, pairs):
+        return keys
     if (order.unexplained or order.keys[1:]) and all(map(_keeps_its_own_order, plain)):
         return ()
     unfiltered = pairs_of(listing for listing in plain if not listing.asked.parts) if order.unexplained else []
     if unfiltered and not (alone := learn_order(fields, unfiltered)).unexplained:
         return alone.keys
     return order.keys
+
+
+def _by_names(kind: Kind, pairs: Sequence[Pair]) -> tuple[SortKey, ...]:
+    """Where nothing shows how old rows are, a list in the order of their keys or labels is hardly so by chance."""
+    labels = [(column,) for column in kind.identifying if normal(column) in lexicon.LABELS]
+    for columns in (kind.key, *labels) if not kind.dated and len(pairs) >= _FEWEST_IN_ORDER else ():
+        ranks = ([[text(row.get(column)) for column in columns] for row in pair[1:]] for pair in pairs)
+        if all(first < second for first, second in ranks) and not any(c.startswith(HIDDEN) for c in columns):
+            return tuple(SortKey(Column(kind.name, column)) for column in columns)
+    return ()
 
 
 def _as_named(fields: Fields, listings: Sequence[Listing]) -> SortKey | None:

@@ -322,6 +322,8 @@ class Kind:
     stable: bool = False
     scoped: bool = False
     """Whether a key only tells apart the rows of one parent."""
+    dated: bool = False
+    """Whether serial keys or creation clocks show in which order its rows were made."""
     open: bool = False
     """Whether rows take any member."""
     aliases: set[str] = field(default_factory=set)

@@ -8,7 +8,7 @@ from reapipe.learn.rows.drafts import Call, Entity, Kind, Sighting
 from reapipe.model import lexicon
 from reapipe.model.clocks import read_clock
 from reapipe.model.inputs import name_of
-from reapipe.model.values import PLACE, is_scalar, number
+from reapipe.model.values import PLACE, is_scalar, number, text
 
 _REORDERING = lexicon.ORDERS | lexicon.DIRECTIONS | lexicon.SEARCHES
 
@@ -16,6 +16,12 @@ _REORDERING = lexicon.ORDERS | lexicon.DIRECTIONS | lexicon.SEARCHES
 def insertion_order(kind: Kind) -> list[Entity]:
     """By serial key, or else by creation clock, or else as the longest plain list shows them."""
     listed = _as_listed(kind)
+    dated = _by_age(kind, listed)
+    kind.dated = dated is not None
+    return dated or listed
+
+
+def _by_age(kind: Kind, listed: list[Entity]) -> list[Entity] | None:
     serials = {entity: number(entity.near(kind.key[-1], 0)) for entity in listed if kind.key}
     chosen = any(entity.born and entity.identity in entity.born.carried for entity in listed)
     if serials and None not in serials.values() and kind.stable and not chosen:
@@ -26,7 +32,7 @@ def insertion_order(kind: Kind) -> list[Entity]:
             seconds = {entity: clock.seconds for entity, clock in zip(listed, clocks, strict=True) if clock}
             rising = sum((seconds[b] > seconds[a]) - (seconds[b] < seconds[a]) for a, b in pairwise(listed))
             return sorted(listed if rising >= 0 else listed[::-1], key=seconds.__getitem__)
-    return listed
+    return None
 
 
 def find_positions(kind: Kind, calls: Sequence[Call]) -> None:
@@ -43,6 +49,7 @@ def find_positions(kind: Kind, calls: Sequence[Call]) -> None:
         not longest
         or (not moves and len(plain[longest[0]]) < 5)
         or any(_follows(c, plain, longest) for c in kind.columns)
+        or all(_is_in_key_order(rows, call.time) for call, rows in plain.items())
     ):
         return
     first_write = next((call.time for call in calls if call.writes), len(calls))
@@ -60,6 +67,11 @@ def find_positions(kind: Kind, calls: Sequence[Call]) -> None:
         alive = [place for row, place in places.items() if not row.died or row.died.time > call.time]
         places[entity] = min(alive, default=1) - 1 if top else max(alive, default=-1) + 1
         entity.observe(PLACE, call.time, places[entity])
+
+
+def _is_in_key_order(rows: Sequence[Entity], time: int) -> bool:
+    keys = [[text(row.near(column, time)) for column in row.kind.key] for row in rows]
+    return keys == sorted(keys)
 
 
 def _follows(column: str, lists: dict[Call, list[Entity]], longest: Sequence[Call]) -> bool:

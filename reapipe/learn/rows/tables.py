@@ -233,12 +233,15 @@ def _is_receipt(group: Sequence[Site], groups: Sequence[Sequence[Site]]) -> bool
 
 
 def _is_about_others(group: Sequence[Site], groups: Sequence[Sequence[Site]]) -> bool:
-    """Whether objects only repeat the key of another table's row that the path names, as its statistics do."""
-    if any(site.parent or site.listed or not site.endpoint.reads or site.key[1:] for site in group):
+    """Whether objects only repeat the key of another table's row, as its statistics or its details do."""
+    if any(site.listed or site.key[1:] for site in group):
         return False
     sightings = [sighting for site in group for sighting in site.sightings]
-    keys = {key_of(s)[0] for s in sightings if key_of(s)[0] in s.call.inputs["path"].values()}
-    if len(keys) < len(set(map(key_of, sightings))) or not all(map(conventions.is_distinctive, keys)):
+    keys = {key_of(sighting)[0] for sighting in sightings}
+    is_asked = all(s.call.endpoint.reads and key_of(s)[0] in s.call.inputs["path"].values() for s in sightings)
+    is_part = all(site.parent and not conventions.is_id(site.key[0]) for site in group)
+    is_view = is_asked and not any(site.parent for site in group)
+    if not (is_view or is_part) or not all(map(conventions.is_distinctive, keys)):
         return False
     lists = (other for other in groups if any(site.listed and not site.parent for site in other))
     listed = ({key_of(s)[-1] for site in other for s in site.sightings} for other in lists)

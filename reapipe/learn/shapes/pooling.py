@@ -56,9 +56,15 @@ def unseen_members(site: Site) -> dict[Pointer, str]:
         elif other.prefix == site.prefix and len(own.intersection(other.columns.values())) >= _SAME_FORM * len(own):
             for pointer, column in other.columns.items():
                 missing = column not in own and _is_optional(other, pointer) and _never_held(site, column)
-                if missing and (at := _free_place(site, other, pointer)):
+                if missing and (at := _free_place(site, other, pointer)) and at[0] in _outermost(site, at):
                     unseen[at] = column
     return unseen
+
+
+def _outermost(site: Site, at: Pointer) -> set[str | int]:
+    """The members under which a site may gain another. A delete's answer gains no object that it never had."""
+    is_closed = site.endpoint.deletes and len(at) > len(site.core) + 1
+    return {pointer[0] for pointer in site.columns if pointer} if is_closed else {at[0]}
 
 
 def _is_optional(site: Site, pointer: Pointer) -> bool:
