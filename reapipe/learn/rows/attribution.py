@@ -18,7 +18,7 @@ from reapipe.model.inputs import name_of
 from reapipe.model.values import ABSENT, is_blank
 from reapipe.model.words import likeness
 
-_CLOSENESS, _CARRIES, _NAMES_COLUMN, _STAMPS, _HABIT, _REMOVES_TARGET, _READS_IT = 2, 4, 2, 3, 1.5, 6, 2.5
+_CLOSENESS, _CARRIES, _NAMES_COLUMN, _STAMPS, _HABIT, _REMOVES_TARGET, _READS_IT, _SWITCHES = 2, 4, 2, 3, 1.5, 6, 2.5, 1
 """What each sign that a call made a change counts for."""
 _MOST_SUSPECTS = 50
 _TIME = attrgetter("time")
@@ -192,6 +192,7 @@ class Attribution:
             + _REMOVES_TARGET * _is_about(self.died.get(call, []), entity, column, step)
             + len(step.marks & call.carried) / 4
             + spoken
+            + _SWITCHES * (isinstance(step.value, bool) and entity in call.rows and _is_bare_action(call))
             + habit
         )
 
@@ -207,6 +208,11 @@ def _may_undo(later: Call, call: Call) -> bool:
     """Whether a write could be the inverse of another, as `DELETE /star` is of `POST /star`."""
     ours, theirs = call.endpoint, later.endpoint
     return later.writes and ours.route == theirs.route and ours.deletes != theirs.deletes and not ours.tool.operation
+
+
+def _is_bare_action(call: Call) -> bool:
+    """Whether a write sends nothing but a verb or a noun after its row, as `PUT /notes/7/star` does."""
+    return call.endpoint.route[-1:] != (None,) and not call.options
 
 
 def _by_call(events: Iterable[tuple[Call | None, Entity]]) -> dict[Call, list[Entity]]:

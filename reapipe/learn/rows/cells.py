@@ -24,6 +24,7 @@ from reapipe.model.values import (
     pick,
     primitives,
     same,
+    text,
     type_name,
 )
 
@@ -193,9 +194,17 @@ class Cutter:
             quiet = [held for when, held in neighbours if self._is_quiet(entity, when, time, isinstance(value, int))]
             if any(kind.equal(column, held, value) for held in quiet or [held for _, held in neighbours]):
                 agreed.add((entity, time))
-            elif quiet:
+            elif quiet or self._is_a_blip(entity, neighbours, time):
                 clashes.add((entity, time))
         return agreed, clashes
+
+    def _is_a_blip(self, entity: Entity, neighbours: Sequence[tuple[int, Json]], time: int) -> bool:
+        """Whether a cell holds one value before and after a moment, and no write had named its row by then."""
+        if len(neighbours) < 2 or not same(neighbours[0][1], neighbours[1][1]):
+            return False
+        names = {text(part) for part in entity.sightings[0].key}
+        since = (call for call in self._calls[neighbours[0][0] + 1 : time + 1] if call.writes)
+        return bool(names) and all(names.isdisjoint(call.carried) and entity not in call.shown for call in since)
 
     def _lags(self, column: str, seen: Seen, clashes: Moments) -> bool:
         """Whether a write's answer differs only by showing what the row held before."""

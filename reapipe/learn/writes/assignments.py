@@ -127,10 +127,12 @@ def _is_carried(value: Json, call: Call) -> bool:
 
 
 def _wanted(timeline: Timeline, column: str, samples: Sequence[_Sample], inserts: bool) -> dict[int, Json]:
-    """A column's value wherever the capture shows it. For new rows, a later sighting is better than none."""
+    """A column's value wherever the capture shows it. For new rows and flags, a later sighting is better than none."""
     shown = [index for index, sample in enumerate(samples) if timeline.known(sample.entity, column, sample.call)]
     if inserts and not shown:
         shown = [index for index, sample in enumerate(samples) if column in sample.entity.cells]
+    elif not shown and any(isinstance(sample.new.get(column), bool) for sample in samples):
+        shown = [index for index, sample in enumerate(samples) if column in _changed_columns(timeline, [sample])]
     return {index: samples[index].new.get(column, ABSENT) for index in shown}
 
 
