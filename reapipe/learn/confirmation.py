@@ -21,10 +21,20 @@ def _is_read_back(timeline: Timeline, call: Call, entity: Entity) -> bool:
     changed = [change.column for change in timeline.changes.get(call, []) if change.entity is entity]
     if any(_next_read(timeline, call, entity, column) for column in changed):
         return True
+    if any(_is_shown_unsent(timeline, call, entity, column) for column in changed):
+        return True
+    if entity.born is call and any(other.time > call.time and not other.failed for other in entity.named_by):
+        return True
     if entity.born is call or not changed:
         return _next_sighting(call, entity) is not None
     is_hidden = any(column.startswith(HIDDEN) or column in entity.kind.links for column in changed)
     return is_hidden and _is_looked_for(call, entity)
+
+
+def _is_shown_unsent(timeline: Timeline, call: Call, entity: Entity, column: str) -> bool:
+    """Whether the answer to a later write shows a cell that it did not send, which is as good as a read."""
+    later = ((timeline.calls[time], value) for time, value in entity.cells.get(column, []) if time > call.time)
+    return any(text(value) in call.carried - other.carried for other, value in later)
 
 
 def _is_looked_for(call: Call, entity: Entity) -> bool:

@@ -74,7 +74,8 @@ def _are_actions(name: str, calls: Sequence[tuple[str, str]]) -> bool:
     reads = any(found & _READS for found in verbs)
     if _is_usual(name):
         return len(values) > 1 and (reads or by_method)
-    return len(values) >= _FEWEST_OF_ANY_NAME and (by_method or (reads and sum(map(bool, verbs)) > len(values) * 0.6))
+    are_verbs = reads and sum(map(bool, verbs)) > len(values) * 0.6 and normal(name) not in lexicon.LABELS
+    return len(values) >= _FEWEST_OF_ANY_NAME and (by_method or are_verbs)
 
 
 def _is_usual(name: str) -> bool:

@@ -66,7 +66,7 @@ def fixed_roles(endpoint: Endpoint) -> dict[str, Role]:
     shaping = [
         p for site in endpoint.sites for each in _within(site) for p in inputs_in((each.conditions, each.expansions))
     ]
-    shaping += total_switches(endpoint)
+    shaping += [*total_switches(endpoint), *endpoint.context]
     roles: dict[str, Role] = {dotted(p): "other" for p in (*shaping, *bound) if p[0] != "path"}
     for pointer in endpoint.arguments:
         if not any(p[: len(pointer)] == pointer for p in bound) and (role := _role_of_whole(endpoint, pointer)):

@@ -23,6 +23,8 @@ from reapipe.model.inputs import dotted, parameters
 from reapipe.model.values import number, primitives
 
 _MOST_EXAMPLES, _MOST_TABLES = 20, 3
+_TOLERATED = 0.25
+"""The share of its answers that a summary may get wrong."""
 _LARGEST_ANSWER = 200
 """An answer with more values than this is no summary."""
 
@@ -30,7 +32,7 @@ _LARGEST_ANSWER = 200
 def learn_summary(
     workshop: Workshop, endpoint: Endpoint, calls: Sequence[Call], lists: Sequence[Draft]
 ) -> Draft | None:
-    """The query whose rows account for every answer of a read, if there is one."""
+    """The query whose rows account for the answers of a read, if there is one."""
     calls = spread(calls, _MOST_EXAMPLES)
     if any(site.kind.key and site.key for site in endpoint.sites) or not _may_sum_up(endpoint, calls):
         return None
@@ -98,4 +100,4 @@ def _accounts_for(workshop: Workshop, endpoint: Endpoint, kind: Kind, query: Que
     context = workshop.context(examples, [*request_offers(endpoint), *summary_offers(kind)])
     answers = dict(enumerate(call.answer for call in calls))
     fit = search(context, answers, endpoint.noun, generates=True, splits=0)
-    return not fit.wrong and PAGE in walk(fit.expr)
+    return fit.wrong <= _TOLERATED * len(calls) and PAGE in walk(fit.expr)

@@ -144,7 +144,8 @@ class Attribution:
 
         if early and isinstance(value, list):
             return [item for item in value if not was_written(item)]
-        return self._usual[kind][column] if early and was_written(value) else value
+        is_stamp = None in kind.values(column) and not entity.born and any(call.stamped(value) for call in early)
+        return self._usual[kind][column] if early and (is_stamp or was_written(value)) else value
 
     def _gaps(self, entity: Entity) -> Iterator[_Gap]:
         for column, cells in entity.cells.items():

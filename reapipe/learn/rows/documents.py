@@ -9,6 +9,7 @@ from reapipe.learn.rows.addressing import Addresser
 from reapipe.learn.rows.cells import Cutter
 from reapipe.learn.rows.drafts import Call, Endpoint, Kind, Sighting, Site
 from reapipe.learn.rows.tables import fresh_name
+from reapipe.model import lexicon
 from reapipe.model.inputs import dotted, name_of
 from reapipe.model.values import ABSENT, HIDDEN, Pointer, frozen, pick
 from reapipe.model.words import normal, plural
@@ -18,10 +19,9 @@ def is_document(endpoint: Endpoint) -> bool:
     """Whether a read has one answer for each path, rather than answers that follow its other parameters."""
     calls = endpoint.successes
     usable = all(call.answer is not ABSENT and not is_download(call.record) for call in calls)
-    plain = len(_plain_calls(endpoint))
-    is_plain = (
-        plain > len(calls) / 2 and (plain == len(calls) or bool(endpoint.tool.parameters)) and not endpoint.checks
-    )
+    plain, counts = len(_plain_calls(endpoint)), conventions.has("".join(endpoint.literals[-1:]), lexicon.COUNTS)
+    is_mostly_plain = plain > len(calls) / 2 and bool(endpoint.tool.parameters) and not counts
+    is_plain = (is_mostly_plain or plain == len(calls) > 0) and not endpoint.checks
     return endpoint.reads and not endpoint.sites and is_plain and usable and len(endpoint.loose) < 2
 
 

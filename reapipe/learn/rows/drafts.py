@@ -50,6 +50,8 @@ class Endpoint:
     calls: list[Call] = field(default_factory=list)
     wrappers: frozenset[str] = frozenset()
     """The members in which most tools are sent their arguments."""
+    context: dict[Pointer, Json] = field(default_factory=dict)
+    """The parameters that most tools are sent, always with one value, such as a region."""
     sites: list[Site] = field(default_factory=list)
     """Where its answers show rows, other than inside a row."""
     bindings: list[Binding] = field(default_factory=list)
@@ -215,6 +217,7 @@ class Call:
     def options(self) -> dict[Pointer, Json]:
         """What it asks for, beyond the rows that it names. Valid once the bindings are known."""
         bound = {pointer for binding in self.endpoint.bindings for pointer in binding.pointers}
+        bound |= {pointer for pointer, usual in self.endpoint.context.items() if self.sent(pointer) == usual}
         sent = ((p, self.sent(p)) for p in self.endpoint.arguments if p not in bound and p[0] in ("query", "body"))
         return {pointer: value for pointer, value in sent if not is_blank(value) and not isinstance(value, dict)}
 
@@ -320,8 +323,8 @@ class Kind:
     key: tuple[str, ...]
     sites: list[Site] = field(default_factory=list)
     stable: bool = False
-    scoped: bool = False
-    """Whether a key only tells apart the rows of one parent."""
+    scoped: int = 0
+    """Where a key only tells apart the rows of one parent, how many parameters of a path name that parent."""
     dated: bool = False
     """Whether serial keys or creation clocks show in which order its rows were made."""
     open: bool = False

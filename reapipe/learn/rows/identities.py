@@ -19,9 +19,9 @@ def find_entities(kind: Kind, calls: Sequence[Call]) -> None:
     sightings = sorted((s for site in kind.sites for s in site.sightings), key=lambda s: s.call.time)
     deletes = [call for call in calls if call.writes and call.endpoint.deletes]
     depth = 0 if kind.key[1:] else _scope_depth(sightings, deletes)
-    keys = {sighting: (*_scope(sighting)[:depth], *key_of(sighting)) for sighting in sightings}
+    keys = {sighting: (*scope_of(sighting)[:depth], *key_of(sighting)) for sighting in sightings}
     renames = _renames(kind, calls, keys)
-    kind.scoped = depth > 0
+    kind.scoped = depth
     names = {key[-1] for key in keys.values()}
     is_tree = any(name.rpartition("/")[0] in names for name in names if "/" in name)
     kind.stable = len(kind.key) == 1 and not kind.scoped and not renames and not is_tree
@@ -39,7 +39,7 @@ def find_entities(kind: Kind, calls: Sequence[Call]) -> None:
             sighting.entity.observe(CHOSEN_KEY, sighting.call.time, sighting.key[0])
 
 
-def _scope(sighting: Sighting) -> Key:
+def scope_of(sighting: Sighting) -> Key:
     """The path's parameters, short of the one that names the row itself."""
     values = tuple(sighting.call.inputs["path"].values())
     return values[:-1] if values and _names_own_rows(sighting.site) else values
@@ -52,20 +52,20 @@ def _names_own_rows(site: Site) -> bool:
         return False
     route_ends_there = not isinstance([part for part in site.endpoint.tool.segments if part][-1], str)
     repeats = all(list(s.call.inputs["path"].values())[-1] == key_of(s)[-1] for s in site.sightings)
-    return repeats or (route_ends_there and not site.listed)
+    return repeats or (route_ends_there and not site.listed and site.endpoint.tool.method != "POST")
 
 
 def _scope_depth(sightings: Sequence[Sighting], deletes: Sequence[Call]) -> int:
     """How many path parameters name the parent within which keys are unique, or 0 where they are global."""
     tops = [sighting for sighting in sightings if not sighting.holder]
-    depth = min((len(_scope(sighting)) for sighting in tops), default=0)
-    if not depth or any(len(_scope(sighting)) < depth for sighting in sightings):
+    depth = min((len(scope_of(sighting)) for sighting in tops), default=0)
+    if not depth or any(len(scope_of(sighting)) < depth for sighting in sightings):
         return 0
     by_key = defaultdict(list)
     for sighting in tops:
         by_key[key_of(sighting)].append(sighting)
     clashes = any(
-        _scope(one)[:depth] != _scope(other)[:depth] and _differ(one, other) and not _is_reused(one, other, deletes)
+        scope_of(one)[:depth] != scope_of(other)[:depth] and _differ(one, other) and not _is_reused(one, other, deletes)
         for same_key in by_key.values()
         for one, other in pairwise(same_key)
     )
@@ -75,10 +75,16 @@ def _scope_depth(sightings: Sequence[Sighting], deletes: Sequence[Call]) -> int:
 
 def _is_reused(one: Sighting, other: Sighting, deletes: Sequence[Call]) -> bool:
     """Whether a row was deleted, and its key then given to one under another parent."""
-    if one.holder or other.holder or not _scope(one) or _scope(one)[:1] == _scope(other)[:1] or not _scope(other):
+    if (
+        one.holder
+        or other.holder
+        or not scope_of(one)
+        or scope_of(one)[:1] == scope_of(other)[:1]
+        or not scope_of(other)
+    ):
         return False
     between = (call for call in deletes if one.call.time <= call.time < other.call.time)
-    return any(call.carried >= {*_scope(one), *key_of(one)} for call in between)
+    return any(call.carried >= {*scope_of(one), *key_of(one)} for call in between)
 
 
 def _differ(one: Sighting, other: Sighting) -> bool:

@@ -3,12 +3,14 @@
 from collections import Counter
 from collections.abc import Container, Sequence
 
+from reapipe.jsontext import Json
 from reapipe.learn.calls import abridged, is_lost
 from reapipe.learn.rows.drafts import Call, Endpoint
 from reapipe.model.exchange import Record
 from reapipe.model.inputs import inputs_of
 from reapipe.model.routing import Match, path_values
 from reapipe.model.tools import Tool
+from reapipe.model.values import Pointer, frozen, present
 
 
 def read_calls(
@@ -25,9 +27,18 @@ def read_calls(
             endpoint.calls.append(calls[-1])
     holders = Counter(name for endpoint in endpoints for name in _objects_sent(endpoint))
     wrappers = frozenset(name for name, count in holders.items() if count > max(2, len(endpoints) / 3))
+    context = _context(endpoints)
     for endpoint in endpoints:
-        endpoint.wrappers = wrappers
+        endpoint.wrappers, endpoint.context = wrappers, context
     return endpoints, calls
+
+
+def _context(endpoints: Sequence[Endpoint]) -> dict[Pointer, Json]:
+    takers = Counter(pointer for endpoint in endpoints for pointer in endpoint.arguments if pointer[0] == "query")
+    calls = [call for endpoint in endpoints for call in endpoint.successes]
+    common = (pointer for pointer, count in takers.items() if count > max(2, len(endpoints) / 2))
+    sent = {pointer: present(call.sent(pointer) for call in calls) for pointer in common}
+    return {pointer: values[0] for pointer, values in sent.items() if len(set(map(frozen, values))) == 1}
 
 
 def _objects_sent(endpoint: Endpoint) -> set[str]:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from reapipe.jsontext import Json
 from reapipe.learn import conventions
 from reapipe.learn.rows.drafts import Entity, Kind, Link
+from reapipe.learn.rows.identities import scope_of
 from reapipe.learn.schema import Choice, Decider
 from reapipe.model import lexicon
 from reapipe.model.values import ABSENT, HIDDEN, VARIANT, as_list, is_blank, is_scalar, text
@@ -148,6 +149,9 @@ def _holder_at(rows: Sequence[Entity], referrer: Entity, time: int) -> Entity:
     """Of the rows that have one name, one under the referrer's own parent, and the last to have been seen by then."""
     scope = [column for column in rows[0].kind.key[:-1] if column in referrer.cells]
     rows = [row for row in rows if all(row.near(c, time) == referrer.near(c, time) for c in scope)] or rows
+    if rows[1:] and rows[0].kind.scoped:
+        held = {text(referrer.near(column, time)) for column in referrer.cells}
+        rows = [row for row in rows if scope_of(row.sightings[0])[row.kind.scoped - 1] in held] or rows
     return next((row for row in reversed(rows) if row.sightings[0].call.time <= time), rows[0])
 
 

@@ -43,8 +43,10 @@ def relate(kinds: list[Kind], endpoints: Sequence[Endpoint], cutter: Cutter, dec
 
 
 def owner(site: Site) -> Binding | None:
-    """The innermost bound row under which a site's rows are found."""
-    for binding in reversed(site.endpoint.bindings):
+    """The innermost bound row under which a site's rows are found. Keys that are scoped say which that is."""
+    in_path = [("path", parameter.name) for parameter in site.endpoint.tool.parameters]
+    beyond = in_path[site.kind.scoped :] if site.kind.scoped else []
+    for binding in (binding for binding in reversed(site.endpoint.bindings) if binding.pointer not in beyond):
         itself = all(sighting.entity in sighting.call.named[binding] for sighting in site.sightings)
         if not binding.many and not itself and (binding.in_path or site.endpoint.reads):
             return binding

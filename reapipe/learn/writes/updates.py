@@ -38,7 +38,12 @@ def learn_updates(workshop: Workshop, plan: Plan, kind: Kind, changed: Sequence[
         assignments = learn_assignments(workshop, plan.endpoint, written, offers, inserts=False, exactly=selection.far)
         if selection.far and not _is_convincing(assignments):
             continue
-        main = not (plan.made or selection.far or any(step.main for step in plan.steps))
+        if _is_edited(plan, kind, selection):
+            for step in plan.steps:
+                step.main &= step.kind is kind
+        main = not (selection.far or any(step.main for step in plan.steps)) and (
+            not plan.made or _is_edited(plan, kind, selection)
+        )
         plan.steps.append(Step(assignments, selection.rows, each=selection.each, main=main))
         plan.touched += touches
         left.difference_update(touches)
@@ -46,6 +51,13 @@ def learn_updates(workshop: Workshop, plan: Plan, kind: Kind, changed: Sequence[
             return
     if left:
         workshop.unexplained[plan.endpoint].append(f"changes to {kind.name}")
+
+
+def _is_edited(plan: Plan, kind: Kind, selection: Selection) -> bool:
+    """Whether a PUT or a PATCH ends by naming these rows. Whatever else it makes, such as an audit entry, is aside."""
+    endpoint, named = plan.endpoint, plan.endpoint.addressed[-1:]
+    is_edit = endpoint.tool.method in ("PUT", "PATCH") and endpoint.route[-1:] == (None,)
+    return is_edit and [binding.variable for binding in named if binding.kind is kind] == [selection.rows]
 
 
 def _is_convincing(assignments: Assignments) -> bool:
