@@ -85,7 +85,8 @@ def _required(subject: Subject, taught: Taught) -> Iterator[Loan]:
         elif members.is_needed(subject, check.pointer) or (twins and whole and subject.always_sent(check.pointer)):
             yield check, _same_place(missing, check) or missing or empty
     for check in members.empty_members(subject) if missing or empty else ():
-        twins = [lesson for lesson in empty if _is_twin(lesson, subject, check.pointer)]
+        blank = [lesson for lesson in missing if lesson.failures[0].says("blank|empty")]
+        twins = [lesson for lesson in (*empty, *blank) if _is_twin(lesson, subject, check.pointer)]
         textual = all(isinstance(value, str) for value in subject.accepted(check.pointer))
         needed = subject.creates and textual and members.is_needed(subject, check.pointer)
         yield check, twins or ((empty or missing) if needed else [])

@@ -88,7 +88,11 @@ def _is_reused(one: Sighting, other: Sighting, deletes: Sequence[Call]) -> bool:
 
 
 def _differ(one: Sighting, other: Sighting) -> bool:
-    names = [n for n, v in one.core.items() if is_scalar(v) and n in other.core and n not in one.site.key]
+    names = [
+        n
+        for n, v in one.core.items()
+        if (is_scalar(v) or isinstance(v, list)) and n in other.core and n not in one.site.key
+    ]
     names = [name for name in names if not read_clock(one.core[name])] or names
     return sum(one.core[name] != other.core[name] for name in names) > len(names) / 3
 

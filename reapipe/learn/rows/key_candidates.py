@@ -244,7 +244,8 @@ def tells_apart(site: Site, key: Key) -> bool:
     for sighting in site.sightings if "*" in site.pointer else ():
         if has_key(sighting.value, key):
             lists[sighting.call, sighting.at[:-1]].append(tuple(sighting.value[name] for name in key))
-    return mostly_has(site, key) and all(len(set(keys)) >= share * len(keys) for keys in lists.values())
+    distinct = sum(len(set(keys)) for keys in lists.values())
+    return mostly_has(site, key) and distinct >= share * sum(map(len, lists.values()))
 
 
 def _could_be_key(name: str, value: Json) -> bool:

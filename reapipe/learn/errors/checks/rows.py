@@ -19,6 +19,7 @@ _MOST_WORDS = 8
 
 # How much each sort of check is doubted.
 _NEVER_FOUND = 1.5
+_FAR = 5.0
 _UNBOUND = 0.8
 _IN_USE = 0.4
 _COUNTED = 0.7
@@ -40,9 +41,10 @@ def missing_rows(subject: Subject) -> Iterator[Check]:
     if loose and not subject.endpoint.successes and all(call.status == 404 for call in subject.failed):
         yield Check("missing-row", TRUE, loose[-1], doubt=_NEVER_FOUND)
     for step in subject.steps:
+        doubt = _FAR * any(other.main for other in subject.steps)
         match step.rows:
             case Rows(_, ((column, Input(pointer)), *_)) as rows if step.each is None:
-                yield Check("missing-row", apply("not", rows), pointer, step.assignments.kind, column)
+                yield Check("missing-row", apply("not", rows), pointer, step.assignments.kind, column, doubt=doubt)
 
 
 def _needed(subject: Subject) -> list[Binding]:
