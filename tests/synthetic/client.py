@@ -57,14 +57,16 @@ class Client:
             raise NothingFits(f"{self.feature} finds no {resource.singular}")
         return self.rng.choice([row for row in rows if row in self.favourites] or rows)
 
-    def absent_key(self, resource, field=None):
-        """A key of the right form that no row has."""
-        field = field or resource.key
-        if field == "id":
-            return IDS[self.app.conventions.ids](
-                resource.singular, self.rng.randint(9000, 9999), Random(self.rng.random())
-            )
-        return self.rng.randint(500, 999) if field == "number" else resource.fields[field].sample(self.rng)
+    def absent_key(self, resource, name=None, scope=None):
+        """A key of the right form that no row has, in this scope if keys are scoped."""
+        field = resource.fields[name or resource.key]
+        if field.sample:
+            taken = [row[field.name] for row in resource.rivals(field.name, scope)]
+            return field.send(self._first(lambda: field.sample(self.rng), lambda value: value not in taken))
+        if field.name == resource.id:
+            mint = IDS[self.app.conventions.ids]
+            return mint(resource.singular, self.rng.randint(9000, 9999), Random(self.rng.random()))
+        return self.rng.randint(500, 999)
 
     def call(self, resource, verb, row=None, params=None, body=None, *, path=None):
         call = Call(resource.operations[verb], path or (row.path if row else ()), params or {}, body)
@@ -96,17 +98,38 @@ class Client:
         return resource.parent.sample(self.rng) if resource.nested else None
 
     def other_value(self, row, field):
-        for _ in range(50):
-            if (value := field.sample(self.rng)) != row[field.name]:
-                return value
-        raise NothingFits(f"{self.feature} finds no other {field.name}")
+        return self._first(lambda: field.sample(self.rng), lambda value: value != row[field.name])
+
+    def draft(self, resource, values=None, *, share=0.5):
+        """The scope and the body for a new row, with a key that is free there. `values` may name its parent."""
+
+        def attempt():
+            chosen = self.values(resource, share) | (values or {})
+            return (chosen.pop(resource.parent.name, None) or self.scope(resource)) if resource.nested else None, chosen
+
+        def is_free(attempt):
+            scope, chosen = attempt
+            rivals = resource.rivals(resource.key, scope) if resource.scoped else ()
+            return all(row[resource.key] != chosen.get(resource.key) for row in rivals)
+
+        scope, chosen = self._first(attempt, is_free)
+        return scope, resource.body(chosen)
+
+    def submit(self, resource, scope, body):
+        """Ask for a new row. Where a PUT makes it, its key moves from the body to the path."""
+        path, body = scope.path if scope else (), dict(body)
+        if resource.operations["create"].on == "row":
+            path += ((resource, body.pop(resource.key_name)),)
+        outcome = self.call(resource, "create", body=body, path=path)
+        if isinstance(outcome, ApiError):
+            return None
+        if self.app.conventions.write_answer == "nothing":  # Only the list can tell the new row's key.
+            self.list_beside(resource.rows[-1], resource.everything)
+        return resource.rows[-1]
 
     def create(self, resource, values=None, *, share=0.5):
-        """Create a row, and return it unless that was refused. `values` may name its parent."""
-        values = self.values(resource, share) | (values or {})
-        scope = (values.pop(resource.parent.name, None) or self.scope(resource)) if resource.nested else None
-        outcome = self.call(resource, "create", scope, body=resource.body(values))
-        return None if isinstance(outcome, ApiError) else resource.rows[-1]
+        """Create a row, and return it unless that was refused."""
+        return self.submit(resource, *self.draft(resource, values, share=share))
 
     def update_body(self, row, values):
         resource = row.resource
@@ -131,3 +154,9 @@ class Client:
                 self.feature = scene.feature
                 scene.play(self, row)
         self.feature = feature
+
+    def _first(self, make, fits):
+        for _ in range(50):
+            if fits(value := make()):
+                return value
+        raise NothingFits(f"{self.feature} finds no value that fits")

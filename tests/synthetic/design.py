@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from tests.synthetic import vocabulary
 from tests.synthetic.app.application import Application
-from tests.synthetic.app.conventions import Conventions
+from tests.synthetic.app.conventions import ID_NAMES, Conventions
 from tests.synthetic.app.schema import Field, Reference, Resource
 
 
@@ -91,7 +91,9 @@ class Design:
         return [resource for resource in self.app.resources if resource.writable]
 
     def resource(self, noun, title, *, seeded, make=vocabulary.title, **options):
-        resource = Resource(noun, vocabulary.plural(noun), title, seeded, **options)
+        id_name = ID_NAMES[self.conventions.id_name](noun)
+        resource = Resource(noun, vocabulary.plural(noun), title, seeded, id=id_name, key=id_name, **options)
+        resource.add(Field(id_name, default=lambda row: self.app.mint(resource)))
         resource.add(Field(title, unused(resource, title, make), required=True))
         return self.app.mount(resource)
 

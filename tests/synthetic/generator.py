@@ -48,7 +48,8 @@ def _fill(design, scenes, rng):
     for resource in app.resources:
         for _ in range(resource.seeded):
             app.wait(rng.uniform(60, 7200))
-            app.create(resource, resource.body(client.values(resource, share=0.75)), client.scope(resource))
+            scope, body = client.draft(resource, share=0.75)
+            app.create(resource, body, scope)
     for row in rng.sample(design.groups.rows, 2) + rng.sample(design.items.rows, 5):
         app.wait(rng.uniform(60, 7200))
         app.change(row, {})

@@ -33,7 +33,7 @@ def har(steps):
 
 def _entry(step):
     request, response = step.request, step.response
-    text = "" if response.status == 204 else json.dumps(response.body)
+    text = "" if response.body is None else json.dumps(response.body)
     sent = {"Content-Type": request.media_type} if request.media_type else {}
     received = ({"Content-Type": "application/json"} if text else {}) | response.headers
     return {

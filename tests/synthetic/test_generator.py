@@ -11,7 +11,7 @@ from reapipe.capture import read_capture
 from tests.support.paths import ROOT
 from tests.synthetic import scoring, scripts
 from tests.synthetic.__main__ import main
-from tests.synthetic.app import conventions, errors, paging
+from tests.synthetic.app import conventions, errors, layouts, paging
 from tests.synthetic.app.calls import Call
 from tests.synthetic.behaviours import BEHAVIOURS
 from tests.synthetic.generator import STYLES, launch
@@ -41,6 +41,11 @@ def test_every_feature_occurs_within_fifty_seeds():
         "ids": conventions.IDS,
         "clock": conventions.CLOCKS,
         "paging": paging.PAGINGS,
+        "id_name": conventions.ID_NAMES,
+        "layout": layouts.LAYOUTS,
+        "addressing": ["path", "query", "body"],
+        "write_answer": ["row", "terse", "echo", "nothing"],
+        "controls": ["usual", "odd"],
     }
     expected = {f"{kind}:{name}" for kind, names in kinds.items() for name in names}
     expected |= {behaviour.name for behaviour in BEHAVIOURS}
@@ -81,6 +86,18 @@ def test_a_refused_call_changes_nothing():
     refusal = instance.app.handle(Call(groups.operations["update"], second.path, body={groups.title: first.title}))
     assert refusal.kind == "duplicate"
     assert [groups.present(row) for row in groups.rows] == before
+
+
+def test_a_put_makes_a_link_once_and_a_repeated_delete_succeeds():
+    instance = next(each for each in map(launch, SEEDS) if {"link_rows", "repeated_delete"} <= set(each.features))
+    (links,) = [each for each in instance.app.resources if not each.id and len(each.references) == 2]
+    path, role, others = links.rows[0].path, links.fields[links.title], links.rows[1:]
+    for _ in range(2):
+        assert instance.app.handle(Call(links.operations["delete"], path)) is None
+        assert links.rows == others
+    for value in role.choices:
+        instance.app.handle(Call(links.operations["put"], path, body={role.name: value}))
+        assert [(row.path, row.title) for row in links.rows if row not in others] == [(path, value)]
 
 
 @pytest.mark.parametrize("style", STYLES)

@@ -20,6 +20,7 @@ DOMAINS = [
     ("album", "photo", "keyword", "annotation", "artist"),
 ]
 PREFIXES = ["/api", "/api/v1", "/v2", "/rest/1.0", "/api/v3", "/admin/api", ""]
+ID_WORDS = ["docket", "plate", "stub", "badge", "locator", "shelfmark", "cipher"]
 TITLES = ["name", "title", "subject", "caption", "display_name", "headline"]
 TEXTS = ["description", "summary", "details", "body", "remarks"]
 STATES = [
@@ -38,6 +39,11 @@ RANKS = [
     ("priority", ("low", "medium", "high", "urgent")),
     ("severity", ("trivial", "minor", "major", "blocker")),
     ("grade", ("bronze", "silver", "gold", "platinum")),
+]
+ROLES = [
+    ("role", ("viewer", "editor", "maintainer")),
+    ("access", ("READ", "WRITE", "MANAGE")),
+    ("standing", ("guest", "regular", "lead")),
 ]
 AMOUNTS = ["points", "quantity", "weight", "minutes", "amount_cents", "seats"]
 FLAGS = ["pinned", "starred", "featured", "locked", "billable", "verified"]

@@ -3,7 +3,7 @@
 from contextlib import contextmanager
 from random import Random
 
-from tests.synthetic.app.calls import Operation
+from tests.synthetic.app.calls import NewRow, Operation
 from tests.synthetic.app.conventions import IDS, Instant
 from tests.synthetic.app.errors import ApiError, Errors
 from tests.synthetic.app.paging import PAGINGS
@@ -14,7 +14,7 @@ class Application:
     def __init__(self, conventions, rng):
         self.conventions = conventions
         self.errors = Errors(conventions, rng)
-        self.paging = PAGINGS[conventions.paging](rng)
+        self.paging = PAGINGS[conventions.paging](rng, odd=conventions.controls == "odd")
         self.resources = []
         self.order_parameters = []
         self.serials = {}
@@ -36,36 +36,52 @@ class Application:
             def create(parent, call):
                 return self.create(resource, call.body, parent)
 
-            answer = "nothing" if self.conventions.delete_answer == "nothing" else "row"
+            answer = "row" if self.conventions.delete_answer == "row" else "nothing"
             self.route(resource, "create", "POST", create, on="scope", takes_body=True)
             self.route(resource, "update", "PATCH", lambda row, call: self.update(row, call.body), takes_body=True)
             self.route(resource, "delete", "DELETE", lambda row, call: self.delete(row), returns=answer)
         return resource
+
+    def write_by_put(self, resource):
+        """Make one operation of create and update, which names the row and replaces it if it exists."""
+
+        def create(parent, call):
+            return self.create(resource, call.body | {resource.key_name: call.path[-1][1]}, parent)
+
+        operations, resource.replaces = resource.operations, True
+        self.route(resource, "put", "PUT", operations["update"].handler, takes_body=True, if_absent=create)
+        operations["create"] = operations["update"] = operations["put"]
 
     def route(self, resource, verb, method, handler, **options):
         resource.operations[verb] = Operation(resource, verb, method, handler, **options)
 
     def handle(self, call):
         """What a call returns, or the ApiError that refused it."""
-        operation = call.operation
+        operation, earlier = call.operation, set(call.operation.resource.rows)
         try:
             with self._transaction():
-                result = operation.handler(self._locate(call.path), call)
+                result = self._run(call)
         except ApiError as error:
             return error
         match operation.returns:
             case "row":
-                return result.resource.present(result, call)
+                view = result.resource.present(result, call)
+                return view if result in earlier else NewRow(view)
             case "rows":
                 return [row.resource.present(row, call) for row in result]
         return None if operation.returns == "nothing" else result
 
-    def page(self, scope, call):
+    def matching(self, scope, call):
+        """The rows that a call's filters let through."""
         resource = call.operation.resource
         rows = [row for row in resource.rows if scope is None or row.scope is scope]
         for name, value in (resource.default_filters | call.params).items():
             if name in resource.filters:
                 rows = [row for row in rows if resource.filters[name](row, value)]
+        return rows
+
+    def page(self, scope, call):
+        resource, rows = call.operation.resource, self.matching(scope, call)
         rows = resource.chosen_order(rows, call.params) or resource.default_order(rows)
         return self.paging.cut(rows, call.params, lambda row: resource.present(row, call))
 
@@ -75,10 +91,8 @@ class Application:
 
     def insert(self, resource, values):
         row = Row(resource)
-        row["id"] = values.get("id") or self.mint(resource)
         for name, field in resource.fields.items():
-            if name != "id":
-                row[name] = values[name] if name in values else field.initial(row)
+            row[name] = values[name] if name in values else field.initial(row)
         resource.rows.append(row)
         return self._saved(row, None)
 
@@ -117,6 +131,15 @@ class Application:
         self.serials[sequence] = self.serials.get(sequence, self.first_serial - 1) + 1
         return IDS[self.conventions.ids](resource.singular, self.serials[sequence], self.entropy)
 
+    def _run(self, call):
+        try:
+            row = self._locate(call.path)
+        except ApiError:
+            if not call.operation.if_absent:
+                raise
+            return call.operation.if_absent(self._locate(call.path[:-1]), call)
+        return call.operation.handler(row, call)
+
     def _remove(self, row):
         for other, reference in self.dependants(row):
             if reference.on_delete == "restrict":
@@ -147,7 +170,8 @@ class Application:
     def _saved(self, row, before):
         resource = row.resource
         for name, field in resource.fields.items():
-            if field.unique and any(other is not row and other[name] == row[name] for other in resource.rows):
+            rivals = resource.rivals(name, row.scope) if field.unique else ()
+            if any(other is not row and other[name] == row[name] for other in rivals):
                 raise ApiError("duplicate", noun=resource.singular, field=name, value=row[name])
         for hook in resource.on_save:
             hook(row, before)

@@ -21,6 +21,8 @@ class Operation:
     returns: str = "row"
     """A `row`, some `rows`, a `page`, any other `value`, or `nothing`."""
     takes_body: bool = False
+    if_absent: Callable | None = None
+    """Runs in place of a refusal when the last key names no row. Takes the row before it in the path, and the call."""
 
     @property
     def path(self):
@@ -38,6 +40,10 @@ class Call:
     """Pairs of a resource and a key."""
     params: dict = field(default_factory=dict)
     body: dict | None = None
+
+
+class NewRow(dict):
+    """The view of a row that the call made."""
 
 
 @dataclass(frozen=True)

@@ -4,12 +4,17 @@ import string
 import uuid
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta, timezone
+from random import Random
 
 from tests.synthetic import vocabulary
 
 
 class Instant(float):
     """A time, which goes on the wire in the application's format."""
+
+
+class Quoted(int):
+    """An id that answers show as a number, and that clients send as a string."""
 
 
 class Verbatim(dict):
@@ -32,11 +37,20 @@ CLOCKS = {
 IDS = {
     "serial": lambda noun, serial, rng: serial,
     "serial_text": lambda noun, serial, rng: str(serial),
+    "serial_quoted": lambda noun, serial, rng: Quoted(serial),
     "padded": lambda noun, serial, rng: f"{noun[:3].upper()}-{serial:04}",
     "uuid": lambda noun, serial, rng: str(uuid.UUID(int=rng.getrandbits(128), version=4)),
     "hex": lambda noun, serial, rng: f"{rng.getrandbits(96):024x}",
     "prefixed": lambda noun, serial, rng: f"{noun[:3]}_{_token(rng, 14)}",
     "token": lambda noun, serial, rng: _token(rng, 16),
+}
+ID_NAMES = {
+    "id": lambda noun: "id",
+    "uid": lambda noun: "uid",
+    "ref": lambda noun: "ref",
+    "fingerprint": lambda noun: "fingerprint",
+    "numbered": lambda noun: f"{noun}_no",
+    "arbitrary": lambda noun: Random(noun).choice(vocabulary.ID_WORDS),
 }
 CASINGS = {
     "snake": lambda name: name,
@@ -70,47 +84,71 @@ class Conventions:
     write_answer: str
     delete_answer: str
     id_name: str
+    layout: str
+    addressing: str
+    """Where a request names its row: in the `path`, in the `query`, or in the `body` unless it is a read."""
+    controls: str
+    """Whether the parameters that page and sort have `usual` names or `odd` ones."""
     prefix: str
 
     @classmethod
     def draw(cls, rng):
         style = weighted(rng, rest=52, form=10, rpc=16, graphql=12, jsonrpc=10)
         graphql, routed = style == "graphql", style in ("rest", "form")
-        ids = weighted(rng, serial=40, serial_text=8, padded=6, uuid=20, hex=9, prefixed=9, token=8)
+        ids = weighted(rng, serial=30, serial_text=8, serial_quoted=12, padded=6, uuid=18, hex=9, prefixed=9, token=8)
+        paging = weighted(rng, none=10, pages=35, offset=28, cursor=16, keyset=11, relay=90 * graphql)
+        separable = paging != "relay"
         return cls(
             style=style,
             casing="camel" if graphql else weighted(rng, snake=55, camel=37, pascal=8),
-            ids="serial_text" if graphql and ids == "serial" else ids,
+            ids="serial_text" if graphql and ids.startswith("serial") else ids,
             clock=weighted(rng, iso=25, iso_millis=25, iso_micros=10, iso_offset=10, sql=8, epoch=11, epoch_millis=11),
             envelope=weighted(rng, bare=40, data=25, named=22, flagged=13) if routed or style == "rpc" else "bare",
-            paging=weighted(rng, none=10, pages=35, offset=28, cursor=16, keyset=11, relay=90 * graphql),
-            totals=weighted(rng, flat=35, nested=30, links=18 * routed, headers=22 * routed),
+            paging=paging,
+            totals=weighted(rng, flat=35, nested=30, links=18 * routed, headers=22 * routed, separate=18 * separable),
             error_shape=weighted(rng, message=25, coded=20, nested=20, listed=15, problem=10, by_field=10),
-            write_answer="row" if graphql else weighted(rng, row=82 if routed else 50, terse=18 if routed else 50),
+            write_answer="row" if graphql else weighted(rng, row=70 if routed else 35, terse=15, echo=15, nothing=15),
             delete_answer=weighted(rng, nothing=60, receipt=20 * (not graphql), row=20),
-            id_name="id" if graphql else weighted(rng, id=85, uid=8, ref=7),
+            id_name=weighted(rng, id=35, uid=5, ref=12, fingerprint=12, numbered=16, arbitrary=20),
+            layout="inline" if graphql else weighted(rng, inline=64, keyed=12, beside=12, parallel=12),
+            addressing=weighted(rng, path=64, query=20, body=16) if routed else "",
+            controls=weighted(rng, usual=65, odd=35),
             prefix=rng.choice(vocabulary.PREFIXES),
         )
 
     @property
     def features(self):
-        shown = ["style", "casing", "ids", "clock", "envelope", "paging", "write_answer"]
+        shown = [
+            "style",
+            "casing",
+            "ids",
+            "clock",
+            "envelope",
+            "paging",
+            "write_answer",
+            "id_name",
+            "layout",
+            "controls",
+        ]
+        shown += ["addressing"] * bool(self.addressing)
         shown += ["totals"] * (self.paging not in ("none", "relay"))
         shown += ["error_shape"] * (self.style not in ("graphql", "jsonrpc"))
         return [f"{name}:{getattr(self, name)}" for name in shown]
 
     def spell(self, name):
-        return CASINGS[self.casing](self.id_name if name == "id" else name)
+        return CASINGS[self.casing](name)
 
-    def wire(self, value):
+    def wire(self, value, *, sending=False):
         """A value with its names and times spelt as this API spells them."""
         match value:
             case Instant():
                 return CLOCKS[self.clock](value)
+            case Quoted() if sending:
+                return str(value)
             case Verbatim():
-                return Verbatim(value)
+                return Verbatim({key: self.wire(member, sending=sending) for key, member in value.items()})
             case dict():
-                return {self.spell(name): self.wire(member) for name, member in value.items()}
+                return {self.spell(name): self.wire(member, sending=sending) for name, member in value.items()}
             case list():
-                return [self.wire(item) for item in value]
+                return [self.wire(item, sending=sending) for item in value]
         return value

@@ -30,7 +30,7 @@ class GraphQL(Style):
         body = {
             "operationName": pascal(self._field(operation)),
             "query": self.documents[operation],
-            "variables": self.wire(variables),
+            "variables": self.sent(variables),
         }
         return json_request("POST", f"{ORIGIN}/graphql", body)
 
@@ -61,7 +61,9 @@ class GraphQL(Style):
         field = self._field(operation)
         types = dict.fromkeys(self.key_names(operation), "ID!") | dict.fromkeys(operation.arguments, "String!")
         if operation.returns == "page":
-            types |= self.controls | {"filter": f"{pascal(operation.resource.singular)}Filter"}
+            types |= self.controls
+        if operation.verb in ("list", "count"):
+            types["filter"] = f"{pascal(operation.resource.singular)}Filter"
         if operation.takes_body:
             types["input"] = f"{pascal(field)}Input!"
         declared = ", ".join(f"${name}: {kind}" for name, kind in self.wire(types).items())

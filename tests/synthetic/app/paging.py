@@ -12,8 +12,8 @@ class Unpaged:
     size = position = None
     position_type = "String"
 
-    def __init__(self, rng):
-        pass
+    def __init__(self, rng, *, odd):
+        self.total = rng.choice(["tally", "overall"] if odd else ["total", "count", "total_count", "total_items"])
 
     def sized(self, size):
         return {}
@@ -25,12 +25,12 @@ class Unpaged:
 class Paged(Unpaged):
     """A subclass says how a position is written, and what the answer tells about it."""
 
-    names = ()
+    names = odd_names = ()
 
-    def __init__(self, rng):
-        self.size, self.position = rng.choice(self.names)
+    def __init__(self, rng, *, odd):
+        super().__init__(rng, odd=odd)
+        self.size, self.position = rng.choice(self.odd_names if odd else self.names)
         self.default_size = rng.choice([10, 25, 50])
-        self.total = rng.choice(["total", "count", "total_count", "total_items"])
 
     def sized(self, size):
         return {self.size: size}
@@ -53,6 +53,7 @@ class Paged(Unpaged):
 
 class Offsets(Paged):
     names = (("limit", "offset"), ("take", "skip"), ("max_results", "start_at"), ("rows", "start"))
+    odd_names = (("portion", "passing"), ("how_many", "ahead"))
     position_type = "Int"
 
     def start(self, rows, position, size):
@@ -70,10 +71,11 @@ class Offsets(Paged):
 
 class Pages(Offsets):
     names = (("per_page", "page"), ("page_size", "page"), ("limit", "page"), ("size", "page_number"))
+    odd_names = (("helping", "leaf"), ("chunk", "sheet"))
     strict = False
 
-    def __init__(self, rng):
-        super().__init__(rng)
+    def __init__(self, rng, *, odd):
+        super().__init__(rng, odd=odd)
         self.first = rng.choice([1, 1, 1, 0])
         self.extra = rng.choice(["total_pages", "has_next", "next_page"])
 
@@ -94,9 +96,10 @@ class Pages(Offsets):
 
 class Cursors(Paged):
     names = (("limit", "cursor"), ("page_size", "page_token"), ("max_items", "marker"))
+    odd_names = (("portion", "trail"), ("chunk", "onward"))
 
-    def __init__(self, rng):
-        super().__init__(rng)
+    def __init__(self, rng, *, odd):
+        super().__init__(rng, odd=odd)
         self.before, self.after = rng.choice([('{"offset":', "}"), ('{"v":1,"skip":', "}"), ("o=", "")])
 
     def start(self, rows, position, size):
@@ -111,22 +114,23 @@ class Cursors(Paged):
 
 class Keyset(Paged):
     names = (("limit", "starting_after"), ("count", "after_id"))
+    odd_names = (("helping", "beyond"), ("how_many", "past"))
 
     def start(self, rows, position, size):
-        return [row["id"] for row in rows].index(position) + 1
+        return [row.key for row in rows].index(position) + 1
 
     def write(self, rows, start, size):
-        return rows[start - 1]["id"]
+        return rows[start - 1].key
 
     def facts(self, total, start, size, following):
         return {"has_more": following is not None}
 
 
 class Relay(Cursors):
-    names = (("first", "after"),)
+    names = odd_names = (("first", "after"),)
 
-    def __init__(self, rng):
-        super().__init__(rng)
+    def __init__(self, rng, *, odd):
+        super().__init__(rng, odd=odd)
         self.before, self.after = "arrayconnection:", ""
 
     def start(self, rows, position, size):

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from tests.synthetic.app.errors import ApiError
+from tests.synthetic.vocabulary import plural
 
 
 class Row(dict):
@@ -18,8 +19,12 @@ class Row(dict):
         self.resource = resource
 
     @property
+    def id(self):
+        return self[self.resource.id]
+
+    @property
     def key(self):
-        return self[self.resource.key]
+        return self.resource.fields[self.resource.key].send(self[self.resource.key])
 
     @property
     def title(self):
@@ -36,7 +41,7 @@ class Row(dict):
 
     @property
     def path(self):
-        return (*(self.parent.path if self.resource.key == "number" else ()), (self.resource, self.key))
+        return (*(self.parent.path if self.resource.scoped else ()), (self.resource, self.key))
 
 
 @dataclass(eq=False)
@@ -99,10 +104,14 @@ class Reference(Field):
     def sent_name(self):
         if self.by_name:
             return self.name
-        return f"{self.target.singular}_ids" if self.many else f"{self.name}_id"
+        return (
+            f"{self.target.singular}_{plural(self.target.id_word)}"
+            if self.many
+            else f"{self.name}_{self.target.id_word}"
+        )
 
     def handle(self, row):
-        return row.title if self.by_name else row["id"]
+        return row.title if self.by_name else row.id
 
     def rows(self, value):
         return value if self.many else [value] if value else []
@@ -135,8 +144,12 @@ class Resource:
     title: str
     """The field by which people know a row."""
     seeded: int
-    key: str = "id"
+    id: str = ""
+    """The field by which other rows refer to a row. Empty where no one field tells rows apart."""
+    key: str = ""
     """The field by which a request names a row."""
+    scoped: bool = False
+    """Whether a key names a row only together with its parent's."""
     parent: Reference | None = None
     nested: bool = False
     writable: bool = True
@@ -167,6 +180,22 @@ class Resource:
         return new
 
     @property
+    def id_word(self):
+        """What ends the name of a reference to a row: the `no` of `ticket_no`."""
+        return self.id.removeprefix(f"{self.singular}_")
+
+    @property
+    def key_name(self):
+        return self.fields[self.key].sent_name
+
+    @property
+    def qualified_key_name(self):
+        """What the key is called beside the keys of other resources."""
+        if isinstance(self.fields[self.key], Reference):
+            return self.key_name
+        return f"{self.singular}_{self.key.removeprefix(f'{self.singular}_')}"
+
+    @property
     def live(self):
         return [row for row in self.rows if not (self.trash and row[self.trash])]
 
@@ -181,7 +210,7 @@ class Resource:
 
     @property
     def row_path(self):
-        return (*(self.scope_path if self.key == "number" else ()), self)
+        return (*(self.scope_path if self.scoped else ()), self)
 
     def sendable(self, *, creating):
         fields = [each for each in self.fields.values() if each.sample and not (self.nested and each is self.parent)]
@@ -191,11 +220,15 @@ class Resource:
         """The request body that sends these values."""
         return {self.fields[name].sent_name: self.fields[name].send(value) for name, value in values.items()}
 
+    def rivals(self, name, scope):
+        """The rows among which a unique field must not repeat."""
+        return [row for row in self.rows if row.scope is scope or not (self.scoped and name == self.key)]
+
     def brief(self, row):
-        return {"id": row["id"], self.title: row.title}
+        return {self.id: row.id, self.title: row.title}
 
     def present(self, row, call=None):
-        view = {"id": row["id"]}
+        view = {}
         for each in self.fields.values():
             view |= {} if each.hidden else each.show(row[each.name])
         view |= {name: compute(row) for name, compute in self.computed.items()}

@@ -7,6 +7,7 @@ from tests.synthetic.behaviours import (
     errors,
     filters,
     identity,
+    keys,
     lifecycle,
     members,
     order,
@@ -15,6 +16,6 @@ from tests.synthetic.behaviours import (
 )
 
 # Those that add resources and fields come before those that build on them.
-_MODULES = (relations, identity, updates, lifecycle, actions, computed, filters, order, members, basics, errors)
+_MODULES = (relations, keys, identity, updates, lifecycle, actions, computed, filters, order, members, basics, errors)
 
 BEHAVIOURS = [behaviour for module in _MODULES for behaviour in module.behaviours]

@@ -1,5 +1,6 @@
 """Writes other than a plain create, update or delete."""
 
+from tests.synthetic import vocabulary
 from tests.synthetic.app.errors import ApiError
 from tests.synthetic.app.schema import Field
 from tests.synthetic.design import Behaviours, Scene
@@ -65,18 +66,18 @@ def copy(design, rng):
 
 
 def _named(items, call):
-    found = {row["id"]: row for row in items.rows}
-    for key in call.body["ids"]:
+    found, keys = {row.id: row for row in items.rows}, call.body[vocabulary.plural(items.id)]
+    for key in keys:
         if key not in found:
             raise ApiError("not_found", noun=items.singular, value=key)
-    return [found[key] for key in call.body["ids"]]
+    return [found[key] for key in keys]
 
 
 def _play_bulk(client, items, verb, body):
     first = client.row(items)
     others = [row for row in items.live if row.scope is first.scope and row is not first]
     chosen = [first, *client.rng.sample(others, min(len(others), client.option([1, 2])))]
-    client.call(items, verb, body={"ids": [row["id"] for row in chosen], **body})
+    client.call(items, verb, body={vocabulary.plural(items.id): [row.id for row in chosen], **body})
     client.list_beside(first)
     client.read_back(chosen[-1])
 

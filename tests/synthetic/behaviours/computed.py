@@ -52,6 +52,26 @@ def _report(design, verb, compute):
     yield Scene("after", lambda client, item: client.call(items, verb), items)
 
 
+@behaviours.add(1, when=lambda design: design.conventions.totals == "separate")
+def counting_call(design, rng):
+    """Lists give no total. Another call does, under the same filters."""
+    app = design.app
+
+    def total(scope, call):
+        return {app.paging.total: len(app.matching(scope, call))}
+
+    def count_beside(client, row):
+        client.call(row.resource, "count", row.scope)
+
+    def play(client):
+        count_beside(client, client.row(client.option([design.groups, design.items])))
+
+    for resource in (design.groups, design.items):
+        app.route(resource, "count", "GET", total, on="scope", route="count", returns="value")
+        yield Scene("after", count_beside, resource)
+    yield Scene("read", play)
+
+
 @behaviours.add(0.13)
 def statistics(design, rng):
     state = design.state
@@ -69,10 +89,10 @@ def distinct_values(design, rng):
     return _report(design, "dates", lambda rows: sorted({row[name] for row in rows if row[name]}))
 
 
-@behaviours.add(0.12, when=lambda design: not design.has("replace"))
+@behaviours.add(0.12, when=lambda design: not design.groups.replaces)
 def tree(design, rng):
     groups = design.groups
-    above = groups.add(Reference("parent", target=groups, fixed=True, by_name=groups.key != "id"))
+    above = groups.add(Reference("parent", target=groups, fixed=True, by_name=groups.key == groups.title))
     above.sample = None
 
     def below(parent):

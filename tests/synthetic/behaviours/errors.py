@@ -9,14 +9,15 @@ behaviours = Behaviours()
 
 def _absent_path(client, row):
     *above, (resource, _) = row.path
-    return (*above, (resource, client.absent_key(resource)))
+    return (*above, (resource, client.absent_key(resource, scope=row.scope)))
 
 
 @behaviours.add(1)
 def missing_row(design, rng):
     def play(resource, client):
         row = client.row(resource)
-        verb = client.option(["get", "update", "delete"] if resource is design.items or not client.careful else ["get"])
+        verbs = [verb for verb in ("get", "update", "delete") if not resource.operations[verb].if_absent]
+        verb = client.option(verbs if resource is design.items or not client.careful else ["get"])
         title = {resource.title: resource.fields[resource.title].sample(client.rng)}
         body = client.update_body(row, title) if verb == "update" else None
         client.call(resource, verb, body=body, path=_absent_path(client, row))
@@ -42,7 +43,7 @@ def missing_member(design, rng):
         resource = client.option([design.groups, design.items])
         body = resource.body(client.values(resource, share=1))
         del body[resource.title]
-        client.call(resource, "create", client.scope(resource), body=body)
+        client.submit(resource, client.scope(resource), body)
 
     yield Scene("error", play)
 
@@ -66,7 +67,7 @@ def _sending(resource, field, bad_value):
 def missing_reference(design, rng):
     reference = design.owner or design.items.parent
     target = reference.target
-    field = target.title if reference.by_name else "id"
+    field = target.title if reference.by_name else target.id
     yield _sending(design.items, reference, lambda client: client.absent_key(target, field))
 
 

@@ -14,7 +14,10 @@ def _trying(resource, params, where=lambda row: True):
 
     def play(client):
         row = client.row(resource, where)
-        client.list_beside(row, params(client, row))
+        chosen = params(client, row)
+        client.list_beside(row, chosen)
+        if "count" in resource.operations:
+            client.call(resource, "count", row.scope, chosen)
 
     return Scene("read", play)
 
@@ -49,10 +52,11 @@ def reference_filter(design, rng):
 
     def install(reference):
         by_title = reference.by_name or rng.random() < 0.4
-        name = (reference.target.singular if reference.many else reference.name) + ("" if by_title else "_id")
+        name = reference.target.singular if reference.many else reference.name
+        name += "" if by_title else f"_{reference.target.id_word}"
 
         def handles(row):
-            return [each.title if by_title else each["id"] for each in reference.rows(row[reference.name])]
+            return [each.title if by_title else each.id for each in reference.rows(row[reference.name])]
 
         items.filters[name] = lambda row, value: value in handles(row)
         return _trying(items, lambda client, row: {name: handles(row)[-1]}, handles)

@@ -1,68 +1,22 @@
-"""How rows get their ids, numbers, slugs and times."""
+"""How rows get their serials, slugs, times and authors."""
 
 from itertools import count
 
 from tests.synthetic import vocabulary
 from tests.synthetic.app.conventions import CLOCKS
 from tests.synthetic.app.schema import Field, Reference
-from tests.synthetic.design import Behaviours, Scene, unused
+from tests.synthetic.design import Behaviours, Scene
 
 behaviours = Behaviours()
 
 
-def _handle(rng):
-    return vocabulary.slug(vocabulary.title(rng))
-
-
-@behaviours.add(0.25, when=lambda design: design.conventions.ids in ("serial", "serial_text"))
+@behaviours.add(0.25, when=lambda design: design.conventions.ids.startswith("serial"))
 def shared_sequence(design, rng):
     design.app.shares_sequence = True
 
     def play(client):
         for resource in client.rng.sample(design.writable, 2):
             client.read_back(client.create(resource))
-
-    yield Scene("write", play)
-
-
-@behaviours.add(0.12)
-def client_chosen_ids(design, rng):
-    groups = design.groups
-    groups.add(Field("id", unused(groups, "id", _handle), required=True, unique=True, fixed=True))
-    yield Scene("write", lambda client: client.read_back(client.create(groups)))
-
-
-@behaviours.add(0.17, when=lambda design: not design.has("client_chosen_ids"))
-def renamed_key(design, rng):
-    """Groups go by their names, which can change."""
-    groups = design.groups
-    groups.key, design.items.parent.by_name = groups.title, True
-    name = groups.add(Field(groups.title, unused(groups, groups.title, _handle), required=True, unique=True))
-
-    def play(client):
-        item = client.row(design.items)
-        old = item.parent.path
-        client.update(item.parent, {name.name: name.sample(client.rng)})
-        client.call(groups, "get", path=old)
-        client.read_back(item.parent)
-        client.read_back(item)
-
-    yield Scene("write", play)
-
-
-@behaviours.add(0.5, when=lambda design: design.items.nested)
-def numbers_per_parent(design, rng):
-    items = design.items
-
-    def next_number(item):
-        sequence = design.app.serials[item.parent] = design.app.serials.get(item.parent, 0) + 1
-        return sequence
-
-    items.key = items.add(Field("number", default=next_number)).name
-
-    def play(client):
-        group = client.row(design.groups)
-        client.read_back(client.create(items, {items.parent.name: group}))
 
     yield Scene("write", play)
 

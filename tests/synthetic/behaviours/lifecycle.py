@@ -29,6 +29,22 @@ def soft_delete(design, rng):
     yield from (Scene("seed", seed), Scene("write", play))
 
 
+@behaviours.add(0.3, when=lambda design: design.conventions.delete_answer != "row")
+def repeated_delete(design, rng):
+    """Deleting a row that is not there succeeds."""
+    for resource in design.writable:
+        resource.operations["delete"].if_absent = lambda parent, call: None
+
+    def play(client):
+        row = client.create(client.option(design.writable))
+        client.read_back(row)
+        client.delete(row)
+        client.delete(row)
+        client.list_beside(row)
+
+    yield Scene("write", play)
+
+
 @behaviours.add(0.22)
 def closing_time(design, rng):
     items, state = design.items, design.state

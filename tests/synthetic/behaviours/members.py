@@ -48,7 +48,8 @@ def selected_members(design, rng):
         return {name: value for name, value in view.items() if not wanted or spell(name) in wanted.split(",")}
 
     items.presenters.append(select)
-    yield _either_read(items, lambda client: {parameter: ",".join(map(spell, ["id", *client.rng.sample(names, 2)]))})
+    keys = dict.fromkeys([items.id, items.key])
+    yield _either_read(items, lambda client: {parameter: ",".join(map(spell, [*keys, *client.rng.sample(names, 2)]))})
 
 
 @behaviours.add(0.17, when=_not_graphql)

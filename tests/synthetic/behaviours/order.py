@@ -11,7 +11,7 @@ def _listing(resource):
     return Scene("read", lambda client: client.list_beside(client.row(resource)))
 
 
-@behaviours.add(0.14, when=lambda design: design.groups.key == "id")
+@behaviours.add(0.14, when=lambda design: design.groups.key != design.groups.title)
 def collation(design, rng):
     """Names come in either case, and sort without regard to it."""
     groups = design.groups
@@ -75,11 +75,17 @@ SPELLINGS = [
     lambda field, down: {"sort": f"{field}:{'desc' if down else 'asc'}"},
     lambda field, down: {"order": field, "reverse": "true" if down else "false"},
 ]
+ODD_SPELLINGS = [
+    lambda field, down: {"arrange": "-" * down + field},
+    lambda field, down: {"line_up": field, "flow": "down" if down else "up"},
+    lambda field, down: {"ranked_on": field, "flipped": "true" if down else "false"},
+]
 
 
 def _sortable(design, rng, names):
     """Let a parameter sort the items by these fields. Ties keep the order of creation."""
-    items, spelling, nulls_low = design.items, rng.choice(SPELLINGS), rng.random() < 0.5
+    spellings = ODD_SPELLINGS if design.conventions.controls == "odd" else SPELLINGS
+    items, spelling, nulls_low = design.items, rng.choice(spellings), rng.random() < 0.5
     asked = {(name, down): spelling(design.conventions.spell(name), down) for name in names for down in (False, True)}
     design.app.order_parameters = list(spelling("", False))
 

@@ -87,7 +87,7 @@ def references_by_name(design, rng):
 @behaviours.add(0.5, when=lambda design: design.links)
 def link_and_unlink(design, rng):
     app, items, links = design.app, design.items, design.links
-    argument = design.tags.singular + ("" if links.by_name else "_id")
+    argument = design.tags.singular + ("" if links.by_name else f"_{design.tags.id_word}")
 
     def link(item, call):
         wanted = [*item[links.name], links.find(call.body[argument])]
@@ -133,8 +133,7 @@ def children_through_parent(design, rng):
     def play(client):
         children = [{notes.title: vocabulary.sentence(client.rng)} for _ in range(client.option([2, 1]))]
         body = items.body(client.values(items)) | {notes.plural: children}
-        client.call(items, "create", client.scope(items), body=body)
-        client.get(items.rows[-1])
+        client.get(client.submit(items, client.scope(items), body))
         client.read_back(notes.rows[-1])
 
     yield Scene("write", play)
