@@ -27,6 +27,8 @@ class Read(NamedTuple):
 class Tracer(Compiler):
     def __init__(self, model: Model) -> None:
         super().__init__(model.tables, model.shapes)
+        self.plain = Compiler(model.tables, model.shapes)
+        """For values alone, which may read any number of cells."""
         self._reads: dict[Read, None] = {}
         self._left = _MOST_READS
 

@@ -59,7 +59,7 @@ class _Rerun:
     def __init__(self, environment: Environment, model: Model, tracer: Tracer, played: Played, tool: str) -> None:
         self.played, self.tool, self._tracer = played, tool, tracer
         operation = next(place for place, each in enumerate(model.operations) if each.tool == tool)
-        self._operation, self.locator = model.operations[operation], Locator(model, tracer, operation)
+        self._operation, self.locator = model.operations[operation], Locator(model, tracer.plain, operation)
         case, self.scope = environment.rerun(played.before, played.request)
         self.case: Case = case
         self.address: Address = ("operations", operation, "cases", self._operation.cases.index(case))
