@@ -14,6 +14,7 @@ from reapipe.learn.sampling import spread
 from reapipe.learn.search import search
 from reapipe.learn.search.goals import Context, Example, Offer
 from reapipe.learn.support.guesses import with_doubted_misses
+from reapipe.learn.support.values import varies
 from reapipe.learn.workshop import Workshop
 from reapipe.model import lexicon
 from reapipe.model.clocks import read_clock
@@ -21,7 +22,7 @@ from reapipe.model.exchange import Ordinal
 from reapipe.model.expressions import ROW, Absent, Column, Const, Expr, Template, apply
 from reapipe.model.program import Table
 from reapipe.model.tools import Parameter
-from reapipe.model.values import ABSENT, GUESSED, HIDDEN, IDENTITY, POSITION, VARIANT, Row, frozen
+from reapipe.model.values import ABSENT, GUESSED, HIDDEN, IDENTITY, POSITION, VARIANT, Row
 from reapipe.model.words import normal
 
 _MOST_CITED, _MOST_EXAMPLES, _FEWEST_FOR_A_BRANCH = 8, 20, 6
@@ -115,7 +116,8 @@ def _rows(workshop: Workshop, kind: Kind) -> tuple[Row, ...]:
     for column in kind.stored:
         seen = {place: whole[place].get(column, ABSENT) for place, e in enumerate(entities) if column in e.cells}
         if unseen := [place for place in range(len(rows)) if place not in seen]:
-            rule = _rule(context, kind, column, seen, [entities[place] for place in unseen])
+            lacking, old = [entities[place] for place in unseen], {at: seen[at] for at in seen if at < len(rows)}
+            rule = _rule(context, kind, column, seen, lacking) or _rule(context, kind, column, old, lacking)
             guesses = context.evaluate(rule or _like_twin(kind, column) or Absent(), unseen)
             for place in unseen:
                 if guesses[place] is not ABSENT:
@@ -129,7 +131,7 @@ def _rows(workshop: Workshop, kind: Kind) -> tuple[Row, ...]:
 
 def _rule(context: Context, kind: Kind, column: str, seen: dict[int, Json], unseen: Sequence[Entity]) -> Expr | None:
     """How the cells that were seen follow from the columns that are known of the other rows too."""
-    if column in kind.links or len(set(map(frozen, seen.values()))) < 2:
+    if column in kind.links or not seen or not varies(kind.values(column)):
         return None
     known = {name for name in kind.columns if all(name in entity.cells for entity in unseen)}
 
@@ -137,5 +139,5 @@ def _rule(context: Context, kind: Kind, column: str, seen: dict[int, Json], unse
         return all(name in known for table, name in columns_read(offer.expr) if table == kind.name)
 
     wanted = dict(spread(list(seen.items()), _MOST_EXAMPLES))
-    fit = search(context, wanted, column, allows=allows, splits=int(len(wanted) >= _FEWEST_FOR_A_BRANCH))
+    fit = search(context, wanted, column, kind=kind, allows=allows, splits=int(len(wanted) >= _FEWEST_FOR_A_BRANCH))
     return None if isinstance(fit.expr, Const) or fit.wrong > len(wanted) / 4 else fit.expr

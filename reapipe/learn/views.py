@@ -263,9 +263,17 @@ class _ViewLearner:
         empty = next(filter(is_blank, wanted.values()), unseen)
         return shown if empty == [] else apply("filled", shown, literal(empty))
 
+    def _are_its_keys(self, site: Site, wanted: dict[int, Json]) -> bool:
+        """Whether a list beside a page repeats the keys of its rows."""
+        calls = (self._examples[index].call for index in wanted)
+        keys = [[sighting.key[-1] for sighting in call.sightings if sighting.site is site] for call in calls]
+        return any(keys) and keys == list(wanted.values())
+
     def _value(self, pointer: Pointer, wanted: dict[int, Json]) -> Expr:
         if pointer in self._totals:
             return self._totals[pointer]
+        if (site := self._listed) and self._are_its_keys(site, wanted):
+            return Column(site.kind.name, site.kind.key[-1], ROWS)
         if self._envelope and not self._is_tally(wanted) and (expr := self._envelope.explain(pointer, wanted)):
             return expr
         fit = search(self._context, wanted, name_of(pointer), generates=True)

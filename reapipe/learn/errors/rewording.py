@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Container, Iterator, Mapping, Sequence
+from itertools import product
 
 from msgspec import structs
 
@@ -118,10 +119,11 @@ def _counterparts(lesson: Lesson, subject: Subject, check: Check) -> Iterator[tu
     yield Input(theirs.pointer), check.facts[0] if check.fault == "missing-reference" else Input(check.pointer)
     if theirs.pointer[1:] and check.pointer[1:]:
         yield Input(theirs.pointer[:-1]), Input(check.pointer[:-1])
-    for binding in lesson.subject.endpoint.bindings:
-        for twin in (other for other in subject.endpoint.bindings if other.kind is binding.kind):
-            yield Input(binding.pointer), Input(twin.pointer)
-            yield binding.variable, twin.variable
+    for binding, twin in product(lesson.subject.endpoint.bindings, subject.endpoint.bindings):
+        if twin.kind is binding.kind:
+            yield from ((Input(binding.pointer), Input(twin.pointer)), (binding.variable, twin.variable))
+    if lesson.subject.target and subject.target:
+        yield Input(lesson.subject.target.pointer), Input(subject.target.pointer)
 
 
 def _moved(view: View, pairs: list[tuple[Expr, Expr]]) -> View:

@@ -11,7 +11,7 @@ from reapipe.learn.errors.subjects import Subject
 from reapipe.model import lexicon
 from reapipe.model.expressions import Input, Var, substitute, walk
 from reapipe.model.inputs import name_of
-from reapipe.model.values import Pointer
+from reapipe.model.values import Pointer, text
 from reapipe.model.words import normal
 
 Taught = Callable[..., list[Lesson]]
@@ -82,7 +82,9 @@ def _required(subject: Subject, taught: Taught) -> Iterator[Loan]:
         whole = subject.creates or _replaces(subject, taught)
         if switches := [lesson for lesson in missing if _is_same_switch(lesson, subject, check.pointer)]:
             yield check, switches
-        elif members.is_needed(subject, check.pointer) or (twins and whole and subject.always_sent(check.pointer)):
+        elif members.is_needed(subject, check.pointer) or (
+            whole and subject.always_sent(check.pointer) and (twins or _is_strict(subject, missing, check.pointer))
+        ):
             yield check, _same_place(missing, check) or missing or empty
     for check in members.empty_members(subject) if missing or empty else ():
         blank = [lesson for lesson in missing if lesson.failures[0].says("blank|empty")]
@@ -90,6 +92,14 @@ def _required(subject: Subject, taught: Taught) -> Iterator[Loan]:
         textual = all(isinstance(value, str) for value in subject.accepted(check.pointer))
         needed = subject.creates and textual and members.is_needed(subject, check.pointer)
         yield check, twins or ((empty or missing) if needed else [])
+
+
+def _is_strict(subject: Subject, missing: Sequence[Lesson], pointer: Pointer) -> bool:
+    """Whether a write insisted on several members, and this one fills a text that no row lacks or has by default."""
+    held = subject.held(pointer)
+    is_text = all(isinstance(value, str) and value for value in held) and len(set(map(text, held))) > 2
+    is_choice = conventions.has(name_of(pointer), lexicon.STATES | lexicon.OPTIONAL_TEXTS)
+    return is_text and not is_choice and sum(lesson.subject is subject for lesson in missing) > 1
 
 
 def _is_same_switch(lesson: Lesson, subject: Subject, pointer: Pointer) -> bool:
@@ -221,6 +231,16 @@ def _gone(subject: Subject, taught: Taught) -> Iterator[Loan]:
                 yield replace(theirs, holds=holds, facts=facts, binding=binding), [lesson]
 
 
+def _fixed_members(subject: Subject, taught: Taught) -> Iterator[Loan]:
+    """A PUT that may not change one member only declares its row, and so does another that takes that member."""
+    lessons = [each for each in taught("state") if each.check.expected == writes.FIXED]
+    alike = [each for each in lessons if each.subject.creates and each.check.pointer in subject.members]
+    for pointer in subject.members if alike and subject.creates else ():
+        is_plain = not any(isinstance(value, dict | list) for value in subject.accepted(pointer))
+        if is_plain and pointer in subject.endpoint.arguments and (check := writes.changed_member(subject, pointer)):
+            yield check, alike
+
+
 def _out_of_range(subject: Subject, taught: Taught) -> Iterator[Loan]:
     return ((check, taught("out-of-range")) for check in rows.out_of_range(subject))
 
@@ -236,5 +256,6 @@ RULES: tuple[Callable[[Subject, Taught], Iterable[Loan]], ...] = (
     _duplicates,
     _stale,
     _gone,
+    _fixed_members,
     _out_of_range,
 )

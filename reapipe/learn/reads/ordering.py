@@ -132,7 +132,7 @@ def _keys(value: Expr, pairs: Sequence[tuple[Json, Json]]) -> Iterator[tuple[Sor
     nulls: Sequence[Nulls] = ("low", "high", "last", "first") if None in values or ABSENT in values else ("low",)
     for descending, (place, collation), null in product((False, True), enumerate(_collations(values)), nulls):
         yield SortKey(value, descending, collation, null), _ODD_COLLATION * place
-    if ranks := _ranks(pairs):
+    if ranks := ranks_of(pairs):
         yield SortKey(value, ranks=ranks), _RANKED
         yield SortKey(value, descending=True, ranks=ranks[::-1]), _RANKED
 
@@ -144,12 +144,12 @@ def _collations(values: Sequence[Json]) -> Sequence[Collation]:
     return ("binary", "caseless", "natural") if any(one[:1].isalpha() for one in texts) else ("binary",)
 
 
-def _ranks(pairs: Sequence[tuple[Json, Json]]) -> tuple[str, ...]:
+def ranks_of(pairs: Sequence[tuple[Json, Json]], fewest: int = 3) -> tuple[str, ...]:
     """An enumeration in the order in which lists show it."""
     if not all(isinstance(one, str) for pair in pairs for one in pair):
         return ()
     left = list(dict.fromkeys(one for pair in pairs for one in pair))
-    if not (2 < len(left) <= _MOST_RANKS and all(map(conventions.is_word, left))):
+    if not (fewest <= len(left) <= _MOST_RANKS and all(map(conventions.is_word, left))):
         return ()
     before, ranked = {(text(one), text(other)) for one, other in pairs}, []
     while left:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from reapipe.learn.reads.compound_orders import compound_order
 from reapipe.learn.reads.listings import Fields, Listing, identities
 from reapipe.learn.reads.ordering import NAMED, Found, Merit, Pair, best_key, learn_order, pairs_of, upsets, usual_merit
 from reapipe.learn.rows.drafts import Kind
@@ -15,7 +16,7 @@ from reapipe.model.expressions import Absent, Column, Expr, Input, Sorting, Sort
 from reapipe.model.fields import field_named
 from reapipe.model.functions import FUNCTIONS
 from reapipe.model.orders import facing, read_wishes
-from reapipe.model.values import HIDDEN, POSITION, text
+from reapipe.model.values import HIDDEN, PLACE, POSITION, text
 from reapipe.model.words import likeness, normal
 
 _OUTLIERS = 0.1
@@ -74,6 +75,9 @@ def _default_order(fields: Fields, group: Sequence[_Asked]) -> tuple[SortKey, ..
     if key := _as_named(fields, plain):
         return (key,)
     if keys := _by_names(fields.kind, pairs):
+        return keys
+    is_arranged = any(key.value == Column(fields.kind.name, PLACE) for key in order.keys)
+    if (order.unexplained or is_arranged) and (keys := compound_order(fields, pairs)):
         return keys
     if (order.unexplained or order.keys[1:]) and all(map(_keeps_its_own_order, plain)):
         return ()

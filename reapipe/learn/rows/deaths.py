@@ -1,5 +1,6 @@
 """Which call removed each row, and what became of the rows that referred to it."""
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -61,7 +62,8 @@ def _victim(endpoint: Endpoint) -> Binding | None:
     ending = endpoint.route[-1] if endpoint.route else ""
     if others and (not in_path or ending):
         return max(reversed(others), key=lambda binding: binding.kind.likeness(endpoint.noun))
-    return in_path[-1] if in_path and not conventions.nouns(ending or "") else None
+    is_action = not endpoint.deletes and not endpoint.sites
+    return in_path[-1] if in_path and (is_action or not conventions.nouns(ending or "")) else None
 
 
 def _takes_a_part(endpoint: Endpoint, binding: Binding) -> bool:
@@ -76,6 +78,8 @@ def _takes_a_part(endpoint: Endpoint, binding: Binding) -> bool:
 def _note_deaths(endpoint: Endpoint, binding: Binding, calls: Sequence[Call]) -> None:
     fates = [_fate(call, row, calls) for call in endpoint.successes for row in call.named[binding]]
     if not endpoint.deletes and not all(not fate.seen and _then_missing(fate.row, fate.call) for fate in fates):
+        if all(map(_is_unlisted, fates)):
+            _note_hiding(endpoint, binding.kind, fates)
         return
     if gentle := [fate.call.options for fate in fates if fate.seen and not fate.back]:
         fates = [fate for fate in fates if not fate.seen and fate.call.options not in gentle]
@@ -104,6 +108,21 @@ def _fate(call: Call, row: Entity, calls: Sequence[Call]) -> _Fate:
 def _then_missing(row: Entity, call: Call) -> bool:
     """Whether the next read that names a row fails. A later one may only miss a child of it."""
     return next((other.failed for other in row.named_by if other.time > call.time and other.endpoint.reads), False)
+
+
+def _is_unlisted(fate: _Fate) -> bool:
+    """Whether a bare action took a row off a plain list, which is all that it was seen to do."""
+    call, row, seen, back = fate
+    if call.options or call.shown or (seen and not back):
+        return False
+    lists = (s.call for s in row.sightings if s.site.listed and not s.holder and s.call.time < call.time)
+    plain = {other.endpoint: other for other in lists if other.endpoint.reads and not other.options}
+    end = back.time if back else math.inf
+    return any(
+        call.time < later.time < end and later.inputs == earlier.inputs
+        for endpoint, earlier in plain.items()
+        for later in endpoint.successes
+    )
 
 
 def _restores(call: Call, row: Entity) -> bool:

@@ -5,8 +5,10 @@ from functools import partial
 from operator import eq
 
 from reapipe.jsontext import Json
+from reapipe.learn import conventions
 from reapipe.learn.search import costs
 from reapipe.learn.search.goals import Condition, Context, Offer, Source
+from reapipe.model import lexicon
 from reapipe.model.clocks import read_clock
 from reapipe.model.expressions import TRUE, Const, Expr, Now, apply
 from reapipe.model.values import ABSENT, is_blank
@@ -33,7 +35,8 @@ def _about(context: Context, source: Source) -> Iterator[Condition]:
     distance = max(0.0, offer.cost - costs.COLUMN)
     for expr, test, cost in (*_request_tests(source), *_truth_tests(source), *_word_tests(context, source)):
         yield Condition(expr, offer, frozenset(i for i, value in enumerate(values) if test(value)), cost + distance)
-    if not distance and (clock := next(filter(None, map(read_clock, values)), None)):
+    is_stamp = conventions.has(offer.name, lexicon.CREATED | lexicon.MODIFIED)
+    if not distance and not is_stamp and (clock := next(filter(None, map(read_clock, values)), None)):
         past = apply("lt", offer.expr, Now(clock.format))
         yield Condition(past, offer, frozenset(i for i, held in enumerate(context.evaluate(past)) if held), costs.PAST)
 

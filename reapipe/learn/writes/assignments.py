@@ -131,8 +131,9 @@ def _wanted(timeline: Timeline, column: str, samples: Sequence[_Sample], inserts
     shown = [index for index, sample in enumerate(samples) if timeline.known(sample.entity, column, sample.call)]
     if inserts and not shown:
         shown = [index for index, sample in enumerate(samples) if column in sample.entity.cells]
-    elif not shown and any(isinstance(sample.new.get(column), bool) for sample in samples):
-        shown = [index for index, sample in enumerate(samples) if column in _changed_columns(timeline, [sample])]
+    elif not inserts and any(isinstance(sample.new.get(column), bool) for sample in samples):
+        changed = [index for index, sample in enumerate(samples) if column in _changed_columns(timeline, [sample])]
+        shown = shown if set(shown) & set(changed) else sorted({*shown, *changed})
     return {index: samples[index].new.get(column, ABSENT) for index in shown}
 
 

@@ -29,6 +29,7 @@ READERS: tuple[Callable[[Subject, Failure], Iterable[Check]], ...] = (
     values.bad_values,
     values.reversed_spans,
     rows.protected_rows,
+    writes.fixed_members,
     names.unknown_names,
     members.unwanted_members,
     members.mismatched_keys,

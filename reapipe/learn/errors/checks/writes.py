@@ -5,6 +5,7 @@ from itertools import product
 
 from reapipe.jsontext import Json
 from reapipe.learn import conventions
+from reapipe.learn.errors.complaints import Failure
 from reapipe.learn.errors.faults import Check
 from reapipe.learn.errors.subjects import Store, Subject
 from reapipe.learn.rows.drafts import Binding, Kind
@@ -16,7 +17,7 @@ from reapipe.model.inputs import name_of
 from reapipe.model.values import HIDDEN, IDENTITY, Pointer, is_blank, is_scalar, pick, text
 from reapipe.model.words import likeness, normal
 
-CHOSEN_KEY, OR_UNSENT = "as a key", "or unsent"
+CHOSEN_KEY, OR_UNSENT, FIXED = "as a key", "or unsent", "fixed"
 _QUOTES = 'W/"'
 
 # How much each sort of check is doubted.
@@ -220,3 +221,19 @@ def _is_sent_back(subject: Subject, target: Binding, pointer: Pointer, column: s
 def _is_version(kind: Kind, column: str) -> bool:
     moves = conventions.has(column, lexicon.MODIFIED) and any(map(read_clock, kind.values(column)))
     return moves or likeness(column, lexicon.LOCK_WORDS) > 0
+
+
+def fixed_members(subject: Subject, failure: Failure) -> Iterator[Check]:
+    """A member that is set once, and that a later write may only repeat."""
+    for pointer in subject.members:
+        if failure.mentions(name_of(pointer)) and (check := changed_member(subject, pointer)):
+            yield check
+
+
+def changed_member(subject: Subject, pointer: Pointer) -> Check | None:
+    target, store = subject.target, subject.store(pointer)
+    if not (target and store and store.kind is target.kind and store.as_named) or store.column in store.kind.key:
+        return None
+    cell, sent = Column(store.kind.name, store.column, target.variable), Input(pointer)
+    differs = apply("and", target.variable, apply("sent", sent), apply("not", apply("same", sent, cell)))
+    return Check("state", differs, pointer, store.kind, store.column, expected=FIXED, facts=(apply("text", cell),))
