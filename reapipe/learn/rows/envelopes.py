@@ -7,12 +7,17 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from reapipe.learn.rows.drafts import Site
+from reapipe.model import lexicon
+from reapipe.model.words import normal
 
 _FEWEST_SUBJECTS = 3
 
 
 def mark_envelopes(sites: Sequence[Site]) -> None:
-    """Reads of several subjects answer with the same members, and one of those holds something else for each."""
+    """Reads of several subjects answer with the same members, and one of those holds something else for each.
+
+    A further object beside that, such as `permissions`, is a part of the row.
+    """
     alike: dict[frozenset[str], list[Site]] = defaultdict(list)
     for site in (site for site in sites if not site.pointer):
         alike[frozenset(site.members)].append(site)
@@ -20,7 +25,9 @@ def mark_envelopes(sites: Sequence[Site]) -> None:
         reads = [site for site in wrappers if site.endpoint.reads]
         if len({site.endpoint.noun for site in reads}) >= _FEWEST_SUBJECTS:
             content = max(sorted(members), key=lambda name: len(_forms(reads, name)))
-            for site in wrappers if len(_forms(reads, content)) >= _FEWEST_SUBJECTS else ():
+            parts = [name for name in members - {content} if _forms(reads, name)]
+            is_row = any(normal(name) not in lexicon.ENVELOPES for name in parts)
+            for site in wrappers if len(_forms(reads, content)) >= _FEWEST_SUBJECTS and not is_row else ():
                 site.is_envelope, site.endpoint.content = True, (content,)
 
 
