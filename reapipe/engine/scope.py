@@ -36,7 +36,7 @@ class Scope:
         "write",
     )
 
-    def __init__(self, state: State, inputs: dict[str, Json], now: float, salt: str = "", **variables: Json) -> None:
+    def __init__(self, state: State, inputs: dict[str, Json], now: float, salt: str = "", /, **variables: Json) -> None:
         self.before = self.state = state
         self.inputs, self.now, self.salt, self.variables = inputs, now, salt, variables
         self.doubts: list[Trace] = []
@@ -59,7 +59,7 @@ class Scope:
         tables = self.state.tables
         self.state = self.state._replace(tables=tables | {table: tables[table].changed(rows)})
 
-    def having(self, **variables: Json) -> "Scope":
+    def having(self, /, **variables: Json) -> "Scope":
         """A copy with further variables."""
         copy = Scope(self.state, self.inputs, self.now, self.salt, **(self.variables | variables))
         copy.before = self.before

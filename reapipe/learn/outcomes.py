@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from reapipe.learn.errors import names_unseen_row, target_of
 from reapipe.learn.rows.drafts import Binding, Call, Endpoint
+from reapipe.learn.rows.timeline import Timeline
 from reapipe.learn.search.branches import telling_apart
 from reapipe.learn.workshop import Workshop
 from reapipe.model import lexicon
@@ -25,15 +26,16 @@ def sort_calls(workshop: Workshop, endpoint: Endpoint) -> tuple[list[Outcome], l
     timeline, target = workshop.timeline, target_of(endpoint)
     failures = [call for call in endpoint.calls if call.failed]
     creates, others = [], []
+    is_upsert = target is not None and any(_makes(timeline, call, target) for call in endpoint.successes)
     for call in endpoint.successes:
         born = timeline.born.get(call, [])
         if target is None or workshop.scope(call).variables[target.name]:
             others.append(call)
-        elif any(entity.kind is target.kind for entity in born):
+        elif _makes(timeline, call, target):
             creates.append(call)
         elif born or any(not sighting.holder for sighting in call.sightings):
             others.append(call)
-        elif not names_unseen_row(call, target):
+        elif not (is_upsert or names_unseen_row(call, target)):
             failures.append(call)
     outcomes = [Outcome("create", creates, apply("not", target.variable))] if target and creates else []
     if not target and (own := _optional_target(workshop, endpoint, others)):
@@ -45,6 +47,10 @@ def sort_calls(workshop: Workshop, endpoint: Endpoint) -> tuple[list[Outcome], l
     if others:
         outcomes.append(Outcome("success", others))
     return outcomes, failures
+
+
+def _makes(timeline: Timeline, call: Call, target: Binding) -> bool:
+    return any(row.kind is target.kind for row in timeline.born.get(call, []))
 
 
 def _optional_target(workshop: Workshop, endpoint: Endpoint, calls: Sequence[Call]) -> Binding | None:

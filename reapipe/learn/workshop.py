@@ -55,13 +55,12 @@ class Workshop:
             fields=fields,
         )
 
-    def scope(self, call: Call, state: State | None = None, **variables: Json) -> Scope:
+    def scope(self, call: Call, state: State | None = None) -> Scope:
         """A call about to run, with its bindings worked out. A read sees whatever has drifted since the call before."""
         state = state or (self.timeline.after(call) if call.endpoint.reads else self.timeline.before(call))
         scope = Scope(state, call.inputs, call.record.started or 0)
         for binding in call.endpoint.bindings:
             scope.variables[binding.name] = self.compile(binding.lookup())(scope)
-        scope.variables |= variables
         return scope
 
     def context(self, examples: Sequence[Example], offers: Iterable[Offer]) -> Context:

@@ -38,7 +38,8 @@ class Candidate:
 
     def merit(self, referred: bool) -> float:
         """Above zero if it may be. `referred` says whether another table refers to this one."""
-        if len(self._found) < 0.4 * len(self._sent):
+        names = {value for _, value, _ in self._found if not value.isdigit() and conventions.is_distinctive(value)}
+        if len(self._found) < 0.4 * len(self._sent) and not (self._pointer[0] == "path" and len(names) > 2):
             return 0
         if self._pointer[0] == "path":
             possible = self._is_distinctive or self._subject or self._near
