@@ -38,7 +38,7 @@ def binding_offers(bindings: Sequence[Binding]) -> Iterator[Offer]:
     for place, binding in enumerate(reversed(bindings)):
         if not binding.many:
             cost = costs.NAMED_ROW + costs.RUNNER_UP * place
-            yield from row_offers(binding.kind, binding.variable, cost, hops=1 if place < 2 else 0)
+            yield from row_offers(binding.kind, binding.variable, cost, hops=2 if binding.newest else int(place < 2))
 
 
 def row_offers(kind: Kind, row: Expr, cost: float = costs.COLUMN, hops: int = 2, prefix: str = "") -> Iterator[Offer]:

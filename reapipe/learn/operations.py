@@ -8,6 +8,7 @@ from reapipe.learn.errors import Errors, Subject, target_of, varied
 from reapipe.learn.outcomes import Outcome, sort_calls
 from reapipe.learn.outlines import DraftModel, Outline
 from reapipe.learn.pages import PAGE
+from reapipe.learn.reads.key_listings import listing_cases
 from reapipe.learn.reads.queries import Draft, learn_query
 from reapipe.learn.reads.summaries import learn_summary
 from reapipe.learn.rows.drafts import Binding, Call
@@ -47,7 +48,8 @@ def learn_operations(workshop: Workshop, without: Container[str]) -> list[Outlin
 
     viewer = Viewer(workshop)
     for outline in sorted(model.outlines, key=_precedence):
-        outline.cases = (*errors.cases(outline.subject, outline.lessons), *_successes(workshop, viewer, outline))
+        refusals = errors.cases(outline.subject, outline.lessons)
+        outline.cases = (*listing_cases(outline.endpoint), *refusals, *_successes(workshop, viewer, outline))
     priors.assume(model, priors.OF_OPERATIONS, without)
     for outline in model.outlines:
         outline.operation = with_cases(outline, outline.cases)

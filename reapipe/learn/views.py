@@ -231,7 +231,7 @@ class _ViewLearner:
             return True
         if self._listed:
             return always and len(pointer) < max(_DEEPEST_ENVELOPE, len(self._listed.pointer))
-        return always and not pointer and not self._draft
+        return always and not (pointer or self._draft or any(binding.newest for binding in self._endpoint.bindings))
 
     def _rows(self, site: Site) -> Expr | None:
         if site is self._listed:

@@ -43,6 +43,8 @@ def is_numbered(segment: str) -> bool:
 
 def is_token(segment: str) -> bool:
     """Whether it looks drawn at random: letters and digits that do not fall into words."""
+    if re.search(r"\d{10}", segment):
+        return True  # It holds the time at which a client made it up.
     if len(segment) < 12 or not re.fullmatch(r"[\w=-]+", segment, re.ASCII) or segment.isalpha():
         return False
     runs = re.findall(r"[A-Z]?[a-z]+|[A-Z]+|\d+", segment)

@@ -53,7 +53,7 @@ def _echoed_whole(fork: Fork, calls: list[Call]) -> str | None:
 
 def _same_at_any_depth(fork: Fork, calls: list[Call]) -> str | None:
     """A store that does not echo its keys still answers alike for short ones and long ones."""
-    reads = [call for call in calls if call.method == "GET" and call.succeeded]
+    reads = [call for call in calls if call.method == "GET" and call.succeeded and call.segments[-1]]
     parts = {part for call in reads for part in call.segments[fork.depth :]}
     if len({call.segments[fork.depth] for call in reads}) < 2 or len({len(call.raw) for call in reads}) < 2:
         return None
@@ -73,7 +73,7 @@ def _known_elsewhere(fork: Fork, calls: list[Call]) -> str | None:
 
 def _action(fork: Fork, call: Call) -> str | None:
     """The word of the route that follows the value, as in `{path}/history`."""
-    if not call.succeeded or _rest(fork, call) in fork.keys or not call.rows:
+    if not call.succeeded or _rest(fork, call) in fork.keys or not call.rows or not call.segments[-1]:
         return None
     for stop in range(len(call.raw) - 1, fork.depth, -1):
         if "/".join(call.segments[fork.depth : stop]) in fork.keys:

@@ -166,6 +166,14 @@ def _entry(entries: Json, name: Json) -> Json:
     return ABSENT
 
 
+def _within(keys: Json, folder: Json, whole: bool) -> list[str]:
+    """The keys and folders directly within a folder, which is empty or ends with a slash."""
+    start = text(folder)
+    rests = (key.removeprefix(start) for key in map(text, as_list(keys)) if key.startswith(start) and key != start)
+    names = sorted({start * whole + "".join(rest.partition("/")[:2]) for rest in rests})
+    return names if start[-1:] in ("", "/") else []
+
+
 def _merge(old: Json, new: Json, deep: bool = False, null_removes: bool = False) -> Json:
     if not isinstance(new, dict) or not isinstance(old, dict):
         return new
@@ -320,6 +328,7 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "entry": _entry,
     "pair": lambda name, value: {text(name): value} if present([name, value]) == [name, value] else ABSENT,
     "keyed": lambda names, values: dict(zip(map(text, as_list(names)), as_list(values), strict=False)),
+    "within": _within,
     "merge": _merge,
     "collect": _collect,
     "strangers": _strangers,

@@ -36,6 +36,7 @@ CONVENTIONS = {
     "hal": "hal:Hal",
     "brackets": "brackets:Brackets",
     "packed-parameter": "packed_parameter:PackedParameter",
+    "address-parameters": "address_parameters:AddressParameters",
     "joined-ids": "joined_ids:JoinedIds",
     "json-patch": "json_patch:JsonPatch",
     "update-operators": "update_operators:UpdateOperators",

@@ -32,9 +32,11 @@ def route(spelt):
 class Mockup:
     """A subclass has `seed`, its routes, and the scripts `capture` and `probe`, which call it."""
 
-    def __init__(self):
-        self.entries, self.minted = [], 0
+    def __init__(self, script):
+        self.entries, self.minted, self.script = [], 0, "seed"
         self.seed()
+        self.script = script
+        getattr(self, script)()
 
     @property
     def now(self):
@@ -46,7 +48,7 @@ class Mockup:
 
     def token(self, length=16):
         self.minted += 1
-        return hashlib.sha256(f"{self.minted} {len(self.entries)}".encode()).hexdigest()[:length]
+        return hashlib.sha256(f"{self.script} {self.minted}".encode()).hexdigest()[:length]
 
     def __call__(self, method, url, body=None):
         target = urlsplit(url)
@@ -74,9 +76,7 @@ def found(rows, key, what):
 
 
 def recorded(mockup, script, folder):
-    application = mockup()
-    getattr(application, script)()
-    return write_har(folder / f"{script}.har", *application.entries)
+    return write_har(folder / f"{script}.har", *mockup(script).entries)
 
 
 def misses(mockup, folder):

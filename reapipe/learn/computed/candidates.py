@@ -8,7 +8,7 @@ from reapipe.learn.rows.trees import PARENT
 from reapipe.learn.workshop import Workshop
 from reapipe.model import lexicon
 from reapipe.model.inputs import name_of
-from reapipe.model.values import HIDDEN, VARIANT, frozen, is_blank, text
+from reapipe.model.values import HIDDEN, VARIANT, Pointer, as_list, frozen, is_blank, text
 from reapipe.model.words import likeness, normal
 
 
@@ -67,9 +67,16 @@ def _set_by(call: Call, row: Entity) -> Iterator[str]:
         for column in _namesakes(row, binding.member if binding else name_of(pointer)):
             link = kind.links.get(column)
             linked = link and binding and link.target is binding.kind and link.many == binding.many
-            copied = value in row.values(column) and (binding is None or binding.kind is kind)
-            if linked or copied:
+            sent = as_list(value) if "*" in pointer and row.born is call else [value]
+            copied = any(one in row.values(column) for one in sent) and (binding is None or binding.kind is kind)
+            if (linked or copied) and not (link and _sends_rows(call, pointer)):
                 yield column
+
+
+def _sends_rows(call: Call, pointer: Pointer) -> bool:
+    """Whether a list in a request holds whole rows that the tool makes, and so more than references."""
+    bindings = (binding for binding in call.named if binding.pointer == pointer and "*" in pointer)
+    return any(row.born is other for b in bindings for other in call.endpoint.successes for row in other.named[b])
 
 
 def _namesakes(row: Entity, name: str) -> list[str]:

@@ -11,7 +11,8 @@ from reapipe.jsontext import Json
 from reapipe.learn import conventions
 from reapipe.learn.search.goals import Source
 from reapipe.learn.search.respellings import MEASURES
-from reapipe.model.expressions import Apply, Column, Expr, If, Rows, Template, walk
+from reapipe.model.expressions import Apply, Column, Expr, Get, If, Rows, Template, walk
+from reapipe.model.inputs import dotted
 from reapipe.model.values import frozen, primitives
 from reapipe.model.words import likeness
 
@@ -49,6 +50,7 @@ def _bits_spent(column: str, formula: Expr, per_operand: float) -> float:
     if any(isinstance(node, Rows | Template) for node in nodes):
         return 0
     names = {node.name for node in nodes if isinstance(node, Column)}
+    names |= {dotted(node.pointer) for node in nodes if isinstance(node, Get)}
     strangers = sum(not likeness(name, column) for name in names)
     measures = sum(isinstance(node, Apply) and node.function in MEASURES for node in nodes)
     branches = sum(isinstance(node, If) for node in nodes)

@@ -10,6 +10,7 @@ from reapipe.learn.outlines import DraftModel, Outline
 from reapipe.learn.priors import (
     clocks,
     counters,
+    default_documents,
     folders,
     invariants,
     named_filters,
@@ -33,6 +34,7 @@ OF_PROGRAMS: tuple[Prior, ...] = (
     written_values.whole_copies,
     unsent_members.unsent_members,
     omissions.optional_members,
+    default_documents.default_documents,
     written_values.toggles,
     written_values.moves_by_path,
     clocks.modified_clocks,
@@ -41,6 +43,7 @@ OF_PROGRAMS: tuple[Prior, ...] = (
     invariants.unique_slugs,
     invariants.sorted_lists,
     named_rows.rows_made_by_name,
+    upserts.links_once,
     folders.folders_only,
     counters.inverse_tallies,
     sibling_lists.sibling_sorting,

@@ -1,4 +1,4 @@
-"""A PUT that was only seen to create a row replaces one that is there.
+"""A write that was only seen to create a row with a key of the caller's choice replaces one that is there.
 
 PUT /policies/shop/cap {"priority": 1} -> 201
 PUT /policies/shop/cap {"priority": 2} -> 204
@@ -8,8 +8,27 @@ from msgspec.structs import replace
 
 from reapipe.learn.errors import target_of
 from reapipe.learn.outlines import DraftModel, Outline
-from reapipe.learn.writes.sent import sent_parts, variables
-from reapipe.model.expressions import NEW, Absent, Caveat, Column, Follow, Var, substitute
+from reapipe.learn.writes import Step
+from reapipe.learn.writes.assignments import Assignments
+from reapipe.learn.writes.sent import contains, sent_parts, variables
+from reapipe.model.expressions import (
+    NEW,
+    TRUE,
+    Absent,
+    Caveat,
+    Column,
+    Const,
+    Expr,
+    Follow,
+    Mint,
+    Next,
+    Now,
+    Rows,
+    Var,
+    apply,
+    substitute,
+    walk,
+)
 from reapipe.model.program import Case, Insert, Update
 from reapipe.model.values import IDENTITY
 
@@ -39,3 +58,22 @@ def _replacing(outline: Outline, status: int | None) -> Case | None:
     if view.status == 201:
         view = replace(view, status=status or (204 if view.body == Absent() else 200))
     return Case("replace", view, target.variable, (Update(insert.table, target.variable, values),), caveats=(_ASSUMED,))
+
+
+def links_once(model: DraftModel) -> None:
+    """A write that links two rows, and answers with neither, changes their link if they have one."""
+    plans = [plan for each in model.outlines if not each.endpoint.sites and (plan := each.plans.get("success"))]
+    for plan, step in [(each, step) for each in plans for step in each.steps]:
+        kind, values = step.kind, step.assignments.values
+        is_link = len(kind.key) > 1 and step.assignments.inserts and not step.each and step.when == TRUE
+        key = tuple((column, values.get(column, Absent())) for column in kind.key)
+        is_chosen = not any(contains(value, Absent, Mint, Next, Now) or NEW in walk(value) for _, value in key)
+        if is_link and is_chosen:
+            existing = apply("first", Rows(kind.name, key))
+            changes = {c: value for c, value in values.items() if c not in kind.key and _is_given(value)}
+            plan.steps.insert(plan.steps.index(step), Step(Assignments(kind, plan.endpoint, False, changes), existing))
+            step.when = apply("not", existing)
+
+
+def _is_given(value: Expr) -> bool:
+    return (isinstance(value, Const) or bool(sent_parts(value))) and NEW not in walk(value)

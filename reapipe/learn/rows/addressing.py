@@ -40,6 +40,22 @@ class Addresser:
         uses = sorted(self._uses[_slot(endpoint, pointer)], key=lambda use: use[0].time)
         return [(call, call.sent(own)) for call, own in uses]
 
+    def forget_rows(self) -> None:
+        """Look rows up afresh, since some have been added."""
+        self._holders.cache_clear()
+
+    def named_at(self, call: Call, like: Binding) -> list[Entity]:
+        """The rows that a call to any tool names where another tool has this binding."""
+        if not call.named:
+            self.bind(call.endpoint)
+        return [
+            row
+            for each, rows in call.named.items()
+            if each.pointer == like.pointer
+            for row in rows
+            if row.kind is like.kind
+        ]
+
     def bind(self, endpoint: Endpoint) -> None:
         """Give an endpoint its bindings, and each of its calls the rows that it names."""
         endpoint.bindings = []

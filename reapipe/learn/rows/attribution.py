@@ -55,6 +55,8 @@ class Attribution:
     def __init__(self, kinds: Sequence[Kind], calls: Sequence[Call], usual: Mapping[Kind, Mapping[str, Json]]) -> None:
         self._calls, self._usual = calls, usual
         self._writes = [call for call in calls if call.writes]
+        documents = (site.endpoint for kind in kinds if not kind.key for site in kind.sites)
+        self._documents = {endpoint.route for endpoint in documents if not endpoint.tool.operation}
         entities = [entity for kind in kinds for entity in kind.entities]
         self.born = _by_call((entity.born, entity) for entity in entities)
         self.died = _by_call((entity.died, entity) for entity in entities)
@@ -165,6 +167,8 @@ class Attribution:
         entity, column = gap.entity, gap.column
         about = self._suspects(entity, gap.start, gap.end) + self._looks(gap)
         latest_first = sorted({*about, *self._writes_between(gap.start, gap.end)}, key=_TIME, reverse=True)
+        if entity.kind.key and any(call.writes and entity in self._subjects[call] for call in about):
+            latest_first = [call for call in latest_first if call in about or not self._has_subject(call)]
         if not latest_first or column in entity.kind.volatile:
             latest_first = [self._calls[gap.end]]
         steps = [(self._likeliest(latest_first, gap, step), step) for step in steps_between(gap.old, gap.new)]
@@ -175,6 +179,9 @@ class Attribution:
             carried = self._carries(call, entity, column, step) or call.stamped(step.value)
             self.changes[call].append(Change(entity, column, value, carried, call in about))
             self._owners[entity, column][call.time] = carried
+
+    def _has_subject(self, call: Call) -> bool:
+        return bool(self._subjects[call]) or call.endpoint.route in self._documents
 
     def _likeliest(self, calls: Sequence[Call], gap: _Gap, step: Step) -> Call:
         return max(calls, key=lambda call: self._merit(call, gap.entity, gap.column, step)) if calls[1:] else calls[0]

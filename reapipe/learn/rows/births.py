@@ -8,7 +8,7 @@ from reapipe.learn import conventions
 from reapipe.learn.rows.drafts import Call, Entity, Kind, Sighting
 from reapipe.model import lexicon
 from reapipe.model.clocks import CLOCK_TOLERANCE, read_clock
-from reapipe.model.values import primitives, text
+from reapipe.model.values import HIDDEN, primitives, text
 
 _LOOKS_BACK = 60
 """How many writes before a row's first sighting may have made it."""
@@ -25,9 +25,21 @@ def find_births(kinds: Sequence[Kind], calls: Sequence[Call]) -> None:
         shared = Counter(text(cells[0][1]) for entity in kind.entities[:30] for cells in entity.cells.values())
         common = {value for value, count in shared.items() if count > 2}
         for entity in (entity for entity in kind.entities if not entity.born):
+            if _is_first_put(entity):
+                entity.born = entity.named_by[0]
+                continue
             end = bisect_right(writes, _first_mention(entity), key=lambda call: call.time)
             if suspects := writes[max(0, end - _LOOKS_BACK) : end]:
                 entity.born = _Newcomer(entity, common, calls[0].record.started or 0).maker(suspects)
+
+
+def _is_first_put(entity: Entity) -> bool:
+    """Whether a row of a table that no list shows was put before anything else spoke of it."""
+    first = next(iter(entity.named_by), None)
+    if not (first and first.writes and first.endpoint.tool.method == "PUT" and first.endpoint.route[-1:] == (None,)):
+        return False
+    is_unlisted = entity.kind.key[-1].startswith(HIDDEN) or any(site.endpoint.listings for site in entity.kind.sites)
+    return is_unlisted and entity in first.named[first.endpoint.addressed[-1]] and _first_mention(entity) == first.time
 
 
 def _first_mention(entity: Entity) -> int:

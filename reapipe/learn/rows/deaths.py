@@ -3,17 +3,23 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import product
 from typing import NamedTuple
 
 from reapipe.learn import conventions
 from reapipe.learn.rows.drafts import Binding, Call, Endpoint, Entity, Kind, Link
 from reapipe.learn.rows.trees import PARENT
 from reapipe.model import lexicon
+from reapipe.model.inputs import name_of
 from reapipe.model.program import OnDelete
-from reapipe.model.values import HIDDEN, as_list, is_blank, primitives, text
+from reapipe.model.values import HIDDEN, Pointer, as_list, is_blank, primitives, text
 
 DELETED = HIDDEN + "deleted"
 """Marks the rows that a delete hides and another call brings back."""
+_NO_FILTERS = lexicon.SELECTIONS | lexicon.ORDERS | lexicon.DIRECTIONS | lexicon.PAGING | lexicon.PRESENTATIONS
+_LOOKS_BACK = 5
+_SELDOM = 1 / 3
+"""Below this share of its calls, a row that outlives a delete says little against the others."""
 
 
 class _Fate(NamedTuple):
@@ -39,6 +45,8 @@ def find_deaths(endpoints: Sequence[Endpoint], calls: Sequence[Call]) -> None:
         removes = call.endpoint.deletes or call.endpoint.says(lexicon.CLEAR_VERBS)
         if call.writes and removes and not call.endpoint.tool.operation and not _victim(call.endpoint):
             _note_sweep(call, lists)
+        elif call.writes:
+            _note_dropped(call)
 
 
 def find_cascades(kinds: Sequence[Kind]) -> None:
@@ -77,11 +85,13 @@ def _takes_a_part(endpoint: Endpoint, binding: Binding) -> bool:
 
 def _note_deaths(endpoint: Endpoint, binding: Binding, calls: Sequence[Call]) -> None:
     fates = [_fate(call, row, calls) for call in endpoint.successes for row in call.named[binding]]
-    if not endpoint.deletes and not all(not fate.seen and _then_missing(fate.row, fate.call) for fate in fates):
-        if all(map(_is_unlisted, fates)):
-            _note_hiding(endpoint, binding.kind, fates)
+    are_missing = all(not fate.seen and _then_missing(fate.row, fate.call) for fate in fates)
+    if not (endpoint.deletes or are_missing or all(map(_is_unlisted, fates))):
         return
-    if gentle := [fate.call.options for fate in fates if fate.seen and not fate.back]:
+    survivors = [fate for fate in fates if fate.seen and not fate.back]
+    if len(survivors) < _SELDOM * sum(fate.call.options == survivors[0].call.options for fate in fates if survivors):
+        fates = [fate for fate in fates if fate not in survivors]
+    elif gentle := [fate.call.options for fate in survivors]:
         fates = [fate for fate in fates if not fate.seen and fate.call.options not in gentle]
     elif any(fate.back and _restores(fate.back, fate.row) for fate in fates):
         _note_hiding(endpoint, binding.kind, fates)
@@ -111,18 +121,22 @@ def _then_missing(row: Entity, call: Call) -> bool:
 
 
 def _is_unlisted(fate: _Fate) -> bool:
-    """Whether a bare action took a row off a plain list, which is all that it was seen to do."""
+    """Whether a bare action was only seen to leave a list shorter by its row."""
     call, row, seen, back = fate
     if call.options or call.shown or (seen and not back):
         return False
     lists = (s.call for s in row.sightings if s.site.listed and not s.holder and s.call.time < call.time)
-    plain = {other.endpoint: other for other in lists if other.endpoint.reads and not other.options}
+    plain = [other for other in lists if other.endpoint.reads and all(map(_keeps_every_row, other.options))]
     end = back.time if back else math.inf
     return any(
-        call.time < later.time < end and later.inputs == earlier.inputs
-        for endpoint, earlier in plain.items()
-        for later in endpoint.successes
+        call.time < later.time < end and later.inputs == earlier.inputs and len(later.shown) < len(earlier.shown)
+        for earlier in plain[-_LOOKS_BACK:]
+        for later in earlier.endpoint.successes
     )
+
+
+def _keeps_every_row(parameter: Pointer) -> bool:
+    return conventions.has(name_of(parameter), _NO_FILTERS)
 
 
 def _restores(call: Call, row: Entity) -> bool:
@@ -169,8 +183,19 @@ def _note_sweep(call: Call, lists: dict[str, list[Call]]) -> None:
             row.died = call
 
 
+def _note_dropped(call: Call) -> None:
+    """Mark the children that a write left out of the list which it sent, if that was the last of them."""
+    for parent, items in product(call.endpoint.addressed[-1:], call.endpoint.bindings):
+        routes = [route for route, to in items.kind.routes(1) if to is parent.kind and "*" in items.pointer]
+        for route, row in product(routes, items.kind.entities if routes else ()):
+            is_left_out = row.reach(route, call.time) in call.named[parent] and row not in call.rows
+            if is_left_out and not row.died and 0 <= row.last_seen < call.time and _is_missed(row, call):
+                row.died = call
+
+
 def _seen_on_delete(kind: Kind, column: str, link: Link) -> OnDelete | None:
-    """What became of a reference to a deleted row, if one was seen again."""
+    """What became of a reference to a deleted row, if its own row was seen again, or was seen to be gone."""
+    went = False
     for entity in kind.entities:
         for handle in dict.fromkeys(text(one) for value in entity.values(column) for one in as_list(value)):
             died = target.died if (target := link.target.by_identity.get(handle)) else None
@@ -178,7 +203,8 @@ def _seen_on_delete(kind: Kind, column: str, link: Link) -> OnDelete | None:
                 for time, value in entity.cells[column]:
                     if time >= died.time:
                         return "keep" if handle in map(text, as_list(value)) else "clear"
-    return None
+                went |= not (link.many or entity.died) and entity.last_seen <= died.time and _is_missed(entity, died)
+    return "cascade" if went else None
 
 
 def _usual_on_delete(kind: Kind, column: str, *, dangles: bool) -> OnDelete:

@@ -7,7 +7,7 @@ from reapipe.learn import conventions
 from reapipe.learn.calls import is_download
 from reapipe.learn.rows.addressing import Addresser
 from reapipe.learn.rows.cells import Cutter
-from reapipe.learn.rows.drafts import Call, Endpoint, Kind, Sighting, Site
+from reapipe.learn.rows.drafts import Call, Endpoint, Entity, Kind, Link, Sighting, Site
 from reapipe.learn.rows.tables import fresh_name
 from reapipe.model import lexicon
 from reapipe.model.inputs import dotted, name_of
@@ -65,9 +65,19 @@ def add_path_table(kinds: list[Kind], endpoint: Endpoint, pointer: Pointer, addr
     kinds.append(
         kind := Kind(fresh_name(name, {other.name for other in kinds}), (key,), stable=True, identifying=[key])
     )
+    before = [each for each in endpoint.addressed if len(endpoint.prefix(each.pointer)) < len(endpoint.prefix(pointer))]
+    if parent := next(reversed(before), None):
+        kind.stable, kind.scoped, kind.links[HIDDEN + parent.kind.noun] = False, len(before), Link(parent.kind)
+    rows: dict[tuple[str, ...], Entity] = {}
     for call, value in addresser.values(endpoint, pointer):
-        if not call.endpoint.deletes:
-            (kind.by_identity.get(value) or kind.add(value, value)).observe(key, call.time, value)
+        owners = addresser.named_at(call, parent) if parent else []
+        if not call.endpoint.deletes and (owners or not parent):
+            place = (*(owner.identity for owner in owners), value)
+            identity = f"{kind.noun}-{len(rows) + 1}" if parent else value
+            row = rows.get(place) or rows.setdefault(place, kind.add(identity, identity))
+            row.observe(key, call.time, value)
+            for owner in owners:
+                row.observe(HIDDEN + owner.kind.noun, call.time, owner.handle)
     addresser.assign(endpoint, pointer, kind, key)
     return kind
 

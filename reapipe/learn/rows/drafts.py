@@ -19,7 +19,7 @@ from reapipe.learn.calls import PLACES, reports_error, request_parts
 from reapipe.model import lexicon
 from reapipe.model.clocks import read_clock
 from reapipe.model.exchange import Record
-from reapipe.model.expressions import Absent, Column, Each, Expr, Follow, Input, Rows, Var, apply, where
+from reapipe.model.expressions import Absent, Column, Const, Each, Expr, Follow, Input, Rows, Var, apply, where
 from reapipe.model.inputs import name_of, selects
 from reapipe.model.program import OnDelete
 from reapipe.model.tools import CALLER, Tool
@@ -57,6 +57,8 @@ class Endpoint:
     bindings: list[Binding] = field(default_factory=list)
     replayed: list[str] = field(default_factory=list)
     """The parameters for which only a recording can answer."""
+    listings: list[Call] = field(default_factory=list)
+    """The calls that list the keys in a folder, which are not among its other calls."""
     content: Pointer = ()
     """Where the content of its answers lies, within the envelope that it shares with other tools."""
 
@@ -503,6 +505,10 @@ class Binding:
     """Further columns by which the same part of the request may name the row."""
     also: list[tuple[Pointer, str]] = field(default_factory=list)
     """Further parts of the request that must equal a column."""
+    fixed: tuple[tuple[str, Json], ...] = ()
+    """What some columns must hold, whatever the request says."""
+    newest: bool = False
+    """Whether several rows may fit, of which the last is meant."""
 
     @property
     def in_path(self) -> bool:
@@ -529,10 +535,11 @@ class Binding:
 
     def _lookup_by(self, column: str, value: Expr) -> Expr:
         equal = ((column, value), *((other, Input(pointer)) for pointer, other in self.also))
+        equal = tuple((name, Const(held)) for name, held in self.fixed) or equal
         if self.under is None:
             return apply("first", Rows(self.kind.name, equal))
         parent, route = self.under
-        return apply("first", belonging(self.kind, route, parent, equal))
+        return apply("last" if self.newest else "first", belonging(self.kind, route, parent, equal))
 
 
 def belonging(kind: Kind, route: tuple[str, ...], parent: Binding, equal: tuple[tuple[str, Expr], ...] = ()) -> Expr:

@@ -105,6 +105,8 @@ def _renames(kind: Kind, calls: Sequence[Call], keys: dict[Sighting, Key]) -> li
         for part in key:
             first.setdefault(part, sighting.call.time)
             last[part] = sighting.call.time
+    for call in (call for call in calls if call.writes and call.endpoint.deletes):
+        last |= {name: max(last[name], call.time) for name in call.inputs["path"].values() if name in last}
     renames = []
     for call in calls:
         if call.writes and _may_rename(call) and call.status != 201:

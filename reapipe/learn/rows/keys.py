@@ -43,7 +43,7 @@ def key_of(sighting: Sighting) -> tuple[str, ...]:
 
 
 def _give_key(site: Site, key: Key) -> None:
-    if key and mostly_has(site, key):
+    if key and mostly_has(site, key) and any(each.value.get(key[-1]) != "" for each in site.sightings):
         site.key = key
         for sighting in site.sightings:
             sighting.key = tuple(sighting.value[name] for name in key) if has_key(sighting.value, key) else ()

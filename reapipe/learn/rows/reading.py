@@ -6,6 +6,7 @@ from collections.abc import Container, Sequence
 from reapipe.jsontext import Json
 from reapipe.learn.calls import abridged, is_lost
 from reapipe.learn.rows.drafts import Call, Endpoint
+from reapipe.learn.rows.key_listings import set_listings_aside
 from reapipe.model.exchange import Record
 from reapipe.model.inputs import inputs_of
 from reapipe.model.routing import Match, path_values
@@ -25,6 +26,8 @@ def read_calls(
             match = Match(endpoint.tool, path_values(endpoint.tool, record.request.path) or {})
             calls.append(Call(len(calls), abridged(record), endpoint, inputs_of(record.request, match)))
             endpoint.calls.append(calls[-1])
+    for endpoint in endpoints:
+        set_listings_aside(endpoint)
     holders = Counter(name for endpoint in endpoints for name in _objects_sent(endpoint))
     wrappers = frozenset(name for name, count in holders.items() if count > max(2, len(endpoints) / 3))
     context = _context(endpoints)

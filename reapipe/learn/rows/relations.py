@@ -7,6 +7,8 @@ from reapipe.learn.rows.addressing import Addresser
 from reapipe.learn.rows.cells import Cutter
 from reapipe.learn.rows.documents import add_document, add_path_table, add_singleton, is_document
 from reapipe.learn.rows.drafts import Binding, Call, Endpoint, Entity, Kind, Link, Sighting, Site
+from reapipe.learn.rows.key_listings import add_listed_keys
+from reapipe.learn.rows.latest import bind_latest
 from reapipe.learn.schema import Decider
 from reapipe.model.values import ABSENT, HIDDEN, Pointer, as_list, text
 from reapipe.model.words import likeness
@@ -29,10 +31,13 @@ def relate(kinds: list[Kind], endpoints: Sequence[Endpoint], cutter: Cutter, dec
             _relate_site(site)
     for endpoint in ordered:
         addresser.bind(endpoint)
-        if is_document(endpoint):
+        if not bind_latest(endpoint, kinds) and is_document(endpoint):
             add_document(kinds, endpoint, endpoints, addresser, cutter)
+        add_listed_keys(endpoint)
+    addresser.forget_rows()
     for endpoint in ordered:
         addresser.bind(endpoint)
+        bind_latest(endpoint, kinds)
     if selections := [site for endpoint in ordered for site in endpoint.sites if _is_selection(site, endpoints)]:
         application = add_singleton(kinds, APPLICATION)
         for site in selections:

@@ -31,6 +31,20 @@ def shifted(goal: Goal) -> Iterator[Fit]:
             if value and (factor := wanted / value) in _UNIT_FACTORS:
                 scaled = (("multiply", int(factor) if factor > 1 else factor),)
                 yield weighed(goal, offer, goal.judge_transform(source, scaled, offer.cost + costs.SCALING))
+            elif len(goal.seeds) > 2:
+                yield from _at_a_rate(goal, source)
+
+
+def _at_a_rate(goal: Goal, source: Source) -> Iterator[Fit]:
+    """A fixed share or multiple, rounded as money is. The largest example tells the rate best."""
+    known = [index for index, value in goal.wanted.items() if {type(value), type(source.values[index])} <= {*NUMBERS}]
+    largest = max(known, key=lambda index: abs(source.values[index]))
+    if source.values[largest]:
+        rate = goal.wanted[largest] / source.values[largest]
+        rounding = ("round", _CENTS) if goal.of_type(float) else ("round",)
+        for factor in {round(rate, digits) for digits in (2, 3)} - {0, 1}:
+            fit = goal.judge_transform(source, (("multiply", factor), rounding), source.offer.cost + costs.RATE)
+            yield from [fit] * (not fit.wrong)
 
 
 def _counted(goal: Goal, old: Source) -> Iterator[Fit]:

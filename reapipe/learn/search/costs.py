@@ -63,7 +63,7 @@ GAPS, NUMBERING = 0.5, 0.5
 
 ADJUSTMENT, COUNTER, STRIDE = 1.1, 1.6, 3.0
 """The old value changed by a sent number, by one, and by another constant."""
-SCALING, OFFSET, CHANCE_OFFSET = 0.8, 0.8, 2.5
+SCALING, RATE, OFFSET, CHANCE_OFFSET = 0.8, 1.5, 0.8, 2.5
 OPERATION, CHANCE_OPERATION, ROUNDING = 1.0, 2.0, 0.1
 
 # Edits of the old value

@@ -80,6 +80,8 @@ def _is_bulk(plan: Plan, kind: Kind, batch: Batch) -> bool:
     name = name_of(batch.pointer)
     if batch.pointer == ("body",) or kind.likeness(name) == 1 > kind.likeness(plan.endpoint.noun):
         return True
+    if any(each.kind is kind and each.pointer[:-1] == (*batch.pointer, "*") for each in plan.endpoint.bindings):
+        return True
     is_column = any(name.lower() == column.rpartition(".")[2].lower() for column in kind.columns)
     return bool(plan.made) and not is_column and not all(map(is_scalar, batch.items.values()))
 

@@ -7,7 +7,7 @@ from reapipe.learn.offers import choices, narrowed
 from reapipe.learn.rows.drafts import Kind, belonging
 from reapipe.learn.workshop import Workshop
 from reapipe.learn.writes.plans import Plan, by_call, by_kind
-from reapipe.model.expressions import Expr, Get, Query, Role, Rows
+from reapipe.model.expressions import Column, Expr, Get, Input, Query, Role, Rows, apply, where
 from reapipe.model.inputs import dotted
 from reapipe.model.program import Delete
 from reapipe.model.values import IDENTITY
@@ -38,10 +38,17 @@ def _learn_sweep(workshop: Workshop, plan: Plan) -> None:
 def _sweeps(plan: Plan, kind: Kind) -> Iterator[Expr]:
     """The rows that a delete could remove without naming them: those that its parameters filter, or a fixed choice."""
     bindings = plan.endpoint.bindings
-    children = (belonging(kind, route, b) for b in bindings[::-1] for route, to in kind.routes() if to is b.kind)
+    children = (
+        belonging(kind, route, b) for b in bindings[::-1] for route, to in kind.routes() if to is b.kind and not b.many
+    )
     rows = next(children, Rows(kind.name))
     bound: dict[str, Role] = {dotted(pointer): "other" for binding in bindings for pointer in binding.pointers}
     yield Get(Query(kind.name, rows, bound, open=True), ("matched",))
+    for items in (binding for binding in bindings if binding.kind is kind and "*" in binding.pointer):
+        is_sent = apply("in", Column(kind.name, items.column), Input(items.pointer))
+        yield where(
+            rows, apply("and", apply("sent", Input(items.pointer[: items.pointer.index("*")])), apply("not", is_sent))
+        )
     yield from (narrowed(rows, condition) for *_, condition in choices(kind))
 
 

@@ -25,7 +25,8 @@ def learn_plan(workshop: Workshop, endpoint: Endpoint, calls: Sequence[Call]) ->
     born = by_kind((call, entity) for call in calls for entity in timeline.born.get(call, []))
     changed = by_kind(_changed(workshop, plan))
     for kind in sorted(born, key=lambda kind: (_needs(kind, born), -kind.likeness(endpoint.noun))):
-        learn_inserts(workshop, plan, kind, born[kind], changed.get(kind, []))
+        for touches in _parents_first(born[kind]):
+            learn_inserts(workshop, plan, kind, touches, changed.get(kind, []))
     if not (born or plan.deletes or endpoint.reads) and (addressed := _addressed(endpoint)):
         changed.setdefault(addressed, [])
     for kind, touches in changed.items():
@@ -34,6 +35,18 @@ def learn_plan(workshop: Workshop, endpoint: Endpoint, calls: Sequence[Call]) ->
     for step in plan.steps:
         step.replaces = replaces(step)
     return plan
+
+
+def _parents_first(born: Sequence[Touch]) -> list[Sequence[Touch]]:
+    """Where a table holds both a new row and its new children, each sort by itself."""
+    made = set(born)
+    children = [
+        (call, row)
+        for call, row in born
+        if any((call, row.reach((c,), call.time)) in made for c, _ in row.kind.parents())
+    ]
+    parents = [touch for touch in born if touch not in children]
+    return [parents, children] if parents and children else [born]
 
 
 def _needs(kind: Kind, born: Container[Kind]) -> int:

@@ -10,7 +10,8 @@ from reapipe.model.values import ABSENT, is_blank
 
 def replaces(step: Step) -> bool:
     endpoint, values = step.assignments.endpoint, step.assignments.values
-    if not step.main or not (endpoint.tool.method == "PUT" or endpoint.says(lexicon.REPLACING_VERBS)):
+    also_creates = any(row.born is call for call in endpoint.successes for row in call.rows if row.kind is step.kind)
+    if not step.main or not (endpoint.tool.method == "PUT" or endpoint.says(lexicon.REPLACING_VERBS) or also_creates):
         return False
     return any(_resets(goal, values[column]) for column, goal in step.assignments.goals.items() if column in values)
 

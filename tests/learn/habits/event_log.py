@@ -1,4 +1,4 @@
-from tests.support.mockups import Mockup, Refused, found, route
+from tests.support.mockups import Mockup, found, route
 
 
 class EventLog(Mockup):
@@ -9,6 +9,7 @@ class EventLog(Mockup):
         for name, guest in (("Orchard", "bo"), ("Cellar", "cy"), ("Market", "bo"), ("Depot", "di")):
             room = self.open(name)
             self.log(room, "topic", {"topic": f"All about the {name.lower()}"})
+            self.log(room, "rules", {"rule": f"No boots in the {name.lower()}"})
             self.log(room, "message", {"body": f"Welcome to the {name.lower()}"})
             self.enter(room, guest, "join")
 
@@ -45,16 +46,14 @@ class EventLog(Mockup):
             room["requests"][request] = self.log(room, "message", self.body)
         return room["requests"][request]
 
-    @route("PUT /api/rooms/{room}/topic")
-    def set_topic(self, room):
-        return self.log(found(self.rooms, room, "room"), "topic", self.body)
+    @route("PUT /api/rooms/{room}/state/{type}")
+    def set_state(self, room, kind):
+        return self.log(found(self.rooms, room, "room"), kind, self.body)
 
-    @route("GET /api/rooms/{room}/topic")
-    def topic(self, room):
-        topics = [event for event in found(self.rooms, room, "room")["events"] if event["type"] == "topic"]
-        if not topics:
-            raise Refused(404, {"error": "No topic"})
-        return topics[-1]["content"]
+    @route("GET /api/rooms/{room}/state/{type}")
+    def state(self, room, kind):
+        latest = {event["type"]: event["content"] for event in found(self.rooms, room, "room")["events"]}
+        return found(latest, kind, "state")
 
     @route("GET /api/rooms/{room}/members")
     def members(self, room):
@@ -71,12 +70,13 @@ class EventLog(Mockup):
         return {}
 
     def look(self, room):
-        for view in ("events", "topic", "members"):
+        for view in ("events", "state/topic", "state/rules", "members"):
             self("GET", f"/api/rooms/{room}/{view}")
 
     def talk(self, room, request, words, guest, gone):
         self("PUT", f"/api/rooms/{room}/send/{request}", {"body": words})
-        self("PUT", f"/api/rooms/{room}/topic", {"topic": f"{words}, and more"})
+        self("PUT", f"/api/rooms/{room}/state/topic", {"topic": f"{words}, and more"})
+        self("PUT", f"/api/rooms/{room}/state/rules", {"rule": f"Ask {guest} first"})
         self("POST", f"/api/rooms/{room}/invite", {"user_id": guest})
         self("POST", f"/api/rooms/{room}/kick", {"user_id": gone})
         self.look(room)
@@ -86,8 +86,8 @@ class EventLog(Mockup):
         for room in rooms:
             self("GET", f"/api/rooms/{room}/events")
             self("GET", f"/api/rooms/{room}/members")
-        self("GET", f"/api/rooms/{rooms[0]}/topic")
-        self("GET", f"/api/rooms/{rooms[1]}/topic")
+        self("GET", f"/api/rooms/{rooms[0]}/state/topic")
+        self("GET", f"/api/rooms/{rooms[1]}/state/rules")
         self.talk(rooms[0], "m1767225601001.0", "Pears are in", "ed", "bo")
         self.talk(rooms[1], "m1767225609442.1", "Cider is ready", "flo", "cy")
         self("GET", "/api/rooms/!nowhere00000/events")

@@ -5,25 +5,25 @@ class FlatList(Mockup):
     """One list holds sheets and the steps on them. A sheet's own route nests its steps."""
 
     def seed(self):
-        self.sheets, self.steps = {}, {}
+        self.rows = {}
         for label in ("Picking", "Pressing", "Bottling", "Selling"):
             steps = [{"type": "timer", "name": f"Start {label}", "every": 5}, {"type": "log", "name": f"End {label}"}]
             self.store(self.token(), {"label": label, "nodes": [{"id": self.token()} | step for step in steps]})
 
     def store(self, key, sheet):
-        self.sheets[key] = {"id": key, "type": "sheet", "label": sheet["label"], "disabled": False}
-        self.steps = {name: step for name, step in self.steps.items() if step["sheet"] != key}
-        self.steps |= {step["id"]: step | {"sheet": key} for step in sheet["nodes"]}
+        steps = {step["id"]: step | {"sheet": key} for step in sheet["nodes"]}
+        self.rows = {name: row for name, row in self.rows.items() if row.get("sheet") != key or name in steps}
+        self.rows |= {key: {"id": key, "type": "sheet", "label": sheet["label"], "disabled": False}} | steps
         return {"id": key}
 
     @route("GET /plans")
     def everything(self):
-        return [*self.sheets.values(), *self.steps.values()]
+        return list(self.rows.values())
 
     @route("GET /plan/{id}")
     def sheet(self, key):
-        sheet = found(self.sheets, key, "plan")
-        steps = [step for step in self.steps.values() if step["sheet"] == key]
+        sheet = found(self.rows, key, "plan")
+        steps = [row for row in self.rows.values() if row.get("sheet") == key]
         return {"id": key, "label": sheet["label"], "disabled": sheet["disabled"], "nodes": steps}
 
     @route("POST /plan")
@@ -32,14 +32,13 @@ class FlatList(Mockup):
 
     @route("PUT /plan/{id}")
     def replace(self, key):
-        found(self.sheets, key, "plan")
+        found(self.rows, key, "plan")
         return self.store(key, self.body)
 
     @route("DELETE /plan/{id}")
     def delete(self, key):
-        found(self.sheets, key, "plan")
-        del self.sheets[key]
-        self.steps = {name: step for name, step in self.steps.items() if step["sheet"] != key}
+        found(self.rows, key, "plan")
+        self.rows = {name: row for name, row in self.rows.items() if key not in (name, row.get("sheet"))}
         return 204, None
 
     def work(self, old, label, keys):
@@ -61,8 +60,8 @@ class FlatList(Mockup):
     def capture(self):
         rows = self("GET", "/plans")
         self.work(rows[0]["id"], "Pruning", ["a1f03c77e2b94d10", "5be8d2047c19af36", "90c4e1b7d3a2f658"])
-        self.work(rows[1]["id"], "Grafting day", ["3d7a90e5c1f2b486", "e62b18f4a09d7c53", "47f9c0a3b5e1d822"])
+        self.work(rows[3]["id"], "Grafting day", ["3d7a90e5c1f2b486", "e62b18f4a09d7c53", "47f9c0a3b5e1d822"])
 
     def probe(self):
         rows = self("GET", "/plans")
-        self.work(rows[3]["id"], "Weeding out", ["c81d5f2a6e0b3947", "2e9b74c0d8f1a563", "f50a3c6d91e7b284"])
+        self.work(rows[9]["id"], "Weeding out", ["c81d5f2a6e0b3947", "2e9b74c0d8f1a563", "f50a3c6d91e7b284"])

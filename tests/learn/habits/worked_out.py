@@ -14,10 +14,10 @@ class WorkedOut(Mockup):
             self.lend({"item": f"Ladder {days}", "price": price, "days": days, "person_id": person})
 
     def lend(self, sent):
-        due = (self.now + timedelta(days=14)).strftime("%Y-%m-%dT%H:%M:%SZ")
+        due = (self.now + timedelta(days=14)).strftime("%Y-%m-%d")
         starts = max(sent.get("starts_at", ""), self.stamp)
         key = len(self.loans) + 1
-        self.loans[key] = {"id": key} | sent | {"starts_at": starts, "due_at": due}
+        self.loans[key] = {"id": key} | sent | {"starts_at": starts, "due_on": due}
         return key
 
     def shown(self, key):
