@@ -7,7 +7,7 @@ from operator import itemgetter
 from typing import Any, TypeAlias
 
 from reapipe.jsontext import Json
-from reapipe.model.values import POSITION, Row, number, text
+from reapipe.model.values import POSITION, Row, global_id, number, text
 
 Columns: TypeAlias = tuple[str, ...]
 Values: TypeAlias = tuple[str, ...]
@@ -65,9 +65,11 @@ def having(rows: Iterable[Row | None], columns: Columns, values: Values) -> list
 
 
 def serial(value: Json) -> int:
-    """The number in `12`, `"12"` or `"TASK-12"`."""
+    """The number in `12`, `"12"`, `"TASK-12"` or a global id."""
     if type(value) is int:
         return value
+    if parts := global_id(value):
+        return parts[1]
     if isinstance(value, str):
         value = value[len(value.rstrip("0123456789")) :]
     return int(number(value) or 0)

@@ -1,6 +1,9 @@
 """JSON values as the model sees them: absent is not null, and `true` is not `1`."""
 
+import re
+from base64 import b64decode
 from collections.abc import Callable, Hashable, Iterable, Iterator
+from contextlib import suppress
 from enum import Enum
 from typing import Final, TypeAlias
 
@@ -172,3 +175,11 @@ def read_pointer(pointer: str) -> list[str]:
 
 def present(values: Iterable[Json]) -> list[Json]:
     return [value for value in values if value is not ABSENT]
+
+
+def global_id(value: Json) -> tuple[str, int] | None:
+    """The type and the number in an id such as `Qm9vazo3`, which is `Book:7` in base64."""
+    with suppress(ValueError):
+        if isinstance(value, str) and (found := re.fullmatch(rb"([A-Za-z]\w+):(\d{1,15})", b64decode(value + "=="))):
+            return found[1].decode(), int(found[2])
+    return None

@@ -28,6 +28,7 @@ CONVENTIONS = {
     "entity-tags": "entity_tags:EntityTags",
     "graphql": "graphql.root_fields:GraphQL",
     "relay": "graphql.relay:Relay",
+    "global-ids": "graphql.global_ids:GlobalIds",
     "json-rpc": "json_rpc:JsonRpc",
     "trpc": "trpc:Trpc",
     "odata": "odata.convention:OData",

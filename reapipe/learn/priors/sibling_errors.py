@@ -26,7 +26,7 @@ class _Likeness(NamedTuple):
     """In what ways a lesson is like a check of another operation."""
 
     usable: bool
-    """Whether it is a refusal that the application means, and not a crash."""
+    """Whether it is a refusal that the application means, and no crash, nor the silence of another sort of tool."""
     place: bool
     """Whether both are of the path or neither is, and among named operations, whether both read or neither does."""
     api: bool
@@ -93,7 +93,7 @@ def _likeness(lesson: Lesson, subject: Subject, check: Check) -> _Likeness:
     columns = [each.binding.column if each.binding else each.column for each in (known, check)]
     in_path = [each.pointer[:1] == ("path",) for each in (known, check)]
     return _Likeness(
-        usable=lesson.view.status < 500,
+        usable=lesson.view.status < 500 and (not lesson.quiet or lesson.subject.action == subject.action),
         place=in_path[0] == in_path[1] and (theirs.reads == ours.reads or not ours.tool.operation),
         api=theirs.tool.segments[:1] == ours.tool.segments[:1] or not _is_versioned_apart(lesson, subject),
         role=_is_own_row(lesson.subject, known) == _is_own_row(subject, check) and not lesson.quiet,

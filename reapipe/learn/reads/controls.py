@@ -222,7 +222,7 @@ def _limit_merit(pointer: Pointer, sendings: Sequence[Sending], vocabulary: Mapp
         return 0
     if any(shown > limit for shown, limit in sizes) or any(read_clock(value) for _, value in sendings):
         return 0
-    filled = sum(1 < shown == limit for shown, limit in sizes) / len(sendings)
+    filled = 1 - 1 / (1 + sum(1 < shown == limit for shown, limit in sizes))
     if name in lexicon.LIMITS:
         return 2 + filled + len(sizes) / len(sendings) - 0.1 * (name == "first")
     return filled + bool(sizes) * conventions.has(name_of(pointer), lexicon.LIMITS)

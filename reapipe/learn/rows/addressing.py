@@ -72,7 +72,7 @@ class Addresser:
                 named = {call: self._resolve(binding, call) for call in endpoint.calls}
                 if binding.in_path or _adds_something(endpoint, binding, named):
                     loose = [other for other in endpoint.loose if other in pointers[:place] and binding.in_path]
-                    binding.also = [(other, column) for other in loose if (column := _column_holding(other, named))]
+                    binding.also += [(other, column) for other in loose if (column := _column_holding(other, named))]
                     endpoint.bindings.append(binding)
                     for call, rows in named.items():
                         call.named[binding] = rows
@@ -82,11 +82,14 @@ class Addresser:
                 call.named[compound] = self._resolve(compound, call)
 
     def _compound_key(self, endpoint: Endpoint) -> Binding | None:
-        """One binding for the parts of a write that spell a key of several columns, as those of a link row do."""
+        """One binding for the parts of a request that spell a key of several columns, as those of a link row do."""
         bound = {binding.kind for binding in endpoint.bindings}
         kinds = [kind for kind in self._kinds if len(kind.key) > 1 and not kind.scoped and kind not in bound]
-        for kind in sorted(kinds, key=lambda kind: -kind.likeness(endpoint.noun)) if not endpoint.reads else ():
-            if (parts := spelling_of_key(endpoint, kind)) and any(pointer[0] == "path" for pointer, _ in parts):
+        shown = {site.kind for site in endpoint.sites if not site.listed}
+        for kind in sorted(kinds, key=lambda kind: -kind.likeness(endpoint.noun)):
+            parts = spelling_of_key(endpoint, kind) if kind in shown or not endpoint.reads else []
+            is_about = kind.likeness(endpoint.noun) == 1 and not endpoint.says(lexicon.CREATE_VERBS)
+            if parts and (is_about or endpoint.reads or any(pointer[0] == "path" for pointer, _ in parts)):
                 *also, (pointer, column) = parts
                 name = fresh_name(kind.noun, _RESERVED | {other.name for other in endpoint.bindings})
                 return Binding(name, pointer, kind, column, also=also)
@@ -114,6 +117,8 @@ class Addresser:
             binding.or_by = self._other_columns(endpoint, binding)
             self._add_unseen(endpoint, binding)
         binding.under = self._parent(endpoint, binding)
+        if binding.in_path and not binding.under and binding.kind.key[1:]:
+            binding.also = [part for part in spelling_of_key(endpoint, binding.kind) if part[0][0] != "path"]
         return binding
 
     def _target(self, uses: Sequence[tuple[Call, Pointer]]) -> tuple[Kind, str] | None:

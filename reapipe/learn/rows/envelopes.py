@@ -19,7 +19,8 @@ def mark_envelopes(sites: Sequence[Site]) -> None:
     A further object beside that, such as `permissions`, is a part of the row.
     """
     alike: dict[frozenset[str], list[Site]] = defaultdict(list)
-    for site in (site for site in sites if not site.pointer):
+    listed = {frozenset(site.members) for site in sites if site.pointer[-1:] == ("*",)}
+    for site in (site for site in sites if not site.pointer and frozenset(site.members) not in listed):
         alike[frozenset(site.members)].append(site)
     for members, wrappers in alike.items():
         reads = [site for site in wrappers if site.endpoint.reads]

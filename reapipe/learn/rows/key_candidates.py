@@ -7,7 +7,7 @@ to address rows. Among the members that pass, a conventional name goes first.
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import combinations, pairwise
+from itertools import accumulate, combinations, pairwise
 
 from reapipe.jsontext import Json
 from reapipe.learn import conventions
@@ -31,6 +31,7 @@ class Uses:
 
     def __init__(self, calls: Sequence[Call]) -> None:
         self.in_paths = {value for call in calls if not call.failed for value in call.inputs["path"].values()}
+        self.writes_before = list(accumulate(call.writes for call in calls))
         self.written = {value for call in calls if call.writes for value in call.carried}
         self.addresses = {frozenset(call.inputs["path"].values()) for call in calls if not call.failed}
         """What each path held."""
@@ -63,7 +64,7 @@ class KeyCandidates:
         made_up = [(name,) for name in ranked if merits[name] >= _MINTED and self._is_surrogate(name)]
         varying = [name for name in ranked if not self._may_be_constant(name)]
         chosen = [self._scoped(name) for name in varying if merits[name] > 0 and self._is_read]
-        keys = [*made_up, *self._addresses(), *chosen]
+        keys = [self._under_parent(key) for key in (*made_up, *self._addresses(), *chosen)]
         likely = [key for key in dict.fromkeys(keys) if self._is_unique(key)][:_MOST_OPTIONS]
         if likely or not (self._is_read and self._is_listed):
             return [*likely, *[()] * (not made_up or not likely)]
@@ -186,6 +187,27 @@ class KeyCandidates:
         yield from (key for key, _ in found.most_common(1))
         if not any(self._is_unique((name,)) for name in self._asked):
             yield from combinations((name for name in self._values if name in self._asked), 2)
+
+    def _under_parent(self, key: Key) -> Key:
+        """A key that two rows have at once, with the member that is the same all through a list and tells them apart."""
+        if key[1:] or conventions.is_id(key[0]):
+            return key
+        lists, namesakes = defaultdict(list), defaultdict(list)
+        for each in (each for each in self._sightings if has_key(each.value, key) and each.call.endpoint.reads):
+            namesakes[self._uses.writes_before[each.call.time], each.value[key[0]]].append(each.value)
+            lists[each.call, each.site].append(each.value)
+        for name in (name for name in self._values if conventions.names_key(name) or self._is_sent_for_lists(name)):
+            counts = (
+                [len({text(each.get(name)) for each in group}) for group in by.values()] for by in (lists, namesakes)
+            )
+            within, across = counts
+            if name not in key and set(within) == {1} and max(across) > 1:
+                return name, *key
+        return key
+
+    def _is_sent_for_lists(self, name: str) -> bool:
+        listed = [each for each in self._sightings if each.site.pointer[-1:] == ("*",) and each.call.endpoint.reads]
+        return bool(listed) and all(text(each.value.get(name)) in each.call.carried for each in listed)
 
     def _scoped(self, name: str) -> Key:
         """A member that was only seen to be unique under one parent, with those that name the parent."""

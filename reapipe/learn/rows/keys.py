@@ -23,7 +23,7 @@ def give_keys(sites: Sequence[Site], calls: Sequence[Call], told: Mapping[str, s
     while families:
         family = families.pop(0)
         options = KeyCandidates(family, uses).options()
-        if declared := _declared_key(family, tools):
+        if (declared := _declared_key(family, tools)) and not set(declared) < set(options[0]):
             options.insert(normal("".join(options[0])) in lexicon.KEY_NAMES, declared)
         key = decider.choose("keys", family[0].name, options, (site.endpoint.tool.name for site in family))
         for site in (site for site in family if key and tells_apart(site, key)):

@@ -125,7 +125,7 @@ def _role(column: str, by: str) -> str:
 def _names_table(kind: Kind, column: str, target: Kind, by: str) -> float:
     role = _role(column, by)
     named = target.likeness(role)
-    if column.partition(VARIANT)[0] == by and target.likeness(by) and conventions.names_key(by):
+    if column.partition(VARIANT)[0] == by and target.likeness(by) and _is_numbering(by):
         named = 1
     if conventions.has(column, lexicon.PEOPLE) and target.holds_people:
         named = max(named, 0.6)

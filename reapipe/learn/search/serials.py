@@ -11,7 +11,7 @@ from reapipe.learn.rows.drafts import Entity, Kind
 from reapipe.learn.search import costs
 from reapipe.learn.search.goals import Fit, Goal
 from reapipe.model.expressions import NEW, Column, Const, Expr, Next, Template, apply
-from reapipe.model.values import text
+from reapipe.model.values import global_id, text
 
 _SERIAL = re.compile(r"(\D*)(\d{1,15})")
 
@@ -26,7 +26,9 @@ def serial(goal: Goal) -> Iterator[Fit]:
     kind, column = goal.kind, goal.name
     if not goal.generates or kind is None or goal.old:
         return
-    spelt = [found for value in goal.wanted.values() if (found := _SERIAL.fullmatch(text(value)))]
+    encoded = [parts for value in goal.wanted.values() if (parts := global_id(value))]
+    texts = [f"{name}:{count}" for name, count in encoded] or map(text, goal.wanted.values())
+    spelt = [found for value in texts if (found := _SERIAL.fullmatch(value))]
     if len(spelt) < len(goal.wanted) or kind.is_clock(column):
         return
     prefix, digits = spelt[0].groups()
@@ -34,6 +36,7 @@ def serial(goal: Goal) -> Iterator[Fit]:
         if fit := _continued(goal, kind, sequence):
             expr: Expr = apply("pad", fit.expr, Const(len(digits))) if digits.startswith("0") else fit.expr
             expr = Template((Const(prefix), expr)) if goal.of_type(str) else expr
+            expr = apply("base64", expr, Const("padded")) if encoded else expr
             yield fit._replace(expr=expr, cost=fit.cost + costs.RUNNER_UP * place)
 
 

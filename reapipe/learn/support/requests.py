@@ -14,6 +14,8 @@ from reapipe.model.usage import Usage, form_of, words_of
 from reapipe.model.values import ABSENT, REST, Pointer, frozen, type_name
 
 _DEEPEST, _MOST_COMPARED = 7, 40
+_ANY_TYPE = 3
+"""A place that took this many types takes any."""
 _CONDITIONS = ("if-match", "if-none-match", "if-modified-since", "if-unmodified-since")
 
 
@@ -135,6 +137,6 @@ class _Summary:
         A form spells every value as text, so it settles only the type of the body itself.
         """
         types = {type_name(value) for value in known} - {"null"}
-        if not (self._writes and types and at[0] == "body") or (self._is_form and len(at) > 1):
+        if not (self._writes and 0 < len(types) < _ANY_TYPE and at[0] == "body") or (self._is_form and len(at) > 1):
             return ()
         return tuple(sorted(types)) + ("null",) * (len(at) > 1 and (at[-1] != "*" or None in known))

@@ -133,7 +133,8 @@ def _wanted(timeline: Timeline, column: str, samples: Sequence[_Sample], inserts
         shown = [index for index, sample in enumerate(samples) if column in sample.entity.cells]
     elif not inserts and any(isinstance(sample.new.get(column), bool) for sample in samples):
         changed = [index for index, sample in enumerate(samples) if column in _changed_columns(timeline, [sample])]
-        shown = shown if set(shown) & set(changed) else sorted({*shown, *changed})
+        is_bare = not any(sample.call.options for sample in samples)
+        shown = sorted({*shown, *changed}) if is_bare or not shown else shown
     return {index: samples[index].new.get(column, ABSENT) for index in shown}
 
 
