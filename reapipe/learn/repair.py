@@ -6,9 +6,10 @@ from reapipe.judge import Verdict
 from reapipe.learn.fit import Fitted
 from reapipe.learn.schema import Choice, Decision, Schema
 
-STEPS = 900_000
+STEPS = 750_000
 """The budget of all the refits of one capture. None is begun that would overrun it."""
 _MOST_REFITS = 8
+_GAIN_TO_FORGET = 0.05
 _FEWEST_FAULTS = 2
 """How many calls a decision must be to blame for, and another must gain. One odd call says little against it."""
 
@@ -26,9 +27,15 @@ def repair(best: Fitted, refit: Callable[[Schema], Fitted], steps: int = STEPS) 
         tried |= {(decision.aspect, decision.subject, each) for each in (choice, decision.choice)}
         candidate = refit(schema := fixed.choosing(decision, choice))
         steps -= candidate.steps
-        if score(candidate) >= score(best) + _FEWEST_FAULTS:
+        if score(candidate) >= score(best) + _least_gain(best, decision, choice):
             best, fixed = candidate, schema
     return best
+
+
+def _least_gain(best: Fitted, decision: Decision, choice: Choice) -> float:
+    """Without a key or a reference, values are remembered and not explained, which flatters a model."""
+    forgets = not choice and decision.aspect in ("keys", "references")
+    return max(_FEWEST_FAULTS, forgets * _GAIN_TO_FORGET * len(best.verdicts))
 
 
 def score(fitted: Fitted) -> int:

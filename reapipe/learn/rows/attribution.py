@@ -128,8 +128,9 @@ class Attribution:
         return list(dict.fromkeys(naming + [c for c in self._writes_between(start, end) if self._closeness(c, entity)]))
 
     def _looks(self, gap: _Gap) -> list[Call]:
-        """The reads of just this row within a gap, one of which may have marked it."""
-        return [call for call in self._naming_between(gap.entity, gap.start, gap.end - 1) if not call.writes]
+        """The reads of just this row within a gap, one of which may have marked it. The last may show its own mark."""
+        end = gap.end - (not isinstance(gap.new, bool))
+        return [call for call in self._naming_between(gap.entity, gap.start, end) if not call.writes]
 
     def _at_first(self, entity: Entity, column: str) -> Json:
         """What a cell began as: what it was first seen to hold, less whatever a write had put there by then."""
@@ -220,7 +221,7 @@ def _may_undo(later: Call, call: Call) -> bool:
 
 def _is_bare_action(call: Call) -> bool:
     """Whether a write sends nothing but a verb or a noun after its row, as `PUT /notes/7/star` does."""
-    return call.endpoint.route[-1:] != (None,) and not call.options
+    return call.endpoint.route[-1:] != (None,) and not any(each.options for each in call.endpoint.successes)
 
 
 def _by_call(events: Iterable[tuple[Call | None, Entity]]) -> dict[Call, list[Entity]]:

@@ -189,7 +189,7 @@ class KeyCandidates:
             yield from combinations((name for name in self._values if name in self._asked), 2)
 
     def _under_parent(self, key: Key) -> Key:
-        """A key that two rows have at once, with the member that is the same all through a list and tells them apart."""
+        """A key that two rows have at once, with the member that tells them apart and is constant in each list."""
         if key[1:] or conventions.is_id(key[0]):
             return key
         lists, namesakes = defaultdict(list), defaultdict(list)
