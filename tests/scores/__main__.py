@@ -1,6 +1,6 @@
 """Score copies that are built in this process.
 
-Each NAME is a group (corpus, harder, recorded, dialects), a recording in one, or a folder.
+Each NAME is a group (corpus, harder, recorded, dialects, examples), a recording in one, or a folder.
 """
 
 from collections import Counter

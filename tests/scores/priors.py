@@ -1,6 +1,6 @@
 """Measure what each prior earns: the probe steps that agree with it, less those that agree without it.
 
-Each NAME is a group of recordings or one of them. By default every real application is measured, with no repairs.
+Each NAME is a group of recordings or one of them. By default all are measured, with no repairs.
 """
 
 from collections import defaultdict
@@ -9,14 +9,14 @@ from concurrent.futures import ProcessPoolExecutor
 import click
 
 from reapipe.learn.priors import NAMES
-from tests.scores.recordings import folders_named
+from tests.scores.recordings import GROUPS, folders_named
 from tests.scores.scoring import score_copy
 
 
 @click.command(help=__doc__)
 @click.argument("names", nargs=-1, metavar="[NAME]...")
 def main(names):
-    folders = [folder for name in names or ("corpus", "harder", "recorded") for folder in folders_named(name)]
+    folders = [folder for name in names or GROUPS for folder in folders_named(name)]
     earnings = defaultdict(dict)
     with ProcessPoolExecutor() as pool:
         for folder, earned in zip(folders, pool.map(measure, folders), strict=True):

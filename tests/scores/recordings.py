@@ -1,4 +1,4 @@
-"""Every recording that has probes and their twins, in groups."""
+"""Every recording that has probes, in groups."""
 
 import tempfile
 from contextlib import contextmanager
@@ -12,11 +12,14 @@ GROUPS = {
     "harder": SHARED / "harder",
     "recorded": ROOT / "tests" / "applications" / "recordings",
     "dialects": SHARED / "dialects",
+    "examples": ROOT / "pipelines",
 }
 
 
 def folders_in(group):
-    return sorted(capture.parent for capture in GROUPS[group].glob("*/capture.har*"))
+    """The examples that are copies of the corpus count as that."""
+    folders = sorted(capture.parent for capture in GROUPS[group].glob("*/capture.har*"))
+    return [each for each in folders if group != "examples" or not (GROUPS["corpus"] / each.name).exists()]
 
 
 def folders_named(name):

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import httpx
 
 from reapipe.capture import read_capture
+from reapipe.compare import compare
 from reapipe.environment import Environment
 from reapipe.episodes.loading import authenticate
 from reapipe.evidence import seal
@@ -77,6 +78,14 @@ def score(folder, send):
     return Score(scorer().score_app(folder, send, notes), notes)
 
 
+def score_without_twins(folder, served):
+    """The scorer tells made-up values by a second recording. Where there is none, `reapipe compare` judges."""
+    report = compare(served, {har.stem: read_capture(har) for har in sorted(folder.glob("probe-*.har"))})
+    steps = [(probe.name, step) for probe in report.probes for step in probe.steps]
+    notes = [f"  {name}#{step.ordinal} {step.request}" for name, step in steps if not step.agrees]
+    return Score(Counter(steps=len(steps), agree=len(steps) - len(notes)), notes)
+
+
 def score_copy(folder, without=()):
     with plain(folder) as unpacked:
         started = time.process_time()
@@ -84,4 +93,6 @@ def score_copy(folder, without=()):
         seconds = time.process_time() - started
         notes = (note for entry in served.catalog.environment.model.coverage for note in entry.assumed)
         priors = frozenset(name for note in notes if note.startswith("priors: ") for name in re.findall(r"\w+", note))
-        return score(unpacked, sender(served))._replace(seconds=seconds, priors=priors)
+        has_twins = any(unpacked.glob("*.twin.har"))
+        found = score(unpacked, sender(served)) if has_twins else score_without_twins(unpacked, served)
+        return found._replace(seconds=seconds, priors=priors)
