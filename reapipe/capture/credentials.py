@@ -117,4 +117,4 @@ def _is_prose(value: str) -> bool:
 
 
 def _is_camel_case(run: str) -> bool:
-    return re.fullmatch(r"[a-z]*+(?>([A-Z][a-z]{2,}+)*)\d{0,4}", run) is not None
+    return re.fullmatch(r"[a-z]*+(?>([A-Z][a-z]{2,}+|A[nst]|B[ey]|I[dfnst]|No|O[fnr]|To|Up)*)\d{0,4}", run) is not None

@@ -9,6 +9,8 @@ from reapipe.model.values import is_blank, number, text
 from reapipe.model.words import normal, singular, stems, words
 
 UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.I)
+_SHORTEST_WORDS = 3.5
+"""The mean length of the words in a camel-cased name. Random letters change case about twice as often."""
 _MADE_UP = re.compile(r"[\w+/=-]*\d[\w+/=:.-]*|\w{12,}")
 
 
@@ -40,6 +42,8 @@ def looks_random(value: Json) -> bool:
     if not isinstance(value, str) or not re.fullmatch(r"[\w+/=-]{8,}", value, re.A) or read_clock(value):
         return False
     if re.fullmatch(r"(?>(?:[A-Z]?[a-z]{2,}+[_-]?|[A-Z]{2,}+[_-])+)[A-Z]*\d*", value):
+        return False
+    if value.isalpha() and len(value) >= _SHORTEST_WORDS * len(words(value)) and len(words(value)) > 1:
         return False
     switches = len(re.findall(r"(?=\d[a-zA-Z]|[a-zA-Z]\d|[a-z][A-Z])", value))
     return (

@@ -8,17 +8,17 @@ from reapipe.engine.environment import Environment
 from reapipe.judge import Verdict, judge
 from reapipe.learn.computed import learn_computed
 from reapipe.learn.conflicts import find_conflicts
+from reapipe.learn.context import LearningContext
 from reapipe.learn.operations import learn_operations
 from reapipe.learn.reads.listings import vocabulary
 from reapipe.learn.review import Review
 from reapipe.learn.rows import lay_out
 from reapipe.learn.rows.drift import find_drift
 from reapipe.learn.schema import Decider, Schema
-from reapipe.learn.search.goals import Budget
+from reapipe.learn.search.problems import Budget
 from reapipe.learn.standing import with_standing
 from reapipe.learn.support import add_support, mark_contradictions
 from reapipe.learn.tables import finish_tables
-from reapipe.learn.workshop import Workshop
 from reapipe.model.exchange import Record
 from reapipe.model.program import Model
 from reapipe.model.tools import Tool
@@ -55,32 +55,34 @@ def fit(traffic: Traffic, schema: Schema = _UNDECIDED, *, steps: int = STEPS, wi
     """Follow a schema's decisions. Those that it leaves open are proposed from the data."""
     records, tools, keys = traffic
     decider = Decider(schema)
-    workshop = Workshop(lay_out(records, tools, keys, decider), Budget(steps), decider)
-    model = _model(workshop, records, without)
+    learning = LearningContext(lay_out(records, tools, keys, decider), Budget(steps), decider)
+    model = _model(learning, records, without)
     environment = Environment(tools, records, model, writes="inferred")
     verdicts = judge(environment).verdicts
-    model = mark_contradictions(model, verdicts, workshop.timeline.calls)
-    cells = sum(len(site.sightings) * len(site.columns) for kind in workshop.kinds for site in kind.sites)
-    spent = steps - workshop.budget.steps + _STEPS_PER_CELL * cells
+    model = mark_contradictions(model, verdicts, learning.timeline.calls)
+    cells = sum(
+        len(location.observations) * len(location.columns) for table in learning.tables for location in table.locations
+    )
+    spent = steps - learning.budget.steps + _STEPS_PER_CELL * cells
     return Fitted(with_standing(model, verdicts, environment.first_write), decider.schema, verdicts, spent)
 
 
-def _model(workshop: Workshop, records: Sequence[Record], without: Container[str]) -> Model:
-    learn_computed(workshop)
-    find_drift(workshop.timeline)
-    workshop.fields = {kind: vocabulary(kind) for kind in workshop.kinds}
-    workshop.refresh()
-    outlines = learn_operations(workshop, without)
-    add_support(workshop, outlines)
+def _model(learning: LearningContext, records: Sequence[Record], without: Container[str]) -> Model:
+    learn_computed(learning)
+    find_drift(learning.timeline)
+    learning.fields = {table: vocabulary(table) for table in learning.tables}
+    learning.refresh()
+    outlines = learn_operations(learning, without)
+    add_support(learning, outlines)
     by_ordinal = {record.ordinal: record for record in records}
-    reviews = [Review(workshop, outline, by_ordinal) for outline in outlines]
+    reviews = [Review(learning, outline, by_ordinal) for outline in outlines]
     operations = [review.operation for review in reviews]
     ends = (record.started + record.seconds for record in records if record.started is not None)
     return Model(
         coverage=tuple(review.coverage for review in reviews),
-        tables=tuple(finish_tables(workshop)),
-        shapes=workshop.shapes,
+        tables=tuple(finish_tables(learning)),
+        shapes=learning.shapes,
         operations=tuple(filter(None, operations)),
         clock=math.ceil(max(ends, default=_UNDATED)),
-        conflicts=find_conflicts(workshop.timeline),
+        conflicts=find_conflicts(learning.timeline),
     )

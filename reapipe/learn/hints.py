@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import Literal
 
+from reapipe.learn.context import LearningContext
 from reapipe.learn.outlines import Outline
-from reapipe.learn.rows.drafts import Endpoint, Kind
-from reapipe.learn.workshop import Workshop
+from reapipe.learn.rows.drafts import Endpoint, TableDraft
 from reapipe.model.exchange import Ordinal, Record
 from reapipe.model.tools import Parameter
 
@@ -43,12 +43,12 @@ _HINTS: dict[Reason, str] = {
 }
 
 
-def hint_for(outline: Outline, reason: Reason, workshop: Workshop, records: Mapping[Ordinal, Record]) -> str:
+def hint_for(outline: Outline, reason: Reason, learning: LearningContext, records: Mapping[Ordinal, Record]) -> str:
     """It names only routes that were recorded. Where a write's body was lost, more reads would not help."""
     endpoint = outline.endpoint
     lacks_request = any(records[ordinal].request.body.kind == "unknown" for ordinal in endpoint.tool.records)
-    reads = _reads_of(_written(outline, workshop.kinds))
-    lists = (other for other in workshop.endpoints if other.reads and other.route == _collection(endpoint))
+    reads = _reads_of(_written(outline, learning.tables))
+    lists = (other for other in learning.endpoints if other.reads and other.route == _collection(endpoint))
     return _HINTS["body-unusable" if lacks_request and not endpoint.reads else reason].format(
         call=_named(endpoint),
         lost="request" if lacks_request else "response",
@@ -62,17 +62,22 @@ def _named(endpoint: Endpoint) -> str:
     return endpoint.tool.operation or f"{endpoint.tool.method} {endpoint.tool.template}"
 
 
-def _reads_of(kind: Kind | None) -> str:
+def _reads_of(table: TableDraft | None) -> str:
     """The recorded reads that show what a tool writes."""
-    sites = [site for site in kind.sites if site.endpoint.reads and not site.parent] if kind else []
-    commonest = {site.listed: _named(site.endpoint) for site in sorted(sites, key=lambda site: len(site.sightings))}
+    locations = (
+        [location for location in table.locations if location.endpoint.reads and not location.parent] if table else []
+    )
+    commonest = {
+        location.listed: _named(location.endpoint)
+        for location in sorted(locations, key=lambda location: len(location.observations))
+    }
     return " and ".join(dict.fromkeys(commonest.values())) or "a read of what it writes"
 
 
-def _written(outline: Outline, kinds: Sequence[Kind]) -> Kind | None:
-    touched = [entity.kind for plan in outline.plans.values() for _, entity in plan.touched]
-    named = [kind for kind in kinds if kind.likeness(outline.endpoint.noun) == 1]
-    return next(iter([*touched, *named, *(binding.kind for binding in reversed(outline.endpoint.bindings))]), None)
+def _written(outline: Outline, tables: Sequence[TableDraft]) -> TableDraft | None:
+    touched = [entity.table for plan in outline.plans.values() for _, entity in plan.touched]
+    named = [table for table in tables if table.likeness(outline.endpoint.noun) == 1]
+    return next(iter([*touched, *named, *(binding.table for binding in reversed(outline.endpoint.bindings))]), None)
 
 
 def _collection(endpoint: Endpoint) -> tuple[str | None, ...] | None:

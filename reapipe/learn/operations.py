@@ -4,6 +4,7 @@ from collections.abc import Container, Iterator, Sequence
 
 from reapipe.engine.scope import Scope, Unanswerable
 from reapipe.learn import priors
+from reapipe.learn.context import LearningContext
 from reapipe.learn.errors import Errors, Subject, target_of, varied
 from reapipe.learn.outcomes import Outcome, sort_calls
 from reapipe.learn.outlines import DraftModel, Outline
@@ -13,9 +14,8 @@ from reapipe.learn.reads.queries import Draft, learn_query
 from reapipe.learn.reads.summaries import learn_summary
 from reapipe.learn.rows.drafts import Binding, Call
 from reapipe.learn.sampling import spread
-from reapipe.learn.search.goals import Example
+from reapipe.learn.search.problems import Example
 from reapipe.learn.views import Viewer, agreement, row_choices
-from reapipe.learn.workshop import Workshop
 from reapipe.learn.writes import learn_plan, learn_polling
 from reapipe.model.expressions import TRUE, Column, Expr, Follow, Var, apply, substitute, walk
 from reapipe.model.program import Case, Operation, View
@@ -24,32 +24,32 @@ from reapipe.model.values import IDENTITY
 _MOST_EXAMPLES = 60
 
 
-def learn_operations(workshop: Workshop, without: Container[str]) -> list[Outline]:
+def learn_operations(learning: LearningContext, without: Container[str]) -> list[Outline]:
     """`without` names the priors to leave out."""
     model = DraftModel(
-        workshop, [Outline(endpoint, *sort_calls(workshop, endpoint)) for endpoint in workshop.endpoints]
+        learning, [Outline(endpoint, *sort_calls(learning, endpoint)) for endpoint in learning.endpoints]
     )
     working = [outline for outline in model.outlines if outline.outcomes]
     for outline in working:
-        outline.plans = {name: learn_plan(workshop, outline.endpoint, calls) for name, calls, _ in outline.outcomes}
-        outline.draft = _query(workshop, outline) if outline.endpoint.reads else None
-    learn_polling(workshop, model.plans)
+        outline.plans = {name: learn_plan(learning, outline.endpoint, calls) for name, calls, _ in outline.outcomes}
+        outline.draft = _query(learning, outline) if outline.endpoint.reads else None
+    learn_polling(learning, model.plans)
     priors.assume(model, priors.OF_PROGRAMS, without)
-    workshop.refresh()
+    learning.refresh()
     for outline in (outline for outline in working if outline.endpoint.reads and not outline.draft):
-        outline.draft = learn_summary(workshop, outline.endpoint, outline.successes, model.lists)
+        outline.draft = learn_summary(learning, outline.endpoint, outline.successes, model.lists)
 
     for outline in model.outlines:
-        outline.subject = _subject(workshop, outline)
+        outline.subject = _subject(learning, outline)
     errors = Errors([outline.subject for outline in model.outlines])
     for outline in model.outlines:
         outline.lessons = errors.lessons(outline.subject)
     priors.assume(model, priors.OF_ERRORS, without)
 
-    viewer = Viewer(workshop)
+    viewer = Viewer(learning)
     for outline in sorted(model.outlines, key=_precedence):
         refusals = errors.cases(outline.subject, outline.lessons)
-        outline.cases = (*listing_cases(outline.endpoint), *refusals, *_successes(workshop, viewer, outline))
+        outline.cases = (*listing_cases(outline.endpoint), *refusals, *_successes(learning, viewer, outline))
     priors.assume(model, priors.OF_OPERATIONS, without)
     for outline in model.outlines:
         outline.operation = with_cases(outline, outline.cases)
@@ -61,44 +61,47 @@ def _precedence(outline: Outline) -> tuple[int, int]:
     return -(outline.draft.later_pages if outline.draft else 0), -len(outline.endpoint.arguments)
 
 
-def _query(workshop: Workshop, outline: Outline) -> Draft | None:
+def _query(learning: LearningContext, outline: Outline) -> Draft | None:
     """The query behind a read's main list, unless the request simply names its rows."""
     calls = outline.successes
-    examples = [Example(workshop.scope(call), call) for call in spread(calls, _MOST_EXAMPLES)]
-    for site in sorted((site for site in outline.endpoint.sites if site.listed), key=lambda site: -len(site.sightings)):
-        if not any(agreement(workshop, site, rows, examples) == 1 for rows in row_choices(workshop, site, {})):
-            return learn_query(workshop, site, [call for call in calls if call.asks_for(site.pointer)])
+    examples = [Example(learning.scope(call), call) for call in spread(calls, _MOST_EXAMPLES)]
+    for location in sorted(
+        (location for location in outline.endpoint.locations if location.listed),
+        key=lambda location: -len(location.observations),
+    ):
+        if not any(agreement(learning, location, rows, examples) == 1 for rows in row_choices(learning, location, {})):
+            return learn_query(learning, location, [call for call in calls if call.asks_for(location.pointer)])
     return None
 
 
-def _scope(workshop: Workshop, outline: Outline, call: Call) -> Scope:
-    scope = workshop.scope(call)
+def _scope(learning: LearningContext, outline: Outline, call: Call) -> Scope:
+    scope = learning.scope(call)
     if outline.draft:
         try:
-            scope.variables[PAGE.name] = workshop.compile(outline.draft.query)(scope)
+            scope.variables[PAGE.name] = learning.compile(outline.draft.query)(scope)
         except Unanswerable:
             scope.variables[PAGE.name] = None
     return scope
 
 
-def _subject(workshop: Workshop, outline: Outline) -> Subject:
+def _subject(learning: LearningContext, outline: Outline) -> Subject:
     successes, failures = (
-        {call: _scope(workshop, outline, call) for call in calls}
+        {call: _scope(learning, outline, call) for call in calls}
         for calls in (spread(outline.successes, _MOST_EXAMPLES), varied(outline.failures, _MOST_EXAMPLES))
     )
-    return Subject(workshop, outline.endpoint, list(outline.plans.values()), outline.draft, successes, failures)
+    return Subject(learning, outline.endpoint, list(outline.plans.values()), outline.draft, successes, failures)
 
 
-def _successes(workshop: Workshop, viewer: Viewer, outline: Outline) -> Iterator[Case]:
+def _successes(learning: LearningContext, viewer: Viewer, outline: Outline) -> Iterator[Case]:
     endpoint, target = outline.endpoint, target_of(outline.endpoint)
     needed = [b for b in endpoint.bindings if b.in_path or b is target]
     for name, calls, condition in _with_unfinished_polls(outline):
         plan = outline.plans[name]
         examples = []
         for call in _sound_examples(outline, calls):
-            scope = _scope(workshop, outline, call)
+            scope = _scope(learning, outline, call)
             scope.variables |= {variable: plan.scopes[call].variables[variable] for variable in plan.made}
-            scope.state = workshop.timeline.after(call)
+            scope.state = learning.timeline.after(call)
             examples.append(Example(scope, call))
         present: list[Expr] = [b.variable for b in needed if any(scope.variables[b.name] for scope, _ in examples)]
         present += [condition, *plan.requires] if condition else plan.requires
@@ -121,7 +124,7 @@ def _with_unfinished_polls(outline: Outline) -> Iterator[Outcome]:
 def _refreshed(view: View, bindings: Sequence[Binding]) -> View:
     """A read that changes its row shows the row as it has become."""
     for binding in bindings:
-        table, row = binding.kind.name, binding.variable
+        table, row = binding.table.name, binding.variable
         view = substitute(view, row, Follow(table, Column(table, IDENTITY, row)))
     return view
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from reapipe.jsontext import Json
+from reapipe.learn.context import LearningContext
 from reapipe.learn.errors import Lesson, Subject
 from reapipe.learn.outcomes import Outcome
 from reapipe.learn.reads.queries import Draft
-from reapipe.learn.rows.drafts import Call, Endpoint, Kind
-from reapipe.learn.workshop import Workshop
+from reapipe.learn.rows.drafts import Call, Endpoint, TableDraft
 from reapipe.learn.writes import Plan, Step
 from reapipe.model.program import Case, Operation
 
@@ -41,7 +41,7 @@ class Outline:
 class DraftModel:
     """What the priors work on. Unlike a `Model`, each part still has the examples that it must go on fitting."""
 
-    workshop: Workshop
+    learning: LearningContext
     outlines: list[Outline]
 
     @property
@@ -53,13 +53,13 @@ class DraftModel:
         return [step for plan in self.plans for step in plan.steps]
 
     @cached_property
-    def steps_by_table(self) -> dict[Kind, list[Step]]:
+    def steps_by_table(self) -> dict[TableDraft, list[Step]]:
         """The steps that were learned from the capture."""
         steps = defaultdict(list)
         for step in self.steps:
-            steps[step.kind].append(step)
+            steps[step.table].append(step)
         return steps
 
     @property
     def lists(self) -> list[Draft]:
-        return [outline.draft for outline in self.outlines if outline.draft and outline.draft.site]
+        return [outline.draft for outline in self.outlines if outline.draft and outline.draft.location]

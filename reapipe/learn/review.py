@@ -4,12 +4,12 @@ from collections.abc import Iterator, Mapping
 
 from reapipe.learn.calls import is_download, is_lost
 from reapipe.learn.confirmation import contradiction, is_confirmed
+from reapipe.learn.context import LearningContext
 from reapipe.learn.hints import Reason, hint_for
 from reapipe.learn.operations import with_cases
 from reapipe.learn.outlines import Outline
-from reapipe.learn.rows.drafts import Site
+from reapipe.learn.rows.drafts import ResponseLocation
 from reapipe.learn.sessions import is_session_call, session_operation
-from reapipe.learn.workshop import Workshop
 from reapipe.model.coverage import Coverage, Kind, Source
 from reapipe.model.exchange import Ordinal, Record
 from reapipe.model.program import Operation
@@ -20,9 +20,9 @@ _MOST_CITED = 20
 class Review:
     """What becomes of one tool's outline: the operation that the engine gets, and its entry in the coverage."""
 
-    def __init__(self, workshop: Workshop, outline: Outline, records: Mapping[Ordinal, Record]) -> None:
-        self._workshop, self._outline, self._endpoint, self._records = workshop, outline, outline.endpoint, records
-        self._contradiction = None if self._endpoint.reads else contradiction(workshop.timeline, outline)
+    def __init__(self, learning: LearningContext, outline: Outline, records: Mapping[Ordinal, Record]) -> None:
+        self._learning, self._outline, self._endpoint, self._records = learning, outline, outline.endpoint, records
+        self._contradiction = None if self._endpoint.reads else contradiction(learning.timeline, outline)
         self._is_session_call = is_session_call(outline)
         self._source, self._reason = self._standing()
 
@@ -45,7 +45,7 @@ class Review:
             self._source,
             *self._kind(),
             reason=reason,
-            hint=hint_for(self._outline, reason, self._workshop, self._records) if reason else None,
+            hint=hint_for(self._outline, reason, self._learning, self._records) if reason else None,
             records=tuple(call.record.ordinal for call in endpoint.calls[:_MOST_CITED]),
             contradicted_by=self._contradiction.record.ordinal if self._contradiction else None,
             unexplained=tuple(dict.fromkeys(self._unexplained())),
@@ -79,40 +79,40 @@ class Review:
         if draft:
             return None if draft.sound else "list-differs"
         asks = any(call.options for call in self._outline.successes)
-        if endpoint.sites and not (asks and all(map(self._is_a_snapshot, endpoint.sites))):
-            return "own-text" if any(map(_is_own_text, endpoint.sites)) else None
+        if endpoint.locations and not (asks and all(map(self._is_a_snapshot, endpoint.locations))):
+            return "own-text" if any(map(_is_own_text, endpoint.locations)) else None
         if asks and not endpoint.checks:
             return "query-body" if endpoint.tool.method == "POST" else "query-varies"
-        return "no-identity" if self._workshop.unexplained[endpoint] else None
+        return "no-identity" if self._learning.unexplained[endpoint] else None
 
-    def _is_a_snapshot(self, site: Site) -> bool:
-        """Whether a site shows a document that follows neither the state nor the request."""
-        kind, writers = site.kind, self._workshop.timeline.writers
-        written = any(not other.endpoint.reads for other in kind.sites) or any(map(writers, kind.entities))
-        return not (kind.key or kind.computed or kind.links or site.conditions or site.stale or written)
+    def _is_a_snapshot(self, location: ResponseLocation) -> bool:
+        """Whether a location shows a document that follows neither the state nor the request."""
+        table, writers = location.table, self._learning.timeline.writers
+        written = any(not other.endpoint.reads for other in table.locations) or any(map(writers, table.entities))
+        return not (table.key or table.computed or table.links or location.conditions or location.stale or written)
 
     def _write_gap(self) -> Reason | None:
         if self._contradiction:
             return "contradicted"
         if any(case.effects for case in self._outline.operation.cases):
-            return None if is_confirmed(self._workshop.timeline, self._outline) else "unconfirmed"
-        if any(self._workshop.timeline.born.get(call) for call in self._outline.successes):
+            return None if is_confirmed(self._learning.timeline, self._outline) else "unconfirmed"
+        if any(self._learning.timeline.born.get(call) for call in self._outline.successes):
             return "unexplained-change"
         return "no-observation" if self._endpoint.bindings else "no-state-target"
 
     def _unexplained(self) -> Iterator[str]:
         outline = self._outline
-        yield from self._workshop.unexplained[self._endpoint]
+        yield from self._learning.unexplained[self._endpoint]
         for assignments in (step.assignments for plan in outline.plans.values() for step in plan.steps):
-            yield from (f"{assignments.kind.name}.{column}" for column in assignments.wrong)
+            yield from (f"{assignments.table.name}.{column}" for column in assignments.wrong)
         yield from (f"parameter {name}" for name in outline.operation.unexplained)
         for case in (case for case in outline.operation.cases if case.name == "as-recorded"):
             yield f"the {case.view.status} of record {case.records[0]}"
-        if self._workshop.budget.spent:
+        if self._learning.budget.spent:
             yield "the search ran out of steps"
 
     def _assumed(self) -> Iterator[str]:
-        yield from self._workshop.assumed[self._endpoint]
+        yield from self._learning.assumed[self._endpoint]
         if priors := self._outline.priors:
             yield f"priors: {', '.join(priors)}"
         if borrowed := dict.fromkeys(case.name for case in self._outline.operation.cases if case.borrowed):
@@ -122,23 +122,27 @@ class Review:
         """What sort of tool it is, and of which table."""
         draft, plans = self._outline.draft, self._outline.plans.values()
         if draft:
-            return "list" if draft.site else "document", draft.kind.name
+            return "list" if draft.location else "document", draft.table.name
         if self._endpoint.reads:
-            site = next(iter(self._endpoint.sites), None)
-            return "item" if site and site.key else "document", site.kind.name if site else None
+            location = next(iter(self._endpoint.locations), None)
+            return "item" if location and location.key else "document", location.table.name if location else None
         if delete := next((delete for plan in plans for delete in plan.deletes), None):
             return "delete", delete.table
         steps = [step for plan in plans for step in plan.steps if step.assignments.values]
         if not steps:
             return "unknown", None
         written = max(steps, key=lambda step: step.main).assignments
-        return "create" if written.inserts else "update" if written.kind.key else "document-write", written.kind.name
+        return "create" if written.inserts else "update" if written.table.key else "document-write", written.table.name
 
 
-def _is_own_text(site: Site) -> bool:
+def _is_own_text(location: ResponseLocation) -> bool:
     """Whether a whole answer is a text that follows from nothing, no call writes, and some row never showed."""
-    kind, column = site.kind, site.columns.get(())
-    if site.pointer or column not in kind.stored or not all(isinstance(text, str) for text in kind.values(column)):
+    table, column = location.table, location.columns.get(())
+    if (
+        location.pointer
+        or column not in table.stored
+        or not all(isinstance(text, str) for text in table.values(column))
+    ):
         return False
-    changes = any(len(set(row.values(column))) > 1 or (row.born and column in row.cells) for row in kind.entities)
-    return not changes and any(column not in row.cells for row in kind.entities)
+    changes = any(len(set(row.values(column))) > 1 or (row.born and column in row.cells) for row in table.entities)
+    return not changes and any(column not in row.cells for row in table.entities)

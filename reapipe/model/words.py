@@ -33,6 +33,8 @@ def stems(name: str) -> tuple[str, ...]:
 def singular(word: str) -> str:
     if word.endswith("ies") and len(word) > 4 and not word.endswith(("movies", "cookies", "series")):
         return word[:-3] + "y"
+    if word.endswith(("shelves", "halves", "calves", "wolves", "loaves")):
+        return word[:-3] + "f"
     if word.endswith(("sses", "xes", "ches", "shes", "statuses", "aliases")):
         return word[:-2]
     if word.endswith("s") and not word.endswith(("ss", "us", "is", "alias")) and len(word) > 2:
@@ -43,6 +45,8 @@ def singular(word: str) -> str:
 def plural(word: str) -> str:
     if word.endswith("y") and word[-2:-1] not in "aeiou":
         return word[:-1] + "ies"
+    if word.endswith(("shelf", "half", "calf", "wolf", "loaf")):
+        return word[:-1] + "ves"
     return word + ("es" if word.endswith(("s", "x", "ch", "sh")) else "s")
 
 

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 
 from reapipe.jsontext import Json
 from reapipe.learn import conventions
-from reapipe.learn.search.goals import Source
+from reapipe.learn.search.problems import Source
 from reapipe.learn.search.respellings import MEASURES
 from reapipe.model.expressions import Apply, Column, Expr, Get, If, Rows, Template, walk
 from reapipe.model.inputs import dotted
@@ -32,7 +32,7 @@ def may_be_chance(column: str, formula: Expr, values: Sequence[Json], misses: in
 
 def _is_plain(source: Source) -> bool:
     """Whether an operand is a flag, a small number or a word, like the column."""
-    return not source.offer.naming and isinstance(source.offer.expr, Column)
+    return not source.operand.naming and isinstance(source.operand.expr, Column)
 
 
 def _bits_held(values: Iterable[Json]) -> float:

@@ -4,18 +4,18 @@ from collections.abc import Iterator, Sequence
 
 from reapipe.engine.scope import Scope
 from reapipe.jsontext import Json
-from reapipe.learn.rows.drafts import Entity, Kind
+from reapipe.learn.rows.drafts import Entity, TableDraft
 from reapipe.learn.rows.timeline import Timeline
 from reapipe.learn.sampling import spread
-from reapipe.learn.search.goals import Example
+from reapipe.learn.search.problems import Example
 from reapipe.model.values import Row, frozen
 
 _MOST_PER_COLUMN, _MOST = 30, 180
 
 
 class Moments:
-    def __init__(self, timeline: Timeline, kind: Kind, columns: Sequence[str]) -> None:
-        self._timeline, self._kind = timeline, kind
+    def __init__(self, timeline: Timeline, table: TableDraft, columns: Sequence[str]) -> None:
+        self._timeline, self._table = timeline, table
         chosen = dict.fromkeys(moment for column in columns for moment in self._showing(column))
         self._moments = spread(list(chosen), _MOST)
 
@@ -46,11 +46,11 @@ class Moments:
     def _showing(self, column: str) -> list[tuple[Entity, int]]:
         """When each value of a column was first seen, and when each row's was last."""
         firsts, lasts = [], []
-        for entity in self._kind.entities:
+        for entity in self._table.entities:
             cells = [(time, value) for time, value in entity.cells.get(column, []) if self._row(entity, time)]
             firsts += [(entity, time) for n, (time, value) in enumerate(cells) if not n or cells[n - 1][1] != value]
             lasts += [(entity, time) for time, _ in cells[-1:]]
         return spread(firsts, _MOST_PER_COLUMN) + spread(lasts, _MOST_PER_COLUMN)
 
     def _row(self, entity: Entity, time: int) -> Row | None:
-        return self._timeline.states[time + 1].tables[self._kind.name].get(entity.identity)
+        return self._timeline.states[time + 1].tables[self._table.name].get(entity.identity)

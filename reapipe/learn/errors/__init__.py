@@ -6,8 +6,8 @@ operations that the capture never shows failing so may borrow.
 
 from collections.abc import Sequence
 
-from reapipe.learn.errors.complaints import varied
 from reapipe.learn.errors.diagnosis import diagnose
+from reapipe.learn.errors.error_messages import varied
 from reapipe.learn.errors.faults import FAULTS
 from reapipe.learn.errors.lessons import Lesson
 from reapipe.learn.errors.several import find_slot, gathered

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from reapipe.learn.errors.checks import READERS, UNITS
-from reapipe.learn.errors.complaints import Failure
+from reapipe.learn.errors.error_messages import Failure
 from reapipe.learn.errors.faults import Check, Fault
 from reapipe.learn.errors.lessons import Lesson
 from reapipe.learn.errors.several import Slot
@@ -98,8 +98,8 @@ def _merit(subject: Subject, check: Check, failure: Failure) -> float:
     cue, about_row = _CUES[check.fault], check.fault in ("missing-row", "missing-reference", "in-use")
     plain_name = "_".join(word for word in stems(check.member) if word not in lexicon.KEY_NAMES)
     names_member = any(map(failure.mentions, (check.member, plain_name, check.column)))
-    names_table = about_row and check.kind is not None and failure.mentions(check.kind.noun)
-    quoted = [subject.workshop.compile(fact)(failure.scope) for fact in check.facts[:1] if check.fault != "in-use"]
+    names_table = about_row and check.table is not None and failure.mentions(check.table.noun)
+    quoted = [subject.learning.compile(fact)(failure.scope) for fact in check.facts[:1] if check.fault != "in-use"]
     quotes = any(map(failure.quotes, [failure.call.sent(check.pointer), *quoted]))
     outermost = check.fault == "missing-row" and not _lacks_parent(check, failure)
     return (

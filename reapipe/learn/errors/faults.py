@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
-from reapipe.learn.rows.drafts import Binding, Kind
+from reapipe.learn.rows.drafts import Binding, TableDraft
 from reapipe.model.expressions import Expr, Input, substitute
 from reapipe.model.inputs import name_of
 from reapipe.model.values import Pointer
@@ -38,7 +38,7 @@ class Check:
     """Whether a call has the fault."""
     pointer: Pointer = ()
     """The part of the request at fault."""
-    kind: Kind | None = None
+    table: TableDraft | None = None
     column: str = ""
     binding: Binding | None = None
     expected: str = ""

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from reapipe.learn.errors.complaints import Failure
+from reapipe.learn.errors.error_messages import Failure
 from reapipe.learn.errors.faults import Check
 from reapipe.learn.errors.subjects import Subject
 from reapipe.model.program import Case, View

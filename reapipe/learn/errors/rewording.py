@@ -7,7 +7,7 @@ from itertools import product
 from msgspec import structs
 
 from reapipe.jsontext import Json
-from reapipe.learn.errors.complaints import is_envelope
+from reapipe.learn.errors.error_messages import is_envelope
 from reapipe.learn.errors.faults import FAULTS, Check
 from reapipe.learn.errors.lessons import Lesson
 from reapipe.learn.errors.subjects import Action, Subject
@@ -60,7 +60,7 @@ class Usage:
 
 def _stock_nouns(lessons: Sequence[Lesson]) -> set[str]:
     """The names of tables that also stand in errors about other tables, as `record` and `item` may."""
-    nouns = {kind.noun for lesson in lessons if (kind := lesson.check.kind or lesson.subject.kind)}
+    nouns = {table.noun for lesson in lessons if (table := lesson.check.table or lesson.subject.table)}
     return {noun for noun in nouns if len(nouns) > 1 and all(each.failures[0].mentions(noun) for each in lessons)}
 
 
@@ -82,7 +82,7 @@ def reworded(lesson: Lesson, subject: Subject, check: Check, usage: Usage) -> Vi
 
 
 def _tables(lesson: Lesson, subject: Subject, check: Check, stock: Container[str]) -> dict[str, str]:
-    old, new = lesson.check.kind or lesson.subject.kind, check.kind or subject.kind
+    old, new = lesson.check.table or lesson.subject.table, check.table or subject.table
     if not old or not new or old is new or old.noun in stock:
         return {}
     ours, theirs = words(old.noun), words(new.noun)
@@ -120,7 +120,7 @@ def _counterparts(lesson: Lesson, subject: Subject, check: Check) -> Iterator[tu
     if theirs.pointer[1:] and check.pointer[1:]:
         yield Input(theirs.pointer[:-1]), Input(check.pointer[:-1])
     for binding, twin in product(lesson.subject.endpoint.bindings, subject.endpoint.bindings):
-        if twin.kind is binding.kind:
+        if twin.table is binding.table:
             yield from ((Input(binding.pointer), Input(twin.pointer)), (binding.variable, twin.variable))
     if lesson.subject.target and subject.target:
         yield Input(lesson.subject.target.pointer), Input(subject.target.pointer)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from msgspec import structs
 
 from reapipe.jsontext import Json
-from reapipe.learn.errors.complaints import Failure, is_envelope
+from reapipe.learn.errors.error_messages import Failure, is_envelope
 from reapipe.learn.errors.lessons import Lesson
 from reapipe.learn.errors.subjects import Subject
 from reapipe.model.expressions import Absent, Const, Expr, If, Items, apply

@@ -9,12 +9,12 @@ from typing import Literal, NamedTuple
 from reapipe.engine.scope import Evaluate, Scope, Unanswerable
 from reapipe.jsontext import Json
 from reapipe.learn import conventions
-from reapipe.learn.errors.complaints import Failure
+from reapipe.learn.context import LearningContext
+from reapipe.learn.errors.error_messages import Failure
 from reapipe.learn.errors.faults import Check
 from reapipe.learn.reads.queries import Draft
-from reapipe.learn.rows.drafts import Binding, Call, Endpoint, Kind
+from reapipe.learn.rows.drafts import Binding, Call, Endpoint, TableDraft
 from reapipe.learn.sampling import spread
-from reapipe.learn.workshop import Workshop
 from reapipe.learn.writes import Plan, Step
 from reapipe.learn.writes.sent import ITEM, outcomes
 from reapipe.model import lexicon
@@ -37,8 +37,8 @@ class Store(NamedTuple):
     column: str
 
     @property
-    def kind(self) -> Kind:
-        return self.step.assignments.kind
+    def table(self) -> TableDraft:
+        return self.step.assignments.table
 
     @property
     def as_named(self) -> bool:
@@ -47,7 +47,7 @@ class Store(NamedTuple):
 
 @dataclass(eq=False)
 class Subject:
-    workshop: Workshop
+    learning: LearningContext
     endpoint: Endpoint
     plans: Sequence[Plan]
     draft: Draft | None
@@ -64,13 +64,15 @@ class Subject:
         return [step for plan in self.plans for step in plan.steps]
 
     @cached_property
-    def kind(self) -> Kind | None:
+    def table(self) -> TableDraft | None:
         """The table that it is about."""
-        written = [step.assignments.kind for step in self.steps if step.main]
-        listed = [self.draft.kind] if self.draft else []
-        bound = [binding.kind for binding in reversed(self.endpoint.bindings)]
-        named = [kind for kind in self.workshop.kinds if kind.likeness(self.endpoint.noun) == 1]
-        return next(iter([*written, *listed, *bound, *(site.kind for site in self.endpoint.sites), *named]), None)
+        written = [step.assignments.table for step in self.steps if step.main]
+        listed = [self.draft.table] if self.draft else []
+        bound = [binding.table for binding in reversed(self.endpoint.bindings)]
+        named = [table for table in self.learning.tables if table.likeness(self.endpoint.noun) == 1]
+        return next(
+            iter([*written, *listed, *bound, *(location.table for location in self.endpoint.locations), *named]), None
+        )
 
     @cached_property
     def creates(self) -> bool:
@@ -95,7 +97,7 @@ class Subject:
             for pointer in dict.fromkeys(_read_by(value, step))
             if column != REST
         )
-        return sorted(found, key=lambda store: (not store.as_named, store.column not in store.kind.links))
+        return sorted(found, key=lambda store: (not store.as_named, store.column not in store.table.links))
 
     @cached_property
     def _store_at(self) -> dict[Pointer, Store]:
@@ -121,14 +123,14 @@ class Subject:
         store, name = self.store(pointer), normal(name_of(pointer))
         if self.endpoint.reads and not (self.draft or self.endpoint.checks):
             return []
-        if not (kind := store.kind if store else self.kind):
+        if not (table := store.table if store else self.table):
             return []
-        columns = (column for column in kind.columns if normal(column.rpartition(".")[2]) == name)
-        return [value for column in columns if column not in kind.links for value in kind.values(column)]
+        columns = (column for column in table.columns if normal(column.rpartition(".")[2]) == name)
+        return [value for column in columns if column not in table.links for value in table.values(column)]
 
     def plain_values(self, pointer: Pointer) -> list[Json]:
         """The texts and numbers that a member is known to take: here, on other tools of its sort, or in the rows."""
-        peers = [other for other in self.workshop.endpoints if pointer in other.arguments and self._is_peer(other)]
+        peers = [other for other in self.learning.endpoints if pointer in other.arguments and self._is_peer(other)]
         elsewhere = [call.sent(pointer) for other in peers for call in spread(other.successes, _MOST_PEERS)]
         values = (one for value in (*self.accepted(pointer), *self.held(pointer), *elsewhere) for one in as_list(value))
         return list(dict.fromkeys(value for value in values if is_scalar(value) and not is_blank(value)))
@@ -139,7 +141,7 @@ class Subject:
     def verdicts(self, check: Check, scopes: Sequence[Scope]) -> Iterator[bool]:
         """Whether each of some calls has a fault."""
         if (holds := self._compiled.get(check)) is None:
-            holds = self._compiled[check] = self.workshop.compile(check.holds)
+            holds = self._compiled[check] = self.learning.compile(check.holds)
         for scope in scopes:
             try:
                 yield bool(holds(scope))
@@ -149,7 +151,7 @@ class Subject:
     def refutes(self, check: Check) -> bool:
         """Whether a call with this fault succeeded. A few may name rows that were there, though no read shows it."""
         verdicts = self.verdicts(check, list(self.successes.values()))
-        upserts = self.creates and check.kind is self.kind
+        upserts = self.creates and check.table is self.table
         refused = [scope for call, scope in self.failed.items() if call.failed]
         if check.fault == "missing-row" and not upserts and any(self.verdicts(check, refused)):
             return sum(verdicts) > len(self.successes) / 2
@@ -187,7 +189,7 @@ def names_unseen_row(call: Call, target: Binding) -> bool:
     if call.named[target] or not (call.answer is ABSENT or any(call.answer == other.answer for other in others)):
         return False
     key = call.sent(target.pointer)
-    serials = [found for value in target.kind.values(target.column) if (found := number(value)) is not None]
+    serials = [found for value in target.table.values(target.column) if (found := number(value)) is not None]
     if serials and (sent := number(key)) is not None:
         return sent <= max(serials) + _UNSEEN_SERIALS
     return conventions.looks_random(key) and not re.search(r"(.)\1{3}", key)
@@ -198,5 +200,5 @@ def _is_always_sent(endpoint: Endpoint, binding: Binding) -> bool:
 
 
 def _is_about(endpoint: Endpoint, binding: Binding) -> bool:
-    own_key = binding.name == binding.kind.noun and normal(binding.member) in lexicon.KEY_NAMES
-    return own_key or any(binding.kind.likeness(noun) >= 0.5 for noun in endpoint.nouns[:2])
+    own_key = binding.name == binding.table.noun and normal(binding.member) in lexicon.KEY_NAMES
+    return own_key or any(binding.table.likeness(noun) >= 0.5 for noun in endpoint.nouns[:2])

@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 
 from reapipe.jsontext import Json
-from reapipe.learn.errors.complaints import Failure
+from reapipe.learn.errors.error_messages import Failure
 from reapipe.learn.errors.faults import Check
 from reapipe.learn.errors.rewording import naming_sent_type
 from reapipe.learn.errors.subjects import Subject
-from reapipe.learn.offers import binding_offers
+from reapipe.learn.operands import binding_operands
 from reapipe.learn.search import search
-from reapipe.learn.search.goals import Context, Example, Fit, Offer
+from reapipe.learn.search.problems import Context, Example, Fit, Operand
 from reapipe.model import lexicon
 from reapipe.model.expressions import Const, Expr, Input, Items, Object, apply
 from reapipe.model.inputs import name_of
@@ -36,7 +36,7 @@ class Wording:
     def view(self, subject: Subject, check: Check, failures: Sequence[Failure]) -> View:
         failures = failures[:_MOST_EXAMPLES]
         examples = [Example(failure.scope, failure.call) for failure in failures]
-        context = subject.workshop.context(examples, self._offers(subject, check, failures[0]))
+        context = subject.learning.context(examples, self._operands(subject, check, failures[0]))
         response = failures[0].call.record.response
         recorded = [dict(failure.call.record.response.headers) for failure in failures]
         fits = {name: _fit(context, name, [found.get(name, ABSENT) for found in recorded]) for name in recorded[0]}
@@ -46,23 +46,25 @@ class Wording:
             body = naming_sent_type(body, check, failures[0].call.sent(check.pointer), failures[0].said)
         return View(response.status, body, headers, response.body.kind, response.body.media_type, response.body.prefix)
 
-    def _offers(self, subject: Subject, check: Check, failure: Failure) -> Iterator[Offer]:
+    def _operands(self, subject: Subject, check: Check, failure: Failure) -> Iterator[Operand]:
         endpoint = subject.endpoint
         naming = {pointer for binding in endpoint.bindings for pointer in binding.pointers}
         for pointer in endpoint.arguments:
             value, name = failure.call.sent(pointer), name_of(pointer)
             if pointer == check.pointer:
-                yield Offer(Input(pointer), name, _CULPRIT, sent=True, naming=True)
+                yield Operand(Input(pointer), name, _CULPRIT, sent=True, naming=True)
             elif pointer[0] == "path" or pointer in naming:
-                yield Offer(Input(pointer), name, _KEY, sent=True, naming=True)
+                yield Operand(Input(pointer), name, _KEY, sent=True, naming=True)
             elif is_scalar(value) and failure.quotes(value) and not self._is_stock_phrase(value):
-                yield Offer(Input(pointer), name, _BYSTANDER, sent=len(text(value)) > 2, naming=True)
-        yield Offer(Input(("url",)), "path", _URL, sent=True)
-        yield from (Offer(fact, check.column, _FACT, sent=True, plain=True) for fact in check.facts)
+                yield Operand(Input(pointer), name, _BYSTANDER, sent=len(text(value)) > 2, naming=True)
+        yield Operand(Input(("url",)), "path", _URL, sent=True)
+        yield from (Operand(fact, check.column, _FACT, sent=True, plain=True) for fact in check.facts)
         if isinstance(failure.call.sent(check.pointer), list):
-            yield Offer(apply("first", Input(check.pointer)), "", _URL, sent=True, plain=True)
+            yield Operand(apply("first", Input(check.pointer)), "", _URL, sent=True, plain=True)
         yield from (
-            offer for offer in binding_offers(endpoint.bindings[-2:]) if offer.naming and offer.cost < _FARTHEST
+            operand
+            for operand in binding_operands(endpoint.bindings[-2:])
+            if operand.naming and operand.cost < _FARTHEST
         )
 
     def _is_stock_phrase(self, value: Json) -> bool:

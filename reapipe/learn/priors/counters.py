@@ -26,13 +26,13 @@ def revisions(model: DraftModel) -> None:
 
 
 def _count_revisions(step: Step) -> None:
-    values, kind = step.assignments.values, step.kind
+    values, table = step.assignments.values, step.table
     for column in () if step.assignments.inserts else values:
-        held = kind.values(column)
+        held = table.values(column)
         parsed = [found for value in held if (found := _REVISION.fullmatch(text(value)))]
         if contains(values[column], Mint) and len(parsed) == len(held):
             separator = Const(parsed[0]["separator"])
-            number = apply("add", apply("number", apply("head", Column(kind.name, column), separator)), Const(1))
+            number = apply("add", apply("number", apply("head", Column(table.name, column), separator)), Const(1))
             values[column] = Template((number, separator, mint_like([found["token"] for found in parsed])))
 
 
@@ -60,7 +60,7 @@ def inverse_tallies(model: DraftModel) -> None:
 def _link_edits(plan: Plan) -> Iterator[Apply]:
     for step in plan.steps:
         for column, value in step.assignments.values.items():
-            if column in step.kind.links and isinstance(value, Apply) and value.function in _INVERSES:
+            if column in step.table.links and isinstance(value, Apply) and value.function in _INVERSES:
                 yield value
 
 
@@ -68,7 +68,7 @@ def _tallies(plan: Plan) -> Iterator[tuple[Step, str, int]]:
     for step in (step for step in plan.steps if isinstance(step.rows, Var)):
         for column, value in step.assignments.values.items():
             for amount in () if conventions.has(column, lexicon.VERSIONS) else (1, -1):
-                if value == apply("add", Column(step.kind.name, column), Const(amount)):
+                if value == apply("add", Column(step.table.name, column), Const(amount)):
                     yield step, column, amount
 
 
@@ -77,10 +77,10 @@ def _tally(plan: Plan, like: Step, column: str, amount: int) -> None:
     named = {binding.name for binding in plan.endpoint.bindings}
     if like.rows is None or not variables(like.rows) <= named:
         return
-    counted: Expr = apply("add", Column(like.kind.name, column), Const(amount))
+    counted: Expr = apply("add", Column(like.table.name, column), Const(amount))
     if ours := next((step for step in plan.steps if step.rows == like.rows), None):
         if column not in ours.assignments.values:
             ours.assignments.adopt(column, counted)
     else:
-        assignments = Assignments(like.kind, plan.endpoint, inserts=False, values={column: counted})
+        assignments = Assignments(like.table, plan.endpoint, inserts=False, values={column: counted})
         plan.steps.append(replace(like, assignments=assignments, main=False))

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from reapipe.jsontext import Json
 from reapipe.learn.outlines import DraftModel
-from reapipe.learn.rows.drafts import Kind
+from reapipe.learn.rows.drafts import TableDraft
 from reapipe.learn.search.generated import kept_unique
 from reapipe.learn.writes.plans import Step
 from reapipe.learn.writes.sent import contains, is_slug
@@ -24,18 +24,18 @@ def unique_slugs(model: DraftModel) -> None:
 
 
 def _keep_unique(step: Step) -> None:
-    assignments, kind = step.assignments, step.kind
-    name = assignments.values.get(kind.tree_name)
+    assignments, table = step.assignments, step.table
+    name = assignments.values.get(table.tree_name)
     if name and assignments.inserts and assignments.endpoint.tool.method == "POST" and not isinstance(name, Unique):
         separator = " " if isinstance(name, Const) and " " in text(name.value) else ""
-        assignments.adopt(kind.tree_name, kept_unique(kind, kind.tree_name, name, separator, first=1))
+        assignments.adopt(table.tree_name, kept_unique(table, table.tree_name, name, separator, first=1))
     for column, expr in list(assignments.values.items()):
-        if column in kind.identifying and not contains(expr, Unique, Template):
-            assignments.adopt(column, _with_unique_slugs(kind, column, expr))
+        if column in table.identifying and not contains(expr, Unique, Template):
+            assignments.adopt(column, _with_unique_slugs(table, column, expr))
 
 
-def _with_unique_slugs(kind: Kind, column: str, expr: Expr) -> Expr:
-    return rewrite(expr, lambda node: kept_unique(kind, column, node) if is_slug(node) else node)
+def _with_unique_slugs(table: TableDraft, column: str, expr: Expr) -> Expr:
+    return rewrite(expr, lambda node: kept_unique(table, column, node) if is_slug(node) else node)
 
 
 def sorted_lists(model: DraftModel) -> None:
@@ -47,13 +47,13 @@ def sorted_lists(model: DraftModel) -> None:
 def _keep_sorted(step: Step) -> None:
     values = step.assignments.values
     for column in values:
-        if column not in step.kind.links and column != REST and (key := _order_of(step.kind, column)):
+        if column not in step.table.links and column != REST and (key := _order_of(step.table, column)):
             values[column] = Sorted(values[column], (key,))
 
 
-def _order_of(kind: Kind, column: str) -> SortKey | None:
+def _order_of(table: TableDraft, column: str) -> SortKey | None:
     """The order of a column's lists: by their items, or by the first member of each."""
-    lists = {str(value): value for value in kind.values(column) if isinstance(value, list) and len(value) > 1}.values()
+    lists = {str(value): value for value in table.values(column) if isinstance(value, list) and len(value) > 1}.values()
     first = next((items[0] for items in lists), None)
     member = next(iter(first), None) if isinstance(first, dict) else None
     keys = ([item.get(member) if isinstance(item, dict) else item for item in items] for items in lists)

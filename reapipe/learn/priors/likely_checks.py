@@ -49,17 +49,17 @@ def _tells_of_missing(lesson: Lesson, subject: Subject, check: Check) -> bool:
     )
     if ours.tool.operation:
         return not lesson.quiet or alike or not (ours.reads or theirs.reads)
-    return not lesson.quiet or (alike and lesson.check.kind is check.kind)
+    return not lesson.quiet or (alike and lesson.check.table is check.table)
 
 
 def _lists_many(subject: Subject) -> bool:
-    return any(sum(not s.holder for s in call.sightings) != 1 for call in subject.successes)
+    return any(sum(not s.holder for s in call.observations) != 1 for call in subject.successes)
 
 
 def _missing_references(subject: Subject, taught: Taught) -> Iterator[Loan]:
     shown = [lesson for lesson in taught("missing-reference") if lesson.check.binding and not lesson.quiet]
     shown = [lesson for lesson in shown if lesson.subject.endpoint.reads == subject.endpoint.reads]
-    dangles = any(link.on_delete == "keep" for kind in subject.workshop.kinds for link in kind.links.values())
+    dangles = any(link.on_delete == "keep" for table in subject.learning.tables for link in table.links.values())
     missing = [lesson for lesson in taught("missing-row") if lesson.check.binding and not lesson.quiet]
     for check in rows.missing_references(subject) if shown or missing else ():
         assert check.binding
@@ -68,7 +68,7 @@ def _missing_references(subject: Subject, taught: Taught) -> Iterator[Loan]:
         elif check.binding.many:
             yield check, [lesson for lesson in shown if lesson.check.binding and lesson.check.binding.many]
         elif not check.doubt or subject.store(check.pointer):
-            same_row = [lesson for lesson in missing if lesson.check.kind is check.kind and lesson.check.member]
+            same_row = [lesson for lesson in missing if lesson.check.table is check.table and lesson.check.member]
             yield check, [*shown, *same_row] or ([] if dangles or check.doubt else missing)
 
 
@@ -122,7 +122,7 @@ def _same_place(lessons: Iterable[Lesson], check: Check) -> list[Lesson]:
 def _is_twin(lesson: Lesson, subject: Subject, pointer: Pointer) -> bool:
     """Whether a lesson is about the same member of the same table."""
     theirs = lesson.subject
-    same_table = theirs.kind is subject.kind and theirs.endpoint.reads == subject.endpoint.reads
+    same_table = theirs.table is subject.table and theirs.endpoint.reads == subject.endpoint.reads
     return same_table and normal(lesson.check.member) == normal(name_of(pointer))
 
 
@@ -137,7 +137,7 @@ def _wrong_types(subject: Subject, taught: Taught) -> Iterator[Loan]:
 
 
 def _is_open(subject: Subject) -> bool:
-    return subject.kind is not None and subject.kind.open
+    return subject.table is not None and subject.table.open
 
 
 def _bad_values(subject: Subject, taught: Taught) -> Iterator[Loan]:
@@ -156,7 +156,7 @@ def _bad_values(subject: Subject, taught: Taught) -> Iterator[Loan]:
 def _has_format(subject: Subject, pointer: Pointer, format: str) -> bool:
     """Whether a member always has a format, and could be held to it. A reference's format is beside the point."""
     store = subject.store(pointer)
-    if store and (store.kind.open or store.column in store.kind.links):
+    if store and (store.table.open or store.column in store.table.links):
         return False
     return values.all_fit(subject.plain_values(pointer), format) and not conventions.names_key(name_of(pointer))
 
@@ -179,7 +179,7 @@ def _malformed_keys(subject: Subject, taught: Taught) -> Iterator[Loan]:
     for lesson in taught("malformed-key"):
         for binding in (binding for binding in subject.endpoint.bindings if binding.in_path):
             if values.all_fit(values.keys_of(binding), lesson.check.expected):
-                yield replace(lesson.check.moved(binding.pointer), binding=binding, kind=binding.kind), [lesson]
+                yield replace(lesson.check.moved(binding.pointer), binding=binding, table=binding.table), [lesson]
 
 
 def _unknown_names(subject: Subject, taught: Taught) -> Iterator[Loan]:
@@ -195,10 +195,10 @@ def _unknown_names(subject: Subject, taught: Taught) -> Iterator[Loan]:
 def _duplicates(subject: Subject, taught: Taught) -> Iterator[Loan]:
     """A column is unique on every write of its table. On another table, so is one by which requests name rows."""
     lessons = taught("duplicate")
-    bindings = [b for e in subject.workshop.endpoints for b in e.bindings if b.in_path or e.reads]
-    addressed = {(binding.kind, binding.column) for binding in bindings}
+    bindings = [b for e in subject.learning.endpoints for b in e.bindings if b.in_path or e.reads]
+    addressed = {(binding.table, binding.column) for binding in bindings}
     for check in sorted(writes.duplicates(subject) if lessons else (), key=lambda check: check.doubt):
-        twins = [each for each in lessons if (each.check.kind, each.check.column) == (check.kind, check.column)]
+        twins = [each for each in lessons if (each.check.table, each.check.column) == (check.table, check.column)]
         if check.expected == writes.CHOSEN_KEY:
             yield (
                 check,
@@ -206,7 +206,7 @@ def _duplicates(subject: Subject, taught: Taught) -> Iterator[Loan]:
             )
         elif any(twin.check.expected == check.expected for twin in twins):
             yield check, twins
-        elif not twins and (check.kind, check.column) in addressed and check.doubt < _SURE:
+        elif not twins and (check.table, check.column) in addressed and check.doubt < _SURE:
             yield check, [lesson for lesson in lessons if not lesson.quiet]
 
 
@@ -226,7 +226,7 @@ def _gone(subject: Subject, taught: Taught) -> Iterator[Loan]:
             any(theirs.column in step.assignments.values for step in subject.steps) and not subject.endpoint.deletes
         )
         if theirs.binding and not restores and (lesson.subject.endpoint.reads or not subject.endpoint.reads):
-            for binding in (b for b in subject.endpoint.bindings if b.kind is theirs.kind and not b.many):
+            for binding in (b for b in subject.endpoint.bindings if b.table is theirs.table and not b.many):
                 holds, facts = substitute((theirs.holds, theirs.facts), theirs.binding.variable, binding.variable)
                 yield replace(theirs, holds=holds, facts=facts, binding=binding), [lesson]
 

@@ -46,7 +46,7 @@ class _Lender:
         self._lessons = lessons
         self._usage = Usage(lessons)
         missing = self._taught("missing-row")
-        names_table = any(each.failures[0].mentions(each.check.kind.noun) for each in missing if each.check.kind)
+        names_table = any(each.failures[0].mentions(each.check.table.noun) for each in missing if each.check.table)
         self._verb_first = (self._foretold(verb_first=True), not names_table) > (
             self._foretold(verb_first=False),
             False,
@@ -76,7 +76,7 @@ class _Lender:
             subject, failure = lesson.subject, lesson.failures[0]
             view = self._view([other for other in lessons if other is not lesson], subject, lesson.check, verb_first)
             try:
-                foretold = subject.workshop.compile(view.body)(failure.scope)
+                foretold = subject.learning.compile(view.body)(failure.scope)
                 right += conventions.gist(foretold) == conventions.gist(failure.answer)
             except Unanswerable:
                 continue
@@ -97,7 +97,7 @@ def _likeness(lesson: Lesson, subject: Subject, check: Check) -> _Likeness:
         place=in_path[0] == in_path[1] and (theirs.reads == ours.reads or not ours.tool.operation),
         api=theirs.tool.segments[:1] == ours.tool.segments[:1] or not _is_versioned_apart(lesson, subject),
         role=_is_own_row(lesson.subject, known) == _is_own_row(subject, check) and not lesson.quiet,
-        table=(known.kind or lesson.subject.kind) is (check.kind or subject.kind),
+        table=(known.table or lesson.subject.table) is (check.table or subject.table),
         verb=(theirs.tool.method, lesson.subject.action) == (ours.tool.method, subject.action),
         fault=known.fault == check.fault,
         details=2 * (columns[0] == columns[1]) + (known.member == check.member) + (theirs is ours),
@@ -112,4 +112,4 @@ def _is_versioned_apart(lesson: Lesson, subject: Subject) -> bool:
 
 def _is_own_row(subject: Subject, check: Check) -> bool:
     """Whether a check is of the row that a tool is about, rather than of its parent."""
-    return check.kind is subject.kind or check.kind is None
+    return check.table is subject.table or check.table is None

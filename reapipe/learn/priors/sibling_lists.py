@@ -6,13 +6,13 @@ from msgspec.structs import replace
 
 from reapipe.engine.queries import Orderer
 from reapipe.learn import conventions
+from reapipe.learn.context import LearningContext
 from reapipe.learn.outlines import DraftModel
 from reapipe.learn.priors.named_filters import is_search, search_by_label
 from reapipe.learn.priors.siblings import with_siblings
 from reapipe.learn.reads.controls import Controls, inputs_in, term_of
 from reapipe.learn.reads.paging import default_limit, paged_limit
 from reapipe.learn.reads.queries import Draft, choose_paging
-from reapipe.learn.workshop import Workshop
 from reapipe.model import lexicon
 from reapipe.model.expressions import (
     ROW,
@@ -53,12 +53,12 @@ def sibling_removals(model: DraftModel) -> None:
 
 def sibling_orders(model: DraftModel) -> None:
     for draft, siblings in with_siblings(model.lists):
-        _borrow_default_order(model.workshop, draft, siblings)
+        _borrow_default_order(model.learning, draft, siblings)
 
 
 def sibling_paging(model: DraftModel) -> None:
     for draft, siblings in with_siblings(model.lists):
-        _borrow_paging(model.workshop, draft, siblings)
+        _borrow_paging(model.learning, draft, siblings)
 
 
 def _is_free(draft: Draft, part: object) -> bool:
@@ -74,7 +74,7 @@ def _borrow_sorting(draft: Draft, other: Draft) -> None:
         ours = replace(ours, by=Items((*_keys_in(ours.by), *more)))
     if isinstance(ours.direction, Absent) and _is_free(draft, theirs.direction):
         ours = replace(ours, direction=theirs.direction)
-    if other.kind is draft.kind:
+    if other.table is draft.table:
         ours = replace(ours, named=theirs.named | ours.named)
     draft.query = replace(draft.query, sorting=_in_style(ours, theirs))
     draft.take({dotted(pointer): "other" for pointer in inputs_in((ours.by, ours.direction))})
@@ -84,19 +84,19 @@ def _keys_in(by: Expr) -> tuple[Expr, ...]:
     return by.items if isinstance(by, Items) else (by,)
 
 
-def _borrow_default_order(workshop: Workshop, draft: Draft, siblings: Sequence[Draft]) -> None:
+def _borrow_default_order(learning: LearningContext, draft: Draft, siblings: Sequence[Draft]) -> None:
     """Short lists fit many orders. Prefer that of the table's longer lists or, with no evidence, that of most."""
     longer = [other for other in siblings if other.query.sorting.default and _longest(other) > _longest(draft)]
-    lenders = [other for other in longer if other.kind is draft.kind] or (longer if _longest(draft) < 2 else [])
+    lenders = [other for other in longer if other.table is draft.table] or (longer if _longest(draft) < 2 else [])
     orders = [_ported_order(other, draft) for other in lenders]
     usual = max(orders, key=orders.count, default=())
     if usual not in ((), draft.query.sorting.default) and orders.count(usual) >= len(orders) / 2:
         sorting = replace(draft.query.sorting, default=usual)
-        order = Orderer(workshop.compile, sorting, workshop.fields[draft.kind])
+        order = Orderer(learning.compile, sorting, learning.fields[draft.table])
         right = [listing for listing in draft.listings if listing.call not in draft.wrong]
         if right and all(listing.shows(order(listing.scope, _by_insertion(listing.shown))) for listing in right):
             draft.query = replace(draft.query, sorting=sorting)
-            workshop.assumed[draft.endpoint].append("rows are ordered as in other lists")
+            learning.assumed[draft.endpoint].append("rows are ordered as in other lists")
 
 
 def _longest(draft: Draft) -> int:
@@ -110,16 +110,16 @@ def _by_insertion(rows: Sequence[Row]) -> list[Row]:
 def _ported_order(lender: Draft, draft: Draft) -> tuple[SortKey, ...]:
     keys = lender.query.sorting.default
     match keys[0].value:
-        case _ if lender.kind is draft.kind:
+        case _ if lender.table is draft.table:
             return keys
-        case Column(_, name, of) if of == ROW and (name == POSITION or name in draft.kind.columns):
-            return (replace(keys[0], value=Column(draft.kind.name, name)),)
+        case Column(_, name, of) if of == ROW and (name == POSITION or name in draft.table.columns):
+            return (replace(keys[0], value=Column(draft.table.name, name)),)
     return ()
 
 
 def _borrow_removal(draft: Draft, other: Draft) -> None:
     """Rows that one list of a table hides as deleted, the others hide too, unless they were seen to show them."""
-    if other.kind is not draft.kind or draft.filters is None or other.filters is None:
+    if other.table is not draft.table or draft.filters is None or other.filters is None:
         return
     admits, own = draft.filters.sieve.choices.admits_shown, [default.condition for default in draft.query.defaults]
     for screen in other.filters.screens:
@@ -145,7 +145,7 @@ def _borrow_filters(draft: Draft, other: Draft) -> None:
     for name, theirs in other.filters.meanings.items():
         if name not in other.filters.unexplained and (ours := sieve.adopted(theirs)):
             rules[name] = sieve.rule(ours)
-        elif theirs.fields and is_search(name) and (rule := search_by_label(draft.kind)):
+        elif theirs.fields and is_search(name) and (rule := search_by_label(draft.table)):
             rules[name] = rule
     fields = {name.partition(" ")[0] for name in rules}
     roles = {
@@ -153,12 +153,12 @@ def _borrow_filters(draft: Draft, other: Draft) -> None:
         for name, role in other.query.parameters.items()
         if not name.startswith("path.") and (role == "expression" or (role == "term" and term_of(name).field in fields))
     }
-    aliases = other.query.fields if other.kind is draft.kind else {}
+    aliases = other.query.fields if other.table is draft.table else {}
     draft.query = replace(draft.query, rules=rules | draft.query.rules, fields=aliases | draft.query.fields)
     draft.take(roles)
 
 
-def _borrow_paging(workshop: Workshop, draft: Draft, siblings: Sequence[Draft]) -> None:
+def _borrow_paging(learning: LearningContext, draft: Draft, siblings: Sequence[Draft]) -> None:
     """The sibling that shows most of paging comes first, and its way stands unless this list's own pages refute it."""
     limit = next(filter(None, (default_limit(other.query.paging) for other in (draft, *siblings))), None)
     fitting = [other for other in siblings if _extends(other.controls, draft)]
@@ -166,11 +166,11 @@ def _borrow_paging(workshop: Workshop, draft: Draft, siblings: Sequence[Draft]) 
     if lender and (lender.controls != draft.controls or lender.later_pages > draft.later_pages):
         draft.controls = lender.controls
         draft.take({dotted(pointer): "other" for pointer in lender.controls if pointer})
-        choose_paging(workshop, draft, _sized(_ported(lender, draft, limit), siblings), limit)
+        choose_paging(learning, draft, _sized(_ported(lender, draft, limit), siblings), limit)
     elif limit != default_limit(draft.query.paging):
-        choose_paging(workshop, draft, (), limit)
+        choose_paging(learning, draft, (), limit)
     elif len(sized := _sized([draft.query.paging], siblings)) > 1:
-        choose_paging(workshop, draft, sized, limit)
+        choose_paging(learning, draft, sized, limit)
 
 
 def _sized(pagings: list[Paging], siblings: Sequence[Draft]) -> list[Paging]:
@@ -192,8 +192,8 @@ def _ported(lender: Draft, draft: Draft, limit: int | None) -> list[Paging]:
     """A sibling's paging over this list's table, with this list's default limit."""
     paging = lender.query.paging
     if isinstance(paging.anchor, Column):
-        name = paging.anchor.name if paging.anchor.name in draft.kind.columns else draft.kind.key[-1]
-        paging = replace(paging, anchor=Column(draft.kind.name, name))
+        name = paging.anchor.name if paging.anchor.name in draft.table.columns else draft.table.key[-1]
+        paging = replace(paging, anchor=Column(draft.table.name, name))
     if (theirs := default_limit(paging)) != limit:
         size = (
             substitute(paging.limit, Const(theirs), Const(limit))

@@ -6,7 +6,7 @@ from reapipe.learn.outlines import DraftModel
 from reapipe.learn.priors.siblings import with_siblings
 from reapipe.learn.reads.controls import inputs_in
 from reapipe.learn.reads.queries import Draft
-from reapipe.learn.rows.drafts import Site
+from reapipe.learn.rows.drafts import ResponseLocation
 from reapipe.learn.rows.selections import selected_by
 from reapipe.model.expressions import Apply, Expr
 from reapipe.model.inputs import dotted, name_of
@@ -25,37 +25,39 @@ def sibling_selectors(model: DraftModel) -> None:
 
 
 def _borrow_expansions(draft: Draft) -> None:
-    if (site := draft.site) is None:
+    if (location := draft.location) is None:
         return
-    reads = [other for other in site.kind.sites if other.endpoint.reads and not other.parent]
-    for other in (other for other in reads if other.core == site.core):
+    reads = [other for other in location.table.locations if other.endpoint.reads and not other.parent]
+    for other in (other for other in reads if other.core == location.core):
         for condition in (other.conditions | other.expansions).values():
             if isinstance(condition, Apply) and condition.function == "mentions":
                 draft.take({dotted(pointer): "other" for pointer in inputs_in(condition) if pointer[0] == "query"})
 
 
 def _borrow_selector(draft: Draft, siblings: Sequence[Draft]) -> None:
-    if (site := draft.site) is None:
+    if (location := draft.location) is None:
         return
-    for other in (sibling.site for sibling in siblings if sibling.site and sibling.site.core == site.core):
+    for other in (
+        sibling.location for sibling in siblings if sibling.location and sibling.location.core == location.core
+    ):
         selector = _selector(other)
         names = [dotted(pointer) for pointer in inputs_in(selector)]
         if selector and draft.query.parameters.keys().isdisjoint(names):
             staying = other.columns.keys() - other.conditions.keys()
-            for pointer in site.columns:
-                members = [step for step in pointer if isinstance(step, str) and step not in site.core]
-                if members and pointer not in staying and name_of(pointer) not in _kept_keys(site, other):
-                    site.conditions.setdefault(pointer, selected_by(selector, members))
+            for pointer in location.columns:
+                members = [step for step in pointer if isinstance(step, str) and step not in location.core]
+                if members and pointer not in staying and name_of(pointer) not in _kept_keys(location, other):
+                    location.conditions.setdefault(pointer, selected_by(selector, members))
             draft.take(dict.fromkeys(names, "other"))
 
 
-def _kept_keys(site: Site, other: Site) -> tuple[str, ...]:
+def _kept_keys(location: ResponseLocation, other: ResponseLocation) -> tuple[str, ...]:
     """A row's key stays if the sibling's does, whatever each is called."""
-    return () if any(name_of(pointer) in other.key for pointer in other.conditions) else site.key
+    return () if any(name_of(pointer) in other.key for pointer in other.conditions) else location.key
 
 
-def _selector(site: Site) -> Expr | None:
-    for condition in site.conditions.values():
+def _selector(location: ResponseLocation) -> Expr | None:
+    for condition in location.conditions.values():
         match condition:
             case Apply("or", (Apply("blank", (selector,)), _)):
                 return selector

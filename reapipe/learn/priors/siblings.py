@@ -9,11 +9,13 @@ def with_siblings(drafts: Sequence[Draft]) -> Iterator[tuple[Draft, list[Draft]]
     """Each list with its siblings. Those of its own table come first, and then those that show most of paging."""
     for draft in drafts:
         siblings = (other for other in drafts if other is not draft and _are_siblings(draft, other))
-        yield draft, sorted(siblings, key=lambda other: (other.kind is not draft.kind, -other.later_pages))
+        yield draft, sorted(siblings, key=lambda other: (other.table is not draft.table, -other.later_pages))
 
 
 def _are_siblings(one: Draft, other: Draft) -> bool:
     ours, theirs = one.endpoint.tool, other.endpoint.tool
     same_api = min(len(ours.segments), len(theirs.segments)) < 2 or ours.segments[0] == theirs.segments[0]
-    same_envelope = one.site is not None and other.site is not None and one.site.pointer == other.site.pointer
+    same_envelope = (
+        one.location is not None and other.location is not None and one.location.pointer == other.location.pointer
+    )
     return ours.method == theirs.method and (same_api or same_envelope)

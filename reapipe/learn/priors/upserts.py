@@ -48,9 +48,9 @@ def put_replaces(model: DraftModel) -> None:
 def _replacing(outline: Outline, status: int | None) -> Case | None:
     target, create = target_of(outline.endpoint), outline.cases[-1]
     inserts = (effect for effect in create.effects if isinstance(effect, Insert))
-    if not target or not (insert := next((each for each in inserts if each.table == target.kind.name), None)):
+    if not target or not (insert := next((each for each in inserts if each.table == target.table.name), None)):
         return None
-    sent = ((column, value) for column, value in insert.values if sent_parts(value) and column not in target.kind.key)
+    sent = ((column, value) for column, value in insert.values if sent_parts(value) and column not in target.table.key)
     values = tuple((column, value) for column, value in sent if variables(value) <= {NEW.name, "one"})
     view = substitute(
         create.view, Var(insert.name), Follow(insert.table, Column(insert.table, IDENTITY, target.variable))
@@ -62,16 +62,16 @@ def _replacing(outline: Outline, status: int | None) -> Case | None:
 
 def links_once(model: DraftModel) -> None:
     """A write that links two rows, and answers with neither, changes their link if they have one."""
-    plans = [plan for each in model.outlines if not each.endpoint.sites and (plan := each.plans.get("success"))]
+    plans = [plan for each in model.outlines if not each.endpoint.locations and (plan := each.plans.get("success"))]
     for plan, step in [(each, step) for each in plans for step in each.steps]:
-        kind, values = step.kind, step.assignments.values
-        is_link = len(kind.key) > 1 and step.assignments.inserts and not step.each and step.when == TRUE
-        key = tuple((column, values.get(column, Absent())) for column in kind.key)
+        table, values = step.table, step.assignments.values
+        is_link = len(table.key) > 1 and step.assignments.inserts and not step.each and step.when == TRUE
+        key = tuple((column, values.get(column, Absent())) for column in table.key)
         is_chosen = not any(contains(value, Absent, Mint, Next, Now) or NEW in walk(value) for _, value in key)
         if is_link and is_chosen:
-            existing = apply("first", Rows(kind.name, key))
-            changes = {c: value for c, value in values.items() if c not in kind.key and _is_given(value)}
-            plan.steps.insert(plan.steps.index(step), Step(Assignments(kind, plan.endpoint, False, changes), existing))
+            existing = apply("first", Rows(table.name, key))
+            changes = {c: value for c, value in values.items() if c not in table.key and _is_given(value)}
+            plan.steps.insert(plan.steps.index(step), Step(Assignments(table, plan.endpoint, False, changes), existing))
             step.when = apply("not", existing)
 
 

@@ -14,7 +14,7 @@ from reapipe.model.expressions import Absent, Apply, Column, Const, Input, apply
 def sibling_values(model: DraftModel) -> None:
     """Where an insert's few examples left a value constant, take what a sibling shows it to depend on."""
     for step in model.steps:
-        _borrow(step, model.steps_by_table[step.kind])
+        _borrow(step, model.steps_by_table[step.table])
 
 
 def _borrow(step: Step, kin: Sequence[Step]) -> None:
@@ -22,7 +22,7 @@ def _borrow(step: Step, kin: Sequence[Step]) -> None:
     if not assignments.inserts:
         return
     constant = [column for column, value in assignments.values.items() if isinstance(value, Const) and value.value]
-    for column in (column for column in constant if column in assignments.goals):
+    for column in (column for column in constant if column in assignments.problems):
         for expr in (other.assignments.values.get(column, Absent()) for other in kin if other.assignments.inserts):
             inputs = {node.pointer for node in walk(expr) if isinstance(node, Input)}
             if inputs and inputs <= set(assignments.endpoint.arguments) and not variables(expr):
@@ -36,12 +36,12 @@ def whole_copies(model: DraftModel) -> None:
 
 
 def _copy_the_rest(step: Step) -> None:
-    assignments, kind = step.assignments, step.kind
+    assignments, table = step.assignments, step.table
     values = assignments.values
-    originals = [b.variable for b in assignments.endpoint.bindings if b.kind is kind and not b.many]
+    originals = [b.variable for b in assignments.endpoint.bindings if b.table is table and not b.many]
     for original in originals if assignments.inserts else ():
-        copies = {column: Column(kind.name, column, original) for column in values}
-        if any(copy in walk(values[column]) for column, copy in copies.items() if column not in kind.links):
+        copies = {column: Column(table.name, column, original) for column in values}
+        if any(copy in walk(values[column]) for column, copy in copies.items() if column not in table.links):
             for column, copy in copies.items():
                 if isinstance(values[column], Const | Absent) or column in assignments.wrong:
                     assignments.adopt(column, copy)
@@ -60,7 +60,7 @@ def _toggle(step: Step) -> None:
     ):
         for column, value in list(assignments.values.items()):
             if isinstance(value, Const) and isinstance(value.value, bool):
-                assignments.adopt(column, apply("not", Column(step.kind.name, column)))
+                assignments.adopt(column, apply("not", Column(step.table.name, column)))
 
 
 def moves_by_path(model: DraftModel) -> None:
@@ -70,8 +70,8 @@ def moves_by_path(model: DraftModel) -> None:
 
 
 def _move_with_name(step: Step) -> None:
-    assignments, kind = step.assignments, step.kind
-    match core(assignments.values.get(kind.tree_name, Absent())):
+    assignments, table = step.assignments, step.table
+    match core(assignments.values.get(table.tree_name, Absent())):
         case Apply("tail", (path, _)) if not assignments.inserts and sent_parts(path):
-            parent = kind.handle(parent_named_by(kind, path))
-            assignments.adopt(PARENT, if_sent(parent, Column(kind.name, PARENT)))
+            parent = table.handle(parent_named_by(table, path))
+            assignments.adopt(PARENT, if_sent(parent, Column(table.name, PARENT)))

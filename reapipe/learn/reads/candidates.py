@@ -66,7 +66,7 @@ class Proposer:
 
     @cached_property
     def _merits(self) -> dict[str, float]:
-        links = self._fields.kind.links
+        links = self._fields.table.links
         return {name: self._merit(name) for name in self._fields.exprs if not name.startswith(HIDDEN) or name in links}
 
     def _merit(self, name: str) -> float:
@@ -148,7 +148,7 @@ class Proposer:
         safe = [name for name in self._text_fields if not self._lets_hidden_through(replace(style, fields=(name,)))]
         found = [name for name in safe if self._finds_a_row(replace(style, fields=(name,), every=False))]
         own = [name for name in safe if self._fields.is_own(name) and (name in found or self._is_prose(name))]
-        if self._fields.kind.open and self._searches:
+        if self._fields.table.open and self._searches:
             own += [name for name in self._unseen_texts() if name not in own]
         if own and self._finds_every_row(replace(style, fields=tuple(own))):
             return tuple(own)
@@ -156,8 +156,8 @@ class Proposer:
 
     def _unseen_texts(self) -> list[str]:
         """Where rows have no fixed form, the text columns that no searched row had."""
-        kind = self._fields.kind
-        unseen = [name for name in self._merits if name in kind.stored and not self._samples(name)]
+        table = self._fields.table
+        unseen = [name for name in self._merits if name in table.stored and not self._samples(name)]
         return [name for name in unseen if _scale(sorted(self._fields.known_values(name) - {""})) == "text"]
 
     @cached_property
@@ -169,7 +169,7 @@ class Proposer:
         return {
             name: texts
             for name, texts in samples.items()
-            if name not in self._fields.kind.links and _scale(texts) == "text" and all(type(t) is str for t in texts)
+            if name not in self._fields.table.links and _scale(texts) == "text" and all(type(t) is str for t in texts)
         }
 
     def _samples(self, name: str) -> list[Json]:

@@ -8,10 +8,10 @@ from msgspec.structs import replace
 
 from reapipe.engine.queries import Orderer
 from reapipe.learn import conventions
-from reapipe.learn.offers import columns_read
+from reapipe.learn.operands import columns_read
 from reapipe.learn.reads.listings import Fields
 from reapipe.learn.reads.ordering import Pair, best_key, ranks_of, usual_merit
-from reapipe.learn.rows.drafts import Kind
+from reapipe.learn.rows.drafts import TableDraft
 from reapipe.model import lexicon
 from reapipe.model.expressions import ROW, Column, Const, Expr, If, Sorting, SortKey, apply
 from reapipe.model.values import IDENTITY, PLACE
@@ -28,21 +28,21 @@ Keys = tuple[SortKey, ...]
 def compound_order(fields: Fields, pairs: Sequence[Pair]) -> Keys:
     """The first such order in which all neighbours stand, if any."""
     distinct = len({(pair.first[IDENTITY], pair.second[IDENTITY]) for pair in pairs})
-    for keys in (*_of_trees(fields.kind), *_of_groups(fields, pairs)):
-        order = Orderer(fields.workshop.compile, Sorting(keys), fields.vocabulary)
+    for keys in (*_of_trees(fields.table), *_of_groups(fields, pairs)):
+        order = Orderer(fields.learning.compile, Sorting(keys), fields.vocabulary)
         is_borne_out = distinct >= _FEWEST_PAIRS * min(len(keys), 3)
         if is_borne_out and all(order(scope, [second, first])[0] is first for scope, first, second in pairs):
             return keys
     return ()
 
 
-def _of_trees(kind: Kind) -> Iterator[Keys]:
+def _of_trees(table: TableDraft) -> Iterator[Keys]:
     """Each row before those beneath it, and those of one parent by label or by key."""
-    labels = [column for column in kind.identifying if normal(column) in lexicon.LABELS]
-    for parent in (column for column, link in kind.parents() if link.target is kind):
-        lineage = [kind.along((parent,) * steps, ROW) for steps in range(_DEEPEST)]
-        for column in (*labels, *kind.key[-1:]):
-            names = [Column(kind.name, column, row) for row in lineage]
+    labels = [column for column in table.identifying if normal(column) in lexicon.LABELS]
+    for parent in (column for column, link in table.parents() if link.target is table):
+        lineage = [table.along((parent,) * steps, ROW) for steps in range(_DEEPEST)]
+        for column in (*labels, *table.key[-1:]):
+            names = [Column(table.name, column, row) for row in lineage]
             yield tuple(SortKey(_at_level(lineage, names, level), collation="natural") for level in range(_DEEPEST))
 
 
@@ -63,7 +63,7 @@ def _of_groups(fields: Fields, pairs: Sequence[Pair]) -> Iterator[Keys]:
             if one == other and isinstance(one, str):
                 groups[one].append(pair)
         state, ranks = fields.exprs[name], ranks_of([pair for pair in states if pair[0] != pair[1]], fewest=2)
-        merit = partial(_merit, {column for _, column in columns_read(fields.kind.computed.get(name, state))})
+        merit = partial(_merit, {column for _, column in columns_read(fields.table.computed.get(name, state))})
         found = {word: best_key(fields, within, merit) for word, within in groups.items() if ranks}
         keys = [
             replace(each.key, value=If(apply("eq", state, Const(word)), each.key.value))

@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeAlias
 from reapipe.jsontext import Json
 from reapipe.learn import conventions
 from reapipe.learn.reads.listings import Listing
-from reapipe.learn.rows.drafts import Call, Endpoint, Site
+from reapipe.learn.rows.drafts import Call, Endpoint, ResponseLocation
 from reapipe.model import lexicon
 from reapipe.model.clocks import read_clock
 from reapipe.model.expressions import Absent, Const, Expr, If, Input, Items, Role, Template, apply, walk
@@ -64,7 +64,10 @@ def fixed_roles(endpoint: Endpoint) -> dict[str, Role]:
     """The parts of a request that are spoken for, and those that must be named to be read whole or at all."""
     bound = [pointer for binding in endpoint.bindings for pointer in binding.pointers]
     shaping = [
-        p for site in endpoint.sites for each in _within(site) for p in inputs_in((each.conditions, each.expansions))
+        p
+        for location in endpoint.locations
+        for each in _within(location)
+        for p in inputs_in((each.conditions, each.expansions))
     ]
     shaping += [*total_switches(endpoint), *endpoint.context]
     roles: dict[str, Role] = {dotted(p): "other" for p in (*shaping, *bound) if p[0] != "path"}
@@ -89,8 +92,8 @@ def _adds_to_envelope(calls: Sequence[Call], pointer: Pointer) -> bool:
     return any(conventions.has(name_of(place), lexicon.COUNTS) for place in added)
 
 
-def _within(site: Site) -> list[Site]:
-    return [site, *(inner for child in site.children.values() for inner in _within(child))]
+def _within(location: ResponseLocation) -> list[ResponseLocation]:
+    return [location, *(inner for child in location.children.values() for inner in _within(child))]
 
 
 def _role_of_whole(endpoint: Endpoint, pointer: Pointer) -> Role | None:

@@ -65,7 +65,7 @@ def learn_screens(
 
 def strays(sieve: Sieve, listings: Sequence[Listing], screens: Sequence[Screen]) -> list[Screen]:
     """A last resort: leave out by name a few first rows that the list never shows, as it may a built-in user."""
-    kind = sieve.fields.kind
+    table = sieve.fields.table
     shown = {row[IDENTITY] for listing in listings for row in listing.shown}
     plain = [listing for listing in listings if listing.whole and not listing.asked.parts]
     missing = {
@@ -74,11 +74,11 @@ def strays(sieve: Sieve, listings: Sequence[Listing], screens: Sequence[Screen])
         for row in listing.unshown
         if all(sieve.choices.holds(screen.choice, listing, row) for screen in screens)
     }
-    accountable = missing.isdisjoint(shown) and not any(kind.by_identity[identity].born for identity in missing)
+    accountable = missing.isdisjoint(shown) and not any(table.by_identity[identity].born for identity in missing)
     if not accountable or not 0 < len(missing) <= _MOST_STRAYS * len(shown):
         return []
     names = sorted(missing)
-    condition = apply("not", apply("in", Column(kind.name, IDENTITY), Const(names)))
+    condition = apply("not", apply("in", Column(table.name, IDENTITY), Const(names)))
     return [Screen(Choice(IDENTITY, ", ".join(names), condition), frozenset())]
 
 
@@ -101,7 +101,7 @@ def _merit(sieve: Sieve, screen: Screen) -> float:
     return (
         _A_STATE * conventions.has(column, lexicon.STATES)
         + _EACH_LIFTER * sum("=" in lifter for lifter in screen.lifted_by)
-        + _COMPUTED * (column in sieve.fields.kind.computed)
+        + _COMPUTED * (column in sieve.fields.table.computed)
         + _NEGATED * words.startswith("not_")
         + _UNNAMED * (screen.choice not in sieve.choices.all)
     )

@@ -3,15 +3,15 @@
 from collections.abc import Iterator, Sequence
 
 from reapipe.jsontext import Json
-from reapipe.learn.offers import aggregates, request_offers, row_offers
+from reapipe.learn.context import LearningContext
+from reapipe.learn.operands import aggregates, request_operands, row_operands
 from reapipe.learn.pages import FACTS, FOLLOWING, LIMIT, MATCHED, MORE, OWN_CURSOR, PAGE, ROWS, TOTAL
-from reapipe.learn.reads.groups import group_offers
+from reapipe.learn.reads.groups import group_operands
 from reapipe.learn.reads.queries import Draft
-from reapipe.learn.rows.drafts import Kind
+from reapipe.learn.rows.drafts import TableDraft
 from reapipe.learn.search import search
 from reapipe.learn.search.copies import literal
-from reapipe.learn.search.goals import Example, Offer
-from reapipe.learn.workshop import Workshop
+from reapipe.learn.search.problems import Example, Operand
 from reapipe.model.expressions import ROW, Absent, Column, Const, Expr, If, Rows, apply, rewrite, substitute, walk
 from reapipe.model.inputs import name_of
 from reapipe.model.values import Pointer, is_blank, number, same, text
@@ -25,36 +25,40 @@ Precedents = dict[Pointer, list[Expr]]
 """What explained each part of the other lists' envelopes."""
 
 
-def summary_offers(kind: Kind) -> Iterator[Offer]:
+def summary_operands(table: TableDraft) -> Iterator[Operand]:
     """What can be worked out from the rows that a query matched, or from the whole table."""
-    yield Offer(TOTAL, "total_count", _A_FACT, naming=True)
-    yield from aggregates(kind, MATCHED, _MATCHED_ROWS)
-    yield from group_offers(kind, MATCHED, _MATCHED_ROWS)
-    yield from aggregates(kind, Rows(kind.name), _ALL_ROWS)
+    yield Operand(TOTAL, "total_count", _A_FACT, naming=True)
+    yield from aggregates(table, MATCHED, _MATCHED_ROWS)
+    yield from group_operands(table, MATCHED, _MATCHED_ROWS)
+    yield from aggregates(table, Rows(table.name), _ALL_ROWS)
 
 
-def page_offers(draft: Draft) -> Iterator[Offer]:
+def page_operands(draft: Draft) -> Iterator[Operand]:
     """What an envelope or a header may say about a page."""
     for place, (fact, names) in enumerate(FACTS):
-        yield from (Offer(fact, name, _A_FACT + _LATER_FACT * place, sent=True, naming=True) for name in names.split())
-    yield Offer(apply("count", draft.query.of), "total_count", _ALL_ROWS, sent=True, naming=True)
-    yield Offer(apply("filled", LIMIT, draft.query.paging.limit), "limit", _A_FACT + _LATER_FACT, sent=True)
+        yield from (
+            Operand(fact, name, _A_FACT + _LATER_FACT * place, sent=True, naming=True) for name in names.split()
+        )
+    yield Operand(apply("count", draft.query.of), "total_count", _ALL_ROWS, sent=True, naming=True)
+    yield Operand(apply("filled", LIMIT, draft.query.paging.limit), "limit", _A_FACT + _LATER_FACT, sent=True)
     if not isinstance(anchor := draft.query.paging.anchor, Absent):
         row = FOLLOWING if draft.query.paging.inclusive else apply("last", ROWS)
-        yield Offer(substitute(anchor, ROW, row), "next_cursor", _A_FACT + _LATER_FACT / 2, sent=True)
-    for column in draft.kind.key:
-        yield Offer(Column(draft.kind.name, column, ROWS), column, _A_FACT, sent=True, plain=True)
+        yield Operand(substitute(anchor, ROW, row), "next_cursor", _A_FACT + _LATER_FACT / 2, sent=True)
+    for column in draft.table.key:
+        yield Operand(Column(draft.table.name, column, ROWS), column, _A_FACT, sent=True, plain=True)
     for edge, row, cost in _EDGE_ROWS:
-        offers = row_offers(draft.kind, row, cost, hops=0)
-        yield from (o._replace(name=f"{edge}_{o.name}") for o in offers if o.naming or draft.kind.is_clock(o.name))
+        operands = row_operands(draft.table, row, cost, hops=0)
+        yield from (o._replace(name=f"{edge}_{o.name}") for o in operands if o.naming or draft.table.is_clock(o.name))
 
 
 class Envelope:
     """The parts of one list's answers that follow from the page alone."""
 
-    def __init__(self, workshop: Workshop, draft: Draft, examples: Sequence[Example], precedents: Precedents) -> None:
+    def __init__(
+        self, learning: LearningContext, draft: Draft, examples: Sequence[Example], precedents: Precedents
+    ) -> None:
         self._draft, self._precedents = draft, precedents
-        self._context = workshop.context(examples, [*request_offers(draft.endpoint), *page_offers(draft)])
+        self._context = learning.context(examples, [*request_operands(draft.endpoint), *page_operands(draft)])
 
     def explain(self, pointer: Pointer, wanted: dict[int, Json]) -> Expr | None:
         """None for a part that may depend on more than the page."""
@@ -72,7 +76,7 @@ class Envelope:
 
     def _ported(self, precedent: Expr) -> Expr:
         """A cursor that holds a column of another table holds the same column of this one."""
-        table = self._draft.kind.name
+        table = self._draft.table.name
         return rewrite(precedent, lambda node: Column(table, node.name, node.of) if isinstance(node, Column) else node)
 
     def _gives(self, expr: Expr, wanted: dict[int, Json]) -> bool:

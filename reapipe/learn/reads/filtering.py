@@ -109,7 +109,7 @@ class Filters:
 
     def _learn_term(self, found: Sequence[tuple[Listing, Term]]) -> int:
         """Settle one term's meaning, and say how many errors that leaves."""
-        term, budget = found[0][1], self.sieve.fields.workshop.budget
+        term, budget = found[0][1], self.sieve.fields.learning.budget
         uses = [self._use(*pair) for pair in _varied(found)]
         candidates = Proposer(self.sieve, term, uses).candidates()
         budget.steps -= len(candidates)

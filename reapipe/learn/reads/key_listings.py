@@ -16,7 +16,7 @@ def listing_cases(endpoint: Endpoint) -> Iterator[Case]:
     if not endpoint.listings or endpoint.loose:
         return
     binding, first = endpoint.addressed[-1], endpoint.listings[0]
-    keys, folder = Column(binding.kind.name, binding.column, Rows(binding.kind.name)), Input(binding.pointer)
+    keys, folder = Column(binding.table.name, binding.column, Rows(binding.table.name)), Input(binding.pointer)
     names = apply("within", keys, folder, Const(spells_whole_keys(endpoint.listings)))
     view = View(first.status, _holding(first.answer, names_at(first)[0], names))
     yield Case("listing", view, names, records=tuple(call.record.ordinal for call in endpoint.listings))

@@ -1,4 +1,4 @@
-"""The lists that a site showed, and the fields by which they could have been filtered or sorted."""
+"""The lists that a location showed, and the fields by which they could have been filtered or sorted."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -6,9 +6,9 @@ from functools import cached_property
 
 from reapipe.engine.scope import Evaluate, Scope
 from reapipe.jsontext import Json
-from reapipe.learn.offers import members_of
-from reapipe.learn.rows.drafts import Call, Kind
-from reapipe.learn.workshop import Workshop
+from reapipe.learn.context import LearningContext
+from reapipe.learn.operands import members_of
+from reapipe.learn.rows.drafts import Call, TableDraft
 from reapipe.model.expressions import ROW, Column, Expr, Get
 from reapipe.model.fields import ENTRIES
 from reapipe.model.terms import Group, all_of
@@ -50,16 +50,16 @@ def identities(rows: Sequence[Row]) -> list[str]:
 class Fields:
     """A table's fields, and their values in any listing."""
 
-    def __init__(self, workshop: Workshop, kind: Kind) -> None:
-        self.kind, self.workshop = kind, workshop
-        self.exprs = dict(_fields(kind))
+    def __init__(self, learning: LearningContext, table: TableDraft) -> None:
+        self.table, self.learning = table, learning
+        self.exprs = dict(_fields(table))
         self._compiled: dict[str, Evaluate] = {}
         self._known: dict[str, set[str]] = {}
         self._values: dict[tuple[str, int, int], Json] = {}
 
     @property
     def vocabulary(self) -> dict[str, Expr]:
-        return self.workshop.fields[self.kind]
+        return self.learning.fields[self.table]
 
     def name_for(self, expr: Expr, suggested: str) -> str:
         """The name of the field that an expression reads. A new one is added under the suggested name."""
@@ -68,11 +68,11 @@ class Fields:
         return name
 
     def value(self, name: str, scope: Scope, row: Row) -> Json:
-        if name in row and name not in self.kind.computed:
+        if name in row and name not in self.table.computed:
             return row[name]
         if (place := (name, id(scope.state.tables), id(row))) not in self._values:
             if name not in self._compiled:
-                self._compiled[name] = self.workshop.compile(self.exprs[name])
+                self._compiled[name] = self.learning.compile(self.exprs[name])
             self._values[place] = scope.within("row", row, self._compiled[name])
         return self._values[place]
 
@@ -85,61 +85,61 @@ class Fields:
         """The text of each value that the column behind a field was seen to hold."""
         expr = self.exprs[name]
         if name not in self._known and isinstance(expr, Column):
-            kind = next(kind for kind in self.workshop.kinds if kind.name == expr.table)
-            self._known[name] = {text(one) for value in kind.values(expr.name) for one in as_list(value)}
+            table = next(table for table in self.learning.tables if table.name == expr.table)
+            self._known[name] = {text(one) for value in table.values(expr.name) for one in as_list(value)}
         return self._known.get(name, set())
 
     def is_own(self, name: str) -> bool:
         """Whether a field is stored on the row itself."""
-        return (name in self.kind.columns or name.partition(".")[0] in self.kind.columns) and not any(
-            column in self.kind.links or column in self.kind.computed for column in (name, name.partition(".")[0])
+        return (name in self.table.columns or name.partition(".")[0] in self.table.columns) and not any(
+            column in self.table.links or column in self.table.computed for column in (name, name.partition(".")[0])
         )
 
 
-def vocabulary(kind: Kind) -> dict[str, Expr]:
+def vocabulary(table: TableDraft) -> dict[str, Expr]:
     """The fields under the names that convention would look for."""
-    fields = dict(_fields(kind))
+    fields = dict(_fields(table))
     names: dict[str, Expr] = {}
-    for name in (*fields, *(column for column in fields if column in kind.columns)):
+    for name in (*fields, *(column for column in fields if column in table.columns)):
         short = name if normal(name) not in names else name.rpartition(".")[2]
         names.setdefault(normal(short), fields[name])
-    for column in kind.columns:
-        if column not in kind.links and _holds_entries(kind, column):
-            names[normal(column.rpartition(".")[2]) + ENTRIES] = Column(kind.name, column)
+    for column in table.columns:
+        if column not in table.links and _holds_entries(table, column):
+            names[normal(column.rpartition(".")[2]) + ENTRIES] = Column(table.name, column)
     return names
 
 
-def _holds_entries(kind: Kind, column: str) -> bool:
-    items = [item for value in kind.values(column) for item in as_list(value) if isinstance(item, dict)]
-    return bool(items) and (bool(members_of(kind, column)) or all("value" in item for item in items))
+def _holds_entries(table: TableDraft, column: str) -> bool:
+    items = [item for value in table.values(column) for item in as_list(value) if isinstance(item, dict)]
+    return bool(items) and (bool(members_of(table, column)) or all("value" in item for item in items))
 
 
-def _fields(kind: Kind) -> Iterator[tuple[str, Expr]]:
-    for column in kind.columns:
-        if VARIANT not in column or column not in kind.computed:
-            yield from _column_fields(kind, column)
-    for column, link in kind.links.items():
+def _fields(table: TableDraft) -> Iterator[tuple[str, Expr]]:
+    for column in table.columns:
+        if VARIANT not in column or column not in table.computed:
+            yield from _column_fields(table, column)
+    for column, link in table.links.items():
         for member in _telling_columns(link.target):
-            yield f"{column.lstrip(HIDDEN)}.{member}", Column(link.target.name, member, kind.follow(column, ROW))
+            yield f"{column.lstrip(HIDDEN)}.{member}", Column(link.target.name, member, table.follow(column, ROW))
 
 
-def _column_fields(kind: Kind, column: str) -> Iterator[tuple[str, Expr]]:
+def _column_fields(table: TableDraft, column: str) -> Iterator[tuple[str, Expr]]:
     """A plain column, or the members of the objects that it holds."""
-    cell, link = Column(kind.name, column), kind.links.get(column)
-    objects = [one for value in kind.values(column) for one in as_list(value) if isinstance(one, dict)]
+    cell, link = Column(table.name, column), table.links.get(column)
+    objects = [one for value in table.values(column) for one in as_list(value) if isinstance(one, dict)]
     if not objects:
         if not link or link.target.stable:
             yield column, cell
-    elif members := members_of(kind, column):
+    elif members := members_of(table, column):
         yield from ((f"{column}.{member}", Get(cell, (member,))) for member in members)
     else:
         members = list(dict.fromkeys(name for item in objects for name in item if is_scalar(item[name])))
         yield from ((f"{column}.{member}", Get(cell, ("*", member))) for member in members[:_MOST_ITEM_MEMBERS])
 
 
-def _telling_columns(kind: Kind) -> list[str]:
+def _telling_columns(table: TableDraft) -> list[str]:
     """The columns by which a filter on another table might pick out rows of this one."""
-    keys = [column for column in kind.identifying if column not in kind.computed or column in kind.key]
-    others = [column for column in kind.stored if column not in kind.identifying and column not in kind.links]
-    varied = [column for column in others if len(set(map(text, kind.values(column)))) > 1]
+    keys = [column for column in table.identifying if column not in table.computed or column in table.key]
+    others = [column for column in table.stored if column not in table.identifying and column not in table.links]
+    varied = [column for column in others if len(set(map(text, table.values(column)))) > 1]
     return keys[:_MOST_RELATED_KEYS] + varied[:_MOST_RELATED_COLUMNS]

@@ -94,7 +94,7 @@ def best_key(fields: Fields, pairs: Sequence[Pair], merit: Merit, outliers: floa
         if not _can_order(differing, named=_most(merit, name) >= NAMED):
             continue
         tolerated = int(outliers * len(differing))
-        for key, doubt in _keys(fields.exprs.get(name) or Column(fields.kind.name, POSITION), differing):
+        for key, doubt in _keys(fields.exprs.get(name) or Column(fields.table.name, POSITION), differing):
             upset = _upsets(key, differing, tolerated)
             score = (len(differing) - _UPSET * upset) / max(1, len(pairs)) + merit(name, key.descending) - doubt
             if upset <= tolerated and score > highest:

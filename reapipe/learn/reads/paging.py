@@ -10,7 +10,7 @@ from reapipe.jsontext import Json
 from reapipe.learn import conventions
 from reapipe.learn.reads.controls import Controls, around_rows
 from reapipe.learn.reads.listings import Listing, identities
-from reapipe.learn.rows.drafts import Kind
+from reapipe.learn.rows.drafts import TableDraft
 from reapipe.model import lexicon
 from reapipe.model.expressions import Absent, Apply, Column, Const, Expr, Get, If, Input, Paging, Var, apply, walk
 from reapipe.model.functions import FUNCTIONS
@@ -27,8 +27,8 @@ _ZERO, _ONE = Const(0), Const(1)
 class Pages:
     """The listings of one list, under one reading of its controls."""
 
-    def __init__(self, kind: Kind, listings: Sequence[Listing], controls: Controls) -> None:
-        self._kind, self._listings, self._controls = kind, listings, controls
+    def __init__(self, table: TableDraft, listings: Sequence[Listing], controls: Controls) -> None:
+        self._table, self._listings, self._controls = table, listings, controls
         self._unlimited = [listing for listing in listings if _sent(listing, controls.limit) is ABSENT]
         self._tokens = [value for listing in listings if not is_blank(value := _sent(listing, controls.position))]
 
@@ -135,10 +135,10 @@ class Pages:
 
     def _by_anchor(self, limit: Expr, value: Expr) -> Iterator[Paging]:
         """Pages that go on from a row."""
-        clocks = filter(self._kind.is_clock, self._kind.columns)
-        for column in dict.fromkeys((*self._kind.identifying[:_MOST_ANCHORS], *clocks)):
+        clocks = filter(self._table.is_clock, self._table.columns)
+        for column in dict.fromkeys((*self._table.identifying[:_MOST_ANCHORS], *clocks)):
             for inclusive in (False, True):
-                yield Paging(limit, after=value, anchor=Column(self._kind.name, column), inclusive=inclusive)
+                yield Paging(limit, after=value, anchor=Column(self._table.name, column), inclusive=inclusive)
 
     def _by_cursor(self, limit: Expr, token: Expr) -> Iterator[Paging]:
         carried = dict(self._contents(token))

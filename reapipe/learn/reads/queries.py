@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from reapipe.engine.queries import Orderer, Pager
 from reapipe.engine.scope import Unanswerable
 from reapipe.learn import conventions
+from reapipe.learn.context import LearningContext
 from reapipe.learn.reads.controls import (
     Controls,
     Sent,
@@ -24,10 +25,9 @@ from reapipe.learn.reads.filtering import Filters
 from reapipe.learn.reads.listings import Fields, Listing, identities
 from reapipe.learn.reads.paging import Pages
 from reapipe.learn.reads.sorting import learn_sorting
-from reapipe.learn.rows.drafts import Call, Endpoint, Kind, Site, belonging
+from reapipe.learn.rows.drafts import Call, Endpoint, ResponseLocation, TableDraft, belonging
 from reapipe.learn.rows.relations import APPLICATION, member_column, owner, route_to
 from reapipe.learn.sampling import spread
-from reapipe.learn.workshop import Workshop
 from reapipe.model import lexicon
 from reapipe.model.expressions import Expr, Paging, Query, Role, Rows, Sorting, apply
 from reapipe.model.filters import read_filter
@@ -54,9 +54,9 @@ class Draft:
     """A query, with what is needed to judge it and to lend its parts."""
 
     endpoint: Endpoint
-    kind: Kind
+    table: TableDraft
     query: Query
-    site: Site | None = None
+    location: ResponseLocation | None = None
     """Where the answer shows the rows, unless it only sums them up."""
     listings: Sequence[Listing] = ()
     filters: Filters | None = None
@@ -83,31 +83,31 @@ class Draft:
         return sum(not listing.whole for listing in self.listings)
 
 
-def rows_of(workshop: Workshop, site: Site) -> Expr:
-    """All the rows that a site could list: those under the bound row, or the whole table."""
-    if parent := owner(site):
-        if route := route_to(site, parent):
-            return belonging(site.kind, route, parent)
-        if column := member_column(site, parent.kind, parent):
-            return parent.kind.follow(column, parent.variable)
-    for kind in (kind for kind in workshop.kinds if kind.name == APPLICATION):
-        if column := member_column(site, kind, None):
-            return kind.follow(column, apply("first", Rows(kind.name)))
-    return Rows(site.kind.name)
+def rows_of(learning: LearningContext, location: ResponseLocation) -> Expr:
+    """All the rows that a location could list: those under the bound row, or the whole table."""
+    if parent := owner(location):
+        if route := route_to(location, parent):
+            return belonging(location.table, route, parent)
+        if column := member_column(location, parent.table, parent):
+            return parent.table.follow(column, parent.variable)
+    for table in (table for table in learning.tables if table.name == APPLICATION):
+        if column := member_column(location, table, None):
+            return table.follow(column, apply("first", Rows(table.name)))
+    return Rows(location.table.name)
 
 
-def learn_query(workshop: Workshop, site: Site, calls: Sequence[Call]) -> Draft:
+def learn_query(learning: LearningContext, location: ResponseLocation, calls: Sequence[Call]) -> Draft:
     """Try each reading of the paging parameters, for as long as the pages are not explained."""
-    learner = _QueryLearner(workshop, site, calls)
+    learner = _QueryLearner(learning, location, calls)
     attempts: dict[Draft, Verdict] = {}
     for draft in map(learner.draft, learner.readings()):
-        attempts[draft] = choose_paging(workshop, draft)
+        attempts[draft] = choose_paging(learning, draft)
         if not _is_in_doubt(draft, attempts[draft]):
             break
     draft = min(attempts, key=attempts.__getitem__)
     for screen in draft.filters.screens if draft.filters else ():
         if screen.choice.column == IDENTITY:
-            workshop.unexplained[site.endpoint].append(f"why the list leaves out {screen.choice.words}")
+            learning.unexplained[location.endpoint].append(f"why the list leaves out {screen.choice.words}")
     return draft
 
 
@@ -122,11 +122,11 @@ def _is_in_doubt(draft: Draft, verdict: Verdict) -> bool:
 
 
 class _QueryLearner:
-    def __init__(self, workshop: Workshop, site: Site, calls: Sequence[Call]) -> None:
-        self._site, self._fields = site, Fields(workshop, site.kind)
-        self._source = rows_of(workshop, site)
-        self._listings = [_listing(workshop, site, call, self._source) for call in _telling(workshop, calls)]
-        self._fixed = fixed_roles(site.endpoint)
+    def __init__(self, learning: LearningContext, location: ResponseLocation, calls: Sequence[Call]) -> None:
+        self._location, self._fields = location, Fields(learning, location.table)
+        self._source = rows_of(learning, location)
+        self._listings = [_listing(learning, location, call, self._source) for call in _telling(learning, calls)]
+        self._fixed = fixed_roles(location.endpoint)
         sent = free_parameters(self._listings, self._fixed)
         self._order = order_controls(sent, self._fields.vocabulary)
         self._sent = {pointer: found for pointer, found in sent.items() if pointer not in inputs_in(self._order)}
@@ -136,7 +136,7 @@ class _QueryLearner:
 
     def draft(self, controls: Controls) -> Draft:
         """All of a query but its paging."""
-        kind, roles = self._site.kind, self._roles(controls)
+        table, roles = self._location.table, self._roles(controls)
         listings = [
             Listing(one.call, one.scope, one.shown, one.pool, _asked(one.call, roles)) for one in self._listings
         ]
@@ -146,13 +146,13 @@ class _QueryLearner:
         free = {pointer: found for pointer, found in self._sent.items() if roles[dotted(pointer)] == "term"}
         unexplained = [dotted(pointer) for pointer in free if _term_names(pointer, free) & filters.unexplained]
         roles |= {dotted(pointer): "other" for pointer in free if _is_idle(pointer, free, filters)}
-        query = Query(kind.name, self._source, roles, filters.rules, filters.defaults, sorting, fields=filters.aliases)
-        return Draft(self._site.endpoint, kind, query, self._site, listings, filters, controls, unexplained)
+        query = Query(table.name, self._source, roles, filters.rules, filters.defaults, sorting, fields=filters.aliases)
+        return Draft(self._location.endpoint, table, query, self._location, listings, filters, controls, unexplained)
 
     def _note_cuts(self, listings: Sequence[Listing], controls: Controls, sorting: Sorting) -> None:
         """Tell the rows that paging left out of each listing from those that a filter did."""
-        pages = Pages(self._site.kind, listings, controls)
-        order = Orderer(self._fields.workshop.compile, sorting, self._fields.vocabulary)
+        pages = Pages(self._location.table, listings, controls)
+        order = Orderer(self._fields.learning.compile, sorting, self._fields.vocabulary)
         for listing in listings:
             listing.whole = pages.is_whole(listing)
             listing.passed_over = listing.unshown if listing.whole else _gaps(listing, order, pages.is_first(listing))
@@ -166,9 +166,9 @@ class _QueryLearner:
         return roles
 
 
-def _telling(workshop: Workshop, calls: Sequence[Call]) -> list[Call]:
+def _telling(learning: LearningContext, calls: Sequence[Call]) -> list[Call]:
     """The calls to learn from: no call twice in one state, and some of each that sends other parameters."""
-    distinct = {(frozen(call.inputs), id(workshop.timeline.after(call))): call for call in reversed(calls)}
+    distinct = {(frozen(call.inputs), id(learning.timeline.after(call))): call for call in reversed(calls)}
     forms: dict[frozenset[Pointer], list[Call]] = {}
     for call in reversed(distinct.values()):
         forms.setdefault(frozenset(call.options), []).append(call)
@@ -176,11 +176,13 @@ def _telling(workshop: Workshop, calls: Sequence[Call]) -> list[Call]:
     return sorted((call for alike in forms.values() for call in spread(alike, share)), key=lambda call: call.time)
 
 
-def _listing(workshop: Workshop, site: Site, call: Call, source: Expr) -> Listing:
-    scope = workshop.scope(call)
-    table = scope.state.tables[site.kind.name]
-    rows = (table.get(sighting.entity.identity) for sighting in call.sightings if sighting.site is site)
-    return Listing(call, scope, [row for row in rows if row], as_list(workshop.compile(source)(scope)))
+def _listing(learning: LearningContext, location: ResponseLocation, call: Call, source: Expr) -> Listing:
+    scope = learning.scope(call)
+    table = scope.state.tables[location.table.name]
+    rows = (
+        table.get(observation.entity.identity) for observation in call.observations if observation.location is location
+    )
+    return Listing(call, scope, [row for row in rows if row], as_list(learning.compile(source)(scope)))
 
 
 def _gaps(listing: Listing, order: Orderer, from_the_top: bool) -> list[Row]:
@@ -222,19 +224,19 @@ def _is_idle(pointer: Pointer, sent: Sent, filters: Filters) -> bool:
 
 
 def choose_paging(
-    workshop: Workshop, draft: Draft, preferred: Sequence[Paging] = (), limit: int | None = None
+    learning: LearningContext, draft: Draft, preferred: Sequence[Paging] = (), limit: int | None = None
 ) -> Verdict:
     """Give a draft the paging that explains most listings. `limit` is the default that its siblings have."""
-    matched = _matched(workshop, replace(draft.query, paging=Paging()), draft.listings)
+    matched = _matched(learning, replace(draft.query, paging=Paging()), draft.listings)
     best: tuple[Paging, dict[Listing, list[Row]], int] | None = None
-    for paging in (*preferred, *Pages(draft.kind, draft.listings, draft.controls).pagings(limit)):
-        cut = Pager(workshop.compile, paging)
+    for paging in (*preferred, *Pages(draft.table, draft.listings, draft.controls).pagings(limit)):
+        cut = Pager(learning.compile, paging)
         pages = {listing: cut(listing.scope, rows)["rows"] for listing, rows in matched.items()}
-        workshop.budget.steps -= len(pages)
+        learning.budget.steps -= len(pages)
         right = sum(listing.shows(rows) for listing, rows in pages.items())
         if best is None or right > best[2]:
             best = paging, pages, right
-        if right == len(pages) or workshop.budget.spent:
+        if right == len(pages) or learning.budget.spent:
             break
     assert best is not None, "there is always some way to page"
     paging, pages, right = best
@@ -245,11 +247,11 @@ def choose_paging(
     return Verdict(len(draft.wrong), sum(not _states(one, len(rows)) for one, rows in matched.items()))
 
 
-def _matched(workshop: Workshop, query: Query, listings: Sequence[Listing]) -> dict[Listing, list[Row]]:
+def _matched(learning: LearningContext, query: Query, listings: Sequence[Listing]) -> dict[Listing, list[Row]]:
     """The rows that a query finds for each listing that it can answer."""
-    run, matched = workshop.compile(query), {}
+    run, matched = learning.compile(query), {}
     for listing in listings:
-        workshop.budget.steps -= len(listing.pool)
+        learning.budget.steps -= len(listing.pool)
         try:
             matched[listing] = run(listing.scope)["matched"]
         except Unanswerable:

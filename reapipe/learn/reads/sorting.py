@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from reapipe.learn.reads.compound_orders import compound_order
 from reapipe.learn.reads.listings import Fields, Listing, identities
 from reapipe.learn.reads.ordering import NAMED, Found, Merit, Pair, best_key, learn_order, pairs_of, upsets, usual_merit
-from reapipe.learn.rows.drafts import Kind
+from reapipe.learn.rows.drafts import TableDraft
 from reapipe.model import lexicon
 from reapipe.model.expressions import Absent, Column, Expr, Input, Sorting, SortKey, apply
 from reapipe.model.fields import field_named
@@ -55,7 +55,7 @@ def learn_sorting(fields: Fields, listings: Sequence[Listing], by: Expr, directi
 
 def _by_name(fields: Fields, listings: Sequence[Listing], by: Expr, direction: Expr) -> dict[str, list[_Asked]]:
     """The listings that asked for each single key. Those that asked for none are under the empty name."""
-    order, way = fields.workshop.compile(by), fields.workshop.compile(direction)
+    order, way = fields.learning.compile(by), fields.learning.compile(direction)
     groups: dict[str, list[_Asked]] = defaultdict(list)
     for listing in listings:
         match read_wishes(order(listing.scope), way(listing.scope)):
@@ -74,9 +74,9 @@ def _default_order(fields: Fields, group: Sequence[_Asked]) -> tuple[SortKey, ..
     order = learn_order(fields, pairs)
     if key := _as_named(fields, plain):
         return (key,)
-    if keys := _by_names(fields.kind, pairs):
+    if keys := _by_names(fields.table, pairs):
         return keys
-    is_arranged = any(key.value == Column(fields.kind.name, PLACE) for key in order.keys)
+    is_arranged = any(key.value == Column(fields.table.name, PLACE) for key in order.keys)
     if (order.unexplained or is_arranged) and (keys := compound_order(fields, pairs)):
         return keys
     if (order.unexplained or order.keys[1:]) and all(map(_keeps_its_own_order, plain)):
@@ -87,20 +87,20 @@ def _default_order(fields: Fields, group: Sequence[_Asked]) -> tuple[SortKey, ..
     return order.keys
 
 
-def _by_names(kind: Kind, pairs: Sequence[Pair]) -> tuple[SortKey, ...]:
+def _by_names(table: TableDraft, pairs: Sequence[Pair]) -> tuple[SortKey, ...]:
     """Where nothing shows how old rows are, a list in the order of their keys or labels is hardly so by chance."""
-    labels = [(column,) for column in kind.identifying if normal(column) in lexicon.LABELS]
-    for columns in (kind.key, *labels) if not kind.dated and len(pairs) >= _FEWEST_IN_ORDER else ():
+    labels = [(column,) for column in table.identifying if normal(column) in lexicon.LABELS]
+    for columns in (table.key, *labels) if not table.dated and len(pairs) >= _FEWEST_IN_ORDER else ():
         ranks = ([[text(row.get(column)) for column in columns] for row in pair[1:]] for pair in pairs)
         if all(first < second for first, second in ranks) and not any(c.startswith(HIDDEN) for c in columns):
-            return tuple(SortKey(Column(kind.name, column)) for column in columns)
+            return tuple(SortKey(Column(table.name, column)) for column in columns)
     return ()
 
 
 def _as_named(fields: Fields, listings: Sequence[Listing]) -> SortKey | None:
     """The order in which a request names its rows, if it always does, and not just in the order of their keys."""
-    kind, longer = fields.kind, [listing for listing in listings if listing.shown[1:]]
-    keys = [[text(row.get(column)) for column in kind.key[-1:] for row in listing.shown] for listing in longer]
+    table, longer = fields.table, [listing for listing in listings if listing.shown[1:]]
+    keys = [[text(row.get(column)) for column in table.key[-1:] for row in listing.shown] for listing in longer]
     if all(names == sorted(names, key=lambda name: (len(name), name)) for names in keys):
         return None
     for pointer in longer[0].call.options:
@@ -109,7 +109,7 @@ def _as_named(fields: Fields, listings: Sequence[Listing]) -> SortKey | None:
             for one, names in zip(longer, keys, strict=True)
         )
         if all(a < b for found in places for a, b in pairwise(found)):
-            return SortKey(apply("place", Input(pointer), Column(kind.name, kind.key[-1])))
+            return SortKey(apply("place", Input(pointer), Column(table.name, table.key[-1])))
     return None
 
 
@@ -195,7 +195,7 @@ def _ties(
     """The keys that settle ties, and whether they turn round with the direction."""
     steady = learn_order(fields, [pair for pair, _ in tied], _MOST_TIE_KEYS)
     following = learn_order(fields, [pair.swapped if down else pair for pair, down in tied], _MOST_TIE_KEYS)
-    insertion = SortKey(Column(fields.kind.name, POSITION))
+    insertion = SortKey(Column(fields.table.name, POSITION))
 
     def oddity(keys: tuple[SortKey, ...]) -> int:
         return sum(key not in default and facing([key], False) != (insertion,) for key in keys)

@@ -2,16 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 
-from reapipe.learn.rows.births import find_births
 from reapipe.learn.rows.cells import Cutter
-from reapipe.learn.rows.deaths import find_cascades, find_deaths
+from reapipe.learn.rows.deletes import find_cascades, find_deletes
 from reapipe.learn.rows.drafts import Call, Endpoint
 from reapipe.learn.rows.identities import find_entities
 from reapipe.learn.rows.insertion import find_positions
+from reapipe.learn.rows.inserts import find_inserts
+from reapipe.learn.rows.locations import find_locations
 from reapipe.learn.rows.reading import read_calls
 from reapipe.learn.rows.references import find_identifying, find_numbers, find_references
 from reapipe.learn.rows.relations import relate
-from reapipe.learn.rows.sites import find_sites
 from reapipe.learn.rows.tables import find_tables
 from reapipe.learn.rows.timeline import Timeline
 from reapipe.learn.rows.trees import find_tree
@@ -33,13 +33,17 @@ def lay_out(records: Sequence[Record], tools: Sequence[Tool], keys: Mapping[str,
 
 def _only_reads(endpoint: Endpoint, timeline: Timeline) -> bool:
     def is_idle(call: Call) -> bool:
-        shown = [sighting.entity for sighting in call.sightings]
+        shown = [observation.entity for observation in call.observations]
         moved = any(change.carried or change.entity in shown for change in timeline.changes.get(call, []))
         tells = len(primitives(call.answer)) > 2 and call.status == 200
         return tells and not moved and call not in timeline.born and call not in timeline.died
 
     def lists_old_rows(call: Call) -> bool:
-        rows = [sighting.entity for sighting in call.sightings if sighting.site.listed and not sighting.holder]
+        rows = [
+            observation.entity
+            for observation in call.observations
+            if observation.location.listed and not observation.holder
+        ]
         is_sent = any(change.carried and change.entity in rows for change in timeline.changes.get(call, []))
         return len(rows) > 1 and not is_sent and all(row.born is not call and row not in call.rows for row in rows)
 
@@ -49,7 +53,7 @@ def _only_reads(endpoint: Endpoint, timeline: Timeline) -> bool:
         return False
     if endpoint.tool.operation and all(map(_says_much, calls)) and _writes_say_little(timeline):
         return True
-    acts = bool(endpoint.addressed) and not any(site.listed for site in endpoint.sites)
+    acts = bool(endpoint.addressed) and not any(location.listed for location in endpoint.locations)
     return sum(map(lists_old_rows, calls)) > len(calls) / 2 or (not acts and all(map(is_idle, calls)))
 
 
@@ -67,24 +71,24 @@ def _writes_say_little(timeline: Timeline) -> bool:
 def _lay_out(
     endpoints: Sequence[Endpoint], calls: Sequence[Call], keys: Mapping[str, str], decider: Decider
 ) -> Timeline:
-    kinds = find_tables(find_sites(endpoints, calls, keys, decider), calls, decider)
-    for kind in kinds:
-        find_entities(kind, calls)
+    tables = find_tables(find_locations(endpoints, calls, keys, decider), calls, decider)
+    for table in tables:
+        find_entities(table, calls)
     cutter = Cutter(calls)
-    for kind in kinds:
-        cutter.cut(kind, kind.sites)
-        find_identifying(kind)
-        find_tree(kind)
-    find_references(kinds, decider)
-    for kind in kinds:
-        find_numbers(kind)
-    relate(kinds, endpoints, cutter, decider)
+    for table in tables:
+        cutter.cut(table, table.locations)
+        find_identifying(table)
+        find_tree(table)
+    find_references(tables, decider)
+    for table in tables:
+        find_numbers(table)
+    relate(tables, endpoints, cutter, decider)
     for call in calls:
         for row in dict.fromkeys(call.rows):
             row.named_by.append(call)
-    find_deaths(endpoints, calls)
-    find_births(kinds, calls)
-    find_cascades(kinds)
-    for kind in kinds:
-        find_positions(kind, calls)
-    return Timeline(kinds, endpoints, calls)
+    find_deletes(endpoints, calls)
+    find_inserts(tables, calls)
+    find_cascades(tables)
+    for table in tables:
+        find_positions(table, calls)
+    return Timeline(tables, endpoints, calls)

@@ -6,7 +6,7 @@ from functools import cache
 
 from reapipe.jsontext import Json
 from reapipe.learn import conventions
-from reapipe.learn.rows.drafts import Binding, Call, Endpoint, Entity, Kind
+from reapipe.learn.rows.drafts import Binding, Call, Endpoint, Entity, TableDraft
 from reapipe.learn.rows.references import holders
 from reapipe.learn.rows.tables import fresh_name
 from reapipe.learn.rows.targets import Candidate, shows, spelling_of_key
@@ -24,16 +24,16 @@ Named = Mapping[Call, list[Entity]]
 
 
 class Addresser:
-    def __init__(self, kinds: Sequence[Kind], endpoints: Sequence[Endpoint], decider: Decider) -> None:
-        self._kinds, self._holders, self._decider = kinds, cache(holders), decider
+    def __init__(self, tables: Sequence[TableDraft], endpoints: Sequence[Endpoint], decider: Decider) -> None:
+        self._tables, self._holders, self._decider = tables, cache(holders), decider
         self._uses: dict[Hashable, list[tuple[Call, Pointer]]] = defaultdict(list)
-        self._targets: dict[Hashable, tuple[Kind, str] | None] = {}
+        self._targets: dict[Hashable, tuple[TableDraft, str] | None] = {}
         for endpoint in endpoints:
             for pointer in endpoint.arguments:
                 self._uses[_slot(endpoint, pointer)] += [(call, pointer) for call in endpoint.successes]
 
-    def assign(self, endpoint: Endpoint, pointer: Pointer, kind: Kind, column: str) -> None:
-        self._targets[_slot(endpoint, pointer)] = kind, column
+    def assign(self, endpoint: Endpoint, pointer: Pointer, table: TableDraft, column: str) -> None:
+        self._targets[_slot(endpoint, pointer)] = table, column
 
     def values(self, endpoint: Endpoint, pointer: Pointer) -> list[tuple[Call, str]]:
         """What was sent for a path parameter, to any tool."""
@@ -53,7 +53,7 @@ class Addresser:
             for each, rows in call.named.items()
             if each.pointer == like.pointer
             for row in rows
-            if row.kind is like.kind
+            if row.table is like.table
         ]
 
     def bind(self, endpoint: Endpoint) -> None:
@@ -72,10 +72,12 @@ class Addresser:
                 named = {call: self._resolve(binding, call) for call in endpoint.calls}
                 if binding.in_path or _adds_something(endpoint, binding, named):
                     loose = [other for other in endpoint.loose if other in pointers[:place] and binding.in_path]
-                    binding.also += [(other, column) for other in loose if (column := _column_holding(other, named))]
-                    endpoint.bindings.append(binding)
-                    for call, rows in named.items():
-                        call.named[binding] = rows
+                    held = [(other, column) for other in loose if (column := _column_holding(other, named))]
+                    binding.also += [part for part in held if part not in binding.also]
+                    if not self._is_ambiguous(binding):
+                        endpoint.bindings.append(binding)
+                        for call, rows in named.items():
+                            call.named[binding] = rows
         if compound := self._compound_key(endpoint):
             endpoint.bindings.append(compound)
             for call in endpoint.calls:
@@ -83,27 +85,27 @@ class Addresser:
 
     def _compound_key(self, endpoint: Endpoint) -> Binding | None:
         """One binding for the parts of a request that spell a key of several columns, as those of a link row do."""
-        bound = {binding.kind for binding in endpoint.bindings}
-        kinds = [kind for kind in self._kinds if len(kind.key) > 1 and not kind.scoped and kind not in bound]
-        shown = {site.kind for site in endpoint.sites if not site.listed}
-        for kind in sorted(kinds, key=lambda kind: -kind.likeness(endpoint.noun)):
-            parts = spelling_of_key(endpoint, kind) if kind in shown or not endpoint.reads else []
-            is_about = kind.likeness(endpoint.noun) == 1 and not endpoint.says(lexicon.CREATE_VERBS)
+        bound = {binding.table for binding in endpoint.bindings}
+        tables = [table for table in self._tables if len(table.key) > 1 and not table.scoped and table not in bound]
+        shown = {location.table for location in endpoint.locations if not location.listed}
+        for table in sorted(tables, key=lambda table: -table.likeness(endpoint.noun)):
+            parts = spelling_of_key(endpoint, table) if table in shown or not endpoint.reads else []
+            is_about = table.likeness(endpoint.noun) == 1 and not endpoint.says(lexicon.CREATE_VERBS)
             if parts and (is_about or endpoint.reads or any(pointer[0] == "path" for pointer, _ in parts)):
                 *also, (pointer, column) = parts
-                name = fresh_name(kind.noun, _RESERVED | {other.name for other in endpoint.bindings})
-                return Binding(name, pointer, kind, column, also=also)
+                name = fresh_name(table.noun, _RESERVED | {other.name for other in endpoint.bindings})
+                return Binding(name, pointer, table, column, also=also)
         return None
 
     def _whole_key(self, endpoint: Endpoint) -> Binding | None:
         """One binding for a declared template's last parameters, if they name a table's key and more of its columns."""
         names = endpoint.tool.declared_key
-        for kind in sorted(self._kinds, key=lambda kind: -kind.likeness(endpoint.noun)) if len(names) > 1 else ():
-            pointers: dict[str, Pointer] = {c: ("path", snake(c)) for c in kind.columns if snake(c) in names}
-            if kind.key and len(pointers) == len(names) and pointers.keys() >= set(kind.key):
-                pointer = pointers.pop(kind.key[-1])
+        for table in sorted(self._tables, key=lambda table: -table.likeness(endpoint.noun)) if len(names) > 1 else ():
+            pointers: dict[str, Pointer] = {c: ("path", snake(c)) for c in table.columns if snake(c) in names}
+            if table.key and len(pointers) == len(names) and pointers.keys() >= set(table.key):
+                pointer = pointers.pop(table.key[-1])
                 also = [(other, column) for column, other in pointers.items()]
-                return Binding(fresh_name(kind.noun, _RESERVED), pointer, kind, kind.key[-1], also=also)
+                return Binding(fresh_name(table.noun, _RESERVED), pointer, table, table.key[-1], also=also)
         return None
 
     def _binding(self, endpoint: Endpoint, pointer: Pointer) -> Binding | None:
@@ -117,72 +119,85 @@ class Addresser:
             binding.or_by = self._other_columns(endpoint, binding)
             self._add_unseen(endpoint, binding)
         binding.under = self._parent(endpoint, binding)
-        if binding.in_path and not binding.under and binding.kind.key[1:]:
-            binding.also = [part for part in spelling_of_key(endpoint, binding.kind) if part[0][0] != "path"]
+        if not (binding.under or binding.many) and binding.column in binding.table.key and binding.table.key[1:]:
+            parts = spelling_of_key(endpoint, binding.table)
+            if parts and (pointer, binding.column) != parts[-1]:
+                return None
+            binding.also = parts[:-1]
         return binding
 
-    def _target(self, uses: Sequence[tuple[Call, Pointer]]) -> tuple[Kind, str] | None:
+    def _is_ambiguous(self, binding: Binding) -> bool:
+        """Whether a binding has only a part of a key, which several rows share."""
+        table, rows = binding.table, self._holders(binding.table, binding.column).values()
+        is_part = len(table.key) > 1 and binding.column in table.key and not (binding.under or binding.also)
+        return is_part and any(len(found) > 1 for found in rows)
+
+    def _target(self, uses: Sequence[tuple[Call, Pointer]]) -> tuple[TableDraft, str] | None:
         sent = [(call, one) for call, pointer in uses for one in as_list(call.sent(pointer)) if one not in (None, 0)]
         if not sent or not all(is_scalar(value) for _, value in sent):
             return None
         pointer = next(pointer for call, pointer in uses if call is sent[0][0])
         sent = sent[:: 1 + len(sent) // _MOST_VALUES]
-        referred = {link.target for kind in self._kinds for link in kind.links.values() if link.target is not kind}
+        referred = {link.target for table in self._tables for link in table.links.values() if link.target is not table}
         merits = {
-            (kind, column): Candidate(kind, column, self._holders(kind, column), pointer, sent).merit(kind in referred)
-            for kind in self._kinds
-            for column in kind.identifying
-            if column not in kind.links and column not in kind.spelt_links
+            (table, column): Candidate(table, column, self._holders(table, column), pointer, sent).merit(
+                table in referred
+            )
+            for table in self._tables
+            for column in table.identifying
+            if column not in table.links and column not in table.spelt_links
         }
         ranked = sorted((target for target in merits if merits[target] > 0), key=lambda target: -merits[target])
         if not (ranked := ranked or self._only_table(pointer, sent)):
             return None
-        targets: dict[Choice, tuple[Kind, str]] = {(kind.name, column): (kind, column) for kind, column in ranked[:3]}
+        targets: dict[Choice, tuple[TableDraft, str]] = {
+            (table.name, column): (table, column) for table, column in ranked[:3]
+        }
         options = [*targets, *[()] * (pointer[0] != "path")]
         subject, tools = f"{sent[0][0].endpoint.tool.name} {dotted(pointer)}", (c.endpoint.tool.name for c, _ in uses)
         return targets.get(self._decider.choose("addresses", subject, options, tools))
 
-    def _only_table(self, pointer: Pointer, sent: Sequence[tuple[Call, Json]]) -> list[tuple[Kind, str]]:
+    def _only_table(self, pointer: Pointer, sent: Sequence[tuple[Call, Json]]) -> list[tuple[TableDraft, str]]:
         """Where nothing says what a write's `ids` are of, the one table that has them all."""
         if sent[0][0].endpoint.reads or normal(name_of(pointer)) not in lexicon.KEY_NAMES or "*" in pointer:
             return []
         keys = {text(value) for _, value in sent}
-        kinds = [kind for kind in self._kinds if kind.stable and keys <= kind.by_identity.keys()]
-        is_old = len(kinds) == 1 and all(
-            any(s.call.time < c.time for s in kinds[0].by_identity[text(v)].sightings[:1]) for c, v in sent
+        tables = [table for table in self._tables if table.stable and keys <= table.by_identity.keys()]
+        is_old = len(tables) == 1 and all(
+            any(s.call.time < c.time for s in tables[0].by_identity[text(v)].observations[:1]) for c, v in sent
         )
-        return [(kinds[0], kinds[0].key[0])] if is_old else []
+        return [(tables[0], tables[0].key[0])] if is_old else []
 
     def _other_columns(self, endpoint: Endpoint, binding: Binding) -> list[str]:
         """The column that holds what a parameter sent and its own column lacks, as a slug in place of an id."""
-        kind, sent = binding.kind, {value for _, value in self.values(endpoint, binding.pointer)}
-        unknown = sent - self._holders(kind, binding.column).keys()
-        return [column for column in kind.identifying if not unknown.isdisjoint(self._holders(kind, column))][:1]
+        table, sent = binding.table, {value for _, value in self.values(endpoint, binding.pointer)}
+        unknown = sent - self._holders(table, binding.column).keys()
+        return [column for column in table.identifying if not unknown.isdisjoint(self._holders(table, column))][:1]
 
     def _add_unseen(self, endpoint: Endpoint, binding: Binding) -> None:
         """A parent under which a call found rows exists, even if no answer shows it."""
-        kind = binding.kind
-        for call in endpoint.successes if kind.stable and (binding.column,) == kind.key and not binding.or_by else ():
+        table = binding.table
+        for call in endpoint.successes if table.stable and (binding.column,) == table.key and not binding.or_by else ():
             key = call.sent(binding.pointer)
-            if key not in kind.by_identity and any(row.kind is not kind for row in call.shown):
-                numbered = key.isdigit() and type(kind.entities[0].handle) is int
-                entity = kind.add(key, int(key) if numbered else key)
+            if key not in table.by_identity and any(row.table is not table for row in call.shown):
+                numbered = key.isdigit() and type(table.entities[0].handle) is int
+                entity = table.add(key, int(key) if numbered else key)
                 entity.observe(binding.column, call.time, entity.handle)
-                self._holders(kind, binding.column)[key] = [entity]
+                self._holders(table, binding.column)[key] = [entity]
 
     def _parent(self, endpoint: Endpoint, binding: Binding) -> tuple[Binding, tuple[str, ...]] | None:
         """The latest earlier binding to whose row this one's always belongs."""
-        kind, rows = binding.kind, self._holders(binding.kind, binding.column)
-        ambiguous = kind.scoped or len(kind.key) > 1 or any(len(found) > 1 for found in rows.values())
+        table, rows = binding.table, self._holders(binding.table, binding.column)
+        ambiguous = table.scoped or len(table.key) > 1 or any(len(found) > 1 for found in rows.values())
         for parent in reversed(endpoint.bindings if binding.in_path or ambiguous or endpoint.callers else []):
-            for route in (route for route, target in kind.routes() if target is parent.kind):
-                required = all(call.named[parent] for call in endpoint.successes) and None not in kind.values(route[0])
+            for route in (route for route, target in table.routes() if target is parent.table):
+                required = all(call.named[parent] for call in endpoint.successes) and None not in table.values(route[0])
                 if not parent.many and (parent.in_path or required) and self._belongs(endpoint, binding, parent, route):
                     return parent, route
         return None
 
     def _belongs(self, endpoint: Endpoint, binding: Binding, parent: Binding, route: tuple[str, ...]) -> bool:
-        rows = self._holders(binding.kind, binding.column)
+        rows = self._holders(binding.table, binding.column)
         verdicts = [
             any(row.reach(route, call.time) in (None, *call.named[parent]) for row in rows[text(value)])
             for call in endpoint.successes
@@ -196,7 +211,7 @@ class Addresser:
         return [row for value in values if (row := self._row_named(binding, call, value))]
 
     def _row_named(self, binding: Binding, call: Call, value: str) -> Entity | None:
-        held = (self._holders(binding.kind, column).get(value) for column in (binding.column, *binding.or_by))
+        held = (self._holders(binding.table, column).get(value) for column in (binding.column, *binding.or_by))
         rows = next(filter(None, held), [])
         for pointer, column in binding.also:
             rows = [row for row in rows if text(row.near(column, call.time)) == text(call.sent(pointer))]
@@ -206,7 +221,7 @@ class Addresser:
             rows = sure or [row for row in rows if row.reach(route, call.time) is None]
 
         def fitness(row: Entity) -> tuple[bool, bool, int]:
-            distance = min((abs(sighting.call.time - call.time) for sighting in row.sightings), default=0)
+            distance = min((abs(observation.call.time - call.time) for observation in row.observations), default=0)
             return shows(call, row), text(row.near(binding.column, call.time - 1)) == value, -distance
 
         return max(rows, key=fitness) if rows[1:] else next(iter(rows), None)
@@ -231,9 +246,9 @@ def _takes_many(endpoint: Endpoint, pointer: Pointer) -> bool:
 
 
 def _variable(binding: Binding) -> str:
-    kind = binding.kind
-    plain = binding.in_path or set(stems(binding.member)) <= {*stems(kind.name), *stems(binding.column), "id"}
-    return kind.noun if plain and not binding.many else "_".join(words(binding.member)) or kind.name
+    table = binding.table
+    plain = binding.in_path or set(stems(binding.member)) <= {*stems(table.name), *stems(binding.column), "id"}
+    return table.noun if plain and not binding.many else "_".join(words(binding.member)) or table.name
 
 
 def _adds_something(endpoint: Endpoint, binding: Binding, named: Named) -> bool:
@@ -244,14 +259,14 @@ def _adds_something(endpoint: Endpoint, binding: Binding, named: Named) -> bool:
     if endpoint.reads:
         lists = any(len(call.shown) > 1 for call in successes)
         return not any(is_blank(call.sent(binding.pointer)) for call in successes) and not (binding.many and lists)
-    others = [other for other in endpoint.bindings if other.kind is binding.kind]
+    others = [other for other in endpoint.bindings if other.table is binding.table]
     return not any(all(set(named[call]) <= set(call.named[other]) for call in successes) for other in others)
 
 
 def _column_holding(pointer: Pointer, named: Named) -> str | None:
     """The column of the named rows that always equals a part of the request."""
     pairs = [(call, rows[0]) for call, rows in named.items() if rows and not call.failed]
-    for column in pairs[0][1].kind.columns if pairs else ():
+    for column in pairs[0][1].table.columns if pairs else ():
         values = ((row.near(column, call.time), call.sent(pointer)) for call, row in pairs)
         if all(not is_blank(held) and text(held) == sent for held, sent in values):
             return column

@@ -1,4 +1,4 @@
-"""Give each change between two sightings of a cell to the call that most likely made it."""
+"""Give each change between two observations of a cell to the call that most likely made it."""
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from reapipe.jsontext import Json
 from reapipe.learn import conventions
-from reapipe.learn.rows.drafts import Call, Endpoint, Entity, Kind
+from reapipe.learn.rows.drafts import Call, Endpoint, Entity, TableDraft
 from reapipe.learn.rows.steps import Step, steps_between
 from reapipe.learn.rows.trees import PARENT
 from reapipe.model.clocks import read_clock
@@ -41,7 +41,7 @@ class Change(NamedTuple):
 
 
 class _Gap(NamedTuple):
-    """Two sightings of a cell that differ, and the calls after the first, up to the second."""
+    """Two observations of a cell that differ, and the calls after the first, up to the second."""
 
     entity: Entity
     column: str
@@ -52,12 +52,14 @@ class _Gap(NamedTuple):
 
 
 class Attribution:
-    def __init__(self, kinds: Sequence[Kind], calls: Sequence[Call], usual: Mapping[Kind, Mapping[str, Json]]) -> None:
+    def __init__(
+        self, tables: Sequence[TableDraft], calls: Sequence[Call], usual: Mapping[TableDraft, Mapping[str, Json]]
+    ) -> None:
         self._calls, self._usual = calls, usual
         self._writes = [call for call in calls if call.writes]
-        documents = (site.endpoint for kind in kinds if not kind.key for site in kind.sites)
+        documents = (location.endpoint for table in tables if not table.key for location in table.locations)
         self._documents = {endpoint.route for endpoint in documents if not endpoint.tool.operation}
-        entities = [entity for kind in kinds for entity in kind.entities]
+        entities = [entity for table in tables for entity in table.entities]
         self.born = _by_call((entity.born, entity) for entity in entities)
         self.died = _by_call((entity.died, entity) for entity in entities)
         self._referred = {entity: entity.referred() for entity in entities}
@@ -72,7 +74,7 @@ class Attribution:
         self._owners: dict[tuple[Entity, str], dict[int, bool]] = defaultdict(dict)
         gaps = [gap for entity in entities for gap in self._gaps(entity)]
         self._habits = set(self._find_habits(gaps))
-        self._changing = {(kind, column) for _, kind, column in self._habits}
+        self._changing = {(table, column) for _, table, column in self._habits}
         for gap in gaps:
             self._attribute(gap)
 
@@ -87,7 +89,7 @@ class Attribution:
         if place == len(cells):
             return False
         owners, (end, value) = self._owners.get((entity, column), {}), cells[place]
-        steady = place > 0 and entity.kind.equal(column, cells[place - 1][1], value)
+        steady = place > 0 and entity.table.equal(column, cells[place - 1][1], value)
         if end == call.time or owners.get(call.time):
             return True
         if steady:
@@ -96,7 +98,7 @@ class Attribution:
             return True
         if place == 0:
             sent_later = any(self._carries(other, entity, column, Step.whole(value)) for other in later)
-            return not sent_later and (entity.kind, column) not in self._changing
+            return not sent_later and (entity.table, column) not in self._changing
         explained = any(carried for time, carried in owners.items() if cells[place - 1][0] < time <= end)
         return explained and not read_clock(value) and all(other.endpoint is not call.endpoint for other in later)
 
@@ -104,7 +106,11 @@ class Attribution:
         """The rows that a call is about: the innermost that it names, the one that it shows, and those it makes."""
         outer = {binding.under[0] for binding, rows in call.named.items() if binding.under and rows}
         named = [row for binding, rows in call.named.items() if binding not in outer for row in rows]
-        lone = [sighting.entity for sighting in call.sightings if not sighting.holder and not sighting.site.listed]
+        lone = [
+            observation.entity
+            for observation in call.observations
+            if not observation.holder and not observation.location.listed
+        ]
         return named + lone + self.born.get(call, [])
 
     def _closeness(self, call: Call, entity: Entity) -> Closeness:
@@ -112,7 +118,7 @@ class Attribution:
         if entity in subjects:
             return Closeness.NAMED
         related = any(row in self._referred[entity] or entity in self._referred[row] for row in subjects)
-        return Closeness.RELATED if related or entity in call.rows or not entity.kind.key else Closeness.NONE
+        return Closeness.RELATED if related or entity in call.rows or not entity.table.key else Closeness.NONE
 
     def _writes_between(self, start: int, end: int) -> list[Call]:
         first, last = (bisect_right(self._writes, time, key=_TIME) for time in (start, end))
@@ -134,8 +140,8 @@ class Attribution:
 
     def _at_first(self, entity: Entity, column: str) -> Json:
         """What a cell began as: what it was first seen to hold, less whatever a write had put there by then."""
-        kind, (time, value) = entity.kind, entity.cells[column][0]
-        if column in (*kind.key, kind.tree_name, PARENT) or is_blank(value):
+        table, (time, value) = entity.table, entity.cells[column][0]
+        if column in (*table.key, table.tree_name, PARENT) or is_blank(value):
             return value
         early = [call for call in self._suspects(entity, -1, time) if call is not entity.born]
 
@@ -147,30 +153,30 @@ class Attribution:
 
         if early and isinstance(value, list):
             return [item for item in value if not was_written(item)]
-        is_stamp = None in kind.values(column) and not entity.born and any(call.stamped(value) for call in early)
-        return self._usual[kind][column] if early and (is_stamp or was_written(value)) else value
+        is_stamp = None in table.values(column) and not entity.born and any(call.stamped(value) for call in early)
+        return self._usual[table][column] if early and (is_stamp or was_written(value)) else value
 
     def _gaps(self, entity: Entity) -> Iterator[_Gap]:
         for column, cells in entity.cells.items():
             outset = entity.born.time if entity.born else -1, self.first[entity, column]
             for (start, old), (end, new) in pairwise([outset, *cells]):
-                if old is not new and not entity.kind.equal(column, old, new):
+                if old is not new and not entity.table.equal(column, old, new):
                     yield _Gap(entity, column, old, new, start, end)
 
-    def _find_habits(self, gaps: Sequence[_Gap]) -> Iterator[tuple[Endpoint, Kind, str]]:
+    def _find_habits(self, gaps: Sequence[_Gap]) -> Iterator[tuple[Endpoint, TableDraft, str]]:
         """Which tools change which columns, judging by the gaps that have one suspect."""
         for gap in gaps:
             match self._suspects(gap.entity, gap.start, gap.end) + self._looks(gap):
                 case [only]:
-                    yield only.endpoint, gap.entity.kind, gap.column
+                    yield only.endpoint, gap.entity.table, gap.column
 
     def _attribute(self, gap: _Gap) -> None:
         entity, column = gap.entity, gap.column
         about = self._suspects(entity, gap.start, gap.end) + self._looks(gap)
         latest_first = sorted({*about, *self._writes_between(gap.start, gap.end)}, key=_TIME, reverse=True)
-        if entity.kind.key and any(call.writes and entity in self._subjects[call] for call in about):
+        if entity.table.key and any(call.writes and entity in self._subjects[call] for call in about):
             latest_first = [call for call in latest_first if call in about or not self._has_subject(call)]
-        if not latest_first or column in entity.kind.volatile:
+        if not latest_first or column in entity.table.volatile:
             latest_first = [self._calls[gap.end]]
         steps = [(self._likeliest(latest_first, gap, step), step) for step in steps_between(gap.old, gap.new)]
         steps.sort(key=lambda pair: pair[0].time)
@@ -188,7 +194,7 @@ class Attribution:
         return max(calls, key=lambda call: self._merit(call, gap.entity, gap.column, step)) if calls[1:] else calls[0]
 
     def _merit(self, call: Call, entity: Entity, column: str, step: Step) -> float:
-        habit = _HABIT * ((call.endpoint, entity.kind, column) in self._habits)
+        habit = _HABIT * ((call.endpoint, entity.table, column) in self._habits)
         if not call.writes:
             return _READS_IT + habit
         verb = call.endpoint.literals[-1] if call.endpoint.literals else ""
@@ -207,7 +213,7 @@ class Attribution:
 
     def _carries(self, call: Call, entity: Entity, column: str, step: Step) -> bool:
         """Whether a call sent the value of a step, or named the row that it refers to."""
-        if column in entity.kind.links:
+        if column in entity.table.links:
             return _is_about(call.rows + self.born.get(call, []), entity, column, step)
         marks = step.marks & call.carried
         return any(map(conventions.is_distinctive, marks)) or (bool(marks) and _names_column(call, column) >= 0.5)
@@ -239,5 +245,5 @@ def _names_column(call: Call, column: str) -> float:
 
 def _is_about(rows: Sequence[Entity], entity: Entity, column: str, step: Step) -> bool:
     """Whether a step adds or removes a reference to one of some rows."""
-    link = entity.kind.links.get(column)
-    return any(link and row.kind is link.target and row.identity in step.marks and row is not entity for row in rows)
+    link = entity.table.links.get(column)
+    return any(link and row.table is link.target and row.identity in step.marks and row is not entity for row in rows)

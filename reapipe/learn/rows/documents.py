@@ -7,7 +7,7 @@ from reapipe.learn import conventions
 from reapipe.learn.calls import is_download
 from reapipe.learn.rows.addressing import Addresser
 from reapipe.learn.rows.cells import Cutter
-from reapipe.learn.rows.drafts import Call, Endpoint, Entity, Kind, Link, Sighting, Site
+from reapipe.learn.rows.drafts import Call, Endpoint, Entity, Link, Observation, ResponseLocation, TableDraft
 from reapipe.learn.rows.tables import fresh_name
 from reapipe.model import lexicon
 from reapipe.model.inputs import dotted, name_of
@@ -22,7 +22,7 @@ def is_document(endpoint: Endpoint) -> bool:
     plain, counts = len(_plain_calls(endpoint)), conventions.has("".join(endpoint.literals[-1:]), lexicon.COUNTS)
     is_mostly_plain = plain > len(calls) / 2 and bool(endpoint.tool.parameters) and not counts
     is_plain = (is_mostly_plain or plain == len(calls) > 0) and not endpoint.checks
-    return endpoint.reads and not endpoint.sites and is_plain and usable and len(endpoint.loose) < 2
+    return endpoint.reads and not endpoint.locations and is_plain and usable and len(endpoint.loose) < 2
 
 
 def _plain_calls(read: Endpoint) -> list[Call]:
@@ -32,60 +32,60 @@ def _plain_calls(read: Endpoint) -> list[Call]:
 
 
 def add_document(
-    kinds: list[Kind], read: Endpoint, endpoints: Sequence[Endpoint], addresser: Addresser, cutter: Cutter
+    tables: list[TableDraft], read: Endpoint, endpoints: Sequence[Endpoint], addresser: Addresser, cutter: Cutter
 ) -> None:
     plain = _plain_calls(read)
     read.replayed = [dotted(pointer) for call in read.successes if call not in plain for pointer in call.options]
     read.successes[:] = plain
     if read.loose:
-        kind = add_path_table(kinds, read, read.loose[0], addresser)
+        table = add_path_table(tables, read, read.loose[0], addresser)
     else:
-        kind = read.bindings[-1].kind if read.bindings else add_singleton(kinds, read.noun or "root")
+        table = read.bindings[-1].table if read.bindings else add_singleton(tables, read.noun or "root")
     members = {name for call in read.successes for name in _content(call)[1]}
-    prefix = (read.noun or "value") if kind.sites else ""
-    sites = []
+    prefix = (read.noun or "value") if table.locations else ""
+    locations = []
     for endpoint in (other for other in endpoints if other is read or _writes_the_same(other, read)):
         addresser.bind(endpoint)
         alike = [call for call in endpoint.successes if len(members & _content(call)[1]) > len(members) / 2]
-        if site := _site(kind, endpoint, endpoint.successes if endpoint is read else alike, prefix):
-            sites.append(site)
-    cutter.cut(kind, sites)
+        if location := _location(table, endpoint, endpoint.successes if endpoint is read else alike, prefix):
+            locations.append(location)
+    cutter.cut(table, locations)
 
 
-def add_singleton(kinds: list[Kind], name: str) -> Kind:
-    kinds.append(kind := Kind(fresh_name(name, {other.name for other in kinds}), ()))
-    kind.add("", "")
-    return kind
+def add_singleton(tables: list[TableDraft], name: str) -> TableDraft:
+    tables.append(table := TableDraft(fresh_name(name, {other.name for other in tables}), ()))
+    table.add("", "")
+    return table
 
 
-def add_path_table(kinds: list[Kind], endpoint: Endpoint, pointer: Pointer, addresser: Addresser) -> Kind:
+def add_path_table(tables: list[TableDraft], endpoint: Endpoint, pointer: Pointer, addresser: Addresser) -> TableDraft:
     """A table of whatever a path parameter names, which no answer shows with its key."""
     nouns = [noun for part in endpoint.prefix(pointer) if part and (noun := conventions.nouns(part))]
     name, key = plural(nouns[-1] if nouns else "item"), HIDDEN + name_of(pointer)
-    kinds.append(
-        kind := Kind(fresh_name(name, {other.name for other in kinds}), (key,), stable=True, identifying=[key])
+    tables.append(
+        table := TableDraft(fresh_name(name, {other.name for other in tables}), (key,), stable=True, identifying=[key])
     )
     before = [each for each in endpoint.addressed if len(endpoint.prefix(each.pointer)) < len(endpoint.prefix(pointer))]
     if parent := next(reversed(before), None):
-        kind.stable, kind.scoped, kind.links[HIDDEN + parent.kind.noun] = False, len(before), Link(parent.kind)
+        table.stable, table.scoped, table.links[HIDDEN + parent.table.noun] = False, len(before), Link(parent.table)
     rows: dict[tuple[str, ...], Entity] = {}
     for call, value in addresser.values(endpoint, pointer):
         owners = addresser.named_at(call, parent) if parent else []
         if not call.endpoint.deletes and (owners or not parent):
             place = (*(owner.identity for owner in owners), value)
-            identity = f"{kind.noun}-{len(rows) + 1}" if parent else value
-            row = rows.get(place) or rows.setdefault(place, kind.add(identity, identity))
+            identity = f"{table.noun}-{len(rows) + 1}" if parent else value
+            row = rows.get(place) or rows.setdefault(place, table.add(identity, identity))
             row.observe(key, call.time, value)
             for owner in owners:
-                row.observe(HIDDEN + owner.kind.noun, call.time, owner.handle)
-    addresser.assign(endpoint, pointer, kind, key)
-    return kind
+                row.observe(HIDDEN + owner.table.noun, call.time, owner.handle)
+    addresser.assign(endpoint, pointer, table, key)
+    return table
 
 
 def _writes_the_same(write: Endpoint, read: Endpoint) -> bool:
     same_route = write.route == read.route and not read.tool.operation
     same_name = write.noun == read.noun and write.route.count(None) == read.route.count(None)
-    return not write.reads and not write.sites and (same_route or same_name)
+    return not write.reads and not write.locations and (same_route or same_name)
 
 
 def _content(call: Call) -> tuple[Pointer, set[str]]:
@@ -103,20 +103,20 @@ def _content(call: Call) -> tuple[Pointer, set[str]]:
     return pointer, set(map(normal, value)) if isinstance(value, dict) else set()
 
 
-def _site(kind: Kind, endpoint: Endpoint, calls: Sequence[Call], prefix: str) -> Site | None:
-    """Take the answers of some calls as sightings of the row that each names."""
-    site = Site(endpoint, _content(calls[0])[0] if calls else (), prefix=prefix)
-    site.kind = kind
+def _location(table: TableDraft, endpoint: Endpoint, calls: Sequence[Call], prefix: str) -> ResponseLocation | None:
+    """Take the answers of some calls as observations of the row that each names."""
+    location = ResponseLocation(endpoint, _content(calls[0])[0] if calls else (), prefix=prefix)
+    location.table = table
     for call in calls:
-        match call.named[endpoint.bindings[-1]] if kind.key and endpoint.bindings else kind.entities:
-            case [row] if row.kind is kind:
-                sighting = Sighting(call, site, pick(call.answer, site.pointer), site.pointer)
-                sighting.entity = row
-                site.sightings.append(sighting)
-                call.sightings.append(sighting)
-                insort(row.sightings, sighting, key=lambda seen: seen.call.time)
-    if not site.sightings:
+        match call.named[endpoint.bindings[-1]] if table.key and endpoint.bindings else table.entities:
+            case [row] if row.table is table:
+                observation = Observation(call, location, pick(call.answer, location.pointer), location.pointer)
+                observation.entity = row
+                location.observations.append(observation)
+                call.observations.append(observation)
+                insort(row.observations, observation, key=lambda seen: seen.call.time)
+    if not location.observations:
         return None
-    endpoint.sites.append(site)
-    kind.sites.append(site)
-    return site
+    endpoint.locations.append(location)
+    table.locations.append(location)
+    return location

@@ -52,7 +52,7 @@ class Endpoint:
     """The members in which most tools are sent their arguments."""
     context: dict[Pointer, Json] = field(default_factory=dict)
     """The parameters that most tools are sent, always with one value, such as a region."""
-    sites: list[Site] = field(default_factory=list)
+    locations: list[ResponseLocation] = field(default_factory=list)
     """Where its answers show rows, other than inside a row."""
     bindings: list[Binding] = field(default_factory=list)
     replayed: list[str] = field(default_factory=list)
@@ -166,7 +166,7 @@ class Call:
     record: Record
     endpoint: Endpoint
     inputs: dict[str, Json]
-    sightings: list[Sighting] = field(default_factory=list)
+    observations: list[Observation] = field(default_factory=list)
     named: dict[Binding, list[Entity]] = field(default_factory=dict)
 
     @property
@@ -204,7 +204,7 @@ class Call:
     @property
     def shown(self) -> list[Entity]:
         """The rows that it answers with, short of those embedded in them."""
-        return [sighting.entity for sighting in self.sightings if not sighting.holder]
+        return [observation.entity for observation in self.observations if not observation.holder]
 
     def sent(self, pointer: Pointer) -> Json:
         return pick(self.inputs, pointer)
@@ -231,19 +231,19 @@ class Call:
 
 
 @dataclass(eq=False, repr=False)
-class Site:
+class ResponseLocation:
     """A place in a tool's answers where objects of one table appear."""
 
     endpoint: Endpoint
     pointer: Pointer
-    parent: Site | None = None
-    """The site of the rows that embed these."""
+    parent: ResponseLocation | None = None
+    """The location of the rows that embed these."""
     core: Pointer = ()
     """The way from the object to the part that holds its key."""
     key: tuple[str, ...] = ()
-    sightings: list[Sighting] = field(default_factory=list)
-    children: dict[Pointer, Site] = field(default_factory=dict)
-    kind: Kind = field(init=False)
+    observations: list[Observation] = field(default_factory=list)
+    children: dict[Pointer, ResponseLocation] = field(default_factory=dict)
+    table: TableDraft = field(init=False)
     columns: dict[Pointer, str] = field(default_factory=dict)
     """The column that each member shows."""
     empties: dict[Pointer, Json] = field(default_factory=dict)
@@ -263,17 +263,17 @@ class Site:
     """The member that holds the key, where the answer gives that beside the object and not within it."""
     form: Literal["objects", "map", "keys"] = "objects"
     """Whether its rows stand in an object, each under its key, or are no more than their keys."""
-    twin: Site | None = None
-    """Another site that is known to show the same table."""
+    twin: ResponseLocation | None = None
+    """Another location that is known to show the same table."""
 
     @property
     def listed(self) -> bool:
         return "*" in self.pointer[len(self.parent.pointer) if self.parent else 0 :]
 
     @property
-    def place(self) -> tuple[Kind | None, Pointer]:
+    def place(self) -> tuple[TableDraft | None, Pointer]:
         """Where in which table's rows it lies."""
-        return (self.parent.kind, self.pointer[len(self.parent.pointer) :]) if self.parent else (None, ())
+        return (self.parent.table, self.pointer[len(self.parent.pointer) :]) if self.parent else (None, ())
 
     @property
     def name(self) -> str:
@@ -288,29 +288,29 @@ class Site:
 
     @cached_property
     def members(self) -> set[str]:
-        return {name for sighting in self.sightings for name in sighting.core}
+        return {name for observation in self.observations for name in observation.core}
 
 
 @dataclass(eq=False, repr=False)
-class Sighting:
+class Observation:
     call: Call
-    site: Site
+    location: ResponseLocation
     value: Json
     at: Pointer
-    holder: Sighting | None = None
+    holder: Observation | None = None
     key: tuple[Json, ...] = ()
     entity: Entity = field(init=False)
 
     @property
     def core(self) -> dict[str, Json]:
-        return self.value[self.site.core[0]] if self.site.core else self.value  # type: ignore[no-any-return]
+        return self.value[self.location.core[0]] if self.location.core else self.value  # type: ignore[no-any-return]
 
 
 @dataclass(eq=False, repr=False)
 class Link:
     """A column that holds the identities of other rows."""
 
-    target: Kind
+    target: TableDraft
     many: bool = False
     on_delete: OnDelete = "clear"
     assumed: bool = False
@@ -318,12 +318,12 @@ class Link:
 
 
 @dataclass(eq=False, repr=False)
-class Kind:
+class TableDraft:
     """A table in the making."""
 
     name: str
     key: tuple[str, ...]
-    sites: list[Site] = field(default_factory=list)
+    locations: list[ResponseLocation] = field(default_factory=list)
     stable: bool = False
     scoped: int = 0
     """Where a key only tells apart the rows of one parent, how many parameters of a path name that parent."""
@@ -355,7 +355,7 @@ class Kind:
     @property
     def tools(self) -> list[str]:
         """The tools that answer with its rows."""
-        return [site.endpoint.tool.name for site in self.sites if not site.parent]
+        return [location.endpoint.tool.name for location in self.locations if not location.parent]
 
     @property
     def stored(self) -> list[str]:
@@ -426,11 +426,11 @@ class Kind:
         single = [(column, link) for column, link in self.links.items() if not link.many]
         return sorted(single, key=lambda pair: -sum(pair[0] in entity.cells for entity in self.entities[:50]))
 
-    def routes(self, depth: int = 2) -> Iterator[tuple[tuple[str, ...], Kind]]:
+    def routes(self, depth: int = 2) -> Iterator[tuple[tuple[str, ...], TableDraft]]:
         """The chains of single references that start here, the shortest first."""
-        level: list[tuple[tuple[str, ...], Kind]] = [((), self)]
+        level: list[tuple[tuple[str, ...], TableDraft]] = [((), self)]
         for _ in range(depth):
-            level = [((*way, c), link.target) for way, kind in level for c, link in kind.parents()]
+            level = [((*way, c), link.target) for way, table in level for c, link in table.parents()]
             yield from level
 
     def along(self, route: tuple[str, ...], row: Expr) -> Expr:
@@ -441,11 +441,11 @@ class Kind:
 class Entity:
     """A row over its whole life."""
 
-    kind: Kind
+    table: TableDraft
     identity: str
     handle: Json
     """What a reference to it holds."""
-    sightings: list[Sighting] = field(default_factory=list)
+    observations: list[Observation] = field(default_factory=list)
     cells: dict[str, list[tuple[int, Json]]] = field(default_factory=dict)
     """What each column was seen to hold, and when."""
     named_by: list[Call] = field(default_factory=list)
@@ -454,11 +454,11 @@ class Entity:
 
     @property
     def last_seen(self) -> int:
-        return self.sightings[-1].call.time if self.sightings else -1
+        return self.observations[-1].call.time if self.observations else -1
 
     def observe(self, column: str, time: int, value: Json) -> None:
-        self.kind.columns.setdefault(column)
-        self.kind.known_values.pop(column, None)
+        self.table.columns.setdefault(column)
+        self.table.known_values.pop(column, None)
         seen = self.cells.setdefault(column, [])
         place = bisect_right(seen, time, key=itemgetter(0))
         if not place or seen[place - 1][0] != time:
@@ -479,14 +479,14 @@ class Entity:
         entity: Entity | None = self
         for column in route:
             if entity and is_scalar(handle := entity.near(column, time)):
-                entity = entity.kind.links[column].target.by_identity.get(text(handle))
+                entity = entity.table.links[column].target.by_identity.get(text(handle))
             else:
                 return None
         return entity
 
     def referred(self) -> set[Entity]:
         """Every row that it ever refers to."""
-        handles = ((link, one) for c, link in self.kind.links.items() for v in self.values(c) for one in as_list(v))
+        handles = ((link, one) for c, link in self.table.links.items() for v in self.values(c) for one in as_list(v))
         return {found for link, one in handles if (found := link.target.by_identity.get(text(one)))}
 
 
@@ -496,7 +496,7 @@ class Binding:
 
     name: str
     pointer: Pointer
-    kind: Kind
+    table: TableDraft
     column: str
     many: bool = False
     under: tuple[Binding, tuple[str, ...]] | None = None
@@ -537,14 +537,16 @@ class Binding:
         equal = ((column, value), *((other, Input(pointer)) for pointer, other in self.also))
         equal = tuple((name, Const(held)) for name, held in self.fixed) or equal
         if self.under is None:
-            return apply("first", Rows(self.kind.name, equal))
+            return apply("first", Rows(self.table.name, equal))
         parent, route = self.under
-        return apply("last" if self.newest else "first", belonging(self.kind, route, parent, equal))
+        return apply("last" if self.newest else "first", belonging(self.table, route, parent, equal))
 
 
-def belonging(kind: Kind, route: tuple[str, ...], parent: Binding, equal: tuple[tuple[str, Expr], ...] = ()) -> Expr:
+def belonging(
+    table: TableDraft, route: tuple[str, ...], parent: Binding, equal: tuple[tuple[str, Expr], ...] = ()
+) -> Expr:
     """The rows whose references lead to a bound row."""
     if len(route) == 1:
-        return Rows(kind.name, (*equal, (route[0], apply("filled", parent.kind.handle(parent.variable), Absent()))))
-    reached = parent.kind.handle(kind.along(route, Var("row")))
-    return where(Rows(kind.name, equal), apply("eq", reached, parent.kind.handle(parent.variable)))
+        return Rows(table.name, (*equal, (route[0], apply("filled", parent.table.handle(parent.variable), Absent()))))
+    reached = parent.table.handle(table.along(route, Var("row")))
+    return where(Rows(table.name, equal), apply("eq", reached, parent.table.handle(parent.variable)))

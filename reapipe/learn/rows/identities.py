@@ -1,4 +1,4 @@
-"""Tell which sightings are of one row, across parents and renames."""
+"""Tell which observations are of one row, across parents and renames."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import pairwise
 
 from reapipe.learn import conventions
-from reapipe.learn.rows.drafts import Call, Entity, Kind, Sighting, Site
+from reapipe.learn.rows.drafts import Call, Entity, Observation, ResponseLocation, TableDraft
 from reapipe.learn.rows.keys import CHOSEN_KEY, key_of
 from reapipe.model import lexicon
 from reapipe.model.clocks import read_clock
@@ -15,65 +15,65 @@ from reapipe.model.values import is_scalar
 Key = tuple[str, ...]
 
 
-def find_entities(kind: Kind, calls: Sequence[Call]) -> None:
-    sightings = sorted((s for site in kind.sites for s in site.sightings), key=lambda s: s.call.time)
+def find_entities(table: TableDraft, calls: Sequence[Call]) -> None:
+    observations = sorted((s for location in table.locations for s in location.observations), key=lambda s: s.call.time)
     deletes = [call for call in calls if call.writes and call.endpoint.deletes]
-    depth = 0 if kind.key[1:] else _scope_depth(sightings, deletes)
-    keys = {sighting: (*scope_of(sighting)[:depth], *key_of(sighting)) for sighting in sightings}
-    renames = _renames(kind, calls, keys)
-    kind.scoped = depth
+    depth = 0 if table.key[1:] else _scope_depth(observations, deletes)
+    keys = {observation: (*scope_of(observation)[:depth], *key_of(observation)) for observation in observations}
+    renames = _renames(table, calls, keys)
+    table.scoped = depth
     names = {key[-1] for key in keys.values()}
     is_tree = any(name.rpartition("/")[0] in names for name in names if "/" in name)
-    kind.stable = len(kind.key) == 1 and not kind.scoped and not renames and not is_tree
+    table.stable = len(table.key) == 1 and not table.scoped and not renames and not is_tree
     live: dict[Key, Entity] = {}
-    for sighting in sightings:
-        while renames and renames[0][0] <= sighting.call.time:
+    for observation in observations:
+        while renames and renames[0][0] <= observation.call.time:
             _, old, new = renames.pop(0)
             live = {tuple(_renamed(part, old, new) for part in key): entity for key, entity in live.items()}
-        if (key := keys[sighting]) not in live or _is_reused(live[key].sightings[-1], sighting, deletes):
-            identity = key[0] if kind.stable else f"{kind.noun}-{len(kind.entities) + 1}"
-            live[key] = kind.add(identity, sighting.key[0] if kind.stable else identity)
-        sighting.entity = live[key]
-        sighting.entity.sightings.append(sighting)
-        if kind.key == (CHOSEN_KEY,):
-            sighting.entity.observe(CHOSEN_KEY, sighting.call.time, sighting.key[0])
+        if (key := keys[observation]) not in live or _is_reused(live[key].observations[-1], observation, deletes):
+            identity = key[0] if table.stable else f"{table.noun}-{len(table.entities) + 1}"
+            live[key] = table.add(identity, observation.key[0] if table.stable else identity)
+        observation.entity = live[key]
+        observation.entity.observations.append(observation)
+        if table.key == (CHOSEN_KEY,):
+            observation.entity.observe(CHOSEN_KEY, observation.call.time, observation.key[0])
 
 
-def scope_of(sighting: Sighting) -> Key:
+def scope_of(observation: Observation) -> Key:
     """The path's parameters, short of the one that names the row itself."""
-    values = tuple(sighting.call.inputs["path"].values())
-    return values[:-1] if values and _names_own_rows(sighting.site) else values
+    values = tuple(observation.call.inputs["path"].values())
+    return values[:-1] if values and _names_own_rows(observation.location) else values
 
 
 @lru_cache(maxsize=64)
-def _names_own_rows(site: Site) -> bool:
+def _names_own_rows(location: ResponseLocation) -> bool:
     """Whether the route's last parameter names the one row that its answers show."""
-    if site.parent or len({s.call for s in site.sightings}) < len(site.sightings):
+    if location.parent or len({s.call for s in location.observations}) < len(location.observations):
         return False
-    route_ends_there = not isinstance([part for part in site.endpoint.tool.segments if part][-1], str)
-    repeats = all(list(s.call.inputs["path"].values())[-1] == key_of(s)[-1] for s in site.sightings)
-    return repeats or (route_ends_there and not site.listed and site.endpoint.tool.method != "POST")
+    route_ends_there = not isinstance([part for part in location.endpoint.tool.segments if part][-1], str)
+    repeats = all(list(s.call.inputs["path"].values())[-1] == key_of(s)[-1] for s in location.observations)
+    return repeats or (route_ends_there and not location.listed and location.endpoint.tool.method != "POST")
 
 
-def _scope_depth(sightings: Sequence[Sighting], deletes: Sequence[Call]) -> int:
+def _scope_depth(observations: Sequence[Observation], deletes: Sequence[Call]) -> int:
     """How many path parameters name the parent within which keys are unique, or 0 where they are global."""
-    tops = [sighting for sighting in sightings if not sighting.holder]
-    depth = min((len(scope_of(sighting)) for sighting in tops), default=0)
-    if not depth or any(len(scope_of(sighting)) < depth for sighting in sightings):
+    tops = [observation for observation in observations if not observation.holder]
+    depth = min((len(scope_of(observation)) for observation in tops), default=0)
+    if not depth or any(len(scope_of(observation)) < depth for observation in observations):
         return 0
     by_key = defaultdict(list)
-    for sighting in tops:
-        by_key[key_of(sighting)].append(sighting)
+    for observation in tops:
+        by_key[key_of(observation)].append(observation)
     clashes = any(
         scope_of(one)[:depth] != scope_of(other)[:depth] and _differ(one, other) and not _is_reused(one, other, deletes)
         for same_key in by_key.values()
         for one, other in pairwise(same_key)
     )
     chosen = any(s.call.writes and key_of(s)[0] in s.call.carried for s, *_ in by_key.values())
-    return depth if clashes or (chosen and len(tops) == len(sightings)) else 0
+    return depth if clashes or (chosen and len(tops) == len(observations)) else 0
 
 
-def _is_reused(one: Sighting, other: Sighting, deletes: Sequence[Call]) -> bool:
+def _is_reused(one: Observation, other: Observation, deletes: Sequence[Call]) -> bool:
     """Whether a row was deleted, and its key then given to one under another parent."""
     if (
         one.holder
@@ -87,30 +87,30 @@ def _is_reused(one: Sighting, other: Sighting, deletes: Sequence[Call]) -> bool:
     return any(call.carried >= {*scope_of(one), *key_of(one)} for call in between)
 
 
-def _differ(one: Sighting, other: Sighting) -> bool:
+def _differ(one: Observation, other: Observation) -> bool:
     names = [
         n
         for n, v in one.core.items()
-        if (is_scalar(v) or isinstance(v, list)) and n in other.core and n not in one.site.key
+        if (is_scalar(v) or isinstance(v, list)) and n in other.core and n not in one.location.key
     ]
     names = [name for name in names if not read_clock(one.core[name])] or names
     return sum(one.core[name] != other.core[name] for name in names) > len(names) / 3
 
 
-def _renames(kind: Kind, calls: Sequence[Call], keys: dict[Sighting, Key]) -> list[tuple[int, str, str]]:
+def _renames(table: TableDraft, calls: Sequence[Call], keys: dict[Observation, Key]) -> list[tuple[int, str, str]]:
     """When a write carried a key that is never seen again, and another that was never seen before."""
     first: dict[str, int] = {}
     last: dict[str, int] = {}
-    for sighting, key in keys.items():
+    for observation, key in keys.items():
         for part in key:
-            first.setdefault(part, sighting.call.time)
-            last[part] = sighting.call.time
+            first.setdefault(part, observation.call.time)
+            last[part] = observation.call.time
     for call in (call for call in calls if call.writes and call.endpoint.deletes):
         last |= {name: max(last[name], call.time) for name in call.inputs["path"].values() if name in last}
     renames = []
     for call in calls:
         if call.writes and _may_rename(call) and call.status != 201:
-            shown = {key_of(s)[-1] for s in call.sightings if s.site.kind is kind and not s.holder}
+            shown = {key_of(s)[-1] for s in call.observations if s.location.table is table and not s.holder}
             named = [
                 value for value in sorted(call.carried | shown) if value in first and conventions.is_distinctive(value)
             ]

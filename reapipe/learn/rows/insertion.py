@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from reapipe.learn import conventions
-from reapipe.learn.rows.drafts import Call, Entity, Kind, Sighting
+from reapipe.learn.rows.drafts import Call, Entity, Observation, TableDraft
 from reapipe.model import lexicon
 from reapipe.model.clocks import read_clock
 from reapipe.model.inputs import name_of
@@ -13,20 +13,20 @@ from reapipe.model.values import PLACE, is_scalar, number, text
 _REORDERING = lexicon.ORDERS | lexicon.DIRECTIONS | lexicon.SEARCHES
 
 
-def insertion_order(kind: Kind) -> list[Entity]:
+def insertion_order(table: TableDraft) -> list[Entity]:
     """By serial key, or else by creation clock, or else as the longest plain list shows them."""
-    listed = _as_listed(kind)
-    dated = _by_age(kind, listed)
-    kind.dated = dated is not None
+    listed = _as_listed(table)
+    dated = _by_age(table, listed)
+    table.dated = dated is not None
     return dated or listed
 
 
-def _by_age(kind: Kind, listed: list[Entity]) -> list[Entity] | None:
-    serials = {entity: number(entity.near(kind.key[-1], 0)) for entity in listed if kind.key}
+def _by_age(table: TableDraft, listed: list[Entity]) -> list[Entity] | None:
+    serials = {entity: number(entity.near(table.key[-1], 0)) for entity in listed if table.key}
     chosen = any(entity.born and entity.identity in entity.born.carried for entity in listed)
-    if serials and None not in serials.values() and kind.stable and not chosen:
+    if serials and None not in serials.values() and table.stable and not chosen:
         return sorted(listed, key=lambda entity: serials[entity] or 0)
-    for column in kind.columns if not kind.tree_name else ():
+    for column in table.columns if not table.tree_name else ():
         clocks = [read_clock(entity.near(column, 0)) for entity in listed]
         if conventions.has(column, lexicon.CREATED) and all(clocks):
             seconds = {entity: clock.seconds for entity, clock in zip(listed, clocks, strict=True) if clock}
@@ -35,30 +35,30 @@ def _by_age(kind: Kind, listed: list[Entity]) -> list[Entity] | None:
     return None
 
 
-def find_positions(kind: Kind, calls: Sequence[Call]) -> None:
+def find_positions(table: TableDraft, calls: Sequence[Call]) -> None:
     """Give a table a hidden position where its plain lists follow no column, and note which writes move a row."""
-    lists = {call: rows for call, rows in _lists(kind).items() if call.endpoint.reads and len(rows) > 1}
+    lists = {call: rows for call, rows in _lists(table).items() if call.endpoint.reads and len(rows) > 1}
     plain = {
         call: rows
         for call, rows in lists.items()
         if not any(conventions.has(name_of(p), _REORDERING) for p in call.options)
     }
     longest = sorted(plain, key=lambda call: -len(plain[call]))[:8]
-    moves = [move for call in calls if call.writes and (move := _move(kind, call, plain))]
+    moves = [move for call in calls if call.writes and (move := _move(table, call, plain))]
     if (
         not longest
         or (not moves and len(plain[longest[0]]) < 5)
-        or any(_follows(c, plain, longest) for c in kind.columns)
+        or any(_follows(c, plain, longest) for c in table.columns)
         or all(_is_in_key_order(rows, call.time) for call, rows in plain.items())
     ):
         return
     first_write = next((call.time for call in calls if call.writes), len(calls))
     listed = _merged([rows for call, rows in plain.items() if call.time < first_write] + list(plain.values()))
     places = {
-        entity: place for place, entity in enumerate(e for e in dict.fromkeys(listed + kind.entities) if not e.born)
+        entity: place for place, entity in enumerate(e for e in dict.fromkeys(listed + table.entities) if not e.born)
     }
     at_top = sum(bool(rows[0].born) - bool(rows[-1].born) for rows in plain.values()) > 0
-    events = [(entity.born, entity, at_top) for entity in kind.entities if entity.born] + moves
+    events = [(entity.born, entity, at_top) for entity in table.entities if entity.born] + moves
     for entity, place in places.items():
         entity.observe(PLACE, 0, place)
     for call, entity, top in sorted(events, key=lambda event: event[0].time):
@@ -70,7 +70,7 @@ def find_positions(kind: Kind, calls: Sequence[Call]) -> None:
 
 
 def _is_in_key_order(rows: Sequence[Entity], time: int) -> bool:
-    keys = [[text(row.near(column, time)) for column in row.kind.key] for row in rows]
+    keys = [[text(row.near(column, time)) for column in row.table.key] for row in rows]
     return keys == sorted(keys)
 
 
@@ -87,9 +87,9 @@ def _follows(column: str, lists: dict[Call, list[Entity]], longest: Sequence[Cal
     return False
 
 
-def _move(kind: Kind, call: Call, lists: dict[Call, list[Entity]]) -> tuple[Call, Entity, bool] | None:
+def _move(table: TableDraft, call: Call, lists: dict[Call, list[Entity]]) -> tuple[Call, Entity, bool] | None:
     """Whether a write that shows no other change puts the row that it names at one end of its list."""
-    named = [row for rows in call.named.values() for row in rows if row.kind is kind and row.born is not call]
+    named = [row for rows in call.named.values() for row in rows if row.table is table and row.born is not call]
     after = next(
         (rows for other, rows in lists.items() if other.time > call.time and named and named[-1] in rows), None
     )
@@ -98,11 +98,11 @@ def _move(kind: Kind, call: Call, lists: dict[Call, list[Entity]]) -> tuple[Call
     return None
 
 
-def _lists(kind: Kind) -> dict[Call, list[Entity]]:
+def _lists(table: TableDraft) -> dict[Call, list[Entity]]:
     lists: dict[Call, list[Entity]] = {}
-    for site in (site for site in kind.sites if site.listed and not site.parent):
-        for sighting in site.sightings:
-            lists.setdefault(sighting.call, []).append(sighting.entity)
+    for location in (location for location in table.locations if location.listed and not location.parent):
+        for observation in location.observations:
+            lists.setdefault(observation.call, []).append(observation.entity)
     return dict(sorted(lists.items(), key=lambda item: item[0].time))
 
 
@@ -119,13 +119,18 @@ def _merged(lists: Sequence[list[Entity]]) -> list[Entity]:
     return merged
 
 
-def _as_listed(kind: Kind) -> list[Entity]:
+def _as_listed(table: TableDraft) -> list[Entity]:
     """Oldest first, judging by the end at which new rows appear."""
-    lists = _lists(kind)
+    lists = _lists(table)
     plain = [rows for call, rows in lists.items() if not call.options] or list(lists.values())
     newest_first = sum(bool(rows[0].born) - bool(rows[-1].born) for rows in plain) > 0
-    embedded: dict[Sighting | None, list[Entity]] = {}
-    for sighting in (sighting for site in kind.sites if site.listed and kind.tree_name for sighting in site.sightings):
-        embedded.setdefault(sighting.holder, []).append(sighting.entity)
+    embedded: dict[Observation | None, list[Entity]] = {}
+    for observation in (
+        observation
+        for location in table.locations
+        if location.listed and table.tree_name
+        for observation in location.observations
+    ):
+        embedded.setdefault(observation.holder, []).append(observation.entity)
     merged = _merged([*sorted(plain, key=len, reverse=True), *lists.values(), *embedded.values()])
-    return list(dict.fromkeys((merged[::-1] if newest_first else merged) + kind.entities))
+    return list(dict.fromkeys((merged[::-1] if newest_first else merged) + table.entities))

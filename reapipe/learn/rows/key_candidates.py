@@ -11,7 +11,7 @@ from itertools import accumulate, combinations, pairwise
 
 from reapipe.jsontext import Json
 from reapipe.learn import conventions
-from reapipe.learn.rows.drafts import Call, Sighting, Site
+from reapipe.learn.rows.drafts import Call, Observation, ResponseLocation
 from reapipe.learn.sampling import spread
 from reapipe.model import lexicon
 from reapipe.model.clocks import read_clock
@@ -43,19 +43,21 @@ class Uses:
 
 
 class KeyCandidates:
-    """The possible keys of a family of sites, which show objects with much the same members."""
+    """The possible keys of a family of locations, which show objects with much the same members."""
 
-    def __init__(self, family: Sequence[Site], uses: Uses) -> None:
+    def __init__(self, family: Sequence[ResponseLocation], uses: Uses) -> None:
         self._family, self._uses = family, uses
-        self._sightings = [s for site in family for s in spread(site.sightings, 1 + _MOST_SIGHTINGS // len(family))]
-        self._objects = [sighting.value for sighting in self._sightings]
-        names = dict.fromkeys(name for site in family for name in site.sightings[0].value)
+        self._observations = [
+            s for location in family for s in spread(location.observations, 1 + _MOST_SIGHTINGS // len(family))
+        ]
+        self._objects = [observation.value for observation in self._observations]
+        names = dict.fromkeys(name for location in family for name in location.observations[0].value)
         values = {name: [each[name] for each in self._objects if is_scalar(each.get(name))] for name in names}
         self._values = {
             name: held for name, held in values.items() if set(held) - {""} and _could_be_key(name, held[0])
         }
-        self._is_read = any(site.endpoint.reads for site in family)
-        self._is_listed = any(site.pointer.count("*") == 1 and site.pointer[-1] == "*" for site in family)
+        self._is_read = any(location.endpoint.reads for location in family)
+        self._is_listed = any(location.pointer.count("*") == 1 and location.pointer[-1] == "*" for location in family)
 
     def options(self) -> list[Key]:
         """The best first. No key at all is an option too, and comes before those that nothing speaks for."""
@@ -86,12 +88,12 @@ class KeyCandidates:
 
     def _may_be_constant(self, name: str) -> bool:
         """Whether lone objects all hold one value, which no request asks for by the end of its path or by name."""
-        if any("*" in site.pointer for site in self._family) or len(set(self._values[name])) > 1:
+        if any("*" in location.pointer for location in self._family) or len(set(self._values[name])) > 1:
             return False
-        if not any(site.endpoint.tool.parameters for site in self._family):
+        if not any(location.endpoint.tool.parameters for location in self._family):
             return name not in self._asked
         is_named = conventions.names_key(name) or normal(name) in lexicon.PATH_KEYS
-        return not is_named and all(site.endpoint.route[-1] is not None for site in self._family)
+        return not is_named and all(location.endpoint.route[-1] is not None for location in self._family)
 
     def _is_surrogate(self, name: str) -> bool:
         """Whether a member was made up to be a key, and so stands whatever else is unique."""
@@ -103,7 +105,7 @@ class KeyCandidates:
 
     def _is_own_id(self, name: str) -> bool:
         """Whether it is named as the id of what the route or the answer calls these objects: `dag_id` in `/dags`."""
-        nouns = (noun for site in self._family for noun in (*site.nouns, *site.endpoint.nouns))
+        nouns = (noun for location in self._family for noun in (*location.nouns, *location.endpoint.nouns))
         stem = "_".join(stems(name)[:-1])
         return conventions.names_key(name) and any(likeness(stem, noun) >= 0.5 for noun in nouns)
 
@@ -117,7 +119,7 @@ class KeyCandidates:
         serials = [found for value in values if type(found := number(value)) is int and 0 <= found < 10**9]
         if len(serials) < len(values) or conventions.has(name, lexicon.COUNTS | lexicon.POSITIONS):
             return False
-        is_envelope = all("*" not in site.pointer and site.endpoint.reads for site in self._family)
+        is_envelope = all("*" not in location.pointer and location.endpoint.reads for location in self._family)
         is_dense = self._is_listed and self._is_addressed(name) and _is_dense(serials)
         return name in self._asked or (self._leads(name) and not is_envelope) or is_dense
 
@@ -142,7 +144,7 @@ class KeyCandidates:
     def _is_addressed(self, name: str) -> bool:
         """Whether paths hold its values. For small numbers, that must be a path beneath the objects' own."""
         values = set(map(text, self._values[name]))
-        beneath = set().union(*(self._uses.beneath.get(site.endpoint.route, ()) for site in self._family))
+        beneath = set().union(*(self._uses.beneath.get(location.endpoint.route, ()) for location in self._family))
         return (
             any(map(conventions.is_distinctive, values & self._uses.in_paths))
             or len(values & beneath) > len(beneath) / 2
@@ -157,12 +159,12 @@ class KeyCandidates:
     @cached_property
     def _asked(self) -> dict[str, float]:
         """How often each member of a lone object repeats what the request asked for."""
-        lone = [sighting for sighting in self._sightings if "*" not in sighting.site.pointer]
+        lone = [observation for observation in self._observations if "*" not in observation.location.pointer]
         hits = Counter[str]()
-        for sighting in lone:
-            call, path = sighting.call, list(sighting.call.inputs["path"].values())
+        for observation in lone:
+            call, path = observation.call, list(observation.call.inputs["path"].values())
             for name in self._values:
-                if (value := text(sighting.value.get(name))) in path:
+                if (value := text(observation.value.get(name))) in path:
                     hits[name] += 2 if value == path[-1] else 1
                 elif value in call.carried and _looks_up(call, name, value) and self._is_shown_unasked(name, value):
                     hits[name] += 2
@@ -172,17 +174,19 @@ class KeyCandidates:
         return {name: count / max(hits.values()) for name, count in hits.items() if name not in by_chance}
 
     def _is_shown_unasked(self, name: str, value: str) -> bool:
-        showing = (s.call for s in self._sightings if text(s.value.get(name)) == value)
+        showing = (s.call for s in self._observations if text(s.value.get(name)) == value)
         return any(value not in call.carried or not call.endpoint.reads for call in showing)
 
     def _addresses(self) -> Iterator[Key]:
         """The members that a request asks for together, as a host and a name do in `/queues/{host}/{name}`."""
         texts = [name for name, values in self._values.items() if isinstance(values[0], str)]
         found = Counter[Key]()
-        for sighting in (sighting for sighting in self._sightings if "*" not in sighting.site.pointer):
-            path = sighting.call.inputs["path"].values()
-            parts = [next((name for name in texts if sighting.value.get(name) == value), "") for value in path]
-            if len(parts) > 1 and all(parts) and len(set(parts)) == len(parts) and sighting.call.endpoint.reads:
+        for observation in (
+            observation for observation in self._observations if "*" not in observation.location.pointer
+        ):
+            path = observation.call.inputs["path"].values()
+            parts = [next((name for name in texts if observation.value.get(name) == value), "") for value in path]
+            if len(parts) > 1 and all(parts) and len(set(parts)) == len(parts) and observation.call.endpoint.reads:
                 found[tuple(parts)] += 1
         yield from (key for key, _ in found.most_common(1))
         if not any(self._is_unique((name,)) for name in self._asked):
@@ -193,9 +197,9 @@ class KeyCandidates:
         if key[1:] or conventions.is_id(key[0]):
             return key
         lists, namesakes = defaultdict(list), defaultdict(list)
-        for each in (each for each in self._sightings if has_key(each.value, key) and each.call.endpoint.reads):
+        for each in (each for each in self._observations if has_key(each.value, key) and each.call.endpoint.reads):
             namesakes[self._uses.writes_before[each.call.time], each.value[key[0]]].append(each.value)
-            lists[each.call, each.site].append(each.value)
+            lists[each.call, each.location].append(each.value)
         for name in (name for name in self._values if conventions.names_key(name) or self._is_sent_for_lists(name)):
             counts = (
                 [len({text(each.get(name)) for each in group}) for group in by.values()] for by in (lists, namesakes)
@@ -206,21 +210,27 @@ class KeyCandidates:
         return key
 
     def _is_sent_for_lists(self, name: str) -> bool:
-        listed = [each for each in self._sightings if each.site.pointer[-1:] == ("*",) and each.call.endpoint.reads]
+        listed = [
+            each for each in self._observations if each.location.pointer[-1:] == ("*",) and each.call.endpoint.reads
+        ]
         return bool(listed) and all(text(each.value.get(name)) in each.call.carried for each in listed)
 
     def _scoped(self, name: str) -> Key:
         """A member that was only seen to be unique under one parent, with those that name the parent."""
-        is_global = any(not site.endpoint.tool.parameters for site in self._family)
+        is_global = any(not location.endpoint.tool.parameters for location in self._family)
         is_enough = is_global or name in self._asked or self._is_own_id(name)
         return (name,) if is_enough else (*(other for other in self._scope if other != name), name)
 
     @cached_property
     def _scope(self) -> list[str]:
         """The members that hold a part of the path in all the objects of some list."""
-        lists = [site for site in self._family if site.pointer[-1:] == ("*",) and site.endpoint.reads]
+        lists = [location for location in self._family if location.pointer[-1:] == ("*",) and location.endpoint.reads]
         texts = (name for name, values in self._values.items() if _is_part(name, values))
-        return [name for name in texts if any(all(_is_in_path(s, name) for s in site.sightings) for site in lists)]
+        return [
+            name
+            for name in texts
+            if any(all(_is_in_path(s, name) for s in location.observations) for location in lists)
+        ]
 
     def _compounds(self) -> Iterator[Key]:
         """The smallest sets of texts and references that are unique, with those that name the list's parent."""
@@ -236,38 +246,38 @@ class KeyCandidates:
         return any(frozenset(text(each.get(name)) for name in key) in self._uses.addresses for each in self._objects)
 
     def _is_unique(self, key: Key) -> bool:
-        having = [site for site in self._family if has_key(site.sightings[0].value, key)]
+        having = [location for location in self._family if has_key(location.observations[0].value, key)]
         if len(key) == 1 and normal(key[0]) in lexicon.KEY_NAMES:
-            return any(tells_apart(site, key) for site in having)
-        return bool(having) and all(tells_apart(site, key) for site in having)
+            return any(tells_apart(location, key) for location in having)
+        return bool(having) and all(tells_apart(location, key) for location in having)
 
 
 def has_key(value: Json, key: Key) -> bool:
     return all(is_scalar(value.get(name)) for name in key)
 
 
-def mostly_has(site: Site, key: Key) -> bool:
+def mostly_has(location: ResponseLocation, key: Key) -> bool:
     """Whether objects have a key, except in calls that may have asked for other members only."""
-    lacking = {sighting.call for sighting in site.sightings if not has_key(sighting.value, key)}
-    if not site.endpoint.reads:
-        return ("*" not in site.pointer and len(lacking) < len(site.sightings)) or not lacking
-    if not any(s.call in lacking and s.call.asks_for((*s.at, key[0])) for s in site.sightings):
-        return not lacking or any(sighting.call not in lacking for sighting in site.sightings)
+    lacking = {observation.call for observation in location.observations if not has_key(observation.value, key)}
+    if not location.endpoint.reads:
+        return ("*" not in location.pointer and len(lacking) < len(location.observations)) or not lacking
+    if not any(s.call in lacking and s.call.asks_for((*s.at, key[0])) for s in location.observations):
+        return not lacking or any(observation.call not in lacking for observation in location.observations)
     choosy = all(call.endpoint.reads and (call.inputs["query"] or call.inputs.get("body")) for call in lacking)
-    return choosy and len(lacking) < len({sighting.call for sighting in site.sightings}) / 2
+    return choosy and len(lacking) < len({observation.call for observation in location.observations}) / 2
 
 
-def tells_apart(site: Site, key: Key) -> bool:
+def tells_apart(location: ResponseLocation, key: Key) -> bool:
     """Whether every object has the key, and objects in one list differ in it. An `id` may repeat now and then."""
-    if normal(text(site.sightings[0].value.get(key[0]))) == normal(key[0]) and "*" not in site.pointer:
+    if normal(text(location.observations[0].value.get(key[0]))) == normal(key[0]) and "*" not in location.pointer:
         return False  # The object describes the members of rows, as `{"id": "Id", "name": "Name"}` does.
     share = 0.8 if normal(key[0]) in lexicon.KEY_NAMES else 1
     lists = defaultdict(list)
-    for sighting in site.sightings if "*" in site.pointer else ():
-        if has_key(sighting.value, key):
-            lists[sighting.call, sighting.at[:-1]].append(tuple(sighting.value[name] for name in key))
+    for observation in location.observations if "*" in location.pointer else ():
+        if has_key(observation.value, key):
+            lists[observation.call, observation.at[:-1]].append(tuple(observation.value[name] for name in key))
     distinct = sum(len(set(keys)) for keys in lists.values())
-    return mostly_has(site, key) and distinct >= share * sum(map(len, lists.values()))
+    return mostly_has(location, key) and distinct >= share * sum(map(len, lists.values()))
 
 
 def _could_be_key(name: str, value: Json) -> bool:
@@ -281,8 +291,8 @@ def _is_part(name: str, values: Sequence[Json]) -> bool:
     return isinstance(values[0], str) or conventions.names_key(name)
 
 
-def _is_in_path(sighting: Sighting, name: str) -> bool:
-    return text(sighting.value.get(name)) in sighting.call.inputs["path"].values()
+def _is_in_path(observation: Observation, name: str) -> bool:
+    return text(observation.value.get(name)) in observation.call.inputs["path"].values()
 
 
 def _is_dense(serials: Sequence[int]) -> bool:

@@ -38,12 +38,12 @@ def add_listed_keys(endpoint: Endpoint) -> None:
     if not endpoint.listings or endpoint.loose:
         return
     binding, is_whole = endpoint.addressed[-1], spells_whole_keys(endpoint.listings)
-    kind = binding.kind
+    table = binding.table
     listed = [
         (call, name if is_whole else folder_of(call) + name)
         for call in endpoint.listings
         for name in pick(call.answer, names_at(call)[0])
     ]
-    for call, key in sorted(listed, key=lambda pair: pair[1].endswith("/")) if kind.stable else ():
-        if not (key.endswith("/") and any(other.startswith(key) for other in kind.by_identity.keys() - {key})):
-            (kind.by_identity.get(key) or kind.add(key, key)).observe(binding.column, call.time, key)
+    for call, key in sorted(listed, key=lambda pair: pair[1].endswith("/")) if table.stable else ():
+        if not (key.endswith("/") and any(other.startswith(key) for other in table.by_identity.keys() - {key})):
+            (table.by_identity.get(key) or table.add(key, key)).observe(binding.column, call.time, key)

@@ -4,19 +4,19 @@ from collections import Counter
 from collections.abc import Iterator
 
 from reapipe.learn import conventions
-from reapipe.learn.rows.drafts import Call, Entity, Kind
+from reapipe.learn.rows.drafts import Call, Entity, TableDraft
 from reapipe.learn.rows.timeline import Timeline
 from reapipe.model.inputs import name_of
 from reapipe.model.values import ABSENT, text
 from reapipe.model.words import normal
 
 
-def overwritten_cells(timeline: Timeline, kind: Kind) -> Iterator[tuple[Entity, str]]:
+def overwritten_cells(timeline: Timeline, table: TableDraft) -> Iterator[tuple[Entity, str]]:
     """Each cell of a first row that a write may have set before any answer showed it."""
     writes = [call for call in timeline.calls if call.writes]
-    for column in (column for column in kind.stored if writes and column not in kind.key):
-        counts = Counter(map(text, kind.values(column)))
-        for row in (row for row in kind.entities if not row.born and column in row.cells):
+    for column in (column for column in table.stored if writes and column not in table.key):
+        counts = Counter(map(text, table.values(column)))
+        for row in (row for row in table.entities if not row.born and column in row.cells):
             time, value = row.cells[column][0]
             if time >= writes[0].time:
                 is_telling = isinstance(value, str) and not conventions.is_trivial(value) and counts[text(value)] == 1
@@ -34,6 +34,6 @@ def _sets(call: Call, row: Entity, column: str, value: str | None) -> bool:
     }
     sent = (pointer for pointer in call.endpoint.arguments if pointer[0] == "body" and pointer not in bound)
     is_target = any(
-        row in rows for binding, rows in call.named.items() if binding.in_path or binding.name == row.kind.noun
+        row in rows for binding, rows in call.named.items() if binding.in_path or binding.name == row.table.noun
     )
     return is_target and any(normal(name_of(p)) == normal(column) and call.sent(p) is not ABSENT for p in sent)

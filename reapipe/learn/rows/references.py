@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from reapipe.jsontext import Json
 from reapipe.learn import conventions
-from reapipe.learn.rows.drafts import Entity, Kind, Link
+from reapipe.learn.rows.drafts import Entity, Link, TableDraft
 from reapipe.learn.rows.identities import scope_of
 from reapipe.learn.schema import Choice, Decider
 from reapipe.model import lexicon
@@ -13,106 +13,110 @@ from reapipe.model.values import ABSENT, HIDDEN, VARIANT, as_list, is_blank, is_
 from reapipe.model.words import likeness, stems
 
 
-def find_identifying(kind: Kind) -> None:
+def find_identifying(table: TableDraft) -> None:
     lists = defaultdict(list)
-    for sighting in (sighting for site in kind.sites if site.listed for sighting in site.sightings):
-        lists[sighting.call, sighting.site, sighting.holder].append(sighting.entity)
-    groups = list(dict.fromkeys(tuple(group) for group in lists.values() if len(group) > 1)) or [tuple(kind.entities)]
+    for observation in (
+        observation for location in table.locations if location.listed for observation in location.observations
+    ):
+        lists[observation.call, observation.location, observation.holder].append(observation.entity)
+    groups = list(dict.fromkeys(tuple(group) for group in lists.values() if len(group) > 1)) or [tuple(table.entities)]
     largest = sorted(groups, key=len)[-6:]
 
     def identifies(column: str) -> bool:
-        values = kind.values(column)
-        if column in kind.links or not all(is_scalar(v) and v != "" for v in values) or kind.is_clock(column):
+        values = table.values(column)
+        if column in table.links or not all(is_scalar(v) and v != "" for v in values) or table.is_clock(column):
             return False
         is_measure = not all(isinstance(value, str) for value in values) and not _is_numbering(column)
-        if is_measure or len(set(values)) < min(2, len(kind.entities)):
+        if is_measure or len(set(values)) < min(2, len(table.entities)):
             return False
         held = [[row.near(column, 0) for row in group if column in row.cells] for group in largest]
         return sum(len(set(group)) for group in held) >= 0.9 * sum(map(len, held))
 
-    kind.identifying = [*kind.key, *(c for c in kind.columns if c not in kind.key and identifies(c))]
+    table.identifying = [*table.key, *(c for c in table.columns if c not in table.key and identifies(c))]
 
 
 def _is_numbering(column: str) -> bool:
     return conventions.names_key(column) or conventions.has(column, lexicon.NUMBERS)
 
 
-def find_numbers(kind: Kind) -> None:
+def find_numbers(table: TableDraft) -> None:
     """Add the columns that tell apart the rows of one parent, as an issue's number does."""
-    for column in (c for c in kind.columns if c not in (*kind.identifying, *kind.links, *kind.spelt_links)):
-        if conventions.has(column, lexicon.NUMBERS) and all(map(is_scalar, kind.values(column))):
-            for parent in (c for c, link in kind.links.items() if not link.many):
+    for column in (c for c in table.columns if c not in (*table.identifying, *table.links, *table.spelt_links)):
+        if conventions.has(column, lexicon.NUMBERS) and all(map(is_scalar, table.values(column))):
+            for parent in (c for c, link in table.links.items() if not link.many):
                 pairs = [
-                    (text(row.near(parent, 0)), row.near(column, 0)) for row in kind.entities if column in row.cells
+                    (text(row.near(parent, 0)), row.near(column, 0)) for row in table.entities if column in row.cells
                 ]
                 if len(set(pairs)) >= 0.9 * len(pairs):
-                    kind.identifying.append(column)
+                    table.identifying.append(column)
                     break
 
 
-def holders(kind: Kind, column: str) -> dict[str, list[Entity]]:
+def holders(table: TableDraft, column: str) -> dict[str, list[Entity]]:
     """The rows that were ever seen with each value of a column."""
     found = defaultdict(list)
-    for entity in kind.entities:
+    for entity in table.entities:
         for spelt in dict.fromkeys(text(value) for value in entity.values(column) if is_scalar(value)):
             found[spelt].append(entity)
     return found
 
 
-def find_references(kinds: Sequence[Kind], decider: Decider) -> None:
-    targets: dict[Choice, tuple[Kind, str, dict[str, list[Entity]]]] = {
-        (kind.name, column): (kind, column, holders(kind, column))
-        for kind in kinds
-        for column in kind.identifying
-        if column not in kind.key[:-1]
+def find_references(tables: Sequence[TableDraft], decider: Decider) -> None:
+    targets: dict[Choice, tuple[TableDraft, str, dict[str, list[Entity]]]] = {
+        (table.name, column): (table, column, holders(table, column))
+        for table in tables
+        for column in table.identifying
+        if column not in table.key[:-1]
     }
-    for kind in kinds:
-        own = (*kind.links, kind.tree_name, *kind.key[: len(kind.key) == 1])
-        for column in [column for column in kind.columns if column not in own]:
-            values = [one for value in kind.values(column) for one in as_list(value) if not _is_nothing(one)]
-            if not values or not all(map(is_scalar, values)) or kind.is_clock(column):
+    for table in tables:
+        own = (*table.links, table.tree_name, *table.key[: len(table.key) == 1])
+        for column in [column for column in table.columns if column not in own]:
+            values = [one for value in table.values(column) for one in as_list(value) if not _is_nothing(one)]
+            if not values or not all(map(is_scalar, values)) or table.is_clock(column):
                 continue
             spelt = set(map(text, values))
             merits = {
-                name: merit for name, target in targets.items() if (merit := _merit(kind, column, spelt, *target))
+                name: merit for name, target in targets.items() if (merit := _merit(table, column, spelt, *target))
             }
             if not merits:
                 continue
             alone = len(merits) == 1 and len(spelt) > 1 and all(spelt <= targets[name][2].keys() for name in merits)
-            is_key = any((by,) == targets[table, by][0].key for table, by in merits)
+            is_key = any((by,) == targets[table_name, by][0].key for table_name, by in merits)
             is_name = not any(" " in value for value in spelt) and all(by != column for _, by in merits)
             merits[()] = 0 if alone and (is_key or is_name) else 1
             options = sorted(merits, key=lambda name: -merits[name])
-            if choice := decider.choose("references", f"{kind.name}.{column}", options, kind.tools):
-                _link(kind, column, *targets[choice])
+            if choice := decider.choose("references", f"{table.name}.{column}", options, table.tools):
+                _link(table, column, *targets[choice])
 
 
 def _is_nothing(value: Json) -> bool:
     return is_blank(value) or value == 0
 
 
-def _merit(kind: Kind, column: str, values: set[str], target: Kind, by: str, rows: dict[str, list[Entity]]) -> float:
+def _merit(
+    table: TableDraft, column: str, values: set[str], target: TableDraft, by: str, rows: dict[str, list[Entity]]
+) -> float:
     """How likely a column's values are to name the rows of a table by one of its columns. From 1 up, they do."""
     found = sum(value in rows for value in values) / len(values)
     is_count = conventions.has(column, lexicon.COUNTS - {"number"})
-    if found < 0.5 or is_count or (target is kind and (by == column or _mirrors(kind, column, by))):
+    if found < 0.5 or is_count or (target is table and (by == column or _mirrors(table, column, by))):
         return 0
-    named, is_key = _names_table(kind, column, target, by), (by,) == target.key
+    named, is_key = _names_table(table, column, target, by), (by,) == target.key
     if not any(map(conventions.is_distinctive, values)):
         is_anothers = conventions.has(column, lexicon.STATES) and likeness(column, target.name) < 1
         if not is_key or not _suggests_reference(
             column, values, named * (not is_anothers or conventions.names_key(column))
         ):
             return 0
-        twin = any(link.target is target and _mirrors(kind, column, other) for other, link in kind.links.items())
+        twin = any(link.target is target and _mirrors(table, column, other) for other, link in table.links.items())
         return found * (2 * named + 0.7 * conventions.names_key(column)) + twin + 0.3 * target.holds_people
-    is_scoped = len(target.key) > 1 and by in target.key and set(target.key[:-1]) <= kind.columns.keys()
+    is_scoped = len(target.key) > 1 and by in target.key and set(target.key[:-1]) <= table.columns.keys()
     ambiguous = not is_scoped and sum(len(rows.get(value, ())) > 1 for value in values) > len(values) / 3
     if ambiguous or (found < 0.9 and not (named and is_key)):
         return 0
-    shared = column not in kind.identifying or column in kind.key
-    random = all(map(conventions.looks_random, values)) and not _mirrors(kind, column, by)
-    alike = likeness(column, by) if shared and target is not kind and len(target.key) == 1 else 0
+    shared = column not in table.identifying or column in table.key
+    random = all(map(conventions.looks_random, values)) and not _mirrors(table, column, by)
+    alike = likeness(column, by) if shared and target is not table and len(target.key) == 1 else 0
     return found * (2 * named + random + 0.6 * alike + 0.5 * is_key + 0.3 * shared)
 
 
@@ -122,14 +126,14 @@ def _role(column: str, by: str) -> str:
     return "_".join(word for word in plain if word not in (*lexicon.KEY_NAMES, *stems(by)))
 
 
-def _names_table(kind: Kind, column: str, target: Kind, by: str) -> float:
+def _names_table(table: TableDraft, column: str, target: TableDraft, by: str) -> float:
     role = _role(column, by)
     named = target.likeness(role)
     if column.partition(VARIANT)[0] == by and target.likeness(by) and _is_numbering(by):
         named = 1
     if conventions.has(column, lexicon.PEOPLE) and target.holds_people:
         named = max(named, 0.6)
-    return named if target is not kind else 1.3 if role == "parent" else float(named >= 0.5)
+    return named if target is not table else 1.3 if role == "parent" else float(named >= 0.5)
 
 
 def _suggests_reference(column: str, values: set[str], named: float) -> bool:
@@ -139,40 +143,40 @@ def _suggests_reference(column: str, values: set[str], named: float) -> bool:
     return is_key or (named == 1 and not one_state) or bool({"parent", "by"} & {*stems(column)})
 
 
-def _mirrors(kind: Kind, column: str, other: str) -> bool:
+def _mirrors(table: TableDraft, column: str, other: str) -> bool:
     """Whether two columns of a table hold the same value in every row."""
-    both = [entity for entity in kind.entities if other in entity.cells and any(map(is_scalar, entity.values(column)))]
+    both = [entity for entity in table.entities if other in entity.cells and any(map(is_scalar, entity.values(column)))]
     return bool(both) and all(text(e.cells[column][-1][1]) == text(e.cells[other][-1][1]) for e in both)
 
 
 def _holder_at(rows: Sequence[Entity], referrer: Entity, time: int) -> Entity:
     """Of the rows that have one name, one under the referrer's own parent, and the last to have been seen by then."""
-    scope = [column for column in rows[0].kind.key[:-1] if column in referrer.cells]
+    scope = [column for column in rows[0].table.key[:-1] if column in referrer.cells]
     rows = [row for row in rows if all(row.near(c, time) == referrer.near(c, time) for c in scope)] or rows
-    if rows[1:] and rows[0].kind.scoped:
+    if rows[1:] and rows[0].table.scoped:
         held = {text(referrer.near(column, time)) for column in referrer.cells}
-        rows = [row for row in rows if scope_of(row.sightings[0])[row.kind.scoped - 1] in held] or rows
-    return next((row for row in reversed(rows) if row.sightings[0].call.time <= time), rows[0])
+        rows = [row for row in rows if scope_of(row.observations[0])[row.table.scoped - 1] in held] or rows
+    return next((row for row in reversed(rows) if row.observations[0].call.time <= time), rows[0])
 
 
-def _link(kind: Kind, column: str, target: Kind, by: str, rows: dict[str, list[Entity]]) -> None:
-    many = any(isinstance(value, list) for value in kind.values(column))
+def _link(table: TableDraft, column: str, target: TableDraft, by: str, rows: dict[str, list[Entity]]) -> None:
+    many = any(isinstance(value, list) for value in table.values(column))
     if target.stable and (by,) == target.key:
-        kind.links[column] = Link(target, many)
+        table.links[column] = Link(target, many)
     else:
-        kind.spelt_links.add(column)
+        table.spelt_links.add(column)
         cells = [
             (entity, time, [_holder_at(rows[text(v)], entity, time).handle for v in as_list(value) if text(v) in rows])
-            for entity in kind.entities
+            for entity in table.entities
             for time, value in entity.cells.get(column, [])
         ]
-        twins = (c for c, link in kind.links.items() if link.target is target and link.many == many)
+        twins = (c for c, link in table.links.items() if link.target is target and link.many == many)
         if any(all(as_list(e.near(c, t)) == held for e, t, held in cells if e.near(c, t) is not ABSENT) for c in twins):
             return
-        hidden = HIDDEN + (target.noun if HIDDEN + target.noun not in kind.columns and not many else column)
-        kind.links[hidden] = Link(target, many)
+        hidden = HIDDEN + (target.noun if HIDDEN + target.noun not in table.columns and not many else column)
+        table.links[hidden] = Link(target, many)
         for entity, time, held in cells:
             entity.observe(hidden, time, held if many else held[0] if held else None)
     target.aliases.add(conventions.nouns(_role(column, by)))
-    if column in kind.identifying and (column,) != kind.key:
-        kind.identifying.remove(column)
+    if column in table.identifying and (column,) != table.key:
+        table.identifying.remove(column)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from reapipe.learn.rows.addressing import Addresser
 from reapipe.learn.rows.cells import Cutter
 from reapipe.learn.rows.documents import add_document, add_path_table, add_singleton, is_document
-from reapipe.learn.rows.drafts import Binding, Call, Endpoint, Entity, Kind, Link, Sighting, Site
+from reapipe.learn.rows.drafts import Binding, Call, Endpoint, Entity, Link, Observation, ResponseLocation, TableDraft
 from reapipe.learn.rows.key_listings import add_listed_keys
 from reapipe.learn.rows.latest import bind_latest
 from reapipe.learn.schema import Decider
@@ -17,52 +17,54 @@ APPLICATION = "application"
 """The document that holds what belongs to no row."""
 
 
-def relate(kinds: list[Kind], endpoints: Sequence[Endpoint], cutter: Cutter, decider: Decider) -> None:
+def relate(tables: list[TableDraft], endpoints: Sequence[Endpoint], cutter: Cutter, decider: Decider) -> None:
     """Bind every endpoint, shallow routes first, and add the columns that their answers imply."""
-    addresser = Addresser(kinds, endpoints, decider)
+    addresser = Addresser(tables, endpoints, decider)
     ordered = sorted(endpoints, key=lambda e: (len(e.tool.parameters), not e.reads, len(e.tool.segments)))
     for endpoint in ordered:
         addresser.bind(endpoint)
-        for pointer in endpoint.loose if endpoint.reads and endpoint.sites else ():
+        for pointer in endpoint.loose if endpoint.reads and endpoint.locations else ():
             if not _is_a_filter(endpoint, pointer, addresser):
-                add_path_table(kinds, endpoint, pointer, addresser)
+                add_path_table(tables, endpoint, pointer, addresser)
                 addresser.bind(endpoint)
-        for site in endpoint.sites:
-            _relate_site(site)
+        for location in endpoint.locations:
+            _relate_location(location)
     for endpoint in ordered:
         addresser.bind(endpoint)
-        if not bind_latest(endpoint, kinds) and is_document(endpoint):
-            add_document(kinds, endpoint, endpoints, addresser, cutter)
+        if not bind_latest(endpoint, tables) and is_document(endpoint):
+            add_document(tables, endpoint, endpoints, addresser, cutter)
         add_listed_keys(endpoint)
     addresser.forget_rows()
     for endpoint in ordered:
         addresser.bind(endpoint)
-        bind_latest(endpoint, kinds)
-    if selections := [site for endpoint in ordered for site in endpoint.sites if _is_selection(site, endpoints)]:
-        application = add_singleton(kinds, APPLICATION)
-        for site in selections:
-            _observe_members(site, application, None)
-    for kind in (kind for kind in kinds if kind.scoped):
-        parents = [column for column, link in kind.links.items() if not link.many]
-        kind.key = (*([column for column in parents if column.startswith(HIDDEN)] or parents)[-1:], *kind.key)
+        bind_latest(endpoint, tables)
+    if selections := [
+        location for endpoint in ordered for location in endpoint.locations if _is_selection(location, endpoints)
+    ]:
+        application = add_singleton(tables, APPLICATION)
+        for location in selections:
+            _observe_members(location, application, None)
+    for table in (table for table in tables if table.scoped):
+        parents = [column for column, link in table.links.items() if not link.many]
+        table.key = (*([column for column in parents if column.startswith(HIDDEN)] or parents)[-1:], *table.key)
 
 
-def owner(site: Site) -> Binding | None:
-    """The innermost bound row under which a site's rows are found. Keys that are scoped say which that is."""
-    in_path = [("path", parameter.name) for parameter in site.endpoint.tool.parameters]
-    beyond = in_path[site.kind.scoped :] if site.kind.scoped else []
-    for binding in (binding for binding in reversed(site.endpoint.bindings) if binding.pointer not in beyond):
-        itself = all(sighting.entity in sighting.call.named[binding] for sighting in site.sightings)
-        if not binding.many and not itself and (binding.in_path or site.endpoint.reads):
+def owner(location: ResponseLocation) -> Binding | None:
+    """The innermost bound row under which a location's rows are found. Keys that are scoped say which that is."""
+    in_path = [("path", parameter.name) for parameter in location.endpoint.tool.parameters]
+    beyond = in_path[location.table.scoped :] if location.table.scoped else []
+    for binding in (binding for binding in reversed(location.endpoint.bindings) if binding.pointer not in beyond):
+        itself = all(observation.entity in observation.call.named[binding] for observation in location.observations)
+        if not binding.many and not itself and (binding.in_path or location.endpoint.reads):
             return binding
     return None
 
 
-def route_to(site: Site, parent: Binding) -> tuple[str, ...] | None:
-    """The references that lead from every row at a site to the bound row."""
-    for route, target in site.kind.routes():
-        if target is parent.kind:
-            shown = [sighting for sighting in site.sightings if route[0] in sighting.entity.cells]
+def route_to(location: ResponseLocation, parent: Binding) -> tuple[str, ...] | None:
+    """The references that lead from every row at a location to the bound row."""
+    for route, target in location.table.routes():
+        if target is parent.table:
+            shown = [observation for observation in location.observations if route[0] in observation.entity.cells]
             reached = [(s.entity.reach(route, s.call.time), s.call.named[parent]) for s in shown]
             known = [row in named for row, named in reached if row and named]
             nullable = len(known) < len(reached) and not route[0].startswith(HIDDEN) and len(route) == 1
@@ -71,15 +73,15 @@ def route_to(site: Site, parent: Binding) -> tuple[str, ...] | None:
     return None
 
 
-def member_column(site: Site, kind: Kind, parent: Binding | None) -> str | None:
-    """The list of references that a site shows, if it shows one."""
-    for column, link in kind.links.items():
-        if link.many and link.target is site.kind:
-            pairs = [(row.near(column, call.time), rows) for call, row, rows in _listings(site, kind, parent)]
+def member_column(location: ResponseLocation, table: TableDraft, parent: Binding | None) -> str | None:
+    """The list of references that a location shows, if it shows one."""
+    for column, link in table.links.items():
+        if link.many and link.target is location.table:
+            pairs = [(row.near(column, call.time), rows) for call, row, rows in _listings(location, table, parent)]
             agreeing = sum(set(map(text, as_list(held))) == {r.identity for r in rows} for held, rows in pairs if rows)
-            if (parent and likeness(column, site.endpoint.noun) == 1) or agreeing > len(pairs) / 2:
+            if (parent and likeness(column, location.endpoint.noun) == 1) or agreeing > len(pairs) / 2:
                 return column
-            if column == HIDDEN + site.endpoint.noun:
+            if column == HIDDEN + location.endpoint.noun:
                 return column
     return None
 
@@ -87,71 +89,85 @@ def member_column(site: Site, kind: Kind, parent: Binding | None) -> str | None:
 def _is_a_filter(read: Endpoint, pointer: Pointer, addresser: Addresser) -> bool:
     """Whether a path parameter only picks rows by a value that each of them shows, and no write takes it."""
     written = any(call.writes for call, _ in addresser.values(read, pointer))
-    shown = [sighting for site in read.sites if site.listed for sighting in site.sightings]
+    shown = [observation for location in read.locations if location.listed for observation in location.observations]
     holding = (text(s.call.sent(pointer)).casefold() in text(s.value).casefold() for s in shown)
     return bool(shown) and not written and all(holding)
 
 
-def _relate_site(site: Site) -> None:
-    if (parent := owner(site)) is None:
+def _relate_location(location: ResponseLocation) -> None:
+    if (parent := owner(location)) is None:
         return
-    endpoint, kind = site.endpoint, site.kind
-    hidden = HIDDEN + (parent.kind.noun if parent.kind is not kind else "parent")
-    route = route_to(site, parent)
-    if site.listed and not route and (member_column(site, parent.kind, parent) or _is_shared(site, parent)):
-        _observe_members(site, parent.kind, parent)
+    endpoint, table = location.endpoint, location.table
+    hidden = HIDDEN + (parent.table.noun if parent.table is not table else "parent")
+    route = route_to(location, parent)
+    if (
+        location.listed
+        and not route
+        and (member_column(location, parent.table, parent) or _is_shared(location, parent))
+    ):
+        _observe_members(location, parent.table, parent)
         return
-    unexplained = route in (None, (hidden,)) and (site.listed or parent.kind is not kind)
-    if unexplained and (endpoint.reads or hidden in kind.links):
-        kind.links.setdefault(hidden, Link(parent.kind))
-        _observe_parent(site.sightings, hidden, parent)
+    unexplained = route in (None, (hidden,)) and (location.listed or parent.table is not table)
+    if unexplained and (endpoint.reads or hidden in table.links):
+        table.links.setdefault(hidden, Link(parent.table))
+        _observe_parent(location.observations, hidden, parent)
     elif route and not route[1:]:
-        _observe_parent([each for each in site.sightings if route[0] not in each.entity.cells], route[0], parent)
+        _observe_parent([each for each in location.observations if route[0] not in each.entity.cells], route[0], parent)
 
 
-def _observe_parent(sightings: Sequence[Sighting], column: str, parent: Binding) -> None:
-    for sighting in sightings:
-        for row in sighting.call.named[parent]:
-            sighting.entity.observe(column, sighting.call.time, row.handle)
+def _observe_parent(observations: Sequence[Observation], column: str, parent: Binding) -> None:
+    for observation in observations:
+        for row in observation.call.named[parent]:
+            observation.entity.observe(column, observation.call.time, row.handle)
 
 
-def _is_shared(site: Site, parent: Binding) -> bool:
+def _is_shared(location: ResponseLocation, parent: Binding) -> bool:
     """Whether rows exist apart from this parent, so that they are linked to it rather than owned."""
     parents = defaultdict(set)
-    for sighting in site.sightings:
-        parents[sighting.entity].update(sighting.call.named[parent])
-    beneath = [other for other in site.kind.sites if other.endpoint.route == site.endpoint.route]
-    made_here = any(s.entity.sightings[0] is s for o in beneath if not o.endpoint.reads for s in o.sightings)
-    apart = any(not o.parent and o.listed and not o.endpoint.tool.parameters for o in site.kind.sites if o is not site)
+    for observation in location.observations:
+        parents[observation.entity].update(observation.call.named[parent])
+    beneath = [other for other in location.table.locations if other.endpoint.route == location.endpoint.route]
+    made_here = any(s.entity.observations[0] is s for o in beneath if not o.endpoint.reads for s in o.observations)
+    apart = any(
+        not o.parent and o.listed and not o.endpoint.tool.parameters
+        for o in location.table.locations
+        if o is not location
+    )
     shared = any(len(found) > 1 for found in parents.values())
-    return site.endpoint.reads and (shared or (apart and not made_here and parent.in_path))
+    return location.endpoint.reads and (shared or (apart and not made_here and parent.in_path))
 
 
-def _listings(site: Site, kind: Kind, parent: Binding | None) -> Iterator[tuple[Call, Entity, list[Entity]]]:
-    """Each whole list that a site showed, and the row that it belongs to."""
-    bound = {pointer for binding in site.endpoint.bindings for pointer in binding.pointers}
-    for call in site.endpoint.successes:
+def _listings(
+    location: ResponseLocation, table: TableDraft, parent: Binding | None
+) -> Iterator[tuple[Call, Entity, list[Entity]]]:
+    """Each whole list that a location showed, and the row that it belongs to."""
+    bound = {pointer for binding in location.endpoint.bindings for pointer in binding.pointers}
+    for call in location.endpoint.successes:
         narrowed = call.endpoint.reads and any(
             pointer not in bound and pointer[0] == "query" and call.sent(pointer) is not ABSENT
             for pointer in call.endpoint.arguments
         )
-        for row in (call.named[parent] if parent else kind.entities) if not narrowed else ():
-            yield call, row, [sighting.entity for sighting in call.sightings if sighting.site is site]
+        for row in (call.named[parent] if parent else table.entities) if not narrowed else ():
+            yield (
+                call,
+                row,
+                [observation.entity for observation in call.observations if observation.location is location],
+            )
 
 
-def _observe_members(site: Site, kind: Kind, parent: Binding | None) -> None:
-    column = member_column(site, kind, parent) or HIDDEN + site.endpoint.noun
-    kind.links.setdefault(column, Link(site.kind, many=True))
-    for call, row, rows in _listings(site, kind, parent):
+def _observe_members(location: ResponseLocation, table: TableDraft, parent: Binding | None) -> None:
+    column = member_column(location, table, parent) or HIDDEN + location.endpoint.noun
+    table.links.setdefault(column, Link(location.table, many=True))
+    for call, row, rows in _listings(location, table, parent):
         row.observe(column, call.time, [entity.handle for entity in rows])
 
 
-def _is_selection(site: Site, endpoints: Sequence[Endpoint]) -> bool:
+def _is_selection(location: ResponseLocation, endpoints: Sequence[Endpoint]) -> bool:
     """Whether a list holds chosen rows, as favourites do: writes beneath it add rows that exist already."""
-    route = site.endpoint.route
-    beneath = [e for e in endpoints if e.route[: len(route)] == route and e is not site.endpoint]
-    naming = [e for e in beneath if any(binding.kind is site.kind for binding in e.bindings)]
-    few = len({sighting.entity for sighting in site.sightings}) < 0.7 * len(site.kind.entities)
-    adds = any(e.tool.method in ("PUT", "POST") for e in naming) and not any(e.sites for e in naming if e.reads)
-    plain = site.endpoint.reads and not site.endpoint.bindings and not site.endpoint.tool.operation
-    return site.listed and plain and few and adds
+    route = location.endpoint.route
+    beneath = [e for e in endpoints if e.route[: len(route)] == route and e is not location.endpoint]
+    naming = [e for e in beneath if any(binding.table is location.table for binding in e.bindings)]
+    few = len({observation.entity for observation in location.observations}) < 0.7 * len(location.table.entities)
+    adds = any(e.tool.method in ("PUT", "POST") for e in naming) and not any(e.locations for e in naming if e.reads)
+    plain = location.endpoint.reads and not location.endpoint.bindings and not location.endpoint.tool.operation
+    return location.listed and plain and few and adds

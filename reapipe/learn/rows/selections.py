@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from reapipe.jsontext import Json
 from reapipe.learn import conventions
-from reapipe.learn.rows.drafts import Call, Sighting, Site
+from reapipe.learn.rows.drafts import Call, Observation, ResponseLocation
 from reapipe.model import lexicon
 from reapipe.model.expressions import Apply, Const, Expr, Input, Items, apply
 from reapipe.model.functions import FUNCTIONS
@@ -40,34 +40,34 @@ class Condition(NamedTuple):
 
 
 class Selections:
-    """What the requests to one site say about the members that it shows."""
+    """What the requests to one location say about the members that it shows."""
 
-    def __init__(self, site: Site) -> None:
-        self._site = site
-        self._switches = sorted(_switches(site), key=lambda one: not conventions.has(one.name, lexicon.SELECTIONS))
+    def __init__(self, location: ResponseLocation) -> None:
+        self._location = location
+        self._switches = sorted(_switches(location), key=lambda one: not conventions.has(one.name, lexicon.SELECTIONS))
         self._selectors = [switch for switch in self._switches if self._selects(switch)]
 
-    def asked_for(self, pointer: Pointer, shown: Mapping[Sighting, bool]) -> Condition | None:
+    def asked_for(self, pointer: Pointer, shown: Mapping[Observation, bool]) -> Condition | None:
         """The condition on the request under which a member is shown, if there is one."""
-        members = [step for step in pointer if isinstance(step, str) and step not in ("*", *self._site.core)]
+        members = [step for step in pointer if isinstance(step, str) and step not in ("*", *self._location.core)]
         if not self._switches or not members:
             return None
         unselected = {s: there for s, there in shown.items() if all(not one.is_in(s.call) for one in self._selectors)}
         for switch in (switch for switch in self._switches if switch not in self._selectors):
             if condition := next(self._conditions(switch, members, unselected), None):
                 return condition
-        showing = {sighting.call for sighting, there in shown.items() if there}
+        showing = {observation.call for observation, there in shown.items() if there}
         for switch in self._selectors:
             if all(switch.mentions(call, members) for call in showing if switch.is_in(call)):
                 return _selected(switch, members, shown)
         return self._any_of(members, shown)
 
-    def _any_of(self, members: Sequence[str], shown: Mapping[Sighting, bool]) -> Condition | None:
+    def _any_of(self, members: Sequence[str], shown: Mapping[Observation, bool]) -> Condition | None:
         """A member that either of two parameters brings out, as `fields=title` and `verbose=2` may."""
-        showing = {sighting.call for sighting, there in shown.items() if there}
-        hiding = {sighting.call for sighting in shown} - showing
-        having = {sighting.entity for sighting, there in shown.items() if there}
-        if len(having & {sighting.entity for sighting in shown if sighting.call in hiding}) < 2:
+        showing = {observation.call for observation, there in shown.items() if there}
+        hiding = {observation.call for observation in shown} - showing
+        having = {observation.entity for observation, there in shown.items() if there}
+        if len(having & {observation.entity for observation in shown if observation.call in hiding}) < 2:
             return None
         options = [
             condition
@@ -87,24 +87,24 @@ class Selections:
 
     def _selects(self, switch: _Switch) -> bool:
         """Whether a parameter names the members to show, so that objects have fewer when it is sent."""
-        asking = [sighting for sighting in self._site.sightings if switch.is_in(sighting.call)]
-        if self._site.parent or not asking or conventions.has(switch.name, lexicon.EXCLUSIONS | lexicon.ORDERS):
+        asking = [observation for observation in self._location.observations if switch.is_in(observation.call)]
+        if self._location.parent or not asking or conventions.has(switch.name, lexicon.EXCLUSIONS | lexicon.ORDERS):
             return False
-        named = all(switch.mentions(sighting.call, _names(sighting.value)) for sighting in asking)
-        others = [sighting for sighting in self._site.sightings if not switch.is_in(sighting.call)]
+        named = all(switch.mentions(observation.call, _names(observation.value)) for observation in asking)
+        others = [observation for observation in self._location.observations if not switch.is_in(observation.call)]
         if not others:
             return named and conventions.has(switch.name, lexicon.SELECTIONS - lexicon.EXPANSIONS)
-        fullest = {sighting.entity: set(_names(sighting.value)) for sighting in others}
-        both = [sighting for sighting in asking if sighting.entity in fullest]
+        fullest = {observation.entity: set(_names(observation.value)) for observation in others}
+        both = [observation for observation in asking if observation.entity in fullest]
         if not both:
             usual = set.intersection(*fullest.values())
-            narrow = all(usual - set(_names(sighting.value)) for sighting in asking)
+            narrow = all(usual - set(_names(observation.value)) for observation in asking)
             return named and narrow and conventions.has(switch.name, lexicon.SELECTIONS)
-        narrower = sum(bool(fullest[sighting.entity] - set(_names(sighting.value))) for sighting in both)
+        narrower = sum(bool(fullest[observation.entity] - set(_names(observation.value))) for observation in both)
         return named and narrower > len(both) / 2
 
     def _conditions(
-        self, switch: _Switch, members: Sequence[str], shown: Mapping[Sighting, bool]
+        self, switch: _Switch, members: Sequence[str], shown: Mapping[Observation, bool]
     ) -> Iterator[Condition]:
         """The conditions on a parameter that account for where a member is shown."""
         named = {call: switch.mentions(call, members) for call in switch.sent}
@@ -123,36 +123,38 @@ class Selections:
 
     def _excludes(self, switch: _Switch) -> bool:
         """Whether a parameter's values are the names of members, and not of rows."""
-        members = list(self._site.members)
-        return not self._site.parent and any(switch.mentions(call, members) for call in switch.sent)
+        members = list(self._location.members)
+        return not self._location.parent and any(switch.mentions(call, members) for call in switch.sent)
 
 
 def _naming(switch: _Switch, members: Sequence[str]) -> Condition:
     return Condition(switch.mentioning(members), {call: switch.mentions(call, members) for call in switch.sent})
 
 
-def _fits(holds: Mapping[Call, bool], shown: Mapping[Sighting, bool]) -> bool:
+def _fits(holds: Mapping[Call, bool], shown: Mapping[Observation, bool]) -> bool:
     """Whether a member shows, on some row, in just the calls for which a condition holds."""
-    showing = {sighting.call for sighting, there in shown.items() if there}
-    return bool(showing) and all(holds[sighting.call] == (sighting.call in showing) for sighting in shown)
+    showing = {observation.call for observation, there in shown.items() if there}
+    return bool(showing) and all(holds[observation.call] == (observation.call in showing) for observation in shown)
 
 
-def _is_the_cause(condition: Condition, shown: Mapping[Sighting, bool], *, related: bool) -> bool:
+def _is_the_cause(condition: Condition, shown: Mapping[Observation, bool], *, related: bool) -> bool:
     """Whether a parameter changes how rows look, rather than which rows are listed."""
-    having = {sighting.entity for sighting, there in shown.items() if there}
-    lacking = {sighting.entity for sighting in shown if not condition.holds[sighting.call]}
-    asked = [there for sighting, there in shown.items() if condition.holds[sighting.call]]
+    having = {observation.entity for observation, there in shown.items() if there}
+    lacking = {observation.entity for observation in shown if not condition.holds[observation.call]}
+    asked = [there for observation, there in shown.items() if condition.holds[observation.call]]
     on_every_row, same_rows = all(asked), len(having & lacking)
     if same_rows == 0:
-        return related and on_every_row and bool(lacking) and not any(sighting.site.listed for sighting in shown)
+        return (
+            related and on_every_row and bool(lacking) and not any(observation.location.listed for observation in shown)
+        )
     if related:
         return sum(asked) > len(asked) / 2
     return on_every_row and (same_rows > 1 or len(having) == 1)
 
 
-def _switches(site: Site) -> Iterator[_Switch]:
+def _switches(location: ResponseLocation) -> Iterator[_Switch]:
     """The parameters that hold plain values, with `fields[0]` and `fields[1]` as one."""
-    endpoint, calls = site.endpoint, {sighting.call: None for sighting in site.sightings}
+    endpoint, calls = location.endpoint, {observation.call: None for observation in location.observations}
     lists: dict[Pointer, list[Pointer]] = {}
     for pointer in endpoint.arguments:
         if pointer[0] == "query" or (pointer[0] == "body" and endpoint.reads):
@@ -163,16 +165,20 @@ def _switches(site: Site) -> Iterator[_Switch]:
         if (
             values
             and all(is_scalar(one) or isinstance(one, bool) for one in values)
-            and not _filters(site, pointers[0])
+            and not _filters(location, pointers[0])
         ):
             inputs = tuple(map(Input, pointers))
             yield _Switch(name_of(pointers[0]), Items(inputs) if inputs[1:] else inputs[0], sent)
 
 
-def _filters(site: Site, pointer: Pointer) -> bool:
+def _filters(location: ResponseLocation, pointer: Pointer) -> bool:
     """Whether a list's parameter is named after a member, and its rows hold what it was sent."""
     name = name_of(pointer)
-    sent = [(s.call.sent(pointer), s.core.get(name)) for s in site.sightings if site.listed and name in site.members]
+    sent = [
+        (s.call.sent(pointer), s.core.get(name))
+        for s in location.observations
+        if location.listed and name in location.members
+    ]
     return any(value is not ABSENT and not isinstance(held, bool) and text(value) == text(held) for value, held in sent)
 
 
@@ -181,12 +187,14 @@ def _sent(call: Call, pointers: Sequence[Pointer]) -> Json:
     return ABSENT if not values else values if pointers[1:] else values[0]
 
 
-def _selected(switch: _Switch, members: Sequence[str], shown: Mapping[Sighting, bool]) -> Condition:
+def _selected(switch: _Switch, members: Sequence[str], shown: Mapping[Observation, bool]) -> Condition:
     """A member that is shown when a selector names it and, unless rows then hid it, when there is no selector."""
     named = {call: switch.mentions(call, members) for call in switch.sent}
     unsent = {call for call, value in switch.sent.items() if value is ABSENT}
-    having = {sighting.entity for sighting, there in shown.items() if there}
-    unasked = [there for sighting, there in shown.items() if sighting.call in unsent and sighting.entity in having]
+    having = {observation.entity for observation, there in shown.items() if there}
+    unasked = [
+        there for observation, there in shown.items() if observation.call in unsent and observation.entity in having
+    ]
     if unasked and not any(unasked):
         return Condition(switch.mentioning(members), named)
     return Condition(selected_by(switch.expr, members), {call: named[call] or call in unsent for call in named})

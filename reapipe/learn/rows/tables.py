@@ -1,4 +1,4 @@
-"""Merge the sites that show the same rows into tables, and settle which objects are rows at all."""
+"""Merge the locations that show the same rows into tables, and settle which objects are rows at all."""
 
 from collections import defaultdict
 from collections.abc import Container, Hashable, Iterable, Sequence
@@ -6,7 +6,7 @@ from itertools import combinations
 
 from reapipe.jsontext import Json
 from reapipe.learn import conventions
-from reapipe.learn.rows.drafts import Call, Endpoint, Kind, Sighting, Site
+from reapipe.learn.rows.drafts import Call, Endpoint, Observation, ResponseLocation, TableDraft
 from reapipe.learn.rows.keys import key_of
 from reapipe.learn.schema import Decider
 from reapipe.model import lexicon
@@ -18,94 +18,109 @@ from reapipe.model.words import likeness, normal, plural
 Samples = dict[tuple[str, ...], list[Json]]
 
 
-def find_tables(sites: Sequence[Site], calls: Sequence[Call], decider: Decider) -> list[Kind]:
-    everywhere = {(site.endpoint, site.pointer): site for site in sites}
-    keyed = [site for site in sites if site.key and not (_is_bare_answer(site) or site.endpoint.checks)]
-    for site in keyed:
-        _lift(site, everywhere)
-    keyed.sort(key=lambda site: len(site.pointer))
+def find_tables(locations: Sequence[ResponseLocation], calls: Sequence[Call], decider: Decider) -> list[TableDraft]:
+    everywhere = {(location.endpoint, location.pointer): location for location in locations}
+    keyed = [
+        location
+        for location in locations
+        if location.key and not (_is_bare_answer(location) or location.endpoint.checks)
+    ]
+    for location in keyed:
+        _lift(location, everywhere)
+    keyed.sort(key=lambda location: len(location.pointer))
     _nest(keyed)
-    keyed = [site for site in keyed if site.sightings]
+    keyed = [location for location in keyed if location.observations]
     sent = {frozen(part) for call in calls if call.writes for part in _objects_in(call.inputs.get("body"))}
     groups = _merge(keyed, decider)
     groups = [group for group in groups if _holds_rows(group, sent) and not _is_receipt(group, groups)]
     groups = [group for group in groups if not _is_about_others(group, groups)]
-    kept = _prune([site for site in keyed if any(site in group for group in groups)])
-    kinds: list[Kind] = []
+    kept = _prune([location for location in keyed if any(location in group for group in groups)])
+    tables: list[TableDraft] = []
     for group in groups:
-        if group := [site for site in group if site in kept]:
-            kinds.append(_kind(group, {kind.name for kind in kinds}))
-    for site in kept:
-        _attach(site)
-    return kinds
+        if group := [location for location in group if location in kept]:
+            tables.append(_table(group, {table.name for table in tables}))
+    for location in kept:
+        _attach(location)
+    return tables
 
 
 def fresh_name(name: str, taken: set[str]) -> str:
     return next(n for n in (name, *(f"{name}_{number}" for number in range(2, len(taken) + 3))) if n not in taken)
 
 
-def _is_bare_answer(site: Site) -> bool:
+def _is_bare_answer(location: ResponseLocation) -> bool:
     """Whether a write answers with a key and little else, which shows no row."""
-    telling = {name for name in site.members if normal(name) not in lexicon.ACKNOWLEDGEMENTS}
-    return len(telling) == 1 and not site.endpoint.reads and "*" not in site.pointer and len(site.pointer) < 3
+    telling = {name for name in location.members if normal(name) not in lexicon.ACKNOWLEDGEMENTS}
+    return (
+        len(telling) == 1 and not location.endpoint.reads and "*" not in location.pointer and len(location.pointer) < 3
+    )
 
 
-def _lift(site: Site, everywhere: dict[tuple[Endpoint, Pointer], Site]) -> None:
+def _lift(location: ResponseLocation, everywhere: dict[tuple[Endpoint, Pointer], ResponseLocation]) -> None:
     """Take the whole of `{"info": {"id": 1}, "data": {...}}` as the row."""
-    outer = everywhere.get((site.endpoint, site.pointer[:-1])) if site.pointer and site.pointer[-1] != "*" else None
-    if outer is None or outer.key or outer.is_envelope or len(outer.sightings) != len(site.sightings):
+    outer = (
+        everywhere.get((location.endpoint, location.pointer[:-1]))
+        if location.pointer and location.pointer[-1] != "*"
+        else None
+    )
+    if outer is None or outer.key or outer.is_envelope or len(outer.observations) != len(location.observations):
         return
-    siblings = [name for name in outer.members if name != site.pointer[-1]]
-    inner = [everywhere.get((site.endpoint, (*outer.pointer, name))) for name in siblings]
+    siblings = [name for name in outer.members if name != location.pointer[-1]]
+    inner = [everywhere.get((location.endpoint, (*outer.pointer, name))) for name in siblings]
     if any(other.key for other in inner if other):
         return
     in_list = outer.pointer[-1:] == ("*",)
     embedded = any(
-        (above := everywhere.get((site.endpoint, outer.pointer[:n]))) and above.key for n in range(len(outer.pointer))
+        (above := everywhere.get((location.endpoint, outer.pointer[:n]))) and above.key
+        for n in range(len(outer.pointer))
     )
-    parts = [n for s in outer.sightings for n in siblings if isinstance(s.value.get(n), dict)]
+    parts = [n for s in outer.observations for n in siblings if isinstance(s.value.get(n), dict)]
     if (in_list and len(siblings) < 2) or (not embedded and (in_list or set(map(normal, parts)) - lexicon.ENVELOPES)):
-        site.core, site.pointer = site.pointer[-1:], outer.pointer
-        site.sightings = [
-            Sighting(s.call, site, s.value, s.at, key=inner.key)
-            for s, inner in zip(outer.sightings, site.sightings, strict=True)
+        location.core, location.pointer = location.pointer[-1:], outer.pointer
+        location.observations = [
+            Observation(s.call, location, s.value, s.at, key=inner.key)
+            for s, inner in zip(outer.observations, location.observations, strict=True)
         ]
 
 
-def _nest(sites: Sequence[Site]) -> None:
-    places = {(site.endpoint, site.pointer): site for site in sites}
-    for site in sites:
-        above = (places.get((site.endpoint, site.pointer[:n])) for n in reversed(range(len(site.pointer))))
-        calls = {sighting.call for sighting in site.sightings}
-        site.parent = next((s for s in above if s and not calls.isdisjoint(seen.call for seen in s.sightings)), None)
-        calls = {sighting.call for sighting in (site.parent or site).sightings}.intersection(site.endpoint.successes)
-        site.sightings = [sighting for sighting in site.sightings if sighting.call in calls]
+def _nest(locations: Sequence[ResponseLocation]) -> None:
+    places = {(location.endpoint, location.pointer): location for location in locations}
+    for location in locations:
+        above = (places.get((location.endpoint, location.pointer[:n])) for n in reversed(range(len(location.pointer))))
+        calls = {observation.call for observation in location.observations}
+        location.parent = next(
+            (s for s in above if s and not calls.isdisjoint(seen.call for seen in s.observations)), None
+        )
+        calls = {observation.call for observation in (location.parent or location).observations}.intersection(
+            location.endpoint.successes
+        )
+        location.observations = [observation for observation in location.observations if observation.call in calls]
 
 
-def _merge(sites: Sequence[Site], decider: Decider) -> list[list[Site]]:
-    group_of = {site: [site] for site in sites}
-    objects = {site: _samples(site) for site in sites}
+def _merge(locations: Sequence[ResponseLocation], decider: Decider) -> list[list[ResponseLocation]]:
+    group_of = {location: [location] for location in locations}
+    objects = {location: _samples(location) for location in locations}
     common = _common_values(objects.values())
 
-    def join(one: Site, other: Site) -> None:
+    def join(one: ResponseLocation, other: ResponseLocation) -> None:
         if (kept := group_of[one]) is not (gone := group_of[other]):
             kept += gone
             group_of.update(dict.fromkeys(gone, kept))
 
-    def overlap(one: Site, other: Site) -> float:
+    def overlap(one: ResponseLocation, other: ResponseLocation) -> float:
         return len(one.members & other.members) / min(len(one.members), len(other.members))
 
     pairs = [
-        (one, other) for one, other in combinations(sites, 2) if one.key == other.key and overlap(one, other) >= 0.5
+        (one, other) for one, other in combinations(locations, 2) if one.key == other.key and overlap(one, other) >= 0.5
     ]
-    for site in (site for site in sites if site.twin in group_of):
-        join(site.twin or site, site)
+    for location in (location for location in locations if location.twin in group_of):
+        join(location.twin or location, location)
     for one, other in pairs:
         if group_of[one] is not group_of[other] and _share_rows(one, objects[one], objects[other], common):
             join(one, other)
-    first = {site: group[0] for site, group in group_of.items()}
+    first = {location: group[0] for location, group in group_of.items()}
 
-    def ask(one: Site, other: Site, *, likely: bool) -> None:
+    def ask(one: ResponseLocation, other: ResponseLocation, *, likely: bool) -> None:
         """Decide on two groups that share no row."""
         names, tools = (first[one].name, first[other].name), (one.endpoint.tool.name, other.endpoint.tool.name)
         if decider.affirms("tables", " and ".join(sorted(names)), (min(names),), tools, likely=likely):
@@ -116,21 +131,21 @@ def _merge(sites: Sequence[Site], decider: Decider) -> list[list[Site]]:
             continue
         if _same_place(one, other) or (overlap(one, other) >= 0.7 and _same_role(one, other, group_of)):
             ask(one, other, likely=True)
-    for one, other in combinations(sites, 2):
+    for one, other in combinations(locations, 2):
         if group_of[one] is not group_of[other]:
             if _renamed_key(one, other, objects[one], objects[other]):
-                ask(*sorted((one, other), key=lambda site: site.listed), likely=True)
+                ask(*sorted((one, other), key=lambda location: location.listed), likely=True)
             elif _is_view_beneath(one, other, objects) or _is_view_beneath(other, one, objects):
                 ask(one, other, likely=True)
     return list({id(group): group for group in group_of.values()}.values())
 
 
-def _samples(site: Site) -> Samples:
+def _samples(location: ResponseLocation) -> Samples:
     """A few of the distinct objects seen under each key."""
     found: Samples = defaultdict(list)
-    for sighting in site.sightings:
-        if len(seen := found[key_of(sighting)]) < 4 and sighting.core not in seen:
-            seen.append(sighting.core)
+    for observation in location.observations:
+        if len(seen := found[key_of(observation)]) < 4 and observation.core not in seen:
+            seen.append(observation.core)
     return found
 
 
@@ -143,7 +158,7 @@ def _common_values(samples: Iterable[Samples]) -> set[tuple[str, str]]:
     return {cell for cell, found in keys.items() if len(found) > 1}
 
 
-def _share_rows(one: Site, ours: Samples, theirs: Samples, common: Container[tuple[str, str]]) -> bool:
+def _share_rows(one: ResponseLocation, ours: Samples, theirs: Samples, common: Container[tuple[str, str]]) -> bool:
     verdicts = []
     for key in [key for key in ours if key in theirs][:20]:
         agreement = max(_agreement(a, b, one.key, common) for a in ours[key] for b in theirs[key])
@@ -181,21 +196,23 @@ def _spell_alike(ours: Sequence[str], theirs: Sequence[str]) -> bool:
     return len(short) == 1 and (short[0] in long or set(short[0].split()) <= set(long))
 
 
-def _same_place(one: Site, other: Site) -> bool:
+def _same_place(one: ResponseLocation, other: ResponseLocation) -> bool:
     """Whether a delete answers on the route where a read shows rows."""
     ours, theirs = one.endpoint, other.endpoint
     same_route = ours.route == theirs.route and not ours.tool.operation and not one.parent and not other.parent
     return same_route and {ours.tool.method, theirs.tool.method} == {"GET", "DELETE"} and one.listed == other.listed
 
 
-def _same_role(one: Site, other: Site, group_of: dict[Site, list[Site]]) -> bool:
-    """Whether two sites that share no row stand in the same place all the same."""
+def _same_role(
+    one: ResponseLocation, other: ResponseLocation, group_of: dict[ResponseLocation, list[ResponseLocation]]
+) -> bool:
+    """Whether two locations that share no row stand in the same place all the same."""
     if one.parent and other.parent:
         return group_of[one.parent] is group_of[other.parent] and name_of(one.pointer) == name_of(other.pointer)
     if one.parent or other.parent:
         inner, outer = (one, other) if one.parent else (other, one)
         return any(likeness(name, theirs) == 1 for name in inner.nouns for theirs in outer.nouns)
-    if all(any(site.endpoint.reads and not site.parent for site in group_of[end]) for end in (one, other)):
+    if all(any(location.endpoint.reads and not location.parent for location in group_of[end]) for end in (one, other)):
         shorter, longer = sorted((one.endpoint.route, other.endpoint.route), key=len)
         return (
             one.endpoint.reads
@@ -206,45 +223,51 @@ def _same_role(one: Site, other: Site, group_of: dict[Site, list[Site]]) -> bool
     return one.endpoint.noun == other.endpoint.noun and one.nouns[:1] == other.nouns[:1]
 
 
-def _renamed_key(one: Site, other: Site, ours: Samples, theirs: Samples) -> bool:
+def _renamed_key(one: ResponseLocation, other: ResponseLocation, ours: Samples, theirs: Samples) -> bool:
     """Whether two reads show the same rows, each with its own name for the key."""
-    plain = all(len(site.key) == 1 and normal(site.key[0]) in lexicon.KEY_NAMES for site in (one, other))
-    tops = all(site.endpoint.reads and not site.parent for site in (one, other))
+    plain = all(len(location.key) == 1 and normal(location.key[0]) in lexicon.KEY_NAMES for location in (one, other))
+    tops = all(location.endpoint.reads and not location.parent for location in (one, other))
     shared = [key for key in ours if key in theirs and conventions.is_distinctive(key[0])]
     return plain and tops and one.key != other.key and len(shared) >= max(2, 0.7 * min(len(ours), len(theirs)))
 
 
-def _is_view_beneath(view: Site, listing: Site, objects: dict[Site, Samples]) -> bool:
+def _is_view_beneath(
+    view: ResponseLocation, listing: ResponseLocation, objects: dict[ResponseLocation, Samples]
+) -> bool:
     """Whether a read beneath a list says more of the rows whose keys it is sent, as `/charts/starred?ids=1,2` does."""
     ours, theirs = view.endpoint, listing.endpoint
     if view.key != listing.key or view.parent or listing.parent or not (listing.listed and ours.reads and theirs.reads):
         return False
     is_beneath = ours.route[:-1] == theirs.route and not ours.tool.operation
-    asked = all(key_of(sighting)[-1] in sighting.call.carried for sighting in view.sightings)
+    asked = all(key_of(observation)[-1] in observation.call.carried for observation in view.observations)
     return is_beneath and asked and objects[view].keys() <= objects[listing].keys()
 
 
-def _is_receipt(group: Sequence[Site], groups: Sequence[Sequence[Site]]) -> bool:
+def _is_receipt(group: Sequence[ResponseLocation], groups: Sequence[Sequence[ResponseLocation]]) -> bool:
     """Whether only writes answer with these objects, to say which of another table's rows they wrote."""
-    read = {key_of(s) for other in groups for site in other if site.endpoint.reads for s in site.sightings}
-    keys = {key_of(sighting) for site in group for sighting in site.sightings}
-    small = all(len(site.members) <= 4 and not site.endpoint.reads and not site.parent for site in group)
+    read = {
+        key_of(s) for other in groups for location in other if location.endpoint.reads for s in location.observations
+    }
+    keys = {key_of(observation) for location in group for observation in location.observations}
+    small = all(
+        len(location.members) <= 4 and not location.endpoint.reads and not location.parent for location in group
+    )
     return small and len(keys & read) > len(keys) / 2
 
 
-def _is_about_others(group: Sequence[Site], groups: Sequence[Sequence[Site]]) -> bool:
+def _is_about_others(group: Sequence[ResponseLocation], groups: Sequence[Sequence[ResponseLocation]]) -> bool:
     """Whether objects only repeat the key of another table's row, as its statistics or its details do."""
-    if any(site.listed or site.key[1:] for site in group):
+    if any(location.listed or location.key[1:] for location in group):
         return False
-    sightings = [sighting for site in group for sighting in site.sightings]
-    keys = {key_of(sighting)[0] for sighting in sightings}
-    is_asked = all(s.call.endpoint.reads and key_of(s)[0] in s.call.inputs["path"].values() for s in sightings)
-    is_part = all(site.parent and not conventions.is_id(site.key[0]) for site in group)
-    is_view = is_asked and not any(site.parent for site in group)
+    observations = [observation for location in group for observation in location.observations]
+    keys = {key_of(observation)[0] for observation in observations}
+    is_asked = all(s.call.endpoint.reads and key_of(s)[0] in s.call.inputs["path"].values() for s in observations)
+    is_part = all(location.parent and not conventions.is_id(location.key[0]) for location in group)
+    is_view = is_asked and not any(location.parent for location in group)
     if not (is_view or is_part) or not all(map(conventions.is_distinctive, keys)):
         return False
-    lists = (other for other in groups if any(site.listed and not site.parent for site in other))
-    listed = ({key_of(s)[-1] for site in other for s in site.sightings} for other in lists)
+    lists = (other for other in groups if any(location.listed and not location.parent for location in other))
+    listed = ({key_of(s)[-1] for location in other for s in location.observations} for other in lists)
     return any(len(keys & others) > len(keys) / 2 for others in listed)
 
 
@@ -253,69 +276,73 @@ def _objects_in(value: Json) -> list[Json]:
     return [value] * isinstance(value, dict) + [found for part in parts for found in _objects_in(part)]
 
 
-def _holds_rows(group: Sequence[Site], sent: set[Hashable]) -> bool:
+def _holds_rows(group: Sequence[ResponseLocation], sent: set[Hashable]) -> bool:
     """Objects seen only inside rows are rows when several rows share them and no client wrote them."""
-    if any(site.parent is None for site in group):
+    if any(location.parent is None for location in group):
         return True
-    keys = [sighting.key[0] for sighting in group[0].sightings[:20]]
+    keys = [observation.key[0] for observation in group[0].observations[:20]]
     is_minted = all(conventions.looks_random(key) or type(key) is int for key in keys)
     if (
         not (is_minted or conventions.names_key(group[0].key[0]))
-        or len(set().union(*(site.members for site in group))) < 2
+        or len(set().union(*(location.members for location in group))) < 2
     ):
         return False
     holders: dict[tuple[str, ...], dict[tuple[str, ...], Json]] = defaultdict(dict)
-    for site in group:
-        assert site.parent
-        outer = {(s.call, s.at): key_of(s) for s in site.parent.sightings}
-        for sighting in site.sightings if len(site.pointer) - len(site.parent.pointer) <= 3 else ():
-            holders[key_of(sighting)][outer[sighting.call, sighting.at[: len(site.parent.pointer)]]] = sighting.core
+    for location in group:
+        assert location.parent
+        outer = {(s.call, s.at): key_of(s) for s in location.parent.observations}
+        for observation in location.observations if len(location.pointer) - len(location.parent.pointer) <= 3 else ():
+            holders[key_of(observation)][outer[observation.call, observation.at[: len(location.parent.pointer)]]] = (
+                observation.core
+            )
     shared = [list(copies.values()) for copies in holders.values() if len(copies) > 1]
     alike = sum(copies[0] == copies[-1] or _agreement(copies[0], copies[-1], group[0].key) >= 3 for copies in shared)
-    written = any(frozen(sighting.core) in sent for site in group for sighting in site.sightings[-20:])
+    written = any(frozen(observation.core) in sent for location in group for observation in location.observations[-20:])
     return alike > len(shared) / 2 and not written
 
 
-def _prune(sites: Sequence[Site]) -> list[Site]:
-    """Drop the sites that lie within an opaque part of a row."""
-    kept: list[Site] = []
-    for site in sites:
-        within = site.pointer[len(site.parent.pointer) :] if site.parent else site.pointer
-        if (site.parent is None or site.parent in kept) and "*" not in within[:-1]:
-            kept.append(site)
+def _prune(locations: Sequence[ResponseLocation]) -> list[ResponseLocation]:
+    """Drop the locations that lie within an opaque part of a row."""
+    kept: list[ResponseLocation] = []
+    for location in locations:
+        within = location.pointer[len(location.parent.pointer) :] if location.parent else location.pointer
+        if (location.parent is None or location.parent in kept) and "*" not in within[:-1]:
+            kept.append(location)
     return kept
 
 
-def _kind(group: list[Site], taken: set[str]) -> Kind:
+def _table(group: list[ResponseLocation], taken: set[str]) -> TableDraft:
     votes: dict[str, float] = defaultdict(float)
-    for site in group:
-        for place, name in enumerate(site.nouns):
-            votes[name] += (20 if _names_them(site) else 1) * (2 - place / 2)
-    kind = Kind(fresh_name(plural(max(votes, key=votes.__getitem__, default="item")), taken), group[0].key, group)
-    kind.aliases = {
+    for location in group:
+        for place, name in enumerate(location.nouns):
+            votes[name] += (20 if _names_them(location) else 1) * (2 - place / 2)
+    table = TableDraft(
+        fresh_name(plural(max(votes, key=votes.__getitem__, default="item")), taken), group[0].key, group
+    )
+    table.aliases = {
         name
-        for site in group
-        for name in site.nouns[: 2 if _names_them(site) else 1]
-        if _names_them(site) or site.pointer
+        for location in group
+        for name in location.nouns[: 2 if _names_them(location) else 1]
+        if _names_them(location) or location.pointer
     }
-    for site in group:
-        site.kind = kind
-    return kind
+    for location in group:
+        location.table = table
+    return table
 
 
-def _names_them(site: Site) -> bool:
-    """Whether a site's route is likely to be named for its rows. A write may answer with the row that it acts on."""
-    return site.parent is None and (site.endpoint.reads or not site.endpoint.tool.parameters)
+def _names_them(location: ResponseLocation) -> bool:
+    """Whether a location's route is likely to be named for its rows. A write may answer with a row that it acts on."""
+    return location.parent is None and (location.endpoint.reads or not location.endpoint.tool.parameters)
 
 
-def _attach(site: Site) -> None:
-    """Tie a site to its endpoint or its parent, and each of its sightings to its call and its holder."""
-    if site.parent:
-        site.parent.children[site.pointer[len(site.parent.pointer) :]] = site
-        outer = {(s.call, s.at): s for s in site.parent.sightings}
+def _attach(location: ResponseLocation) -> None:
+    """Tie a location to its endpoint or its parent, and each of its observations to its call and its holder."""
+    if location.parent:
+        location.parent.children[location.pointer[len(location.parent.pointer) :]] = location
+        outer = {(s.call, s.at): s for s in location.parent.observations}
     else:
-        site.endpoint.sites.append(site)
-    for sighting in site.sightings:
-        sighting.call.sightings.append(sighting)
-        if site.parent:
-            sighting.holder = outer[sighting.call, sighting.at[: len(site.parent.pointer)]]
+        location.endpoint.locations.append(location)
+    for observation in location.observations:
+        observation.call.observations.append(observation)
+        if location.parent:
+            observation.holder = outer[observation.call, observation.at[: len(location.parent.pointer)]]

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from reapipe.jsontext import Json
 from reapipe.learn import conventions
-from reapipe.learn.rows.drafts import Call, Endpoint, Entity, Kind
+from reapipe.learn.rows.drafts import Call, Endpoint, Entity, TableDraft
 from reapipe.model import lexicon
 from reapipe.model.exchange import USER
 from reapipe.model.inputs import name_of
@@ -25,16 +25,16 @@ class Candidate:
 
     def __init__(
         self,
-        kind: Kind,
+        table: TableDraft,
         column: str,
         holders: Mapping[str, list[Entity]],
         pointer: Pointer,
         sent: Sequence[tuple[Call, Json]],
     ) -> None:
-        self.kind, self.column, self._pointer, self._sent = kind, column, pointer, sent
+        self.table, self.column, self._pointer, self._sent = table, column, pointer, sent
         self._endpoint, self._member = sent[0][0].endpoint, name_of(pointer)
         self._found = [(call, text(value), holders[text(value)]) for call, value in sent if text(value) in holders]
-        self._is_key, self._alike = column in kind.key, likeness(self._member, column)
+        self._is_key, self._alike = column in table.key, likeness(self._member, column)
 
     def merit(self, referred: bool) -> float:
         """Above zero if it may be. `referred` says whether another table refers to this one."""
@@ -73,7 +73,7 @@ class Candidate:
             return False
         if self._is_key and all(conventions.looks_random(value) for _, value, _ in self._found):
             return True
-        return bool(self._subject or referred or self._is_keyed or self.kind.likeness(endpoint.noun) or endpoint.reads)
+        return bool(self._subject or referred or self._is_keyed or self.table.likeness(endpoint.noun) or endpoint.reads)
 
     @property
     def _returns_row(self) -> bool:
@@ -101,14 +101,14 @@ class Candidate:
     @cached_property
     def _subject(self) -> float:
         """How much the request speaks of the table: in `milestone_id`, `tags[].name` and `/milestones/3`."""
-        own = {*lexicon.KEY_NAMES, *stems(self.column), *lexicon.REQUEST_WRAPPERS} - set(stems(self.kind.name))
+        own = {*lexicon.KEY_NAMES, *stems(self.column), *lexicon.REQUEST_WRAPPERS} - set(stems(self.table.name))
         in_path = self._pointer[0] == "path"
         steps = self._endpoint.prefix(self._pointer) if in_path else self._pointer[1:]
         if self._endpoint.tool.operation and len(steps) > 1 and steps[0] in self._endpoint.wrappers:
             steps = steps[1:]
         names = ("_".join(word for word in stems(step) if word not in own) for step in steps if isinstance(step, str))
         subjects = [name for name in names if (conventions.nouns(name) if in_path else name)]
-        return max(map(self.kind.likeness, subjects[-1:] or self._endpoint.nouns[:2]), default=0)
+        return max(map(self.table.likeness, subjects[-1:] or self._endpoint.nouns[:2]), default=0)
 
     @cached_property
     def _shown(self) -> float:
@@ -130,7 +130,7 @@ class Candidate:
     @cached_property
     def _creates_own(self) -> bool:
         """Whether the tool makes rows of this very table."""
-        own = self._shown > 0 or self.kind.likeness(self._endpoint.noun) == 1
+        own = self._shown > 0 or self.table.likeness(self._endpoint.noun) == 1
         return own and self._subject == 1 and _creates(self._endpoint)
 
     @property
@@ -145,9 +145,9 @@ class Candidate:
         return any(time < call.time and text(held) == value for time, held in row.cells[self.column])
 
 
-def spelling_of_key(endpoint: Endpoint, kind: Kind) -> list[tuple[Pointer, str]]:
+def spelling_of_key(endpoint: Endpoint, table: TableDraft) -> list[tuple[Pointer, str]]:
     """The part of a request that holds each column of a table's key, if most calls spell the key of some row."""
-    keys = {tuple(text(row.near(column, 0)) for column in kind.key) for row in kind.entities}
+    keys = {tuple(text(row.near(column, 0)) for column in table.key) for row in table.entities}
     pointers = [pointer for pointer in endpoint.arguments if "*" not in pointer]
     spellings = Counter[tuple[Pointer, ...]]()
     for call in endpoint.successes:
@@ -156,14 +156,14 @@ def spelling_of_key(endpoint: Endpoint, kind: Kind) -> list[tuple[Pointer, str]]
     for parts, count in spellings.most_common(1):
         if count > len(endpoint.successes) / 2 and len(set(parts)) == len(parts):
             return sorted(
-                zip(parts, kind.key, strict=True), key=lambda pair: (pair[0][0] == "path", pointers.index(pair[0]))
+                zip(parts, table.key, strict=True), key=lambda pair: (pair[0][0] == "path", pointers.index(pair[0]))
             )
     return []
 
 
 def shows(call: Call, row: Entity) -> bool:
     """Whether a row is the only one of its table that a call answers with."""
-    return [top for top in call.shown if top.kind is row.kind] == [row]
+    return [top for top in call.shown if top.table is row.table] == [row]
 
 
 def _creates(endpoint: Endpoint) -> bool:

@@ -5,16 +5,16 @@ from collections.abc import Iterator, Sequence
 
 from reapipe.engine.state import RowSet, State
 from reapipe.learn.rows.attribution import Attribution
-from reapipe.learn.rows.drafts import Call, Endpoint, Entity, Kind
+from reapipe.learn.rows.drafts import Call, Endpoint, Entity, TableDraft
 from reapipe.learn.rows.insertion import insertion_order
 from reapipe.model.values import ABSENT, IDENTITY, POSITION, Row
 
 
 class Timeline:
-    def __init__(self, kinds: Sequence[Kind], endpoints: Sequence[Endpoint], calls: Sequence[Call]) -> None:
-        self.kinds, self.endpoints, self.calls = kinds, endpoints, calls
-        self.usual = {kind: {column: kind.usual(column) for column in kind.columns} for kind in kinds}
-        self._attribution = attribution = Attribution(kinds, calls, self.usual)
+    def __init__(self, tables: Sequence[TableDraft], endpoints: Sequence[Endpoint], calls: Sequence[Call]) -> None:
+        self.tables, self.endpoints, self.calls = tables, endpoints, calls
+        self.usual = {table: {column: table.usual(column) for column in table.columns} for table in tables}
+        self._attribution = attribution = Attribution(tables, calls, self.usual)
         self.born, self.died, self.changes = attribution.born, attribution.died, attribution.changes
         self.known, self.writers = attribution.known, attribution.writers
         self.states = list(self._sweep())
@@ -27,12 +27,14 @@ class Timeline:
         return self.states[call.time + 1]
 
     def _sweep(self) -> Iterator[State]:
-        initial = {kind: [entity for entity in insertion_order(kind) if not entity.born] for kind in self.kinds}
+        initial = {table: [entity for entity in insertion_order(table) if not entity.born] for table in self.tables}
         order = [entity for entities in initial.values() for entity in entities]
         state = State({}, inserted=len(order))
         order += [entity for call in self.calls for entity in self.born.get(call, [])]
         rows = {entity: self._first_row(entity, position) for position, entity in enumerate(order)}
-        state = state._replace(tables={kind.name: RowSet.of(map(rows.__getitem__, initial[kind])) for kind in initial})
+        state = state._replace(
+            tables={table.name: RowSet.of(map(rows.__getitem__, initial[table])) for table in initial}
+        )
         yield state
         for call in self.calls:
             if touched := self._touched(call, rows):
@@ -49,14 +51,14 @@ class Timeline:
             changed += [entity] if exists and (not entity.died or entity.died.time > call.time) else []
         touched: dict[str, dict[str, Row | None]] = defaultdict(dict)
         for entity in changed:
-            touched[entity.kind.name][entity.identity] = rows[entity]
+            touched[entity.table.name][entity.identity] = rows[entity]
         for entity in self.died.get(call, []):
-            touched[entity.kind.name][entity.identity] = None
+            touched[entity.table.name][entity.identity] = None
         return touched
 
     def _first_row(self, entity: Entity, position: int) -> Row:
-        usual, first = self.usual[entity.kind], self._attribution.first
-        cells = {column: first.get((entity, column), usual[column]) for column in entity.kind.columns}
+        usual, first = self.usual[entity.table], self._attribution.first
+        cells = {column: first.get((entity, column), usual[column]) for column in entity.table.columns}
         return _without_absent({IDENTITY: entity.identity, POSITION: position} | cells)
 
 

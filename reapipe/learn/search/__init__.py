@@ -1,6 +1,6 @@
 """Find the cheapest expression that gives a value in every example.
 
-Each kind of candidate is one unit in `UNITS`. A unit proposes; the goal judges by cost plus exceptions.
+Each kind of candidate is one unit in `UNITS`. A unit proposes; the problem judges by cost plus exceptions.
 """
 
 import math
@@ -20,11 +20,11 @@ from reapipe.learn.search import (
     structures,
     templates,
 )
-from reapipe.learn.search.goals import Context, Fit, Goal, Options
+from reapipe.learn.search.problems import Context, Fit, Options, SynthesisProblem
 
 
 class Unit(NamedTuple):
-    propose: Callable[[Goal], Iterable[Fit]]
+    propose: Callable[[SynthesisProblem], Iterable[Fit]]
     needless_at: float
     """The score of a fit so good that this unit is skipped."""
     essential: bool = False
@@ -62,28 +62,28 @@ UNITS = (
 
 
 def search(context: Context, wanted: dict[int, Json], name: str, **options: Unpack[Options]) -> Fit:
-    return solve(Goal(context, wanted, name, solve, **options))
+    return solve(SynthesisProblem(context, wanted, name, solve, **options))
 
 
-def solve(goal: Goal) -> Fit:
+def solve(problem: SynthesisProblem) -> Fit:
     """The best fit. There always is one, since a constant gets at least one example right."""
     score = math.inf
     for unit in UNITS:
         if score > unit.needless_at:
-            fits = [fit for fit in _proposals(unit, goal) if fit.wrong < len(goal.wanted)]
-            goal.found += fits
+            fits = [fit for fit in _proposals(unit, problem) if fit.wrong < len(problem.wanted)]
+            problem.found += fits
             score = min([score, *(fit.score for fit in fits)])
-    return min(goal.found, key=lambda fit: fit.score)
+    return min(problem.found, key=lambda fit: fit.score)
 
 
-def _proposals(unit: Unit, goal: Goal) -> Iterator[Fit]:
+def _proposals(unit: Unit, problem: SynthesisProblem) -> Iterator[Fit]:
     """What a unit proposes while the budget lasts."""
-    budget = goal.context.budget
+    budget = problem.context.budget
     if unit.essential:
-        yield from unit.propose(goal)
+        yield from unit.propose(problem)
     elif not budget.spent:
         budget.steps -= 1
-        for fit in unit.propose(goal):
+        for fit in unit.propose(problem):
             yield fit
             if budget.spent:
                 return

@@ -29,7 +29,7 @@ AGGREGATE = 2.0
 NARROWED, ARITHMETIC_TOTAL, EXTREME_CLOCK = 0.5, 0.8, 1.0
 """Added to an aggregate that takes only some rows, that adds up numbers, or that picks a clock."""
 
-# How far away an offer may be for some uses
+# How far away an operand may be for some uses
 
 FOR_ITEMS, FOR_FORMER, FOR_LOOKUPS, FOR_CONDITIONS = 1.6, 1.7, 1.9, 2.5
 

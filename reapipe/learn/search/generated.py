@@ -6,10 +6,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import takewhile
 
 from reapipe.learn import conventions
-from reapipe.learn.rows.drafts import Kind
+from reapipe.learn.rows.drafts import TableDraft
 from reapipe.learn.rows.trees import PARENT
 from reapipe.learn.search import costs
-from reapipe.learn.search.goals import Fit, Goal
+from reapipe.learn.search.problems import Fit, SynthesisProblem
 from reapipe.learn.search.respellings import clock_format
 from reapipe.model.clocks import CLOCK_TOLERANCE, Clock, read_clock
 from reapipe.model.expressions import NEW, Column, Const, Expr, Mint, Now, Template, Unique
@@ -27,52 +27,52 @@ _ALPHABETS = (
 )
 
 
-def clock(goal: Goal) -> Iterator[Fit]:
+def clock(problem: SynthesisProblem) -> Iterator[Fit]:
     """The time of the call."""
-    clocks = {index: found for index, value in goal.wanted.items() if (found := read_clock(value))}
-    if not goal.generates or not clocks:
+    clocks = {index: found for index, value in problem.wanted.items() if (found := read_clock(value))}
+    if not problem.generates or not clocks:
         return
-    moved = {index: found for index, found in clocks.items() if _changed(goal, index)}
-    stamped = [i for i in clocks if goal.call(i).stamped(goal.wanted[i], CLOCK_TOLERANCE if i in moved else 0)]
-    undated = [index for index in moved if goal.call(index).record.started is None]
-    yield goal.fit(Now(clock_format(goal)), costs.NOW, stamped + undated)
-    yield from _shifted_clock(goal, moved)
+    moved = {index: found for index, found in clocks.items() if _changed(problem, index)}
+    stamped = [i for i in clocks if problem.call(i).stamped(problem.wanted[i], CLOCK_TOLERANCE if i in moved else 0)]
+    undated = [index for index in moved if problem.call(index).record.started is None]
+    yield problem.fit(Now(clock_format(problem)), costs.NOW, stamped + undated)
+    yield from _shifted_clock(problem, moved)
 
 
-def _changed(goal: Goal, index: int) -> bool:
-    return not goal.old or not same(goal.old.values[index], goal.wanted[index])
+def _changed(problem: SynthesisProblem, index: int) -> bool:
+    return not problem.old or not same(problem.old.values[index], problem.wanted[index])
 
 
-def _shifted_clock(goal: Goal, clocks: Mapping[int, Clock]) -> Iterator[Fit]:
+def _shifted_clock(problem: SynthesisProblem, clocks: Mapping[int, Clock]) -> Iterator[Fit]:
     """A fixed time from the call: a round one, as a time zone or an expiry is, or one seen at several instants."""
-    gaps = {i: clocks[i].seconds - started for i in clocks if (started := goal.call(i).record.started) is not None}
+    gaps = {i: clocks[i].seconds - started for i in clocks if (started := problem.call(i).record.started) is not None}
     if not gaps or abs(gap := gaps[min(gaps)]) <= CLOCK_TOLERANCE:
         return
     near = [index for index in gaps if abs(gaps[index] - gap) < CLOCK_TOLERANCE]
     rounded = round(gap / _QUARTER_HOUR) * _QUARTER_HOUR
     if abs(rounded - gap) < CLOCK_TOLERANCE:
-        yield goal.fit(Now(clock_format(goal), rounded), costs.SHIFTED_NOW, near)
+        yield problem.fit(Now(clock_format(problem), rounded), costs.SHIFTED_NOW, near)
     elif len({clocks[index].seconds for index in near}) > 1:
-        yield goal.fit(Now(clock_format(goal), round(gap)), costs.SHIFTED_NOW, near)
+        yield problem.fit(Now(clock_format(problem), round(gap)), costs.SHIFTED_NOW, near)
 
 
-def token(goal: Goal) -> Iterator[Fit]:
+def token(problem: SynthesisProblem) -> Iterator[Fit]:
     """A random text, in the format of the column's other values."""
-    fresh = {index: value for index, value in goal.of_type(str).items() if _changed(goal, index)}
-    made, kind = list(fresh.values()), goal.kind
-    if not goal.generates or not made or len(set(made)) < len(made):
+    fresh = {index: value for index, value in problem.of_type(str).items() if _changed(problem, index)}
+    made, table = list(fresh.values()), problem.table
+    if not problem.generates or not made or len(set(made)) < len(made):
         return
-    held = [value for value in kind.values(goal.name) if isinstance(value, str) and value] if kind else []
+    held = [value for value in table.values(problem.name) if isinstance(value, str) and value] if table else []
     peers = list(dict.fromkeys(held + made))
     prefix = _shared_prefix(peers)
     tails = [peer.removeprefix(prefix) for peer in peers]
-    keyed = kind if kind and goal.name in kind.key else None
+    keyed = table if table and problem.name in table.key else None
     uniform = _are_uniform(tails)
     random = sum(map(conventions.looks_random, tails)) >= len(tails) / 2 or all(map(conventions.looks_random, made))
     if random or (keyed and uniform and len(tails) > 1):
         models = tails if uniform else [value.removeprefix(prefix) for value in made]
-        expr = mint_like(models, ascending=keyed is not None and _ascend(keyed, goal.name, made))
-        yield goal.fit(Template((Const(prefix), expr)) if prefix else expr, costs.TOKEN, fresh)
+        expr = mint_like(models, ascending=keyed is not None and _ascend(keyed, problem.name, made))
+        yield problem.fit(Template((Const(prefix), expr)) if prefix else expr, costs.TOKEN, fresh)
 
 
 def _shared_prefix(tokens: Sequence[str]) -> str:
@@ -91,9 +91,9 @@ def _are_uniform(tokens: Sequence[str]) -> bool:
     return len(set(map(len, tokens))) == 1 and all(re.fullmatch(r"[\w-]{4,}", token) for token in tokens)
 
 
-def _ascend(kind: Kind, column: str, made: list[str]) -> bool:
+def _ascend(table: TableDraft, column: str, made: list[str]) -> bool:
     """Whether each token is just above the one before, as those that start with the time are."""
-    older = [text(entity.near(column, 0)) for entity in kind.entities if not entity.born]
+    older = [text(entity.near(column, 0)) for entity in table.entities if not entity.born]
     ordered = made == sorted(made) and made[0] > max(older, default="")
     shared = _common_start([made[0], max(older, default=made[-1])])
     return ordered and len(older) + len(made) > 4 and len(shared) >= 3
@@ -107,26 +107,26 @@ def mint_like(tokens: Sequence[str], ascending: bool = False) -> Mint:
     return Mint(alphabet, len(tokens[-1]), max(tokens) if ascending else "")
 
 
-def numbered(goal: Goal) -> Iterator[Fit]:
+def numbered(problem: SynthesisProblem) -> Iterator[Fit]:
     """A text that gets a number when it is taken, as `intro-2` or `Untitled1.txt` does."""
-    kind = goal.kind
-    if not goal.generates or kind is None or not goal.nesting:
+    table = problem.table
+    if not problem.generates or table is None or not problem.nesting:
         return
-    stems, forms = dict(goal.wanted), []
-    for index, value in goal.of_type(str).items():
+    stems, forms = dict(problem.wanted), []
+    for index, value in problem.of_type(str).items():
         if match := _NUMBERED.fullmatch(value):
             stem, separator, count, ending = match.groups()
-            if goal.context.examples[index].scope.state.tables[kind.name].where((goal.name,), (stem + ending,)):
+            if problem.context.examples[index].scope.state.tables[table.name].where((problem.name,), (stem + ending,)):
                 stems[index] = stem + ending
                 forms.append((separator, min(int(count), 2)))
     if forms:
-        inner = goal.within(stems, nesting=0).solve()
+        inner = problem.within(stems, nesting=0).solve()
         yield inner._replace(
-            expr=kept_unique(kind, goal.name, inner.expr, *forms[0]), cost=inner.cost + costs.NUMBERING
+            expr=kept_unique(table, problem.name, inner.expr, *forms[0]), cost=inner.cost + costs.NUMBERING
         )
 
 
-def kept_unique(kind: Kind, column: str, value: Expr, separator: str = "-", first: int = 2) -> Expr:
+def kept_unique(table: TableDraft, column: str, value: Expr, separator: str = "-", first: int = 2) -> Expr:
     """A text, numbered if another row of the same parent has it."""
-    parents = [c for c, _ in kind.parents() if c in kind.key or (kind.tree_name and c == PARENT)]
-    return Unique(kind.name, column, value, separator, first, tuple((c, Column(kind.name, c, NEW)) for c in parents))
+    parents = [c for c, _ in table.parents() if c in table.key or (table.tree_name and c == PARENT)]
+    return Unique(table.name, column, value, separator, first, tuple((c, Column(table.name, c, NEW)) for c in parents))

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from reapipe.learn import conventions
 from reapipe.learn.search import costs
 from reapipe.learn.search.generated import mint_like
-from reapipe.learn.search.goals import Fit, Goal, Source
+from reapipe.learn.search.problems import Fit, Source, SynthesisProblem
 from reapipe.learn.search.transforms import Transform, run, transformed
 from reapipe.model.clocks import read_clock
 from reapipe.model.expressions import Const, Expr, Now, Template
@@ -34,28 +34,28 @@ class _Piece(NamedTuple):
     cost: float
 
 
-def template(goal: Goal) -> Iterator[Fit]:
+def template(problem: SynthesisProblem) -> Iterator[Fit]:
     """A template for the first text, and then for the first that none so far gives."""
-    texts = {index: value for index, value in goal.of_type(str).items() if len(value) < _LONGEST}
+    texts = {index: value for index, value in problem.of_type(str).items() if len(value) < _LONGEST}
     covered = {index for index, value in texts.items() if len(value) < _SHORTEST}
     for _ in range(_ATTEMPTS):
         seed = next((index for index in texts if index not in covered), None)
         if seed is None or read_clock(texts[seed]):
             return
-        parts, hits, cost = _Reading(goal, texts, seed).finish()
+        parts, hits, cost = _Reading(problem, texts, seed).finish()
         covered |= {seed, *hits}
         if len(parts) > 1:
-            yield goal.fit(Template(parts), costs.TEMPLATE + min(cost, costs.MOST_FOR_PIECES), hits)
+            yield problem.fit(Template(parts), costs.TEMPLATE + min(cost, costs.MOST_FOR_PIECES), hits)
 
 
 class _Reading:
     """Reads all the texts along with one of them, at each step taking what most of them go on with."""
 
-    def __init__(self, goal: Goal, texts: _Texts, seed: int) -> None:
-        self._goal, self._texts, self._seed = goal, texts, seed
+    def __init__(self, problem: SynthesisProblem, texts: _Texts, seed: int) -> None:
+        self._problem, self._texts, self._seed = problem, texts, seed
         self._at: _Places = dict.fromkeys(texts, 0)
         self._pieces: dict[str, list[_Piece]] = defaultdict(list)
-        for piece in _pieces(goal, texts, seed):
+        for piece in _pieces(problem, texts, seed):
             self._pieces[piece.texts[seed][0]].append(piece)
 
     def finish(self) -> tuple[tuple[Expr, ...], list[int], float]:
@@ -63,7 +63,7 @@ class _Reading:
         steps: list[_Piece | str] = []
         while self._at[self._seed] < len(self._texts[self._seed]):
             steps.append(self._step())
-        self._goal.context.budget.steps -= len(steps)
+        self._problem.context.budget.steps -= len(steps)
         hits = [index for index, place in self._at.items() if place == len(self._texts[index])]
         return tuple(_parts(steps)), hits, sum(step.cost / 10 for step in steps if isinstance(step, _Piece))
 
@@ -84,7 +84,7 @@ class _Reading:
         seed, at = self._seed, self._at
         here = [p for p in self._pieces[character] if self._texts[seed].startswith(p.texts[seed], at[seed])]
         options = [(piece, ends) for piece in here if seed in (ends := self._after(piece))]
-        if self._goal.generates and all(len(ends) < len(at) for _, ends in options) and (made := self._made_up()):
+        if self._problem.generates and all(len(ends) < len(at) for _, ends in options) and (made := self._made_up()):
             options.append((made, self._after(made)))
         return options
 
@@ -98,16 +98,16 @@ class _Reading:
 
     def _made_up(self) -> _Piece | None:
         """A clock or a random token that starts here."""
-        goal, texts, seed, start = self._goal, self._texts, self._seed, self._at[self._seed]
+        problem, texts, seed, start = self._problem, self._texts, self._seed, self._at[self._seed]
         if texts[seed][start - 1 : start].isalnum() or not _MADE_UP.match(texts[seed], start):
             return None
         found = {index: match[0] for index, place in self._at.items() if (match := _MADE_UP.match(texts[index], place))}
         if clock := read_clock(found[seed]):
-            stamped = {index: value for index, value in found.items() if goal.call(index).stamped(value, 2)}
+            stamped = {index: value for index, value in found.items() if problem.call(index).stamped(value, 2)}
             return _Piece(Now(clock.format), stamped, costs.CLOCK_PIECE) if seed in stamped else None
         if len(set(found.values())) < len(found) or not conventions.looks_random(found[seed]):
             return None
-        recurs = goal.kind and sum(found[seed] in text(value) for value in goal.kind.values(goal.name)) > 1
+        recurs = problem.table and sum(found[seed] in text(value) for value in problem.table.values(problem.name)) > 1
         return None if recurs else _Piece(mint_like(list(found.values())), found, costs.TOKEN_PIECE)
 
 
@@ -119,17 +119,17 @@ def _parts(steps: Sequence[_Piece | str]) -> Iterator[Expr]:
             yield Const(characters)
 
 
-def _pieces(goal: Goal, texts: _Texts, seed: int) -> Iterator[_Piece]:
+def _pieces(problem: SynthesisProblem, texts: _Texts, seed: int) -> Iterator[_Piece]:
     """The values that turn up in one example's text, as they are or respelt."""
-    for source in goal.sources:
+    for source in problem.sources:
         transforms = _turning_up(source, seed, texts[seed])
-        if transforms and source is not goal.old and _is_no_chance(goal, source, texts, seed):
-            offer, values = source
+        if transforms and source is not problem.old and _is_no_chance(problem, source, texts, seed):
+            operand, values = source
             for transform in transforms:
                 spelt = {index: text(run(values[index], transform)) for index in texts if is_scalar(values[index])}
-                cost = offer.cost + costs.RESPELT_PIECE * bool(transform) + costs.NAMING_PIECE * offer.naming
-                cost += costs.LIKE_PIECE * likeness(offer.name, goal.name)
-                yield _Piece(transformed(offer.expr, transform), spelt, cost)
+                cost = operand.cost + costs.RESPELT_PIECE * bool(transform) + costs.NAMING_PIECE * operand.naming
+                cost += costs.LIKE_PIECE * likeness(operand.name, problem.name)
+                yield _Piece(transformed(operand.expr, transform), spelt, cost)
 
 
 def _turning_up(source: Source, seed: int, whole: str) -> list[Transform]:
@@ -138,7 +138,7 @@ def _turning_up(source: Source, seed: int, whole: str) -> list[Transform]:
     if not is_scalar(value) or value == "":
         return []
     found: list[Transform] = [()] if text(value) in whole else []
-    if isinstance(value, str) and not source.offer.plain and len(value) < _LONGEST_RESPELT:
+    if isinstance(value, str) and not source.operand.plain and len(value) < _LONGEST_RESPELT:
         found += [transform for transform, spelt in _respellings(value) if spelt in whole]
     return found
 
@@ -148,10 +148,10 @@ def _respellings(value: str) -> list[tuple[Transform, str]]:
     return [(transform, spelt) for transform in _RESPELLINGS if (spelt := run(value, transform)) and spelt != value]
 
 
-def _is_no_chance(goal: Goal, source: Source, texts: _Texts, seed: int) -> bool:
-    offer, value = source.offer, source.values[seed]
-    own_key = offer.refers is not None and offer.refers is goal.kind and not conventions.is_trivial(value)
-    if offer.sent or (offer.naming and (own_key or conventions.is_distinctive(value))):
+def _is_no_chance(problem: SynthesisProblem, source: Source, texts: _Texts, seed: int) -> bool:
+    operand, value = source.operand, source.values[seed]
+    own_key = operand.refers is not None and operand.refers is problem.table and not conventions.is_trivial(value)
+    if operand.sent or (operand.naming and (own_key or conventions.is_distinctive(value))):
         return True
     return len({text(source.values[index]) for index in texts}) > 1
 

@@ -2,37 +2,41 @@
 
 from collections.abc import Iterator
 
+from reapipe.learn.context import LearningContext
 from reapipe.learn.reads.listings import Fields, Listing
 from reapipe.learn.reads.ordering import learn_order, pairs_of
-from reapipe.learn.rows.drafts import Endpoint, Kind, Site
-from reapipe.learn.workshop import Workshop
+from reapipe.learn.rows.drafts import Endpoint, ResponseLocation, TableDraft
 from reapipe.model.expressions import SortKey
 from reapipe.model.values import as_list, text
 
 
 class Orders:
-    def __init__(self, workshop: Workshop) -> None:
-        self._workshop = workshop
-        self._known: dict[tuple[Kind, str, Endpoint | None], tuple[SortKey, ...]] = {}
+    def __init__(self, learning: LearningContext) -> None:
+        self._learning = learning
+        self._known: dict[tuple[TableDraft, str, Endpoint | None], tuple[SortKey, ...]] = {}
 
-    def of(self, site: Site, column: str) -> tuple[SortKey, ...]:
-        """A key that every read agrees on or else, for a list that has no stored order, this site's own."""
-        order = self._order(site.kind, column, None)
-        return self._order(site.kind, column, site.endpoint) if not order and column in site.kind.computed else order
+    def of(self, location: ResponseLocation, column: str) -> tuple[SortKey, ...]:
+        """A key that every read agrees on or else, for a list that has no stored order, this location's own."""
+        order = self._order(location.table, column, None)
+        return (
+            self._order(location.table, column, location.endpoint)
+            if not order and column in location.table.computed
+            else order
+        )
 
-    def _order(self, kind: Kind, column: str, endpoint: Endpoint | None) -> tuple[SortKey, ...]:
-        if (place := (kind, column, endpoint)) not in self._known:
-            pairs = pairs_of(self._listings(kind, column, endpoint))
-            order = learn_order(Fields(self._workshop, kind.links[column].target), pairs, most=1) if pairs else None
+    def _order(self, table: TableDraft, column: str, endpoint: Endpoint | None) -> tuple[SortKey, ...]:
+        if (place := (table, column, endpoint)) not in self._known:
+            pairs = pairs_of(self._listings(table, column, endpoint))
+            order = learn_order(Fields(self._learning, table.links[column].target), pairs, most=1) if pairs else None
             self._known[place] = order.keys if order and not order.unexplained else ()
         return self._known[place]
 
-    def _listings(self, kind: Kind, column: str, endpoint: Endpoint | None) -> Iterator[Listing]:
+    def _listings(self, table: TableDraft, column: str, endpoint: Endpoint | None) -> Iterator[Listing]:
         """Each different list that the column was read as, by one tool or by any."""
-        calls, target = self._workshop.timeline.calls, kind.links[column].target
-        cells = ((calls[time], held) for entity in kind.entities for time, held in entity.cells.get(column, []))
+        calls, target = self._learning.timeline.calls, table.links[column].target
+        cells = ((calls[time], held) for entity in table.entities for time, held in entity.cells.get(column, []))
         read = ((call, held) for call, held in cells if call.endpoint.reads and endpoint in (None, call.endpoint))
         for call, held in {text(held): (call, held) for call, held in read if len(as_list(held)) > 1}.values():
-            scope = self._workshop.scope(call)
+            scope = self._learning.scope(call)
             rows = (scope.state.tables[target.name].get(text(handle)) for handle in held)
             yield Listing(call, scope, [row for row in rows if row])

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from reapipe.learn.context import LearningContext
 from reapipe.learn.outlines import Outline
 from reapipe.learn.support.assignments import doubt_assignments
 from reapipe.learn.support.contradictions import mark_contradictions
@@ -18,18 +19,17 @@ from reapipe.learn.support.queries import with_recorded_uses
 from reapipe.learn.support.requests import usage_of
 from reapipe.learn.support.side_effects import SideEffects
 from reapipe.learn.support.unlisted import unlisted_rows
-from reapipe.learn.workshop import Workshop
 from reapipe.model.expressions import Caveat
 from reapipe.model.program import Case
 
 __all__ = ["add_support", "mark_contradictions"]
 
 
-def add_support(workshop: Workshop, outlines: Sequence[Outline]) -> None:
+def add_support(learning: LearningContext, outlines: Sequence[Outline]) -> None:
     """Give each outline's operation a caveat on every part that no recorded call tried or that nothing explains."""
     plans = [plan for outline in outlines for plan in outline.plans.values()]
     derivations = Derivations(plans)
-    side_effects = SideEffects(workshop, plans, derivations)
+    side_effects = SideEffects(learning, plans, derivations)
     for outline in outlines:
         usage = usage_of(outline)
         untried = (untried_faults, untried_cuts, untried_omissions, untried_repeats)

@@ -37,45 +37,45 @@ def doubt_assignments(plan: Plan, derivations: Derivations) -> None:
     """Wrap such values in place."""
     for step in plan.steps:
         assignments = step.assignments
-        if assignments.goals:
+        if assignments.problems:
             assignments.values = {column: _with_doubts(step, column, derivations) for column in assignments.values}
         elif assignments.inserts:
-            note = f"no recorded call made such a row of {step.kind.name}"
+            note = f"no recorded call made such a row of {step.table.name}"
             step.when = Doubted(step.when, Caveat("assumed", note, step.when))
 
 
 def _with_doubts(step: Step, column: str, derivations: Derivations) -> Expr:
     assignments = step.assignments
-    value, goal = assignments.values[column], assignments.goals.get(column)
-    caveat = Caveat("unexplained", f"nothing in the capture explains the new {step.kind.name}.{column}")
-    if goal and column in assignments.wrong and goal.judge(value, 0).wrong:
+    value, problem = assignments.values[column], assignments.problems.get(column)
+    caveat = Caveat("unexplained", f"nothing in the capture explains the new {step.table.name}.{column}")
+    if problem and column in assignments.wrong and problem.judge(value, 0).wrong:
         return Doubted(value, caveat)
-    if varies(step.kind.values(column)) and not contains(value, Now):
+    if varies(step.table.values(column)) and not contains(value, Now):
         value = _OutcomeCheck(step, column, derivations, caveat).doubted(value)
-    return value if column in step.kind.key else with_doubted_digests(value)
+    return value if column in step.table.key else with_doubted_digests(value)
 
 
 class _OutcomeCheck:
     """Doubts each outcome of a written value that would fit its few examples whatever the application does."""
 
     def __init__(self, step: Step, column: str, derivations: Derivations, caveat: Caveat) -> None:
-        kind, written = step.kind, step.assignments.values
-        self._step, self._caveat, self._goal = step, caveat, step.assignments.goals.get(column)
-        self._kept = Column(kind.name, column)
-        self._is_choice = bool(choices_among(kind.values(column), ()))
-        self._is_worked_out = derivations.is_worked_out(kind, column)
-        inputs = derivations.inputs(kind) if self._is_worked_out else ()
-        self._inputs = [other for other in inputs if not choices_among(kind.values(other), ())]
+        table, written = step.table, step.assignments.values
+        self._step, self._caveat, self._problem = step, caveat, step.assignments.problems.get(column)
+        self._kept = Column(table.name, column)
+        self._is_choice = bool(choices_among(table.values(column), ()))
+        self._is_worked_out = derivations.is_worked_out(table, column)
+        inputs = derivations.inputs(table) if self._is_worked_out else ()
+        self._inputs = [other for other in inputs if not choices_among(table.values(other), ())]
         sent = {other for other in inputs if other in written and is_recorded(step, written[other])}
-        self._is_recomputed = bool(step.rows and sent) and derivations.may_be_formula(kind, column)
+        self._is_recomputed = bool(step.rows and sent) and derivations.may_be_formula(table, column)
         """Whether this is an update of inputs that the column may be a formula of. A constant then fits by chance."""
-        self._followed = {other for other in derivations.followed(kind, column) if step.rows or other in sent}
+        self._followed = {other for other in derivations.followed(table, column) if step.rows or other in sent}
         self._followed_members = {part for other in self._followed & sent for part in sent_parts(written[other])}
 
     def doubted(self, value: Expr) -> Expr:
         if self._is_choice and not self._is_worked_out:
             return value
-        return with_doubted_misses(self._outcome(value, self._goal.wanted if self._goal else {}))
+        return with_doubted_misses(self._outcome(value, self._problem.wanted if self._problem else {}))
 
     def _outcome(self, part: Expr, examples: _Examples, enough: int = 2) -> Expr:
         """Each outcome rests only on the examples that reach it. One is enough for the default of a sent member."""
@@ -115,7 +115,7 @@ class _OutcomeCheck:
 
     def _split(self, test: Expr, examples: _Examples) -> tuple[_Examples, _Examples]:
         """The examples in which a condition holds, and the others."""
-        holds = self._goal.context.evaluate(test, examples) if self._goal else []
+        holds = self._problem.context.evaluate(test, examples) if self._problem else []
         true = {index: value for index, value in examples.items() if holds[index]}
         return true, {index: value for index, value in examples.items() if index not in true}
 
@@ -129,9 +129,9 @@ class _OutcomeCheck:
     def _recurs(self, constant: Json, examples: _Examples, enough: int) -> bool:
         """Whether enough examples have a value, and not just because their rows share what it is worked out from."""
         having = [index for index, value in examples.items() if same(constant, value)]
-        if not self._goal or len(having) < enough:
+        if not self._problem or len(having) < enough:
             return False
-        rows = [self._goal.context.examples[index].scope.variables["new"] for index in having]
+        rows = [self._problem.context.examples[index].scope.variables["new"] for index in having]
         held = ([row.get(column) for row in rows] for column in self._inputs)
         return enough == 1 or all(varies(values) or conventions.is_trivial(values[0]) for values in held)
 

@@ -6,7 +6,7 @@ from operator import itemgetter
 
 from reapipe.jsontext import NUMBERS, Json
 from reapipe.learn import conventions
-from reapipe.learn.rows.drafts import Entity, Kind
+from reapipe.learn.rows.drafts import Entity, TableDraft
 from reapipe.learn.support.values import is_recorded, varies
 from reapipe.learn.writes import Plan, Step
 from reapipe.learn.writes.polling import POLLS_LEFT
@@ -27,44 +27,44 @@ class Derivations:
 
     def __init__(self, plans: Sequence[Plan]) -> None:
         steps = [step for plan in plans for step in plan.steps]
-        self._explained = {(step.kind, c) for step in steps for c in step.assignments.values if _is_given(step, c)}
+        self._explained = {(step.table, c) for step in steps for c in step.assignments.values if _is_given(step, c)}
         self._explained |= {
-            (s.kind, c) for s in steps if POLLS_LEFT in s.assignments.values and s.rows for c in s.assignments.values
+            (s.table, c) for s in steps if POLLS_LEFT in s.assignments.values and s.rows for c in s.assignments.values
         }
-        self._followed: dict[tuple[Kind, str], frozenset[str]] = {}
+        self._followed: dict[tuple[TableDraft, str], frozenset[str]] = {}
 
-    def is_explained(self, kind: Kind, column: str) -> bool:
-        return (kind, column) in self._explained
+    def is_explained(self, table: TableDraft, column: str) -> bool:
+        return (table, column) in self._explained
 
-    def is_worked_out(self, kind: Kind, column: str) -> bool:
+    def is_worked_out(self, table: TableDraft, column: str) -> bool:
         """Whether rows differ in a column that no client sets, and that is no key, reference or time of creation."""
-        is_stamp = kind.is_clock(column) and not conventions.has(column, lexicon.MODIFIED)
-        is_accounted_for = self.is_explained(kind, column) or is_stamp or _is_structure(kind, column)
-        return not is_accounted_for and varies(kind.values(column))
+        is_stamp = table.is_clock(column) and not conventions.has(column, lexicon.MODIFIED)
+        is_accounted_for = self.is_explained(table, column) or is_stamp or _is_structure(table, column)
+        return not is_accounted_for and varies(table.values(column))
 
-    def inputs(self, kind: Kind) -> list[str]:
+    def inputs(self, table: TableDraft) -> list[str]:
         """The columns that clients set, and from which others could be worked out."""
-        return [c for c in kind.stored if self.is_explained(kind, c) and not _is_structure(kind, c)]
+        return [c for c in table.stored if self.is_explained(table, c) and not _is_structure(table, c)]
 
-    def may_be_formula(self, kind: Kind, column: str) -> bool:
+    def may_be_formula(self, table: TableDraft, column: str) -> bool:
         """Whether a column is worked out, and was never seen to change while its row's inputs stayed the same."""
-        if not self.is_worked_out(kind, column):
+        if not self.is_worked_out(table, column):
             return False
-        inputs = self.inputs(kind)
-        return not any(_changes_by_itself(row, column, inputs) for row in kind.entities[:_MOST_ROWS])
+        inputs = self.inputs(table)
+        return not any(_changes_by_itself(row, column, inputs) for row in table.entities[:_MOST_ROWS])
 
-    def followed(self, kind: Kind, column: str) -> frozenset[str]:
+    def followed(self, table: TableDraft, column: str) -> frozenset[str]:
         """The inputs that a column may follow, as a tax or a size class follows a price, and a code a name."""
-        if (kind, column) not in self._followed:
-            others = self.inputs(kind) if self.may_be_formula(kind, column) else ()
-            seen = {other: _seen_together(kind, other, column) for other in others}
+        if (table, column) not in self._followed:
+            others = self.inputs(table) if self.may_be_formula(table, column) else ()
+            seen = {other: _seen_together(table, other, column) for other in others}
             found = (other for other, pairs in seen.items() if _may_follow_number(pairs) or _is_spelt_from(pairs))
-            self._followed[kind, column] = frozenset(found)
-        return self._followed[kind, column]
+            self._followed[table, column] = frozenset(found)
+        return self._followed[table, column]
 
 
-def _is_structure(kind: Kind, column: str) -> bool:
-    return column in kind.key or column in kind.links or column.startswith(HIDDEN)
+def _is_structure(table: TableDraft, column: str) -> bool:
+    return column in table.key or column in table.links or column.startswith(HIDDEN)
 
 
 def _is_given(step: Step, column: str) -> bool:
@@ -92,10 +92,10 @@ def _changes_by_itself(row: Entity, column: str, inputs: Sequence[str]) -> bool:
     return len({given for given, _ in seen}) < len(seen)
 
 
-def _seen_together(kind: Kind, one: str, other: str) -> _Pairs:
+def _seen_together(table: TableDraft, one: str, other: str) -> _Pairs:
     """Each plain value that one column held, with each value that another held at the same time."""
     pairs = {}
-    for entity in kind.entities[:_MOST_ROWS]:
+    for entity in table.entities[:_MOST_ROWS]:
         held = {time: value for time, value in entity.cells.get(one, ()) if is_scalar(value) and not is_blank(value)}
         for time, value in entity.cells.get(other, ()):
             if time in held:

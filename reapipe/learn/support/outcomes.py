@@ -36,7 +36,7 @@ def untried_faults(outline: Outline) -> Iterator[Caveat]:
         for check in unit(subject):
             if _is_likely(outline, check) and check.holds not in known and not subject.refutes(check):
                 known.append(check.holds)
-                names = {"member": dotted(check.pointer), "table": check.kind and check.kind.name}
+                names = {"member": dotted(check.pointer), "table": check.table and check.table.name}
                 conditions[note.format(column=check.column, **names)] += [check.holds, *_in_other_cases(check)]
     for note, (first, *others) in conditions.items():
         yield Caveat("novel", f"no recorded call {note}", apply("or", first, *others) if others else first)
@@ -44,7 +44,7 @@ def untried_faults(outline: Outline) -> Iterator[Caveat]:
 
 def untried_cuts(outline: Outline) -> Iterator[Caveat]:
     """While every list fits on a page, its size and its total cannot be told apart."""
-    if (draft := outline.draft) and draft.site and not draft.later_pages:
+    if (draft := outline.draft) and draft.location and not draft.later_pages:
         is_cut = apply("lt", apply("count", ROWS), Get(PAGE, ("total",)))
         yield Caveat("novel", "no recorded call got only a part of this list", is_cut)
 
@@ -53,12 +53,12 @@ def untried_omissions(outline: Outline) -> Iterator[Caveat]:
     """A PUT may keep or clear what it is not sent. It takes a recorded one that left something out to tell."""
     steps = (step for step in outline.subject.steps if step.main and isinstance(step.rows, Var))
     for step in steps if outline.endpoint.tool.method == "PUT" else ():
-        stores = [s for s in outline.subject.stores if s.step is step and s.as_named and s.column not in step.kind.key]
+        stores = [s for s in outline.subject.stores if s.step is step and s.as_named and s.column not in step.table.key]
         losses = [
             apply(
                 "and",
                 apply("not", apply("sent", Input(store.pointer))),
-                Column(step.kind.name, store.column, step.rows),
+                Column(step.table.name, store.column, step.rows),
             )
             for store in stores
             if store.pointer in outline.endpoint.arguments and step.rows
@@ -73,7 +73,7 @@ def untried_repeats(outline: Outline) -> Iterator[Caveat]:
     steps = (step for step in outline.subject.steps if step.main and isinstance(step.rows, Var))
     for step in steps if outline.endpoint.tool.method == "POST" and not outline.subject.stores else ():
         reached = [
-            apply("same", Column(step.kind.name, column, step.rows), value)
+            apply("same", Column(step.table.name, column, step.rows), value)
             for column, value in step.assignments.values.items()
             if isinstance(value, Const) and step.rows
         ]
@@ -84,9 +84,9 @@ def untried_repeats(outline: Outline) -> Iterator[Caveat]:
 
 def _in_other_cases(check: Check) -> list[Expr]:
     """A duplicate may also be one whose twin is in lower case, capitalised or in upper case."""
-    if check.fault != "duplicate" or not str(check.expected).startswith("as sent") or not check.kind:
+    if check.fault != "duplicate" or not str(check.expected).startswith("as sent") or not check.table:
         return []
-    sent, is_text = Input(check.pointer), check.column not in check.kind.links
+    sent, is_text = Input(check.pointer), check.column not in check.table.links
     lower = apply("lower", sent)
     spellings = (lower, apply("capitalize", lower), apply("upper", sent)) if is_text else ()
     return [substitute(check.holds, sent, spelling) for spelling in spellings]
@@ -94,10 +94,10 @@ def _in_other_cases(check: Check) -> list[Expr]:
 
 def _is_likely(outline: Outline, check: Check) -> bool:
     """Applications keep names and keys unique rather than any text, and mind dependants only when a row goes."""
-    if check.fault == "duplicate" and check.expected and check.kind:
+    if check.fault == "duplicate" and check.expected and check.table:
         if check.expected.startswith(writes.IN_ANY_CASE):
             return False  # No index finds these, so every write would scan its table. `_in_other_cases` stands in.
         names = (*lexicon.LABELS, *lexicon.NATURAL_KEYS)
-        if check.column not in check.kind.key and not normal(check.column).endswith(names):
+        if check.column not in check.table.key and not normal(check.column).endswith(names):
             return False
     return check.doubt < _UNLIKELY and (check.fault != "in-use" or any(p.deletes for p in outline.plans.values()))

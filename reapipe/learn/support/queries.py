@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 
 from reapipe.jsontext import Json
+from reapipe.learn.context import LearningContext
 from reapipe.learn.outlines import Outline
 from reapipe.learn.support.values import choices_among
-from reapipe.learn.workshop import Workshop
 from reapipe.model.expressions import Column, Expr, Query, Rule, rewrite
 from reapipe.model.filters import read_filter
 from reapipe.model.inputs import parameters
@@ -30,7 +30,7 @@ def with_recorded_uses(outline: Outline) -> Operation:
 
 
 def _orders(outline: Outline, query: Query) -> Iterator[str]:
-    by, direction = map(outline.subject.workshop.compile, (query.sorting.by, query.sorting.direction))
+    by, direction = map(outline.subject.learning.compile, (query.sorting.by, query.sorting.direction))
     for scope in outline.subject.successes.values():
         yield from (wish.name for wish in read_wishes(by(scope), direction(scope)))
 
@@ -43,24 +43,24 @@ def _filters(outline: Outline, query: Query) -> dict[str, Usage]:
                 sent[name] += as_list(value) or [None]
         except UnreadableFilter:
             continue
-    return {name: _usage(outline.subject.workshop, query.rules.get(name), values) for name, values in sent.items()}
+    return {name: _usage(outline.subject.learning, query.rules.get(name), values) for name, values in sent.items()}
 
 
-def _usage(workshop: Workshop, rule: Rule | None, sent: Sequence[Json]) -> Usage:
+def _usage(learning: LearningContext, rule: Rule | None, sent: Sequence[Json]) -> Usage:
     """A value that stands for a condition says nothing of other words, and nor does one that had no effect."""
     words = tuple(dict.fromkeys(word for value in sent for word in words_of(value)))
     if rule and not rule.fields:
         return Usage(words=words)
     plain = [value for value in sent if not (rule and str(value).lower() in rule.special)]
     held = [
-        one for field in (rule.fields if rule else ()) for value in _held(workshop, field) for one in as_list(value)
+        one for field in (rule.fields if rule else ()) for value in _held(learning, field) for one in as_list(value)
     ]
     forms = tuple(dict.fromkeys(form_of(word) for value in (*plain, *held) for word in words_of(value)))
     choices = choices_among(held, sent) if rule and rule.test in ("eq", "ne") else None
     return Usage(forms, choices, special=tuple(text for text in words if rule and text.lower() in rule.special))
 
 
-def _held(workshop: Workshop, field: Expr) -> list[Json]:
+def _held(learning: LearningContext, field: Expr) -> list[Json]:
     if not isinstance(field, Column):
         return []
-    return next(kind for kind in workshop.kinds if kind.name == field.table).values(field.name)
+    return next(table for table in learning.tables if table.name == field.table).values(field.name)

@@ -49,7 +49,7 @@ def _forms_within(values: Sequence[Json], depth: int = 2) -> Usage:
 class _Summary:
     def __init__(self, outline: Outline) -> None:
         self._subject, endpoint, draft = outline.subject, outline.endpoint, outline.draft
-        operation, shapes = outline.operation, outline.subject.workshop.shapes
+        operation, shapes = outline.operation, outline.subject.learning.shapes
         used = [case for case in operation.cases if not case.fails or case.name == "stale"]
         shown = [shapes[node.shape] for node in walk(tuple(used)) if isinstance(node, Show)]
         for shape in shown:
@@ -103,7 +103,7 @@ class _Summary:
 
     def _is_schemaless(self, at: Pointer, objects: Sequence[dict[str, Json]]) -> bool:
         """Whether an object is stored whatever it holds, as two new rows with no member in common show."""
-        steps = (step for step in self._subject.steps if step.kind.open and REST in step.assignments.values)
+        steps = (step for step in self._subject.steps if step.table.open and REST in step.assignments.values)
         stores = any(at in _inputs(step.assignments.values[REST]) for step in steps)
         return stores and any(
             one and other and one.keys().isdisjoint(other) for one, other in combinations(objects[:_MOST_COMPARED], 2)

@@ -31,7 +31,7 @@ def ignored_cells(plan: Plan) -> Iterator[tuple[Pointer, Step, str]]:
     """
     for step in (step for step in plan.steps if step.main and step.each is None and not plan.deletes):
         read = [node.pointer for node in walk(step.assignments.values) if isinstance(node, Input)]
-        columns = {normal(column): column for column in step.kind.columns if column not in step.kind.links}
+        columns = {normal(column): column for column in step.table.columns if column not in step.table.links}
         envelopes = {("body",), *(pointer[:-1] for pointer in read)}
         bound = {pointer for binding in plan.endpoint.bindings for pointer in binding.pointers}
         members = (pointer for pointer in plan.endpoint.arguments if pointer[0] == "body" and pointer not in bound)
@@ -45,7 +45,7 @@ def ignored_cells(plan: Plan) -> Iterator[tuple[Pointer, Step, str]]:
 def _counts_on(step: Step, column: str) -> bool:
     value = step.assignments.values.get(column, Absent())
     is_counter = (
-        isinstance(value, Apply) and value.function == "add" and Column(step.kind.name, column) in value.arguments
+        isinstance(value, Apply) and value.function == "add" and Column(step.table.name, column) in value.arguments
     )
     return is_counter or contains(value, Now, Next, Mint)
 

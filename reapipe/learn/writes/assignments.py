@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 from reapipe.engine.scope import Scope
 from reapipe.jsontext import Json
-from reapipe.learn.rows.drafts import Call, Endpoint, Entity, Kind
+from reapipe.learn.context import LearningContext
+from reapipe.learn.rows.drafts import Call, Endpoint, Entity, TableDraft
 from reapipe.learn.rows.timeline import Timeline
 from reapipe.learn.sampling import spread
 from reapipe.learn.search import solve
 from reapipe.learn.search.copies import literal
-from reapipe.learn.search.goals import Context, Example, Fit, Goal, Offer, Source
-from reapipe.learn.workshop import Workshop
-from reapipe.learn.writes.sources import is_serial, sharers, write_offers
+from reapipe.learn.search.problems import Context, Example, Fit, Operand, Source, SynthesisProblem
+from reapipe.learn.writes.sources import is_serial, sharers, write_operands
 from reapipe.model.expressions import NEW, Column, Expr, walk
 from reapipe.model.values import ABSENT, Row, is_blank, primitives, text
 
@@ -32,25 +32,25 @@ class Written(NamedTuple):
 class Assignments:
     """The values of one insert or update, with the examples that they must go on fitting."""
 
-    kind: Kind
+    table: TableDraft
     endpoint: Endpoint
     inserts: bool
     values: dict[str, Expr] = field(default_factory=dict)
-    goals: dict[str, Goal] = field(default_factory=dict)
+    problems: dict[str, SynthesisProblem] = field(default_factory=dict)
     wrong: list[str] = field(default_factory=list)
     defaults: dict[str, Json] = field(default_factory=dict)
     """What a new row holds for an unsent member, where that is not the column's usual value."""
 
-    def fallback(self, workshop: Workshop, column: str) -> Expr:
+    def fallback(self, learning: LearningContext, column: str) -> Expr:
         """What a column holds when the call does not speak of it."""
         if not self.inserts:
-            return Column(self.kind.name, column)
-        return literal(self.defaults.get(column, workshop.timeline.usual[self.kind][column]))
+            return Column(self.table.name, column)
+        return literal(self.defaults.get(column, learning.timeline.usual[self.table][column]))
 
     def adopt(self, column: str, expr: Expr) -> bool:
         """Take an expression, unless it gets an example wrong that the present one gets right."""
-        goal, present = self.goals.get(column), self.values.get(column, Column(self.kind.name, column))
-        if goal and not goal.judge(present, 0).hits <= goal.judge(expr, 0).hits:
+        problem, present = self.problems.get(column), self.values.get(column, Column(self.table.name, column))
+        if problem and not problem.judge(present, 0).hits <= problem.judge(expr, 0).hits:
             return False
         self.values[column] = expr
         return True
@@ -67,10 +67,10 @@ class _Sample(NamedTuple):
 
 
 def learn_assignments(
-    workshop: Workshop,
+    learning: LearningContext,
     endpoint: Endpoint,
     written: Sequence[Written],
-    more: Iterable[Offer],
+    more: Iterable[Operand],
     *,
     inserts: bool,
     exactly: bool = False,
@@ -79,46 +79,46 @@ def learn_assignments(
 
     With `exactly`, stop at the first column that cannot be explained.
     """
-    kind, timeline = written[0].entity.kind, workshop.timeline
+    table, timeline = written[0].entity.table, learning.timeline
     samples = [_sample(timeline, one, inserts) for one in spread(written, _MOST_EXAMPLES)]
     examples = [Example(sample.scope.having(row=sample.old, new=sample.new), sample.call) for sample in samples]
-    context = workshop.context(examples, [*more, *write_offers(workshop, endpoint, kind, inserts)])
-    context.sharers = sharers(workshop, kind)
-    needs = {id(offer): _new_columns(offer.expr) for offer in context.offers}
-    pending = set(kind.stored) if inserts else _changed_columns(timeline, samples)
-    result = Assignments(kind, endpoint, inserts)
-    for column in sorted(kind.stored, key=lambda column: _rank(kind, column, samples)):
+    context = learning.context(examples, [*more, *write_operands(learning, endpoint, table, inserts)])
+    context.sharers = sharers(learning, table)
+    needs = {id(operand): _new_columns(operand.expr) for operand in context.operands}
+    pending = set(table.stored) if inserts else _changed_columns(timeline, samples)
+    result = Assignments(table, endpoint, inserts)
+    for column in sorted(table.stored, key=lambda column: _rank(table, column, samples)):
         if wanted := _wanted(timeline, column, samples, inserts):
-            goal = result.goals[column] = _goal(context, kind, column, wanted)
-            goal.allows = _doing_without(pending | {column}, needs)
-            goal.old = None if inserts else _old(kind, column, samples)
+            problem = result.problems[column] = _problem(context, table, column, wanted)
+            problem.allows = _doing_without(pending | {column}, needs)
+            problem.old = None if inserts else _old(table, column, samples)
             if column in pending:
-                with workshop.budget.at_most(_STEPS_PER_COLUMN):
-                    _take(result, column, goal.solve())
+                with learning.budget.at_most(_STEPS_PER_COLUMN):
+                    _take(result, column, problem.solve())
                 if exactly and result.wrong:
                     break
         elif inserts:
-            result.values[column] = result.fallback(workshop, column)
+            result.values[column] = result.fallback(learning, column)
         pending.discard(column)
     return result
 
 
 def _sample(timeline: Timeline, written: Written, inserts: bool) -> _Sample:
     call, scope, entity = written
-    old = None if inserts else scope.before.tables[entity.kind.name].get(entity.identity)
-    return _Sample(call, scope, entity, old, timeline.after(call).tables[entity.kind.name].get(entity.identity) or {})
+    old = None if inserts else scope.before.tables[entity.table.name].get(entity.identity)
+    return _Sample(call, scope, entity, old, timeline.after(call).tables[entity.table.name].get(entity.identity) or {})
 
 
 def _changed_columns(timeline: Timeline, samples: Sequence[_Sample]) -> set[str]:
     changes = ((sample.entity, change) for sample in samples for change in timeline.changes.get(sample.call, []))
-    return {change.column for entity, change in changes if change.entity is entity} - samples[0].entity.kind.volatile
+    return {change.column for entity, change in changes if change.entity is entity} - samples[0].entity.table.volatile
 
 
-def _rank(kind: Kind, column: str, samples: Sequence[_Sample]) -> tuple[bool, bool, bool, int]:
+def _rank(table: TableDraft, column: str, samples: Sequence[_Sample]) -> tuple[bool, bool, bool, int]:
     """References and sent values first, then the key, then whatever may be built from them, the shortest first."""
-    link = column in kind.links
+    link = column in table.links
     sent = link or any(_is_carried(sample.new.get(column), sample.call) for sample in samples)
-    key = sent or column in kind.key
+    key = sent or column in table.key
     return not link, not sent, not key, max(len(text(sample.new.get(column))) for sample in samples)
 
 
@@ -127,7 +127,7 @@ def _is_carried(value: Json, call: Call) -> bool:
 
 
 def _wanted(timeline: Timeline, column: str, samples: Sequence[_Sample], inserts: bool) -> dict[int, Json]:
-    """A column's value wherever the capture shows it. For new rows and flags, a later sighting is better than none."""
+    """A column's value wherever the capture shows it. For new rows and flags, a later view is better than none."""
     shown = [index for index, sample in enumerate(samples) if timeline.known(sample.entity, column, sample.call)]
     if inserts and not shown:
         shown = [index for index, sample in enumerate(samples) if column in sample.entity.cells]
@@ -138,29 +138,29 @@ def _wanted(timeline: Timeline, column: str, samples: Sequence[_Sample], inserts
     return {index: samples[index].new.get(column, ABSENT) for index in shown}
 
 
-def _goal(context: Context, kind: Kind, column: str, wanted: dict[int, Json]) -> Goal:
+def _problem(context: Context, table: TableDraft, column: str, wanted: dict[int, Json]) -> SynthesisProblem:
     unordered = any(isinstance(value, list) for value in wanted.values())
-    goal = Goal(context, wanted, column, solve, generates=True, kind=kind, unordered=unordered)
-    if (column in kind.key and is_serial(kind)) or column in kind.volatile:
-        goal.splits = 0
-    return goal
+    problem = SynthesisProblem(context, wanted, column, solve, generates=True, table=table, unordered=unordered)
+    if (column in table.key and is_serial(table)) or column in table.volatile:
+        problem.splits = 0
+    return problem
 
 
-def _old(kind: Kind, column: str, samples: Sequence[_Sample]) -> Source:
+def _old(table: TableDraft, column: str, samples: Sequence[_Sample]) -> Source:
     values = [(sample.old or {}).get(column, ABSENT) for sample in samples]
-    return Source(Offer(Column(kind.name, column), column, cost=0), values)
+    return Source(Operand(Column(table.name, column), column, cost=0), values)
 
 
 def _new_columns(expr: Expr) -> set[str]:
     return {node.name for node in walk(expr) if isinstance(node, Column) and node.of == NEW}
 
 
-def _doing_without(columns: set[str], needs: Mapping[int, set[str]]) -> Callable[[Offer], bool]:
-    return lambda offer: columns.isdisjoint(needs.get(id(offer), ()))
+def _doing_without(columns: set[str], needs: Mapping[int, set[str]]) -> Callable[[Operand], bool]:
+    return lambda operand: columns.isdisjoint(needs.get(id(operand), ()))
 
 
 def _take(result: Assignments, column: str, fit: Fit) -> None:
     if fit.wrong:
         result.wrong.append(column)
-    if result.inserts or fit.expr != Column(result.kind.name, column):
+    if result.inserts or fit.expr != Column(result.table.name, column):
         result.values[column] = fit.expr

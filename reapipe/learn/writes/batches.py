@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from reapipe.jsontext import Json
 from reapipe.learn import conventions
-from reapipe.learn.offers import row_offers
-from reapipe.learn.rows.drafts import Binding, Endpoint, Entity, Kind
+from reapipe.learn.operands import row_operands
+from reapipe.learn.rows.drafts import Binding, Endpoint, Entity, TableDraft
 from reapipe.learn.rows.keys import CHOSEN_KEY
-from reapipe.learn.search.goals import Offer
+from reapipe.learn.search.problems import Operand
 from reapipe.learn.writes import costs
 from reapipe.learn.writes.plans import Plan, Touch, by_call
 from reapipe.learn.writes.sent import ITEM
@@ -32,12 +32,12 @@ class Batch(NamedTuple):
     """The item that each row was made from."""
 
 
-def find_batch(plan: Plan, kind: Kind, born: Sequence[Touch]) -> Batch | None:
+def find_batch(plan: Plan, table: TableDraft, born: Sequence[Touch]) -> Batch | None:
     """The list in the request that has an item for each of these rows."""
     pointers = (pointer for pointer in plan.endpoint.arguments if "*" not in pointer)
     batch = next(filter(None, (_batch_at(pointer, born) for pointer in pointers)), None)
     one_each = len(born) == len(by_call(born)) == len(plan.scopes)
-    return batch if batch and (not one_each or _is_bulk(plan, kind, batch)) else None
+    return batch if batch and (not one_each or _is_bulk(plan, table, batch)) else None
 
 
 def _batch_at(pointer: Pointer, born: Sequence[Touch]) -> Batch | None:
@@ -73,41 +73,41 @@ def _share(values: Sequence[str], held: set[str]) -> float:
     return sum(value in held for value in values) / len(values) + _PER_VALUE * len(values)
 
 
-def _is_bulk(plan: Plan, kind: Kind, batch: Batch) -> bool:
+def _is_bulk(plan: Plan, table: TableDraft, batch: Batch) -> bool:
     """Whether a list that always made one row is a batch even so, and not a member of that row or an envelope."""
     if (*batch.pointer, 0) in plan.endpoint.arguments:
         return False
     name = name_of(batch.pointer)
-    if batch.pointer == ("body",) or kind.likeness(name) == 1 > kind.likeness(plan.endpoint.noun):
+    if batch.pointer == ("body",) or table.likeness(name) == 1 > table.likeness(plan.endpoint.noun):
         return True
-    if any(each.kind is kind and each.pointer[:-1] == (*batch.pointer, "*") for each in plan.endpoint.bindings):
+    if any(each.table is table and each.pointer[:-1] == (*batch.pointer, "*") for each in plan.endpoint.bindings):
         return True
-    is_column = any(name.lower() == column.rpartition(".")[2].lower() for column in kind.columns)
+    is_column = any(name.lower() == column.rpartition(".")[2].lower() for column in table.columns)
     return bool(plan.made) and not is_column and not all(map(is_scalar, batch.items.values()))
 
 
-def item_offers(endpoint: Endpoint, pointer: Pointer) -> Iterator[Offer]:
+def item_operands(endpoint: Endpoint, pointer: Pointer) -> Iterator[Operand]:
     """An item of a list, its members, and the rows that they name."""
-    yield Offer(ITEM, name_of(pointer), costs.SENT_PART, sent=True)
+    yield Operand(ITEM, name_of(pointer), costs.SENT_PART, sent=True)
     yield from _chosen_keys(endpoint)
     for binding in (binding for binding in endpoint.bindings if binding.pointer == pointer):
         yield _named_by(binding, ITEM)
-        yield from row_offers(binding.kind, binding.lookup(ITEM), costs.HELD_COLUMN, hops=0)
+        yield from row_operands(binding.table, binding.lookup(ITEM), costs.HELD_COLUMN, hops=0)
     within = (*pointer, "*")
     for inner in (inner for inner in endpoint.arguments if inner[: len(within)] == within):
         value = Get(ITEM, inner[len(within) :])
-        yield Offer(value, name_of(inner), costs.SENT_PART, sent=True)
+        yield Operand(value, name_of(inner), costs.SENT_PART, sent=True)
         yield from (_named_by(binding, value) for binding in endpoint.bindings if binding.pointer == inner)
 
 
-def _named_by(binding: Binding, value: Expr) -> Offer:
-    row = binding.kind.handle(binding.lookup(value))
-    return Offer(row, name_of(binding.pointer), costs.ITEM_ROW, sent=True, plain=True, refers=binding.kind)
+def _named_by(binding: Binding, value: Expr) -> Operand:
+    row = binding.table.handle(binding.lookup(value))
+    return Operand(row, name_of(binding.pointer), costs.ITEM_ROW, sent=True, plain=True, refers=binding.table)
 
 
-def _chosen_keys(endpoint: Endpoint) -> Iterator[Offer]:
+def _chosen_keys(endpoint: Endpoint) -> Iterator[Operand]:
     """The member of an item that its parent names as the key."""
     for parent in (binding for binding in endpoint.bindings if binding.in_path):
-        for column in (column for column in parent.kind.stored if conventions.has(column, _KEY)):
-            member = apply("filled", Column(parent.kind.name, column, parent.variable), Const("id"))
-            yield Offer(apply("entry", ITEM, member), CHOSEN_KEY, costs.DERIVED_KEY, sent=True)
+        for column in (column for column in parent.table.stored if conventions.has(column, _KEY)):
+            member = apply("filled", Column(parent.table.name, column, parent.variable), Const("id"))
+            yield Operand(apply("entry", ITEM, member), CHOSEN_KEY, costs.DERIVED_KEY, sent=True)

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from typing import TypeAlias
 
 from reapipe.engine.scope import Scope
-from reapipe.learn.offers import row_offers
-from reapipe.learn.rows.drafts import Call, Endpoint, Entity, Kind
-from reapipe.learn.search.goals import Offer
+from reapipe.learn.operands import row_operands
+from reapipe.learn.rows.drafts import Call, Endpoint, Entity, TableDraft
+from reapipe.learn.search.problems import Operand
 from reapipe.learn.writes import costs
 from reapipe.learn.writes.assignments import Assignments
 from reapipe.model.expressions import TRUE, Expr, Input, Var
@@ -37,14 +37,14 @@ class Step:
     """Whether it resets the columns that it is not sent."""
 
     @property
-    def kind(self) -> Kind:
-        return self.assignments.kind
+    def table(self) -> TableDraft:
+        return self.assignments.table
 
     def effect(self) -> Effect:
         values = tuple(self.assignments.values.items())
         if self.rows is None:
-            return Insert(self.kind.name, values, self.name, self.when)
-        return Update(self.kind.name, self.rows, values, self.when)
+            return Insert(self.table.name, values, self.name, self.when)
+        return Update(self.table.name, self.rows, values, self.when)
 
 
 @dataclass(eq=False)
@@ -55,7 +55,7 @@ class Plan:
     scopes: dict[Call, Scope]
     steps: list[Step] = field(default_factory=list)
     deletes: list[Delete] = field(default_factory=list)
-    made: dict[str, Kind] = field(default_factory=dict)
+    made: dict[str, TableDraft] = field(default_factory=dict)
     """The table of the rows that each variable holds once they are inserted."""
     requires: list[Expr] = field(default_factory=list)
     """What must hold, beyond the named rows being there, for the write to succeed."""
@@ -75,17 +75,17 @@ class Plan:
                 effects.append(ForEach(Input(step.each), (step.effect(),)))
         return (*effects, *self.deletes)
 
-    def made_offers(self) -> Iterator[Offer]:
+    def made_operands(self) -> Iterator[Operand]:
         """The rows inserted so far, and their columns."""
-        for name, kind in self.made.items():
-            yield Offer(kind.handle(Var(name)), kind.noun, costs.NAMED_ROW, sent=True, plain=True, refers=kind)
-            yield from row_offers(kind, Var(name), costs.HELD_COLUMN, hops=0)
+        for name, table in self.made.items():
+            yield Operand(table.handle(Var(name)), table.noun, costs.NAMED_ROW, sent=True, plain=True, refers=table)
+            yield from row_operands(table, Var(name), costs.HELD_COLUMN, hops=0)
 
 
-def by_kind(touches: Iterable[Touch]) -> dict[Kind, list[Touch]]:
+def by_table(touches: Iterable[Touch]) -> dict[TableDraft, list[Touch]]:
     grouped = defaultdict(list)
     for call, entity in dict.fromkeys(touches):
-        grouped[entity.kind].append((call, entity))
+        grouped[entity.table].append((call, entity))
     return grouped
 
 

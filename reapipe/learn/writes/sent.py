@@ -26,8 +26,8 @@ def variables(expr: Expr) -> set[str]:
     return {node.name for node in walk(expr) if isinstance(node, Var)}
 
 
-def contains(expr: Expr, *kinds: type[Node]) -> bool:
-    return any(isinstance(node, kinds) for node in walk(expr))
+def contains(expr: Expr, *sorts: type[Node]) -> bool:
+    return any(isinstance(node, sorts) for node in walk(expr))
 
 
 def is_slug(node: Node) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 
 from reapipe.learn.errors.checks import members, names, permissions, rows, values, writes
-from reapipe.learn.errors.complaints import Failure
+from reapipe.learn.errors.error_messages import Failure
 from reapipe.learn.errors.faults import Check
 from reapipe.learn.errors.subjects import Subject
 

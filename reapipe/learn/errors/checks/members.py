@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from reapipe.learn.errors.complaints import Failure
+from reapipe.learn.errors.error_messages import Failure
 from reapipe.learn.errors.faults import Check
 from reapipe.learn.errors.subjects import Store, Subject
 from reapipe.learn.rows.steps import entry_key
@@ -34,7 +34,7 @@ def is_needed(subject: Subject, pointer: Pointer) -> bool:
 
 def _is_vital(store: Store) -> bool:
     """Whether a member names an entry, or fills a column of a new row by which people tell rows apart."""
-    values, name = store.kind.values(store.column), name_of(store.pointer)
+    values, name = store.table.values(store.column), name_of(store.pointer)
     if name == "key" and any(entry_key(item) for value in values if isinstance(value, list) for item in value):
         return True
     if not (store.step.main and store.step.assignments.inserts and store.as_named) or any(map(is_blank, values)):

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from reapipe.jsontext import Json
 from reapipe.learn import conventions
-from reapipe.learn.errors.complaints import Failure
+from reapipe.learn.errors.error_messages import Failure
 from reapipe.learn.errors.faults import Check
 from reapipe.learn.errors.subjects import Subject
 from reapipe.model import lexicon
@@ -84,8 +84,8 @@ def known_names(subject: Subject, pointer: Pointer, sort: str) -> set[str]:
     """The table's fields, and the names that calls got away with."""
     if sort == "operator":
         return {*_used(subject, pointer, sort), *OPERATORS, "and", "or", "not", "regex", "all"}
-    kind = subject.kind
-    fields = [*subject.workshop.fields[kind], *kind.columns] if kind else []
+    table = subject.table
+    fields = [*subject.learning.fields[table], *table.columns] if table else []
     stems = [field.removesuffix(ending) for field in fields for ending in ("at", "id")]
     members = [name_of(member) for member in subject.members if subject.store(member)]
     return {*_used(subject, pointer, sort), *fields, *stems, *members, *lexicon.DIRECTION_VALUES}
@@ -93,6 +93,6 @@ def known_names(subject: Subject, pointer: Pointer, sort: str) -> set[str]:
 
 def _used(subject: Subject, pointer: Pointer, sort: str) -> set[str]:
     """Lists share their query parameters, so for those any tool's call counts."""
-    endpoints = subject.workshop.endpoints if pointer == ("query",) or sort == "operator" else [subject.endpoint]
+    endpoints = subject.learning.endpoints if pointer == ("query",) or sort == "operator" else [subject.endpoint]
     sent = (call.sent(pointer) for endpoint in endpoints for call in endpoint.successes)
     return {name for value in sent for name in _names(value, sort)}

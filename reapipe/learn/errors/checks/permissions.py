@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from reapipe.learn.errors.complaints import Failure
+from reapipe.learn.errors.error_messages import Failure
 from reapipe.learn.errors.faults import Check
 from reapipe.learn.errors.subjects import Subject
-from reapipe.learn.rows.drafts import Kind
+from reapipe.learn.rows.drafts import TableDraft
 from reapipe.model.exchange import USER
 from reapipe.model.expressions import Column, Const, Expr, Input, apply
 from reapipe.model.values import text
@@ -22,7 +22,7 @@ def others_rows(subject: Subject) -> Iterator[Check]:
     if _POINTER not in subject.endpoint.arguments:
         return
     for binding in (binding for binding in subject.endpoint.bindings if binding.in_path or binding is subject.target):
-        for column, owner in _people(binding.kind, binding.variable) if not binding.many else ():
+        for column, owner in _people(binding.table, binding.variable) if not binding.many else ():
             is_another = apply("and", binding.variable, apply("not", apply("eq", owner, _CALLER)))
             verdicts = subject.verdicts(Check("forbidden", is_another), [*subject.successes.values()])
             exempt = sorted(
@@ -30,7 +30,7 @@ def others_rows(subject: Subject) -> Iterator[Check]:
             )
             if any(call.sent(_POINTER) not in exempt for call in subject.successes) or _is_a_user(subject, owner):
                 holds = apply("and", is_another, apply("not", _is_among(exempt))) if exempt else is_another
-                yield Check("forbidden", holds, kind=binding.kind, column=column, doubt=_EXEMPTION * len(exempt))
+                yield Check("forbidden", holds, table=binding.table, column=column, doubt=_EXEMPTION * len(exempt))
 
 
 def roles(subject: Subject, failure: Failure) -> Iterator[Check]:
@@ -39,14 +39,14 @@ def roles(subject: Subject, failure: Failure) -> Iterator[Check]:
         yield Check("forbidden", _is_among([user]), doubt=_ROLE)
 
 
-def _people(kind: Kind, row: Expr) -> Iterator[tuple[str, Expr]]:
+def _people(table: TableDraft, row: Expr) -> Iterator[tuple[str, Expr]]:
     """Each text of a row, or of a row that it refers to, that could be a user's name."""
-    for column in kind.columns:
-        if link := kind.links.get(column):
+    for column in table.columns:
+        if link := table.links.get(column):
             names = link.target.identifying
-            yield from ((column, Column(link.target.name, name, kind.follow(column, row))) for name in names)
+            yield from ((column, Column(link.target.name, name, table.follow(column, row))) for name in names)
         else:
-            yield column, Column(kind.name, column, row)
+            yield column, Column(table.name, column, row)
 
 
 def _is_among(users: list[str]) -> Expr:
@@ -55,6 +55,6 @@ def _is_among(users: list[str]) -> Expr:
 
 def _is_a_user(subject: Subject, owner: Expr) -> bool:
     """Whether a column holds users' names, though no owner's call shows it."""
-    users = {call.sent(_POINTER) for call in subject.workshop.timeline.calls}
-    evaluate = subject.workshop.compile(owner)
+    users = {call.sent(_POINTER) for call in subject.learning.timeline.calls}
+    evaluate = subject.learning.compile(owner)
     return bool(subject.failed) and all(text(evaluate(scope)) in users for scope in subject.failed.values())

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from reapipe.learn import conventions
-from reapipe.learn.errors.complaints import Failure
+from reapipe.learn.errors.error_messages import Failure
 from reapipe.learn.errors.faults import Check
 from reapipe.learn.errors.subjects import Subject
-from reapipe.learn.offers import choices, referrers
+from reapipe.learn.operands import choices, referrers
 from reapipe.learn.pages import PAGE
-from reapipe.learn.rows.drafts import Binding, Kind
+from reapipe.learn.rows.drafts import Binding, TableDraft
 from reapipe.model import lexicon
 from reapipe.model.expressions import ROW, TRUE, Column, Const, Expr, Get, Input, Rows, Var, apply, substitute, where
 from reapipe.model.inputs import name_of
@@ -35,7 +35,7 @@ def missing_rows(subject: Subject) -> Iterator[Check]:
     for binding in _needed(subject):
         missing = apply("not", binding.variable)
         holds = missing if binding.in_path else apply("and", apply("sent", Input(binding.pointer)), missing)
-        yield Check("missing-row", holds, binding.pointer, binding.kind, binding=binding)
+        yield Check("missing-row", holds, binding.pointer, binding.table, binding=binding)
     bound = {pointer for binding in subject.endpoint.bindings for pointer in binding.pointers}
     loose = [pointer for pointer in subject.endpoint.arguments if pointer[0] == "path" and pointer not in bound]
     if loose and not subject.endpoint.successes and all(call.status == 404 for call in subject.failed):
@@ -44,7 +44,7 @@ def missing_rows(subject: Subject) -> Iterator[Check]:
         doubt = _FAR * any(other.main for other in subject.steps)
         match step.rows:
             case Rows(_, ((column, Input(pointer)), *_)) as rows if step.each is None:
-                yield Check("missing-row", apply("not", rows), pointer, step.assignments.kind, column, doubt=doubt)
+                yield Check("missing-row", apply("not", rows), pointer, step.assignments.table, column, doubt=doubt)
 
 
 def _needed(subject: Subject) -> list[Binding]:
@@ -66,84 +66,88 @@ def missing_references(subject: Subject) -> Iterator[Check]:
 def _dangling(subject: Subject, binding: Binding, doubt: float) -> Check:
     """A zero may stand for no row, unless it goes into a column that always names one."""
     sent, one, store = Input(binding.pointer), Var("one"), subject.store(binding.pointer)
-    held = store.kind.values(store.column) if store else []
+    held = store.table.values(store.column) if store else []
     required = bool(held) and all(value and value is not ABSENT and is_scalar(value) for value in held)
     names = [apply("not", apply("blank", one))] if required else [apply("ne", one, Const("0")), one]
     unknown = where(sent, apply("and", *names, apply("not", binding.lookup(one))), "one")
     facts = (apply("first", unknown),)
-    return Check("missing-reference", unknown, binding.pointer, binding.kind, binding=binding, facts=facts, doubt=doubt)
+    return Check(
+        "missing-reference", unknown, binding.pointer, binding.table, binding=binding, facts=facts, doubt=doubt
+    )
 
 
 def _guessed_binding(subject: Subject, pointer: Pointer) -> Binding | None:
     """What a member refers to that no successful call of this tool was seen to name a row with."""
     store, name = subject.store(pointer), name_of(pointer)
-    link = store.kind.links.get(store.column) if store else None
+    link = store.table.links.get(store.column) if store else None
     noun = "_".join(word for word in stems(name) if word not in lexicon.KEY_NAMES)
-    known = (b for other in subject.workshop.endpoints for b in other.bindings if not b.in_path and b.member == name)
+    known = (b for other in subject.learning.endpoints for b in other.bindings if not b.in_path and b.member == name)
     for binding in known:
-        if binding.kind is link.target if link else noun and binding.kind.likeness(noun) == 1:
-            return Binding(binding.name, pointer, binding.kind, binding.column, binding.many)
-    tables = [link.target] if link else [kind for kind in subject.workshop.kinds if noun and kind.likeness(noun) == 1]
-    return next((Binding(kind.noun, pointer, kind, kind.key[0]) for kind in tables if kind.stable), None)
+        if binding.table is link.target if link else noun and binding.table.likeness(noun) == 1:
+            return Binding(binding.name, pointer, binding.table, binding.column, binding.many)
+    tables = (
+        [link.target] if link else [table for table in subject.learning.tables if noun and table.likeness(noun) == 1]
+    )
+    return next((Binding(table.noun, pointer, table, table.key[0]) for table in tables if table.stable), None)
 
 
 def states(subject: Subject) -> Iterator[Check]:
     written = {column for step in subject.steps for column in step.assignments.values}
     for binding in (binding for binding in subject.endpoint.bindings if not binding.many):
-        for column, word, condition, doubt in _conditions(binding.kind):
+        for column, word, condition, doubt in _conditions(binding.table):
             likely = 0 if column in written and doubt < _PART_OF_A_LIST else doubt
             holds = apply("and", binding.variable, substitute(condition, ROW, binding.variable))
-            facts = (Column(binding.kind.name, column, binding.variable),)
-            breadth = _PER_SHARE_STOPPED * _share(subject, binding.kind, condition)
-            yield Check("state", holds, (), binding.kind, column, binding, word, facts, likely + breadth)
+            facts = (Column(binding.table.name, column, binding.variable),)
+            breadth = _PER_SHARE_STOPPED * _share(subject, binding.table, condition)
+            yield Check("state", holds, (), binding.table, column, binding, word, facts, likely + breadth)
 
 
 def protected_rows(subject: Subject, failure: Failure) -> Iterator[Check]:
     """One row that is special in a way that no column shows, as a default or the user's own account is."""
     if (target := subject.target) and (row := failure.scope.variables[target.name]):
-        holds = apply("eq", Column(target.kind.name, IDENTITY, target.variable), Const(row[IDENTITY]))
-        yield Check("state", holds, kind=target.kind, binding=target, doubt=_THIS_ROW)
+        holds = apply("eq", Column(target.table.name, IDENTITY, target.variable), Const(row[IDENTITY]))
+        yield Check("state", holds, table=target.table, binding=target, doubt=_THIS_ROW)
 
 
 def self_references(subject: Subject) -> Iterator[Check]:
     target = subject.target
     for other in subject.endpoint.bindings:
-        if target and other is not target and other.kind is target.kind and not other.many:
+        if target and other is not target and other.table is target.table and not other.many:
             holds = apply("and", other.variable, apply("same", other.variable, target.variable))
             yield Check("bad-value", holds, other.pointer)
 
 
-def _conditions(kind: Kind) -> Iterator[tuple[str, str, Expr, float]]:
+def _conditions(table: TableDraft) -> Iterator[tuple[str, str, Expr, float]]:
     """A column, a word for a state of it, the condition on `row`, and how unlikely that is to stop a call."""
-    for column, word, condition in choices(kind):
+    for column, word, condition in choices(table):
         yield column, word, condition, _STATE if conventions.has(column, lexicon.STATES) else _OTHER_COLUMN
-    for column in (column for column in kind.stored if column not in kind.links):
-        items = [item for value in kind.values(column) if isinstance(value, list) for item in value]
+    for column in (column for column in table.stored if column not in table.links):
+        items = [item for value in table.values(column) if isinstance(value, list) for item in value]
         items = [item for item in items if isinstance(item, dict)]
         for member in items[0] if items else ():
             words = dict.fromkeys(text(item[member]) for item in items if is_scalar(item.get(member)))
             if len(words) <= _MOST_WORDS and conventions.is_word(items[0][member]):
-                held, doubt = Get(Column(kind.name, column), ("*", member)), _PART_OF_A_LIST
+                held, doubt = Get(Column(table.name, column), ("*", member)), _PART_OF_A_LIST
                 doubt += not conventions.has(member, lexicon.STATES)
                 yield from ((column, w, apply(test, held, Const(w)), doubt) for w in words for test in ("eq", "ne"))
 
 
-def _share(subject: Subject, kind: Kind, condition: Expr) -> float:
+def _share(subject: Subject, table: TableDraft, condition: Expr) -> float:
     """How many of a table's rows a condition would stop. Of two that fit, the narrower does less harm."""
     scope = subject.failures[0].scope
-    stopped = as_list(subject.workshop.compile(where(Rows(kind.name), condition))(scope))
-    return len(stopped) / max(1, scope.state.tables[kind.name].count())
+    stopped = as_list(subject.learning.compile(where(Rows(table.name), condition))(scope))
+    return len(stopped) / max(1, scope.state.tables[table.name].count())
 
 
 def in_use(subject: Subject) -> Iterator[Check]:
     """Other rows refer to a row, or one of its columns counts some that do."""
     for binding in (binding for binding in subject.endpoint.bindings if subject.endpoint.deletes and not binding.many):
-        kind, row = binding.kind, binding.variable
-        uses: list[tuple[Kind, Expr, float]] = [
-            (other, apply("count", rows), _IN_USE) for other, rows in referrers(subject.workshop.kinds, kind, row)
+        table, row = binding.table, binding.variable
+        uses: list[tuple[TableDraft, Expr, float]] = [
+            (other, apply("count", rows), _IN_USE) for other, rows in referrers(subject.learning.tables, table, row)
         ]
-        counters = (column for column in kind.columns if conventions.has(column, lexicon.COUNTS - {"number"}))
-        uses += [(kind, Column(kind.name, column, row), _COUNTED) for column in counters]
+        counters = (column for column in table.columns if conventions.has(column, lexicon.COUNTS - {"number"}))
+        uses += [(table, Column(table.name, column, row), _COUNTED) for column in counters]
         for other, count, doubt in uses:
             holds, aside = apply("and", row, apply("gt", count, Const(0))), binding is not subject.target
             yield Check("in-use", holds, (), other, binding=binding, facts=(count,), doubt=doubt + aside)

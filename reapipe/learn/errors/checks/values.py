@@ -10,7 +10,7 @@ from reapipe.jsontext import Json
 from reapipe.learn import conventions
 from reapipe.learn.errors.checks.members import NUMERAL
 from reapipe.learn.errors.checks.names import places
-from reapipe.learn.errors.complaints import Failure
+from reapipe.learn.errors.error_messages import Failure
 from reapipe.learn.errors.faults import Check, Fault
 from reapipe.learn.errors.subjects import Subject
 from reapipe.learn.rows.drafts import Binding
@@ -75,14 +75,14 @@ def all_fit(values: Sequence[Json], format: str) -> bool:
 
 
 def keys_of(binding: Binding) -> list[Json]:
-    return binding.kind.values(binding.column)
+    return binding.table.values(binding.column)
 
 
 def malformed_keys(subject: Subject, failure: Failure) -> Iterator[Check]:
     for binding in (binding for binding in subject.endpoint.bindings if binding.in_path):
         for name, format in FORMATS.items():
             if format.distinct and all_fit(keys_of(binding), name):
-                yield replace(misfit(binding.pointer, name), binding=binding, kind=binding.kind)
+                yield replace(misfit(binding.pointer, name), binding=binding, table=binding.table)
 
 
 def bad_values(subject: Subject, failure: Failure) -> Iterator[Check]:

@@ -1,14 +1,15 @@
 """Checks of what a write would change: a value that is taken, an entry that is or is not there, a stale version."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import product
 
 from reapipe.jsontext import Json
 from reapipe.learn import conventions
-from reapipe.learn.errors.complaints import Failure
+from reapipe.learn.errors.error_messages import Failure
 from reapipe.learn.errors.faults import Check
 from reapipe.learn.errors.subjects import Store, Subject
-from reapipe.learn.rows.drafts import Binding, Kind
+from reapipe.learn.rows.drafts import Binding, TableDraft
 from reapipe.learn.rows.steps import entry_key
 from reapipe.model import lexicon
 from reapipe.model.clocks import read_clock
@@ -25,6 +26,7 @@ IN_ANY_CASE = "in any case"
 _SPELLINGS = {"as sent": 0.0, IN_ANY_CASE: 0.6}
 _RESPELT = 0.4
 _RENAMED = 0.15
+_CONTRASTED = -1.0
 _OTHER_SCOPE = 0.2
 _REPEATS = 1.2
 _ROW_EXISTS = 0.5
@@ -37,69 +39,69 @@ _NO_VERSION = 1.5
 
 def duplicates(subject: Subject) -> Iterator[Check]:
     for store in subject.stores:
-        values = store.kind.values(store.column)
+        values = store.table.values(store.column)
         if not all(is_scalar(value) or is_blank(value) for value in values):
             continue
         if (
             store.step.each
             and store.step.main
             and store.step.assignments.inserts
-            and store.column not in store.kind.links
+            and store.column not in store.table.links
         ):
-            yield _taken(store.kind, store.column, store.pointer)
+            yield _taken(store.table, store.column, store.pointer)
         elif "*" not in store.pointer:
             yield from _duplicates_of(subject, store)
-    if subject.endpoint.checks and (kind := subject.kind):
-        yield from (_taken(kind, name_of(p), p) for p in subject.members if name_of(p) in kind.identifying)
+    if subject.endpoint.checks and (table := subject.table):
+        yield from (_taken(table, name_of(p), p) for p in subject.members if name_of(p) in table.identifying)
     yield from _renamed_onto(subject)
     yield from _taken_keys(subject)
 
 
-def _taken(kind: Kind, column: str, pointer: Pointer) -> Check:
+def _taken(table: TableDraft, column: str, pointer: Pointer) -> Check:
     """A value, or one of several, that some row already has."""
-    taken = where(Input(pointer), apply("count", Rows(kind.name, ((column, Var("one")),))), "one")
-    doubt, facts = _REPEATS * (column not in kind.identifying), (apply("first", taken),)
-    return Check("duplicate", taken, pointer, kind, column, expected="as sent", facts=facts, doubt=doubt)
+    taken = where(Input(pointer), apply("count", Rows(table.name, ((column, Var("one")),))), "one")
+    doubt, facts = _REPEATS * (column not in table.identifying), (apply("first", taken),)
+    return Check("duplicate", taken, pointer, table, column, expected="as sent", facts=facts, doubt=doubt)
 
 
 def _taken_keys(subject: Subject) -> Iterator[Check]:
     """A key that a call chooses, in its path or its body, and that another row has."""
-    kind, target = subject.kind, subject.target
-    if kind is None or len(kind.key) != 1:
+    table, target = subject.table, subject.target
+    if table is None or len(table.key) != 1:
         return
-    own = target.variable if target and target.kind is kind else None
+    own = target.variable if target and target.table is table else None
     if own and target and subject.creates:
-        yield Check("duplicate", own, target.pointer, kind, target.column, doubt=_ROW_EXISTS)
-    envelopes = dict.fromkeys(s.pointer[:-1] for s in subject.stores if s.kind is kind and s.pointer[0] == "body")
-    for pointer in ((*envelope, *kind.key) for envelope in envelopes if "*" not in envelope):
-        if not any(store.pointer == pointer and store.column in kind.key for store in subject.stores):
-            rows = _other_than(kind, Rows(kind.name, ((kind.key[0], Input(pointer)),)), own)
-            yield Check("duplicate", apply("count", rows), pointer, kind, kind.key[0], expected=CHOSEN_KEY)
+        yield Check("duplicate", own, target.pointer, table, target.column, doubt=_ROW_EXISTS)
+    envelopes = dict.fromkeys(s.pointer[:-1] for s in subject.stores if s.table is table and s.pointer[0] == "body")
+    for pointer in ((*envelope, *table.key) for envelope in envelopes if "*" not in envelope):
+        if not any(store.pointer == pointer and store.column in table.key for store in subject.stores):
+            rows = _other_than(table, Rows(table.name, ((table.key[0], Input(pointer)),)), own)
+            yield Check("duplicate", apply("count", rows), pointer, table, table.key[0], expected=CHOSEN_KEY)
 
 
-def _other_than(kind: Kind, rows: Expr, own: Expr | None) -> Expr:
-    return where(rows, apply("ne", Column(kind.name, IDENTITY), Column(kind.name, IDENTITY, own))) if own else rows
+def _other_than(table: TableDraft, rows: Expr, own: Expr | None) -> Expr:
+    return where(rows, apply("ne", Column(table.name, IDENTITY), Column(table.name, IDENTITY, own))) if own else rows
 
 
 def _duplicates_of(subject: Subject, store: Store) -> Iterator[Check]:
     """A value may have to be unique in its table or under its parent, as sent or as stored, or in any case."""
-    kind, column, own, sent = store.kind, store.column, store.step.rows, Input(store.pointer)
+    table, column, own, sent = store.table, store.column, store.step.rows, Input(store.pointer)
     if store.step.each is not None or not (own is None or isinstance(own, Var)):
         return
-    unlikely = _REPEATS * (column not in kind.identifying) + _RENAMED * (not store.as_named)
+    unlikely = _REPEATS * (column not in table.identifying) + _RENAMED * (not store.as_named)
     for (scope, scope_doubt), (spelling, value) in product(_scopes(store), _spellings(subject, store)):
-        rows: Expr = Rows(kind.name, ((column, value), *scope))
+        rows: Expr = Rows(table.name, ((column, value), *scope))
         if spelling == IN_ANY_CASE:
-            rows = where(Rows(kind.name, scope), apply("ieq", Column(kind.name, column), value))
-        rows = _other_than(kind, rows, own)
+            rows = where(Rows(table.name, scope), apply("ieq", Column(table.name, column), value))
+        rows = _other_than(table, rows, own)
         yield Check(
             "duplicate",
             apply("and", sent, apply("count", rows)),
             store.pointer,
-            kind,
+            table,
             column,
             expected=" per ".join((spelling, *(parent for parent, _ in scope))),
-            facts=tuple(Column(kind.name, name, apply("first", rows)) for name in dict.fromkeys((column, *kind.key))),
+            facts=tuple(Column(table.name, name, apply("first", rows)) for name in dict.fromkeys((column, *table.key))),
             doubt=unlikely + scope_doubt + _SPELLINGS.get(spelling, _RESPELT),
         )
 
@@ -107,9 +109,9 @@ def _duplicates_of(subject: Subject, store: Store) -> Iterator[Check]:
 def _spellings(subject: Subject, store: Store) -> Iterator[tuple[str, Expr]]:
     """The ways in which a value may be the same as another row's."""
     sent = Input(store.pointer)
-    if store.column in store.kind.links:
+    if store.column in store.table.links:
         bindings = (b for b in subject.endpoint.bindings if b.pointer == store.pointer and not b.many)
-        yield from (("as sent", binding.kind.handle(binding.variable)) for binding in bindings)
+        yield from (("as sent", binding.table.handle(binding.variable)) for binding in bindings)
         return
     yield "as sent", sent
     yield IN_ANY_CASE, sent
@@ -124,17 +126,19 @@ def _spellings(subject: Subject, store: Store) -> Iterator[tuple[str, Expr]]:
 
 def _scopes(store: Store) -> Iterator[tuple[tuple[tuple[str, Expr], ...], float]]:
     """The whole table, and the rows of each parent. Where values repeat in the table, it must be a parent."""
-    kind, values, own = store.kind, store.step.assignments.values, store.step.rows
-    held = [text(entity.near(store.column, 0)) for entity in kind.entities if not entity.born and not entity.died]
-    repeats = len(set(held)) < len(held) or kind.scoped
-    parents = [c for c, link in kind.links.items() if not link.many and c not in kind.computed and c != store.column]
-    above = {b.kind for site in kind.sites if not site.parent for b in site.endpoint.bindings if b.in_path} - {kind}
-    nested = any(column.startswith(HIDDEN) or kind.links[column].target in above for column in parents)
+    table, values, own = store.table, store.step.assignments.values, store.step.rows
+    held = [text(entity.near(store.column, 0)) for entity in table.entities if not entity.born and not entity.died]
+    repeats = len(set(held)) < len(held) or table.scoped
+    parents = [c for c, link in table.links.items() if not link.many and c not in table.computed and c != store.column]
+    above = {
+        b.table for location in table.locations if not location.parent for b in location.endpoint.bindings if b.in_path
+    } - {table}
+    nested = any(column.startswith(HIDDEN) or table.links[column].target in above for column in parents)
     yield (), _OTHER_SCOPE * (repeats or nested)
     for column in parents:
-        value = Column(kind.name, column, own) if own else values.get(column)
+        value = Column(table.name, column, own) if own else values.get(column)
         if value and not {NEW, ROW}.intersection(node for node in walk(value) if isinstance(node, Var)):
-            loose = any(map(is_blank, kind.values(column))) + (kind.links[column].target not in above) / 4
+            loose = any(map(is_blank, table.values(column))) + (table.links[column].target not in above) / 4
             yield ((column, value),), _OTHER_SCOPE * (0.5 + loose)
 
 
@@ -145,47 +149,49 @@ def _renamed_onto(subject: Subject) -> Iterator[Check]:
             case Rows(table, ((column, Input(old)), *_)) if step.each is None:
                 for pointer in (p for p in subject.members if p != old and p[0] == "body"):
                     holds = apply("count", Rows(table, ((column, Input(pointer)),)))
-                    yield Check("duplicate", holds, pointer, step.assignments.kind, column, doubt=_ROW_EXISTS)
+                    yield Check("duplicate", holds, pointer, step.assignments.table, column, doubt=_ROW_EXISTS)
 
 
 def entries(subject: Subject) -> Iterator[Check]:
     """A list or a map that lacks the entry to remove, or already has the one to add."""
     for step in (step for step in subject.steps if isinstance(step.rows, Var) and step.each is None):
-        kind = step.assignments.kind
+        table = step.assignments.table
         for column, value in step.assignments.values.items():
-            if step.rows and any(isinstance(held, list | dict) for held in kind.values(column)):
-                cell = Column(kind.name, column, step.rows)
+            if step.rows and any(isinstance(held, list | dict) for held in table.values(column)):
+                cell = Column(table.name, column, step.rows)
                 pointers = [s.pointer for s in subject.stores if s.step is step and s.column == column]
                 linked = [b for b in subject.endpoint.bindings if b.variable in walk(value) or b.pointer in pointers]
-                yield from _links(kind, cell, linked) if column in kind.links else _entries(kind, cell, pointers)
+                yield from _links(table, cell, linked) if column in table.links else _entries(table, cell, pointers)
 
 
-def _links(kind: Kind, cell: Column, bindings: list[Binding]) -> Iterator[Check]:
-    for binding in (b for b in bindings if b.kind is kind.links[cell.name].target and not b.many):
-        has = apply("eq", cell, binding.kind.handle(binding.variable))
-        yield from _presence(kind, cell, binding.pointer, has, ())
+def _links(table: TableDraft, cell: Column, bindings: list[Binding]) -> Iterator[Check]:
+    for binding in (b for b in bindings if b.table is table.links[cell.name].target and not b.many):
+        has = apply("eq", cell, binding.table.handle(binding.variable))
+        yield from _presence(table, cell, binding.pointer, has, ())
 
 
-def _entries(kind: Kind, cell: Column, pointers: list[Pointer]) -> Iterator[Check]:
-    values = kind.values(cell.name)
+def _entries(table: TableDraft, cell: Column, pointers: list[Pointer]) -> Iterator[Check]:
+    values = table.values(cell.name)
     keyed = any(
         isinstance(value, dict) or any(map(entry_key, value)) for value in values if isinstance(value, list | dict)
     )
     for pointer in pointers:
         if not keyed:
-            yield from _presence(kind, cell, pointer, apply("eq", cell, Input(pointer)), ())
+            yield from _presence(table, cell, pointer, apply("eq", cell, Input(pointer)), ())
             continue
         entry = apply("entry", cell, Input(pointer))
-        yield from _presence(kind, cell, pointer, apply("sent", entry), (entry,))
+        yield from _presence(table, cell, pointer, apply("sent", entry), (entry,))
         for other in (other for other in pointers if other != pointer):
             differs = apply("and", apply("sent", entry), apply("ne", entry, Input(other)))
-            yield Check("duplicate", differs, pointer, kind, cell.name, facts=(entry, Input(other)), doubt=_OTHER_ENTRY)
+            yield Check(
+                "duplicate", differs, pointer, table, cell.name, facts=(entry, Input(other)), doubt=_OTHER_ENTRY
+            )
 
 
-def _presence(kind: Kind, cell: Column, pointer: Pointer, has: Expr, facts: tuple[Expr, ...]) -> Iterator[Check]:
+def _presence(table: TableDraft, cell: Column, pointer: Pointer, has: Expr, facts: tuple[Expr, ...]) -> Iterator[Check]:
     lacks = apply("and", cell.of, Input(pointer), apply("not", has))
-    yield Check("missing-reference", lacks, pointer, kind, cell.name, doubt=_NO_ENTRY)
-    yield Check("duplicate", has, pointer, kind, cell.name, facts=facts, doubt=_HAS_ENTRY)
+    yield Check("missing-reference", lacks, pointer, table, cell.name, doubt=_NO_ENTRY)
+    yield Check("duplicate", has, pointer, table, cell.name, facts=facts, doubt=_HAS_ENTRY)
 
 
 def stale(subject: Subject) -> Iterator[Check]:
@@ -193,17 +199,17 @@ def stale(subject: Subject) -> Iterator[Check]:
     target = subject.target
     if target is None:
         return
-    kind, row = target.kind, target.variable
+    table, row = target.table, target.variable
     for pointer in subject.endpoint.arguments:
-        for column in (column for column in kind.stored if column not in kind.key and pointer[0] != "path"):
+        for column in (column for column in table.stored if column not in table.key and pointer[0] != "path"):
             if _is_sent_back(subject, target, pointer, column):
-                cell, sent = Column(kind.name, column, row), Input(pointer)
+                cell, sent = Column(table.name, column, row), Input(pointer)
                 bare = apply("strip", sent, Const(_QUOTES)) if pointer[0] == "header" else sent
                 differs = apply("and", row, apply("ne", cell, bare))
-                doubt = 0 if _is_version(kind, column) else _NO_VERSION
+                doubt = 0 if _is_version(table, column) else _NO_VERSION
                 given = apply("and", apply("sent", sent), apply("ne", sent, Const("*")), differs)
-                yield Check("stale", given, pointer, kind, column, facts=(cell, bare), doubt=doubt)
-                yield Check("stale", differs, pointer, kind, column, None, OR_UNSENT, (cell,), doubt + _UNSENT_VERSION)
+                yield Check("stale", given, pointer, table, column, facts=(cell, bare), doubt=doubt)
+                yield Check("stale", differs, pointer, table, column, None, OR_UNSENT, (cell,), doubt + _UNSENT_VERSION)
 
 
 def _is_sent_back(subject: Subject, target: Binding, pointer: Pointer, column: str) -> bool:
@@ -214,12 +220,12 @@ def _is_sent_back(subject: Subject, target: Binding, pointer: Pointer, column: s
     ]
     if not pairs:
         named = normal(str(pointer[-1])) == normal(column) or pointer[0] == "header"
-        return named and _is_version(target.kind, column)
+        return named and _is_version(target.table, column)
     return all(text(sent).strip(_QUOTES) == text(held).strip(_QUOTES) for sent, held in pairs)
 
 
-def _is_version(kind: Kind, column: str) -> bool:
-    moves = conventions.has(column, lexicon.MODIFIED) and any(map(read_clock, kind.values(column)))
+def _is_version(table: TableDraft, column: str) -> bool:
+    moves = conventions.has(column, lexicon.MODIFIED) and any(map(read_clock, table.values(column)))
     return moves or likeness(column, lexicon.LOCK_WORDS) > 0
 
 
@@ -227,13 +233,16 @@ def fixed_members(subject: Subject, failure: Failure) -> Iterator[Check]:
     """A member that is set once, and that a later write may only repeat."""
     for pointer in subject.members:
         if failure.mentions(name_of(pointer)) and (check := changed_member(subject, pointer)):
-            yield check
+            held = subject.learning.compile(check.facts[0])(failure.scope)
+            yield replace(
+                check, doubt=_CONTRASTED * (failure.quotes(held) and failure.quotes(failure.call.sent(pointer)))
+            )
 
 
 def changed_member(subject: Subject, pointer: Pointer) -> Check | None:
     target, store = subject.target, subject.store(pointer)
-    if not (target and store and store.kind is target.kind and store.as_named) or store.column in store.kind.key:
+    if not (target and store and store.table is target.table and store.as_named) or store.column in store.table.key:
         return None
-    cell, sent = Column(store.kind.name, store.column, target.variable), Input(pointer)
+    cell, sent = Column(store.table.name, store.column, target.variable), Input(pointer)
     differs = apply("and", target.variable, apply("sent", sent), apply("not", apply("same", sent, cell)))
-    return Check("state", differs, pointer, store.kind, store.column, expected=FIXED, facts=(apply("text", cell),))
+    return Check("state", differs, pointer, store.table, store.column, expected=FIXED, facts=(apply("text", cell),))

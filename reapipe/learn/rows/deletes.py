@@ -7,7 +7,7 @@ from itertools import product
 from typing import NamedTuple
 
 from reapipe.learn import conventions
-from reapipe.learn.rows.drafts import Binding, Call, Endpoint, Entity, Kind, Link
+from reapipe.learn.rows.drafts import Binding, Call, Endpoint, Entity, Link, TableDraft
 from reapipe.learn.rows.trees import PARENT
 from reapipe.model import lexicon
 from reapipe.model.inputs import name_of
@@ -33,13 +33,18 @@ class _Fate(NamedTuple):
     """The write that brought it, or its key, back before then."""
 
 
-def find_deaths(endpoints: Sequence[Endpoint], calls: Sequence[Call]) -> None:
+def find_deletes(endpoints: Sequence[Endpoint], calls: Sequence[Call]) -> None:
     for endpoint in endpoints:
         if not endpoint.reads and (binding := _victim(endpoint)) and not _takes_a_part(endpoint, binding):
-            _note_deaths(endpoint, binding, calls)
+            _note_deletes(endpoint, binding, calls)
     lists = defaultdict(list)
     for call in calls:
-        if call.endpoint.reads and not call.failed and not call.options and any(s.listed for s in call.endpoint.sites):
+        if (
+            call.endpoint.reads
+            and not call.failed
+            and not call.options
+            and any(s.listed for s in call.endpoint.locations)
+        ):
             lists[call.record.request.path.rstrip("/")].append(call)
     for call in calls:
         removes = call.endpoint.deletes or call.endpoint.says(lexicon.CLEAR_VERBS)
@@ -49,18 +54,18 @@ def find_deaths(endpoints: Sequence[Endpoint], calls: Sequence[Call]) -> None:
             _note_dropped(call)
 
 
-def find_cascades(kinds: Sequence[Kind]) -> None:
+def find_cascades(tables: Sequence[TableDraft]) -> None:
     """Settle what each reference does when its row is deleted, and mark the rows that went with their parent."""
-    seen = {link: _seen_on_delete(kind, column, link) for kind in kinds for column, link in kind.links.items()}
-    for kind in kinds:
-        for column, link in kind.links.items():
-            if not (kind.tree_name and column == PARENT):
-                link.on_delete = seen[link] or _usual_on_delete(kind, column, dangles="keep" in seen.values())
-    while sum(_cascade(kind, column) for kind in kinds for column in kind.links):
+    seen = {link: _seen_on_delete(table, column, link) for table in tables for column, link in table.links.items()}
+    for table in tables:
+        for column, link in table.links.items():
+            if not (table.tree_name and column == PARENT):
+                link.on_delete = seen[link] or _usual_on_delete(table, column, dangles="keep" in seen.values())
+    while sum(_cascade(table, column) for table in tables for column in table.links):
         continue
-    for kind in kinds:
-        for column, link in kind.links.items():
-            link.assumed = not seen[link] and not (link.on_delete == "cascade" and _was_seen_to_go(kind, column))
+    for table in tables:
+        for column, link in table.links.items():
+            link.assumed = not seen[link] and not (link.on_delete == "cascade" and _was_seen_to_go(table, column))
 
 
 def _victim(endpoint: Endpoint) -> Binding | None:
@@ -69,21 +74,21 @@ def _victim(endpoint: Endpoint) -> Binding | None:
     others = [binding for binding in endpoint.bindings if not binding.in_path]
     ending = endpoint.route[-1] if endpoint.route else ""
     if others and (not in_path or ending):
-        return max(reversed(others), key=lambda binding: binding.kind.likeness(endpoint.noun))
-    is_action = not endpoint.deletes and not endpoint.sites
+        return max(reversed(others), key=lambda binding: binding.table.likeness(endpoint.noun))
+    is_action = not endpoint.deletes and not endpoint.locations
     return in_path[-1] if in_path and (is_action or not conventions.nouns(ending or "")) else None
 
 
 def _takes_a_part(endpoint: Endpoint, binding: Binding) -> bool:
     """Whether a delete takes something off a row: a reference to the bound one, or an entry as `delete-tag` does."""
-    holders = (other.kind for other in endpoint.bindings if other is not binding and binding.under is None)
-    if any(link.many and link.target is binding.kind for kind in holders for link in kind.links.values()):
+    holders = (other.table for other in endpoint.bindings if other is not binding and binding.under is None)
+    if any(link.many and link.target is binding.table for table in holders for link in table.links.values()):
         return True
     about = conventions.nouns(endpoint.literals[-1]) if endpoint.says(lexicon.DELETE_VERBS) else ""
-    return bool(about) and binding.kind.likeness(about) < 0.5 and any(call.options for call in endpoint.successes)
+    return bool(about) and binding.table.likeness(about) < 0.5 and any(call.options for call in endpoint.successes)
 
 
-def _note_deaths(endpoint: Endpoint, binding: Binding, calls: Sequence[Call]) -> None:
+def _note_deletes(endpoint: Endpoint, binding: Binding, calls: Sequence[Call]) -> None:
     fates = [_fate(call, row, calls) for call in endpoint.successes for row in call.named[binding]]
     are_missing = all(not fate.seen and _then_missing(fate.row, fate.call) for fate in fates)
     if not (endpoint.deletes or are_missing or all(map(_is_unlisted, fates))):
@@ -94,7 +99,7 @@ def _note_deaths(endpoint: Endpoint, binding: Binding, calls: Sequence[Call]) ->
     elif gentle := [fate.call.options for fate in survivors]:
         fates = [fate for fate in fates if not fate.seen and fate.call.options not in gentle]
     elif any(fate.back and _restores(fate.back, fate.row) for fate in fates):
-        _note_hiding(endpoint, binding.kind, fates)
+        _note_hiding(endpoint, binding.table, fates)
         return
     for call, row, _, back in fates:
         if row.died is None:
@@ -104,8 +109,8 @@ def _note_deaths(endpoint: Endpoint, binding: Binding, calls: Sequence[Call]) ->
 
 
 def _fate(call: Call, row: Entity, calls: Sequence[Call]) -> _Fate:
-    later = [sighting for sighting in row.sightings if sighting.call.time > call.time]
-    only_referred_to = all(sighting.holder for sighting in later) and _then_missing(row, call)
+    later = [observation for observation in row.observations if observation.call.time > call.time]
+    only_referred_to = all(observation.holder for observation in later) and _then_missing(row, call)
     if not later or only_referred_to:
         return _Fate(call, row, None, None)
     seen = later[0].call
@@ -125,7 +130,7 @@ def _is_unlisted(fate: _Fate) -> bool:
     call, row, seen, back = fate
     if call.options or call.shown or (seen and not back):
         return False
-    lists = (s.call for s in row.sightings if s.site.listed and not s.holder and s.call.time < call.time)
+    lists = (s.call for s in row.observations if s.location.listed and not s.holder and s.call.time < call.time)
     plain = [other for other in lists if other.endpoint.reads and all(map(_keeps_every_row, other.options))]
     end = back.time if back else math.inf
     return any(
@@ -143,24 +148,24 @@ def _restores(call: Call, row: Entity) -> bool:
     return row in call.rows and call.status != 201 and not call.options
 
 
-def _note_hiding(endpoint: Endpoint, kind: Kind, fates: Sequence[_Fate]) -> None:
-    for entity in kind.entities:
-        for sighting in entity.sightings:
-            entity.observe(DELETED, sighting.call.time, sighting.call.endpoint is endpoint)
+def _note_hiding(endpoint: Endpoint, table: TableDraft, fates: Sequence[_Fate]) -> None:
+    for entity in table.entities:
+        for observation in entity.observations:
+            entity.observe(DELETED, observation.call.time, observation.call.endpoint is endpoint)
     for fate in fates:
         fate.row.observe(DELETED, fate.call.time, True)
 
 
 def _reborn(old: Entity, call: Call) -> None:
     """Split off the new row that took a deleted row's key."""
-    new = Entity(old.kind, old.identity, old.handle, born=call)
-    old.kind.entities.append(new)
-    old.kind.known_values.clear()
-    sightings, cells, named_by = old.sightings, old.cells, old.named_by
-    old.sightings, old.cells, old.named_by = [], {}, []
-    for sighting in sightings:
-        sighting.entity = new if sighting.call.time >= call.time else old
-        sighting.entity.sightings.append(sighting)
+    new = Entity(old.table, old.identity, old.handle, born=call)
+    old.table.entities.append(new)
+    old.table.known_values.clear()
+    observations, cells, named_by = old.observations, old.cells, old.named_by
+    old.observations, old.cells, old.named_by = [], {}, []
+    for observation in observations:
+        observation.entity = new if observation.call.time >= call.time else old
+        observation.entity.observations.append(observation)
     for column, seen in cells.items():
         for time, value in seen:
             (new if time >= call.time else old).observe(column, time, value)
@@ -177,7 +182,7 @@ def _note_sweep(call: Call, lists: dict[str, list[Call]]) -> None:
     listings = lists.get(path, []) + above * (call.endpoint.route[-1:] != (None,))
     checked = any(other.time > call.time for other in listings)
     listed = [row for other in listings if checked and other.time < call.time for row in other.shown]
-    answered = call.shown if any(site.listed for site in call.endpoint.sites) else []
+    answered = call.shown if any(location.listed for location in call.endpoint.locations) else []
     for row in answered + listed:
         if not row.died and row.last_seen <= call.time:
             row.died = call
@@ -186,17 +191,17 @@ def _note_sweep(call: Call, lists: dict[str, list[Call]]) -> None:
 def _note_dropped(call: Call) -> None:
     """Mark the children that a write left out of the list which it sent, if that was the last of them."""
     for parent, items in product(call.endpoint.addressed[-1:], call.endpoint.bindings):
-        routes = [route for route, to in items.kind.routes(1) if to is parent.kind and "*" in items.pointer]
-        for route, row in product(routes, items.kind.entities if routes else ()):
+        routes = [route for route, to in items.table.routes(1) if to is parent.table and "*" in items.pointer]
+        for route, row in product(routes, items.table.entities if routes else ()):
             is_left_out = row.reach(route, call.time) in call.named[parent] and row not in call.rows
             if is_left_out and not row.died and 0 <= row.last_seen < call.time and _is_missed(row, call):
                 row.died = call
 
 
-def _seen_on_delete(kind: Kind, column: str, link: Link) -> OnDelete | None:
+def _seen_on_delete(table: TableDraft, column: str, link: Link) -> OnDelete | None:
     """What became of a reference to a deleted row, if its own row was seen again, or was seen to be gone."""
     went = False
-    for entity in kind.entities:
+    for entity in table.entities:
         for handle in dict.fromkeys(text(one) for value in entity.values(column) for one in as_list(value)):
             died = target.died if (target := link.target.by_identity.get(handle)) else None
             if died and handle in map(text, as_list(entity.near(column, died.time - 1))):
@@ -207,27 +212,27 @@ def _seen_on_delete(kind: Kind, column: str, link: Link) -> OnDelete | None:
     return "cascade" if went else None
 
 
-def _usual_on_delete(kind: Kind, column: str, *, dangles: bool) -> OnDelete:
-    if kind.links[column].many:
+def _usual_on_delete(table: TableDraft, column: str, *, dangles: bool) -> OnDelete:
+    if table.links[column].many:
         return "clear"
     if dangles:
         return "keep"
-    return "clear" if any(is_blank(value) or value == 0 for value in kind.values(column)) else "cascade"
+    return "clear" if any(is_blank(value) or value == 0 for value in table.values(column)) else "cascade"
 
 
-def _cascade(kind: Kind, column: str) -> int:
+def _cascade(table: TableDraft, column: str) -> int:
     """Mark the rows that went with the parent in a column, and count them."""
     marked = 0
-    for entity in kind.entities if kind.links[column].on_delete == "cascade" else ():
+    for entity in table.entities if table.links[column].on_delete == "cascade" else ():
         parent = entity.reach((column,), entity.cells[column][-1][0]) if column in entity.cells else None
         if parent and parent.died and not entity.died and entity.last_seen <= parent.died.time:
             entity.died, marked = parent.died, marked + 1
     return marked
 
 
-def _was_seen_to_go(kind: Kind, column: str) -> bool:
+def _was_seen_to_go(table: TableDraft, column: str) -> bool:
     """Whether some row went with its parent, and a later read that would have shown it did not."""
-    orphans = (entity for entity in kind.entities if entity.died and column in entity.cells)
+    orphans = (entity for entity in table.entities if entity.died and column in entity.cells)
     for entity in orphans:
         parent = entity.reach((column,), entity.cells[column][-1][0])
         if parent and entity.died and parent.died is entity.died and _is_missed(entity, entity.died):
@@ -237,7 +242,7 @@ def _was_seen_to_go(kind: Kind, column: str) -> bool:
 
 def _is_missed(entity: Entity, death: Call) -> bool:
     """Whether a call that showed a row was made again after its death, and succeeded or named the row itself."""
-    showings = {(s.call.record.request.path, s.call.record.request.query): s.call.endpoint for s in entity.sightings}
+    showings = {(s.call.record.request.path, s.call.record.request.query): s.call.endpoint for s in entity.observations}
     later = (call for endpoint in set(showings.values()) if endpoint.reads for call in endpoint.calls)
     again = (c for c in later if c.time > death.time and (c.record.request.path, c.record.request.query) in showings)
     return any(not call.failed or entity in call.rows for call in again)

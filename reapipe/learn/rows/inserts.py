@@ -5,26 +5,28 @@ from collections import Counter
 from collections.abc import Sequence
 
 from reapipe.learn import conventions
-from reapipe.learn.rows.drafts import Call, Entity, Kind, Sighting
+from reapipe.learn.rows.drafts import Call, Entity, Observation, TableDraft
 from reapipe.model import lexicon
 from reapipe.model.clocks import CLOCK_TOLERANCE, read_clock
 from reapipe.model.values import HIDDEN, primitives, text
 
 _LOOKS_BACK = 60
-"""How many writes before a row's first sighting may have made it."""
+"""How many writes before a row's first observation may have made it."""
 
 _ANSWERED, _STRONG, _WEAK, _OLDER = 2.0, 1.5, 1.0, -3.0
 """What it counts that a call answers with the row, each strong and weak sign, and a creation clock from before it."""
 _CONVINCING, _CONVINCING_IF_ONCE_ABSENT = 3.5, 2.5
 
 
-def find_births(kinds: Sequence[Kind], calls: Sequence[Call]) -> None:
+def find_inserts(tables: Sequence[TableDraft], calls: Sequence[Call]) -> None:
     """Parents first, since the children of a new row are new too."""
     writes = [call for call in calls if call.writes]
-    for kind in sorted((kind for kind in kinds if kind.key), key=lambda kind: len({to for _, to in kind.routes(3)})):
-        shared = Counter(text(cells[0][1]) for entity in kind.entities[:30] for cells in entity.cells.values())
+    for table in sorted(
+        (table for table in tables if table.key), key=lambda table: len({to for _, to in table.routes(3)})
+    ):
+        shared = Counter(text(cells[0][1]) for entity in table.entities[:30] for cells in entity.cells.values())
         common = {value for value, count in shared.items() if count > 2}
-        for entity in (entity for entity in kind.entities if not entity.born):
+        for entity in (entity for entity in table.entities if not entity.born):
             if _is_first_put(entity):
                 entity.born = entity.named_by[0]
                 continue
@@ -38,7 +40,9 @@ def _is_first_put(entity: Entity) -> bool:
     first = next(iter(entity.named_by), None)
     if not (first and first.writes and first.endpoint.tool.method == "PUT" and first.endpoint.route[-1:] == (None,)):
         return False
-    is_unlisted = entity.kind.key[-1].startswith(HIDDEN) or any(site.endpoint.listings for site in entity.kind.sites)
+    is_unlisted = entity.table.key[-1].startswith(HIDDEN) or any(
+        location.endpoint.listings for location in entity.table.locations
+    )
     return is_unlisted and entity in first.named[first.endpoint.addressed[-1]] and _first_mention(entity) == first.time
 
 
@@ -51,15 +55,15 @@ class _Newcomer:
     """A row as it was first seen."""
 
     def __init__(self, entity: Entity, common: set[str], start: float) -> None:
-        kind, self._entity = entity.kind, entity
+        table, self._entity = entity.table, entity
         self._first = {column: cells[0][1] for column, cells in entity.cells.items()}
         plain = [
-            leaf for column, value in self._first.items() if column not in kind.links for leaf in primitives(value)
+            leaf for column, value in self._first.items() if column not in table.links for leaf in primitives(value)
         ]
         self._telling = {text(value) for value in plain if conventions.is_distinctive(value)} - common
         self._stamps = [value for value in plain if read_clock(value)]
         self._related = entity.referred()
-        self._parents = [row for column, _ in kind.parents() if (row := entity.reach((column,), 0))]
+        self._parents = [row for column, _ in table.parents() if (row := entity.reach((column,), 0))]
         self._absent_at = _last_absence(entity)
         ends = {c: clock.seconds + clock.resolution for c, value in self._first.items() if (clock := read_clock(value))}
         self._made = {column: end for column, end in ends.items() if conventions.has(column, lexicon.CREATED)}
@@ -79,19 +83,19 @@ class _Newcomer:
     def _merit(self, call: Call) -> float:
         entity, endpoint = self._entity, call.endpoint
         creates = call.status == 201 or endpoint.says(lexicon.CREATE_VERBS)
-        key = text(self._first.get(entity.kind.key[-1]))
+        key = text(self._first.get(entity.table.key[-1]))
         answered = entity in call.shown if call.shown else self._is_named_in_answer(call, key)
         stamped = any(map(call.stamped, self._stamps))
         strong = min(2, len(self._telling & call.carried)) + stamped + self._is_new_by(call, stamped=stamped)
         kin = not self._related.isdisjoint(call.shown + call.rows) or any(row.born is call for row in self._parents)
-        fitting = entity.kind.likeness(endpoint.noun) >= 0.5 and (creates or endpoint.tool.method == "POST")
+        fitting = entity.table.likeness(endpoint.noun) >= 0.5 and (creates or endpoint.tool.method == "POST")
         weak = kin + fitting + (creates and answered)
         return _ANSWERED * answered + _STRONG * strong + _WEAK * weak + _OLDER * self._is_older_than(call)
 
     def _is_named_in_answer(self, call: Call, key: str) -> bool:
         """A small number could be that of any table's row, so the row must also hold something that was sent."""
         is_foreign = self._telling and self._telling.isdisjoint(call.carried) and not conventions.is_distinctive(key)
-        is_own = self._entity.kind.likeness(call.endpoint.noun) == 1 or not is_foreign
+        is_own = self._entity.table.likeness(call.endpoint.noun) == 1 or not is_foreign
         return is_own and key in map(text, primitives(call.answer))
 
     def _is_new_by(self, call: Call, *, stamped: bool) -> bool:
@@ -106,20 +110,24 @@ class _Newcomer:
 
 def _last_absence(entity: Entity) -> int | None:
     """When a call last showed that the row did not exist yet."""
-    first = entity.sightings[0].call.time if entity.sightings else _first_mention(entity)
+    first = entity.observations[0].call.time if entity.observations else _first_mention(entity)
     absences = [call for call in entity.named_by if call.status == 404]
-    for sighting in (sighting for sighting in entity.sightings[:6] if sighting.site.listed):
-        absences += _same_lists(sighting, first)
+    for observation in (observation for observation in entity.observations[:6] if observation.location.listed):
+        absences += _same_lists(observation, first)
     return max((call.time for call in absences if call.time < first), default=None)
 
 
-def _same_lists(sighting: Sighting, before: int) -> list[Call]:
+def _same_lists(observation: Observation, before: int) -> list[Call]:
     """The calls that would have shown a row where this one does, had it been there."""
-    call, holder, entity = sighting.call, sighting.holder, sighting.entity
+    call, holder, entity = observation.call, observation.holder, observation.entity
     if holder:
-        owned = len({seen.holder.entity for seen in entity.sightings if seen.holder}) == 1
-        has_routes = any(site.parent is None for site in entity.kind.sites)
-        return [seen.call for seen in holder.entity.sightings if seen.site is holder.site and owned and has_routes]
+        owned = len({seen.holder.entity for seen in entity.observations if seen.holder}) == 1
+        has_routes = any(location.parent is None for location in entity.table.locations)
+        return [
+            seen.call
+            for seen in holder.entity.observations
+            if seen.location is holder.location and owned and has_routes
+        ]
     successes = call.endpoint.successes if call.endpoint.reads else []
     end = bisect_right(successes, before, key=lambda other: other.time)
     alike = (other for other in successes[max(0, end - _LOOKS_BACK) : end] if other.named == call.named)

@@ -13,7 +13,7 @@ from reapipe.engine.compiler import Compiler
 from reapipe.engine.scope import Scope, Unanswerable
 from reapipe.jsontext import Json
 from reapipe.learn import conventions
-from reapipe.learn.rows.drafts import Call, Kind
+from reapipe.learn.rows.drafts import Call, TableDraft
 from reapipe.learn.search import costs
 from reapipe.learn.search.transforms import Transform, run, spellings, transformed
 from reapipe.model.expressions import Expr
@@ -46,7 +46,7 @@ class Example(NamedTuple):
     call: Call
 
 
-class Offer(NamedTuple):
+class Operand(NamedTuple):
     """An expression that a search may build on."""
 
     expr: Expr
@@ -58,14 +58,14 @@ class Offer(NamedTuple):
     """Whether it identifies a row, and so may well turn up inside a text."""
     plain: bool = False
     """Whether it is only worth using as it is."""
-    refers: Kind | None = None
+    refers: TableDraft | None = None
     """The table whose identities it gives."""
 
 
 class Source(NamedTuple):
-    """An offer, with its value in each example."""
+    """An operand, with its value in each example."""
 
-    offer: Offer
+    operand: Operand
     values: Sequence[Json]
 
 
@@ -75,7 +75,7 @@ Respelling = tuple[list[Source], Transform]
 
 class Condition(NamedTuple):
     expr: Expr
-    about: Offer
+    about: Operand
     holds: frozenset[int]
     """The examples in which it is true."""
     cost: float
@@ -88,10 +88,10 @@ class Context:
     compile: Compiler
     budget: Budget
     examples: Sequence[Example]
-    offers: Sequence[Offer]
+    operands: Sequence[Operand]
     enumerated: frozenset[str] = frozenset()
     """Words that several rows hold, as a state or a type."""
-    sharers: Sequence[Kind] = ()
+    sharers: Sequence[TableDraft] = ()
     """The tables whose keys could come from the same sequence as this one's."""
     conditions: list[Condition] | None = field(default=None, init=False)
     """What tells some examples from the others, once a search has needed it."""
@@ -100,7 +100,7 @@ class Context:
 
     @cached_property
     def sources(self) -> list[Source]:
-        found = [Source(offer, self.evaluate(offer.expr)) for offer in self.offers]
+        found = [Source(operand, self.evaluate(operand.expr)) for operand in self.operands]
         return [source for source in found if any(value is not ABSENT for value in source.values)]
 
     def evaluate(self, expr: Expr, indexes: Iterable[int] | None = None) -> list[Json]:
@@ -146,12 +146,12 @@ class Fit(NamedTuple):
 
 
 class Options(TypedDict, total=False):
-    """The optional fields of a goal."""
+    """The optional fields of a problem."""
 
     generates: bool
-    kind: Kind | None
+    table: TableDraft | None
     old: Source | None
-    allows: Callable[[Offer], bool]
+    allows: Callable[[Operand], bool]
     unordered: bool
     splits: int
     nesting: int
@@ -163,20 +163,20 @@ class _Changes(Options, total=False):
 
 
 @dataclass(eq=False)
-class Goal:
+class SynthesisProblem:
     """A value to explain in each of some examples."""
 
     context: Context
     wanted: dict[int, Json]
     name: str
-    solver: Callable[[Goal], Fit]
+    solver: Callable[[SynthesisProblem], Fit]
     generates: bool = False
     """Whether the value may be made up: a clock, a token or a serial number."""
-    kind: Kind | None = None
+    table: TableDraft | None = None
     """The table whose column this is."""
     old: Source | None = None
     """What the value was before."""
-    allows: Callable[[Offer], bool] = lambda _: True
+    allows: Callable[[Operand], bool] = lambda _: True
     unordered: bool = False
     """Whether two lists with the same items count as equal."""
     splits: int = 2
@@ -188,16 +188,16 @@ class Goal:
     def solve(self) -> Fit:
         return self.solver(self)
 
-    def within(self, wanted: dict[int, Json], **changes: Unpack[_Changes]) -> Goal:
-        """A part of this goal."""
+    def within(self, wanted: dict[int, Json], **changes: Unpack[_Changes]) -> SynthesisProblem:
+        """A part of this problem."""
         return replace(self, wanted=wanted, found=[], **changes)
 
-    def without(self, settled: Collection[int], **changes: Unpack[_Changes]) -> Goal:
-        """The rest of this goal."""
+    def without(self, settled: Collection[int], **changes: Unpack[_Changes]) -> SynthesisProblem:
+        """The rest of this problem."""
         return self.within({index: value for index, value in self.wanted.items() if index not in settled}, **changes)
 
-    def of_type(self, kind: type) -> dict[int, Json]:
-        return {index: value for index, value in self.wanted.items() if type(value) is kind}
+    def of_type(self, sort: type) -> dict[int, Json]:
+        return {index: value for index, value in self.wanted.items() if type(value) is sort}
 
     def call(self, index: int) -> Call:
         return self.context.examples[index].call
@@ -205,21 +205,21 @@ class Goal:
     @cached_property
     def sources(self) -> list[Source]:
         self.context.budget.steps -= len(self.context.sources)
-        usable = [source for source in self.context.sources if self.admits(source.offer)]
+        usable = [source for source in self.context.sources if self.admits(source.operand)]
         return [*usable, self.old] if self.old else usable
 
-    def admits(self, offer: Offer) -> bool:
-        """Whether an offer may give this value. A reference is only ever taken from one to the same table."""
-        link = self.kind.links.get(self.name) if self.kind else None
+    def admits(self, operand: Operand) -> bool:
+        """Whether an operand may give this value. A reference is only ever taken from one to the same table."""
+        link = self.table.links.get(self.name) if self.table else None
         if link is None:
-            return self.allows(offer) and (offer.refers is None or offer.refers.stable)
-        as_sent = offer.sent and not offer.refers and link.target.stable and link.target not in self._named
-        return self.allows(offer) and (offer.refers is link.target or as_sent)
+            return self.allows(operand) and (operand.refers is None or operand.refers.stable)
+        as_sent = operand.sent and not operand.refers and link.target.stable and link.target not in self._named
+        return self.allows(operand) and (operand.refers is link.target or as_sent)
 
     @cached_property
-    def _named(self) -> set[Kind | None]:
+    def _named(self) -> set[TableDraft | None]:
         """The tables whose rows the request names."""
-        return {offer.refers for offer in self.context.offers if offer.sent}
+        return {operand.refers for operand in self.context.operands if operand.sent}
 
     @cached_property
     def seeds(self) -> list[int]:
@@ -251,4 +251,4 @@ class Goal:
     def judge_transform(self, source: Source, transform: Transform, cost: float) -> Fit:
         """How a transform of a source does. The source's values are known, so it is not run again."""
         values = [run(value, transform) if index in self.wanted else value for index, value in enumerate(source.values)]
-        return self.judge(transformed(source.offer.expr, transform), cost, values)
+        return self.judge(transformed(source.operand.expr, transform), cost, values)

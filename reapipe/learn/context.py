@@ -1,4 +1,8 @@
-"""What every step of learning works with, once the timeline is laid out."""
+"""The timeline of one fit, with a compiler for its tables and the budget of its searches.
+
+`fit.py` makes one, and every later step reads it. The steps that learn views add `shapes`, and each step notes in
+`unexplained` and `assumed` what the coverage must say of a tool.
+"""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -9,11 +13,11 @@ from reapipe.engine.scope import Scope
 from reapipe.engine.state import State
 from reapipe.jsontext import Json, dumps
 from reapipe.learn import conventions
-from reapipe.learn.offers import request_offers
-from reapipe.learn.rows.drafts import Call, Endpoint, Kind
+from reapipe.learn.operands import request_operands
+from reapipe.learn.rows.drafts import Call, Endpoint, TableDraft
 from reapipe.learn.rows.timeline import Timeline
 from reapipe.learn.schema import Decider
-from reapipe.learn.search.goals import Budget, Context, Example, Offer
+from reapipe.learn.search.problems import Budget, Context, Example, Operand
 from reapipe.model.expressions import Expr
 from reapipe.model.program import Reference, Table
 from reapipe.model.values import ABSENT, REST, as_list
@@ -22,35 +26,35 @@ _MOST_WORDS, _LEAST_USES = 8, 1.4
 """An enumeration has few words, each used more than once on the whole."""
 
 
-class Workshop:
+class LearningContext:
     def __init__(self, timeline: Timeline, budget: Budget, decider: Decider) -> None:
         self.decider = decider
         self.endpoints, self.timeline, self.budget = timeline.endpoints, timeline, budget
-        self.kinds = timeline.kinds
+        self.tables = timeline.tables
         self.shapes: dict[str, Expr] = {}
-        self.fields: dict[Kind, dict[str, Expr]] = {}
+        self.fields: dict[TableDraft, dict[str, Expr]] = {}
         self.unexplained: dict[Endpoint, list[str]] = {endpoint: [] for endpoint in self.endpoints}
         self.assumed: dict[Endpoint, list[str]] = {endpoint: [] for endpoint in self.endpoints}
         self.refresh()
 
     def refresh(self) -> None:
         """Compile from now on with what the tables have become."""
-        self.compile = Compiler(map(self.table, self.kinds), self.shapes)
+        self.compile = Compiler(map(self.as_table, self.tables), self.shapes)
 
-    def table(self, kind: Kind) -> Table:
+    def as_table(self, table: TableDraft) -> Table:
         references = {
             column: Reference(
-                link.target.name, link.many, link.on_delete, 0 if 0 in kind.values(column) else None, link.assumed
+                link.target.name, link.many, link.on_delete, 0 if 0 in table.values(column) else None, link.assumed
             )
-            for column, link in kind.links.items()
+            for column, link in table.links.items()
         }
-        stored, fields = (*kind.stored, *[REST] * kind.open), self.fields.get(kind, {})
+        stored, fields = (*table.stored, *[REST] * table.open), self.fields.get(table, {})
         return Table(
-            kind.name,
-            kind.key,
-            kind.stable,
+            table.name,
+            table.key,
+            table.stable,
             stored=stored,
-            computed=dict(kind.computed),
+            computed=dict(table.computed),
             references=references,
             fields=fields,
         )
@@ -63,28 +67,32 @@ class Workshop:
             scope.variables[binding.name] = self.compile(binding.lookup())(scope)
         return scope
 
-    def context(self, examples: Sequence[Example], offers: Iterable[Offer]) -> Context:
-        return Context(self.compile, self.budget, examples, list(offers), self.enumerated)
+    def context(self, examples: Sequence[Example], operands: Iterable[Operand]) -> Context:
+        return Context(self.compile, self.budget, examples, list(operands), self.enumerated)
 
     def request_context(self, endpoint: Endpoint, scopes: Mapping[Call, Scope]) -> Context:
         """Some calls, with nothing to go on but what they sent."""
-        return self.context([Example(scope, call) for call, scope in scopes.items()], request_offers(endpoint))
+        return self.context([Example(scope, call) for call, scope in scopes.items()], request_operands(endpoint))
 
     @cached_property
     def empty_list(self) -> Json:
         """How the application spells an empty list. One that leaves them out never shows `[]`."""
-        spellings = [spelt for kind in self.kinds for site in kind.sites for spelt in site.empties.values()]
+        spellings = [
+            spelt for table in self.tables for location in table.locations for spelt in location.empties.values()
+        ]
         answers = (call.answer for endpoint in self.endpoints for call in endpoint.successes)
         return ABSENT if ABSENT in spellings and not any(b"[]" in dumps(a) for a in answers if a is not ABSENT) else []
 
     @cached_property
     def enumerated(self) -> frozenset[str]:
         """The words that several rows hold, as a state or a type."""
-        return frozenset(word for kind in self.kinds for column in kind.columns for word in _enumeration(kind, column))
+        return frozenset(
+            word for table in self.tables for column in table.columns for word in _enumeration(table, column)
+        )
 
 
-def _enumeration(kind: Kind, column: str) -> Iterable[str]:
-    if column in kind.identifying or column in kind.links:
+def _enumeration(table: TableDraft, column: str) -> Iterable[str]:
+    if column in table.identifying or column in table.links:
         return ()
-    words = Counter(one for value in kind.values(column) for one in as_list(value) if conventions.is_word(one))
+    words = Counter(one for value in table.values(column) for one in as_list(value) if conventions.is_word(one))
     return words if len(words) <= _MOST_WORDS and words.total() >= _LEAST_USES * len(words) else ()

@@ -1,0 +1,48 @@
+"""A prior can be switched off, says where it applied, and is measured by a command."""
+
+import subprocess
+import sys
+
+import pytest
+
+from tests.support.har import write_har
+from tests.support.learning import Copy
+from tests.support.paths import ROOT
+from tests.support.tapes import Tape, named
+
+
+@pytest.fixture
+def har(tmp_path):
+    """Only a missing book was asked for."""
+    tape = Tape(tmp_path)
+    tape.collection("/shelves", *named("Top", "Middle", "Bottom"))
+    tape.collection("/books", *named("Emma", "Dracula", "Kim"))
+    tape("GET", "/books/9", {"error": "No such book"}, status=404)
+    return write_har(tape.path, *tape.entries)
+
+
+def test_a_prior_marks_what_it_assumed(har):
+    call = Copy(har)
+    answer = call.answer("GET", "/shelves/9")
+
+    assert answer.response.body.value == {"error": "No such shelf"}
+    assert [doubt.reason for doubt in answer.doubts] == ["assumed"]
+    assert "priors: sibling_errors" in call.coverage("GET", "/shelves/{id}").assumed
+
+
+def test_without_it_nothing_is_assumed(har):
+    call = Copy(har, without=["sibling_errors"])
+
+    assert call.answer("GET", "/shelves/9").source == "refused"
+    assert call("GET", "/books/8") == (404, {"error": "No such book"})
+
+
+@pytest.mark.integration
+def test_the_command_says_what_each_prior_earns():
+    command = [sys.executable, "-m", "tests.scores.priors", "jupyter"]
+    lines = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=True).stdout.splitlines()
+    rows = {name: (int(applies), int(earns)) for name, applies, earns, *_ in map(str.split, lines[1:])}
+
+    assert rows["sibling_errors"][0] == 1
+    assert rows["sibling_errors"][1] > 0
+    assert rows["default_documents"] == (0, 0)
