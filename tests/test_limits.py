@@ -11,6 +11,7 @@ from reapipe.capture.limits import Limits
 from reapipe.catalog import catalog, portable, results
 from reapipe.engine import documents
 from reapipe.learn.computed import STEPS_PER_COLUMN
+from reapipe.learn.repair import STEPS as REPAIR_STEPS
 from reapipe.manifest.build import MAX_TOOLS
 from reapipe.model import filters, terms
 from reapipe.pipeline.summary import MANY_TOOLS
@@ -39,6 +40,7 @@ ENFORCED = {
     "Tools that every MCP client takes": MANY_TOOLS,
     "The learner's search": learn.STEPS,
     "The search for one column's formula": STEPS_PER_COLUMN,
+    "Repair: all further fits of one capture": REPAIR_STEPS,
     "A request's body": limits.MAX_REQUEST_BYTES,
     "The list of tools": catalog.MAX_CATALOG_BYTES,
     "A body in a tool's result (`--max-result-bytes`)": results.MAX_RESULT_BYTES,

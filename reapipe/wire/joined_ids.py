@@ -1,6 +1,7 @@
 """Ids joined by commas.
 
 `DELETE /books/3,5` is `DELETE /books/3` and `DELETE /books/5`, and `DELETE /books?ids=3,5` is `?ids=3&ids=5`.
+In a body, `{"ids": "3,5"}` is `{"ids": ["3", "5"]}`.
 The query of a GET needs no translation: the model reads it as a filter with several values.
 """
 
@@ -18,8 +19,8 @@ from reapipe.model import lexicon
 from reapipe.model.answer import Answer, Doubt
 from reapipe.model.exchange import Record, Request, Response
 from reapipe.model.values import is_list, is_scalar, leaves, scalars, text
-from reapipe.model.words import normal
-from reapipe.wire.dialect import Dialect, Send, Untranslatable, holding
+from reapipe.model.words import normal, stems
+from reapipe.wire.dialect import Dialect, Send, Untranslatable, holding, members_of
 from reapipe.wire.last_seen import read_beside
 from reapipe.wire.provenance import combined
 from reapipe.wire.routes import nearest_route, route_of
@@ -43,7 +44,7 @@ class JoinedIds(Dialect, frozen=True):
     routes: dict[str, Joining] = {}
     """By method and path, with `*` for the ids."""
     parameters: dict[str, tuple[str, ...]] = {}
-    """The query parameters of each write that hold ids."""
+    """The query parameters, and the members of the body, of each write that hold ids."""
 
     @classmethod
     def bid(cls, records: Sequence[Record]) -> Self | None:
@@ -52,7 +53,7 @@ class JoinedIds(Dialect, frozen=True):
             if route := _route(record.request):
                 joined[route].append(record)
         writes = [r.request for r in records if r.request.method not in ("GET", "HEAD") and r.response.status < 400]
-        lists = [(route_of(each), name, value) for each in writes for name, value in each.query if "," in value]
+        lists = [(route_of(each), name, value) for each in writes for name, value in _texts(each) if "," in value]
         ids = _ids_in(records) if joined or lists else set()
         parameters: dict[str, tuple[str, ...]] = {}
         for route, name, value in lists:
@@ -68,7 +69,10 @@ class JoinedIds(Dialect, frozen=True):
         if _route(request) not in self.routes:
             names = self.parameters[nearest_route(request, self.parameters) or ""]
             parts = [(name, value.split(",") if name in names else [value]) for name, value in request.query]
-            return [replace(request, query=tuple((name, one) for name, values in parts for one in values))]
+            call = replace(request, query=tuple((name, one) for name, values in parts for one in values))
+            joined = {name: sent for name, sent in members_of(call).items() if name in names and isinstance(sent, str)}
+            lists = {name: sent.split(",") for name, sent in joined.items()}
+            return [replace(call, body=replace(call.body, value=call.body.value | lists)) if lists else call]
         before, ids, after = _split(request)
         if len(ids) > _MOST or not all(ids):
             raise Untranslatable(f"The path must name from 1 to {_MOST} ids, with a comma between each two.")
@@ -115,6 +119,12 @@ class JoinedIds(Dialect, frozen=True):
         seen = self.routes[_route(request)].refuses
         note = "the error is that of a call with one id" if seen else "the application may pass over an id that fails"
         return combined(answer.response, [answer], Doubt("assumed", note, ("",)))
+
+
+def _texts(write: Request) -> list[tuple[str, str]]:
+    """A write's query, and the members of its body that are named for ids."""
+    named = ((name, sent) for name, sent in members_of(write).items() if set(stems(name)[-1:]) & {*lexicon.KEY_NAMES})
+    return [*write.query, *((name, sent) for name, sent in named if isinstance(sent, str))]
 
 
 def _split(request: Request) -> tuple[str, list[str], str]:

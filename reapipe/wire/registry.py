@@ -37,6 +37,7 @@ CONVENTIONS = {
     "hal": "hal:Hal",
     "brackets": "brackets:Brackets",
     "packed-parameter": "packed_parameter:PackedParameter",
+    "json-tree": "json_tree:JsonTree",
     "address-parameters": "address_parameters:AddressParameters",
     "joined-ids": "joined_ids:JoinedIds",
     "json-patch": "json_patch:JsonPatch",

@@ -3,14 +3,17 @@
 import hashlib
 import json
 import re
+from copy import deepcopy
 from datetime import timedelta
 from urllib.parse import parse_qsl, unquote, urlsplit
 
-from reapipe.capture import read_capture
-from reapipe.compare import compare
+import httpx
+
+from reapipe.environment import Environment
 from reapipe.episodes.loading import authenticate
+from reapipe.serve.in_process import transport_of
 from tests.scores.scoring import build
-from tests.support.har import START, entry, write_har
+from tests.support.har import ORIGIN, START, entry, write_har
 
 
 class Refused(Exception):
@@ -33,9 +36,9 @@ class Mockup:
     """A subclass has `seed`, its routes, and the scripts `capture` and `probe`, which call it."""
 
     def __init__(self, script):
-        self.entries, self.minted, self.script = [], 0, "seed"
+        self.entries, self.calls, self.tokens, self.script = [], [], [], "seed"
         self.seed()
-        self.script = script
+        self.script, self.seeded = script, len(self.tokens)
         getattr(self, script)()
 
     @property
@@ -47,19 +50,20 @@ class Mockup:
         return self.now.strftime("%Y-%m-%dT%H:%M:%SZ")
 
     def token(self, length=16):
-        self.minted += 1
-        return hashlib.sha256(f"{self.script} {self.minted}".encode()).hexdigest()[:length]
+        self.tokens.append(hashlib.sha256(f"{self.script} {len(self.tokens)}".encode()).hexdigest()[:length])
+        return self.tokens[-1]
 
     def __call__(self, method, url, body=None):
         target = urlsplit(url)
-        self.query, self.body = dict(parse_qsl(target.query)), json.loads(json.dumps(body))
+        self.query, self.body = dict(parse_qsl(target.query)), deepcopy(body)
         try:
             result = self._handle(method, target.path)
         except Refused as refusal:
             result = refusal.args
         status, answer = result if isinstance(result, tuple) else (200, result)
         self.entries.append(entry(method, url, answer, sent=body, status=status))
-        return json.loads(json.dumps(answer))
+        self.calls.append((method, url, body, status, deepcopy(answer)))
+        return deepcopy(answer)
 
     def _handle(self, method, path):
         for handler in vars(type(self)).values():
@@ -75,13 +79,32 @@ def found(rows, key, what):
     return rows[key]
 
 
-def recorded(mockup, script, folder):
-    return write_har(folder / f"{script}.har", *mockup(script).entries)
-
-
 def misses(mockup, folder):
-    """The steps of a mockup's probe on which its copy differs."""
-    served = authenticate(*build(recorded(mockup, "capture", folder)))
-    report = compare(served, {"probe": read_capture(recorded(mockup, "probe", folder))})
-    steps = (step for probe in report.probes for step in probe.steps if not step.agrees)
-    return [(step.request, [(d.pointer, d.application, d.environment) for d in step.differences[:3]]) for step in steps]
+    """The calls of a mockup's probe that its copy answers otherwise, over HTTP."""
+    served = authenticate(*build(write_har(folder / "capture.har", *mockup("capture").entries)))
+    application, found = mockup("probe"), []
+    names = dict.fromkeys(application.tokens[application.seeded :])
+    with httpx.Client(transport=transport_of(Environment(served).start()), base_url=ORIGIN) as client:
+        for method, url, sent, status, answer in application.calls:
+            ours = client.request(method, _renamed(url, names), json=json.loads(_renamed(json.dumps(sent), names)))
+            body = ours.json() if ours.content else None
+            if not (_agree(answer, body, names) and ours.status_code == status):
+                found.append((f"{method} {url}", (status, answer), (ours.status_code, body)))
+    return found
+
+
+def _renamed(text, names):
+    return re.sub(r"\w+", lambda word: names.get(word[0]) or word[0], text)
+
+
+def _agree(theirs, ours, names):
+    """Each side has its own clock and its own new tokens. `names` gets ours for each of theirs."""
+    if isinstance(theirs, dict) and isinstance(ours, dict):
+        return theirs.keys() == ours.keys() and all(_agree(theirs[name], ours[name], names) for name in theirs)
+    if isinstance(theirs, list) and isinstance(ours, list):
+        return len(theirs) == len(ours) and all(_agree(*pair, names) for pair in zip(theirs, ours, strict=True))
+    if not (isinstance(theirs, str) and isinstance(ours, str)):
+        return theirs == ours
+    if (token := theirs.lstrip("$!")) in names and not names[token]:
+        names[token] = ours.lstrip("$!")
+    return _renamed(theirs, names) == ours or (theirs[:14] == ours[:14] == START.strftime("%Y-%m-%dT%H:"))

@@ -7,8 +7,8 @@ from reapipe.learn.priors.siblings import with_siblings
 from reapipe.learn.reads.controls import inputs_in
 from reapipe.learn.reads.queries import Draft
 from reapipe.learn.rows.drafts import ResponseLocation
-from reapipe.learn.rows.selections import selected_by
-from reapipe.model.expressions import Apply, Expr
+from reapipe.learn.rows.selections import selected_by, selector_of
+from reapipe.model.expressions import Apply
 from reapipe.model.inputs import dotted, name_of
 
 
@@ -40,7 +40,7 @@ def _borrow_selector(draft: Draft, siblings: Sequence[Draft]) -> None:
     for other in (
         sibling.location for sibling in siblings if sibling.location and sibling.location.core == location.core
     ):
-        selector = _selector(other)
+        selector = selector_of(other)
         names = [dotted(pointer) for pointer in inputs_in(selector)]
         if selector and draft.query.parameters.keys().isdisjoint(names):
             staying = other.columns.keys() - other.conditions.keys()
@@ -54,11 +54,3 @@ def _borrow_selector(draft: Draft, siblings: Sequence[Draft]) -> None:
 def _kept_keys(location: ResponseLocation, other: ResponseLocation) -> tuple[str, ...]:
     """A row's key stays if the sibling's does, whatever each is called."""
     return () if any(name_of(pointer) in other.key for pointer in other.conditions) else location.key
-
-
-def _selector(location: ResponseLocation) -> Expr | None:
-    for condition in location.conditions.values():
-        match condition:
-            case Apply("or", (Apply("blank", (selector,)), _)):
-                return selector
-    return None

@@ -9,6 +9,7 @@ from reapipe.learn.rows.envelopes import mark_envelopes
 from reapipe.learn.rows.keys import give_keys
 from reapipe.learn.rows.maps import find_maps
 from reapipe.learn.rows.outer_keys import take_keys_from_beside
+from reapipe.learn.rows.projections import recognise_parts, recognise_projections
 from reapipe.learn.schema import Decider
 from reapipe.model.values import Pointer
 
@@ -44,7 +45,8 @@ def find_locations(
         if location
     }
     for location in locations.values():
-        _recognise_projections(location)
+        recognise_parts(location, found)
+        recognise_projections(location)
     return sorted(
         (location for location in locations.values() if location.observations),
         key=lambda location: len(location.pointer),
@@ -65,19 +67,3 @@ def _objects(value: Json, pointer: Pointer, at: Pointer, maps: set[Pointer]) -> 
     elif isinstance(value, list):
         for place, item in enumerate(value):
             yield from _objects(item, (*pointer, "*"), (*at, place), maps)
-
-
-def _recognise_projections(location: ResponseLocation) -> None:
-    """Give an object that was shown without its key that of a whole one which it matches, or leave its call out."""
-    whole = [observation for observation in location.observations if observation.key]
-    if location.key and not location.endpoint.reads:
-        location.observations = whole
-    taken: set[tuple[Call, tuple[Json, ...]]] = set()
-    for part in (observation for observation in location.observations if location.key and not observation.key):
-        near = sorted(whole, key=lambda other: abs(other.call.time - part.call.time))
-        fitting = (other.key for other in near if part.value.items() <= other.value.items())
-        part.key = next((key for key in fitting if (part.call, key) not in taken), ())
-        taken.add((part.call, part.key))
-    if lost := {call for call, key in taken if not key}:
-        location.observations = [observation for observation in location.observations if observation.call not in lost]
-        location.endpoint.successes[:] = [call for call in location.endpoint.successes if call not in lost]

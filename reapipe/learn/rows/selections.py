@@ -52,6 +52,9 @@ class Selections:
         members = [step for step in pointer if isinstance(step, str) and step not in ("*", *self._location.core)]
         if not self._switches or not members:
             return None
+        for switch in self._switches if members[1:] else ():
+            if _fits((by_path := _naming(switch, [".".join(members)])).holds, shown):
+                return by_path
         unselected = {s: there for s, there in shown.items() if all(not one.is_in(s.call) for one in self._selectors)}
         for switch in (switch for switch in self._switches if switch not in self._selectors):
             if condition := next(self._conditions(switch, members, unselected), None):
@@ -226,3 +229,12 @@ def _names(value: Json) -> list[str]:
     """The members of an object, and of the objects directly within it."""
     members = value if isinstance(value, dict) else {}
     return [*members, *(name for inner in members.values() if isinstance(inner, dict) for name in inner)]
+
+
+def selector_of(location: ResponseLocation) -> Expr | None:
+    """The parameter that chooses the members which a location shows, if one does."""
+    for condition in location.conditions.values():
+        match condition:
+            case Apply("or", (Apply("blank", (selector,)), _)):
+                return selector
+    return None

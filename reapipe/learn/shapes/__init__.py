@@ -5,7 +5,14 @@ from reapipe.learn.rows.drafts import ResponseLocation, TableDraft
 from reapipe.learn.rows.tables import fresh_name
 from reapipe.learn.search.copies import literal
 from reapipe.learn.shapes.orders import Orders
-from reapipe.learn.shapes.pooling import embedded, empty_spelling, fullest, pool_expansions, unseen_members
+from reapipe.learn.shapes.pooling import (
+    embedded,
+    empty_spelling,
+    fullest,
+    pool_choices,
+    pool_expansions,
+    unseen_members,
+)
 from reapipe.learn.shapes.shape_overrides import lists_rows_when, marker, own_value
 from reapipe.model.expressions import ROW, Absent, Column, Each, Expr, If, Object, Show, Sorted, Var, apply
 from reapipe.model.values import ABSENT, REST, Pointer, as_list, is_blank, pick
@@ -28,6 +35,7 @@ class Shaper:
         """The name is given out first, since the shape of a tree shows itself."""
         shapes = self._learning.shapes
         pool_expansions(location)
+        pool_choices(location)
         self._names[location] = name = fresh_name(location.table.noun, {*shapes, *self._names.values()})
         shape = self._object(
             location,

@@ -1,11 +1,14 @@
 """What a location never had cause to show, taken from the other locations of its table."""
 
 from collections.abc import Iterable, Iterator
+from itertools import product
 
 from reapipe.jsontext import Json
 from reapipe.learn.context import LearningContext
 from reapipe.learn.rows.drafts import ResponseLocation
-from reapipe.model.expressions import Apply
+from reapipe.learn.rows.selections import selector_of
+from reapipe.model.expressions import Apply, Const, Expr, apply
+from reapipe.model.inputs import name_of
 from reapipe.model.values import ABSENT, Pointer, is_blank, pick
 
 _SAME_FORM = 0.7
@@ -26,8 +29,7 @@ def pool_expansions(location: ResponseLocation) -> None:
     """What a parameter adds to the rows of one read, it adds to those of the table's other reads."""
     reads = [o for o in location.table.locations if o.endpoint.reads and not o.parent and o.core == location.core]
     for other in reads if location in reads else ():
-        for pointer, condition in (other.conditions | other.expansions).items():
-            adds_member = pointer in other.conditions
+        for adds_member, (pointer, condition) in _switched(other):
             known = location.columns if adds_member else location.expansions
             if isinstance(condition, Apply) and condition.function == "mentions" and pointer not in known:
                 location.columns.setdefault(pointer, other.columns[pointer])
@@ -35,6 +37,34 @@ def pool_expansions(location: ResponseLocation) -> None:
                 location.children |= {
                     at: child for at, child in other.children.items() if at[: len(pointer)] == pointer
                 }
+
+
+def _switched(location: ResponseLocation) -> list[tuple[bool, tuple[Pointer, Expr]]]:
+    """Each member that a request switches on, and then each that it makes a whole row."""
+    return [*product([True], location.conditions.items()), *product([False], location.expansions.items())]
+
+
+def pool_choices(location: ResponseLocation) -> None:
+    """Where a parameter chooses members, it may choose any that another read of the table shows."""
+    if not (selector := _inner_selector(location) or (None if location.parent else selector_of(location))):
+        return
+    outer = [step for step in location.place[1] if isinstance(step, str) and step != "*"]
+    reads = (o for o in location.table.locations if o.endpoint.reads and not o.parent and o.core == location.core)
+    for other in reads:
+        for pointer, column in other.columns.items():
+            is_new = column not in location.columns.values() and _free_place(location, other, pointer)
+            if is_new and column not in location.table.links and len(pointer) == len(location.core) + 1:
+                named = apply("mentions", selector, Const(".".join([*outer, name_of(pointer)])))
+                location.columns[pointer], location.conditions[pointer] = column, named
+
+
+def _inner_selector(location: ResponseLocation) -> Expr | None:
+    """The parameter that chooses an embedded row's members by their paths."""
+    for condition in location.conditions.values() if location.parent else ():
+        match condition:
+            case Apply("mentions", (selector, Const(str(path)))) if "." in path:
+                return selector
+    return None
 
 
 def embedded(location: ResponseLocation, pointer: Pointer, column: str) -> ResponseLocation | None:

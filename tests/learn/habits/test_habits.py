@@ -3,19 +3,33 @@
 import pytest
 
 from tests.learn.habits.browsing import Browsing
+from tests.learn.habits.chosen_members import ChosenMembers
 from tests.learn.habits.defaults import Defaults
 from tests.learn.habits.event_log import EventLog
 from tests.learn.habits.flat_list import FlatList
 from tests.learn.habits.global_ids import GlobalIds
+from tests.learn.habits.json_tree import JsonTree
 from tests.learn.habits.key_tree import KeyTree
 from tests.learn.habits.one_route import OneRoute
 from tests.learn.habits.points import Points
 from tests.learn.habits.worked_out import WorkedOut
 from tests.support.mockups import misses
 
+MOCKUPS = [
+    Browsing,
+    ChosenMembers,
+    Defaults,
+    EventLog,
+    FlatList,
+    GlobalIds,
+    JsonTree,
+    KeyTree,
+    OneRoute,
+    Points,
+    WorkedOut,
+]
 
-@pytest.mark.parametrize(
-    "mockup", [Browsing, Defaults, EventLog, FlatList, GlobalIds, KeyTree, OneRoute, Points, WorkedOut]
-)
+
+@pytest.mark.parametrize("mockup", MOCKUPS)
 def test_a_copy_has_the_habit(mockup, tmp_path):
     assert misses(mockup, tmp_path) == []
