@@ -104,7 +104,7 @@ def _successes(learning: LearningContext, viewer: Viewer, outline: Outline) -> I
             scope.state = learning.timeline.after(call)
             examples.append(Example(scope, call))
         present: list[Expr] = [b.variable for b in needed if any(scope.variables[b.name] for scope, _ in examples)]
-        present += [condition, *plan.requires] if condition else plan.requires
+        present += [condition] if condition else []
         when = TRUE if not present else present[0] if len(present) == 1 else apply("and", *present)
         view = viewer.view(endpoint, examples, plan.made, outline.draft)
         view = _refreshed(view, needed) if endpoint.reads and plan.effects() else view

@@ -157,8 +157,6 @@ VERBS = CLEAR_VERBS | READ_VERBS | CREATE_VERBS | UPDATE_VERBS | DELETE_VERBS
 """A verb that tells what a call does to rows."""
 REPLACING_VERBS = _stems("put save write")
 """An update that resets what it does not send."""
-TOGGLING_VERBS = _stems("toggle flip")
-"""An update that turns a flag over."""
 MOVES = _stems("move top bottom front back pin bump reorder promote")
 """A call that gives a row another place in its list."""
 ROUTE_VERBS = _exactly(

@@ -9,16 +9,14 @@ from typing import TypeAlias
 from reapipe.learn.outlines import DraftModel, Outline
 from reapipe.learn.priors import (
     clocks,
-    counters,
     default_documents,
-    folders,
-    invariants,
+    inverse_tallies,
     named_filters,
-    named_rows,
     omissions,
     sibling_errors,
     sibling_lists,
     sibling_members,
+    sorted_lists,
     totals,
     unsent_members,
     upserts,
@@ -28,28 +26,19 @@ from reapipe.learn.priors import (
 Prior: TypeAlias = Callable[[DraftModel], None]
 
 OF_PROGRAMS: tuple[Prior, ...] = (
-    counters.shared_sequences,
-    omissions.empty_defaults,
     written_values.sibling_values,
     written_values.whole_copies,
     unsent_members.unsent_members,
     omissions.optional_members,
     default_documents.default_documents,
-    written_values.toggles,
     written_values.moves_by_path,
     clocks.modified_clocks,
     clocks.state_clocks,
-    counters.revisions,
-    invariants.unique_slugs,
-    invariants.sorted_lists,
-    named_rows.rows_made_by_name,
+    sorted_lists.sorted_lists,
     upserts.links_once,
-    folders.folders_only,
-    counters.inverse_tallies,
+    inverse_tallies.inverse_tallies,
     sibling_lists.sibling_sorting,
     sibling_lists.sibling_filters,
-    sibling_lists.sibling_removals,
-    sibling_lists.sibling_orders,
     sibling_lists.sibling_paging,
     totals.totals_on_request,
     sibling_members.sibling_expansions,
@@ -76,5 +65,5 @@ def assume(model: DraftModel, priors: Sequence[Prior], without: Container[str]) 
 
 def _program(outline: Outline) -> object:
     draft = outline.draft
-    plans = [(plan.effects(), len(plan.requires)) for plan in outline.plans.values()]
+    plans = [plan.effects() for plan in outline.plans.values()]
     return plans, draft and (draft.query, len(draft.totals)), len(outline.lessons), outline.cases

@@ -1,47 +1,12 @@
 """What becomes of a column when a write is not sent its member."""
 
-from collections.abc import Iterator
-
-from reapipe.jsontext import Json
 from reapipe.learn.context import LearningContext
 from reapipe.learn.outlines import DraftModel
 from reapipe.learn.search.copies import literal
 from reapipe.learn.writes.plans import Step
-from reapipe.learn.writes.replacing import omitted
 from reapipe.learn.writes.sent import contains, core, if_sent, sent_parts
-from reapipe.model.expressions import Absent, Apply, Const, Expr, Input, Mint, Next, Now
-from reapipe.model.values import REST, frozen
-
-_FEWEST_EMPTY = 4
-"""How many unsent members must stay empty before that is the rule."""
-
-
-def empty_defaults(model: DraftModel) -> None:
-    """An application that left every unsent member empty has no defaults, however common a value is."""
-    inserts = [step for step in model.steps if step.main and step.assignments.inserts]
-    seen = [pair for step in inserts for pair in _seen_defaults(step)]
-    if len(seen) < _FEWEST_EMPTY or any(default for _, default in seen):
-        return
-    empties = dict(seen)
-    for step in inserts:
-        for column in step.assignments.values.keys() - step.table.links.keys():
-            usual = model.learning.timeline.usual[step.table][column]
-            if usual and type(usual) in empties and _varies(step, column):
-                step.assignments.defaults[column] = empties[type(usual)]
-
-
-def _seen_defaults(step: Step) -> Iterator[tuple[type, Json]]:
-    """The type of each column that a client could have set and did not, and what it was given."""
-    for column, problem in step.assignments.problems.items():
-        expr = step.assignments.values[column]
-        is_free = sent_parts(expr) or isinstance(expr, Const | Absent)
-        if is_free and column not in step.table.links and _varies(step, column):
-            held = next(filter(None, step.table.values(column)), None)
-            yield from ((type(held), problem.wanted[index]) for index in omitted(problem, expr)[:1])
-
-
-def _varies(step: Step, column: str) -> bool:
-    return len(set(map(frozen, step.table.values(column)))) > 1
+from reapipe.model.expressions import Apply, Expr, Input, Mint, Next, Now
+from reapipe.model.values import REST
 
 
 def unsent(learning: LearningContext, step: Step, column: str) -> Expr:

@@ -4,8 +4,6 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from reapipe.engine.queries import Orderer
-from reapipe.learn import conventions
 from reapipe.learn.context import LearningContext
 from reapipe.learn.outlines import DraftModel
 from reapipe.learn.priors.named_filters import is_search, search_by_label
@@ -13,9 +11,7 @@ from reapipe.learn.priors.siblings import with_siblings
 from reapipe.learn.reads.controls import Controls, inputs_in, term_of
 from reapipe.learn.reads.paging import default_limit, paged_limit
 from reapipe.learn.reads.queries import Draft, choose_paging
-from reapipe.model import lexicon
 from reapipe.model.expressions import (
-    ROW,
     Absent,
     Column,
     Const,
@@ -25,12 +21,10 @@ from reapipe.model.expressions import (
     Paging,
     Rule,
     Sorting,
-    SortKey,
     apply,
     substitute,
 )
 from reapipe.model.inputs import dotted
-from reapipe.model.values import POSITION, Row
 
 
 def sibling_sorting(model: DraftModel) -> None:
@@ -43,17 +37,6 @@ def sibling_filters(model: DraftModel) -> None:
     for draft, siblings in with_siblings(model.lists):
         for other in siblings:
             _borrow_filters(draft, other)
-
-
-def sibling_removals(model: DraftModel) -> None:
-    for draft, siblings in with_siblings(model.lists):
-        for other in siblings:
-            _borrow_removal(draft, other)
-
-
-def sibling_orders(model: DraftModel) -> None:
-    for draft, siblings in with_siblings(model.lists):
-        _borrow_default_order(model.learning, draft, siblings)
 
 
 def sibling_paging(model: DraftModel) -> None:
@@ -82,50 +65,6 @@ def _borrow_sorting(draft: Draft, other: Draft) -> None:
 
 def _keys_in(by: Expr) -> tuple[Expr, ...]:
     return by.items if isinstance(by, Items) else (by,)
-
-
-def _borrow_default_order(learning: LearningContext, draft: Draft, siblings: Sequence[Draft]) -> None:
-    """Short lists fit many orders. Prefer that of the table's longer lists or, with no evidence, that of most."""
-    longer = [other for other in siblings if other.query.sorting.default and _longest(other) > _longest(draft)]
-    lenders = [other for other in longer if other.table is draft.table] or (longer if _longest(draft) < 2 else [])
-    orders = [_ported_order(other, draft) for other in lenders]
-    usual = max(orders, key=orders.count, default=())
-    if usual not in ((), draft.query.sorting.default) and orders.count(usual) >= len(orders) / 2:
-        sorting = replace(draft.query.sorting, default=usual)
-        order = Orderer(learning.compile, sorting, learning.fields[draft.table])
-        right = [listing for listing in draft.listings if listing.call not in draft.wrong]
-        if right and all(listing.shows(order(listing.scope, _by_insertion(listing.shown))) for listing in right):
-            draft.query = replace(draft.query, sorting=sorting)
-            learning.assumed[draft.endpoint].append("rows are ordered as in other lists")
-
-
-def _longest(draft: Draft) -> int:
-    return max(len(listing.shown) for listing in draft.listings)
-
-
-def _by_insertion(rows: Sequence[Row]) -> list[Row]:
-    return sorted(rows, key=lambda row: row[POSITION])
-
-
-def _ported_order(lender: Draft, draft: Draft) -> tuple[SortKey, ...]:
-    keys = lender.query.sorting.default
-    match keys[0].value:
-        case _ if lender.table is draft.table:
-            return keys
-        case Column(_, name, of) if of == ROW and (name == POSITION or name in draft.table.columns):
-            return (replace(keys[0], value=Column(draft.table.name, name)),)
-    return ()
-
-
-def _borrow_removal(draft: Draft, other: Draft) -> None:
-    """Rows that one list of a table hides as deleted, the others hide too, unless they were seen to show them."""
-    if other.table is not draft.table or draft.filters is None or other.filters is None:
-        return
-    admits, own = draft.filters.sieve.choices.admits_shown, [default.condition for default in draft.query.defaults]
-    for screen in other.filters.screens:
-        removed = conventions.has(screen.choice.column, lexicon.REMOVED) and screen.choice.condition not in own
-        if removed and all(admits(screen.choice, listing) for listing in draft.listings):
-            draft.query = replace(draft.query, defaults=(*draft.query.defaults, screen.default))
 
 
 def _in_style(ours: Sorting, theirs: Sorting) -> Sorting:

@@ -2,13 +2,11 @@
 
 from collections.abc import Sequence
 
-from reapipe.learn import conventions
 from reapipe.learn.outlines import DraftModel
 from reapipe.learn.rows.trees import PARENT, parent_named_by
 from reapipe.learn.writes.plans import Step
 from reapipe.learn.writes.sent import core, if_sent, sent_parts, variables
-from reapipe.model import lexicon
-from reapipe.model.expressions import Absent, Apply, Column, Const, Input, apply, walk
+from reapipe.model.expressions import Absent, Apply, Column, Const, Input, walk
 
 
 def sibling_values(model: DraftModel) -> None:
@@ -45,22 +43,6 @@ def _copy_the_rest(step: Step) -> None:
             for column, copy in copies.items():
                 if isinstance(values[column], Const | Absent) or column in assignments.wrong:
                     assignments.adopt(column, copy)
-
-
-def toggles(model: DraftModel) -> None:
-    """An action named for it turns a flag round, whichever way the recorded calls happened to."""
-    for step in model.steps:
-        _toggle(step)
-
-
-def _toggle(step: Step) -> None:
-    assignments = step.assignments
-    if not assignments.inserts and any(
-        conventions.has(word, lexicon.TOGGLING_VERBS) for word in assignments.endpoint.literals[-1:]
-    ):
-        for column, value in list(assignments.values.items()):
-            if isinstance(value, Const) and isinstance(value.value, bool):
-                assignments.adopt(column, apply("not", Column(step.table.name, column)))
 
 
 def moves_by_path(model: DraftModel) -> None:

@@ -122,11 +122,11 @@ def numbered(problem: SynthesisProblem) -> Iterator[Fit]:
     if forms:
         inner = problem.within(stems, nesting=0).solve()
         yield inner._replace(
-            expr=kept_unique(table, problem.name, inner.expr, *forms[0]), cost=inner.cost + costs.NUMBERING
+            expr=_kept_unique(table, problem.name, inner.expr, *forms[0]), cost=inner.cost + costs.NUMBERING
         )
 
 
-def kept_unique(table: TableDraft, column: str, value: Expr, separator: str = "-", first: int = 2) -> Expr:
+def _kept_unique(table: TableDraft, column: str, value: Expr, separator: str, first: int) -> Expr:
     """A text, numbered if another row of the same parent has it."""
     parents = [c for c, _ in table.parents() if c in table.key or (table.tree_name and c == PARENT)]
     return Unique(table.name, column, value, separator, first, tuple((c, Column(table.name, c, NEW)) for c in parents))

@@ -8,6 +8,7 @@ from reapipe.learn.context import LearningContext
 from reapipe.learn.rows.drafts import ResponseLocation
 from reapipe.learn.rows.selections import selector_of
 from reapipe.model.expressions import Apply, Const, Expr, apply
+from reapipe.model.functions import FUNCTIONS
 from reapipe.model.inputs import name_of
 from reapipe.model.values import ABSENT, Pointer, is_blank, pick
 
@@ -45,7 +46,7 @@ def _switched(location: ResponseLocation) -> list[tuple[bool, tuple[Pointer, Exp
 
 
 def pool_choices(location: ResponseLocation) -> None:
-    """Where a parameter chooses members, it may choose any that another read of the table shows."""
+    """Where a parameter chooses members, it may choose any that another read shows, unless that was tried."""
     if not (selector := _inner_selector(location) or (None if location.parent else selector_of(location))):
         return
     outer = [step for step in location.place[1] if isinstance(step, str) and step != "*"]
@@ -54,8 +55,10 @@ def pool_choices(location: ResponseLocation) -> None:
         for pointer, column in other.columns.items():
             is_new = column not in location.columns.values() and _free_place(location, other, pointer)
             if is_new and column not in location.table.links and len(pointer) == len(location.core) + 1:
-                named = apply("mentions", selector, Const(".".join([*outer, name_of(pointer)])))
-                location.columns[pointer], location.conditions[pointer] = column, named
+                path = ".".join([*outer, name_of(pointer)])
+                if not any(FUNCTIONS["mentions"](list(call.carried), path) for call in location.endpoint.successes):
+                    location.columns[pointer] = column
+                    location.conditions[pointer] = apply("mentions", selector, Const(path))
 
 
 def _inner_selector(location: ResponseLocation) -> Expr | None:

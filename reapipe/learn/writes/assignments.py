@@ -38,14 +38,12 @@ class Assignments:
     values: dict[str, Expr] = field(default_factory=dict)
     problems: dict[str, SynthesisProblem] = field(default_factory=dict)
     wrong: list[str] = field(default_factory=list)
-    defaults: dict[str, Json] = field(default_factory=dict)
-    """What a new row holds for an unsent member, where that is not the column's usual value."""
 
     def fallback(self, learning: LearningContext, column: str) -> Expr:
         """What a column holds when the call does not speak of it."""
         if not self.inserts:
             return Column(self.table.name, column)
-        return literal(self.defaults.get(column, learning.timeline.usual[self.table][column]))
+        return literal(learning.timeline.usual[self.table][column])
 
     def adopt(self, column: str, expr: Expr) -> bool:
         """Take an expression, unless it gets an example wrong that the present one gets right."""

@@ -57,8 +57,6 @@ class Plan:
     deletes: list[Delete] = field(default_factory=list)
     made: dict[str, TableDraft] = field(default_factory=dict)
     """The table of the rows that each variable holds once they are inserted."""
-    requires: list[Expr] = field(default_factory=list)
-    """What must hold, beyond the named rows being there, for the write to succeed."""
     touched: list[Touch] = field(default_factory=list)
     unfinished: Expr | None = None
     """For the poll of a job: whether the job will still not have ended after it."""

@@ -19,14 +19,14 @@ def replaces(step: Step) -> bool:
 
 
 def _resets(problem: SynthesisProblem, expr: Expr) -> bool:
-    unsent = omitted(problem, expr)
+    unsent = _omitted(problem, expr)
     changed = [
         problem.wanted[index] for index in unsent if problem.old and problem.old.values[index] != problem.wanted[index]
     ]
     return bool(changed) and (bool(sent_parts(expr)) or all(map(is_blank, changed)))
 
 
-def omitted(problem: SynthesisProblem, expr: Expr) -> list[int]:
+def _omitted(problem: SynthesisProblem, expr: Expr) -> list[int]:
     """The examples that send nothing that an expression reads."""
     sent = [problem.context.evaluate(part) for part in sent_parts(expr)]
     return [index for index in problem.wanted if all(values[index] is ABSENT for values in sent)]

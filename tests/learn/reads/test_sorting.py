@@ -84,10 +84,3 @@ def test_a_search_that_ranks_its_finds_leaves_the_default_order_alone(copy_of):
         return sorted(found, key=lambda row: row["title"].index(asked["q"])) if "q" in asked else rows
 
     copy_of(app, ["/api/tasks", "/api/tasks?q=the", "/api/tasks?status=done"]).agrees_on("/api/tasks?status=open")
-
-
-def test_a_list_that_never_showed_two_rows_is_ordered_like_its_sibling(copy_of):
-    def app(asked):
-        return keep(asked, ordered(TASKS, "updated_at"), tag=lambda row, tag: tag in row["tags"])
-
-    copy_of(app, ["/api/tasks", "/api/search?tag=phone"]).agrees_on("/api/search?tag=repair")

@@ -74,16 +74,6 @@ def test_each_parent_numbers_its_rows_and_gives_them_its_default(tape):
     assert (north["number"], north["currency"]) == (3, "NOK")
 
 
-def test_a_slug_stays_unique(tape):
-    posts = tape.collection("/posts", *named("First Frost", "Late Plums", slug=["first-frost", "late-plums"]))
-    posts.create({"name": "Wild Garlic"}, id=3, slug="wild-garlic")
-    posts.create({"name": "Sea Kale"}, id=4, slug="sea-kale")
-    call = tape.learn()
-
-    assert call("POST", "/posts", {"name": "Red Chard"})[1]["slug"] == "red-chard"
-    assert call("POST", "/posts", {"name": "Late plums"})[1]["slug"] == "late-plums-2"
-
-
 def test_a_copy_takes_the_columns_of_its_original(tape):
     plans = tape.collection("/plans", *named("Basic", "Team", "Firm", seats=[15, 25, 90], tier=["low", "low", "top"]))
     for original, new in ((1, 4), (2, 5)):
@@ -123,14 +113,6 @@ def test_children_are_written_through_their_parent(tape):
     call("POST", "/carts", {"name": "Eli", "lines": [{"name": "Dill", "amount": 2}, {"name": "Rye", "amount": 5}]})
 
     assert call("GET", "/lines")[1][2:] == named("Dill", "Rye", first=103, amount=[2, 5], cart_id=[13, 13])
-
-
-def test_an_application_with_no_defaults_leaves_any_unsent_member_empty(tape):
-    texts = {column: [f"{column} one", f"{column} two", f"{column} two"] for column in ("city", "road", "note", "tier")}
-    homes = tape.collection("/homes", *named("Ana", "Bo", "Cleo", door=["oak", "ash", "elm"], **texts))
-    homes.create({"name": "Dev", "tier": "tier two"}, id=4, door="", city="", road="", note="")
-
-    assert tape.learn()("POST", "/homes", {"name": "Eli"})[1]["tier"] == ""
 
 
 def test_one_call_creates_or_updates(tape):

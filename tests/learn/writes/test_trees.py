@@ -20,10 +20,3 @@ def call(tape):
 
 def test_a_file_is_put_in_the_folder_that_its_path_names(call):
     assert call("POST", "/files", {"path": "art/sea.png", "type": "file"}) == (201, node("art/sea.png", "file"))
-
-
-def test_nothing_is_put_under_a_file(call):
-    status, _ = call("POST", "/files", {"path": "art/sun.png/ray.png", "type": "file"})
-
-    assert status >= 400
-    assert [file["path"] for file in call("GET", "/files")[1]] == list(BEFORE)

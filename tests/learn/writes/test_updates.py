@@ -1,7 +1,5 @@
 """What an update changes, and what it leaves."""
 
-import re
-
 import pytest
 
 from tests.support.tapes import LONG_AGO, named
@@ -123,15 +121,6 @@ def test_a_history_row_is_written_only_for_a_change(tape):
         call("PATCH", "/jobs/13", sent)
 
     assert call("GET", "/events")[1][2:] == [event(103, 13, "finished")]
-
-
-def test_a_revision_counts_up(tape):
-    revisions = ["1-9f3a61c07be24d58", "1-1b7e40d9a3c5f620", "7-c2d84f1e6a07b39c"]
-    docs = tape.collection("/docs", *named("Memo", "Plan", "Poem", rev=revisions))
-    docs.update(1, {"name": "Note"}, rev="2-5e8b17a4c90d3f62")
-    docs.update(2, {"name": "Plot"}, rev="2-d41c7b09e5a3862f")
-
-    assert re.fullmatch("8-[0-9a-f]{16}", tape.learn()("PATCH", "/docs/3", {"name": "Song"})[1]["rev"])
 
 
 def test_a_closing_time_follows_a_state_that_is_another_row(tape):

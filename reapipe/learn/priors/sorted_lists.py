@@ -1,4 +1,4 @@
-"""What held of a column all through the capture goes on holding after any write."""
+"""The order in which a column always held its lists, as tags may be held by name."""
 
 from collections.abc import Callable
 from itertools import pairwise
@@ -6,36 +6,13 @@ from itertools import pairwise
 from reapipe.jsontext import Json
 from reapipe.learn.outlines import DraftModel
 from reapipe.learn.rows.drafts import TableDraft
-from reapipe.learn.search.generated import kept_unique
 from reapipe.learn.writes.plans import Step
-from reapipe.learn.writes.sent import contains, is_slug
-from reapipe.model.expressions import ROW, Collation, Const, Expr, Get, Sorted, SortKey, Template, Unique, rewrite
-from reapipe.model.values import REST, text
+from reapipe.model.expressions import ROW, Collation, Get, Sorted, SortKey
+from reapipe.model.values import REST
 
 _FEWEST_NEIGHBOURS = 3
 """How many neighbouring items must be in order before that is no accident."""
 _FOLDS: dict[Collation, Callable[[str], str]] = {"binary": str, "caseless": str.lower}
-
-
-def unique_slugs(model: DraftModel) -> None:
-    """A slug that tells rows apart goes on doing so, and so does a name that the application chooses for a file."""
-    for step in model.steps:
-        _keep_unique(step)
-
-
-def _keep_unique(step: Step) -> None:
-    assignments, table = step.assignments, step.table
-    name = assignments.values.get(table.tree_name)
-    if name and assignments.inserts and assignments.endpoint.tool.method == "POST" and not isinstance(name, Unique):
-        separator = " " if isinstance(name, Const) and " " in text(name.value) else ""
-        assignments.adopt(table.tree_name, kept_unique(table, table.tree_name, name, separator, first=1))
-    for column, expr in list(assignments.values.items()):
-        if column in table.identifying and not contains(expr, Unique, Template):
-            assignments.adopt(column, _with_unique_slugs(table, column, expr))
-
-
-def _with_unique_slugs(table: TableDraft, column: str, expr: Expr) -> Expr:
-    return rewrite(expr, lambda node: kept_unique(table, column, node) if is_slug(node) else node)
 
 
 def sorted_lists(model: DraftModel) -> None:

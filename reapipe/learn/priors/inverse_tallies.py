@@ -1,51 +1,18 @@
-"""Numbers that count up: revisions, sequences that tables share, and tallies that an action and its inverse keep."""
+"""Tallies that an action and its inverse keep, as starring and unstarring keep a count of stars."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import permutations
 
 from reapipe.learn import conventions
 from reapipe.learn.outlines import DraftModel
-from reapipe.learn.search.generated import mint_like
 from reapipe.learn.writes.assignments import Assignments
 from reapipe.learn.writes.plans import Plan, Step
-from reapipe.learn.writes.sent import contains, variables
+from reapipe.learn.writes.sent import variables
 from reapipe.model import lexicon
-from reapipe.model.expressions import Apply, Column, Const, Expr, Mint, Next, Template, Var, apply
-from reapipe.model.values import text
+from reapipe.model.expressions import Apply, Column, Const, Expr, Var, apply
 
-_REVISION = re.compile(r"(?P<number>\d{1,6})(?P<separator>[-_.:])(?P<token>[0-9a-zA-Z]{8,})")
 _INVERSES = {"union": "without", "without": "union"}
-
-
-def revisions(model: DraftModel) -> None:
-    """A version such as `2-7c1f09ab` gets the next number and a new token."""
-    for step in model.steps:
-        _count_revisions(step)
-
-
-def _count_revisions(step: Step) -> None:
-    values, table = step.assignments.values, step.table
-    for column in () if step.assignments.inserts else values:
-        held = table.values(column)
-        parsed = [found for value in held if (found := _REVISION.fullmatch(text(value)))]
-        if contains(values[column], Mint) and len(parsed) == len(held):
-            separator = Const(parsed[0]["separator"])
-            number = apply("add", apply("number", apply("head", Column(table.name, column), separator)), Const(1))
-            values[column] = Template((number, separator, mint_like([found["token"] for found in parsed])))
-
-
-def shared_sequences(model: DraftModel) -> None:
-    """Where one insert shows that a column draws on a shared sequence, every insert into that column does."""
-    inserts = (
-        [s.assignments.values for s in steps if s.assignments.inserts] for steps in model.steps_by_table.values()
-    )
-    for one, other in (pair for values in inserts for pair in permutations(values, 2)):
-        for column, ours in one.items():
-            theirs = other.get(column)
-            if isinstance(ours, Next) and isinstance(theirs, Next) and set(ours.columns) < set(theirs.columns):
-                one[column] = theirs
 
 
 def inverse_tallies(model: DraftModel) -> None:
