@@ -70,6 +70,10 @@ def is_word(value: Json) -> bool:
     return isinstance(value, str) and bool(re.fullmatch(r"[^\W\d][\w :.-]{0,30}", value)) and not looks_random(value)
 
 
+def is_prose(value: Json) -> bool:
+    return isinstance(value, str) and len(value.split()) > 2
+
+
 def gist(value: Json) -> str:
     """A value's text without the numbers, clocks and tokens in it, by which two errors can be told to read alike."""
     return _MADE_UP.sub("", text(value))

@@ -43,13 +43,19 @@ def is_numbered(segment: str) -> bool:
 
 def is_token(segment: str) -> bool:
     """Whether it looks drawn at random: letters and digits that do not fall into words."""
-    if re.search(r"\d{10}", segment):
-        return True  # It holds the time at which a client made it up.
+    if re.search(r"\d{10}", segment) or is_signed(segment):
+        return True  # It holds the time at which it was made up.
     if len(segment) < 12 or not re.fullmatch(r"[\w=-]+", segment, re.ASCII) or segment.isalpha():
         return False
     runs = re.findall(r"[A-Z]?[a-z]+|[A-Z]+|\d+", segment)
     numbers = [run for run in runs if run.isdigit()]
     return bool(numbers) and (len(numbers) > 2 or sum(map(len, numbers)) > 4 or len(runs) * 3 > len(segment))
+
+
+def is_signed(segment: str) -> bool:
+    """Whether it is three parts with a signature last, as a JSON Web Token is."""
+    found = re.fullmatch(r"[\w-]+\.[\w-]+\.([\w-]{20,})", segment, re.ASCII)
+    return found is not None and is_token(found[1])
 
 
 def is_route_word(segment: str) -> bool:

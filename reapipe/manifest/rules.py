@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection
 from reapipe.manifest import conventions
 from reapipe.manifest.calls import Call
 from reapipe.manifest.fork import Fork
+from reapipe.manifest.tables import are_numbered_apart
 
 
 def has_format(fork: Fork, segment: str) -> str | None:
@@ -122,7 +123,11 @@ def _is_one_of_named_rows(fork: Fork, segment: str) -> bool:
     places = set(fork.keys.places(segment))
     if not places or conventions.is_plural(segment):
         return False
-    pairs = list(fork.parallels(segment, lambda sibling: not places.isdisjoint(fork.keys.places(sibling))))
+
+    def is_fellow(sibling: str) -> bool:
+        return not places.isdisjoint(fork.keys.places(sibling)) and not are_numbered_apart(fork, segment, sibling)
+
+    pairs = fork.parallels(segment, is_fellow)
     reads = [(call, other) for call, other in pairs if call.method == "GET" and call.succeeded and other.succeeded]
     return bool(reads) and all(call.resembles(other) for call, other in reads)
 

@@ -32,6 +32,16 @@ def separate_tables(fork: Fork, values: Collection[str]) -> set[Call]:
     return apart
 
 
+def are_numbered_apart(fork: Fork, one: str, other: str) -> bool:
+    """Whether the reads at two names have ids in common, and each of those means another row at each."""
+    ours, theirs = (
+        {row["id"]: row for call in fork.own(name, "GET") for row in call.rows if type(row.get("id")) is int}
+        for name in (one, other)
+    )
+    shared = ours.keys() & theirs.keys()
+    return bool(shared) and all(ours[key] != theirs[key] for key in shared)
+
+
 def _columns(fork: Fork, name: str, calls: list[Call]) -> frozenset[str]:
     """What every row beneath this name has; nothing if the name is only known as a row itself."""
     rows = [row for call in calls if call.is_list for row in call.rows]

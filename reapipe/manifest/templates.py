@@ -158,6 +158,8 @@ class _Walk:
             return known
         if places:
             return places[0][1]
+        if values and all(map(conventions.is_signed, values)):
+            return "token"
         return "id" if any(conventions.format_of(value) or conventions.is_token(value) for value in values) else "name"
 
 

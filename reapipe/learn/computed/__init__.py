@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import cached_property
 
 from reapipe.jsontext import Json
 from reapipe.learn import conventions
 from reapipe.learn.computed.candidates import candidates, derivable
-from reapipe.learn.computed.chance import may_be_chance
+from reapipe.learn.computed.chance import count_rivals, may_be_chance
 from reapipe.learn.computed.moments import Moments
 from reapipe.learn.computed.origins import origins
 from reapipe.learn.context import LearningContext
@@ -22,7 +23,7 @@ from reapipe.model.expressions import Apply, Column, Const, Expr, If, Rows, appl
 from reapipe.model.values import IDENTITY, VARIANT, as_list, frozen
 
 _SURPRISES_PER_MISS = 6
-STEPS_PER_COLUMN = 50_000
+STEPS_PER_COLUMN, _STEPS_PER_TABLE = 50_000, 2_000_000
 
 
 def learn_computed(learning: LearningContext) -> None:
@@ -43,9 +44,10 @@ class _ColumnLearner:
         self._computed = {(k.name, c): columns_read(expr) for k in learning.tables for c, expr in k.computed.items()}
 
     def learn(self) -> None:
-        for column in derivable(self._learning, self._table, self._columns):
+        columns = derivable(self._learning, self._table, self._columns)
+        for column in columns:
             if wanted := self._moments.values(column):
-                with self._learning.budget.at_most(STEPS_PER_COLUMN):
+                with self._learning.budget.at_most(min(STEPS_PER_COLUMN, _STEPS_PER_TABLE // len(columns))):
                     fit = self._search(column, wanted)
                 if _is_derivation(self._table, column, fit) and self._is_convincing(column, fit, wanted):
                     subject = f"{self._table.name}.{column}"
@@ -53,6 +55,10 @@ class _ColumnLearner:
                         self._compute(column, self._with_exceptions(column, fit, wanted))
                 elif _is_embedded_on_request(self._table, column) and (expr := self._same_rows(column, wanted)):
                     self._compute(column, expr)
+
+    @cached_property
+    def _rivals(self) -> int:
+        return count_rivals(self._context.sources)
 
     def _compute(self, column: str, expr: Expr) -> None:
         self._table.computed[column] = expr
@@ -115,9 +121,7 @@ class _ColumnLearner:
         if len(missed) > surprises / _SURPRISES_PER_MISS or any(facts[index] in missed for index in fit.hits):
             return False
         values = [wanted[index] for index in {fact: index for index, fact in facts.items()}.values()]
-        if column not in self._table.links and may_be_chance(
-            column, fit.expr, values, len(missed), self._context.sources
-        ):
+        if column not in self._table.links and may_be_chance(column, fit.expr, values, len(missed), self._rivals):
             return False
         telling = any(conventions.is_distinctive(one) for value in wanted.values() for one in as_list(value))
         unmistakable = (telling and len(counts) > 2) or column in self._table.links

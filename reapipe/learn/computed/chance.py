@@ -11,28 +11,30 @@ from reapipe.jsontext import Json
 from reapipe.learn import conventions
 from reapipe.learn.search.problems import Source
 from reapipe.learn.search.respellings import MEASURES
-from reapipe.model.expressions import Apply, Column, Expr, Get, If, Rows, Template, walk
+from reapipe.model.expressions import Apply, Column, Const, Expr, Get, If, Rows, Template, walk
 from reapipe.model.inputs import dotted
 from reapipe.model.values import frozen, primitives
 from reapipe.model.words import likeness
 
 _MARGIN = 2
 """The bits that a formula must save."""
-_A_BRANCH, _A_MEASURE = 1, 4
+_A_BRANCH, _A_MEASURE, _A_RATE = 1, 4, 7
 
 
-def may_be_chance(column: str, formula: Expr, values: Sequence[Json], misses: int, sources: Sequence[Source]) -> bool:
-    """`values` has each row's values once."""
+def may_be_chance(column: str, formula: Expr, values: Sequence[Json], misses: int, rivals: int) -> bool:
+    """`values` has each row's values once. A formula that quotes one row's text has only remembered it."""
+    if any(conventions.is_prose(value) and values.count(value) == 1 and Const(value) in walk(formula) for value in values):
+        return True
     if any(conventions.is_distinctive(leaf) and not conventions.is_word(leaf) for leaf in primitives(list(values))):
         return False
-    operands = [source for source in sources if _is_plain(source) and len(set(map(frozen, source.values))) > 1]
-    spent = _bits_spent(column, formula, math.log2(max(2, len(operands)))) + misses * math.log2(len(values))
+    spent = _bits_spent(column, formula, math.log2(max(2, rivals))) + misses * math.log2(len(values))
     return spent > 0 and _bits_held(values) < spent + _MARGIN
 
 
-def _is_plain(source: Source) -> bool:
-    """Whether an operand is a flag, a small number or a word, like the column."""
-    return not source.operand.naming and isinstance(source.operand.expr, Column)
+def count_rivals(sources: Sequence[Source]) -> int:
+    """How many flags, small numbers and words a formula could have been made of."""
+    plain = (source for source in sources if not source.operand.naming and isinstance(source.operand.expr, Column))
+    return sum(len(set(map(frozen, source.values))) > 1 for source in plain)
 
 
 def _bits_held(values: Iterable[Json]) -> float:
@@ -55,7 +57,8 @@ def _bits_spent(column: str, formula: Expr, per_operand: float) -> float:
     measures = sum(isinstance(node, Apply) and node.function in MEASURES for node in nodes)
     branches = sum(isinstance(node, If) for node in nodes)
     if len(names) == 1 and not measures:
-        return per_operand * strangers / 2
+        rates = sum(isinstance(node, Const) and isinstance(node.value, float) for node in nodes)
+        return per_operand * strangers / 2 + _A_RATE * rates
     if not (strangers or branches):
         return 0
     return per_operand * len(names) + _A_MEASURE * measures * bool(strangers) + _A_BRANCH * branches

@@ -10,10 +10,17 @@ from reapipe.learn.search import costs
 from reapipe.learn.search.problems import Operand
 from reapipe.model.expressions import ROW, Column, Each, Expr, Get, Var, apply
 
-_MOST_CHOICES, _MOST_CELLS, _MOST_FACTORS = 12, 6, 4
+_MOST_ORIGINS, _MOST_CHOICES, _MOST_CELLS, _MOST_FACTORS = 800, 12, 6, 4
 
 
-def origins(tables: Sequence[TableDraft], table: TableDraft) -> Iterator[Operand]:
+def origins(tables: Sequence[TableDraft], table: TableDraft) -> list[Operand]:
+    """Each is worked out in every example, so only the cheapest are kept."""
+    found = list(_all_origins(tables, table))
+    cheapest = sorted(range(len(found)), key=lambda place: found[place].cost)[:_MOST_ORIGINS]
+    return [found[place] for place in sorted(cheapest)]
+
+
+def _all_origins(tables: Sequence[TableDraft], table: TableDraft) -> Iterator[Operand]:
     yield from row_operands(table, ROW)
     for other, referring in referrers(tables, table, ROW):
         for place, rows in enumerate(live(other, referring)):

@@ -55,7 +55,8 @@ class _Lender:
     def borrowed(self, subject: Subject) -> Iterator[Lesson]:
         done = {_topic(lesson.check) for lesson in self._lessons if lesson.subject is subject}
         for rule in RULES:
-            for check, lessons in rule(subject, self._taught):
+            for check, taught in rule(subject, self._taught):
+                lessons = [lesson for lesson in taught if _could_answer(lesson, subject)]
                 if lessons and _topic(check) not in done and not subject.refutes(check):
                     done.add(_topic(check))
                     view = self._view(lessons, subject, check, self._verb_first)
@@ -81,6 +82,15 @@ class _Lender:
             except Unanswerable:
                 continue
         return right
+
+
+def _could_answer(lesson: Lesson, subject: Subject) -> bool:
+    """An answer as if nothing were wrong is in the form of its own tool, which another may not share."""
+    theirs, ours = (
+        {name for call in calls if isinstance(call.answer, dict) for name in call.answer}
+        for calls in ([failure.call for failure in lesson.failures], subject.endpoint.successes)
+    )
+    return not lesson.quiet or theirs <= ours
 
 
 def _topic(check: Check) -> Hashable:

@@ -66,8 +66,8 @@ class Proposer:
 
     @cached_property
     def _merits(self) -> dict[str, float]:
-        links = self._fields.table.links
-        return {name: self._merit(name) for name in self._fields.exprs if not name.startswith(HIDDEN) or name in links}
+        usable = (*self._fields.table.links, HIDDEN + self._term.field)
+        return {name: self._merit(name) for name in self._fields.exprs if not name.startswith(HIDDEN) or name in usable}
 
     def _merit(self, name: str) -> float:
         asked, (head, _, member) = self._term.field, name.lstrip(HIDDEN).rpartition(".")

@@ -175,11 +175,12 @@ class Addresser:
         return [column for column in table.identifying if not unknown.isdisjoint(self._holders(table, column))][:1]
 
     def _add_unseen(self, endpoint: Endpoint, binding: Binding) -> None:
-        """A parent under which a call found rows exists, even if no answer shows it."""
+        """A parent under which a call found rows exists, even if no answer shows it. `-` or `~` means any parent."""
         table = binding.table
         for call in endpoint.successes if table.stable and (binding.column,) == table.key and not binding.or_by else ():
             key = call.sent(binding.pointer)
-            if key not in table.by_identity and any(row.table is not table for row in call.shown):
+            is_wildcard = not any(map(str.isalnum, key))
+            if key not in table.by_identity and not is_wildcard and any(row.table is not table for row in call.shown):
                 numbered = key.isdigit() and type(table.entities[0].handle) is int
                 entity = table.add(key, int(key) if numbered else key)
                 entity.observe(binding.column, call.time, entity.handle)

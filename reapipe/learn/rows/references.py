@@ -10,7 +10,7 @@ from reapipe.learn.rows.identities import scope_of
 from reapipe.learn.schema import Choice, Decider
 from reapipe.model import lexicon
 from reapipe.model.values import ABSENT, HIDDEN, VARIANT, as_list, is_blank, is_scalar, text
-from reapipe.model.words import likeness, stems
+from reapipe.model.words import likeness, stems, words
 
 
 def find_identifying(table: TableDraft) -> None:
@@ -103,6 +103,8 @@ def _merit(
         return 0
     named, is_key = _names_table(table, column, target, by), (by,) == target.key
     if not any(map(conventions.is_distinctive, values)):
+        if _is_tally(table, column):
+            return 0
         is_anothers = conventions.has(column, lexicon.STATES) and likeness(column, target.name) < 1
         if not is_key or not _suggests_reference(
             column, values, named * (not is_anothers or conventions.names_key(column))
@@ -112,12 +114,19 @@ def _merit(
         return found * (2 * named + 0.7 * conventions.names_key(column)) + twin + 0.3 * target.holds_people
     is_scoped = len(target.key) > 1 and by in target.key and set(target.key[:-1]) <= table.columns.keys()
     ambiguous = not is_scoped and sum(len(rows.get(value, ())) > 1 for value in values) > len(values) / 3
-    if ambiguous or (found < 0.9 and not (named and is_key)):
+    is_own = column == by and column in table.identifying
+    if ambiguous or (found < 0.9 and (is_own or not (named and is_key))):
         return 0
     shared = column not in table.identifying or column in table.key
     random = all(map(conventions.looks_random, values)) and not _mirrors(table, column, by)
     alike = likeness(column, by) if shared and target is not table and len(target.key) == 1 else 0
     return found * (2 * named + random + 0.6 * alike + 0.5 * is_key + 0.3 * shared)
+
+
+def _is_tally(table: TableDraft, column: str) -> bool:
+    """Whether a name in the plural holds one number, as `hidden_replies` does."""
+    is_plural = words(column)[-1:] != stems(column)[-1:] and not conventions.names_key(column)
+    return is_plural and all(type(value) is int for value in table.values(column) if not is_blank(value))
 
 
 def _role(column: str, by: str) -> str:

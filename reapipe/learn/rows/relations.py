@@ -9,6 +9,7 @@ from reapipe.learn.rows.documents import add_document, add_path_table, add_singl
 from reapipe.learn.rows.drafts import Binding, Call, Endpoint, Entity, Link, Observation, ResponseLocation, TableDraft
 from reapipe.learn.rows.key_listings import add_listed_keys
 from reapipe.learn.rows.latest import bind_latest
+from reapipe.learn.rows.partitions import observe_partitions
 from reapipe.learn.schema import Decider
 from reapipe.model.values import ABSENT, HIDDEN, Pointer, as_list, text
 from reapipe.model.words import likeness
@@ -38,6 +39,8 @@ def relate(tables: list[TableDraft], endpoints: Sequence[Endpoint], cutter: Cutt
     for endpoint in ordered:
         addresser.bind(endpoint)
         bind_latest(endpoint, tables)
+        for location in endpoint.locations:
+            observe_partitions(location)
     if selections := [
         location for endpoint in ordered for location in endpoint.locations if _is_selection(location, endpoints)
     ]:

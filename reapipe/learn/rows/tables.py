@@ -1,7 +1,7 @@
 """Merge the locations that show the same rows into tables, and settle which objects are rows at all."""
 
 from collections import defaultdict
-from collections.abc import Container, Hashable, Iterable, Sequence
+from collections.abc import Container, Hashable, Iterable, Mapping, Sequence
 from itertools import combinations
 
 from reapipe.jsontext import Json
@@ -116,7 +116,7 @@ def _merge(locations: Sequence[ResponseLocation], decider: Decider) -> list[list
     for location in (location for location in locations if location.twin in group_of):
         join(location.twin or location, location)
     for one, other in pairs:
-        if group_of[one] is not group_of[other] and _share_rows(one, objects[one], objects[other], common):
+        if group_of[one] is not group_of[other] and _share_rows(one, other, objects, common):
             join(one, other)
     first = {location: group[0] for location, group in group_of.items()}
 
@@ -158,12 +158,20 @@ def _common_values(samples: Iterable[Samples]) -> set[tuple[str, str]]:
     return {cell for cell, found in keys.items() if len(found) > 1}
 
 
-def _share_rows(one: ResponseLocation, ours: Samples, theirs: Samples, common: Container[tuple[str, str]]) -> bool:
-    verdicts = []
+def _share_rows(
+    one: ResponseLocation,
+    other: ResponseLocation,
+    objects: Mapping[ResponseLocation, Samples],
+    common: Container[tuple[str, str]],
+) -> bool:
+    """A telling key that both have counts for something where their objects have one form, or one name."""
+    ours, theirs, verdicts = objects[one], objects[other], []
+    are_namesakes = not set(one.nouns[:1]).isdisjoint(other.nouns[:1])
     for key in [key for key in ours if key in theirs][:20]:
         agreement = max(_agreement(a, b, one.key, common) for a in ours[key] for b in theirs[key])
-        is_same_form = conventions.is_distinctive(key[-1]) and ours[key][0].keys() == theirs[key][0].keys()
-        verdicts.append(agreement + conventions.looks_random(key[0]) + is_same_form * (len(ours[key][0]) > 2))
+        is_same_form = ours[key][0].keys() == theirs[key][0].keys() and len(ours[key][0]) > 2
+        is_akin = conventions.is_distinctive(key[-1]) and (is_same_form or are_namesakes)
+        verdicts.append(agreement + conventions.looks_random(key[0]) + is_akin)
     return bool(verdicts) and sum(verdict > 0 for verdict in verdicts) > len(verdicts) / 2
 
 
@@ -173,7 +181,8 @@ def _agreement(one: Json, other: Json, key: tuple[str, ...], common: Container[t
     def is_telling(name: str, value: Json) -> bool:
         is_rare = normal(name) in lexicon.LABELS or (name, value) not in common
         is_text = conventions.is_distinctive(value) or (isinstance(value, str) and "." in value)
-        return is_text and not read_clock(value) and is_rare
+        clock = read_clock(value)
+        return is_text and is_rare and (not clock or clock.resolution < 1)
 
     shared = one.keys() & other.keys() - set(key)
     is_subset = len(shared) + len(key) >= max(3, min(len(one), len(other)))

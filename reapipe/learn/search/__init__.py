@@ -39,7 +39,7 @@ UNITS = (
     Unit(links.gated, 0.5, essential=True),
     Unit(generated.clock, 0.3, essential=True),
     Unit(respellings.respelt, 0.5),
-    Unit(respellings.reclocked, 0.5),
+    Unit(respellings.reclocked, 0.3),
     Unit(serials.serial, 1, essential=True),
     Unit(generated.token, 1.6, essential=True),
     Unit(edits.list_edit, 1),

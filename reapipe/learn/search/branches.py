@@ -125,7 +125,8 @@ def _price(problem: SynthesisProblem, side: _Side, used: Sequence[Node]) -> floa
     guards = about.expr in used and not (isinstance(expr, Apply) and expr.function == "eq")
     if guards or 0 < likeness(about.name, problem.name) < 1:
         return costs.EXPECTED_CONDITION + cost / 10
-    lonely = min(len(side.examples), len(problem.wanted) - len(side.examples)) < 2 and not about.sent
+    fewer = min(side.examples, problem.wanted.keys() - side.examples, key=len)
+    lonely = len(fewer) < 2 and (not about.sent or conventions.is_prose(problem.wanted[min(fewer)]))
     return cost + costs.LONELY_BRANCH * lonely
 
 

@@ -94,7 +94,7 @@ def reclocked(problem: SynthesisProblem) -> Iterator[Fit]:
         if (other := read_clock(source.values[seed])) and source is not problem.old:
             operand, gap = source.operand, clock.seconds - other.seconds
             offset = 0 if abs(gap) < max(clock.resolution, other.resolution) else round(gap)
-            cost = operand.cost + costs.RECLOCKING
+            cost = operand.cost + (costs.CAST if operand.sent else costs.RECLOCKING)
             if not offset:
                 yield weighed(problem, operand, problem.judge_transform(source, (("clock", spelling),), cost))
             elif problem.varies and offset % _HOUR == 0:

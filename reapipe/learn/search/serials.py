@@ -44,7 +44,7 @@ def _sequences(problem: SynthesisProblem, table: TableDraft) -> Iterator[_Sequen
     own = [(table, problem.name)]
     yield _Sequence(own)
     yield _Sequence(own + [(other, other.key[0]) for other in problem.context.sharers])
-    for column, link in table.links.items():
+    for column, link in table.links.items() if table.key != (problem.name,) else ():
         if not link.many and column in table.stored and column != problem.name:
             yield _Sequence(own, column)
 

@@ -94,7 +94,7 @@ def unseen_members(location: ResponseLocation) -> dict[Pointer, str]:
             unseen = {at: column for pointer, column in shown if (at := _free_place(location, other, pointer))} | unseen
         elif other.prefix == location.prefix and len(own.intersection(other.columns.values())) >= _SAME_FORM * len(own):
             for pointer, column in other.columns.items():
-                missing = column not in own and _is_optional(other, pointer) and _never_held(location, column)
+                missing = column not in own and _is_optional(other, pointer) and _never_held(location, other, pointer)
                 if missing and (at := _free_place(location, other, pointer)) and at[0] in _outermost(location, at):
                     unseen[at] = column
     return unseen
@@ -110,10 +110,10 @@ def _is_optional(location: ResponseLocation, pointer: Pointer) -> bool:
     return location.empties.get(pointer) is ABSENT or ABSENT in location.table.values(location.columns[pointer])
 
 
-def _never_held(location: ResponseLocation, column: str) -> bool:
-    return all(
-        is_blank(observation.entity.near(column, observation.call.time)) for observation in location.observations
-    )
+def _never_held(location: ResponseLocation, other: ResponseLocation, pointer: Pointer) -> bool:
+    """Whether the other view would have left the member out too, for each row that this one showed."""
+    held = [each.entity.near(other.columns[pointer], each.call.time) for each in location.observations]
+    return all(map(is_blank, held)) and ([] not in held or other.empties.get(pointer) is ABSENT)
 
 
 def _free_place(location: ResponseLocation, other: ResponseLocation, pointer: Pointer) -> Pointer | None:

@@ -14,7 +14,7 @@ from reapipe.learn.support.assignments import doubt_assignments
 from reapipe.learn.support.contradictions import mark_contradictions
 from reapipe.learn.support.derived import Derivations
 from reapipe.learn.support.guesses import with_doubted_digests
-from reapipe.learn.support.outcomes import untried_cuts, untried_faults, untried_omissions, untried_repeats
+from reapipe.learn.support.outcomes import UNTRIED
 from reapipe.learn.support.queries import with_recorded_uses
 from reapipe.learn.support.requests import usage_of
 from reapipe.learn.support.side_effects import SideEffects
@@ -32,8 +32,7 @@ def add_support(learning: LearningContext, outlines: Sequence[Outline]) -> None:
     side_effects = SideEffects(learning, plans, derivations)
     for outline in outlines:
         usage = usage_of(outline)
-        untried = (untried_faults, untried_cuts, untried_omissions, untried_repeats)
-        faults = tuple(caveat for find in untried for caveat in find(outline))
+        faults = tuple(caveat for find in UNTRIED for caveat in find(outline))
         cases = tuple(_supported(outline, case, faults, side_effects, derivations) for case in outline.operation.cases)
         outline.operation = replace(with_recorded_uses(outline), cases=cases, usage=usage)
 

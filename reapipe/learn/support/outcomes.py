@@ -9,7 +9,7 @@ from reapipe.learn.errors.faults import Check
 from reapipe.learn.outlines import Outline
 from reapipe.learn.pages import PAGE, ROWS
 from reapipe.model import lexicon
-from reapipe.model.expressions import Caveat, Column, Const, Expr, Get, Input, Var, apply, substitute
+from reapipe.model.expressions import Apply, Caveat, Column, Const, Expr, Get, Input, Rows, Show, Var, apply, substitute, walk
 from reapipe.model.inputs import dotted
 from reapipe.model.words import normal
 
@@ -49,6 +49,17 @@ def untried_cuts(outline: Outline) -> Iterator[Caveat]:
         yield Caveat("novel", "no recorded call got only a part of this list", is_cut)
 
 
+def untried_absences(outline: Outline) -> Iterator[Caveat]:
+    """A read that shows the newest of some rows has nothing to show where the capture missed them all."""
+    views = tuple(case.view.body for case in outline.operation.cases if not case.fails)
+    for node in walk(views) if outline.endpoint.reads else ():
+        match node:
+            case Show(_, Apply("first" | "last", (Rows(table, where),))) if where:
+                check = Check("missing-row", apply("blank", node.of))
+                if not outline.subject.refutes(check):
+                    yield Caveat("novel", f"no recorded call found no row of {table} to show", check.holds)
+
+
 def untried_omissions(outline: Outline) -> Iterator[Caveat]:
     """A PUT may keep or clear what it is not sent. It takes a recorded one that left something out to tell."""
     steps = (step for step in outline.subject.steps if step.main and isinstance(step.rows, Var))
@@ -80,6 +91,9 @@ def untried_repeats(outline: Outline) -> Iterator[Caveat]:
         check = Check("state", apply("and", *reached))
         if reached and not outline.subject.refutes(check):
             yield Caveat("novel", "no recorded call did this to a row that was already so", check.holds)
+
+
+UNTRIED = (untried_faults, untried_cuts, untried_absences, untried_omissions, untried_repeats)
 
 
 def _in_other_cases(check: Check) -> list[Expr]:
