@@ -23,7 +23,9 @@ _A_BRANCH, _A_MEASURE, _A_RATE = 1, 4, 7
 
 def may_be_chance(column: str, formula: Expr, values: Sequence[Json], misses: int, rivals: int) -> bool:
     """`values` has each row's values once. A formula that quotes one row's text has only remembered it."""
-    if any(conventions.is_prose(value) and values.count(value) == 1 and Const(value) in walk(formula) for value in values):
+    if any(
+        conventions.is_prose(value) and values.count(value) == 1 and Const(value) in walk(formula) for value in values
+    ):
         return True
     if any(conventions.is_distinctive(leaf) and not conventions.is_word(leaf) for leaf in primitives(list(values))):
         return False

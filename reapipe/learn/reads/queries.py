@@ -89,7 +89,8 @@ def rows_of(learning: LearningContext, location: ResponseLocation) -> Expr:
         if route := route_to(location, parent):
             return belonging(location.table, route, parent)
         if column := member_column(location, parent.table, parent):
-            return parent.table.follow(column, parent.variable)
+            rows = parent.table.follow(column, parent.variable)
+            return rows if parent.table.links[column].many else apply("list", rows)
     for table in (table for table in learning.tables if table.name == APPLICATION):
         if column := member_column(location, table, None):
             return table.follow(column, apply("first", Rows(table.name)))

@@ -39,7 +39,7 @@ def _names_groups(location: ResponseLocation, pointer: Pointer) -> bool:
         return False
     is_written = any(call.writes for call, _, _ in _sightings(location, name))
     are_plain = all(conventions.is_word(value) or number(value) is not None for value in values)
-    return is_written or not are_plain or name != "id" and conventions.names_key(name)
+    return is_written or not are_plain or (name != "id" and conventions.names_key(name))
 
 
 def _divides(location: ResponseLocation, pointer: Pointer) -> bool:

@@ -70,7 +70,7 @@ def find_references(tables: Sequence[TableDraft], decider: Decider) -> None:
     }
     for table in tables:
         own = (*table.links, table.tree_name, *table.key[: len(table.key) == 1])
-        for column in [column for column in table.columns if column not in own]:
+        for column in [column for column in table.columns if column not in own and not _respells_key(table, column)]:
             values = [one for value in table.values(column) for one in as_list(value) if not _is_nothing(one)]
             if not values or not all(map(is_scalar, values)) or table.is_clock(column):
                 continue
@@ -87,6 +87,10 @@ def find_references(tables: Sequence[TableDraft], decider: Decider) -> None:
             options = sorted(merits, key=lambda name: -merits[name])
             if choice := decider.choose("references", f"{table.name}.{column}", options, table.tools):
                 _link(table, column, *targets[choice])
+
+
+def _respells_key(table: TableDraft, column: str) -> bool:
+    return (column.partition(VARIANT)[0],) == table.key
 
 
 def _is_nothing(value: Json) -> bool:

@@ -77,8 +77,10 @@ def route_to(location: ResponseLocation, parent: Binding) -> tuple[str, ...] | N
 
 
 def member_column(location: ResponseLocation, table: TableDraft, parent: Binding | None) -> str | None:
-    """The list of references that a location shows, if it shows one."""
+    """The list of references that a location shows, if it shows one, or the one reference that it is named for."""
     for column, link in table.links.items():
+        if link.target is location.table and not link.many and parent and _lists_one(location, column):
+            return column
         if link.many and link.target is location.table:
             pairs = [(row.near(column, call.time), rows) for call, row, rows in _listings(location, table, parent)]
             agreeing = sum(set(map(text, as_list(held))) == {r.identity for r in rows} for held, rows in pairs if rows)
@@ -87,6 +89,11 @@ def member_column(location: ResponseLocation, table: TableDraft, parent: Binding
             if column == HIDDEN + location.endpoint.noun:
                 return column
     return None
+
+
+def _lists_one(location: ResponseLocation, column: str) -> bool:
+    calls = {observation.call for observation in location.observations}
+    return likeness(column, location.endpoint.noun) == 1 and len(calls) == len(location.observations)
 
 
 def _is_a_filter(read: Endpoint, pointer: Pointer, addresser: Addresser) -> bool:
@@ -160,9 +167,10 @@ def _listings(
 
 def _observe_members(location: ResponseLocation, table: TableDraft, parent: Binding | None) -> None:
     column = member_column(location, table, parent) or HIDDEN + location.endpoint.noun
-    table.links.setdefault(column, Link(location.table, many=True))
+    link = table.links.setdefault(column, Link(location.table, many=True))
     for call, row, rows in _listings(location, table, parent):
-        row.observe(column, call.time, [entity.handle for entity in rows])
+        handles = [entity.handle for entity in rows]
+        row.observe(column, call.time, handles if link.many else next(iter(handles), None))
 
 
 def _is_selection(location: ResponseLocation, endpoints: Sequence[Endpoint]) -> bool:

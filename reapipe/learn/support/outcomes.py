@@ -9,7 +9,21 @@ from reapipe.learn.errors.faults import Check
 from reapipe.learn.outlines import Outline
 from reapipe.learn.pages import PAGE, ROWS
 from reapipe.model import lexicon
-from reapipe.model.expressions import Apply, Caveat, Column, Const, Expr, Get, Input, Rows, Show, Var, apply, substitute, walk
+from reapipe.model.expressions import (
+    Apply,
+    Caveat,
+    Column,
+    Const,
+    Expr,
+    Get,
+    Input,
+    Rows,
+    Show,
+    Var,
+    apply,
+    substitute,
+    walk,
+)
 from reapipe.model.inputs import dotted
 from reapipe.model.words import normal
 

@@ -38,7 +38,7 @@ def learn_updates(learning: LearningContext, plan: Plan, table: TableDraft, chan
         assignments = learn_assignments(
             learning, plan.endpoint, written, operands, inserts=False, exactly=selection.far
         )
-        if selection.far and not _is_convincing(assignments):
+        if selection.far and not (_is_convincing(assignments) and _is_witnessed(assignments, selection, written)):
             continue
         if _is_edited(plan, table, selection):
             for step in plan.steps:
@@ -74,6 +74,12 @@ def _is_convincing(assignments: Assignments) -> bool:
     counts = {column for column in assignments.values if all(type(value) is int for value in table.values(column))}
     others = tuple(value for column, value in assignments.values.items() if column not in counts)
     return bool(assignments.values) and not assignments.wrong and not any(map(is_contrived, walk(others)))
+
+
+def _is_witnessed(assignments: Assignments, selection: Selection, written: Sequence[Written]) -> bool:
+    """One row that was seen afterwards cannot show that a write reaches a whole table."""
+    seen = (len(assignments.problems[column].wanted) for column in assignments.values)
+    return selection.rows != Rows(assignments.table.name) or min(seen) >= min(2, len(written))
 
 
 def rows_written(learning: LearningContext, plan: Plan, table: TableDraft, selection: Selection) -> list[Written]:
