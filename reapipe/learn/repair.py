@@ -33,8 +33,8 @@ def repair(best: Fitted, refit: Callable[[Schema], Fitted], steps: int = STEPS) 
 
 
 def _least_gain(best: Fitted, decision: Decision, choice: Choice) -> float:
-    """Without a key or a reference, values are remembered and not explained, which flatters a model."""
-    forgets = not choice and decision.aspect in ("keys", "references")
+    """Without a key, or the reference that they followed from, values are remembered. That flatters a model."""
+    forgets = {"keys": not choice, "references": bool(decision.choice)}.get(decision.aspect, False)
     return max(_FEWEST_FAULTS, forgets * _GAIN_TO_FORGET * len(best.verdicts))
 
 

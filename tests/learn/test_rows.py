@@ -182,3 +182,17 @@ def test_zero_names_no_row_of_a_reference_that_is_always_there(learn):
     )
 
     assert app("POST", "/api/notes", {"pen_id": 0, "text": "Stray"}) == (422, unknown)
+
+
+def test_a_list_and_an_item_with_little_else_in_common_show_one_table(learn):
+    jobs = [{"job_id": name, "shown_as": name, "paused": False} for name in ("sales", "log_cleanup", "photo_backup")]
+    listed = [job | {"summary": f"Runs {job['job_id']}", "runs": 3} for job in jobs]
+    items = [job | {"file": f"/srv/{job['job_id']}.py", "slots": 8} for job in jobs]
+    app = learn(
+        entry("GET", "/ui/jobs", {"jobs": listed}),
+        *(entry("GET", f"/api/jobs/{item['job_id']}", item) for item in items[:2]),
+        entry("PATCH", "/api/jobs/log_cleanup", items[1] | {"paused": True}, sent={"paused": True}),
+    )
+
+    assert [table.name for table in app.model.tables] == ["jobs"]
+    assert app("GET", "/api/jobs/photo_backup")[1]["job_id"] == "photo_backup"

@@ -51,6 +51,11 @@ SHAPES = {
         call("GET /api/org/preferences", {"theme": "dark", "timezone": ""}),
         call("GET /api/teams/search", {"totalCount": 1, "teams": [row(1, name="search")]}),
     ],
+    "content types": [
+        call("GET /admin/types", [{"uid": "api::tag.tag", "kind": "list"}, {"uid": "api::shop.shop", "kind": "list"}]),
+        call("GET /admin/entries/api::tag.tag", page(row(1, name="Plums"), row(2, name="Pears"))),
+        call("GET /admin/entries/api::shop.shop", page(row(1, name="Ashby"), row(2, name="Foxhill"))),
+    ],
     "kinto": [
         call("GET /v1/", {"project_name": "kinto", "url": "http://app.test/v1/"}),
         call("GET /v1/__heartbeat__", {"storage": True}),

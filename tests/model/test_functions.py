@@ -28,6 +28,7 @@ SETTINGS = {
     "head": ("/",),
     "tail": ("/",),
     "pad": (4,),
+    "within": (True,),
     "digest": ("md5",),
     "print": (" ",),
     "base64": ("bare",),

@@ -50,7 +50,7 @@ def _sequences(problem: SynthesisProblem, table: TableDraft) -> Iterator[_Sequen
 
 
 def _continued(problem: SynthesisProblem, table: TableDraft, sequence: _Sequence) -> Fit | None:
-    """The next number of a sequence, if the wanted ones are that or, for a key, at least rise."""
+    """The next number of a sequence, if the wanted ones are that or at least rise. A key must be new in any case."""
     numbers = {index: serial_of(value) for index, value in problem.wanted.items()}
     earlier = {index: _given_out(problem, index, sequence) for index in numbers}
     ever = {index: max(given.values(), default=0) for index, given in earlier.items()}
@@ -59,9 +59,10 @@ def _continued(problem: SynthesisProblem, table: TableDraft, sequence: _Sequence
     reuses = not follows and all(numbers[i] == _highest_alive(earlier[i], problem.call(i).time) + step for i in numbers)
     exact = follows or reuses
     rises = identifies and all(numbers[index] > ever[index] for index in numbers)
-    if not rises and not (exact and (identifies or any(ever.values()))):
+    is_key = table.key == (problem.name,) and not problem.of_type(str)
+    if not (rises or is_key or (exact and (identifies or any(ever.values())))):
         return None
-    floor = 0 if exact or sequence.per else numbers[min(numbers)] - step
+    floor = 0 if exact or sequence.per or not rises else numbers[min(numbers)] - step
     per = ((sequence.per, Column(table.name, sequence.per, NEW)),) if sequence.per else ()
     expr = Next(tuple((table_name.name, column) for table_name, column in sequence.columns), per, floor, step, reuses)
     return problem.fit(expr, costs.SERIAL + costs.GAPS * (not exact), numbers)

@@ -8,6 +8,7 @@ from tests.learn.habits.defaults import Defaults
 from tests.learn.habits.event_log import EventLog
 from tests.learn.habits.flat_list import FlatList
 from tests.learn.habits.global_ids import GlobalIds
+from tests.learn.habits.hidden_groups import HiddenGroups
 from tests.learn.habits.json_tree import JsonTree
 from tests.learn.habits.key_tree import KeyTree
 from tests.learn.habits.one_route import OneRoute
@@ -22,6 +23,7 @@ MOCKUPS = [
     EventLog,
     FlatList,
     GlobalIds,
+    HiddenGroups,
     JsonTree,
     KeyTree,
     OneRoute,

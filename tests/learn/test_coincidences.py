@@ -1,0 +1,88 @@
+"""What fits a capture only by chance is not taken for a rule."""
+
+from datetime import timedelta
+
+import pytest
+
+from tests.support.har import START, entry, write_har
+from tests.support.learning import Copy
+
+PENS = [{"id": number, "name": name} for number, name in enumerate(("Quill", "Biro", "Marker", "Crayon"), 1)]
+
+
+@pytest.fixture
+def learn(tmp_path):
+    return lambda *entries: Copy(write_har(tmp_path / "capture.har", *entries))
+
+
+def test_a_count_that_is_named_for_a_table_is_no_reference(learn):
+    pens = [pen | {"spare_pens": spare} for pen, spare in zip(PENS, (2, 4, 1, 2), strict=True)]
+    app = learn(
+        entry("GET", "/api/pens", pens),
+        entry("DELETE", "/api/pens/3", status=204),
+        entry("GET", "/api/pens", [*pens[:2], pens[3]]),
+    )
+
+    app("DELETE", "/api/pens/2")
+
+    assert app("GET", "/api/pens") == (200, [pens[0], *pens[2:]])
+
+
+def test_a_sent_time_that_was_close_to_now_is_stored_as_sent(learn):
+    def booked(number):
+        moment = (START + timedelta(seconds=number - 1)).strftime("%Y-%m-%dT%H:%M:%S")
+        return {"id": number, "due": f"{moment}Z"}, {"due": f"{moment}.000Z"}
+
+    (first, one), (second, other) = booked(1), booked(2)
+    app = learn(
+        entry("GET", "/api/visits", []),
+        entry("POST", "/api/visits", first, sent=one, status=201),
+        entry("POST", "/api/visits", second, sent=other, status=201),
+        entry("GET", "/api/visits", [first, second]),
+    )
+
+    assert app("POST", "/api/visits", {"due": "2031-05-04T09:30:00.000Z"})[1]["due"] == "2031-05-04T09:30:00Z"
+
+
+def test_one_row_that_moved_later_does_not_make_a_create_move_them_all(learn):
+    old, new = {"id": 71, "name": "Drawer"}, {"id": 72, "name": "Satchel"}
+    pens = [pen | {"box_id": 71} for pen in PENS]
+    app = learn(
+        entry("GET", "/api/boxes", [old]),
+        entry("GET", "/api/pens", pens),
+        entry("POST", "/api/boxes", new, sent={"name": "Satchel"}, status=201),
+        entry("GET", "/api/boxes", [old, new]),
+        entry("GET", "/api/pens/2", pens[1] | {"box_id": 72}),
+    )
+
+    app("POST", "/api/boxes", {"name": "Tin"})
+
+    assert app("GET", "/api/pens") == (200, pens)
+
+
+def test_an_empty_answer_for_any_parent_is_not_how_a_missing_row_is_answered(learn):
+    pens = [{"name": name, "ink": "blue"} for name in ("quill", "biro", "marker")]
+    app = learn(
+        entry("GET", "/api/pens", pens),
+        *(entry("GET", f"/api/pens/{pen['name']}", pen) for pen in pens[:2]),
+        *(entry("GET", f"/api/pens/{key}/leaks?open=1", {"leaks": [], "total": 0}) for key in ("quill", "biro", "~")),
+    )
+
+    assert app("GET", "/api/pens/crayon")[0] == 404
+
+
+def test_a_key_that_rose_past_its_parents_rows_is_still_new_to_the_table(learn):
+    boxes = [{"id": 71, "name": "Drawer"}, {"id": 72, "name": "Satchel"}]
+    pens = [pen | {"box_id": box} for pen, box in zip(PENS, (71, 71, 72, 72), strict=True)]
+    pens[3]["id"] = 9
+    made = {"id": 3, "name": "Fude", "box_id": 71}
+    app = learn(
+        entry("GET", "/api/boxes", boxes),
+        entry("GET", "/api/pens", [*pens[:2], pens[3]]),
+        entry("POST", "/api/pens", made, sent={"name": "Fude", "box_id": 71}, status=201),
+        entry("GET", "/api/pens", [*pens[:2], made, pens[3]]),
+    )
+
+    made = [app("POST", "/api/pens", {"name": f"Pen {number}", "box_id": 71}) for number in range(8)]
+
+    assert {status for status, _ in made} == {201}
