@@ -136,8 +136,8 @@ def update(api, kind, key, fails=False, **data):
     api.ask(f"update{kind}(", fails=fails, id=key, data=data)
 
 
-def delete(api, kind, key, fails=False):
-    api.ask(f"delete{kind}(", fails=fails, id=key)
+def delete(api, kind, key):
+    api.ask(f"delete{kind}(", id=key)
 
 
 def counts(api):
@@ -206,15 +206,19 @@ def errors(api):
     create(api, "Author", fails=True, name="Tom Reed", email=email("Tom"))
     update(api, "Author", authors["Lars Berg"], fails=True, email=email("Ines"))
     rows(api, "Author")
-    for kind, key, change in (
-        ("Post", posts["Cider from windfalls"], {"words": 90}),
-        ("Tag", tags["recipes"], {"name": "cooking"}),
-        ("Author", authors["Priya Rao"], {"name": "Priya Nair"}),
+    for kind, key in (
+        ("Post", posts["Cider from windfalls"]),
+        ("Tag", tags["recipes"]),
+        ("Author", authors["Tom Hale"]),
     ):
         delete(api, kind, key)
         show(api, kind, key)
-        update(api, kind, key, fails=True, **change)
-        delete(api, kind, key, fails=True)
+    create(api, "Tag", name="recipes")
+    create(api, "Tag", fails=True, name="recipes")
+    update(api, "Tag", tags["soil"], fails=True, name="recipes")
+    rows(api, "Tag")
+    update(api, "Author", authors["Owen Price"], fails=True, name="Owen Rao", email=email("Priya"))
+    show(api, "Author", authors["Owen Price"])
     show(api, "Post", "cmy0a7k2p0004x51bq8r3t6wz")
     rows(api, "Post", "banana")
     suggest(api, "Author", "Zoe")
