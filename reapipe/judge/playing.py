@@ -19,7 +19,7 @@ from reapipe.judge.translation import Translation
 from reapipe.judge.verdicts import Difference, Judgement, Verdict
 from reapipe.manifest import traffic
 from reapipe.model.answer import Answer
-from reapipe.model.exchange import Record, Request, Response
+from reapipe.model.exchange import Record, Request, Response, passing_failures
 from reapipe.model.routing import Match
 
 MAX_DIFFERENCES = 20
@@ -72,8 +72,9 @@ class Judge:
     def _own_reasons(self) -> list[str | None]:
         """Why each record of the capture is left out. Its tools say which are calls of the API."""
         cited = {record.ordinal for records in self._environment.recordings.of.values() for record in records}
+        passing = set(passing_failures(self._environment.records))
         return [
-            _unusable(record) or ("passing-failure" if record.response.is_passing_failure else None)
+            _unusable(record) or ("passing-failure" if record.ordinal in passing else None)
             if record.ordinal in cited
             else "no-tool"
             for record in self._environment.records

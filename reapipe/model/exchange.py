@@ -1,5 +1,6 @@
 """Requests and responses, free of any recorder's quirks."""
 
+from collections.abc import Iterable, Iterator
 from typing import Final, Literal, TypeAlias
 
 from msgspec import Struct
@@ -89,3 +90,14 @@ class Record(Struct, frozen=True, omit_defaults=True):
     seconds: float = 0.0
     session: int = 0
     """Which capture it came from, when several make one environment."""
+
+
+def passing_failures(records: Iterable[Record]) -> Iterator[Ordinal]:
+    """Those that say more of the moment than of the call. A 401 for what was deleted says that it is gone."""
+    deleted = set()
+    for record in records:
+        request, response = record.request, record.response
+        if request.method == "DELETE" and response.status < 300:
+            deleted.add(request.path)
+        elif response.is_passing_failure and not (response.status == 401 and request.path in deleted):
+            yield record.ordinal

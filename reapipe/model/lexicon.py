@@ -149,7 +149,7 @@ CREATE_VERBS = _stems("create add new insert register send copy clone duplicate"
 """A call that makes a row."""
 UPDATE_VERBS = _stems("update edit modify set patch change rename move put save upsert write")
 """A call that changes a row."""
-DELETE_VERBS = _stems("delete remove destroy del drop purge trash erase")
+DELETE_VERBS = _stems("delete remove destroy del drop purge trash erase revoke")
 """A call that removes a row."""
 CLEAR_VERBS = _stems("clear empty prune truncate")
 """A call that removes many rows."""

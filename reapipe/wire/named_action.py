@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from reapipe.model import lexicon
 from reapipe.model.exchange import Procedure, Record, Request
+from reapipe.model.values import is_list, leaves
 from reapipe.model.words import normal, words
 from reapipe.wire.dialect import Dialect
 from reapipe.wire.slots import Slot, slots_of
@@ -24,6 +25,8 @@ _VERBS = lexicon.VERBS | _READS
 class NamedAction(Dialect, frozen=True):
     paths: dict[str, tuple[Slot, ...]]
     """For each such path, where its calls name their action."""
+    subjects: dict[str, tuple[str, ...]] = {}
+    """For an action that answers on several subjects, the query parameters that say which: `list=pages`."""
 
     @classmethod
     def bid(cls, records: Sequence[Record]) -> Self | None:
@@ -32,7 +35,12 @@ class NamedAction(Dialect, frozen=True):
             if not request.procedure and not _NAMES_A_ROW.search(request.path):
                 by_path[request.path].append(request)
         paths = {path: slots for path, requests in by_path.items() if (slots := next(_choices(requests), ()))}
-        return cls(paths) if paths else None
+        by_action = defaultdict(list)
+        for record in (record for record in records if record.response.status < 400):
+            for slot in paths.get(record.request.path, ()):
+                by_action[slot.value(record.request)].append(replace(record, request=slot.removed(record.request)))
+        subjects = {action: names for action, calls in by_action.items() if action and (names := _subjects(calls))}
+        return cls(paths, subjects) if paths else None
 
     @property
     def headers(self) -> tuple[str, ...]:
@@ -43,14 +51,20 @@ class NamedAction(Dialect, frozen=True):
 
     def calls(self, request: Request) -> list[Request]:
         slot, action = next((slot, action) for slot in self.paths[request.path] if (action := slot.value(request)))
-        return [replace(slot.removed(request), procedure=Procedure(_name(slot, action), (action,)))]
+        call, procedure = slot.removed(request), Procedure(_name(slot, action), (action,))
+        for name, subject in [pair for pair in call.query if pair[0] in self.subjects.get(action, ())][:1]:
+            call = Slot("query", name).removed(call)
+            procedure = Procedure(f"{procedure.name}_{subject}", (action, name, subject))
+        return [replace(call, procedure=procedure)]
 
     def request(self, call: Request) -> Request:
         if not call.procedure or call.path not in self.paths:
             return call
         slots = self.paths[call.path]
         slot = next((slot for slot in slots if (slot.place == "body") == (call.method != "GET")), slots[0])
-        return slot.filled(replace(call, procedure=None), call.procedure.identity[0])
+        action, *subject = call.procedure.identity
+        call = Slot("query", subject[0]).filled(call, subject[1]) if subject else call
+        return slot.filled(replace(call, procedure=None), action)
 
 
 def _choices(requests: Sequence[Request]) -> Iterator[tuple[Slot, ...]]:
@@ -76,6 +90,19 @@ def _are_actions(name: str, calls: Sequence[tuple[str, str]]) -> bool:
         return len(values) > 1 and (reads or by_method)
     are_verbs = reads and sum(map(bool, verbs)) > len(values) * 0.6 and normal(name) not in lexicon.LABELS
     return len(values) >= _FEWEST_OF_ANY_NAME and (by_method or are_verbs)
+
+
+def _subjects(records: Sequence[Record]) -> tuple[str, ...]:
+    """The parameters whose values name a member of the answer, if each call sends one and their rows lie apart."""
+    names, places = set(), set()
+    for record in records:
+        answer = record.response.body.value
+        members = {step for pointer, _ in leaves(answer) for step in pointer}
+        if len(naming := [name for name, value in record.request.query if value in members]) == 1:
+            names.update(naming)
+            places.add(next((at for at, leaf in leaves(answer, keep_whole=is_list) if isinstance(leaf, list)), ()))
+    are_sent = all(sum(name in names for name, _ in record.request.query) == 1 for record in records)
+    return tuple(sorted(names)) if are_sent and len(places) > 1 else ()
 
 
 def _is_usual(name: str) -> bool:

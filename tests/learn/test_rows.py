@@ -196,3 +196,42 @@ def test_a_list_and_an_item_with_little_else_in_common_show_one_table(learn):
 
     assert [table.name for table in app.model.tables] == ["jobs"]
     assert app("GET", "/api/jobs/photo_backup")[1]["job_id"] == "photo_backup"
+
+
+def test_a_row_that_only_its_parent_listed_knows_that_parent(learn):
+    mara, owen = {"id": 71, "name": "Mara"}, {"id": 72, "name": "Owen"}
+    app = learn(
+        entry("GET", "/api/pens", PENS),
+        entry("GET", "/api/owners/71", mara | {"pens": PENS[:2]}),
+        entry("GET", "/api/owners/72", owen | {"pens": PENS[2:]}),
+        entry("GET", "/api/owners", [mara, owen]),
+        entry("GET", "/api/pens/11", PENS[0] | {"owner": mara}),
+        entry("GET", "/api/pens/12", PENS[1] | {"owner": mara}),
+    )
+
+    assert app("GET", "/api/pens/13") == (200, PENS[2] | {"owner": owen})
+
+
+def test_a_401_for_a_deleted_row_is_how_a_missing_row_is_answered(learn):
+    app = learn(
+        *reads("/api/pens", PENS)[:-1],
+        entry("DELETE", "/api/pens/11", status=204),
+        entry("GET", "/api/pens/11", MISSING, status=401),
+        entry("GET", "/api/pens/12", {"error": "Sign in again"}, status=401),
+    )
+
+    assert [app("GET", f"/api/pens/{key}") for key in (12, 99)] == [(200, PENS[1]), (401, MISSING)]
+
+
+def test_a_write_that_is_named_for_users_and_answers_with_a_group_keeps_them_apart(learn):
+    users = [{"id": f"{digit}7c2fd6e8b4", "name": name, "role": "user"} for digit, name in enumerate(("Mara", "Owen"))]
+    groups = [{"id": f"{digit}9d4a1c3e7f", "name": name, "size": 0} for digit, name in enumerate(("Cooks", "Drivers"))]
+    notes = [{"id": 5, "text": "Order ink", "user": {"id": users[0]["id"], "name": "Mara"}}]
+    app = learn(
+        entry("GET", "/api/users", users),
+        entry("GET", "/api/groups", groups),
+        entry("GET", "/api/notes", notes),
+        entry("POST", f"/api/groups/{groups[0]['id']}/users/add", groups[0] | {"size": 1}, sent={"ids": ["x"]}),
+    )
+
+    assert {table.name for table in app.model.tables} == {"users", "groups", "notes"}

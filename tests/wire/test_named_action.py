@@ -47,3 +47,20 @@ def test_values_that_each_keep_to_a_method_are_actions_whatever_their_words(tmp_
 def test_a_filter_called_action_names_no_operation(tmp_path):
     events = [{"id": n, "action": action} for n, action in enumerate(["create", "delete", "update"], 1)]
     assert Copy(tmp_path, *(entry("GET", f"/events?action={e['action']}", [e]) for e in events)).dialects == []
+
+
+def test_an_action_that_answers_on_several_subjects_is_a_tool_for_each(tmp_path):
+    users = [{"login": "mara"}, {"login": "owen"}]
+    copy = Copy(
+        tmp_path,
+        entry("GET", "/x?do=query&list=tools", {"query": {"tools": rows()}}),
+        entry("GET", "/x?do=query&list=users", {"query": {"users": users}}),
+        entry("POST", "/x?do=delete", {"deleted": True}, sent={"name": rows()[0]["name"]}),
+        entry("GET", "/x?do=query&list=tools", {"query": {"tools": rows()[1:]}}),
+    )
+
+    copy.episode.call("delete", {"body": {"name": rows()[1]["name"]}})
+    copy.episode.call("query_users")
+
+    assert copy.http.get("/x?do=query&list=tools").json() == {"query": {"tools": [rows()[0], *rows()[2:]]}}
+    assert copy.episode.har()["log"]["entries"][1]["request"]["url"] == "http://app.test/x?do=query&list=users"

@@ -10,7 +10,21 @@ from reapipe.learn.reads.listings import Listing
 from reapipe.learn.rows.drafts import Call, Endpoint, ResponseLocation
 from reapipe.model import lexicon
 from reapipe.model.clocks import read_clock
-from reapipe.model.expressions import Absent, Const, Expr, If, Input, Items, Role, Template, apply, walk
+from reapipe.model.expressions import (
+    ROW,
+    Absent,
+    Column,
+    Const,
+    Expr,
+    If,
+    Input,
+    Items,
+    Object,
+    Role,
+    Template,
+    apply,
+    walk,
+)
 from reapipe.model.fields import conventional_rule, field_named
 from reapipe.model.filters import parse_filter, read_filter
 from reapipe.model.inputs import dotted, name_of, parameters
@@ -138,11 +152,10 @@ def order_controls(sent: Sent, vocabulary: Mapping[str, Expr]) -> OrderControls:
     direction: Expr = Absent()
     for pointer, sendings in sent.items():
         name, values = name_of(pointer), [value for _, value in sendings]
-        if _is_direction(name, values):
-            if field := _field_in_brackets(name, vocabulary):
-                keys.append(If(Input(pointer), Template((Const(f"{field} "), Input(pointer)))))
-            else:
-                direction = _direction(pointer, values)
+        if _orders_by_brackets(name, values, vocabulary):
+            keys += (key for key in _keys_in_brackets(pointer, vocabulary) if key not in keys)
+        elif _is_direction(name, values):
+            direction = _direction(pointer, values)
         elif _is_order(name, values, vocabulary):
             is_descending = stems(name)[-1] in ("desc", "descending")
             keys.append(
@@ -158,10 +171,21 @@ def _is_direction(name: str, values: Sequence[Json]) -> bool:
     return spoken or conventions.has(name, lexicon.DIRECTIONS)
 
 
-def _field_in_brackets(name: str, vocabulary: Mapping[str, Expr]) -> str | None:
-    """The field in `order[title]=desc`."""
-    field = name.partition("[")[2].rstrip("]")
-    return field if field_named(vocabulary, field) and not conventions.has(field, lexicon.DIRECTIONS) else None
+def _orders_by_brackets(name: str, values: Sequence[Json], vocabulary: Mapping[str, Expr]) -> bool:
+    """Whether a parameter is like `order[title]=desc` or `$sort[title]=-1`."""
+    head, _, field = name.rstrip("]").partition("[")
+    is_field = field_named(vocabulary, field) is not None and not conventions.has(field, lexicon.DIRECTIONS)
+    is_order = conventions.has(head, lexicon.ORDERS) and not any(None in read_directions(value) for value in values)
+    return is_field and (is_order or _is_direction(name, values))
+
+
+def _keys_in_brackets(pointer: Pointer, vocabulary: Mapping[str, Expr]) -> Iterator[Expr]:
+    """One for the field that was sent, and one for each other column that could stand in its place."""
+    head, _, sent = name_of(pointer).rstrip("]").partition("[")
+    columns = (expr.name for expr in vocabulary.values() if isinstance(expr, Column) and expr.of == ROW)
+    for field in dict.fromkeys((sent, *filter(str.isidentifier, columns))):
+        value = Input((*pointer[:-1], f"{head}[{field}]"))
+        yield If(apply("sent", value), Object(((field, value),)))
 
 
 def _direction(pointer: Pointer, values: Sequence[Json]) -> Expr:

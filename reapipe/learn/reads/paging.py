@@ -18,7 +18,7 @@ from reapipe.model.inputs import name_of
 from reapipe.model.values import ABSENT, IDENTITY, Pointer, is_blank, is_scalar, leaves, number, text
 from reapipe.model.words import normal
 
-_MOST_ANCHORS = 6
+_MOST_ANCHORS, _MOST_PAGES = 6, 100
 _SMALLEST_DEFAULT = 5
 """No application cuts its lists shorter than this unasked."""
 _ZERO, _ONE = Const(0), Const(1)
@@ -48,7 +48,8 @@ class Pages:
                 yield Paging(limit)
             else:
                 yield from map(self._or_from_start, self._by_number(limit, self._controls.position))
-                yield from self._by_cursor(limit, Input(self._controls.position))
+                if not self._numbers_pages:
+                    yield from self._by_cursor(limit, Input(self._controls.position))
 
     def is_first(self, listing: Listing) -> bool:
         position = _sent(listing, self._controls.position)
@@ -59,6 +60,12 @@ class Pages:
     def _or_from_start(self, paging: Paging) -> Paging:
         start = self._controls.start
         return replace(paging, offset=apply("else", Input(start), paging.offset)) if start else paging
+
+    @property
+    def _numbers_pages(self) -> bool:
+        """Whether the position is named as a page and sent small numbers, which no cursor is."""
+        are_small = all(number(token) in range(_MOST_PAGES) for token in self._tokens)
+        return are_small and _counts_pages(self._controls.position or ())
 
     @cached_property
     def _implied_limit(self) -> int | None:

@@ -8,6 +8,7 @@ from reapipe.learn.rows.drafts import Call, Endpoint
 from reapipe.learn.rows.identities import find_entities
 from reapipe.learn.rows.insertion import find_positions
 from reapipe.learn.rows.inserts import find_inserts
+from reapipe.learn.rows.inverses import complete_inverses
 from reapipe.learn.rows.locations import find_locations
 from reapipe.learn.rows.reading import read_calls
 from reapipe.learn.rows.references import find_identifying, find_numbers, find_references
@@ -83,6 +84,8 @@ def _lay_out(
     for table in tables:
         find_numbers(table)
     relate(tables, endpoints, cutter, decider)
+    for table in tables:
+        complete_inverses(table)
     for call in calls:
         for row in dict.fromkeys(call.rows):
             row.named_by.append(call)

@@ -1,13 +1,13 @@
 """Pair each usable record of a capture with its tool."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Container, Sequence
 
 from reapipe.jsontext import Json
 from reapipe.learn.calls import abridged, is_lost
 from reapipe.learn.rows.drafts import Call, Endpoint
 from reapipe.learn.rows.key_listings import set_listings_aside
-from reapipe.model.exchange import Record
+from reapipe.model.exchange import Record, passing_failures
 from reapipe.model.inputs import inputs_of
 from reapipe.model.routing import Match, path_values
 from reapipe.model.tools import Tool
@@ -21,8 +21,9 @@ def read_calls(
     endpoints = [Endpoint(tool, tool.name in reads) for tool in tools]
     by_ordinal = {ordinal: endpoint for endpoint in endpoints for ordinal in endpoint.tool.records}
     calls: list[Call] = []
+    passing = set(passing_failures(records))
     for record in records:
-        if (endpoint := by_ordinal.get(record.ordinal)) and _is_usable(record):
+        if (endpoint := by_ordinal.get(record.ordinal)) and not is_lost(record) and record.ordinal not in passing:
             match = Match(endpoint.tool, path_values(endpoint.tool, record.request.path) or {})
             calls.append(Call(len(calls), abridged(record), endpoint, inputs_of(record.request, match)))
             endpoint.calls.append(calls[-1])
@@ -37,16 +38,16 @@ def read_calls(
 
 
 def _context(endpoints: Sequence[Endpoint]) -> dict[Pointer, Json]:
-    takers = Counter(pointer for endpoint in endpoints for pointer in endpoint.arguments if pointer[0] == "query")
-    calls = [call for endpoint in endpoints for call in endpoint.successes]
-    common = (pointer for pointer, count in takers.items() if count > max(2, len(endpoints) / 2))
-    sent = {pointer: present(call.sent(pointer) for call in calls) for pointer in common}
-    return {pointer: values[0] for pointer, values in sent.items() if len(set(map(frozen, values))) == 1}
+    """Where writes are forms, they send in the body what reads send in the query."""
+    sent: dict[str | int, list[Json]] = defaultdict(list)
+    takers = Counter[str | int]()
+    for endpoint in endpoints:
+        for place, name in (p for p in endpoint.arguments if len(p) == 2 and p[0] in ("query", "body")):
+            takers[name] += 1
+            sent[name] += present(call.sent((place, name)) for call in endpoint.successes)
+    common = (name for name, count in takers.items() if count > max(2, len(endpoints) / 2))
+    return {("query", name): sent[name][0] for name in common if len(set(map(frozen, sent[name]))) == 1}
 
 
 def _objects_sent(endpoint: Endpoint) -> set[str]:
     return {str(pointer[1]) for pointer in endpoint.arguments if pointer[0] == "body" and len(pointer) == 3}
-
-
-def _is_usable(record: Record) -> bool:
-    return not is_lost(record) and not record.response.is_passing_failure

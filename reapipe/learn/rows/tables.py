@@ -218,10 +218,12 @@ def _same_role(
     """Whether two locations that share no row stand in the same place all the same."""
     if one.parent and other.parent:
         return group_of[one.parent] is group_of[other.parent] and name_of(one.pointer) == name_of(other.pointer)
+    are_read = all(any(each.endpoint.reads and not each.parent for each in group_of[end]) for end in (one, other))
     if one.parent or other.parent:
         inner, outer = (one, other) if one.parent else (other, one)
-        return any(likeness(name, theirs) == 1 for name in inner.nouns for theirs in outer.nouns)
-    if all(any(location.endpoint.reads and not location.parent for location in group_of[end]) for end in (one, other)):
+        is_named_so = any(likeness(name, theirs) == 1 for name in inner.nouns for theirs in outer.nouns)
+        return is_named_so and (_names_them(outer) or not are_read)
+    if are_read:
         shorter, longer = sorted((one.endpoint.route, other.endpoint.route), key=len)
         return (
             one.endpoint.reads

@@ -16,6 +16,8 @@ from reapipe.model.words import likeness, normal, stems
 _FOUND, _SUBJECT, _SHOWN, _KEY = 2, 3, 2, 0.5
 """What it counts that the values are there, that the request speaks of the table, that the answer is the row, and
 that the column is the key."""
+_UNSAID = 0.5
+"""How much an operation that names no table speaks of one that has such a column."""
 _DEEPEST = 6
 _PAGING = (lexicon.LIMITS | lexicon.OFFSETS | lexicon.PAGES) - {"number"}
 
@@ -108,6 +110,8 @@ class Candidate:
             steps = steps[1:]
         names = ("_".join(word for word in stems(step) if word not in own) for step in steps if isinstance(step, str))
         subjects = [name for name in names if (conventions.nouns(name) if in_path else name)]
+        if not subjects and self._alike == 1 and self._is_distinctive and _is_bare_verb(self._endpoint):
+            return _UNSAID
         return max(map(self.table.likeness, subjects[-1:] or self._endpoint.nouns[:2]), default=0)
 
     @cached_property
@@ -164,6 +168,10 @@ def spelling_of_key(endpoint: Endpoint, table: TableDraft) -> list[tuple[Pointer
 def shows(call: Call, row: Entity) -> bool:
     """Whether a row is the only one of its table that a call answers with."""
     return [top for top in call.shown if top.table is row.table] == [row]
+
+
+def _is_bare_verb(endpoint: Endpoint) -> bool:
+    return bool(endpoint.tool.operation) and not conventions.nouns(endpoint.literals[-1])
 
 
 def _creates(endpoint: Endpoint) -> bool:

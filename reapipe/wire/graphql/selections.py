@@ -1,8 +1,9 @@
 """Between an answer as a document selects it and the same answer under its fields' own names."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Container, Iterator, Sequence
 from functools import reduce
+from itertools import pairwise
 from typing import Self
 
 from msgspec import Struct
@@ -10,6 +11,7 @@ from msgspec import Struct
 from reapipe.jsontext import Json
 from reapipe.model.exchange import Selection
 from reapipe.model.values import as_list, text
+from reapipe.model.words import words
 from reapipe.wire.dialect import Untranslatable
 from reapipe.wire.graphql.documents import Field, descendants
 
@@ -25,13 +27,16 @@ class Vocabulary(Struct, frozen=True, omit_defaults=True):
     """Each type's name, with the names of the object types that are of it."""
     alternatives: tuple[str, ...] = ()
     """The types that some object was seen not to be of."""
+    idle: tuple[tuple[str, str], ...] = ()
+    """Each field with an argument of its own that names a row, and made no difference whichever it named."""
 
     @classmethod
     def of(cls, answered: Sequence[tuple[Field, Json]]) -> Self:
-        uses = Counter((field.name, _arguments(field)) for field in descendants(field for field, _ in answered))
+        objects = [found for root, result in answered for found in _objects(root.fields, result)]
+        idle = _idle_arguments(objects)
+        uses = Counter((field.name, _arguments(field, idle)) for field in descendants(field for field, _ in answered))
         types: dict[str, set[str]] = defaultdict(set)
         alternatives = set()
-        objects = [found for root, result in answered for found in _objects(root.fields, result)]
         concrete = {name for found in objects for name in _typenames(*found)}
         types |= {name: {name} for name in concrete}
         for fields, value in objects:
@@ -43,11 +48,14 @@ class Vocabulary(Struct, frozen=True, omit_defaults=True):
                     types[name] |= set()
                     alternatives.add(name)
         usual = dict(sorted(dict(pair for pair, _ in reversed(uses.most_common())).items()))
-        return cls(usual, {name: tuple(sorted(types[name])) for name in sorted(types)}, tuple(sorted(alternatives)))
+        return cls(
+            usual, {name: tuple(sorted(types[name])) for name in sorted(types)}, tuple(sorted(alternatives)), idle
+        )
 
     def member(self, field: Field) -> str:
         """A field with other arguments than its usual ones is a member of its own, such as `posts{"first":2}`."""
-        return field.name if (given := _arguments(field)) == self.fields.get(field.name, "") else field.name + given
+        given = _arguments(field, self.idle)
+        return field.name if given == self.fields.get(field.name, "") else field.name + given
 
     def selection(self, fields: Sequence[Field]) -> Selection:
         """Raises Untranslatable. An object's type is wanted, if it is known, wherever a fragment depends on it."""
@@ -134,8 +142,24 @@ def _shows_fragment(fields: Sequence[Field], value: dict[str, Json], name: str) 
     return all(field.key in value for field in fields if field.types[-1:] == (name,))
 
 
-def _arguments(field: Field) -> str:
-    return text(dict(sorted(field.arguments.items()))) if field.arguments else ""
+def _arguments(field: Field, idle: Container[tuple[str, str]]) -> str:
+    given = {name: value for name, value in sorted(field.arguments.items()) if (field.name, name) not in idle}
+    return text(given) if given else ""
+
+
+def _idle_arguments(objects: Sequence[tuple[Sequence[Field], dict[str, Json]]]) -> tuple[tuple[str, str], ...]:
+    """The ids that took several values while the other arguments stayed, and never changed the answer."""
+    answers: dict[tuple[str, str], dict[str, dict[str, Json]]] = defaultdict(lambda: defaultdict(dict))
+    for field, value in ((field, value) for fields, value in objects for field in fields if value.get(field.key)):
+        for name in (name for name in field.arguments if words(name)[-1:] == ("id",)):
+            others = _arguments(field, [(field.name, name)])
+            answers[field.name, name][others][text(field.arguments[name])] = value[field.key]
+
+    def is_idle(groups: Collection[dict[str, Json]]) -> bool:
+        are_equal = all(one == other for group in groups for one, other in pairwise(group.values()))
+        return are_equal and sum(len(group) - 1 for group in groups) > 1
+
+    return tuple(sorted(argument for argument, groups in answers.items() if is_idle(groups.values())))
 
 
 def _objects(fields: Sequence[Field], value: Json) -> Iterator[tuple[Sequence[Field], dict[str, Json]]]:

@@ -11,6 +11,8 @@ SPELLINGS = {
     "ascending flag": lambda field, down: f"sort={field}&ascending={str(not down).lower()}",
     "constant": lambda field, down: f"sort={field.upper()}_{'DESC' if down else 'ASC'}",
     "json": lambda field, down: f'sort=["{field}","{"DESC" if down else "ASC"}"]',
+    "brackets": lambda field, down: f"order[{field}]={'desc' if down else 'asc'}",
+    "signs in brackets": lambda field, down: f"$sort[{field}]={-1 if down else 1}",
     "one parameter": lambda field, down: f"sort={field},{'desc' if down else 'asc'}",
 }
 

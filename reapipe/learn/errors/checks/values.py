@@ -143,7 +143,7 @@ def _choices(
 
 
 def _are_choices(subject: Subject, pointer: Pointer, good: Sequence[Json], failure: Failure) -> bool:
-    if not good or not all(map(conventions.is_word, good)):
+    if not good or not all(map(conventions.is_word, good)) or failure.says("already|duplicate|taken"):
         return False
     if held := [one for value in subject.held(pointer) for one in as_list(value) if not is_blank(one)]:
         return len(held) > len(set(map(text, held))) and normal(name_of(pointer)) not in lexicon.LABELS

@@ -1,0 +1,28 @@
+"""A relation that answers show from both ends: an author with her posts, and a post with its author."""
+
+from collections.abc import Iterator
+
+from reapipe.learn.rows.drafts import Entity, TableDraft
+from reapipe.model.values import as_list, text
+
+
+def complete_inverses(table: TableDraft) -> None:
+    """Give a row that never showed its parent the one that listed it, if the two ends agree wherever both were seen."""
+    singles = [(column, link.target) for column, link in table.links.items() if not link.many]
+    for column, parents in singles:
+        lists = [name for name, link in parents.links.items() if link.many and link.target is table]
+        for listed in (list(_listings(table, parents, name)) for name in lists):
+            seen = [
+                text(row.near(column, time)) == parent.identity for parent, time, row in listed if column in row.cells
+            ]
+            unseen = [(parent, time, row) for parent, time, row in listed if column not in row.cells]
+            for parent, time, row in unseen if seen and all(seen) else ():
+                row.observe(column, time, parent.handle)
+
+
+def _listings(table: TableDraft, parents: TableDraft, column: str) -> Iterator[tuple[Entity, int, Entity]]:
+    """Each parent, with a time and a row that it listed then."""
+    for parent in parents.entities:
+        for time, handles in parent.cells.get(column, []):
+            rows = (table.by_identity.get(text(handle)) for handle in as_list(handles))
+            yield from ((parent, time, row) for row in rows if row)
