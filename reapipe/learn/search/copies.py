@@ -42,7 +42,7 @@ def copy(problem: SynthesisProblem) -> Iterator[Fit]:
 
 
 def _holders(problem: SynthesisProblem) -> list[Source]:
-    """The sources that have the wanted value in some seed."""
+    """The sources that have the wanted value in some seed. To lack a value too says nothing."""
     if problem.unordered:
         return [
             s
@@ -52,6 +52,7 @@ def _holders(problem: SynthesisProblem) -> list[Source]:
     found = (
         source
         for seed in problem.seeds
+        if problem.wanted[seed] is not ABSENT
         for source in problem.context.holding(seed).get(frozen(problem.wanted[seed]), ())
     )
     return [source for source in {id(source): source for source in found}.values() if problem.admits(source.operand)]
