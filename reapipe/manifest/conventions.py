@@ -43,8 +43,9 @@ def is_numbered(segment: str) -> bool:
 
 def is_token(segment: str) -> bool:
     """Whether it looks drawn at random: letters and digits that do not fall into words."""
-    if re.search(r"\d{10}", segment) or is_signed(segment):
-        return True  # It holds the time at which it was made up.
+    holds_a_time = re.search(r"\d{10}", segment)
+    if holds_a_time or is_signed(segment):
+        return True
     if len(segment) < 12 or not re.fullmatch(r"[\w=-]+", segment, re.ASCII) or segment.isalpha():
         return False
     runs = re.findall(r"[A-Z]?[a-z]+|[A-Z]+|\d+", segment)

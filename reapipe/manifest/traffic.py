@@ -6,8 +6,6 @@ from collections import Counter
 from collections.abc import Sequence
 from urllib.parse import urlsplit
 
-from msgspec.structs import replace
-
 from reapipe.model.exchange import Record
 
 _ASSET = re.compile(
@@ -16,6 +14,7 @@ _ASSET = re.compile(
 )
 _ASSET_TYPE = re.compile(r"html|css|javascript|ecmascript|^(image|font|audio|video)/")
 _BINARY_RPC_TYPE = re.compile(r"proto|grpc|msgpack|cbor|thrift")
+_TOKEN_WANTED = re.compile(r"[cx]srf|token|session.id", re.IGNORECASE)
 _THIRD_PARTY = re.compile(
     r"(^|\.)(google-analytics|googletagmanager|googlesyndication|doubleclick|adnxs|criteo|scorecardresearch|hotjar"
     r"|nr-data|clarity|mxpnl|ingest(\.\w+)?\.sentry|api\.segment|api-js\.mixpanel|api2?\.amplitude|i\.posthog"
@@ -113,9 +112,9 @@ def name_of(origin: str) -> str | None:
 
 
 def is_handshake(record: Record, following: Record | None) -> bool:
-    """Whether a call was turned away with a page that hands out a token, and at once made again with success."""
-    if following is None or record.response.status not in (403, 409, 419, 428) or record.response.body.kind != "text":
+    """Whether a call was turned away for want of a token, and at once made again by its caller with success."""
+    refusal = record.response
+    if following is None or refusal.status not in (403, 409, 419, 428) or refusal.body.kind != "text":
         return False
-    return following.response.status < 400 and replace(following.request, headers=()) == replace(
-        record.request, headers=()
-    )
+    is_retried = following.request == record.request and following.response.status < 400
+    return is_retried and bool(_TOKEN_WANTED.search(refusal.body.value))

@@ -79,13 +79,16 @@ def _addressing(calls: Sequence[Record]) -> Addressing:
 
 
 def _names_tables(slot: Slot, calls: Sequence[Record], reads: Sequence[Record]) -> bool:
-    """Whether every call sends it, and each of its values brings rows with members of their own."""
+    """Whether every call sends it, and each of its values brings rows with members of their own, not just itself."""
     members: dict[str | None, set[str]] = defaultdict(set)
     for read in reads:
         for row in rows_in(read.response.body.value):
             members[slot.value(read.request)].update(row)
     is_word = all((slot.value(call.request) or "").replace("-", "_").isidentifier() for call in calls)
-    return is_word and len(members) > 1 and all(_differ(*two) for two in combinations(members.values(), 2))
+    chooses = all(value in names for value, names in members.items())
+    return (
+        is_word and not chooses and len(members) > 1 and all(_differ(*two) for two in combinations(members.values(), 2))
+    )
 
 
 def _names_rows(slot: Slot, reads: Sequence[Record]) -> bool:

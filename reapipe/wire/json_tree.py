@@ -35,7 +35,7 @@ class JsonTree(Dialect, frozen=True):
 
     @classmethod
     def bid(cls, records: Sequence[Record]) -> Self | None:
-        """The whole must be read first, and the parts that are read later must be what the writes have left."""
+        """The whole must be read first, and whatever is read later must be what the writes have left."""
         reads = [each for each in records if each.request.method == "GET" and each.response.status == 200]
         paths = {each.request.path for each in reads}
         wholes = dict.fromkeys(each.request.path for each in reads if isinstance(each.response.body.value, dict))
@@ -125,10 +125,11 @@ class JsonTree(Dialect, frozen=True):
             (pointer, pick(tree, pointer) == record.response.body.value)
             for record, tree, _ in self._replayed(records)
             if self.speaks(record.request) and (record.request.method, record.response.status) == ("GET", 200)
-            if (pointer := self._pointer(record.request, tree))
+            if (pointer := self._pointer(record.request, tree)) or tree is not ABSENT
         ]
         right = [pointer for pointer, agrees in parts if agrees]
-        is_deep = len(set(right)) >= _FEWEST_PARTS and len(set(map(len, right))) > 1
+        inner = set(right) - {()}
+        is_deep = len(inner) >= _FEWEST_PARTS and len(set(map(len, inner))) > 1
         return is_deep and len(right) >= _LEAST_AGREEMENT * len(parts)
 
     def _with_answers(self, records: Sequence[Record]) -> Self:

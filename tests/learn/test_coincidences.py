@@ -86,3 +86,22 @@ def test_a_key_that_rose_past_its_parents_rows_is_still_new_to_the_table(learn):
     made = [app("POST", "/api/pens", {"name": f"Pen {number}", "box_id": 71}) for number in range(8)]
 
     assert {status for status, _ in made} == {201}
+
+
+def test_a_default_that_matched_a_document_is_doubted_once_they_differ(learn):
+    shop, pens = {"name": "Inkwell", "currency": "EUR"}, [pen | {"currency": "EUR"} for pen in PENS]
+    app = learn(
+        entry("GET", "/api/shop", shop),
+        entry("GET", "/api/pens", pens[:2]),
+        *(entry("POST", "/api/pens", pen, sent={"name": pen["name"]}, status=201) for pen in pens[2:]),
+        entry("GET", "/api/pens", pens),
+        entry("PATCH", "/api/shop", shop | {"currency": "USD"}, sent={"currency": "USD"}),
+        entry("GET", "/api/shop", shop | {"currency": "USD"}),
+    )
+
+    before = app.answer("POST", "/api/pens", {"name": "Fude"})
+    app("PATCH", "/api/shop", {"currency": "GBP"})
+    after = app.answer("POST", "/api/pens", {"name": "Brush"})
+
+    assert not before.doubts
+    assert after.response.body.value["currency"] == "EUR" or after.doubts

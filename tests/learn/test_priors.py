@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from tests.support.har import write_har
+from tests.support.har import entry, write_har
 from tests.support.learning import Copy
 from tests.support.paths import ROOT
 from tests.support.tapes import Tape, named
@@ -30,6 +30,24 @@ def test_a_prior_marks_what_it_assumed(har):
     assert "priors: sibling_errors" in call.coverage("GET", "/shelves/{id}").assumed
 
 
+def test_a_written_value_is_doubted_only_where_a_prior_changed_it(tmp_path):
+    trips = [{"id": 1, "stops": ["Bergen", "Oslo"]}, {"id": 2, "stops": ["Lyon", "Nice"]}, {"id": 3, "stops": ["Cork"]}]
+    longer = trips[2] | {"stops": ["Cork", "Galway"]}
+    entries = (
+        entry("GET", "/trips", trips),
+        entry("PATCH", "/trips/3", longer, sent={"stops": longer["stops"]}),
+        entry("GET", "/trips", [*trips[:2], longer]),
+    )
+    call = Copy(write_har(tmp_path / "trips.har", *entries))
+
+    as_sent, reordered = (
+        call.answer("PATCH", "/trips/1", {"stops": s}) for s in (["Graz", "Linz"], ["Oslo", "Bergen"])
+    )
+
+    assert not as_sent.doubts
+    assert [(doubt.reason, doubt.pointers) for doubt in reordered.doubts] == [("assumed", ("/stops",))]
+
+
 def test_without_it_nothing_is_assumed(har):
     call = Copy(har, without=["sibling_errors"])
 
@@ -46,3 +64,10 @@ def test_the_command_says_what_each_prior_earns():
     assert rows["sibling_errors"][0] == 1
     assert rows["sibling_errors"][1] > 0
     assert rows["default_documents"] == (0, 0)
+
+
+def test_the_command_refuses_a_name_that_it_does_not_know():
+    done = subprocess.run([sys.executable, "-m", "tests.scores.priors", "jupiter"], cwd=ROOT, capture_output=True)
+
+    assert done.returncode != 0
+    assert not done.stdout

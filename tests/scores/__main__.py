@@ -20,12 +20,11 @@ from tests.scores.scoring import score_copy, scorer
 @click.option("--without", multiple=True, type=click.Choice([*NAMES, "repair"]), help="Leave a prior out.")
 @click.option("--show", default=0, metavar="N", help="Print the first N steps that differ.")
 def main(names, without, show):
+    scorer()
     click.echo(f"{'':24}{'agree':>8}{'silent':>8}{'sure':>8}{'false':>8}{'build':>8}")
     with ProcessPoolExecutor() as pool:
         for name in names:
-            if not (folders := folders_named(name)):
-                raise click.UsageError(f"{name} is no group, recording or folder with a capture.har.")
-            scores = []
+            folders, scores = folders_named(name), []
             for folder, score in zip(folders, pool.map(partial(score_copy, without=without), folders), strict=True):
                 print_row(folder.name, [score])
                 click.echo("".join(f"{note}\n" for note in score.notes[:show]), nl=False)

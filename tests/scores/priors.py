@@ -10,12 +10,13 @@ import click
 
 from reapipe.learn.priors import NAMES
 from tests.scores.recordings import GROUPS, folders_named
-from tests.scores.scoring import score_copy
+from tests.scores.scoring import score_copy, scorer
 
 
 @click.command(help=__doc__)
 @click.argument("names", nargs=-1, metavar="[NAME]...")
 def main(names):
+    scorer()
     folders = [folder for name in names or GROUPS for folder in folders_named(name)]
     earnings = defaultdict(dict)
     with ProcessPoolExecutor() as pool:

@@ -4,6 +4,8 @@ import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 
+import click
+
 from tests.applications.unpack import unpack
 from tests.support.paths import ROOT, SHARED
 
@@ -27,7 +29,9 @@ def folders_named(name):
     if name in GROUPS:
         return folders_in(name)
     known = [folder for group in GROUPS for folder in folders_in(group) if folder.name == name]
-    return known or [capture.parent for capture in Path(name).glob("capture.har*")]
+    if not (folders := known or [capture.parent for capture in Path(name).glob("capture.har*")]):
+        raise click.UsageError(f"{name} is no group, recording or folder with a capture.har.")
+    return folders
 
 
 @contextmanager

@@ -8,6 +8,7 @@ from collections import Counter
 from functools import cache
 from typing import NamedTuple
 
+import click
 import httpx
 
 from reapipe.capture import read_capture
@@ -27,6 +28,8 @@ SCORER = SHARED / "tools" / "score.py"
 
 @cache
 def scorer():
+    if not SCORER.is_file():
+        raise click.ClickException(f"This needs the outside scorer, which is not at {SCORER}.")
     spec = importlib.util.spec_from_file_location("score", SCORER)
     module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)

@@ -3,7 +3,7 @@
 A prior may never cost the model an example that it got right. `python -m tests.scores.priors` measures what each earns.
 """
 
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from typing import TypeAlias
 
 from reapipe.learn.outlines import DraftModel, Outline
@@ -22,6 +22,9 @@ from reapipe.learn.priors import (
     upserts,
     written_values,
 )
+from reapipe.learn.writes.assignments import Assignments
+from reapipe.learn.writes.sent import contains
+from reapipe.model.expressions import TRUE, Caveat, Column, Expr, Mint, Next, apply
 
 Prior: TypeAlias = Callable[[DraftModel], None]
 
@@ -49,18 +52,35 @@ OF_PROGRAMS: tuple[Prior, ...] = (
 OF_ERRORS: tuple[Prior, ...] = (sibling_errors.sibling_errors,)
 OF_OPERATIONS: tuple[Prior, ...] = (upserts.put_replaces,)
 
+_OF_REQUESTS = (unsent_members.unsent_members, omissions.optional_members)
+"""These only show in a request unlike any recorded, which is doubted as such."""
+
 NAMES = tuple(prior.__name__ for prior in (*OF_PROGRAMS, *OF_ERRORS, *OF_OPERATIONS))
 
 
 def assume(model: DraftModel, priors: Sequence[Prior], without: Container[str]) -> None:
-    """Run some priors, and note on each tool which of them changed it."""
+    """Run some priors, note on each tool which of them changed it, and doubt each value that they make a write give."""
     before = list(map(_program, model.outlines))
     for prior in (prior for prior in priors if prior.__name__ not in without):
+        values = [(step.assignments, dict(step.assignments.values)) for step in model.steps]
         prior(model)
+        for assignments, earlier in values if prior not in _OF_REQUESTS else ():
+            assignments.assumed += _caveats(prior, assignments, earlier)
         after = list(map(_program, model.outlines))
         for outline, old, new in zip(model.outlines, before, after, strict=True):
             outline.priors += [prior.__name__] * (old != new)
         before = after
+
+
+def _caveats(prior: Prior, assignments: Assignments, earlier: Mapping[str, Expr]) -> Iterator[tuple[str, Caveat]]:
+    """A value is not in doubt where the model would have given the same without the prior."""
+    table = assignments.table.name
+    for column, value in assignments.values.items():
+        old = earlier.get(column, Column(table, column))
+        if value != old:
+            is_made_up = contains(value, Mint, Next) or contains(old, Mint, Next)
+            differs = TRUE if is_made_up else apply("not", apply("same", value, old))
+            yield column, Caveat("assumed", f"only convention ({prior.__name__}) gives this {table}.{column}", differs)
 
 
 def _program(outline: Outline) -> object:

@@ -12,10 +12,10 @@ from reapipe.model.expressions import Absent, Apply, Column, Const, Input, walk
 def sibling_values(model: DraftModel) -> None:
     """Where an insert's few examples left a value constant, take what a sibling shows it to depend on."""
     for step in model.steps:
-        _borrow(step, model.steps_by_table[step.table])
+        _take_from_siblings(step, model.steps_by_table[step.table])
 
 
-def _borrow(step: Step, kin: Sequence[Step]) -> None:
+def _take_from_siblings(step: Step, kin: Sequence[Step]) -> None:
     assignments = step.assignments
     if not assignments.inserts:
         return

@@ -86,7 +86,8 @@ class Addresser:
     def _compound_key(self, endpoint: Endpoint) -> Binding | None:
         """One binding for the parts of a request that spell a key of several columns, as those of a link row do."""
         bound = {binding.table for binding in endpoint.bindings}
-        tables = [table for table in self._tables if len(table.key) > 1 and not table.scoped and table not in bound]
+        whole = (table for table in self._tables if not table.scoped or table.links.keys() >= set(table.key))
+        tables = [table for table in whole if len(table.key) > 1 and table not in bound]
         shown = {location.table for location in endpoint.locations if not location.listed}
         for table in sorted(tables, key=lambda table: -table.likeness(endpoint.noun)):
             parts = spelling_of_key(endpoint, table) if table in shown or not endpoint.reads else []

@@ -62,7 +62,7 @@ def _plain_lists(endpoint: Endpoint) -> dict[Pointer, dict[Call, list[Json]]]:
 def _shown_elsewhere(
     keys: set[str], own: ResponseLocation, locations: Sequence[ResponseLocation]
 ) -> tuple[ResponseLocation, str] | None:
-    """The location and the member that show most of these keys. Small numbers count only beneath the same route."""
+    """The location and the member that show most of these keys. A small number counts only if a path asked for it."""
 
     def showings() -> Iterator[tuple[ResponseLocation, str]]:
         for location in (
@@ -71,8 +71,13 @@ def _shown_elsewhere(
             is_beneath = location.endpoint.route[:-1] == own.endpoint.route and "*" not in location.pointer
             cells = {cell for s in location.observations for cell in s.value.items() if is_scalar(cell[1])}
             for member, value in sorted(cells, key=str):
-                is_telling = is_beneath or (conventions.is_distinctive(value) and member in location.key)
+                is_asked = is_beneath and all(_is_asked_for(each, member) for each in location.observations)
+                is_telling = is_asked or (conventions.is_distinctive(value) and member in location.key)
                 if text(value) in keys and is_telling:
                     yield from [(location, member)] * (1 + (member in location.key) + is_beneath)
 
     return next((found for found, _ in Counter(showings()).most_common(1)), None)
+
+
+def _is_asked_for(observation: Observation, member: str) -> bool:
+    return text(observation.value.get(member)) in observation.call.inputs["path"].values()

@@ -94,6 +94,8 @@ class _Newcomer:
 
     def _is_named_in_answer(self, call: Call, key: str) -> bool:
         """A small number could be that of any table's row, so the row must also hold something that was sent."""
+        if self._entity.table.key[-1] in self._entity.table.links:
+            return False
         is_foreign = self._telling and self._telling.isdisjoint(call.carried) and not conventions.is_distinctive(key)
         is_own = self._entity.table.likeness(call.endpoint.noun) == 1 or not is_foreign
         return is_own and key in map(text, primitives(call.answer))

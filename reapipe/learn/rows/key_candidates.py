@@ -21,7 +21,7 @@ from reapipe.model.words import likeness, normal, stems
 
 Key = tuple[str, ...]
 
-_MOST_SIGHTINGS, _MOST_MEMBERS, _MOST_PARTS, _MOST_OPTIONS = 120, 60, 8, 3
+_MOST_OBSERVATIONS, _MOST_MEMBERS, _MOST_PARTS, _MOST_OPTIONS = 120, 60, 8, 3
 _NAMED_ID, _OWN_ID, _MINTED, _ASKED, _ADDRESSED, _NATURAL = 12, 5, 3.5, 3, 1.5, 1
 """What each sign of a key counts for."""
 
@@ -48,7 +48,7 @@ class KeyCandidates:
     def __init__(self, family: Sequence[ResponseLocation], uses: Uses) -> None:
         self._family, self._uses = family, uses
         self._observations = [
-            s for location in family for s in spread(location.observations, 1 + _MOST_SIGHTINGS // len(family))
+            s for location in family for s in spread(location.observations, 1 + _MOST_OBSERVATIONS // len(family))
         ]
         self._objects = [observation.value for observation in self._observations]
         names = dict.fromkeys(name for location in family for name in location.observations[0].value)

@@ -27,7 +27,7 @@ def find_maps(endpoint: Endpoint, addresses: Container[str]) -> set[Pointer]:
 
 
 def _outer_objects(value: Json, pointer: Pointer) -> Iterator[tuple[Pointer, Json]]:
-    """The objects that lie in no list, and in nothing that has an id."""
+    """The objects that lie in no list, and in nothing that has an id, unless that is the id of a procedure's call."""
     if isinstance(value, dict) and len(pointer) <= _DEEPEST:
         yield pointer, value
         is_row = any(conventions.is_id(name) and is_scalar(part) for name, part in value.items())

@@ -26,7 +26,7 @@ def observe_partitions(location: ResponseLocation) -> None:
         return
     for pointer in location.endpoint.successes[0].options:
         if _names_groups(location, pointer) and _divides(location, pointer):
-            for call, row, group in _sightings(location, name_of(pointer)):
+            for call, row, group in _grouped(location, name_of(pointer)):
                 row.observe(HIDDEN + name_of(pointer), call.time, group)
 
 
@@ -37,7 +37,7 @@ def _names_groups(location: ResponseLocation, pointer: Pointer) -> bool:
         return False
     if conventions.has(name, lexicon.SEARCHES | lexicon.PAGE_FACTS):
         return False
-    is_written = any(call.writes for call, _, _ in _sightings(location, name))
+    is_written = any(call.writes for call, _, _ in _grouped(location, name))
     are_plain = all(conventions.is_word(value) or number(value) is not None for value in values)
     return is_written or not are_plain or (name != "id" and conventions.names_key(name))
 
@@ -56,11 +56,11 @@ def _divides(location: ResponseLocation, pointer: Pointer) -> bool:
     )
 
 
-def _sightings(location: ResponseLocation, name: str) -> Iterator[tuple[Call, Entity, Json]]:
+def _grouped(location: ResponseLocation, name: str) -> Iterator[tuple[Call, Entity, Json]]:
     """The rows in the answers of this list, and of writes, that were sent a parameter of this name."""
     for other in location.table.locations:
         endpoint = other.endpoint
         pointers = (each for each in endpoint.arguments if name_of(each) == name and "*" not in each)
         if (pointer := next(pointers, None)) and (endpoint is location.endpoint or not endpoint.reads):
             sent = ((each.call, each.entity, each.call.sent(pointer)) for each in other.observations)
-            yield from (sighting for sighting in sent if is_scalar(sighting[2]))
+            yield from ((call, row, group) for call, row, group in sent if is_scalar(group))

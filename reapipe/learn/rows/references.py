@@ -69,8 +69,7 @@ def find_references(tables: Sequence[TableDraft], decider: Decider) -> None:
         if column not in table.key[:-1]
     }
     for table in tables:
-        own = (*table.links, table.tree_name, *table.key[: len(table.key) == 1])
-        for column in [column for column in table.columns if column not in own and not _respells_key(table, column)]:
+        for column in [column for column in table.columns if _may_refer(table, column)]:
             values = [one for value in table.values(column) for one in as_list(value) if not _is_nothing(one)]
             if not values or not all(map(is_scalar, values)) or table.is_clock(column):
                 continue
@@ -89,8 +88,10 @@ def find_references(tables: Sequence[TableDraft], decider: Decider) -> None:
                 _link(table, column, *targets[choice])
 
 
-def _respells_key(table: TableDraft, column: str) -> bool:
-    return (column.partition(VARIANT)[0],) == table.key
+def _may_refer(table: TableDraft, column: str) -> bool:
+    """A row's own key does not, in any spelling. A key within a parent may, as that of a link row does."""
+    is_own_key = (column.partition(VARIANT)[0],) == table.key and not table.scoped
+    return not is_own_key and column not in (*table.links, table.tree_name)
 
 
 def _is_nothing(value: Json) -> bool:

@@ -36,6 +36,8 @@ def relate(tables: list[TableDraft], endpoints: Sequence[Endpoint], cutter: Cutt
             add_document(tables, endpoint, endpoints, addresser, cutter)
         add_listed_keys(endpoint)
     addresser.forget_rows()
+    for table in (table for table in tables if table.scoped and table.key[-1] in table.links):
+        _add_parent_to_key(table)
     for endpoint in ordered:
         addresser.bind(endpoint)
         bind_latest(endpoint, tables)
@@ -47,9 +49,14 @@ def relate(tables: list[TableDraft], endpoints: Sequence[Endpoint], cutter: Cutt
         application = add_singleton(tables, APPLICATION)
         for location in selections:
             _observe_members(location, application, None)
-    for table in (table for table in tables if table.scoped):
-        parents = [column for column, link in table.links.items() if not link.many]
-        table.key = (*([column for column in parents if column.startswith(HIDDEN)] or parents)[-1:], *table.key)
+    for table in (table for table in tables if table.scoped and table.key[-1] not in table.links):
+        _add_parent_to_key(table)
+
+
+def _add_parent_to_key(table: TableDraft) -> None:
+    """A link row needs this before requests are bound, since they name it by both of its ends."""
+    parents = [column for column, link in table.links.items() if not link.many and column not in table.key]
+    table.key = (*([column for column in parents if column.startswith(HIDDEN)] or parents)[-1:], *table.key)
 
 
 def owner(location: ResponseLocation) -> Binding | None:

@@ -2,9 +2,12 @@
 
 from collections.abc import Mapping
 
+from msgspec.structs import replace
+
 from reapipe.jsontext import Json
 from reapipe.learn import conventions
 from reapipe.learn.search.arithmetic import OPERATIONS
+from reapipe.learn.search.copies import literal
 from reapipe.learn.support.derived import Derivations
 from reapipe.learn.support.guesses import with_doubted_digests, with_doubted_misses
 from reapipe.learn.support.values import choices_among, is_recorded, varies
@@ -23,6 +26,7 @@ from reapipe.model.expressions import (
     Mint,
     Next,
     Now,
+    Rows,
     Template,
     apply,
     walk,
@@ -39,6 +43,8 @@ def doubt_assignments(plan: Plan, derivations: Derivations) -> None:
         assignments = step.assignments
         if assignments.problems:
             assignments.values = {column: _with_doubts(step, column, derivations) for column in assignments.values}
+            for column, caveat in (pair for pair in assignments.assumed if pair[0] in assignments.values):
+                assignments.values[column] = Doubted(assignments.values[column], caveat)
         elif assignments.inserts:
             note = f"no recorded call made such a row of {step.table.name}"
             step.when = Doubted(step.when, Caveat("assumed", note, step.when))
@@ -52,7 +58,14 @@ def _with_doubts(step: Step, column: str, derivations: Derivations) -> Expr:
         return Doubted(value, caveat)
     if varies(step.table.values(column)) and not contains(value, Now):
         value = _OutcomeCheck(step, column, derivations, caveat).doubted(value)
+    elif problem and problem.wanted and contains(value, Rows) and not varies(list(problem.wanted.values())):
+        value = _with_doubted_change(value, next(iter(problem.wanted.values())), caveat)
     return value if column in step.table.key else with_doubted_digests(value)
+
+
+def _with_doubted_change(value: Expr, only: Json, caveat: Caveat) -> Expr:
+    """A column that always held one value may match another table's by chance."""
+    return Doubted(value, replace(caveat, when=apply("not", apply("same", value, literal(only)))))
 
 
 class _OutcomeCheck:

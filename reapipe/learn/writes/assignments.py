@@ -14,7 +14,7 @@ from reapipe.learn.search import solve
 from reapipe.learn.search.copies import literal
 from reapipe.learn.search.problems import Context, Example, Fit, Operand, Source, SynthesisProblem
 from reapipe.learn.writes.sources import is_serial, sharers, write_operands
-from reapipe.model.expressions import NEW, Column, Expr, walk
+from reapipe.model.expressions import NEW, Caveat, Column, Expr, walk
 from reapipe.model.values import ABSENT, Row, is_blank, primitives, text
 
 _MOST_EXAMPLES, _STEPS_PER_COLUMN = 30, 30_000
@@ -38,6 +38,8 @@ class Assignments:
     values: dict[str, Expr] = field(default_factory=dict)
     problems: dict[str, SynthesisProblem] = field(default_factory=dict)
     wrong: list[str] = field(default_factory=list)
+    assumed: list[tuple[str, Caveat]] = field(default_factory=list)
+    """Each column whose value a prior changed, with a caveat for the calls in which that shows."""
 
     def fallback(self, learning: LearningContext, column: str) -> Expr:
         """What a column holds when the call does not speak of it."""

@@ -107,7 +107,7 @@ class Vocabulary(Struct, frozen=True, omit_defaults=True):
             return True
         if (own := value.get(TYPENAME)) is None:
             return self.member(field) in value or not any(name in self.alternatives for name in field.types)
-        return all(self._is_of(own, name) for name in field.types)
+        return all(self._is_of(text(own), name) for name in field.types)
 
     def _is_of(self, own: str, name: str) -> bool:
         if name == own:
@@ -135,7 +135,7 @@ def mixes_types(fields: Sequence[Field], value: Json) -> bool:
 
 
 def _typenames(fields: Sequence[Field], value: dict[str, Json]) -> set[str]:
-    return {value[field.key] for field in fields if field.name == TYPENAME and field.key in value}
+    return {text(value[field.key]) for field in fields if field.name == TYPENAME and field.key in value}
 
 
 def _shows_fragment(fields: Sequence[Field], value: dict[str, Json], name: str) -> bool:

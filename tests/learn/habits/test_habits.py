@@ -11,6 +11,7 @@ from tests.learn.habits.global_ids import GlobalIds
 from tests.learn.habits.hidden_groups import HiddenGroups
 from tests.learn.habits.json_tree import JsonTree
 from tests.learn.habits.key_tree import KeyTree
+from tests.learn.habits.link_rows import LinkRows
 from tests.learn.habits.one_route import OneRoute
 from tests.learn.habits.points import Points
 from tests.learn.habits.worked_out import WorkedOut
@@ -26,6 +27,7 @@ MOCKUPS = [
     HiddenGroups,
     JsonTree,
     KeyTree,
+    LinkRows,
     OneRoute,
     Points,
     WorkedOut,
