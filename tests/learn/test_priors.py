@@ -61,8 +61,8 @@ def test_the_command_says_what_each_prior_earns():
     lines = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=True).stdout.splitlines()
     rows = {name: (int(applies), int(earns)) for name, applies, earns, *_ in map(str.split, lines[1:])}
 
-    assert rows["sibling_errors"][0] == 1
-    assert rows["sibling_errors"][1] > 0
+    assert rows["moves_by_path"][0] == 1
+    assert rows["moves_by_path"][1] > 0
     assert rows["default_documents"] == (0, 0)
 
 

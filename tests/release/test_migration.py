@@ -48,8 +48,11 @@ def worse(episode, facts, *, than):
 
 
 def corrected(read):
-    """The release's `ids` did not follow the workspaces that stand beside them."""
-    tool, _, answer = read = deepcopy(read)
+    """The release's `ids` did not follow the workspaces beside them, and it gave each new index's documents a `sku`."""
+    tool, arguments, answer = read = deepcopy(read)
+    if tool.startswith("get_indexes_documents") and arguments["uid"] == "plants":
+        for document in answer["body"].get("results", [answer["body"]]):
+            document.pop("sku", None)
     if tool == "get_lab_workspaces":
         listed = answer["body"]["workspaces"]
         listed["ids"] = [workspace["metadata"]["id"] for workspace in listed["values"]]

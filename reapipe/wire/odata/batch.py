@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import islice
 from typing import Self
 from urllib.parse import quote
 
@@ -98,13 +99,22 @@ def _paired(asked: Sequence[Part], given: Sequence[Part]) -> list[tuple[Message,
     """Each request with its answer, by id or else by place. A change set that failed has none."""
     by_id = {message.id: message for part in given for message in part.messages if message.id}
     pairs = []
-    for ours, theirs in zip(asked, given, strict=False):
+    for ours, theirs in zip(asked, _divided_like(asked, given), strict=False):
         answers = [by_id.get(one.id or "", other) for one, other in zip(ours.messages, theirs.messages, strict=False)]
         if len(ours.messages) == len(answers) and (
             not answers[1:] or all(succeeded(_response(one)) for one in answers)
         ):
             pairs += list(zip(ours.messages, answers, strict=True))
     return pairs
+
+
+def _divided_like(asked: Sequence[Part], given: Sequence[Part]) -> Sequence[Part]:
+    """A server may answer change sets of one name as one. If each call has an answer, their order says whose."""
+    messages = [message for part in given for message in part.messages]
+    if len(messages) != sum(len(part.messages) for part in asked):
+        return given
+    answers = iter(messages)
+    return [part._replace(messages=list(islice(answers, len(part.messages)))) for part in asked]
 
 
 def _request(batch: Request, message: Message) -> Request:

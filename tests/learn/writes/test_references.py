@@ -96,12 +96,14 @@ def test_a_soft_delete_is_undone_by_a_restore(tape):
     assert call("GET", "/pages/3")[1]["deleted"] is False
 
 
-def test_a_name_that_is_not_found_makes_its_row(tape):
+@pytest.mark.parametrize("shown", [True, False], ids=["recorded", "by convention"])
+def test_a_name_that_is_not_found_makes_its_row(tape, shown):
     tags = tape.collection("/tags", *named("urgent", "chore", first=41))
     tags.create({"name": "idea"}, id=43)
     rows = named("Plan", "Ship", size=[30, 50], tags=[[tags.rows[41]], [tags.rows[42]]])
     cards = tape.collection("/cards", *rows)
-    tags.rows[44] = {"id": 44, "name": "later"}
+    if shown:
+        tags.rows[44] = {"id": 44, "name": "later"}
     for key, name, held in ((3, "Test", (42, 43)), (4, "Sell", (41, max(tags.rows)))):
         sent = {"name": name, "size": 7 * key + 1, "tags": [tags.rows[tag]["name"] for tag in held]}
         cards.create(sent, id=key, tags=[tags.rows[tag] for tag in held])
