@@ -51,11 +51,12 @@ class NamedAction(Dialect, frozen=True):
 
     def calls(self, request: Request) -> list[Request]:
         slot, action = next((slot, action) for slot in self.paths[request.path] if (action := slot.value(request)))
-        call, procedure = slot.removed(request), Procedure(_name(slot, action), (action,))
-        for name, subject in [pair for pair in call.query if pair[0] in self.subjects.get(action, ())][:1]:
-            call = Slot("query", name).removed(call)
-            procedure = Procedure(f"{procedure.name}_{subject}", (action, name, subject))
-        return [replace(call, procedure=procedure)]
+        call, name = slot.removed(request), _name(slot, action)
+        if sent := next((pair for pair in call.query if pair[0] in self.subjects.get(action, ())), None):
+            parameter, subject = sent
+            procedure = Procedure(f"{name}_{subject}", (action, parameter, subject))
+            return [replace(Slot("query", parameter).removed(call), procedure=procedure)]
+        return [replace(call, procedure=Procedure(name, (action,)))]
 
     def request(self, call: Request) -> Request:
         if not call.procedure or call.path not in self.paths:

@@ -86,11 +86,13 @@ class _Lender:
 
 def _could_answer(lesson: Lesson, subject: Subject) -> bool:
     """An answer as if nothing were wrong is in the form of its own tool, which another may not share."""
+    if not lesson.quiet:
+        return True
     theirs, ours = (
         {name for call in calls if isinstance(call.answer, dict) for name in call.answer}
         for calls in ([failure.call for failure in lesson.failures], subject.endpoint.successes)
     )
-    return not lesson.quiet or theirs <= ours
+    return theirs <= ours
 
 
 def _topic(check: Check) -> Hashable:

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from reapipe.jsontext import Json
 from reapipe.learn import conventions
 from reapipe.learn.rows.drafts import Call, Endpoint, Observation, ResponseLocation
+from reapipe.learn.rows.key_candidates import is_in_path
 from reapipe.learn.rows.outer_keys import imply
 from reapipe.model.values import Pointer, is_list, is_scalar, leaves, text
 
@@ -70,14 +71,11 @@ def _shown_elsewhere(
         ):
             is_beneath = location.endpoint.route[:-1] == own.endpoint.route and "*" not in location.pointer
             cells = {cell for s in location.observations for cell in s.value.items() if is_scalar(cell[1])}
+            members = {member for member, _ in cells} if is_beneath else ()
+            asked = {member for member in members if all(is_in_path(each, member) for each in location.observations)}
             for member, value in sorted(cells, key=str):
-                is_asked = is_beneath and all(_is_asked_for(each, member) for each in location.observations)
-                is_telling = is_asked or (conventions.is_distinctive(value) and member in location.key)
+                is_telling = member in asked or (conventions.is_distinctive(value) and member in location.key)
                 if text(value) in keys and is_telling:
                     yield from [(location, member)] * (1 + (member in location.key) + is_beneath)
 
     return next((found for found, _ in Counter(showings()).most_common(1)), None)
-
-
-def _is_asked_for(observation: Observation, member: str) -> bool:
-    return text(observation.value.get(member)) in observation.call.inputs["path"].values()

@@ -227,9 +227,7 @@ class KeyCandidates:
         lists = [location for location in self._family if location.pointer[-1:] == ("*",) and location.endpoint.reads]
         texts = (name for name, values in self._values.items() if _is_part(name, values))
         return [
-            name
-            for name in texts
-            if any(all(_is_in_path(s, name) for s in location.observations) for location in lists)
+            name for name in texts if any(all(is_in_path(s, name) for s in location.observations) for location in lists)
         ]
 
     def _compounds(self) -> Iterator[Key]:
@@ -291,7 +289,7 @@ def _is_part(name: str, values: Sequence[Json]) -> bool:
     return isinstance(values[0], str) or conventions.names_key(name)
 
 
-def _is_in_path(observation: Observation, name: str) -> bool:
+def is_in_path(observation: Observation, name: str) -> bool:
     return text(observation.value.get(name)) in observation.call.inputs["path"].values()
 
 

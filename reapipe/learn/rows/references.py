@@ -74,6 +74,8 @@ def find_references(tables: Sequence[TableDraft], decider: Decider) -> None:
             if not values or not all(map(is_scalar, values)) or table.is_clock(column):
                 continue
             spelt = set(map(text, values))
+            if _is_tally(table, column) and not any(map(conventions.is_distinctive, spelt)):
+                continue
             merits = {
                 name: merit for name, target in targets.items() if (merit := _merit(table, column, spelt, *target))
             }
@@ -108,8 +110,6 @@ def _merit(
         return 0
     named, is_key = _names_table(table, column, target, by), (by,) == target.key
     if not any(map(conventions.is_distinctive, values)):
-        if _is_tally(table, column):
-            return 0
         is_anothers = conventions.has(column, lexicon.STATES) and likeness(column, target.name) < 1
         if not is_key or not _suggests_reference(
             column, values, named * (not is_anothers or conventions.names_key(column))
