@@ -105,3 +105,66 @@ def test_a_default_that_matched_a_document_is_doubted_once_they_differ(learn):
 
     assert not before.doubts
     assert after.response.body.value["currency"] == "EUR" or after.doubts
+
+
+def with_an_edit(pens, **sent):
+    edited = pens[0] | sent
+    return (
+        entry("GET", "/api/pens", pens),
+        entry("PATCH", "/api/pens/1", edited, sent=sent),
+        entry("GET", "/api/pens", [edited, *pens[1:]]),
+    )
+
+
+def test_a_small_number_that_is_near_a_share_of_another_does_not_follow_it(learn):
+    figures = (12, 1), (31, 3), (39, 4), (21, 2)
+    pens = [pen | {"price": price, "stars": stars} for pen, (price, stars) in zip(PENS, figures, strict=True)]
+    app = learn(*with_an_edit(pens, price=13))
+
+    assert app("PATCH", "/api/pens/2", {"price": 90}) == (200, pens[1] | {"price": 90})
+
+
+def test_one_rows_sentence_does_not_come_with_the_flag_that_only_it_had(learn):
+    pens = [pen | {"spare": False, "caption": pen["name"]} for pen in [*PENS, {"id": 5, "name": "Fude"}]]
+    pens[2] |= {"spare": True, "caption": "Lent to the front desk"}
+    app = learn(*with_an_edit(pens, spare=False))
+
+    assert app("PATCH", "/api/pens/2", {"spare": True}) == (200, pens[1] | {"spare": True})
+
+
+def test_one_new_rows_sentence_does_not_come_with_the_word_that_only_its_call_sent(learn):
+    inks = "red", "blue", "blue", "gold", "red"
+    pens = [pen | {"ink": ink, "note": ""} for pen, ink in zip([*PENS, {"id": 5, "name": "Fude"}], inks, strict=True)]
+    pens[3]["note"] = "Lent to the front desk"
+    app = learn(
+        entry("GET", "/api/pens", pens[:2]),
+        *(entry("POST", "/api/pens", p, sent={"name": p["name"], "ink": p["ink"]}, status=201) for p in pens[2:]),
+        entry("GET", "/api/pens", pens),
+    )
+
+    assert app("POST", "/api/pens", {"name": "Brush", "ink": "gold"})[1]["note"] == ""
+
+
+def test_a_rows_own_name_is_no_reference_to_a_table_that_has_only_some_of_them(learn):
+    users = [{"user_id": f"u-{name.lower()}", "name": name} for name in ("Ada", "Bert", "Cleo", "Dora")]
+    names = "u-ada", "u-bert", "u-cleo", "u-zed"
+    staff = [{"id": number, "user_id": name, "desk": number + 10} for number, name in enumerate(names, 10)]
+    app = learn(
+        entry("GET", "/api/users", users),
+        entry("GET", "/api/staff", staff),
+        entry("DELETE", "/api/users/u-dora", status=204),
+        entry("GET", "/api/users", users[:3]),
+    )
+
+    assert app("DELETE", "/api/users/u-ada")[0] == 204
+    assert app("GET", "/api/staff") == (200, staff)
+
+
+def test_a_page_number_is_no_cursor_where_the_capture_skipped_a_page(learn):
+    pens = [{"id": number, "name": f"Pen {letter}"} for number, letter in enumerate("ABCDEFGH", 1)]
+    url = "/api/pens?per_page=2&page="
+    app = learn(*(entry("GET", f"{url}{page}", pens[2 * page - 2 : 2 * page]) for page in (1, 2, 4)))
+
+    assert app("GET", f"{url}2") == (200, pens[2:4])
+    assert app("GET", f"{url}5") == (200, [])
+    assert app.answer("GET", f"{url}3").doubts
