@@ -235,3 +235,37 @@ def test_a_write_that_is_named_for_users_and_answers_with_a_group_keeps_them_apa
     )
 
     assert {table.name for table in app.model.tables} == {"users", "groups", "notes"}
+
+
+@pytest.mark.parametrize(("fraction", "are_the_same"), [(".482913", True), ("", False)])
+def test_two_lists_show_the_same_rows_if_their_clocks_agree_to_less_than_a_second(learn, fraction, are_the_same):
+    rows = [{"id": key, "state": "open", "created": f"2025-03-0{key}T10:1{key}:07{fraction}Z"} for key in (1, 2, 3)]
+    orders, queue = ([row | {name: row["id"] + more} for row in rows] for name, more in (("size", 2), ("rank", 4)))
+    app = learn(
+        entry("GET", "/api/orders", orders),
+        entry("GET", "/api/queue", queue),
+        entry("DELETE", "/api/orders/3", status=204),
+        entry("GET", "/api/orders", orders[:2]),
+    )
+
+    assert app("DELETE", "/api/orders/1")[0] == 204
+    assert app("GET", "/api/queue") == (200, queue[1:] if are_the_same else queue)
+
+
+def test_a_parameter_that_every_form_and_query_sends_does_not_hide_what_an_action_did(learn):
+    def form(url, answer, fields):
+        return entry("POST", url, answer, sent=f"{fields}&format=json", sent_type="application/x-www-form-urlencoded")
+
+    quill, biro, marker = ({"id": pen["id"], "name": pen["name"]} for pen in PENS)
+    fude, bic, listing = {"id": 14, "name": "Fude"}, biro | {"name": "Bic"}, "/api/pens?format=json"
+    app = learn(
+        entry("GET", listing, [quill, biro, marker]),
+        form("/api/pens/add", fude, "name=Fude"),
+        form("/api/pens/rename", bic, "id=12&name=Bic"),
+        entry("GET", listing, [quill, bic, marker, fude]),
+        entry("POST", "/api/pens/13/retire?format=json", {"ok": True}),
+        entry("GET", listing, [quill, bic, fude]),
+    )
+
+    assert app("POST", "/api/pens/11/retire?format=json") == (200, {"ok": True})
+    assert app("GET", listing) == (200, [biro, marker])

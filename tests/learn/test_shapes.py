@@ -78,3 +78,23 @@ def test_an_embedded_row_is_a_pointer_unless_the_request_includes_it(tmp_path):
     copy = Copy(write_har(tmp_path / "pointers.har", *calls))
     assert copy("GET", "/books/44") == (200, shown(44, included=False))
     assert copy("GET", "/books/42?include=author,tags") == (200, shown(42, included=True))
+
+
+def test_a_view_that_left_out_an_empty_list_which_another_shows_leaves_out_a_full_one(tmp_path):
+    names = "Quill", "Biro", "Marker", "Crayon", "Fude"
+    pens = [{"id": number, "name": name, "ink": "blue"} for number, name in enumerate(names, 1)]
+    tags = {"tags": []}, {"tags": []}, {"tags": ["old"]}, {"tags": ["new", "red"]}, {}
+    calls = (
+        entry("GET", "/api/pens", [pen | more for pen, more in zip(pens, tags, strict=True)]),
+        *(entry("GET", f"/api/pens/{pen['id']}", pen) for pen in pens[:2]),
+    )
+    assert Copy(write_har(tmp_path / "pens.har", *calls))("GET", "/api/pens/3") == (200, pens[2])
+
+
+@pytest.mark.parametrize("typename", [7, ["Pen"], {"name": "Pen"}])
+def test_a_typename_that_is_not_text_is_answered_as_it_was_recorded(tmp_path, typename):
+    sent = {"query": "query Pens { pens { __typename id ... on Named { name } } }"}
+    pens = [{"__typename": "Pen", "id": 1, "name": "Quill"}, {"__typename": typename, "id": 2, "name": "Biro"}]
+    answer = {"data": {"pens": pens}}
+    copy = Copy(write_har(tmp_path / "pens.har", entry("POST", "/graphql", answer, sent=sent)))
+    assert copy("POST", "/graphql", sent) == (200, answer)
