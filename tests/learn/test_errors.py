@@ -323,3 +323,16 @@ def test_a_rare_error_is_learned_among_many_of_another_kind(learned):
     missing = [entry("GET", f"/api/notes/{n}", {"message": f"No note {n}"}, status=404) for n in range(100, 300)]
     malformed = entry("GET", "/api/notes/abc", {"message": "Invalid id: abc"}, status=400)
     assert learned(*READS, *missing, malformed)("GET", "/api/notes/xyz") == (400, {"message": "Invalid id: xyz"})
+
+
+@pytest.mark.parametrize("message", ["The slot is already in use", "Duplicate slot", "The slot is taken"])
+def test_a_value_that_was_in_use_does_not_make_the_accepted_ones_the_only_choices(learned, message):
+    pens = [{"id": number, "name": name} for number, name in enumerate(("Quill", "Biro", "Marker"), 1)]
+    copy = learned(
+        entry("GET", "/api/pens", pens[:1]),
+        entry("POST", "/api/pens", pens[1], sent={"name": "Biro", "slot": "left"}, status=201),
+        entry("POST", "/api/pens", pens[2], sent={"name": "Marker", "slot": "right"}, status=201),
+        entry("POST", "/api/pens", {"error": message}, sent={"name": "Fude", "slot": "top"}, status=400),
+        entry("GET", "/api/pens", pens),
+    )
+    assert copy("POST", "/api/pens", {"name": "Brush", "slot": "back"}) == (201, {"id": 2, "name": "Brush"})

@@ -74,3 +74,14 @@ def test_a_reading_that_drifts_is_no_effect_of_a_write(tape):
     call("PATCH", "/queues/3", {"name": "Trucks"})
 
     assert call("GET", "/queues")[1] == [*before[:2], before[2] | {"name": "Trucks"}]
+
+
+def test_revoking_a_row_deletes_it(tape):
+    rows = named("Laptop", "Phone", "Backup", "Kiosk")
+    tape("GET", "/keys", rows)
+    tape("POST", "/keys/revoke", {"ok": True}, sent={"id": 2, "reason": "lost"})
+    tape("GET", "/keys", [rows[0], *rows[2:]])
+    call = tape.learn()
+
+    assert call("POST", "/keys/revoke", {"id": 3, "reason": "lost"}) == (200, {"ok": True})
+    assert call("GET", "/keys")[1] == [*rows[:2], rows[3]]
