@@ -1,0 +1,67 @@
+"""The search of a wide table is bounded. It takes a large capture to reach the real caps, so these are lowered."""
+
+from importlib import import_module
+from random import Random
+
+import pytest
+
+from reapipe.learn.fit import Traffic, fit
+from tests.support.har import entry, write_har
+from tests.support.learning import Copy
+
+ORIGINS = import_module("reapipe.learn.computed.origins")
+
+
+def noise(rows, columns):
+    """Rows whose columns follow from nothing."""
+    random = Random(1)
+    return [{"id": 100 + row} | {f"m{n}": random.randrange(3, 9) for n in range(columns)} for row in range(rows)]
+
+
+def pen(number, name):
+    return {"id": number, "name": name, "url": f"http://app.test/pens/{number}/{name}"}
+
+
+@pytest.mark.parametrize(("cap", "steps"), [("STEPS_PER_COLUMN", 100), ("_STEPS_PER_TABLE", 2000)])
+def test_a_wide_table_leaves_steps_for_the_next(tmp_path, monkeypatch, cap, steps):
+    monkeypatch.setattr(f"reapipe.learn.computed.{cap}", steps)
+    pens = [pen(number, name) for number, name in enumerate(("Quill", "Biro", "Marker", "Crayon"), 11)]
+    gauges = noise(12, 20)
+    calls = (
+        entry("GET", "/api/gauges", gauges),
+        entry("GET", "/api/gauges/100", gauges[0]),
+        entry("GET", "/api/pens", pens),
+        entry("PATCH", "/api/pens/11", pen(11, "Swan"), sent={"name": "Swan"}),
+        entry("GET", "/api/pens", [pen(11, "Swan"), *pens[1:]]),
+    )
+    copy = Copy(write_har(tmp_path / "wide.har", *calls), steps=8000)
+
+    assert [table.name for table in copy.model.tables] == ["gauges", "pens"]
+    assert copy("PATCH", "/api/pens/12", {"name": "Bic"}) == (200, pen(12, "Bic"))
+
+
+def test_only_the_cheapest_totals_over_a_wide_table_are_tried(tmp_path, monkeypatch):
+    def boxes(notes):
+        held = [note["box_id"] for note in notes]
+        return [{"id": box, "name": f"Box {'ABCD'[box - 71]}", "note_count": held.count(box)} for box in range(71, 75)]
+
+    def steps(most):
+        monkeypatch.setattr(ORIGINS, "_MOST_ORIGINS", most)
+        return fit(Traffic(copy.api.plain, copy.tools, {})).steps
+
+    gauges = [gauge | {"box_id": 71 + gauge["id"] % 4} for gauge in noise(6, 8)]
+    notes = [{"id": number, "box_id": box} for number, box in enumerate((71, 71, 71, 72, 72, 73, 71), 501)]
+    calls = (
+        entry("GET", "/api/boxes", boxes(notes)),
+        entry("GET", "/api/gauges", gauges),
+        entry("GET", "/api/notes", notes),
+        entry("DELETE", "/api/notes/507", status=204),
+        entry("GET", "/api/notes", notes[:-1]),
+    )
+    monkeypatch.setattr(ORIGINS, "_MOST_ORIGINS", 20)
+    copy = Copy(write_har(tmp_path / "wide.har", *calls))
+
+    copy("DELETE", "/api/notes/504")
+
+    assert copy("GET", "/api/boxes") == (200, boxes(notes[:3] + notes[4:]))
+    assert steps(20) < steps(800)
