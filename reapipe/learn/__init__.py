@@ -1,10 +1,10 @@
 """From recorded calls to a model. The learner proposes, and the engine judges."""
 
 from collections.abc import Container, Mapping, Sequence
-from functools import partial
 
-from reapipe.learn.fit import STEPS, Traffic, fit
+from reapipe.learn.fit import STEPS, Fitted, Traffic, fit
 from reapipe.learn.repair import repair
+from reapipe.learn.schema import Schema
 from reapipe.model.exchange import Record
 from reapipe.model.program import Model
 from reapipe.model.tools import Tool
@@ -21,6 +21,10 @@ def learn(
 
     `keys` names a table's key where the user knows better. `without` names priors to leave out, or `repair`.
     """
-    refit = partial(fit, Traffic(records, tools, keys or {}), steps=steps, without=without)
-    first = refit()
+    traffic = Traffic(records, tools, keys or {})
+
+    def refit(schema: Schema, names: frozenset[str]) -> Fitted:
+        return fit(traffic.only(names), schema, steps=steps, without=without)
+
+    first = fit(traffic, steps=steps, without=without)
     return (first if "repair" in without else repair(first, refit)).model

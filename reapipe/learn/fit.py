@@ -9,6 +9,7 @@ from reapipe.judge import Verdict, judge
 from reapipe.learn.computed import learn_computed
 from reapipe.learn.conflicts import find_conflicts
 from reapipe.learn.context import LearningContext
+from reapipe.learn.dependence import Footprint, footprints
 from reapipe.learn.operations import learn_operations
 from reapipe.learn.reads.listings import vocabulary
 from reapipe.learn.review import Review
@@ -41,12 +42,19 @@ class Traffic(NamedTuple):
     keys: Mapping[str, str]
     """The user's key for each of some tables."""
 
+    def only(self, names: Container[str]) -> "Traffic":
+        """Without the other tools, and their calls."""
+        others = {ordinal for tool in self.tools if tool.name not in names for ordinal in tool.records}
+        records = [record for record in self.records if record.ordinal not in others]
+        return Traffic(records, [tool for tool in self.tools if tool.name in names], self.keys)
+
 
 class Fitted(NamedTuple):
     model: Model
     schema: Schema
     """Every decision that the model rests on."""
     verdicts: Sequence[Verdict]
+    tools: Mapping[str, Footprint]
     steps: int
     """How much work it took."""
 
@@ -60,11 +68,9 @@ def fit(traffic: Traffic, schema: Schema = _UNDECIDED, *, steps: int = STEPS, wi
     environment = Environment(tools, records, model, writes="inferred")
     verdicts = judge(environment).verdicts
     model = mark_contradictions(model, verdicts, learning.timeline.calls)
-    cells = sum(
-        len(location.observations) * len(location.columns) for table in learning.tables for location in table.locations
-    )
-    spent = steps - learning.budget.steps + _STEPS_PER_CELL * cells
-    return Fitted(with_standing(model, verdicts, environment.first_write), decider.schema, verdicts, spent)
+    model, used = with_standing(model, verdicts, environment.first_write), footprints(learning.timeline)
+    spent = steps - learning.budget.steps + _STEPS_PER_CELL * sum(tool.cells for tool in used.values())
+    return Fitted(model, decider.schema, verdicts, used, spent)
 
 
 def _model(learning: LearningContext, records: Sequence[Record], without: Container[str]) -> Model:

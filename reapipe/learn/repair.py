@@ -1,40 +1,74 @@
 """Where the judge finds differences, try the runners-up of the decisions to blame. Keep those that score higher."""
 
 from collections.abc import Callable, Iterator
+from typing import TypeAlias
 
 from reapipe.judge import Verdict
+from reapipe.learn.dependence import dependants
 from reapipe.learn.fit import Fitted
 from reapipe.learn.schema import Choice, Decision, Schema
 
 STEPS = 750_000
-"""The budget of all the refits of one capture. None is begun that would overrun it."""
-_MOST_REFITS = 8
+"""The budget of all the trials of one capture. None is begun that is likely to overrun it."""
+_MOST_TRIALS = 8
 _GAIN_TO_FORGET = 0.05
 _FEWEST_FAULTS = 2
 """How many calls a decision must be to blame for, and another must gain. One odd call says little against it."""
 
-_Attempt = tuple[str, str, Choice]
+Refit: TypeAlias = Callable[[Schema, frozenset[str]], Fitted]
+"""Fits the calls to some of the tools."""
 
 
-def repair(best: Fitted, refit: Callable[[Schema], Fitted], steps: int = STEPS) -> Fitted:
+def repair(first: Fitted, refit: Refit, steps: int = STEPS) -> Fitted:
     """Only the changed decisions are kept fixed, so that those which follow from them are made afresh."""
-    fixed, tried = Schema(), set[_Attempt]()
-    while steps >= best.steps and len(tried) < 2 * _MOST_REFITS:
-        untried = (pair for pair in _suspects(best) if (pair[0].aspect, pair[0].subject, pair[1]) not in tried)
-        if (attempt := next(untried, None)) is None:
+    fits, everything = _Fits(first, refit, steps), frozenset(first.tools)
+    best, fixed, tried = first, Schema(), set[tuple[str, str, Choice]]()
+    for _ in range(_MOST_TRIALS):
+        for decision, choice in _suspects(best):
+            part = _part_to_try(best, decision, choice)
+            if (decision.aspect, decision.subject, choice) not in tried and fits.affords(fixed, part):
+                break
+        else:
             break
-        decision, choice = attempt
         tried |= {(decision.aspect, decision.subject, each) for each in (choice, decision.choice)}
-        candidate = refit(schema := fixed.choosing(decision, choice))
-        steps -= candidate.steps
-        if score(candidate) >= score(best) + _least_gain(best, decision, choice):
-            best, fixed = candidate, schema
+        schema, least = fixed.choosing(decision, choice), _least_gain(best, decision, choice)
+        if all(score(fits(schema, tools)) - score(fits(fixed, tools)) >= least for tools in (part, everything)):
+            best, fixed = fits(schema, everything), schema
     return best
 
 
+class _Fits:
+    """Makes each fit once, and counts what they take."""
+
+    def __init__(self, first: Fitted, refit: Refit, steps: int) -> None:
+        self._first, self._refit, self._steps = first, refit, steps
+        self._made = {(Schema(), frozenset(first.tools)): first}
+
+    def __call__(self, schema: Schema, tools: frozenset[str]) -> Fitted:
+        if (schema, tools) not in self._made:
+            self._made[schema, tools] = self._refit(schema, tools)
+            self._steps -= self._made[schema, tools].steps
+        return self._made[schema, tools]
+
+    def affords(self, schema: Schema, tools: frozenset[str]) -> bool:
+        """Whether the budget covers another fit like this one."""
+        known = self._made.get((schema, tools))
+        return self._steps >= (known.steps if known else self._first.steps * _share(self._first, tools))
+
+
+def _part_to_try(best: Fitted, decision: Decision, choice: Choice) -> frozenset[str]:
+    """A part is fitted with and without the change, which saves nothing unless it is less than half of the whole."""
+    part = dependants(best.tools, decision, choice)
+    return part if _share(best, part) < 1 / 2 else frozenset(best.tools)
+
+
+def _share(fitted: Fitted, tools: frozenset[str]) -> float:
+    return sum(fitted.tools[name].cells for name in tools) / max(1, sum(tool.cells for tool in fitted.tools.values()))
+
+
 def _least_gain(best: Fitted, decision: Decision, choice: Choice) -> float:
-    """Without a key, or the reference that they followed from, values are remembered. That flatters a model."""
-    forgets = {"keys": not choice, "references": bool(decision.choice)}.get(decision.aspect, False)
+    """Without a key, or the reference or formula that they follow from, values are remembered, which flatters."""
+    forgets = {"keys": not choice, "formulas": not choice, "references": bool(decision.choice)}.get(decision.aspect, 0)
     return max(_FEWEST_FAULTS, forgets * _GAIN_TO_FORGET * len(best.verdicts))
 
 

@@ -1,18 +1,21 @@
 """Structure is a value: a fit follows the decisions that it is given, and repair tries their runners-up."""
 
+import gzip
+import json
+
 import pytest
 
 from reapipe.capture import read_capture
 from reapipe.compare import compare
 from reapipe.episodes.loading import authenticate
 from reapipe.learn.fit import Traffic, fit
-from reapipe.learn.repair import repair
+from reapipe.learn.repair import repair, score
 from reapipe.learn.schema import Schema
 from reapipe.manifest import build_manifest
 from reapipe.manifest.api import Api
 from tests.scores.recordings import GROUPS
 from tests.scores.scoring import build
-from tests.support.har import write_har
+from tests.support.har import ORIGIN, write_har
 from tests.support.tapes import Tape, named
 
 WIKI = GROUPS["recorded"] / "tiddlywiki"
@@ -42,14 +45,14 @@ def decision(fitted, aspect, subject):
 
 
 def counted(traffic):
-    """A refit, and the schemas that it has been given."""
-    schemas = []
+    """A refit, and the tools of each that has been made."""
+    made = []
 
-    def refit(schema):
-        schemas.append(schema)
-        return fit(traffic, schema)
+    def refit(schema, tools):
+        made.append(tools)
+        return fit(traffic.only(tools), schema)
 
-    return refit, schemas
+    return refit, made
 
 
 def test_a_fit_follows_a_runner_up(shop):
@@ -69,21 +72,47 @@ def test_a_models_own_schema_gives_that_model_again(shop):
 
 
 def test_a_capture_that_replays_is_not_fitted_again(shop):
-    refit, schemas = counted(shop)
+    refit, made = counted(shop)
     first = fit(shop)
     assert repair(first, refit) is first
-    assert schemas == []
+    assert made == []
 
 
 def test_repair_begins_no_fit_that_its_budget_would_not_cover():
     traffic = traffic_of(WIKI / "capture.har.gz")
-    refit, schemas = counted(traffic)
+    refit, made = counted(traffic)
     first = fit(traffic)
 
     assert repair(first, refit, steps=first.steps - 1) is first
-    assert schemas == []
+    assert made == []
     repair(first, refit, steps=first.steps)
-    assert len(schemas) == 1
+    assert len(made) == 1
+
+
+def test_repair_tries_a_change_on_the_tools_that_depend_on_it(tmp_path):
+    tape = Tape(tmp_path)
+    for subject in ("pens", "jars", "vans"):
+        tape.collection(f"/{subject}", *named(*(f"{subject} {number}" for number in range(200))))
+    capture = json.loads(gzip.decompress((WIKI / "capture.har.gz").read_bytes()))
+    origin = "/".join(capture["log"]["entries"][0]["request"]["url"].split("/")[:3])
+    others = json.loads(json.dumps(tape.entries).replace(ORIGIN, origin))
+    traffic = traffic_of(write_har(tape.path, *capture["log"]["entries"], *others))
+    refit, made = counted(traffic)
+    first = fit(traffic)
+
+    assert score(repair(first, refit, steps=first.steps // 2)) > score(first) + 10
+    assert made[0] == {name for name in first.tools if "tiddlers" in name}
+    assert made.count(frozenset(first.tools)) == 1
+
+
+def test_the_entries_of_a_map_can_be_decided_to_be_no_rows(tmp_path):
+    tape = Tape(tmp_path)
+    tape("GET", "/growers", {"4417": {"name": "Ann", "crates": 3}, "5203": {"name": "Bo", "crates": 8}})
+    traffic = traffic_of(write_har(tape.path, *tape.entries))
+    key = decision(fit(traffic), "keys", "growers")
+
+    assert (key.choice, key.runners_up) == (("id",), ((),))
+    assert not any(each.key for each in fit(traffic, Schema().choosing(key, ())).model.tables)
 
 
 def test_a_repaired_copy_agrees_on_more_calls_that_it_never_saw():

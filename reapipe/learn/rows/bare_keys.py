@@ -11,22 +11,32 @@ from reapipe.learn import conventions
 from reapipe.learn.rows.drafts import Call, Endpoint, Observation, ResponseLocation
 from reapipe.learn.rows.key_candidates import is_in_path
 from reapipe.learn.rows.outer_keys import imply
+from reapipe.learn.schema import Choice, Decider
 from reapipe.model.values import Pointer, is_list, is_scalar, leaves, text
 
 
-def key_maps(locations: Sequence[ResponseLocation]) -> None:
+def key_maps(locations: Sequence[ResponseLocation], decider: Decider) -> None:
     """An entry's name is its key, under the member that holds it within the entry or in another tool's answer."""
     for location in (location for location in locations if location.form == "map"):
         names = [str(observation.at[-1]) for observation in location.observations]
         own = (m for m in location.members if all(text(s.value.get(m)) == s.at[-1] for s in location.observations))
-        if member := min(own, key=lambda member: (not conventions.is_id(member), member), default=None):
-            location.key = (member,)
+        within = sorted(own, key=lambda member: (not conventions.is_id(member), member))
+        twin, implied = (not within and _shown_elsewhere(set(names), location, locations)) or (None, "id")
+        options: list[Choice] = [(member,) for member in within or [implied]]
+        options.insert(0 if not (within or twin) and _numbers_parts(location) else len(options), ())
+        if (key := decider.choose("keys", location.name, options, [location.endpoint.tool.name])) and within:
+            location.key = key
             for observation in location.observations:
-                observation.key = (observation.value[member],)
-        else:
-            location.twin, member = _shown_elsewhere(set(names), location, locations) or (None, "id")
-            is_number = location.twin is not None and type(location.twin.observations[0].value.get(member)) is int
-            imply(location, member, [int(name) if is_number and name.isdigit() else name for name in names])
+                observation.key = (observation.value[key[0]],)
+        elif key:
+            location.twin, is_number = twin, twin and type(twin.observations[0].value.get(implied)) is int
+            imply(location, implied, [int(name) if is_number and name.isdigit() else name for name in names])
+
+
+def _numbers_parts(location: ResponseLocation) -> bool:
+    """Whether entries are counted afresh within each item, as the versions of a document are."""
+    firsts = {tuple(each.call.inputs["path"].values()) for each in location.observations if each.at[-1] == "1"}
+    return location.endpoint.route[-1:] == (None,) and len(location.pointer) > 1 and len(firsts) > 1
 
 
 def key_lists(endpoint: Endpoint, locations: Sequence[ResponseLocation]) -> ResponseLocation | None:

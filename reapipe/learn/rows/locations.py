@@ -37,7 +37,7 @@ def find_locations(
     give_keys(
         [location for location in found if not location.is_envelope and location.form != "map"], calls, keys, decider
     )
-    key_maps(found)
+    key_maps(found, decider)
     take_keys_from_beside(locations)
     locations |= {
         (location.endpoint, location.pointer): location
