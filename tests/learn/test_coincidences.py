@@ -168,3 +168,12 @@ def test_a_page_number_is_no_cursor_where_the_capture_skipped_a_page(learn):
     assert app("GET", f"{url}2") == (200, pens[2:4])
     assert app("GET", f"{url}5") == (200, [])
     assert app.answer("GET", f"{url}3").doubts
+
+
+def test_a_page_number_is_no_offset_where_the_capture_skipped_a_page(learn):
+    pens = [{"id": number, "name": f"Pen {letter}"} for number, letter in enumerate("ABCDEF", 1)]
+    url = "/api/pens?per_page=2&page="
+    app = learn(*(entry("GET", f"{url}{page}", pens[2 * page - 2 : 2 * page]) for page in (1, 3)))
+
+    assert app("GET", f"{url}1") == (200, pens[:2])
+    assert app.answer("GET", f"{url}2").doubts

@@ -63,7 +63,7 @@ class Pages:
 
     @property
     def _numbers_pages(self) -> bool:
-        """Whether the position is named as a page and sent small numbers, which no cursor is."""
+        """Whether the position is named as a page and sent small numbers, which no cursor or offset is."""
         are_small = all(number(token) in range(_MOST_PAGES) for token in self._tokens)
         return are_small and _counts_pages(self._controls.position or ())
 
@@ -136,6 +136,7 @@ class Pages:
             position = Input(pointer)
             pages = [Paging(limit, _page_start(position, first)) for first in (1, 0)]
             offsets = [Paging(limit, position), Paging(limit, apply("subtract", position, _ONE))]
+            offsets *= not self._numbers_pages
             if conventions.names_key(name_of(pointer)) or conventions.has(name_of(pointer), lexicon.CURSORS):
                 yield from self._by_anchor(limit, position)
             yield from pages + offsets if _counts_pages(pointer) else offsets + pages
