@@ -5,6 +5,7 @@ import pytest
 from tests.support.har import entry, write_har
 from tests.support.learning import Copy
 
+FORM = "application/x-www-form-urlencoded"
 PENS = [{"id": 11, "name": "Quill", "slug": "quill"}, {"id": 12, "name": "Biro", "slug": "biro"}]
 PENS += [{"id": 13, "name": "Marker", "slug": "marker"}]
 MISSING = {"error": "Not found"}
@@ -252,9 +253,12 @@ def test_two_lists_show_the_same_rows_if_their_clocks_agree_to_less_than_a_secon
     assert app("GET", "/api/queue") == (200, queue[1:] if are_the_same else queue)
 
 
-def test_a_parameter_that_every_form_and_query_sends_does_not_hide_what_an_action_did(learn):
+@pytest.mark.parametrize(
+    ("query", "body"), [("?format=json", {}), ("", {"sent": "format=json", "sent_type": FORM})], ids=["query", "form"]
+)
+def test_a_parameter_that_every_form_and_query_sends_does_not_hide_what_an_action_did(learn, query, body):
     def form(url, answer, fields):
-        return entry("POST", url, answer, sent=f"{fields}&format=json", sent_type="application/x-www-form-urlencoded")
+        return entry("POST", url, answer, sent=f"{fields}&format=json", sent_type=FORM)
 
     quill, biro, marker = ({"id": pen["id"], "name": pen["name"]} for pen in PENS)
     fude, bic, listing = {"id": 14, "name": "Fude"}, biro | {"name": "Bic"}, "/api/pens?format=json"
@@ -263,9 +267,9 @@ def test_a_parameter_that_every_form_and_query_sends_does_not_hide_what_an_actio
         form("/api/pens/add", fude, "name=Fude"),
         form("/api/pens/rename", bic, "id=12&name=Bic"),
         entry("GET", listing, [quill, bic, marker, fude]),
-        entry("POST", "/api/pens/13/retire?format=json", {"ok": True}),
+        entry("POST", f"/api/pens/13/retire{query}", {"ok": True}, **body),
         entry("GET", listing, [quill, bic, fude]),
     )
 
-    assert app("POST", "/api/pens/11/retire?format=json") == (200, {"ok": True})
+    assert app("POST", f"/api/pens/11/retire{query}", {"format": "json"} if body else None) == (200, {"ok": True})
     assert app("GET", listing) == (200, [biro, marker])

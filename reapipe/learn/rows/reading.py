@@ -46,7 +46,8 @@ def _context(endpoints: Sequence[Endpoint]) -> dict[Pointer, Json]:
             takers[name] += 1
             sent[name] += present(call.sent((place, name)) for call in endpoint.successes)
     common = (name for name, count in takers.items() if count > max(2, len(endpoints) / 2))
-    return {("query", name): sent[name][0] for name in common if len(set(map(frozen, sent[name]))) == 1}
+    steady = [name for name in common if len(set(map(frozen, sent[name]))) == 1]
+    return {(place, name): sent[name][0] for name in steady for place in ("query", "body")}
 
 
 def _objects_sent(endpoint: Endpoint) -> set[str]:
