@@ -4,6 +4,7 @@ import pytest
 
 from tests.support.har import entry, write_har
 from tests.support.learning import Copy
+from tests.support.tapes import Tape, named
 
 PROJECTS = {11: "Apollo", 12: "Borealis", 13: "Cassini", 14: "Dawn"}
 TASKS = [
@@ -115,3 +116,21 @@ def test_with_no_budget_values_are_still_copied_and_nothing_is_combined(capture)
     assert copy("POST", "/tasks", NEW_TASK)[1].items() >= NEW_TASK.items()
     (tasks,) = (table for table in copy.model.tables if table.name == "tasks")
     assert {"url", "heading"} <= set(tasks.stored)
+
+
+@pytest.mark.parametrize("third", [lambda row: 1.2, lambda row: row["crew"]], ids=["a rate", "a column"])
+def test_a_rounded_product_of_three_numbers_follows_each_of_them(tmp_path, third):
+    def priced(row):
+        return row | {"charge": round(row["hours"] * row["price"] * third(row), 2)}
+
+    numbers = {
+        "hours": [1.2, 3.4, 7.75, 2.25, 0.75, 5.5],
+        "price": [31.99, 18.45, 22.37, 44.13, 27.71, 12.83],
+        "crew": [2, 3, 1, 5, 3, 4],
+    }
+    tape = Tape(tmp_path)
+    jobs = tape.collection("/jobs", *map(priced, named("Gate", "Barn", "Press", "Roof", "Well", "Shed", **numbers)))
+    jobs.update(1, {"name": "Fence"})
+
+    changed = {"hours": 4.25, "price": 19.99, "crew": 7}
+    assert tape.learn()("PATCH", "/jobs/3", changed) == (200, priced(jobs.rows[3] | changed))

@@ -54,6 +54,7 @@ UNITS = (
     Unit(generated.numbered, 1.5),
     Unit(arithmetic.shifted, 1.5),
     Unit(arithmetic.combined, 1.1),
+    Unit(arithmetic.product_of_three, 6),
     Unit(edits.extension, 1.4),
     Unit(copies.blanked, 3),
     Unit(branches.lookup, 4),

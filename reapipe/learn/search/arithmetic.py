@@ -1,7 +1,7 @@
 """Candidates that work a number out from others."""
 
 from collections.abc import Iterator
-from itertools import permutations, product
+from itertools import combinations, permutations, product
 
 from reapipe.jsontext import NUMBERS
 from reapipe.learn import conventions
@@ -15,7 +15,9 @@ from reapipe.model.values import frozen
 
 OPERATIONS = ("add", "subtract", "multiply", "divide")
 _UNIT_FACTORS = (0.001, 0.01, 0.1, 10, 60, 100, 1000, 3600)
-_MOST_OPERANDS, _CENTS = 12, 2
+_MOST_OPERANDS, _MOST_FACTORS, _CENTS = 12, 6, 2
+_FEWEST_FOR_THREE = 4
+"""How many different values a product of three numbers must explain."""
 
 
 def shifted(problem: SynthesisProblem) -> Iterator[Fit]:
@@ -43,10 +45,14 @@ def _at_a_rate(problem: SynthesisProblem, source: Source) -> Iterator[Fit]:
     largest = max(known, key=lambda index: abs(source.values[index]))
     if source.values[largest]:
         rate = problem.wanted[largest] / source.values[largest]
-        rounding = ("round", _CENTS) if problem.of_type(float) else ("round",)
-        for factor in {round(rate, digits) for digits in (2, 3)} - {0, 1}:
-            fit = problem.judge_transform(source, (("multiply", factor), rounding), source.operand.cost + costs.RATE)
+        for factor in sorted({round(rate, digits) for digits in (2, 3)} - {0, 1}):
+            transform = ("multiply", factor), _rounding(problem)
+            fit = problem.judge_transform(source, transform, source.operand.cost + costs.RATE)
             yield from [fit] * (not fit.wrong)
+
+
+def _rounding(problem: SynthesisProblem) -> tuple[str] | tuple[str, int]:
+    return ("round", _CENTS) if problem.of_type(float) else ("round",)
 
 
 def _counted(problem: SynthesisProblem, old: Source) -> Iterator[Fit]:
@@ -72,6 +78,25 @@ def combined(problem: SynthesisProblem) -> Iterator[Fit]:
             if any(isinstance(value, float) for value in values):
                 rounded = [FUNCTIONS["round"](value, _CENTS) for value in values]
                 yield problem.judge(apply("round", expr, Const(_CENTS)), cost + costs.ROUNDING, rounded)
+
+
+def product_of_three(problem: SynthesisProblem) -> Iterator[Fit]:
+    """Two numbers multiplied, times a third or at a rate, as hours are by a price and a tax."""
+    sources = sorted(_numbers(problem), key=lambda source: source.operand.cost)[:_MOST_FACTORS]
+    if len(set(map(frozen, problem.wanted.values()))) < _FEWEST_FOR_THREE:
+        return
+    for (_, one), (place, other) in combinations(enumerate(sources), 2):
+        both = _times(one, other)
+        yield from _at_a_rate(problem, both)
+        for whole in (_times(both, third) for third in sources[place + 1 :]):
+            for transform in ((), (_rounding(problem),)):
+                yield problem.judge_transform(whole, transform, whole.operand.cost + costs.ROUNDING * len(transform))
+
+
+def _times(one: Source, other: Source) -> Source:
+    expr = apply("multiply", one.operand.expr, other.operand.expr)
+    operand = Operand(expr, one.operand.name, one.operand.cost + other.operand.cost + costs.OPERATION)
+    return Source(operand, list(map(FUNCTIONS["multiply"], one.values, other.values)))
 
 
 def _price(problem: SynthesisProblem, one: Source, other: Source) -> float:
