@@ -27,6 +27,32 @@ def test_a_key_may_have_any_name(tape):
     assert call("GET", f"/things/{PRINTS[2]}") == (200, rows[2])
 
 
+def test_an_id_that_changes_while_its_row_stays_is_no_key(tape):
+    titles = ["Grafting pears", "A late frost", "Harvest fair"]
+    rows = [{"id": 1 + place, "ref": PRINTS[place], "title": title} for place, title in enumerate(titles)]
+    pages = tape.collection("/pages", *rows, key="ref")
+    for place, key in enumerate(PRINTS[:2]):
+        pages.get(key)
+        pages.act(key, "publish", id=4 + place)
+    call = tape.learn()
+
+    assert call("POST", f"/pages/{PRINTS[2]}/publish")[1]["title"] == titles[2]
+    assert tables(call)["pages"].key == ("ref",)
+    assert [row["title"] for row in call("GET", "/pages")[1]] == titles
+
+
+def test_an_id_stays_the_key_where_a_name_is_used_again(tape):
+    rows = named("orchard-plans", "cider-notes", "van-rota", about=["Plans for spring", "How to press", "Who drives"])
+    repos = tape.collection("/repos", *rows, key="name")
+    for place, row in enumerate(rows[:2]):
+        repos.get(row["name"])
+        repos.delete(row["name"])
+        repos.create({"name": row["name"], "about": row["about"]}, id=4 + place)
+        repos.get(row["name"])
+
+    assert tables(tape.learn())["repos"].key == ("id",)
+
+
 def test_a_host_and_a_name_are_a_key_together(tape):
     places = [("shop", "orders"), ("shop", "mail"), ("depot", "orders"), ("depot", "vans")]
     rows = [{"host": host, "name": name, "depth": 10 + place} for place, (host, name) in enumerate(places)]

@@ -5,7 +5,7 @@ to address rows. Among the members that pass, a conventional name goes first.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from functools import cached_property
 from itertools import accumulate, combinations, pairwise
 
@@ -16,7 +16,7 @@ from reapipe.learn.sampling import spread
 from reapipe.model import lexicon
 from reapipe.model.clocks import read_clock
 from reapipe.model.inputs import name_of
-from reapipe.model.values import is_scalar, number, text
+from reapipe.model.values import frozen, is_scalar, number, text
 from reapipe.model.words import likeness, normal, stems
 
 Key = tuple[str, ...]
@@ -135,9 +135,9 @@ class KeyCandidates:
             by_value[each[name]].append(each)
             for other in (other for other in self._asked if other != name and is_scalar(each.get(other))):
                 by_other[other, each[other]].append(each)
-        shared = [_resemblance(*pair, name) < 1 / 3 for group in by_value.values() for pair in pairwise(group)]
+        shared = [resemblance(*pair, name) < 1 / 3 for group in by_value.values() for pair in pairwise(group)]
         moves = (
-            a[name] != b[name] and _resemblance(a, b, name) > 2 / 3 for g in by_other.values() for a, b in pairwise(g)
+            a[name] != b[name] and resemblance(a, b, name) > 2 / 3 for g in by_other.values() for a, b in pairwise(g)
         )
         return sum(shared) <= len(shared) / 4 and not any(moves)
 
@@ -247,7 +247,17 @@ class KeyCandidates:
         having = [location for location in self._family if has_key(location.observations[0].value, key)]
         if len(key) == 1 and normal(key[0]) in lexicon.KEY_NAMES:
             return any(tells_apart(location, key) for location in having)
-        return bool(having) and all(tells_apart(location, key) for location in having)
+        return bool(having) and all(tells_apart(each, key) and not self._is_shared(each, key) for each in having)
+
+    def _is_shared(self, location: ResponseLocation, key: Key) -> bool:
+        """Whether items that differ, and were read by different names with no write between, had the same key."""
+        is_item = location.endpoint.reads and location.endpoint.route[-1:] == (None,) and "*" not in location.pointer
+        items: dict[Hashable, dict[str, Json]] = defaultdict(dict)
+        for each in location.observations if is_item else ():
+            *parents, name = each.call.inputs["path"].values()
+            moment = self._uses.writes_before[each.call.time]
+            items[moment, *parents, *(text(each.value.get(part)) for part in key)][name] = each.value
+        return sum(len(set(map(frozen, named.values()))) - 1 for named in items.values()) > 1
 
 
 def has_key(value: Json, key: Key) -> bool:
@@ -297,7 +307,7 @@ def _is_dense(serials: Sequence[int]) -> bool:
     return max(serials) - min(serials) < 3 * len(serials)
 
 
-def _resemblance(one: Json, other: Json, but: str) -> float:
+def resemblance(one: Json, other: Json, but: str) -> float:
     """The share of their other telling members in which two objects agree."""
     if one == other:
         return 1

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from reapipe.learn import conventions
 from reapipe.learn.rows.drafts import Call, Observation, ResponseLocation
 from reapipe.learn.rows.key_candidates import Key, KeyCandidates, Uses, has_key, mostly_has, tells_apart
+from reapipe.learn.rows.unstable_ids import find_unstable_ids
 from reapipe.learn.schema import Decider
 from reapipe.model import lexicon
 from reapipe.model.tools import Tool
@@ -22,9 +23,13 @@ def give_keys(
     for location in locations:
         _give_key(location, _told_key(location, told))
     families = _families(location for location in locations if not location.key)
+    unstable = find_unstable_ids(locations)
     while families:
         family = families.pop(0)
         options = KeyCandidates(family, uses).options()
+        if lasting := unstable.get("".join(options[0])):
+            values = (each.value.get(lasting) for location in family for each in location.observations)
+            options[:0] = [(lasting,)] * (not uses.in_paths.isdisjoint(map(text, values)))
         if (declared := _declared_key(family, tools)) and not set(declared) < set(options[0]):
             options.insert(normal("".join(options[0])) in lexicon.KEY_NAMES, declared)
         key = decider.choose("keys", family[0].name, options, (location.endpoint.tool.name for location in family))
