@@ -6,6 +6,7 @@ from typing import NamedTuple
 from reapipe.manifest import conventions
 from reapipe.manifest.calls import Call
 from reapipe.manifest.fork import Fork
+from reapipe.model.values import Pointer, leaves
 from reapipe.model.words import snake, whole_words
 
 
@@ -16,7 +17,7 @@ class Span(NamedTuple):
 
 
 def find_span(fork: Fork) -> Span | None:
-    if fork.at_root or fork.before is None:
+    if fork.at_root or fork.before is None or _names_views(fork):
         return None
     calls = [call for branch in fork.branches.values() for call in branch]
     name = _echoed_whole(fork, calls) or _same_at_any_depth(fork, calls) or _known_elsewhere(fork, calls)
@@ -30,6 +31,22 @@ def find_span(fork: Fork) -> Span | None:
     is_top = any((name, "") in call.echoes for call in fork.ended)
     stops |= {call: len(call.raw) for call in fork.ended if is_top or len(call.raw) > fork.depth}
     return Span(snake(name), stops)
+
+
+def _names_views(fork: Fork) -> bool:
+    """Whether the value starts one segment later, as in `data/shop/till` and `metadata/shop/till`.
+
+    Each word then answers in a form of its own, and of the same long paths as another does.
+    """
+    forms: dict[str, set[frozenset[Pointer]]] = defaultdict(set)
+    words: dict[str, set[str]] = defaultdict(set)
+    for word in fork.branches if len(fork.branches) > 1 else ():
+        for call in fork.branches[word]:
+            if call.method == "GET" and call.rows and fork.tail(call)[1:] and call.segments[-1]:
+                forms[word].add(frozenset(pointer[:2] for pointer, _ in leaves(call.answer)))
+                words["/".join(fork.tail(call))].add(word)
+    are_steady = all(len(found) == 1 for found in forms.values())
+    return are_steady and sum(len(set().union(*map(forms.__getitem__, each))) > 1 for each in words.values()) > 1
 
 
 def _rest(fork: Fork, call: Call) -> str:

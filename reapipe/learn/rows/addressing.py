@@ -8,6 +8,7 @@ from reapipe.jsontext import Json
 from reapipe.learn import conventions
 from reapipe.learn.rows.drafts import Binding, Call, Endpoint, Entity, TableDraft
 from reapipe.learn.rows.references import holders
+from reapipe.learn.rows.slots import find_slots
 from reapipe.learn.rows.tables import fresh_name
 from reapipe.learn.rows.targets import Candidate, shows, spelling_of_key
 from reapipe.learn.schema import Choice, Decider
@@ -28,16 +29,16 @@ class Addresser:
         self._tables, self._holders, self._decider = tables, cache(holders), decider
         self._uses: dict[Hashable, list[tuple[Call, Pointer]]] = defaultdict(list)
         self._targets: dict[Hashable, tuple[TableDraft, str] | None] = {}
-        for endpoint in endpoints:
-            for pointer in endpoint.arguments:
-                self._uses[_slot(endpoint, pointer)] += [(call, pointer) for call in endpoint.successes]
+        self._slots = find_slots(endpoints)
+        for (endpoint, pointer), slot in self._slots.items():
+            self._uses[slot] += [(call, pointer) for call in endpoint.successes]
 
     def assign(self, endpoint: Endpoint, pointer: Pointer, table: TableDraft, column: str) -> None:
-        self._targets[_slot(endpoint, pointer)] = table, column
+        self._targets[self._slots[endpoint, pointer]] = table, column
 
     def values(self, endpoint: Endpoint, pointer: Pointer) -> list[tuple[Call, str]]:
         """What was sent for a path parameter, to any tool."""
-        uses = sorted(self._uses[_slot(endpoint, pointer)], key=lambda use: use[0].time)
+        uses = sorted(self._uses[self._slots[endpoint, pointer]], key=lambda use: use[0].time)
         return [(call, call.sent(own)) for call, own in uses]
 
     def forget_rows(self) -> None:
@@ -110,7 +111,7 @@ class Addresser:
         return None
 
     def _binding(self, endpoint: Endpoint, pointer: Pointer) -> Binding | None:
-        if (slot := _slot(endpoint, pointer)) not in self._targets:
+        if (slot := self._slots[endpoint, pointer]) not in self._targets:
             self._targets[slot] = self._target(self._uses[slot])
         if (target := self._targets[slot]) is None:
             return None
@@ -227,11 +228,6 @@ class Addresser:
             return shows(call, row), text(row.near(binding.column, call.time - 1)) == value, -distance
 
         return max(rows, key=fitness) if rows[1:] else next(iter(rows), None)
-
-
-def _slot(endpoint: Endpoint, pointer: Pointer) -> Hashable:
-    """Path parameters after the same prefix mean the same in every tool."""
-    return endpoint.prefix(pointer) if pointer[0] == "path" else (endpoint, pointer)
 
 
 def _precedence(pointer: Pointer) -> int:

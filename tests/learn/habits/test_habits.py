@@ -14,6 +14,7 @@ from tests.learn.habits.key_tree import KeyTree
 from tests.learn.habits.link_rows import LinkRows
 from tests.learn.habits.one_route import OneRoute
 from tests.learn.habits.points import Points
+from tests.learn.habits.tree_views import TreeViews
 from tests.learn.habits.worked_out import WorkedOut
 from tests.support.mockups import misses
 
@@ -30,6 +31,7 @@ MOCKUPS = [
     LinkRows,
     OneRoute,
     Points,
+    TreeViews,
     WorkedOut,
 ]
 
