@@ -92,7 +92,7 @@ def test_repair_begins_no_fit_that_its_budget_would_not_cover():
 def test_repair_tries_a_change_on_the_tools_that_depend_on_it(tmp_path):
     tape = Tape(tmp_path)
     for subject in ("pens", "jars", "vans"):
-        tape.collection(f"/{subject}", *named(*(f"{subject} {number}" for number in range(200))))
+        tape.collection(f"/{subject}", *named(*(f"{subject} {number}" for number in range(400))))
     capture = json.loads(gzip.decompress((WIKI / "capture.har.gz").read_bytes()))
     origin = "/".join(capture["log"]["entries"][0]["request"]["url"].split("/")[:3])
     others = json.loads(json.dumps(tape.entries).replace(ORIGIN, origin))
