@@ -13,7 +13,7 @@ class Footprint(NamedTuple):
     """What one tool has to do with the tables."""
 
     subjects: frozenset[str]
-    """The tables whose rows it answers with or acts on, and the noun of its route, since that may become one."""
+    """The tables whose rows it answers with or acts on, and its route's noun as `/noun`, since that may become one."""
     neighbours: frozenset[str]
     """The tables that its requests or its rows refer to."""
     shown: Counter[str]
@@ -30,7 +30,9 @@ def dependants(tools: Mapping[str, Footprint], decision: Decision, choice: Choic
     """The tools of the tables that a decision is about, with a list of each table that those refer to."""
     subjects = _union(tools[name].subjects for name in decision.tools)
     own = {name for name, tool in tools.items() if tool.subjects & subjects}
-    neighbours = _union(tools[name].neighbours for name in own) | {*choice[:1]}
+    neighbours = _union(tools[name].neighbours for name in own)
+    if decision.aspect in ("references", "addresses"):
+        neighbours |= {*choice[:1]}
     if decision.aspect == "formulas":
         own |= {name for name, tool in tools.items() if tool.neighbours & subjects}
     return frozenset({*decision.tools, *own, *(name for table in neighbours for name in _best_list(tools, table))})

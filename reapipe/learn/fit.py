@@ -54,7 +54,8 @@ class Fitted(NamedTuple):
     schema: Schema
     """Every decision that the model rests on."""
     verdicts: Sequence[Verdict]
-    tools: Mapping[str, Footprint]
+    footprints: Mapping[str, Footprint]
+    """By the name of each tool."""
     steps: int
     """How much work it took."""
 

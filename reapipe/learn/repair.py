@@ -9,7 +9,7 @@ from reapipe.learn.fit import Fitted
 from reapipe.learn.schema import Choice, Decision, Schema
 
 STEPS = 750_000
-"""The budget of all the trials of one capture. None is begun that is likely to overrun it."""
+"""The budget of one capture's further fits. No trial is begun that it would not cover, but one that is begun ends."""
 _MOST_TRIALS = 8
 _GAIN_TO_FORGET = 0.05
 _FEWEST_FAULTS = 2
@@ -21,15 +21,17 @@ Refit: TypeAlias = Callable[[Schema, frozenset[str]], Fitted]
 
 def repair(first: Fitted, refit: Refit, steps: int = STEPS) -> Fitted:
     """Only the changed decisions are kept fixed, so that those which follow from them are made afresh."""
-    fits, everything = _Fits(first, refit, steps), frozenset(first.tools)
+    fits, everything = _Fits(first, refit, steps), frozenset(first.footprints)
     best, fixed, tried = first, Schema(), set[tuple[str, str, Choice]]()
-    for _ in range(_MOST_TRIALS):
+
+    def trials() -> Iterator[tuple[Decision, Choice, frozenset[str]]]:
         for decision, choice in _suspects(best):
             part = _part_to_try(best, decision, choice)
             if (decision.aspect, decision.subject, choice) not in tried and fits.affords(fixed, part):
-                break
-        else:
-            break
+                yield decision, choice, part
+
+    while len(tried) < 2 * _MOST_TRIALS and (trial := next(trials(), None)):
+        decision, choice, part = trial
         tried |= {(decision.aspect, decision.subject, each) for each in (choice, decision.choice)}
         schema, least = fixed.choosing(decision, choice), _least_gain(best, decision, choice)
         if all(score(fits(schema, tools)) - score(fits(fixed, tools)) >= least for tools in (part, everything)):
@@ -42,7 +44,7 @@ class _Fits:
 
     def __init__(self, first: Fitted, refit: Refit, steps: int) -> None:
         self._first, self._refit, self._steps = first, refit, steps
-        self._made = {(Schema(), frozenset(first.tools)): first}
+        self._made = {(Schema(), frozenset(first.footprints)): first}
 
     def __call__(self, schema: Schema, tools: frozenset[str]) -> Fitted:
         if (schema, tools) not in self._made:
@@ -58,12 +60,13 @@ class _Fits:
 
 def _part_to_try(best: Fitted, decision: Decision, choice: Choice) -> frozenset[str]:
     """A part is fitted with and without the change, which saves nothing unless it is less than half of the whole."""
-    part = dependants(best.tools, decision, choice)
-    return part if _share(best, part) < 1 / 2 else frozenset(best.tools)
+    part = dependants(best.footprints, decision, choice)
+    return part if _share(best, part) < 1 / 2 else frozenset(best.footprints)
 
 
 def _share(fitted: Fitted, tools: frozenset[str]) -> float:
-    return sum(fitted.tools[name].cells for name in tools) / max(1, sum(tool.cells for tool in fitted.tools.values()))
+    cells = {name: footprint.cells for name, footprint in fitted.footprints.items()}
+    return sum(cells[name] for name in tools) / max(1, sum(cells.values()))
 
 
 def _least_gain(best: Fitted, decision: Decision, choice: Choice) -> float:

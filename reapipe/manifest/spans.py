@@ -17,10 +17,12 @@ class Span(NamedTuple):
 
 
 def find_span(fork: Fork) -> Span | None:
-    if fork.at_root or fork.before is None or _names_views(fork):
+    if fork.at_root or fork.before is None:
         return None
     calls = [call for branch in fork.branches.values() for call in branch]
-    name = _echoed_whole(fork, calls) or _same_at_any_depth(fork, calls) or _known_elsewhere(fork, calls)
+    name = _echoed_whole(fork, calls)
+    if name is None and not _names_views(fork):
+        name = _same_at_any_depth(fork, calls) or _known_elsewhere(fork, calls)
     if name is None:
         return None
     actions = {action for call in calls if (action := _action(fork, call))}
@@ -46,7 +48,8 @@ def _names_views(fork: Fork) -> bool:
                 forms[word].add(frozenset(pointer[:2] for pointer, _ in leaves(call.answer)))
                 words["/".join(fork.tail(call))].add(word)
     are_steady = all(len(found) == 1 for found in forms.values())
-    return are_steady and sum(len(set().union(*map(forms.__getitem__, each))) > 1 for each in words.values()) > 1
+    in_two_forms = [path for path, before in words.items() if len({form for w in before for form in forms[w]}) > 1]
+    return are_steady and len(in_two_forms) > 1
 
 
 def _rest(fork: Fork, call: Call) -> str:

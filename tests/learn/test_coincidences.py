@@ -177,3 +177,11 @@ def test_a_page_number_is_no_offset_where_the_capture_skipped_a_page(learn):
 
     assert app("GET", f"{url}1") == (200, pens[:2])
     assert app.answer("GET", f"{url}2").doubts
+
+
+def test_a_parameter_called_page_is_an_offset_where_the_capture_shows_that(learn):
+    pens = [{"id": number, "name": f"Pen {letter}"} for number, letter in enumerate("ABCDEFGHI", 1)]
+    url = "/api/pens?limit=3&page="
+    app = learn(*(entry("GET", f"{url}{start}", pens[start : start + 3]) for start in (0, 3, 6)))
+
+    assert app("GET", f"{url}4") == (200, pens[4:7])

@@ -134,3 +134,12 @@ def test_a_rounded_product_of_three_numbers_follows_each_of_them(tmp_path, third
 
     changed = {"hours": 4.25, "price": 19.99, "crew": 7}
     assert tape.learn()("PATCH", "/jobs/3", changed) == (200, priced(jobs.rows[3] | changed))
+
+
+def test_numbers_whose_product_overflows_are_learned_as_they_are(tmp_path):
+    tape, limits = Tape(tmp_path), {"low": -1.7e308, "high": 1.7e308}
+    stars = tape.collection("/stars", {"id": 1, "name": "Vega", "score": 0.5} | limits)
+    for key, score in enumerate([8.5, 3.5, 13.5, 6.5, 12.5], 2):
+        stars.create({"name": f"Star {score}"} | limits, id=key, score=score)
+
+    assert tape.learn()("GET", "/stars/1") == (200, stars.rows[1])

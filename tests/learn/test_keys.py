@@ -53,6 +53,56 @@ def test_an_id_stays_the_key_where_a_name_is_used_again(tape):
     assert tables(tape.learn())["repos"].key == ("id",)
 
 
+def test_rows_that_are_made_under_a_parents_token_are_no_versions_of_one_row(tape):
+    tape.collection("/carts", *({"id": key, "owner": name} for key, name in zip(PRINTS, "ABC", strict=True)))
+    for number, cart in enumerate(PRINTS[:2] * 2, 101):
+        line = {"id": number, "cart_id": cart, "status": "pending", "currency": "euros", "depot": "Leeds"}
+        tape("POST", f"/carts/{cart}/lines", line, sent={}, status=201)
+        tape("GET", f"/lines/{number}", line)
+
+    assert tables(tape.learn())["lines"].key == ("id",)
+
+
+def test_a_row_that_is_read_by_two_names_keeps_its_key_though_each_read_counts(tape):
+    slugs = ["baked-pears", "green-tea", "rye-bread", "plum-jam"]
+    rows = [{"number": 101 + place, "slug": slug, "views": 7 * place} for place, slug in enumerate(slugs)]
+    tape("GET", "/posts", rows)
+    for row, name in ((row, name) for row in rows[:3] for name in ("number", "slug")):
+        tape("GET", f"/posts/{row[name]}", row | {"views": row["views"] + 1 + (name == "slug")})
+
+    assert tape.learn()("GET", "/posts/104")[1]["slug"] == "plum-jam"
+
+
+def test_two_tables_may_be_keyed_by_the_same_paths(tape):
+    paths = ["docs/a.md", "docs/b.md", "src/x/c.py", "src/d.py"]
+    files = tape.collection("/api/files", *({"path": path, "text": f"About {path[-4]}"} for path in paths), key="path")
+    locks = tape.collection("/api/locks", *({"path": path, "holder": "Ann"} for path in paths[:3]), key="path")
+    for collection in (files, locks):
+        collection.get(paths[2])
+    locks.delete(paths[0])
+    call = tape.learn()
+
+    call("DELETE", f"/api/locks/{paths[1]}")
+
+    assert [row["path"] for row in call("GET", "/api/locks")[1]] == [paths[0], paths[2]]
+    assert len(call("GET", "/api/files")[1]) == len(paths)
+
+
+def test_numbered_entries_of_an_item_are_rows_if_a_route_takes_their_numbers(tape):
+    polls = {
+        key: {"title": title, "options": {str(n): {"label": f"{title} {n}", "votes": key * n} for n in (1, 2)}}
+        for key, title in ((11, "Hats"), (12, "Cars"), (13, "Cups"))
+    }
+    for key, poll in polls.items():
+        tape("GET", f"/polls/{key}", poll)
+    for key, number, label in ((11, "1", "Teal"), (12, "2", "Plum")):
+        polls[key]["options"][number]["label"] = label
+        tape("PATCH", f"/polls/{key}/options/{number}", polls[key]["options"][number], sent={"label": label})
+        tape("GET", f"/polls/{key}", polls[key])
+
+    assert tape.learn()("PATCH", "/polls/13/options/2", {"label": "Moss"}) == (200, {"label": "Moss", "votes": 26})
+
+
 def test_a_host_and_a_name_are_a_key_together(tape):
     places = [("shop", "orders"), ("shop", "mail"), ("depot", "orders"), ("depot", "vans")]
     rows = [{"host": host, "name": name, "depth": 10 + place} for place, (host, name) in enumerate(places)]

@@ -101,8 +101,8 @@ def test_repair_tries_a_change_on_the_tools_that_depend_on_it(tmp_path):
     first = fit(traffic)
 
     assert score(repair(first, refit, steps=first.steps // 2)) > score(first) + 10
-    assert made[0] == {name for name in first.tools if "tiddlers" in name}
-    assert made.count(frozenset(first.tools)) == 1
+    assert made[0] == {name for name in first.footprints if "tiddlers" in name}
+    assert made.count(frozenset(first.footprints)) == 1
 
 
 def test_the_entries_of_a_map_can_be_decided_to_be_no_rows(tmp_path):

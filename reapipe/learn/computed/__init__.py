@@ -23,7 +23,7 @@ from reapipe.model.expressions import Apply, Column, Const, Expr, If, Rows, appl
 from reapipe.model.values import IDENTITY, VARIANT, as_list, frozen
 
 _SURPRISES_PER_MISS = 6
-STEPS_PER_COLUMN, _STEPS_PER_TABLE = 50_000, 2_000_000
+STEPS_PER_COLUMN, _STEPS_PER_TABLE = 50_000, 600_000
 
 
 def learn_computed(learning: LearningContext) -> None:

@@ -48,7 +48,7 @@ class Pages:
                 yield Paging(limit)
             else:
                 yield from map(self._or_from_start, self._by_number(limit, self._controls.position))
-                if not self._numbers_pages:
+                if not self._is_page_number:
                     yield from self._by_cursor(limit, Input(self._controls.position))
 
     def is_first(self, listing: Listing) -> bool:
@@ -62,8 +62,8 @@ class Pages:
         return replace(paging, offset=apply("else", Input(start), paging.offset)) if start else paging
 
     @property
-    def _numbers_pages(self) -> bool:
-        """Whether the position is named as a page and sent small numbers, which no cursor or offset is."""
+    def _is_page_number(self) -> bool:
+        """Whether the position is named as a page and sent small numbers, which no cursor is."""
         are_small = all(number(token) in range(_MOST_PAGES) for token in self._tokens)
         return are_small and _counts_pages(self._controls.position or ())
 
@@ -136,7 +136,8 @@ class Pages:
             position = Input(pointer)
             pages = [Paging(limit, _page_start(position, first)) for first in (1, 0)]
             offsets = [Paging(limit, position), Paging(limit, apply("subtract", position, _ONE))]
-            offsets *= not self._numbers_pages
+            if self._is_page_number and len(set(map(number, self._tokens)) - {0, 1}) < 2:
+                offsets = []  # Where the pages before it were not read, one later page fits an offset too.
             if conventions.names_key(name_of(pointer)) or conventions.has(name_of(pointer), lexicon.CURSORS):
                 yield from self._by_anchor(limit, position)
             yield from pages + offsets if _counts_pages(pointer) else offsets + pages

@@ -18,25 +18,33 @@ from reapipe.model.values import Pointer, is_list, is_scalar, leaves, text
 def key_maps(locations: Sequence[ResponseLocation], decider: Decider) -> None:
     """An entry's name is its key, under the member that holds it within the entry or in another tool's answer."""
     for location in (location for location in locations if location.form == "map"):
-        names = [str(observation.at[-1]) for observation in location.observations]
         own = (m for m in location.members if all(text(s.value.get(m)) == s.at[-1] for s in location.observations))
-        within = sorted(own, key=lambda member: (not conventions.is_id(member), member))
-        twin, implied = (not within and _shown_elsewhere(set(names), location, locations)) or (None, "id")
-        options: list[Choice] = [(member,) for member in within or [implied]]
-        options.insert(0 if not (within or twin) and _numbers_parts(location) else len(options), ())
-        if (key := decider.choose("keys", location.name, options, [location.endpoint.tool.name])) and within:
-            location.key = key
+        if members := sorted(own, key=lambda member: (not conventions.is_id(member), member)):
+            options: list[Choice] = [*((member,) for member in members), ()]
+            location.key = decider.choose("keys", location.name, options, [location.endpoint.tool.name])
             for observation in location.observations:
-                observation.key = (observation.value[key[0]],)
-        elif key:
-            location.twin, is_number = twin, twin and type(twin.observations[0].value.get(implied)) is int
-            imply(location, implied, [int(name) if is_number and name.isdigit() else name for name in names])
+                observation.key = tuple(observation.value[member] for member in location.key)
+        else:
+            _key_by_names(location, locations, decider)
 
 
-def _numbers_parts(location: ResponseLocation) -> bool:
-    """Whether entries are counted afresh within each item, as the versions of a document are."""
+def _key_by_names(location: ResponseLocation, locations: Sequence[ResponseLocation], decider: Decider) -> None:
+    names = [str(observation.at[-1]) for observation in location.observations]
+    twin, member = _shown_elsewhere(set(names), location, locations) or (None, "id")
+    are_rows = twin is not None or not _is_numbered_part(location, locations)
+    if decider.affirms("keys", location.name, (member,), [location.endpoint.tool.name], likely=are_rows):
+        location.twin = twin
+        is_number = twin is not None and type(twin.observations[0].value.get(member)) is int
+        imply(location, member, [int(name) if is_number and name.isdigit() else name for name in names])
+
+
+def _is_numbered_part(location: ResponseLocation, locations: Sequence[ResponseLocation]) -> bool:
+    """Whether entries are counted afresh within each item, as a document's versions are, and no route takes one."""
+    route = location.endpoint.route
     firsts = {tuple(each.call.inputs["path"].values()) for each in location.observations if each.at[-1] == "1"}
-    return location.endpoint.route[-1:] == (None,) and len(location.pointer) > 1 and len(firsts) > 1
+    routes = (other.endpoint.route for other in locations)
+    is_addressed = any(other[: len(route)] == route and None in other[len(route) :] for other in routes)
+    return route[-1:] == (None,) and len(location.pointer) > 1 and len(firsts) > 1 and not is_addressed
 
 
 def key_lists(endpoint: Endpoint, locations: Sequence[ResponseLocation]) -> ResponseLocation | None:

@@ -165,7 +165,7 @@ class KeyCandidates:
             call, path = observation.call, list(observation.call.inputs["path"].values())
             for name in self._values:
                 if (value := text(observation.value.get(name))) in path:
-                    hits[name] += 2 if value == path[-1] else 1
+                    hits[name] += 2 if value == path[-1] and call.status != 201 else 1
                 elif value in call.carried and _looks_up(call, name, value) and self._is_shown_unasked(name, value):
                     hits[name] += 2
         by_chance = {
@@ -253,7 +253,8 @@ class KeyCandidates:
         """Whether items that differ, and were read by different names with no write between, had the same key."""
         is_item = location.endpoint.reads and location.endpoint.route[-1:] == (None,) and "*" not in location.pointer
         items: dict[Hashable, dict[str, Json]] = defaultdict(dict)
-        for each in location.observations if is_item else ():
+        is_asked_by_it = any(is_in_path(each, key[-1]) for each in location.observations)
+        for each in location.observations if is_item and not is_asked_by_it else ():
             *parents, name = each.call.inputs["path"].values()
             moment = self._uses.writes_before[each.call.time]
             items[moment, *parents, *(text(each.value.get(part)) for part in key)][name] = each.value

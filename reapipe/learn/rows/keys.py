@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from reapipe.learn import conventions
 from reapipe.learn.rows.drafts import Call, Observation, ResponseLocation
-from reapipe.learn.rows.key_candidates import Key, KeyCandidates, Uses, has_key, mostly_has, tells_apart
+from reapipe.learn.rows.key_candidates import Key, KeyCandidates, Uses, has_key, is_in_path, mostly_has, tells_apart
 from reapipe.learn.rows.unstable_ids import find_unstable_ids
 from reapipe.learn.schema import Decider
 from reapipe.model import lexicon
@@ -27,9 +27,8 @@ def give_keys(
     while families:
         family = families.pop(0)
         options = KeyCandidates(family, uses).options()
-        if lasting := unstable.get("".join(options[0])):
-            values = (each.value.get(lasting) for location in family for each in location.observations)
-            options[:0] = [(lasting,)] * (not uses.in_paths.isdisjoint(map(text, values)))
+        if (lasting := unstable.get(options[0])) and _is_addressed_by(lasting, family):
+            options.insert(0, (lasting,))
         if (declared := _declared_key(family, tools)) and not set(declared) < set(options[0]):
             options.insert(normal("".join(options[0])) in lexicon.KEY_NAMES, declared)
         key = decider.choose("keys", family[0].name, options, (location.endpoint.tool.name for location in family))
@@ -47,6 +46,11 @@ def give_keys(
 
 def key_of(observation: Observation) -> tuple[str, ...]:
     return tuple(map(text, observation.key))
+
+
+def _is_addressed_by(member: str, family: Sequence[ResponseLocation]) -> bool:
+    items = (location for location in family if location.endpoint.route[-1:] == (None,) and "*" not in location.pointer)
+    return any(is_in_path(each, member) for location in items for each in location.observations)
 
 
 def _give_key(location: ResponseLocation, key: Key) -> None:

@@ -21,14 +21,20 @@ def find_slots(endpoints: Sequence[Endpoint]) -> dict[tuple[Endpoint, Pointer], 
 
 
 def _views_of_one_tree(endpoints: Sequence[Endpoint]) -> dict[_Prefix, _Prefix]:
-    """`data/{path}` and `metadata/{path}` name the same rows if one long path was found under both."""
+    """`data/{path}` and `metadata/{path}` name the same rows if one long path was found under both.
+
+    Where they show rows that have keys, as `files/{path}` and `locks/{path}` may, those keys settle it instead.
+    """
     paths: dict[_Prefix, set[str]] = defaultdict(set)
-    for endpoint in endpoints:
-        for pointer in (("path", each.name) for each in endpoint.tool.parameters if each.spans and endpoint.calls):
+    keyed: set[_Prefix] = set()
+    for endpoint in (endpoint for endpoint in endpoints if endpoint.calls):
+        for pointer in (("path", each.name) for each in endpoint.tool.parameters if each.spans):
             sent = (call.sent(pointer) for call in endpoint.successes)
             paths[endpoint.prefix(pointer)] |= {path for path in sent if "/" in path}
+            if endpoint.reads and endpoint.locations:
+                keyed.add(endpoint.prefix(pointer))
     views: dict[_Prefix, _Prefix] = {}
     for one, other in combinations(paths, 2):
-        if one[:-2] == other[:-2] and paths[one] & paths[other]:
+        if one[:-2] == other[:-2] and paths[one] & paths[other] and keyed.isdisjoint((one, other)):
             views[other] = views.get(one, one)
     return views

@@ -42,8 +42,8 @@ def _at_a_rate(problem: SynthesisProblem, source: Source) -> Iterator[Fit]:
     known = [
         index for index, value in problem.wanted.items() if {type(value), type(source.values[index])} <= {*NUMBERS}
     ]
-    largest = max(known, key=lambda index: abs(source.values[index]))
-    if source.values[largest]:
+    largest = max(known, key=lambda index: abs(source.values[index]), default=None)
+    if largest is not None and source.values[largest]:
         rate = problem.wanted[largest] / source.values[largest]
         for factor in sorted({round(rate, digits) for digits in (2, 3)} - {0, 1}):
             transform = ("multiply", factor), _rounding(problem)
