@@ -31,7 +31,6 @@ Prior: TypeAlias = Callable[[DraftModel], None]
 
 OF_PROGRAMS: tuple[Prior, ...] = (
     written_values.sibling_values,
-    written_values.whole_copies,
     unsent_members.unsent_members,
     omissions.optional_members,
     default_documents.default_documents,

@@ -27,24 +27,6 @@ def _take_from_siblings(step: Step, kin: Sequence[Step]) -> None:
                 assignments.adopt(column, expr)
 
 
-def whole_copies(model: DraftModel) -> None:
-    """An insert that copies a row also copies the columns that happened to be constant."""
-    for step in model.steps:
-        _copy_the_rest(step)
-
-
-def _copy_the_rest(step: Step) -> None:
-    assignments, table = step.assignments, step.table
-    values = assignments.values
-    originals = [b.variable for b in assignments.endpoint.bindings if b.table is table and not b.many]
-    for original in originals if assignments.inserts else ():
-        copies = {column: Column(table.name, column, original) for column in values}
-        if any(copy in walk(values[column]) for column, copy in copies.items() if column not in table.links):
-            for column, copy in copies.items():
-                if isinstance(values[column], Const | Absent) or column in assignments.wrong:
-                    assignments.adopt(column, copy)
-
-
 def moves_by_path(model: DraftModel) -> None:
     """A path that renames a row also says which parent it has from then on."""
     for step in model.steps:
