@@ -81,8 +81,9 @@ class Comparison:
             return
         if isinstance(live, dict) and isinstance(ours, dict):
             self._pairs.pair_rows(collection, live, ours)
-            for name in live:
-                self._pair_rows(live[name], ours.get(name), _collection_at(live, name, collection))
+            own = rows.id_member(live, collection)
+            for name, value in live.items():
+                self._pair_rows(value, ours.get(name), _collection_at(name, value, own, collection))
         elif isinstance(live, list) and isinstance(ours, list):
             for theirs, mine in self._aligned(live, ours, "", collection):
                 self._pair_rows(live[theirs], ours[mine], collection)
@@ -117,7 +118,7 @@ class Comparison:
             mine = ours[name] if name in ours else self._renamed(name, ours, spare)
             found: list[Difference] = []
             if isinstance(value, dict | list) or not same(value, mine):
-                inner = _collection_at(live, name, collection)
+                inner = _collection_at(name, value, own, collection)
                 found += self._values(value, mine, at + write_pointer(name), name, inner)
             if own and not found and is_scalar(value) and spelling.instant(str(value)):
                 cell = collection, str(live[own]), name
@@ -164,10 +165,10 @@ class Comparison:
         )
 
 
-def _collection_at(holder: dict[str, Json], member: str, collection: str) -> str:
+def _collection_at(member: str, value: Json, holders_id: str | None, collection: str) -> str:
     """A row's member is a collection of its own. A wrapper's member is still the tool's."""
-    is_nested = isinstance(holder[member], dict | list) and not spelling.is_id_name(member)
-    return rows.noun(member) if is_nested and rows.id_member(holder, collection) else collection
+    is_nested = holders_id and isinstance(value, dict | list) and not spelling.is_id_name(member)
+    return rows.noun(member) if is_nested else collection
 
 
 def _ids(items: list[Json], collection: str) -> list[Json]:

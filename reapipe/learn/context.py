@@ -4,7 +4,7 @@
 `unexplained` and `assumed` what the coverage must say of a tool.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 
@@ -14,13 +14,14 @@ from reapipe.engine.state import State
 from reapipe.jsontext import Json, dumps
 from reapipe.learn import conventions
 from reapipe.learn.operands import request_operands
-from reapipe.learn.rows.drafts import Call, Endpoint, TableDraft
+from reapipe.learn.rows.drafts import Binding, Call, Endpoint, TableDraft
 from reapipe.learn.rows.timeline import Timeline
 from reapipe.learn.schema import Decider
 from reapipe.learn.search.problems import Budget, Context, Example, Operand
 from reapipe.model.expressions import Expr
 from reapipe.model.program import Reference, Table
 from reapipe.model.values import ABSENT, REST, as_list
+from reapipe.model.words import normal
 
 _MOST_WORDS, _LEAST_USES = 8, 1.4
 """An enumeration has few words, each used more than once on the whole."""
@@ -73,6 +74,23 @@ class LearningContext:
     def request_context(self, endpoint: Endpoint, scopes: Mapping[Call, Scope]) -> Context:
         """Some calls, with nothing to go on but what they sent."""
         return self.context([Example(scope, call) for call, scope in scopes.items()], request_operands(endpoint))
+
+    @cached_property
+    def sent_bindings(self) -> Mapping[str, list[Binding]]:
+        """The bindings in queries and bodies, by the name of their member."""
+        found = defaultdict(list)
+        for binding in (each for endpoint in self.endpoints for each in endpoint.bindings if not each.in_path):
+            found[binding.member].append(binding)
+        return found
+
+    @cached_property
+    def namesakes(self) -> Mapping[str, list[TableDraft]]:
+        """The tables, by the normal form of each of their names."""
+        found = defaultdict(list)
+        for table in self.tables:
+            for name in {normal(name) for name in (table.name, *table.aliases)} - {""}:
+                found[name].append(table)
+        return found
 
     @cached_property
     def empty_list(self) -> Json:

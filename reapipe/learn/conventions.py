@@ -1,6 +1,7 @@
 """What a name or a value usually means. The learner prefers such a meaning, unless the capture refutes it."""
 
 import re
+from functools import lru_cache
 
 from reapipe.jsontext import Json
 from reapipe.model import lexicon
@@ -18,6 +19,7 @@ def has(name: str, vocabulary: frozenset[str]) -> bool:
     return not vocabulary.isdisjoint(stems(name))
 
 
+@lru_cache(maxsize=8192)
 def nouns(name: str) -> str:
     """A name without its verbs, version numbers and filler words."""
     parts = [word for word in words(name) if word not in lexicon.FILLERS and not word.isdigit()]
@@ -25,6 +27,7 @@ def nouns(name: str) -> str:
     return "_".join(singular(word) for place, word in enumerate(parts) if word != verb or parts.index(word) != place)
 
 
+@lru_cache(maxsize=8192)
 def verb_in(name: str) -> str | None:
     return next((word for word in (*words(name)[:1], *words(name)[::-1]) if word in lexicon.VERBS), None)
 
@@ -39,7 +42,12 @@ def names_key(name: str) -> bool:
 
 
 def looks_random(value: Json) -> bool:
-    if not isinstance(value, str) or not re.fullmatch(r"[\w+/=-]{8,}", value, re.A) or read_clock(value):
+    return isinstance(value, str) and _is_random_text(value)
+
+
+@lru_cache(maxsize=8192)
+def _is_random_text(value: str) -> bool:
+    if not re.fullmatch(r"[\w+/=-]{8,}", value, re.A) or read_clock(value):
         return False
     if re.fullmatch(r"(?>(?:[A-Z]?[a-z]{2,}+[_-]?|[A-Z]{2,}+[_-])+)[A-Z]*\d*", value):
         return False

@@ -1,5 +1,6 @@
 """Where the judge finds differences, try the runners-up of the decisions to blame. Keep those that score higher."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from typing import TypeAlias
 
@@ -91,9 +92,17 @@ def _is_right(verdict: Verdict) -> bool:
 
 def _suspects(fitted: Fitted) -> Iterator[tuple[Decision, Choice]]:
     """Each runner-up of each decision that may be to blame, those with the most faults to answer for first."""
-    faults = [verdict for verdict in fitted.verdicts if not _is_right(verdict)]
-    weights = {each: sum(_is_to_blame(each, fault) for fault in faults) for each in fitted.schema.decisions}
-    options = [(each, place) for each, weight in weights.items() for place in range(len(each.runners_up))]
+    faults: dict[str | None, dict[int, Verdict]] = defaultdict(dict)
+    for verdict in (verdict for verdict in fitted.verdicts if not _is_right(verdict)):
+        for tool in {verdict.tool, *(each.blame.tool for each in verdict.differences if each.blame)}:
+            faults[tool][id(verdict)] = verdict
+
+    def weight(decision: Decision) -> int:
+        near = {key: fault for tool in decision.tools for key, fault in faults[tool].items()}
+        return sum(_is_to_blame(decision, fault) for fault in near.values())
+
+    weights = {each: weight(each) for each in fitted.schema.decisions if each.runners_up}
+    options = [(each, place) for each in weights for place in range(len(each.runners_up))]
     for decision, place in sorted(options, key=lambda option: -weights[option[0]] / (1 + option[1])):
         if weights[decision] >= _FEWEST_FAULTS:
             yield decision, decision.runners_up[place]

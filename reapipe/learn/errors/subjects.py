@@ -69,7 +69,7 @@ class Subject:
         written = [step.assignments.table for step in self.steps if step.main]
         listed = [self.draft.table] if self.draft else []
         bound = [binding.table for binding in reversed(self.endpoint.bindings)]
-        named = [table for table in self.learning.tables if table.likeness(self.endpoint.noun) == 1]
+        named = self.learning.namesakes.get(normal(self.endpoint.noun), [])
         return next(
             iter([*written, *listed, *bound, *(location.table for location in self.endpoint.locations), *named]), None
         )

@@ -4,11 +4,16 @@ from collections.abc import Iterator, Sequence
 
 from reapipe.learn.reads.queries import Draft
 
+_MOST_LENDERS = 48
+"""How many lists may lend to those of other tables."""
+
 
 def with_siblings(drafts: Sequence[Draft]) -> Iterator[tuple[Draft, list[Draft]]]:
     """Each list with its siblings. Those of its own table come first, and then those that show most of paging."""
+    richest = set(sorted(drafts, key=lambda each: (-each.later_pages, -len(each.endpoint.arguments)))[:_MOST_LENDERS])
     for draft in drafts:
-        siblings = (other for other in drafts if other is not draft and _are_siblings(draft, other))
+        lenders = (other for other in drafts if other.table is draft.table or other in richest)
+        siblings = (other for other in lenders if other is not draft and _are_siblings(draft, other))
         yield draft, sorted(siblings, key=lambda other: (other.table is not draft.table, -other.later_pages))
 
 

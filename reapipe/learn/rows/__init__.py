@@ -73,8 +73,7 @@ def _lay_out(
     endpoints: Sequence[Endpoint], calls: Sequence[Call], keys: Mapping[str, str], decider: Decider
 ) -> Timeline:
     tables = find_tables(find_locations(endpoints, calls, keys, decider), calls, decider)
-    for table in tables:
-        find_entities(table, calls)
+    find_entities(tables, calls)
     cutter = Cutter(calls)
     for table in tables:
         cutter.cut(table, table.locations)

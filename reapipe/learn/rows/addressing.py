@@ -9,6 +9,7 @@ from reapipe.learn import conventions
 from reapipe.learn.rows.drafts import Binding, Call, Endpoint, Entity, TableDraft
 from reapipe.learn.rows.references import holders
 from reapipe.learn.rows.slots import find_slots
+from reapipe.learn.rows.table_index import TableIndex
 from reapipe.learn.rows.tables import fresh_name
 from reapipe.learn.rows.targets import Candidate, shows, spelling_of_key
 from reapipe.learn.schema import Choice, Decider
@@ -29,6 +30,7 @@ class Addresser:
         self._tables, self._holders, self._decider = tables, cache(holders), decider
         self._uses: dict[Hashable, list[tuple[Call, Pointer]]] = defaultdict(list)
         self._targets: dict[Hashable, tuple[TableDraft, str] | None] = {}
+        self._index = TableIndex(tables)
         self._slots = find_slots(endpoints)
         for (endpoint, pointer), slot in self._slots.items():
             self._uses[slot] += [(call, pointer) for call in endpoint.successes]
@@ -44,6 +46,7 @@ class Addresser:
     def forget_rows(self) -> None:
         """Look rows up afresh, since some have been added."""
         self._holders.cache_clear()
+        self._index = TableIndex(self._tables)
 
     def named_at(self, call: Call, like: Binding) -> list[Entity]:
         """The rows that a call to any tool names where another tool has this binding."""
@@ -145,7 +148,7 @@ class Addresser:
             (table, column): Candidate(table, column, self._holders(table, column), pointer, sent).merit(
                 table in referred
             )
-            for table in self._tables
+            for table in self._tables_to_try(pointer, sent)
             for column in table.identifying
             if column not in table.links and column not in table.spelt_links
         }
@@ -158,6 +161,16 @@ class Addresser:
         options = [*targets, *[()] * (pointer[0] != "path")]
         subject, tools = f"{sent[0][0].endpoint.tool.name} {dotted(pointer)}", (c.endpoint.tool.name for c, _ in uses)
         return targets.get(self._decider.choose("addresses", subject, options, tools))
+
+    def _tables_to_try(self, pointer: Pointer, sent: Sequence[tuple[Call, Json]]) -> list[TableDraft]:
+        """Those that the request speaks of or that hold what it sent, and those that its answers show or refer to."""
+        for table in self._tables[len(self._index) :]:
+            self._index.add(table)
+        endpoint = sent[0][0].endpoint
+        names = (step for step in (*pointer[1:], *endpoint.route, *endpoint.nouns) if isinstance(step, str))
+        shown = {location.table for call, _ in sent for location in call.endpoint.locations}
+        near = (link.target for table in shown for link in table.links.values())
+        return self._index.find(names, {text(value) for _, value in sent}, (*shown, *near))
 
     def _only_table(self, pointer: Pointer, sent: Sequence[tuple[Call, Json]]) -> list[tuple[TableDraft, str]]:
         """Where nothing says what a write's `ids` are of, the one table that has them all."""
@@ -187,6 +200,7 @@ class Addresser:
                 entity = table.add(key, int(key) if numbered else key)
                 entity.observe(binding.column, call.time, entity.handle)
                 self._holders(table, binding.column)[key] = [entity]
+                self._index.add_value(table, key)
 
     def _parent(self, endpoint: Endpoint, binding: Binding) -> tuple[Binding, tuple[str, ...]] | None:
         """The latest earlier binding to whose row this one's always belongs."""

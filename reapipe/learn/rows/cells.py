@@ -1,9 +1,9 @@
 """Cut observations into columns. Where two views disagree about a member, each gets a column of its own."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import accumulate, pairwise
 from operator import itemgetter
 
@@ -38,6 +38,7 @@ Moments = set[tuple[Entity, int]]
 class Cutter:
     def __init__(self, calls: Sequence[Call]) -> None:
         self._calls = calls
+        self._looks = cache(_looks)
         self._writes = [0, *accumulate(call.writes for call in calls)]
         self._sent: set[Hashable] = {
             frozen(value)
@@ -52,6 +53,7 @@ class Cutter:
     def cut(self, table: TableDraft, locations: Sequence[ResponseLocation]) -> None:
         """Record what these locations show, reads first."""
         opened = self._opened(locations)
+        self._looks.cache_clear()
         for location in sorted(
             locations,
             key=lambda s: (s.endpoint.deletes, not s.endpoint.reads, s.parent is not None, -len(s.observations)),
@@ -230,11 +232,8 @@ class Cutter:
         start, end = sorted((one, other))
         if self._writes[end + 1] != self._writes[start + 1]:
             return False
-        looks = (
-            s.call.time for s in entity.observations if not s.holder and not s.location.listed and not s.call.writes
-        )
-        may_show_it = is_tally and not self._calls[start].writes
-        return not any(start < time < end + may_show_it for time in looks)
+        looks, may_show_it = self._looks(entity), is_tally and not self._calls[start].writes
+        return bisect_right(looks, start) >= bisect_left(looks, end + may_show_it)
 
     def _drifts(self, seen: Seen) -> bool:
         if all(value == seen[0][2] for *_, value in seen):
@@ -248,6 +247,11 @@ class Cutter:
         is_reading = is_reading and len({value for *_, value in seen if not is_blank(value)}) > _MOST_STATES
         unmoved = (a[1] == b[1] for row, a, b in steps if self._is_quiet(row, a[0], b[0], is_tally=True))
         return quiet.count(False) > len(quiet) / 2 or (is_reading and not all(unmoved))
+
+
+def _looks(entity: Entity) -> list[int]:
+    """When just this row was read."""
+    return [s.call.time for s in entity.observations if not s.holder and not s.location.listed and not s.call.writes]
 
 
 def column_name(location: ResponseLocation, pointer: Pointer) -> str:

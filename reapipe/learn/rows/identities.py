@@ -15,12 +15,18 @@ from reapipe.model.values import is_scalar
 Key = tuple[str, ...]
 
 
-def find_entities(table: TableDraft, calls: Sequence[Call]) -> None:
-    observations = sorted((s for location in table.locations for s in location.observations), key=lambda s: s.call.time)
+def find_entities(tables: Sequence[TableDraft], calls: Sequence[Call]) -> None:
     deletes = [call for call in calls if call.writes and call.endpoint.deletes]
+    edits = [call for call in calls if call.writes and _may_rename(call) and call.status != 201]
+    for table in tables:
+        _find_entities(table, deletes, edits)
+
+
+def _find_entities(table: TableDraft, deletes: Sequence[Call], edits: Sequence[Call]) -> None:
+    observations = sorted((s for location in table.locations for s in location.observations), key=lambda s: s.call.time)
     depth = 0 if table.key[1:] else _scope_depth(observations, deletes)
     keys = {observation: (*scope_of(observation)[:depth], *key_of(observation)) for observation in observations}
-    renames = _renames(table, calls, keys)
+    renames = _renames(table, deletes, edits, keys)
     table.scoped = depth
     names = {key[-1] for key in keys.values()}
     is_tree = any(name.rpartition("/")[0] in names for name in names if "/" in name)
@@ -97,7 +103,9 @@ def _differ(one: Observation, other: Observation) -> bool:
     return sum(one.core[name] != other.core[name] for name in names) > len(names) / 3
 
 
-def _renames(table: TableDraft, calls: Sequence[Call], keys: dict[Observation, Key]) -> list[tuple[int, str, str]]:
+def _renames(
+    table: TableDraft, deletes: Sequence[Call], edits: Sequence[Call], keys: dict[Observation, Key]
+) -> list[tuple[int, str, str]]:
     """When a write carried a key that is never seen again, and another that was never seen before."""
     first: dict[str, int] = {}
     last: dict[str, int] = {}
@@ -105,11 +113,11 @@ def _renames(table: TableDraft, calls: Sequence[Call], keys: dict[Observation, K
         for part in key:
             first.setdefault(part, observation.call.time)
             last[part] = observation.call.time
-    for call in (call for call in calls if call.writes and call.endpoint.deletes):
+    for call in deletes:
         last |= {name: max(last[name], call.time) for name in call.inputs["path"].values() if name in last}
     renames = []
-    for call in calls:
-        if call.writes and _may_rename(call) and call.status != 201:
+    for call in edits:
+        if not call.carried.isdisjoint(first):
             shown = {key_of(s)[-1] for s in call.observations if s.location.table is table and not s.holder}
             named = [
                 value for value in sorted(call.carried | shown) if value in first and conventions.is_distinctive(value)

@@ -13,14 +13,15 @@ from reapipe.model.words import normal
 
 def overwritten_cells(timeline: Timeline, table: TableDraft) -> Iterator[tuple[Entity, str]]:
     """Each cell of a first row that a write may have set before any answer showed it."""
-    writes = [call for call in timeline.calls if call.writes]
+    writes = timeline.writes
     for column in (column for column in table.stored if writes and column not in table.key):
         counts = Counter(map(text, table.values(column)))
         for row in (row for row in table.entities if not row.born and column in row.cells):
             time, value = row.cells[column][0]
             if time >= writes[0].time:
                 is_telling = isinstance(value, str) and not conventions.is_trivial(value) and counts[text(value)] == 1
-                earlier = (call for call in writes if call.time <= time)
+                suspects = (*row.named_by, *(timeline.sending.get(text(value), ()) if is_telling else ()))
+                earlier = (call for call in suspects if call.writes and call.time <= time)
                 if any(_sets(call, row, column, text(value) if is_telling else None) for call in earlier):
                     yield row, column
 

@@ -86,12 +86,12 @@ class RecordedTool:
         """Whether the verb in its name is one of these."""
         return bool(self.literals) and conventions.verb_in(self.literals[-1]) in verbs
 
-    @property
+    @cached_property
     def checks(self) -> bool:
         """Whether it only says how a write would go."""
         return self.tool.method == "POST" and self.says(lexicon.CHECK_VERBS)
 
-    @property
+    @cached_property
     def deletes(self) -> bool:
         return self.tool.method == "DELETE" or self.says(lexicon.DELETE_VERBS)
 
@@ -139,7 +139,7 @@ class RecordedCall:
         denied = result is False and not self.endpoint.reads
         return denied or bool(self.answer.get("error")) or reports_error(self.answer) or reports_error(result)
 
-    @property
+    @cached_property
     def writes(self) -> bool:
         return not self.failed and not self.endpoint.reads
 

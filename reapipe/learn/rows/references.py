@@ -7,6 +7,7 @@ from reapipe.jsontext import Json
 from reapipe.learn import conventions
 from reapipe.learn.rows.drafts import Entity, Link, TableDraft
 from reapipe.learn.rows.identities import scope_of
+from reapipe.learn.rows.table_index import TableIndex
 from reapipe.learn.schema import Choice, Decider
 from reapipe.model import lexicon
 from reapipe.model.values import ABSENT, HIDDEN, VARIANT, as_list, is_blank, is_scalar, text
@@ -62,12 +63,8 @@ def holders(table: TableDraft, column: str) -> dict[str, list[Entity]]:
 
 
 def find_references(tables: Sequence[TableDraft], decider: Decider) -> None:
-    targets: dict[Choice, tuple[TableDraft, str, dict[str, list[Entity]]]] = {
-        (table.name, column): (table, column, holders(table, column))
-        for table in tables
-        for column in table.identifying
-        if column not in table.key[:-1]
-    }
+    index, people = TableIndex(tables), [table for table in tables if table.holds_people]
+    rows = {table: {by: holders(table, by) for by in table.identifying if by not in table.key[:-1]} for table in tables}
     for table in tables:
         for column in [column for column in table.columns if _may_refer(table, column)]:
             values = [one for value in table.values(column) for one in as_list(value) if not _is_nothing(one)]
@@ -76,6 +73,11 @@ def find_references(tables: Sequence[TableDraft], decider: Decider) -> None:
             spelt = set(map(text, values))
             if _is_tally(table, column) and not any(map(conventions.is_distinctive, spelt)):
                 continue
+            linked = (link.target for link in table.links.values())
+            tried = index.find([column], spelt, (table, *linked, *people))
+            targets: dict[Choice, tuple[TableDraft, str, dict[str, list[Entity]]]] = {
+                (target.name, by): (target, by, held) for target in tried for by, held in rows[target].items()
+            }
             merits = {
                 name: merit for name, target in targets.items() if (merit := _merit(table, column, spelt, *target))
             }
@@ -88,6 +90,7 @@ def find_references(tables: Sequence[TableDraft], decider: Decider) -> None:
             options = sorted(merits, key=lambda name: -merits[name])
             if choice := decider.choose("references", f"{table.name}.{column}", options, table.tools):
                 _link(table, column, *targets[choice])
+                index.add_names(targets[choice][0])
 
 
 def _may_refer(table: TableDraft, column: str) -> bool:

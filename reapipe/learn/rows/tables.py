@@ -1,21 +1,18 @@
 """Merge the locations that show the same rows into tables, and settle which objects are rows at all."""
 
 from collections import defaultdict
-from collections.abc import Container, Hashable, Iterable, Mapping, Sequence
-from itertools import combinations
+from collections.abc import Container, Hashable, Mapping, Sequence
 
 from reapipe.jsontext import Json
 from reapipe.learn import conventions
 from reapipe.learn.rows.drafts import Call, Endpoint, Observation, ResponseLocation, TableDraft
 from reapipe.learn.rows.keys import key_of
+from reapipe.learn.rows.pairs import Samples, common_values, is_telling, related_pairs
 from reapipe.learn.schema import Decider
 from reapipe.model import lexicon
-from reapipe.model.clocks import read_clock
 from reapipe.model.inputs import name_of
 from reapipe.model.values import Pointer, frozen, is_blank, is_scalar, same
 from reapipe.model.words import likeness, normal, plural
-
-Samples = dict[tuple[str, ...], list[Json]]
 
 
 def find_tables(locations: Sequence[ResponseLocation], calls: Sequence[Call], decider: Decider) -> list[TableDraft]:
@@ -34,7 +31,8 @@ def find_tables(locations: Sequence[ResponseLocation], calls: Sequence[Call], de
     groups = _merge(keyed, decider)
     groups = [group for group in groups if _holds_rows(group, sent) and not _is_receipt(group, groups)]
     groups = [group for group in groups if not _is_about_others(group, groups)]
-    kept = _prune([location for location in keyed if any(location in group for group in groups)])
+    of_rows = {location for group in groups for location in group}
+    kept = _prune([location for location in keyed if location in of_rows])
     tables: list[TableDraft] = []
     for group in groups:
         if group := [location for location in group if location in kept]:
@@ -100,7 +98,7 @@ def _nest(locations: Sequence[ResponseLocation]) -> None:
 def _merge(locations: Sequence[ResponseLocation], decider: Decider) -> list[list[ResponseLocation]]:
     group_of = {location: [location] for location in locations}
     objects = {location: _samples(location) for location in locations}
-    common = _common_values(objects.values())
+    common = common_values(objects.values())
 
     def join(one: ResponseLocation, other: ResponseLocation) -> None:
         if (kept := group_of[one]) is not (gone := group_of[other]):
@@ -110,9 +108,8 @@ def _merge(locations: Sequence[ResponseLocation], decider: Decider) -> list[list
     def overlap(one: ResponseLocation, other: ResponseLocation) -> float:
         return len(one.members & other.members) / min(len(one.members), len(other.members))
 
-    pairs = [
-        (one, other) for one, other in combinations(locations, 2) if one.key == other.key and overlap(one, other) >= 0.5
-    ]
+    related = related_pairs(objects, common)
+    pairs = [(one, other) for one, other in related if one.key == other.key and overlap(one, other) >= 0.5]
     for location in (location for location in locations if location.twin in group_of):
         join(location.twin or location, location)
     for one, other in pairs:
@@ -131,7 +128,7 @@ def _merge(locations: Sequence[ResponseLocation], decider: Decider) -> list[list
             continue
         if _same_place(one, other) or (overlap(one, other) >= 0.7 and _same_role(one, other, group_of)):
             ask(one, other, likely=True)
-    for one, other in combinations(locations, 2):
+    for one, other in related:
         if group_of[one] is not group_of[other]:
             if _renamed_key(one, other, objects[one], objects[other]):
                 ask(*sorted((one, other), key=lambda location: location.listed), likely=True)
@@ -141,21 +138,11 @@ def _merge(locations: Sequence[ResponseLocation], decider: Decider) -> list[list
 
 
 def _samples(location: ResponseLocation) -> Samples:
-    """A few of the distinct objects seen under each key."""
     found: Samples = defaultdict(list)
     for observation in location.observations:
         if len(seen := found[key_of(observation)]) < 4 and observation.core not in seen:
             seen.append(observation.core)
     return found
-
-
-def _common_values(samples: Iterable[Samples]) -> set[tuple[str, str]]:
-    """The texts that a member holds under several keys. That two objects agree in one may be chance."""
-    keys = defaultdict(set)
-    for key, objects in (pair for found in samples for pair in found.items()):
-        for cell in (cell for each in objects for cell in each.items() if isinstance(cell[1], str)):
-            keys[cell].add(key)
-    return {cell for cell, found in keys.items() if len(found) > 1}
 
 
 def _share_rows(
@@ -178,21 +165,15 @@ def _share_rows(
 def _agreement(one: Json, other: Json, key: tuple[str, ...], common: Container[tuple[str, str]] = ()) -> float:
     """Above zero when two objects agree on telling members more than they differ, or each has a story of its own."""
 
-    def is_telling(name: str, value: Json) -> bool:
-        is_rare = normal(name) in lexicon.LABELS or (name, value) not in common
-        is_text = conventions.is_distinctive(value) or (isinstance(value, str) and "." in value)
-        clock = read_clock(value)
-        return is_text and is_rare and (not clock or clock.resolution < 1)
-
     shared = one.keys() & other.keys() - set(key)
     is_subset = len(shared) + len(key) >= max(3, min(len(one), len(other)))
     score = 0.5 * (is_subset and all(one[name] == other[name] for name in shared))
     for name in shared:
         if is_scalar(one[name]) and is_scalar(other[name]) and not is_blank(one[name]):
             weight = 3 if normal(name) in lexicon.LABELS else 1
-            score += weight * is_telling(name, one[name]) if same(one[name], other[name]) else -0.5 * weight
+            score += weight * is_telling(name, one[name], common) if same(one[name], other[name]) else -0.5 * weight
     own = (
-        [v for n, v in a.items() if n not in b and type(v) is str and is_telling(n, v)]
+        [v for n, v in a.items() if n not in b and type(v) is str and is_telling(n, v, common)]
         for a, b in ((one, other), (other, one))
     )
     ours, theirs = own
@@ -256,14 +237,13 @@ def _is_view_beneath(
 
 def _is_receipt(group: Sequence[ResponseLocation], groups: Sequence[Sequence[ResponseLocation]]) -> bool:
     """Whether only writes answer with these objects, to say which of another table's rows they wrote."""
+    if any(len(location.members) > 4 or location.endpoint.reads or location.parent for location in group):
+        return False
     read = {
         key_of(s) for other in groups for location in other if location.endpoint.reads for s in location.observations
     }
     keys = {key_of(observation) for location in group for observation in location.observations}
-    small = all(
-        len(location.members) <= 4 and not location.endpoint.reads and not location.parent for location in group
-    )
-    return small and len(keys & read) > len(keys) / 2
+    return len(keys & read) > len(keys) / 2
 
 
 def _is_about_others(group: Sequence[ResponseLocation], groups: Sequence[Sequence[ResponseLocation]]) -> bool:
@@ -312,13 +292,13 @@ def _holds_rows(group: Sequence[ResponseLocation], sent: set[Hashable]) -> bool:
     return alike > len(shared) / 2 and not written
 
 
-def _prune(locations: Sequence[ResponseLocation]) -> list[ResponseLocation]:
+def _prune(locations: Sequence[ResponseLocation]) -> dict[ResponseLocation, None]:
     """Drop the locations that lie within an opaque part of a row."""
-    kept: list[ResponseLocation] = []
+    kept: dict[ResponseLocation, None] = {}
     for location in locations:
         within = location.pointer[len(location.parent.pointer) :] if location.parent else location.pointer
         if (location.parent is None or location.parent in kept) and "*" not in within[:-1]:
-            kept.append(location)
+            kept[location] = None
     return kept
 
 

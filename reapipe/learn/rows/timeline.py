@@ -1,7 +1,8 @@
 """What every row held before and after every call."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
 
 from reapipe.engine.state import RowSet, State
 from reapipe.learn.rows.attribution import Attribution
@@ -19,6 +20,19 @@ class Timeline:
         self.known, self.writers = attribution.known, attribution.writers
         self.states = list(self._sweep())
         """The state before each call, and after the last."""
+
+    @cached_property
+    def writes(self) -> list[Call]:
+        return [call for call in self.calls if call.writes]
+
+    @cached_property
+    def sending(self) -> Mapping[str, list[Call]]:
+        """The writes that sent each text."""
+        found = defaultdict(list)
+        for call in self.writes:
+            for value in call.carried:
+                found[value].append(call)
+        return found
 
     def before(self, call: Call) -> State:
         return self.states[call.time]

@@ -13,7 +13,7 @@ from reapipe.model import lexicon
 from reapipe.model.expressions import ROW, TRUE, Column, Const, Expr, Get, Input, Rows, Var, apply, substitute, where
 from reapipe.model.inputs import name_of
 from reapipe.model.values import ABSENT, IDENTITY, Pointer, as_list, is_scalar, text
-from reapipe.model.words import stems
+from reapipe.model.words import normal, stems
 
 _MOST_WORDS = 8
 
@@ -81,13 +81,10 @@ def _guessed_binding(subject: Subject, pointer: Pointer) -> Binding | None:
     store, name = subject.store(pointer), name_of(pointer)
     link = store.table.links.get(store.column) if store else None
     noun = "_".join(word for word in stems(name) if word not in lexicon.KEY_NAMES)
-    known = (b for other in subject.learning.endpoints for b in other.bindings if not b.in_path and b.member == name)
-    for binding in known:
+    for binding in subject.learning.sent_bindings.get(name, ()):
         if binding.table is link.target if link else noun and binding.table.likeness(noun) == 1:
             return Binding(binding.name, pointer, binding.table, binding.column, binding.many)
-    tables = (
-        [link.target] if link else [table for table in subject.learning.tables if noun and table.likeness(noun) == 1]
-    )
+    tables = [link.target] if link else subject.learning.namesakes.get(normal(noun), [])
     return next((Binding(table.noun, pointer, table, table.key[0]) for table in tables if table.stable), None)
 
 
