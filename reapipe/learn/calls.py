@@ -47,7 +47,9 @@ def abridged(record: Record) -> Record:
 
 
 PLACES = ("path", "query", "body", "header")
-_DEEPEST, _WIDEST = 7, 200
+MOST_MEMBERS = 1_000
+"""How many members of a row, or of the body that writes one, are learned one by one."""
+_DEEPEST, _WIDEST_PART = 7, 200
 
 
 def request_parts(pointer: Pointer, inputs: Json, positional: set[Pointer]) -> Iterator[Pointer]:
@@ -63,7 +65,8 @@ def request_parts(pointer: Pointer, inputs: Json, positional: set[Pointer]) -> I
         steps = [("*", name) for name in _members(value)]
     elif isinstance(value, list) and len(pointer) - pointer.index("*") < 3:
         steps = [(name,) for name in _members(value)]
-    for step in steps[:_WIDEST] if len(pointer) < _DEEPEST else ():
+    widest = MOST_MEMBERS if len(pointer) < 3 else _WIDEST_PART
+    for step in steps[:widest] if len(pointer) < _DEEPEST else ():
         yield from request_parts(pointer + step, inputs, positional)
 
 

@@ -1,4 +1,4 @@
-"""The search of a wide table is bounded. It takes a large capture to reach the real caps, so these are lowered."""
+"""A wide table is learned whole, in a bounded search. The real caps take a large capture, so tests lower them."""
 
 from importlib import import_module
 from random import Random
@@ -8,6 +8,7 @@ import pytest
 from reapipe.learn.fit import Traffic, fit
 from tests.support.har import entry, write_har
 from tests.support.learning import Copy
+from tests.support.tapes import Tape
 
 ORIGINS = import_module("reapipe.learn.computed.origins")
 
@@ -65,3 +66,16 @@ def test_only_the_cheapest_totals_over_a_wide_table_are_tried(tmp_path, monkeypa
 
     assert copy("GET", "/api/boxes") == (200, boxes(notes[:3] + notes[4:]))
     assert steps(20) < steps(800)
+
+
+def test_every_member_of_a_wide_row_is_stored_as_it_is_sent(tmp_path):
+    def answers(turn):
+        return {f"question_{number}": (number + turn) % 3 == 0 for number in range(520)}
+
+    tape = Tape(tmp_path)
+    forms = tape.collection("/forms", {"id": 1} | answers(0))
+    forms.create(answers(1), id=2)
+    forms.create(answers(2), id=3)
+    sent = {name: name.endswith("7") for name in answers(0)}
+
+    assert tape.learn()("POST", "/forms", sent) == (201, {"id": 4} | sent)

@@ -9,6 +9,7 @@ from operator import itemgetter
 
 from reapipe.jsontext import NUMBERS, Json
 from reapipe.learn import conventions
+from reapipe.learn.calls import MOST_MEMBERS
 from reapipe.learn.rows.drafts import Call, Entity, Link, Observation, ResponseLocation, TableDraft
 from reapipe.learn.rows.selections import Selections
 from reapipe.model import lexicon
@@ -298,7 +299,7 @@ def _members(location: ResponseLocation, pointer: Pointer, opened: set[str]) -> 
 def _is_map(values: list[Json]) -> bool:
     """Whether objects use their member names as data."""
     names = {name for value in values for name in value}
-    return not names or len(names) > 500
+    return not names or len(names) > MOST_MEMBERS
 
 
 def _is_shown_as_key(table: TableDraft, location: ResponseLocation, pointer: Pointer) -> bool:
