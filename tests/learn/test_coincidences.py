@@ -185,3 +185,15 @@ def test_a_parameter_called_page_is_an_offset_where_the_capture_shows_that(learn
     app = learn(*(entry("GET", f"{url}{start}", pens[start : start + 3]) for start in (0, 3, 6)))
 
     assert app("GET", f"{url}4") == (200, pens[4:7])
+
+
+def test_a_new_id_is_not_taken_from_a_number_that_happened_to_equal_it(learn):
+    rooms = [{"id": key, "name": name, "beds": key} for key, name in enumerate(("Attic", "Loft", "Barn", "Hall"), 1)]
+    creates = (
+        entry("POST", "/api/rooms", room, sent={"name": room["name"], "beds": room["beds"]}, status=201)
+        for room in rooms[2:]
+    )
+    start = [room | {"beds": 6} for room in rooms[:2]]
+    app = learn(entry("GET", "/api/rooms", start), *creates, entry("GET", "/api/rooms", start + rooms[2:]))
+
+    assert app("POST", "/api/rooms", {"name": "Yurt", "beds": 9}) == (201, {"id": 3, "name": "Yurt", "beds": 9})

@@ -82,7 +82,9 @@ def _doubt(problem: SynthesisProblem, operand: Operand, matched: Sequence[Json],
             return 0
         return costs.TRIVIAL_MATCHES if several else costs.ONE_TRIVIAL_MATCH
     if several:
-        return 0
+        is_key = problem.table is not None and (problem.name,) == problem.table.key
+        may_be_serial = is_key and not alike and not any(map(conventions.is_distinctive, matched))
+        return costs.LONE_PLAIN_MATCH * may_be_serial
     distinctive = conventions.is_distinctive(matched[0])
     if alike and operand.plain and type(matched[0]) is int and matched[0] >= _TELLING_COUNT and not operand.refers:
         return 0
