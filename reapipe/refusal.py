@@ -1,8 +1,13 @@
 """The one error that users see."""
 
+import errno
 from typing import Literal
 
 Code = Literal["invalid_request", "unsupported_target", "resource_constraint", "configuration_invalid", "cancelled"]
+
+_NO_ROOM = "Make room, or write to another disk."
+_SHORTAGES = dict.fromkeys((errno.ENOSPC, errno.EDQUOT, errno.EFBIG), _NO_ROOM)
+_SHORTAGES |= dict.fromkeys((errno.EMFILE, errno.ENFILE, errno.ENOMEM), "Close other programs, or raise the limit.")
 
 
 class Refusal(Exception):
@@ -14,3 +19,11 @@ class Refusal(Exception):
 
     def __str__(self) -> str:
         return f"{self.stage}: {self.code}: {self.cause} {self.advice}".rstrip()
+
+
+def file_refusal(stage: str, what: str, error: OSError, advice: str = "") -> Refusal:
+    """For a failed write, such as "Cannot write a.har". A full disk is no fault of the request."""
+    cause = f"{what}: {error.strerror or error}."
+    if error.errno in _SHORTAGES:
+        return Refusal(stage, "resource_constraint", cause, _SHORTAGES[error.errno])
+    return Refusal(stage, "invalid_request", cause, advice)

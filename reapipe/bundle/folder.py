@@ -7,8 +7,8 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from reapipe.bundle.receipt import RECEIPT, untouched_files
-from reapipe.refusal import Refusal
+from reapipe.bundle.receipt import RECEIPT, is_litter, untouched_files
+from reapipe.refusal import Refusal, file_refusal
 
 
 def write_bundle(files: Mapping[str, bytes], directory: Path, *, replace_own: bool) -> None:
@@ -29,13 +29,13 @@ def write_bundle(files: Mapping[str, bytes], directory: Path, *, replace_own: bo
                     _write_private(scratch / "new" / name, content)
                 (_swap_entries if in_place else _swap)(directory, scratch / "new", scratch / "old")
     except OSError as error:
-        cause = f"Cannot write the bundle to {directory}: {error.strerror}."
-        raise Refusal("bundle", "invalid_request", cause, "Choose a folder that you can write to.") from error
+        advice = "Choose a folder that you can write to."
+        raise file_refusal("bundle", f"Cannot write the bundle to {directory}", error, advice) from error
 
 
 def check_destination(directory: Path, *, replace_own: bool) -> None:
     """Refuse a place where writing a bundle would lose something."""
-    if not directory.exists() or (directory.is_dir() and not any(directory.iterdir())):
+    if not directory.exists() or (directory.is_dir() and all(map(is_litter, directory.iterdir()))):
         return
     if not directory.is_dir():
         cause = f"{directory} is a file."

@@ -8,7 +8,7 @@ import click
 
 from reapipe.cli import _options
 from reapipe.cli.text.terminal import say, tell
-from reapipe.refusal import Refusal
+from reapipe.refusal import Refusal, file_refusal
 
 if TYPE_CHECKING:
     from reapipe.pipeline.recipe import Recipe
@@ -121,5 +121,4 @@ def _write(path: Path, html: str) -> None:
         finally:
             unfinished.unlink(missing_ok=True)
     except OSError as error:
-        cause = f"Cannot write {path}: {error.strerror}."
-        raise Refusal("report", "invalid_request", cause, "Pass another --out.") from error
+        raise file_refusal("report", f"Cannot write {path}", error, "Pass another --out.") from error

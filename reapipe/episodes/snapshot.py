@@ -25,7 +25,7 @@ from reapipe.migration import MigrationError, SavedState, migrate_states, saved_
 from reapipe.migration.replayed_log import ReplayedLog
 from reapipe.migration.snapshots import check_labels, is_of_capture, saved_table
 from reapipe.model.values import DOUBTED, IDENTITY, POSITION, Row
-from reapipe.refusal import Refusal
+from reapipe.refusal import Refusal, file_refusal
 
 VERSION = 1
 
@@ -72,7 +72,7 @@ class Snapshot(Struct, frozen=True, eq=False):
         except OSError as error:
             with suppress(OSError):
                 partial.unlink()
-            raise _refusal(f"Cannot write {path}: {error.strerror}.") from error
+            raise file_refusal("episode", f"Cannot write {path}", error) from error
 
     @classmethod
     def load(cls, path: Path, served: Served, migrate_task: Callable[[Task, State], Task]) -> "Snapshot":

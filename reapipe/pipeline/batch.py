@@ -77,7 +77,7 @@ class Batch:
         """The bundles whose capture is gone or is no longer declared."""
         if self.declared is None:
             return []
-        current = {outputs.record_location(self.jobs[label]) for label in self.results["build"]}
+        current = {outputs.record_location(outputs.folder_of(self.jobs[label])) for label in self.results["build"]}
         return list(outputs.left_behind(self.cache, self.declared, current))
 
     def _claim(self, job: Job) -> None:

@@ -60,6 +60,10 @@ def evidence_location(evidence_id: str) -> str:
     return f"evidence/{evidence_id}.json"
 
 
+def key_location(key: str) -> str:
+    return f"keys/{key}.json"
+
+
 def default_cache() -> Path:
     """$REAPIPE_CACHE, else `cache/` beside a dodo.py, else the user's cache folder."""
     if chosen := os.environ.get("REAPIPE_CACHE"):

@@ -24,13 +24,16 @@ def declared_recipes(cache: Cache | None = None) -> list[Recipe]:
     """Every environment that the pipeline files declare, each with a label of its own."""
     files = sorted(file for file in FOLDER.glob("*.toml") if not file.name.startswith("."))
     declared = [(file, recipe) for file in files for entry in _read(file, cache) for recipe in _recipes(file, entry)]
-    named: dict[str, Path] = {}
+    named: dict[str, tuple[Path, Path]] = {}
     for file, recipe in declared:
         if recipe.name in named:
-            cause = f"Two environments are named {recipe.name}: one here and one in {named[recipe.name]}."
-            raise _invalid(file, cause, 'Rename one. With a glob, write name = "{file}".')
+            other_file, other = named[recipe.name]
+            cause = f"Two environments are named {recipe.name}: {recipe.captures[0]} here, and {other} in {other_file}."
+            raise _invalid(
+                file, cause, 'Rename one. With a glob, write name = "{file}" and let the files\' names differ.'
+            )
         if recipe.name:
-            named[recipe.name] = file
+            named[recipe.name] = file, recipe.captures[0]
     return list(_labelled([recipe for _, recipe in declared], taken=named))
 
 
@@ -52,14 +55,10 @@ def _checked(data: bytes) -> list[dict[str, Json]]:
 
 def _recipes(file: Path, entry: SimpleNamespace) -> Iterator[Recipe]:
     folder = file.parent
-    if bool(entry.capture) == bool(entry.captures):
+    if any(entry.capture) == bool(entry.captures):
         advice = "`capture` makes one environment of each file that it matches; `captures` makes one of them all."
         raise _invalid(file, "An environment needs either `capture` or `captures`.", advice)
-    groups: list[tuple[Path, ...]]
-    if entry.capture and glob.escape(entry.capture) != entry.capture:
-        groups = [(path,) for path in matches(folder, entry.capture)]
-    else:
-        groups = [expand(folder, [entry.capture] if entry.capture else entry.captures)]
+    groups = [expand(folder, entry.captures)] if entry.captures else [(path,) for path in _each(folder, entry.capture)]
     options = Recipe(
         captures=(),
         declared=True,
@@ -82,7 +81,7 @@ def _recipes(file: Path, entry: SimpleNamespace) -> Iterator[Recipe]:
         at_least=entry.at_least,
         false_success=entry.false_success,
     )
-    for captures in groups or [(folder / str(entry.capture),)]:
+    for captures in groups:
         label = name_from_file(captures[0]) or "environment"
         name = entry.name.replace("{file}", label) if entry.name is not None else None
         try:
@@ -99,6 +98,22 @@ def _recipes(file: Path, entry: SimpleNamespace) -> Iterator[Recipe]:
             out=Path(os.path.normpath(folder / entry.out.replace("{file}", stem))) if entry.out else None,
             probes=expand(folder, (pattern.replace("{file}", glob.escape(stem)) for pattern in entry.probes)),
         )
+
+
+def _each(folder: Path, patterns: list[str]) -> list[Path]:
+    """The files of `capture`. A later pattern that starts with `!` takes its matches out again.
+
+    A plain name stays though its file is missing, as does the first pattern if none matches. They fail when read.
+    """
+    found: dict[Path, None] = {}
+    for place, pattern in enumerate(patterns):
+        if place and pattern.startswith("!"):
+            for path in matches(folder, pattern[1:]):
+                found.pop(path, None)
+        else:
+            is_glob = glob.escape(pattern) != pattern
+            found |= dict.fromkeys(matches(folder, pattern) if is_glob else expand(folder, [pattern]))
+    return list(found) or [folder / patterns[0]]
 
 
 def _labelled(recipes: list[Recipe], taken: Iterable[str]) -> Iterator[Recipe]:

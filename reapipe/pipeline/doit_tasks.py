@@ -1,4 +1,4 @@
-"""The stages and actions as doit tasks. No other module imports doit.
+"""The stages and actions as doit tasks.
 
 Our cache decides what is up to date, so doit's own database stays in memory. That is why a restored `cache/` is
 enough to skip work, and why any number of builds can run at once.
@@ -9,21 +9,23 @@ enough to skip work, and why any number of builds can run at once.
 import inspect
 import sys
 from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import partial
+from itertools import product
 from pathlib import Path
 from typing import Any, Literal, NoReturn, Protocol
 
 import doit
-from doit import doit_cmd
 from doit.cmd_base import ModuleTaskLoader
+from doit.doit_cmd import DoitMain
 from doit.exceptions import BaseFail, InvalidDodoFile, TaskFailed
 from doit.reporter import ConsoleReporter
 from doit.task import Task
 
 from reapipe.jsontext import Json
-from reapipe.pipeline import outputs
+from reapipe.pipeline import doit_commands, outputs, undoing
 from reapipe.pipeline.actions import ACTIONS, perform
 from reapipe.pipeline.batch import Batch
-from reapipe.pipeline.doit_variables import batch_from
+from reapipe.pipeline.doit_variables import VARIABLES, batch_from
 from reapipe.pipeline.job import Job
 from reapipe.pipeline.processes import collect_garbage_rarely, exit_forks_with_parent, exit_with_parent, processors
 from reapipe.pipeline.stages import STAGES
@@ -55,7 +57,7 @@ class Display(Protocol):
 
 def load(display: Display, own_variables: Collection[str] = ()) -> Namespace:
     """The tasks that doit's command line asks for. `own_variables` are left to the dodo.py's other tasks."""
-    given = {name: value for name, value in (doit_cmd._CMDLINE_VARS or {}).items() if name not in own_variables}
+    given = {name: value for name, value in doit_commands.variables(VARIABLES).items() if name not in own_variables}
     try:
         return _namespace(batch_from(given, Path(doit.get_initial_workdir() or ".")), display)
     except Refusal as refusal:
@@ -68,11 +70,12 @@ def run(batch: Batch, task: str, display: Display, jobs: int | None = None) -> i
     """Do what `doit TASK` does, and return its exit status."""
     config, tasks = _namespace(batch, display, jobs)
     loader = ModuleTaskLoader({"DOIT_CONFIG": config, "task_reapipe": tasks})
-    return int(doit_cmd.DoitMain(loader, config_filenames=()).run([task]))
+    return int(DoitMain(loader, config_filenames=()).run([task]))
 
 
 def _namespace(batch: Batch, display: Display, jobs: int | None = None) -> Namespace:
     def tasks() -> Iterator[Task]:
+        doit_commands.on_forget(partial(_forget, batch))
         yield from _tasks(batch, display)
 
     collect_garbage_rarely()
@@ -92,13 +95,14 @@ def _namespace(batch: Batch, display: Display, jobs: int | None = None) -> Names
 def _tasks(batch: Batch, display: Display) -> Iterator[Task]:
     steps = {name: (stage.needs, stage.make.__doc__) for name, stage in STAGES.items()}
     steps |= {name: (action.needs, action.run.__doc__) for name, action in ACTIONS.items()}
+    is_choosing = doit_commands.is_cleaning_chosen_tasks()
     for step, (needs, doc) in steps.items():
         try:
             jobs, actions = batch.jobs_for(step), []
         except Refusal as refusal:
             jobs, actions = [], [(_refuse, [refusal])]
         names = [f"{step}:{job.recipe.label}" for job in jobs]
-        clean = [(_clean, [batch, display])] if step == "build" else []
+        clean = [(_clean_left_behind, [batch, display])] if step == "build" else []
         yield Task(step, actions, task_dep=names, has_subtask=True, doc=doc, clean=clean)
         for name, job in zip(names, jobs, strict=True):
             yield Task(
@@ -106,6 +110,7 @@ def _tasks(batch: Batch, display: Display) -> Iterator[Task]:
                 [(_perform, [job, step, batch.serving])],
                 task_dep=[f"{need}:{job.recipe.label}" for need in needs],
                 uptodate=[(_is_done, [batch, job, step])],
+                clean=[(_clean_bundle, [job, display])] if step == "build" and is_choosing else [],
                 subtask_of=step,
                 io={"capture": False},
             )
@@ -141,14 +146,41 @@ def _refuse(refusal: Refusal) -> TaskFailed:
 
 
 def _cancel(display: Display) -> NoReturn:
-    display.refused(Refusal("build", "cancelled", "Interrupted.", "Finished stages stay in the cache."))
-    raise SystemExit(INTERRUPTED)
+    _stop(display, Refusal("build", "cancelled", "Interrupted.", "Finished stages stay in the cache."), INTERRUPTED)
 
 
-def _clean(batch: Batch, display: Display, dryrun: bool) -> None:
-    """Remove the bundles whose capture is gone."""
-    for bundle in batch.left_behind():
-        display.cleaned(bundle.folder, "would-remove" if dryrun else "removed" if outputs.remove(bundle) else "kept")
+def _stop(display: Display, refusal: Refusal, status: int = 1) -> NoReturn:
+    display.refused(refusal)
+    raise SystemExit(status)
+
+
+def _forget(batch: Batch, task: str | None) -> None:
+    """Forget the task of this name if it is one of ours, or with None all of them."""
+    step, _, label = (task or "").partition(":")
+    try:
+        if task is None:
+            for job, each in product(batch.jobs.values(), [*STAGES, "build"]):
+                undoing.forget(job, each)
+        elif _is_ours(task) and label in batch.jobs:
+            undoing.forget(batch.jobs[label], step)
+    except Refusal as refusal:
+        raise InvalidDodoFile(printable(str(refusal))) from None
+
+
+def _clean_left_behind(batch: Batch, display: Display, dryrun: bool) -> None:
+    _remove([Path(bundle.folder) for bundle in batch.left_behind()], display, dryrun)
+
+
+def _clean_bundle(job: Job, display: Display, dryrun: bool) -> None:
+    _remove(undoing.bundle_folders(job), display, dryrun)
+
+
+def _remove(folders: list[Path], display: Display, dryrun: bool) -> None:
+    try:
+        for folder in filter(Path.exists, folders):
+            display.cleaned(str(folder), "would-remove" if dryrun else "removed" if outputs.remove(folder) else "kept")
+    except Refusal as refusal:
+        _stop(display, refusal)
 
 
 class _Reporter(ConsoleReporter):  # type: ignore[misc]
@@ -200,7 +232,10 @@ class _Reporter(ConsoleReporter):  # type: ignore[misc]
             _cancel(self.display)
         super().complete_run()
         if passing is None:
-            self.display.results(self.batch, self._selected)
+            try:
+                self.display.results(self.batch, self._selected)
+            except Refusal as refusal:
+                _stop(self.display, refusal)
             asked = {task.partition(":")[0] for task in self._selected if _is_ours(task)}
             if asked and "plan" not in asked:
                 self.batch.cache.remember_digests()

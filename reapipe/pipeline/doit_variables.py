@@ -68,6 +68,8 @@ _SERVING: dict[str, Callable[[str], object]] = {
     "exclude": _words,
 }
 _OTHERS: dict[str, Callable[[str], object]] = {"env": _words, "json": _flag} | dict.fromkeys(_PATHS, str)
+VARIABLES = _RECIPE | _SERVING | _OTHERS
+"""Each variable, with what reads its text."""
 
 
 def batch_from(variables: Mapping[str, str], started_in: Path) -> Batch:
@@ -109,13 +111,12 @@ def select(labels: tuple[str, ...], options: Mapping[str, Any], cache: Cache) ->
 
 
 def _convert(name: str, text: str) -> Any:
-    converters = _RECIPE | _SERVING | _OTHERS
-    if name not in converters:
-        raise _invalid(unknown("variable", name, converters))
+    if name not in VARIABLES:
+        raise _invalid(unknown("variable", name, VARIABLES))
     try:
         if not text.strip(", ") and name != "template_rules":
             raise ValueError("it is empty")
-        return converters[name](text)
+        return VARIABLES[name](text)
     except ValueError as error:
         raise _invalid(f"{name}={text} is not valid: {error}.") from None
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, ClassVar
 import msgspec
 
 from reapipe.jsontext import Json
-from reapipe.pipeline.cache import Cache, Entry
+from reapipe.pipeline.cache import Cache, Entry, key_location
 from reapipe.pipeline.crashes import as_refusals, is_debugging
 from reapipe.pipeline.digests import digest
 from reapipe.pipeline.recipe import Recipe, choose_name
@@ -155,7 +155,7 @@ class Job:
         if stage not in self.keys:
             self.inputs[stage] = self._read_inputs(stage)
             self.keys[stage] = digest(stage.encode() + _encode(self.inputs[stage]))
-        return f"keys/{self.keys[stage]}.json"
+        return key_location(self.keys[stage])
 
     def file_locations(self, stage: str) -> dict[str, str]:
         """Where the cache keeps each of the stage's files. A copy of some Evidence is that Evidence."""

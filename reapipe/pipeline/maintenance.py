@@ -76,7 +76,7 @@ def _needed(job: Job) -> Iterator[str]:
             if entry := job.find(stage):
                 yield from (job.location(stage), entry.location, *job.file_locations(stage).values())
     if "bundle" in job.entries:
-        yield outputs.record_location(job)
+        yield outputs.record_location(outputs.folder_of(job))
 
 
 def _is_sound(cache: Cache, location: str) -> bool:

@@ -11,6 +11,7 @@ from reapipe.pipeline.cache import Cache
 from reapipe.pipeline.digests import digest
 from reapipe.pipeline.job import Inputs, Job
 from reapipe.pipeline.stages import BUILD
+from reapipe.refusal import file_refusal
 
 BUNDLES = Path("build")
 
@@ -26,6 +27,8 @@ class BuildRecord(Struct, frozen=True):
     keys: dict[str, str]
     inputs: dict[str, Inputs]
     """What went into each stage, from which a plan tells what has changed since."""
+    forgotten: bool = False
+    """Whether `doit forget` has asked for it to be built again."""
 
 
 def folder_of(job: Job) -> Path:
@@ -33,12 +36,12 @@ def folder_of(job: Job) -> Path:
 
 
 def last_record(job: Job) -> BuildRecord | None:
-    return job.cache.load(record_location(job), BuildRecord)
+    return job.cache.load(record_location(folder_of(job)), BuildRecord)
 
 
-def record_location(job: Job) -> str:
-    """Where the cache keeps the `BuildRecord` of a job's folder."""
-    return f"built/{digest(os.fsencode(folder_of(job).as_posix()))}.json"
+def record_location(folder: Path) -> str:
+    """Where the cache keeps the `BuildRecord` of a bundle's folder."""
+    return f"built/{digest(os.fsencode(folder.as_posix()))}.json"
 
 
 def is_written(job: Job) -> bool:
@@ -62,32 +65,39 @@ def write_output(job: Job) -> bool:
 
         write_bundle(job.files("bundle"), folder_of(job), replace_own=True)
     last = last_record(job)
-    job.cache.store(record_location(job), _record(job, job.inputs))
+    job.cache.store(record_location(folder_of(job)), _record(job, job.inputs))
     return last is None or last.bundle != bundle.id
+
+
+def records(cache: Cache, skipped: Collection[str] = ()) -> Iterator[BuildRecord]:
+    """The records of the bundles below the working folder. Those at the `skipped` locations are not even read."""
+    for path in sorted(cache.root.glob("built/*.json")):
+        location = f"built/{path.name}"
+        last = None if location in skipped else cache.load(location, BuildRecord)
+        if last and _is_here(Path(last.folder)):
+            yield last
 
 
 def left_behind(cache: Cache, labels: Collection[str], current: Collection[str] = ()) -> Iterator[BuildRecord]:
     """Bundles whose capture is gone, or that no pipeline file declares any more.
 
-    `labels` are the declared environments. The locations in `current` were just built, and are not even read.
+    `labels` are the declared environments. The locations in `current` were just built.
     """
-    for path in sorted(cache.root.glob("built/*.json")):
-        location = f"built/{path.name}"
-        last = None if location in current else cache.load(location, BuildRecord)
-        if last is None or not _is_here(Path(last.folder)):
-            continue
+    for last in records(cache, current):
         if (last.declared and last.label not in labels) or not any(Path(path).exists() for path in last.captures):
             yield last
 
 
-def remove(record: BuildRecord) -> bool:
+def remove(folder: Path) -> bool:
     """Remove a bundle, unless someone has changed it."""
     from reapipe.bundle.receipt import untouched_files
 
-    folder = Path(record.folder).resolve()
-    if untouched_files(folder) is None:
+    if untouched_files(real := folder.resolve()) is None:
         return False
-    shutil.rmtree(folder.rename(folder.with_name(f".{folder.name}.{os.urandom(4).hex()}.removed")))
+    try:
+        shutil.rmtree(real.rename(real.with_name(f".{real.name}.{os.urandom(4).hex()}.removed")))
+    except OSError as error:
+        raise file_refusal("clean", f"Cannot remove {folder}", error) from error
     return True
 
 

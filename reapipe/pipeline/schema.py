@@ -15,7 +15,7 @@ _Percent = Annotated[float, Field(ge=0, le=100)]
 class _Environment(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True)
 
-    capture: str | None = None
+    capture: _Strings = []
     captures: _Strings = []
     name: str | None = None
     out: str | None = None

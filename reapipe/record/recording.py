@@ -19,7 +19,7 @@ from reapipe.model.exchange import Pairs
 from reapipe.record.exchange import MAX_BODY_BYTES, Exchange, Message
 from reapipe.record.journal import Journal
 from reapipe.record.redaction import Redactor
-from reapipe.refusal import Refusal
+from reapipe.refusal import Refusal, file_refusal
 
 STATIC = re.compile(r"(image|font|audio|video)/.*|text/css|.*(javascript|ecmascript|wasm|font-woff2?)")
 TRAFFIC = {
@@ -115,8 +115,7 @@ def _writing(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        cause = f"Cannot write {path}: {error.strerror}."
-        raise Refusal("record", "invalid_request", cause, "Record into a folder that exists and has room.") from error
+        raise file_refusal("record", f"Cannot write {path}", error, "Record into a folder that exists.") from error
 
 
 def _entry(seen: Exchange) -> Json:

@@ -80,7 +80,20 @@ def test_a_bundle_is_replaced_only_on_request(out):
     assert contents(out) == bundle(2)
 
 
+@pytest.mark.parametrize("name", [".DS_Store", "._README.md", "Thumbs.db", "Desktop.ini", ".directory"])
+def test_what_a_file_manager_or_python_leaves_is_no_change(out, name):
+    out.mkdir(parents=True)
+    (out / name).write_bytes(b"\0")
+    write_bundle(bundle(1), out, replace_own=False)
+    (out / "envs/__pycache__").mkdir()
+    for litter in (name, f"envs/{name}", "envs/__pycache__/verify.cpython-311.pyc"):
+        (out / litter).write_bytes(b"\0")
+    write_bundle(bundle(2), out, replace_own=True)
+    assert contents(out) == bundle(2)
+
+
 CHANGES = {
+    "hidden": lambda out: (out / ".env").write_text("mine"),
     "edited": lambda out: (out / "README.md").write_text("edition 9"),
     "added": lambda out: (out / "envs" / "notes.txt").write_text("mine"),
     "linked": lambda out: (out / "seeds").symlink_to(out.parent / "elsewhere"),

@@ -1,4 +1,5 @@
 import json
+import subprocess
 from contextlib import chdir
 
 import pytest
@@ -120,6 +121,31 @@ def test_the_examples_are_declared_with_their_probes(monkeypatch):
         files = [*recipes[application].captures, *recipes[application].probes]
         assert len(files) > 1
         assert all(file.is_file() for file in files)
+
+
+def test_init_declares_packed_captures_and_those_in_subfolders_but_no_probe(project, monkeypatch):
+    others = "._shop.har", "shop.har.bak", "probes/shop-1.har", "wiki/probe-1.har.gz", "wiki/probes/old/a.har"
+    for name in ("mail.har.gz", "team/a/crm.har", "wiki/capture.har.gz", "ui.har.zip", *others):
+        (project / "pipelines" / name).parent.mkdir(parents=True, exist_ok=True)
+        (project / "pipelines" / name).touch()
+    monkeypatch.chdir(project)
+    assert sorted(recipe.name for recipe in declared_recipes()) == ["crm", "mail", "shop", "ui", "wiki"]
+    (project / "pipelines/team/shop.har").touch()
+    assert "pipelines/team/shop.har here, and pipelines/shop.har in" in invoke("build", cwd=project, status=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [(None, b"/build/\n"), (b"a\r\n*.log", b"a\r\n*.log\r\n/build/\r\n"), (b"build/\r\n", b"build/\r\n")],
+)
+def test_init_keeps_bundles_out_of_git(tmp_path, before, after):
+    if before:
+        (tmp_path / ".gitignore").write_bytes(before)
+    for _ in range(2):
+        invoke("init", cwd=tmp_path)
+        assert (tmp_path / ".gitignore").read_bytes() == after
+    subprocess.run(["git", "init", "--quiet"], cwd=tmp_path, check=True)
+    subprocess.run(["git", "check-ignore", "--quiet", "build/shop/README.md"], cwd=tmp_path, check=True)
 
 
 def test_init_leaves_what_is_there(project):

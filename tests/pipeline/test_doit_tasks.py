@@ -113,6 +113,59 @@ def test_clean_removes_only_untouched_bundles_whose_capture_is_gone(built):
     assert (built / "handed-over/README.md").is_file()
 
 
+def test_cleaning_a_build_task_removes_its_bundle_unless_that_was_changed(built):
+    (built / "build/north/.DS_Store").write_bytes(b"\0")
+    (built / "build/south/notes.txt").write_text("mine")
+    assert "Removed build/north." in doit("clean", "build:north", cwd=built).stdout
+    assert [path.name for path in (built / "build").iterdir()] == ["south"]
+    assert "Kept build/south" in doit("clean", "build", cwd=built).stdout
+    assert (built / "build/south/notes.txt").read_text() == "mine"
+
+
+@pytest.mark.integration
+@pytest.mark.parametrize(
+    ("words", "left", "again"),
+    [
+        ("clean", ["north", "south"], set()),
+        ("-f dodo.py clean -f dodo.py --clean-dep env=north", ["north", "south"], set()),
+        ("clean --dry-run build", ["north", "south"], set()),
+        ("clean build env=north", ["south"], {"build:north"}),
+        ("-f dodo.py clean build:s*", ["north"], {"build:south"}),
+        ("clean --clean-all", [], {"build:north", "build:south"}),
+        ("clean --forget build:north", ["south"], tasks("north")),
+        ("forget", ["north", "south"], tasks("north") | tasks("south")),
+        ("forget --all", ["north", "south"], tasks("north") | tasks("south")),
+        ("forget verifier", ["north", "south"], {"verifier:north", "verifier:south"}),
+        ("forget --follow-sub manifest:north", ["north", "south"], {"inspect:north", "manifest:north"}),
+    ],
+)
+def test_each_way_to_clean_and_forget(built, words, left, again):
+    doit(*words.split(), cwd=built)
+    assert sorted(path.name for path in (built / "build").iterdir()) == left
+    assert doit(cwd=built).ran == again
+
+
+def test_what_is_forgotten_runs_again(built):
+    doit("forget", "build:north", "state:south", cwd=built)
+    done = doit("json=1", cwd=built)
+    assert (done.ran, done.json["changed"]) == (tasks("north") | {"state:south"}, [])
+
+
+@pytest.mark.integration
+def test_forget_and_clean_need_no_earlier_stage_and_a_failure_forgets_nothing(project):
+    declare(project, '[[environment]]\ncapture = "shop.har"')
+    write_shop(project / "pipelines/shop.har", origin="https://store.example")
+    (project / "build/store-example").mkdir(parents=True)
+    (project / "build/store-example/mine.txt").touch()
+    doit(cwd=project, status=1)
+    (project / "build/store-example/mine.txt").unlink()
+    assert doit(cwd=project).ran == {"build:shop"}
+    doit("forget", "inspect", cwd=project)
+    doit("forget", "state", cwd=project)
+    assert "Removed build/store-example." in doit("clean", "build:shop", cwd=project).stdout
+    assert doit(cwd=project).ran == {"inspect:shop", "state:shop", "build:shop"}
+
+
 def test_a_capture_on_the_command_line_is_found_from_where_doit_was_run(project, tmp_path):
     write_shop(tmp_path / "mine.har")
     done = doit("-f", "project/dodo.py", "build", "capture=mine.har", "out=here", cwd=tmp_path)
@@ -136,7 +189,7 @@ def test_a_misspelt_variable_is_an_error(project, word, message):
 
 def test_a_project_with_no_capture_is_no_success(project):
     (project / "pipelines/shop.har").unlink()
-    assert "Cannot read pipelines/*.har" in doit(cwd=project, status=1).stderr
+    assert "Cannot read pipelines/**/*.har" in doit(cwd=project, status=1).stderr
 
 
 def test_a_dodo_file_keeps_its_own_tasks(project):

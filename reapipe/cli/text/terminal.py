@@ -11,6 +11,7 @@ import msgspec
 
 from reapipe import jsontext
 from reapipe.printable import printable
+from reapipe.refusal import file_refusal
 
 
 def say(text: str = "") -> None:
@@ -40,7 +41,7 @@ def _spelt(value: object) -> object:
 
 def print_bytes(content: bytes) -> None:
     """Print a file's bytes on stdout, as they are."""
-    with _unread_is_fine(sys.stdout):
+    with _printing(sys.stdout):
         sys.stdout.flush()
         sys.stdout.buffer.write(content)
         sys.stdout.buffer.flush()
@@ -59,15 +60,20 @@ def counted(count: int, noun: str) -> str:
 
 def _write(stream: TextIO, text: str) -> None:
     encoding = getattr(stream, "encoding", None) or "utf-8"  # doit's capturing stream has none.
-    with _unread_is_fine(stream):
+    with _printing(stream):
         stream.write(printable(text).encode(encoding, "backslashreplace").decode(encoding) + "\n")
         stream.flush()
 
 
 @contextmanager
-def _unread_is_fine(stream: TextIO) -> Iterator[None]:
-    """Ignore a broken pipe, so that `| head` neither stops a build nor changes its exit status."""
+def _printing(stream: TextIO) -> Iterator[None]:
+    """Ignore a broken pipe, so that `| head` neither stops a build nor changes its exit status.
+
+    A result that cannot be written, as to a file on a full disk, is refused.
+    """
     try:
         yield
-    except BrokenPipeError:
+    except OSError as error:
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        if stream is sys.stdout and not isinstance(error, BrokenPipeError):
+            raise file_refusal("output", "Cannot write to stdout", error) from error

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from reapipe import jsontext
 from reapipe.episodes.task import Task
-from reapipe.refusal import Refusal
+from reapipe.refusal import Refusal, file_refusal
 from reapipe.training.evaluation.rollout import Rollout
 
 VERSION = 1
@@ -94,7 +94,7 @@ class Results:
         try:
             yield
         except OSError as error:
-            raise Refusal("eval", "invalid_request", f"Cannot write to {self._folder}: {error.strerror}.") from error
+            raise file_refusal("eval", f"Cannot write to {self._folder}", error) from error
 
 
 def _line(rollout: Rollout) -> bytes:
