@@ -2,7 +2,7 @@
 
 import base64
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from urllib.parse import parse_qsl
 
 from reapipe import jsontext
@@ -14,6 +14,9 @@ from reapipe.model.files import plain_text
 
 FORM = "application/x-www-form-urlencoded"
 MULTIPART = "multipart/form-data"
+
+Decoder = Callable[..., Body]
+"""`decode` or `skim`."""
 
 _XSSI_GUARD = re.compile(rb"(?:\)\]\}'?,?|while ?\(1\);|for ?\(;;\);|\{\} ?&&)\s*")
 _OPENS_AS_JSON = re.compile(rb'\s*(?:\{\s*["}]|\[\s*(?:[\[\]{"\d-]|true|false|null))')
@@ -56,6 +59,13 @@ def decode(data: bytes, media_type: str, limits: Limits, *, whole: bool = True, 
     if (text := plain_text(data)) is not None:
         return Body("text", text, media_type)
     return Body("binary", base64.b64encode(original).decode(), media_type)
+
+
+def skim(data: bytes, media_type: str, limits: Limits, *, whole: bool = True, sent: int | None = None) -> Body:
+    """As `decode`, but what opens and closes as JSON is taken for JSON, and is given no value."""
+    if len(data) <= limits.body_bytes and opens_as_json(data) and data[-64:].rstrip().endswith((b"]", b"}")):
+        return Body("json", None, media_type)
+    return decode(data, media_type, limits, whole=whole, sent=sent)
 
 
 def opens_as_json(data: bytes) -> bool:

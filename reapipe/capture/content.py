@@ -47,7 +47,7 @@ class Content:
             return self._bytes_of(text[:64]) or b""
         return (self.attached and self._container.attachment(self.attached, 48)) or b""
 
-    def read(self, limits: Limits) -> tuple[Body, int]:
+    def read(self, limits: Limits, decode: bodies.Decoder = bodies.decode) -> tuple[Body, int]:
         """The body, and how many bytes it was decoded from."""
         data = self._stored(limits)
         if data == b"" and (form := self._from_params()):
@@ -58,7 +58,7 @@ class Content:
             return Body("unknown", media_type=self.media_type), 0
         # Sizes are loose: some count UTF-16 units, and some the bytes on the wire. Only a wide gap means a cut.
         whole = len(data) >= self._size * 0.9 - 64 if data else not self._sent
-        return bodies.decode(data, self.media_type, limits, whole=whole, sent=self._length), len(data)
+        return decode(data, self.media_type, limits, whole=whole, sent=self._length), len(data)
 
     def _stored(self, limits: Limits) -> bytes | None:
         text = self._holder.get("text")

@@ -31,7 +31,7 @@ _MARKUP = re.compile(r"\s*<[!?A-Za-z]")
 _BINARY_RPC = re.compile(r"grpc|proto|msgpack|thrift|cbor|x-amf")
 _LARGE_FILE = 16 << 10
 _LARGE_TEXT = 256 << 10
-"""From these sizes on, an answer is kept only if it belongs to the API."""
+"""From these sizes on, an answer counts as a download. Bytes and pages must then belong to the API."""
 
 
 class LeftOut(Exception):
@@ -61,12 +61,12 @@ class Entry:
     def cookies(self) -> Pairs:
         return loose.pairs(self._request.get("cookies")) + loose.pairs(self._response.get("cookies"))
 
-    def call(self, limits: Limits, downloads: Downloads) -> Call:
+    def call(self, limits: Limits, downloads: Downloads, decode: bodies.Decoder = bodies.decode) -> Call:
         """Raises LeftOut."""
         if reason := self._reason_unread(downloads):
             raise LeftOut(reason)
-        sent, sent_size = self.sent.read(limits)
-        answer, answer_size = self._read_answer(limits, downloads)
+        sent, sent_size = self.sent.read(limits, decode)
+        answer, answer_size = self._read_answer(limits, downloads, decode)
         if answer.kind == "json":
             downloads.note_json(self.origin, self.url.path)
         if _BINARY_RPC.search(f"{sent.media_type} {answer.media_type}") and "json" not in (sent.kind, answer.kind):
@@ -133,10 +133,10 @@ class Entry:
     def _has_answer_body(self) -> bool:
         return self._method != "HEAD" and self._status not in (204, 205)
 
-    def _read_answer(self, limits: Limits, downloads: Downloads) -> tuple[Body, int]:
+    def _read_answer(self, limits: Limits, downloads: Downloads, decode: bodies.Decoder) -> tuple[Body, int]:
         if not self._has_answer_body():
             return Body(), 0
-        body, size = self.answer.read(replace(limits, opaque_body_bytes=limits.body_bytes))
+        body, size = self.answer.read(replace(limits, opaque_body_bytes=limits.body_bytes), decode)
         promises_json = self.answer.media_type.endswith(("/json", "+json")) and not self.answer.is_said_empty
         if body.kind == "empty" and promises_json and (self._method, self._status) == ("GET", 200):
             return Body("unknown", media_type=self.answer.media_type), 0
@@ -153,9 +153,9 @@ class Entry:
             raise LeftOut("ui-page-or-asset")
         if not is_large or (body.kind == "text" and bodies.is_data_type(body.media_type)):
             return body, size
-        belongs = is_download or not (
-            is_html or (is_read and not downloads.is_among_routes(self.origin, self.url.path))
-        )
+        is_text = body.kind == "text" and not is_html  # The manifest judges it, as it does a small one.
+        is_foreign = is_html or (is_read and not downloads.is_among_routes(self.origin, self.url.path))
+        belongs = is_download or is_text or not is_foreign
         if is_read and not belongs:
             raise LeftOut("ui-page-or-asset")
         return (body if belongs and downloads.admit(size) else Body("unknown", media_type=body.media_type)), size

@@ -14,9 +14,10 @@ from reapipe.capture.container import open_container
 from reapipe.capture.document import Capture, Notice
 from reapipe.capture.downloads import Downloads
 from reapipe.capture.entry import Entry, LeftOut
-from reapipe.capture.limits import Limits, exceeded
+from reapipe.capture.limits import Limits
 from reapipe.capture.scrubbing import Scrubber
 from reapipe.capture.stream import entries
+from reapipe.capture.survey import Tally
 from reapipe.capture.users import Users
 from reapipe.capture.workers import without_twins
 from reapipe.model.exchange import Body
@@ -60,7 +61,7 @@ def read_capture(
     skipped: Counter[str] = Counter()
     origins: Counter[str] = Counter()
     scrubber, users = Scrubber(secret, not_secret), Users()
-    kept, downloads = 0, Downloads(limits)
+    tally, downloads = Tally(Path(path), limits, checkpoint), Downloads(limits)
     with open_container(Path(path), limits) as container:
         for raw in entries(container, limits):
             checkpoint()
@@ -71,14 +72,10 @@ def read_capture(
                 call = entry.call(limits, downloads)
                 record = users.attributed(call.record, entry.request_headers, entry.response_headers)
                 calls.append(replace(call, record=record))
-                kept += call.size
+                tally.add(call)
             except LeftOut as left_out:
                 skipped[left_out.reason] += 1
             del raw, entry  # or a large asset would stay in memory while the next is parsed
-            if len(calls) > limits.records:
-                raise exceeded(f"{path} has more than the limit of {limits.records:,} API calls")
-            if kept > limits.kept_bytes:
-                raise exceeded(f"{path} has more than the limit of {limits.kept_bytes:,} bytes of API bodies")
     single = without_twins(_in_order(calls))
     skipped += Counter({"service-worker-twin": len(calls) - len(single)})
     calls = _with_lost_bodies(settled(single, skipped))

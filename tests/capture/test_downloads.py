@@ -45,3 +45,12 @@ def test_downloads_past_their_room_are_unknown(read):
     calls = (entry("GET", f"/api/plans/{number}/pdf", BYTES) for number in (1, 2))
     capture = read(LIST, *calls, limits=Limits(download_bytes=len(BYTES)))
     assert [record.response.body.kind for record in capture.records] == ["json", "binary", "unknown"]
+
+
+@pytest.mark.parametrize("lines", [1, 20_000])
+def test_the_size_of_a_text_does_not_decide_whether_it_has_a_tool(tmp_path, lines):
+    log = b"a line of the log\n" * lines
+    texts = (entry("GET", path, log, media_type="text/plain") for path in ("/api/log", "/licences.txt"))
+    copy = Copy(tmp_path, *texts, LIST)
+    assert {tool.name for tool in copy.episode.tools} == {"get_log", "get_plans"}
+    assert copy.http.get("/api/log").content == log

@@ -27,7 +27,7 @@ LEFT_OUT = [
     ("ui-page-or-asset", entry("GET", "/avatar/1", b"\x89PNG", media_type="image/png")),
     ("ui-page-or-asset", entry("GET", "/a.woff2", b"wOF2\0")),
     ("ui-page-or-asset", entry("GET", "/download", b"\0" * 20_000)),
-    ("ui-page-or-asset", entry("GET", "/licences.txt", "x" * 300_000)),
+    ("ui-page-or-asset", entry("GET", "/licences", "x" * 300_000, media_type="text/html")),
 ]
 
 
