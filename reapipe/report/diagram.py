@@ -5,12 +5,15 @@ from dataclasses import dataclass
 from itertools import pairwise
 from statistics import fmean
 
+from rich.cells import cell_len, chop_cells
+
 from reapipe.model.program import Table
 from reapipe.report.tables import size
 
-WIDTH, HEAD, ROW = 196, 34, 21
+WIDTH, HEAD, ROW = 196, 46, 21
 _ACROSS, _DOWN, _MARGIN, _LANE = 64, 22, 28, 2
-_MOST_LETTERS = 18
+_TITLE_CELLS, _COLUMN_CELLS = 21, 18
+"""What fits a box. Names are set in a fixed-width font, so that this holds whatever their letters."""
 _PER_SHELF = 4
 """How many tables with no references stand side by side, at least."""
 
@@ -133,15 +136,19 @@ def _listed(table: Table) -> list[str]:
 
 def _box(table: Table, hue: int) -> Box:
     marks = {name: "many" if reference.many else "one" for name, reference in table.references.items()}
-    cells = [(_short(name), marks.get(name, "key")) for name in _listed(table)]
+    cells = [(_short(name, _COLUMN_CELLS), marks.get(name, "key")) for name in _listed(table)]
     kinds = {"stored": table.stored, "computed": table.computed}
     counts = {kind: len(set(names) - set(_listed(table))) for kind, names in kinds.items()}
     more = ", ".join(f"{count} {kind}" for kind, count in counts.items() if count)
-    return Box(table.name, _short(table.name), size(table), cells, more and f"+ {more}", hue)
+    return Box(table.name, _short(table.name, _TITLE_CELLS), size(table), cells, more and f"+ {more}", hue)
 
 
-def _short(name: str) -> str:
-    return name if len(name) <= _MOST_LETTERS else name[: _MOST_LETTERS - 1] + "…"
+def _short(name: str, room: int) -> str:
+    """Long names often share their start, so the middle is left out."""
+    if cell_len(name) <= room:
+        return name
+    start, end = chop_cells(name, (room - 1) // 2)[0], chop_cells(name[::-1], room // 2)[0][::-1]
+    return f"{start}…{end}"
 
 
 def _curve(points: list[tuple[float, float]]) -> str:

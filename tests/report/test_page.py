@@ -132,6 +132,30 @@ def tab():
 
 
 @pytest.mark.integration
+def test_no_name_in_the_diagram_overprints_another_text_or_leaves_its_box(tab, tmp_path):
+    names = "workflow_mementos", "mmmmmmmmmmmmmmmmms", "customer_subscription_items", "customer_subscription_plans"
+    rows = [
+        [{"id": 10 * place + n, f"{name}_label": f"{name} {n}"} for n in (1, 2)] for place, name in enumerate(names)
+    ]
+    write_har(
+        tmp_path / "long.har", *(entry("GET", f"/api/{name}", its) for name, its in zip(names, rows, strict=True))
+    )
+    invoke("report", "long.har", cwd=tmp_path)
+    tab.goto((tmp_path / "report.html").as_uri())
+    faults = """boxes => boxes.flatMap(box => {
+        const texts = [...box.querySelectorAll('text')], width = box.querySelector('rect').getBBox().width;
+        const meet = (a, b) =>
+            a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;
+        return texts.filter(text => text.getBBox().x + text.getBBox().width > width
+            || texts.some(other => other != text && meet(text.getBBox(), other.getBBox())))
+            .map(text => text.textContent);
+    })"""
+    assert tab.locator(".box").evaluate_all(faults) == []
+    titles = {"workflow_mementos", "mmmmmmmmmmmmmmmmms", "customer_s…tion_items", "customer_s…tion_plans"}
+    assert set(tab.locator(".box .name").all_text_contents()) == titles
+
+
+@pytest.mark.integration
 def test_chromium_shows_the_report(tab, tmp_path):
     invoke("report", GITEA, *(f"--probe={probe}" for probe in probes_of("gitea")), cwd=tmp_path)
     tab.goto((tmp_path / "report.html").as_uri())
