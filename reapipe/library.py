@@ -23,14 +23,25 @@ def load(
     max_result_bytes: int = MAX_RESULT_BYTES,
     strict: bool = False,
     cache: str | os.PathLike[str] | None = None,
+    max_state_bytes: int | None = None,
 ) -> Environment:
     """Load a bundle, or build a capture through the cache. The options are those of `reapipe serve`."""
     if (path := Path(source)).is_dir():
-        served = load_bundle(path, name=name, writes=writes, include=include, exclude=exclude)
+        served = load_bundle(
+            path, name=name, writes=writes, include=include, exclude=exclude, max_state_bytes=max_state_bytes
+        )
     else:
         from reapipe.pipeline.sources import resolve  # a bundle loads without the pipeline
 
         folder = Path(cache) if cache else None
-        served = resolve(path, cache=folder, name=name, writes=writes, include=include, exclude=exclude)
+        served = resolve(
+            path,
+            cache=folder,
+            name=name,
+            writes=writes,
+            include=include,
+            exclude=exclude,
+            max_state_bytes=max_state_bytes,
+        )
     catalog = served.catalog.presented(answers=answers, limit=max_result_bytes)
     return Environment(replace(served, catalog=catalog).with_strict(strict))

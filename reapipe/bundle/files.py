@@ -13,6 +13,7 @@ from reapipe.bundle.receipt import RECEIPT, receipt
 from reapipe.bundle.steps import REWARD, json_file, task_files
 from reapipe.episodes.loading import Served
 from reapipe.evidence import Evidence
+from reapipe.limits import MAX_STATE_BYTES
 from reapipe.model.reproduction import Reproduction
 from reapipe.refusal import Refusal
 
@@ -45,11 +46,12 @@ def bundle_files(
     name = _portable(served.name)
     carried = given_package(package) if package else running_package()
     state = state if served.environment.model else None
+    limit = {} if served.max_state_bytes == MAX_STATE_BYTES else {"max_state_bytes": served.max_state_bytes}
     inputs = {
         "evidence.json": capture.bytes,
         "manifest.json": manifest.bytes,
         **({"state.json": state.bytes} if state else {}),
-        "options.json": json_file({"version": 1, "name": name, "writes": served.writes}),
+        "options.json": json_file({"version": 1, "name": name, "writes": served.writes} | limit),
     }
     facts = {
         "name": name,

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from reapipe.cli.text.terminal import print_bytes, print_json, say, tell
+from reapipe.limits import MAX_STATE_BYTES
 
 if TYPE_CHECKING:
     from reapipe.episodes.loading import Served
@@ -77,6 +78,14 @@ def writing(function: F) -> F:
     )(function)
 
 
+def state_limit(function: F) -> F:
+    return click.option(
+        "--max-state-bytes",
+        type=click.IntRange(1024),
+        help=f"The largest state to serve, load or write, as JSON. [default: a bundle's own, else {MAX_STATE_BYTES}]",
+    )(function)
+
+
 def bundling(function: F) -> F:
     return _together(
         click.option("--name", help="The environment's name. [default: from the origin, else the file]"),
@@ -87,6 +96,7 @@ def bundling(function: F) -> F:
             metavar="COUNT|FILE",
             help="Add tasks that the agentenv framework gives to an agent: so many generated ones, or those of a file.",
         ),
+        state_limit,
         click.option("--dry-run", is_flag=True, help="Run every stage and report, but write nothing."),
     )(function)
 

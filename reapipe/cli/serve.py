@@ -10,6 +10,7 @@ from typing import Any, NoReturn
 import click
 
 from reapipe.catalog import MAX_RESULT_BYTES
+from reapipe.cli import _options
 from reapipe.cli.text.terminal import tell
 from reapipe.episodes.loading import Served, load_bundle
 from reapipe.refusal import Refusal
@@ -54,6 +55,7 @@ class _Cancelled(KeyboardInterrupt):
     show_default=True,
     help="A larger body is returned as an outline.",
 )
+@_options.state_limit
 @click.option("--allow-host", "allow_hosts", multiple=True, metavar="GLOB", help="Another Host to answer to.")
 @click.option("--allow-origin", "allow_origins", multiple=True, metavar="GLOB", help="Another Origin to answer.")
 @click.option(

@@ -15,7 +15,7 @@ from reapipe.engine.replay import Recordings
 from reapipe.engine.scope import Scope, Unanswerable
 from reapipe.engine.state import RowSet, State
 from reapipe.engine.subjects import subjects_of
-from reapipe.jsontext import Json, dumps
+from reapipe.jsontext import Json
 from reapipe.model.answer import Answer, Doubt, refusal
 from reapipe.model.exchange import USER, Record, Request
 from reapipe.model.inputs import dotted, inputs_of, parameters
@@ -261,10 +261,6 @@ class Episode:
         """The state as a `rea-state/v1` document."""
         return self.environment.documents.dump(self.state)
 
-    def load(self, document: Json, max_bytes: int | None = None) -> None:
-        """Replace the whole state, or raise InvalidState. `max_bytes` bounds the JSON that `dump` would then give."""
-        documents = self.environment.documents
-        state = documents.load(document)
-        if max_bytes is not None and len(dumps(documents.dump(state))) > max_bytes:
-            raise InvalidState("/rea_state", f"would take more than {max_bytes} bytes when written back")
-        self.state = state
+    def load(self, document: Json) -> None:
+        """Replace the whole state, or raise InvalidState."""
+        self.state = self.environment.documents.load(document)

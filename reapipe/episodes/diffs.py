@@ -44,6 +44,12 @@ def written_bytes(earlier: State, later: State) -> int:
     return sum(len(jsontext.dumps(cells(new))) for _, _, new in _differences(earlier, later))
 
 
+def stored_bytes(state: State) -> int:
+    """The size, as JSON, of every row's columns. Unlike identities and positions, they stay when a state is loaded."""
+    rows = (row for table in state.tables.values() for row in table.where())
+    return sum(len(jsontext.dumps(_own_columns(row))) for row in rows)
+
+
 def is_unchanged(earlier: State, later: State) -> bool:
     """Whether nothing was written between two states, though cells may have been marked as doubted."""
     return later is earlier or (later.writes == earlier.writes and not any(_differences(earlier, later)))
@@ -58,4 +64,8 @@ def _differences(earlier: State, later: State) -> Iterator[tuple[str, Row, Row]]
 
 def _columns(row: Row) -> dict[str, Json]:
     """A copy, since every episode may share the row."""
-    return deepcopy({name: row[name] for name in row if not name.startswith(IDENTITY)} | dict(row.get(REST, {})))
+    return deepcopy(_own_columns(row))
+
+
+def _own_columns(row: Row) -> dict[str, Json]:
+    return {name: row[name] for name in row if not name.startswith(IDENTITY)} | dict(row.get(REST, {}))

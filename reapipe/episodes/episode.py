@@ -12,8 +12,9 @@ from reapipe import jsontext
 from reapipe.catalog import Result, ToolSpec
 from reapipe.catalog.portable import encode
 from reapipe.catalog.results import failure
+from reapipe.engine.environment import InvalidState
 from reapipe.engine.state import State
-from reapipe.episodes.diffs import Change, changes, is_unchanged, written_bytes
+from reapipe.episodes.diffs import Change, changes, is_unchanged, stored_bytes, written_bytes
 from reapipe.episodes.loading import Served
 from reapipe.episodes.log import Call, Log, as_har, calls_of
 from reapipe.episodes.rewards import reward
@@ -21,7 +22,6 @@ from reapipe.episodes.session import Session
 from reapipe.episodes.snapshot import Ending, Progress, Snapshot
 from reapipe.episodes.task import Task
 from reapipe.jsontext import Json
-from reapipe.limits import MAX_STATE_BYTES
 from reapipe.model.answer import Answer, refusal
 from reapipe.model.exchange import Request
 from reapipe.refusal import Refusal
@@ -159,7 +159,14 @@ class Episode(Session):
         return _own_copy(super().dump())
 
     def load(self, document: Json) -> None:
-        self._load(_own_copy(document), min(MAX_STATE_BYTES, self._max_bytes or MAX_STATE_BYTES))
+        """With `max_bytes`, a state may outgrow the start by as much as writes could have made it, or have."""
+        before = self.state
+        super().load(_own_copy(document))
+        if self._max_bytes:
+            room = max(self._max_bytes, self._progress.size)
+            if stored_bytes(self.state) - stored_bytes(self._start) > room:
+                self.engine.state = before
+                raise InvalidState("/rea_state", f"would add more than {room} bytes to the episode's start")
 
     def diff(self, since: Snapshot | None = None) -> list[Change]:
         """The rows that differ from the start, or from a snapshot."""

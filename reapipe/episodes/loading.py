@@ -47,6 +47,10 @@ class Served(msgspec.Struct, frozen=True, eq=False):
     """As in `Capture.repeats`."""
     find_build: Callable[[str], "Served | None"] | None = None
     """Loads another build by the id of its state Evidence, where there is a cache that may still hold it."""
+    state_bytes: int = 0
+    """The size of the recorded state's document."""
+    max_state_bytes: int = MAX_STATE_BYTES
+    """The largest document that a server loads or writes."""
 
     def recorded(self) -> Recorded:
         """What a file of another build is migrated by."""
@@ -80,6 +84,7 @@ class _BundleOptions(msgspec.Struct):
     version: int
     name: str = ""
     writes: Writes = "confirmed"
+    max_state_bytes: int | None = None
 
 
 def authenticate(
@@ -92,6 +97,7 @@ def authenticate(
     replay_only: bool = False,
     include: Sequence[str] = (),
     exclude: Sequence[str] = (),
+    max_state_bytes: int | None = None,
     unavailable: Refusal | None = None,
 ) -> Served:
     """Load Evidence, or refuse it if it is not of one capture. With no state, or too large a one, tools replay.
@@ -119,8 +125,10 @@ def authenticate(
         _check_lineage(state, "state", capture, manifest)
         environment = Environment(api.operations, api.plain, _model(state, routes), state_id=state.id, writes=writes)
         try:
-            _check_size(environment)
-            return served(environment, {"served": True, "evidence_id": state.id})
+            limit = max_state_bytes or MAX_STATE_BYTES
+            size = _checked_size(environment, limit)
+            loaded = served(environment, {"served": True, "evidence_id": state.id})
+            return replace(loaded, state_bytes=size, max_state_bytes=limit)
         except Refusal as refusal:
             if refusal.code != "resource_constraint":
                 raise
@@ -138,8 +146,9 @@ def load_bundle(
     replay_only: bool = False,
     include: Sequence[str] = (),
     exclude: Sequence[str] = (),
+    max_state_bytes: int | None = None,
 ) -> Served:
-    """Load a bundle, or its `envs/<name>` folder. `name` and `writes` override what it was built with."""
+    """Load a bundle, or its `envs/<name>` folder. `name`, `writes` and `max_state_bytes` override its own."""
     folder = _environment_folder(Path(directory))
     options = _read_options(folder / "options.json")
     has_state = not replay_only and (folder / "state.json").exists()
@@ -152,6 +161,7 @@ def load_bundle(
         replay_only=replay_only,
         include=include,
         exclude=exclude,
+        max_state_bytes=max_state_bytes or options.max_state_bytes,
     )
 
 
@@ -173,11 +183,12 @@ def _model(state: Evidence, manifest: Manifest) -> Model:
     return model
 
 
-def _check_size(environment: Environment) -> None:
+def _checked_size(environment: Environment, limit: int) -> int:
     """Refuse a state so large that `data/add` would not take back what `data/get` gives."""
-    if (size := len(jsontext.dumps(environment.start().dump()))) > MAX_STATE_BYTES:
-        cause = f"The state takes {size} bytes, and the limit is {MAX_STATE_BYTES}."
+    if (size := len(jsontext.dumps(environment.start().dump()))) > limit:
+        cause = f"The state takes {size} bytes, and the limit is {limit}. --max-state-bytes raises it."
         raise Refusal("authenticate", "resource_constraint", cause)
+    return size
 
 
 def _environment_folder(directory: Path) -> Path:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from reapipe import limits
+from reapipe import jsontext
 from reapipe.catalog import Result, ToolSpec
 from reapipe.engine.environment import Episode
 from reapipe.episodes.loading import Served
@@ -13,7 +13,7 @@ from reapipe.model.exchange import Request
 
 
 class Session:
-    """A server's shared state. `Episode` adds a log, a task and a score."""
+    """A state with its tools. `Episode` adds a log, a task and a score."""
 
     __slots__ = ("engine", "served")
 
@@ -56,16 +56,14 @@ class Session:
 
     def load(self, document: Json) -> None:
         """Replace the state by a `rea-state/v1` document, or raise InvalidState."""
-        self._load(document, limits.MAX_STATE_BYTES)
+        if is_of_another_build(self.served.environment, document):
+            self.engine.state = migrate_document(self.served.recorded(), document)
+        else:
+            self.engine.load(document)
 
-    def _load(self, document: Json, max_bytes: int) -> None:
-        environment = self.served.environment
-        if not is_of_another_build(environment, document):
-            self.engine.load(document, max_bytes)
-            return
-        state = migrate_document(self.served.recorded(), document)
-        self.engine.load(environment.documents.dump(state), max_bytes)
-        self.engine.state = state  # The document was loaded for its size. It does not keep the rows' identities.
+    def size(self) -> int:
+        """The bytes of the state's document."""
+        return len(jsontext.dumps(self.engine.dump()))
 
 
 def _finds_nothing(answer: Answer) -> bool:

@@ -16,6 +16,7 @@ _STATUSES = {
     "no-such-row": 404,
     "duplicate-key": 409,
     "episode-over": 409,
+    "state-full": 409,
     "fault": 500,
 }
 

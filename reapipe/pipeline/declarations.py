@@ -76,6 +76,7 @@ def _recipes(file: Path, entry: SimpleNamespace) -> Iterator[Recipe]:
         ignore=tuple(entry.ignore),
         keys=entry.keys,
         writes=entry.writes,
+        max_state_bytes=entry.max_state_bytes,
         package=folder / entry.package if entry.package else None,
         agent_tasks=folder / entry.agent_tasks if isinstance(entry.agent_tasks, str) else entry.agent_tasks,
         at_least=entry.at_least,

@@ -144,6 +144,7 @@ class Job:
                 None if replay_only else self.state(),
                 name=name,
                 writes=self.recipe.writes,
+                max_state_bytes=self.recipe.max_state_bytes,
                 replay_only=replay_only,
                 include=include,
                 exclude=exclude,

@@ -50,6 +50,7 @@ class Recipe(Struct, frozen=True, kw_only=True):
     """State Evidence to use as it is."""
     keys: dict[str, str] = {}
     writes: Literal["confirmed", "inferred"] = "confirmed"
+    max_state_bytes: int | None = None
     package: Path | None = None
     agent_tasks: int | Path | None = None
     """The bundle's tasks for an agent: how many to generate, or their file."""

@@ -22,6 +22,7 @@ class _Environment(BaseModel):
     package: str | None = None
     agent_tasks: Annotated[int, Field(ge=0)] | str | None = None
     writes: Literal["confirmed", "inferred"] = "confirmed"
+    max_state_bytes: Annotated[int, Field(ge=1024)] | None = None
     keep_secrets: bool = False
     secret: _Strings = []
     not_secret: _Strings = []

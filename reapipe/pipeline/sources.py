@@ -27,11 +27,12 @@ def resolve(
     replay_only: bool = False,
     include: Sequence[str] = (),
     exclude: Sequence[str] = (),
+    max_state_bytes: int | None = None,
 ) -> "Served":
     """Load a bundle's folder, or take any other source through the cached stages.
 
     `source` is a HAR, capture Evidence, a bundle, the name of an environment that a pipeline file declares, or a
-    manifest, whose capture is `evidence`. `writes` defaults to what the bundle or the pipeline file says.
+    manifest, whose capture is `evidence`. `writes` and `max_state_bytes` default to the bundle's or the pipeline's.
     """
     from reapipe.episodes.loading import load_bundle
 
@@ -39,10 +40,17 @@ def resolve(
         if evidence or state:
             raise Refusal("authenticate", "invalid_request", f"{source} is a bundle, which has its own Evidence.")
         return load_bundle(
-            Path(source), name=name, writes=writes, replay_only=replay_only, include=include, exclude=exclude
+            Path(source),
+            name=name,
+            writes=writes,
+            replay_only=replay_only,
+            include=include,
+            exclude=exclude,
+            max_state_bytes=max_state_bytes,
         )
     recipe = recipe_for(source, evidence=evidence, state=state)
-    job = Job(replace(recipe, writes=writes or recipe.writes), Cache(Path(cache) if cache else None))
+    recipe = replace(recipe, writes=writes or recipe.writes, max_state_bytes=max_state_bytes or recipe.max_state_bytes)
+    job = Job(recipe, Cache(Path(cache) if cache else None))
     return served_by(job, name=name, replay_only=replay_only, include=include, exclude=exclude)
 
 
@@ -58,10 +66,10 @@ def served_by(
     from_origin = job.ensure("manifest").facts["name"]
     name = name or job.recipe.name or from_origin or name_from_file(job.recipe.captures[0]) or "environment"
     served = job.authenticate(name, replay_only=replay_only, include=include, exclude=exclude)
-    return replace(served, find_build=partial(_cached_build, job.cache.root))
+    return replace(served, find_build=partial(_cached_build, job.cache.root, job.recipe.max_state_bytes))
 
 
-def _cached_build(cache: Path, state_id: str) -> "Served | None":
+def _cached_build(cache: Path, max_state_bytes: int | None, state_id: str) -> "Served | None":
     from reapipe.episodes.loading import authenticate
     from reapipe.evidence import ID, read_evidence
 
@@ -70,7 +78,7 @@ def _cached_build(cache: Path, state_id: str) -> "Served | None":
     try:
         state = read_evidence(cache / evidence_location(state_id))
         capture, manifest = (read_evidence(cache / evidence_location(parent)) for parent in state.parents)
-        return authenticate(capture, manifest, state)
+        return authenticate(capture, manifest, state, max_state_bytes=max_state_bytes)
     except (Refusal, ValueError):
         return None
 

@@ -112,7 +112,8 @@ def authenticate(job: Context) -> Product:
 
     evidence_ids = {stage: job.entries[stage].id for stage in ("inspect", "manifest")}
     summary = summarise(job.served(), capture_of(job), manifest_of(job), evidence_ids, job.recipe.writes)
-    return Product(_seal(job, "authenticate", {"name": job.name, "writes": job.recipe.writes}, summary), summary.counts)
+    parameters = {"name": job.name, "writes": job.recipe.writes} | _chosen(job.recipe, ["max_state_bytes"])
+    return Product(_seal(job, "authenticate", parameters, summary), summary.counts)
 
 
 def verifier(job: Context) -> Product:
@@ -176,7 +177,7 @@ STAGES = {
         ),
     ),
     "state": Stage(state, ("inspect", "manifest"), ("state", "keys")),
-    "authenticate": Stage(authenticate, ("inspect", "manifest", "state"), ("name", "writes")),
+    "authenticate": Stage(authenticate, ("inspect", "manifest", "state"), ("name", "writes", "max_state_bytes")),
     "verifier": Stage(verifier, ("authenticate",)),
     "bundle": Stage(bundle, ("authenticate", "verifier"), ("package", "agent_tasks")),
     "tasks": Stage(tasks, ("authenticate",), ("task_count", "task_seed", "task_start")),

@@ -2,17 +2,18 @@
 
 import logging
 
-from reapipe.limits import MAX_REQUEST_BYTES
+from reapipe.limits import MAX_REQUEST_BYTES, MAX_STATE_BYTES, max_data_plane_bytes
 from reapipe.serve.guard import Guard
+from reapipe.serve.site import DATA_PATH
 from reapipe.serve.wire import INTERNAL_ERROR, Incoming, Message, Receive, Rejected, Reply, Routes, Send, rejection
 
 _log = logging.getLogger(__name__)
-_TOO_LARGE = rejection(413, f"The request body is larger than {MAX_REQUEST_BYTES} bytes.")
 
 
 class App:
-    def __init__(self, routes: Routes, guard: Guard | None = None) -> None:
+    def __init__(self, routes: Routes, guard: Guard | None = None, max_state_bytes: int = MAX_STATE_BYTES) -> None:
         self._routes, self._guard = routes, guard or Guard()
+        self._max_data_bytes = max_data_plane_bytes(max_state_bytes)
 
     async def __call__(self, scope: Message, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -27,8 +28,10 @@ class App:
         await send({"type": "http.response.body", "body": b"" if scope["method"] == "HEAD" else body})
 
     async def _answer(self, scope: Message, headers: dict[bytes, bytes], receive: Receive) -> Reply:
-        if int(headers.get(b"content-length", 0)) > MAX_REQUEST_BYTES:
-            return _TOO_LARGE
+        path = scope["raw_path"].decode(errors="replace")
+        limit = self._max_data_bytes if path.endswith(DATA_PATH) else MAX_REQUEST_BYTES
+        if int(headers.get(b"content-length", 0)) > limit:
+            return _too_large(limit)
         chunks, size = [], 0
         more = scope["method"] != "GET" or b"content-length" in headers or b"transfer-encoding" in headers
         while more:
@@ -37,9 +40,8 @@ class App:
                 return rejection(400, "The request ended early.")
             chunks.append(message.get("body", b""))
             size, more = size + len(chunks[-1]), message.get("more_body", False)
-            if size > MAX_REQUEST_BYTES:
-                return _TOO_LARGE
-        path = scope["raw_path"].decode(errors="replace")
+            if size > limit:
+                return _too_large(limit)
         try:
             return await self._routes(Incoming(scope, headers, b"".join(chunks), receive, path))
         except Rejected as rejected:
@@ -47,3 +49,7 @@ class App:
         except Exception:
             _log.exception("Failed to answer %s %s", scope["method"], path)
             return rejection(500, "reapipe failed to answer. Its log has the cause.", INTERNAL_ERROR)
+
+
+def _too_large(limit: int) -> Reply:
+    return rejection(413, f"The request body is larger than {limit} bytes.")

@@ -46,18 +46,20 @@ class DataPlane:
 
     async def _run(self, messages: list[Json], causes: _Causes) -> list[bytes]:
         """Reply to each message, keeping room in the response for the budget errors of those still to come."""
+        budget = limits.max_data_plane_bytes(self._session.served.max_state_bytes)
         owed = [not _is_request(message) or "id" in message for message in messages]
         reserves = [
-            owes * (len(_over_budget(message, 10**18)) + 1) for message, owes in zip(messages, owed, strict=True)
+            owes * (len(_over_budget(message, 10**18, budget)) + 1)
+            for message, owes in zip(messages, owed, strict=True)
         ]
-        room = limits.MAX_RESPONSE_BYTES - sum(reserves) - 1
+        room = budget - sum(reserves) - 1
         replies = []
         for message, reserve in zip(messages, reserves, strict=True):
             reply = await self._reply(message, causes)
             if reserve:
                 room += reserve - 1
                 if len(reply) > max(room, reserve - 1):
-                    reply = _over_budget(message, len(reply))
+                    reply = _over_budget(message, len(reply), budget)
                 room -= len(reply)
                 replies.append(reply)
         return replies
@@ -77,15 +79,17 @@ class DataPlane:
             raise CallFailed(wire.METHOD_NOT_FOUND, f"There is no method {quoted(method)}.{why}")
         self._check_not_cancelled(causes)
         if method == "data/get":
-            return {"parts": [{"kind": "data", "data": self._session.dump()}]}
+            document = self._session.dump()
+            self._check_size(len(jsontext.dumps(document)))
+            return {"parts": [{"kind": "data", "data": document}]}
         if method == "data/reset":
             self._session.reset()
             return {}
-        reading = asyncio.ensure_future(read_document(params))
+        reading = asyncio.ensure_future(read_document(params, self._session.served.max_state_bytes))
         try:
             await asyncio.wait([reading, *causes], return_when=asyncio.FIRST_COMPLETED)
             self._check_not_cancelled(causes)
-            self._session.load(reading.result())
+            self._load(reading.result())
         except InvalidState as error:
             raise CallFailed(wire.INVALID_PARAMS, f"The state is invalid at {error}", path=error.pointer) from error
         except RecursionError as error:
@@ -94,6 +98,22 @@ class DataPlane:
             if not reading.cancel():
                 reading.exception()  # seen, so that asyncio does not log it
         return {}
+
+    def _load(self, document: Json) -> None:
+        engine = self._session.engine
+        before = engine.state
+        self._session.load(document)
+        try:
+            self._check_size(self._session.size())
+        except BaseException:
+            engine.state = before
+            raise
+
+    def _check_size(self, size: int) -> None:
+        """One limit holds both ways, so whatever `data/get` gives, `data/add` takes."""
+        if size > (limit := self._session.served.max_state_bytes):
+            message = f"The state takes {size} bytes, and the limit is {limit}. --max-state-bytes raises it."
+            raise CallFailed(wire.INVALID_PARAMS, message, path="/rea_state")
 
     def _check_not_cancelled(self, causes: _Causes) -> None:
         if self._stopping.is_set() or any(cause.done() for cause in causes):
@@ -116,6 +136,6 @@ def _id(message: Json) -> str | float | None:
     return call_id if type(call_id) in (str, *jsontext.NUMBERS) else None
 
 
-def _over_budget(message: Json, size: int) -> bytes:
-    data = {"max_response_bytes": limits.MAX_RESPONSE_BYTES, "reply_bytes": size}
+def _over_budget(message: Json, size: int, budget: int) -> bytes:
+    data = {"max_response_bytes": budget, "reply_bytes": size}
     return rpc_error(_id(message), wire.SERVER_ERROR, "The call ran, but its reply does not fit this response.", data)

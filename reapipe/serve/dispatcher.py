@@ -14,10 +14,10 @@ from urllib.parse import unquote
 
 from reapipe.environment import Environment
 from reapipe.episodes.loading import Served
-from reapipe.episodes.session import Session
 from reapipe.serve.management import ROOT, Management
 from reapipe.serve.options import Options
 from reapipe.serve.registry import Registry
+from reapipe.serve.shared_state import SharedState
 from reapipe.serve.site import DATA_PATH, Site
 from reapipe.serve.wire import Incoming, Rejected, Reply
 
@@ -32,7 +32,7 @@ class Dispatcher:
         self.episodes = Registry(options, stopping)
         self._management = Management([Environment(served) for served in environments], self.episodes, options)
         self._shared = {
-            s.name: Site(Session(s), http=options.http, rewrite_links=options.rewrite_links, stopping=stopping)
+            s.name: Site(SharedState(s), http=options.http, rewrite_links=options.rewrite_links, stopping=stopping)
             for s in environments
         }
         self._first = environments[0].name

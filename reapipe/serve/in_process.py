@@ -40,10 +40,11 @@ class BackgroundServer:
     def __init__(self, served: Served) -> None:
         self._stopping = asyncio.Event()
         self._dispatcher = Dispatcher([served], Options(http=True, idle_seconds=inf), self._stopping)
+        self._app = App(self._dispatcher, max_state_bytes=served.max_state_bytes)
 
     def __enter__(self) -> Self:
         self._listener, self._loop = bind("127.0.0.1", 0), asyncio.new_event_loop()
-        serving = listen(App(self._dispatcher), self._listener, self._stopping)
+        serving = listen(self._app, self._listener, self._stopping)
         self._url = url_of(self._listener)
         self._thread = threading.Thread(target=self._loop.run_until_complete, args=(serving,), daemon=True)
         self._thread.start()

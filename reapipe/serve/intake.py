@@ -44,7 +44,7 @@ class _Params(Struct):
     parts: Annotated[list[_DataPart | _FilePart], Meta(min_length=1, max_length=1)]
 
 
-async def read_document(params: Json) -> Json:
+async def read_document(params: Json, max_bytes: int) -> Json:
     try:
         (part,) = msgspec.convert(params, _Params).parts
     except msgspec.ValidationError:
@@ -54,20 +54,20 @@ async def read_document(params: Json) -> Json:
     if part.file.mime_type not in (None, "application/json"):
         raise CallFailed(INVALID_PARAMS, "A file's mimeType must be application/json.")
     try:
-        return jsontext.loads(textfile.decode(await _content(part.file)).encode())
+        return jsontext.loads(textfile.decode(await _content(part.file, max_bytes)).encode())
     except ValueError:
         raise CallFailed(INVALID_PARAMS, "The file part does not give a JSON document.") from None
 
 
-async def _content(file: _File) -> bytes:
+async def _content(file: _File, max_bytes: int) -> bytes:
     if file.bytes is not None and file.uri is None:
         return base64.b64decode("".join(file.bytes.split()), validate=True)
     if file.uri is not None and file.bytes is None:
         address = urlsplit(file.uri)
         if address.scheme == "file":
-            return await asyncio.to_thread(_read_file, _local_path(address))
+            return await asyncio.to_thread(_read_file, _local_path(address), max_bytes)
         if address.scheme == "https" and address.hostname:
-            return await _download(file.uri)
+            return await _download(file.uri, max_bytes)
     raise CallFailed(INVALID_PARAMS, _SHAPE)
 
 
@@ -78,7 +78,7 @@ def _local_path(address: SplitResult) -> Path:
     return Path(path[1:] if os.name == "nt" else path)
 
 
-def _read_file(path: Path) -> bytes:
+def _read_file(path: Path, max_bytes: int) -> bytes:
     def unreadable(reason: str) -> CallFailed:
         return CallFailed(INVALID_PARAMS, f"The file cannot be read: {reason}.", reason=reason)
 
@@ -86,7 +86,7 @@ def _read_file(path: Path) -> bytes:
         before = path.stat()
         if not stat.S_ISREG(before.st_mode):
             raise unreadable("not-regular-file")
-        _check_size(before.st_size)
+        _check_size(before.st_size, max_bytes)
         with path.open("rb") as file:
             data, after = file.read(before.st_size + 1), os.fstat(file.fileno())
     except (FileNotFoundError, NotADirectoryError):
@@ -100,7 +100,7 @@ def _read_file(path: Path) -> bytes:
     return data
 
 
-async def _download(url: str) -> bytes:
+async def _download(url: str, max_bytes: int) -> bytes:
     import httpx
 
     def failed(reason: str) -> CallFailed:
@@ -115,10 +115,10 @@ async def _download(url: str) -> bytes:
         ):
             if not response.is_success:
                 raise failed("network" if response.is_redirect else "http-status")
-            _check_size(int(response.headers.get("content-length", 0)))
+            _check_size(int(response.headers.get("content-length", 0)), max_bytes)
             async for chunk in response.aiter_raw():
                 data += chunk
-                _check_size(len(data))
+                _check_size(len(data), max_bytes)
     except TimeoutError:
         raise failed("timeout") from None
     except httpx.InvalidURL:
@@ -128,6 +128,7 @@ async def _download(url: str) -> bytes:
     return bytes(data)
 
 
-def _check_size(size: int) -> None:
-    if size > limits.MAX_STATE_BYTES:
-        raise CallFailed(INVALID_PARAMS, f"The file is larger than {limits.MAX_STATE_BYTES} bytes.", reason="too-large")
+def _check_size(size: int, max_bytes: int) -> None:
+    if size > max_bytes:
+        message = f"The file is larger than {max_bytes} bytes. --max-state-bytes raises the limit."
+        raise CallFailed(INVALID_PARAMS, message, reason="too-large")

@@ -10,6 +10,7 @@ import uvicorn
 
 from reapipe.refusal import Refusal
 from reapipe.serve.app import App
+from reapipe.serve.connection import Connection
 
 _GRACE_SECONDS = 2
 _BACKLOG = 4096
@@ -59,6 +60,7 @@ async def listen(app: App, listener: socket.socket, stopping: asyncio.Event) -> 
     config = uvicorn.Config(
         app,
         interface="asgi3",
+        http=Connection,
         lifespan="off",
         ws="none",
         log_config=None,

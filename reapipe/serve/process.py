@@ -92,7 +92,8 @@ async def _over_http(environments: Sequence[Served], options: Options, mount: Mo
         facts = {"url": base + MCP_PATH, "name": served.name, "tools": len(served.catalog.tools)}
         facts |= ({"http": base} if options.http else {}) | ({"environments": names} if names[1:] else {})
         _log.info("MCP transport listening", extra={"facts": facts})
-        await listen(App(mount(environments, options, stopping), guard), listener, stopping)
+        app = App(mount(environments, options, stopping), guard, max(each.max_state_bytes for each in environments))
+        await listen(app, listener, stopping)
         print(_stopped(served, received[0], base + MCP_PATH), flush=True)
     return 128 + received[0]
 

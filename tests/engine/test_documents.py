@@ -187,13 +187,6 @@ def test_the_number_of_a_deleted_row_stays_taken_after_a_load(episode):
         assert call(episode, "POST", "/shelves/hall").response.body.value["id"] == number
 
 
-def test_a_state_that_would_be_too_large_to_write_back_is_refused(episode):
-    size = len(dumps(episode.dump()))
-    episode.load(episode.dump(), size)
-    with pytest.raises(InvalidState, match=f"more than {size - 1} bytes"):
-        episode.load(episode.dump(), size - 1)
-
-
 def test_a_gitea_issue_can_be_pasted():
     episode, issues = corpus("gitea").served.environment.start(), "/api/v1/repos/mara/storefront/issues"
     issue = get(episode, f"{issues}/1") | {"id": 900, "number": 77, "title": "Pasted"}

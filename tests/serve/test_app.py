@@ -2,7 +2,7 @@
 
 import pytest
 
-from reapipe.limits import MAX_REQUEST_BYTES
+from reapipe.limits import MAX_REQUEST_BYTES, max_data_plane_bytes
 from reapipe.serve.guard import Guard
 from tests.support.serving import MCP_HEADERS, SHOP, client_of, rpc, served_from
 
@@ -15,6 +15,8 @@ ROUTES = [("POST", "/mcp"), ("POST", "/agentenv"), ("GET", CARD), ("GET", "/api/
 @pytest.mark.parametrize("bound", ["127.0.0.1", "0.0.0.0"])
 @pytest.mark.parametrize(("method", "path"), ROUTES)
 async def test_every_route_checks_host_origin_and_size(shop, bound, method, path):
+    limit = max_data_plane_bytes() if path == "/agentenv" else MAX_REQUEST_BYTES
+
     async def endless():
         while True:
             yield b" " * 2**20
@@ -23,7 +25,7 @@ async def test_every_route_checks_host_origin_and_size(shop, bound, method, path
         replies = [
             await client.request(method, path, headers={"host": "elsewhere.test"}),
             await client.request(method, path, headers={"origin": "https://elsewhere.test"}),
-            await client.request(method, path, content=b" " * (MAX_REQUEST_BYTES + 1)),
+            await client.request(method, path, content=b" " * (limit + 1)),
             await client.request(method, path, content=endless()),
         ]
     assert [reply.status_code for reply in replies] == [421, 403, 413, 413]

@@ -8,6 +8,7 @@ import random
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 
 from reapipe import limits
 from tests.support.serving import INK, PEN, client_of, rpc
@@ -133,10 +134,10 @@ async def test_an_invalid_state_is_named_by_pointer_and_changes_nothing(client, 
     assert await first_name(client) == "pen"
 
 
-async def test_a_state_that_would_not_load_again_is_refused(client, edited, monkeypatch):
-    monkeypatch.setattr(limits, "MAX_STATE_BYTES", 50)
-    assert (await send(client, add({"kind": "data", "data": edited})))["error"]["code"] == -32602
-    assert await first_name(client) == "pen"
+async def test_a_state_that_would_not_load_again_is_refused(shop, edited):
+    async with client_of(replace(shop, max_state_bytes=50), http=True) as client:
+        assert (await send(client, add({"kind": "data", "data": edited})))["error"]["code"] == -32602
+        assert await first_name(client) == "pen"
 
 
 @pytest.mark.parametrize("depth", [300, 1000])
@@ -189,7 +190,7 @@ async def test_a_response_never_passes_its_budget_and_keeps_small_replies(client
     batch = [rpc("data/get")] * 4 + [rpc("data/get", id="x" * 200), rpc("data/add", {"parts": []})]
     kept = set()
     for budget in range(size, 4 * size, 37):
-        monkeypatch.setattr(limits, "MAX_RESPONSE_BYTES", budget)
+        monkeypatch.setattr(limits, "max_data_plane_bytes", lambda _, budget=budget: budget)
         response = await client.post("/agentenv", json=batch)
         *reads, _, last = response.json()
         assert len(response.content) <= budget or not any("result" in reply for reply in reads)

@@ -9,6 +9,7 @@ from contextlib import suppress
 import httpx
 import pytest
 import trustme
+from msgspec.structs import replace
 
 from reapipe import limits
 from tests.support.serving import client_of, rpc, serving
@@ -99,9 +100,8 @@ async def test_a_download_replaces_the_state(shop, files):
         ("/long", -32602, "too-large"),
     ],
 )
-async def test_a_failed_download_gives_a_category(shop, files, monkeypatch, path, code, reason):
-    monkeypatch.setattr(limits, "MAX_STATE_BYTES", 4000)
-    async with client_of(shop) as client:
+async def test_a_failed_download_gives_a_category(shop, files, path, code, reason):
+    async with client_of(replace(shop, max_state_bytes=4000)) as client:
         error = (await send(client, files.add(path)))["error"]
     assert (error["code"], error["data"]) == (code, {"reason": reason})
     assert files.asked == [path] and path not in error["message"]
