@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from statistics import fmean
 
-from rich.cells import cell_len, chop_cells
+from rich.cells import cell_len, set_cell_size
 
 from reapipe.model.program import Table
 from reapipe.report.tables import size
@@ -147,7 +147,7 @@ def _short(name: str, room: int) -> str:
     """Long names often share their start, so the middle is left out."""
     if cell_len(name) <= room:
         return name
-    start, end = chop_cells(name, (room - 1) // 2)[0], chop_cells(name[::-1], room // 2)[0][::-1]
+    start, end = set_cell_size(name, (room - 1) // 2), set_cell_size(name[::-1], room // 2)[::-1]
     return f"{start}…{end}"
 
 
