@@ -78,6 +78,8 @@ def test_an_entity_holds_stored_columns_with_references_as_keys(episode):
         ("/entities/1/fields/secret", 1, "/entities/1/fields"),
         ("/entities/1/record_ordinals", [0, 1], ""),
         ("/entities/2/absent", ["secret"], "/entities/2/absent/0"),
+        ("/entities/3/dangling", ["secret"], "/entities/3/dangling/0"),
+        ("/entities/3/dangling", [{}], "/entities/3/dangling/0"),
         ("/entities/3/record_ordinals", [0], ""),
         ("/entities/3/fields/title", "Persuasion", "/entities/3/id"),
         ("/entities/3/fields/@shelf", 9, "/entities/3/fields"),
@@ -98,6 +100,15 @@ def test_the_first_problem_is_named_by_pointer_and_nothing_changes(episode, wher
     assert refused.value.pointer == f"/rea_state{pointer or where}"
     assert "secret" not in str(refused.value)
     assert episode.state is episode.environment.initial
+
+
+@pytest.mark.parametrize("value", ["1/Dune", {"title": "Emma"}, [["1/Emma"]]])
+def test_a_reference_to_no_row_is_declared_and_so_loads_again(episode, value):
+    state = edited(edited(state_of(episode), "/entities/4/fields/after", value), "/entities/4/dangling", ["after"])
+    state = edited(edited(state, "/documents/0/value/pinned", [1, 9]), "/documents/0/dangling", ["pinned"])
+    state = edited(state, "/documents/0/record_ordinal", GONE)
+    episode.load({"rea_state": state})
+    assert state_of(episode) == state
 
 
 def test_only_what_is_as_recorded_cites_records(episode):

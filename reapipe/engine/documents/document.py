@@ -76,7 +76,8 @@ class Documents:
             if table.key:
                 entities.append(entity | {"record_ordinals": cited} | marked)
             else:
-                more = {"absent": entity.get("absent"), "record_ordinal": next(iter(cited), None)}
+                more = {name: entity.get(name) for name in ("absent", "dangling")}
+                more["record_ordinal"] = next(iter(cited), None)
                 entry = {"tool": table.name, "path": table.route, "value": entity["fields"]}
                 documents.append(entry | {name: value for name, value in more.items() if value is not None} | marked)
         counters = {"counters": {"writes": state.writes, "sequences": dict(state.sequences)}} if state.writes else {}
@@ -113,7 +114,7 @@ class Documents:
                 entity,
                 at,
                 {"type", "collection", "id", "fields"},
-                {"absent", "record_ordinals", "doubt", "view_fields"},
+                {"absent", "dangling", "record_ordinals", "doubt", "view_fields"},
             )
             layout = self._layout_of(entity, at)
             entity, views = with_views(entity, at, layout, self._viewed)
@@ -121,7 +122,7 @@ class Documents:
             for tool, fields in views.items():
                 hide_cells(row, tool, fields)
         for at, entry in listed(body, _ROOT, "documents"):
-            expect(entry, at, {"tool", "value"}, {"path", "absent", "record_ordinal", "doubt"})
+            expect(entry, at, {"tool", "value"}, {"path", "absent", "dangling", "record_ordinal", "doubt"})
             entity = entry | {"id": "", "fields": entry["value"]}
             self._add(reader, self._document_of(entry, at), entity, at, as_list(entry.get("record_ordinal")))
         for name, layout in self._layouts.items():

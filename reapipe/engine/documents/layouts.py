@@ -8,8 +8,8 @@ from reapipe.engine.compiler import Compiler
 from reapipe.engine.scope import Scope
 from reapipe.jsontext import Json
 from reapipe.model import expressions as e
-from reapipe.model.program import Table
-from reapipe.model.values import ABSENT, REST, Pointer, Row, pick, text
+from reapipe.model.program import Reference, Table
+from reapipe.model.values import ABSENT, REST, Pointer, Row, is_blank, pick, text
 
 
 class Layout:
@@ -49,6 +49,10 @@ class Layout:
 
     def fits(self, collection: str) -> bool:
         return bool(re.fullmatch(self._pattern, collection))
+
+
+def may_name_nothing(reference: Reference, value: Json) -> bool:
+    return bool(is_blank(value) or value == reference.blank or reference.on_delete == "keep")
 
 
 def _segment(value: Json) -> str:

@@ -7,14 +7,14 @@ from urllib.parse import unquote
 from reapipe.engine.compiler import Compiler
 from reapipe.engine.documents.checks import MAX_DEPTH, InvalidState, depth, listed
 from reapipe.engine.documents.doubt import Mark, put_marks, read_delete, read_marks
-from reapipe.engine.documents.layouts import Layout
+from reapipe.engine.documents.layouts import Layout, may_name_nothing
 from reapipe.engine.documents.writing import Writer
 from reapipe.engine.marks import any_row
 from reapipe.engine.scope import Scope
 from reapipe.engine.state import RowSet, State
 from reapipe.jsontext import Json, to_builtins
 from reapipe.model.program import Reference, Table
-from reapipe.model.values import ABSENT, DOUBTED, IDENTITY, POSITION, REST, Row, is_blank, is_scalar, text
+from reapipe.model.values import ABSENT, DOUBTED, IDENTITY, POSITION, REST, Row, is_scalar, text
 
 
 class _Added(NamedTuple):
@@ -47,6 +47,9 @@ class Reader:
         for pointer, name in listed(entity, at, "absent"):
             if name not in layout.columns:
                 raise InvalidState(pointer, f"is no stored column of {table.name}")
+        for pointer, name in listed(entity, at, "dangling"):
+            if not isinstance(name, str) or name not in table.references:
+                raise InvalidState(pointer, f"is no reference of {table.name}")
         row, fields = added.row, to_builtins(fields)  # A copy, since the caller may go on editing.
         for name in layout.columns:
             wanted = name in fields or name not in entity.get("absent", ())
@@ -88,6 +91,8 @@ class Reader:
     def state(self) -> State:
         for added in self._added:
             for column, reference in added.layout.table.references.items():
+                if column in added.entity.get("dangling", ()):
+                    continue
                 if isinstance(value := added.row.get(column), list):
                     added.row[column] = [self._resolve(reference, one, added, column) for one in value]
                 elif column in added.row:
@@ -122,9 +127,7 @@ class Reader:
                 (value,) = shown.values()
             elif shown and len(fitting := [name for name, row in rows.items() if shown.items() <= row.items()]) == 1:
                 (value,) = fitting
-        if is_blank(value) or value == reference.blank or reference.on_delete == "keep":
-            return value
-        if is_scalar(value) and text(value) in rows:
+        if may_name_nothing(reference, value) or (is_scalar(value) and text(value) in rows):
             return value
         raise InvalidState(added.inside, f"its column {column} refers to no row of {reference.table}")
 

@@ -5,13 +5,13 @@ from itertools import count
 
 from reapipe.engine.compiler import Compiler
 from reapipe.engine.documents.doubt import Mark, MarkReason
-from reapipe.engine.documents.layouts import Layout
+from reapipe.engine.documents.layouts import Layout, may_name_nothing
 from reapipe.engine.marks import ANY_ROW
 from reapipe.engine.scope import Scope
 from reapipe.engine.state import State
 from reapipe.engine.view_fields import view_fields
 from reapipe.jsontext import Json
-from reapipe.model.program import Table
+from reapipe.model.program import Reference, Table
 from reapipe.model.values import ABSENT, DOUBTED, GUESSED, IDENTITY, REST, VIEWS, Row, is_scalar, text
 
 
@@ -85,8 +85,16 @@ class Writer:
             if name not in row and (name in layout.parents or layout.cell(fields, name) is not ABSENT)
         ]
         views = [{"tool": tool, "fields": it} for tool in row.get(VIEWS, ()) if (it := view_fields(row, tool))]
-        more = {name: value for name, value in (("view_fields", views), ("absent", absent)) if value}
+        dangling = [name for name, link in table.references.items() if name in row and self._dangles(link, row[name])]
+        optional = {"view_fields": views, "absent": absent, "dangling": dangling}
+        more = {name: value for name, value in optional.items() if value}
         return {**self.place(layout, row), "id": self.ids(table)[row[IDENTITY]], "fields": fields, **more}
+
+    def _dangles(self, reference: Reference, value: Json) -> bool:
+        """Whether a cell names a row that the state lacks, which would pass for a slip in a document."""
+        rows = self._scope.state.tables[reference.table]
+        names = value if isinstance(value, list) else [value]
+        return not all(may_name_nothing(reference, one) or (is_scalar(one) and rows.get(text(one))) for one in names)
 
     def _fields(self, layout: Layout, row: Row) -> dict[str, Json]:
         fields = {name: self._cell(layout.table, name, row[name]) for name in layout.columns if name in row}
