@@ -11,6 +11,8 @@ import pytest
 import reapipe
 from tests.support.commands import contents, invoke, write_shop
 
+pytestmark = pytest.mark.integration
+
 
 @pytest.fixture(scope="module")
 def project(tmp_path_factory):
@@ -49,9 +51,7 @@ def test_a_snapshot_says_so(project):
 
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
-@pytest.mark.parametrize(
-    "words", ["reapipe inspect shop --json", pytest.param("doit build json=1", marks=pytest.mark.integration)]
-)
+@pytest.mark.parametrize("words", ["reapipe inspect shop --json", "doit build json=1"])
 def test_a_result_that_is_sent_to_a_full_disk_is_refused(project, words):
     with Path("/dev/full").open("wb") as full:
         command = [sys.executable, "-m", *words.split()]

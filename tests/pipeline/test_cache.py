@@ -86,7 +86,7 @@ def test_a_full_disk_keeps_the_old_bundle(built):
     write_shop(built / "pipelines/north.har", first="wax")
     done = reapipe("build", "north", cwd=built, status=1, preexec_fn=no_room, env={"PYTHONDONTWRITEBYTECODE": "1"})
     assert "Cannot write to the cache" in done.stderr
-    assert "Cannot write the bundle" in done.stderr
+    assert "bundle: resource_constraint: Cannot write the bundle" in done.stderr
     assert contents(built / "build") == before
     assert not list(built.glob("cache/*/.*"))
     invoke("cache", "verify", cwd=built)

@@ -145,6 +145,7 @@ def test_each_way_to_clean_and_forget(built, words, left, again):
     assert doit(cwd=built).ran == again
 
 
+@pytest.mark.integration
 def test_what_is_forgotten_runs_again(built):
     doit("forget", "build:north", "state:south", cwd=built)
     done = doit("json=1", cwd=built)

@@ -80,6 +80,7 @@ def test_in_python_any_state_loads_but_a_server_gives_none_that_it_would_refuse(
     assert error["code"] == -32602 and "the limit is 2000. --max-state-bytes" in error["message"]
 
 
+@pytest.mark.integration
 def test_a_build_takes_the_limit_and_its_bundle_keeps_it(tmp_path):
     write_har(tmp_path / "notes.har", entry("GET", "/api/notes", [{"id": n, "text": "word " * 400} for n in (1, 2)]))
 
