@@ -22,11 +22,12 @@ def load(
     answers: Answers = "plain",
     max_result_bytes: int = MAX_RESULT_BYTES,
     strict: bool = False,
+    anonymise: bool = False,
     cache: str | os.PathLike[str] | None = None,
     max_state_bytes: int | None = None,
 ) -> Environment:
     """Load a bundle, or build a capture through the cache. The options are those of `reapipe serve`."""
-    if (path := Path(source)).is_dir():
+    if (path := Path(source)).is_dir() and not anonymise:
         served = load_bundle(
             path, name=name, writes=writes, include=include, exclude=exclude, max_state_bytes=max_state_bytes
         )
@@ -42,6 +43,7 @@ def load(
             include=include,
             exclude=exclude,
             max_state_bytes=max_state_bytes,
+            anonymise=anonymise,
         )
     catalog = served.catalog.presented(answers=answers, limit=max_result_bytes)
     return Environment(replace(served, catalog=catalog).with_strict(strict))

@@ -1,6 +1,9 @@
 """What every test shares."""
 
+import getpass
 import signal
+import tempfile
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
@@ -11,6 +14,8 @@ SETTINGS = {
     *("ENVIRONMENT_NAME", "MCP_HOST", "MCP_PORT"),
     *("REAPIPE_ADMIN_TOKEN", "REAPIPE_CACHE", "REAPIPE_DEBUG", "REAPIPE_LOG_LEVEL"),
 }
+COMPILED_RULES = Path(tempfile.gettempdir()) / f"reapipe-tests-rules-{getpass.getuser()}"
+"""Compiling them takes seconds, so every run and every worker shares them."""
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -25,5 +30,6 @@ def isolated_user(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         for name in SETTINGS:
             patch.delenv(name, raising=False)
+        patch.setenv("KF_RULE_CACHE_DIR", str(COMPILED_RULES))
         patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("user-cache")))
         yield

@@ -6,14 +6,26 @@ from typing import TYPE_CHECKING
 from reapipe.capture.document import Capture, Notice
 from reapipe.capture.limits import Limits
 
-__all__ = ["Capture", "Limits", "Notice", "attachments", "is_stand_in", "mask_stand_ins", "merge", "read_capture"]
+__all__ = [
+    "Anonymiser",
+    "Capture",
+    "Limits",
+    "Notice",
+    "attachments",
+    "is_stand_in",
+    "mask_stand_ins",
+    "merge",
+    "read_capture",
+]
 
 if TYPE_CHECKING:
+    from reapipe.capture.anonymising import Anonymiser
     from reapipe.capture.har import attachments, read_capture
     from reapipe.capture.merging import merge
     from reapipe.capture.standins import is_stand_in, mask_stand_ins
 else:
     _HOMES = {
+        "Anonymiser": "anonymising",
         "attachments": "har",
         "read_capture": "har",
         "merge": "merging",

@@ -4,7 +4,9 @@ import re
 from enum import IntEnum
 from functools import lru_cache
 
-from reapipe.model.words import words
+from reapipe.capture.randomness import is_camel_case, looks_random
+from reapipe.model import lexicon
+from reapipe.model.words import singular, words
 
 
 class Hint(IntEnum):
@@ -13,11 +15,13 @@ class Hint(IntEnum):
     NONE = 0
     MAYBE = 1
     """`key`, `session`, `code`: only a value that looks random, and that is no row's id."""
-    TOKEN = 2
+    LIKELY = 2
+    """Below `secrets`, or after the word `password`: a value that is not made of words, and that is no row's id."""
+    TOKEN = 3
     """`access_token`, `api_key`: anything but a short word, a date or an address."""
-    PASSWORD = 3
+    PASSWORD = 4
     """`password`, `client_secret`: anything but a mask or a message about it."""
-    DECLARED = 4
+    DECLARED = 5
     """The user said so."""
 
 
@@ -27,39 +31,42 @@ _NAMES = (
     (Hint.NONE, r"(start|end|from|last|evaluated|resume|sync|delta|skip|forward|backward|idempotency)_?(token|key)"),
     (Hint.NONE, r"(public|publishable|sort|cache|partition|primary|foreign|row|object|websocket)_?key"),
     (Hint.NONE, r"(has|is|use|show|require|requires)_\w+|cursor|continuation|continue|after|before"),
-    (Hint.PASSWORD, r"\w*(password|passwd|passphrase|passcode|secret)|pass|pwd|pw|t?otp|pin|cv[vc]"),
-    (Hint.PASSWORD, r"(otp|totp|mfa|recovery|backup|verification)_codes?"),
+    (Hint.PASSWORD, r"\w*(password|passwd|passphrase|passcode|secret)|pass|pwd|pw|psk|t?otp|pin|cv[vc]|mnemonic"),
+    (Hint.PASSWORD, r"(otp|totp|mfa|recovery|backup|verification)_codes?|(pass|seed|recovery)_phrase"),
     (Hint.TOKEN, r"\w*(token|sessid|sessionid)|jwt|bearer|authorization|[cx]srf"),
     (Hint.TOKEN, r"(api|access|secret|private|auth|app|signing|encryption|master|license|subscription)_?key"),
-    (Hint.MAYBE, r"keys?|tokens|secrets|credentials?|auth|authentication|cookie|signature|sig|hmac|salt|code|verifier"),
-    (Hint.MAYBE, r"sid|sess|session(_id)?"),
+    (Hint.TOKEN, r"(account|shared|preshared|priv|admin|unseal|stream)_?key"),
+    (Hint.LIKELY, r"\w*(passwords|secrets|apikeys)|(api|access|secret|private|unseal|recovery)_(keys|tokens)"),
+    (Hint.LIKELY, r"credentials?|creds|(require|master|bind|root|db|key|store)(pass|pw)"),
+    (Hint.MAYBE, r"keys?|tokens|auth|authentication|cookies?|signature|sig|hmac|salt|pepper|code|verifier|pat"),
+    (Hint.MAYBE, r"sid|sess|session(_id)?|(secret|access_key)_id|ticket|assertion|saml_response"),
 )
 _HINTS = [(hint, re.compile(rf"(\w+_)?({pattern})")) for hint, pattern in _NAMES]
-_QUALIFIER = re.compile(r"(_(confirm|confirmation|again|repeat|new|old|hash|digest|value|plain|raw|string|base|pem))+$")
+_QUALIFIER = re.compile(
+    r"(_(confirm|confirmation|again|repeat|new|old|hash|hashed|digest|value|plain|plaintext|raw|string|text|data"
+    r"|base|b|hex|pem|enc|encoded|encrypted))+$"
+)
+_ABOUT = frozenset(
+    """id uuid uid guid slug accessor name title label description comment note message error warning type kind status
+    state scope permission role policy visibility provider engine algorithm method mode format version revision
+    url uri href link path file endpoint host hostname domain region namespace project field ref reference arn
+    user username login email owner by author creator at on date time timestamp created updated modified expiry
+    expiration expire ttl duration lifetime count length size limit usage prefix suffix hint preview mask masked four
+    eight fingerprint thumbprint checksum etag public cert certificate""".split()  # noqa: SIM905
+)
+"""The last word of a name that describes a secret, and does not hold it."""
+_DIGESTS = re.compile(
+    r"sha|md|hash|digest|(check|sha)sum|etag|fingerprint|thumbprint|integrity|rev|revision|commit|oid|nonce"
+)
+_CONTAINERS = re.compile(r"(\w+_)?(secrets?|passwords?|credentials?|creds|(api|access|private)_?(keys|tokens))")
 _LONGEST_NAME = 100
 
 _NO_VALUE = re.compile(r"true|false|null|none|undefined|\W*|x+|\W*(redacted|hidden|masked|filtered)\W*|\$?\{.*\}", re.I)
 _DATE = re.compile(r"\d{4}-\d\d-\d\d([T ][\d:.]+ ?(Z|[+-][\d:]+)?)?")
 _ADDRESS = re.compile(r"\w+://.*|/[a-z_./-]*")
 _PLAIN_WORDS = re.compile(r"[A-Za-z][a-z]*([ _.-][A-Za-z][a-z]*)*|[A-Z]+([ _.-][A-Z]+)*")
-_RANDOM = re.compile(r"[\w+/=.:|~-]{16,}", re.ASCII)
-_RANDOM_RUN = re.compile(r"[A-Za-z0-9]{12,}")
-_FILE_NAME = re.compile(r"\.[a-z]\w{1,4}$")
-
-SELF_EVIDENT = re.compile(
-    r"""
-      (?<![\w-])(?P<token>
-          eyJ[\w-]{8,}+\.[\w-]{3,}+\.[\w-]*+
-        | (?:gh[pousr]_|github_pat_|glpat-|gl(?:sa|c)_|xox[abprs]-|[sr]k_(?:live|test)_|sk-(?=[\w-]{0,64}[A-Z])|AIza)
-          [\w-]{20,}+
-        | A[KS]IA[A-Z0-9]{16}\b )
-    | \bBearer[ ](?P<bearer>(?=[a-z_-]{0,64}[A-Z0-9])[\w.~+/-]{16,}+=*)
-    | ://[^\s/:@"]{0,256}+:(?P<userinfo>[^\s/@"]{1,256}+)@
-    | PRIVATE[ ]KEY-----(?>(?:\s|\\n)*)(?P<pem>[\w+/=\s\\]{32,}[\w+/=])(?<!\\n)
-    """,
-    re.VERBOSE | re.ASCII,
-)
-"""Credentials that need no name. The group that matched is the secret."""
+_SAYS_SOMETHING = re.compile(r"\b(pass\w*|secret|pin|is|are|be|must|not|too|your?|the|to|at)\b", re.IGNORECASE)
+_IDENTIFIER = re.compile(r"[a-z]+([_:/.][a-z][A-Za-z]*)*_?\d?|[\d.:+-]+|v?\d+(\.\d+)+\S*|[\w.+-]+@[\w-]+(\.[\w-]+)+")
 
 
 def _spelt(name: str) -> str:
@@ -69,7 +76,36 @@ def _spelt(name: str) -> str:
 
 @lru_cache(maxsize=8192)
 def hint_of(name: str) -> Hint:
-    return _matching(name) or Hint.NONE
+    """The last word decides. One before it, as in `password_for_db`, counts for less."""
+    if (hint := _matching(name)) is not None or is_descriptive(name):
+        return hint or Hint.NONE
+    parts = _spelt(name).split("_")
+    inner = max((_matching("_".join(parts[:end])) or Hint.NONE for end in range(1, len(parts))), default=Hint.NONE)
+    if inner is Hint.PASSWORD and re.search("pass[wp]|secret", name, re.IGNORECASE):
+        return Hint.LIKELY
+    return Hint.MAYBE if inner >= Hint.TOKEN else Hint.NONE
+
+
+@lru_cache(maxsize=8192)
+def holds_secrets(name: str) -> bool:
+    """Whether the members below this name are secrets, whatever they are called: `secrets: {db: …}`."""
+    return _matching(name) is not Hint.NONE and _CONTAINERS.fullmatch(_spelt(name)) is not None
+
+
+@lru_cache(maxsize=8192)
+def is_descriptive(name: str) -> bool:
+    return singular(_spelt(name).rpartition("_")[2]) in _ABOUT
+
+
+@lru_cache(maxsize=8192)
+def is_id(name: str) -> bool:
+    """`id`, `group_ids` and `AccessorID`, but not `session_id`."""
+    return name in lexicon.ROW_IDS or (_spelt(name).rpartition("_")[2] in ("id", "ids") and not hint_of(name))
+
+
+@lru_cache(maxsize=8192)
+def is_digest(name: str) -> bool:
+    return any(map(_DIGESTS.fullmatch, map(singular, words(name[-_LONGEST_NAME:]))))
 
 
 def is_for_paging(name: str) -> bool:
@@ -89,15 +125,14 @@ def could_be_secret(value: str, hint: Hint, *, typed: bool) -> bool:
         return False
     if hint is Hint.MAYBE:
         return looks_random(value)
+    if hint is Hint.LIKELY:
+        is_words = _is_prose(value) or is_camel_case(value) or _IDENTIFIER.fullmatch(value)
+        return looks_random(value) or (len(value) >= 8 and not is_words)
     if hint is Hint.PASSWORD:
-        return typed or (" " not in value and "password" not in _spelt(value).split("_")) or not _is_prose(value)
+        if " " in value:
+            return typed or _is_passphrase(value)
+        return typed or "password" not in _spelt(value).split("_") or not _is_prose(value)
     return len(value) >= 6 and " " not in value and (len(value) > 10 or not _PLAIN_WORDS.fullmatch(value))
-
-
-def looks_random(value: str) -> bool:
-    if not _RANDOM.fullmatch(value) or _FILE_NAME.search(value):
-        return False
-    return any(not run.isdigit() and not _is_camel_case(run) for run in _RANDOM_RUN.findall(value))
 
 
 def is_distinctive(value: str) -> bool:
@@ -107,14 +142,21 @@ def is_distinctive(value: str) -> bool:
     return len(value) >= 6
 
 
+@lru_cache(maxsize=8192)
 def _matching(name: str) -> Hint | None:
     joined = _QUALIFIER.sub("", _spelt(name))
     return next((hint for hint, pattern in _HINTS if pattern.fullmatch(joined)), None)
 
 
+def _is_passphrase(value: str) -> bool:
+    """As opposed to a label or a complaint: a few words in lower case, or some with one that is no word."""
+    parts = value.split()
+    if _SAYS_SOMETHING.search(value):
+        return False
+    return (value.islower() and len(parts) >= 4) or any(
+        could_be_secret(part, Hint.LIKELY, typed=False) and re.search(r"\d", part) for part in parts
+    )
+
+
 def _is_prose(value: str) -> bool:
     return " " in value or bool(_PLAIN_WORDS.fullmatch(value))
-
-
-def _is_camel_case(run: str) -> bool:
-    return re.fullmatch(r"[a-z]*+(?>([A-Z][a-z]{2,}+|A[nst]|B[ey]|I[dfnst]|No|O[fnr]|To|Up)*)\d{0,4}", run) is not None

@@ -40,6 +40,8 @@ class Capture(Struct, frozen=True, omit_defaults=True):
     """How many entries went to each origin, the left-out ones included; busiest first."""
     stand_ins: tuple[str, ...] = ()
     """The values that replace secrets, in order of appearance."""
+    anonymised: bool = False
+    """Whether people have stand-ins too."""
 
     @property
     def repeats(self) -> int:

@@ -49,12 +49,14 @@ def read_capture(
     keep_secrets: bool = False,
     secret: Collection[str] = (),
     not_secret: Collection[str] = (),
+    anonymise: bool = False,
     limits: Limits = LIMITS,
     checkpoint: Callable[[], None] = lambda: None,
 ) -> Capture:
     """Read a HAR, in any of the forms that docs/captures.md lists, and replace its secrets with stand-ins.
 
     `secret` and `not_secret` name members, parameters or headers whose values are always or never secrets.
+    `anonymise` also replaces people's names, e-mail addresses and phone numbers.
     `checkpoint` is called between entries; it stops the reading by raising.
     """
     calls: list[Call] = []
@@ -89,7 +91,12 @@ def read_capture(
         origins={origin: count for origin, count in origins.most_common() if origin},
     )
     checkpoint()
-    return scrubber.scrub(capture, keep_secrets=keep_secrets)
+    capture = scrubber.scrub(capture, keep_secrets=keep_secrets)
+    if anonymise:
+        from reapipe.capture.anonymising import Anonymiser
+
+        return Anonymiser().anonymised(capture)
+    return capture
 
 
 def attachments(path: str | os.PathLike[str]) -> list[Path]:

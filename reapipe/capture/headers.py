@@ -2,7 +2,8 @@
 
 import re
 
-from reapipe.capture.credentials import hint_of, is_credential_header, looks_random
+from reapipe.capture.credentials import hint_of, is_credential_header
+from reapipe.capture.randomness import looks_random
 from reapipe.model import lexicon
 from reapipe.model.exchange import USER, Pairs
 from reapipe.model.words import stems, words

@@ -40,6 +40,7 @@ def merge(captures: Iterable[Capture]) -> Capture:
         warnings=tuple(warnings),
         origins=dict(_total(capture.origins for capture in sessions).most_common()),
         stand_ins=tuple(alignment.stand_ins),
+        anonymised=all(capture.anonymised for capture in sessions),
     )
 
 

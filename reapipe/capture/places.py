@@ -5,18 +5,25 @@ import csv
 import io
 import re
 from collections.abc import Callable, Container
+from contextlib import suppress
 from itertools import zip_longest
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from reapipe import jsontext
+from reapipe.capture import credentials, randomness
 from reapipe.jsontext import Json
 from reapipe.model import files, lexicon
 from reapipe.model.exchange import Body, Pairs, Record
 from reapipe.model.values import write_pointer
 
 _SMALLEST_PIN = 1000
-_PACKED_JSON = re.compile(r"(?:eyJ|W3si)[A-Za-z0-9+/_-]+={0,2}")
+_VALUES = frozenset(("value", "Value", "val", "values", "currentValue", "defaultValue", "ParameterValue"))
+_LABELS = (*lexicon.VALUE_LABELS, "ParameterKey", "field", "variable", "header", "property")
+_SECRECY_FLAGS = ("secret", "is_secret", "isSecret", "sensitive", "masked", "secured")
+_SECRET_TYPES = ("secret", "password", "SecureString", "encrypted", "sensitive", "CONCEALED")
+_NAME = re.compile(r"[A-Za-z_-]{3,40}")
 _TEXT_RUN = re.compile(rb"[\t\n\r -~]{12,}")
 
 
@@ -29,6 +36,8 @@ class Place(NamedTuple):
     """What the text is called. An item of a list goes by the list's name, and a `value` by the `key` beside it."""
     holder: Json = None
     """The nearest object around it."""
+    among_secrets: bool = False
+    """Whether its surroundings are about secrets: it is below `secrets`, or follows `"X-Api-Key"` in a list."""
 
     @property
     def is_sent(self) -> bool:
@@ -67,19 +76,28 @@ def rewritten(record: Record, change: Change, passed_over: Container[tuple[str, 
     return replace(record, request=request, response=response)
 
 
+def visit_inside(text: str, place: Place, visit: Change) -> bool:
+    """Visit the texts of the JSON that a text holds, and say whether it holds any. What `visit` returns is dropped."""
+    if text.startswith(("{", "[")):
+        with suppress(ValueError, RecursionError):
+            _value(jsontext.loads(text.encode()), place, visit)
+            return True
+    return False
+
+
 def _pairs(pairs: Pairs, place: Place, change: Change) -> Pairs:
     renamed = ((change(place, name), value) for name, value in pairs)
     return tuple((name, _packed(value, place._replace(steps=(name,), name=name), change)) for name, value in renamed)
 
 
 def _packed(text: str, place: Place, change: Change) -> str:
-    """A parameter may be JSON in base64, which is searched as the text that it stands for."""
-    if _PACKED_JSON.fullmatch(text) and len(text.rstrip("=")) % 4 != 1:
-        plain = base64.urlsafe_b64decode(text.rstrip("=") + "==").decode(errors="replace")
-        if (changed := change(place._replace(name=""), plain)) != plain:
-            encode = base64.urlsafe_b64encode if re.search("[-_]", text) else base64.b64encode
-            text = encode(changed.encode()).decode().rstrip("" if len(text) % 4 == 0 else "=")
-    return change(place, text)
+    """A text in base64 is searched as it stands, and then as the text that it stands for."""
+    if (changed := change(place, text)) != text or (plain := randomness.decoded(text)) is None:
+        return changed
+    if (changed := change(place._replace(name="", among_secrets=False), plain)) == plain:
+        return text
+    encode = base64.urlsafe_b64encode if re.search("[-_]", text) else base64.b64encode
+    return encode(changed.encode()).decode().rstrip("" if len(text) % 4 == 0 else "=")
 
 
 def _table(text: str, place: Place, change: Change) -> str:
@@ -89,9 +107,10 @@ def _table(text: str, place: Place, change: Change) -> str:
         names, *rows = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter)
     except (csv.Error, ValueError):
         return change(place, text)
+    holders = [dict(zip(names, row, strict=False)) for row in rows]
     changed = [
         [
-            cell and change(place._replace(steps=(n, name), name=name), cell)
+            cell and change(place._replace(steps=(n, name), name=name, holder=holders[n]), cell)
             for name, cell in zip_longest(names, row, fillvalue="")
         ][: len(row)]
         for n, row in enumerate(rows)
@@ -110,31 +129,48 @@ def _body(body: Body, place: Place, change: Change, passed_over: Container[tuple
         return replace(body, value=_table(body.value, place, change))
     if isinstance(body.value, str):  # a bare answer is named by its route, as in `/token`
         place = place._replace(name=place.record.request.path.rstrip("/").rpartition("/")[2])
+    value = _value(body.value, place, change, passed_over, has_files=body.kind == "multipart")
+    return replace(body, value=value)
+
+
+def _value(
+    root: Json, place: Place, change: Change, passed_over: Container[tuple[str, str]] = (), *, has_files: bool = False
+) -> Json:
     record, part = place.record, place.part
 
-    def visit(value: Json, steps: tuple[str | int, ...], name: str, holder: Json) -> Json:
+    def visit(value: Json, steps: tuple[str | int, ...], name: str, holder: Json, guarded: bool) -> Json:
         if type(value) is str:
-            if body.kind == "multipart" and name == "content" and files.is_file(holder) and files.is_bytes(value):
+            if has_files and name == "content" and files.is_file(holder) and files.is_bytes(value):
                 return files.BYTES + _encoded(value.removeprefix(files.BYTES), Place(record, part, steps), change)
-            return value and change(Place(record, part, steps, name, holder), value)
+            return value and _packed(value, Place(record, part, steps, name, holder, guarded), change)
         if type(value) is dict:
             members = {}
+            guarded = guarded or credentials.holds_secrets(name)
             for key, item in value.items():
                 new = key if ("", key) in passed_over else change(Place(record, part, steps), key)
-                called = _label(value, name) if key in ("value", "Value") else key
-                if not item or (type(item) is str and (called, item) in passed_over):
+                called = _label(value, name) if key in _VALUES else key
+                below = guarded or (key in ("data", "stringData") and value.get("kind") == "Secret")
+                if not item or (type(item) is str and not below and (called, item) in passed_over):
                     members[new] = item
                 else:
-                    members[new] = visit(item, (*steps, new), called, value)
+                    members[new] = visit(item, (*steps, new), called, value, below)
             return members
         if type(value) is list:
-            return [visit(item, (*steps, index), name, holder) for index, item in enumerate(value)]
+            return [
+                visit(item, (*steps, index), name, holder, guarded or _announces_secret(before))
+                for index, (before, item) in enumerate(zip([None, *value], value, strict=False))
+            ]
         if type(value) is int and value >= _SMALLEST_PIN:
             changed = change(Place(record, part, steps, name, holder), str(value))
             return int(changed) if changed.isdigit() else changed
         return value
 
-    return replace(body, value=visit(body.value, (), place.name, None))
+    return visit(root, place.steps, place.name, None, place.among_secrets)
+
+
+def _announces_secret(item: Json) -> bool:
+    """The first of `["X-Api-Key", …]`, or of `["--password", …]`."""
+    return type(item) is str and bool(_NAME.fullmatch(item)) and credentials.hint_of(item) >= credentials.Hint.TOKEN
 
 
 def _encoded(data: str, place: Place, change: Change) -> str:
@@ -146,4 +182,6 @@ def _encoded(data: str, place: Place, change: Change) -> str:
 def _label(holder: dict[str, Json], outer: str) -> str:
     if "op" in holder and isinstance(path := holder.get("path"), str):  # JSON Patch
         return path.rpartition("/")[2]
-    return next((label for key in lexicon.VALUE_LABELS if isinstance(label := holder.get(key), str)), outer)
+    if holder.get("type") in _SECRET_TYPES or any(holder.get(flag) is True for flag in _SECRECY_FLAGS):
+        return "secret"
+    return next((label for key in _LABELS if isinstance(label := holder.get(key), str)), outer)

@@ -1,6 +1,9 @@
 """Finding the secrets of a capture, and replacing each with its stand-in wherever it occurs."""
 
 import base64
+import html
+import re
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from itertools import count
@@ -8,18 +11,24 @@ from urllib.parse import unquote
 
 from msgspec.structs import replace
 
-from reapipe.capture import credentials
+from reapipe.capture import credentials, randomness
 from reapipe.capture.credentials import Hint
 from reapipe.capture.document import Capture, Notice
 from reapipe.capture.entry import Entry
+from reapipe.capture.leftovers import Leftovers, printable
 from reapipe.capture.occurrences import Finder, substituted
-from reapipe.capture.places import Place, rewritten
+from reapipe.capture.places import Place, rewritten, visit_inside
 from reapipe.capture.standins import stand_in
-from reapipe.capture.suspects import Suspects
-from reapipe.model import files, lexicon
+from reapipe.capture.suspects import Suspects, is_read_back
+from reapipe.model import files
 
 _LISTED = 20
 _ATTEMPTS = 100
+_DEEPEST = 4
+"""How many layers of JSON, percent-encoding and HTML escapes within one text are opened."""
+_ESCAPED = re.compile(r"%(?:22|3[AD]|2F|40)|&(?:quot|lt|#34|#39|#x27);|\\/", re.IGNORECASE)
+_NEXT_PAGE = re.compile(r"(next|prev|previous)[_-]?(page|link|url)?|link", re.IGNORECASE)
+_PAGE_TOKEN = re.compile(r"[?&]_?(?:token|key)=([^&>\s]+)")
 
 
 class Scrubber:
@@ -30,6 +39,10 @@ class Scrubber:
         self._secrets: set[str] = set()
         self._unless_ids: set[str] = set()
         self._ids: set[str] = set()
+        self._digests: dict[str, set[str]] = defaultdict(set)
+        self._digests_read: set[str] = set()
+        self._cursors: set[str] = set()
+        self._leftovers = Leftovers(self._suspects)
         self._unremarkable: set[tuple[str, str]] = set()
         self._finder = Finder(())
         self._stand_ins: dict[str, str] = {}
@@ -58,9 +71,10 @@ class Scrubber:
         """The capture with stand-ins, and a warning that lists their places. `keep_secrets` leaves only the warning."""
         for record in capture.records:
             rewritten(record, self._survey, self._unremarkable)
-        self._secrets |= self._unless_ids - self._ids
-        self._finder = Finder(sorted(filter(credentials.is_distinctive, self._secrets)))
-        clean = {(name, text) for name, text in self._unremarkable if not any(self._finder.find(text))}
+        self._ids.update(*(self._digests[name] for name in self._digests_read))
+        self._adopt(self._unless_ids - self._ids)
+        self._adopt(set(self._leftovers.keys(self._without_secrets, self._cursors)))
+        clean = {pair for pair in self._unremarkable if self._is_clean(pair[1])} if self._secrets else set()
         records = capture.records
         if self._secrets:
             records = tuple(rewritten(record, self._replace, clean) for record in records)
@@ -72,21 +86,59 @@ class Scrubber:
             self._judge(value, hint, typed=True)
 
     def _judge(self, value: str, hint: Hint, *, typed: bool) -> None:
-        if value not in self._secrets and credentials.could_be_secret(value, hint, typed=typed):
-            (self._unless_ids if hint is Hint.MAYBE else self._secrets).add(value)
+        if value in self._secrets or value in self._cursors or self._suspects.is_cleared(value):
+            return
+        if credentials.could_be_secret(value, hint, typed=typed):
+            (self._unless_ids if hint <= Hint.LIKELY else self._secrets).add(value)
 
-    def _survey(self, place: Place, text: str) -> str:
-        """Note the secrets and the ids."""
+    def _adopt(self, secrets: set[str]) -> None:
+        self._secrets |= secrets
+        self._finder = Finder(sorted(filter(credentials.is_distinctive, self._secrets)))
+
+    def _without_secrets(self, text: str) -> str:
+        return substituted(text, self._finder.find(text), lambda _: "*") if self._secrets else text
+
+    def _is_clean(self, text: str) -> bool:
+        return not any(self._finder.find(text)) and not randomness.decoded(text)
+
+    def _survey(self, place: Place, text: str, depth: int = 0) -> str:
+        """Note the secrets, the ids and the cursors."""
         suspects = self._suspects.at(place, text)
-        if place.name in lexicon.ROW_IDS or (place.part == "path" and not suspects):
+        if place.part == "path":
+            if not suspects:
+                self._ids.add(text)
+        elif credentials.is_id(place.name) or (not place.name and place.steps and randomness.UUID.fullmatch(text)):
             self._ids.add(text)
+        elif credentials.is_digest(place.name) and not credentials.hint_of(place.name):
+            self._digests[place.name].add(text)  # a new token may be called `sha1`, but then no read shows one
+            if is_read_back(place):
+                self._digests_read.add(place.name)
         if not suspects and self._suspects.is_ordinary(place.name):
             self._unremarkable.add((place.name, text))
+        if suspects and not place.is_sent and _NEXT_PAGE.fullmatch(place.name):
+            self._note_cursors(place, text)
         for found, hint in suspects:
             # In an error, {"password": "required"} is a message.
             is_message = not place.is_sent and place.record.response.status >= 400 and hint is not Hint.DECLARED
             self._judge(found.value, Hint.MAYBE if is_message else hint, typed=place.is_sent)
+        self._leftovers.note(place, text)
+        if depth < _DEEPEST and not credentials.is_for_paging(place.name):
+            self._survey_inside(place, text, depth + 1)
         return text
+
+    def _survey_inside(self, place: Place, text: str, depth: int) -> None:
+        """A secret that shows only once a text is parsed or unescaped is later found in its escaped spelling."""
+        if self._suspects.declared_at(place) is Hint.NONE:
+            return
+        if not visit_inside(text, place, lambda inner, held: self._survey(inner, held, depth)) and _ESCAPED.search(
+            text
+        ):
+            self._survey(place._replace(name=""), html.unescape(unquote(text)).replace("\\/", "/"), depth)
+
+    def _note_cursors(self, place: Place, link: str) -> None:
+        """A `token` that first shows in the link to the next page of the same list is a cursor."""
+        if f"{place.record.request.path}?" in link:
+            self._cursors |= set(map(unquote, _PAGE_TOKEN.findall(link))) - self._secrets - self._unless_ids
 
     def _replace(self, place: Place, text: str) -> str:
         named = [
@@ -96,7 +148,7 @@ class Scrubber:
         ]
         if not (occurrences := [*named, *self._finder.find(text)]):
             return text
-        self._places[str(place)] = None
+        self._places[self._leftovers.shortened(str(place))] = None
         return substituted(text, occurrences, self._stand_in)
 
     def _stand_in(self, secret: str) -> str:
@@ -116,7 +168,8 @@ class Scrubber:
             ("credential-named-members", f"Values that look like credentials {fate}", list(self._places)),
             ("credential-scan-incomplete", "Binary bodies could be searched only for plain text", binary),
         )
-        return tuple(Notice(code, f"{what}: {_listed(places)}.") for code, what, places in found if places)
+        notices = tuple(Notice(code, f"{what}: {_listed(places)}.") for code, what, places in found if places)
+        return notices + self._leftovers.notices(self._without_secrets)
 
 
 def unused_stand_in(secret: str, taken: set[str]) -> str:
@@ -130,7 +183,7 @@ def unused_stand_in(secret: str, taken: set[str]) -> str:
 
 def _listed(places: Sequence[str]) -> str:
     more = f" and {len(places) - _LISTED} more" if len(places) > _LISTED else ""
-    return ", ".join(place if place.isprintable() else ascii(place) for place in places[:_LISTED]) + more
+    return ", ".join(map(printable, places[:_LISTED])) + more
 
 
 def _cookies(assignments: Iterable[str]) -> list[tuple[str, str]]:

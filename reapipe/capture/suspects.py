@@ -1,42 +1,36 @@
-"""The stretches of a text that something marks as a possible secret: its name, a name inside it, or its form."""
+"""The stretches of a text that something marks as a possible secret: its name, its surroundings, or what it says."""
 
 import re
 from collections.abc import Collection, Iterator
-from typing import NamedTuple
+from functools import lru_cache
 from urllib.parse import unquote
 
-from reapipe.capture import credentials
+from reapipe.capture import credentials, randomness, syntaxes
 from reapipe.capture.credentials import Hint
 from reapipe.capture.occurrences import Occurrence
 from reapipe.capture.places import Place
+from reapipe.capture.syntaxes import Suspect
+from reapipe.model.words import singular, words
 
-# A name and what joins it to a value in a URL, a cookie, JSON, Rison, GraphQL, YAML, an HTML field or an XML element.
-_NAMED = re.compile(
-    r"""(?:(?<![\w.%-])|(?<=%26|%3F))(?P<name>[A-Za-z_][\w.-]{0,63}+)\]?
-        (?: (?:\\?["']\s(?:value|content)=|\\?["']?\ ?[:=]\ ?)(?P<quote>\\?["']) | (?P<equals>=|%3D) | :\ ? | > )""",
-    re.VERBOSE,
-)
-_BARE = re.compile(r"""(?:(?:Bearer|Basic|Token) )?((?>(?:(?!%26)[^\s&;,"'<>#)\\]){1,4096}))""")
-_QUOTED = {
-    '"': re.compile(r'((?>(?:[^"\\\n]|\\.){1,4096}))"'),
-    "'": re.compile(r"((?>(?:[^'\\\n]|\\.){1,4096}))'"),
-    '\\"': re.compile(r'([^"\\\n]{1,4096}+)\\"'),
-    "\\'": re.compile(r"([^'\\\n]{1,4096}+)\\'"),
-}
 _SCHEME = re.compile(r"(?i:bearer|basic|token|apikey|jwt) +(?=\S{6,}$)")
 _SHORTEST_MARKED = 5
-_LONG_TOKEN = 512
-
-
-class Suspect(NamedTuple):
-    occurrence: Occurrence
-    hint: Hint
+_SHORTEST_DRAWN = 16
+_SHORTEST_PATH_KEY = 24
+_NO_COLLECTION = re.compile(r"|api|rest|v\d+(\.\d+)?")
+_ISSUING = frozenset(
+    "token key apikey secret credential password session login signin auth authenticate".split()  # noqa: SIM905
+)
+_CONTENTS = frozenset(("value", "Value", "data", "payload", "plaintext", "content"))
+_PRIVATE_IN_JWK = frozenset(("d", "p", "q", "dp", "dq", "qi", "k"))
 
 
 class Suspects:
     def __init__(self, secret: Collection[str], not_secret: Collection[str]) -> None:
-        self._declared = {_folded(name): Hint.DECLARED for name in secret}
-        self._declared |= {_folded(name): Hint.NONE for name in not_secret}
+        """Each is a name, or the opening of a value followed by `*`."""
+        said = dict.fromkeys(secret, Hint.DECLARED) | dict.fromkeys(not_secret, Hint.NONE)
+        self._declared = {_folded(name): hint for name, hint in said.items() if not name.endswith("*")}
+        self._secret_openings = tuple(text[:-1] for text in secret if text.endswith("*"))
+        self._other_openings = tuple(text[:-1] for text in not_secret if text.endswith("*"))
         self._within: dict[str, tuple[Suspect, ...]] = {}
 
     def hint_of(self, name: str) -> Hint:
@@ -53,14 +47,21 @@ class Suspects:
             return None
         return next((hint for name in names if (hint := self._declared.get(_folded(str(name)))) is not None), None)
 
+    def declared_at(self, place: Place) -> Hint | None:
+        return self.declared(place.name, *place.steps[::-1]) if self._declared and place.name else None
+
+    def is_cleared(self, value: str) -> bool:
+        """Whether the user said that a value with this opening is no secret."""
+        return value.startswith(self._other_openings)
+
     def at(self, place: Place, text: str) -> tuple[Suspect, ...]:
-        hint = self.declared(place.name, *place.steps[::-1]) if self._declared and place.name else None
+        hint = self.declared_at(place)
         if hint is Hint.NONE:
             return ()
         inner = self.within(text)
         if inner and not hint and credentials.is_for_paging(place.name):
             return ()
-        if not (hint := hint or _hint_at(place)):
+        if not (hint := hint or _hint_at(place, text)):
             return inner
         start = scheme.end() if (scheme := _SCHEME.match(text)) else 0
         end = len(text.rstrip("\r\n"))
@@ -74,37 +75,87 @@ class Suspects:
             found = self._within[text] = tuple(self._search(text))
         return found
 
+    def is_excused(self, text: str, start: int) -> bool:
+        """Whether the name before this point says that what follows is no secret, as `cursor=` does."""
+        before = _last_name(text[max(start - 70, 0) : start])
+        return self.declared(before) is Hint.NONE or credentials.is_for_paging(before)
+
     def _search(self, text: str) -> Iterator[Suspect]:
-        for found in credentials.SELF_EVIDENT.finditer(text):
-            group = found.lastgroup or 0
-            before = _last_name(text[max(found.start() - 70, 0) : found.start()])
-            if self.declared(before) is not Hint.NONE and not credentials.is_for_paging(before):
-                hint = Hint.PASSWORD if group == "userinfo" else Hint.DECLARED
-                yield Suspect(Occurrence(*found.span(group), unquote(found[group])), hint)
-        resume = 0
-        for named in _NAMED.finditer(text):
-            if named.start() < resume or not (hint := self.hint_of(named["name"])):
-                continue
-            if held := _QUOTED.get(named["quote"], _BARE).match(text, named.end()):
-                value = unquote(held[1]) if named["equals"] else held[1]
-                if len(value) > _LONG_TOKEN and not named["quote"]:
-                    resume = held.end()  # or `key=key=key=…` would cost its length squared
-                # After a bare colon may come the rest of a sentence, as in "password: too short".
-                if named["equals"] or named["quote"] or credentials.is_distinctive(value):
-                    yield Suspect(Occurrence(*held.span(1), value), hint)
+        for suspect in syntaxes.of_standard_forms(text):
+            if not self.is_excused(text, suspect.occurrence.start):
+                yield suspect
+        yield from syntaxes.after_names(text, self.hint_of)
+        if self._secret_openings:
+            for found in randomness.TOKEN.finditer(text):
+                if (token := found[0].rstrip(".")).startswith(self._secret_openings):
+                    yield Suspect(Occurrence(found.start(), found.start() + len(token), token), Hint.DECLARED)
 
 
-def _hint_at(place: Place) -> Hint:
+def is_read_back(place: Place) -> bool:
+    """Whether a place is in the answer to a read of what a route issues, which is where a secret is left out."""
+    return place.record.request.method == "GET" and place.part == "response" and _route(place.record.request.path)[1]
+
+
+def _hint_at(place: Place, text: str) -> Hint:
+    if place.part == "path":
+        return _hint_in_path(place, text)
     hint = credentials.hint_of(place.name)
-    if not hint:
-        return hint
-    if place.part == "path":  # `/token/<value>` holds one, while `/tokens/<id>` names a row
-        return Hint.MAYBE if hint >= Hint.TOKEN else Hint.NONE
-    if not place.steps:
+    if hint and not place.steps:
         return Hint.MAYBE
-    if hint is Hint.MAYBE and place.name.lower() == "key" and {"value", "Value"} & set(place.holder or ()):
+    if hint is Hint.MAYBE and place.name.lower() in ("key", "keys") and _is_lookup_key(place, text):
         return Hint.NONE
-    return hint
+    if hint >= Hint.LIKELY or not place.steps or credentials.is_for_paging(place.name):
+        return hint
+    return max(hint, _hint_around(place, text))
+
+
+def _hint_in_path(place: Place, text: str) -> Hint:
+    """`/reset/<value>` holds a secret, and so may `/v3/<value>`, while `/tokens/<id>` names a row."""
+    if len(text) < _SHORTEST_DRAWN:
+        return Hint.NONE
+    before = place.record.request.path.split("/")[: int(place.steps[0]) + 1]
+    if syntaxes.follows_a_grant(before, text):
+        return Hint.MAYBE
+    is_bare = len(text) >= _SHORTEST_PATH_KEY and all(map(_NO_COLLECTION.fullmatch, before))
+    is_named = credentials.hint_of(place.name) >= Hint.TOKEN
+    return Hint.MAYBE if (is_bare or is_named) and not randomness.UUID.fullmatch(text) else Hint.NONE
+
+
+def _is_lookup_key(place: Place, text: str) -> bool:
+    """A store's `key` stands beside a value or is encoded text, and its `keys` are ids."""
+    if place.name.lower() == "keys":
+        return bool(randomness.UUID.fullmatch(text))
+    plain = randomness.decoded(text)
+    is_path = plain is not None and ":" not in plain and not any(randomness.TOKEN.finditer(plain.replace("/", " ")))
+    return is_path or not {"value", "Value"}.isdisjoint(place.holder or ())
+
+
+def _hint_around(place: Place, text: str) -> Hint:
+    """What the surroundings say of a value whose own name says little: what it is below, and its route."""
+    if not place.name and not place.among_secrets:
+        return Hint.NONE
+    if place.name in _PRIVATE_IN_JWK and "kty" in (place.holder or ()):
+        return Hint.TOKEN
+    request = place.record.request
+    stores, issues = _route(request.path + (f"/{request.procedure.name}" if request.procedure else ""))
+    is_issued = issues and place.part == "response" and request.method in ("POST", "PUT")
+    is_stored = stores and place.part in ("request", "response") and not _CONTENTS.isdisjoint(place.steps)
+    if not (place.among_secrets or is_issued or is_stored):
+        return Hint.NONE
+    member = place.steps[-1]
+    if credentials.is_descriptive(member if isinstance(member, str) else place.name):
+        return Hint.NONE
+    if place.among_secrets or is_stored:
+        return Hint.LIKELY
+    return Hint.MAYBE if len(text) >= _SHORTEST_DRAWN else Hint.NONE
+
+
+@lru_cache(maxsize=1024)
+def _route(path: str) -> tuple[bool, bool]:
+    """Whether a route stores secrets, and whether a call to it may issue one."""
+    segments = path.rstrip("/").split("/")
+    last = {singular(word) for segment in segments[-2:] for word in words(segment)}
+    return any(map(credentials.holds_secrets, segments)), not _ISSUING.isdisjoint(last)
 
 
 def _last_name(text: str) -> str:

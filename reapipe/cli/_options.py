@@ -38,11 +38,17 @@ def common(function: F) -> F:
     )(function)
 
 
+def anonymising(function: F) -> F:
+    told = "Give people's names, e-mail addresses and phone numbers stand-ins."
+    return click.option("--anonymise", "--anonymize", "anonymise", is_flag=True, help=told)(function)
+
+
 def inspecting(function: F) -> F:
     return _together(
         click.option("--keep-secrets", is_flag=True, help="Do not replace secrets with stand-ins."),
         click.option("--secret", multiple=True, metavar="NAME", help="A member or parameter that is a secret."),
         click.option("--not-secret", multiple=True, metavar="NAME", help="A member or parameter that is no secret."),
+        anonymising,
         click.option(
             "--capture-timeout-ms", type=click.IntRange(1), help="Refuse a capture that takes longer to read."
         ),
@@ -144,7 +150,9 @@ def served_of(sources: Sequence[Path], options: dict[str, Any], evidence: Path |
     from reapipe.pipeline.sources import resolve, served_by
 
     if len(sources) == 1 and sources[0].is_dir():
-        return resolve(sources[0], evidence=evidence, writes=options["writes"])
+        return resolve(
+            sources[0], evidence=evidence, writes=options["writes"], anonymise=options.get("anonymise", False)
+        )
     return served_by(job_of(recipe_of(sources, options, evidence), cache))
 
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Literal
 
 import click
 
+from reapipe.cli import _options
 from reapipe.cli.text.differences import call_line, difference_lines
 from reapipe.cli.text.terminal import print_json, say, tell
 
@@ -24,6 +25,7 @@ _PERCENT = click.FloatRange(0, 100)
 @click.option("--evidence", type=_FILE, help="The capture, when SOURCE is a manifest.")
 @click.option("--writes", type=click.Choice(["confirmed", "inferred"]), help="Which writes to serve.")
 @click.option("--replay-only", is_flag=True, help="Measure replay, with no state.")
+@_options.anonymising
 @click.option("--at-least", type=_PERCENT, default=0, metavar="PERCENT", help="Exit 1 if agreement is lower.")
 @click.option("--false-success", type=_PERCENT, default=100, metavar="PERCENT", help="Exit 1 if there are more.")
 @click.option("--show", type=click.IntRange(0), default=10, show_default=True, help="How many differing steps to list.")
@@ -36,6 +38,7 @@ def command(
     evidence: Path | None,
     writes: Literal["confirmed", "inferred"] | None,
     replay_only: bool,
+    anonymise: bool,
     at_least: float,
     false_success: float,
     show: int,
@@ -47,16 +50,20 @@ def command(
     SOURCE is a HAR, capture Evidence, a bundle or a declared environment, whose own probes are the default. A probe
     is a recording of other calls, begun from the same data as the capture. Nothing is sent over the network.
     """
+    from msgspec.structs import replace
+
     from reapipe.compare import compare
     from reapipe.pipeline.recordings import read_probes
     from reapipe.pipeline.sources import recipe_for, resolve
 
     recipe = recipe_for(source, evidence=evidence)
+    recipe = replace(recipe, anonymise=anonymise or recipe.anonymise)
     recordings = read_probes([*probes, *more] or recipe.probes, recipe)
     if not recordings:
         raise click.UsageError("Give at least one --probe.")
     report = compare(
-        resolve(source, evidence=evidence, cache=cache, writes=writes, replay_only=replay_only), recordings
+        resolve(source, evidence=evidence, cache=cache, writes=writes, replay_only=replay_only, anonymise=anonymise),
+        recordings,
     )
     if as_json:
         print_json(report)

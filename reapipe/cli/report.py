@@ -31,6 +31,7 @@ _MARK = b'<meta name="generator" content="reapipe report">'
 @click.option("--tasks", type=click.IntRange(0), default=6, show_default=True, help="How many sample tasks to show.")
 @click.option("--evidence", type=_options.PATH, help="The capture, where SOURCE is a manifest.")
 @_options.writing
+@_options.anonymising
 @click.option("--cache", type=_options.PATH, help="Where finished stages are kept.")
 def command(sources: tuple[Path, ...], out: Path | None, evidence: Path | None, **options: Any) -> None:
     """Write an HTML page of what was learned: tables, tools, gaps, fidelity and sample tasks.
@@ -82,6 +83,7 @@ def _report(
     probes: Sequence[Path],
     tasks: int,
     writes: Any,
+    anonymise: bool,
     cache: Path | None,
 ) -> "Figures":
     from msgspec.structs import replace
@@ -92,8 +94,9 @@ def _report(
     from reapipe.report.page import figures_of, page
     from reapipe.tasks import generate_tasks
 
+    recipe = replace(recipe, anonymise=anonymise or recipe.anonymise)
     if recipe.captures[0].is_dir():
-        served = resolve(recipe.captures[0], writes=writes)
+        served = resolve(recipe.captures[0], writes=writes, anonymise=anonymise)
     else:
         served = served_by(_options.job_of(replace(recipe, writes=writes or recipe.writes), cache))
     recordings = read_probes(probes or recipe.probes, recipe)

@@ -21,12 +21,20 @@ class Served(Protocol):
     def name(self) -> str: ...
     @property
     def catalog(self) -> Catalog: ...
+    @property
+    def anonymised(self) -> bool: ...
 
 
 def compare(served: Served, probes: Mapping[str, Capture]) -> Report:
     """Run each named probe in an episode of its own."""
     if not probes:
         raise Refusal("compare", "invalid_request", "There is no probe.", "Record one from the application.")
+    if served.anonymised and (real := {name: probe for name, probe in probes.items() if not probe.anonymised}):
+        from reapipe.capture import Anonymiser
+
+        anonymiser = Anonymiser()
+        anonymiser.recall(served.catalog.api.exchanges, real.values())
+        probes = {**probes, **{name: anonymiser.anonymised(probe) for name, probe in real.items()}}
     judge = judge_through(served.catalog)
     return Report.of(
         served.name, [_probe(judge, served.catalog.api.wire, name, capture) for name, capture in probes.items()]

@@ -45,6 +45,8 @@ class Served(msgspec.Struct, frozen=True, eq=False):
     """What answers clients in place of `environment`, if doubted calls are refused. Seeds and tasks never use it."""
     repeats: int = 0
     """As in `Capture.repeats`."""
+    anonymised: bool = False
+    """As in `Capture.anonymised`."""
     find_build: Callable[[str], "Served | None"] | None = None
     """Loads another build by the id of its state Evidence, where there is a cache that may still hold it."""
     state_bytes: int = 0
@@ -116,7 +118,15 @@ def authenticate(
         redirects = Redirects(api.plain, routes.origin)
         label = name or routes.name or "environment"
         return Served(
-            label, environment, catalog, report, routes.origin, redirects, recording.sha256, repeats=recording.repeats
+            label,
+            environment,
+            catalog,
+            report,
+            routes.origin,
+            redirects,
+            recording.sha256,
+            repeats=recording.repeats,
+            anonymised=recording.anonymised,
         )
 
     if replay_only:

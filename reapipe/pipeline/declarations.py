@@ -65,6 +65,7 @@ def _recipes(file: Path, entry: SimpleNamespace) -> Iterator[Recipe]:
         keep_secrets=entry.keep_secrets,
         secret=tuple(entry.secret),
         not_secret=tuple(entry.not_secret),
+        anonymise=entry.anonymise,
         capture_timeout_ms=entry.capture_timeout_ms,
         template_rules=None if entry.template_rules is None else tuple(entry.template_rules),
         dialects=None if entry.dialects is None else tuple(entry.dialects),

@@ -51,6 +51,7 @@ _RECIPE: dict[str, Callable[[str], object]] = {
     "keep_secrets": _flag,
     "secret": _words,
     "not_secret": _words,
+    "anonymise": _flag,
     "capture_timeout_ms": _number(int, 1, 2**31),
     "task_count": _number(int, 1, 2**31),
     "task_seed": int,

@@ -11,7 +11,7 @@ from reapipe.compare import Report, compare
 from reapipe.episodes.loading import Served
 from reapipe.jsontext import Json
 from reapipe.pipeline.recipe import Recipe
-from reapipe.pipeline.recordings import attachment_facts, read_recording
+from reapipe.pipeline.recordings import attachment_facts, read_recording, with_same_people
 from reapipe.refusal import Refusal
 
 
@@ -22,7 +22,7 @@ def measure(served: Served, recipe: Recipe) -> tuple[Report, dict[str, Json]]:
         cause = "A floor or ceiling is set, but there is no probe to measure with."
         raise Refusal("compare", "configuration_invalid", cause, "Set `probes` in the pipeline file.")
     probes = {name: read_recording(path, recipe) for name, path in zip(_names(paths), paths, strict=True)}
-    report = compare(served, probes)
+    report = compare(served, with_same_people(probes, recipe))
     return report, msgspec.to_builtins(report.score) | attachment_facts(probes.values())
 
 

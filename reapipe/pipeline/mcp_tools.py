@@ -94,9 +94,12 @@ class Inspect(BuilderTool):
     capture_path: AbsolutePath
     secret: Annotated[tuple[str, ...], Field(description="Names of members or parameters that are secrets.")] = ()
     not_secret: Annotated[tuple[str, ...], Field(description="Names of members or parameters that are not.")] = ()
+    anonymise: Annotated[bool, Field(description="Replace names, e-mail addresses and phone numbers too.")] = False
 
     def run(self, cache: Cache) -> Json:
-        recipe = Recipe(captures=(self.capture_path,), secret=self.secret, not_secret=self.not_secret)
+        recipe = Recipe(
+            captures=(self.capture_path,), secret=self.secret, not_secret=self.not_secret, anonymise=self.anonymise
+        )
         job = Job(recipe, cache)
         capture = capture_of(job)
         if not (cache.root / job.entries["inspect"].location).is_file():

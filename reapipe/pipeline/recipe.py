@@ -30,6 +30,7 @@ class Recipe(Struct, frozen=True, kw_only=True):
     keep_secrets: bool = False
     secret: tuple[str, ...] = ()
     not_secret: tuple[str, ...] = ()
+    anonymise: bool = False
     capture_timeout_ms: int | None = None
 
     manifest: Path | None = None

@@ -16,11 +16,15 @@ from reapipe.refusal import Refusal
 def inspect_recordings(recipe: Recipe) -> tuple[Evidence, dict[str, Json]]:
     """The Evidence of a recipe's captures, merged if there are several, and the facts for its cache entry."""
     if len(recipe.captures) == 1 and is_evidence(recipe.captures[0]):
-        return _capture_evidence(recipe.captures[0], recipe), {"input": "evidence"}
+        evidence = _capture_evidence(recipe.captures[0], recipe)
+        if recipe.anonymise and not (capture := evidence.result_as(Capture)).anonymised:
+            evidence = seal("inspect", evidence.parameters | {"anonymise": True}, (), _anonymised(capture))
+        return evidence, {"input": "evidence"}
     captures = [read_recording(path, recipe) for path in recipe.captures]
     secrecy = {"keep_secrets": recipe.keep_secrets, "secret": recipe.secret, "not_secret": recipe.not_secret}
-    parameters = {option: value for option, value in secrecy.items() if value}
-    return seal("inspect", parameters, (), merge(captures)), {"input": "har", **attachment_facts(captures)}
+    parameters = {option: value for option, value in (*secrecy.items(), ("anonymise", recipe.anonymise)) if value}
+    capture = _anonymised(merge(captures)) if recipe.anonymise else merge(captures)
+    return seal("inspect", parameters, (), capture), {"input": "har", **attachment_facts(captures)}
 
 
 def read_recording(path: Path, recipe: Recipe) -> Capture:
@@ -40,7 +44,26 @@ def read_probes(paths: Iterable[Path], recipe: Recipe) -> dict[str, Capture]:
     """Each probe under its file's name, or under its path where two have one name."""
     names = {path: path.name for path in paths}
     counts = Counter(names.values())
-    return {name if counts[name] == 1 else str(path): read_recording(path, recipe) for path, name in names.items()}
+    probes = {name if counts[name] == 1 else str(path): read_recording(path, recipe) for path, name in names.items()}
+    return with_same_people(probes, recipe)
+
+
+def with_same_people(probes: dict[str, Capture], recipe: Recipe) -> dict[str, Capture]:
+    """The probes with the stand-ins that the recipe gives its captures' people.
+
+    Nothing that is stored leads back to a person, so the captures are read again. Where they are not at hand,
+    `compare` works out what it can from the rows.
+    """
+    if not (probes and recipe.anonymise and all(path.is_file() for path in recipe.captures)):
+        return probes
+    from reapipe.capture import Anonymiser
+
+    capture = merge(read_recording(path, recipe) for path in recipe.captures)
+    if capture.anonymised:
+        return probes
+    anonymiser = Anonymiser()
+    anonymiser.anonymised(capture)
+    return {name: probe if probe.anonymised else anonymiser.anonymised(probe) for name, probe in probes.items()}
 
 
 def attachment_names(path: Path) -> list[str]:
@@ -54,6 +77,12 @@ def attachment_facts(captures: Iterable[Capture]) -> dict[str, Json]:
     """A cache fact that makes later runs look again for body files that were missing."""
     missing = any(notice.code == "attachment-missing" for capture in captures for notice in capture.warnings)
     return {"attachments_missing": True} if missing else {}
+
+
+def _anonymised(capture: Capture) -> Capture:
+    from reapipe.capture import Anonymiser
+
+    return Anonymiser().anonymised(capture)
 
 
 def _deadline(path: Path, milliseconds: int | None) -> Callable[[], None]:

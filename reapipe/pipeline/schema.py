@@ -26,6 +26,7 @@ class _Environment(BaseModel):
     keep_secrets: bool = False
     secret: _Strings = []
     not_secret: _Strings = []
+    anonymise: bool = False
     capture_timeout_ms: Annotated[int, Field(gt=0, lt=2**31)] | None = None
     template_rules: _Strings | None = None
     origin: str | None = None

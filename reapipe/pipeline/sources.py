@@ -28,6 +28,7 @@ def resolve(
     include: Sequence[str] = (),
     exclude: Sequence[str] = (),
     max_state_bytes: int | None = None,
+    anonymise: bool = False,
 ) -> "Served":
     """Load a bundle's folder, or take any other source through the cached stages.
 
@@ -39,7 +40,7 @@ def resolve(
     if Path(source).is_dir():
         if evidence or state:
             raise Refusal("authenticate", "invalid_request", f"{source} is a bundle, which has its own Evidence.")
-        return load_bundle(
+        served = load_bundle(
             Path(source),
             name=name,
             writes=writes,
@@ -48,8 +49,13 @@ def resolve(
             exclude=exclude,
             max_state_bytes=max_state_bytes,
         )
+        if anonymise and not served.anonymised:
+            cause = f"The bundle {source} was built without --anonymise."
+            raise Refusal("authenticate", "invalid_request", cause, "Build it again from its capture.")
+        return served
     recipe = recipe_for(source, evidence=evidence, state=state)
     recipe = replace(recipe, writes=writes or recipe.writes, max_state_bytes=max_state_bytes or recipe.max_state_bytes)
+    recipe = replace(recipe, anonymise=anonymise or recipe.anonymise)
     job = Job(recipe, Cache(Path(cache) if cache else None))
     return served_by(job, name=name, replay_only=replay_only, include=include, exclude=exclude)
 

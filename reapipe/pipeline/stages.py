@@ -159,8 +159,9 @@ def tasks(job: Context) -> Product:
     return Product(_seal(job, "tasks", {"count": count, "seed": seed, "start": start}, document))
 
 
+_PRIVACY = ("keep_secrets", "secret", "not_secret", "anonymise")
 STAGES = {
-    "inspect": Stage(inspect, (), ("captures", "keep_secrets", "secret", "not_secret"), lambda recipe: recipe.captures),
+    "inspect": Stage(inspect, (), ("captures", *_PRIVACY), lambda recipe: recipe.captures),
     "manifest": Stage(
         manifest,
         ("inspect",),
@@ -181,9 +182,7 @@ STAGES = {
     "verifier": Stage(verifier, ("authenticate",)),
     "bundle": Stage(bundle, ("authenticate", "verifier"), ("package", "agent_tasks")),
     "tasks": Stage(tasks, ("authenticate",), ("task_count", "task_seed", "task_start")),
-    "fidelity": Stage(
-        fidelity, ("authenticate",), ("probes", "keep_secrets", "secret", "not_secret"), lambda recipe: recipe.probes
-    ),
+    "fidelity": Stage(fidelity, ("authenticate",), ("probes", *_PRIVACY), lambda recipe: recipe.probes),
 }
 BUILD = ("inspect", "manifest", "state", "authenticate", "verifier", "bundle")
 """The stages behind a bundle, in order."""

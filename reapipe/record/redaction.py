@@ -14,7 +14,9 @@ from urllib.parse import quote, quote_plus, unquote, unquote_plus
 
 from msgspec.structs import replace
 
+from reapipe.capture import vendors
 from reapipe.capture.credentials import Hint, could_be_secret, is_credential_header, is_distinctive
+from reapipe.capture.leftovers import unexplained
 from reapipe.capture.occurrences import Finder, Occurrence, substituted
 from reapipe.capture.scrubbing import unused_stand_in
 from reapipe.capture.suspects import Suspects
@@ -118,11 +120,15 @@ class Redactor:
         ]
         for occurrence in found:
             self.conceal(occurrence.value)
+        if tokens := [token for token in unexplained(text, suspects) if token not in self._known]:
+            # A prefix alone may be an id's, and only inspection, which sees the whole capture, can tell.
+            for key in vendors.keys_among(tokens, text):
+                self.conceal(key)
         return found
 
     def _is_secret(self, value: str, hint: Hint, *, typed: bool) -> bool:
         """A doubtful value that the application has shown before is an id."""
-        return could_be_secret(value, hint, typed=typed) and not (hint is Hint.MAYBE and self._has_passed(value))
+        return could_be_secret(value, hint, typed=typed) and not (hint <= Hint.LIKELY and self._has_passed(value))
 
     def _has_passed(self, value: str) -> bool:
         """Whether the value may be in what was let through. Its longest run of letters and digits tells."""

@@ -175,7 +175,7 @@ def test_a_short_password_is_not_found_inside_a_word(read):
 def test_what_only_resembles_a_secret_stays(read, answer):
     capture = read(entry("GET", "/a", answer, request_headers={"Cookie": f"last_seen={UUID}; lang=en-US"}),
                    entry("GET", f"/b/{UUID}", {}))  # fmt: skip
-    assert (answers(capture)[0], capture.warnings) == (answer, ())
+    assert (answers(capture)[0], capture.stand_ins) == (answer, ())
 
 
 def test_a_complaint_about_a_password_stays(read):
@@ -214,7 +214,7 @@ def test_a_binary_body_is_reported_as_not_fully_searched(read):
 
 @pytest.mark.parametrize("application", APPLICATIONS)
 def test_nothing_but_secrets_changes_in_the_examples(application):
-    real = {"ghost": r"(?<=&key=)[0-9a-f]{64}", "n8n": "correct-horse-9"}.get(application, "(?!)")
+    real = {"ghost": r"(?<=&key=)[0-9a-f]{64}", "n8n": r"correct-horse-9|U2FsdGVk[\w+/=]+"}.get(application, "(?!)")
     kept, scrubbed = (read_capture(capture_of(application), keep_secrets=keep) for keep in (True, False))
     before, after = (
         jsontext.dumps(seal("inspect", {}, (), capture).result["records"]).decode() for capture in (kept, scrubbed)

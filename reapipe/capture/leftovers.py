@@ -1,0 +1,97 @@
+"""The random tokens that no name or form explains. A vendor's key is a secret, and the user judges the rest."""
+
+import re
+from collections.abc import Callable, Collection, Iterator
+
+from reapipe.capture import credentials, randomness, vendors
+from reapipe.capture.credentials import Hint
+from reapipe.capture.document import Notice
+from reapipe.capture.places import Place
+from reapipe.capture.standins import is_stand_in
+from reapipe.capture.suspects import Suspects
+
+_PUBLIC = re.compile(
+    r";base64,[\w+/=]+|(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{512,}|(?:ssh|ecdsa)-[\w-]{1,30} AAAA[\w+/=]+|sha\d{3}-[\w+/=]+"
+    r"|BEGIN (?:CERTIFICATE|[A-Z ]{0,9}PUBLIC KEY|PGP SIGNATURE)[^-]{0,9}-----[^-]+"
+)
+"""Encoded files, public keys and digests."""
+_HEX = re.compile(r"(?=\d*[a-f])[0-9a-f]{32,128}", re.IGNORECASE)
+_PREFIXED = re.compile(r"[A-Za-z]{2,12}[_.-].{28,}")
+_LISTED = 20
+_SHOWN = 4
+
+
+def unexplained(text: str, suspects: Suspects) -> list[str]:
+    """A text's random tokens, but for those that are public, cursors, stand-ins or encoded text."""
+    text = _PUBLIC.sub(" ", text)
+    found = (token[0] for token in randomness.random_tokens(text) if not suspects.is_excused(text, token.start()))
+    return [
+        token
+        for token in dict.fromkeys(found)
+        if not (suspects.is_cleared(token) or randomness.decoded(token) or is_stand_in(token))
+    ]
+
+
+class Leftovers:
+    def __init__(self, suspects: Suspects) -> None:
+        self._suspects = suspects
+        self._texts: dict[str, Place] = {}
+        self._harmless: set[str] = set()
+        self._undecided: dict[str, Place] = {}
+
+    def note(self, place: Place, text: str) -> None:
+        if len(text) < 16 or not randomness.TOKEN.search(text):
+            return
+        name = place.name if place.part != "path" else ""
+        if credentials.is_for_paging(name) or self._suspects.declared_at(place) is Hint.NONE:
+            self._harmless.update(randomness.TOKEN.findall(text))
+            return
+        if credentials.is_id(name) or credentials.is_digest(name):
+            self._harmless.update(randomness.TOKEN.findall(text))
+        self._texts.setdefault(text, place)
+
+    def keys(self, without_secrets: Callable[[str], str], cursors: Collection[str]) -> Iterator[str]:
+        """The vendors' keys among them. An id is one only if it has a key's exact format."""
+        self._harmless.update(cursors)
+        for text, place in self._texts.items():
+            rest = without_secrets(text)
+            if _HEX.fullmatch(rest) and rest not in self._harmless and place.part != "path" and not is_stand_in(rest):
+                self._undecided.setdefault(rest, place)
+            tokens = unexplained(rest, self._suspects)
+            if tokens := [token for token in tokens if token not in self._harmless or _PREFIXED.fullmatch(token)]:
+                yield from vendors.keys_among(tokens, f"{place.name}: {text}")
+            for token in (token for token in tokens if token not in self._harmless):
+                self._undecided.setdefault(token, place)
+                if vendors.has_vendors_prefix(token):
+                    yield token
+
+    def notices(self, without_secrets: Callable[[str], str]) -> tuple[Notice, ...]:
+        """One entry for each name, with the opening of its first value."""
+        named: dict[str, list[str]] = {}
+        for token, place in self._undecided.items():
+            if without_secrets(token) == token and not self._suspects.is_cleared(token):
+                named.setdefault(place.name, []).append(token)
+        entries = []
+        for first, *others in list(named.values())[:_LISTED]:
+            place = self.shortened(without_secrets(str(self._undecided[first])))
+            more = f", and {len(others):,} more of that name" if others else ""
+            entries.append(f"{_opening(first)} ({len(first)} characters) at {printable(place)}{more}")
+        if len(named) > _LISTED:
+            entries.append(f"and {len(named) - _LISTED} more names")
+        message = (
+            f"Values that may be secrets were KEPT and will ship in the bundle: {'; '.join(entries)}. "
+            "Give a name, or an opening with its *, to --secret to replace it, or to --not-secret to accept it."
+        )
+        return (Notice("possible-secrets", message),) if entries else ()
+
+    def shortened(self, place: str) -> str:
+        """A place with only the opening of each member's name that may be a secret."""
+        return re.sub(r"[\w+.=-]{16,}", lambda run: _opening(run[0]) if run[0] in self._undecided else run[0], place)
+
+
+def printable(text: str) -> str:
+    return text if text.isprintable() else ascii(text)
+
+
+def _opening(token: str) -> str:
+    return token[:_SHOWN] + "*"

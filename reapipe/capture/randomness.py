@@ -1,0 +1,66 @@
+"""Telling a value that was drawn at random from words, and from the digests and UUIDs that only look so."""
+
+import base64
+import re
+from collections.abc import Iterator
+
+UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
+TOKEN = re.compile(
+    r"(?<![\w/.:%\\+-])[A-Za-z0-9+][A-Za-z0-9+/]{31,}+={0,2}(?![\w.-])"
+    r"|(?:(?<![\w%\\~+.-])|(?<=%[0-9A-F]{2})|(?<=\\[nrt]))[\w~+.-]{16,}+={0,2}",
+    re.ASCII,
+)
+"""A stretch that could be one key: base64, or what a URL takes as one segment."""
+
+_BASE64 = re.compile(r"[A-Za-z0-9+/_-]{11,}+={0,2}")
+_READABLE = re.compile(r"[^\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]+")
+_FILE_NAME = re.compile(r"\.[a-z]\w{1,4}$")
+_ONE_VALUE = re.compile(r"[\w+/=.:|~-]{16,}", re.ASCII)
+_LABELLED_DIGEST = re.compile(r"(?:[A-Z][A-Za-z.-]*[a-z]\.|(?:sha|md)\d+[:-])[0-9a-f]{32,}")
+_DIGEST = re.compile(rf"{UUID.pattern}|(?<![^/.])[0-9a-f_-]+(?![^/.])", re.IGNORECASE)
+_RUN = re.compile(r"[A-Za-z0-9]{9,}")
+_STRETCH = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+_CAMEL_CASE = re.compile(r"[a-z]*+(?>([A-Z][a-z]{2,}+|A[nst]|B[ey]|I[dfnst]|No|O[fnr]|To|Up)*)\d{0,4}")
+
+
+def looks_random(value: str) -> bool:
+    """Whether a value could have been drawn. This is lenient, for use where a name already points to a secret."""
+    if not _ONE_VALUE.fullmatch(value) or _FILE_NAME.search(value) or _LABELLED_DIGEST.fullmatch(value):
+        return False
+    runs = (run for run in _RUN.findall(value) if len(run) >= 12)
+    return any(not run.isdigit() and not is_camel_case(run) for run in runs) or _is_noise(value)
+
+
+def random_tokens(text: str) -> Iterator[re.Match[str]]:
+    """The tokens of a text that are random with no name to say so: neither words, nor a digest, nor encoded text."""
+    for found in TOKEN.finditer(text):
+        token = found[0].rstrip(".")
+        if _is_noise(_DIGEST.sub("", token)) and not _FILE_NAME.search(token) and not _LABELLED_DIGEST.fullmatch(token):
+            yield TOKEN.match(text, found.start(), found.start() + len(token)) or found
+
+
+def is_camel_case(run: str) -> bool:
+    return _CAMEL_CASE.fullmatch(run) is not None
+
+
+def decoded(text: str) -> str | None:
+    """What a text says, if it is the base64 of readable text."""
+    if not _BASE64.fullmatch(text):
+        return None
+    try:
+        plain = base64.urlsafe_b64decode(text.rstrip("=") + "==").decode()
+    except ValueError:
+        return None
+    return plain if _READABLE.fullmatch(plain) else None
+
+
+def _is_noise(text: str) -> bool:
+    """Random characters change class every two or so, as in `q7Zk2Lw9`. Random letters of one case lack vowels."""
+    runs = [run for run in _RUN.findall(text) if not run.isdigit()]
+    lengths = [len(stretch) for run in runs for stretch in _STRETCH.findall(run)]
+    if (short := sum(length <= 2 for length in lengths)) >= 3 and short >= 0.4 * len(lengths):
+        return sum(map(len, runs)) >= 14 and not all(map(is_camel_case, runs))
+    return any(
+        len(run) >= 20 and (run.isupper() or (run.islower() and sum(map(run.count, "aeiouy")) < 0.3 * len(run)))
+        for run in runs
+    )

@@ -1,0 +1,144 @@
+"""How a text gives a secret away: by a standard form, by its place in a URL, or by a name that stands before it."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from reapipe.capture import credentials, randomness
+from reapipe.capture.credentials import Hint
+from reapipe.capture.occurrences import Occurrence
+
+
+class Suspect(NamedTuple):
+    occurrence: Occurrence
+    hint: Hint
+
+
+_USER = r"""[^\s/:@"'<>\[\\]"""
+_PASSWORD = r"""[^\s@"<>\\]"""
+_KEY_LINES = r"[\w+/=\s\\]{32,}[\w+/=](?<!\\n)"
+_FORMS = [
+    (sign, hint, re.compile(pattern, re.ASCII))
+    for sign, hint, pattern in (
+        ("eyJ", Hint.DECLARED, r"(?<![\w-])(eyJ[\w-]{8,}+\.[\w-]{3,}+\.[\w-]*+)"),
+        ("Bearer ", Hint.DECLARED, r"\bBearer ((?=[a-z_-]{0,64}[A-Z0-9])[\w.~+/-]{16,}+=*)"),
+        # PEM and PGP, after any lines such as `Proc-Type: 4,ENCRYPTED`; and PuTTY.
+        (
+            "PRIVATE KEY",
+            Hint.DECLARED,
+            rf"PRIVATE KEY(?: BLOCK)? ?-{{4,5}}(?>(?:\s|\\+[nr]|[\w-]{{1,30}}: [^\n\\]{{0,200}})*)({_KEY_LINES})",
+        ),
+        ("Private-Lines", Hint.DECLARED, r"Private-Lines: \d+(?:\s|\\[nr])+((?:[\w+/=]++(?:\s|\\[nr])++){1,200})"),
+        # A password may hold `/` and `@`. But `host:8080/…@` is a port, and a web address's path may hold `@` too.
+        ("@", Hint.PASSWORD, rf"https?://{_USER}{{0,256}}+:(?!\d{{1,5}}[/?#])({_PASSWORD}{{1,256}}+(?:@{_USER}*+)*)@"),
+        (
+            "@",
+            Hint.PASSWORD,
+            rf"(?<!http)(?<!https)://{_USER}{{0,256}}+:(?!\d{{1,5}}[/?#,])"
+            rf"""({_PASSWORD}{{1,256}}+(?:@[^\s@"'<>\\?,;]{{0,256}}+){{0,8}})@""",
+        ),
+        ("@", Hint.MAYBE, rf"://({_USER}{{16,512}}+)(?::{_USER}*+)?@"),
+        # The same with no scheme: `app:…@tcp(db)/app`, `app:…@db:5432`, `jdbc:oracle:thin:app/…@db`.
+        (
+            "@",
+            Hint.PASSWORD,
+            r"""(?<![^\s"'=])(?!mailto:|sips?:)[\w.-]{1,64}+:(?!//)([^\s"<>\\]{1,256})@"""
+            r"(?:\w{0,8}\(|[\w.-]{0,256}+(?::\d{2,5}\b|/\w))",
+        ),
+        (":thin:", Hint.PASSWORD, rf":thin:\w{{1,64}}/({_PASSWORD}{{1,256}}+)@"),
+        (" -", Hint.LIKELY, r""" (?:-u ?|--user[ =])["']?[\w.@-]{1,64}+:([^\s"'\\]{1,256}+)"""),
+        ("mysql", Hint.LIKELY, r"""\bmysql\w{0,8} [^\n]{0,200}?(?<= )-p["']?([^\s"'\\]{1,256}+)"""),
+        # An id joined to its key, as a bot's token is.
+        (":", Hint.MAYBE, r"(?<!\d)\d{5,16}+:([\w-]{30,}+)"),
+    )
+]
+
+# A name and what joins it to a value in a URL, a cookie, JSON, Rison, GraphQL, YAML, INI, code, HTML or XML.
+_NAMED = re.compile(
+    r"""(?:(?<![\w.%-])|(?<=%26|%3F)|(?<=\\n))-{0,2}(?P<name>[A-Za-z_][\w.-]{0,63}+)\]?
+        (?=(?P<joint>
+            (?: \\?["']\s(?:value|content)= | \\?["']?\]?[ \t]{0,40}+(?:=>|:=|[:=])[ \t]{0,40}+ )(?P<quote>\\?["'])
+          | \\?["']?\s{1,40}+value:\ (?P<labelled>["']?)
+          | (?P<equals>[ \t]{0,40}+=[ \t]{0,40}+|%3D)
+          | :\ [|>]-?\s{1,40}+ | :[ \t]{0,40}+
+          | (?:</\w{1,16}>\s{0,40}+<[Vv]alue|(?:\ [\w:]{1,32}="[^"<>]{0,200}"){0,4})>(?:<!\[CDATA\[)? ))""",
+    re.VERBOSE,
+)
+# A name that only a space or a comma parts from its value: a command's flag, SQL, .netrc, a call, a sentence.
+_MENTIONED = re.compile(
+    r"""(?P<name>pass(?:word|wd|phrase)|requirepass|secret|token|api[ _-]?key|identified\ by)
+        (?:\\?["'],\ ?|\ (?:is:?|was|to)\ |[ \t]{1,40}+)(?P<quote>\\?["'`])?""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_SCHEME = r"(?:(?i:Bearer|Basic|Token|ApiKey|Bot|Key|SSWS) )?"
+_BARE = re.compile(_SCHEME + r"""((?>(?:(?!%26|\]\]>)[^\s&;,"'<>#)\\]){1,4096}))""")
+_TO_LINE_END = re.compile(_SCHEME + r"""((?>(?:(?![;&,][\w .%\[\]-]{1,64}=|[;&,]\s)[^\s"'\\]){1,4096}))""")
+_QUOTED = {
+    '"': re.compile(_SCHEME + r'((?>(?:[^"\\\n]|\\.){1,4096}))"'),
+    "'": re.compile(_SCHEME + r"((?>(?:[^'\\\n]|\\.){1,4096}))'"),
+    "`": re.compile(r"([^`\n]{1,4096}+)`"),
+    '\\"': re.compile(_SCHEME + r'([^"\\\n]{1,4096}+)\\"'),
+    "\\'": re.compile(_SCHEME + r"([^'\\\n]{1,4096}+)\\'"),
+}
+_LINE_START = re.compile(r"(?:^|\n|\\n)[ \t-]*(?:export )?$")
+_LONG_TOKEN = 512
+
+_PREFIXED = re.compile(r"(?<![\w-])(?:[a-z]{2,12}[_-])?(?:sk|[a-z]{0,8}sec(?:ret)?|pat|key|token)[_-][\w-]{20,}+")
+_LINK = re.compile(r"""(?:://|(?<![^\s"'=(])/)[^\s"'<>?#\\]{20,2048}+""")
+_SEGMENT = re.compile(r"[^/]+")
+_GRANTS_ACCESS = re.compile(
+    r"(?<![a-z])(?:(?:web)?hook|reset|verify|confirm|activate|invite|magic|unsubscribe|password|secret)(?![a-z])"
+    r"|^hooks?\.|^(?:api-?)?key$",
+    re.IGNORECASE,
+)
+_LISTS_HOOKS = re.compile(r"(?:web)?hooks|.*webhook.*|token", re.IGNORECASE)
+_ROW_ID = re.compile(rf"{randomness.UUID.pattern}|[0-9a-f]{{24}}", re.IGNORECASE)
+
+
+def of_standard_forms(text: str) -> Iterator[Suspect]:
+    """Those that need no name. Vendors' own formats are in vendors.py."""
+    for sign, hint, pattern in _FORMS:
+        if sign in text:
+            for found in pattern.finditer(text):
+                yield Suspect(Occurrence(*found.span(1), unquote(found[1])), hint)
+    for found in _PREFIXED.finditer(text):  # a prefix is a name too, as in `whsec_…`
+        yield Suspect(Occurrence(*found.span(), found[0]), Hint.MAYBE)
+    for link in _LINK.finditer(text):
+        before: list[str] = []
+        for segment in _SEGMENT.finditer(text, *link.span()):
+            if len(value := segment[0].rstrip(".,);")) >= 16 and follows_a_grant(before, value):
+                yield Suspect(Occurrence(segment.start(), segment.start() + len(value), unquote(value)), Hint.MAYBE)
+            before.append(segment[0])
+
+
+def follows_a_grant(before: list[str], segment: str) -> bool:
+    """Whether a URL is itself a credential from here on, as a webhook's is. `/hooks/<UUID>` only names a row."""
+    before = before[:1] + before[-6:]
+    if any(map(_GRANTS_ACCESS.search, before)):
+        return True
+    return any(map(_LISTS_HOOKS.fullmatch, before)) and not _ROW_ID.fullmatch(segment)
+
+
+def after_names(text: str, hint_of: Callable[[str], Hint]) -> Iterator[Suspect]:
+    resume = 0
+    for named in _NAMED.finditer(text):
+        if named.start() < resume or not (hint := hint_of(named["name"])):
+            continue
+        quote = named["quote"] or named["labelled"]
+        is_line = not named["joint"].endswith((">", "[")) and _LINE_START.search(
+            text[max(named.start() - 40, 0) : named.start()]
+        )
+        if held := _QUOTED.get(quote, _TO_LINE_END if is_line else _BARE).match(text, named.end("joint")):
+            value = unquote(held[1]) if named["equals"] else held[1]
+            if len(value) > _LONG_TOKEN and not quote:
+                resume = held.end()  # or `key=key=key=…` would cost its length squared
+            # After a bare colon may come the rest of a sentence, as in "password: too short".
+            if named["equals"] or quote or credentials.is_distinctive(value):
+                yield Suspect(Occurrence(*held.span(1), value), hint)
+    for named in _MENTIONED.finditer(text):
+        hint = hint_of(named["name"]) if named["name"].lower() != "identified by" else Hint.PASSWORD
+        if hint and (held := _QUOTED.get(named["quote"], _BARE).match(text, named.end())):
+            value = held[1] if named["quote"] else held[1].rstrip(".:")
+            occurrence = Occurrence(held.start(1), held.start(1) + len(value), value)
+            yield Suspect(occurrence, Hint.MAYBE if hint is Hint.TOKEN else Hint.LIKELY)

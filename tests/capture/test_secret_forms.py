@@ -1,0 +1,185 @@
+"""Made-up secrets in every form that is known to be found. Each is drawn at run time, so this file holds none."""
+
+import base64
+import html
+import json
+import random
+import re
+from string import ascii_letters, ascii_lowercase, ascii_uppercase, digits
+from urllib.parse import quote
+
+import pytest
+
+from reapipe.capture import read_capture
+from reapipe.evidence import seal
+from tests.support.har import entry
+from tests.support.paths import ROOT
+
+DRAW = random.Random(12)
+
+
+def drawn(length, alphabet=ascii_letters + digits):
+    return "".join(DRAW.choices(alphabet, k=length))
+
+
+def b64(text):
+    return base64.b64encode(text.encode()).decode()
+
+
+def written(capture):
+    return seal("inspect", {}, (), capture).bytes.decode()
+
+
+def answers(capture):
+    return [record.response.body.value for record in capture.records]
+
+
+def listed(capture):
+    return "".join(notice.message for notice in capture.warnings if notice.code == "possible-secrets")
+
+
+def armoured(kind, head):
+    return f"-----BEGIN {kind}-----\n{head}{KEY * 2}\n{KEY}\n-----END {kind}-----\n"
+
+
+WORD, KEY, HEX = drawn(5) + "7" + drawn(5), drawn(32), drawn(40, "0123456789abcdef")
+UUID = "3ba26148-0986-10d2-aa5b-d722975284e0"
+
+TEXTS = {
+    "slash in a password": f"postgres://app:x/{WORD}@db.test/app",
+    "at in a password": f"https://app:x@{WORD}@db.test/@scope/a",
+    "both in a password": f"amqp://app:x@y/{WORD}@db.test/app",
+    "no user": f"redis://:{WORD}@db.test:6379/0",
+    "token as user": f"https://{HEX}@git.test/a.git",
+    "token and a dummy": f"https://{HEX}:x-oauth-basic@git.test/a.git",
+    "go dsn": f"app:{WORD}@tcp(db:3306)/app",
+    "no scheme": f"app:{WORD}@db.test:5432/app",
+    "oracle": f"jdbc:oracle:thin:app/{WORD}@db:1521:app",
+    "ini": f"[db]\npassword   = x#;{WORD}\n",
+    "env": f"A=1\nexport SMTP_PASS=a&b){WORD}\n",
+    "toml": f'[db]\npassword  = "a b {WORD}"\n',
+    "yaml block": f"db:\n  password: |\n    {WORD}\n",
+    "yaml pair": f"env:\n- name: DB_PASSWORD\n  value: {WORD}\n",
+    "php": f"['password' => '{WORD}']",
+    "call": f"define('DB_PASSWORD', '{WORD}');",
+    "flag": f"deploy --db-password {WORD} --force",
+    "flag with equals": f"deploy --password={WORD} --force",
+    "curl": f"curl -u app:{WORD} https://a.test",
+    "mysql": f"mysql -u app -p{WORD} shop",
+    "sql": f"CREATE USER app IDENTIFIED BY '{WORD}';",
+    "netrc": f"machine a.test login app password {WORD}",
+    "sentence": f"Your password is {WORD}.",
+    "npmrc": f"//registry.test/:_authToken={UUID[:24]}{HEX[:12]}",
+    "xml attribute": f'<wsse:Password Type="text">{WORD}</wsse:Password>',
+    "xml pair": f"<property><name>db.password</name><value>{WORD}</value></property>",
+    "cdata": f"<password><![CDATA[{WORD}]]></password>",
+    "pair in json": json.dumps([{"value": WORD, "name": "DB_PASSWORD"}]),
+    "html-escaped json": html.escape(json.dumps({"password": WORD})),
+    "percent-encoded json": "/a?state=" + quote(json.dumps({"password": WORD})),
+    "percent-encoded url": "/a?db=" + quote(f"mysql://app:{WORD}@db/app", safe=""),
+    "pgp": armoured("PGP PRIVATE KEY BLOCK", "Version: 2\nComment: https://a.test\n\n"),
+    "encrypted pem": armoured("RSA PRIVATE KEY", "Proc-Type: 4,ENCRYPTED\nDEK-Info: AES-128-CBC,00FF\n\n"),
+    "putty": f"PuTTY-User-Key-File-3: ssh-rsa\nPrivate-Lines: 2\n{KEY * 2}\n{KEY}\nPrivate-MAC: 00",
+    "webhook host": f"https://hooks.chat.test/services/T01/B01/{KEY}",
+    "webhook path": f"https://chat.test/api/webhooks/1234567890/{HEX}",
+    "invitation": f"Join at https://app.test/invite/{HEX}.",
+    "prefix that says so": f"whsec_{KEY}",
+    "bot": f"https://api.chat.test/bot123456789:{KEY}/getMe",
+    "vendor's exact format": f"(shpat_{HEX[:32]})",
+    "vendor's prefix": f"hf_{KEY}",
+    "vendor's infix": f"use {HEX[:14]}.atlasv1.{KEY}{KEY[::-1]} here",
+    "vendor's prefix in capitals": "SK" + HEX[:32],
+}
+CALLS = {
+    "below secrets": entry("GET", "/a", {"db": WORD, "secrets": {"prod": {"db": WORD}}}),
+    "two-item list": entry("GET", "/a", {"headers": [["Authorization", f"Basic {KEY}"]]}),
+    "arguments": entry("GET", "/a", {"args": ["-v", "--password", WORD]}),
+    "qualified name": entry("GET", "/a", {"smtp_password_encrypted": WORD}),
+    "name goes on": entry("GET", "/a", {"passwordForReplica": WORD, "API_KEY_SHOP": HEX}),
+    "flagged": entry("GET", "/a", [{"key": "DB", "value": WORD, "masked": True}]),
+    "kubernetes": entry("GET", "/a", {"kind": "Secret", "data": {"db": WORD}}),
+    "jwk": entry("GET", "/a", {"kty": "EC", "d": HEX}),
+    "store of secrets": entry("PUT", "/secret/data/shop", {}, sent={"data": {"db": WORD}}),
+    "issued": entry("POST", "/users/ann/tokens", {"id": 1, "sha1": HEX}, sent={"name": "ci"}),
+    "key before any collection": entry("GET", f"/v3/{HEX}/rates", {}),
+    "key in a path": entry("POST", f"/trigger/door/with/key/{KEY}", {}),
+    "vendor's key in a path": entry("GET", f"/check/npm_{KEY}abcd", {}),
+    "vendor's key as an id": entry("GET", "/a", {"id": "shpat_" + HEX[:32]}),
+}
+
+
+@pytest.mark.parametrize("form", [*TEXTS, *CALLS])
+def test_a_secret_of_this_form_is_gone(read, form):
+    capture = read(CALLS.get(form) or entry("GET", "/a", {"note": TEXTS[form]}))
+    assert not re.search(f"{WORD}|{KEY}|{HEX[:12]}", written(capture))
+    assert not listed(capture)
+
+
+def test_only_the_secret_within_a_text_changes(read):
+    capture = read(entry("GET", "/a", [TEXTS[form] for form in ("at in a password", "ini", "webhook host")]))
+    url, ini, hook = capture.stand_ins
+    assert answers(capture)[0] == [
+        f"https://app:{url}@db.test/@scope/a",
+        f"[db]\npassword   = {ini}\n",
+        f"https://hooks.chat.test/services/T01/B01/{hook}",
+    ]
+
+
+def test_a_secret_in_base64_is_replaced_there(read):
+    capture = read(entry("GET", "/a", {"content": b64(f"DEBUG=1\nDB_PASSWORD={WORD}\n")}))
+    assert answers(capture) == [{"content": b64(f"DEBUG=1\nDB_PASSWORD={capture.stand_ins[0]}\n")}]
+
+
+HARMLESS = {
+    "listed ids": [entry("GET", "/groups?list=true", {"keys": [UUID]})],
+    "id of a token": [entry("PUT", "/acl/token", {"AccessorID": UUID}), entry("DELETE", f"/acl/token/{UUID}", True)],
+    "digest of a token": [entry("PUT", "/token", {"Hash": HEX}), entry("GET", "/tokens", [{"Hash": HEX[::-1]}])],
+    "id with a vendor's prefix": [entry("GET", f"/refunds/re_{KEY[:24]}", {"id": f"re_{KEY[:24]}"})],
+    "id of a hook": [entry("GET", f"/hooks/{UUID}", {"url": f"https://app.test/hooks/{UUID}"})],
+    "commit": [entry("GET", f"/commits/{HEX}", {"sha": HEX, "url": f"/a/commit/{HEX}", "image": f"a@sha256:{HEX}"})],
+    "encoded key": [entry("POST", "/kv/range", {}, sent={"key": b64("/config/shop/page-size")})],
+    "cursor called token": [
+        entry("GET", "/a", [], headers={"Next-Page": f"http://app.test/a?_token={KEY}"}),
+        entry("GET", f"/a?_token={KEY}", []),
+    ],
+    "addresses": [entry("GET", "/a", ["http://a.test:80/u/ann@b.test", "mailto:ann@b.test/x", "ssh://git@a.test/b"])],
+    "about secrets": [entry("GET", "/a", {"secrets": [{"name": "DB_2_URL", "scopes": ["repo:read"], "at": "12:00"}]})],
+    "names of members": [entry("GET", "/a", {"required": ["password", "address_line1", "token", "firstName"]})],
+    "words": [entry("GET", "/a", ["AWSServiceRoleForECS", "getHTTPResponseCode2024", "lip_gloss_collection_2024"])],
+    "picture": [entry("GET", "/a", {"icon": f"data:image/png;base64,{KEY * 3}"})],
+}
+
+
+@pytest.mark.parametrize("kind", HARMLESS)
+def test_this_is_neither_replaced_nor_listed(read, kind):
+    capture = read(*HARMLESS[kind])
+    assert (capture.stand_ins, capture.warnings) == ((), ())
+
+
+def test_the_ids_of_real_applications_stay():
+    vault, consul = (
+        read_capture(ROOT / f"tests/applications/recordings/{a}/capture.har.gz") for a in ("vault", "consul")
+    )
+    assert vault.stand_ins == ()
+    ids, secrets = (set(re.findall(f'"{name}":"([^"]+)"', written(consul))) for name in ("AccessorID", "SecretID"))
+    assert len(ids) >= 5
+    assert ids.isdisjoint(consul.stand_ins)
+    assert secrets - {"anonymous"} == set(consul.stand_ins)
+
+
+@pytest.mark.parametrize("alphabet", [ascii_letters + digits, ascii_letters, ascii_lowercase + digits, ascii_uppercase])
+def test_what_still_looks_like_a_secret_is_listed_by_its_opening(read, alphabet):
+    value = drawn(32, alphabet)
+    capture = read(entry("GET", "/a", {"rows": [{"note": f"try {value}."}, {"note": KEY}], value: {"token": HEX}}))
+    assert f"{value[:4]}* (32 characters) at record 0 response /rows/0/note, and 1 more of that name" in listed(capture)
+    assert not any(value in notice.message or KEY in notice.message for notice in capture.warnings)
+    assert value in written(capture)
+
+
+@pytest.mark.parametrize("said", ["note", KEY[:4] + "*"])
+def test_the_user_decides_about_what_is_listed(read, said):
+    call = entry("GET", "/a", {"note": KEY})
+    replaced, accepted = read(call, secret=[said]), read(call, not_secret=[said])
+    assert answers(replaced) == [{"note": replaced.stand_ins[0]}]
+    assert answers(accepted) == [{"note": KEY}]
+    assert listed(replaced) == listed(accepted) == ""
