@@ -2,26 +2,27 @@
 
 import hashlib
 import re
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from functools import lru_cache
+from itertools import chain
 from urllib.parse import quote, unquote
 
 from msgspec.structs import replace
 
 from reapipe import jsontext
 from reapipe.capture import randomness
+from reapipe.capture.counterparts import DIGEST, counterparts
 from reapipe.capture.document import Capture, Notice
-from reapipe.capture.people import EMAIL, LETTERS, People, kind_of, words_in
+from reapipe.capture.people import EMAIL, LETTERS, People, digits_of, kind_of, words_in
 from reapipe.capture.places import Place, rewritten
 from reapipe.capture.pseudonyms import Pseudonyms
-from reapipe.model import lexicon
+from reapipe.capture.searches import Search, is_search, searches_in
 from reapipe.model.exchange import Record
-from reapipe.model.values import scalars
 
 _LETTER = r"(?:[^\W\d_]|%[C-F][0-9A-F](?:%[89AB][0-9A-F]){1,3}|\\u0[0-4][0-9a-fA-F]{2}(?<!\\u00[0-9abAB].))"
 _PIECE = re.compile(
-    rf"(?P<email>{EMAIL.pattern})|(?i:{randomness.UUID.pattern})|(?P<digest>\b[0-9a-f]{{32}}(?:[0-9a-f]{{32}})?\b)"
+    rf"(?P<email>{EMAIL.pattern})|(?i:{randomness.UUID.pattern})|(?P<digest>{DIGEST.pattern})"
     r"|(?P<number>[0-9](?>(?:(?:[ ().+-]|%2[089]){0,3}[0-9]){6,20})(?![^\W_]{2}))"
     rf"|(?P<word>(?>{_LETTER}+))(?=[0-9]{{0,4}}(?![^\W_]))|%(?:25)?[0-9A-Fa-f]{{2}}|\\u[0-9a-fA-F]{{4}}|\\[nrt]|[^\W_]+"
 )
@@ -50,45 +51,68 @@ class Anonymiser:
     def anonymised(self, capture: Capture) -> Capture:
         people = People(capture.records)
         self._meet(people)
-        text_of = lru_cache(maxsize=None)(self._text)
-        searches = {search for record in capture.records for search in self._searches(record)}
+        personal = self._names | self._logins
+        searches = {
+            record.ordinal: sorted(searches_in(record, personal, self._addressed)) for record in capture.records
+        }
         if self._ordinary is None:
             self._keep_openings(people)
-            self._keep_searched(searches)
+            self._keep_searched(chain(*searches.values()))
             self._ordinary = {word for texts in people.texts.values() for text in texts for word in words_in(text)}
         self._words.add(word for word in self._known() if not word.isdigit())
         self._digits.add([*self._phones, *filter(str.isdigit, self._addressed)])
-        for address in people.addresses:
-            for digest in (hashlib.md5, hashlib.sha256):  # as in the address of an avatar
-                old, new = (digest(text.encode(), usedforsecurity=False) for text in (address, self._text(address)))
-                self._digests[old.hexdigest()] = new.hexdigest()
-        parts = {term: self._part_of(term, word) for term, word, is_shared in sorted(searches) if not is_shared}
+        self._note_digests(people)
+        text_of = lru_cache(maxsize=None)(self._text)
 
         def change(place: Place, text: str) -> str:
-            if place.is_sent and place.name and place.part != "path" and (term := text.strip("%*")).lower() in parts:
-                return text.replace(term, _cased(parts[term.lower()], term))
-            return text_of(text, is_key=not place.name, is_personal=bool(kind_of(place)))
+            new = text_of(text, is_key=not place.name, is_personal=bool(kind_of(place)))
+            if (made := searches[place.record.ordinal]) and is_search(place, text):
+                parts = {term: self._part_of(term, word) for term, word, is_shared in made if not is_shared}
+                return LETTERS.sub(lambda word: _cased(parts.get(word[0].lower(), word[0].lower()), word[0]), new)
+            return new
 
         records = tuple(rewritten(record, change) for record in capture.records)
         warnings = tuple(replace(notice, message=self._places(notice.message)) for notice in capture.warnings)
         return replace(capture, records=records, warnings=(*warnings, _notice(people)), anonymised=True)
 
-    def recall(self, anonymised: Iterable[Record], recordings: Iterable[Capture]) -> None:
+    def recall(self, anonymised: Sequence[Record], recordings: Collection[Capture]) -> None:
         """Work out an earlier anonymiser's stand-ins, from the rows and calls that the recordings share with it."""
-        known = dict(reversed(list(_cells(anonymised))))
+        earlier = People(anonymised)
+        self._vocabulary, self._ordinary = earlier.vocabulary, set()
         for capture in recordings:
-            people = People(capture.records)
-            self._meet(people)
-            seen, words = set(), self._known()
-            for cell, text in _cells(capture.records):
-                if cell not in seen and _outline(text) == _outline(other := known.get(cell, "")):
-                    for old, new in zip(words_in(text), words_in(other), strict=False):
-                        if old in words and old != new and len(old) == len(new):
-                            self._words.fix(old, new)
-                    if (digits := _digits(text)) in people.phones:
-                        self._digits.fix(digits[-_SUBSCRIBER:], _digits(other)[-_SUBSCRIBER:])
-                seen.add(cell)
-        self._ordinary = set()
+            self._meet(People(capture.records))
+        words = self._known()
+        paired: dict[str, str] = {}
+        for text, other in counterparts(recordings, anonymised):
+            self._digests |= dict(zip(*map(DIGEST.findall, (text, other)), strict=False))
+            pairs = zip(*(words_in(DIGEST.sub("", each)) for each in (text, other)), strict=False)
+            for old, new in pairs:
+                if old in words and paired.get(old, old) == old and len(old) == len(new):
+                    paired[old] = new
+            if (last := digits_of(text)[-_SUBSCRIBER:]) in self._phones:
+                self._digits.fix(last, digits_of(other)[-_SUBSCRIBER:])
+        # A word in no shared row is paired where only one stand-in has its initial and its length.
+        spare = (earlier.names | earlier.logins | _local_words(earlier)) - set(paired.values())
+        for word in sorted(words - paired.keys()):
+            if len(alike := [new for new in spare if (new[0], len(new)) == (word[0], len(word))]) == 1:
+                paired[word] = alike[0]
+                spare.remove(alike[0])
+        for old, new in paired.items():
+            if old == new:  # it was no person's there
+                self._ordinary.add(old)
+            elif not old.isdigit():
+                self._words.fix(old, new)
+        self._names -= self._ordinary
+        self._logins -= self._ordinary
+
+    def _note_digests(self, people: People) -> None:
+        """An avatar's address holds the digest of an e-mail address, whether or not the recording shows that too."""
+        for address in people.addresses:
+            for digest in (hashlib.md5, hashlib.sha256):
+                old, new = (digest(text.encode(), usedforsecurity=False) for text in (address, self._text(address)))
+                self._digests.setdefault(old.hexdigest(), new.hexdigest())
+        for avatar in people.avatars:
+            self._digests.setdefault(avatar, hashlib.shake_128(b"%d" % len(self._digests)).hexdigest(len(avatar) // 2))
 
     def _known(self) -> set[str]:
         return self._names | self._logins | self._addressed
@@ -96,8 +120,7 @@ class Anonymiser:
     def _meet(self, people: People) -> None:
         kept = (self._ordinary or set()) - self._names - self._logins
         self._vocabulary |= people.vocabulary - self._logins if self._ordinary is None else set()
-        locals_ = (address.rpartition("@")[0] for address in people.addresses)
-        self._addressed |= {word for local in locals_ for word in _IN_ADDRESS.findall(local) if word}
+        self._addressed |= _local_words(people)
         self._names |= people.names - kept
         self._logins |= (people.logins | (people.names & self._addressed)) - self._vocabulary - kept
         for phone in people.phones:
@@ -112,7 +135,7 @@ class Anonymiser:
                 for other in sorted(openings - personal):
                     self._keep(other, min(len(other), _KEPT))
 
-    def _keep_searched(self, searches: set[tuple[str, str, bool]]) -> None:
+    def _keep_searched(self, searches: Iterable[Search]) -> None:
         """A search for a few letters, or for letters that other texts have too, is left to find the same rows."""
         for term, word, is_shared in sorted(searches):
             if is_shared or len(term) < _KEPT:
@@ -123,22 +146,6 @@ class Anonymiser:
         whole = (at for at in range(2, end + 1) if word[:at] in self._names or word[:at] in self._logins)
         kept = word[: next(whole, end + 1) - 1]
         self._words.fix(kept, kept, start)
-
-    def _searches(self, record: Record) -> Iterator[tuple[str, str, bool]]:
-        """Each sent term that is part of a person's word in the answer, that word, and whether the term must stay."""
-        sent = (*(value for _, value in record.request.query), *scalars(record.request.body.value))
-        terms = {term.lower() for value in sent if isinstance(value, str) and (term := value.strip("%*")).isalpha()}
-        if not terms:
-            return
-        shown = " ".join(value for value in scalars(record.response.body.value) if isinstance(value, str))
-        for term in terms - self._vocabulary:
-            matches = {word for word in words_in(shown) if term in word} if term in shown.lower() else set()
-            theirs = {w for w in matches if w in self._names or w in self._logins}
-            theirs |= matches & self._addressed - set(words_in(EMAIL.sub("", shown))) if matches else set()
-            is_inside_several = len(theirs) > 1 and not all(word.startswith(term) for word in theirs)
-            is_whole = term in self._names or term in self._logins
-            for word in {term} & theirs if is_whole else theirs:
-                yield term, word, not is_whole and (theirs != matches or is_inside_several)
 
     def _part_of(self, term: str, word: str) -> str:
         return self._words.of(word)[word.index(term) :][: len(term)] if term != word else self._stand_in(word)
@@ -203,36 +210,8 @@ class Anonymiser:
         return "".join(characters)
 
 
-def _cells(records: Iterable[Record]) -> Iterator[tuple[Hashable, str]]:
-    """Each answered text, by its row and its name, or else by its call and its place."""
-    for record in records:
-        for place, text in _answered(record):
-            row = next((place.holder[key] for key in lexicon.ROW_IDS if key in (place.holder or ())), None)
-            if row is not None:
-                yield (str(row), place.name, _outline(text)), text
-            yield (_outline(record.request.path), record.request.query, place.steps), text
-
-
-def _answered(record: Record) -> list[tuple[Place, str]]:
-    found: list[tuple[Place, str]] = []
-
-    def note(place: Place, text: str) -> str:
-        if place.part == "response" and place.name:
-            found.append((place, text))
-        return text
-
-    rewritten(record, note)
-    return found
-
-
-def _outline(text: str) -> str:
-    """What a text and its anonymised form have in common: the initial and the length of each word."""
-    text = re.sub(r"[0-9]", "0", text) if len(_digits(text)) >= _SUBSCRIBER else text
-    return LETTERS.sub(lambda word: (word[0][0] if word[0][0].isascii() else "_").ljust(len(word[0]), "_"), text)
-
-
-def _digits(text: str) -> str:
-    return re.sub(r"[^0-9]", "", text)
+def _local_words(people: People) -> set[str]:
+    return {word for address in people.addresses for word in _IN_ADDRESS.findall(address.rpartition("@")[0]) if word}
 
 
 def _unescaped(word: str) -> str:

@@ -73,9 +73,9 @@ class Leftovers:
                 named.setdefault(place.name, []).append(token)
         entries = []
         for first, *others in list(named.values())[:_LISTED]:
-            place = self.shortened(without_secrets(str(self._undecided[first])))
+            where = self.shortened(without_secrets(str(self._undecided[first])))
             more = f", and {len(others):,} more of that name" if others else ""
-            entries.append(f"{_opening(first)} ({len(first)} characters) at {printable(place)}{more}")
+            entries.append(f"{_opening(first)} ({len(first)} characters) at {printable(where)}{more}")
         if len(named) > _LISTED:
             entries.append(f"and {len(named) - _LISTED} more names")
         message = (

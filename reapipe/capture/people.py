@@ -27,6 +27,7 @@ _PHONE = re.compile(
 _SIGNED = re.compile(r"""((?:[^\W\d_a-z][\w'.-]{0,30}+ ){1,4})(?:<|&lt;)[\w.+-]{1,64}@|"([^"<>@]{2,60})" <[\w.+-]+@""")
 """`Ann Lee <ann@example.com>`."""
 _PROPER_NAME = re.compile(r"[^\W\d_a-z][^\W\d_]*+[.,]?(?:[ '\N{RIGHT SINGLE QUOTATION MARK}-][^\W\d_]++[.,]?){0,5}")
+_AVATAR = re.compile(r"avatar\.(?:com|org)/avatar/([0-9a-f]{64}|[0-9a-f]{32})\b")
 _LOGIN = re.compile(r"[\w.-]{2,40}")
 
 _ROLES = frozenset(
@@ -63,6 +64,8 @@ class People:
         self.addresses: set[str] = set()
         self.phones: set[str] = set()
         """Their digits."""
+        self.avatars: dict[str, None] = {}
+        """The digests in the addresses of their pictures, in order."""
         self.vocabulary: set[str] = set()
         """The API's own words: those of its members, its parameters, its hosts and the start of its paths."""
         self.texts: dict[str, set[str]] = defaultdict(set)
@@ -106,6 +109,7 @@ class People:
             self.addresses.update(found[0].lower() for found in EMAIL.finditer(text))
             for bare, quoted in _SIGNED.findall(text):
                 self._note_name(" ".join(bare.split()[-2:]) or quoted)
+        self.avatars |= dict.fromkeys(_AVATAR.findall(text))
         for found in _PHONE.finditer(text):
             self._note_phone(found[0])
 
@@ -120,12 +124,16 @@ class People:
 
     def _note_phone(self, text: str) -> None:
         number = re.split(r"(?i)x|ext|[,;#]", text)[0].removeprefix("tel:")
-        if not LETTERS.search(number) and _SHORTEST_PHONE <= len(digits := re.sub(r"[^0-9]", "", number)) <= 17:
+        if not LETTERS.search(number) and _SHORTEST_PHONE <= len(digits := digits_of(number)) <= 17:
             self.phones.add(digits)
 
 
 def words_in(text: str) -> list[str]:
     return LETTERS.findall(text.lower())
+
+
+def digits_of(text: str) -> str:
+    return re.sub(r"[^0-9]", "", text)
 
 
 def kind_of(place: Place) -> str:

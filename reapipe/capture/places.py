@@ -76,6 +76,17 @@ def rewritten(record: Record, change: Change, passed_over: Container[tuple[str, 
     return replace(record, request=request, response=response)
 
 
+def texts_of(record: Record) -> list[tuple[Place, str]]:
+    found: list[tuple[Place, str]] = []
+
+    def note(place: Place, text: str) -> str:
+        found.append((place, text))
+        return text
+
+    rewritten(record, note)
+    return found
+
+
 def visit_inside(text: str, place: Place, visit: Change) -> bool:
     """Visit the texts of the JSON that a text holds, and say whether it holds any. What `visit` returns is dropped."""
     if text.startswith(("{", "[")):
