@@ -58,7 +58,7 @@ _ABOUT = frozenset(
 _DIGESTS = re.compile(
     r"sha|md|hash|digest|(check|sha)sum|etag|fingerprint|thumbprint|integrity|rev|revision|commit|oid|nonce"
 )
-_CONTAINERS = re.compile(r"(\w+_)?(secrets?|passwords?|credentials?|creds|(api|access|private)_?(keys|tokens))")
+_CONTAINERS = re.compile(r"(\w+_)?(secrets?|passwords?|credentials?|creds|tokens|(api|access|private)_?keys)")
 _LONGEST_NAME = 100
 
 _NO_VALUE = re.compile(r"true|false|null|none|undefined|\W*|x+|\W*(redacted|hidden|masked|filtered)\W*|\$?\{.*\}", re.I)

@@ -7,7 +7,7 @@ and `arno` might become `aki`, `akis` and `atel`. A choice depends on how many b
 import hashlib
 from collections import defaultdict
 from collections.abc import Iterable
-from itertools import groupby
+from itertools import chain, groupby
 from string import ascii_lowercase, digits
 
 _VOWELS, _CONSONANTS = "eiou", "dfgklmnprstv"
@@ -56,9 +56,10 @@ def _chosen(run: list[str], before: str, low: str, high: str, taken: set[str]) -
     else:
         pools = [_CONSONANTS if before[-1:] in "aeiou" else _VOWELS, ascii_lowercase]
         pools += [] if run[-1].isascii() else [ascii_lowercase + _BEYOND_ASCII]
-    choices = [[c for c in pool if low < c < high and c not in taken] for pool in pools]
-    choices.append([c for c in pools[-1] + _BEYOND_ASCII if c not in taken])
-    free = next((free for free in choices if len(free) >= len(run)), run)[: max(len(run) * 4, 26)]
+    in_order = ([c for c in pool if low < c < high and c not in taken] for pool in pools)
+    in_any_order = ([c for c in pool if c not in taken] for pool in (pools[-1], _BEYOND_ASCII))
+    free = next((free for free in chain(in_order, in_any_order) if len(free) >= len(run)), run)
+    free = free[: max(len(run) * 4, 26)]
     noise = hashlib.shake_128(f"pseudonym {before}".encode()).digest(len(run))
     share = len(free) // len(run)
     slots = (free[number * share : (number + 1) * share] for number in range(len(run)))

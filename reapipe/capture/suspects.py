@@ -18,7 +18,7 @@ _SHORTEST_DRAWN = 16
 _SHORTEST_PATH_KEY = 24
 _NO_COLLECTION = re.compile(r"|api|rest|v\d+(\.\d+)?")
 _ISSUING = frozenset(
-    "token key apikey secret credential password session login signin auth authenticate".split()  # noqa: SIM905
+    "token key apikey secret credential password session login signin auth authenticate rotate regenerate".split()  # noqa: SIM905
 )
 _CONTENTS = frozenset(("value", "Value", "data", "payload", "plaintext", "content"))
 _PRIVATE_IN_JWK = frozenset(("d", "p", "q", "dp", "dq", "qi", "k"))
@@ -59,6 +59,8 @@ class Suspects:
         if hint is Hint.NONE:
             return ()
         inner = self.within(text)
+        if "hook" in place.name.lower() and place.part != "path":
+            inner += tuple(syntaxes.in_links(text, "hooks"))
         if inner and not hint and credentials.is_for_paging(place.name):
             return ()
         if not (hint := hint or _hint_at(place, text)):
@@ -132,7 +134,7 @@ def _is_lookup_key(place: Place, text: str) -> bool:
 
 def _hint_around(place: Place, text: str) -> Hint:
     """What the surroundings say of a value whose own name says little: what it is below, and its route."""
-    if not place.name and not place.among_secrets:
+    if not (place.name or place.holder or place.among_secrets):
         return Hint.NONE
     if place.name in _PRIVATE_IN_JWK and "kty" in (place.holder or ()):
         return Hint.TOKEN

@@ -18,48 +18,52 @@ class Suspect(NamedTuple):
 _USER = r"""[^\s/:@"'<>\[\\]"""
 _PASSWORD = r"""[^\s@"<>\\]"""
 _KEY_LINES = r"[\w+/=\s\\]{32,}[\w+/=](?<!\\n)"
-_FORMS = [
-    (sign, hint, re.compile(pattern, re.ASCII))
-    for sign, hint, pattern in (
-        ("eyJ", Hint.DECLARED, r"(?<![\w-])(eyJ[\w-]{8,}+\.[\w-]{3,}+\.[\w-]*+)"),
-        ("Bearer ", Hint.DECLARED, r"\bBearer ((?=[a-z_-]{0,64}[A-Z0-9])[\w.~+/-]{16,}+=*)"),
-        # PEM and PGP, after any lines such as `Proc-Type: 4,ENCRYPTED`; and PuTTY.
-        (
-            "PRIVATE KEY",
-            Hint.DECLARED,
-            rf"PRIVATE KEY(?: BLOCK)? ?-{{4,5}}(?>(?:\s|\\+[nr]|[\w-]{{1,30}}: [^\n\\]{{0,200}})*)({_KEY_LINES})",
-        ),
-        ("Private-Lines", Hint.DECLARED, r"Private-Lines: \d+(?:\s|\\[nr])+((?:[\w+/=]++(?:\s|\\[nr])++){1,200})"),
-        # A password may hold `/` and `@`. But `host:8080/…@` is a port, and a web address's path may hold `@` too.
-        ("@", Hint.PASSWORD, rf"https?://{_USER}{{0,256}}+:(?!\d{{1,5}}[/?#])({_PASSWORD}{{1,256}}+(?:@{_USER}*+)*)@"),
-        (
-            "@",
-            Hint.PASSWORD,
-            rf"(?<!http)(?<!https)://{_USER}{{0,256}}+:(?!\d{{1,5}}[/?#,])"
-            rf"""({_PASSWORD}{{1,256}}+(?:@[^\s@"'<>\\?,;]{{0,256}}+){{0,8}})@""",
-        ),
-        ("@", Hint.MAYBE, rf"://({_USER}{{16,512}}+)(?::{_USER}*+)?@"),
-        # The same with no scheme: `app:…@tcp(db)/app`, `app:…@db:5432`, `jdbc:oracle:thin:app/…@db`.
-        (
-            "@",
-            Hint.PASSWORD,
-            r"""(?<![^\s"'=])(?!mailto:|sips?:)[\w.-]{1,64}+:(?!//)([^\s"<>\\]{1,256})@"""
-            r"(?:\w{0,8}\(|[\w.-]{0,256}+(?::\d{2,5}\b|/\w))",
-        ),
-        (":thin:", Hint.PASSWORD, rf":thin:\w{{1,64}}/({_PASSWORD}{{1,256}}+)@"),
-        (" -", Hint.LIKELY, r""" (?:-u ?|--user[ =])["']?[\w.@-]{1,64}+:([^\s"'\\]{1,256}+)"""),
-        ("mysql", Hint.LIKELY, r"""\bmysql\w{0,8} [^\n]{0,200}?(?<= )-p["']?([^\s"'\\]{1,256}+)"""),
-        # An id joined to its key, as a bot's token is.
-        (":", Hint.MAYBE, r"(?<!\d)\d{5,16}+:([\w-]{30,}+)"),
-    )
-]
+_FORMS = (
+    ("eyJ", Hint.DECLARED, r"(?<![\w-])(eyJ[\w-]{8,}+\.[\w-]{3,}+\.[\w-]*+)"),
+    ("Bearer ", Hint.DECLARED, r"\bBearer ((?=[a-z_-]{0,64}[A-Z0-9])[\w.~+/-]{16,}+=*)"),
+    # PEM and PGP, after any lines such as `Proc-Type: 4,ENCRYPTED`; and PuTTY.
+    (
+        "PRIVATE KEY",
+        Hint.DECLARED,
+        r"PRIVATE KEY(?: BLOCK)? ?-{4,5}"
+        rf"(?>(?:\s++|\\+[nr]|[\w-]{{1,30}}: [^\n\\]{{0,200}}){{0,24}})({_KEY_LINES})",
+    ),
+    ("Private-Lines", Hint.DECLARED, r"Private-Lines: \d+(?:\s|\\[nr])+((?:[\w+/=]++(?>(?:\s|\\[nr])+)){1,200})"),
+    # A password's hash, as crypt(3) and its heirs spell it.
+    ("$", Hint.DECLARED, r"\$(?:2[abxy]|argon2\w+|scrypt|pbkdf2[\w-]*|apr1|[156y])\$([\w$=,./+]{20,400}+)"),
+    # A password may hold `/` and `@`. But `host:8080/…@` is a port, and a web address's path may hold `@` too.
+    ("@", Hint.PASSWORD, rf"https?://{_USER}{{0,256}}+:(?!\d{{1,5}}[/?#])({_PASSWORD}{{1,256}}+(?:@{_USER}*+)*)@"),
+    (
+        "@",
+        Hint.PASSWORD,
+        rf"(?<!http)(?<!https)://{_USER}{{0,256}}+(?:@{_USER}{{1,256}}+)?:(?!(?:\d{{3,5}}|2[0-5])[/?#,])"
+        rf"""({_PASSWORD}{{1,256}}+(?:@[^\s@"'<>\\?,;]{{0,256}}+){{0,8}})@""",
+    ),
+    ("@", Hint.MAYBE, rf"://({_USER}{{16,512}}+)(?::{_USER}*+)?@"),
+    # The same with no scheme: `app:…@tcp(db)/app`, `app:…@db:5432`, `jdbc:oracle:thin:app/…@db`.
+    (
+        "@",
+        Hint.PASSWORD,
+        r"""(?<![^\s"'=])(?!mailto:|sips?:)[\w.-]{1,64}+:(?!//)([^\s"<>\\]{1,256})@"""
+        r"(?:\w{0,8}\(|[\w.-]{0,256}+(?::\d{2,5}\b|/\w))",
+    ),
+    (":thin:", Hint.PASSWORD, rf":thin:\w{{1,64}}/({_PASSWORD}{{1,256}}+)@"),
+    (" -", Hint.LIKELY, r""" (?:-u ?|--user[ =])["']?[\w.@-]{1,64}+:([^\s"'\\]{1,256}+)"""),
+    (" -p", Hint.LIKELY, r"""\b(?:mysql|mongo|sshpass|login)[^\n]{0,200}? -p ?["']?([^\s"'\\]{1,256}+)"""),
+    ("redis-cli", Hint.LIKELY, r"""redis-cli[^\n]{0,200}? -a ["']?([^\s"'\\]{1,256}+)"""),
+    ("={", Hint.LIKELY, r"(?i:pwd|password)=\{([^{}\n]{1,256}+)\}"),
+    ('"password"', Hint.PASSWORD, r'type="password"[^<>]{0,200}? value="([^"]{1,256}+)"'),
+    # An id joined to its key, as a bot's token is.
+    (":", Hint.MAYBE, r"(?<!\d)\d{5,16}+:([\w-]{30,}+)"),
+)
+"""Each is compiled only once a text has its sign. Its group is the secret."""
 
 # A name and what joins it to a value in a URL, a cookie, JSON, Rison, GraphQL, YAML, INI, code, HTML or XML.
 _NAMED = re.compile(
     r"""(?:(?<![\w.%-])|(?<=%26|%3F)|(?<=\\n))-{0,2}(?P<name>[A-Za-z_][\w.-]{0,63}+)\]?
         (?=(?P<joint>
             (?: \\?["']\s(?:value|content)= | \\?["']?\]?[ \t]{0,40}+(?:=>|:=|[:=])[ \t]{0,40}+ )(?P<quote>\\?["'])
-          | \\?["']?\s{1,40}+value:\ (?P<labelled>["']?)
+          | \\?["']?[,\s]{1,40}+\\?["']?(?:Parameter)?[Vv]alue\\?["']?\ ?[:=]\ ?(?P<labelled>\\?["']|)
           | (?P<equals>[ \t]{0,40}+=[ \t]{0,40}+|%3D)
           | :\ [|>]-?\s{1,40}+ | :[ \t]{0,40}+
           | (?:</\w{1,16}>\s{0,40}+<[Vv]alue|(?:\ [\w:]{1,32}="[^"<>]{0,200}"){0,4})>(?:<!\[CDATA\[)? ))""",
@@ -84,7 +88,9 @@ _QUOTED = {
 _LINE_START = re.compile(r"(?:^|\n|\\n)[ \t-]*(?:export )?$")
 _LONG_TOKEN = 512
 
-_PREFIXED = re.compile(r"(?<![\w-])(?:[a-z]{2,12}[_-])?(?:sk|[a-z]{0,8}sec(?:ret)?|pat|key|token)[_-][\w-]{20,}+")
+_PREFIXED = re.compile(
+    r"(?<![\w-])(?:[a-z]{2,12}[_-])?(?:sk|[a-z]{0,8}sec(?:ret)?|pat|[a-z]{0,4}key|token)[_-][\w-]{20,}+"
+)
 _LINK = re.compile(r"""(?:://|(?<![^\s"'=(])/)[^\s"'<>?#\\]{20,2048}+""")
 _SEGMENT = re.compile(r"[^/]+")
 _GRANTS_ACCESS = re.compile(
@@ -93,6 +99,7 @@ _GRANTS_ACCESS = re.compile(
     re.IGNORECASE,
 )
 _LISTS_HOOKS = re.compile(r"(?:web)?hooks|.*webhook.*|token", re.IGNORECASE)
+_VERSION = re.compile(r"v\d")
 _ROW_ID = re.compile(rf"{randomness.UUID.pattern}|[0-9a-f]{{24}}", re.IGNORECASE)
 
 
@@ -100,12 +107,17 @@ def of_standard_forms(text: str) -> Iterator[Suspect]:
     """Those that need no name. Vendors' own formats are in vendors.py."""
     for sign, hint, pattern in _FORMS:
         if sign in text:
-            for found in pattern.finditer(text):
+            for found in re.finditer(pattern, text, re.ASCII):
                 yield Suspect(Occurrence(*found.span(1), unquote(found[1])), hint)
     for found in _PREFIXED.finditer(text):  # a prefix is a name too, as in `whsec_…`
         yield Suspect(Occurrence(*found.span(), found[0]), Hint.MAYBE)
+    yield from in_links(text)
+
+
+def in_links(text: str, name: str = "") -> Iterator[Suspect]:
+    """The segments that make a URL a credential. Its `name` counts as a part of it."""
     for link in _LINK.finditer(text):
-        before: list[str] = []
+        before = [name]
         for segment in _SEGMENT.finditer(text, *link.span()):
             if len(value := segment[0].rstrip(".,);")) >= 16 and follows_a_grant(before, value):
                 yield Suspect(Occurrence(segment.start(), segment.start() + len(value), unquote(value)), Hint.MAYBE)
@@ -114,10 +126,11 @@ def of_standard_forms(text: str) -> Iterator[Suspect]:
 
 def follows_a_grant(before: list[str], segment: str) -> bool:
     """Whether a URL is itself a credential from here on, as a webhook's is. `/hooks/<UUID>` only names a row."""
-    before = before[:1] + before[-6:]
+    before = before[:2] + before[-6:]
     if any(map(_GRANTS_ACCESS.search, before)):
         return True
-    return any(map(_LISTS_HOOKS.fullmatch, before)) and not _ROW_ID.fullmatch(segment)
+    is_likely = any(map(_LISTS_HOOKS.fullmatch, before)) or (len(segment) >= 32 and _VERSION.fullmatch(before[-1]))
+    return bool(is_likely) and not _ROW_ID.fullmatch(segment)
 
 
 def after_names(text: str, hint_of: Callable[[str], Hint]) -> Iterator[Suspect]:

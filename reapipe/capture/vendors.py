@@ -1,6 +1,7 @@
 """The formats of vendors' keys, from the rules of MongoDB's Kingfisher. Only its scanner is used, which is offline.
 
-Loading the rules costs a fifth of a typical build, so they are asked only about a random token that nothing explains.
+Loading the rules takes most of a second, and several the first time, so they are asked only about a random token
+that nothing else explains.
 """
 
 import re
@@ -14,9 +15,9 @@ if TYPE_CHECKING:
 _PUBLIC = re.compile(r"-(id|pub|public)\b")
 """In the id of a rule for the half of a credential that is no secret."""
 _OPENING = re.compile(
-    r"""(?: \(\?i\) | \\b | \((?!\?) | \(\?:(?=\(\?:) )*
+    r"""(?: \(\?i\) | \\b | \((?!\?) | \(\?: )*?
         (?P<prefix> (?: [\w~:-] | \\\. | \[[a-z]+\] | \(\?:[\w|\[\]-]+\) )+ )
-        \)? (?: \(\?i[:)] | \(\?:\w+\)\? | \(\?: )? (?: \[(?:[A-Za-z0-9\[]|\\w) | \\[wd] )""",
+        \)? (?: \(\?i[:)] | \(\?:\w+\)\? | \(\?:-? )? (?: \[(?:[A-Za-z0-9\[]|\\w) | \\[wd] )""",
     re.VERBOSE,
 )
 """The start of a rule's pattern, where that is fixed text before a run of characters: `\\b(npm_[a-z0-9]{36})`."""

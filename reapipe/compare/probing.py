@@ -21,15 +21,14 @@ class Served(Protocol):
     def name(self) -> str: ...
     @property
     def catalog(self) -> Catalog: ...
-    @property
-    def anonymised(self) -> bool: ...
 
 
 def compare(served: Served, probes: Mapping[str, Capture]) -> Report:
-    """Run each named probe in an episode of its own."""
+    """Run each named probe in an episode of its own. If the environment is anonymised, the probes are made to match."""
     if not probes:
         raise Refusal("compare", "invalid_request", "There is no probe.", "Record one from the application.")
-    if served.anonymised and (real := {name: probe for name, probe in probes.items() if not probe.anonymised}):
+    real = {name: probe for name, probe in probes.items() if not probe.anonymised}
+    if real and getattr(served, "anonymised", False):
         from reapipe.capture import Anonymiser
 
         anonymiser = Anonymiser()

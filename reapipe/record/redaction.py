@@ -28,6 +28,7 @@ COOKIE_HEADERS = ("cookie", "set-cookie")
 USERINFO = re.compile(r"(?<=://)[^/?#]*@")
 FORM_FIELD = re.compile(r"(?:^|&)([\w.%\[\]-]{1,100})=([^&\s]+)(?=&|$)")
 MULTIPART_FIELD = re.compile(r'; name="([^"]{1,100})"\r\n\r\n([^\r]+)\r\n--')
+ID_MEMBER = re.compile(r'(?:id|Id|ID)": ?"([^"]{1,200})"')
 RUN = re.compile(r"[A-Za-z0-9]+")
 
 
@@ -120,11 +121,16 @@ class Redactor:
         ]
         for occurrence in found:
             self.conceal(occurrence.value)
-        if tokens := [token for token in unexplained(text, suspects) if token not in self._known]:
-            # A prefix alone may be an id's, and only inspection, which sees the whole capture, can tell.
-            for key in vendors.keys_among(tokens, text):
-                self.conceal(key)
+        for key in self._vendors_keys(suspects, text):
+            self.conceal(key)
         return found
+
+    def _vendors_keys(self, suspects: Suspects, text: str) -> Iterator[str]:
+        """A token with only a vendor's prefix may also be an id, which is called one or has been shown before."""
+        if tokens := [token for token in unexplained(text, suspects) if token not in self._known]:
+            yield from vendors.keys_among(tokens, text)
+            ids = set(ID_MEMBER.findall(text))
+            yield from (t for t in tokens if vendors.has_vendors_prefix(t) and t not in ids and not self._has_passed(t))
 
     def _is_secret(self, value: str, hint: Hint, *, typed: bool) -> bool:
         """A doubtful value that the application has shown before is an id."""

@@ -122,6 +122,7 @@ def test_what_is_no_person_stays(read):
     assert answers(read(entry("GET", "/products/1", other), entry("GET", "/u", users), anonymise=True))[0] == other
 
 
+@pytest.mark.integration
 def test_a_build_holds_no_one_and_agrees_with_probes_of_the_real_application(tmp_path):
     write_har(tmp_path / "shop.har", *CALLS)
     write_har(tmp_path / "probe.har", *PROBE)

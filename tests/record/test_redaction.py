@@ -32,6 +32,7 @@ def answers(har):
     [
         exchange(headers={"Authorization": f"Bearer {TOKEN}"}, answer=f"Hello {TOKEN}"),
         exchange(headers={"X-Api-Key": TOKEN}),
+        exchange(answer=json.dumps({"note": f"use ghp_{TOKEN}"})),
         exchange(headers={"Authorization": f"Basic {base64.b64encode(f'a:{TOKEN}'.encode()).decode()}"}, sent=TOKEN),
         exchange(headers={"Cookie": f"theme=dark; sid={TOKEN}"}, answer=TOKEN),
         exchange(headers={"Referer": f"http://notes.test/lab?token={TOKEN}"}),
