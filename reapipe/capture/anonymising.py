@@ -84,7 +84,8 @@ class Anonymiser:
         words = self._known()
         paired: dict[str, str] = {}
         for text, other in counterparts(recordings, anonymised):
-            self._digests |= dict(zip(*map(DIGEST.findall, (text, other)), strict=False))
+            digests = zip(DIGEST.findall(text), DIGEST.findall(other), strict=False)
+            self._digests |= {old: new for old, new in digests if new in earlier.avatars}
             pairs = zip(*(words_in(DIGEST.sub("", each)) for each in (text, other)), strict=False)
             for old, new in pairs:
                 if old in words and paired.get(old, old) == old and len(old) == len(new):

@@ -135,6 +135,15 @@ def test_a_build_holds_no_one_and_agrees_with_probes_of_the_real_application(tmp
         invoke("compare", *source, "--probe", "probe.har", "--at-least", "100", cwd=tmp_path)
 
 
+def test_a_probe_keeps_its_ids_where_only_the_bundle_is_at_hand(tmp_path):
+    old, new = ({"run": hashlib.md5(seed).hexdigest(), "by": "ann@shop.test"} for seed in (b"1", b"2"))
+    write_har(tmp_path / "shop.har", entry("GET", "/api/latest", old))
+    write_har(tmp_path / "probe.har", entry("GET", "/api/latest", new))
+    invoke("build", "shop.har", "bundle", "--anonymise", cwd=tmp_path)
+    (probe,) = invoke("compare", "bundle", "probe.har", "--json", cwd=tmp_path).json["probes"]
+    assert [(d["pointer"], d["application"]) for d in probe["steps"][0]["differences"]] == [("/run", f'"{new["run"]}"')]
+
+
 def test_python_and_pipeline_files_take_the_option_and_the_cache_tells_it_apart(tmp_path):
     path = write_har(tmp_path / "pipelines" / "shop.har", *CALLS[:1])
     plain, hidden = (
