@@ -129,7 +129,7 @@ class Compiler:
 
     def _rows(self, node: e.Rows) -> Evaluate:
         table = node.table
-        columns, values = self._search(table, [pair for pair in node.where if not self._is_computed(table, pair[0])])
+        columns, values = self.search(table, [pair for pair in node.where if not self._is_computed(table, pair[0])])
         others = [(self.reader(table, name), self(value)) for name, value in node.where if name not in columns]
 
         def rows(scope: Scope) -> Json:
@@ -141,7 +141,7 @@ class Compiler:
 
         return rows if others else lambda scope: scope.state.tables[table].where(columns, values(scope))
 
-    def _search(self, table: str, where: Iterable[tuple[str, e.Expr]]) -> tuple[Columns, Callable[[Scope], Values]]:
+    def search(self, table: str, where: Iterable[tuple[str, e.Expr]]) -> tuple[Columns, Callable[[Scope], Values]]:
         """As `_lookup`, for finding rows: it also notes the doubted rows that the values reach."""
         columns, values = self._lookup(where)
 
@@ -233,7 +233,7 @@ class Compiler:
     def _apply(self, node: e.Apply) -> Evaluate:
         match node:
             case e.Apply("count", (e.Rows(table, where),)) if not any(self._is_computed(table, c) for c, _ in where):
-                columns, values = self._search(table, where)
+                columns, values = self.search(table, where)
                 return lambda scope: scope.state.tables[table].count(columns, values(scope))
             case e.Apply("first", (e.Rows() as rows,)):
                 return self._first_row(rows)
@@ -356,7 +356,8 @@ class Compiler:
         return unique
 
     def _query(self, node: e.Query) -> Evaluate:
-        return CompiledQuery(self, node, self.tables[node.table].fields if node.table in self.tables else {})
+        fields = self.tables[node.table].fields if node.table in self.tables else {}
+        return CompiledQuery(self, node, fields, indexed=self.memory is not None)
 
 
 def _rendered(render: Render, scope: Scope, row: Json) -> Json:

@@ -12,7 +12,7 @@ from reapipe.engine.documents import MAX_DEPTH, Documents, InvalidState, depth
 from reapipe.engine.marks import doubt_differences
 from reapipe.engine.operations import CompiledOperation, Outcome
 from reapipe.engine.replay import Recordings
-from reapipe.engine.scope import Scope, Unanswerable
+from reapipe.engine.scope import FAULTS, Scope, Unanswerable
 from reapipe.engine.state import RowSet, State
 from reapipe.engine.subjects import subjects_of
 from reapipe.jsontext import Json
@@ -121,7 +121,7 @@ class Environment:
             return refusal(name, error.reason, error.message), state
         except RecursionError:
             return refusal(name, "too-deep", "The call or its answer is nested too deeply."), state
-        except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
+        except FAULTS as error:
             return refusal(name, "fault", f"The learned program failed on this call ({type(error).__name__})."), state
 
     def _from_state(self, state: State, request: Request, match: Match) -> tuple[Answer, State]:

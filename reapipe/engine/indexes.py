@@ -1,16 +1,47 @@
 """Find rows by the values of some columns."""
 
 from bisect import bisect_left, insort
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import product
 from operator import itemgetter
 from typing import Any, TypeAlias
 
 from reapipe.jsontext import Json
-from reapipe.model.values import POSITION, Row, global_id, number, text
+from reapipe.model.values import IDENTITY, POSITION, Row, global_id, number, text
 
 Columns: TypeAlias = tuple[str, ...]
 Values: TypeAlias = tuple[str, ...]
+Changes: TypeAlias = Mapping[str, Row | None]
+"""Rows by identity, with None for one that is removed."""
+
+_MOST_PATCHED = 1024
+"""To put more rows than this into an index one by one may take longer than to build it again."""
+
+
+class IndexedRows:
+    """Rows that never change, with the indexes that lookups have needed so far."""
+
+    __slots__ = ("_indexes", "rows")
+
+    def __init__(self, rows: dict[str, Row]) -> None:
+        self.rows = rows
+        self._indexes: dict[tuple[Columns, str | None], Index] = {}
+
+    def where(self, columns: Columns, values: Values, ranked: str | None = None) -> list[Row]:
+        if (index := self._indexes.get((columns, ranked))) is None:
+            index = self._indexes[columns, ranked] = Index(columns, ranked, self.rows.values())
+        return index.groups.get(values, [])
+
+    def changed(self, changes: Changes) -> "IndexedRows":
+        """Other rows. Their indexes are patched copies of these, so no unchanged row is looked at."""
+        removed, added = having(map(self.rows.get, changes), (), ()), having(changes.values(), (), ())
+        other = IndexedRows(self.rows | {row[IDENTITY]: row for row in added})
+        for row in removed:
+            if changes[row[IDENTITY]] is None:
+                del other.rows[row[IDENTITY]]
+        if len(changes) <= _MOST_PATCHED:
+            other._indexes = {key: index.changed(removed, added) for key, index in self._indexes.copy().items()}
+        return other
 
 
 class Index:
@@ -23,7 +54,7 @@ class Index:
         self._order: Any = itemgetter(POSITION) if ranked is None else lambda r: (-serial(r.get(ranked)), r[POSITION])
         self.groups: dict[Values, list[Row]] = {}
         for row in sorted(rows, key=self._order):
-            for values in self._spellings(row):
+            for values in spellings(row, columns):
                 self.groups.setdefault(values, []).append(row)
 
     def changed(self, removed: Iterable[Row], added: Iterable[Row]) -> "Index":
@@ -36,10 +67,10 @@ class Index:
             return copies[values]
 
         for row in removed:
-            for group in map(own, self._spellings(row)):
+            for group in map(own, spellings(row, self._columns)):
                 del group[group.index(row, bisect_left(group, self._order(row), key=self._order))]
         for row in added:
-            for group in map(own, self._spellings(row)):
+            for group in map(own, spellings(row, self._columns)):
                 insort(group, row, key=self._order)
         index = Index(self._columns, self._ranked)
         index.groups = self.groups | copies
@@ -47,9 +78,13 @@ class Index:
             del index.groups[values]
         return index
 
-    def _spellings(self, row: Row) -> Iterable[Values]:
-        cells = map(row.get, self._columns)
-        return product(*(set(map(text, cell)) if type(cell) is list else (text(cell),) for cell in cells))
+
+def spellings(row: Row, columns: Columns) -> Iterable[Values]:
+    """The values by which a row is found. A list is found by each of its items."""
+    cells = [*map(row.get, columns)]
+    if list not in map(type, cells):
+        return (tuple(map(text, cells)),)
+    return product(*(set(map(text, cell)) if type(cell) is list else (text(cell),) for cell in cells))
 
 
 def having(rows: Iterable[Row | None], columns: Columns, values: Values) -> list[Row]:

@@ -9,6 +9,9 @@ from reapipe.jsontext import Json
 from reapipe.model.exchange import Selection
 from reapipe.model.values import Row
 
+FAULTS = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
+"""What a learned program may raise on a value that it was not made for."""
+
 
 class Unanswerable(Exception):
     """The model cannot answer this call faithfully."""

@@ -1,11 +1,12 @@
 """Immutable states that share structure, so that a fork costs nothing and a write little, however large the data."""
 
 from collections.abc import Iterable, Mapping
-from itertools import count
-from operator import itemgetter
-from typing import NamedTuple
+from itertools import chain, count
+from operator import is_, itemgetter
+from typing import Any, NamedTuple
 
-from reapipe.engine.indexes import Columns, Index, Values, having, serial
+from reapipe.engine.indexes import Changes, Columns, IndexedRows, Values, having, serial
+from reapipe.engine.layers import Layer
 from reapipe.model.values import DOUBTED, IDENTITY, POSITION, Row
 
 _MOST_CHANGES = 48
@@ -14,47 +15,28 @@ _MOST_CHANGES = 48
 _stamps = count()
 
 
-class _Base:
-    """Rows that many states share, with the indexes that lookups have needed so far."""
-
-    __slots__ = ("_indexes", "rows")
-
-    def __init__(self, rows: dict[str, Row]) -> None:
-        self.rows = rows
-        self._indexes: dict[tuple[Columns, str | None], Index] = {}
-
-    def where(self, columns: Columns, values: Values, ranked: str | None = None) -> list[Row]:
-        if (index := self._indexes.get((columns, ranked))) is None:
-            index = self._indexes[columns, ranked] = Index(columns, ranked, self.rows.values())
-        return index.groups.get(values, [])
-
-    def folded(self, changes: Mapping[str, Row | None]) -> "_Base":
-        """A new base. Its indexes are patched copies of these, so no unchanged row is looked at."""
-        removed, added = having(map(self.rows.get, changes), (), ()), having(changes.values(), (), ())
-        base = _Base(self.rows | {row[IDENTITY]: row for row in added})
-        for row in removed:
-            if changes[row[IDENTITY]] is None:
-                del base.rows[row[IDENTITY]]
-        base._indexes = {key: index.changed(removed, added) for key, index in self._indexes.copy().items()}
-        return base
-
-
 class RowSet:
     """The rows of one table: a shared base, and the few changes made since. Never change a row in place."""
 
-    __slots__ = ("_base", "_changes", "stamp")
+    __slots__ = ("_base", "_changes", "derived", "stamp")
 
-    def __init__(self, base: _Base, changes: dict[str, Row | None]) -> None:
+    def __init__(self, base: Layer, changes: dict[str, Row | None], derived: dict[object, Any]) -> None:
         self._base, self._changes = base, changes
+        self.derived = derived
+        """Where every version of these rows keeps what has been worked out from them, for as long as one lives."""
         self.stamp = next(_stamps)
         """Tells this set from every other in the process, without keeping it alive."""
 
     @classmethod
     def of(cls, rows: Iterable[Row]) -> "RowSet":
-        return cls(_Base({row[IDENTITY]: row for row in rows}), {})
+        return cls(Layer(IndexedRows({row[IDENTITY]: row for row in rows})), {}, {})
+
+    @property
+    def rough_size(self) -> int:
+        return self._base.size
 
     def get(self, identity: str) -> Row | None:
-        return self._changes[identity] if identity in self._changes else self._base.rows.get(identity)
+        return self._changes[identity] if identity in self._changes else self._base.get(identity)
 
     def where(self, columns: Columns = (), values: Values = ()) -> list[Row]:
         """The rows whose columns spell these values, in order of insertion."""
@@ -66,35 +48,49 @@ class RowSet:
         return sorted(kept + changed, key=itemgetter(POSITION)) if changed else kept
 
     def count(self, columns: Columns = (), values: Values = ()) -> int:
-        count = len(self._base.where(columns, values))
+        count = self._base.count(columns, values)
         if changes := self._changes:
-            count -= len(having(map(self._base.rows.get, changes), columns, values))
+            count -= len(having(map(self._base.get, changes), columns, values))
             count += len(having(changes.values(), columns, values))
         return count
 
     def highest(self, column: str, columns: Columns = (), values: Values = (), *, ever: bool = False) -> int:
         """The greatest serial number in a column. With `ever`, rows deleted from the base count too."""
-        ranked = self._base.where(columns, values, column)
-        top = next(([row] for row in ranked if ever or row[IDENTITY] not in self._changes), [])
-        rows = top + having(self._changes.values(), columns, values)
+        rows = having(self._changes.values(), columns, values)
+        for ranked in self._base.ranked(column, columns, values):
+            rows += next(([row] for row in ranked if ever or row[IDENTITY] not in self._changes), [])
         return max([serial(row.get(column)) for row in rows], default=0)
 
-    def changed(self, changes: Mapping[str, Row | None]) -> "RowSet":
+    def changed(self, changes: Changes) -> "RowSet":
         """These rows with some put in place, and those given as None removed."""
-        merged = {**self._changes, **changes}
-        return RowSet(self._base, merged) if len(merged) <= _MOST_CHANGES else RowSet(self._base.folded(merged), {})
+        if len(merged := {**self._changes, **changes}) <= _MOST_CHANGES:
+            return RowSet(self._base, merged, self.derived)
+        return RowSet(self._base.changed(merged), {}, self.derived)
+
+    def replaced(self, earlier: "RowSet") -> list[tuple[Row | None, Row | None]]:
+        """Each row that is not the very one that an earlier set holds, as it was and as it is."""
+        identities = dict.fromkeys(chain(*self._unshared(earlier)))
+        pairs = zip(map(earlier.get, identities), map(self.get, identities), strict=True)
+        return [(old, new) for old, new in pairs if old is not new]
 
     def differences(self, earlier: "RowSet") -> list[tuple[Row | None, Row | None]]:
         """Each row that differs from an earlier set, as it was and as it is. Doubt is no difference."""
-        identities = earlier._changes | self._changes
-        if earlier._base is not self._base:
-            identities = earlier._base.rows | self._base.rows | identities
-        pairs = ((earlier.get(identity), self.get(identity)) for identity in identities)
-        return [(old, new) for old, new in pairs if old is not new and cells(old) != cells(new)]
+        return [(old, new) for old, new in self.replaced(earlier) if cells(old) != cells(new)]
+
+    def distance(self, other: "RowSet") -> int:
+        """About how much work it is to find the rows that another set does not share with this one."""
+        if self._base is not other._base:
+            return sum(map(len, self._unshared(other)))
+        shared = sum(map(is_, self._changes.values(), other._changes.values()))
+        return len(self._changes) + len(other._changes) - 2 * shared
 
     def layers(self) -> tuple[dict[str, Row], dict[str, Row | None]]:
         """The base and the changes, by identity: what it takes to build these very rows again."""
-        return self._base.rows, self._changes
+        return self._base.flattened(), self._changes
+
+    def _unshared(self, earlier: "RowSet") -> list[Changes]:
+        older = () if earlier._base is self._base else self._base.unshared(earlier._base)
+        return [*older, earlier._changes, self._changes]
 
 
 def cells(row: Row | None) -> Row | None:

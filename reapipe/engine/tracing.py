@@ -59,8 +59,8 @@ class Tracer(Compiler):
     def _column(self, node: Column) -> Evaluate:
         return super()._column(Column(node.table, node.name, Get(node.of, ())))
 
-    def _search(self, table: str, where: Iterable[tuple[str, Expr]]) -> tuple[Columns, Callable[[Scope], Values]]:
-        columns, values = super()._search(table, where)
+    def search(self, table: str, where: Iterable[tuple[str, Expr]]) -> tuple[Columns, Callable[[Scope], Values]]:
+        columns, values = super().search(table, where)
 
         def listing(scope: Scope) -> Values:
             self._reads[Read(table)] = None

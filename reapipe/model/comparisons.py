@@ -29,6 +29,21 @@ def _equal(value: Json, wanted: Json) -> bool:
     return text(value) == text(wanted)
 
 
+def equality_keys(value: Json) -> set[int]:
+    """What to index a value by. Whatever it passes `eq` for has one of these among its `wanted_keys`."""
+    return {_key(item) for item in (value if type(value) is list else [value])}
+
+
+def wanted_keys(wanted: Json) -> set[int]:
+    flags = [flag for flag, words in ((True, lexicon.YES), (False, lexicon.NO)) if text(wanted).lower() in words]
+    amounts = [] if (amount := number(wanted)) is None else [amount]
+    return equality_keys([wanted, text(wanted), *amounts, *flags])
+
+
+def _key(value: Json) -> int:
+    return hash(value if isinstance(value, int | float) else text(None if value is ABSENT else value))
+
+
 def _ordered(compare: Callable[[Any, Any], bool]) -> Test:
     def test(value: Json, wanted: Json) -> bool:
         if is_blank(value) or is_blank(wanted):

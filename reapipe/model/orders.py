@@ -110,3 +110,21 @@ def ranking(key: SortKey) -> Callable[[Json], tuple[Any, ...]]:
         return (_NUMBER, value) if isinstance(value, int | float) else (_TEXT, collate(text(value)))
 
     return rank
+
+
+_COMPLEMENTS = bytes(max(254 - byte, 0) for byte in range(256))
+"""UTF-8 sorts as its characters do, and has no byte above 244."""
+
+
+def ascending(rank: tuple[Any, ...], descending: bool) -> tuple[Any, ...]:
+    """A rank that is to be sorted up, whichever way its key goes, so that the ranks of several keys can be joined."""
+    return tuple([_ascending_part(part, descending) for part in rank])
+
+
+def _ascending_part(part: Any, descending: bool) -> Any:
+    """A reversed text ends in the highest byte, and so follows those that it begins."""
+    if isinstance(part, str):
+        return part.encode(errors="surrogatepass").translate(_COMPLEMENTS) + b"\xff" if descending else part
+    if isinstance(part, tuple):
+        return ascending(part, descending)
+    return -part if descending else +part  # Either makes a plain float of a LongDecimal, whose order is not total.

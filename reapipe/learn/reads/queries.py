@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from reapipe.engine.queries import Orderer, Pager
+from reapipe.engine.paging import Pager
+from reapipe.engine.queries import Orderer
 from reapipe.engine.scope import Unanswerable
 from reapipe.learn import conventions
 from reapipe.learn.context import LearningContext
