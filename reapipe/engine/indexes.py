@@ -53,9 +53,8 @@ class Index:
         self._columns, self._ranked = columns, ranked
         self._order: Any = itemgetter(POSITION) if ranked is None else lambda r: (-serial(r.get(ranked)), r[POSITION])
         self.groups: dict[Values, list[Row]] = {}
-        for row in sorted(rows, key=self._order):
-            for values in spellings(row, columns):
-                self.groups.setdefault(values, []).append(row)
+        for values, row in _spelt(sorted(rows, key=self._order), columns):
+            self.groups.setdefault(values, []).append(row)
 
     def changed(self, removed: Iterable[Row], added: Iterable[Row]) -> "Index":
         """Another index, which shares with this one every group that these rows leave alone."""
@@ -81,10 +80,16 @@ class Index:
 
 def spellings(row: Row, columns: Columns) -> Iterable[Values]:
     """The values by which a row is found. A list is found by each of its items."""
-    cells = [*map(row.get, columns)]
-    if list not in map(type, cells):
-        return (tuple(map(text, cells)),)
+    cells = map(row.get, columns)
     return product(*(set(map(text, cell)) if type(cell) is list else (text(cell),) for cell in cells))
+
+
+def _spelt(rows: list[Row], columns: Columns) -> Iterable[tuple[Values, Row]]:
+    """Each row with each of its spellings. Without lists, it is quicker to spell them a column at a time."""
+    cells = [[row.get(column) for row in rows] for column in columns]
+    if cells and not any(list in map(type, column) for column in cells):
+        return zip(zip(*(map(text, column) for column in cells), strict=True), rows, strict=True)
+    return ((values, row) for row in rows for values in spellings(row, columns))
 
 
 def having(rows: Iterable[Row | None], columns: Columns, values: Values) -> list[Row]:

@@ -22,13 +22,6 @@ class Reward(Struct, frozen=True):
 
 def reward(environment: Environment, task: Task, start: State, final: State, answer: Json = None) -> Reward:
     """Mark the change from `start` to `final`, and the answer, against what a task expects."""
-    tables = differing_tables(environment, start, final)
-    before, after = (environment.documents.fields(state, tables) for state in (start, final))
+    excerpts = environment.documents.differing(start, final, [(one.table, one.row) for one in task.expected.changes])
+    before, after = ({table: rows.fields for table, rows in excerpt.items()} for excerpt in excerpts)
     return msgspec.convert(mark(jsontext.to_builtins(task.expected), before, after, answer), Reward)
-
-
-def differing_tables(environment: Environment, start: State, final: State) -> list[str]:
-    """The tables that may differ between two state documents: all of them, if a changed table's keys can change."""
-    tables = environment.compiler.tables
-    changed = [name for name in tables if final.tables[name] is not start.tables[name]]
-    return changed if all(tables[name].stable or not tables[name].key for name in changed) else list(tables)

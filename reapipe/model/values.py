@@ -55,7 +55,7 @@ def text(value: Json) -> str:
         return str(value)
     if type(value) is float and value.is_integer():
         return str(int(value))
-    return "" if value is ABSENT else dumps(value).decode()
+    return "null" if value is None else "" if value is ABSENT else dumps(value).decode()
 
 
 def number(value: Json) -> int | float | None:

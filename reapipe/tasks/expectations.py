@@ -6,7 +6,6 @@ from typing import NamedTuple, TypeAlias
 
 from reapipe.engine.environment import Environment
 from reapipe.engine.state import State
-from reapipe.episodes.rewards import differing_tables
 from reapipe.episodes.task import Change, Expected
 from reapipe.jsontext import Json
 from reapipe.model.expressions import Const, Expr, Mint, Next, Now, walk
@@ -68,23 +67,21 @@ class Expectations:
 
     def of(self, start: State, final: State, asked: Asked, answer: Json = None) -> Expected:
         """The changes in `asked` are required. Any other difference between the states is allowed and earns nothing."""
-        documents, tables = self._environment.documents, differing_tables(self._environment, start, final)
-        before, after = documents.fields(start, tables), documents.fields(final, tables)
-        old_ids, new_ids = documents.ids(start, tables), documents.ids(final, tables)
+        before, after = self._environment.documents.differing(start, final)
         created = [difference.row for difference in differences(start, final) if not difference.old]
-        kept = [(table, identity) for table in tables for identity in old_ids[table]]
+        kept = [(table, identity) for table in before for identity in before[table].ids]
         names = {row: f"new:{number}" for number, row in enumerate(created, 1)}
-        names |= {(table, identity): old_ids[table][identity] for table, identity in kept}
-        final_names = {(table, new_ids[table].get(identity)): name for (table, identity), name in names.items()}
+        names |= {(table, identity): before[table].ids[identity] for table, identity in kept}
+        final_names = {(table, after[table].ids.get(identity)): name for (table, identity), name in names.items()}
         renamed = {(table, now): name for (table, now), name in final_names.items() if now is not None and now != name}
 
         changes = []
         for table, identity in (*kept, *created):
-            name, now, columns = names[table, identity], new_ids[table].get(identity), asked.get((table, identity))
+            name, now, columns = names[table, identity], after[table].ids.get(identity), asked.get((table, identity))
             if now is None:
                 changes.append(Change("delete", table, name, required=columns is not None))
-            elif (old := before[table].get(name)) != after[table][now] or now != name:
-                new = self._respelt(table, after[table][now], renamed)
+            elif (old := before[table].fields.get(name)) != after[table].fields[now] or now != name:
+                new = self._respelt(table, after[table].fields[now], renamed)
                 change = (
                     self._created(table, name, new, columns)
                     if old is None

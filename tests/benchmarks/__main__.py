@@ -8,7 +8,7 @@ import sys
 import click
 
 import reapipe
-from tests.benchmarks import builds, engine, episodes, servers
+from tests.benchmarks import builds, engine, episodes, servers, states
 from tests.benchmarks.figures import Figure
 from tests.benchmarks.workbench import new_folder
 
@@ -22,6 +22,7 @@ BENCHMARKS = {
     "start": servers.start,
     "read": engine.read,
     "rows": engine.rows,
+    "states": states.calls,
     "episodes": episodes.measure,
 }
 

@@ -9,7 +9,7 @@ from reapipe.engine.documents.checks import InvalidState, expect, listed
 from reapipe.engine.documents.layouts import Layout
 from reapipe.engine.documents.reading import Reader
 from reapipe.engine.documents.views import with_views
-from reapipe.engine.documents.writing import Writer
+from reapipe.engine.documents.writing import Excerpt, Writer
 from reapipe.engine.state import State
 from reapipe.engine.view_fields import hide_cells
 from reapipe.jsontext import Json, dumps, to_builtins
@@ -86,10 +86,34 @@ class Documents:
             body["doubted_deletes"] = deletes
         return to_builtins({"rea_state": body})
 
-    def fields(self, state: State, tables: Iterable[str]) -> dict[str, dict[str, Json]]:
-        """The fields that `dump` gives each row of some tables, by table and id."""
-        writer = Writer(self._compile, self._layouts, state)
-        return {name: writer.fields(name) for name in tables}
+    def differing(
+        self, start: State, final: State, named: Iterable[tuple[str, str]] = ()
+    ) -> tuple[dict[str, Excerpt], dict[str, Excerpt]]:
+        """What `dump` gives for two states, by table, less most of what is the same in both.
+
+        Of a table that is given, the rows that are `named` by table and id are kept.
+        """
+        tables = self._compile.tables
+        changed = [name for name in tables if final.tables[name] is not start.tables[name]]
+        if not all(tables[name].stable or not tables[name].key for name in changed):
+            changed = list(tables)  # A key may have changed, and with it the ids of other rows.
+        chosen: dict[str, set[str] | None] = dict.fromkeys(changed)
+        for name in filter(self._is_spelt_alone, changed):
+            pairs = final.tables[name].replaced(start.tables[name])
+            chosen[name] = {row[IDENTITY] for pair in pairs for row in pair if row}
+        for name, row in named:
+            if (identities := chosen.get(name)) is not None:
+                identities.add(row)
+        before, after = (Writer(self._compile, self._layouts, state) for state in (start, final))
+        return (
+            {name: before.excerpt(name, rows) for name, rows in chosen.items()},
+            {name: after.excerpt(name, rows) for name, rows in chosen.items()},
+        )
+
+    def _is_spelt_alone(self, name: str) -> bool:
+        """Whether a row's id is its identity, and its fields depend on no other row."""
+        tables = self._compile.tables
+        return tables[name].stable and all(tables[link.table].stable for link in tables[name].references.values())
 
     def ids(self, state: State, tables: Iterable[str]) -> dict[str, dict[str, str]]:
         """The id that `dump` gives each row of some tables, by table and identity."""

@@ -1,7 +1,9 @@
 """Spell the rows of a state as entities."""
 
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from itertools import count
+from operator import itemgetter
+from typing import NamedTuple
 
 from reapipe.engine.compiler import Compiler
 from reapipe.engine.documents.doubt import Mark, MarkReason
@@ -12,7 +14,16 @@ from reapipe.engine.state import State
 from reapipe.engine.view_fields import view_fields
 from reapipe.jsontext import Json
 from reapipe.model.program import Reference, Table
-from reapipe.model.values import ABSENT, DOUBTED, GUESSED, IDENTITY, REST, VIEWS, Row, is_scalar, text
+from reapipe.model.values import ABSENT, DOUBTED, GUESSED, IDENTITY, POSITION, REST, VIEWS, Row, is_scalar, text
+
+
+class Excerpt(NamedTuple):
+    """Some rows of one table as a document has them, in order."""
+
+    ids: dict[str, str]
+    """By identity."""
+    fields: dict[str, Json]
+    """By id."""
 
 
 class Writer:
@@ -26,10 +37,15 @@ class Writer:
             for row in self._scope.state.tables[name].where():
                 yield layout.table, row, self._entity(layout, row)
 
-    def fields(self, table: str) -> dict[str, Json]:
-        layout = self._layouts[table]
-        ids = self.ids(layout.table)
-        return {ids[row[IDENTITY]]: self._fields(layout, row) for row in self._scope.state.tables[table].where()}
+    def excerpt(self, table: str, identities: Iterable[str] | None) -> Excerpt:
+        """Of the rows with these identities, or of all."""
+        layout, held = self._layouts[table], self._scope.state.tables[table]
+        if identities is None:
+            rows, ids = held.where(), self.ids(layout.table)
+        else:
+            rows = sorted(filter(None, map(held.get, identities)), key=itemgetter(POSITION))
+            ids = {row[IDENTITY]: self._key(layout.table, row) for row in rows}
+        return Excerpt(ids, {ids[row[IDENTITY]]: self._fields(layout, row) for row in rows})
 
     def ids(self, table: Table) -> dict[str, str]:
         """Each row's key as one text, by identity. Rows that share a key are numbered."""

@@ -23,7 +23,7 @@ from reapipe.tasks.generator import questions, write_tasks
 from reapipe.tasks.generator.call_templates import CallTemplate
 from reapipe.tasks.generator.draft import Draft, UnfairTask
 from reapipe.tasks.generator.facts import Facts
-from reapipe.tasks.solving import Unsolved, solve
+from reapipe.tasks.solving import Unsolved
 
 _T = TypeVar("_T")
 Maker: TypeAlias = Callable[[Draft], str]
@@ -102,7 +102,7 @@ class _Generator:
             if outcome in self._made:
                 return None
             task = assemble(instruction, kind, draft.solution, expected, targets, self._start)
-            final = solve(served, start, task.solution)
+            final = draft.solved()
         except (UnfairTask, Unsolved, Unanswerable):
             return None
         solved, idle = (

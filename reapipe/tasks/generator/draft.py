@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, TypeVar
 
+from reapipe.engine.state import State
 from reapipe.episodes.task import Step, Take
 from reapipe.jsontext import Json
 from reapipe.model import lexicon
@@ -13,8 +14,9 @@ from reapipe.model.words import normal
 from reapipe.tasks.expectations import RowId
 from reapipe.tasks.generator.english import attribute, is_sayable, is_topic, noun, preposition, quoted
 from reapipe.tasks.generator.facts import Facts
-from reapipe.tasks.generator.views import Path, RowView, StateView
-from reapipe.tasks.solving import call, put
+from reapipe.tasks.generator.lookups import Reads
+from reapipe.tasks.generator.views import Group, Path, RowView, StateView
+from reapipe.tasks.solving import call, put, solve
 from reapipe.wire.locales import Locales
 
 _T = TypeVar("_T")
@@ -53,22 +55,35 @@ class Draft:
         takes = (tuple(Take(take.into, take.step + shift, take.at) for take in step.takes) for step in self._writes)
         return self._reads + [Step(step.tool, step.arguments, t) for step, t in zip(self._writes, takes, strict=True)]
 
+    def solved(self) -> State:
+        """The state that the solution leads to. Reads that are known to leave the start as it is are not made again."""
+        only_writes = all(map(self.facts.lookups.changes_nothing, self._reads))
+        return solve(self.facts.served, self.facts.view.state, self._writes if only_writes else self.solution)
+
     def choose(self, options: Iterable[_T]) -> _T:
         if not (listed := list(options)):
             raise UnfairTask
         return self.rng.choice(listed)
 
-    def pick_row(self, table: str) -> RowView:
-        return self.choose(one for one in self.facts.candidates(table) if not self.facts.is_soft_deleted(one))
+    def pick_row(self, table: str, *, soft_deleted: bool = False) -> RowView:
+        return self.choose(self.facts.candidates(table, soft_deleted))
 
     def is_new(self, row: RowView) -> bool:
         return self.facts.view.find(*row.id) is None
 
     def look_up(self, row: RowView, column: str | None = None) -> None:
         """Add to the solution the reads that show a row, or one of its cells."""
-        if (known := self.facts.view.find(*row.id)) is None:
-            return
-        if (column and not row.knows(column)) or (reads := self.facts.lookups.reads_for(known, column)) is None:
+        if known := self.facts.view.find(*row.id):
+            self._read(
+                None if column and not row.knows(column) else self.facts.lookups.reads_for(known, column), column
+            )
+
+    def look_up_all(self, rows: Group, column: str) -> None:
+        """The same for a cell of each of some rows of the start state, except those that are marked as deleted."""
+        self._read(self.facts.reads_for_all(rows, column), column)
+
+    def _read(self, reads: Reads | None, column: str | None) -> None:
+        if reads is None:
             raise UnfairTask
         self._reads += [step for step in reads if step not in self._reads]
         if column and isinstance(locales := self.facts.served.wire.dialects.get("locales"), Locales):
@@ -145,7 +160,7 @@ class Draft:
                 continue
             if not is_sayable(value) or not (counts or (isinstance(value, str) and _is_wordy(value))):
                 continue
-            if sum(text(other[column]).casefold() == text(value).casefold() for other in row.siblings) == 1:
+            if row.siblings.spellings(column)[text(value).casefold()] == 1:
                 self.look_up(row, column)
                 return column
         raise UnfairTask

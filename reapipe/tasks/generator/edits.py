@@ -11,7 +11,7 @@ from reapipe.model.values import REST, as_list, is_blank, pick, same, text
 from reapipe.tasks.generator.call_templates import CallTemplate, Field, How
 from reapipe.tasks.generator.draft import Draft
 from reapipe.tasks.generator.english import is_category, is_sayable
-from reapipe.tasks.generator.views import RowView
+from reapipe.tasks.generator.views import RowView, items_of
 
 _CODE = re.compile(r"#?[0-9a-fA-F]{6}|\d{4}-\d\d-\d\d.*")
 """A colour or a date: many rows may share one, and a made-up one may be invalid."""
@@ -85,11 +85,6 @@ def with_matching_email(edits: Sequence[Edit]) -> list[Edit]:
     ]
 
 
-def items_of(row: RowView, column: str) -> list[Json]:
-    """A cell as a list, with rows in place of references."""
-    return row.follow(column) if column in row.table.references else as_list(row[column])
-
-
 def variant(draft: Draft, base: str, others: Sequence[str]) -> str:
     """Another text in the style of `base`: `notes.md` may give `notes-v2.md`, and `Sprint 4` `Sprint 6`."""
     choose = draft.choose
@@ -112,7 +107,7 @@ def variant(draft: Draft, base: str, others: Sequence[str]) -> str:
 def _values(draft: Draft, template: CallTemplate, column: str, row: RowView | None) -> list[Json]:
     """What a plain column could hold. `row` is the one to update, or the one that a new row imitates."""
     facts, table = draft.facts, draft.view.tables[template.table]
-    seen = [value for value in facts.values(table.name, column) if is_sayable(value)]
+    seen = facts.sayable_values(table.name, column)
     if row and REST in table.stored:
         seen = [one[column] for one in row.siblings if is_sayable(one[column])]
     own = row[column] if row and is_sayable(row[column]) else None
@@ -126,7 +121,7 @@ def _values(draft: Draft, template: CallTemplate, column: str, row: RowView | No
         return [own] if own else sent
     if not names and (repeats or _CODE.fullmatch(seen[0])):
         return seen
-    taken = {text(one[column]).casefold() for one in draft.view.rows(table.name)}
+    taken = draft.view.rows(table.name).spellings(column)
     base = own or draft.choose(sent or seen)
     made = base if base.casefold() not in taken and draft.rng.random() < 0.7 else variant(draft, base, seen)
     return [made] if made.casefold() not in taken and is_sayable(made) else []

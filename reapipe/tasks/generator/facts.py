@@ -1,20 +1,22 @@
 """What the capture shows that tasks are made from: findable rows, the values of each column, and calls to imitate."""
 
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
 
 from reapipe import jsontext
 from reapipe.engine.state import State
 from reapipe.episodes.loading import Served
+from reapipe.episodes.task import Step
 from reapipe.jsontext import Json
 from reapipe.model import lexicon
 from reapipe.model.values import ABSENT, REST, pick, same
 from reapipe.model.words import words
 from reapipe.tasks.expectations import Expectations, differences
 from reapipe.tasks.generator.call_templates import CallTemplate, Field, template_of_write
+from reapipe.tasks.generator.english import is_sayable
 from reapipe.tasks.generator.examples import examples
-from reapipe.tasks.generator.lookups import Lookups
-from reapipe.tasks.generator.views import RowView, StateView
+from reapipe.tasks.generator.lookups import Lookups, Reads
+from reapipe.tasks.generator.views import Group, RowView, StateView
 
 
 class Facts:
@@ -28,13 +30,26 @@ class Facts:
         self._writes = [example for example in replayed if served.coverage(example.tool).writes]
         self.lookups = Lookups(served, self.view, (e for e in replayed if not served.coverage(e.tool).writes))
         self.templates = [template for example in self._writes if (template := template_of_write(served, example))]
-        self._candidates: dict[str, list[RowView]] = {}
+        self.candidates, self.reads_for_all = cache(self._candidates), cache(self._reads_for_all)
+        self.sayable_values = cache(self._sayable_values)
 
-    def candidates(self, table: str) -> list[RowView]:
-        """The rows that an agent can find."""
-        if table not in self._candidates:
-            self._candidates[table] = [row for row in self.view.rows(table) if self.lookups.reads_for(row)]
-        return self._candidates[table]
+    def _candidates(self, table: str, soft_deleted: bool | None = None) -> list[RowView]:
+        """The rows that an agent can find: all, or those that are or are not marked as deleted."""
+        if soft_deleted is None:
+            return [row for row in self.view.rows(table) if self.lookups.reads_for(row)]
+        return [row for row in self.candidates(table) if self.is_soft_deleted(row) == soft_deleted]
+
+    def _reads_for_all(self, rows: Group, column: str) -> Reads | None:
+        """The reads that show a cell of each row that is not marked as deleted. None if one cannot be shown."""
+        found: dict[int, Step] = {}
+        for row in (row for row in rows if not self.is_soft_deleted(row)):
+            if not row.knows(column) or (reads := self.lookups.reads_for(row, column)) is None:
+                return None
+            found |= {id(step): step for step in reads}
+        return tuple(found.values())
+
+    def _sayable_values(self, table: str, column: str) -> list[Json]:
+        return list(filter(is_sayable, self.values(table, column)))
 
     def values(self, table: str, column: str) -> list[Json]:
         """What the column held at any time in the capture, once for each row that held it."""

@@ -36,6 +36,7 @@ class Lookups:
         self._served, self._view = served, view
         self._seen: dict[RowId, list[tuple[Reads, set[Cell], Json]]] = {}
         self._shortest_reads: dict[tuple[RowId, str | None], Reads | None] = {}
+        self._changing: list[Step] = []
         self._by_key: dict[Cell, list[RowView]] = {}
         for table in view.tables:
             for row in view.rows(table):
@@ -50,6 +51,10 @@ class Lookups:
         if (key := (row.id, column)) not in self._shortest_reads:
             self._shortest_reads[key] = self._shortest(row, column)
         return self._shortest_reads[key]
+
+    def changes_nothing(self, read: Step) -> bool:
+        """Whether one of the reads that `reads_for` gives leaves the state as it is."""
+        return read not in self._changing
 
     def _shortest(self, row: RowView, column: str | None = None) -> Reads | None:
         lookups = sorted(self._seen.get(row.id, ()), key=lambda lookup: len(lookup[0]))
@@ -84,10 +89,12 @@ class Lookups:
 
     def _read(self, template: CallTemplate, reads: Reads, arguments: dict[str, Json]) -> None:
         try:
-            answer, _ = call(self._served, self._view.state, template.tool, arguments)
+            answer, after = call(self._served, self._view.state, template.tool, arguments)
         except Unsolved:
             return
         reads, body = (*reads, Step(template.tool, arguments)), answer.response.body.value
+        if after is not self._view.state:
+            self._changing.append(reads[-1])
         for shown in _objects(body):
             cells = set(_cells(shown))
             for row in (row for cell in sorted(cells & self._by_key.keys()) for row in self._by_key[cell]):

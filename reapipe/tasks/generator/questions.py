@@ -1,9 +1,10 @@
 """The makers of questions. Each puts the answer in a draft and returns the instruction."""
 
+from heapq import nlargest, nsmallest
+
 from reapipe.jsontext import NUMBERS, Json
 from reapipe.model.values import text
 from reapipe.tasks.generator.draft import Draft, UnfairTask, is_title
-from reapipe.tasks.generator.edits import items_of
 from reapipe.tasks.generator.english import (
     attribute,
     counted,
@@ -16,7 +17,7 @@ from reapipe.tasks.generator.english import (
 )
 from reapipe.tasks.generator.phrases import is_belonging
 from reapipe.tasks.generator.selections import related, select, topic_columns
-from reapipe.tasks.generator.views import RowView
+from reapipe.tasks.generator.views import RowView, items_of
 
 _LONGEST_LIST = 8
 
@@ -55,12 +56,11 @@ def extreme(draft: Draft, table: str) -> str:
     rows, highest = sample.siblings, draft.choose((True, False))
     if len(rows) < 3 or not all(_is_amount(row, column) and not draft.facts.is_soft_deleted(row) for row in rows):
         raise UnfairTask
-    first, second, *_ = sorted(rows, key=lambda row: row[column], reverse=highest)
+    first, second = (nlargest if highest else nsmallest)(2, rows, key=lambda row: row[column])
     if first[column] == second[column]:
         raise UnfairTask
     place = f" {preposition(table)} {draft.name(sample.parent)}" if sample.parent else ""
-    for row in rows:
-        draft.look_up(row, column)
+    draft.look_up_all(rows, column)
     title, (draft.answer,) = _titles(draft, [first])
     draft.targets.append(first.id)
     if what := counted(column):

@@ -5,9 +5,8 @@ from math import inf
 from typing import NamedTuple
 
 from reapipe.jsontext import NUMBERS
-from reapipe.model.values import HIDDEN, VARIANT, is_blank, same, text
+from reapipe.model.values import HIDDEN, VARIANT, is_blank, same
 from reapipe.tasks.generator.draft import Draft, UnfairTask, is_title
-from reapipe.tasks.generator.edits import items_of
 from reapipe.tasks.generator.english import (
     adjective,
     attribute,
@@ -18,7 +17,7 @@ from reapipe.tasks.generator.english import (
     quoted,
 )
 from reapipe.tasks.generator.phrases import is_belonging, say
-from reapipe.tasks.generator.views import RowView, parent_column
+from reapipe.tasks.generator.views import RowView, items_of, parent_column
 
 
 class Selection(NamedTuple):
@@ -41,13 +40,11 @@ def select(draft: Draft, table: str, most: float = inf) -> Selection:
     draft.rng.shuffle(columns)
     column = draft.choose(islice((name for name in columns if _is_shared(sample, name)), 1))
     value = draft.choose(items_of(sample, column))
-    rows = [one for one in sample.siblings if any(same(value, item) for item in items_of(one, column))]
+    rows = sample.siblings.holding(column, value)
     if len(rows) > most or len(rows) == len(sample.siblings) or any(map(facts.is_soft_deleted, rows)):
         raise UnfairTask
     place = f" {preposition(table)} {draft.name(sample.parent)}" if sample.parent else ""
-    for sibling in sample.siblings:
-        if not facts.is_soft_deleted(sibling):
-            draft.look_up(sibling, column)
+    draft.look_up_all(sample.siblings, column)
     what = attribute(column)
     if isinstance(value, bool) and (state := adjective(column)):
         state = state if value else f"not {state}"
@@ -106,10 +103,8 @@ def _is_shared(row: RowView, column: str) -> bool:
     """Whether a stored column groups rows: some of this row's siblings share its value, but not all."""
     if column in row.table.computed or column in (row.table.label, parent_column(row.table)):
         return False
-    items = items_of(row, column)
-    if type(row[column]) in NUMBERS and column not in row.table.references:
-        amounts = {text(other[column]) for other in row.siblings}
-        if len(amounts) > len(row.siblings) / 2:
-            return False
-    sharing = sum(any(item in items for item in items_of(other, column)) for other in row.siblings)
-    return 1 < sharing < len(row.siblings)
+    is_amount, siblings = type(row[column]) in NUMBERS and column not in row.table.references, row.siblings
+    if is_amount and len(siblings.spellings(column)) > len(siblings) / 2:
+        return False
+    sharing = set[RowView]().union(*(siblings.holding(column, item) for item in items_of(row, column)))
+    return 1 < len(sharing) < len(siblings)

@@ -1,7 +1,8 @@
 """A state as objects: rows whose computed columns can be read, and whose references can be followed."""
 
-from collections.abc import Iterator
-from functools import cached_property
+from collections import Counter
+from collections.abc import Hashable, Iterable, Iterator
+from functools import cache, cached_property
 from itertools import chain
 from typing import TypeAlias
 
@@ -10,7 +11,7 @@ from reapipe.engine.state import State
 from reapipe.jsontext import Json
 from reapipe.model.expressions import Column, walk
 from reapipe.model.program import Table
-from reapipe.model.values import ABSENT, GUESSED, HIDDEN, IDENTITY, REST, Row, as_list, text
+from reapipe.model.values import ABSENT, GUESSED, HIDDEN, IDENTITY, REST, Row, as_list, frozen, text
 from reapipe.tasks.expectations import RowId
 
 Path: TypeAlias = tuple[str, ...]
@@ -24,20 +25,21 @@ class StateView:
         self.environment, self.state, self.tables = environment, state, environment.compiler.tables
         self.scope = environment.scope(state, {})
         self._rows: dict[RowId, RowView] = {}
-        self._tables: dict[str, list[RowView]] = {}
-        self._families: dict[str, dict[RowView | None, list[RowView]]] = {}
+        self._tables: dict[str, Group] = {}
+        self._families: dict[str, dict[RowView | None, Group]] = {}
 
-    def rows(self, table: str) -> list["RowView"]:
+    def rows(self, table: str) -> "Group":
         if table not in self._tables:
-            self._tables[table] = [self.row(table, stored) for stored in self.state.tables[table].where()]
+            self._tables[table] = Group(self.row(table, stored) for stored in self.state.tables[table].where())
         return self._tables[table]
 
-    def children(self, table: str, parent: "RowView | None") -> list["RowView"]:
+    def children(self, table: str, parent: "RowView | None") -> "Group":
         if table not in self._families:
-            families = self._families[table] = {}
+            families: dict[RowView | None, list[RowView]] = {}
             for row in self.rows(table):
                 families.setdefault(row.parent, []).append(row)
-        return self._families[table].get(parent, [])
+            self._families[table] = {above: Group(rows) for above, rows in families.items()}
+        return self._families[table].get(parent) or Group(())
 
     def row(self, table: str, stored: Row) -> "RowView":
         if (key := (table, stored[IDENTITY])) not in self._rows:
@@ -75,7 +77,7 @@ class RowView:
         return next(iter(self.follow(column)), None) if column else None
 
     @cached_property
-    def siblings(self) -> list["RowView"]:
+    def siblings(self) -> "Group":
         """The rows of its table that have its parent, itself among them."""
         return self.view.children(self.table.name, self.parent)
 
@@ -114,6 +116,40 @@ class RowView:
             elif depth and not reference.many:
                 for row in self.follow(column):
                     yield from (((column, *path), value) for path, value in row.attributes(depth - 1))
+
+
+class Group:
+    """Some rows of one table, in order. What is asked of a column is worked out once, however many they are."""
+
+    def __init__(self, rows: Iterable[RowView]) -> None:
+        self._rows = list(rows)
+        self.spellings, self._holders = cache(self._spellings), cache(self._by_item)
+
+    def __iter__(self) -> Iterator[RowView]:
+        return iter(self._rows)
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def holding(self, column: str, item: Json) -> list[RowView]:
+        """The rows that have this among the `items_of` a column."""
+        return self._holders(column).get(frozen(item), [])
+
+    def _spellings(self, column: str) -> Counter[str]:
+        """How many rows have each text in a column, whatever its case."""
+        return Counter(text(row[column]).casefold() for row in self._rows)
+
+    def _by_item(self, column: str) -> dict[Hashable, list[RowView]]:
+        found: dict[Hashable, list[RowView]] = {}
+        for row in self._rows:
+            for item in set(map(frozen, items_of(row, column))):
+                found.setdefault(item, []).append(row)
+        return found
+
+
+def items_of(row: RowView, column: str) -> list[Json]:
+    """A cell as a list, with rows in place of references."""
+    return row.follow(column) if column in row.table.references else as_list(row[column])
 
 
 def parent_column(table: Table) -> str | None:

@@ -19,9 +19,7 @@ def single_write(draft: Draft, template: CallTemplate) -> str:
     if template.anchor is None:
         raise UnfairTask
     undoes = draft.facts.verb(template) == "restore"
-    row = draft.choose(
-        one for one in draft.facts.candidates(template.table) if draft.facts.is_soft_deleted(one) == undoes
-    )
+    row = draft.pick_row(template.table, soft_deleted=undoes)
     return _change_one(draft, template, row, draft.name(row))
 
 

@@ -9,9 +9,9 @@ from reapipe.tasks.authoring import changed_columns
 from reapipe.tasks.expectations import differences
 from reapipe.tasks.generator.call_templates import CallTemplate, Field
 from reapipe.tasks.generator.draft import Draft, UnfairTask
-from reapipe.tasks.generator.edits import Edit, choose_edit, is_redundant, items_of, row_to_imitate, with_matching_email
+from reapipe.tasks.generator.edits import Edit, choose_edit, is_redundant, row_to_imitate, with_matching_email
 from reapipe.tasks.generator.phrases import can_say, change_clause, creation_clause
-from reapipe.tasks.generator.views import RowView, parent_column
+from reapipe.tasks.generator.views import RowView, items_of, parent_column
 from reapipe.tasks.solving import put
 
 
