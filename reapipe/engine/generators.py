@@ -2,6 +2,7 @@
 
 import hashlib
 import posixpath
+import sys
 import uuid
 from itertools import count
 
@@ -27,7 +28,7 @@ def mint(node: Mint, scope: Scope) -> str:
 
 
 def next_number(node: Next, scope: Scope, columns: Columns, values: Values) -> int:
-    state, name = scope.state, "/".join((*node.columns[0], *values))
+    state, name = scope.state, sys.intern("/".join((*node.columns[0], *values)))
     held = (
         state.tables[table].highest(column, columns, values, ever=not node.reuses) for table, column in node.columns
     )

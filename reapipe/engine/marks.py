@@ -9,9 +9,10 @@ from collections.abc import Mapping, Sequence
 from functools import reduce
 
 from reapipe.engine.doubts import Cause, Cell, Placed
-from reapipe.engine.indexes import Columns, Values
+from reapipe.engine.indexes import Changes, Columns, Values
 from reapipe.engine.scope import Scope
-from reapipe.engine.state import RowSet, State
+from reapipe.engine.sharing import shared
+from reapipe.engine.state import NO_ROWS, RowSet, State
 from reapipe.model.expressions import Column
 from reapipe.model.values import ABSENT, DOUBTED, GUESSED, IDENTITY, POSITION, Row, as_list, frozen
 
@@ -67,9 +68,15 @@ def mark_cells(scope: Scope, table: str, row: Row, doubted: Mapping[str, Sequenc
         scope.write.stored[table, row[IDENTITY], column] = causes
 
 
-def store(scope: Scope, table: str, rows: Mapping[str, Row | None]) -> None:
+def store(scope: Scope, table: str, rows: Changes) -> None:
     """Put rows in the state, or remove them for certain, and keep their twins in step."""
-    before, twins = scope.state.tables[table], scope.state.doubted.get(table)
+    state = scope.state
+    rows_after, twins = shared(_stored, state.tables[table], state.doubted.get(table), rows)
+    doubted = state.doubted if twins is None or twins is state.doubted.get(table) else {**state.doubted, table: twins}
+    scope.state = state._replace(tables=state.tables | {table: rows_after}, doubted=doubted)
+
+
+def _stored(before: RowSet, twins: RowSet | None, rows: Changes) -> tuple[RowSet, RowSet | None]:
     changes: dict[str, Row | None] = {}
     for identity, row in rows.items():
         twin = twins.get(identity) if twins else None
@@ -77,9 +84,7 @@ def store(scope: Scope, table: str, rows: Mapping[str, Row | None]) -> None:
             changes[identity] = _twin(row, twin or before.get(identity) or {})
         elif twin:
             changes[identity] = None
-    scope.change(table, rows)
-    if changes:
-        scope.state = with_twins(scope.state, table, changes)
+    return before.changed(rows), (twins or NO_ROWS).changed(changes) if changes else twins
 
 
 def doubt_absence(scope: Scope, table: str, rows: Sequence[Row], causes: Sequence[Cause]) -> None:
@@ -127,7 +132,7 @@ def any_row() -> Row:
 
 
 def with_twins(state: State, table: str, twins: Mapping[str, Row | None]) -> State:
-    known = state.doubted.get(table) or RowSet.of(())
+    known = state.doubted.get(table, NO_ROWS)
     return state._replace(doubted={**state.doubted, table: known.changed(twins)})
 
 

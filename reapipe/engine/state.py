@@ -93,6 +93,9 @@ class RowSet:
         return [*older, earlier._changes, self._changes]
 
 
+NO_ROWS = RowSet.of(())
+
+
 def cells(row: Row | None) -> Row | None:
     """A row without its marks of doubt."""
     return {column: value for column, value in row.items() if column != DOUBTED} if row and DOUBTED in row else row

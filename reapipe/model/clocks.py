@@ -58,6 +58,7 @@ def is_recent(value: Json) -> bool:
     return type(value) is str and value.endswith(("ago", "ow")) and (age := read_age(value)) is not None and age < 3600
 
 
+@lru_cache(maxsize=256)
 def write_clock(seconds: float, format: str) -> Json:
     kind, *details = format.split("|")
     if kind == "epoch":

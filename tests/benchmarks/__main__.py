@@ -23,7 +23,9 @@ BENCHMARKS = {
     "read": engine.read,
     "rows": engine.rows,
     "states": states.calls,
+    "tasks": states.tasks,
     "episodes": episodes.measure,
+    "live": episodes.live,
 }
 
 

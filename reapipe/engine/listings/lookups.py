@@ -9,10 +9,8 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from reapipe.engine.indexes import Columns, Values, spellings
-from reapipe.engine.state import RowSet, State
+from reapipe.engine.state import NO_ROWS, RowSet, State
 from reapipe.model.values import ABSENT, DOUBTED, GUESSED, IDENTITY, POSITION, Row
-
-_NO_ROWS = RowSet.of(())
 
 
 class Source(NamedTuple):
@@ -22,7 +20,7 @@ class Source(NamedTuple):
     twins: bool = False
 
     def rows(self, state: State) -> RowSet:
-        return state.doubted.get(self.table, _NO_ROWS) if self.twins else state.tables[self.table]
+        return state.doubted.get(self.table, NO_ROWS) if self.twins else state.tables[self.table]
 
 
 class Lookups:
