@@ -51,7 +51,11 @@ class Compiler:
                 def read(scope: Scope, row: Row) -> Json:
                     if DOUBTED in row or GUESSED in row:
                         note_cell(scope, table, row, column)
-                    return scope.within("row", row, formula) if formula else row.get(column, ABSENT)
+                    if formula is None:
+                        return row.get(column, ABSENT)
+                    if scope.variables.get("row") is row:
+                        return formula(scope)
+                    return scope.within("row", row, formula)
 
                 self._readers[table, column] = read  # Before it is compiled, since a path follows from its parent's.
                 formula = self(self.tables[table].computed[column]) if self._is_computed(table, column) else None
@@ -107,9 +111,13 @@ class Compiler:
                 return read(scope, rows)
             return present(read(scope, row) for row in rows if type(row) is dict) if type(rows) is list else None
 
-        if not isinstance(node.of, e.Var) or self._is_computed(node.table, node.name):
+        if not isinstance(node.of, e.Var):
             return column
         variable, name = node.of.name, node.name
+        if self._is_computed(node.table, name):
+            return lambda scope: (
+                read(scope, row) if type(row := scope.variables.get(variable)) is dict else column(scope)
+            )
         return lambda scope: (
             row.get(name, ABSENT)
             if type(row := scope.variables.get(variable)) is dict and DOUBTED not in row and GUESSED not in row
@@ -121,6 +129,8 @@ class Compiler:
 
         def follow(scope: Scope) -> Json:
             named, get = of(scope), scope.state.tables[table].get
+            if type(named) is int or type(named) is str:
+                return get(str(named))
             if type(named) is list:
                 return [row for identity in named if (row := get(text(identity)))]
             return None if named is None or named is ABSENT else get(text(named))
@@ -187,20 +197,21 @@ class Compiler:
             result: dict[str, Json] = blank.copy()
             row, doubts = scope.variables.get("row") or {}, scope.doubts
             for name, column in cells:
-                if column in row:
+                try:
                     result[name] = row[column]
-                else:
+                except KeyError:
                     del result[name]
             if cells and (DOUBTED in row or GUESSED in row):
                 note_members(scope, row, plain)
+            start = len(doubts)
             for name, evaluate in others:
-                start = len(doubts)
                 if (value := evaluate(scope)) is ABSENT:
                     del result[name]
                 else:
                     result[name] = value
-                if len(doubts) > start:
+                if doubts and len(doubts) > start:
                     place(doubts, start, name)
+                    start += 1
             return more | result if rest and isinstance(more := rest(scope), dict) else result
 
         @cache
@@ -279,8 +290,18 @@ class Compiler:
         return lambda scope: then(scope) if condition(scope) else otherwise(scope)
 
     def _template(self, node: e.Template) -> Evaluate:
-        parts = [self(part) for part in node.parts]
-        return lambda scope: "".join(["" if (value := part(scope)) is None else text(value) for part in parts])
+        parts = [p.value if isinstance(p, e.Const) and type(p.value) is str else self(p) for p in node.parts]
+
+        def template(scope: Scope) -> str:
+            result = ""
+            for part in parts:
+                if type(value := part if isinstance(part, str) else part(scope)) is str:
+                    result += value
+                elif value is not None:
+                    result += text(value)
+            return result
+
+        return template
 
     def _show(self, node: e.Show) -> Evaluate:
         of, shape, renderers = self(node.of), node.shape, self._renderers

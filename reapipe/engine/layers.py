@@ -3,11 +3,15 @@
 A table of a few hundred rows is one layer. One of 100,000 that has had many writes is three.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Container, Iterator, Mapping
+from functools import partial
 from operator import itemgetter
+from typing import TypeAlias
 
 from reapipe.engine.indexes import Changes, Columns, IndexedRows, Values, having
 from reapipe.model.values import IDENTITY, POSITION, Row
+
+_Get: TypeAlias = Callable[[str], Row | None]
 
 _GROWTH = 16
 """A layer is merged into the one below it, unless that is this many times as large."""
@@ -17,17 +21,14 @@ _NO_ROWS = IndexedRows({})
 class Layer:
     """Some rows, and through `below` all the older ones that they leave alone."""
 
-    __slots__ = ("below", "hidden", "own", "size")
+    __slots__ = ("below", "get", "hidden", "own", "size")
 
     def __init__(self, own: IndexedRows, hidden: IndexedRows = _NO_ROWS, below: "Layer | None" = None) -> None:
         self.own, self.below = own, below
         self.hidden = hidden
         """The rows below that it replaces or removes."""
         self.size: int = len(own.rows) - len(self.hidden.rows) + (below.size if below else 0)
-
-    def get(self, identity: str) -> Row | None:
-        row = self.own.rows.get(identity)
-        return row if row or self.below is None or identity in self.hidden.rows else self.below.get(identity)
+        self.get: _Get = partial(_get, own.rows, hidden.rows, below.get) if below else own.rows.get
 
     def where(self, columns: Columns, values: Values) -> list[Row]:
         own = self.own.where(columns, values)
@@ -84,3 +85,7 @@ class Layer:
 
     def _stack(self) -> list["Layer"]:
         return [*self.below._stack(), self] if self.below else [self]
+
+
+def _get(own: Mapping[str, Row], hidden: Container[str], below: _Get, identity: str) -> Row | None:
+    return own.get(identity) or (None if identity in hidden else below(identity))

@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from reapipe.engine import marks
 from reapipe.model.expressions import Query, walk
-from reapipe.model.values import DOUBTED, GUESSED, IDENTITY, POSITION, as_list, text
+from reapipe.model.values import DOUBTED, GUESSED, IDENTITY, POSITION, REST, as_list, text
 from tests.engine.mutation import ODD_VALUES, calls
 
 
@@ -16,7 +16,7 @@ def crowded(random, environment, rows):
         for position in range(state.inserted, state.inserted + rows):
             row = dict(random.choice(table.rows))
             for column in random.choices(table.stored, k=3):
-                row[column] = random.choice(table.rows).get(column)
+                row[column] = random.choice(table.rows).get(column, {} if column == REST else None)
             if random.random() < 0.2 and table.label:
                 row[table.label] = random.choice([*ODD_VALUES[:30], f"{row.get(table.label)} {position}"])
             key = 5000 + position if type(row.get(table.key[-1])) is int else f"row-{position}"
@@ -44,7 +44,7 @@ def disturbed(random, environment, state):
         elif move < 0.4:
             marks.store(scope, table.name, {row[IDENTITY]: row | {DOUBTED: {column or IDENTITY: "inherited"}}})
         elif column in table.stored and column not in table.key:
-            marks.store(scope, table.name, {row[IDENTITY]: row | {column: other.get(column)}})
+            marks.store(scope, table.name, {row[IDENTITY]: row | {column: other.get(column, row.get(column, {}))}})
     return scope.state
 
 
