@@ -13,6 +13,7 @@ from reapipe import jsontext, textfile
 from reapipe.capture.document import Capture
 from reapipe.catalog import Catalog
 from reapipe.engine.environment import Environment, Writes
+from reapipe.episodes.recent import RecentResults
 from reapipe.episodes.redirects import Redirects
 from reapipe.evidence import Evidence, read_evidence
 from reapipe.jsontext import Json
@@ -53,6 +54,7 @@ class Served(msgspec.Struct, frozen=True, eq=False):
     """The size of the recorded state's document."""
     max_state_bytes: int = MAX_STATE_BYTES
     """The largest document that a server loads or writes."""
+    recent: RecentResults = msgspec.field(default_factory=RecentResults)
 
     def recorded(self) -> Recorded:
         """What a file of another build is migrated by."""

@@ -29,7 +29,7 @@ class Session:
 
     def call(self, name: str, arguments: Mapping[str, Json] | None = None) -> Result:
         """Call a tool."""
-        return self.served.catalog.call(self.engine, name, arguments)
+        return self.served.recent.call(self.served.catalog, self.engine, name, arguments)
 
     def send(self, request: Request) -> Answer:
         """Call the application's own route, in its own dialects."""

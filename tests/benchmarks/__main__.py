@@ -25,7 +25,6 @@ BENCHMARKS = {
     "states": states.calls,
     "tasks": states.tasks,
     "episodes": episodes.measure,
-    "live": episodes.live,
 }
 
 

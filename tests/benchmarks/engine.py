@@ -28,7 +28,7 @@ def read():
             partial(cpu_microseconds, json.loads, [text] * CALLS),
             partial(_run, state, requests),
             partial(_run, state, requests, cold=True),
-            partial(cpu_microseconds, lambda call: episode.call(*call), tool_calls),
+            partial(cpu_microseconds, lambda call: gitea.served.catalog.call(episode.engine, *call), tool_calls),
         ),
     )
     return [

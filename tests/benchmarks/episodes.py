@@ -3,7 +3,6 @@
 import asyncio
 import gc
 import json
-import math
 import os
 import subprocess
 import sys
@@ -28,7 +27,7 @@ from tests.support.episodes import REPO, corpus, tool_for
 from tests.support.paths import capture_of
 from tests.support.serving import serving
 
-EPISODES, ROWS = 100_000, 1000
+EPISODES, ROWS = 10_000, 1000
 TASKS = {"gitea": 22, "ghost": 21, "json-graphql-server": 21}
 ROLLOUTS = 16
 NOISE = 1.25
@@ -48,20 +47,18 @@ class Row(NamedTuple):
 
 
 def measure():
-    return [*reset_and_fork(), *training_step()]
-
-
-def live():
     corpus("gitea")
     with ProcessPoolExecutor(1, get_context("spawn")) as fresh:  # freed memory would hide what is added
-        return fresh.submit(live_episodes).result()
+        memory = fresh.submit(live_episodes).result()
+    return [*memory, *reset_and_fork(), *training_step()]
 
 
 def live_episodes():
-    """Held as a server holds them."""
-    gitea, options = corpus("gitea"), Options(max_episodes=EPISODES, idle_seconds=math.inf)
+    """Held as a server holds them. Some go first and fill the caches, whose size does not depend on their number."""
+    gitea, options = corpus("gitea"), Options()
     first, live = gitea.resume(with_rows(ROWS), log=False), Registry(options, asyncio.Event())
-    write_five(first.fork(), -1)
+    for number in range(-1000, 0):
+        write_five(first.fork(), number)
     before = resident_mib()
     for number in range(EPISODES):
         episode = first.fork()
@@ -69,7 +66,7 @@ def live_episodes():
         write_five(episode, number)
     added = resident_mib() - before
     assert len(live) == EPISODES
-    return [Row(f"{EPISODES:,} live episodes of {ROWS:,} rows, five writes each", added, "MiB", 750)]
+    return [Row(f"{EPISODES:,} live episodes of {ROWS:,} rows, five writes each", added, "MiB", 75)]
 
 
 def reset_and_fork():
@@ -184,7 +181,7 @@ def resident_mib():
 
 
 if __name__ == "__main__":
-    measured = [*live(), *measure()]
+    measured = measure()
     for row in measured:
         verdict = "" if row.bar is None else f"{'within' if row.passed else 'MISSES'} {row.bar:g}"
         print(f"{row.name:<70}{row.value:>9.4g} {row.unit:<9}{verdict}")

@@ -30,7 +30,12 @@ def starlette(content):
     async def issue(_request):
         return Response(content, media_type="application/json")
 
-    return Starlette(routes=[Route("/api/v1/repos/{owner}/{repo}/issues/{number}", issue)])
+    async def call(request):
+        await request.body()
+        return Response(content, media_type="application/json")
+
+    issues = Route("/api/v1/repos/{owner}/{repo}/issues/{number}", issue)
+    return Starlette(routes=[issues, Route("/mcp", call, methods=["POST"])])
 
 
 if __name__ == "__main__":

@@ -26,11 +26,19 @@ INITIALIZE = {
 
 
 def mcp():
-    with _ours() as ours, _constant("sdk", _result()) as theirs:
-        calls = [(client, client.request("/mcp", _call())) for client in (ours, theirs)]
+    with (
+        _ours() as ours,
+        _constant("sdk", _result()) as sdk,
+        _constant("starlette", ours.send(ours.request("/mcp", _call()))) as bare,
+    ):
+        calls = [(client, client.request("/mcp", _call())) for client in (ours, sdk, bare)]
         sizes = [len(client.send(call)) for client, call in calls]
-        assert abs(sizes[0] - sizes[1]) < sizes[0] / 50, sizes
-        return [Figure("`tools/call` of an issue", "calls/s", *_rates(calls), SDK, at_least=2)]
+        assert max(sizes) - min(sizes) < sizes[0] / 50, sizes
+        rate, sdk_rate, bare_rate = _rates(calls)
+    return [
+        Figure("`tools/call` of an issue, repeated", "calls/s", rate, sdk_rate, SDK, at_least=2),
+        Figure("`tools/call` of an issue, repeated", "calls/s", rate, bare_rate, "a Starlette route", at_least=0.8),
+    ]
 
 
 def http():
