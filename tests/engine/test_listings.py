@@ -1,14 +1,18 @@
 """A list that is found through indexes is the one that a scan gives, with the same doubts, in any state."""
 
 import math
+from itertools import product
 from random import Random
 
 import pytest
 
 from reapipe.engine import layers, queries, state
 from reapipe.engine.listings import entries
+from reapipe.jsontext import decimal
+from reapipe.model.comparisons import TESTS, equality_keys, wanted_keys
+from reapipe.model.values import ABSENT
 from tests.engine.crowds import crowded, disturbed, list_calls
-from tests.engine.mutation import calls
+from tests.engine.mutation import ODD_VALUES, calls
 from tests.support.episodes import corpus
 from tests.support.paths import APPLICATIONS
 
@@ -38,3 +42,10 @@ def test_indexes_and_scans_agree_across_writes_and_forks(application, monkeypatc
             listed += answers[0].source == "state" and answers[0].response.status < 300
     assert listed > 40
     assert any(rows.derived for rows in history[-1].tables.values()), "no list used an index"
+
+
+def test_a_value_is_indexed_under_a_key_of_whatever_it_equals():
+    values = [*ODD_VALUES, ABSENT, 1, 1.0, 1.5, "1", "01", "1.50", "Yes", "FALSE", decimal("0.1234567890123456789")]
+    equal = [(value, wanted) for value, wanted in product(values, values) if TESTS["eq"](value, wanted)]
+    assert len(equal) > len(values)
+    assert [pair for pair in equal if equality_keys(pair[0]).isdisjoint(wanted_keys(pair[1]))] == []
