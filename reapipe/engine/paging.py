@@ -22,10 +22,11 @@ class Pager:
         offset += self._passed(scope, rows, listing)
         total = listing.total if listing else len(rows)
         end = total if limit is None else offset + limit
-        shown = listing.between(offset, end + 1) if listing else rows[offset : end + 1]
-        following = shown.pop() if end < total else None
-        page = {"rows": shown, "following": following, "limit": limit, "offset": offset, "total": total}
-        return _Page(page, listing) if listing else page | {"matched": rows}
+        page: dict[str, Json] = {"limit": limit, "offset": offset, "total": total}
+        if listing:
+            page["following"] = next(iter(listing.between(end, end + 1)), None)
+            return _Page(page, listing, {"rows": (offset, end), "matched": (0, total)})
+        return page | {"rows": rows[offset:end], "following": rows[end] if end < total else None, "matched": rows}
 
     def anchor(self, scope: Scope) -> Expr | None:
         """What the request's cursor names a row by, if it has one."""
@@ -50,13 +51,13 @@ class Pager:
 
 
 class _Page(dict[str, Json]):
-    """Few answers use all `matched` rows, so they are listed only when one does."""
+    """Its lists of rows are made only if the answer uses them, since it may give just a count."""
 
-    def __init__(self, members: dict[str, Json], listing: Listing) -> None:
+    def __init__(self, members: dict[str, Json], listing: Listing, ranges: dict[str, tuple[int, int]]) -> None:
         super().__init__(members)
-        self._listing = listing
+        self._listing, self._ranges = listing, ranges
 
     def get(self, name: str, default: Json = None, /) -> Json:
-        if name == "matched" and name not in self:
-            self[name] = self._listing.between(0, self._listing.total)
+        if name in self._ranges and name not in self:
+            self[name] = self._listing.between(*self._ranges[name])
         return super().get(name, default)
