@@ -22,6 +22,7 @@ from reapipe.engine.listings.entries import Entries, Entry
 from reapipe.engine.listings.store import Definition, Pool, Store
 from reapipe.engine.reads import Reads
 from reapipe.engine.scope import Scope
+from reapipe.engine.state import RowSet
 from reapipe.jsontext import Json
 from reapipe.model.comparisons import equality_keys, wanted_keys
 from reapipe.model.expressions import Expr, SortKey
@@ -58,7 +59,9 @@ class Listing:
                 store = self._rows.derived[compile] = Store()
             self._entries = _Indexer(compile, scope, store, asked.pool).of_request(asked)
         self.total = self._entries.place((_PASSES + 1,))
-        self.witnesses = self._named({*_first_of_each_doubt(self._entries), *_maybe_absent(scope, asked.pool)})
+        self.witnesses = _in_order(
+            self._rows, {*_first_of_each_doubt(self._entries), *_maybe_absent(scope, asked.pool)}
+        )
 
     def between(self, start: int, end: int) -> list[Row]:
         entries = self._entries.between(min(start, self.total), min(end, self.total))
@@ -69,8 +72,9 @@ class Listing:
         entry = self._entries.first(_ANCHOR, anchor)
         return self._entries.place((_PASSES, *entry[2:])) if entry else None
 
-    def _named(self, identities: Iterable[str]) -> list[Row]:
-        return sorted(filter(None, map(self._rows.get, identities)), key=itemgetter(POSITION))
+
+def _in_order(rows: RowSet, identities: set[str]) -> list[Row]:
+    return sorted(filter(None, map(rows.get, identities)), key=itemgetter(POSITION))
 
 
 def _first_of_each_doubt(entries: Entries) -> Iterator[str]:
@@ -100,17 +104,15 @@ class _Indexer:
 
         def entries(scope: Scope) -> list[Entry]:
             row, doubts, found = scope.variables["row"], scope.doubts, []
-            raised: list[int] = []
+            raised: list[int | str] = []
             for passes in tests:
                 is_kept = passes(scope)
                 raised.append(len(doubts))
                 if not is_kept:
                     break
             else:
-                filtered, place = (
-                    len(doubts),
-                    (*[p for rank in ranks for p in rank(scope)], row[POSITION], row[IDENTITY]),
-                )
+                filtered = len(doubts)
+                place = (*[part for rank in ranks for part in rank(scope)], row[POSITION], row[IDENTITY])
                 found.append((_PASSES, *place))
                 if anchor:
                     found.append((_ANCHOR, text(anchor(scope)), *place))
@@ -142,12 +144,9 @@ class _Indexer:
         if not reads.are_known or reads.clock or reads.shows:
             raise Unindexable
         own = self._scope.having()
-        outer = [
-            (type(value := self._compile(node)(own)).__name__, text(value), len(own.doubts)) for node in reads.outer
-        ]
-        return self._store.index(
-            self._scope, Definition((key, *outer, _spelt(own.doubts)), self._pool, reads, entries, rows)
-        )
+        values = (self._compile(node)(own) for node in reads.outer)
+        key = (key, *[(type(value).__name__, text(value), len(own.doubts)) for value in values], _spelt(own.doubts))
+        return self._store.index(self._scope, Definition(key, self._pool, reads, entries, rows))
 
     def _candidates(self, conditions: Sequence[Condition]) -> list[Row]:
         """The rows that meet the rarest equality that is needed, and those that may raise a doubt on the way to it."""
@@ -157,8 +156,7 @@ class _Indexer:
         ranges, place = min(options, key=lambda option: sum(end - start for _, start, end in option[0]))
         for index in (self._of_field(field) for one in conditions[: place + 1] for field in one.reads):
             ranges.append((index, index.place((_DOUBTS,)), len(index)))
-        identities = {entry[-1] for index, start, end in ranges for entry in index.between(start, end)}
-        return sorted(filter(None, map(self._rows.get, identities)), key=itemgetter(POSITION))
+        return _in_order(self._rows, {entry[-1] for index, start, end in ranges for entry in index.between(start, end)})
 
     def _meeting(self, equalities: Iterable[tuple[Expr, Json]]) -> list[tuple[Entries, int, int]]:
         """The ranges of entries whose rows may meet one of some equalities."""
