@@ -94,7 +94,14 @@ class FilterReader:
         test, fields = TESTS[rule.test], [self._compile(field) for field in rule.fields]
         form = rule.test, len(fields), type(value).__name__, text(value)
         needs = tuple((field, value) for field in rule.fields if rule.test == "eq")
-        return Condition(lambda scope: any(test(field(scope), value) for field in fields), rule.fields, form, needs)
+
+        def passes(scope: Scope) -> bool:
+            for field in fields:  # noqa: SIM110 (a generator for each row would take as long as the test)
+                if test(field(scope), value):
+                    return True
+            return False
+
+        return Condition(passes, rule.fields, form, needs)
 
     def _rule(self, term: Term) -> Rule:
         rule = self._query.rules.get(term.name) or conventional_rule(self._fields, term)

@@ -33,7 +33,8 @@ _PASSES, _ANCHOR, _EQUALS, _DOUBTS = range(4)
 _STORES = RLock()
 """Episodes in several threads share the stores."""
 
-Rank: TypeAlias = Callable[[Scope], tuple[Any, ...]]
+_Rank: TypeAlias = Callable[[Scope], tuple[Any, ...]]
+_Range: TypeAlias = tuple[Entries, int, int]
 
 
 class Unindexable(Exception):
@@ -151,14 +152,14 @@ class _Indexer:
     def _candidates(self, conditions: Sequence[Condition]) -> list[Row]:
         """The rows that meet the rarest equality that is needed, and those that may raise a doubt on the way to it."""
         options = [(self._meeting(one.needs), place) for place, one in enumerate(conditions) if one.needs]
-        if not options:
+        ranges, place = min(options, key=lambda option: _size(option[0]), default=([], None))
+        if place is None or _size(ranges) > self._rows.count(self._pool.columns, self._pool.values) // 2:
             return self._all_rows()
-        ranges, place = min(options, key=lambda option: sum(end - start for _, start, end in option[0]))
         for index in (self._of_field(field) for one in conditions[: place + 1] for field in one.reads):
             ranges.append((index, index.place((_DOUBTS,)), len(index)))
         return _in_order(self._rows, {entry[-1] for index, start, end in ranges for entry in index.between(start, end)})
 
-    def _meeting(self, equalities: Iterable[tuple[Expr, Json]]) -> list[tuple[Entries, int, int]]:
+    def _meeting(self, equalities: Iterable[tuple[Expr, Json]]) -> list[_Range]:
         """The ranges of entries whose rows may meet one of some equalities."""
         indexes = ((self._of_field(field), value) for field, value in equalities)
         return [
@@ -170,9 +171,13 @@ class _Indexer:
     def _all_rows(self) -> list[Row]:
         return self._rows.where(self._pool.columns, self._pool.values)
 
-    def _rank(self, key: SortKey) -> Rank:
+    def _rank(self, key: SortKey) -> _Rank:
         value, rank, descending = self._compile(key.value), ranking(key), key.descending
         return lambda scope: ascending(rank(value(scope)), descending)
+
+
+def _size(ranges: Iterable[_Range]) -> int:
+    return sum(end - start for _, start, end in ranges)
 
 
 def _spelt(traces: Iterable[Trace]) -> Hashable:
