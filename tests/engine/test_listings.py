@@ -41,7 +41,7 @@ def test_indexes_and_scans_agree_across_writes_and_forks(application, monkeypatc
             assert answers[0] == answers[1], request
             listed += answers[0].source == "state" and answers[0].response.status < 300
     assert listed > 40
-    assert any(rows.derived for rows in history[-1].tables.values()), "no list used an index"
+    assert any(environment.compiler in rows.derived for rows in at.tables.values()), "no list used an index"
 
 
 def test_a_value_is_indexed_under_a_key_of_whatever_it_equals():
