@@ -10,7 +10,7 @@ from reapipe.learn.fit import Fitted
 from reapipe.learn.schema import Choice, Decision, Schema
 
 STEPS = 750_000
-"""The budget of one capture's further fits. No trial is begun that it would not cover, but one that is begun ends."""
+"""The budget of one capture's further fits. Only the first whole refit may overrun it."""
 _MOST_TRIALS = 8
 _GAIN_TO_FORGET = 0.05
 _FEWEST_FAULTS = 2
@@ -54,9 +54,11 @@ class _Fits:
         return self._made[schema, tools]
 
     def affords(self, schema: Schema, tools: frozenset[str]) -> bool:
-        """Whether the budget covers another fit like this one."""
-        known = self._made.get((schema, tools))
-        return self._steps >= (known.steps if known else self._first.steps * _share(self._first, tools))
+        """Whether the budget covers a trial. The whole fit that may follow it counts, unless it would be the first."""
+        known, everything = self._made.get((schema, tools)), frozenset(self._first.footprints)
+        steps = known.steps if known else self._first.steps * _share(self._first, tools)
+        has_refitted = sum(fitted == everything for _, fitted in self._made) > 1
+        return self._steps >= steps + self._first.steps * (has_refitted and tools != everything)
 
 
 def _part_to_try(best: Fitted, decision: Decision, choice: Choice) -> frozenset[str]:

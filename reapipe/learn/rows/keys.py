@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from reapipe.learn import conventions
 from reapipe.learn.rows.drafts import Call, Observation, ResponseLocation
-from reapipe.learn.rows.key_candidates import Key, KeyCandidates, Uses, has_key, is_in_path, mostly_has, tells_apart
+from reapipe.learn.rows.key_candidates import Key, KeyCandidates, Uses, has_key, mostly_has, tells_apart
 from reapipe.learn.rows.unstable_ids import find_unstable_ids
 from reapipe.learn.schema import Decider
 from reapipe.model import lexicon
@@ -27,7 +27,7 @@ def give_keys(
     while families:
         family = families.pop(0)
         options = KeyCandidates(family, uses).options()
-        if (lasting := unstable.get(options[0])) and _is_addressed_by(lasting, family):
+        if (lasting := unstable.get(options[0])) and _is_addressed_by(lasting, family, uses):
             options.insert(0, (lasting,))
         if (declared := _declared_key(family, tools)) and not set(declared) < set(options[0]):
             options.insert(normal("".join(options[0])) in lexicon.KEY_NAMES, declared)
@@ -48,9 +48,8 @@ def key_of(observation: Observation) -> tuple[str, ...]:
     return tuple(map(text, observation.key))
 
 
-def _is_addressed_by(member: str, family: Sequence[ResponseLocation]) -> bool:
-    items = (location for location in family if location.endpoint.route[-1:] == (None,) and "*" not in location.pointer)
-    return any(is_in_path(each, member) for location in items for each in location.observations)
+def _is_addressed_by(member: str, family: Sequence[ResponseLocation], uses: Uses) -> bool:
+    return any(text(each.value.get(member)) in uses.in_paths for location in family for each in location.observations)
 
 
 def _give_key(location: ResponseLocation, key: Key) -> None:
