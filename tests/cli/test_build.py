@@ -163,6 +163,7 @@ def test_export_refuses_a_manifest_of_another_capture(tmp_path):
     assert not (tmp_path / "out").exists()
 
 
+@pytest.mark.integration
 def test_the_same_bytes_under_any_folder_hash_seed_locale_and_time_zone(tmp_path):
     settings = {
         "here": {"PYTHONHASHSEED": "1", "TZ": "UTC", "LC_ALL": "C.UTF-8"},

@@ -100,6 +100,7 @@ def test_every_account_of_a_poor_copy_leads_with_the_figure(project):
     assert re.search(r"post_items +inexact +reproduces 2 of 2 .* differs in record 6", coverage)
 
 
+@pytest.mark.integration
 def test_doit_checks_each_environment_and_its_table_names_the_poor_ones(project):
     invoke("init", cwd=project)
     for name in ("coded.har", "shop.har"):
@@ -137,6 +138,7 @@ def test_a_bad_source_is_refused(project, source, words):
 
 
 @pytest.mark.parametrize("example", by_default(EXAMPLES, "json-graphql-server", "meilisearch"))
+@pytest.mark.integration
 def test_every_command_gives_the_same_figure(example, tmp_path):
     capture = capture_of(example)
     built = invoke("build", capture, "bundle", "--json", cwd=tmp_path).json["reproduction"]

@@ -43,6 +43,7 @@ def on_path(monkeypatch, variable):
     monkeypatch.setenv("PATH", f"{os.environ['PATH']}{os.pathsep}{programs_of(variable)}")
 
 
+@pytest.mark.integration
 def test_the_tutorial_prints_what_it_shows_and_ends_with_scores(reader, clone):
     follow(reader, examples("tutorial"))
     shown = [line for _, text in blocks("docs/tutorial.md", "text") for line in text.splitlines()]

@@ -115,11 +115,13 @@ def test_the_entries_of_a_map_can_be_decided_to_be_no_rows(tmp_path):
     assert not any(each.key for each in fit(traffic, Schema().choosing(key, ())).model.tables)
 
 
+@pytest.mark.integration
 def test_a_repaired_copy_agrees_on_more_calls_that_it_never_saw():
     probes = {name: read_capture(WIKI / f"probe-{name}.har.gz") for name in ("writes", "tasks")}
     plain, repaired = (authenticate(*build(WIKI / "capture.har.gz", without)) for without in (["repair"], []))
     assert compare(repaired, probes).score.agreement > compare(plain, probes).score.agreement + 10
 
 
+@pytest.mark.integration
 def test_repair_gives_the_same_bytes_each_time():
     assert build(WIKI / "capture.har.gz")[2].id == build(WIKI / "capture.har.gz")[2].id

@@ -47,6 +47,7 @@ def emptied(project):
     return expected
 
 
+@pytest.mark.integration
 def test_four_builds_at_once(built):
     expected = emptied(built)
     for process in [start("doit", cwd=built) for _ in range(4)]:
@@ -55,6 +56,7 @@ def test_four_builds_at_once(built):
     invoke("cache", "verify", cwd=built)
 
 
+@pytest.mark.integration
 def test_a_killed_build_leaves_no_worker_and_no_half_bundle(built):
     expected = emptied(built)
     for task in ("inspect", "authenticate", "build"):

@@ -43,6 +43,7 @@ def test_an_old_bundle_still_recalls_a_value_by_the_hash_of_a_body(released, old
 
 
 @pytest.mark.parametrize("example", EXAMPLES)
+@pytest.mark.integration
 def test_a_rebuilt_capture_keeps_the_names_of_its_tools(rebuilt, example, tmp_path):
     assert set(TOOLS[example]["served"]) - {tool.name for tool in rebuilt(example).tools} == set()
     manifest = invoke("manifest", capture_of(example), "--json", cwd=tmp_path).json["result"]

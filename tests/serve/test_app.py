@@ -94,7 +94,7 @@ async def test_two_sites_of_one_environment_share_nothing(shop):
 
 async def test_a_fault_in_the_engine_is_reported_and_logged(shop, caplog):
     class Broken:
-        state = None
+        environment, state, user = shop.environment, shop.environment.initial, None
 
         def call(self, request, match):
             raise RuntimeError("private detail")

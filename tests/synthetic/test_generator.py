@@ -34,6 +34,7 @@ def test_a_seed_gives_the_same_bytes_in_another_process():
     assert there.stdout == b"".join(har(capture(seed) + scripts.probe(seed, "tasks")) for seed in range(6))
 
 
+@pytest.mark.integration
 def test_every_feature_occurs_within_fifty_seeds():
     kinds = {
         "style": STYLES,
@@ -53,6 +54,7 @@ def test_every_feature_occurs_within_fifty_seeds():
     assert {step.error for seed in SEEDS for step in probes(seed)} == {None, *errors.KINDS}
 
 
+@pytest.mark.integration
 def test_probes_use_only_operations_parameters_and_errors_that_the_capture_shows():
     def uses(steps):
         return {(step.operation, name) for step in steps for name in ["", *step.parameters]}
@@ -108,6 +110,7 @@ def test_reapipe_reads_every_entry_in_order(style, tmp_path):
         assert read == list(enumerate(step.response.status for step in steps))
 
 
+@pytest.mark.integration
 def test_the_command_scores_seeds_and_keeps_them_as_the_corpus_is_laid_out(tmp_path):
     result = CliRunner().invoke(main, ["--seeds", "0", "--keep", str(tmp_path), "--at-least", "1"])
     assert result.exit_code == 0, result.output
