@@ -27,8 +27,8 @@ def repair(first: Fitted, refit: Refit, steps: int = STEPS) -> Fitted:
 
     def trials() -> Iterator[tuple[Decision, Choice, frozenset[str]]]:
         for decision, choice in _suspects(best):
-            part = _part_to_try(best, decision, choice)
-            if (decision.aspect, decision.subject, choice) not in tried and fits.affords(fixed, part):
+            is_new = (decision.aspect, decision.subject, choice) not in tried
+            if is_new and fits.affords(fixed, part := _part_to_try(best, decision, choice)):
                 yield decision, choice, part
 
     while len(tried) < 2 * _MOST_TRIALS and (trial := next(trials(), None)):

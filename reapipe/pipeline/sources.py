@@ -54,8 +54,12 @@ def resolve(
             raise Refusal("authenticate", "invalid_request", cause, "Build it again from its capture.")
         return served
     recipe = recipe_for(source, evidence=evidence, state=state)
-    recipe = replace(recipe, writes=writes or recipe.writes, max_state_bytes=max_state_bytes or recipe.max_state_bytes)
-    recipe = replace(recipe, anonymise=anonymise or recipe.anonymise)
+    recipe = replace(
+        recipe,
+        writes=writes or recipe.writes,
+        max_state_bytes=max_state_bytes or recipe.max_state_bytes,
+        anonymise=anonymise or recipe.anonymise,
+    )
     job = Job(recipe, Cache(Path(cache) if cache else None))
     return served_by(job, name=name, replay_only=replay_only, include=include, exclude=exclude)
 

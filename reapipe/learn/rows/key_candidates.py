@@ -252,9 +252,10 @@ class KeyCandidates:
     def _is_shared(self, location: ResponseLocation, key: Key) -> bool:
         """Whether items that differ, and were read by different names with no write between, had the same key."""
         is_item = location.endpoint.reads and location.endpoint.route[-1:] == (None,) and "*" not in location.pointer
+        if not is_item or any(is_in_path(each, key[-1]) for each in location.observations):
+            return False
         items: dict[Hashable, dict[str, Json]] = defaultdict(dict)
-        is_asked_by_it = any(is_in_path(each, key[-1]) for each in location.observations)
-        for each in location.observations if is_item and not is_asked_by_it else ():
+        for each in location.observations:
             *parents, name = each.call.inputs["path"].values()
             moment = self._uses.writes_before[each.call.time]
             items[moment, *parents, *(text(each.value.get(part)) for part in key)][name] = each.value
