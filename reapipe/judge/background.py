@@ -13,6 +13,7 @@ from reapipe.model.exchange import Record, Request
 from reapipe.model.routing import Router
 
 _PLAIN = frozenset({str, bool, *NUMBERS})
+_WORD = re.compile("[a-z0-9]+")
 _LONGEST = 256 << 10
 """A longer text is a file, whose words name nothing."""
 
@@ -30,10 +31,8 @@ class Vocabulary:
         texts = {text for text in texts if len(text) <= _LONGEST}
         pieces = {piece for text in texts for piece in (text, *spelling.PIECE.findall(text))} - self.tokens
         self.tokens |= pieces
-        for piece in pieces:
-            self.words.update(re.findall("[a-z0-9]+", piece.lower()))
-            if (moment := spelling.instant(piece)) is not None:
-                self.instants.add(moment)
+        self.words.update(_WORD.findall(" ".join(pieces).lower()))
+        self.instants.update(moment for moment in map(spelling.instant, pieces) if moment is not None)
 
 
 def said_in(request: Request) -> Json:

@@ -1,7 +1,8 @@
 """Clocks that the application set during a probe, which no copy can match to the second."""
 
 import math
-from collections.abc import Collection
+from collections import ChainMap, defaultdict
+from collections.abc import Collection, Mapping
 
 from reapipe.judge import spelling
 from reapipe.judge.background import Background, Vocabulary
@@ -23,7 +24,7 @@ class Clocks:
         self._began = math.inf if began is None else began - CLOCK_TOLERANCE
         self._earliest = min(background.began // 1, self._began)
         self._latest: dict[str, str] = {}
-        self._by_cell: dict[Cell, tuple[str, str]] = {}
+        self._by_id: dict[str, dict[Cell, tuple[str, str]]] = defaultdict(dict)
 
     def judge(self, live: str, ours: str, member: str) -> Kind | None:
         """The difference between two unequal texts, of which the first spells an instant."""
@@ -36,16 +37,20 @@ class Clocks:
         is_stale = theirs >= self._began and mine < self._earliest
         return None if self._is_new(live, theirs, member) and not is_stale else "value"
 
+    def note(self, cell: Cell, live: str, ours: str) -> None:
+        self._by_id[cell[1]][cell] = live, ours
+
     def stood_still(self, cell: Cell, live: str, ours: str) -> bool:
         """Note a row's clock, and say whether the application has moved it since last time while ours has not."""
-        before = self._by_cell.get(cell, (live, ours))
-        self._by_cell[cell] = live, ours
+        before = self._by_id[cell[1]].get(cell, (live, ours))
+        self.note(cell, live, ours)
         return ours == before[1] and (spelling.instant(live) or 0) > (spelling.instant(before[0]) or 0)
 
-    def held(self, mentioned: Collection[str]) -> dict[str, str]:
+    def held(self, mentioned: Collection[str]) -> Mapping[str, str]:
         """Our reading for each of the application's, preferring the rows and members that a request mentions."""
-        cells = sorted((cell for cell in self._by_cell if cell[1] in mentioned), key=lambda cell: cell[2] in mentioned)
-        return self._latest | dict(self._by_cell[cell] for cell in cells)
+        cells = {cell: pair for key in sorted(mentioned) for cell, pair in self._by_id.get(key, {}).items()}
+        preferred = dict(cells[cell] for cell in sorted(cells, key=lambda cell: cell[2] in mentioned))
+        return ChainMap(preferred, self._latest)
 
     def _is_new(self, live: str, moment: float, member: str) -> bool:
         if moment >= self._began:

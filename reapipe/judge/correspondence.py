@@ -14,16 +14,29 @@ from reapipe.model.clocks import is_recent
 from reapipe.model.exchange import Request
 
 
+class OneToOne(dict[str, str]):
+    """From the application's values to ours."""
+
+    def __init__(self) -> None:
+        self._taken: set[str] = set()
+
+    def pair(self, live: str, ours: str) -> bool:
+        """Pair two values, if both are still free."""
+        if are_free := live not in self and ours not in self._taken:
+            self[live] = ours
+            self._taken.add(ours)
+        return are_free
+
+
 class Correspondence:
     def __init__(self, background: Background, began: float | None) -> None:
         self._background = background
         self._sent, self._answered = Vocabulary(), Vocabulary()
         self.clocks = Clocks(background, self._sent, began)
-        self.tokens: dict[str, str] = {}
-        """One to one, from the application's to ours."""
+        self.tokens = OneToOne()
         self.opaque: dict[str, str] = {}
         """Cursors and secrets, which a client sends back as it got them."""
-        self.serials: dict[str, dict[str, str]] = defaultdict(dict)
+        self.serials: dict[str, OneToOne] = defaultdict(OneToOne)
         """Counted ids, for each collection."""
         self.normalised: Counter[str] = Counter()
         self._reseeded = self._may_write = False
@@ -47,7 +60,7 @@ class Correspondence:
         elif type(live) is not type(ours) or not str(ours).isdecimal():
             self._made.add((collection, str(live)))
         elif self._background.seeded[collection].isdisjoint((str(live), str(ours))):
-            self._pair_serials(collection, str(live), str(ours))
+            self.serials[collection].pair(str(live), str(ours))
 
     def pair_rows(self, collection: str, live: dict[str, Json], ours: dict[str, Json]) -> None:
         """Take the ids of two rows with one name, unless the capture shows that name under the application's id."""
@@ -61,9 +74,8 @@ class Correspondence:
         if any((theirs, name) in labelled or (mine, name) not in labelled for name in names.values()):
             return
         if theirs.isdecimal() and mine.isdecimal():
-            self._pair_serials(collection, theirs, mine)
-        elif self._is_fresh(theirs) and theirs not in self.tokens and mine not in self.tokens.values():
-            self.tokens[theirs] = mine
+            self.serials[collection].pair(theirs, mine)
+        elif self._is_fresh(theirs) and self.tokens.pair(theirs, mine):
             self._reseeded |= ("", theirs) not in self._made
 
     def unpaired(self, collection: str, value: str) -> bool:
@@ -129,15 +141,7 @@ class Correspondence:
         if refusal and ("", live) not in self._made:
             return True
         is_used = ours in self._sent.tokens or (ours in self._background.vocabulary.tokens and not self._reseeded)
-        if is_used or ours in self.tokens.values():
-            return False
-        self.tokens[live] = ours
-        return True
-
-    def _pair_serials(self, collection: str, live: str, ours: str) -> None:
-        pairs = self.serials[collection]
-        if ours not in pairs.values():
-            pairs.setdefault(live, ours)
+        return not is_used and self.tokens.pair(live, ours)
 
     def _is_serial(self, live: str, ours: str) -> bool:
         return any(pairs.get(live) == ours for pairs in self.serials.values())

@@ -8,6 +8,7 @@ from itertools import takewhile
 from reapipe import jsontext
 from reapipe.jsontext import Json
 from reapipe.judge import rows, spelling
+from reapipe.judge.alignment import align
 from reapipe.judge.correspondence import Correspondence
 from reapipe.judge.translation import Translation
 from reapipe.judge.verdicts import Difference, Kind
@@ -45,7 +46,6 @@ class Comparison:
         self._pairs, self._live, self._ours = pairs, live, ours
         self._tool, self._collection = tool.name, rows.collection_of(tool)
         self._refusal = is_refusal(live)
-        self._equal: set[tuple[str, bytes]] = set()
         self._moved: dict[str, int] = {}
         """Where our list has the item that lies at each pointer of the application's answer."""
 
@@ -83,15 +83,16 @@ class Comparison:
             self._pairs.pair_rows(collection, live, ours)
             own = rows.id_member(live, collection)
             for name, value in live.items():
-                self._pair_rows(value, ours.get(name), _collection_at(name, value, own, collection))
+                if isinstance(value, dict | list):
+                    self._pair_rows(value, ours.get(name), _collection_at(name, value, own, collection))
         elif isinstance(live, list) and isinstance(ours, list):
             for theirs, mine in self._aligned(live, ours, "", collection):
                 self._pair_rows(live[theirs], ours[mine], collection)
 
     def _values(self, live: Json, ours: Json, at: str, member: str, collection: str) -> Iterator[Difference]:
-        if isinstance(live, dict | list) and self._was_equal(live, ours, collection):
-            return
-        if isinstance(live, dict) and isinstance(ours, dict):
+        if isinstance(live, dict | list) and live == ours and jsontext.dumps(live) == jsontext.dumps(ours):
+            self._note_clocks(live, collection)
+        elif isinstance(live, dict) and isinstance(ours, dict):
             yield from self._objects(live, ours, at, collection)
         elif isinstance(live, list) and isinstance(ours, list):
             yield from self._lists(live, ours, at, member, collection)
@@ -103,13 +104,19 @@ class Comparison:
             if kind:
                 yield difference(kind, at, live, ours)
 
-    def _was_equal(self, live: Json, ours: Json, collection: str) -> bool:
-        """Whether this very part has been compared with its equal already, as a row that many others embed has."""
-        if live != ours or (spelt := jsontext.dumps(live)) != jsontext.dumps(ours):
-            return False
-        is_known = (collection, spelt) in self._equal
-        self._equal.add((collection, spelt))
-        return is_known
+    def _note_clocks(self, shared: dict[str, Json] | list[Json], collection: str) -> None:
+        """Of a part that both sides have alike, only the clocks of its rows matter to later calls."""
+        if isinstance(shared, list):
+            for item in shared:
+                if type(item) in (dict, list):
+                    self._note_clocks(item, collection)
+            return
+        own = rows.id_member(shared, collection)
+        for name, value in shared.items():
+            if type(value) in (dict, list):
+                self._note_clocks(value, _collection_at(name, value, own, collection))
+            elif own and spelling.instant(reading := str(value)):
+                self._pairs.clocks.note((collection, str(shared[own]), name), reading, reading)
 
     def _objects(self, live: dict[str, Json], ours: dict[str, Json], at: str, collection: str) -> Iterator[Difference]:
         spare = [name for name in ours if name not in live]
@@ -150,10 +157,8 @@ class Comparison:
             yield difference("order", at, *shown)
 
     def _aligned(self, live: list[Json], ours: list[Json], member: str, collection: str) -> list[tuple[int, int]]:
-        if live == ours or len(live) == len(ours) == 1:
-            return [(position, position) for position in range(len(live))]
         translation = Translation(self._pairs)
-        return rows.pair(live, ours, lambda item: translation.value(item, member, collection))
+        return align(live, ours, lambda item: translation.value(item, member, collection))
 
     def _sorted_by_chance(self, live: list[Json], ours: list[Json], collection: str) -> bool:
         """Whether both lists are in the order of their ids, and some of those were drawn at random."""

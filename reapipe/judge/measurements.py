@@ -9,7 +9,7 @@ from reapipe.judge import spelling
 from reapipe.model import lexicon
 from reapipe.model.exchange import Record
 from reapipe.model.routing import Router
-from reapipe.model.values import is_list, leaves, write_pointer
+from reapipe.model.values import Pointer, is_list, leaves, write_pointer
 from reapipe.model.words import snake, whole_words
 
 _TIMING = re.compile(r"(took|elapsed|(processing|query|execution|search)_time)(_(ms|millis|us|ns|s|seconds|time))?")
@@ -49,16 +49,19 @@ class Measurements:
 
 def _repeated_reads(records: Sequence[Record], router: Router) -> Iterator[tuple[Place, Json, Json]]:
     """Each value of a read that was made again with no write between, both times."""
-    latest: dict[object, dict[str, Json]] = {}
+    latest: dict[object, Json] = {}
     for record in records:
         request = record.request
         if request.method != "GET":
             latest.clear()
         elif match := router.match(request):
-            call = request.path, request.query, request.headers
-            found = leaves(record.response.body.value, keep_whole=is_list)
-            values = {write_pointer(*at): leaf for at, leaf in found if not isinstance(leaf, list)}
-            for pointer, before in latest.get(call, {}).items():
-                if pointer in values:
-                    yield (match.tool.name, pointer), before, values[pointer]
-            latest[call] = values
+            call, body = (request.path, request.query, request.headers), record.response.body.value
+            if call in latest:
+                before, after = _outside_lists(latest[call]), _outside_lists(body)
+                for at in before.keys() & after.keys():
+                    yield (match.tool.name, write_pointer(*at)), before[at], after[at]
+            latest[call] = body
+
+
+def _outside_lists(body: Json) -> dict[Pointer, Json]:
+    return {at: leaf for at, leaf in leaves(body, keep_whole=is_list) if not isinstance(leaf, list)}

@@ -1,7 +1,6 @@
-"""Find rows in an answer, and which row of one list is which row of another."""
+"""Find rows in an answer, with their ids and labels."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Iterator
 from functools import lru_cache
 
 from reapipe.jsontext import Json
@@ -30,18 +29,28 @@ def id_member(row: Json, collection: str = "") -> str | None:
     """The member that holds a row's own id."""
     if not isinstance(row, dict):
         return None
-    names = {snake(name): name for name, value in row.items() if isinstance(value, str) or type(value) is int}
-    return next((names[name] for name in (*lexicon.IDS, f"{collection}_id") if name in names), None)
+    for name in _id_names(tuple(row), collection):
+        if type(row[name]) in (str, int):
+            return name
+    return None
+
+
+@lru_cache(maxsize=1024)
+def _id_names(names: tuple[str, ...], collection: str) -> list[str]:
+    """The members that could hold an id, the likeliest first."""
+    ranks = (*lexicon.IDS, f"{collection}_id")
+    return sorted((name for name in reversed(names) if snake(name) in ranks), key=lambda name: ranks.index(snake(name)))
 
 
 def labels(row: Json) -> dict[str, str]:
     """The members by which a person would know a row."""
-    members = row.items() if isinstance(row, dict) else ()
-    return {
-        name: value
-        for name, value in members
-        if value and isinstance(value, str) and any(word in lexicon.RECOGNISABLE for word in whole_words(name)[-1:])
-    }
+    names = _label_names(tuple(row)) if isinstance(row, dict) else ()
+    return {name: row[name] for name in names if row[name] and isinstance(row[name], str)}
+
+
+@lru_cache(maxsize=1024)
+def _label_names(names: tuple[str, ...]) -> list[str]:
+    return [name for name in names if any(word in lexicon.RECOGNISABLE for word in whole_words(name)[-1:])]
 
 
 def listed_ids(body: Json, collection: str) -> list[str]:
@@ -76,38 +85,3 @@ def is_addressed(key: str, request: Request, match: Match) -> bool:
     body, collection = request.body.value, collection_of(match.tool)
     sent = [value for name, value in body.items() if name != "id"] if match.tool.envelope else body
     return any(str(row[member]) == key for row in spelling.nodes(sent) if (member := id_member(row, collection)))
-
-
-def pair(live: list[Json], ours: list[Json], translated: Callable[[Json], Json]) -> list[tuple[int, int]]:
-    """Positions of the same item in both lists: by content, then id, then label, and what is left in order."""
-    expected = [item if ours[place : place + 1] == [item] else translated(item) for place, item in enumerate(live)]
-    names = dict.fromkeys(name for item in live for name in labels(item))
-    keys: list[Callable[[Json], Hashable]] = [_content, *(_unique_label(name, live) for name in names), _id]
-    left, right = dict(enumerate(expected)), dict(enumerate(ours))
-    pairs = []
-    for key in keys:
-        waiting: dict[Hashable, list[int]] = defaultdict(list)
-        for position, item in right.items():
-            waiting[key(item)].append(position)
-        for position, item in list(left.items()):
-            if (found := key(item)) is not None and waiting[found]:
-                pairs.append((position, other := waiting[found].pop(0)))
-                del left[position], right[other]
-    return sorted(pairs + list(zip(left, right, strict=False) if len(live) == len(ours) else ()))
-
-
-def _content(item: Json) -> Hashable:
-    if isinstance(item, dict):
-        return frozenset((name, _content(value)) for name, value in item.items())
-    if isinstance(item, list):
-        return tuple(map(_content, item))
-    return spelling.CLOCK.sub("", item) if isinstance(item, str) and not spelling.instant(item) else repr(item)
-
-
-def _id(item: Json) -> Hashable:
-    return str(item[member]) if (member := id_member(item)) else None
-
-
-def _unique_label(name: str, live: Sequence[Json]) -> Callable[[Json], Hashable]:
-    counts = Counter(labels(item).get(name) for item in live)
-    return lambda item: label if counts[label := labels(item).get(name)] == 1 else None

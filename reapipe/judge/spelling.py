@@ -49,6 +49,7 @@ def instant(text: str) -> float | None:
         return None
 
 
+@lru_cache(maxsize=4096)
 def clock_format(text: str) -> str:
     """A clock without its reading. Fractions do not count, since many applications drop trailing zeros."""
     if text[0].isalpha():

@@ -1,6 +1,7 @@
 """Say a probe's request in the environment's own ids and clocks."""
 
 import re
+from collections.abc import Mapping
 
 from msgspec.structs import replace
 
@@ -16,7 +17,7 @@ from reapipe.model.tools import Parameter
 class Translation:
     """Rewrites values with what is paired so far, and keeps the ids that have no counterpart."""
 
-    def __init__(self, pairs: Correspondence, clocks: dict[str, str] | None = None) -> None:
+    def __init__(self, pairs: Correspondence, clocks: Mapping[str, str] | None = None) -> None:
         self._pairs, self._clocks = pairs, clocks or {}
         self.unmapped: list[str] = []
         self._texts: dict[str, str] = {}
@@ -76,7 +77,7 @@ class Translation:
         if collection is None or not re.fullmatch(r"(\w+\.\(?)?[0-9,]+\)?", text):
             return text
         self.unmapped += [number for number in re.findall("[0-9]+", text) if self._pairs.unpaired(collection, number)]
-        serials = self._pairs.serials.get(collection, {})
+        serials: Mapping[str, str] = self._pairs.serials.get(collection, {})
         return re.sub("[0-9]+", lambda number: serials.get(number[0], number[0]), text)
 
     def _text(self, text: str) -> str:
