@@ -30,6 +30,7 @@ class Addresser:
         self._tables, self._holders, self._decider = tables, cache(holders), decider
         self._uses: dict[Hashable, list[tuple[Call, Pointer]]] = defaultdict(list)
         self._targets: dict[Hashable, tuple[TableDraft, str] | None] = {}
+        self._sent = cache(lambda slot: {call.sent(pointer) for call, pointer in self._uses[slot]})
         self._index = TableIndex(tables)
         self._slots = find_slots(endpoints)
         for (endpoint, pointer), slot in self._slots.items():
@@ -185,7 +186,7 @@ class Addresser:
 
     def _other_columns(self, endpoint: Endpoint, binding: Binding) -> list[str]:
         """The column that holds what a parameter sent and its own column lacks, as a slug in place of an id."""
-        table, sent = binding.table, {value for _, value in self.values(endpoint, binding.pointer)}
+        table, sent = binding.table, self._sent(self._slots[endpoint, binding.pointer])
         unknown = sent - self._holders(table, binding.column).keys()
         return [column for column in table.identifying if not unknown.isdisjoint(self._holders(table, column))][:1]
 

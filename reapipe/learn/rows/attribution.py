@@ -130,8 +130,10 @@ class Attribution:
 
     def _suspects(self, entity: Entity, start: int, end: int) -> list[Call]:
         """The writes about a row or a related one, after one moment and up to another."""
+        if not (writes := self._writes_between(start, end)):
+            return []
         naming = [call for call in self._naming_between(entity, start, end) if call.writes]
-        return list(dict.fromkeys(naming + [c for c in self._writes_between(start, end) if self._closeness(c, entity)]))
+        return list(dict.fromkeys(naming + [call for call in writes if self._closeness(call, entity)]))
 
     def _looks(self, gap: _Gap) -> list[Call]:
         """The reads of just this row within a gap, one of which may have marked it. The last may show its own mark."""
@@ -143,7 +145,8 @@ class Attribution:
         table, (time, value) = entity.table, entity.cells[column][0]
         if column in (*table.key, table.tree_name, PARENT) or is_blank(value):
             return value
-        early = [call for call in self._suspects(entity, -1, time) if call is not entity.born]
+        if not (early := [call for call in self._suspects(entity, -1, time) if call is not entity.born]):
+            return value
 
         def was_written(part: Json) -> bool:
             step = Step.whole(part)
@@ -151,10 +154,10 @@ class Attribution:
             given = entity.born and self._carries(entity.born, entity, column, step)
             return not given and any(self._carries(call, entity, column, step) for call in early)
 
-        if early and isinstance(value, list):
+        if isinstance(value, list):
             return [item for item in value if not was_written(item)]
-        is_stamp = None in table.values(column) and not entity.born and any(call.stamped(value) for call in early)
-        return self._usual[table][column] if early and (is_stamp or was_written(value)) else value
+        is_stamp = not entity.born and any(call.stamped(value) for call in early) and None in table.values(column)
+        return self._usual[table][column] if is_stamp or was_written(value) else value
 
     def _gaps(self, entity: Entity) -> Iterator[_Gap]:
         for column, cells in entity.cells.items():

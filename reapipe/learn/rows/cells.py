@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from functools import cache, cached_property
-from itertools import accumulate, pairwise
+from itertools import accumulate, chain, pairwise
 from operator import itemgetter
 
 from reapipe.jsontext import NUMBERS, Json
@@ -17,6 +17,7 @@ from reapipe.model.clocks import is_recent, read_age, read_clock
 from reapipe.model.inputs import dotted
 from reapipe.model.values import (
     ABSENT,
+    TYPE_NAMES,
     VARIANT,
     Pointer,
     frozen,
@@ -26,12 +27,12 @@ from reapipe.model.values import (
     primitives,
     same,
     text,
-    type_name,
 )
 
 _MOST_STATES = 7
 """A number with no more values than this may stand for a state."""
 
+Shown = dict[Observation, Json]
 Seen = list[tuple[Entity, int, Json]]
 Moments = set[tuple[Entity, int]]
 
@@ -60,16 +61,17 @@ class Cutter:
             key=lambda s: (s.endpoint.deletes, not s.endpoint.reads, s.parent is not None, -len(s.observations)),
         ):
             selections = Selections(location)
-            for pointer in _members(location, (), opened):
-                self._cut_member(table, location, pointer, selections)
+            for pointer, values in _members(location, (), [each.value for each in location.observations], opened):
+                self._cut_member(
+                    table, location, pointer, dict(zip(location.observations, values, strict=True)), selections
+                )
 
     def _opened(self, locations: Sequence[ResponseLocation]) -> set[str]:
         """The nested objects whose members are columns: those of a fixed form, which no client wrote whole."""
         found: dict[str, dict[ResponseLocation, list[Json]]] = defaultdict(lambda: defaultdict(list))
         for location in locations:
-            for observation in location.observations:
-                for pointer, value in _nested(observation.value, (), location):
-                    found[column_name(location, pointer)][location].append(value)
+            for pointer, values in _nested([each.value for each in location.observations], (), location):
+                found[column_name(location, pointer)][location] += values
         return {name for name, by_location in found.items() if self._has_form(name, list(by_location.values()))}
 
     def _has_form(self, name: str, views: Sequence[list[Json]]) -> bool:
@@ -86,10 +88,9 @@ class Cutter:
         return sum(map(len, objects)) >= 0.6 * room and not any(frozen(value) in self._sent for value in objects[-40:])
 
     def _cut_member(
-        self, table: TableDraft, location: ResponseLocation, pointer: Pointer, selections: Selections
+        self, table: TableDraft, location: ResponseLocation, pointer: Pointer, shown: Shown, selections: Selections
     ) -> None:
         child = location.children.get(pointer) or location.children.get((*pointer, "*"))
-        shown = {observation: pick(observation.value, pointer) for observation in location.observations}
         if location.endpoint.selects:
             shown = {s: value for s, value in shown.items() if value is not ABSENT or s.call.asks_for(s.at + pointer)}
         elif condition := selections.asked_for(
@@ -107,9 +108,9 @@ class Cutter:
                 location.expansions[pointer] = condition.expr
             shown = _handles(child, shown)
         name = column_name(location, pointer)
-        lists = any(isinstance(value, list) for value in shown.values())
+        lists = list in map(type, shown.values())
         blanks = {type(value): value for value in shown.values() if is_blank(value)}
-        if len(blanks) == 1 and (lists or self._holds_lists(table, name)) and [] not in blanks.values():
+        if len(blanks) == 1 and (lists or list in table.types[name]) and [] not in blanks.values():
             (location.empties[pointer],) = blanks.values()
             shown = {observation: value or [] for observation, value in shown.items()}
         seen = [(s.entity, s.call.time - _shows_the_dead(s), self._as_held(value)) for s, value in shown.items()]
@@ -145,7 +146,7 @@ class Cutter:
         location: ResponseLocation,
         pointer: Pointer,
         child: ResponseLocation,
-        shown: dict[Observation, Json],
+        shown: Shown,
     ) -> None:
         column = location.branches[pointer] = column_name(location, pointer) + "[]"
         table.links.setdefault(column, Link(child.table, many=True))
@@ -153,7 +154,7 @@ class Cutter:
             if isinstance(handles, list):
                 observation.entity.observe(column, observation.call.time, handles)
 
-    def _respelt(self, location: ResponseLocation, shown: dict[Observation, Json]) -> set[int]:
+    def _respelt(self, location: ResponseLocation, shown: Shown) -> set[int]:
         """The calls whose parameters make an item's member differ from what a plainer read of it shows."""
         lone = not location.listed and not location.parent
         if not any(conventions.has(name, lexicon.SELECTIONS) or lone for name in location.endpoint.tool.query):
@@ -174,9 +175,6 @@ class Cutter:
         culprits = {pair for pairs in differing if len(pairs) == 1 for pair in pairs}
         culprits |= {pair for pairs in differing if not pairs & culprits for pair in pairs}
         return {observation.call.time for observation in shown if asking[observation] & culprits}
-
-    def _holds_lists(self, table: TableDraft, name: str) -> bool:
-        return any(isinstance(value, list) for value in table.values(name))
 
     def _column(
         self, table: TableDraft, location: ResponseLocation, name: str, seen: Seen, child: ResponseLocation | None
@@ -273,27 +271,33 @@ def _is_flat_elsewhere(location: ResponseLocation, holder: str) -> bool:
     )
 
 
-def _nested(value: Json, pointer: Pointer, location: ResponseLocation) -> Iterator[tuple[Pointer, Json]]:
-    for name, member in value.items() if isinstance(value, dict) else ():
+def _nested(values: list[Json], pointer: Pointer, location: ResponseLocation) -> Iterator[tuple[Pointer, list[Json]]]:
+    """The values of each member within some objects, short of embedded rows."""
+    members = defaultdict(list)
+    for value in values:
+        for name, member in value.items() if isinstance(value, dict) else ():
+            members[name].append(member)
+    for name, held in members.items():
         if (inner := (*pointer, name)) not in location.children and len(inner) < 5:
-            yield inner, member
-            yield from _nested(member, inner, location)
+            yield inner, held
+            yield from _nested(held, inner, location)
 
 
-def _members(location: ResponseLocation, pointer: Pointer, opened: set[str]) -> Iterator[Pointer]:
-    values = [pick(observation.value, pointer) for observation in location.observations]
+def _members(
+    location: ResponseLocation, pointer: Pointer, values: list[Json], opened: set[str]
+) -> Iterator[tuple[Pointer, list[Json]]]:
+    """Each part that makes one column, with its value in each observation."""
     leads_to_rows = any(
         at[: len(pointer)] == pointer and at[len(pointer) :] not in ((), ("*",)) for at in location.children
     )
-    is_object = (
-        any(isinstance(value, dict) for value in values) and not {pointer, (*pointer, "*")} & location.children.keys()
-    )
+    is_object = dict in map(type, values) and not {pointer, (*pointer, "*")} & location.children.keys()
     is_whole = pointer in ((), location.core) and all(isinstance(v, dict) for v in values) and not _is_map(values)
     if not is_object or not (is_whole or leads_to_rows or (pointer and column_name(location, pointer) in opened)):
-        yield pointer
+        yield pointer, values
         return
-    for name in dict.fromkeys(name for value in values if isinstance(value, dict) for name in value):
-        yield from _members(location, (*pointer, name), opened)
+    objects = [value if isinstance(value, dict) else {} for value in values]
+    for name in dict.fromkeys(chain.from_iterable(objects)):
+        yield from _members(location, (*pointer, name), [each.get(name, ABSENT) for each in objects], opened)
 
 
 def _is_map(values: list[Json]) -> bool:
@@ -309,7 +313,7 @@ def _is_shown_as_key(table: TableDraft, location: ResponseLocation, pointer: Poi
     )
 
 
-def _handles(child: ResponseLocation, shown: dict[Observation, Json]) -> dict[Observation, Json]:
+def _handles(child: ResponseLocation, shown: Shown) -> Shown:
     """Embedded rows as references."""
     held = defaultdict(list)
     for observation in child.observations:
@@ -321,8 +325,8 @@ def _suits(table: TableDraft, column: str, seen: Seen, child: ResponseLocation |
     """Whether values are of a column's type."""
     if child and column in table.links:
         return table.links[column].target is child.table and table.links[column].many == child.listed
-    ours = {type_name(value) for _, _, value in seen if not is_blank(value) or value == []}
-    theirs = {type_name(value) for value in table.values(column) if not is_blank(value) or value == []}
+    ours = {TYPE_NAMES[type(value)] for _, _, value in seen if not is_blank(value) or value == []}
+    theirs = {TYPE_NAMES[kind] for kind in table.types[column]}
     return not ours or not theirs or bool(ours & theirs)
 
 

@@ -5,8 +5,8 @@ These classes share a module because they refer to each other: a call lists the 
 
 from __future__ import annotations
 
-from bisect import bisect_right, insort
-from collections import Counter
+from bisect import bisect_right
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, reduce
@@ -213,6 +213,8 @@ class TableDraft:
     """Columns that change with no call to account for it."""
     identifying: list[str] = field(default_factory=list)
     """Columns by which a request could name a row."""
+    types: dict[str, set[type]] = field(default_factory=lambda: defaultdict(set))
+    """Of each column's values. Of the blank ones, only an empty list counts."""
     known_values: dict[str, list[Json]] = field(default_factory=dict)
     """What `values` has worked out since each column was last observed."""
 
@@ -330,7 +332,9 @@ class Entity:
         seen = self.cells.setdefault(column, [])
         place = bisect_right(seen, time, key=itemgetter(0))
         if not place or seen[place - 1][0] != time:
-            insort(seen, (time, value), key=itemgetter(0))
+            seen.insert(place, (time, value))
+            if not is_blank(value) or value == []:
+                self.table.types[column].add(type(value))
 
     def values(self, column: str) -> list[Json]:
         seen = self.cells.get(column, [])

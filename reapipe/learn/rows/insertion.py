@@ -89,11 +89,11 @@ def _follows(column: str, lists: dict[Call, list[Entity]], longest: Sequence[Cal
 
 def _move(table: TableDraft, call: Call, lists: dict[Call, list[Entity]]) -> tuple[Call, Entity, bool] | None:
     """Whether a write that shows no other change puts the row that it names at one end of its list."""
-    named = [row for rows in call.named.values() for row in rows if row.table is table and row.born is not call]
-    after = next(
-        (rows for other, rows in lists.items() if other.time > call.time and named and named[-1] in rows), None
-    )
-    if after and conventions.has(call.endpoint.tool.name, lexicon.MOVES) and named[-1] in (after[0], after[-1]):
+    named = [row for row in call.rows if row.table is table and row.born is not call]
+    if not named or not conventions.has(call.endpoint.tool.name, lexicon.MOVES):
+        return None
+    after = next((rows for other, rows in lists.items() if other.time > call.time and named[-1] in rows), None)
+    if after and named[-1] in (after[0], after[-1]):
         return call, named[-1], after[0] is named[-1]
     return None
 
@@ -108,14 +108,18 @@ def _lists(table: TableDraft) -> dict[Call, list[Entity]]:
 
 def _merged(lists: Sequence[list[Entity]]) -> list[Entity]:
     """One order that agrees with each list as far as the earlier ones allow."""
-    merged: list[Entity] = []
+    following: dict[Entity | None, Entity | None] = {None: None}  # A linked list, which starts and ends at None.
+    last = None
     for rows in lists:
-        known = set(merged)
-        place = 0 if known & set(rows) else len(merged)
-        for entity in rows if set(rows) - known else ():
-            if entity not in known:
-                merged.insert(place, entity)
-            place = merged.index(entity) + 1
+        previous = last if following.keys().isdisjoint(rows) else None
+        for entity in rows:
+            if entity not in following:
+                following[entity], following[previous] = following[previous], entity
+                last = entity if previous is last else last
+            previous = entity
+    merged: list[Entity] = []
+    while next_row := following[merged[-1] if merged else None]:
+        merged.append(next_row)
     return merged
 
 

@@ -320,6 +320,6 @@ def resemblance(one: Json, other: Json, but: str) -> float:
 
 
 def _looks_up(call: Call, member: str, value: str) -> bool:
-    sent = [name_of(pointer) for pointer in call.endpoint.arguments if text(call.sent(pointer)) == value]
+    sent = (name_of(pointer) for pointer in call.endpoint.arguments if text(call.sent(pointer)) == value)
     paging = lexicon.LIMITS | lexicon.OFFSETS | lexicon.PAGES | lexicon.SEARCHES
     return call.endpoint.reads and any(normal(name) not in paging and likeness(name, member) for name in sent)

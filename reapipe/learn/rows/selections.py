@@ -28,7 +28,7 @@ class _Switch(NamedTuple):
         return self.sent[call] is not ABSENT
 
     def mentions(self, call: Call, members: Sequence[str]) -> bool:
-        return any(FUNCTIONS["mentions"](self.sent[call], member) for member in members)
+        return self.is_in(call) and any(FUNCTIONS["mentions"](self.sent[call], member) for member in members)
 
     def mentioning(self, members: Sequence[str]) -> Expr:
         return _mentioning(self.expr, members)
