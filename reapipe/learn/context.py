@@ -6,7 +6,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 
 from reapipe.engine.compiler import Compiler
 from reapipe.engine.scope import Scope
@@ -41,6 +41,7 @@ class LearningContext:
     def refresh(self) -> None:
         """Compile from now on with what the tables have become."""
         self.compile = Compiler(map(self.as_table, self.tables), self.shapes)
+        self._lookup = cache(lambda binding: self.compile(binding.lookup()))
 
     def as_table(self, table: TableDraft) -> Table:
         references = {
@@ -65,7 +66,7 @@ class LearningContext:
         state = state or (self.timeline.after(call) if call.endpoint.reads else self.timeline.before(call))
         scope = Scope(state, call.inputs, call.record.started or 0)
         for binding in call.endpoint.bindings:
-            scope.variables[binding.name] = self.compile(binding.lookup())(scope)
+            scope.variables[binding.name] = self._lookup(binding)(scope)
         return scope
 
     def context(self, examples: Sequence[Example], operands: Iterable[Operand]) -> Context:

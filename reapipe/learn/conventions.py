@@ -12,6 +12,7 @@ from reapipe.model.words import normal, singular, stems, words
 UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.I)
 _SHORTEST_WORDS = 3.5
 """The mean length of the words in a camel-cased name. Random letters change case about twice as often."""
+_WORD = re.compile(r"[^\W\d][\w :.-]{0,30}")
 _MADE_UP = re.compile(r"[\w+/=-]*\d[\w+/=:.-]*|\w{12,}")
 
 
@@ -75,7 +76,7 @@ def is_distinctive(value: Json) -> bool:
 
 def is_word(value: Json) -> bool:
     """Whether a value could be one of an enumeration."""
-    return isinstance(value, str) and bool(re.fullmatch(r"[^\W\d][\w :.-]{0,30}", value)) and not looks_random(value)
+    return isinstance(value, str) and bool(_WORD.fullmatch(value)) and not _is_random_text(value)
 
 
 def is_prose(value: Json) -> bool:

@@ -39,7 +39,10 @@ class _ColumnLearner:
     def __init__(self, learning: LearningContext, table: TableDraft, columns: Sequence[str]) -> None:
         self._learning, self._table, self._columns = learning, table, columns
         self._moments = Moments(learning.timeline, table, columns)
-        self._context = learning.context(self._moments.examples(), origins(learning.tables, table))
+        operands = origins(learning.tables, table)
+        if table.links.keys() >= set(columns):
+            operands = [operand for operand in operands if operand.refers or operand.cost < costs.FOR_LOOKUPS]
+        self._context = learning.context(self._moments.examples(), operands)
         self._reads = {id(operand): columns_read(operand.expr) for operand in self._context.operands}
         self._computed = {(k.name, c): columns_read(expr) for k in learning.tables for c, expr in k.computed.items()}
 

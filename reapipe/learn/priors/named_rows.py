@@ -17,8 +17,8 @@ def rows_made_by_name(model: DraftModel) -> None:
     for plan, binding in ((each, binding) for each in model.plans for binding in each.endpoint.bindings):
         kin = model.steps_by_table.get(binding.table, ())
         inserts = (step.assignments for step in kin if step.main and step.assignments.inserts)
-        values = next(filter(None, (_from_name(insert, binding.column) for insert in inserts)), None)
-        if values and _sets_by_name(plan, binding) and _always_found(plan, binding):
+        made = filter(None, (_from_name(insert, binding.column) for insert in inserts))
+        if _sets_by_name(plan, binding) and _always_found(plan, binding) and (values := next(made, None)):
             assignments = Assignments(binding.table, plan.endpoint, inserts=True, values=values)
             missing = apply("not", binding.lookup(ITEM))
             plan.steps.insert(0, Step(assignments, name=f"new_{binding.name}", when=missing, each=binding.pointer))

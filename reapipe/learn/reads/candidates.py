@@ -1,8 +1,10 @@
 """Propose meanings for a term, each at a cost that says how far it strays from what the term's name suggests."""
 
+import heapq
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
+from operator import attrgetter
 from typing import NamedTuple
 
 from reapipe.jsontext import Json
@@ -43,6 +45,7 @@ _SEARCH_STYLES = (
 )
 _SEPARATORS = ",|;"
 _FEW = 8
+_COST = attrgetter("cost")
 
 
 class Candidate(NamedTuple):
@@ -58,11 +61,10 @@ class Proposer:
         self._expected = self._fields.name_for(self._usual.fields[0], term.field) if self._usual else None
         self._searches = not term.field or (conventions.has(term.field, lexicon.SEARCHES) and not self._usual)
 
-    def candidates(self) -> list[Candidate]:
-        """The cheapest first."""
-        found = [Candidate(Meaning(), NO_EFFECT), *self._searches_over_fields()]
-        found += (candidate for name in self._merits for candidate in self._tests_of(name))
-        return sorted(found, key=lambda candidate: candidate.cost)
+    def candidates(self) -> Iterator[Candidate]:
+        """The cheapest first. Most are never asked for."""
+        general = sorted([Candidate(Meaning(), NO_EFFECT), *self._searches_over_fields()], key=_COST)
+        return heapq.merge(general, *map(self._tests_of, self._merits), key=_COST)
 
     @cached_property
     def _merits(self) -> dict[str, float]:
@@ -89,10 +91,15 @@ class Proposer:
         return not self._fields.known_values(name).isdisjoint(map(text, self._values))
 
     def _tests_of(self, name: str) -> Iterator[Candidate]:
+        """The cheapest first, which is the test that the term suggests."""
+        yield next(self._priced(name, [self._suggested_test]))
+        yield from sorted(self._priced(name, [self._suggested_test, *self._tests_for(name)]), key=_COST)[1:]
+
+    def _priced(self, name: str, tests: Sequence[str]) -> Iterator[Candidate]:
         merit = self._merits[name]
         tested = any(use.failed for use in self._uses)
         cost = _A_FIELD - merit + _A_SEARCH * self._searches
-        for place, test in enumerate(dict.fromkeys((self._suggested_test, *self._tests_for(name)))):
+        for place, test in enumerate(dict.fromkeys(tests)):
             loose = not tested and merit < _PEOPLE and test not in ("eq", self._suggested_test)
             price = cost + _ANOTHER_TEST * bool(place) + _LATER * place + _BY_CHANCE * loose
             for later, (separator, every) in enumerate(self._ways_to_list):

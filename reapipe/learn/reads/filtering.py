@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -109,11 +109,9 @@ class Filters:
 
     def _learn_term(self, found: Sequence[tuple[Listing, Term]]) -> int:
         """Settle one term's meaning, and say how many errors that leaves."""
-        term, budget = found[0][1], self.sieve.fields.learning.budget
+        term = found[0][1]
         uses = [self._use(*pair) for pair in _varied(found)]
-        candidates = Proposer(self.sieve, term, uses).candidates()
-        budget.steps -= len(candidates)
-        meaning = _Judge(self.sieve, term, uses).best(candidates)
+        meaning = _Judge(self.sieve, term, uses).best(Proposer(self.sieve, term, uses).candidates())
         self.meanings[term.name] = _widened(self.sieve, meaning, uses[0].listing)
         errors = [use.errors(self.sieve.testing(meaning, use.value)) for use in uses]
         rows = sum(len(use.passed) + len(use.failed) for use in uses)
@@ -140,11 +138,12 @@ class _Judge:
             self._by_value[keyword(use.value)].append(use)
         self._specials = {value: self._special(value) for value in self._by_value if _may_be_special(term, value)}
 
-    def best(self, candidates: Sequence[Candidate]) -> Meaning:
+    def best(self, candidates: Iterable[Candidate]) -> Meaning:
         best, least = Meaning(), math.inf
         for meaning, cost in candidates:
             if cost >= least:
                 break
+            self._sieve.fields.learning.budget.steps -= 1
             special, errors = self._weigh(meaning, least - cost)
             idle_field = meaning.fields and len(special) == len(self._by_value) and cost > _A_NAMED_FIELD
             if cost + errors < least and not idle_field:

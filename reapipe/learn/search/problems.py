@@ -10,13 +10,13 @@ from functools import cached_property
 from typing import NamedTuple, TypedDict, Unpack
 
 from reapipe.engine.compiler import Compiler
-from reapipe.engine.scope import Scope, Unanswerable
+from reapipe.engine.scope import Evaluate, Scope, Unanswerable
 from reapipe.jsontext import Json
 from reapipe.learn import conventions
 from reapipe.learn.rows.drafts import Call, TableDraft
 from reapipe.learn.search import costs
-from reapipe.learn.search.transforms import Transform, run, spellings, transformed
-from reapipe.model.expressions import Expr
+from reapipe.learn.search.transforms import SpellingIndex, Transform, run, transformed
+from reapipe.model.expressions import Column, Expr, Var
 from reapipe.model.values import ABSENT, frozen, same, text
 
 
@@ -25,20 +25,25 @@ class Budget:
     """How many more steps the searches of one capture may take."""
 
     steps: int
+    _reserve: int = 0
 
     @property
     def spent(self) -> bool:
-        return self.steps <= 0
+        return self.steps <= self._reserve
 
     @contextmanager
     def at_most(self, steps: int) -> Iterator[None]:
         """Hold the rest back for a while, so that one hopeless search cannot spend it."""
-        kept = max(0, self.steps - steps)
-        self.steps -= kept
+        self._reserve = max(0, self.steps - steps)
         try:
             yield
         finally:
-            self.steps += kept
+            self._reserve = 0
+
+    def spend_reserve(self, steps: int) -> None:
+        """Pay for work that many searches share, which is not held against the one that happens to need it first."""
+        self.steps -= steps
+        self._reserve = max(0, self._reserve - steps)
 
 
 class Example(NamedTuple):
@@ -96,23 +101,37 @@ class Context:
     conditions: list[Condition] | None = field(default=None, init=False)
     """What tells some examples from the others, once a search has needed it."""
     _held: dict[int, dict[Hashable, list[Source]]] = field(default_factory=dict, init=False)
-    _respelt: dict[int, dict[Hashable, list[Respelling]]] = field(default_factory=dict, init=False)
+    _spellings: SpellingIndex = field(default_factory=SpellingIndex, init=False)
+    _respelt_examples: set[int] = field(default_factory=set, init=False)
+    _with_rows: dict[int, list[Scope]] = field(default_factory=dict, init=False)
 
     @cached_property
     def sources(self) -> list[Source]:
-        found = [Source(operand, self.evaluate(operand.expr)) for operand in self.operands]
-        return [source for source in found if any(value is not ABSENT for value in source.values)]
+        self.budget.spend_reserve(len(self.operands) * len(self.examples))
+        found = [Source(operand, self._everywhere(operand.expr)) for operand in self.operands]
+        return [source for source in found if source.values.count(ABSENT) < len(source.values)]
 
     def evaluate(self, expr: Expr, indexes: Iterable[int] | None = None) -> list[Json]:
         """An expression's value in these examples. In the others, and where it has none, that is ABSENT."""
         evaluate, values = self.compile(expr), [ABSENT] * len(self.examples)
         for index in range(len(values)) if indexes is None else indexes:
             self.budget.steps -= 1
-            try:
-                values[index] = evaluate(self.examples[index].scope)
-            except Unanswerable:
-                continue
+            values[index] = _value(evaluate, self.examples[index].scope)
         return values
+
+    def _everywhere(self, expr: Expr) -> list[Json]:
+        """Most operands are the columns of a few related rows, so those rows are found once."""
+        scopes = [example.scope for example in self.examples]
+        if isinstance(expr, Column) and not isinstance(expr.of, Var):
+            if id(expr.of) not in self._with_rows:
+                found = zip(scopes, self._everywhere(expr.of), strict=True)
+                self._with_rows[id(expr.of)] = [scope.having(related=rows) for scope, rows in found]
+            expr, scopes = Column(expr.table, expr.name, Var("related")), self._with_rows[id(expr.of)]
+        evaluate = self.compile(expr)
+        try:
+            return list(map(evaluate, scopes))
+        except Unanswerable:
+            return [_value(evaluate, scope) for scope in scopes]
 
     def holding(self, index: int) -> Mapping[Hashable, list[Source]]:
         """The sources of one example, by value."""
@@ -122,15 +141,27 @@ class Context:
                 held[frozen(source.values[index])].append(source)
         return self._held[index]
 
-    def respelling(self, index: int) -> Mapping[Hashable, list[Respelling]]:
-        """The sources of one example, by each value that a transform makes of theirs."""
-        if index not in self._respelt:
-            respelt = self._respelt[index] = defaultdict(list)
-            for sources in self.holding(index).values():
-                self.budget.steps -= 1
-                for transform, result in spellings(sources[0].values[index]):
-                    respelt[result].append((sources, transform))
-        return self._respelt[index]
+    def respelling(self, index: int, wanted: Hashable) -> list[Respelling]:
+        """The sources of one example that a transform turns into a value, in their order."""
+        held = self.holding(index)
+        if index not in self._respelt_examples:
+            self._respelt_examples.add(index)
+            self.budget.spend_reserve(len(held))
+            for twin, sources in held.items():
+                self._spellings.add(twin, sources[0].values[index])
+        found = [(held[twin], transform) for twin, transform in self._spellings.of(wanted) if twin in held]
+        return sorted(found, key=lambda pair: self._places[id(pair[0][0])])
+
+    @cached_property
+    def _places(self) -> dict[int, int]:
+        return {id(source): place for place, source in enumerate(self.sources)}
+
+
+def _value(evaluate: Evaluate, scope: Scope) -> Json:
+    try:
+        return evaluate(scope)
+    except Unanswerable:
+        return ABSENT
 
 
 class Fit(NamedTuple):

@@ -32,7 +32,7 @@ def respelt(problem: SynthesisProblem) -> Iterator[Fit]:
 def _candidates(problem: SynthesisProblem, seed: int) -> list[tuple[Source, Transform]]:
     """The sources that some transform turns into one wanted value."""
     wanted = frozen(problem.wanted[seed])
-    groups = problem.context.respelling(seed).get(wanted, ())
+    groups = problem.context.respelling(seed, wanted)
     found = [(source, transform) for sources, transform in groups for source in sources if _may_take(source, transform)]
     found = [*sorted(found, key=lambda pair: pair[0].operand.cost), *_shortened(problem, seed)]
     if old := problem.old:

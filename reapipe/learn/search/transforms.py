@@ -1,5 +1,6 @@
 """The ways in which one value may be a respelling of another."""
 
+from collections import defaultdict
 from collections.abc import Hashable
 from functools import lru_cache
 
@@ -68,3 +69,20 @@ def _spell(value: Json) -> list[tuple[Transform, Hashable]]:
 
 
 _spell_scalar = lru_cache(maxsize=8192, typed=True)(_spell)
+
+
+class SpellingIndex:
+    """From what transforms make of some values, back to those values. Both are frozen."""
+
+    def __init__(self) -> None:
+        self._added: set[Hashable] = set()
+        self._origins: dict[Hashable, list[tuple[Hashable, Transform]]] = defaultdict(list)
+
+    def add(self, twin: Hashable, value: Json) -> None:
+        if twin not in self._added:
+            self._added.add(twin)
+            for transform, result in spellings(value):
+                self._origins[result].append((twin, transform))
+
+    def of(self, result: Hashable) -> list[tuple[Hashable, Transform]]:
+        return self._origins.get(result, [])

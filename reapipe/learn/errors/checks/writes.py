@@ -1,9 +1,10 @@
 """Checks of what a write would change: a value that is taken, an entry that is or is not there, a stale version."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import product
 
+from reapipe.engine.scope import Scope
 from reapipe.jsontext import Json
 from reapipe.learn import conventions
 from reapipe.learn.errors.error_messages import Failure
@@ -200,9 +201,12 @@ def stale(subject: Subject) -> Iterator[Check]:
     if target is None:
         return
     table, row = target.table, target.variable
-    for pointer in subject.endpoint.arguments:
-        for column in (column for column in table.stored if column not in table.key and pointer[0] != "path"):
-            if _is_sent_back(subject, target, pointer, column):
+    for pointer in (pointer for pointer in subject.endpoint.arguments if pointer[0] != "path"):
+        sending = [
+            (value, scope) for call, scope in subject.successes.items() if is_scalar(value := call.sent(pointer))
+        ]
+        for column in (column for column in table.stored if column not in table.key):
+            if _is_sent_back(sending, target, pointer, column):
                 cell, sent = Column(table.name, column, row), Input(pointer)
                 bare = apply("strip", sent, Const(_QUOTES)) if pointer[0] == "header" else sent
                 differs = apply("and", row, apply("ne", cell, bare))
@@ -212,15 +216,11 @@ def stale(subject: Subject) -> Iterator[Check]:
                 yield Check("stale", differs, pointer, table, column, None, OR_UNSENT, (cell,), doubt + _UNSENT_VERSION)
 
 
-def _is_sent_back(subject: Subject, target: Binding, pointer: Pointer, column: str) -> bool:
-    pairs: list[tuple[Json, Json]] = [
-        (sent, pick(scope.variables, (target.name, column)))
-        for call, scope in subject.successes.items()
-        if is_scalar(sent := call.sent(pointer))
-    ]
-    if not pairs:
+def _is_sent_back(sending: Sequence[tuple[Json, Scope]], target: Binding, pointer: Pointer, column: str) -> bool:
+    if not sending:
         named = normal(str(pointer[-1])) == normal(column) or pointer[0] == "header"
         return named and _is_version(target.table, column)
+    pairs = ((sent, pick(scope.variables, (target.name, column))) for sent, scope in sending)
     return all(text(sent).strip(_QUOTES) == text(held).strip(_QUOTES) for sent, held in pairs)
 
 
