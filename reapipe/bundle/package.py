@@ -16,7 +16,7 @@ from reapipe.refusal import Refusal
 _SOURCE = Path(__file__).parent.parent
 _PLAIN_FILE_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._+-]*\.(whl|tar\.gz)")
 _LEFTOVERS = re.compile(r"\..*|__pycache__|.*(\.pyc|\.orig|~)")
-_INSTALLED_ELSEWHERE = Path("training/adapters/verifiers/plugin.py")
+_INSTALLED_ELSEWHERE = "reapipe/training/adapters/verifiers/plugin.py"
 """pyproject.toml makes this a top-level module, so only a checkout has it inside the package."""
 _ARCHIVE_SIGNATURES = (b"PK\x03\x04", b"\x1f\x8b")
 
@@ -51,7 +51,7 @@ def running_package() -> Package:
     version = _version()
     info = f"reapipe-{version}.dist-info"
     members = {
-        **dict(sorted(_source_files())),
+        **dict(sorted(_source_files(_SOURCE, "reapipe"))),
         f"{info}/METADATA": f"Metadata-Version: 2.1\nName: reapipe\nVersion: {version}\n".encode(),
         f"{info}/WHEEL": b"Wheel-Version: 1.0\nGenerator: reapipe\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
         f"{info}/entry_points.txt": b"[console_scripts]\nreapipe = reapipe.cli:main\n",
@@ -67,11 +67,14 @@ def _version() -> str:
         return "0"
 
 
-def _source_files() -> Iterator[tuple[str, bytes]]:
-    for path in _SOURCE.rglob("*"):
-        name = path.relative_to(_SOURCE)
-        if not any(map(_LEFTOVERS.fullmatch, name.parts)) and name != _INSTALLED_ELSEWHERE and path.is_file():
-            yield f"reapipe/{name.as_posix()}", path.read_bytes()
+def _source_files(folder: Path, prefix: str) -> Iterator[tuple[str, bytes]]:
+    for path in folder.iterdir():
+        if _LEFTOVERS.fullmatch(path.name) or (name := f"{prefix}/{path.name}") == _INSTALLED_ELSEWHERE:
+            continue
+        if path.is_file():
+            yield name, path.read_bytes()
+        elif path.is_dir():
+            yield from _source_files(path, name)
 
 
 def _record_line(name: str, content: bytes) -> str:

@@ -45,7 +45,7 @@ def infer_templates(records: Sequence[Record], rules: Collection[str]) -> list[T
     calls = [Call(record) for record in records]
     keys = Keys(calls)
     first = _Walk(calls, keys, rules, {})
-    paths = list(_Walk(calls, keys, rules, first.found).paths.values())
+    paths = list((_Walk(calls, keys, rules, first.found) if first.found else first).paths.values())
     _qualify_names(paths)
     return [_template(path) for path in paths]
 

@@ -272,6 +272,7 @@ NEW = Var("new")
 """The row being written, with the columns that have been worked out so far."""
 TRUE = Const(True)
 
+_LEAVES = frozenset({Const, Absent, Input, Var})
 _T = TypeVar("_T")
 
 
@@ -287,15 +288,16 @@ def walk(part: object) -> Iterator[Node]:
     """Every expression within a part of a model."""
     waiting = [part]
     while waiting:
-        if isinstance(part := waiting.pop(), str):
+        if type(part := waiting.pop()) is str:
             continue
-        if isinstance(part, tuple):
+        if isinstance(part, Node):
+            yield part
+            if type(part) not in _LEAVES:
+                waiting += structs.astuple(part)[::-1]
+        elif isinstance(part, tuple):
             waiting += part[::-1]
         elif isinstance(part, Struct):
-            if isinstance(part, Node):
-                yield part
-            if not isinstance(part, Const):
-                waiting += structs.astuple(part)[::-1]
+            waiting += structs.astuple(part)[::-1]
         elif isinstance(part, dict):
             waiting += reversed(part.values())
 
@@ -303,8 +305,10 @@ def walk(part: object) -> Iterator[Node]:
 def rewrite(part: _T, change: Callable[[Any], Any]) -> _T:
     """A part of a model with `change` applied to each expression, the innermost first."""
     result: Any = part
+    if type(part) is str:
+        return part
     if isinstance(part, Struct) and not isinstance(part, Const):
-        result = type(part)(*rewrite(structs.astuple(part), change))
+        result = type(part)(*[rewrite(child, change) for child in structs.astuple(part)])
     elif isinstance(part, tuple):
         result = tuple(rewrite(child, change) for child in part)
     elif isinstance(part, dict):

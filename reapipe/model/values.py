@@ -33,7 +33,7 @@ PLACE: Final = HIDDEN + "place"
 VARIANT: Final = "~"
 """Stands before the number of a member that another view spells otherwise."""
 
-_TYPE_NAMES = {bool: "boolean", str: "string", list: "array", dict: "object"} | dict.fromkeys(NUMBERS, "number")
+TYPE_NAMES = {bool: "boolean", str: "string", list: "array", dict: "object"} | dict.fromkeys(NUMBERS, "number")
 _SCALARS = (str, *NUMBERS)
 
 
@@ -62,7 +62,7 @@ def number(value: Json) -> int | float | None:
     """The number that a value is or spells."""
     if type(value) in NUMBERS:
         return value  # type: ignore[no-any-return]
-    if type(value) is str and value.isascii() and len(value) < 40:
+    if type(value) is str and value[:1] in "-.0123456789" and value.isascii() and len(value) < 40:
         digits = value.removeprefix("-")
         if digits.isdigit():
             return int(value)
@@ -77,13 +77,15 @@ def _is_json_number(digits: str) -> bool:
 
 
 def same(one: Json, other: Json) -> bool:
-    return bool(one == other) and isinstance(one, bool) == isinstance(other, bool)
+    return one == other and (type(one) is bool) is (type(other) is bool)
 
 
 def frozen(value: Json) -> Hashable:
     """A hashable twin of a value."""
+    if type(value) in _SCALARS:
+        return value  # type: ignore[no-any-return]
     if isinstance(value, dict):
-        return frozenset((name, frozen(member)) for name, member in value.items())
+        return frozenset(zip(value, map(frozen, value.values()), strict=True))
     if isinstance(value, list):
         return tuple(map(frozen, value))
     return (bool, value) if isinstance(value, bool) else value
@@ -95,7 +97,7 @@ def is_scalar(value: Json) -> bool:
 
 
 def is_blank(value: Json) -> bool:
-    return value is None or value is ABSENT or value in ("", [], {})
+    return not value and value != 0
 
 
 def as_list(value: Json) -> list[Json]:
@@ -105,7 +107,7 @@ def as_list(value: Json) -> list[Json]:
 
 
 def type_name(value: Json) -> str:
-    return _TYPE_NAMES.get(type(value), "null")
+    return TYPE_NAMES.get(type(value), "null")
 
 
 def pick(value: Json, pointer: Pointer) -> Json:

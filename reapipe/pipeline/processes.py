@@ -1,5 +1,6 @@
 """The processes of a build: how many to use, their garbage collector, and ending workers with their parent."""
 
+import atexit
 import gc
 import os
 import threading
@@ -17,8 +18,9 @@ def processors() -> int:
 
 
 def collect_garbage_rarely() -> None:
-    """A build makes millions of objects and almost no cycles, so looking for them often is wasted."""
-    gc.set_threshold(200_000, 50, 50)
+    """A build makes millions of objects and keeps most, so looking for garbage often is wasted, and at exit too."""
+    gc.set_threshold(1_000_000, 50, 50)
+    atexit.register(gc.freeze)
 
 
 def exit_forks_with_parent() -> None:
