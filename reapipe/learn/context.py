@@ -36,6 +36,8 @@ class LearningContext:
         self.fields: dict[TableDraft, dict[str, Expr]] = {}
         self.unexplained: dict[Endpoint, list[str]] = {endpoint: [] for endpoint in self.endpoints}
         self.assumed: dict[Endpoint, list[str]] = {endpoint: [] for endpoint in self.endpoints}
+        self.unfinished: dict[TableDraft, list[str]] = {table: [] for table in self.tables}
+        """The columns that stay stored, though the search for their formulas ran out of steps."""
         self.refresh()
 
     def refresh(self) -> None:

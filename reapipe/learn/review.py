@@ -13,8 +13,10 @@ from reapipe.learn.sessions import is_session_call, session_operation
 from reapipe.model.coverage import Coverage, Kind, Source
 from reapipe.model.exchange import Ordinal, Record
 from reapipe.model.program import Operation
+from reapipe.model.words import listed
 
-_MOST_CITED = 20
+_MOST_CITED, _MOST_NAMED = 20, 5
+_RAN_OUT = "the search ran out of steps"
 
 
 class Review:
@@ -109,7 +111,17 @@ class Review:
         for case in (case for case in outline.operation.cases if case.name == "as-recorded"):
             yield f"the {case.view.status} of record {case.records[0]}"
         if self._learning.budget.spent:
-            yield "the search ran out of steps"
+            yield _RAN_OUT
+        elif unfinished := list(dict.fromkeys(self._unfinished())):
+            yield f"{_RAN_OUT} for {listed(unfinished, _MOST_NAMED)}"
+
+    def _unfinished(self) -> Iterator[str]:
+        """The columns that the tool writes or shows, and that a longer search might have explained."""
+        for assignments in (step.assignments for plan in self._outline.plans.values() for step in plan.steps):
+            yield from (f"{assignments.table.name}.{column}" for column in assignments.unfinished)
+        for location in self._endpoint.locations:
+            table, shown = location.table, set(location.columns.values())
+            yield from (f"{table.name}.{column}" for column in self._learning.unfinished[table] if column in shown)
 
     def _assumed(self) -> Iterator[str]:
         yield from self._learning.assumed[self._endpoint]

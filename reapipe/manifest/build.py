@@ -15,6 +15,7 @@ from reapipe.manifest.origins import choose_origins
 from reapipe.manifest.rules import RULES
 from reapipe.model.exchange import Record
 from reapipe.model.tools import Tool
+from reapipe.model.words import listed
 from reapipe.refusal import Refusal
 from reapipe.wire import Wire
 from reapipe.wire.hosts import Hosts
@@ -138,5 +139,4 @@ def _too_many(tools: Sequence[Tool]) -> Refusal:
 
 
 def _counts(counts: Counter[str], most: int = 8) -> str:
-    more = f" and {len(counts) - most} more" if len(counts) > most else ""
-    return ", ".join(f"{name} ({count})" for name, count in counts.most_common(most)) + more
+    return listed([f"{name} ({count})" for name, count in counts.most_common()], most)

@@ -1,6 +1,7 @@
-"""The words in a name, whatever its casing, and how alike two names are."""
+"""The words in a name, whatever its casing, how alike two names are, and how to list many."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 
 _WORD = re.compile(r"IDs(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
@@ -72,3 +73,8 @@ def _akin(one: str, other: str) -> bool:
     """Whether two words are one, or one abbreviates or inflects the other."""
     short, long = sorted((one, other), key=len)
     return short == long or (len(short) >= 4 and long.startswith(short.removesuffix("e")))
+
+
+def listed(names: Sequence[str], most: int) -> str:
+    """As in `a, b and 3 more`."""
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")

@@ -81,3 +81,46 @@ def test_every_member_of_a_wide_row_is_stored_as_it_is_sent(tmp_path):
     sent = answers(3)
 
     assert tape.learn()("POST", "/forms", sent) == (201, {"id": 2} | sent)
+
+
+def shelved(book, shelf):
+    return book | {"shelf_id": shelf["id"], "place": f"{shelf['name']} / {book['title']}"}
+
+
+@pytest.fixture
+def library(tmp_path):
+    """A book's place follows from its shelf's name, and a shelf's span from its newest book's title."""
+    titles = "Ashes", "Brine", "Comet", "Drift", "Eaves", "Fable", "Gully", "Heron"
+    shelves = [{"id": 71 + n, "name": name, "note": ""} for n, name in enumerate(("Attic", "Hall", "Porch", "Study"))]
+    books = [shelved({"id": 501 + n, "title": title}, shelves[n % 4]) for n, title in enumerate(titles)]
+    shelves = [shelf | {"span": f"Up to {books[4 + n]['title']}"} for n, shelf in enumerate(shelves)]
+    return write_har(
+        tmp_path / "library.har",
+        entry("GET", "/api/shelves", shelves),
+        entry("GET", "/api/books", books),
+        entry("PATCH", "/api/shelves/71", shelves[0] | {"note": "dusty"}, sent={"note": "dusty"}),
+        entry("GET", "/api/shelves/71", shelves[0] | {"note": "dusty"}),
+        entry("DELETE", "/api/books/501", status=204),
+        entry("GET", "/api/books", books[1:]),
+    )
+
+
+@pytest.mark.parametrize(
+    ("write", "path", "column"),
+    [
+        (("PATCH", "/api/shelves/72", {"note": "damp"}), "/api/books", "books.place"),
+        (("DELETE", "/api/books/506"), "/api/shelves", "shelves.span"),
+    ],
+)
+def test_a_formula_that_the_search_did_not_reach_is_named_and_doubted(library, monkeypatch, write, path, column):
+    def outcome():
+        copy = Copy(library)
+        copy(*write)
+        doubted = {
+            pointer.rpartition("/")[2] for doubt in copy.answer("GET", path).doubts for pointer in doubt.pointers
+        }
+        return column.partition(".")[2] in doubted, copy.coverage("GET", path).unexplained
+
+    assert outcome() == (False, ())
+    monkeypatch.setattr("reapipe.learn.computed.STEPS_PER_COLUMN", 1)
+    assert outcome() == (True, (f"the search ran out of steps for {column}",))

@@ -50,14 +50,19 @@ class _ColumnLearner:
         columns = derivable(self._learning, self._table, self._columns)
         for column in columns:
             if wanted := self._moments.values(column):
-                with self._learning.budget.at_most(min(STEPS_PER_COLUMN, _STEPS_PER_TABLE // len(columns))):
-                    fit = self._search(column, wanted)
-                if _is_derivation(self._table, column, fit) and self._is_convincing(column, fit, wanted):
-                    subject = f"{self._table.name}.{column}"
-                    if self._learning.decider.affirms("formulas", subject, (column,), self._table.tools, likely=True):
-                        self._compute(column, self._with_exceptions(column, fit, wanted))
-                elif _is_embedded_on_request(self._table, column) and (expr := self._same_rows(column, wanted)):
-                    self._compute(column, expr)
+                self._learn(column, wanted, min(STEPS_PER_COLUMN, _STEPS_PER_TABLE // len(columns)))
+
+    def _learn(self, column: str, wanted: dict[int, Json], steps: int) -> None:
+        learning, table = self._learning, self._table
+        with learning.budget.at_most(steps):
+            fit, ran_out = self._search(column, wanted), learning.budget.spent
+        if _is_derivation(table, column, fit) and self._is_convincing(column, fit, wanted):
+            if learning.decider.affirms("formulas", f"{table.name}.{column}", (column,), table.tools, likely=True):
+                self._compute(column, self._with_exceptions(column, fit, wanted))
+        elif _is_embedded_on_request(table, column) and (expr := self._same_rows(column, wanted)):
+            self._compute(column, expr)
+        elif ran_out:
+            learning.unfinished[table].append(column)
 
     @cached_property
     def _rivals(self) -> int:

@@ -29,6 +29,8 @@ def add_support(learning: LearningContext, outlines: Sequence[Outline]) -> None:
     """Give each outline's operation a caveat on every part that no recorded call tried or that nothing explains."""
     plans = [plan for outline in outlines for plan in outline.plans.values()]
     derivations = Derivations(plans)
+    for table, columns in learning.unfinished.items():  # one that clients set has no formula to find
+        columns[:] = [column for column in columns if derivations.is_worked_out(table, column)]
     side_effects = SideEffects(learning, plans, derivations)
     for outline in outlines:
         usage = usage_of(outline)

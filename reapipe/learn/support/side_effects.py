@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from reapipe.learn.context import LearningContext
-from reapipe.learn.operands import columns_read
+from reapipe.learn.operands import columns_read, referrers
 from reapipe.learn.rows.drafts import TableDraft
 from reapipe.learn.support.derived import Derivations
 from reapipe.learn.support.values import ignored_cells, is_recorded, varies
@@ -33,6 +33,7 @@ class SideEffects:
 
     def __init__(self, learning: LearningContext, plans: Sequence[Plan], derivations: Derivations) -> None:
         self._timeline, self._derivations = learning.timeline, derivations
+        self._unfinished = {table: tuple(columns) for table, columns in learning.unfinished.items() if columns}
         steps = [step for plan in plans for step in plan.steps]
         updates = [step for step in steps if step.rows]
         self._updated = {(s.table, c) for s in updates for c in s.assignments.values if not _leaves_alone(s, c)}
@@ -51,6 +52,17 @@ class SideEffects:
             yield from _chance_flags(step)
         yield from _ignored_members(plan)
         yield from self._parents(plan)
+        yield from self._unfinished_formulas(plan)
+
+    def _unfinished_formulas(self, plan: Plan) -> Iterator[SideEffect]:
+        """A formula that the search did not get to may read any row that its own refers to, or that refers to it."""
+        caveat = Caveat("unexplained", "it may change values for which the search for a formula ran out of steps")
+        related = [(table.links[reference].target, rows) for table, reference, rows in _parents_of_written(plan)]
+        for step in (step for step in plan.steps if step.rows and step.main and step.each is None):
+            related += referrers(list(self._unfinished), step.table, _rows(step))
+        for table, rows in related:
+            if table in self._unfinished:
+                yield SideEffect(table.name, rows, self._unfinished[table], caveat)
 
     def _derived_cells(self, step: Step) -> Iterator[SideEffect]:
         """A value that the application works out may follow from any column that it was not seen to ignore."""

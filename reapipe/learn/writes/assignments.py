@@ -38,6 +38,8 @@ class Assignments:
     values: dict[str, Expr] = field(default_factory=dict)
     problems: dict[str, SynthesisProblem] = field(default_factory=dict)
     wrong: list[str] = field(default_factory=list)
+    unfinished: list[str] = field(default_factory=list)
+    """Those of the wrong columns whose search ran out of steps."""
     assumed: list[tuple[str, Caveat]] = field(default_factory=list)
     """Each column whose value a prior changed, with a caveat for the calls in which that shows."""
 
@@ -94,7 +96,7 @@ def learn_assignments(
             problem.old = None if inserts else _old(table, column, samples)
             if column in pending:
                 with learning.budget.at_most(_STEPS_PER_COLUMN):
-                    _take(result, column, problem.solve())
+                    _take(result, column, problem.solve(), ran_out=learning.budget.spent)
                 if exactly and result.wrong:
                     break
         elif inserts:
@@ -159,8 +161,9 @@ def _doing_without(columns: set[str], needs: Mapping[int, set[str]]) -> Callable
     return lambda operand: columns.isdisjoint(needs.get(id(operand), ()))
 
 
-def _take(result: Assignments, column: str, fit: Fit) -> None:
+def _take(result: Assignments, column: str, fit: Fit, *, ran_out: bool) -> None:
     if fit.wrong:
         result.wrong.append(column)
+        result.unfinished += [column] * ran_out
     if result.inserts or fit.expr != Column(result.table.name, column):
         result.values[column] = fit.expr
