@@ -1,41 +1,23 @@
 """Turn the filter of a request into conditions on a row."""
 
-from collections.abc import Callable, Hashable, Iterable, Mapping
-from typing import NamedTuple, Protocol
+from collections.abc import Hashable, Mapping
+from typing import NamedTuple
 
-from reapipe.engine.indexes import Columns, Values
+from reapipe.engine.formulas import Compile, Formula
 from reapipe.engine.novelty import unrecorded_filters
-from reapipe.engine.scope import Evaluate, Scope, Unanswerable
+from reapipe.engine.scope import Scope, Unanswerable
 from reapipe.jsontext import Json
 from reapipe.model.comparisons import TESTS, is_plain_pattern
 from reapipe.model.expressions import Expr, Query, Rule
 from reapipe.model.fields import conventional_rule, needs_every, wanted_values
 from reapipe.model.filters import read_filter
 from reapipe.model.inputs import dotted, parameters
-from reapipe.model.program import Table
 from reapipe.model.terms import Filter, Group, Joiner, Term, UnreadableFilter, keyword, mentioned
 from reapipe.model.values import text
 
 
-class Compile(Protocol):
-    """What queries need of the compiler."""
-
-    @property
-    def tables(self) -> Mapping[str, Table]: ...
-
-    @property
-    def shapes(self) -> Mapping[str, Expr]: ...
-
-    def __call__(self, node: Expr) -> Evaluate: ...
-
-    def is_cell(self, node: Expr) -> bool: ...
-
-    def search(self, table: str, where: Iterable[tuple[str, Expr]]) -> tuple[Columns, Callable[[Scope], Values]]: ...
-
-
 class Condition(NamedTuple):
-    passes: Callable[[Scope], object]
-    """Whether the scope's `row` does."""
+    passes: Formula
     reads: tuple[Expr, ...]
     form: Hashable = None
     """How it judges the values of those expressions."""
@@ -44,7 +26,7 @@ class Condition(NamedTuple):
 
     @classmethod
     def of(cls, compile: Compile, node: Expr) -> "Condition":
-        return cls(compile(node), (node,))
+        return cls(compile.formula(node), (node,))
 
     @property
     def key(self) -> Hashable:
@@ -91,13 +73,13 @@ class FilterReader:
             raise Unanswerable("unknown-filter", f"{term.field} takes one of: {', '.join(rule.special)}.")
         if rule.test == "matches" and not is_plain_pattern(value):
             raise Unanswerable("unreadable-filter", "A pattern may use only ^, $, |, . and .* here.")
-        test, fields = TESTS[rule.test], [self._compile(field) for field in rule.fields]
+        test, fields = TESTS[rule.test], [self._compile.formula(field) for field in rule.fields]
         form = rule.test, len(fields), type(value).__name__, text(value)
         needs = tuple((field, value) for field in rule.fields if rule.test == "eq")
 
-        def passes(scope: Scope) -> bool:
+        def passes(scope: Scope, row: Json) -> bool:
             for field in fields:  # noqa: SIM110 (a generator for each row would take as long as the test)
-                if test(field(scope), value):
+                if test(field(scope, row), value):
                     return True
             return False
 
@@ -126,4 +108,4 @@ def _joined(joiner: Joiner, parts: list[Condition]) -> Condition:
     elif joiner == "or" and all(part.needs for part in parts):
         needs = tuple(equality for part in parts for equality in part.needs)
     reads, form = tuple(node for part in parts for node in part.reads), (joiner, *[part.form for part in parts])
-    return Condition(lambda scope: combine(test(scope) for test in tests) == wanted, reads, form, needs)
+    return Condition(lambda scope, row: combine(test(scope, row) for test in tests) == wanted, reads, form, needs)

@@ -6,11 +6,48 @@ import sys
 import uuid
 from itertools import count
 
+from msgspec.structs import replace
+
+from reapipe.engine.finding import compile_search
+from reapipe.engine.formulas import Compile, Formula
 from reapipe.engine.indexes import Columns, Values
 from reapipe.engine.scope import Scope
-from reapipe.jsontext import dumps
-from reapipe.model.expressions import Mint, Next, Unique
+from reapipe.engine.state import RowSet
+from reapipe.jsontext import Json, dumps
+from reapipe.model.clocks import write_clock
+from reapipe.model.expressions import Mint, Next, Now, Unique
 from reapipe.model.values import IDENTITY
+
+
+def compile_now(compile: Compile, node: Now) -> Formula:
+    return lambda scope, row: write_clock(scope.now + node.offset, node.format)
+
+
+def compile_mint(compile: Compile, node: Mint) -> Formula:
+    return lambda scope, row: mint(node, scope)
+
+
+def compile_next(compile: Compile, node: Next) -> Formula:
+    (columns, values), tables = compile_search(compile, None, node.per), compile.tables
+    recorded = [(RowSet.of(tables[table].rows), name) for table, name in node.columns if table in tables]
+
+    def number(scope: Scope, row: Json) -> int:
+        """A recorded row's number stays taken, though the state may have lost all trace of that row."""
+        parent = values(scope, row)
+        floor = max([node.floor, *(rows.highest(name, columns, parent) for rows, name in recorded)])
+        return next_number(replace(node, floor=floor), scope, columns, parent)
+
+    return number
+
+
+def compile_unique(compile: Compile, node: Unique) -> Formula:
+    of, (columns, values) = compile.formula(node.of), compile_search(compile, None, node.per)
+
+    def unique(scope: Scope, row: Json) -> Json:
+        stem = of(scope, row)
+        return unique_text(node, scope, stem, columns, values(scope, row)) if type(stem) is str else stem
+
+    return unique
 
 
 def mint(node: Mint, scope: Scope) -> str:

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from typing import NamedTuple
 
+from reapipe.engine.caveats import compile_caveat
 from reapipe.engine.compiler import Compiler
 from reapipe.engine.doubts import Write, causes_in, sum_up
 from reapipe.engine.effects import compile_effects
@@ -63,7 +64,7 @@ class _CompiledCase:
     def __init__(self, compile: Compiler, case: Case, usage: Usage | None) -> None:
         self.case, self._usage = case, None if case.fails else usage
         caveats = (*case.caveats, *[Caveat("assumed", _BORROWED)] * case.borrowed)
-        self._caveats = [(compile.caveat(caveat), caveat) for caveat in caveats]
+        self._caveats = [(compile_caveat(compile, caveat), caveat) for caveat in caveats]
         self._perform, self._body = (
             compile_effects(compile, (*case.effects, *case.side_effects)),
             compile(case.view.body),
@@ -75,7 +76,7 @@ class _CompiledCase:
         if unrecorded := unrecorded_parts(self._usage, scope.inputs) if self._usage else []:
             traces += [caveat for _, caveat in unrecorded]
         if self._caveats:
-            traces += [caveat for applies, caveat in self._caveats if applies(scope)]
+            traces += [caveat for applies, caveat in self._caveats if applies(scope, scope.variables.get("row"))]
         if self.case.effects or self.case.side_effects:
             scope.write = Write(list(causes_in(traces)), [name_of(pointer) for pointer, _ in unrecorded])
             self._perform(scope)

@@ -1,6 +1,6 @@
 """Cut a page from the rows that a request matched."""
 
-from reapipe.engine.conditions import Compile
+from reapipe.engine.formulas import Compile
 from reapipe.engine.listings.listing import Listing
 from reapipe.engine.scope import Scope
 from reapipe.jsontext import Json
@@ -12,7 +12,7 @@ from reapipe.model.values import Row, is_blank, number, text
 class Pager:
     def __init__(self, compile: Compile, paging: Paging) -> None:
         self._paging, self._limit, self._offset = paging, compile(paging.limit), compile(paging.offset)
-        self._after, self._anchor = compile(paging.after), compile(paging.anchor)
+        self._after, self._anchor = compile(paging.after), compile.formula(paging.anchor)
 
     def __call__(self, scope: Scope, rows: list[Row], listing: Listing | None = None) -> Json:
         """With a listing, `rows` are only its witnesses."""
@@ -47,7 +47,7 @@ class Pager:
         return sum(TESTS["gt" if descending else "lt"](anchor, after) for anchor in anchors)
 
     def _anchors(self, scope: Scope, rows: list[Row]) -> list[str]:
-        return [text(scope.within("row", row, self._anchor)) for row in rows]
+        return [text(self._anchor(scope, row)) for row in rows]
 
 
 class _Page(dict[str, Json]):

@@ -6,8 +6,9 @@ from typing import TypeAlias
 
 from msgspec.structs import replace
 
-from reapipe.engine.conditions import Compile, Condition, FilterReader
-from reapipe.engine.indexes import having
+from reapipe.engine.conditions import Condition, FilterReader
+from reapipe.engine.formulas import Compile, Formula
+from reapipe.engine.indexes import Values, having
 from reapipe.engine.listings.listing import Asked, Listing, Unindexable
 from reapipe.engine.listings.store import Pool
 from reapipe.engine.marks import forget_rows
@@ -15,7 +16,7 @@ from reapipe.engine.novelty import unrecorded_orders
 from reapipe.engine.paging import Pager
 from reapipe.engine.scope import FAULTS, Scope, Unanswerable
 from reapipe.jsontext import Json
-from reapipe.model.expressions import ROW, Absent, Column, Each, Expr, If, Query, Rows, Sorting, SortKey
+from reapipe.model.expressions import ROW, Absent, Column, Each, Expr, If, Query, Rows, Sorted, Sorting, SortKey
 from reapipe.model.fields import field_named
 from reapipe.model.orders import Wish, facing, ranking, read_wishes, turned
 from reapipe.model.values import Row, as_list
@@ -67,7 +68,7 @@ class _Source:
     """Rows that are found by their stored columns, and then kept if they pass some conditions."""
 
     def __init__(self, compile: Compile, rows: Rows, conditions: Sequence[Expr]) -> None:
-        self.table, (self.columns, self.values) = rows.table, compile.search(rows.table, rows.where)
+        self.table, (self.columns, self._values) = rows.table, compile.search(rows.table, rows.where)
         self.conditions = [Condition.of(compile, node) for node in conditions]
 
     @classmethod
@@ -79,6 +80,9 @@ class _Source:
                 return cls.of(compile, of, (condition, *conditions))
         return None
 
+    def values(self, scope: Scope) -> Values:
+        return self._values(scope, scope.variables.get("row"))
+
     def among(self, scope: Scope, rows: list[Row]) -> list[Row]:
         rows = having(rows, self.columns, self.values(scope))
         for condition in self.conditions:
@@ -88,16 +92,20 @@ class _Source:
 
 def _passing(scope: Scope, rows: list[Row], condition: Condition) -> list[Row]:
     passes = condition.passes
-    return [row for row in rows if scope.within("row", row, passes)]
+    return [row for row in rows if passes(scope, row)]
+
+
+def compile_sorted(compile: Compile, node: Sorted) -> Formula:
+    of, sort = compile.formula(node.of), sorter(compile, node.keys)
+    return lambda scope, row: sort(scope, items) if type(items := of(scope, row)) is list else items
 
 
 def sorter(compile: Compile, keys: Sequence[SortKey]) -> Sort:
-    passes = [(compile(key.value), ranking(key), key.descending) for key in reversed(keys)]
+    passes = [(compile.formula(key.value), ranking(key), key.descending) for key in reversed(keys)]
 
     def sort(scope: Scope, items: list[Json]) -> list[Json]:
         for value, rank, descending in passes:
-            ranks = [rank(scope.within("row", item, value)) for item in items]
-            items = [items[place] for place in sorted(range(len(items)), key=ranks.__getitem__, reverse=descending)]
+            items = sorted(items, key=lambda item: rank(value(scope, item)), reverse=descending)
         return items
 
     return sort

@@ -27,6 +27,7 @@ class Scope:
         "doubts",
         "inputs",
         "is_quiet",
+        "is_showing",
         "minted",
         "now",
         "salt",
@@ -47,7 +48,10 @@ class Scope:
         """Whether doubts are being thrown away, so that lookups need not collect them."""
         self.write = Write()
         self.start: State | None = None
+        self.is_showing = False
+        """Whether a row is being rendered."""
         self.showing: set[tuple[str, int, int]] = set()
+        """Those being rendered whose shapes may embed themselves."""
         self.selection: Selection | None = None
         """The members to show of the object that is being rendered, if not all."""
         self.minted = 0
@@ -74,15 +78,6 @@ class Scope:
         causes = list(causes_in(self.doubts[start:]))
         del self.doubts[start:]
         return value, causes
-
-    def quietly(self, evaluate: "Evaluate") -> Json:
-        """A value whose doubts do not matter."""
-        start, was_quiet, self.is_quiet = len(self.doubts), self.is_quiet, True
-        try:
-            return evaluate(self)
-        finally:
-            self.is_quiet = was_quiet
-            del self.doubts[start:]
 
     def within(self, name: str, value: Json, evaluate: "Evaluate") -> Json:
         """Evaluate with one variable bound for the while."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from reapipe.engine.caveats import compile_caveat
 from reapipe.engine.compiler import Compiler
 from reapipe.engine.marks import mark_cells, store
 from reapipe.engine.scope import Scope
@@ -10,7 +11,7 @@ from reapipe.model.values import IDENTITY, Row, as_list
 
 
 def compile_side_effect(compile: Compiler, effect: SideEffect) -> Callable[[Scope], None]:
-    table, causes, applies = effect.table, [effect.caveat], compile.caveat(effect.caveat)
+    table, causes, applies = effect.table, [effect.caveat], compile_caveat(compile, effect.caveat)
     rows, watched = compile(effect.rows), set(compile.tables[table].stored).difference(effect.harmless or ())
 
     def reached_cells(scope: Scope, row: Row) -> list[str]:
@@ -22,7 +23,7 @@ def compile_side_effect(compile: Compiler, effect: SideEffect) -> Callable[[Scop
         return [column for column in effect.columns if is_reached and old.get(column) == row.get(column)]
 
     def doubt_cells(scope: Scope) -> None:
-        if (effect.if_doubted and not scope.write.causes) or not applies(scope):
+        if (effect.if_doubted and not scope.write.causes) or not applies(scope, scope.variables.get("row")):
             return
         named = as_list(scope.traced(rows)[0])
         current = filter(None, (scope.state.tables[table].get(row[IDENTITY]) for row in named))

@@ -1,16 +1,16 @@
 """A slow compiler whose closures also list what they read, so that a wrong value can be traced to its cells."""
 
-from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import NamedTuple, TypeGuard
 
 from reapipe.engine.compiler import Compiler
-from reapipe.engine.indexes import Columns, Values
-from reapipe.engine.scope import Evaluate, Scope, Unanswerable
+from reapipe.engine.formulas import Formula, Search, Where
+from reapipe.engine.indexes import Values
+from reapipe.engine.scope import Scope, Unanswerable
 from reapipe.jsontext import Json
-from reapipe.model.expressions import Column, Expr, Get
+from reapipe.model.expressions import Column, Expr
 from reapipe.model.program import Model
-from reapipe.model.values import IDENTITY, Row
+from reapipe.model.values import IDENTITY
 
 _MOST_READS = 5000
 """Rows that embed each other can be shown in more ways than anyone would wait for."""
@@ -40,14 +40,15 @@ class Tracer(Compiler):
             self(node)(scope)
         return list(self._reads)
 
-    def reader(self, table: str, column: str) -> Callable[[Scope, Row], Json]:
+    def reader(self, table: str, column: str) -> Formula:
         read = super().reader(table, column)
 
-        def listing(scope: Scope, row: Row) -> Json:
-            self._reads[Read(table, row.get(IDENTITY), column)] = None
-            if (left := self._left - 1) < 0:
-                raise Unanswerable("too-deep", "The value reads too many cells to be traced.")
-            self._left = left
+        def listing(scope: Scope, row: Json) -> Json:
+            if type(row) is dict:
+                self._reads[Read(table, row.get(IDENTITY), column)] = None
+                if (left := self._left - 1) < 0:
+                    raise Unanswerable("too-deep", "The value reads too many cells to be traced.")
+                self._left = left
             return read(scope, row)
 
         return listing
@@ -56,14 +57,11 @@ class Tracer(Compiler):
         """Nothing takes the short way past `reader`."""
         return False
 
-    def _column(self, node: Column) -> Evaluate:
-        return super()._column(Column(node.table, node.name, Get(node.of, ())))
-
-    def search(self, table: str, where: Iterable[tuple[str, Expr]]) -> tuple[Columns, Callable[[Scope], Values]]:
+    def search(self, table: str, where: Where) -> Search:
         columns, values = super().search(table, where)
 
-        def listing(scope: Scope) -> Values:
+        def listing(scope: Scope, row: Json) -> Values:
             self._reads[Read(table)] = None
-            return values(scope)
+            return values(scope, row)
 
-        return columns, listing
+        return Search(columns, listing)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from urllib.parse import quote
 
 from reapipe.engine.compiler import Compiler
+from reapipe.engine.reads import Reads
 from reapipe.engine.scope import Scope
 from reapipe.jsontext import Json
 from reapipe.model import expressions as e
@@ -28,9 +29,9 @@ class Layout:
                     if pointer not in (places := self._places.get(column.name, [pointer])):
                         places.append(pointer)
         parts = table.collection.parts if isinstance(table.collection, e.Template) else [e.Const(self.type)]
-        self._path = [(compile(part), isinstance(part, e.Const)) for part in parts]
-        memory, path = compile.memory, e.Template(tuple(parts))
-        self.collection_of_stored = memory.remembering(path, self.collection) if memory else self.collection
+        self._path = [(compile.formula(part), isinstance(part, e.Const)) for part in parts]
+        memory, reads = compile.memory, Reads(compile.tables, compile.shapes, parts)
+        self.collection_of_stored = memory.remembering(reads, self.collection) if memory else self.collection
         """As `collection`, but quicker, for a row that a state holds."""
         self._pattern = "[^/]*".join(map(re.escape, re.split(r"\{[^{}]*\}", self.type.rstrip("/")))) + "/?"
         used = {node.name for node in e.walk(table.collection) if isinstance(node, e.Column) and node.of == e.ROW}
@@ -44,7 +45,7 @@ class Layout:
 
     def collection(self, scope: Scope, row: Row) -> str:
         """The path that lists a row, as a request spells it."""
-        values = ((scope.within("row", row, part), literal) for part, literal in self._path)
+        values = ((part(scope, row), literal) for part, literal in self._path)
         return "".join(value if literal else _segment(value) for value, literal in values)
 
     def fits(self, collection: str) -> bool:

@@ -16,8 +16,9 @@ from operator import itemgetter
 from threading import RLock
 from typing import Any, NamedTuple, TypeAlias
 
-from reapipe.engine.conditions import Compile, Condition
+from reapipe.engine.conditions import Condition
 from reapipe.engine.doubts import Cell, Placed, Trace
+from reapipe.engine.formulas import Compile
 from reapipe.engine.listings.entries import Entries, Entry
 from reapipe.engine.listings.store import Definition, Pool, Store
 from reapipe.engine.reads import Reads
@@ -33,7 +34,7 @@ _PASSES, _ANCHOR, _EQUALS, _DOUBTS = range(4)
 _STORES = RLock()
 """Episodes in several threads share the stores."""
 
-_Rank: TypeAlias = Callable[[Scope], tuple[Any, ...]]
+_Rank: TypeAlias = Callable[[Scope, Row], tuple[Any, ...]]
 _Range: TypeAlias = tuple[Entries, int, int]
 
 
@@ -101,22 +102,22 @@ class _Indexer:
     def of_request(self, asked: Asked) -> Entries:
         tests = [condition.passes for condition in asked.conditions]
         ranks = [self._rank(key) for key in asked.order]
-        anchor, number = asked.anchor and self._compile(asked.anchor), self._store.number
+        anchor, number = asked.anchor and self._compile.formula(asked.anchor), self._store.number
 
-        def entries(scope: Scope) -> list[Entry]:
-            row, doubts, found = scope.variables["row"], scope.doubts, []
+        def entries(scope: Scope, row: Row) -> list[Entry]:
+            doubts, found = scope.doubts, []
             raised: list[int | str] = []
             for passes in tests:
-                is_kept = passes(scope)
+                is_kept = passes(scope, row)
                 raised.append(len(doubts))
                 if not is_kept:
                     break
             else:
                 filtered = len(doubts)
-                place = (*[part for rank in ranks for part in rank(scope)], row[POSITION], row[IDENTITY])
+                place = (*[part for rank in ranks for part in rank(scope, row)], row[POSITION], row[IDENTITY])
                 found.append((_PASSES, *place))
                 if anchor:
-                    found.append((_ANCHOR, text(anchor(scope)), *place))
+                    found.append((_ANCHOR, text(anchor(scope, row)), *place))
                 if len(doubts) > filtered:  # When such doubts are raised depends on the order, so no row stands in.
                     raised.append(row[IDENTITY])
             if doubts:
@@ -129,17 +130,21 @@ class _Indexer:
         return self._index(key, nodes, entries, lambda: self._candidates(asked.conditions))
 
     def _of_field(self, field: Expr) -> Entries:
-        value = self._compile(field)
+        value = self._compile.formula(field)
 
-        def entries(scope: Scope) -> list[Entry]:
-            identity = scope.variables["row"][IDENTITY]
-            found = [(_EQUALS, key, identity) for key in equality_keys(value(scope))]
+        def entries(scope: Scope, row: Row) -> list[Entry]:
+            identity = row[IDENTITY]
+            found = [(_EQUALS, key, identity) for key in equality_keys(value(scope, row))]
             return [*found, (_DOUBTS, 0, identity)] if scope.doubts else found
 
         return self._index(repr(field), [field], entries, self._all_rows)
 
     def _index(
-        self, key: Hashable, nodes: list[Expr], entries: Callable[[Scope], list[Entry]], rows: Callable[[], list[Row]]
+        self,
+        key: Hashable,
+        nodes: list[Expr],
+        entries: Callable[[Scope, Row], list[Entry]],
+        rows: Callable[[], list[Row]],
     ) -> Entries:
         reads = Reads(self._compile.tables, self._compile.shapes, nodes)
         if not reads.are_known or reads.clock or reads.shows:
@@ -172,8 +177,8 @@ class _Indexer:
         return self._rows.where(self._pool.columns, self._pool.values)
 
     def _rank(self, key: SortKey) -> _Rank:
-        value, rank, descending = self._compile(key.value), ranking(key), key.descending
-        return lambda scope: ascending(rank(value(scope)), descending)
+        value, rank, descending = self._compile.formula(key.value), ranking(key), key.descending
+        return lambda scope, row: ascending(rank(value(scope, row)), descending)
 
 
 def _size(ranges: Iterable[_Range]) -> int:

@@ -34,8 +34,7 @@ class Definition(NamedTuple):
     """Equal for definitions that give a row the same entries in the same state."""
     pool: Pool
     reads: Reads
-    entries: Callable[[Scope], Sequence[Entry]]
-    """For the scope's `row`."""
+    entries: Callable[[Scope, Row], Sequence[Entry]]
     candidates: Callable[[], Iterable[Row]]
     """The rows of the pool, less any that another index of the store shows to have no entries."""
 
@@ -110,8 +109,8 @@ class Store:
         own, found = scope.having(), []
         own.state = self._lookups.watching(scope.state, sources)
         for row in rows:
-            own.variables["row"], self._lookups.asker = row, row[IDENTITY]
-            if entries := definition.entries(own):
+            self._lookups.asker = row[IDENTITY]
+            if entries := definition.entries(own, row):
                 found.append((row[IDENTITY], *entries))
             own.doubts.clear()
         return found
