@@ -40,28 +40,6 @@ def compile_if(compile: Compile, node: e.If) -> Formula:
     return lambda scope, row: then(scope, row) if condition(scope, row) else otherwise(scope, row)
 
 
-def compile_template(compile: Compile, node: e.Template) -> Formula:
-    gaps: list[tuple[str, Formula]] = []
-    """Each value, with the literal text before it."""
-    ending = ""
-    for part in node.parts:
-        if isinstance(part, e.Const) and type(part.value) is str:
-            ending += part.value
-        else:
-            gaps.append((ending, compile.formula(part)))
-            ending = ""
-
-    def template(scope: Scope, row: Json) -> str:
-        result = ""
-        for literal, formula in gaps:
-            if type(value := formula(scope, row)) is not str and type(value) is not int:
-                value = "" if value is None else text(value)
-            result = f"{result}{literal}{value}"
-        return result + ending
-
-    return template
-
-
 def compile_each(compile: Compile, node: e.Each) -> Formula:
     of, values = compile.formula(node.of), compile_loop(compile, node)
     return lambda scope, row: items if (items := of(scope, row)) is ABSENT else present(values(scope, row, items))

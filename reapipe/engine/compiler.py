@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from threading import RLock
 from typing import Any, TypeGuard
 
-from reapipe.engine import calculations, caveats, finding, generators, operands, rendering
+from reapipe.engine import calculations, caveats, finding, generators, operands, rendering, templates
 from reapipe.engine.formulas import Formula, Search, Where
 from reapipe.engine.marks import note_cell
 from reapipe.engine.memory import Memory
@@ -104,7 +104,7 @@ _NODES: dict[type[e.Node], Callable[[Compiler, Any], Formula]] = {
     e.Rows: finding.compile_rows,
     e.Apply: _compile_apply,
     e.If: calculations.compile_if,
-    e.Template: calculations.compile_template,
+    e.Template: templates.compile_template,
     e.Each: calculations.compile_each,
     e.Sorted: compile_sorted,
     e.Query: _compile_query,

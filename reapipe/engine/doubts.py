@@ -9,6 +9,8 @@ from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
+from msgspec import Struct
+
 from reapipe.jsontext import Json
 from reapipe.model.answer import Doubt
 from reapipe.model.expressions import Caveat
@@ -42,22 +44,19 @@ Trace: TypeAlias = Caveat | Cell | Placed
 Cause: TypeAlias = Caveat | Cell
 
 
-class Write:
+class Write(Struct):
     """What the effects of one call need to know of its doubts, and what they find out."""
 
-    __slots__ = ("causes", "changed", "members", "stored", "unshown")
-
-    def __init__(self, causes: Sequence[Cause] = (), members: Sequence[str] = ()) -> None:
-        self.causes = causes
-        """The doubts of the call itself, which reach everything that it stores."""
-        self.members = members
-        """The names of the doubted parts of the request."""
-        self.stored: dict[tuple[str, str, str], Sequence[Cause]] = {}
-        """Why the call doubts each cell that it stored, by table, identity and column."""
-        self.unshown: list[Cause] = []
-        """The doubts of whether each effect happens, and to which rows."""
-        self.changed = False
-        """Whether it has changed any value, rather than only doubted some."""
+    causes: Sequence[Cause] = ()
+    """The doubts of the call itself, which reach everything that it stores."""
+    members: Sequence[str] = ()
+    """The names of the doubted parts of the request."""
+    stored: dict[tuple[str, str, str], Sequence[Cause]] = {}
+    """Why the call doubts each cell that it stored, by table, identity and column."""
+    unshown: list[Cause] = []
+    """The doubts of whether each effect happens, and to which rows."""
+    changed: bool = False
+    """Whether it has changed any value, rather than only doubted some."""
 
 
 def place(traces: list[Trace], start: int, step: str | int) -> None:

@@ -167,7 +167,8 @@ class Environment:
     def _modelled(
         self, outcome: Outcome, state: State, match: Match, request: Request, rows: tuple[str, ...] = ()
     ) -> Answer:
-        (case, response, doubts, guessed), name = outcome, match.tool.name
+        case, response, name = outcome.case, outcome.response, match.tool.name
+        doubts, guessed = outcome.doubts, outcome.guessed
         record = case.records[0] if case.records else None
         exact = record is not None and self.recordings.by_ordinal[record].request == request
         if case.name == AS_RECORDED:

@@ -58,7 +58,7 @@ def compile_search(compile: Compile, table: str | None, where: Where) -> Search:
         wanted: Values = ()
         for part in parts:
             wanted += (value if type(value := part(scope, row)) is str else text(value),)
-        if table in scope.state.doubted and not scope.is_quiet:
+        if table in scope.state.doubted and table and not scope.is_quiet:
             note_lookup(scope, table, columns, wanted)
         return wanted
 

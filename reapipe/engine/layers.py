@@ -21,7 +21,7 @@ _NO_ROWS = IndexedRows({})
 class Layer:
     """Some rows, and through `below` all the older ones that they leave alone."""
 
-    __slots__ = ("below", "get", "hidden", "own", "size")
+    __slots__ = ("below", "get", "hidden", "own", "size", "where")
 
     def __init__(self, own: IndexedRows, hidden: IndexedRows = _NO_ROWS, below: "Layer | None" = None) -> None:
         self.own, self.below = own, below
@@ -29,15 +29,7 @@ class Layer:
         """The rows below that it replaces or removes."""
         self.size: int = len(own.rows) - len(self.hidden.rows) + (below.size if below else 0)
         self.get: _Get = partial(_get, own.rows, hidden.rows, below.get) if below else own.rows.get
-
-    def where(self, columns: Columns, values: Values) -> list[Row]:
-        own = self.own.where(columns, values)
-        if self.below is None:
-            return own
-        older, hidden = self.below.where(columns, values), self.hidden.rows
-        if older and self.hidden.where(columns, values):
-            older = [row for row in older if row[IDENTITY] not in hidden]
-        return sorted(older + own, key=itemgetter(POSITION)) if older and own else older or own
+        self.where: Callable[[Columns, Values], list[Row]] = partial(_where, own, hidden, below) if below else own.where
 
     def count(self, columns: Columns, values: Values) -> int:
         count = len(self.own.where(columns, values))
@@ -89,3 +81,10 @@ class Layer:
 
 def _get(own: Mapping[str, Row], hidden: Container[str], below: _Get, identity: str) -> Row | None:
     return own.get(identity) or (None if identity in hidden else below(identity))
+
+
+def _where(own: IndexedRows, hidden: IndexedRows, below: Layer, columns: Columns, values: Values) -> list[Row]:
+    newer, older = own.where(columns, values), below.where(columns, values)
+    if older and hidden.where(columns, values):
+        older = [row for row in older if row[IDENTITY] not in hidden.rows]
+    return sorted(older + newer, key=itemgetter(POSITION)) if older and newer else older or newer

@@ -1,7 +1,8 @@
 """Run one operation: bind its variables, pick its case, carry out the effects and render the view."""
 
 from contextlib import suppress
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from reapipe.engine.caveats import compile_caveat
 from reapipe.engine.compiler import Compiler
@@ -21,7 +22,7 @@ from reapipe.model.values import ABSENT, is_blank, text
 _BORROWED = "no recorded call of this tool failed so, and the error is worded as on other tools"
 
 
-class Outcome(NamedTuple):
+class Outcome(Struct, frozen=True):
     case: Case
     response: Response
     doubts: tuple[Doubt, ...] = ()
@@ -31,32 +32,38 @@ class Outcome(NamedTuple):
 class CompiledOperation:
     def __init__(self, compile: Compiler, operation: Operation) -> None:
         self.operation = operation
-        self._bindings = [(name, compile(value)) for name, value in operation.bindings]
-        self._cases = [(compile(case.when), _CompiledCase(compile, case, operation.usage)) for case in operation.cases]
+        self._bindings = [(name, compile.formula(value)) for name, value in operation.bindings]
+        self._cases = [(compile.formula(case.when), _CompiledCase(compile, case, operation.usage)) for case in operation.cases]
 
     def run(self, scope: Scope) -> Outcome:
         """Answer a call, and leave the state that follows it in `scope`."""
         try:
-            for name, evaluate in self._bindings:
-                scope.variables[name] = evaluate(scope)
+            row = self._bind(scope)
         except Unanswerable:
             if error := self._error(scope):
                 return error
             raise
         for holds, compiled in self._cases:
-            if holds(scope):
+            if holds(scope, row):
                 return compiled.run(scope)
         raise Unanswerable("no-such-row", "No row fits this call, and the capture does not show what happens then.")
 
     def refuse(self, scope: Scope) -> Outcome | None:
         """The application's own error for a call, if the model knows of one."""
         with suppress(Unanswerable):
-            for name, evaluate in self._bindings:
-                scope.variables[name] = evaluate(scope)
+            self._bind(scope)
         return self._error(scope)
 
+    def _bind(self, scope: Scope) -> Json:
+        """Set the variables, and give `row`, which one of them may be called."""
+        variables = scope.variables
+        for name, formula in self._bindings:
+            variables[name] = formula(scope, variables.get("row"))
+        return variables.get("row")
+
     def _error(self, scope: Scope) -> Outcome | None:
-        failing = (compiled for holds, compiled in self._cases if compiled.case.fails and holds(scope))
+        row = scope.variables.get("row")
+        failing = (compiled for holds, compiled in self._cases if compiled.case.fails and holds(scope, row))
         return next((compiled.run(scope) for compiled in failing), None)
 
 

@@ -69,11 +69,13 @@ def compile_items(compile: Compile, node: e.Items) -> Formula:
 def compile_show(compile: Compile, node: e.Show) -> Formula:
     of, shape = compile.formula(node.of), node.shape
 
-    def render(scope: Scope, row: Row) -> Json:
+    def first_render(scope: Scope, row: Row) -> Json:
         """The shape is compiled on first use, since it may show itself."""
         nonlocal render
         render = compile.renderer(shape)
         return render(scope, row)
+
+    render: Formula = first_render
 
     def show_one(scope: Scope, row: Json) -> Json:
         if type(row) is not dict:
@@ -85,7 +87,8 @@ def compile_show(compile: Compile, node: e.Show) -> Formula:
         return as_viewed(shown, row, scope.tool) if VIEWS in row else shown
 
     def show(scope: Scope, row: Json) -> Json:
-        rows = of(scope, row)
+        if type(rows := of(scope, row)) is dict and scope.is_showing:
+            return render(scope, rows)
         return _placed(scope, show_one, rows) if type(rows) is list else show_one(scope, rows)
 
     return show

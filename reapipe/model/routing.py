@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 from functools import lru_cache
-from typing import NamedTuple
 from urllib.parse import quote, unquote
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from reapipe.model.exchange import Procedure, Request
@@ -16,7 +16,7 @@ _Identity = tuple[str, ...] | None
 _SAFE_IN_SEGMENT = "!$&'()*+,;=:@"
 
 
-class Match(NamedTuple):
+class Match(Struct, frozen=True):
     tool: Tool
     path: dict[str, str]
     """Path parameters, percent-decoded."""
@@ -77,16 +77,18 @@ def _identity(procedure: Procedure | None) -> _Identity:
 
 
 class _Node:
-    __slots__ = ("branches", "literals", "tools")
+    __slots__ = ("branches", "literals", "plain", "tools")
 
     def __init__(self) -> None:
         self.literals: dict[str, _Node] = {}
         self.branches: dict[tuple[bool, str], _Node] = {}
         """Parameters by (spans, suffix), the most particular first."""
-        self.tools: dict[_Identity, tuple[Tool, tuple[str, ...]]] = {}
+        self.plain: _Node | None = None
+        """Its only branch, if that takes one whole segment."""
+        self.tools: dict[_Identity, tuple[Tool, tuple[tuple[int, str], ...]]] = {}
 
     def add(self, tool: Tool) -> None:
-        names = tuple(part.name for part in tool.parameters)
+        names = tuple(enumerate(part.name for part in tool.parameters))
         self.grow(tool.segments).tools.setdefault(_identity(tool.procedure), (tool, names))
 
     def grow(self, segments: Sequence[str | Parameter]) -> "_Node":
@@ -97,29 +99,34 @@ class _Node:
             else:
                 child = node.branches.setdefault((part.spans, part.suffix), _Node())
                 node.branches = dict(sorted(node.branches.items(), key=lambda item: (item[0][0], -len(item[0][1]))))
+                node.plain = child if list(node.branches) == [(False, "")] else None
                 node = child
         return node
 
     def find(self, segments: list[str], procedure: Procedure | None) -> Match | None:
+        """The first end that `walk` would give is found without it, where that takes no suffix, span or second try."""
         identity = procedure.identity if procedure else None
-        node, values = self._straight(segments)
-        if found := node.tools.get(identity):
-            return Match(found[0], dict(zip(found[1], values, strict=True)))
-        for node, values in self.walk(segments, 0, ()):
-            if found := node.tools.get(identity):
-                return Match(found[0], dict(zip(found[1], values, strict=True)))
-        return None
-
-    def _straight(self, segments: list[str]) -> tuple["_Node", tuple[str, ...]]:
-        """The first end that `walk` would give, found quickly where that takes no suffix, span or second try."""
         node, values = self, []
         for segment in segments:
-            if (child := node.literals.get(segment)) is None:
-                if not segment or len(node.branches) != 1 or (child := node.branches.get((False, ""))) is None:
-                    return _Node(), ()
+            if segment in node.literals:
+                node = node.literals[segment]
+            elif segment and node.plain:
+                node = node.plain
                 values.append(segment)
-            node = child
-        return node, tuple(values)
+            else:
+                break
+        else:
+            if identity in node.tools:
+                return node.match(identity, values)
+        ends = self.walk(segments, 0, ())
+        return next((end.match(identity, taken) for end, taken in ends if identity in end.tools), None)
+
+    def match(self, identity: _Identity, values: Sequence[str]) -> Match:
+        tool, names = self.tools[identity]
+        path = {}
+        for place, name in names:
+            path[name] = values[place]
+        return Match(tool, path)
 
     def walk(self, segments: list[str], at: int, values: tuple[str, ...]) -> Iterator[tuple["_Node", tuple[str, ...]]]:
         """Every template's end that these segments reach, with the values taken on the way, the best first."""
