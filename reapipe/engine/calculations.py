@@ -8,7 +8,7 @@ from reapipe.engine.scope import Scope
 from reapipe.jsontext import Json
 from reapipe.model import expressions as e
 from reapipe.model.functions import FUNCTIONS
-from reapipe.model.values import ABSENT, as_list, is_blank, present, text
+from reapipe.model.values import ABSENT, as_list, is_blank, present
 
 
 def compile_apply(compile: Compile, node: e.Apply) -> Formula:

@@ -33,7 +33,9 @@ class CompiledOperation:
     def __init__(self, compile: Compiler, operation: Operation) -> None:
         self.operation = operation
         self._bindings = [(name, compile.formula(value)) for name, value in operation.bindings]
-        self._cases = [(compile.formula(case.when), _CompiledCase(compile, case, operation.usage)) for case in operation.cases]
+        self._cases = [
+            (compile.formula(case.when), _CompiledCase(compile, case, operation.usage)) for case in operation.cases
+        ]
 
     def run(self, scope: Scope) -> Outcome:
         """Answer a call, and leave the state that follows it in `scope`."""

@@ -17,7 +17,6 @@ from reapipe.jsontext import Json
 from reapipe.model import expressions as e
 from reapipe.model.values import DOUBTED, GUESSED, IDENTITY, Row, text
 
-
 _Join: TypeAlias = tuple[int, str, str]
 """A row, its reference and that one's table. Rows are numbered as they are joined, and the template's own is 0."""
 _Gap: TypeAlias = tuple[str, int, str]

@@ -20,12 +20,20 @@ class App:
             return
         headers = dict(scope["headers"])
         reply = self._guard.check(headers) or await self._answer(scope, headers, receive)
-        if reply.status in (204, 304):
-            body, sent = b"", reply.headers
-        else:
-            body, sent = reply.body, (*reply.headers, (b"content-length", b"%d" % len(reply.body)))
+        sent, body = reply.framed(scope["method"])
         await send({"type": "http.response.start", "status": reply.status, "headers": sent})
-        await send({"type": "http.response.body", "body": b"" if scope["method"] == "HEAD" else body})
+        await send({"type": "http.response.body", "body": body})
+
+    def at_once(self, incoming: Incoming) -> Reply | None:
+        """The reply to a small request that has arrived whole. None if its route waits, and then nothing has run."""
+        try:
+            reply = self._guard.check(incoming.headers) or self._routes(incoming)
+        except Exception as error:
+            return _failure(incoming, error)
+        if isinstance(reply, Reply):
+            return reply
+        reply.close()
+        return None
 
     async def _answer(self, scope: Message, headers: dict[bytes, bytes], receive: Receive) -> Reply:
         path = scope["raw_path"].decode(errors="replace")
@@ -42,13 +50,19 @@ class App:
             size, more = size + len(chunks[-1]), message.get("more_body", False)
             if size > limit:
                 return _too_large(limit)
+        incoming = Incoming(scope, headers, b"".join(chunks), path, receive)
         try:
-            return await self._routes(Incoming(scope, headers, b"".join(chunks), receive, path))
-        except Rejected as rejected:
-            return rejected.reply()
-        except Exception:
-            _log.exception("Failed to answer %s %s", scope["method"], path)
-            return rejection(500, "reapipe failed to answer. Its log has the cause.", INTERNAL_ERROR)
+            reply = self._routes(incoming)
+            return reply if isinstance(reply, Reply) else await reply
+        except Exception as error:
+            return _failure(incoming, error)
+
+
+def _failure(incoming: Incoming, error: Exception) -> Reply:
+    if isinstance(error, Rejected):
+        return error.reply()
+    _log.error("Failed to answer %s %s", incoming.scope["method"], incoming.prefix + incoming.path, exc_info=error)
+    return rejection(500, "reapipe failed to answer. Its log has the cause.", INTERNAL_ERROR)
 
 
 def _too_large(limit: int) -> Reply:

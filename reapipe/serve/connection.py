@@ -1,8 +1,7 @@
 """uvicorn's HTTP connection, with the limit on a request's line and headers that httptools lacks."""
 
-from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
-
 from reapipe.limits import MAX_HEADER_BYTES
+from reapipe.serve.shortcut import Shortcut
 from reapipe.serve.wire import rejection
 
 _BODY = rejection(431, f"The request's line and headers are larger than {MAX_HEADER_BYTES} bytes.").body
@@ -14,7 +13,7 @@ _LINGER_SECONDS = 2
 """Closing on a client that is still sending would reset the connection before it has read the reply."""
 
 
-class Connection(HttpToolsProtocol):
+class Connection(Shortcut):
     _room = MAX_HEADER_BYTES
     """What the parser may still take before it ends the headers or passes on some body. That bounds trailers too."""
 

@@ -19,7 +19,7 @@ from reapipe.serve.options import Options
 from reapipe.serve.registry import Registry
 from reapipe.serve.shared_state import SharedState
 from reapipe.serve.site import DATA_PATH, Site
-from reapipe.serve.wire import Incoming, Rejected, Reply
+from reapipe.serve.wire import Incoming, Rejected, Routed
 
 _MOUNT = re.compile(rf"{ROOT}/(e|envs)/([^/]*)")
 _EPISODE_NAME = re.compile(rb"[\x20-\x7e]{1,256}")
@@ -37,22 +37,22 @@ class Dispatcher:
         }
         self._first = environments[0].name
 
-    async def __call__(self, incoming: Incoming) -> Reply:
+    def __call__(self, incoming: Incoming) -> Routed:
         kind, name = "envs", self._first
         if incoming.path.startswith(f"{ROOT}/"):
             if (mount := _MOUNT.match(incoming.path)) is None:
                 self._check_token(incoming)
-                return await self._management(incoming)
+                return self._management(incoming)
             kind, name = mount[1], mount[2]
             incoming.prefix, incoming.path = mount[0], incoming.path[mount.end() :] or "/"
         if incoming.path == DATA_PATH:
             self._check_token(incoming)
         if kind == "e":
-            return await self.episodes.use(name).site(incoming)
+            return self.episodes.use(name).site(incoming)
         environment = self._management.environment(unquote(name) if incoming.prefix else name)
         if b"reapipe-episode" in incoming.headers:
-            return await self._named(environment, incoming)(incoming)
-        return await self._shared[environment.name](incoming)
+            return self._named(environment, incoming)(incoming)
+        return self._shared[environment.name](incoming)
 
     def _named(self, environment: Environment, incoming: Incoming) -> Site:
         """The episode that a Reapipe-Episode header names, started on first use.

@@ -5,7 +5,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from math import inf
-from typing import NoReturn, Self
+from typing import Self
 
 import httpx
 
@@ -27,7 +27,7 @@ def transport_of(episode: Episode) -> httpx.MockTransport:
         path, _, query = request.url.raw_path.partition(b"?")
         headers = [(name.lower(), value) for name, value in request.headers.raw]
         scope = {"method": request.method, "scheme": request.url.scheme, "query_string": query, "headers": headers}
-        reply = application.answer(episode, Incoming(scope, dict(headers), request.content, _never, path.decode()))
+        reply = application.answer(episode, Incoming(scope, dict(headers), request.content, path.decode()))
         has_body = request.method != "HEAD" and reply.status not in (204, 304)
         return httpx.Response(reply.status, headers=reply.headers, content=reply.body if has_body else b"")
 
@@ -67,7 +67,3 @@ class BackgroundServer:
 
     async def _add(self, episode: Episode) -> str:
         return self._dispatcher.episodes.add(episode)
-
-
-async def _never() -> NoReturn:
-    raise AssertionError("The application's routes read nothing after the body.")

@@ -1,6 +1,6 @@
 """One HTTP request in and one reply out, between ASGI and the routes."""
 
-from collections.abc import Awaitable, Callable, MutableMapping, Sequence
+from collections.abc import Awaitable, Callable, Coroutine, MutableMapping, Sequence
 from typing import Any
 
 from msgspec import Struct
@@ -23,16 +23,20 @@ INTERNAL_ERROR = -32603
 SERVER_ERROR = -32000
 
 
+async def _never() -> Message:
+    raise AssertionError("Only a route that waits may listen for its caller.")
+
+
 class Incoming(Struct):
     """A request that has passed the guard, with all of its body."""
 
     scope: Message
     headers: dict[bytes, bytes]
     body: bytes
-    receive: Receive
-    """Returns when the caller leaves."""
     path: str
     """Below `prefix`, still percent-encoded."""
+    receive: Receive = _never
+    """Returns when the caller leaves."""
     prefix: str = ""
     """The path under which these routes are mounted."""
 
@@ -47,8 +51,16 @@ class Reply(Struct):
     body: bytes = b""
     headers: Headers = ()
 
+    def framed(self, method: str) -> tuple[Headers, bytes]:
+        """The headers and the body that go to a request with this method."""
+        if self.status in (204, 304):
+            return self.headers, b""
+        return (*self.headers, (b"content-length", b"%d" % len(self.body))), b"" if method == "HEAD" else self.body
 
-Routes = Callable[[Incoming], Awaitable[Reply]]
+
+Routed = Reply | Coroutine[None, None, Reply]
+"""A route that has to wait gives a coroutine, and leaves to it whatever may not be done twice."""
+Routes = Callable[[Incoming], Routed]
 
 
 class Rejected(Exception):
