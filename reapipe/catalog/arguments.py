@@ -51,7 +51,7 @@ class Signature:
 
         `chosen_headers` are sent only if the caller gives them.
         """
-        self.tool = tool
+        self.tool, self._parameters = tool, tool.parameters
         recorded = [record.request for record in records]
         accepted = [record.request for record in records if record.response.status < 400] or recorded
         sent = _bodies(accepted) or _bodies(recorded)
@@ -86,8 +86,8 @@ class Signature:
         """The request that these arguments make, or raise InvalidArguments. A null argument is an absent one."""
         path: dict[str, str] = {}
         query: list[tuple[str, str]] = []
-        headers = dict(self._usual_headers)
-        content: Json = dict(self._envelope) or None
+        headers = self._usual_headers.copy()
+        content: Json = self._envelope.copy() or None
         for name, value in arguments.items():
             if name not in self._arguments:
                 raise InvalidArguments(f"There is no argument {quoted(name)}. It takes: {', '.join(self._arguments)}.")
@@ -95,7 +95,9 @@ class Signature:
             if value is None and not (place == "query" and "null" in examples):
                 continue
             if place == "path":
-                path[key] = _segment(_scalar(name, value), examples)
+                path[key] = (
+                    value if type(value) is str and "%" not in value else _segment(_scalar(name, value), examples)
+                )
             elif place == "query":
                 query += ((key, text) for text in _query_values(value, examples))
             elif place == "header":
@@ -104,7 +106,7 @@ class Signature:
                 content[key] = parsed(value) if isinstance(value, str) and key in ("variables", "params") else value
             elif place == "body":
                 content = value
-        for parameter in self.tool.parameters:
+        for parameter in self._parameters:
             if parameter.name not in path or not (path[parameter.name] or parameter.spans):
                 raise InvalidArguments(f"{self._names['path', parameter.name]} is required, and cannot be empty.")
         if self._long_integers:

@@ -7,6 +7,7 @@ from reapipe.jsontext import Json
 
 MAX_DEPTH = 120
 _ORJSON_DEPTH = 254
+_NOT_OPENING = bytes(range(256)).translate(None, b"[{")
 
 
 def encode(value: Json) -> bytes:
@@ -17,7 +18,7 @@ def encode(value: Json) -> bytes:
 
 def is_shallow(value: Json, data: bytes) -> bool:
     """Whether `value`, whose JSON is within `data`, surely nests no deeper than MAX_DEPTH."""
-    if data.count(b"{") + data.count(b"[") <= MAX_DEPTH:
+    if len(data.translate(None, _NOT_OPENING)) <= MAX_DEPTH:
         return True
     for _ in range(_ORJSON_DEPTH - MAX_DEPTH):  # orjson then finds the depth far faster than a walk would
         value = [value]

@@ -1,6 +1,7 @@
 """An answer as a tool's result: the body within its limit, where it came from, and that it is not to be obeyed."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Literal
 from urllib.parse import urlencode
 
@@ -15,7 +16,7 @@ from reapipe.jsontext import Json
 from reapipe.manifest.api import Targets
 from reapipe.model import files
 from reapipe.model.answer import Answer, Doubt
-from reapipe.model.exchange import Request
+from reapipe.model.exchange import Pairs, Request
 
 Answers = Literal["full", "plain"]
 """`plain` shows an agent only what the application sent, and moves provenance to the result's `_meta`."""
@@ -88,7 +89,7 @@ class Presenter(Struct, frozen=True):
             response = replace(response, body=files.unwrapped(response.body))
             answer = replace(answer, response=response)
         content: dict[str, Json] = {"status": response.status}
-        if headers := {name: value[:_LINE_CHARACTERS] for name, value in response.headers if name != "content-type"}:
+        if response.headers and (headers := _headers(response.headers)):
             content["headers"] = headers
         content["body"] = response.body.value
         replay = self._replay(answer)
@@ -128,18 +129,31 @@ class Presenter(Struct, frozen=True):
         return part
 
     def _replay(self, answer: Answer) -> dict[str, Json]:
-        kind = answer.response.body.kind
-        replay = {"record_ordinal": answer.record, "evidence_id": self.evidence_id, "exact_match": answer.exact}
-        if answer.record is not None and int(answer.record) in self.targets:
-            path, pairs = self.targets[int(answer.record)]
-            query = "?" + urlencode(pairs, errors="replace") if pairs else ""
-            replay |= {
-                "recorded_path": path[:_LINE_CHARACTERS],
-                "recorded_query": query[:_LINE_CHARACTERS] or None,
-                "recorded_line_truncated": max(len(path), len(query)) > _LINE_CHARACTERS,
-            }
-        encoding = "base64" if kind == "binary" else "utf-8"
-        return replay | {"body_recorded": kind != "unknown", "body_encoding": encoding, "truncated": False}
+        kind, record = answer.response.body.kind, answer.record
+        target = None if record is None else self.targets.get(int(record))
+        return {
+            "record_ordinal": record,
+            "evidence_id": self.evidence_id,
+            "exact_match": answer.exact,
+            **(_recorded_line(*target) if target else {}),
+            "body_recorded": kind != "unknown",
+            "body_encoding": "base64" if kind == "binary" else "utf-8",
+            "truncated": False,
+        }
+
+
+def _headers(headers: Pairs) -> dict[str, str]:
+    return {name: value[:_LINE_CHARACTERS] for name, value in headers if name != "content-type"}
+
+
+@lru_cache(1024)
+def _recorded_line(path: str, pairs: Pairs) -> dict[str, Json]:
+    query = "?" + urlencode(pairs, errors="replace") if pairs else ""
+    return {
+        "recorded_path": path[:_LINE_CHARACTERS],
+        "recorded_query": query[:_LINE_CHARACTERS] or None,
+        "recorded_line_truncated": max(len(path), len(query)) > _LINE_CHARACTERS,
+    }
 
 
 def _subject(request: Request, answer: Answer, entities: Sequence[dict[str, str]]) -> dict[str, Json]:
@@ -151,12 +165,13 @@ def _subject(request: Request, answer: Answer, entities: Sequence[dict[str, str]
 
 
 def _state(answer: Answer) -> dict[str, Json]:
-    facts: dict[str, Json] = {
-        "source": answer.source,
-        "view": answer.view,
-        "reason": answer.reason,
-        "guessed": list(answer.guessed),
-    }
+    facts: dict[str, Json] = {"source": answer.source}
+    if answer.view:
+        facts["view"] = answer.view
+    if answer.reason:
+        facts["reason"] = answer.reason
+    if answer.guessed:
+        facts["guessed"] = list(answer.guessed)
     if answer.doubts:
         facts["doubt"] = json_of(shortened(answer.doubts))
-    return {name: fact for name, fact in facts.items() if fact}
+    return facts

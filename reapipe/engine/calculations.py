@@ -12,6 +12,9 @@ from reapipe.model.values import ABSENT, as_list, is_blank, present
 
 
 def compile_apply(compile: Compile, node: e.Apply) -> Formula:
+    match node.function, node.arguments:
+        case "not", [e.Var(name)] if name != "row":
+            return lambda scope, row: not scope.variables.get(name)
     function, arguments = FUNCTIONS[node.function], [compile.formula(argument) for argument in node.arguments]
     match node.function, arguments:
         case "not", [only]:

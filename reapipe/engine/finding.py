@@ -35,7 +35,7 @@ def compile_rows(compile: Compile, node: e.Rows) -> Formula:
             found = [one for one in found if wanted in map(text, as_list(read(scope, one)))]
         return found
 
-    return rows
+    return rows if computed else lambda scope, row: scope.state.tables[table].where(columns, values(scope, row))
 
 
 def compile_aggregate(compile: Compile, node: e.Apply) -> Formula | None:

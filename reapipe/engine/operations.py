@@ -76,7 +76,7 @@ class _CompiledCase:
         self._caveats = [(compile_caveat(compile, caveat), caveat) for caveat in caveats]
         self._perform, self._body = (
             compile_effects(compile, (*case.effects, *case.side_effects)),
-            compile(case.view.body),
+            compile.formula(case.view.body),
         )
         self._headers = [(name, compile(value)) for name, value in case.view.headers]
 
@@ -90,7 +90,7 @@ class _CompiledCase:
             scope.write = Write(list(causes_in(traces)), [name_of(pointer) for pointer, _ in unrecorded])
             self._perform(scope)
         scope.selection = None if self.case.fails else scope.inputs.get("selection")
-        chosen, value = len(traces), self._body(scope)
+        chosen, value = len(traces), self._body(scope, scope.variables.get("row"))
         scope.selection = None
         body = Body() if value is ABSENT else _body_of(view, value)
         response = Response(view.status, self._header_values(scope) if self._headers else (), body)

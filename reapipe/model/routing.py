@@ -1,5 +1,6 @@
 """Find the tool that a request calls."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 from functools import lru_cache
@@ -14,6 +15,7 @@ from reapipe.model.tools import Parameter, Tool
 _Identity = tuple[str, ...] | None
 
 _SAFE_IN_SEGMENT = "!$&'()*+,;=:@"
+_needs_no_quoting = re.compile(r"[\w.~-]*", re.ASCII).fullmatch
 
 
 class Match(Struct, frozen=True):
@@ -60,16 +62,16 @@ def path_values(tool: Tool, path: str) -> dict[str, str] | None:
 
 def path_for(tool: Tool, values: Mapping[str, object]) -> str:
     """The percent-encoded path that calls this tool with these parameters."""
-    segments = []
+    path = ""
     for part in tool.segments:
         if isinstance(part, str):
-            segments.append(part)
+            path = f"{path}/{part}"
             continue
-        safe = _SAFE_IN_SEGMENT + "/" * part.spans
-        segment = quote(str(values[part.name]), safe, errors="replace") + part.suffix
-        if segment or not part.spans:
-            segments.append(segment)
-    return "/" + "/".join(segments)
+        if not _needs_no_quoting(value := str(values[part.name])):
+            value = quote(value, _SAFE_IN_SEGMENT + "/" * part.spans, errors="replace")
+        if value or part.suffix or not part.spans:
+            path = f"{path}/{value}{part.suffix}"
+    return path or "/"
 
 
 def _identity(procedure: Procedure | None) -> _Identity:
