@@ -6,7 +6,7 @@ from reapipe.catalog import Catalog, Result
 from reapipe.engine.environment import Episode
 from reapipe.jsontext import Json
 
-_MOST_RESULTS, _MOST_BYTES = 256, 32 * 1024
+MOST_RESULTS, _MOST_BYTES = 256, 32 * 1024
 """A larger result, or one for larger arguments, is not kept."""
 
 
@@ -27,7 +27,7 @@ class RecentResults:
             return known
         result = catalog.call(episode, name, arguments)
         if episode.state is state and episode.user == user and len(spelt) + len(result.data) <= _MOST_BYTES:
-            if len(self._results) >= _MOST_RESULTS:
+            if len(self._results) >= MOST_RESULTS:
                 self._results = {}
             self._results[key] = result
         return result

@@ -33,7 +33,7 @@ def read():
     )
     return [
         Figure(f"In-process read of an issue ({len(text) / 1000:.1f} KB), warm", "µs", warm, parse, "json.loads", 1.5),
-        Figure("The same, cold", "µs", cold, parse, "json.loads"),
+        Figure("The same, cold", "µs", cold, parse, "json.loads", 2),
         Figure("The same, warm, as a tool call with its checks and its JSON", "µs", tool, parse, "json.loads"),
     ]
 

@@ -6,10 +6,12 @@ import subprocess
 import sys
 import time
 from functools import cache, partial
+from itertools import cycle
 from pathlib import Path
 from statistics import median
 
 from reapipe.episodes.loading import load_bundle
+from reapipe.episodes.recent import MOST_RESULTS
 from reapipe.model.exchange import Request
 from tests.benchmarks.figures import Figure, in_turns
 from tests.benchmarks.wire import client_of
@@ -28,16 +30,21 @@ INITIALIZE = {
 def mcp():
     with (
         _ours() as ours,
+        _ours() as crowded,
         _constant("sdk", _result()) as sdk,
         _constant("starlette", ours.send(ours.request("/mcp", _call()))) as bare,
     ):
-        calls = [(client, client.request("/mcp", _call())) for client in (ours, sdk, bare)]
-        sizes = [len(client.send(call)) for client, call in calls]
+        calls = [(client, [client.request("/mcp", _call())]) for client in (ours, sdk, bare)]
+        calls.append((crowded, [crowded.request("/mcp", _call(path)) for path in _add_copies(crowded)]))
+        sizes = [len(client.send(call)) for client, requests in calls for call in requests]
         assert max(sizes) - min(sizes) < sizes[0] / 50, sizes
-        rate, sdk_rate, bare_rate = _rates(calls)
+        rate, sdk_rate, bare_rate, new_rate = _rates(calls)
     return [
         Figure("`tools/call` of an issue, repeated", "calls/s", rate, sdk_rate, SDK, at_least=2),
         Figure("`tools/call` of an issue, repeated", "calls/s", rate, bare_rate, "a Starlette route", at_least=0.8),
+        Figure(
+            "`tools/call` of another issue each time", "calls/s", new_rate, bare_rate, "a Starlette route", at_least=0.8
+        ),
     ]
 
 
@@ -45,8 +52,8 @@ def http():
     with _ours("--http") as ours:
         body = ours.send(ours.request(ISSUE))
         with _constant("starlette", body) as bare, _replaying(bare.port) as replay:
-            calls = [(client, client.request(ISSUE)) for client in (ours, bare, replay)]
-            assert {json.loads(client.send(call))["id"] for client, call in calls} == {json.loads(body)["id"]}
+            calls = [(client, [client.request(ISSUE)]) for client in (ours, bare, replay)]
+            assert {json.loads(client.send(call))["id"] for client, [call] in calls} == {json.loads(body)["id"]}
             rate, bare_rate, replay_rate = _rates(calls)
     return [
         Figure("`--http` read of an issue", "calls/s", rate, bare_rate, "a Starlette route", at_least=0.65),
@@ -73,12 +80,31 @@ def start():
 
 
 def _rates(calls):
-    return [median(rates) for rates in in_turns(ROUNDS, *(partial(client.rate, call) for client, call in calls))]
+    return [median(rates) for rates in in_turns(ROUNDS, *(partial(client.rate, cycle(sent)) for client, sent in calls))]
+
+
+def _add_copies(client):
+    """Add more copies of the issue than a server remembers results, and give their paths."""
+
+    def data(method, **params):
+        return json.loads(client.send(client.request("/agentenv", {"method": method, "params": params})))["result"]
+
+    (part,), (issues, _, number) = data("data/get")["parts"], ISSUE.rpartition("/")
+    entities, numbers = part["data"]["rea_state"]["entities"], range(1000, 1000 + 2 * MOST_RESULTS)
+    issue = next(one for one in entities if one["collection"] == issues and one["fields"]["number"] == int(number))
+    del issue["record_ordinals"]
+    entities += (issue | {"id": str(n), "fields": issue["fields"] | {"id": n, "number": n}} for n in numbers)
+    data("data/add", parts=[part])
+    return [f"{issues}/{n}" for n in numbers]
 
 
 @cache
-def _call():
-    name, arguments = load_bundle(gitea_bundle()).catalog.arguments(Request("GET", ISSUE))
+def _catalog():
+    return load_bundle(gitea_bundle()).catalog
+
+
+def _call(path=ISSUE):
+    name, arguments = _catalog().arguments(Request("GET", path))
     return {"method": "tools/call", "params": {"name": name, "arguments": arguments}}
 
 

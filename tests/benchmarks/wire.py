@@ -36,11 +36,11 @@ class Client:
             data += self._receive()
         return data[end + 4 :]
 
-    def rate(self, request, seconds=0.15):
-        """Calls a second, one at a time."""
+    def rate(self, requests, seconds=0.15):
+        """Calls a second, one at a time, from an endless iterator."""
         began, calls = time.perf_counter(), 0
         while (passed := time.perf_counter() - began) < seconds:
-            self.send(request)
+            self.send(next(requests))
             calls += 1
         return calls / passed
 
