@@ -69,13 +69,15 @@ def compile_items(compile: Compile, node: e.Items) -> Formula:
 def compile_show(compile: Compile, node: e.Show) -> Formula:
     of, shape = compile.formula(node.of), node.shape
 
+    render: Formula
+
     def first_render(scope: Scope, row: Row) -> Json:
         """The shape is compiled on first use, since it may show itself."""
         nonlocal render
         render = compile.renderer(shape)
         return render(scope, row)
 
-    render: Formula = first_render
+    render = first_render
 
     def show_one(scope: Scope, row: Json) -> Json:
         if type(row) is not dict:

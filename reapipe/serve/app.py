@@ -8,6 +8,7 @@ from reapipe.serve.site import DATA_PATH
 from reapipe.serve.wire import INTERNAL_ERROR, Incoming, Message, Receive, Rejected, Reply, Routes, Send, rejection
 
 _log = logging.getLogger(__name__)
+_SMALL_BYTES = 64 * 1024
 
 
 class App:
@@ -24,10 +25,15 @@ class App:
         await send({"type": "http.response.start", "status": reply.status, "headers": sent})
         await send({"type": "http.response.body", "body": body})
 
+    def takes_at_once(self, headers: dict[bytes, bytes]) -> bool:
+        """Whether these headers pass every check, and announce a small body or none."""
+        is_small = b"transfer-encoding" not in headers and int(headers.get(b"content-length", 0)) <= _SMALL_BYTES
+        return is_small and not self._guard.check(headers)
+
     def at_once(self, incoming: Incoming) -> Reply | None:
-        """The reply to a small request that has arrived whole. None if its route waits, and then nothing has run."""
+        """The reply to such a request. None if its route waits, and then nothing has run."""
         try:
-            reply = self._guard.check(incoming.headers) or self._routes(incoming)
+            reply = self._routes(incoming)
         except Exception as error:
             return _failure(incoming, error)
         if isinstance(reply, Reply):

@@ -13,8 +13,6 @@ from uvicorn.protocols.http.httptools_impl import HEADER_RE, HEADER_VALUE_RE, ST
 from reapipe.serve.app import App
 from reapipe.serve.wire import Incoming, Message, Reply
 
-_MOST_BODY_BYTES = 64 * 1024
-
 
 class Shortcut(HttpToolsProtocol):
     _held: Incoming | None = None
@@ -22,7 +20,7 @@ class Shortcut(HttpToolsProtocol):
 
     def on_headers_complete(self) -> None:
         headers = dict(self.headers)
-        if self._is_free() and self._is_ordinary(headers):
+        if self._is_free() and self._is_ordinary() and cast(App, self.config.app).takes_at_once(headers):
             url, scope = httptools.parse_url(self.url), cast(Message, self.scope)
             scope["method"], scope["query_string"] = self.parser.get_method().decode(), url.query or b""
             self._held = Incoming(scope, headers, b"", url.path.decode("ascii"))
@@ -36,32 +34,44 @@ class Shortcut(HttpToolsProtocol):
             super().on_body(body)
 
     def on_message_complete(self) -> None:
-        held, self._held = self._held, None
+        if (held := self._held) and (reply := cast(App, self.config.app).at_once(held)):
+            self._held = None
+            self._write(reply, held.scope["method"])
+            return
         if held:
-            if reply := cast(App, self.config.app).at_once(held):
-                self._write(reply, held.scope["method"])
-                return
             self._hand_over()
-            super().on_body(held.body)
         super().on_message_complete()
 
-    def _is_free(self) -> bool:
-        """Whether a reply would be the next in turn, and the client is taking what it is sent."""
-        is_busy = self.cycle and not self.cycle.response_complete
-        return not (is_busy or self.flow.write_paused or self.transport.is_closing())
+    def shutdown(self) -> None:
+        """uvicorn lets a request finish only if it knows of it."""
+        if self._held:
+            self._hand_over()
+        super().shutdown()
 
-    def _is_ordinary(self, headers: dict[bytes, bytes]) -> bool:
+    def _is_free(self) -> bool:
+        """Whether a reply would be the next in turn, and the client is taking what it is sent.
+
+        Of pipelined requests only the first is, so that other connections get their turns between the rest.
+        """
+        is_busy = self.cycle and not self.cycle.response_complete
+        has_just_replied = self.timeout_keep_alive_task  # Each reply starts this timer, and each read stops it.
+        return not (is_busy or has_just_replied or self.flow.write_paused or self.transport.is_closing())
+
+    def _is_ordinary(self) -> bool:
         parser = self.parser
         return (
             parser.get_http_version() == "1.1"
             and parser.should_keep_alive()
-            and not (parser.should_upgrade() or self.expect_100_continue or b"transfer-encoding" in headers)
-            and int(headers.get(b"content-length", 0)) <= _MOST_BODY_BYTES
+            and not (parser.should_upgrade() or self.expect_100_continue)
         )
 
     def _hand_over(self) -> None:
-        self._unset_keepalive_if_required()  # The reply to a pipelined request may just have set it.
+        """Give uvicorn the request, as far as it has been read."""
+        held, self._held = self._held, None
+        self._unset_keepalive_if_required()
         super().on_headers_complete()
+        if held:
+            super().on_body(held.body)
 
     def _write(self, reply: Reply, method: str) -> None:
         headers, body = reply.framed(method)
