@@ -25,6 +25,7 @@ from openenv.core.env_server.mcp_types import (
     ToolErrorType,
 )
 
+from reapipe.limits import MAX_HEADER_BYTES
 from reapipe.training.client import Client, Document, RemoteEpisode, ServerError
 from reapipe.training.prompt import SYSTEM_PROMPT
 
@@ -172,7 +173,10 @@ def main(url: str, admin_token: str | None, max_sessions: int, host: str, port: 
             env_name=backend.environment,
             reset_observation_cls=TaskObservation,
         )
-        uvicorn.run(app, host=host, port=port, access_log=False)
+        # Left to choose, uvicorn takes httptools if that is installed, which puts no limit on headers.
+        uvicorn.run(
+            app, host=host, port=port, access_log=False, http="h11", h11_max_incomplete_event_size=MAX_HEADER_BYTES
+        )
 
 
 if __name__ == "__main__":

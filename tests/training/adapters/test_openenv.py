@@ -2,6 +2,7 @@
 
 import json
 import os
+import socket
 import subprocess
 from pathlib import Path
 from types import SimpleNamespace
@@ -9,6 +10,7 @@ from types import SimpleNamespace
 import httpx
 import pytest
 
+from reapipe.limits import MAX_HEADER_BYTES
 from tests.support.exams import programs_of
 from tests.support.model_server import reference_calls
 from tests.support.processes import free_port, listening, run
@@ -52,6 +54,14 @@ def test_the_task_api_lists_tasks_without_their_solutions(servers, gitea_exam):
     listed = [t for s in splits for t in httpx.post(f"{servers.theirs}/gitea/tasks", json={"split": s}).json()["tasks"]]
     assert {task["id"] for task in listed} == {task.id for task in gitea_exam.tasks}
     assert not any({"solution", "expected"} & task.keys() for task in listed)
+
+
+def test_headers_have_the_limit_of_the_server_behind_it(servers):
+    start = b"GET /health HTTP/1.1\r\nHost: localhost\r\nLong: ".ljust(MAX_HEADER_BYTES - 4, b"x")
+    for ending, status in ((b"\r\n\r\n", b"200"), (b"xxxxx", b"400")):
+        with socket.create_connection(("127.0.0.1", httpx.URL(servers.theirs).port), timeout=30) as connection:
+            connection.sendall(start + ending)
+            assert connection.recv(4096).split()[1] == status
 
 
 def test_without_the_token_it_says_so_and_does_not_start(servers):
