@@ -16,7 +16,8 @@ from reapipe.learn import conventions
 from reapipe.learn.rows.drafts import Call, TableDraft
 from reapipe.learn.search import costs
 from reapipe.learn.search.transforms import SpellingIndex, Transform, run, transformed
-from reapipe.model.expressions import Column, Expr, Var
+from reapipe.model.expressions import Apply, Column, Expr
+from reapipe.model.functions import FUNCTIONS
 from reapipe.model.values import ABSENT, frozen, same, text
 
 
@@ -103,7 +104,7 @@ class Context:
     _held: dict[int, dict[Hashable, list[Source]]] = field(default_factory=dict, init=False)
     _spellings: SpellingIndex = field(default_factory=SpellingIndex, init=False)
     _respelt_examples: set[int] = field(default_factory=set, init=False)
-    _with_rows: dict[int, list[Scope]] = field(default_factory=dict, init=False)
+    _values: dict[int, list[Json]] = field(default_factory=dict, init=False)
 
     @cached_property
     def sources(self) -> list[Source]:
@@ -120,18 +121,20 @@ class Context:
         return values
 
     def _everywhere(self, expr: Expr) -> list[Json]:
-        """Most operands are the columns of a few related rows, so those rows are found once."""
-        scopes = [example.scope for example in self.examples]
-        if isinstance(expr, Column) and not isinstance(expr.of, Var):
-            if id(expr.of) not in self._with_rows:
-                found = zip(scopes, self._everywhere(expr.of), strict=True)
-                self._with_rows[id(expr.of)] = [scope.having(related=rows) for scope, rows in found]
-            expr, scopes = Column(expr.table, expr.name, Var("related")), self._with_rows[id(expr.of)]
+        """Most operands are the columns of a few related rows, or totals of those, so each part is worked out once."""
+        if id(expr) not in self._values:
+            self._values[id(expr)] = self._worked_out(expr)
+        return self._values[id(expr)]
+
+    def _worked_out(self, expr: Expr) -> list[Json]:
+        match expr:
+            case Column(table, name, of):
+                read = self.compile.reader(table, name)
+                return [read(e.scope, row) for e, row in zip(self.examples, self._everywhere(of), strict=True)]
+            case Apply(function, (Column() | Apply() as only,)):
+                return list(map(FUNCTIONS[function], self._everywhere(only)))
         evaluate = self.compile(expr)
-        try:
-            return list(map(evaluate, scopes))
-        except Unanswerable:
-            return [_value(evaluate, scope) for scope in scopes]
+        return [_value(evaluate, example.scope) for example in self.examples]
 
     def holding(self, index: int) -> Mapping[Hashable, list[Source]]:
         """The sources of one example, by value."""
