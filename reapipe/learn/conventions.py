@@ -68,8 +68,7 @@ def is_trivial(value: Json) -> bool:
 
 def is_distinctive(value: Json) -> bool:
     """Whether two things that hold this value are likely to be related."""
-    found = number(value)
-    if found is not None:
+    if (found := number(value)) is not None:
         return abs(found) >= 10_000
     return isinstance(value, str) and len(value) >= 2 and value not in ("true", "false")
 

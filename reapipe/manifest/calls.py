@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from urllib.parse import unquote
 
-from reapipe.jsontext import Json
+from reapipe.jsontext import NUMBERS, Json
 from reapipe.manifest.conventions import is_key_name
 from reapipe.model.exchange import Record
 from reapipe.model.words import snake
@@ -105,7 +105,7 @@ class Keys:
 def cells(row: Row) -> Iterator[tuple[str, str]]:
     """A row's members that a path could spell."""
     for member, value in row.items():
-        if isinstance(value, str | int | float) and not isinstance(value, bool):
+        if type(value) is str or type(value) in NUMBERS:
             yield member, str(value)
 
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from typing import NamedTuple
 
+from reapipe.jsontext import Json
 from reapipe.manifest import conventions
 from reapipe.manifest.calls import Call
 from reapipe.manifest.fork import Fork
@@ -40,16 +41,22 @@ def _names_views(fork: Fork) -> bool:
 
     Each word then answers in a form of its own, and of the same long paths as another does.
     """
-    forms: dict[str, set[frozenset[Pointer]]] = defaultdict(set)
+    reads: dict[str, list[Call]] = defaultdict(list)
     words: dict[str, set[str]] = defaultdict(set)
     for word in fork.branches if len(fork.branches) > 1 else ():
         for call in fork.branches[word]:
             if call.method == "GET" and call.rows and fork.tail(call)[1:] and call.segments[-1]:
-                forms[word].add(frozenset(pointer[:2] for pointer, _ in leaves(call.answer)))
+                reads[word].append(call)
                 words["/".join(fork.tail(call))].add(word)
-    are_steady = all(len(found) == 1 for found in forms.values())
-    in_two_forms = [path for path, before in words.items() if len({form for w in before for form in forms[w]}) > 1]
-    return are_steady and len(in_two_forms) > 1
+    if len(shared := [before for before in words.values() if len(before) > 1]) < 2:
+        return False
+    forms = {word: {_form(call.answer) for call in calls} for word, calls in reads.items()}
+    in_two_forms = sum(len({form for word in before for form in forms[word]}) > 1 for before in shared)
+    return in_two_forms > 1 and all(len(found) == 1 for found in forms.values())
+
+
+def _form(answer: Json) -> frozenset[Pointer]:
+    return frozenset(pointer[:2] for pointer, _ in leaves(answer))
 
 
 def _rest(fork: Fork, call: Call) -> str:

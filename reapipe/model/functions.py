@@ -11,6 +11,7 @@ import re
 import unicodedata
 from collections.abc import Callable
 from functools import cache, lru_cache
+from itertools import filterfalse
 from typing import Any
 from urllib.parse import quote, urlencode
 
@@ -59,7 +60,7 @@ def _arithmetic(function: Callable[..., Json]) -> Callable[..., Json]:
 
 
 def _unaccented(value: str) -> str:
-    return "".join(char for char in unicodedata.normalize("NFKD", value) if not unicodedata.combining(char))
+    return "".join(filterfalse(unicodedata.combining, unicodedata.normalize("NFKD", value)))
 
 
 def _slug(value: str, separator: str = "-", letters: str = "unaccented") -> str:

@@ -65,13 +65,15 @@ def likeness(one: str, other: str) -> float:
         return 0
     if normal(one) == normal(other):
         return 1
+    if {word[0] for word in ours}.isdisjoint([word[0] for word in theirs]):
+        return 0
     shared = sum(any(_akin(word, candidate) for candidate in theirs) for word in ours)
     return min(0.9, shared / (len(ours) + len(theirs) - min(shared, len(theirs))))
 
 
 def _akin(one: str, other: str) -> bool:
     """Whether two words are one, or one abbreviates or inflects the other."""
-    short, long = sorted((one, other), key=len)
+    short, long = (one, other) if len(one) <= len(other) else (other, one)
     return short == long or (len(short) >= 4 and long.startswith(short.removesuffix("e")))
 
 

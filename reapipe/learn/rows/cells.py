@@ -4,13 +4,12 @@ from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from functools import cache, cached_property
-from itertools import accumulate, chain, pairwise
-from operator import itemgetter
+from itertools import accumulate, chain, count, pairwise, takewhile
 
 from reapipe.jsontext import NUMBERS, Json
 from reapipe.learn import conventions
 from reapipe.learn.calls import MOST_MEMBERS
-from reapipe.learn.rows.drafts import Call, Entity, Link, Observation, ResponseLocation, TableDraft
+from reapipe.learn.rows.drafts import TIME, Call, Entity, Link, Observation, ResponseLocation, TableDraft
 from reapipe.learn.rows.selections import Selections
 from reapipe.model import lexicon
 from reapipe.model.clocks import is_recent, read_age, read_clock
@@ -40,7 +39,7 @@ Moments = set[tuple[Entity, int]]
 class Cutter:
     def __init__(self, calls: Sequence[Call]) -> None:
         self._calls = calls
-        self._looks = cache(_looks)
+        self._looks, self._moment = cache(_looks), cache(_moment)
         self._writes = [0, *accumulate(call.writes for call in calls)]
         self._sent: set[Hashable] = {
             frozen(value)
@@ -56,6 +55,7 @@ class Cutter:
         """Record what these locations show, reads first."""
         opened = self._opened(locations)
         self._looks.cache_clear()
+        self._moment.cache_clear()
         for location in sorted(
             locations,
             key=lambda s: (s.endpoint.deletes, not s.endpoint.reads, s.parent is not None, -len(s.observations)),
@@ -109,14 +109,14 @@ class Cutter:
             shown = _handles(child, shown)
         name = column_name(location, pointer)
         lists = list in map(type, shown.values())
-        blanks = {type(value): value for value in shown.values() if is_blank(value)}
+        blanks = {type(value): value for value in shown.values() if not value and is_blank(value)}
         if len(blanks) == 1 and (lists or list in table.types[name]) and [] not in blanks.values():
             (location.empties[pointer],) = blanks.values()
             shown = {observation: value or [] for observation, value in shown.items()}
-        seen = [(s.entity, s.call.time - _shows_the_dead(s), self._as_held(value)) for s, value in shown.items()]
-        respelt = self._respelt(location, shown) if location.endpoint.reads and not child else set()
-        seen = [cell for cell in seen if cell[1] not in respelt]
-        location.stale |= {pointer} if respelt else set()
+        seen = [(s.entity, self._moment(s), self._youngest if is_recent(v) else v) for s, v in shown.items()]
+        if location.endpoint.reads and not child and (respelt := self._respelt(location, shown)):
+            seen = [cell for cell in seen if cell[1] not in respelt]
+            location.stale.add(pointer)
         column, clashes = self._column(table, location, name, seen, child)
         if location.endpoint.deletes and not location.parent and _is_tombstone(table, location, column, seen):
             location.stale.add(pointer)
@@ -131,12 +131,9 @@ class Cutter:
             if location.endpoint.reads or (entity, time) not in clashes:
                 entity.observe(column, time, value)
 
-    def _as_held(self, value: Json) -> Json:
-        """No time passes in a copy, so what happened `3 seconds ago` stays as young as anything was ever said to be."""
-        return self._youngest if is_recent(value) else value
-
     @cached_property
     def _youngest(self) -> str:
+        """No time passes in a copy, so what happened `3 seconds ago` stays as young as anything was ever said to be."""
         phrases: set[str] = {leaf for call in self._calls for leaf in primitives(call.answer) if is_recent(leaf)}
         return min(phrases, key=lambda phrase: (read_age(phrase) or 0, phrase))
 
@@ -157,7 +154,7 @@ class Cutter:
     def _respelt(self, location: ResponseLocation, shown: Shown) -> set[int]:
         """The calls whose parameters make an item's member differ from what a plainer read of it shows."""
         lone = not location.listed and not location.parent
-        if not any(conventions.has(name, lexicon.SELECTIONS) or lone for name in location.endpoint.tool.query):
+        if not any(lone or conventions.has(name, lexicon.SELECTIONS) for name in location.endpoint.tool.query):
             return set()
         asking = {
             observation: frozenset(pair for pair in query if lone or conventions.has(pair[0], lexicon.SELECTIONS))
@@ -180,11 +177,13 @@ class Cutter:
         self, table: TableDraft, location: ResponseLocation, name: str, seen: Seen, child: ResponseLocation | None
     ) -> tuple[str, Moments]:
         """The column that agrees best with what a location shows, or a new one, and where the two still clash."""
-        variants = [column for column in table.columns if column.partition(VARIANT)[0] == name]
+        names = chain([name], (f"{name}{VARIANT}{number}" for number in count(2)))
+        variants = list(takewhile(table.columns.__contains__, names))
         if self._drifts(seen):
             table.volatile.add(name)
         verdicts = {c: self._compare(table, c, seen) for c in variants if _suits(table, c, seen, child)}
-        kin = {c for other in table.locations if other.place == location.place for c in other.columns.values()}
+        peers = (other for other in table.locations if other.place == location.place) if len(verdicts) > 1 else ()
+        kin = {column for other in peers for column in other.columns.values()}
         for column in sorted(verdicts, key=lambda c: (4 * len(verdicts[c][1]) - len(verdicts[c][0]), c not in kin)):
             agreed, clashes = verdicts[column]
             rows = {entity for entity, _ in clashes} - {entity for entity, _ in agreed}
@@ -199,7 +198,7 @@ class Cutter:
         agreed, clashes = set(), set()
         for entity, time, value in seen:
             cells = entity.cells.get(column, [])
-            place = bisect_left(cells, time, key=itemgetter(0))
+            place = bisect_left(cells, time, key=TIME)
             neighbours = cells[max(0, place - 1) : place + 1]
             if neighbours and same(neighbours[0][1], value) and same(neighbours[-1][1], value):
                 agreed.add((entity, time))
@@ -235,15 +234,15 @@ class Cutter:
         return bisect_right(looks, start) >= bisect_left(looks, end + may_show_it)
 
     def _drifts(self, seen: Seen) -> bool:
-        if all(value == seen[0][2] for *_, value in seen):
+        if all(cell[2] == seen[0][2] for cell in seen):
             return False
         by_row = defaultdict(list)
         for entity, time, value in seen:
             by_row[entity].append((time, value))
         steps = [(row, a, b) for row, cells in by_row.items() for a, b in pairwise(cells) if a[0] != b[0]]
         quiet = [same(a[1], b[1]) for row, a, b in steps if self._writes[a[0] + 1] == self._writes[b[0] + 1]]
-        is_reading = all(type(value) in NUMBERS and not read_clock(value) for *_, value in seen if not is_blank(value))
-        is_reading = is_reading and len({value for *_, value in seen if not is_blank(value)}) > _MOST_STATES
+        is_reading = all(type(v) in NUMBERS and not read_clock(v) for _, _, v in seen if not is_blank(v))
+        is_reading = is_reading and len({value for _, _, value in seen if not is_blank(value)}) > _MOST_STATES
         unmoved = (a[1] == b[1] for row, a, b in steps if self._is_quiet(row, a[0], b[0], is_tally=True))
         return quiet.count(False) > len(quiet) / 2 or (is_reading and not all(unmoved))
 
@@ -325,9 +324,9 @@ def _suits(table: TableDraft, column: str, seen: Seen, child: ResponseLocation |
     """Whether values are of a column's type."""
     if child and column in table.links:
         return table.links[column].target is child.table and table.links[column].many == child.listed
-    ours = {TYPE_NAMES[type(value)] for _, _, value in seen if not is_blank(value) or value == []}
     theirs = {TYPE_NAMES[kind] for kind in table.types[column]}
-    return not ours or not theirs or bool(ours & theirs)
+    ours = [type(value) for _, _, value in seen if value or not is_blank(value) or value == []] if theirs else []
+    return not ours or any(TYPE_NAMES[kind] in theirs for kind in ours)
 
 
 def _is_tombstone(table: TableDraft, location: ResponseLocation, column: str, seen: Seen) -> bool:
@@ -338,6 +337,11 @@ def _is_tombstone(table: TableDraft, location: ResponseLocation, column: str, se
         for s, (row, time, value) in zip(location.observations, seen, strict=False)
     )
     return gone and column not in table.key and (column not in table.columns or stamps)
+
+
+def _moment(observation: Observation) -> int:
+    """When a row was as it is shown."""
+    return observation.call.time - _shows_the_dead(observation)
 
 
 def _shows_the_dead(observation: Observation) -> bool:

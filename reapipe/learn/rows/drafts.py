@@ -35,6 +35,9 @@ from reapipe.model.values import (
 )
 from reapipe.model.words import likeness, normal, singular
 
+TIME = itemgetter(0)
+"""Of an entry in a row's `cells`."""
+
 
 @dataclass(eq=False, repr=False)
 class Endpoint(RecordedTool):
@@ -276,7 +279,7 @@ class TableDraft:
         return ABSENT in held and None not in held
 
     def is_clock(self, column: str) -> bool:
-        return any(map(read_clock, self.values(column))) and column not in self.key
+        return column not in self.key and any(map(read_clock, filter(None, self.values(column))))
 
     def equal(self, column: str, one: Json, other: Json) -> bool:
         """Whether two values of a column say the same. References have no order of their own."""
@@ -327,24 +330,28 @@ class Entity:
         return self.observations[-1].call.time if self.observations else -1
 
     def observe(self, column: str, time: int, value: Json) -> None:
-        self.table.columns.setdefault(column)
-        self.table.known_values.pop(column, None)
         seen = self.cells.setdefault(column, [])
-        place = bisect_right(seen, time, key=itemgetter(0))
+        place = bisect_right(seen, time, key=TIME)
         if not place or seen[place - 1][0] != time:
             seen.insert(place, (time, value))
-            if not is_blank(value) or value == []:
+            self.table.columns[column] = None
+            self.table.known_values.pop(column, None)
+            if value or not is_blank(value) or value == []:
                 self.table.types[column].add(type(value))
 
     def values(self, column: str) -> list[Json]:
-        seen = self.cells.get(column, [])
-        return [value for place, (_, value) in enumerate(seen) if not place or not same(seen[place - 1][1], value)]
+        """Each that it held in turn."""
+        values: list[Json] = []
+        for _, value in self.cells.get(column, ()):
+            if not values or (value is not values[-1] and not same(values[-1], value)):
+                values.append(value)
+        return values
 
     def near(self, column: str, time: int) -> Json:
         """The value last seen by this time, or else the first seen later."""
         if not (seen := self.cells.get(column)):
             return ABSENT
-        return seen[max(0, bisect_right(seen, time, key=itemgetter(0)) - 1)][1]
+        return seen[max(0, bisect_right(seen, time, key=TIME) - 1)][1]
 
     def reach(self, route: tuple[str, ...], time: int) -> Entity | None:
         """The row at the end of a chain of references."""

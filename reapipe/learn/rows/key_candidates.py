@@ -313,9 +313,8 @@ def resemblance(one: Json, other: Json, but: str) -> float:
     """The share of their other telling members in which two objects agree."""
     if one == other:
         return 1
-    telling = [
-        name for name, value in one.items() if name != but and name in other and conventions.is_distinctive(value)
-    ]
+    shared = ((name, value) for name, value in one.items() if value and name != but and name in other)
+    telling = [name for name, value in shared if conventions.is_distinctive(value)]
     return sum(one[name] == other[name] for name in telling) / len(telling) if telling else 0.5
 
 

@@ -15,6 +15,7 @@ from reapipe.model.values import ABSENT, Pointer, as_list, is_scalar, pick, text
 from reapipe.model.words import likeness
 
 _MOST_OPTIONS = 60
+_CHOOSERS = lexicon.SELECTIONS | lexicon.EXCLUSIONS
 
 
 class _Switch(NamedTuple):
@@ -46,20 +47,23 @@ class Selections:
         self._location = location
         self._switches = sorted(_switches(location), key=lambda one: not conventions.has(one.name, lexicon.SELECTIONS))
         self._selectors = [switch for switch in self._switches if self._selects(switch)]
+        self._selecting = {call for switch in self._selectors for call in switch.sent if switch.is_in(call)}
 
     def asked_for(self, pointer: Pointer, shown: Mapping[Observation, bool]) -> Condition | None:
         """The condition on the request under which a member is shown, if there is one."""
         members = [step for step in pointer if isinstance(step, str) and step not in ("*", *self._location.core)]
         if not self._switches or not members:
             return None
+        showing, path = {observation.call for observation, there in shown.items() if there}, [".".join(members)]
         for switch in self._switches if members[1:] else ():
-            if _fits((by_path := _naming(switch, [".".join(members)])).holds, shown):
-                return by_path
-        unselected = {s: there for s, there in shown.items() if all(not one.is_in(s.call) for one in self._selectors)}
+            if all(switch.mentions(call, path) for call in showing) and _fits(
+                (by := _naming(switch, path)).holds, shown
+            ):
+                return by
+        unselected = {s: there for s, there in shown.items() if s.call not in self._selecting}
         for switch in (switch for switch in self._switches if switch not in self._selectors):
             if condition := next(self._conditions(switch, members, unselected), None):
                 return condition
-        showing = {observation.call for observation, there in shown.items() if there}
         for switch in self._selectors:
             if all(switch.mentions(call, members) for call in showing if switch.is_in(call)):
                 return _selected(switch, members, shown)
@@ -67,6 +71,8 @@ class Selections:
 
     def _any_of(self, members: Sequence[str], shown: Mapping[Observation, bool]) -> Condition | None:
         """A member that either of two parameters brings out, as `fields=title` and `verbose=2` may."""
+        if all(shown.values()):
+            return None
         showing = {observation.call for observation, there in shown.items() if there}
         hiding = {observation.call for observation in shown} - showing
         having = {observation.entity for observation, there in shown.items() if there}
@@ -110,6 +116,8 @@ class Selections:
         self, switch: _Switch, members: Sequence[str], shown: Mapping[Observation, bool]
     ) -> Iterator[Condition]:
         """The conditions on a parameter that account for where a member is shown."""
+        if all(shown.values()) and not conventions.has(switch.name, _CHOOSERS):
+            return
         named = {call: switch.mentions(call, members) for call in switch.sent}
         listing = conventions.has(switch.name, lexicon.SELECTIONS) and not conventions.has(switch.name, lexicon.ORDERS)
         if listing and any(named.values()) and _fits(named, shown):
