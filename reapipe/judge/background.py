@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 from urllib.parse import unquote
 
 from reapipe.engine.state import State
@@ -27,12 +27,22 @@ class Vocabulary:
         self.instants: set[float] = set()
 
     def add(self, value: Json) -> None:
-        texts = {str(node) for node in spelling.nodes(value) if type(node) in _PLAIN} - self.tokens
-        texts = {text for text in texts if len(text) <= _LONGEST}
-        pieces = {piece for text in texts for piece in (text, *spelling.PIECE.findall(text))} - self.tokens
-        self.tokens |= pieces
-        self.words.update(_WORD.findall(" ".join(pieces).lower()))
-        self.instants.update(moment for moment in map(spelling.instant, pieces) if moment is not None)
+        tokens = tokens_in(value, self.tokens)
+        self.tokens |= tokens
+        self.words.update(_WORD.findall(" ".join(tokens).lower()))
+        self.instants.update(moment for moment in map(spelling.instant, tokens) if moment is not None)
+
+
+def tokens_in(value: Json, known: Set[str] = frozenset()) -> set[str]:
+    """The names and plain values within a value, whole and in pieces, less those that are known."""
+    texts = set[str]()
+    for part in spelling.containers([value]):
+        if type(part) is dict:
+            texts.update(part)
+            part = part.values()
+        texts.update([str(item) for item in part if type(item) in _PLAIN])
+    new = [text for text in texts - known if len(text) <= _LONGEST]
+    return set(new).union(*map(spelling.PIECE.findall, new)) - known
 
 
 def said_in(request: Request) -> Json:
@@ -55,7 +65,7 @@ class Background:
         written: set[str] = set()
         for record in records:
             body, match = record.response.body.value, router.match(record.request)
-            self._label(node for node in spelling.nodes(body) if isinstance(node, dict))
+            self._label(node for node in spelling.containers([body]) if isinstance(node, dict))
             collection = rows.collection_of(match.tool) if match else ""
             if listed := rows.listed_ids(body, collection):
                 self.seeded[collection].update(() if collection in written else listed)

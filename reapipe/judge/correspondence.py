@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from reapipe.capture.standins import is_stand_in, mask_stand_ins
 from reapipe.jsontext import Json
 from reapipe.judge import rows, spelling
-from reapipe.judge.background import Background, Vocabulary, said_in
+from reapipe.judge.background import Background, Vocabulary, said_in, tokens_in
 from reapipe.judge.clocks import Clocks
 from reapipe.judge.measurements import Place
 from reapipe.judge.verdicts import Kind
@@ -31,7 +31,7 @@ class OneToOne(dict[str, str]):
 class Correspondence:
     def __init__(self, background: Background, began: float | None) -> None:
         self._background = background
-        self._sent, self._answered = Vocabulary(), Vocabulary()
+        self._sent, self._answered = Vocabulary(), set[str]()
         self.clocks = Clocks(background, self._sent, began)
         self.tokens = OneToOne()
         self.opaque: dict[str, str] = {}
@@ -45,12 +45,11 @@ class Correspondence:
 
     def note_request(self, request: Request) -> None:
         """What a client says of its own accord is not the application's to make up."""
-        said, self._may_write = Vocabulary(), request.method != "GET"
-        said.add(said_in(request))
-        self._sent.add([token for token in said.tokens if self._is_own(token)])
+        self._may_write = request.method != "GET"
+        self._sent.add([token for token in tokens_in(said_in(request)) - self._sent.tokens if self._is_own(token)])
 
     def note_answer(self, body: Json) -> None:
-        self._answered.add(body)
+        self._answered |= tokens_in(body, self._answered)
 
     def pair_created(self, collection: str, live: Json, ours: Json) -> None:
         """Take the ids that the two sides gave a row as they made it."""
@@ -150,12 +149,10 @@ class Correspondence:
         return not member or member == "result" or spelling.is_id_name(member) or rows.noun(member) in self.serials
 
     def _is_own(self, token: str) -> bool:
-        return not any(
-            piece in self._answered.tokens and self._is_fresh(piece) for piece in spelling.PIECE.findall(token)
-        )
+        return not any(piece in self._answered and self._is_fresh(piece) for piece in spelling.PIECE.findall(token))
 
     def _is_fresh(self, token: str) -> bool:
-        if self._may_write and token in self._background.inferred and token not in self._answered.tokens:
+        if self._may_write and token in self._background.inferred and token not in self._answered:
             return token not in self._sent.tokens  # A write is the first to show it, whatever the learner concluded.
         if token in self._background.vocabulary.tokens or token in self._sent.tokens:
             return False

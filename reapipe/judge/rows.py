@@ -84,4 +84,4 @@ def is_addressed(key: str, request: Request, match: Match) -> bool:
         return True
     body, collection = request.body.value, collection_of(match.tool)
     sent = [value for name, value in body.items() if name != "id"] if match.tool.envelope else body
-    return any(str(row[member]) == key for row in spelling.nodes(sent) if (member := id_member(row, collection)))
+    return any(str(row[member]) == key for row in spelling.containers([sent]) if (member := id_member(row, collection)))

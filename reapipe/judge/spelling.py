@@ -14,6 +14,7 @@ CLOCK = re.compile(
     r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:?\d\d)?"
     r"|[A-Z][a-z]{2}, \d\d? [A-Z][a-z]{2} \d{4} \d\d:\d\d:\d\d (?:GMT|[+-]\d{4})"
 )
+_CONTAINERS = frozenset({dict, list, tuple})
 PIECE = re.compile(rf"{CLOCK.pattern}|%[0-9A-F]{{2}}|[\w-]+|.", re.DOTALL)
 """Cuts a text into clocks, tokens and single characters."""
 
@@ -105,12 +106,9 @@ def is_number(value: Json) -> bool:
     return isinstance(value, int | float) and not isinstance(value, bool)
 
 
-def nodes(value: Json) -> list[Json]:
-    """A value and everything inside it, the names of members too."""
-    found = [value]
-    for node in found:
-        if type(node) is dict:
-            found += (*node, *node.values())
-        elif type(node) in (list, tuple):
-            found += node
+def containers(values: list[Json]) -> list[Json]:
+    """A list, and every object and list inside it."""
+    found: list[Json] = [values]
+    for part in found:
+        found += [item for item in (part.values() if type(part) is dict else part) if type(item) in _CONTAINERS]
     return found

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from reapipe.jsontext import Json
 from reapipe.judge import rows, spelling
-from reapipe.judge.background import Vocabulary, said_in
+from reapipe.judge.background import said_in, tokens_in
 from reapipe.judge.correspondence import Correspondence
 from reapipe.model.exchange import Request
 from reapipe.model.routing import Match, path_for
@@ -24,9 +24,7 @@ class Translation:
 
     @classmethod
     def of_request(cls, pairs: Correspondence, request: Request) -> "Translation":
-        said = Vocabulary()
-        said.add(said_in(request))
-        return cls(pairs, pairs.clocks.held(said.tokens))
+        return cls(pairs, pairs.clocks.held(tokens_in(said_in(request))))
 
     def request(self, request: Request, match: Match) -> Request:
         collection, values = "", {}
