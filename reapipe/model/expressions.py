@@ -290,7 +290,10 @@ def walk(part: object) -> Iterator[Node]:
     while waiting:
         if type(part := waiting.pop()) is str:
             continue
-        if isinstance(part, Node):
+        if type(part) is Column:
+            yield part
+            waiting.append(part.of)
+        elif isinstance(part, Node):
             yield part
             if type(part) not in _LEAVES:
                 waiting += structs.astuple(part)[::-1]

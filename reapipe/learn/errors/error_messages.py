@@ -55,7 +55,7 @@ class Failure:
         )
 
     def quotes(self, value: Json) -> bool:
-        spellings = (re.escape(text(one)) for one in as_list(value) if is_scalar(one) and one != "")
+        spellings = (re.escape(text(v)) for v in as_list(value) if is_scalar(v) and v != "" and text(v) in self.said)
         return any(re.search(rf"(?<!\w){spelt}(?!\w)", self.said) for spelt in spellings)
 
     @cached_property

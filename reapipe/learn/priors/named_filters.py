@@ -46,9 +46,8 @@ def _patterns(learning: LearningContext, draft: Draft) -> Iterator[tuple[str, st
         term = term_of(name)
         usual = conventional_rule(learning.fields[draft.table], term)
         learned = [rule for spelt, rule in draft.query.rules.items() if spelt.partition(" ")[0] == term.field]
-        columns = [
-            column for column in draft.table.columns if re.search(_standing_alone(column), name.partition(".")[2])
-        ]
+        own = name.partition(".")[2]
+        columns = [c for c in draft.table.columns if c in own and re.search(_standing_alone(c), own)]
         if usual and columns and any(rule.fields == usual.fields for rule in learned):
             column = max(columns, key=len)
             place, _, spelt = name.partition(".")

@@ -197,10 +197,11 @@ class Cutter:
         """Where values match their neighbours in time, and where they differ with nothing to account for it."""
         agreed, clashes = set(), set()
         for entity, time, value in seen:
-            cells = entity.cells.get(column, [])
+            if not (cells := entity.cells.get(column)):
+                continue
             place = bisect_left(cells, time, key=TIME)
-            neighbours = cells[max(0, place - 1) : place + 1]
-            if neighbours and same(neighbours[0][1], value) and same(neighbours[-1][1], value):
+            neighbours = cells[place - 1 if place else 0 : place + 1]
+            if same(neighbours[0][1], value) and same(neighbours[-1][1], value):
                 agreed.add((entity, time))
                 continue
             quiet = [held for when, held in neighbours if self._is_quiet(entity, when, time, isinstance(value, int))]

@@ -351,7 +351,7 @@ class Entity:
         """The value last seen by this time, or else the first seen later."""
         if not (seen := self.cells.get(column)):
             return ABSENT
-        return seen[max(0, bisect_right(seen, time, key=TIME) - 1)][1]
+        return seen[bisect_right(seen, time, 1, key=TIME) - 1][1]
 
     def reach(self, route: tuple[str, ...], time: int) -> Entity | None:
         """The row at the end of a chain of references."""

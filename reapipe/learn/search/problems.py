@@ -13,7 +13,7 @@ from reapipe.engine.compiler import Compiler
 from reapipe.engine.scope import Evaluate, Scope, Unanswerable
 from reapipe.jsontext import Json
 from reapipe.learn import conventions
-from reapipe.learn.rows.drafts import Call, TableDraft
+from reapipe.learn.rows.drafts import Call, Link, TableDraft
 from reapipe.learn.search import costs
 from reapipe.learn.search.transforms import SpellingIndex, Transform, run, transformed
 from reapipe.model.expressions import Apply, Column, Expr
@@ -244,11 +244,14 @@ class SynthesisProblem:
 
     def admits(self, operand: Operand) -> bool:
         """Whether an operand may give this value. A reference is only ever taken from one to the same table."""
-        link = self.table.links.get(self.name) if self.table else None
-        if link is None:
+        if (link := self._link) is None:
             return self.allows(operand) and (operand.refers is None or operand.refers.stable)
         as_sent = operand.sent and not operand.refers and link.target.stable and link.target not in self._named
         return self.allows(operand) and (operand.refers is link.target or as_sent)
+
+    @cached_property
+    def _link(self) -> Link | None:
+        return self.table.links.get(self.name) if self.table else None
 
     @cached_property
     def _named(self) -> set[TableDraft | None]:
@@ -279,7 +282,8 @@ class SynthesisProblem:
         """How an expression does, by its values or by running it."""
         values = self.context.evaluate(expr, self.wanted) if values is None else values
         self.context.budget.steps -= len(self.wanted)
-        hits = [index for index, wanted in self.wanted.items() if self.matches(values[index], wanted)]
+        matches = self.matches if self.unordered else same
+        hits = [index for index, wanted in self.wanted.items() if matches(values[index], wanted)]
         return self.fit(expr, cost, hits)
 
     def judge_transform(self, source: Source, transform: Transform, cost: float) -> Fit:

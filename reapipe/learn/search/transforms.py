@@ -49,8 +49,8 @@ def transformed(expr: Expr, transform: Transform) -> Expr:
 
 
 def run(value: Json, transform: Transform) -> Json:
-    for function, *arguments in transform:
-        value = FUNCTIONS[function](value, *arguments)
+    for step in transform:
+        value = FUNCTIONS[step[0]](value, *step[1:])
     return value
 
 
