@@ -4,18 +4,19 @@ import compileall
 import os
 import platform
 import sys
+import sysconfig
 
 import click
 
 import reapipe
-from tests.benchmarks import builds, engine, episodes, servers, states
+from tests.benchmarks import builds, engine, episodes, growth, servers, states
 from tests.benchmarks.figures import Figure
 from tests.benchmarks.workbench import new_folder
 
 BENCHMARKS = {
     "build": builds.build,
     "rebuild": builds.rebuild,
-    "growth": builds.growth,
+    "growth": growth.growth,
     "large": builds.large,
     "mcp": servers.mcp,
     "http": servers.http,
@@ -32,7 +33,8 @@ BENCHMARKS = {
 @click.argument("names", nargs=-1, type=click.Choice(list(BENCHMARKS)))
 def main(names):
     """Run these benchmarks, or all of them."""
-    compileall.compile_dir(reapipe.__path__[0], quiet=1)  # As pip did for the peers.
+    for folder in (reapipe.__path__[0], sysconfig.get_path("purelib")):
+        compileall.compile_dir(folder, quiet=2)  # As pip did for the peers.
     os.environ.pop("REAPIPE_CACHE", None)
     os.environ["XDG_CACHE_HOME"] = str(new_folder())
     machine = f"{os.cpu_count()} cores ({platform.machine()}), {platform.system()}, Python {platform.python_version()}"

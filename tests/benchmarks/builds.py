@@ -2,7 +2,6 @@
 
 import json
 import os
-import random
 import shutil
 import sys
 import time
@@ -10,7 +9,7 @@ from functools import partial
 
 from tests.benchmarks.figures import Figure, in_turns
 from tests.benchmarks.workbench import REAPIPE, cold_build, cost_of, gitea_har, new_folder, peers
-from tests.support.har import START, entry, write_har
+from tests.support.har import START, entry
 
 CAPTURES, TASKS = 500, 3000
 DOIT = (sys.executable, "-m", "doit")
@@ -26,7 +25,7 @@ def task_touch():
 
 def build():
     ours, theirs = in_turns(3, lambda: cold_build(gitea_har())[0].seconds, _two_passes)
-    return [Figure("Cold build of Gitea, CPU", "s", min(ours), min(theirs), "mitmproxy2swagger", at_most=3)]
+    return [Figure("Cold build of Gitea, CPU", "s", min(ours), min(theirs), "mitmproxy2swagger", at_most=2)]
 
 
 def _two_passes():
@@ -64,43 +63,6 @@ def rebuild():
     for folder in (ours, theirs):
         shutil.rmtree(folder)
     return [Figure(f"Rebuild of {CAPTURES} unchanged captures, CPU", "s", *seconds, "doit, 3,000 tasks", at_most=3)]
-
-
-def growth():
-    figures = []
-    for name, against, small, large in (
-        ("2,000 calls", "200 calls", (50, 200), (50, 2000)),
-        ("10,000 rows", "1,000 rows", (1000, 200), (10_000, 200)),
-    ):
-        costs = [cold_build(write_har(new_folder() / "notes.har", *_notes(*size)))[0] for size in (large, small)]
-        figures.append(Figure(f"Build of {name}, CPU", "s", *(cost.seconds for cost in costs), against, at_most=12))
-        figures.append(Figure(f"Build of {name}, memory", "MiB", *(cost.mib for cost in costs), against, at_most=12))
-    return figures
-
-
-def _notes(rows, calls):
-    """A recording of an application with notes and their authors: every page, then about `calls` calls on items."""
-    draw, notes, entries = random.Random(0), {}, []
-    authors = [{"id": 100_001 + number, "login": f"author-{number}"} for number in range(8)]
-
-    def made(number):
-        title = f"Note {draw.getrandbits(32):x}"
-        notes[number] = {"id": number, "title": title, "done": False, "author": draw.choice(authors)}
-        return notes[number]
-
-    for number in range(1, rows + 1):
-        made(number)["done"] = draw.random() < 0.3
-    for offset in range(0, rows, 100):
-        page = {"notes": list(notes.values())[offset : offset + 100], "total": rows}
-        entries.append(entry("GET", f"/api/notes?limit=100&offset={offset}", page))
-    for turn in range(calls // 5):
-        note = made(rows + 1 + turn)
-        sent, path = {"title": note["title"], "author_id": note["author"]["id"]}, f"/api/notes/{note['id']}"
-        entries += [entry("POST", "/api/notes", note, sent=sent, status=201), entry("GET", path, note)]
-        note["done"] = True
-        entries += [entry("PATCH", path, note, sent={"done": True}), entry("GET", path, note)]
-        entries.append(entry("GET", f"/api/notes/{(other := draw.randint(1, rows))}", notes[other]))
-    return entries
 
 
 def large():

@@ -9,7 +9,7 @@ from reapipe.engine.environment import Episode
 from reapipe.engine.state import RowSet
 from reapipe.model.exchange import Body, Request
 from reapipe.model.values import IDENTITY, POSITION
-from tests.benchmarks.builds import _notes
+from tests.benchmarks import shapes
 from tests.benchmarks.episodes import with_rows
 from tests.benchmarks.figures import Figure, in_turns
 from tests.benchmarks.workbench import ISSUE, REAPIPE, cold_build, cost_of, new_folder
@@ -51,7 +51,7 @@ def calls():
 
 
 def tasks():
-    build, bundle = cold_build(write_har(new_folder() / "notes.har", *_notes(20_000, 200)))
+    build, bundle = cold_build(write_har(new_folder() / "notes.har", *shapes.rows(20_000, calls=200)))
     made = cost_of(*REAPIPE, "tasks", bundle, "--count", "200", cwd=new_folder())
     return [
         Figure("200 tasks on 20,000 rows, CPU", "s", made.seconds, build.seconds, "their build", at_most=10),
