@@ -1,5 +1,6 @@
 """What was there before a probe's answer came: values that the application cannot have just made up."""
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence, Set
@@ -72,7 +73,8 @@ class Background:
             elif record.request.method != "GET":
                 written.add(collection)
         times = [record.started for record in records if record.started is not None]
-        past = [moment for moment in self.vocabulary.instants if not times or moment <= max(times)]
+        last = max(times, default=math.inf)
+        past = [moment for moment in self.vocabulary.instants if moment <= last]
         self.ended = max(times or past, default=0.0)
         self.began = min([*times, max(past, default=self.ended) + 1])
         """By the recorder's clock or the application's, whichever is behind."""

@@ -7,6 +7,7 @@ For a row with 3 votes, each of these becomes `{"votes": 4}`:
 """
 
 import operator
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from copy import deepcopy
 from typing import NamedTuple, Self
@@ -55,10 +56,13 @@ class UpdateOperators(Edits, frozen=True):
         writes = [r for r in records if r.request.method in ("PATCH", "PUT", "POST") and r.response.status < 400]
         wrappers = {name for r in writes for name in members_of(r.request) if len(members_of(r.request)) == 1}
         posts = tuple({route_of(r.request) for r in writes if r.request.method == "POST"})
+        holding = defaultdict(list, {"": writes})
+        for name, record in ((name, r) for r in writes for name in members_of(r.request) if name):
+            holding[name].append(record)
         for wrapper in ("", *sorted(name for name in wrappers if not name.startswith("$"))):
             for bare in (True, False):
                 dialect = cls(bare=bare, wrapper=wrapper, posts=posts)
-                if any(dialect.speaks(r.request) for r in writes) and (edits := dialect._computed(records)):
+                if any(dialect.speaks(r.request) for r in holding[wrapper]) and (edits := dialect._computed(records)):
                     updates = sorted({route_of(record.request) for record in edits}.intersection(posts))
                     dialect = replace(dialect, posts=tuple(updates), echoes=all(map(dialect._is_echo, edits)))
                     failures, removes = dialect.lessons(records)

@@ -1,9 +1,10 @@
 """An operation, as far as its errors depend on it."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Literal, NamedTuple
 
 from reapipe.engine.scope import Evaluate, Scope, Unanswerable
@@ -125,7 +126,7 @@ class Subject:
             return []
         if not (table := store.table if store else self.table):
             return []
-        columns = (column for column in table.columns if normal(column.rpartition(".")[2]) == name)
+        columns = _by_last_name(tuple(table.columns)).get(name, ())
         return [value for column in columns if column not in table.links for value in table.values(column)]
 
     def plain_values(self, pointer: Pointer) -> list[Json]:
@@ -202,3 +203,11 @@ def _is_always_sent(endpoint: Endpoint, binding: Binding) -> bool:
 def _is_about(endpoint: Endpoint, binding: Binding) -> bool:
     own_key = binding.name == binding.table.noun and normal(binding.member) in lexicon.KEY_NAMES
     return own_key or any(binding.table.likeness(noun) >= 0.5 for noun in endpoint.nouns[:2])
+
+
+@lru_cache(maxsize=16)
+def _by_last_name(columns: tuple[str, ...]) -> dict[str, list[str]]:
+    found = defaultdict(list)
+    for column in columns:
+        found[normal(column.rpartition(".")[2])].append(column)
+    return found

@@ -4,6 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from enum import IntEnum
+from functools import lru_cache
 from itertools import pairwise
 from operator import attrgetter, itemgetter
 from typing import NamedTuple
@@ -57,6 +58,7 @@ class Attribution:
     ) -> None:
         self._calls, self._usual = calls, usual
         self._writes = [call for call in calls if call.writes]
+        self._suspects = lru_cache(maxsize=64)(self._find_suspects)  # A row's cells are mostly seen together.
         documents = (location.endpoint for table in tables if not table.key for location in table.locations)
         self._documents = {endpoint.route for endpoint in documents if not endpoint.tool.operation}
         entities = [entity for table in tables for entity in table.entities]
@@ -128,7 +130,7 @@ class Attribution:
         first, last = (bisect_right(self._naming[entity], time, key=_TIME) for time in (start, end))
         return self._naming[entity][max(first, last - _MOST_SUSPECTS) : last]
 
-    def _suspects(self, entity: Entity, start: int, end: int) -> list[Call]:
+    def _find_suspects(self, entity: Entity, start: int, end: int) -> list[Call]:
         """The writes about a row or a related one, after one moment and up to another."""
         if not (writes := self._writes_between(start, end)):
             return []

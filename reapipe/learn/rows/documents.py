@@ -35,7 +35,8 @@ def add_document(
     tables: list[TableDraft], read: Endpoint, endpoints: Sequence[Endpoint], addresser: Addresser, cutter: Cutter
 ) -> None:
     plain = _plain_calls(read)
-    read.replayed = [dotted(pointer) for call in read.successes if call not in plain for pointer in call.options]
+    kept = set(plain)
+    read.replayed = [dotted(pointer) for call in read.successes if call not in kept for pointer in call.options]
     read.successes[:] = plain
     if read.loose:
         table = add_path_table(tables, read, read.loose[0], addresser)

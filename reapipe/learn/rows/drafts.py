@@ -26,7 +26,6 @@ from reapipe.model.values import (
     IDENTITY,
     Pointer,
     as_list,
-    frozen,
     is_blank,
     is_scalar,
     same,
@@ -259,24 +258,6 @@ class TableDraft:
         if column not in self.known_values:
             self.known_values[column] = [value for entity in self.entities for value in entity.values(column)]
         return self.known_values[column]
-
-    def usual(self, column: str) -> Json:
-        """The commonest value where values repeat, and otherwise an empty one."""
-        values = self.values(column)
-        counts = Counter(map(frozen, values))
-        commonest = max(values, key=lambda value: counts[frozen(value)], default=ABSENT)
-        empties = [value for value in values if is_blank(value) or value is False or same(value, 0)]
-        if len(counts) == 1 or (not empties and counts[frozen(commonest)] > 1):
-            return commonest
-        if empties:
-            return max(empties, key=lambda value: counts[frozen(value)])
-        return [] if isinstance(commonest, list) else ABSENT if self.omits_blanks else None
-
-    @property
-    def omits_blanks(self) -> bool:
-        """Whether rows leave out what they lack, and never show null."""
-        held = [value for column in self.columns for value in self.values(column)]
-        return ABSENT in held and None not in held
 
     def is_clock(self, column: str) -> bool:
         return column not in self.key and any(map(read_clock, filter(None, self.values(column))))

@@ -82,18 +82,20 @@ class _Newcomer:
 
     def _merit(self, call: Call) -> float:
         entity, endpoint = self._entity, call.endpoint
-        creates = call.status == 201 or endpoint.says(lexicon.CREATE_VERBS)
-        key = text(self._first.get(entity.table.key[-1]))
-        answered = entity in call.shown if call.shown else self._is_named_in_answer(call, key)
+        answered = entity in shown if (shown := call.shown) else self._is_named_in_answer(call)
         stamped = any(map(call.stamped, self._stamps))
         strong = min(2, len(self._telling & call.carried)) + stamped + self._is_new_by(call, stamped=stamped)
-        kin = not self._related.isdisjoint(call.shown + call.rows) or any(row.born is call for row in self._parents)
+        if not answered and not strong:
+            return 0  # Weak signs alone convince of nothing.
+        creates = call.status == 201 or endpoint.says(lexicon.CREATE_VERBS)
+        kin = not self._related.isdisjoint(shown + call.rows) or any(row.born is call for row in self._parents)
         fitting = entity.table.likeness(endpoint.noun) >= 0.5 and (creates or endpoint.tool.method == "POST")
         weak = kin + fitting + (creates and answered)
         return _ANSWERED * answered + _STRONG * strong + _WEAK * weak + _OLDER * self._is_older_than(call)
 
-    def _is_named_in_answer(self, call: Call, key: str) -> bool:
+    def _is_named_in_answer(self, call: Call) -> bool:
         """A small number could be that of any table's row, so the row must also hold something that was sent."""
+        key = text(self._first.get(self._entity.table.key[-1]))
         if self._entity.table.key[-1] in self._entity.table.links:
             return False
         is_foreign = self._telling and self._telling.isdisjoint(call.carried) and not conventions.is_distinctive(key)

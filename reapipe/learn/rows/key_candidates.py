@@ -76,8 +76,7 @@ class KeyCandidates:
     def _merit(self, name: str) -> float:
         if normal(name) in lexicon.KEY_NAMES:
             return _NAMED_ID - lexicon.KEY_NAMES.index(normal(name)) / len(lexicon.KEY_NAMES)
-        is_entry = {"key", "value"} <= set(map(normal, self._values)) and not self._asked
-        natural = normal(name) in lexicon.NATURAL_KEYS and self._is_listed and not is_entry
+        natural = normal(name) in lexicon.NATURAL_KEYS and self._is_listed and not self._are_entries()
         return (
             (_OWN_ID + (stems(name)[-1:] == ("id",))) * self._is_own_id(name)
             + _MINTED * self._is_minted(name)
@@ -85,6 +84,9 @@ class KeyCandidates:
             + _ADDRESSED * (self._is_listed and self._is_addressed(name))
             + (_NATURAL - lexicon.NATURAL_KEYS.index(normal(name)) / 20 if natural else 0)
         )
+
+    def _are_entries(self) -> bool:
+        return {"key", "value"} <= set(map(normal, self._values)) and not self._asked
 
     def _may_be_constant(self, name: str) -> bool:
         """Whether lone objects all hold one value, which no request asks for by the end of its path or by name."""

@@ -24,12 +24,13 @@ def give_keys(
         _give_key(location, _told_key(location, told))
     families = _families(location for location in locations if not location.key)
     unstable = find_unstable_ids(locations)
+    declaring = [tool for tool in tools if tool.declared_key]
     while families:
         family = families.pop(0)
         options = KeyCandidates(family, uses).options()
         if (lasting := unstable.get(options[0])) and _is_addressed_by(lasting, family, uses):
             options.insert(0, (lasting,))
-        if (declared := _declared_key(family, tools)) and not set(declared) < set(options[0]):
+        if (declared := _declared_key(family, declaring)) and not set(declared) < set(options[0]):
             options.insert(normal("".join(options[0])) in lexicon.KEY_NAMES, declared)
         key = decider.choose("keys", family[0].name, options, (location.endpoint.tool.name for location in family))
         for location in (location for location in family if key and tells_apart(location, key)):
@@ -125,9 +126,9 @@ def _families(locations: Iterable[ResponseLocation]) -> list[list[ResponseLocati
 
 def _declared_key(family: Sequence[ResponseLocation], tools: Sequence[Tool]) -> tuple[str, ...]:
     """The members after which a declared template names its last parameters, as `/beds/{house}/{place}` does."""
-    for location in family:
+    for location in family if tools else ():
         members = {snake(name): name for name in location.members}
-        for tool in (tool for tool in tools if tool.declared_key):
+        for tool in tools:
             key = tuple(members.get(name, "") for name in tool.declared_key)
             is_its_route = location.endpoint.tool.template in (tool.template, tool.template.rsplit("/", len(key))[0])
             if is_its_route and all(key) and all(tells_apart(other, key) for other in family):

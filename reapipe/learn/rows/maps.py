@@ -30,7 +30,7 @@ def _outer_objects(value: Json, pointer: Pointer) -> Iterator[tuple[Pointer, Jso
     """The objects that lie in no list, and in nothing that has an id, unless that is the id of a procedure's call."""
     if isinstance(value, dict) and len(pointer) <= _DEEPEST:
         yield pointer, value
-        is_row = any(conventions.is_id(name) and is_scalar(part) for name, part in value.items())
+        is_row = any(is_scalar(part) and conventions.is_id(name) for name, part in value.items())
         for name, part in value.items() if not is_row or "result" in value else ():
             yield from _outer_objects(part, (*pointer, name))
 

@@ -107,9 +107,10 @@ def _merit(
     table: TableDraft, column: str, values: set[str], target: TableDraft, by: str, rows: dict[str, list[Entity]]
 ) -> float:
     """How likely a column's values are to name the rows of a table by one of its columns. From 1 up, they do."""
-    found = sum(value in rows for value in values) / len(values)
-    is_count = conventions.has(column, lexicon.COUNTS - {"number"})
-    if found < 0.5 or is_count or (target is table and (by == column or _mirrors(table, column, by))):
+    found = len(rows.keys() & values) / len(values)
+    if found < 0.5 or conventions.has(column, lexicon.COUNTS - {"number"}):
+        return 0
+    if target is table and (by == column or _mirrors(table, column, by)):
         return 0
     named, is_key = _names_table(table, column, target, by), (by,) == target.key
     if not any(map(conventions.is_distinctive, values)):

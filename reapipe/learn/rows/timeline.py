@@ -8,13 +8,14 @@ from reapipe.engine.state import RowSet, State
 from reapipe.learn.rows.attribution import Attribution
 from reapipe.learn.rows.drafts import Call, Endpoint, Entity, TableDraft
 from reapipe.learn.rows.insertion import insertion_order
+from reapipe.learn.rows.usual import usual_values
 from reapipe.model.values import ABSENT, IDENTITY, POSITION, Row
 
 
 class Timeline:
     def __init__(self, tables: Sequence[TableDraft], endpoints: Sequence[Endpoint], calls: Sequence[Call]) -> None:
         self.tables, self.endpoints, self.calls = tables, endpoints, calls
-        self.usual = {table: {column: table.usual(column) for column in table.columns} for table in tables}
+        self.usual = {table: usual_values(table) for table in tables}
         self._attribution = attribution = Attribution(tables, calls, self.usual)
         self.born, self.died, self.changes = attribution.born, attribution.died, attribution.changes
         self.known, self.writers = attribution.known, attribution.writers

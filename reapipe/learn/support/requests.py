@@ -56,6 +56,7 @@ class _Summary:
             shown += [s for n in walk(shape) if isinstance(n, Show) and (s := shapes[n.shape]) not in shown]
         self._read = _inputs((operation.bindings, *used, *shown))
         self._read |= {_generic(pointer) for plan in outline.plans.values() for pointer, *_ in ignored_cells(plan)}
+        self._around_read = {pointer[:depth] for pointer in self._read for depth in range(len(pointer))}
         self._exact = {_generic(pointer): pointer for pointer in self._subject.members}
         query = draft.query if draft else None
         self._filters = [name for name, role in query.parameters.items() if role != "other"] if query else []
@@ -110,7 +111,7 @@ class _Summary:
         )
 
     def _is_read_within(self, at: Pointer) -> bool:
-        return at[-1] == "*" or any(pointer[: len(at)] == at != pointer for pointer in self._read)
+        return at[-1] == "*" or at in self._around_read
 
     def _members(self, at: Pointer, objects: Sequence[dict[str, Json]]) -> dict[str, Usage]:
         """Those that were sent, and those that are only assumed: to be stored with their types, or to filter."""
