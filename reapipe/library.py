@@ -27,9 +27,15 @@ def load(
     max_state_bytes: int | None = None,
 ) -> Environment:
     """Load a bundle, or build a capture through the cache. The options are those of `reapipe serve`."""
-    if (path := Path(source)).is_dir() and not anonymise:
+    if (path := Path(source)).is_dir():
         served = load_bundle(
-            path, name=name, writes=writes, include=include, exclude=exclude, max_state_bytes=max_state_bytes
+            path,
+            name=name,
+            writes=writes,
+            include=include,
+            exclude=exclude,
+            max_state_bytes=max_state_bytes,
+            anonymise=anonymise,
         )
     else:
         from reapipe.pipeline.sources import resolve  # a bundle loads without the pipeline

@@ -159,12 +159,16 @@ def load_bundle(
     include: Sequence[str] = (),
     exclude: Sequence[str] = (),
     max_state_bytes: int | None = None,
+    anonymise: bool = False,
 ) -> Served:
-    """Load a bundle, or its `envs/<name>` folder. `name`, `writes` and `max_state_bytes` override its own."""
+    """Load a bundle, or its `envs/<name>` folder. `name`, `writes` and `max_state_bytes` override its own.
+
+    `anonymise` refuses one that was built without it.
+    """
     folder = _environment_folder(Path(directory))
     options = _read_options(folder / "options.json")
     has_state = not replay_only and (folder / "state.json").exists()
-    return authenticate(
+    served = authenticate(
         read_evidence(folder / "evidence.json"),
         read_evidence(folder / "manifest.json"),
         read_evidence(folder / "state.json") if has_state else None,
@@ -175,6 +179,10 @@ def load_bundle(
         exclude=exclude,
         max_state_bytes=max_state_bytes or options.max_state_bytes,
     )
+    if anonymise and not served.anonymised:
+        cause = f"The bundle {directory} was built without --anonymise."
+        raise Refusal("authenticate", "invalid_request", cause, "Build it again from its capture.")
+    return served
 
 
 def _check_lineage(evidence: Evidence, operation: str, capture: Evidence, *others: Evidence) -> None:

@@ -40,7 +40,7 @@ def resolve(
     if Path(source).is_dir():
         if evidence or state:
             raise Refusal("authenticate", "invalid_request", f"{source} is a bundle, which has its own Evidence.")
-        served = load_bundle(
+        return load_bundle(
             Path(source),
             name=name,
             writes=writes,
@@ -48,11 +48,8 @@ def resolve(
             include=include,
             exclude=exclude,
             max_state_bytes=max_state_bytes,
+            anonymise=anonymise,
         )
-        if anonymise and not served.anonymised:
-            cause = f"The bundle {source} was built without --anonymise."
-            raise Refusal("authenticate", "invalid_request", cause, "Build it again from its capture.")
-        return served
     recipe = recipe_for(source, evidence=evidence, state=state)
     recipe = replace(
         recipe,
