@@ -150,9 +150,7 @@ def served_of(sources: Sequence[Path], options: dict[str, Any], evidence: Path |
     from reapipe.pipeline.sources import resolve, served_by
 
     if len(sources) == 1 and sources[0].is_dir():
-        return resolve(
-            sources[0], evidence=evidence, writes=options["writes"], anonymise=options.get("anonymise", False)
-        )
+        return resolve(sources[0], evidence=evidence, writes=options["writes"], anonymise=options["anonymise"])
     return served_by(job_of(recipe_of(sources, options, evidence), cache))
 
 

@@ -8,7 +8,6 @@ import click
 from reapipe.cli import _options
 from reapipe.cli.text.coverage import coverage_text
 from reapipe.pipeline.coverage import coverage_of, coverage_report
-from reapipe.pipeline.sources import resolve
 
 
 @click.command()
@@ -26,7 +25,7 @@ def command(
     SOURCE is a HAR, its Evidence, a bundle or the name of a declared environment.
     """
     if len(sources) == 1 and sources[0].is_dir():
-        report = coverage_report(resolve(sources[0], writes=options["writes"]))
+        report = coverage_report(_options.served_of(sources, options, evidence, cache))
     else:
         report = coverage_of(_options.job_of(_options.recipe_of(sources, options, evidence), cache))
     _options.show(report, coverage_text, as_json=as_json)

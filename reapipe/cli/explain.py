@@ -22,8 +22,9 @@ _NARROWEST, _WIDEST = 60, 120
 @click.argument("source")
 @click.argument("patterns", nargs=-1, metavar="[TOOL]...")
 @click.option("--evidence", type=_options.PATH, help="The capture, where SOURCE is a manifest.")
+@_options.anonymising
 @click.option("--cache", type=_options.PATH, help="Where finished stages are kept.")
-def command(source: str, patterns: tuple[str, ...], evidence: Path | None, cache: Path | None) -> None:
+def command(source: str, patterns: tuple[str, ...], evidence: Path | None, anonymise: bool, cache: Path | None) -> None:
     """Show the learned tables and programs, with the records that support them.
 
     SOURCE is a HAR, its Evidence, a bundle or the name of a declared environment. TOOL is a name or a glob.
@@ -33,7 +34,7 @@ def command(source: str, patterns: tuple[str, ...], evidence: Path | None, cache
     from reapipe.report.explanation import explain
     from reapipe.report.lines import as_text
 
-    served = resolve(source, evidence=evidence, cache=cache)
+    served = resolve(source, evidence=evidence, cache=cache, anonymise=anonymise)
     environment = served.environment
     if environment.model is None:
         cause = f"{source} has no state, so every tool replays. {served.state.get('message', '')}"

@@ -56,6 +56,7 @@ class _Cancelled(KeyboardInterrupt):
     help="A larger body is returned as an outline.",
 )
 @_options.state_limit
+@_options.anonymising
 @click.option("--allow-host", "allow_hosts", multiple=True, metavar="GLOB", help="Another Host to answer to.")
 @click.option("--allow-origin", "allow_origins", multiple=True, metavar="GLOB", help="Another Origin to answer.")
 @click.option(

@@ -37,12 +37,12 @@ def command(
 
     SOURCE is a HAR, its Evidence, a bundle or the name of a declared environment.
     """
-    from reapipe.pipeline.sources import resolve, served_by
+    from reapipe.pipeline.sources import served_by
     from reapipe.pipeline.stages import generated_tasks
     from reapipe.tasks import read_tasks, tasks_document
 
     if source.is_dir():
-        served = resolve(source, evidence=evidence, writes=options["writes"])
+        served = _options.served_of([source], options, evidence, cache)
         document = (
             tasks_document(served, read_tasks(file, served)) if file else generated_tasks(served, count, seed, start)
         )

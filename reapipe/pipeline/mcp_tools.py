@@ -47,6 +47,7 @@ AbsolutePath = Annotated[Path, AfterValidator(_absolute), Field(description="An 
 Writes = Annotated[
     Literal["confirmed", "inferred"], Field(description="`inferred` adds writes that no later read confirmed.")
 ]
+Anonymise = Annotated[bool, Field(description="Give people's names, e-mail addresses and phone numbers stand-ins.")]
 
 
 class Retained(Part):
@@ -94,7 +95,7 @@ class Inspect(BuilderTool):
     capture_path: AbsolutePath
     secret: Annotated[tuple[str, ...], Field(description="Names of members or parameters that are secrets.")] = ()
     not_secret: Annotated[tuple[str, ...], Field(description="Names of members or parameters that are not.")] = ()
-    anonymise: Annotated[bool, Field(description="Replace names, e-mail addresses and phone numbers too.")] = False
+    anonymise: Anonymise = False
 
     def run(self, cache: Cache) -> Json:
         recipe = Recipe(
@@ -216,6 +217,7 @@ class Export(BuilderTool):
     )
     package_tarball: Annotated[AbsolutePath | None, Field(description="The reapipe package for the image.")] = None
     writes: Writes = "confirmed"
+    anonymise: Anonymise = False
     dry_run: Annotated[bool, Field(description="Run every stage and report, but write nothing.")] = False
 
     def run(self, cache: Cache) -> Json:
@@ -231,6 +233,7 @@ class Export(BuilderTool):
             template_rules=self.template_rules,
             package=self.package_tarball,
             writes=self.writes,
+            anonymise=self.anonymise,
         )
         job = Job(recipe, Cache(cache.root, read_only=self.dry_run))
         if isinstance(self.source, Retained) and not (recipe.name or job.ensure("manifest").facts["name"]):

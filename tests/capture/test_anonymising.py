@@ -8,8 +8,9 @@ from urllib.parse import quote
 import pytest
 
 import reapipe
-from tests.support.commands import invoke
+from tests.support.commands import contents, doit, invoke, start
 from tests.support.har import entry, write_har
+from tests.support.processes import call_tool
 
 NAMES = [
     ("Anna", "Berg"), ("Ann", "Okafor"), ("Arno", "Brandt"), ("Adam", "Bergman"), ("Renée", "Dubois"),
@@ -159,7 +160,56 @@ def test_python_and_pipeline_files_take_the_option_and_the_cache_tells_it_apart(
     assert printed["result"]["records"][0]["response"]["body"]["value"] == hidden
 
 
-def test_a_bundle_cannot_be_anonymised_afterwards(tmp_path):
-    invoke("build", str(write_har(tmp_path / "shop.har", *CALLS[:1])), "bundle", cwd=tmp_path)
+@pytest.fixture(scope="module")
+def plain_bundle(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("plain")
+    invoke("build", write_har(folder / "shop.har", *CALLS[:1]), "bundle", cwd=folder)
+    return folder / "bundle"
+
+
+def test_a_bundle_cannot_be_anonymised_afterwards(plain_bundle):
     with pytest.raises(reapipe.Refusal, match="without --anonymise"):
-        reapipe.load(tmp_path / "bundle", anonymise=True)
+        reapipe.load(plain_bundle, anonymise=True)
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "serve --stdio", "check", "coverage", "explain", "tasks", "report", "compare --probe shop.har",
+        "eval --model m --base-url http://127.0.0.1:9 --out out",
+    ],
+)  # fmt: skip
+def test_no_command_takes_the_flag_and_shows_the_people_of_a_bundle(plain_bundle, words):
+    done = invoke(*words.split(), "bundle", "--anonymise", cwd=plain_bundle.parent, status=1)
+    assert "was built without --anonymise" in done.stderr
+
+
+def test_a_manifest_is_exported_with_the_flag_that_it_was_made_with(tmp_path):
+    write_har(tmp_path / "shop.har", *CALLS[:1])
+    (tmp_path / "manifest.json").write_text(
+        invoke("manifest", "shop.har", "--anonymise", "--json", cwd=tmp_path).stdout
+    )
+    invoke("export", "manifest.json", "bundle", "--evidence", "shop.har", "--anonymise", cwd=tmp_path)
+    assert not REAL.search(str(reapipe.load(tmp_path / "bundle").start().call("get_users", {}).body))
+
+
+@pytest.mark.integration
+def test_doit_takes_it_as_a_variable(tmp_path):
+    invoke("init", cwd=tmp_path)
+    write_har(tmp_path / "pipelines/shop.har", *CALLS[:1])
+    for answer, is_real in (("yes", False), ("no", True)):
+        doit("build", f"anonymise={answer}", cwd=tmp_path)
+        assert (b"Okafor" in b"".join(contents(tmp_path / "build").values())) is is_real
+
+
+@pytest.mark.integration
+def test_a_capture_is_served_with_stand_ins(tmp_path):
+    write_har(tmp_path / "shop.har", *CALLS[:1])
+    with start("reapipe", "serve", "shop.har", "--anonymise", "--port", 0, cwd=tmp_path) as server:
+        try:
+            url = next(json.loads(line)["url"] for line in server.stderr if "listening" in line)
+            answer = str(call_tool(url.removesuffix("/mcp"), "get_users")["body"])
+        finally:
+            server.kill()
+    assert "@shop.test" in answer
+    assert not REAL.search(answer)

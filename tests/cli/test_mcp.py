@@ -79,6 +79,15 @@ def test_the_bundle_is_the_one_that_build_writes(builder, shop, source, tmp_path
     assert files(tmp_path / "a") == files(tmp_path / "b") != {}
 
 
+@pytest.mark.parametrize("anonymising", ["inspect", "export", "neither"])
+def test_people_get_stand_ins_if_either_step_asks(builder, tmp_path, anonymising):
+    har = write_har(tmp_path / "crm.har", entry("GET", "/api/users", [{"id": 1, "last_name": "Okafor"}]))
+    inspected = builder("inspect_web_network_capture", capture_path=str(har), anonymise=anonymising == "inspect")
+    target = {"output_directory": str(tmp_path / "crm"), "name": "crm"}
+    builder("export_environment_bundle", source=retained(inspected), **target, anonymise=anonymising == "export")
+    assert (b"Okafor" in b"".join(files(tmp_path / "crm").values())) is (anonymising == "neither")
+
+
 def test_a_dry_run_from_a_file_takes_its_name_and_writes_nothing(builder, shop, tmp_path):
     source = {"kind": "evidence-file", "path": str(shop)}
     report = builder("export_environment_bundle", source=source, output_directory=str(tmp_path / "a"), dry_run=True)
