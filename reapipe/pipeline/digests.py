@@ -5,6 +5,7 @@ import os
 import stat
 import time
 from collections.abc import Iterator
+from importlib.util import find_spec
 from pathlib import Path
 
 from xxhash import xxh3_128, xxh3_128_hexdigest
@@ -48,9 +49,20 @@ class Digests:
             return None
 
     def of_source(self) -> str:
-        """One hash of the installed reapipe, so that an upgrade rebuilds everything."""
+        """One hash of the installed reapipe and its rules for secrets, so that upgrading either rebuilds everything."""
         files = sorted(_files(str(Path(__file__).parent.parent), ""))
-        return digest("".join(f"{name}:{self.or_none(path)}\n" for name, path in files).encode())
+        hashed = [f"{name}:{self.or_none(path)}" for name, path in files]
+        return digest("\n".join([*hashed, *_secret_rules()]).encode())
+
+
+def _secret_rules() -> list[str]:
+    """The name of the rule set's record of installation, which holds its version.
+
+    To import the package, or `importlib.metadata`, would slow a build that has nothing to do.
+    """
+    package = find_spec("kingfisher_sdk")
+    beside = os.listdir(Path(package.origin).parents[1]) if package and package.origin else []  # noqa: PTH208
+    return sorted(name for name in beside if name.startswith("kingfisher_secret_scanner-"))
 
 
 def _read(path: str | Path) -> str:

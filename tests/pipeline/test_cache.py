@@ -6,8 +6,10 @@ import os
 import resource
 import shutil
 import signal
+import sys
 import time
 from contextlib import contextmanager, suppress
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -163,3 +165,14 @@ def test_a_remembered_hash_does_not_survive_an_edit_that_keeps_size_and_time(tmp
     file.write_text("two")
     os.utime(file, ns=(times.st_atime_ns, times.st_mtime_ns))
     assert digests.Digests(first.used).of(file) == digests.digest(b"two")
+
+
+def test_other_rules_for_secrets_have_the_capture_read_again(project, tmp_path, monkeypatch):
+    assert invoke("inspect", "shop", cwd=project).ran == {"inspect:shop"}
+    assert invoke("inspect", "shop", cwd=project).ran == set()
+    newer = tmp_path / "site-packages"
+    (newer / "kingfisher_secret_scanner-99.0.dist-info").mkdir(parents=True)
+    (newer / "kingfisher_sdk").symlink_to(Path(find_spec("kingfisher_sdk").origin).parent)
+    monkeypatch.syspath_prepend(newer)
+    monkeypatch.delitem(sys.modules, "kingfisher_sdk", raising=False)
+    assert invoke("inspect", "shop", cwd=project).ran == {"inspect:shop"}
