@@ -21,9 +21,12 @@ class Refusal(Exception):
         return f"{self.stage}: {self.code}: {self.cause} {self.advice}".rstrip()
 
 
-def file_refusal(stage: str, what: str, error: OSError, advice: str = "") -> Refusal:
-    """For a failed write, such as "Cannot write a.har". A full disk is no fault of the request."""
-    cause = f"{what}: {error.strerror or error}."
+def file_refusal(stage: str, what: str, error: OSError, advice: str = "", aftermath: str = "") -> Refusal:
+    """For a failed write, such as "Cannot write a.har". A full disk is no fault of the request.
+
+    `aftermath` says what was saved.
+    """
+    code: Code = "invalid_request"
     if error.errno in _SHORTAGES:
-        return Refusal(stage, "resource_constraint", cause, _SHORTAGES[error.errno])
-    return Refusal(stage, "invalid_request", cause, advice)
+        code, advice = "resource_constraint", _SHORTAGES[error.errno]
+    return Refusal(stage, code, f"{what}: {error.strerror or error}.", f"{advice} {aftermath}".strip())

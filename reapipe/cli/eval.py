@@ -92,18 +92,22 @@ def command(
     results = Results(out)
 
     def note(rollout: Rollout) -> None:
-        results.add(rollout)
-        tell(f".  {rollout.task} #{rollout.sample}: {rollout.error or f'{rollout.reward:.2f}'}")
+        try:
+            results.add(rollout)
+        finally:
+            tell(f".  {rollout.task} #{rollout.sample}: {rollout.error or f'{rollout.reward:.2f}'}")
 
     done = rollouts(
         environment, tasks, agent, samples=samples, concurrency=concurrency, ray_address=ray_address, on_finish=note
     )
     summary = summarise(environment.name, agent.model, tasks, done)
-    results.finish(done, summary)
-    if as_json:
-        print_json(summary)
-    else:
-        say("\n".join([*table(list(_rows(summary, samples))), f"\nRewards and transcripts are in {out}."]))
+    try:
+        results.finish(done, summary)
+    finally:
+        if as_json:
+            print_json(summary)
+        else:
+            say("\n".join([*table(list(_rows(summary, samples))), f"\nRewards and transcripts are in {out}."]))
     if summary.failed:
         raise SystemExit(1)
 

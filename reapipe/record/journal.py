@@ -1,6 +1,5 @@
 """A HAR file that is whole at every moment, however the process that writes it ends."""
 
-import os
 import shutil
 from collections.abc import Callable
 from pathlib import Path
@@ -28,7 +27,11 @@ class Journal:
         self._is_ours = not path.exists()
         self._remove_spares()
         if self._is_ours:
-            self._publish(b"")
+            try:
+                self._publish(b"")
+            except OSError:
+                self.close()
+                raise
 
     def append(self, entry: Json) -> None:
         line = (b",\n" if self.entries else b"\n") + jsontext.dumps(entry)
@@ -57,9 +60,10 @@ class Journal:
         self._behind = b""
 
     def _extend(self, line: bytes) -> None:
-        with self._spare.open("r+b") as spare:
-            spare.seek(-len(TAIL), os.SEEK_END)
+        with self._spare.open("r+b") as spare:  # a write that found no room may have left a part of its entry
+            spare.seek(self.path.stat().st_size - len(self._behind + TAIL))
             spare.write(self._behind + line + TAIL)
+            spare.truncate()
         try:
             self._retired.hardlink_to(self.path)
         except OSError:  # a file system without hard links

@@ -116,6 +116,7 @@ class Proxy:
             except Refusal as refusal:
                 if not self.failure.done():
                     self.failure.set_exception(refusal)
+                await client.refuse(507, f"the application answered, but the call is not recorded. {refusal.cause}")
             finally:
                 client.writer.close()
 

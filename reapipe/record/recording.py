@@ -65,10 +65,10 @@ class Recording:
             self._downloads.note_json(*urlsplit(seen.url)[1:3])
         bounded = replace(seen, request=self._bounded(seen.request), response=self._bounded(seen.response))
         entry = _entry(self.redactor.exchange(bounded))
-        with _writing(self.path):
-            if self.redactor.late and self.entries:
-                self._journal.rewrite(self._redacted)
-            self.redactor.late = False
+        if self.redactor.late:
+            self._redact_again()
+        self.redactor.late = False
+        with _writing(self.path, self.whereabouts):
             self._journal.append(entry)
 
     def _is_download(self, seen: Exchange) -> bool:
@@ -79,8 +79,11 @@ class Recording:
     def keep_out(self, secret: str) -> None:
         """Take a value for a secret from now on, and take it out of what is already saved."""
         self.redactor.declare(secret)
+        self._redact_again()
+
+    def _redact_again(self) -> None:
         if self.entries:
-            with _writing(self.path):
+            with _writing(self.path, f"{self.whereabouts} It may hold a secret that was recognised only now."):
                 self._journal.rewrite(self._redacted)
 
     def _redacted(self, part: Json) -> Json:
@@ -111,11 +114,12 @@ def open_recording(
 
 
 @contextmanager
-def _writing(path: Path) -> Iterator[None]:
+def _writing(path: Path, aftermath: str = "") -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise file_refusal("record", f"Cannot write {path}", error, "Record into a folder that exists.") from error
+        advice = "Record into a folder that exists."
+        raise file_refusal("record", f"Cannot write {path}", error, advice, aftermath) from error
 
 
 def _entry(seen: Exchange) -> Json:

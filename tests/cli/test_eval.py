@@ -1,10 +1,13 @@
 import json
+import resource
 import signal
 import threading
+from functools import partial
+from pathlib import Path
 
 import pytest
 
-from tests.support.commands import finish, invoke, start
+from tests.support.commands import contents, finish, invoke, reapipe, start
 from tests.support.exams import json_lines
 from tests.support.model_server import Fault, calling, model_server, solving, turn_of
 
@@ -102,3 +105,30 @@ def test_it_counts_doubted_rollouts_and_strictly_refuses_their_calls(evaluate, t
     assert (summary["doubted"], summary["unfaithful"]) == (3, 3 if strict else 0)
     assert summary["tasks"][0]["rewards"] == [0 if strict else 1]
     assert [line["score"]["doubted"] for line in json_lines(tmp_path / "out/rollouts.jsonl")] == [1, 1, 1]
+
+
+@pytest.mark.integration
+@pytest.mark.parametrize("kept", [0, 2])
+def test_a_full_disk_stops_the_run_and_leaves_whole_rollouts(evaluate, exam, tmp_path, kept):
+    with model_server(solving(exam.tasks)) as server:
+        evaluate(server)
+        lines = (tmp_path / "out/rollouts.jsonl").read_bytes().splitlines(keepends=True)
+        limit = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (len(b"".join(lines[:kept])) + 100,) * 2)
+        words = ["--base-url", server.url, "--model", "scripted", "--concurrency", 1, "--out", "full"]
+        done = reapipe("eval", exam.bundle, "--tasks", exam.file, *words, cwd=tmp_path, status=1, preexec_fn=limit)
+    assert "eval: resource_constraint: Cannot write to full: File too large. Make room" in done.stderr
+    assert ("finished before that are in full/rollouts.jsonl" in done.stderr) is bool(kept)
+    assert done.stderr.count(": 1.00\n") == kept + 1
+    assert contents(tmp_path / "full") == ({"rollouts.jsonl": b"".join(lines[:kept])} if kept else {})
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_a_disk_that_fills_at_the_end_loses_neither_the_rollouts_nor_the_summary(evaluate, exam, tmp_path):
+    (tmp_path / "out").mkdir()
+    (tmp_path / "out/.rollouts.jsonl.partial").symlink_to("/dev/full")
+    with model_server(solving(exam.tasks)) as server:
+        done = evaluate(server, "--json", status=1)
+    assert "No space left on device" in done.stderr
+    assert json.JSONDecoder().raw_decode(done.stdout)[0]["mean_reward"] == 1
+    assert len(json_lines(tmp_path / "out/rollouts.jsonl")) == len(exam.tasks)
+    assert sorted(path.name for path in (tmp_path / "out").iterdir()) == ["rollouts.jsonl", "summary.json"]

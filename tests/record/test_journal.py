@@ -1,4 +1,5 @@
 import json
+import resource
 from pathlib import Path
 
 import pytest
@@ -36,3 +37,18 @@ def test_what_a_killed_recorder_left_does_not_leak_into_the_next(har):
     journal.close()
     assert entries(har) == ["new", "newer"]
     assert list(har.parent.iterdir()) == [har]
+
+
+def test_an_entry_that_found_no_room_does_not_spoil_the_file_when_there_is_room_again(har):
+    journal, limits = Journal(har), resource.getrlimit(resource.RLIMIT_FSIZE)
+    journal.append("first")
+    resource.setrlimit(resource.RLIMIT_FSIZE, (200, limits[1]))
+    try:
+        with pytest.raises(OSError, match="too large"):
+            journal.append("long" * 100)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    journal.append("second")
+    assert entries(har) == ["first", "second"]
+    journal.append("third")
+    assert entries(har) == ["first", "second", "third"]

@@ -1,11 +1,13 @@
 import json
 import os
+import resource
 import socket
 import ssl
 import subprocess
 import threading
 import time
 from contextlib import suppress
+from functools import partial
 from shutil import which
 
 import httpx
@@ -191,3 +193,26 @@ def test_bad_arguments_are_refused_and_leave_nothing(shared, tmp_path, arguments
     assert result.returncode == 1
     assert cause in result.stderr
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("taken.har", "earlier")]
+
+
+def room_for(size):
+    return partial(resource.setrlimit, resource.RLIMIT_FSIZE, (size, size))
+
+
+def test_a_full_disk_ends_the_recording_and_loses_nothing_that_was_answered(application, har):
+    with recorder(application.url, "--proxy", "-o", har, preexec_fn=room_for(8000)) as proxy:
+        paths = ["/api/notes", "/api/notes/40", "/large/9000"]
+        answers = [httpx.get(proxy.url + path, trust_env=False) for path in paths]
+        assert proxy.wait(60) == 1
+    assert [answer.status_code for answer in answers] == [200, 200, 507]
+    assert "File too large" in answers[-1].json()["error"]
+    assert f"record: resource_constraint: Cannot write {har}: File too large. Make room" in proxy.complaints
+    assert f"What was recorded so far is in {har}." in proxy.complaints
+    assert calls(har) == [("GET", path, 200) for path in paths[:2]]
+    assert list(har.parent.iterdir()) == [har]
+
+
+def test_a_disk_that_is_full_from_the_start_is_left_as_it_was(application, har):
+    done = record(application.url, "--proxy", "-o", har, preexec_fn=room_for(10))
+    assert (done.returncode, list(har.parent.iterdir())) == (1, [])
+    assert "record: resource_constraint" in done.stderr

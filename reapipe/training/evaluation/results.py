@@ -1,5 +1,6 @@
 """What `reapipe eval` leaves on disk: every rollout, and the rewards by task."""
 
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -68,33 +69,51 @@ class Results:
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
+        self._saved_bytes = 0
         with self._writing():
             folder.mkdir(parents=True, exist_ok=True)
             if any((folder / name).exists() for name in (ROLLOUTS, SUMMARY)):
                 raise Refusal("eval", "invalid_request", f"{folder} already holds results.", "Choose another --out.")
 
     def add(self, rollout: Rollout) -> None:
-        with self._writing(), (self._folder / ROLLOUTS).open("ab") as file:
-            file.write(_line(rollout))
+        """Append a whole line, or nothing."""
+        path = self._folder / ROLLOUTS
+        with self._writing():
+            try:
+                with path.open("ab") as file:
+                    written = file.write(_line(rollout))
+            except OSError:
+                if self._saved_bytes:
+                    os.truncate(path, self._saved_bytes)
+                else:
+                    path.unlink(missing_ok=True)
+                raise
+        self._saved_bytes += written
 
     def finish(self, rollouts: Sequence[Rollout], summary: Summary) -> None:
-        """Put the rollouts in their order, and write the summary."""
-        self._replace(ROLLOUTS, map(_line, rollouts))
+        """Write the summary, and then put the rollouts in their order, which takes far more room."""
         self._replace(SUMMARY, [msgspec.json.format(jsontext.dumps(jsontext.to_builtins(summary))), b"\n"])
+        self._replace(ROLLOUTS, map(_line, rollouts))
 
     def _replace(self, name: str, chunks: Iterable[bytes]) -> None:
         partial = self._folder / f".{name}.partial"
         with self._writing():
-            with partial.open("wb") as file:
-                file.writelines(chunks)
-            partial.replace(self._folder / name)
+            try:
+                with partial.open("wb") as file:
+                    file.writelines(chunks)
+                partial.replace(self._folder / name)
+            finally:
+                partial.unlink(missing_ok=True)
 
     @contextmanager
     def _writing(self) -> Iterator[None]:
         try:
             yield
         except OSError as error:
-            raise file_refusal("eval", f"Cannot write to {self._folder}", error) from error
+            saved = f"The rollouts that finished before that are in {self._folder / ROLLOUTS}." * bool(
+                self._saved_bytes
+            )
+            raise file_refusal("eval", f"Cannot write to {self._folder}", error, aftermath=saved) from error
 
 
 def _line(rollout: Rollout) -> bytes:
