@@ -48,7 +48,8 @@ class Leftovers:
             return
         if credentials.is_id(name) or credentials.is_digest(name):
             self._harmless.update(randomness.TOKEN.findall(text))
-        self._texts.setdefault(text, place)
+        if randomness.RUN.search(text):
+            self._texts.setdefault(text, place)
 
     def keys(self, without_secrets: Callable[[str], str], cursors: Collection[str]) -> Iterator[str]:
         """The vendors' keys among them. An id is one only if it has a key's exact format."""

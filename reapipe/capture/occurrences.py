@@ -4,7 +4,6 @@ import html
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator
-from itertools import groupby
 from typing import NamedTuple
 from urllib.parse import quote, quote_plus
 
@@ -31,14 +30,16 @@ class Finder:
         self._lengths: dict[str, dict[int, None]] = {}
         for spelling in sorted(self._values, key=len, reverse=True):
             self._lengths.setdefault(spelling[:_ANCHOR], {})[len(spelling)] = None
-        self._anchors = re.compile(_any_of(sorted(self._lengths)) if values else "(?!)")
+        classes = (f"[{re.escape(''.join(sorted(set(column))))}]" for column in zip(*self._lengths, strict=True))
+        self._anchors = re.compile("".join(classes) or "(?!)")
+        """Matches wherever each character is one that some value has in that position."""
 
     def find(self, text: str) -> Iterator[Occurrence]:
         at = 0
         while found := self._anchors.search(text, at):
             start, at = found.start(), found.start() + 1
-            for end in (start + length for length in self._lengths[found[0]] if start + length <= len(text)):
-                value = self._values.get(text[start:end])
+            for length in self._lengths.get(found[0], ()):
+                value = (end := start + length) <= len(text) and self._values.get(text[start:end])
                 if value and (len(value) >= _UNMISTAKABLE or _is_apart(text, start, end)):
                     yield Occurrence(start, end, value)
                     at = end
@@ -69,14 +70,6 @@ def _spellings(value: str) -> set[str]:
         *in_json,
         *(text.replace("/", "\\/") for text in in_json),
     }
-
-
-def _any_of(texts: list[str]) -> str:
-    """A pattern for sorted texts of one length, nested so that each character is tested once."""
-    if len(texts) == 1:
-        return re.escape(texts[0])
-    branches = groupby(texts, key=lambda text: text[0])
-    return f"(?:{'|'.join(re.escape(first) + _any_of([text[1:] for text in group]) for first, group in branches)})"
 
 
 def _is_apart(text: str, start: int, end: int) -> bool:

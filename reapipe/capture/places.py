@@ -53,24 +53,24 @@ Change = Callable[[Place, str], str]
 def rewritten(record: Record, change: Change, passed_over: Container[tuple[str, str]] = ()) -> Record:
     """The record with each of its texts passed through `change`, in order. Names and long numbers count as texts.
 
-    Answers repeat themselves, so a member whose name and text are in `passed_over` is left as it is, unvisited.
+    Answers repeat themselves, so a value whose name and text are in `passed_over` is left as it is, unvisited.
     """
     request, response = record.request, record.response
     segments = request.path.split("/")
     path = "/".join(
-        change(Place(record, "path", (index,), before), segment)
+        _packed(segment, Place(record, "path", (index,), before), change)
         for index, (before, segment) in enumerate(zip(["", *segments], segments, strict=False), -1)
     )
     request = replace(
         request,
         path=path,
-        query=_pairs(request.query, Place(record, "query"), change),
-        headers=_pairs(request.headers, Place(record, "request header"), change),
+        query=_pairs(request.query, Place(record, "query"), change, passed_over),
+        headers=_pairs(request.headers, Place(record, "request header"), change, passed_over),
         body=_body(request.body, Place(record, "request"), change, passed_over),
     )
     response = replace(
         response,
-        headers=_pairs(response.headers, Place(record, "response header"), change),
+        headers=_pairs(response.headers, Place(record, "response header"), change, passed_over),
         body=_body(response.body, Place(record, "response"), change, passed_over),
     )
     return replace(record, request=request, response=response)
@@ -96,19 +96,30 @@ def visit_inside(text: str, place: Place, visit: Change) -> bool:
     return False
 
 
-def _pairs(pairs: Pairs, place: Place, change: Change) -> Pairs:
-    renamed = ((change(place, name), value) for name, value in pairs)
-    return tuple((name, _packed(value, place._replace(steps=(name,), name=name), change)) for name, value in renamed)
+def _pairs(pairs: Pairs, place: Place, change: Change, passed_over: Container[tuple[str, str]]) -> Pairs:
+    changed = []
+    for name, value in pairs:
+        new = name if ("", name) in passed_over else _packed(name, place, change)
+        is_passed = (new, value) in passed_over
+        changed.append((new, value if is_passed else _packed(value, place._replace(steps=(new,), name=new), change)))
+    return tuple(changed)
 
 
 def _packed(text: str, place: Place, change: Change) -> str:
-    """A text in base64 is searched as it stands, and then as the text that it stands for."""
-    if (changed := change(place, text)) != text or (plain := randomness.decoded(text)) is None:
-        return changed
-    if (changed := change(place._replace(name="", among_secrets=False), plain)) == plain:
-        return text
-    encode = base64.urlsafe_b64encode if re.search("[-_]", text) else base64.b64encode
-    return encode(changed.encode()).decode().rstrip("" if len(text) % 4 == 0 else "=")
+    """A text is changed as it stands, and then any base64 in it as the text that it stands for."""
+    text = change(place, text)
+    pieces, at = [], 0
+    for start, end, plain in randomness.encoded_in(text):
+        if (changed := change(place._replace(name="", among_secrets=False), plain)) != plain:
+            pieces += [text[at:start], _in_base64(changed, text[start:end])]
+            at = end
+    return "".join(pieces) + text[at:] if pieces else text
+
+
+def _in_base64(text: str, model: str) -> str:
+    """With the alphabet and the padding of the model."""
+    encode = base64.urlsafe_b64encode if re.search("[-_]", model) else base64.b64encode
+    return encode(text.encode()).decode().rstrip("" if len(model) % 4 == 0 else "=")
 
 
 def _table(text: str, place: Place, change: Change) -> str:
@@ -121,7 +132,7 @@ def _table(text: str, place: Place, change: Change) -> str:
     holders = [dict(zip(names, row, strict=False)) for row in rows]
     changed = [
         [
-            cell and change(place._replace(steps=(n, name), name=name, holder=holders[n]), cell)
+            cell and _packed(cell, place._replace(steps=(n, name), name=name, holder=holders[n]), change)
             for name, cell in zip_longest(names, row, fillvalue="")
         ][: len(row)]
         for n, row in enumerate(rows)
@@ -157,20 +168,23 @@ def _value(
         if type(value) is dict:
             members = {}
             guarded = guarded or credentials.holds_secrets(name)
+            is_kubernetes_secret = value.get("kind") == "Secret"
             for key, item in value.items():
-                new = key if ("", key) in passed_over else change(Place(record, part, steps), key)
+                new = key if ("", key) in passed_over else _packed(key, Place(record, part, steps), change)
                 called = _label(value, name) if key in _VALUES else key
-                below = guarded or (key in ("data", "stringData") and value.get("kind") == "Secret")
+                below = guarded or (is_kubernetes_secret and key in ("data", "stringData"))
                 if not item or (type(item) is str and not below and (called, item) in passed_over):
                     members[new] = item
                 else:
                     members[new] = visit(item, (*steps, new), called, value, below)
             return members
         if type(value) is list:
-            return [
-                visit(item, (*steps, index), name, holder, guarded or _announces_secret(before))
-                for index, (before, item) in enumerate(zip([None, *value], value, strict=False))
-            ]
+            items, below = [], guarded
+            for index, item in enumerate(value):
+                is_passed = type(item) in (str, int) and not below and (name, str(item)) in passed_over
+                items.append(item if is_passed else visit(item, (*steps, index), name, holder, below))
+                below = guarded or (type(item) is str and _announces_secret(item))
+            return items
         if type(value) is int and value >= _SMALLEST_PIN:
             changed = change(Place(record, part, steps, name, holder), str(value))
             return int(changed) if changed.isdigit() else changed
@@ -179,9 +193,9 @@ def _value(
     return visit(root, place.steps, place.name, None, place.among_secrets)
 
 
-def _announces_secret(item: Json) -> bool:
+def _announces_secret(item: str) -> bool:
     """The first of `["X-Api-Key", …]`, or of `["--password", …]`."""
-    return type(item) is str and bool(_NAME.fullmatch(item)) and credentials.hint_of(item) >= credentials.Hint.TOKEN
+    return bool(_NAME.fullmatch(item)) and credentials.hint_of(item) >= credentials.Hint.TOKEN
 
 
 def _encoded(data: str, place: Place, change: Change) -> str:

@@ -4,6 +4,8 @@ import base64
 import re
 from collections.abc import Iterator
 
+from reapipe.capture.occurrences import Occurrence
+
 UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 TOKEN = re.compile(
     r"(?<![\w/.:%\\+-])[A-Za-z0-9+][A-Za-z0-9+/]{31,}+={0,2}(?![\w.-])"
@@ -11,6 +13,8 @@ TOKEN = re.compile(
     re.ASCII,
 )
 """A stretch that could be one key: base64, or what a URL takes as one segment."""
+RUN = re.compile(r"[A-Za-z0-9]{9,}")
+"""A token without one is never random."""
 
 _BASE64 = re.compile(r"[A-Za-z0-9+/_-]{11,}+={0,2}")
 _READABLE = re.compile(r"[^\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]+")
@@ -18,7 +22,6 @@ _FILE_NAME = re.compile(r"\.[a-z]\w{1,4}$")
 _ONE_VALUE = re.compile(r"[\w+/=.:|~-]{16,}", re.ASCII)
 _LABELLED_DIGEST = re.compile(r"(?:[A-Z][A-Za-z.-]*[a-z]\.|(?:sha|md)\d+[:-])[0-9a-f]{32,}")
 _DIGEST = re.compile(rf"{UUID.pattern}|(?<![^/.])[0-9a-f_-]+(?![^/.])", re.IGNORECASE)
-_RUN = re.compile(r"[A-Za-z0-9]{9,}")
 _STRETCH = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _CAMEL_CASE = re.compile(r"[a-z]*+(?>([A-Z][a-z]{2,}+|A[nst]|B[ey]|I[dfnst]|No|O[fnr]|To|Up)*)\d{0,4}")
 
@@ -27,7 +30,7 @@ def looks_random(value: str) -> bool:
     """Whether a value could have been drawn. This is lenient, for use where a name already points to a secret."""
     if not _ONE_VALUE.fullmatch(value) or _FILE_NAME.search(value) or _LABELLED_DIGEST.fullmatch(value):
         return False
-    runs = (run for run in _RUN.findall(value) if len(run) >= 12)
+    runs = (run for run in RUN.findall(value) if len(run) >= 12)
     return any(not run.isdigit() and not is_camel_case(run) for run in runs) or _is_noise(value)
 
 
@@ -54,9 +57,18 @@ def decoded(text: str) -> str | None:
     return plain if _READABLE.fullmatch(plain) else None
 
 
+def encoded_in(text: str) -> list[Occurrence]:
+    """The base64 of readable text, as the whole of a text or as tokens within it, each with what it says."""
+    if plain := decoded(text):
+        return [Occurrence(0, len(text), plain)]
+    if len(text) <= 16 or not RUN.search(text):
+        return []
+    return [Occurrence(*token.span(), plain) for token in TOKEN.finditer(text) if (plain := decoded(token[0]))]
+
+
 def _is_noise(text: str) -> bool:
     """Random characters change class every two or so, as in `q7Zk2Lw9`. Random letters of one case lack vowels."""
-    runs = [run for run in _RUN.findall(text) if not run.isdigit()]
+    runs = [run for run in RUN.findall(text) if not run.isdigit()]
     lengths = [len(stretch) for run in runs for stretch in _STRETCH.findall(run)]
     if (short := sum(length <= 2 for length in lengths)) >= 3 and short >= 0.4 * len(lengths):
         return sum(map(len, runs)) >= 14 and not all(map(is_camel_case, runs))

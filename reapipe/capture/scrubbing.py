@@ -4,7 +4,7 @@ import base64
 import html
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Hashable, Iterable, Sequence
 from contextlib import suppress
 from itertools import count
 from urllib.parse import unquote
@@ -19,7 +19,7 @@ from reapipe.capture.leftovers import Leftovers, printable
 from reapipe.capture.occurrences import Finder, substituted
 from reapipe.capture.places import Place, rewritten, visit_inside
 from reapipe.capture.standins import stand_in
-from reapipe.capture.suspects import Suspects, is_read_back
+from reapipe.capture.suspects import Suspects, is_about_secrets, is_read_back
 from reapipe.model import files
 
 _LISTED = 20
@@ -43,11 +43,13 @@ class Scrubber:
         self._digests_read: set[str] = set()
         self._cursors: set[str] = set()
         self._leftovers = Leftovers(self._suspects)
+        self._texts: set[str] = set()
+        self._suspected: set[str] = set()
         self._unremarkable: set[tuple[str, str]] = set()
         self._finder = Finder(())
         self._stand_ins: dict[str, str] = {}
         self._taken: set[str] = set()
-        self._places: dict[str, None] = {}
+        self._places: dict[Hashable, Place] = {}
 
     def overhear(self, entry: Entry) -> None:
         """Note the credentials in the parts of an entry that are dropped, since a body may repeat them."""
@@ -70,13 +72,14 @@ class Scrubber:
     def scrub(self, capture: Capture, *, keep_secrets: bool) -> Capture:
         """The capture with stand-ins, and a warning that lists their places. `keep_secrets` leaves only the warning."""
         for record in capture.records:
-            rewritten(record, self._survey, self._unremarkable)
+            rewritten(record, self._survey, () if is_about_secrets(record.request) else self._unremarkable)
         self._ids.update(*(self._digests[name] for name in self._digests_read))
         self._adopt(self._unless_ids - self._ids)
-        self._adopt(set(self._leftovers.keys(self._without_secrets, self._cursors)))
-        clean = {pair for pair in self._unremarkable if self._is_clean(pair[1])} if self._secrets else set()
+        if keys := set(self._leftovers.keys(self._without_secrets, self._cursors)):
+            self._adopt(keys)
         records = capture.records
-        if self._secrets:
+        if self._shows_a_secret():
+            clean = {pair for pair in self._unremarkable if self._is_clean(pair[1])}
             records = tuple(rewritten(record, self._replace, clean) for record in records)
         capture = replace(capture, warnings=capture.warnings + self._warnings(capture, keep_secrets))
         return capture if keep_secrets else replace(capture, records=records, stand_ins=tuple(self._stand_ins.values()))
@@ -98,12 +101,17 @@ class Scrubber:
     def _without_secrets(self, text: str) -> str:
         return substituted(text, self._finder.find(text), lambda _: "*") if self._secrets else text
 
+    def _shows_a_secret(self) -> bool:
+        """Often the only secrets are those of the headers that were dropped."""
+        return not self._secrets.isdisjoint(self._suspected) or any(self._finder.find("\n".join(self._texts)))
+
     def _is_clean(self, text: str) -> bool:
-        return not any(self._finder.find(text)) and not randomness.decoded(text)
+        return not any(self._finder.find(text)) and not randomness.encoded_in(text)
 
     def _survey(self, place: Place, text: str, depth: int = 0) -> str:
         """Note the secrets, the ids and the cursors."""
         suspects = self._suspects.at(place, text)
+        self._texts.add(text)
         if place.part == "path":
             if not suspects:
                 self._ids.add(text)
@@ -113,13 +121,14 @@ class Scrubber:
             self._digests[place.name].add(text)  # a new token may be called `sha1`, but then no read shows one
             if is_read_back(place):
                 self._digests_read.add(place.name)
-        if not suspects and self._suspects.is_ordinary(place.name):
+        if not (suspects or depth or place.part == "path") and self._suspects.is_ordinary(place.name):
             self._unremarkable.add((place.name, text))
         if suspects and not place.is_sent and _NEXT_PAGE.fullmatch(place.name):
             self._note_cursors(place, text)
         for found, hint in suspects:
             # In an error, {"password": "required"} is a message.
             is_message = not place.is_sent and place.record.response.status >= 400 and hint is not Hint.DECLARED
+            self._suspected.add(found.value)
             self._judge(found.value, Hint.MAYBE if is_message else hint, typed=place.is_sent)
         self._leftovers.note(place, text)
         if depth < _DEEPEST and not credentials.is_for_paging(place.name):
@@ -148,7 +157,7 @@ class Scrubber:
         ]
         if not (occurrences := [*named, *self._finder.find(text)]):
             return text
-        self._places[self._leftovers.shortened(str(place))] = None
+        self._places.setdefault((place.record.ordinal, place.part, place.steps), place)
         return substituted(text, occurrences, self._stand_in)
 
     def _stand_in(self, secret: str) -> str:
@@ -159,17 +168,21 @@ class Scrubber:
     def _warnings(self, capture: Capture, kept: bool) -> tuple[Notice, ...]:
         fate = "were KEPT and will ship in the bundle" if kept else "were replaced by stand-ins"
         binary = [
-            f"record {record.ordinal} {part}"
+            Place(record, part)
             for record in capture.records
             for part, body in (("request", record.request.body), ("response", record.response.body))
             if body.kind == "binary" or any(files.is_bytes(file.get("content", "")) for file in files.files_in(body))
         ]
         found = (
-            ("credential-named-members", f"Values that look like credentials {fate}", list(self._places)),
+            ("credential-named-members", f"Values that look like credentials {fate}", list(self._places.values())),
             ("credential-scan-incomplete", "Binary bodies could be searched only for plain text", binary),
         )
-        notices = tuple(Notice(code, f"{what}: {_listed(places)}.") for code, what, places in found if places)
+        notices = tuple(Notice(code, f"{what}: {self._listed(places)}.") for code, what, places in found if places)
         return notices + self._leftovers.notices(self._without_secrets)
+
+    def _listed(self, places: Sequence[Place]) -> str:
+        more = f" and {len(places) - _LISTED} more" if len(places) > _LISTED else ""
+        return ", ".join(printable(self._leftovers.shortened(str(place))) for place in places[:_LISTED]) + more
 
 
 def unused_stand_in(secret: str, taken: set[str]) -> str:
@@ -179,11 +192,6 @@ def unused_stand_in(secret: str, taken: set[str]) -> str:
             break
     taken.add(new)
     return new
-
-
-def _listed(places: Sequence[str]) -> str:
-    more = f" and {len(places) - _LISTED} more" if len(places) > _LISTED else ""
-    return ", ".join(map(printable, places[:_LISTED])) + more
 
 
 def _cookies(assignments: Iterable[str]) -> list[tuple[str, str]]:

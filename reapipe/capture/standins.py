@@ -5,6 +5,8 @@ The second half of a stand-in's random part is a digest of the first, so it can 
 
 import hashlib
 import re
+from functools import cache
+from itertools import cycle, islice
 from string import ascii_lowercase, ascii_uppercase, digits
 
 _SHORTEST = 8
@@ -40,7 +42,7 @@ def stand_in(secret: str, number: int) -> str:
         return uuid.upper() if secret.isupper() else uuid
     parts = _PARTS.fullmatch(secret)
     prefix, core, padding = parts.groups("") if parts else ("", secret, "")
-    used = {character for character in core if character in _ALPHABETS[-1]}
+    used = set(core).intersection(_ALPHABETS[-1])
     alphabet = next(alphabet for alphabet in _ALPHABETS if used.issubset(alphabet))
     if alphabet == digits and core.isdigit():
         return prefix + _checked_run(str(number), digits, len(core)) + padding
@@ -76,4 +78,9 @@ def _is_checked(run: str) -> bool:
 
 def _drawn(seed: str, alphabet: str, length: int) -> str:
     noise = hashlib.shake_128(f"stand-in {seed}".encode()).digest(length)
-    return "".join(alphabet[byte % len(alphabet)] for byte in noise)
+    return noise.translate(_byte_table(alphabet)).decode()
+
+
+@cache
+def _byte_table(alphabet: str) -> bytes:
+    return bytes(islice(cycle(alphabet.encode()), 256))

@@ -10,9 +10,11 @@ from reapipe.capture.credentials import Hint
 from reapipe.capture.occurrences import Occurrence
 from reapipe.capture.places import Place
 from reapipe.capture.syntaxes import Suspect
+from reapipe.model.exchange import Request
 from reapipe.model.words import singular, words
 
 _SCHEME = re.compile(r"(?i:bearer|basic|token|apikey|jwt) +(?=\S{6,}$)")
+_NUMBER = re.compile(r"[\d.-]{1,15}")
 _SHORTEST_MARKED = 5
 _SHORTEST_DRAWN = 16
 _SHORTEST_PATH_KEY = 24
@@ -38,8 +40,8 @@ class Suspects:
         return credentials.hint_of(name) if declared is None else declared
 
     def is_ordinary(self, name: str) -> bool:
-        """Whether a text of this name is judged alike in every place."""
-        return not self._declared and not credentials.hint_of(name)
+        """Whether a text of this name is judged alike in every place, but for those of `is_about_secrets`."""
+        return not self._declared and not credentials.hint_of(name) and name not in _PRIVATE_IN_JWK
 
     def declared(self, *names: str | int) -> Hint | None:
         """What the user said of the first of these names that they mentioned."""
@@ -71,7 +73,7 @@ class Suspects:
         return (Suspect(Occurrence(start, end, value), hint), *inner)
 
     def within(self, text: str) -> tuple[Suspect, ...]:
-        if len(text) < _SHORTEST_MARKED:
+        if len(text) < _SHORTEST_MARKED or _NUMBER.fullmatch(text):
             return ()
         if (found := self._within.get(text)) is None:
             found = self._within[text] = tuple(self._search(text))
@@ -91,6 +93,11 @@ class Suspects:
             for found in randomness.TOKEN.finditer(text):
                 if (token := found[0].rstrip(".")).startswith(self._secret_openings):
                     yield Suspect(Occurrence(found.start(), found.start() + len(token), token), Hint.DECLARED)
+
+
+def is_about_secrets(request: Request) -> bool:
+    """Whether a call's route stores or issues secrets, so that it says something of any value in the call."""
+    return any(_route(request.path)) or any(_route(_called(request)))
 
 
 def is_read_back(place: Place) -> bool:
@@ -139,7 +146,7 @@ def _hint_around(place: Place, text: str) -> Hint:
     if place.name in _PRIVATE_IN_JWK and "kty" in (place.holder or ()):
         return Hint.TOKEN
     request = place.record.request
-    stores, issues = _route(request.path + (f"/{request.procedure.name}" if request.procedure else ""))
+    stores, issues = _route(_called(request))
     is_issued = issues and place.part == "response" and request.method in ("POST", "PUT")
     is_stored = stores and place.part in ("request", "response") and not _CONTENTS.isdisjoint(place.steps)
     if not (place.among_secrets or is_issued or is_stored):
@@ -150,6 +157,10 @@ def _hint_around(place: Place, text: str) -> Hint:
     if place.among_secrets or is_stored:
         return Hint.LIKELY
     return Hint.MAYBE if len(text) >= _SHORTEST_DRAWN else Hint.NONE
+
+
+def _called(request: Request) -> str:
+    return request.path + (f"/{request.procedure.name}" if request.procedure else "")
 
 
 @lru_cache(maxsize=1024)

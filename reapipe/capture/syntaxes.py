@@ -69,6 +69,7 @@ _NAMED = re.compile(
           | (?:</\w{1,16}>\s{0,40}+<[Vv]alue|(?:\ [\w:]{1,32}="[^"<>]{0,200}"){0,4})>(?:<!\[CDATA\[)? ))""",
     re.VERBOSE,
 )
+_JOINS = re.compile("[=:>%]")
 # A name that only a space or a comma parts from its value: a command's flag, SQL, .netrc, a call, a sentence.
 _MENTIONED = re.compile(
     r"""(?P<name>pass(?:word|wd|phrase)|requirepass|secret|token|api[ _-]?key|identified\ by)
@@ -111,7 +112,8 @@ def of_standard_forms(text: str) -> Iterator[Suspect]:
                 yield Suspect(Occurrence(*found.span(1), unquote(found[1])), hint)
     for found in _PREFIXED.finditer(text):  # a prefix is a name too, as in `whsec_…`
         yield Suspect(Occurrence(*found.span(), found[0]), Hint.MAYBE)
-    yield from in_links(text)
+    if "/" in text:
+        yield from in_links(text)
 
 
 def in_links(text: str, name: str = "") -> Iterator[Suspect]:
@@ -134,6 +136,13 @@ def follows_a_grant(before: list[str], segment: str) -> bool:
 
 
 def after_names(text: str, hint_of: Callable[[str], Hint]) -> Iterator[Suspect]:
+    if _JOINS.search(text):
+        yield from _assigned(text, hint_of)
+    if " " in text or "," in text or "\t" in text:
+        yield from _mentioned(text, hint_of)
+
+
+def _assigned(text: str, hint_of: Callable[[str], Hint]) -> Iterator[Suspect]:
     resume = 0
     for named in _NAMED.finditer(text):
         if named.start() < resume or not (hint := hint_of(named["name"])):
@@ -149,6 +158,9 @@ def after_names(text: str, hint_of: Callable[[str], Hint]) -> Iterator[Suspect]:
             # After a bare colon may come the rest of a sentence, as in "password: too short".
             if named["equals"] or quote or credentials.is_distinctive(value):
                 yield Suspect(Occurrence(*held.span(1), value), hint)
+
+
+def _mentioned(text: str, hint_of: Callable[[str], Hint]) -> Iterator[Suspect]:
     for named in _MENTIONED.finditer(text):
         hint = hint_of(named["name"]) if named["name"].lower() != "identified by" else Hint.PASSWORD
         if hint and (held := _QUOTED.get(named["quote"], _BARE).match(text, named.end())):

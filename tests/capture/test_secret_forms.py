@@ -139,6 +139,42 @@ def test_a_secret_in_base64_is_replaced_there(read):
     assert answers(capture) == [{"content": b64(f"DEBUG=1\nDB_PASSWORD={capture.stand_ins[0]}\n")}]
 
 
+SETTINGS = b64(f"DEBUG=1\nDB_PASSWORD={WORD}\nA=1\n")
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        entry("GET", "/a", {"file": json.dumps({"content": SETTINGS})}),
+        entry("GET", "/a", {"file": f"data:\n  settings: {SETTINGS}\n"}),
+        entry("GET", "/a", {"url": f"https://a.test/open?state={SETTINGS}&tab=1"}),
+        entry("GET", "/a", {SETTINGS: [SETTINGS]}),
+        entry("GET", f"/state/{SETTINGS}?state={SETTINGS}", {}),
+    ],
+    ids=["json in a text", "yaml", "link", "member's name", "path and query"],
+)
+def test_base64_is_opened_wherever_it_stands(read, call):
+    capture = read(call)
+    assert SETTINGS not in written(capture)
+    assert b64(f"DEBUG=1\nDB_PASSWORD={capture.stand_ins[0]}\nA=1\n") in written(capture)
+
+
+@pytest.mark.parametrize(
+    ("innocent", "call"),
+    [
+        ({"db": WORD}, CALLS["store of secrets"]),
+        ({"db": [WORD]}, entry("PUT", "/secret/data/shop", {}, sent={"data": {"db": [WORD]}})),
+        ({"value": HEX}, CALLS["issued as a value"]),
+        ({"d": HEX}, CALLS["jwk"]),
+        ({"args": [WORD]}, CALLS["arguments"]),
+        ({"db": WORD}, CALLS["kubernetes"]),
+    ],
+    ids=["stored", "stored in a list", "issued", "jwk", "arguments", "kubernetes"],
+)
+def test_a_secret_is_found_though_it_first_stood_where_nothing_marked_it(read, innocent, call):
+    assert not re.search(f"{WORD}|{HEX}", written(read(entry("GET", "/b", innocent), call)))
+
+
 HARMLESS = {
     "listed ids": [entry("GET", "/groups?list=true", {"keys": [UUID]})],
     "id of a token": [entry("PUT", "/acl/token", {"AccessorID": UUID}), entry("DELETE", f"/acl/token/{UUID}", True)],
