@@ -4,6 +4,7 @@ import re
 from enum import IntEnum
 from functools import lru_cache
 
+from reapipe.capture.languages import in_english
 from reapipe.capture.randomness import is_camel_case, looks_random
 from reapipe.model import lexicon
 from reapipe.model.words import singular, words
@@ -69,9 +70,10 @@ _SAYS_SOMETHING = re.compile(r"\b(pass\w*|secret|pin|is|are|be|must|not|too|your
 _IDENTIFIER = re.compile(r"[a-z]+([_:/.][a-z][A-Za-z]*)*_?\d?|[\d.:+-]+|v?\d+(\.\d+)+\S*|[\w.+-]+@[\w-]+(\.[\w-]+)+")
 
 
+@lru_cache(maxsize=8192)
 def _spelt(name: str) -> str:
     """`X-Api-Key`, `xApiKey` and `x[api_key]` are all `x_api_key`."""
-    return "_".join(word for word in words(name[-_LONGEST_NAME:]) if not word.isdigit())
+    return "_".join(word for word in words(in_english(name[-_LONGEST_NAME:])) if not word.isdigit())
 
 
 @lru_cache(maxsize=8192)
@@ -81,7 +83,7 @@ def hint_of(name: str) -> Hint:
         return hint or Hint.NONE
     parts = _spelt(name).split("_")
     inner = max((_matching("_".join(parts[:end])) or Hint.NONE for end in range(1, len(parts))), default=Hint.NONE)
-    if inner is Hint.PASSWORD and re.search("pass[wp]|secret", name, re.IGNORECASE):
+    if inner is Hint.PASSWORD and re.search("pass[wp]|secret", _spelt(name)):
         return Hint.LIKELY
     return Hint.MAYBE if inner >= Hint.TOKEN else Hint.NONE
 
@@ -131,7 +133,7 @@ def could_be_secret(value: str, hint: Hint, *, typed: bool) -> bool:
     if hint is Hint.PASSWORD:
         if " " in value:
             return typed or _is_passphrase(value)
-        return typed or "password" not in _spelt(value).split("_") or not _is_prose(value)
+        return typed or "password" not in _spelt(value).split("_") or not (_is_prose(value) or value.isalpha())
     return len(value) >= 6 and " " not in value and (len(value) > 10 or not _PLAIN_WORDS.fullmatch(value))
 
 

@@ -15,8 +15,12 @@ _PUBLIC = re.compile(
     r"|BEGIN (?:CERTIFICATE|[A-Z ]{0,9}PUBLIC KEY|PGP SIGNATURE)[^-]{0,9}-----[^-]+"
 )
 """Encoded files, public keys and digests."""
-_HEX = re.compile(r"(?=\d*[a-f])[0-9a-f]{32,128}", re.IGNORECASE)
+_HEX = re.compile(r"(?<![\w/.+-])(?=\d{0,127}[a-f])[0-9a-f]{32,128}+(?![\w/+-]|\.\w)", re.IGNORECASE)
+"""Standing by itself, and not as a part of a path or a file's name."""
+_BRANDED = re.compile(r"(?:[A-Z]{2,8}[_.-]|[a-z]{2,4}\d{0,2}\.)(?=.*[a-z])(?=.*[A-Z])(?=.*\d)[\w.-]{24,}")
+"""A mark in capitals or with a full stop, as vendors give their keys. That of an id is a word, as in `cus_…`."""
 _PREFIXED = re.compile(r"[A-Za-z]{2,12}[_.-].{28,}")
+_LAST_WORD = re.compile(r"([\w-]+)\W{1,4}$")
 _LISTED = 20
 _SHOWN = 4
 
@@ -56,15 +60,24 @@ class Leftovers:
         self._harmless.update(cursors)
         for text, place in self._texts.items():
             rest = without_secrets(text)
-            if _HEX.fullmatch(rest) and rest not in self._harmless and place.part != "path" and not is_stand_in(rest):
-                self._undecided.setdefault(rest, place)
+            for digits in self._unexplained_hex(rest) if place.part != "path" else ():
+                self._undecided.setdefault(digits, place)
             tokens = unexplained(rest, self._suspects)
             if tokens := [token for token in tokens if token not in self._harmless or _PREFIXED.fullmatch(token)]:
                 yield from vendors.keys_among(tokens, f"{place.name}: {text}")
             for token in (token for token in tokens if token not in self._harmless):
                 self._undecided.setdefault(token, place)
-                if vendors.has_vendors_prefix(token):
+                if _BRANDED.fullmatch(token) or vendors.has_vendors_prefix(token):
                     yield token
+
+    def _unexplained_hex(self, text: str) -> Iterator[str]:
+        """No rule tells a key in hexadecimal from a digest, so only the word before it can excuse it."""
+        for found in _HEX.finditer(text):
+            before = "".join(_LAST_WORD.findall(text, max(found.start() - 40, 0), found.start()))
+            is_named = credentials.is_digest(before) or credentials.is_id(before)
+            is_known = found[0] in self._harmless or is_stand_in(found[0])
+            if not (is_named or is_known or self._suspects.is_excused(text, found.start())):
+                yield found[0]
 
     def notices(self, without_secrets: Callable[[str], str]) -> tuple[Notice, ...]:
         """One entry for each name, with the opening of its first value."""

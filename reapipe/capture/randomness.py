@@ -18,6 +18,7 @@ RUN = re.compile(r"[A-Za-z0-9]{9,}")
 
 _BASE64 = re.compile(r"[A-Za-z0-9+/_-]{11,}+={0,2}")
 _READABLE = re.compile(r"[^\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]+")
+_SHORT_KEY = re.compile(r"[A-Za-z0-9]{8,15}")
 _FILE_NAME = re.compile(r"\.[a-z]\w{1,4}$")
 _ONE_VALUE = re.compile(r"[\w+/=.:|~-]{16,}", re.ASCII)
 _LABELLED_DIGEST = re.compile(r"(?:[A-Z][A-Za-z.-]*[a-z]\.|(?:sha|md)\d+[:-])[0-9a-f]{32,}")
@@ -40,6 +41,14 @@ def random_tokens(text: str) -> Iterator[re.Match[str]]:
         token = found[0].rstrip(".")
         if _is_noise(_DIGEST.sub("", token)) and not _FILE_NAME.search(token) and not _LABELLED_DIGEST.fullmatch(token):
             yield TOKEN.match(text, found.start(), found.start() + len(token)) or found
+
+
+def is_short_key(text: str) -> bool:
+    """Whether a few letters and digits are mixed as no name is: `q7Zk2Lw9`, but not `oauth2callback`."""
+    if not _SHORT_KEY.fullmatch(text) or is_camel_case(text):
+        return False
+    stretches = _STRETCH.findall(text)
+    return len(stretches) >= 3 and len(text) <= 3 * len(stretches)
 
 
 def is_camel_case(run: str) -> bool:

@@ -120,11 +120,12 @@ def _hint_at(place: Place, text: str) -> Hint:
 
 def _hint_in_path(place: Place, text: str) -> Hint:
     """`/reset/<value>` holds a secret, and so may `/v3/<value>`, while `/tokens/<id>` names a row."""
-    if len(text) < _SHORTEST_DRAWN:
+    if len(text) < _SHORTEST_DRAWN and not randomness.is_short_key(text):
         return Hint.NONE
-    before = place.record.request.path.split("/")[: int(place.steps[0]) + 1]
-    if syntaxes.follows_a_grant(before, text):
-        return Hint.MAYBE
+    path = place.record.request.path
+    before = path.split("/")[: int(place.steps[0]) + 1]
+    if hint := syntaxes.hint_after(before, text, is_last=path.rstrip("/").endswith(text)):
+        return hint
     is_bare = len(text) >= _SHORTEST_PATH_KEY and all(map(_NO_COLLECTION.fullmatch, before))
     is_named = credentials.hint_of(place.name) >= Hint.TOKEN
     return Hint.MAYBE if (is_bare or is_named) and not randomness.UUID.fullmatch(text) else Hint.NONE

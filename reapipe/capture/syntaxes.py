@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from reapipe.capture import credentials, randomness
+from reapipe.capture import credentials, languages, randomness
 from reapipe.capture.credentials import Hint
 from reapipe.capture.occurrences import Occurrence
 
@@ -18,6 +18,7 @@ class Suspect(NamedTuple):
 _USER = r"""[^\s/:@"'<>\[\\]"""
 _PASSWORD = r"""[^\s@"<>\\]"""
 _KEY_LINES = r"[\w+/=\s\\]{32,}[\w+/=](?<!\\n)"
+_QR_FIELD = r"(?>(?:[^;\\\n]|\\.){1,256})"
 _FORMS = (
     ("eyJ", Hint.DECLARED, r"(?<![\w-])(eyJ[\w-]{8,}+\.[\w-]{3,}+\.[\w-]*+)"),
     ("Bearer ", Hint.DECLARED, r"\bBearer ((?=[a-z_-]{0,64}[A-Z0-9])[\w.~+/-]{16,}+=*)"),
@@ -53,6 +54,14 @@ _FORMS = (
     ("redis-cli", Hint.LIKELY, r"""redis-cli[^\n]{0,200}? -a ["']?([^\s"'\\]{1,256}+)"""),
     ("={", Hint.LIKELY, r"(?i:pwd|password)=\{([^{}\n]{1,256}+)\}"),
     ('"password"', Hint.PASSWORD, r'type="password"[^<>]{0,200}? value="([^"]{1,256}+)"'),
+    # Fields that are known by their position: .pgpass, a proxy's `host:port:user:password`, a Wi-Fi QR code.
+    (
+        ":",
+        Hint.LIKELY,
+        r"""(?<![^\s"'])(?:(?:\*|localhost|[\w-]{1,63}+\.[\w.-]{1,200}+):(?:\d{2,5}|\*)|[\w-]{1,63}+:(?:[56]43\d|\*))"""
+        r"""(?::[A-Za-z_*][\w*.@-]{0,63}+){1,2}:((?>(?:[^\s"':\\]|\\[:\\]){1,256}))(?!:)""",
+    ),
+    ("WIFI:", Hint.PASSWORD, rf'WIFI:(?>(?:[A-OQ-Z]\w{{0,3}}:{_QR_FIELD}?;){{0,8}})P:({_QR_FIELD});'),
     # An id joined to its key, as a bot's token is.
     (":", Hint.MAYBE, r"(?<!\d)\d{5,16}+:([\w-]{30,}+)"),
 )
@@ -60,20 +69,20 @@ _FORMS = (
 
 # A name and what joins it to a value in a URL, a cookie, JSON, Rison, GraphQL, YAML, INI, code, HTML or XML.
 _NAMED = re.compile(
-    r"""(?:(?<![\w.%-])|(?<=%26|%3F)|(?<=\\n))-{0,2}(?P<name>[A-Za-z_][\w.-]{0,63}+)\]?
+    r"""(?:(?<![\w.%-])|(?<=%26|%3F)|(?<=\\n))-{0,2}(?P<name>[^\W\d][\w.-]{0,63}+)\]?
         (?=(?P<joint>
             (?: \\?["']\s(?:value|content)= | \\?["']?\]?[ \t]{0,40}+(?:=>|:=|[:=])[ \t]{0,40}+ )(?P<quote>\\?["'])
           | \\?["']?[,\s]{1,40}+\\?["']?(?:Parameter)?[Vv]alue\\?["']?\ ?[:=]\ ?(?P<labelled>\\?["']|)
           | (?P<equals>[ \t]{0,40}+=[ \t]{0,40}+|%3D)
-          | :\ [|>]-?\s{1,40}+ | :[ \t]{0,40}+
+          | :\ [|>]-?\s{1,40}+ | (?:\s?:|\uff1a)[ \t]{0,40}+
           | (?:</\w{1,16}>\s{0,40}+<[Vv]alue|(?:\ [\w:]{1,32}="[^"<>]{0,200}"){0,4})>(?:<!\[CDATA\[)? ))""",
     re.VERBOSE,
 )
-_JOINS = re.compile("[=:>%]")
+_JOINS = re.compile("[=:>%\N{FULLWIDTH COLON}]")
 # A name that only a space or a comma parts from its value: a command's flag, SQL, .netrc, a call, a sentence.
 _MENTIONED = re.compile(
-    r"""(?P<name>pass(?:word|wd|phrase)|requirepass|secret|token|api[ _-]?key|identified\ by)
-        (?:\\?["'],\ ?|\ (?:is:?|was|to)\ |[ \t]{1,40}+)(?P<quote>\\?["'`])?""",
+    rf"""(?P<name>pass(?:word|wd|phrase)|{languages.PASSWORD}|requirepass|secret|token|api[ _-]?key|identified\ by)
+        (?:\\?["'],\ ?|\ (?:ist?|was|to|lautet|est?)\ ?:?\ |[ \t]{{1,40}}+)(?P<quote>\\?["'`])?""",
     re.VERBOSE | re.IGNORECASE,
 )
 _SCHEME = r"(?:(?i:Bearer|Basic|Token|ApiKey|Bot|Key|SSWS) )?"
@@ -88,11 +97,12 @@ _QUOTED = {
 }
 _LINE_START = re.compile(r"(?:^|\n|\\n)[ \t-]*(?:export )?$")
 _LONG_TOKEN = 512
+_SHORTEST_LONG_KEY = 16
 
 _PREFIXED = re.compile(
     r"(?<![\w-])(?:[a-z]{2,12}[_-])?(?:sk|[a-z]{0,8}sec(?:ret)?|pat|[a-z]{0,4}key|token)[_-][\w-]{20,}+"
 )
-_LINK = re.compile(r"""(?:://|(?<![^\s"'=(])/)[^\s"'<>?#\\]{20,2048}+""")
+_LINK = re.compile(r"""(?:://|(?<![^\s"'=(])/)[^\s"'<>?#\\]{13,2048}+""")
 _SEGMENT = re.compile(r"[^/]+")
 _GRANTS_ACCESS = re.compile(
     r"(?<![a-z])(?:(?:web)?hook|reset|verify|confirm|activate|invite|magic|unsubscribe|password|secret)(?![a-z])"
@@ -121,12 +131,21 @@ def in_links(text: str, name: str = "") -> Iterator[Suspect]:
     for link in _LINK.finditer(text):
         before = [name]
         for segment in _SEGMENT.finditer(text, *link.span()):
-            if len(value := segment[0].rstrip(".,);")) >= 16 and follows_a_grant(before, value):
-                yield Suspect(Occurrence(segment.start(), segment.start() + len(value), unquote(value)), Hint.MAYBE)
+            value = segment[0].rstrip(".,);")
+            if hint := hint_after(before, value, is_last=segment.end() >= link.end() - 1):
+                yield Suspect(Occurrence(segment.start(), segment.start() + len(value), unquote(value)), hint)
             before.append(segment[0])
 
 
-def follows_a_grant(before: list[str], segment: str) -> bool:
+def hint_after(before: list[str], segment: str, *, is_last: bool) -> Hint:
+    """What the earlier segments of a URL say of this one. Only the last can be a short key."""
+    if len(segment) >= _SHORTEST_LONG_KEY:
+        return Hint.MAYBE if _follows_a_grant(before, segment) else Hint.NONE
+    is_key = is_last and randomness.is_short_key(segment) and _follows_a_grant(before, segment)
+    return Hint.LIKELY if is_key else Hint.NONE
+
+
+def _follows_a_grant(before: list[str], segment: str) -> bool:
     """Whether a URL is itself a credential from here on, as a webhook's is. `/hooks/<UUID>` only names a row."""
     before = before[:2] + before[-6:]
     if any(map(_GRANTS_ACCESS.search, before)):

@@ -43,6 +43,7 @@ def armoured(kind, head):
 
 
 WORD, KEY, HEX = drawn(5) + "7" + drawn(5), drawn(32), drawn(40, "0123456789abcdef")
+SHORT = "a1b2C3d4e"
 UUID = "3ba26148-0986-10d2-aa5b-d722975284e0"
 
 TEXTS = {
@@ -92,6 +93,17 @@ TEXTS = {
     "invitation": f"Join at https://app.test/invite/{HEX}.",
     "prefix that says so": f"whsec_{KEY}",
     "bot": f"https://api.chat.test/bot123456789:{KEY}/getMe",
+    "pgpass": f"# production\ndb.test:5432:shop:app:{WORD}\n*:*:*:ann:x\\:{WORD}\ndb:5432:*:bo:{WORD}2\n",
+    "proxy": f"10.0.0.7:3128:app:{WORD}",
+    "wi-fi": f"WIFI:T:WPA;S:Shop\\;2;P:a b\\;{WORD};H:false;;",
+    "german label": f"Benutzer: ann\nDatenbankpasswort: {WORD}",
+    "german sentence": f"Ihr Kennwort lautet {WORD}.",
+    "french label": f"Mot de passe : {WORD}",
+    "russian label": f"Пароль: {WORD}",
+    "chinese label": f"您的密码\N{FULLWIDTH COLON}{WORD}",
+    "short key of a webhook": f"https://hooks.chat.test/catch/1234567/{SHORT}/",
+    "mark with a full stop": f"ya29.{KEY}-{KEY}",
+    "mark in capitals": f"GOCSPX-{KEY[:28]}",
     "vendor's exact format": f"(shpat_{HEX[:32]})",
     "vendor's prefix": f"hf_{KEY}",
     "vendor's infix": f"use {HEX[:14]}.atlasv1.{KEY}{KEY[::-1]} here",
@@ -101,6 +113,8 @@ CALLS = {
     "below secrets": entry("GET", "/a", {"db": WORD, "secrets": {"prod": {"db": WORD}}}),
     "two-item list": entry("GET", "/a", {"headers": [["Authorization", f"Basic {KEY}"]]}),
     "arguments": entry("GET", "/a", {"args": ["-v", "--password", WORD]}),
+    "names in other languages": entry("GET", "/a", {"contraseña": WORD, "senhaDoBanco": KEY, "apiSchlüssel": HEX}),
+    "short key in a path": entry("POST", f"/webhook/{SHORT}", {}),
     "qualified name": entry("GET", "/a", {"smtp_password_encrypted": WORD}),
     "name goes on": entry("GET", "/a", {"passwordForReplica": WORD, "API_KEY_SHOP": HEX}),
     "flagged": entry("GET", "/a", [{"key": "DB", "value": WORD, "masked": True}]),
@@ -120,7 +134,7 @@ CALLS = {
 @pytest.mark.parametrize("form", [*TEXTS, *CALLS])
 def test_a_secret_of_this_form_is_gone(read, form):
     capture = read(CALLS.get(form) or entry("GET", "/a", {"note": TEXTS[form]}))
-    assert not re.search(f"{WORD}|{KEY}|{HEX[:12]}", written(capture))
+    assert not re.search(f"{WORD}|{KEY[:28]}|{HEX[:12]}|{SHORT}", written(capture))
     assert not listed(capture)
 
 
@@ -191,6 +205,11 @@ HARMLESS = {
     "about secrets": [entry("GET", "/a", {"secrets": [{"name": "DB_2_URL", "scopes": ["repo:read"], "at": "12:00"}]})],
     "names of members": [entry("GET", "/a", {"required": ["password", "address_line1", "token", "firstName"]})],
     "words": [entry("GET", "/a", ["AWSServiceRoleForECS", "getHTTPResponseCode2024", "lip_gloss_collection_2024"])],
+    "short id of a hook": [entry("GET", f"/hooks/{SHORT}", {"id": SHORT, "url": "https://a.test/hooks/oauth2callback"})],
+    "fields": [entry("GET", "/a", ["order:1234:item:x:a1b2c3d4", "main.go:12:5:undefined1", "fe80:0:ab:cd:ef12"])],
+    "other languages": [entry("GET", "/a", {"resenha": WORD, "cycle": WORD, "contraseña": "Contraseña"})],
+    "digests in a text": [entry("GET", "/a", {"id": HEX, "note": f"Undoes {HEX}; commit {HEX[::-1]}, md5={HEX[:32]}"})],
+    "id with a mark": [entry("GET", "/a", {"id": f"wamid.{KEY}", "order_id": f"ORD-{KEY}", "last": f"ORD-{KEY}"})],
     "picture": [entry("GET", "/a", {"icon": f"data:image/png;base64,{KEY * 3}"})],
 }
 
@@ -219,6 +238,10 @@ def test_what_still_looks_like_a_secret_is_listed_by_its_opening(read, alphabet)
     assert f"{value[:4]}* (32 characters) at record 0 response /rows/0/note, and 1 more of that name" in listed(capture)
     assert not any(value in notice.message or KEY in notice.message for notice in capture.warnings)
     assert value in written(capture)
+
+
+def test_hexadecimal_digits_within_a_text_are_listed(read):
+    assert f"{HEX[:4]}* (40 characters)" in listed(read(entry("GET", "/a", {"note": f"Use {HEX} for the relay."})))
 
 
 @pytest.mark.parametrize("said", ["note", KEY[:4] + "*"])
