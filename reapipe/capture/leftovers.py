@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Iterator
+from itertools import chain
 
 from reapipe.capture import credentials, randomness, vendors
 from reapipe.capture.credentials import Hint
@@ -21,6 +22,7 @@ _BRANDED = re.compile(r"(?:[A-Z]{2,8}[_.-]|[a-z]{2,4}\d{0,2}\.)(?=.*[a-z])(?=.*[
 """A mark in capitals or with a full stop, as vendors give their keys. That of an id is a word, as in `cus_…`."""
 _PREFIXED = re.compile(r"[A-Za-z]{2,12}[_.-].{28,}")
 _LAST_WORD = re.compile(r"([\w-]+)\W{1,4}$")
+_SHORTEST = 8
 _LISTED = 20
 _SHOWN = 4
 
@@ -44,15 +46,13 @@ class Leftovers:
         self._undecided: dict[str, Place] = {}
 
     def note(self, place: Place, text: str) -> None:
-        if len(text) < 16 or not randomness.TOKEN.search(text):
+        if len(text) < _SHORTEST:
             return
         name = place.name if place.part != "path" else ""
-        if credentials.is_for_paging(name) or self._suspects.declared_at(place) is Hint.NONE:
-            self._harmless.update(randomness.TOKEN.findall(text))
-            return
-        if credentials.is_id(name) or credentials.is_digest(name):
-            self._harmless.update(randomness.TOKEN.findall(text))
-        if randomness.RUN.search(text):
+        is_excused = credentials.is_for_paging(name) or self._suspects.declared_at(place) is Hint.NONE
+        if is_excused or credentials.is_id(name) or credentials.is_digest(name):
+            self._harmless.update([text], randomness.TOKEN.findall(text))
+        if not is_excused and (" " in text or randomness.RUN.search(text)):
             self._texts.setdefault(text, place)
 
     def keys(self, without_secrets: Callable[[str], str], cursors: Collection[str]) -> Iterator[str]:
@@ -60,8 +60,8 @@ class Leftovers:
         self._harmless.update(cursors)
         for text, place in self._texts.items():
             rest = without_secrets(text)
-            for digits in self._unexplained_hex(rest) if place.part != "path" else ():
-                self._undecided.setdefault(digits, place)
+            for value in self._undecidable(rest) if place.part != "path" else ():
+                self._undecided.setdefault(value, place)
             tokens = unexplained(rest, self._suspects)
             if tokens := [token for token in tokens if token not in self._harmless or _PREFIXED.fullmatch(token)]:
                 yield from vendors.keys_among(tokens, f"{place.name}: {text}")
@@ -70,9 +70,9 @@ class Leftovers:
                 if _BRANDED.fullmatch(token) or vendors.has_vendors_prefix(token):
                     yield token
 
-    def _unexplained_hex(self, text: str) -> Iterator[str]:
-        """No rule tells a key in hexadecimal from a digest, so only the word before it can excuse it."""
-        for found in _HEX.finditer(text):
+    def _undecidable(self, text: str) -> Iterator[str]:
+        """No rule tells a key in hexadecimal from a digest, or a password in a sentence from a code."""
+        for found in chain(_HEX.finditer(text), randomness.passwords_in(text) if " " in text else ()):
             before = "".join(_LAST_WORD.findall(text, max(found.start() - 40, 0), found.start()))
             is_named = credentials.is_digest(before) or credentials.is_id(before)
             is_known = found[0] in self._harmless or is_stand_in(found[0])

@@ -4,7 +4,7 @@ import base64
 import csv
 import io
 import re
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Sequence
 from contextlib import suppress
 from itertools import zip_longest
 from typing import NamedTuple
@@ -21,6 +21,7 @@ from reapipe.model.values import write_pointer
 _SMALLEST_PIN = 1000
 _VALUES = frozenset(("value", "Value", "val", "values", "currentValue", "defaultValue", "ParameterValue"))
 _LABELS = (*lexicon.VALUE_LABELS, "ParameterKey", "field", "variable", "header", "property")
+_HEADINGS = ("columns", "cols", "fields")
 _SECRECY_FLAGS = ("secret", "is_secret", "isSecret", "sensitive", "masked", "secured")
 _SECRET_TYPES = ("secret", "password", "SecureString", "encrypted", "sensitive", "CONCEALED")
 _NAME = re.compile(r"[A-Za-z_-]{3,40}")
@@ -33,7 +34,7 @@ class Place(NamedTuple):
     """`request` or `response` for a body; else `path`, `query`, `request header` or `response header`."""
     steps: tuple[str | int, ...] = ()
     name: str = ""
-    """What the text is called. An item of a list goes by the list's name, and a `value` by the `key` beside it."""
+    """What the text is called. An item goes by its list's name or its column's, and a `value` by the `key` beside it."""
     holder: Json = None
     """The nearest object around it."""
     among_secrets: bool = False
@@ -180,9 +181,11 @@ def _value(
             return members
         if type(value) is list:
             items, below = [], guarded
+            columns = _columns(holder, len(value)) if steps and type(steps[-1]) is int else ()
             for index, item in enumerate(value):
-                is_passed = type(item) in (str, int) and not below and (name, str(item)) in passed_over
-                items.append(item if is_passed else visit(item, (*steps, index), name, holder, below))
+                called = columns[index] if columns else name
+                is_passed = type(item) in (str, int) and not below and (called, str(item)) in passed_over
+                items.append(item if is_passed else visit(item, (*steps, index), called, holder, below))
                 below = guarded or (type(item) is str and _announces_secret(item))
             return items
         if type(value) is int and value >= _SMALLEST_PIN:
@@ -191,6 +194,14 @@ def _value(
         return value
 
     return visit(root, place.steps, place.name, None, place.among_secrets)
+
+
+def _columns(table: Json, width: int) -> Sequence[str]:
+    """What a row's cells are called in `{"columns": ["user", "password"], "rows": [[…]]}`."""
+    for key in _HEADINGS if type(table) is dict else ():
+        if type(columns := table.get(key)) is list and len(columns) == width:
+            return [str(column.get("name", "") if type(column) is dict else column) for column in columns]
+    return ()
 
 
 def _announces_secret(item: str) -> bool:

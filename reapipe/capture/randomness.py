@@ -13,11 +13,15 @@ TOKEN = re.compile(
     re.ASCII,
 )
 """A stretch that could be one key: base64, or what a URL takes as one segment."""
+WORD = re.compile(r"""(?<![^\s"'`:>(])[A-Za-z0-9][\w!#$%*+?@^~-]{7,31}+(?=[.,;]?(?:[\s"'`<)]|$))""", re.ASCII)
+"""A stretch of running text or of a command that could be one password."""
 RUN = re.compile(r"[A-Za-z0-9]{9,}")
 """A token without one is never random."""
 
 _BASE64 = re.compile(r"[A-Za-z0-9+/_-]{11,}+={0,2}")
 _READABLE = re.compile(r"[^\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]+")
+_MIXED = re.compile(r"(?=.*\d)(?=.*[a-z]).*[A-Z]")
+_NUMBERED_NAME = re.compile(r"[a-z]?(?>[A-Z]?[a-z]{3,}|[A-Z]{2,}(?![a-z])|[A-Za-z]?\d+[A-Za-z]?(?![^_-])|[_-])+")
 _SHORT_KEY = re.compile(r"[A-Za-z0-9]{8,15}")
 _FILE_NAME = re.compile(r"\.[a-z]\w{1,4}$")
 _ONE_VALUE = re.compile(r"[\w+/=.:|~-]{16,}", re.ASCII)
@@ -49,6 +53,11 @@ def is_short_key(text: str) -> bool:
         return False
     stretches = _STRETCH.findall(text)
     return len(stretches) >= 3 and len(text) <= 3 * len(stretches)
+
+
+def passwords_in(text: str) -> Iterator[re.Match[str]]:
+    """The words of a text that mix both cases with digits, as passwords must and names do not."""
+    return (word for word in WORD.finditer(text) if _MIXED.match(word[0]) and not _NUMBERED_NAME.fullmatch(word[0]))
 
 
 def is_camel_case(run: str) -> bool:

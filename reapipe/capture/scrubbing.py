@@ -93,6 +93,10 @@ class Scrubber:
             return
         if credentials.could_be_secret(value, hint, typed=typed):
             (self._unless_ids if hint <= Hint.LIKELY else self._secrets).add(value)
+            if hint > Hint.LIKELY:  # what a secret says in base64 is as secret
+                self._unless_ids.update(
+                    filter(randomness.looks_random, randomness.TOKEN.findall(randomness.decoded(value) or ""))
+                )
 
     def _adopt(self, secrets: set[str]) -> None:
         self._secrets |= secrets

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator
 from functools import lru_cache
+from itertools import chain
 from urllib.parse import unquote
 
 from reapipe.capture import credentials, randomness, syntaxes
@@ -90,7 +91,7 @@ class Suspects:
                 yield suspect
         yield from syntaxes.after_names(text, self.hint_of)
         if self._secret_openings:
-            for found in randomness.TOKEN.finditer(text):
+            for found in chain(randomness.TOKEN.finditer(text), randomness.passwords_in(text)):
                 if (token := found[0].rstrip(".")).startswith(self._secret_openings):
                     yield Suspect(Occurrence(found.start(), found.start() + len(token), token), Hint.DECLARED)
 

@@ -61,7 +61,7 @@ _FORMS = (
         r"""(?<![^\s"'])(?:(?:\*|localhost|[\w-]{1,63}+\.[\w.-]{1,200}+):(?:\d{2,5}|\*)|[\w-]{1,63}+:(?:[56]43\d|\*))"""
         r"""(?::[A-Za-z_*][\w*.@-]{0,63}+){1,2}:((?>(?:[^\s"':\\]|\\[:\\]){1,256}))(?!:)""",
     ),
-    ("WIFI:", Hint.PASSWORD, rf'WIFI:(?>(?:[A-OQ-Z]\w{{0,3}}:{_QR_FIELD}?;){{0,8}})P:({_QR_FIELD});'),
+    ("WIFI:", Hint.PASSWORD, rf"WIFI:(?>(?:[A-OQ-Z]\w{{0,3}}:{_QR_FIELD}?;){{0,8}})P:({_QR_FIELD});"),
     # An id joined to its key, as a bot's token is.
     (":", Hint.MAYBE, r"(?<!\d)\d{5,16}+:([\w-]{30,}+)"),
 )
@@ -74,6 +74,7 @@ _NAMED = re.compile(
             (?: \\?["']\s(?:value|content)= | \\?["']?\]?[ \t]{0,40}+(?:=>|:=|[:=])[ \t]{0,40}+ )(?P<quote>\\?["'])
           | \\?["']?[,\s]{1,40}+\\?["']?(?:Parameter)?[Vv]alue\\?["']?\ ?[:=]\ ?(?P<labelled>\\?["']|)
           | (?P<equals>[ \t]{0,40}+=[ \t]{0,40}+|%3D)
+          | (?: :(?:\*\*|</\w{1,8}>) | (?:\*\*|</\w{1,8}>): | </t[dh]> ) (?:\s|&nbsp;|`|</?\w{1,8}>){1,12}
           | :\ [|>]-?\s{1,40}+ | (?:\s?:|\uff1a)[ \t]{0,40}+
           | (?:</\w{1,16}>\s{0,40}+<[Vv]alue|(?:\ [\w:]{1,32}="[^"<>]{0,200}"){0,4})>(?:<!\[CDATA\[)? ))""",
     re.VERBOSE,
@@ -86,7 +87,7 @@ _MENTIONED = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _SCHEME = r"(?:(?i:Bearer|Basic|Token|ApiKey|Bot|Key|SSWS) )?"
-_BARE = re.compile(_SCHEME + r"""((?>(?:(?!%26|\]\]>)[^\s&;,"'<>#)\\]){1,4096}))""")
+_BARE = re.compile(_SCHEME + r"""((?>(?:(?!%26|\]\]>)[^\s&;,"'`<>#)\\]){1,4096}))""")
 _TO_LINE_END = re.compile(_SCHEME + r"""((?>(?:(?![;&,][\w .%\[\]-]{1,64}=|[;&,]\s)[^\s"'\\]){1,4096}))""")
 _QUOTED = {
     '"': re.compile(_SCHEME + r'((?>(?:[^"\\\n]|\\.){1,4096}))"'),
@@ -95,6 +96,7 @@ _QUOTED = {
     '\\"': re.compile(_SCHEME + r'([^"\\\n]{1,4096}+)\\"'),
     "\\'": re.compile(_SCHEME + r"([^'\\\n]{1,4096}+)\\'"),
 }
+_IN_MARKUP = re.compile(r"[<`]|[>\[]$")
 _LINE_START = re.compile(r"(?:^|\n|\\n)[ \t-]*(?:export )?$")
 _LONG_TOKEN = 512
 _SHORTEST_LONG_KEY = 16
@@ -167,7 +169,7 @@ def _assigned(text: str, hint_of: Callable[[str], Hint]) -> Iterator[Suspect]:
         if named.start() < resume or not (hint := hint_of(named["name"])):
             continue
         quote = named["quote"] or named["labelled"]
-        is_line = not named["joint"].endswith((">", "[")) and _LINE_START.search(
+        is_line = not _IN_MARKUP.search(named["joint"]) and _LINE_START.search(
             text[max(named.start() - 40, 0) : named.start()]
         )
         if held := _QUOTED.get(quote, _TO_LINE_END if is_line else _BARE).match(text, named.end("joint")):

@@ -93,6 +93,9 @@ TEXTS = {
     "invitation": f"Join at https://app.test/invite/{HEX}.",
     "prefix that says so": f"whsec_{KEY}",
     "bot": f"https://api.chat.test/bot123456789:{KEY}/getMe",
+    "markdown label": f"**Password:** `{WORD}`",
+    "html label": f"<p><b>Password</b>: <code>{WORD}</code></p>",
+    "html row": f"<tr><th>Password</th> <td>{WORD}</td></tr>",
     "pgpass": f"# production\ndb.test:5432:shop:app:{WORD}\n*:*:*:ann:x\\:{WORD}\ndb:5432:*:bo:{WORD}2\n",
     "proxy": f"10.0.0.7:3128:app:{WORD}",
     "wi-fi": f"WIFI:T:WPA;S:Shop\\;2;P:a b\\;{WORD};H:false;;",
@@ -115,6 +118,8 @@ CALLS = {
     "arguments": entry("GET", "/a", {"args": ["-v", "--password", WORD]}),
     "names in other languages": entry("GET", "/a", {"contraseña": WORD, "senhaDoBanco": KEY, "apiSchlüssel": HEX}),
     "short key in a path": entry("POST", f"/webhook/{SHORT}", {}),
+    "column": entry("GET", "/a", {"columns": ["user", {"name": "password"}], "rows": [["ann", WORD]]}),
+    "inside a token": entry("GET", "/a", {"token": b64(f"2|{HEX}"), "note": f"see {HEX}"}),
     "qualified name": entry("GET", "/a", {"smtp_password_encrypted": WORD}),
     "name goes on": entry("GET", "/a", {"passwordForReplica": WORD, "API_KEY_SHOP": HEX}),
     "flagged": entry("GET", "/a", [{"key": "DB", "value": WORD, "masked": True}]),
@@ -205,7 +210,9 @@ HARMLESS = {
     "about secrets": [entry("GET", "/a", {"secrets": [{"name": "DB_2_URL", "scopes": ["repo:read"], "at": "12:00"}]})],
     "names of members": [entry("GET", "/a", {"required": ["password", "address_line1", "token", "firstName"]})],
     "words": [entry("GET", "/a", ["AWSServiceRoleForECS", "getHTTPResponseCode2024", "lip_gloss_collection_2024"])],
-    "short id of a hook": [entry("GET", f"/hooks/{SHORT}", {"id": SHORT, "url": "https://a.test/hooks/oauth2callback"})],
+    "short id of a hook": [
+        entry("GET", f"/hooks/{SHORT}", {"id": SHORT, "url": "https://a.test/hooks/oauth2callback"})
+    ],
     "fields": [entry("GET", "/a", ["order:1234:item:x:a1b2c3d4", "main.go:12:5:undefined1", "fe80:0:ab:cd:ef12"])],
     "other languages": [entry("GET", "/a", {"resenha": WORD, "cycle": WORD, "contraseña": "Contraseña"})],
     "digests in a text": [entry("GET", "/a", {"id": HEX, "note": f"Undoes {HEX}; commit {HEX[::-1]}, md5={HEX[:32]}"})],
@@ -242,6 +249,14 @@ def test_what_still_looks_like_a_secret_is_listed_by_its_opening(read, alphabet)
 
 def test_hexadecimal_digits_within_a_text_are_listed(read):
     assert f"{HEX[:4]}* (40 characters)" in listed(read(entry("GET", "/a", {"note": f"Use {HEX} for the relay."})))
+
+
+@pytest.mark.parametrize("text", ["net use Z: /user:ann {}", "Staging: ann / {}.", "get(url, auth=('app', '{}'))"])
+def test_a_word_like_a_password_is_listed_and_can_be_replaced_by_its_opening(read, text):
+    call = entry("GET", "/a", {"note": text.format("Made7up!Xy"), "other": "Buy an iPhone15 for Windows11 or ES2015"})
+    assert re.findall(r"(\S+) \(\d+ characters", listed(read(call))) == ["Made*"]
+    replaced = read(call, secret=["Made*"])
+    assert answers(replaced)[0]["note"] == text.format(*replaced.stand_ins)
 
 
 @pytest.mark.parametrize("said", ["note", KEY[:4] + "*"])
