@@ -17,7 +17,7 @@ from reapipe.capture.document import Capture, Notice
 from reapipe.capture.people import EMAIL, LETTERS, People, digits_of, kind_of, words_in
 from reapipe.capture.places import Place, rewritten
 from reapipe.capture.pseudonyms import Pseudonyms
-from reapipe.capture.searches import Search, is_search, searches_in
+from reapipe.capture.searches import Search, is_search, searches_in, terms_in
 from reapipe.model.exchange import Record
 
 _LETTER = r"(?:[^\W\d_]|%[C-F][0-9A-F](?:%[89AB][0-9A-F]){1,3}|\\u0[0-4][0-9a-fA-F]{2}(?<!\\u00[0-9abAB].))"
@@ -44,6 +44,8 @@ class Anonymiser:
         self._addressed: set[str] = set()
         self._phones: dict[str, set[str]] = {}
         self._digests: dict[str, str] = {}
+        self._searched: dict[str, list[str]] = {}
+        """The terms that each word's stand-in must hold."""
         self._vocabulary: set[str] = set()
         self._ordinary: set[str] | None = None
         """The words that the first recording kept, which a later one must keep too."""
@@ -52,14 +54,16 @@ class Anonymiser:
         people = People(capture.records)
         self._meet(people)
         personal = self._names | self._logins
+        terms = {record.ordinal: terms_in(record) - personal for record in capture.records}
         searches = {
-            record.ordinal: sorted(searches_in(record, personal, self._addressed)) for record in capture.records
+            record.ordinal: sorted(searches_in(record, terms[record.ordinal], personal, self._addressed))
+            for record in capture.records
         }
         if self._ordinary is None:
             self._keep_openings(people)
             self._keep_searched(chain(*searches.values()))
             self._ordinary = {word for texts in people.texts.values() for text in texts for word in words_in(text)}
-        self._words.add(word for word in self._known() if not word.isdigit())
+        self._words.add((word for word in self._known() if not word.isdigit()), set().union(*terms.values()))
         self._digits.add([*self._phones, *filter(str.isdigit, self._addressed)])
         self._note_digests(people)
         text_of = lru_cache(maxsize=None)(self._text)
@@ -141,6 +145,7 @@ class Anonymiser:
         for term, word, is_shared in sorted(searches):
             if is_shared or len(term) < _KEPT:
                 self._keep(word, word.index(term) + len(term), word.index(term))
+                self._searched.setdefault(word, []).append(term)
 
     def _keep(self, word: str, end: int, start: int = 0) -> None:
         """Keep some letters of a word, but not the last of a person's."""
@@ -153,6 +158,8 @@ class Anonymiser:
 
     def _stand_in(self, word: str) -> str:
         new = (self._digits if word.isdigit() else self._words).of(word)
+        for term in self._searched.get(word, ()):
+            new += "" if term in new else term  # where it stood, it would have given the whole word away
         return new + "a" if new == word and len(word) > 1 else new
 
     def _places(self, message: str) -> str:

@@ -34,7 +34,7 @@ class Place(NamedTuple):
     """`request` or `response` for a body; else `path`, `query`, `request header` or `response header`."""
     steps: tuple[str | int, ...] = ()
     name: str = ""
-    """What the text is called. An item goes by its list's name or its column's, and a `value` by the `key` beside it."""
+    """What the text is called. An item goes by its list or its column, and a `value` by the `key` beside it."""
     holder: Json = None
     """The nearest object around it."""
     among_secrets: bool = False

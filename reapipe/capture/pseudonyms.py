@@ -6,7 +6,7 @@ and `arno` might become `aki`, `akis` and `atel`. A choice depends on how many b
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from itertools import chain, groupby
 from string import ascii_lowercase, digits
 
@@ -28,8 +28,11 @@ class Pseudonyms:
             if pseudonym[at] not in branches.values():
                 branches.setdefault(word[at], pseudonym[at])
 
-    def add(self, words: Iterable[str]) -> None:
-        """Give each word a pseudonym. Earlier ones stay, and new ones go between them where there is room."""
+    def add(self, words: Iterable[str], avoided: Container[str] = ()) -> None:
+        """Give each word a pseudonym, with none of the avoided texts in it if that can be helped.
+
+        Earlier ones stay, and new ones go between them where there is room.
+        """
         wanted: dict[str, set[str]] = defaultdict(set)
         for word in words:
             for at, character in enumerate(word):
@@ -41,7 +44,7 @@ class Pseudonyms:
             for run in runs:
                 low = max((new for old, new in branches.items() if old < run[0]), default="")
                 high = min((new for old, new in branches.items() if old > run[-1]), default="\U0010ffff")
-                chosen = _chosen(run, self.of(prefix), low, high, set(branches.values()))
+                chosen = _chosen(run, self.of(prefix), low, high, set(branches.values()), avoided)
                 branches.update(zip(run, chosen, strict=True))
 
     def of(self, word: str) -> str:
@@ -49,14 +52,16 @@ class Pseudonyms:
         return "".join(self._branches[word[:at]][character] for at, character in enumerate(word))
 
 
-def _chosen(run: list[str], before: str, low: str, high: str, taken: set[str]) -> list[str]:
+def _chosen(run: list[str], before: str, low: str, high: str, taken: set[str], avoided: Container[str]) -> list[str]:
     """A character for each of the run, in order and between the bounds. It can be pronounced if there is room."""
     if run[0] in digits:
         pools = [digits[1:], digits]
     else:
         pools = [_CONSONANTS if before[-1:] in "aeiou" else _VOWELS, ascii_lowercase]
         pools += [] if run[-1].isascii() else [ascii_lowercase + _BEYOND_ASCII]
-    in_order = ([c for c in pool if low < c < high and c not in taken] for pool in pools)
+    endings = [before[at:] for at in range(len(before) + 1)]
+    unwanted = taken | {c for c in ascii_lowercase if any(ending + c in avoided for ending in endings)}
+    in_order = ([c for c in pool if low < c < high and c not in out] for out in (unwanted, taken) for pool in pools)
     in_any_order = ([c for c in pool if c not in taken] for pool in (pools[-1], _BEYOND_ASCII))
     free = next((free for free in chain(in_order, in_any_order) if len(free) >= len(run)), run)
     free = free[: max(len(run) * 4, 26)]

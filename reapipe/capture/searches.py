@@ -33,10 +33,14 @@ def is_search(place: Place, text: str) -> bool:
     return bool(is_filter or _SEARCHING.search(" ".join(map(str, place.steps))))
 
 
-def searches_in(record: Record, personal: Container[str], addressed: set[str]) -> Iterator[Search]:
-    """`personal` are the words that are replaced everywhere, and `addressed` those of e-mail addresses."""
+def terms_in(record: Record) -> set[str]:
     sent = (text for place, text in texts_of(replace(record, response=Response(0))) if is_search(place, text))
-    if not (terms := {term for text in sent for term in words_in(EMAIL.sub("", text)) if term not in personal}):
+    return {term for text in sent for term in words_in(EMAIL.sub("", text))}
+
+
+def searches_in(record: Record, terms: set[str], personal: Container[str], addressed: set[str]) -> Iterator[Search]:
+    """`personal` are the words that are replaced everywhere, and `addressed` those of e-mail addresses."""
+    if not terms:
         return
     shown = " ".join(value for value in scalars(record.response.body.value) if isinstance(value, str))
     words, outside_addresses = set(words_in(shown)), set(words_in(EMAIL.sub("", shown)))

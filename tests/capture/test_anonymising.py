@@ -87,6 +87,15 @@ def test_stand_ins_sort_as_the_people_do(read):
         assert [row["id"] for row in ours] == [row["id"] for row in theirs]
 
 
+@pytest.mark.parametrize("terms", [["ta"], ["na", "an"], ["rg"], ["ko", "ke", "ti", "mi", "ve", "gu", "pe", "zz"]])
+def test_a_search_finds_the_same_people_among_the_stand_ins(read, terms):
+    everyone, *searches = read(CALLS[0], *map(search, terms), anonymise=True).records
+    assert not REAL.search(str(everyone.response.body.value))
+    for each in searches:
+        ((_, term),) = each.request.query
+        assert [row for row in everyone.response.body.value if term in row["name"].lower()] == each.response.body.value
+
+
 def test_a_stand_in_does_not_come_from_the_name(read):
     one, other = (read(entry("GET", "/a", {"last_name": name}), anonymise=True) for name in ("Brandt", "Breyer"))
     assert answers(one)[0]["last_name"][:2] == answers(other)[0]["last_name"][:2] != "Br"
