@@ -61,6 +61,8 @@ _DIGESTS = re.compile(
 )
 _CONTAINERS = re.compile(r"(\w+_)?(secrets?|passwords?|credentials?|creds|tokens|(api|access|private)_?keys)")
 _LONGEST_NAME = 100
+_HEX_ID = re.compile(r"[0-9a-f-]+", re.IGNORECASE)
+"""It spells none of these words, and an object keyed by ids has very many such names."""
 
 _NO_VALUE = re.compile(r"true|false|null|none|undefined|\W*|x+|\W*(redacted|hidden|masked|filtered)\W*|\$?\{.*\}", re.I)
 _DATE = re.compile(r"\d{4}-\d\d-\d\d([T ][\d:.]+ ?(Z|[+-][\d:]+)?)?")
@@ -73,6 +75,8 @@ _IDENTIFIER = re.compile(r"[a-z]+([_:/.][a-z][A-Za-z]*)*_?\d?|[\d.:+-]+|v?\d+(\.
 @lru_cache(maxsize=8192)
 def _spelt(name: str) -> str:
     """`X-Api-Key`, `xApiKey` and `x[api_key]` are all `x_api_key`."""
+    if _HEX_ID.fullmatch(name):
+        return ""
     return "_".join(word for word in words(in_english(name[-_LONGEST_NAME:])) if not word.isdigit())
 
 
@@ -107,7 +111,7 @@ def is_id(name: str) -> bool:
 
 @lru_cache(maxsize=8192)
 def is_digest(name: str) -> bool:
-    return any(map(_DIGESTS.fullmatch, map(singular, words(name[-_LONGEST_NAME:]))))
+    return any(map(_DIGESTS.fullmatch, map(singular, _spelt(name).split("_"))))
 
 
 def is_for_paging(name: str) -> bool:
@@ -146,7 +150,8 @@ def is_distinctive(value: str) -> bool:
 
 @lru_cache(maxsize=8192)
 def _matching(name: str) -> Hint | None:
-    joined = _QUALIFIER.sub("", _spelt(name))
+    if not (joined := _QUALIFIER.sub("", _spelt(name))):
+        return None
     return next((hint for hint, pattern in _HINTS if pattern.fullmatch(joined)), None)
 
 
