@@ -71,7 +71,7 @@ class Anonymiser:
         def change(place: Place, text: str) -> str:
             new = text_of(text, is_key=not place.name, is_personal=bool(kind_of(place)))
             if (made := searches[place.record.ordinal]) and is_search(place, text):
-                parts = {term: self._part_of(term, word) for term, word, is_shared in made if not is_shared}
+                parts = {each.term: self._part_of(each.term, each.word) for each in made if self._must_change(each)}
                 return LETTERS.sub(lambda word: _cased(parts.get(word[0].lower(), word[0].lower()), word[0]), new)
             return new
 
@@ -152,6 +152,11 @@ class Anonymiser:
         whole = (at for at in range(2, end + 1) if word[:at] in self._names or word[:at] in self._logins)
         kept = word[: next(whole, end + 1) - 1]
         self._words.fix(kept, kept, start)
+
+    def _must_change(self, search: Search) -> bool:
+        """A later recording finds the stand-ins chosen. A term that is a person's whole word then goes with that."""
+        term, word, is_shared = search
+        return not is_shared or (term == word and term not in self._stand_in(word))
 
     def _part_of(self, term: str, word: str) -> str:
         return self._words.of(word)[word.index(term) :][: len(term)] if term != word else self._stand_in(word)

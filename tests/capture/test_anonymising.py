@@ -145,6 +145,21 @@ def test_a_build_holds_no_one_and_agrees_with_probes_of_the_real_application(tmp
         invoke("compare", *source, "--probe", "probe.har", "--at-least", "100", cwd=tmp_path)
 
 
+def test_a_probe_that_searches_for_an_address_finds_its_stand_in(tmp_path):
+    senders = [("news", "newsletter"), ("sales", "offer"), ("news", "newsletter"), ("jobs", "offer")]
+    mail = [{"id": n, "from": f"{local}@shop.test", "tag": tag} for n, (local, tag) in enumerate(senders, 1)]
+
+    def sent_by(term):
+        return entry("GET", f"/api/mail?q={term}", [row for row in mail if term in row["from"]])
+
+    write_har(tmp_path / "shop.har", entry("GET", "/api/mail", mail), sent_by("sales"), sent_by("jobs"))
+    write_har(tmp_path / "probe.har", sent_by("news"))
+    (probe,) = invoke("compare", "shop.har", "--anonymise", "--probe", "probe.har", "--json", cwd=tmp_path).json[
+        "probes"
+    ]
+    assert [step["differences"] for step in probe["steps"]] == [[]]
+
+
 def test_a_probe_keeps_its_ids_where_only_the_bundle_is_at_hand(tmp_path):
     old, new = ({"run": hashlib.md5(seed).hexdigest(), "by": "ann@shop.test"} for seed in (b"1", b"2"))
     write_har(tmp_path / "shop.har", entry("GET", "/api/latest", old))
