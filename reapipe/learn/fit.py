@@ -85,11 +85,13 @@ def _model(learning: LearningContext, records: Sequence[Record], without: Contai
     reviews = [Review(learning, outline, by_ordinal) for outline in outlines]
     operations = [review.operation for review in reviews]
     ends = (record.started + record.seconds for record in records if record.started is not None)
+    clock = math.ceil(max(ends, default=_UNDATED))
     return Model(
         coverage=tuple(review.coverage for review in reviews),
         tables=tuple(finish_tables(learning)),
         shapes=learning.shapes,
         operations=tuple(filter(None, operations)),
-        clock=math.ceil(max(ends, default=_UNDATED)),
+        clock=clock,
         conflicts=find_conflicts(learning.timeline),
+        seed=str(clock),
     )

@@ -150,3 +150,5 @@ class Model(Struct, frozen=True, omit_defaults=True):
     """When the capture ended, in seconds since the epoch."""
     conflicts: tuple[str, ...] = ()
     """Where several captures of the application disagree."""
+    seed: str = ""
+    """What new ids and tokens are drawn from, so that a rebuild draws the same. Without one, its Evidence's id is."""
