@@ -161,13 +161,23 @@ class Comparison:
         return align(live, ours, lambda item: translation.value(item, member, collection))
 
     def _sorted_by_chance(self, live: list[Json], ours: list[Json], collection: str) -> bool:
-        """Whether both lists are in the order of their ids, and some of those were drawn at random."""
-        sides = [list(map(str, _ids(side, collection))) for side in (live, ours)]
-        return any(key in self._pairs.tokens for key in sides[0]) and any(
-            all(ids == sorted(ids, key=fold, reverse=reverse) for ids in sides)
-            for fold in (str, str.lower)
-            for reverse in (False, True)
+        """Whether both lists are in the order of random ids or, for rows with no id, of another random member."""
+        are_unnamed = all(isinstance(item, dict) and not rows.id_member(item, collection) for item in (*live, *ours))
+        members = live[0] if are_unnamed else ()
+        columns = (
+            [_ids(side, collection) for side in (live, ours)],
+            *([[item.get(name) for item in side] for side in (live, ours)] for name in members),
         )
+        drawn = (sides for sides in columns if any(str(key) in self._pairs.tokens for key in sides[0]))
+        return any(_are_sorted([list(map(str, side)) for side in sides]) for sides in drawn)
+
+
+def _are_sorted(lists: list[list[str]]) -> bool:
+    """Whether all go the same way."""
+    spellings = lists, [[key.lower() for key in keys] for keys in lists]
+    return any(
+        all(keys == sorted(keys, reverse=back) for keys in sides) for sides in spellings for back in (False, True)
+    )
 
 
 def _collection_at(member: str, value: Json, holders_id: str | None, collection: str) -> str:

@@ -207,6 +207,12 @@ def test_a_list_sorted_by_random_ids_is_aligned_and_no_other(run):
     assert (report.score.agreement, report.score.agreement_ignoring_order) == (50, 100)
 
 
+def test_rows_with_no_id_may_be_sorted_by_another_random_token(run):
+    made, ours, old = ({"digest": token} for token in ("A" + THEIRS[1:], OURS, SEEDED))
+    create = step("POST /api/notes", made, ours, sent={})
+    assert kinds(run(create, step("GET /api/notes", [made, old], [old, ours]))[0]) == [[], []]
+
+
 def test_an_application_seeded_again_is_followed_by_its_names(run):
     report, requests = run(
         step("GET /api/tags", [RED | {"id": 11}, BLUE | {"id": 12}], [RED, BLUE]),
