@@ -242,7 +242,9 @@ def test_a_capture_is_served_with_stand_ins(tmp_path):
 def test_new_ids_are_drawn_alike_with_and_without_stand_ins(tmp_path):
     notes = [{"id": f"7f3k9q2m{n}x8b4v6c1z", "by": row["email"]} for n, row in enumerate(PEOPLE[:3])]
     made = (entry("POST", "/api/notes", note, sent={"by": note["by"]}, status=201) for note in notes[1:])
-    path = write_har(tmp_path / "notes.har", entry("GET", "/api/notes", notes[:1]), *made)
+    path = write_har(
+        tmp_path / "notes.har", entry("GET", "/api/notes", notes[:1]), *made, entry("GET", "/api/notes", notes)
+    )
     episodes = (reapipe.load(path, anonymise=anonymise).start() for anonymise in (False, True))
     one, other = (episode.call("post_notes", {"body": {"by": "x@shop.test"}}).body["id"] for episode in episodes)
     assert one == other not in str(notes)

@@ -98,3 +98,26 @@ def test_a_typename_that_is_not_text_is_answered_as_it_was_recorded(tmp_path, ty
     answer = {"data": {"pens": pens}}
     copy = Copy(write_har(tmp_path / "pens.har", entry("POST", "/graphql", answer, sent=sent)))
     assert copy("POST", "/graphql", sent) == (200, answer)
+
+
+def test_two_tools_may_each_sort_one_list_in_their_own_way(tmp_path):
+    def shown(number, tags, by):
+        listed = sorted(({"id": tag, "name": TAGS[tag]} for tag in tags), key=lambda tag: tag[by])
+        return {"id": number, "tags": listed}
+
+    held = {41: [31, 32], 42: [32, 33, 34], 43: [31, 33, 34]}
+    listing = entry("GET", "/books", [shown(*book, "id") for book in held.items()])
+    calls = (
+        entry("GET", "/tags", [{"id": tag, "name": name} for tag, name in TAGS.items()]),
+        listing,
+        *(entry("GET", f"/books/{book[0]}", shown(*book, "name")) for book in held.items()),
+        listing,
+        entry("PATCH", "/books/41", shown(41, [33, 34], "name"), sent={"tag_ids": [33, 34]}),
+        entry("GET", "/books/41", shown(41, [33, 34], "name")),
+    )
+    copy = Copy(write_har(tmp_path / "books.har", *calls))
+
+    copy("PATCH", "/books/42", {"tag_ids": [34, 31, 32]})
+
+    assert copy("GET", "/books")[1][1] == shown(42, [31, 32, 34], "id")
+    assert copy("GET", "/books/42")[1] == shown(42, [31, 32, 34], "name")

@@ -17,12 +17,10 @@ class Orders:
 
     def of(self, location: ResponseLocation, column: str) -> tuple[SortKey, ...]:
         """A key that every read agrees on or else, for a list that has no stored order, this location's own."""
-        order = self._order(location.table, column, None)
-        return (
-            self._order(location.table, column, location.endpoint)
-            if not order and column in location.table.computed
-            else order
-        )
+        table = location.table
+        if (order := self._order(table, column, None)) or not (column in table.computed or _is_shuffled(table, column)):
+            return order
+        return self._order(table, column, location.endpoint)
 
     def _order(self, table: TableDraft, column: str, endpoint: Endpoint | None) -> tuple[SortKey, ...]:
         if (place := (table, column, endpoint)) not in self._known:
@@ -40,3 +38,10 @@ class Orders:
             scope = self._learning.scope(call)
             rows = (scope.state.tables[target.name].get(text(handle)) for handle in held)
             yield Listing(call, scope, [row for row in rows if row])
+
+
+def _is_shuffled(table: TableDraft, column: str) -> bool:
+    """Whether a row's list changes its order and changes back, as it does when two tools sort it differently."""
+    lists = ([list(map(text, as_list(held))) for held in entity.values(column)] for entity in table.entities)
+    turns = ((a, b, c) for values in lists for a, b, c in zip(values, values[1:], values[2:], strict=False))
+    return any(a == c and sorted(a) == sorted(b) for a, b, c in turns)
