@@ -15,6 +15,9 @@ def compile_apply(compile: Compile, node: e.Apply) -> Formula:
     match node.function, node.arguments:
         case "not", [e.Var(name)] if name != "row":
             return lambda scope, row: not scope.variables.get(name)
+        case "and", parts if all(isinstance(part, e.Var) and part != e.ROW for part in parts):
+            names = [part.name for part in parts if isinstance(part, e.Var)]
+            return lambda scope, row: all(map(scope.variables.get, names))
     function, arguments = FUNCTIONS[node.function], [compile.formula(argument) for argument in node.arguments]
     match node.function, arguments:
         case "not", [only]:

@@ -2,6 +2,7 @@
 
 from reapipe.engine.formulas import Compile, Formula, Search, Where
 from reapipe.engine.indexes import Values
+from reapipe.engine.lookups import compile_lookup
 from reapipe.engine.marks import note_lookup
 from reapipe.engine.scope import Scope
 from reapipe.jsontext import Json
@@ -45,7 +46,7 @@ def compile_aggregate(compile: Compile, node: e.Apply) -> Formula | None:
             columns, values = compile.search(table, where)
             return lambda scope, row: scope.state.tables[table].count(columns, values(scope, row))
         case "first", [e.Rows() as rows]:
-            return _first_row(compile, rows)
+            return compile_lookup(compile, rows, _first_row(compile, rows))
     return None
 
 

@@ -13,6 +13,7 @@ from reapipe.model.values import ABSENT, Pointer, as_list, is_blank, type_name
 
 _LONGEST_NAME = 80
 _NEVER_SENT = Usage(forms=())
+_PATH_ALONE: dict[str, Json] = {"path": {}, "query": {}, "header": {}, "url": "/"}
 
 
 def unrecorded_parts(usage: Usage, value: Json, at: Pointer = ()) -> list[tuple[Pointer, Caveat]]:
@@ -37,6 +38,20 @@ def unrecorded_parts(usage: Usage, value: Json, at: Pointer = ()) -> list[tuple[
     if usage.items and isinstance(value, list) and value:
         return [part for item in value for part in unrecorded_parts(usage.items, item, (*at, "*"))]
     return [(at, caveat)] if (caveat := _unrecorded_value(usage, value, _named(at))) else []
+
+
+def takes_path_alone(usage: Usage) -> bool:
+    """Whether no request that is nothing but a path, as most reads are, has an unrecorded part."""
+    if not usage.open or usage.members is None or "path" in usage.members or "url" in usage.members:
+        return False
+    try:
+        return not unrecorded_parts(usage, _PATH_ALONE)
+    except Unanswerable:
+        return False
+
+
+def is_path_alone(inputs: Mapping[str, Json]) -> bool:
+    return len(inputs) == len(_PATH_ALONE) and not (inputs["query"] or inputs["header"])
 
 
 def unrecorded_filters(recorded: Mapping[str, Usage], asked: Filter) -> Iterator[Caveat]:

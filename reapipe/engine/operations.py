@@ -8,7 +8,7 @@ from reapipe.engine.caveats import compile_caveat
 from reapipe.engine.compiler import Compiler
 from reapipe.engine.doubts import Write, causes_in, sum_up
 from reapipe.engine.effects import compile_effects
-from reapipe.engine.novelty import unrecorded_parts
+from reapipe.engine.novelty import is_path_alone, takes_path_alone, unrecorded_parts
 from reapipe.engine.scope import Scope, Unanswerable
 from reapipe.jsontext import Json
 from reapipe.model.answer import Doubt
@@ -72,6 +72,7 @@ class CompiledOperation:
 class _CompiledCase:
     def __init__(self, compile: Compiler, case: Case, usage: Usage | None) -> None:
         self.case, self._usage = case, None if case.fails else usage
+        self._takes_path_alone = usage is not None and takes_path_alone(usage)
         caveats = (*case.caveats, *[Caveat("assumed", _BORROWED)] * case.borrowed)
         self._caveats = [(compile_caveat(compile, caveat), caveat) for caveat in caveats]
         self._perform, self._body = (
@@ -82,7 +83,8 @@ class _CompiledCase:
 
     def run(self, scope: Scope) -> Outcome:
         traces, view = scope.doubts, self.case.view
-        if unrecorded := unrecorded_parts(self._usage, scope.inputs) if self._usage else []:
+        usage = None if self._takes_path_alone and is_path_alone(scope.inputs) else self._usage
+        if unrecorded := unrecorded_parts(usage, scope.inputs) if usage else ():
             traces += [caveat for _, caveat in unrecorded]
         if self._caveats:
             traces += [caveat for applies, caveat in self._caveats if applies(scope, scope.variables.get("row"))]
