@@ -11,7 +11,7 @@ from reapipe.catalog.bodies import parsed
 from reapipe.catalog.samples import json_type, quoted, sample
 from reapipe.jsontext import Json
 from reapipe.model.exchange import Body, Record, Request
-from reapipe.model.routing import Match, path_for, path_values
+from reapipe.model.routing import Match, path_filler, path_values
 from reapipe.model.tools import Tool
 from reapipe.model.values import text as as_text
 
@@ -51,7 +51,7 @@ class Signature:
 
         `chosen_headers` are sent only if the caller gives them.
         """
-        self.tool, self._parameters = tool, tool.parameters
+        self.tool, self._parameters, self._path_for = tool, tool.parameters, path_filler(tool)
         recorded = [record.request for record in records]
         accepted = [record.request for record in records if record.response.status < 400] or recorded
         sent = _bodies(accepted) or _bodies(recorded)
@@ -68,7 +68,7 @@ class Signature:
             ]
         )
         self._names = {(argument.place, argument.key): name for name, argument in self._arguments.items()}
-        self._required = [self._names["path", parameter.name] for parameter in tool.parameters]
+        self._path_keys = {self._names["path", parameter.name]: parameter.name for parameter in tool.parameters}
         self._long_integers = examples if bodies.holds_long_integers(examples) else ()
         self.select = self._names["result", "select"]
         """The name of the argument that selects part of the answer."""
@@ -79,7 +79,7 @@ class Signature:
 
     def schema(self) -> dict[str, Json]:
         properties = {name: self._schema(name, argument) for name, argument in self._arguments.items()}
-        required = {"required": self._required} if self._required else {}
+        required = {"required": list(self._path_keys)} if self._path_keys else {}
         return {"type": "object", "properties": properties, **required, "additionalProperties": False}
 
     def request(self, arguments: Mapping[str, Json]) -> tuple[Request, Match]:
@@ -89,15 +89,16 @@ class Signature:
         headers = self._usual_headers.copy()
         content: Json = self._envelope.copy() or None
         for name, value in arguments.items():
+            if name in self._path_keys and type(value) is str and "%" not in value:
+                path[self._path_keys[name]] = value
+                continue
             if name not in self._arguments:
                 raise InvalidArguments(f"There is no argument {quoted(name)}. It takes: {', '.join(self._arguments)}.")
             place, key, examples = self._arguments[name]
             if value is None and not (place == "query" and "null" in examples):
                 continue
             if place == "path":
-                path[key] = (
-                    value if type(value) is str and "%" not in value else _segment(_scalar(name, value), examples)
-                )
+                path[key] = _segment(_scalar(name, value), examples)
             elif place == "query":
                 query += ((key, text) for text in _query_values(value, examples))
             elif place == "header":
@@ -116,7 +117,7 @@ class Signature:
         except bodies.InvalidBody as error:
             raise InvalidArguments(str(error)) from None
         tool, sent = self.tool, tuple(headers.items())
-        return Request(tool.method, path_for(tool, path), tuple(query), body, sent, tool.procedure), Match(tool, path)
+        return Request(tool.method, self._path_for(path), tuple(query), body, sent, tool.procedure), Match(tool, path)
 
     def arguments(self, request: Request, path: Mapping[str, str]) -> dict[str, Json]:
         """The arguments that make this request. A query parameter that the tool lacks is kept, for a call to refuse."""

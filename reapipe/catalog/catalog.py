@@ -121,9 +121,9 @@ class Catalog:
 
     def call(self, episode: Episode, name: str, arguments: Mapping[str, Json] | None = None) -> Result:
         """Check a call against its tool's schema, and answer it in this episode."""
-        if name not in self:
+        is_former = name in self.former
+        if (signature := self._signatures.get(name) or (self.former.signature(name) if is_former else None)) is None:
             return failure("unknown-tool", self._absence(name))
-        signature = self._signatures.get(name) or self.former.signature(name)
         arguments = arguments or {}
         pointer = arguments.get(signature.select)
         try:
@@ -132,15 +132,15 @@ class Catalog:
             request, match = signature.request(arguments)
         except InvalidArguments as error:
             return failure("invalid-arguments", str(error))
-        before = episode.state
-        if (users := self.api.wire.users) and not episode.user:
-            request = replace(request, headers=(*request.headers, (USER, users[0])))
-        if name in self.former:
+        before, wire = episode.state, self.api.wire
+        if wire.dialects and not episode.user and wire.users:
+            request = replace(request, headers=(*request.headers, (USER, wire.users[0])))
+        if is_former:
             answer = self.send(episode, request, episode.call)
-        elif self.api.wire.dialects and (refused := self.admission.refusal_of_call(request)):
+        elif wire.dialects and (refused := self.admission.refusal_of_call(request)):
             answer = refused
-        elif (conventions := self.api.wire.conventions).dialects:
-            answer = episode.atomically(request, partial(conventions.answer, send=episode.call, episode=episode))
+        elif wire.conventions.dialects:
+            answer = episode.atomically(request, partial(wire.conventions.answer, send=episode.call, episode=episode))
         else:
             answer = episode.call(request, match)
         entities = self._entities(answer, before if answer.view == "delete" else episode.state) if answer.rows else []

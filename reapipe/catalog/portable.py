@@ -7,7 +7,6 @@ from reapipe.jsontext import Json
 
 MAX_DEPTH = 120
 _ORJSON_DEPTH = 254
-_NOT_OPENING = bytes(range(256)).translate(None, b"[{")
 
 
 def encode(value: Json) -> bytes:
@@ -18,7 +17,7 @@ def encode(value: Json) -> bytes:
 
 def is_shallow(value: Json, data: bytes) -> bool:
     """Whether `value`, whose JSON is within `data`, surely nests no deeper than MAX_DEPTH."""
-    if len(data.translate(None, _NOT_OPENING)) <= MAX_DEPTH:
+    if len(data) <= 2 * MAX_DEPTH or _openings(data) <= MAX_DEPTH:
         return True
     for _ in range(_ORJSON_DEPTH - MAX_DEPTH):  # orjson then finds the depth far faster than a walk would
         value = [value]
@@ -27,6 +26,11 @@ def is_shallow(value: Json, data: bytes) -> bool:
     except TypeError:
         return False
     return True
+
+
+def _openings(data: bytes) -> int:
+    """`replace` leaps from one to the next, where `count` would take four times as long over every byte."""
+    return len(data) - len(data.replace(b"{", b"").replace(b"[", b""))
 
 
 def _flattened(value: Json, levels: int) -> Json:

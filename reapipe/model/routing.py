@@ -1,7 +1,6 @@
 """Find the tool that a request calls."""
 
-import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 from functools import lru_cache
 from urllib.parse import quote, unquote
@@ -15,7 +14,6 @@ from reapipe.model.tools import Parameter, Tool
 _Identity = tuple[str, ...] | None
 
 _SAFE_IN_SEGMENT = "!$&'()*+,;=:@"
-_needs_no_quoting = re.compile(r"[\w.~-]*", re.ASCII).fullmatch
 
 
 class Match(Struct, frozen=True):
@@ -62,16 +60,31 @@ def path_values(tool: Tool, path: str) -> dict[str, str] | None:
 
 def path_for(tool: Tool, values: Mapping[str, object]) -> str:
     """The percent-encoded path that calls this tool with these parameters."""
-    path = ""
+    return path_filler(tool)({part.name: str(values[part.name]) for part in tool.parameters})
+
+
+def path_filler(tool: Tool) -> Callable[[Mapping[str, str]], str]:
+    """As `path_for`, for many calls of one tool."""
+    gaps: list[tuple[str, Parameter]] = []
+    ending = ""
     for part in tool.segments:
         if isinstance(part, str):
-            path = f"{path}/{part}"
-            continue
-        if not _needs_no_quoting(value := str(values[part.name])):
-            value = quote(value, _SAFE_IN_SEGMENT + "/" * part.spans, errors="replace")
-        if value or part.suffix or not part.spans:
-            path = f"{path}/{value}{part.suffix}"
-    return path or "/"
+            ending += f"/{part}"
+        else:
+            gaps.append((ending, part))
+            ending = ""
+
+    def fill(values: Mapping[str, str]) -> str:
+        path = ""
+        for literal, part in gaps:
+            value = values[part.name]
+            if not (value.isalnum() and value.isascii()):
+                value = quote(value, _SAFE_IN_SEGMENT + "/" * part.spans, errors="replace")
+            is_shown = value or part.suffix or not part.spans
+            path = f"{path}{literal}/{value}{part.suffix}" if is_shown else path + literal
+        return path + ending or "/"
+
+    return fill
 
 
 def _identity(procedure: Procedure | None) -> _Identity:

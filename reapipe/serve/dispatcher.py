@@ -49,10 +49,11 @@ class Dispatcher:
             self._check_token(incoming)
         if kind == "e":
             return self.episodes.use(name).site(incoming)
-        environment = self._management.environment(unquote(name) if incoming.prefix else name)
+        if incoming.prefix:
+            name = self._management.environment(unquote(name)).name
         if b"reapipe-episode" in incoming.headers:
-            return self._named(environment, incoming)(incoming)
-        return self._shared[environment.name](incoming)
+            return self._named(self._management.environment(name), incoming)(incoming)
+        return self._shared[name](incoming)
 
     def _named(self, environment: Environment, incoming: Incoming) -> Site:
         """The episode that a Reapipe-Episode header names, started on first use.

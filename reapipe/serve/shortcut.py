@@ -4,7 +4,7 @@ ASGI takes a task, an event and two writes for each request, which together cost
 unusual, or has to wait, goes that way all the same. A differential test holds the two together.
 """
 
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import cast
 
 import httptools
@@ -18,9 +18,13 @@ class Shortcut(HttpToolsProtocol):
     _held: Incoming | None = None
     """The request that is being read, unless uvicorn has it."""
 
+    @cached_property
+    def _app(self) -> App:
+        return cast(App, self.config.app)
+
     def on_headers_complete(self) -> None:
         headers = dict(self.headers)
-        if self._is_free() and self._is_ordinary() and cast(App, self.config.app).takes_at_once(headers):
+        if self._is_free() and self._is_ordinary() and self._app.takes_at_once(headers):
             url, scope = httptools.parse_url(self.url), cast(Message, self.scope)
             scope["method"], scope["query_string"] = self.parser.get_method().decode(), url.query or b""
             self._held = Incoming(scope, headers, b"", url.path.decode("ascii"))
@@ -34,7 +38,7 @@ class Shortcut(HttpToolsProtocol):
             super().on_body(body)
 
     def on_message_complete(self) -> None:
-        if (held := self._held) and (reply := cast(App, self.config.app).at_once(held)):
+        if (held := self._held) and (reply := self._app.at_once(held)):
             self._held = None
             self._write(reply, held.scope["method"])
             return
