@@ -25,11 +25,11 @@ class IndexedRows:
 
     def __init__(self, rows: dict[str, Row]) -> None:
         self.rows = rows
-        self._indexes: dict[tuple[Columns, str | None], Index] = {}
+        self._indexes: dict[Columns | tuple[Columns, str], Index] = {}
 
     def where(self, columns: Columns, values: Values, ranked: str | None = None) -> list[Row]:
-        if (index := self._indexes.get((columns, ranked))) is None:
-            index = self._indexes[columns, ranked] = Index(columns, ranked, self.rows.values())
+        if (index := self._indexes.get(key := columns if ranked is None else (columns, ranked))) is None:
+            index = self._indexes[key] = Index(columns, ranked, self.rows.values())
         return index.groups.get(values, [])
 
     def changed(self, changes: Changes) -> "IndexedRows":

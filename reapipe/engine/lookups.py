@@ -26,10 +26,12 @@ def compile_lookup(compile: Compile, node: e.Rows, search: Formula) -> Formula:
             return search(scope, row)
         values: Values = ()
         for variable, name in sources:
-            holder = scope.inputs.get("path") if variable is None else scope.variables.get(variable)
-            if type(holder) is not dict or DOUBTED in holder or GUESSED in holder:
-                return search(scope, row)
-            if not (value := holder.get(name)) or (type(value) is not str and type(value) is not int):
+            if variable is None:
+                value = scope.inputs["path"].get(name) if "path" in scope.inputs else None
+            else:
+                held = scope.variables.get(variable)
+                value = held.get(name) if type(held) is dict and DOUBTED not in held and GUESSED not in held else None
+            if not value or (type(value) is not str and type(value) is not int):
                 return search(scope, row)
             values += (f"{value}",)
         found = state.tables[table].where(columns, values)
