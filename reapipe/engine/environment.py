@@ -61,7 +61,7 @@ class Environment:
             {table.name: RowSet.of(table.rows) for table in model.tables},
             inserted=sum(len(table.rows) for table in model.tables),
         )
-        self._clock, self._seed = model.clock, model.seed
+        self._clock, self.seed = model.clock, model.seed or self.state_id
         self._compiled: dict[str, CompiledOperation] = {}
 
     @cached_property
@@ -83,7 +83,7 @@ class Environment:
 
     def scope(self, state: State, inputs: dict[str, Json]) -> Scope:
         """Where to evaluate the model's expressions in a state."""
-        scope = Scope(state, inputs, self._clock + state.writes + 1, self._seed or self.state_id)
+        scope = Scope(state, inputs, self._clock + state.writes + 1, self.seed)
         scope.start = self.initial
         return scope
 

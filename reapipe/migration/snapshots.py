@@ -73,9 +73,9 @@ def check_labels(environment: Environment, build: str, log: Sequence[Exchange], 
 
 
 def as_build(environment: Environment, build: str) -> Environment:
-    """The environment as it mints ids under another state Evidence, so that calls of that build can be made again."""
+    """The environment as it mints ids in a build of 0.1.0, so that calls of that build can be made again."""
     other = copy.copy(environment)
-    other.state_id = build
+    other.state_id = other.seed = build
     return other
 
 
