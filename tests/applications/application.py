@@ -12,11 +12,7 @@ from pathlib import Path
 import httpx
 
 from tests.support.needs import need
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as spare:
-        return spare.getsockname()[1]
+from tests.support.ports import free_port
 
 
 def tools():

@@ -2,7 +2,8 @@
 
 from base64 import b64encode
 
-from tests.applications.application import Application, free_port
+from tests.applications.application import Application
+from tests.support.ports import free_port
 
 KEYS = {
     "/config/shop/currency": "EUR",

@@ -3,7 +3,8 @@
 import shutil
 from pathlib import Path
 
-from tests.applications.application import Application, free_port, listens
+from tests.applications.application import Application, listens
+from tests.support.ports import free_port
 
 GROWERS = (
     ("Hillside Orchard", "north", True),

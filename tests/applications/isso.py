@@ -4,7 +4,8 @@ import sqlite3
 import time
 from contextlib import closing
 
-from tests.applications.application import Application, free_port, listens
+from tests.applications.application import Application, listens
+from tests.support.ports import free_port
 
 PASSWORD = "Throwaway-pass-1"
 SETTINGS = """\

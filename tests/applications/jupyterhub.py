@@ -3,7 +3,8 @@
 import sys
 from pathlib import Path
 
-from tests.applications.application import Api, Application, free_port
+from tests.applications.application import Api, Application
+from tests.support.ports import free_port
 
 PASSWORD = "throwaway-pears"
 API = "/hub/api"

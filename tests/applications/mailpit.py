@@ -1,6 +1,7 @@
 """Mailpit, with 12 messages under 6 tags. The oldest four are read."""
 
-from tests.applications.application import Application, free_port
+from tests.applications.application import Application
+from tests.support.ports import free_port
 
 PEOPLE = {"mara": "Mara Lindqvist", "jonas": "Jonas Weber", "lucia": "Lucía Ortega", "shop": "Corner Shop"}
 MESSAGES = [

@@ -1,7 +1,7 @@
 """Arize Phoenix on SQLite, with 7 datasets, 19 examples, 4 dataset labels, 6 prompts and 5 projects."""
 
-from tests.applications.application import free_port
 from tests.applications.operations import GraphApplication
+from tests.support.ports import free_port
 
 DATASETS = {  # a description, and questions with their answers
     "fruit-facts": (

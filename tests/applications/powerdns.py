@@ -5,7 +5,8 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-from tests.applications.application import Application, free_port
+from tests.applications.application import Application
+from tests.support.ports import free_port
 
 SCHEMA = Path("/usr/share/pdns-backend-sqlite3/schema/schema.sqlite3.sql")
 SETTINGS = """\

@@ -7,7 +7,8 @@ import subprocess
 import time
 from pathlib import Path
 
-from tests.applications.application import Application, free_port
+from tests.applications.application import Application
+from tests.support.ports import free_port
 
 PASSWORD = "Throwaway-pears-42"
 POSTGRES = Path("/usr/lib/postgresql/15/bin")

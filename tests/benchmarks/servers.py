@@ -16,7 +16,7 @@ from reapipe.model.exchange import Request
 from tests.benchmarks.figures import Figure, in_turns
 from tests.benchmarks.wire import client_of
 from tests.benchmarks.workbench import ISSUE, REAPIPE, gitea_bundle, gitea_har, new_folder, peers
-from tests.support.processes import free_port
+from tests.support.ports import free_port
 
 ROUNDS = 15
 SDK = "the SDK"

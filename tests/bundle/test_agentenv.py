@@ -17,7 +17,8 @@ from tests.support.har import entry, write_har
 from tests.support.model_server import reference_calls
 from tests.support.needs import need
 from tests.support.paths import APPLICATIONS, capture_of
-from tests.support.processes import free_port, listening, run
+from tests.support.ports import free_port
+from tests.support.processes import listening, run
 from tests.support.serving import SHOP, rpc
 
 pytestmark = pytest.mark.integration

@@ -5,7 +5,8 @@ from packaging.utils import canonicalize_name
 
 from reapipe.bundle import verifier_plan
 from reapipe.episodes.loading import load_bundle
-from tests.support.processes import call_tool, free_port, listening, run
+from tests.support.ports import free_port
+from tests.support.processes import call_tool, listening, run
 
 pytestmark = pytest.mark.integration
 

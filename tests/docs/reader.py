@@ -11,7 +11,7 @@ from collections import defaultdict
 from contextlib import suppress
 
 from tests.support.paths import ROOT
-from tests.support.processes import free_port
+from tests.support.ports import free_port
 
 INSTALL = re.compile("python3 -m venv ")
 """Not repeated here: .ci/run runs the README's, and .ci/install.d makes the trainers' virtualenvs."""

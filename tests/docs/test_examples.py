@@ -14,7 +14,8 @@ from tests.docs.pages import PAGES, SHELL, blocks, commands, text_of
 from tests.support.commands import invoke
 from tests.support.exams import programs_of
 from tests.support.paths import GITEA, ROOT
-from tests.support.processes import free_port, run
+from tests.support.ports import free_port
+from tests.support.processes import run
 from tests.support.recording import notes_application
 from tests.training.adapters.test_openenv import QUIET
 

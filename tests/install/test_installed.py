@@ -8,7 +8,8 @@ import pytest
 
 from tests.support.needs import need
 from tests.support.paths import GITEA, ROOT
-from tests.support.processes import call_tool, free_port, listening, run, virtualenv
+from tests.support.ports import free_port
+from tests.support.processes import call_tool, listening, run, virtualenv
 
 pytestmark = pytest.mark.integration
 

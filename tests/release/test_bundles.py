@@ -10,7 +10,8 @@ import reapipe
 from tests.release.fixtures import EXAMPLES, TOOLS, differing, read
 from tests.support.commands import invoke
 from tests.support.paths import capture_of
-from tests.support.processes import call_tool, free_port, listening
+from tests.support.ports import free_port
+from tests.support.processes import call_tool, listening
 from tests.support.serving import rpc
 
 

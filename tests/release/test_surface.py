@@ -21,7 +21,8 @@ from reapipe.training.tasks import task_from_episode
 from tests.release.fixtures import SURFACE, lacking, read, solved
 from tests.support.commands import doit, invoke
 from tests.support.paths import ROOT
-from tests.support.processes import call_tool, free_port, run
+from tests.support.ports import free_port
+from tests.support.processes import call_tool, run
 from tests.support.serving import rpc, serving
 
 TOKEN = "a-token-for-this-test"

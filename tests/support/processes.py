@@ -1,7 +1,6 @@
 """Running installed programs, and talking to the servers among them."""
 
 import os
-import socket
 import subprocess
 import sys
 import time
@@ -21,11 +20,6 @@ def virtualenv(folder):
     """Make a virtualenv, and return the folder of its programs."""
     run(sys.executable, "-m", "venv", folder)
     return folder / "bin"
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as spare:
-        return spare.getsockname()[1]
 
 
 @contextmanager

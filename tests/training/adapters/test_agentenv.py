@@ -6,7 +6,8 @@ import httpx
 import msgspec
 import pytest
 
-from tests.support.processes import call_tool, free_port, listening
+from tests.support.ports import free_port
+from tests.support.processes import call_tool, listening
 from tests.support.serving import rpc
 
 

@@ -13,7 +13,8 @@ import pytest
 from reapipe.limits import MAX_HEADER_BYTES
 from tests.support.exams import programs_of
 from tests.support.model_server import reference_calls
-from tests.support.processes import free_port, listening, run
+from tests.support.ports import free_port
+from tests.support.processes import listening, run
 from tests.support.serving import serving
 
 pytestmark = pytest.mark.integration

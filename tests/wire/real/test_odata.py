@@ -11,7 +11,8 @@ import pytest
 
 from tests.support.commands import reapipe
 from tests.support.needs import need
-from tests.support.processes import free_port, listening, run
+from tests.support.ports import free_port
+from tests.support.processes import listening, run
 from tests.support.recording import recorder
 from tests.support.serving import serving
 
