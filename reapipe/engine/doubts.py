@@ -15,6 +15,7 @@ from reapipe.jsontext import Json
 from reapipe.model.answer import Doubt
 from reapipe.model.expressions import Caveat
 from reapipe.model.values import IDENTITY, write_pointer
+from reapipe.model.words import listed
 
 _MOST_POINTERS, _MOST_NAMED = 20, 3
 _NOTES = {
@@ -114,7 +115,7 @@ def _doubt(found: Sequence[tuple[Cause, str | None]]) -> Doubt:
         return Doubt(first.reason, first.note, pointers, first.records)
     columns = dict.fromkeys(cause.column for cause, _ in found if isinstance(cause, Cell))
     cells = [f"a row of {first.table}" if column == IDENTITY else f"{first.table}.{column}" for column in columns]
-    named = ", ".join(cells[:_MOST_NAMED]) + f" and {len(cells) - _MOST_NAMED} more" * (len(cells) > _MOST_NAMED)
+    named = listed(cells, _MOST_NAMED)
     return Doubt("assumed" if first.reason == "guessed" else first.reason, f"{named}: {_NOTES[first.reason]}", pointers)
 
 

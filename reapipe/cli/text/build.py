@@ -12,6 +12,7 @@ from reapipe.cli.text.coverage import inexact
 from reapipe.cli.text.terminal import counted, table
 from reapipe.jsontext import Json
 from reapipe.model.reproduction import Reproduction
+from reapipe.model.words import listed
 from reapipe.pipeline.plan import Plan, Step
 from reapipe.pipeline.summary import Gap, Overview, Summary
 
@@ -100,5 +101,4 @@ def _grouped(pairs: Iterable[tuple[str, str]]) -> list[tuple[str, list[str]]]:
 
 
 def _some(tools: Sequence[str]) -> str:
-    rest = len(tools) - _MOST_NAMES
-    return ", ".join(tools[:_MOST_NAMES]) + (f" and {rest} more" if rest > 0 else "")
+    return listed(tools, _MOST_NAMES)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from reapipe.cli.text.differences import call_line, difference_lines
 from reapipe.cli.text.terminal import counted
 from reapipe.model.exchange import Ordinal
+from reapipe.model.words import listed
 from reapipe.report.lines import cite
 
 if TYPE_CHECKING:
@@ -40,8 +41,7 @@ def _lead(found: "Check") -> Iterator[str]:
 
 
 def _cause(number: int, cause: "Cause", steps: Mapping[Ordinal, "Verdict"]) -> Iterator[str]:
-    others = len(cause.tools) - _MOST_TOOLS
-    tools = ", ".join(cause.tools[:_MOST_TOOLS]) + f" and {others} more" * (others > 0)
+    tools = listed(cause.tools, _MOST_TOOLS)
     yield f"{number}. {tools or 'No tool'}: {counted(len(cause.records) + len(cause.consequences), 'call')}"
     requests, examples = {ordinal: step.request for ordinal, step in steps.items()}, cause.examples[:_MOST_FAULTS]
     for ordinal, of_one_call in groupby(examples, lambda example: example.ordinal):
