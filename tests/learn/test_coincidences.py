@@ -1,6 +1,7 @@
 """What fits a capture only by chance is not taken for a rule."""
 
 from datetime import timedelta
+from random import Random
 
 import pytest
 
@@ -197,3 +198,19 @@ def test_a_new_id_is_not_taken_from_a_number_that_happened_to_equal_it(learn):
     app = learn(entry("GET", "/api/rooms", start), *creates, entry("GET", "/api/rooms", start + rooms[2:]))
 
     assert app("POST", "/api/rooms", {"name": "Yurt", "beds": 9}) == (201, {"id": 3, "name": "Yurt", "beds": 9})
+
+
+@pytest.mark.parametrize("count", [6, 8, 10, 20])
+def test_flags_that_agree_by_chance_stay_apart(learn, count):
+    random = Random(count)
+    flags = ["is_red", "is_tan", "is_odd", "is_wet", "is_lit", *(f"is_{letter}" for letter in "bcdefghjklm")]
+    pens = [{"id": number} | {flag: random.random() < 0.5 for flag in flags} for number in range(1, count + 1)]
+    for pen in pens:
+        pen["is_lit"] = not pen["is_tan"] if count < 20 or pen["is_odd"] else pen["is_wet"]
+    listing = entry("GET", "/api/pens", pens)
+    pens[0] |= (sent := {"is_red": not pens[0]["is_red"]})
+    app = learn(listing, entry("PATCH", "/api/pens/1", pens[0], sent=sent), entry("GET", "/api/pens/1", pens[0]))
+
+    for flag in flags:
+        pens[1] |= (sent := {flag: not pens[1][flag]})
+        assert app("PATCH", "/api/pens/2", sent) == (200, pens[1])

@@ -11,14 +11,15 @@ from reapipe.jsontext import Json
 from reapipe.learn import conventions
 from reapipe.learn.search.problems import Source
 from reapipe.learn.search.respellings import MEASURES
-from reapipe.model.expressions import Apply, Column, Const, Expr, Get, If, Rows, Template, walk
+from reapipe.model.expressions import Apply, Column, Const, Expr, Get, If, Node, Rows, Template, Var, walk
 from reapipe.model.inputs import dotted
 from reapipe.model.values import frozen, primitives
-from reapipe.model.words import likeness
+from reapipe.model.words import likeness, words
 
 _MARGIN = 2
 """The bits that a formula must save."""
 _A_BRANCH, _A_MEASURE, _A_RATE = 1, 4, 7
+_OF_ANY_FLAG = ("is", "has", "can", "allow", "enable", "enabled")
 
 
 def may_be_chance(column: str, formula: Expr, values: Sequence[Json], misses: int, rivals: int) -> bool:
@@ -29,7 +30,8 @@ def may_be_chance(column: str, formula: Expr, values: Sequence[Json], misses: in
         return True
     if any(conventions.is_distinctive(leaf) and not conventions.is_word(leaf) for leaf in primitives(list(values))):
         return False
-    spent = _bits_spent(column, formula, math.log2(max(2, rivals))) + misses * math.log2(len(values))
+    is_flag = all(isinstance(value, bool) for value in values)
+    spent = _bits_spent(column, formula, math.log2(max(2, rivals)), is_flag=is_flag) + misses * math.log2(len(values))
     return spent > 0 and _bits_held(values) < spent + _MARGIN
 
 
@@ -45,7 +47,7 @@ def _bits_held(values: Iterable[Json]) -> float:
     return (math.lgamma(counts.total() + 1) - sum(math.lgamma(count + 1) for count in counts.values())) / math.log(2)
 
 
-def _bits_spent(column: str, formula: Expr, per_operand: float) -> float:
+def _bits_spent(column: str, formula: Expr, per_operand: float, *, is_flag: bool) -> float:
     """An operand named like the column was not picked at random, and nor were the rows that refer to its row.
 
     A text that is spelt from its operands holds far more than a choice among a few values does.
@@ -55,12 +57,26 @@ def _bits_spent(column: str, formula: Expr, per_operand: float) -> float:
         return 0
     names = {node.name for node in nodes if isinstance(node, Column)}
     names |= {dotted(node.pointer) for node in nodes if isinstance(node, Get)}
-    strangers = sum(not likeness(name, column) for name in names)
+    strangers = sum(not likeness(_telling(name), _telling(column)) for name in names)
     measures = sum(isinstance(node, Apply) and node.function in MEASURES for node in nodes)
     branches = sum(isinstance(node, If) for node in nodes)
+    if is_flag and strangers and all(map(_is_logic, nodes)):
+        return per_operand * (len(names) + 1) + _A_BRANCH * branches  # Any flag may fit others, so it was picked too.
     if len(names) == 1 and not measures:
         rates = sum(isinstance(node, Const) and isinstance(node.value, float) for node in nodes)
         return per_operand * strangers / 2 + _A_RATE * rates
     if not (strangers or branches):
         return 0
     return per_operand * len(names) + _A_MEASURE * measures * bool(strangers) + _A_BRANCH * branches
+
+
+def _telling(name: str) -> str:
+    """`is_muted` is no more like `is_pinned` than `muted` is like `pinned`."""
+    return "_".join(word for word in words(name) if word not in _OF_ANY_FLAG)
+
+
+def _is_logic(node: Node) -> bool:
+    match node:
+        case Column() | Var() | If() | Const(bool()) | Apply("not" | "and" | "or"):
+            return True
+    return False
