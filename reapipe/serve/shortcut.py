@@ -4,13 +4,15 @@ ASGI takes a task, an event and two writes for each request, which together cost
 unusual, or has to wait, goes that way all the same. A differential test holds the two together.
 """
 
-from functools import cached_property, lru_cache
+import asyncio
+from functools import lru_cache
 from typing import cast
 
 import httptools
 from uvicorn.protocols.http.httptools_impl import HEADER_RE, HEADER_VALUE_RE, STATUS_LINE, HttpToolsProtocol
 
 from reapipe.serve.app import App
+from reapipe.serve.idle_timer import IdleTimer
 from reapipe.serve.wire import Incoming, Message, Reply
 
 
@@ -18,9 +20,14 @@ class Shortcut(HttpToolsProtocol):
     _held: Incoming | None = None
     """The request that is being read, unless uvicorn has it."""
 
-    @cached_property
-    def _app(self) -> App:
-        return cast(App, self.config.app)
+    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+        super().connection_made(transport)
+        self._app: App = cast(App, self.config.app)
+        self._idle = IdleTimer(self.loop, self.timeout_keep_alive, self.timeout_keep_alive_handler)
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._idle.close()
+        super().connection_lost(exc)
 
     def on_headers_complete(self) -> None:
         headers = dict(self.headers)
@@ -86,7 +93,8 @@ class Shortcut(HttpToolsProtocol):
             self.transport.close()
         else:
             self.transport.write(b"".join((*lines, b"\r\n", body)))
-            self.on_response_complete()
+            self._idle.start()
+            self.timeout_keep_alive_task = self._idle  # type: ignore[assignment]  # uvicorn only cancels it.
 
 
 @lru_cache(256)

@@ -23,13 +23,13 @@ pytestmark = pytest.mark.anyio
 class Line(asyncio.Transport):
     """A connection with no socket. What the server writes also goes to `log`, which several may share."""
 
-    def __init__(self, protocol, routes, log=None):
+    def __init__(self, protocol, routes, log=None, **options):
         super().__init__()
         self.written, self.is_closed, self.log = b"", False, [] if log is None else log
         self.state = ServerState()
         self.state.default_headers = [(b"date", b"today")]
         self.protocol = protocol(
-            uvicorn.Config(App(routes), ws="none", log_config=None, access_log=False), self.state, {}
+            uvicorn.Config(App(routes), ws="none", log_config=None, access_log=False, **options), self.state, {}
         )
         self.protocol.connection_made(self)
 
@@ -138,6 +138,14 @@ async def test_a_faulty_route_ends_alike(route):
     ours, theirs = [await Line(kind, lambda _: route()).play(READ) for kind in (Shortcut, HttpToolsProtocol)]
     assert ours == theirs
     assert b"200" not in ours[0][0][:12]
+
+
+async def test_an_idle_connection_is_closed(shop):
+    line = Line(Shortcut, hub(shop), timeout_keep_alive=0)
+    line.protocol.data_received(READ)
+    assert not line.is_closed
+    await line.play("resume_writing")
+    assert line.is_closed
 
 
 async def test_a_long_pipeline_lets_another_connection_through(shop):
