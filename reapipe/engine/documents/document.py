@@ -1,6 +1,6 @@
 """The document around the entities: its version, types, citations and counters."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ from reapipe.engine.documents.layouts import Layout
 from reapipe.engine.documents.reading import Reader
 from reapipe.engine.documents.views import with_views
 from reapipe.engine.documents.writing import Excerpt, Writer
+from reapipe.engine.scope import Scope
 from reapipe.engine.state import State
 from reapipe.engine.view_fields import hide_cells
 from reapipe.jsontext import Json, dumps, to_builtins
@@ -120,10 +121,13 @@ class Documents:
         writer = Writer(self._compile, self._layouts, state)
         return {name: writer.ids(self._layouts[name].table) for name in tables}
 
-    def places(self, state: State, table: str, identities: Iterable[str]) -> list[dict[str, str]]:
+    def places(self, state: State, table: str, identities: Sequence[str]) -> list[dict[str, str]]:
         """The type, collection and id of each of these rows that the state holds."""
-        writer, rows = Writer(self._compile, self._layouts, state), map(state.tables[table].get, identities)
-        return [writer.place(self._layouts[table], row) for row in rows if row]
+        layout, held = self._layouts[table], state.tables[table]
+        if layout.table.stable and len(identities) == 1 and (row := held.get(identities[0])):
+            return [layout.place(Scope(state, {}, 0), row, identities[0])]
+        writer = Writer(self._compile, self._layouts, state)
+        return [writer.place(layout, row) for row in map(held.get, identities) if row]
 
     def load(self, document: Json) -> State:
         expect(document, "", {"rea_state"})

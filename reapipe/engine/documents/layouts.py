@@ -31,7 +31,7 @@ class Layout:
         parts = table.collection.parts if isinstance(table.collection, e.Template) else [e.Const(self.type)]
         self._path = [(compile.formula(part), isinstance(part, e.Const)) for part in parts]
         memory, reads = compile.memory, Reads(compile.tables, compile.shapes, parts)
-        self.collection_of_stored = memory.remembering(reads, self.collection) if memory else self.collection
+        self._collection_of_stored = memory.remembering(reads, self.collection) if memory else self.collection
         """As `collection`, but quicker, for a row that a state holds."""
         self._pattern = "[^/]*".join(map(re.escape, re.split(r"\{[^{}]*\}", self.type.rstrip("/")))) + "/?"
         used = {node.name for node in e.walk(table.collection) if isinstance(node, e.Column) and node.of == e.ROW}
@@ -47,6 +47,10 @@ class Layout:
         """The path that lists a row, as a request spells it."""
         values = ((part(scope, row), literal) for part, literal in self._path)
         return "".join(value if literal else _segment(value) for value, literal in values)
+
+    def place(self, scope: Scope, row: Row, key: str) -> dict[str, str]:
+        """Where a document has a row that a state holds."""
+        return {"type": self.type, "collection": self._collection_of_stored(scope, row), "id": key}
 
     def fits(self, collection: str) -> bool:
         return bool(re.fullmatch(self._pattern, collection))

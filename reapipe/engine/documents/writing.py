@@ -62,11 +62,7 @@ class Writer:
 
     def place(self, layout: Layout, row: Row) -> dict[str, str]:
         """Its id is its key, without the number that `ids` adds where rows share one."""
-        return {
-            "type": layout.type,
-            "collection": layout.collection_of_stored(self._scope, row),
-            "id": self._key(layout.table, row),
-        }
+        return layout.place(self._scope, row, self._key(layout.table, row))
 
     def doubt(self, table: Table, row: Row, known_guesses: Container[str] = ()) -> list[Json]:
         """A row's marks. The guesses that the capture accounts for need none."""
