@@ -24,6 +24,7 @@ from reapipe.serve.site import MCP_PATH
 from reapipe.serve.wire import Routes
 
 _log = logging.getLogger(__name__)
+_GARBAGE_THRESHOLDS = 2000, 10, 10
 
 Mount = Callable[[Sequence[Served], Options, asyncio.Event], Routes]
 """Makes a server's routes. The event is set when the server is stopping."""
@@ -39,6 +40,7 @@ def run(environments: Sequence[Served], options: Options, mount: Mount = Dispatc
                 facts = {"name": served.name, "code": served.state["code"], "message": served.state["message"]}
                 _log.warning("The state is unavailable, so every tool replays", extra={"facts": facts})
         gc.freeze()  # the model and its recordings live as long as the process, so no collection need visit them
+        gc.set_threshold(*_GARBAGE_THRESHOLDS)  # a build in this process has raised them
         with asyncio.Runner(loop_factory=_new_loop) as runner:
             return runner.run(_over_stdio(*environments) if options.stdio else _over_http(environments, options, mount))
 
