@@ -18,7 +18,7 @@ from reapipe.model.words import likeness, words
 
 _MARGIN = 2
 """The bits that a formula must save."""
-_A_BRANCH, _A_MEASURE, _A_RATE = 1, 4, 7
+_A_BRANCH, _A_GATE, _A_MEASURE, _A_RATE = 1, 5, 4, 7
 _OF_ANY_FLAG = ("is", "has", "can", "allow", "enable", "enabled")
 
 
@@ -61,7 +61,7 @@ def _bits_spent(column: str, formula: Expr, per_operand: float, *, is_flag: bool
     measures = sum(isinstance(node, Apply) and node.function in MEASURES for node in nodes)
     branches = sum(isinstance(node, If) for node in nodes)
     if is_flag and strangers and all(map(_is_logic, nodes)):
-        return per_operand * (len(names) + 1) + _A_BRANCH * branches  # Any flag may fit others, so it was picked too.
+        return per_operand * (len(names) + 1) + _A_GATE * branches  # Any flag may fit others, so it was picked too.
     if len(names) == 1 and not measures:
         rates = sum(isinstance(node, Const) and isinstance(node.value, float) for node in nodes)
         return per_operand * strangers / 2 + _A_RATE * rates
