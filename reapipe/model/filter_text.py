@@ -18,20 +18,18 @@ _SHORT = r"eq|neq?|[gl]te?|[gl]e|i?like|in"
 _SPOKEN = rf"(?:not\s+)?(?:i?like|in|contains)|is(?:\s+not)?(?=\s+null)|{_SHORT}|(?:starts|ends)\s?with"
 _FUNCTION = rf"contains|startswith|endswith|{_SHORT}"
 
-_COMPARISONS = [
-    re.compile(pattern, re.I)
-    for pattern in (
-        rf"(?P<field>{_FIELD})\.(?P<operator>{_FUNCTION})\(\s*(?P<value>{_QUOTED})\s*\)",
-        rf"(?P<operator>{_FUNCTION})\(\s*(?P<field>{_FIELD})\s*,\s*(?P<value>{_VALUE})\s*\)",
-        rf"\((?P<field>{_FIELD}),(?P<operator>{_SHORT}),(?P<value>[^()]*)\)",
-        rf"(?P<value>{_QUOTED})\s+(?P<operator>in)\s+(?P<field>{_FIELD})",
-        rf"(?P<field>{_FIELD})\s*(?P<operator>{_SYMBOL})\s*(?P<value>{_VALUE})",
-        rf"(?P<field>{_FIELD})\s+(?P<operator>{_SPOKEN})(?:\s+|(?=[(\[]))(?P<value>{_VALUE})",
-        rf"(?P<field>{_FIELD})\.(?P<operator>{_SHORT}|is)\.(?P<value>{_VALUE})",
-        r"(?P<field>[#@!])(?P<operator>)(?P<value>\w[\w/-]*)(?![^\s()])",
-    )
-]
-_BETWEEN = re.compile(rf"({_FIELD})\s+(?:between\s+({_VALUE})\s+and|(-?\d[\d.]*)\s+to)\s+({_VALUE})", re.I)
+_COMPARISONS = (
+    rf"(?P<field>{_FIELD})\.(?P<operator>{_FUNCTION})\(\s*(?P<value>{_QUOTED})\s*\)",
+    rf"(?P<operator>{_FUNCTION})\(\s*(?P<field>{_FIELD})\s*,\s*(?P<value>{_VALUE})\s*\)",
+    rf"\((?P<field>{_FIELD}),(?P<operator>{_SHORT}),(?P<value>[^()]*)\)",
+    rf"(?P<value>{_QUOTED})\s+(?P<operator>in)\s+(?P<field>{_FIELD})",
+    rf"(?P<field>{_FIELD})\s*(?P<operator>{_SYMBOL})\s*(?P<value>{_VALUE})",
+    rf"(?P<field>{_FIELD})\s+(?P<operator>{_SPOKEN})(?:\s+|(?=[(\[]))(?P<value>{_VALUE})",
+    rf"(?P<field>{_FIELD})\.(?P<operator>{_SHORT}|is)\.(?P<value>{_VALUE})",
+    r"(?P<field>[#@!])(?P<operator>)(?P<value>\w[\w/-]*)(?![^\s()])",
+)
+_BETWEEN = rf"({_FIELD})\s+(?:between\s+({_VALUE})\s+and|(-?\d[\d.]*)\s+to)\s+({_VALUE})"
+"""These are slow to compile, and most parameters hold one word, so they are compiled when first needed."""
 _WORD = re.compile(rf"{_QUOTED}|{_BARE}")
 _AND = re.compile(r"~?and\b|&&?|[+;]", re.I)
 _OR = re.compile(r"~?or\b|\|\|?|,", re.I)
@@ -95,10 +93,12 @@ class _Parser:
         return Term("", "", _unquoted(word[0])) if (word := self._take(_WORD)) else None
 
     def _comparison(self) -> Filter | None:
-        if match := self._take(_BETWEEN):
+        if self._source.isalnum():
+            return None
+        if match := self._take(re.compile(_BETWEEN, re.I)):
             return comparison(match[1], "between", [_value(match[2] or match[3]), _value(match[4])])
         for pattern in _COMPARISONS:
-            if match := self._take(pattern):
+            if match := self._take(re.compile(pattern, re.I)):
                 return _compared(re.sub('[`"]', "", match["field"]), match["operator"], match["value"])
         return None
 

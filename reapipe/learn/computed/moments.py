@@ -1,10 +1,11 @@
 """Rows and times that between them show every value of some columns, also after each write."""
 
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 
 from reapipe.engine.scope import Scope
 from reapipe.jsontext import Json
-from reapipe.learn.rows.drafts import Entity, TableDraft
+from reapipe.learn.rows.drafts import TIME, Entity, TableDraft
 from reapipe.learn.rows.timeline import Timeline
 from reapipe.learn.sampling import spread
 from reapipe.learn.search.problems import Example
@@ -40,8 +41,9 @@ class Moments:
 
     def _seen(self, column: str) -> Iterator[tuple[int, Json]]:
         for index, (entity, time) in enumerate(self._moments):
-            if time in (cells := dict(entity.cells.get(column, []))):
-                yield index, cells[time]
+            cells = entity.cells.get(column, ())
+            if (place := bisect_left(cells, time, key=TIME)) < len(cells) and cells[place][0] == time:
+                yield index, cells[place][1]
 
     def _showing(self, column: str) -> list[tuple[Entity, int]]:
         """When each value of a column was first seen, and when each row's was last."""

@@ -68,9 +68,8 @@ def blanked(problem: SynthesisProblem) -> Iterator[Fit]:
 
 def weighed(problem: SynthesisProblem, operand: Operand, fit: Fit) -> Fit:
     """A fit made cheaper by a like name, or dearer where the match could be chance."""
-    matched = list({frozen(problem.wanted[index]): problem.wanted[index] for index in fit.hits}.values())
-    alike = likeness(operand.name, problem.name)
-    return fit._replace(cost=fit.cost - alike + _doubt(problem, operand, matched, alike))
+    matched, alike = problem.distinct(fit.hits), likeness(operand.name, problem.name)
+    return Fit(fit.expr, fit.cost - alike + _doubt(problem, operand, matched, alike), fit.hits, fit.wrong)
 
 
 def _doubt(problem: SynthesisProblem, operand: Operand, matched: Sequence[Json], alike: float) -> float:

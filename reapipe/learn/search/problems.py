@@ -218,6 +218,7 @@ class SynthesisProblem:
     nesting: int = 6
     """How many more levels of objects, lists and encodings may be opened."""
     found: list[Fit] = field(default_factory=list)
+    _distinct: dict[frozenset[int], list[Json]] = field(default_factory=dict, init=False)
 
     def solve(self) -> Fit:
         return self.solver(self)
@@ -269,6 +270,12 @@ class SynthesisProblem:
     def varies(self) -> bool:
         return len(self.seeds) > 1
 
+    def distinct(self, indexes: frozenset[int]) -> list[Json]:
+        """The different values that are wanted in some examples. Many candidates hit the same ones."""
+        if indexes not in self._distinct:
+            self._distinct[indexes] = list({frozen(self.wanted[i]): self.wanted[i] for i in indexes}.values())
+        return self._distinct[indexes]
+
     def matches(self, value: Json, wanted: Json) -> bool:
         if self.unordered and isinstance(value, list) and isinstance(wanted, list):
             return sorted(map(text, value)) == sorted(map(text, wanted)) or value == wanted
@@ -288,5 +295,7 @@ class SynthesisProblem:
 
     def judge_transform(self, source: Source, transform: Transform, cost: float) -> Fit:
         """How a transform of a source does. The source's values are known, so it is not run again."""
-        values = [run(value, transform) if index in self.wanted else value for index, value in enumerate(source.values)]
+        values = list(source.values)
+        for index in self.wanted:
+            values[index] = run(values[index], transform)
         return self.judge(transformed(source.operand.expr, transform), cost, values)
