@@ -20,6 +20,7 @@ from reapipe.learn.search.branches import telling_apart
 from reapipe.learn.search.copies import literal
 from reapipe.learn.search.problems import Context, Example, Operand
 from reapipe.learn.shapes import Shaper
+from reapipe.learn.shapes.orders import in_shown_order
 from reapipe.model import lexicon
 from reapipe.model.expressions import (
     Absent,
@@ -262,7 +263,8 @@ class _ViewLearner:
             return Before(self._shown(location, rows.of, pointer, wanted))
         if not location.listed:
             return self._shaper.show(location, rows)
-        rows = rows if rows == ROWS else apply("list", rows)
+        if rows != ROWS:
+            rows = in_shown_order(self._learning, location, apply("list", rows), self._examples)
         keys = Column(location.table.name, location.table.key[-1], rows)
         shown = keys if location.form == "keys" else self._shaper.show(location, rows)
         if location.form == "map":

@@ -121,3 +121,22 @@ def test_two_tools_may_each_sort_one_list_in_their_own_way(tmp_path):
 
     assert copy("GET", "/books")[1][1] == shown(42, [31, 32, 34], "id")
     assert copy("GET", "/books/42")[1] == shown(42, [31, 32, 34], "name")
+
+
+def test_a_write_may_answer_with_the_rows_that_it_was_sent_in_an_order_of_its_own(tmp_path):
+    def by_name(tags):
+        return sorted(({"id": tag, "name": TAGS[tag]} for tag in tags), key=lambda tag: tag["name"])
+
+    def tagged(number, *tags):
+        yield entry("PUT", f"/books/{number}/tags", by_name(tags), sent=[{"id": tag} for tag in tags])
+        yield entry("GET", f"/books/{number}", {"id": number, "tags": by_name(tags)})
+
+    calls = (
+        entry("GET", "/tags", [{"id": tag, "name": name} for tag, name in TAGS.items()]),
+        entry("GET", "/books", [{"id": number, "tags": by_name([34])} for number in (41, 42, 43)]),
+        *tagged(41, 31, 32, 34),
+        *tagged(42, 34, 33, 31),
+    )
+    copy = Copy(write_har(tmp_path / "books.har", *calls))
+
+    assert copy("PUT", "/books/43/tags", [{"id": 34}, {"id": 31}, {"id": 32}]) == (200, by_name([31, 32, 34]))

@@ -1,13 +1,16 @@
-"""The order in which a row shows the rows that it refers to."""
+"""The order in which a row shows the rows that it refers to, and an answer the rows that its request names."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from reapipe.learn.context import LearningContext
 from reapipe.learn.reads.listings import Fields, Listing
 from reapipe.learn.reads.ordering import learn_order, pairs_of
 from reapipe.learn.rows.drafts import Endpoint, ResponseLocation, TableDraft
-from reapipe.model.expressions import SortKey
-from reapipe.model.values import as_list, text
+from reapipe.learn.search.problems import Example
+from reapipe.model.expressions import Expr, Sorted, SortKey
+from reapipe.model.values import IDENTITY, as_list, text
+
+_FEWEST_REORDERED = 2
 
 
 class Orders:
@@ -38,6 +41,23 @@ class Orders:
             scope = self._learning.scope(call)
             rows = (scope.state.tables[target.name].get(text(handle)) for handle in held)
             yield Listing(call, scope, [row for row in rows if row])
+
+
+def in_shown_order(
+    learning: LearningContext, location: ResponseLocation, rows: Expr, examples: Sequence[Example]
+) -> Expr:
+    """Some rows, sorted if several calls showed them in another order and one key accounts for every call."""
+    evaluate, listings, reordered = learning.compile(rows), [], 0
+    for scope, call in examples:
+        given = {row[IDENTITY]: row for row in as_list(evaluate(scope))}
+        shown = [each.entity.identity for each in call.observations if each.location is location]
+        if sorted(shown) == sorted(given):
+            listings.append(Listing(call, scope, [given[identity] for identity in shown]))
+            reordered += shown != list(given)
+    if reordered < _FEWEST_REORDERED:
+        return rows
+    order = learn_order(Fields(learning, location.table), pairs_of(listings), most=1)
+    return rows if order.unexplained else Sorted(rows, order.keys)
 
 
 def _is_shuffled(table: TableDraft, column: str) -> bool:
