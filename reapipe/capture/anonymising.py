@@ -11,18 +11,18 @@ from urllib.parse import quote, unquote
 from msgspec.structs import replace
 
 from reapipe import jsontext
-from reapipe.capture import randomness
 from reapipe.capture.counterparts import DIGEST, counterparts
 from reapipe.capture.document import Capture, Notice
 from reapipe.capture.people import EMAIL, LETTERS, People, digits_of, kind_of, words_in
 from reapipe.capture.places import Place, rewritten
 from reapipe.capture.pseudonyms import Pseudonyms
 from reapipe.capture.searches import Search, is_search, searches_in, terms_in
+from reapipe.capture.uuids import UUID
 from reapipe.model.exchange import Record
 
 _LETTER = r"(?:[^\W\d_]|%[C-F][0-9A-F](?:%[89AB][0-9A-F]){1,3}|\\u0[0-4][0-9a-fA-F]{2}(?<!\\u00[0-9abAB].))"
 _PIECE = re.compile(
-    rf"(?P<email>{EMAIL.pattern})|(?i:{randomness.UUID.pattern})|(?P<digest>{DIGEST.pattern})"
+    rf"(?P<email>{EMAIL.pattern})|(?i:{UUID.pattern})|(?P<digest>{DIGEST.pattern})"
     r"|(?P<number>[0-9](?>(?:(?:[ ().+-]|%2[089]){0,3}[0-9]){6,20})(?![^\W_]{2}))"
     rf"|(?P<word>(?>{_LETTER}+))(?=[0-9]{{0,4}}(?![^\W_]))|%(?:25)?[0-9A-Fa-f]{{2}}|\\u[0-9a-fA-F]{{4}}|\\[nrt]|[^\W_]+"
 )

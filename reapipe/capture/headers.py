@@ -4,6 +4,7 @@ import re
 
 from reapipe.capture.credentials import hint_of, is_credential_header
 from reapipe.capture.randomness import looks_random
+from reapipe.capture.uuids import UUID
 from reapipe.model import lexicon
 from reapipe.model.exchange import USER, Pairs
 from reapipe.model.words import stems, words
@@ -15,7 +16,6 @@ _MEANINGFUL_IN_REQUEST = re.compile(
 _STANDARD_OPTIONAL = ("accept", "accept-language", "if-none-match", "x-forwarded-host", USER)
 _OWN_VALUE = re.compile(r"[\w .@:/#,+=-]{1,100}")
 _ID_NAME = re.compile(r".*-?(id|uuid|guid)")
-_UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 _SHORTEST_KEY = 12
 _OWN_WORDS = lexicon.TENANTS | lexicon.LOCALES | lexicon.ACTION_PARAMETERS
 
@@ -61,7 +61,7 @@ def _may_matter(name: str, value: str) -> bool:
         or not _OWN_VALUE.fullmatch(value)
     ):
         return False
-    names_a_row = _ID_NAME.fullmatch(name) or (_UUID.fullmatch(value) and not hint_of(name))
+    names_a_row = _ID_NAME.fullmatch(name) or (UUID.fullmatch(value) and not hint_of(name))
     return bool(names_a_row) or len(value) < _SHORTEST_KEY or _is_words(value)
 
 

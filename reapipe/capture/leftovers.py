@@ -10,6 +10,7 @@ from reapipe.capture.document import Notice
 from reapipe.capture.places import Place
 from reapipe.capture.standins import is_stand_in
 from reapipe.capture.suspects import Suspects
+from reapipe.printable import printable
 
 _PUBLIC = re.compile(
     r";base64,[\w+/=]+|(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{512,}|(?:ssh|ecdsa)-[\w-]{1,30} AAAA[\w+/=]+|sha\d{3}-[\w+/=]+"
@@ -87,9 +88,9 @@ class Leftovers:
                 named.setdefault(place.name, []).append(token)
         entries = []
         for first, *others in list(named.values())[:_LISTED]:
-            where = self.shortened(without_secrets(str(self._undecided[first])))
+            where = self.shown(without_secrets(str(self._undecided[first])))
             more = f", and {len(others):,} more of that name" if others else ""
-            entries.append(f"{_opening(first)} ({len(first)} characters) at {printable(where)}{more}")
+            entries.append(f"{_opening(first)} ({len(first)} characters) at {where}{more}")
         if len(named) > _LISTED:
             entries.append(f"and {len(named) - _LISTED} more names")
         message = (
@@ -98,13 +99,10 @@ class Leftovers:
         )
         return (Notice("possible-secrets", message),) if entries else ()
 
-    def shortened(self, place: str) -> str:
-        """A place with only the opening of each member's name that may be a secret."""
-        return re.sub(r"[\w+.=-]{16,}", lambda run: _opening(run[0]) if run[0] in self._undecided else run[0], place)
-
-
-def printable(text: str) -> str:
-    return text if text.isprintable() else ascii(text)
+    def shown(self, place: str) -> str:
+        """A place on one line, with only the opening of each member's name that may be a secret."""
+        place = re.sub(r"[\w+.=-]{16,}", lambda run: _opening(run[0]) if run[0] in self._undecided else run[0], place)
+        return printable(place).replace("\n", r"\n")
 
 
 def _opening(token: str) -> str:

@@ -9,6 +9,7 @@ from urllib.parse import unquote
 
 from reapipe.capture import randomness
 from reapipe.capture.places import Place, rewritten, visit_inside
+from reapipe.capture.uuids import UUID
 from reapipe.model import lexicon
 from reapipe.model.exchange import Record
 from reapipe.model.words import normal, stems
@@ -99,7 +100,7 @@ class People:
         elif (kind == "name" and len(text) <= 60) or (kind in ("label", "role") and _PROPER_NAME.fullmatch(text)):
             self._note_name(text)
         elif kind in ("login", "role") and _LOGIN.fullmatch(text) and not randomness.looks_random(text):
-            if not randomness.UUID.fullmatch(text) and (kind == "login" or text.replace(".", "").isalpha()):
+            if not UUID.fullmatch(text) and (kind == "login" or text.replace(".", "").isalpha()):
                 self.logins.update(word for word in words_in(text) if len(word) > 2 and word not in _NOBODY)
         elif kind == "label" and len(text.split()) in (2, 3) and text.replace(" ", "").isalpha():
             self._note_name(text)

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 
 from reapipe.capture.occurrences import Occurrence
+from reapipe.capture.uuids import UUID
 
-UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 TOKEN = re.compile(
     r"(?<![\w/.:%\\+-])[A-Za-z0-9+][A-Za-z0-9+/]{31,}+={0,2}(?![\w.-])"
     r"|(?:(?<![\w%\\~+.-])|(?<=%[0-9A-F]{2})|(?<=\\[nrt]))[\w~+.-]{16,}+={0,2}",

@@ -15,12 +15,14 @@ from reapipe.capture import credentials, randomness
 from reapipe.capture.credentials import Hint
 from reapipe.capture.document import Capture, Notice
 from reapipe.capture.entry import Entry
-from reapipe.capture.leftovers import Leftovers, printable
+from reapipe.capture.leftovers import Leftovers
 from reapipe.capture.occurrences import Finder, substituted
 from reapipe.capture.places import Place, rewritten, visit_inside
 from reapipe.capture.standins import stand_in
 from reapipe.capture.suspects import Suspects, is_about_secrets, is_read_back
+from reapipe.capture.uuids import UUID
 from reapipe.model import files
+from reapipe.model.words import listed
 
 _LISTED = 20
 _ATTEMPTS = 100
@@ -119,7 +121,7 @@ class Scrubber:
         if place.part == "path":
             if not suspects:
                 self._ids.add(text)
-        elif credentials.is_id(place.name) or (not place.name and place.steps and randomness.UUID.fullmatch(text)):
+        elif credentials.is_id(place.name) or (not place.name and place.steps and UUID.fullmatch(text)):
             self._ids.add(text)
         elif credentials.is_digest(place.name) and not credentials.hint_of(place.name):
             self._digests[place.name].add(text)  # a new token may be called `sha1`, but then no read shows one
@@ -185,8 +187,7 @@ class Scrubber:
         return notices + self._leftovers.notices(self._without_secrets)
 
     def _listed(self, places: Sequence[Place]) -> str:
-        more = f" and {len(places) - _LISTED} more" if len(places) > _LISTED else ""
-        return ", ".join(printable(self._leftovers.shortened(str(place))) for place in places[:_LISTED]) + more
+        return listed([self._leftovers.shown(str(place)) for place in places], _LISTED)
 
 
 def unused_stand_in(secret: str, taken: set[str]) -> str:

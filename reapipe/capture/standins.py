@@ -9,6 +9,8 @@ from functools import cache
 from itertools import cycle, islice
 from string import ascii_lowercase, ascii_uppercase, digits
 
+from reapipe.capture.uuids import UUID
+
 _SHORTEST = 8
 _HEX = digits + "abcdef"
 _ALPHABETS = (
@@ -22,7 +24,6 @@ _ALPHABETS = (
 _JWT_OPENING = "eyJhbGciOiJIUzI1NiIsInR5cCI6IkpXVCJ9.eyJzdWIiOiJzdGFuZC1pbiJ9."  # HS256, {"sub":"stand-in"}
 
 _JWT = re.compile(r"eyJ[\w-]+\.[\w-]+\.[\w-]*")
-_UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 _PARTS = re.compile(r"((?:[a-z]{2,6}[_-]){1,2}(?=[A-Za-z0-9]{16}))?(.*?)(={0,2})", re.DOTALL)
 _SECTIONS = re.compile(r"[^.:|]{8,}+([.:|][^.:|]{8,}+)+")
 _CANDIDATE = re.compile(r"%[0-9A-F]{2}|(?i:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-)?([A-Za-z0-9]{8,})")
@@ -36,7 +37,7 @@ def stand_in(secret: str, number: int) -> str:
     """
     if _JWT.fullmatch(secret):
         return _JWT_OPENING + _checked_run(str(number), _ALPHABETS[-1], 43)
-    if _UUID.fullmatch(secret):
+    if UUID.fullmatch(secret):
         head, tail = _drawn(f"uuid {number}", _HEX, 18), _checked_run(str(number), _HEX, 12)
         uuid = f"{head[:8]}-{head[8:12]}-4{head[12:15]}-8{head[15:]}-{tail}"
         return uuid.upper() if secret.isupper() else uuid

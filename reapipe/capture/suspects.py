@@ -11,6 +11,7 @@ from reapipe.capture.credentials import Hint
 from reapipe.capture.occurrences import Occurrence
 from reapipe.capture.places import Place
 from reapipe.capture.syntaxes import Suspect
+from reapipe.capture.uuids import UUID
 from reapipe.model.exchange import Request
 from reapipe.model.words import singular, words
 
@@ -129,13 +130,13 @@ def _hint_in_path(place: Place, text: str) -> Hint:
         return hint
     is_bare = len(text) >= _SHORTEST_PATH_KEY and all(map(_NO_COLLECTION.fullmatch, before))
     is_named = credentials.hint_of(place.name) >= Hint.TOKEN
-    return Hint.MAYBE if (is_bare or is_named) and not randomness.UUID.fullmatch(text) else Hint.NONE
+    return Hint.MAYBE if (is_bare or is_named) and not UUID.fullmatch(text) else Hint.NONE
 
 
 def _is_lookup_key(place: Place, text: str) -> bool:
     """A store's `key` stands beside a value or is encoded text, and its `keys` are ids."""
     if place.name.lower() == "keys":
-        return bool(randomness.UUID.fullmatch(text))
+        return bool(UUID.fullmatch(text))
     plain = randomness.decoded(text)
     is_path = plain is not None and ":" not in plain and not any(randomness.TOKEN.finditer(plain.replace("/", " ")))
     return is_path or not {"value", "Value"}.isdisjoint(place.holder or ())

@@ -8,6 +8,7 @@ from urllib.parse import unquote
 from reapipe.capture import credentials, languages, randomness
 from reapipe.capture.credentials import Hint
 from reapipe.capture.occurrences import Occurrence
+from reapipe.capture.uuids import UUID
 
 
 class Suspect(NamedTuple):
@@ -113,7 +114,7 @@ _GRANTS_ACCESS = re.compile(
 )
 _LISTS_HOOKS = re.compile(r"(?:web)?hooks|.*webhook.*|token", re.IGNORECASE)
 _VERSION = re.compile(r"v\d")
-_ROW_ID = re.compile(rf"{randomness.UUID.pattern}|[0-9a-f]{{24}}", re.IGNORECASE)
+_ROW_ID = re.compile(rf"{UUID.pattern}|[0-9a-f]{{24}}", re.IGNORECASE)
 
 
 def of_standard_forms(text: str) -> Iterator[Suspect]:
