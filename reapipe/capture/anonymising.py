@@ -241,6 +241,7 @@ def _respelt(new: str, old: str) -> str:
 
 
 def _cased(new: str, old: str) -> str:
+    new = new.replace("İ".lower(), "İ")  # the one letter whose lower case is two characters
     return "".join(c.upper() if old[min(at, len(old) - 1)].isupper() else c for at, c in enumerate(new))
 
 

@@ -15,9 +15,10 @@ from reapipe.model.exchange import Record
 from reapipe.model.words import normal, stems
 
 LETTERS = re.compile(r"[^\W\d_]+")
+_AT = re.compile(r"@|%40|%2540|\\u0040|&#0?64;|&#[xX]40;|&commat;")
 EMAIL = re.compile(
     r"(?:(?<![\w.+%\\-])|(?<=%[0-9A-F]{2})|(?<=\\[nrt]))(?<!://)"
-    r"(?P<local>(?>(?:[\w.+-]|%2B|(?<=\w)'(?=\w)){1,64}))(?:@|%40|%2540|\\u0040|&#64;)"
+    rf"(?P<local>(?>(?:[\w.+-]|%2B|(?<=\w)'(?=\w)){{1,64}}))(?:{_AT.pattern})"
     r"(?!\dx\.)(?P<domain>(?:[\w-]{1,63}+\.){1,8}[^\W\d_]{2,24})(?![\w-]|:[\w~.-]+/)"
 )
 _PHONE = re.compile(
@@ -106,8 +107,8 @@ class People:
             self._note_name(text)
 
     def _note_forms(self, text: str) -> None:
-        if "@" in text:
-            self.addresses.update(found[0].lower() for found in EMAIL.finditer(text))
+        if _AT.search(text):
+            self.addresses.update(f"{found['local']}@{found['domain']}".lower() for found in EMAIL.finditer(text))
             for bare, quoted in _SIGNED.findall(text):
                 self._note_name(" ".join(bare.split()[-2:]) or quoted)
         self.avatars |= dict.fromkeys(_AVATAR.findall(text))

@@ -5,17 +5,22 @@ and `arno` might become `aki`, `akis` and `atel`. A choice depends on how many b
 """
 
 import hashlib
+import unicodedata
 from collections import defaultdict
 from collections.abc import Container, Iterable
+from functools import cache
 from itertools import chain, groupby
 from string import ascii_lowercase, digits
 
-_VOWELS, _CONSONANTS = "eiou", "dfgklmnprstv"
-_BEYOND_ASCII = "àâäåçèéêëíîñóôöøúü" + "".join(map(chr, range(0x4E00, 0x5E00)))
+_PAGE = 0x1000
+_ACCENTED = "àâäåçèéêëíîñóôöøúü"
+_VOWELS = frozenset("aeiouаеиоуыэюяαεηιουω")  # noqa: RUF001
+_EASY = frozenset("eiou" "dfgklmnprstv" "аеиоу" "бвгдклмнпрст" "αεηιο" "δκλμνπρτ")  # noqa: RUF001  # fmt: skip
+"""The letters of which words that can be pronounced are made."""
 
 
 class Pseudonyms:
-    """For words in lower case, or for runs of digits. A word keeps its length, and an initial from a to z."""
+    """For words in lower case, or for runs of digits. A word keeps its length, its initial and its script."""
 
     def __init__(self) -> None:
         self._branches: dict[str, dict[str, str]] = defaultdict(dict)
@@ -37,10 +42,12 @@ class Pseudonyms:
         for word in words:
             for at, character in enumerate(word):
                 wanted[word[:at]].add(character)
+        self._branches[""] |= {initial: initial for initial in wanted[""] if initial.isalpha()}
         for prefix in sorted(wanted):
             branches = self._branches[prefix]
             ordered = sorted(wanted[prefix] | branches.keys())
-            runs = [list(run) for is_old, run in groupby(ordered, branches.__contains__) if not is_old]
+            gaps = (gap for is_old, gap in groupby(ordered, branches.__contains__) if not is_old)
+            runs = [list(run) for gap in gaps for _, run in groupby(gap, _alphabet_of)]
             for run in runs:
                 low = max((new for old, new in branches.items() if old < run[0]), default="")
                 high = min((new for old, new in branches.items() if old > run[-1]), default="\U0010ffff")
@@ -54,15 +61,14 @@ class Pseudonyms:
 
 def _chosen(run: list[str], before: str, low: str, high: str, taken: set[str], avoided: Container[str]) -> list[str]:
     """A character for each of the run, in order and between the bounds. It can be pronounced if there is room."""
-    if run[0] in digits:
-        pools = [digits[1:], digits]
-    else:
-        pools = [_CONSONANTS if before[-1:] in "aeiou" else _VOWELS, ascii_lowercase]
-        pools += [] if run[-1].isascii() else [ascii_lowercase + _BEYOND_ASCII]
+    alphabet = _alphabet_of(run[0])
+    pools = _pools(alphabet, after_vowel=not before or before[-1] in _VOWELS)
+    if alphabet == ascii_lowercase and not run[-1].isascii():
+        pools += [ascii_lowercase + _ACCENTED, _letters("LATIN SMALL", 0)]
     endings = [before[at:] for at in range(len(before) + 1)]
-    unwanted = taken | {c for c in ascii_lowercase if any(ending + c in avoided for ending in endings)}
+    unwanted = taken | {c for c in alphabet[:64] if c.isalpha() and any(end + c in avoided for end in endings)}
     in_order = ([c for c in pool if low < c < high and c not in out] for out in (unwanted, taken) for pool in pools)
-    in_any_order = ([c for c in pool if c not in taken] for pool in (pools[-1], _BEYOND_ASCII))
+    in_any_order = ([c for c in pool if c not in taken] for pool in (pools[-1], _ACCENTED))
     free = next((free for free in chain(in_order, in_any_order) if len(free) >= len(run)), run)
     free = free[: max(len(run) * 4, 26)]
     noise = hashlib.shake_128(f"pseudonym {before}".encode()).digest(len(run))
@@ -70,3 +76,32 @@ def _chosen(run: list[str], before: str, low: str, high: str, taken: set[str], a
     slots = (free[number * share : (number + 1) * share] for number in range(len(run)))
     others = ([new for new in slot if new != old] or slot for old, slot in zip(run, slots, strict=True))
     return [slot[byte % len(slot)] for slot, byte in zip(others, noise, strict=True)]
+
+
+def _pools(alphabet: str, *, after_vowel: bool) -> list[str]:
+    """The characters to choose from, the best first."""
+    if alphabet == digits:
+        return [digits[1:], digits]
+    return ["".join(c for c in sorted(_EASY) if c in alphabet and (c in _VOWELS) != after_vowel), alphabet]
+
+
+@cache
+def _alphabet_of(character: str) -> str:
+    """What may stand for a character: `a` to `z` for `é`, and the Cyrillic letters for `ж`."""
+    if character in digits:
+        return digits
+    if _script(character).startswith("LATIN"):
+        return ascii_lowercase
+    return _letters(_script(character), ord(character) // _PAGE) or character
+
+
+@cache
+def _letters(script: str, page: int) -> str:
+    """A script's letters in one page of Unicode, but for those that a change of case would alter, as it does `ß`."""
+    characters = map(chr, range(page * _PAGE, (page + 1) * _PAGE))
+    return "".join(c for c in characters if c.isalpha() and c.upper().lower() == c and _script(c) == script)
+
+
+def _script(character: str) -> str:
+    """Such as `GREEK SMALL` or `HANGUL SYLLABLE`."""
+    return " ".join(unicodedata.name(character, "").split()[:2])

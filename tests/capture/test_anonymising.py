@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+import unicodedata
 from urllib.parse import quote
 
 import pytest
@@ -116,6 +117,26 @@ def test_a_stand_in_does_not_come_from_the_name(read):
 )
 def test_people_are_found_by_form_and_by_member(read, answer, gone):
     assert not re.search(gone, str(answers(read(entry("GET", "/a", answer), anonymise=True))))
+
+
+@pytest.mark.parametrize("at", ["&#64;", "&#064;", "&#x40;", "&commat;", "%40", "%2540", "\\u0040"])
+def test_an_address_that_is_only_ever_escaped_is_replaced(read, at):
+    (answer,) = answers(read(entry("GET", "/a", {"note": f"zelda{at}acme.test"}), anonymise=True))
+    assert re.fullmatch(rf"z(?!elda)[a-z]{{4}}{re.escape(at)}acme\.test", answer["note"])
+
+
+def test_a_name_in_any_script_keeps_its_initial_length_case_script_and_order(read):
+    def outline(name):
+        return name[0], [(letter.isupper(), unicodedata.name(letter).split()[0]) for letter in name]
+
+    names = sorted(
+        "Дмитрий Дарья ВОЛКОВ Émile Łukasz Michał Michaś Michael İpek Σοφία محمد דוד 佐藤 さくら 민준".split()
+    )  # noqa: SIM905
+    (rows,) = answers(read(entry("GET", "/a", [{"first_name": name} for name in names]), anonymise=True))
+    new = [row["first_name"] for row in rows]
+    assert set(new).isdisjoint(names)
+    assert list(map(outline, new)) == list(map(outline, names))
+    assert new == sorted(new)
 
 
 def test_what_is_no_person_stays(read):
