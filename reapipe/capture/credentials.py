@@ -23,19 +23,30 @@ class Hint(IntEnum):
     PASSWORD = 4
     """`password`, `client_secret`: anything but a mask or a message about it."""
     DECLARED = 5
-    """The user said so."""
+    """The user said so, or its form leaves no doubt."""
+    SIGNED = 6
+    """A JWT, which needs no name. Only its use as a cursor clears it."""
 
 
 # Matched against a name's words joined by `_`. The last word carries the meaning: `token_type` is a type.
+_PAGING = re.compile(
+    r"(\w+_)?((page|paging|pagination|next|continuation|cursor|scroll|evaluated|resume|sync|delta|skip|forward|backward)"
+    r"_?(token|key)|cursors?|continuation|continue|paging|pagination|page_info)"
+)
+_PERHAPS_PAGING = re.compile(
+    r"(\w+_)?((prev|previous|after|before|start|end|from|last)_?(token|key))"
+    r"|((page|search|start|starting|ending|next|prev)_)?(after|before|marker|bookmark)|next|prev|previous"
+)
+_PUBLIC = re.compile(
+    r"(\w+_)?((public|publishable|sort|cache|partition|primary|foreign|row|object|websocket)_?key"
+    r"|idempotency_?(token|key))"
+)
+_FLAGS = frozenset(("has", "is", "use", "show", "require", "requires"))
 _NAMES = (
-    (Hint.NONE, r"(page|paging|pagination|next|prev|previous|continuation|cursor|scroll|after|before)_?(token|key)"),
-    (Hint.NONE, r"(start|end|from|last|evaluated|resume|sync|delta|skip|forward|backward|idempotency)_?(token|key)"),
-    (Hint.NONE, r"(public|publishable|sort|cache|partition|primary|foreign|row|object|websocket)_?key"),
-    (Hint.NONE, r"(has|is|use|show|require|requires)_\w+|cursor|continuation|continue|after|before"),
     (Hint.PASSWORD, r"\w*(password|passwd|passphrase|passcode|secret)|pass|pwd|pw|psk|t?otp|pin|cv[vc]|mnemonic"),
     (Hint.PASSWORD, r"(otp|totp|mfa|recovery|backup|verification)_codes?|(pass|seed|recovery)_phrase"),
     (Hint.TOKEN, r"\w*(token|sessid|sessionid)|jwt|bearer|authorization|[cx]srf"),
-    (Hint.TOKEN, r"(api|access|secret|private|auth|app|signing|encryption|master|license|subscription)_?key"),
+    (Hint.TOKEN, r"(api|access|secret|private|auth|app|signing|encryption|master|licen[cs]e|subscription)_?key"),
     (Hint.TOKEN, r"(account|shared|preshared|priv|admin|unseal|stream)_?key"),
     (Hint.LIKELY, r"\w*(passwords|secrets|apikeys)|(api|access|secret|private|unseal|recovery)_(keys|tokens)"),
     (Hint.LIKELY, r"credentials?|creds|(require|master|bind|root|db|key|store)(pass|pw)"),
@@ -61,10 +72,14 @@ _DIGESTS = re.compile(
 )
 _CONTAINERS = re.compile(r"(\w+_)?(secrets?|passwords?|credentials?|creds|tokens|(api|access|private)_?keys)")
 _LONGEST_NAME = 100
+_MASK_SIGNS = 3
 _HEX_ID = re.compile(r"[0-9a-f-]+", re.IGNORECASE)
 """It spells none of these words, and an object keyed by ids has very many such names."""
 
-_NO_VALUE = re.compile(r"true|false|null|none|undefined|\W*|x+|\W*(redacted|hidden|masked|filtered)\W*|\$?\{.*\}", re.I)
+_NO_VALUE = re.compile(
+    r"true|false|null|none|undefined|x+|\W*(redacted|hidden|masked|filtered)\W*|\$\{.*\}|\{[{%\s\"'].*\}",
+    re.IGNORECASE,
+)
 _DATE = re.compile(r"\d{4}-\d\d-\d\d([T ][\d:.]+ ?(Z|[+-][\d:]+)?)?")
 _ADDRESS = re.compile(r"\w+://.*|/[a-z_./-]*")
 _PLAIN_WORDS = re.compile(r"[A-Za-z][a-z]*([ _.-][A-Za-z][a-z]*)*|[A-Z]+([ _.-][A-Z]+)*")
@@ -82,6 +97,12 @@ def _spelt(name: str) -> str:
 
 @lru_cache(maxsize=8192)
 def hint_of(name: str) -> Hint:
+    """A name like a flag's, as `use_password` is, more often holds a setting."""
+    hint = _hint_of_words(name)
+    return hint if _FLAGS.isdisjoint(_spelt(name).split("_")[:-1]) else min(hint, Hint.LIKELY)
+
+
+def _hint_of_words(name: str) -> Hint:
     """The last word decides. One before it, as in `password_for_db`, counts for less."""
     if (hint := _matching(name)) is not None or is_descriptive(name):
         return hint or Hint.NONE
@@ -114,9 +135,21 @@ def is_digest(name: str) -> bool:
     return any(map(_DIGESTS.fullmatch, map(singular, _spelt(name).split("_"))))
 
 
+@lru_cache(maxsize=8192)
 def is_for_paging(name: str) -> bool:
-    """Whether a name says that its value is no secret, however it looks."""
-    return _matching(name) is Hint.NONE
+    return _PAGING.fullmatch(_unqualified(name)) is not None
+
+
+@lru_cache(maxsize=8192)
+def may_be_for_paging(name: str) -> bool:
+    """`after` holds a cursor in a list, and any value at all in an audit log."""
+    return is_for_paging(name) or _PERHAPS_PAGING.fullmatch(_unqualified(name)) is not None
+
+
+@lru_cache(maxsize=8192)
+def is_harmless(name: str) -> bool:
+    """Whether a name explains why its value looks random, as `cursor` and `public_key` do."""
+    return is_for_paging(name) or _PUBLIC.fullmatch(_unqualified(name)) is not None
 
 
 def is_credential_header(name: str) -> bool:
@@ -125,10 +158,12 @@ def is_credential_header(name: str) -> bool:
 
 def could_be_secret(value: str, hint: Hint, *, typed: bool) -> bool:
     """`typed` is True for what a client sent. An answer also uses these names for labels and messages."""
-    if hint is Hint.DECLARED:
+    if hint >= Hint.DECLARED:
         return bool(value)
-    if hint is Hint.NONE or _NO_VALUE.fullmatch(value) or _DATE.fullmatch(value) or _ADDRESS.fullmatch(value):
+    if hint is Hint.NONE or is_placeholder(value):
         return False
+    if _is_date_or_address(value):
+        return typed and hint is Hint.PASSWORD
     if hint is Hint.MAYBE:
         return looks_random(value)
     if hint is Hint.LIKELY:
@@ -141,8 +176,17 @@ def could_be_secret(value: str, hint: Hint, *, typed: bool) -> bool:
     return len(value) >= 6 and " " not in value and (len(value) > 10 or not _PLAIN_WORDS.fullmatch(value))
 
 
-def is_distinctive(value: str) -> bool:
-    """Whether a secret is recognisable anywhere. `admin` and `1234` are not: they also occur as themselves."""
+def is_placeholder(value: str) -> bool:
+    """Whether a value stands where a secret would: `null`, `********`, `${DB_PASSWORD}` or `{password}`."""
+    if value.startswith("{") and value.endswith("}") and (is_camel_case(name := value[1:-1]) or _is_prose(name)):
+        return True
+    return bool(_NO_VALUE.fullmatch(value)) or (len(set(value)) <= _MASK_SIGNS and not any(map(str.isalnum, value)))
+
+
+def is_distinctive(value: str, hint: Hint = Hint.NONE) -> bool:
+    """Whether a secret is recognisable anywhere. `admin`, `1234` and a date are not: they also occur as themselves."""
+    if hint < Hint.DECLARED and _is_date_or_address(value):
+        return False
     if value.isdigit() or _PLAIN_WORDS.fullmatch(value):
         return len(value) >= (14 if value.isalnum() else 12)
     return len(value) >= 6
@@ -150,9 +194,20 @@ def is_distinctive(value: str) -> bool:
 
 @lru_cache(maxsize=8192)
 def _matching(name: str) -> Hint | None:
-    if not (joined := _QUALIFIER.sub("", _spelt(name))):
+    if not (joined := _unqualified(name)):
         return None
+    if is_harmless(name) or may_be_for_paging(name):
+        return Hint.MAYBE if joined.endswith("last_token") else Hint.NONE
     return next((hint for hint, pattern in _HINTS if pattern.fullmatch(joined)), None)
+
+
+@lru_cache(maxsize=8192)
+def _unqualified(name: str) -> str:
+    return _QUALIFIER.sub("", _spelt(name))
+
+
+def _is_date_or_address(value: str) -> bool:
+    return bool(_DATE.fullmatch(value) or _ADDRESS.fullmatch(value))
 
 
 def _is_passphrase(value: str) -> bool:

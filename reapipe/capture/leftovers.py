@@ -1,10 +1,10 @@
 """The random tokens that no name or form explains. A vendor's key is a secret, and the user judges the rest."""
 
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Container, Iterator
 from itertools import chain
 
-from reapipe.capture import credentials, randomness, vendors
+from reapipe.capture import credentials, doubts, randomness, vendors
 from reapipe.capture.credentials import Hint
 from reapipe.capture.document import Notice
 from reapipe.capture.places import Place
@@ -29,9 +29,16 @@ _SHOWN = 4
 
 
 def unexplained(text: str, suspects: Suspects) -> list[str]:
-    """A text's random tokens, but for those that are public, cursors, stand-ins or encoded text."""
+    """A text's random tokens, but for those that are public, cursors, stand-ins or encoded text.
+
+    One with a prefix may be a vendor's key whatever it is called, so only the user's word excuses that.
+    """
     text = _PUBLIC.sub(" ", text)
-    found = (token[0] for token in randomness.random_tokens(text) if not suspects.is_excused(text, token.start()))
+    found = (
+        token[0]
+        for token in randomness.random_tokens(text)
+        if not (suspects.is_accepted if _PREFIXED.fullmatch(token[0]) else suspects.is_excused)(text, token.start())
+    )
     return [
         token
         for token in dict.fromkeys(found)
@@ -44,16 +51,22 @@ class Leftovers:
         self._suspects = suspects
         self._texts: dict[str, Place] = {}
         self._harmless: set[str] = set()
+        self._doubted: dict[str, Place] = {}
         self._undecided: dict[str, Place] = {}
 
     def note(self, place: Place, text: str) -> None:
         if len(text) < _SHORTEST:
             return
         name = place.name if place.part != "path" else ""
-        is_excused = credentials.is_for_paging(name) or self._suspects.declared_at(place) is Hint.NONE
-        if is_excused or credentials.is_id(name) or credentials.is_digest(name):
+        is_accepted = self._suspects.declared_at(place) is Hint.NONE
+        is_commit = name in ("before", "after") and _HEX.fullmatch(text)
+        is_named = credentials.is_harmless(name) or credentials.is_id(name) or credentials.is_digest(name)
+        if is_accepted or is_commit or is_named:
             self._harmless.update([text], randomness.TOKEN.findall(text))
-        if not is_excused and (" " in text or randomness.RUN.search(text)):
+        elif place.part != "path":
+            for value in doubts.doubtful(place, text):
+                self._doubted.setdefault(value, place)
+        if not is_accepted and (" " in text or randomness.RUN.search(text)):
             self._texts.setdefault(text, place)
 
     def keys(self, without_secrets: Callable[[str], str], cursors: Collection[str]) -> Iterator[str]:
@@ -80,8 +93,11 @@ class Leftovers:
             if not (is_named or is_known or self._suspects.is_excused(text, found.start())):
                 yield found[0]
 
-    def notices(self, without_secrets: Callable[[str], str]) -> tuple[Notice, ...]:
+    def notices(self, without_secrets: Callable[[str], str], ids: Container[str]) -> tuple[Notice, ...]:
         """One entry for each name, with the opening of its first value."""
+        for value, place in self._doubted.items():
+            if not (value in ids or value in self._harmless or is_stand_in(value)):
+                self._undecided.setdefault(value, place)
         named: dict[str, list[str]] = {}
         for token, place in self._undecided.items():
             if without_secrets(token) == token and not self._suspects.is_cleared(token):

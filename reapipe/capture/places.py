@@ -19,8 +19,21 @@ from reapipe.model.exchange import Body, Pairs, Record
 from reapipe.model.values import write_pointer
 
 _SMALLEST_PIN = 1000
-_VALUES = frozenset(("value", "Value", "val", "values", "currentValue", "defaultValue", "ParameterValue"))
-_LABELS = (*lexicon.VALUE_LABELS, "ParameterKey", "field", "variable", "header", "property")
+_STATES = frozenset(("old", "new", "before", "after", "previous", "current"))
+_CHANGED = [name for state in _STATES for name in (f"{state}_value", f"{state}Value", f"{state.title()}Value")]
+_VALUES = frozenset(("value", "Value", "val", "values", "defaultValue", "ParameterValue", *_CHANGED))
+_LABELS = (
+    *lexicon.VALUE_LABELS,
+    "ParameterKey",
+    "field",
+    "field_name",
+    "fieldName",
+    "attribute",
+    "setting",
+    "variable",
+    "header",
+    "property",
+)
 _HEADINGS = ("columns", "cols", "fields")
 _SECRECY_FLAGS = ("secret", "is_secret", "isSecret", "sensitive", "masked", "secured")
 _SECRET_TYPES = ("secret", "password", "SecureString", "encrypted", "sensitive", "CONCEALED")
@@ -170,9 +183,12 @@ def _value(
             members = {}
             guarded = guarded or credentials.holds_secrets(name)
             is_kubernetes_secret = value.get("kind") == "Secret"
+            arguments = _arguments(holder or place.holder, record) if name == "variables" else {}
             for key, item in value.items():
                 new = key if ("", key) in passed_over else _packed(key, Place(record, part, steps), change)
                 called = _label(value, name) if key in _VALUES else key
+                if key in _STATES or key in arguments:
+                    called = _more_telling(key, arguments.get(key) or [_label(value, name)])
                 below = guarded or (is_kubernetes_secret and key in ("data", "stringData"))
                 if not item or (type(item) is str and not below and (called, item) in passed_over):
                     members[new] = item
@@ -202,6 +218,22 @@ def _columns(table: Json, width: int) -> Sequence[str]:
         if type(columns := table.get(key)) is list and len(columns) == width:
             return [str(column.get("name", "") if type(column) is dict else column) for column in columns]
     return ()
+
+
+def _arguments(call: Json, record: Record) -> dict[str, list[str]]:
+    """The arguments that each GraphQL variable is passed as: `{"p": ["password"]}` for `login(password: $p)`."""
+    document = (call if type(call) is dict else dict(record.request.query)).get("query")
+    arguments: dict[str, list[str]] = {}
+    for argument, variable in re.findall(r"\b(\w++)\s*+:[\s\[]*+\$(\w+)", document) if type(document) is str else ():
+        arguments.setdefault(variable, []).append(argument)
+    return arguments
+
+
+def _more_telling(name: str, others: Sequence[str]) -> str:
+    """A value keeps its own name, unless another that it goes by is a secret's or a cursor's."""
+    other = max(others, key=credentials.hint_of)
+    is_secret = credentials.hint_of(other) > max(credentials.hint_of(name), credentials.Hint.LIKELY)
+    return other if is_secret or (credentials.may_be_for_paging(other) and not credentials.hint_of(name)) else name
 
 
 def _announces_secret(item: str) -> bool:

@@ -15,7 +15,7 @@ from string import ascii_lowercase, digits
 _PAGE = 0x1000
 _ACCENTED = "àâäåçèéêëíîñóôöøúü"
 _VOWELS = frozenset("aeiouаеиоуыэюяαεηιουω")  # noqa: RUF001
-_EASY = frozenset("eiou" "dfgklmnprstv" "аеиоу" "бвгдклмнпрст" "αεηιο" "δκλμνπρτ")  # noqa: RUF001  # fmt: skip
+_EASY = frozenset("eiou" "dfgklmnprstv" "аеиоу" "бвгдклмнпрст" "αεηιο" "δκλμνπρτ")  # fmt: skip
 """The letters of which words that can be pronounced are made."""
 
 

@@ -36,7 +36,8 @@ def looks_random(value: str) -> bool:
     if not _ONE_VALUE.fullmatch(value) or _FILE_NAME.search(value) or _LABELLED_DIGEST.fullmatch(value):
         return False
     runs = (run for run in RUN.findall(value) if len(run) >= 12)
-    return any(not run.isdigit() and not is_camel_case(run) for run in runs) or _is_noise(value)
+    has_long_run = any(not run.isdigit() and not is_camel_case(run) for run in runs)
+    return has_long_run or _is_noise(value) or bool(UUID.fullmatch(value))
 
 
 def random_tokens(text: str) -> Iterator[re.Match[str]]:
@@ -58,6 +59,15 @@ def is_short_key(text: str) -> bool:
 def passwords_in(text: str) -> Iterator[re.Match[str]]:
     """The words of a text that mix both cases with digits, as passwords must and names do not."""
     return (word for word in WORD.finditer(text) if _MIXED.match(word[0]) and not _NUMBERED_NAME.fullmatch(word[0]))
+
+
+def grouped_keys(text: str) -> Iterator[re.Match[str]]:
+    """Short groups of one length that mix letters with digits: `a1b2-c3d4-e5f6`, but not `PROJ-1234`."""
+    for found in re.finditer(r"(?<![\w/.-])[A-Za-z0-9]{4,6}(?:-[A-Za-z0-9]{4,6}){1,11}(?![\w/-])", text):
+        groups = found[0].split("-")
+        mixed = sum(not group.isalpha() and not group.isdigit() for group in groups)
+        if len(set(map(len, groups))) == 1 and mixed >= min(len(groups) - 1, 2):
+            yield found
 
 
 def is_camel_case(run: str) -> bool:

@@ -13,6 +13,7 @@ from msgspec.structs import replace
 
 from reapipe.capture import credentials, randomness
 from reapipe.capture.credentials import Hint
+from reapipe.capture.cursors import Cursors
 from reapipe.capture.document import Capture, Notice
 from reapipe.capture.entry import Entry
 from reapipe.capture.leftovers import Leftovers
@@ -38,12 +39,15 @@ class Scrubber:
 
     def __init__(self, secret: Collection[str], not_secret: Collection[str]) -> None:
         self._suspects = Suspects(secret, not_secret)
-        self._secrets: set[str] = set()
+        self._secrets: dict[str, Hint] = {}
+        """Each with the strongest of its hints."""
+        self._unless_cursors: set[str] = set()
         self._unless_ids: set[str] = set()
         self._ids: set[str] = set()
         self._digests: dict[str, set[str]] = defaultdict(set)
         self._digests_read: set[str] = set()
-        self._cursors: set[str] = set()
+        self._cursors = Cursors()
+        self._page_tokens: set[str] = set()
         self._leftovers = Leftovers(self._suspects)
         self._texts: set[str] = set()
         self._suspected: set[str] = set()
@@ -76,8 +80,9 @@ class Scrubber:
         for record in capture.records:
             rewritten(record, self._survey, () if is_about_secrets(record.request) else self._unremarkable)
         self._ids.update(*(self._digests[name] for name in self._digests_read))
-        self._adopt(self._unless_ids - self._ids)
-        if keys := set(self._leftovers.keys(self._without_secrets, self._cursors)):
+        cursors = self._cursors.found() | self._page_tokens
+        self._adopt(((self._unless_ids - self._ids) | self._unless_cursors) - cursors)
+        if keys := set(self._leftovers.keys(self._without_secrets, cursors)):
             self._adopt(keys)
         records = capture.records
         if self._shows_a_secret():
@@ -87,29 +92,35 @@ class Scrubber:
         return capture if keep_secrets else replace(capture, records=records, stand_ins=tuple(self._stand_ins.values()))
 
     def _overheard(self, value: str, hint: Hint) -> None:
-        if credentials.is_distinctive(value):
+        if credentials.is_distinctive(value, hint):
             self._judge(value, hint, typed=True)
 
     def _judge(self, value: str, hint: Hint, *, typed: bool) -> None:
-        if value in self._secrets or value in self._cursors or self._suspects.is_cleared(value):
+        is_cleared = self._suspects.is_cleared(value) or (value in self._page_tokens and hint is not Hint.DECLARED)
+        is_known = self._secrets.get(value, Hint.NONE) >= hint
+        if is_cleared or is_known or not credentials.could_be_secret(value, hint, typed=typed):
             return
-        if credentials.could_be_secret(value, hint, typed=typed):
-            (self._unless_ids if hint <= Hint.LIKELY else self._secrets).add(value)
-            if hint > Hint.LIKELY:  # what a secret says in base64 is as secret
-                self._unless_ids.update(
-                    filter(randomness.looks_random, randomness.TOKEN.findall(randomness.decoded(value) or ""))
-                )
+        if hint is Hint.SIGNED:
+            self._unless_cursors.add(value)
+        elif hint <= Hint.LIKELY:
+            self._unless_ids.add(value)
+        else:
+            self._secrets[value] = hint
+            inside = randomness.TOKEN.findall(randomness.decoded(value) or "")
+            self._unless_ids.update(filter(randomness.looks_random, inside))  # what it says in base64 is as secret
 
     def _adopt(self, secrets: set[str]) -> None:
-        self._secrets |= secrets
-        self._finder = Finder(sorted(filter(credentials.is_distinctive, self._secrets)))
+        self._secrets = dict.fromkeys(secrets, Hint.MAYBE) | self._secrets
+        self._finder = Finder(
+            sorted(value for value, hint in self._secrets.items() if credentials.is_distinctive(value, hint))
+        )
 
     def _without_secrets(self, text: str) -> str:
         return substituted(text, self._finder.find(text), lambda _: "*") if self._secrets else text
 
     def _shows_a_secret(self) -> bool:
         """Often the only secrets are those of the headers that were dropped."""
-        return not self._secrets.isdisjoint(self._suspected) or any(self._finder.find("\n".join(self._texts)))
+        return not self._suspected.isdisjoint(self._secrets) or any(self._finder.find("\n".join(self._texts)))
 
     def _is_clean(self, text: str) -> bool:
         return not any(self._finder.find(text)) and not randomness.encoded_in(text)
@@ -121,7 +132,7 @@ class Scrubber:
         if place.part == "path":
             if not suspects:
                 self._ids.add(text)
-        elif credentials.is_id(place.name) or (not place.name and place.steps and UUID.fullmatch(text)):
+        elif credentials.is_id(place.name) or _is_listed_id(place, text):
             self._ids.add(text)
         elif credentials.is_digest(place.name) and not credentials.hint_of(place.name):
             self._digests[place.name].add(text)  # a new token may be called `sha1`, but then no read shows one
@@ -129,15 +140,16 @@ class Scrubber:
                 self._digests_read.add(place.name)
         if not (suspects or depth or place.part == "path") and self._suspects.is_ordinary(place.name):
             self._unremarkable.add((place.name, text))
+        self._cursors.note(place, text)
         if suspects and not place.is_sent and _NEXT_PAGE.fullmatch(place.name):
-            self._note_cursors(place, text)
+            self._note_page_tokens(place, text)
         for found, hint in suspects:
             # In an error, {"password": "required"} is a message.
-            is_message = not place.is_sent and place.record.response.status >= 400 and hint is not Hint.DECLARED
+            is_message = not place.is_sent and place.record.response.status >= 400 and hint < Hint.DECLARED
             self._suspected.add(found.value)
             self._judge(found.value, Hint.MAYBE if is_message else hint, typed=place.is_sent)
         self._leftovers.note(place, text)
-        if depth < _DEEPEST and not credentials.is_for_paging(place.name):
+        if depth < _DEEPEST and not credentials.is_harmless(place.name):
             self._survey_inside(place, text, depth + 1)
         return text
 
@@ -150,10 +162,11 @@ class Scrubber:
         ):
             self._survey(place._replace(name=""), html.unescape(unquote(text)).replace("\\/", "/"), depth)
 
-    def _note_cursors(self, place: Place, link: str) -> None:
+    def _note_page_tokens(self, place: Place, link: str) -> None:
         """A `token` that first shows in the link to the next page of the same list is a cursor."""
         if f"{place.record.request.path}?" in link:
-            self._cursors |= set(map(unquote, _PAGE_TOKEN.findall(link))) - self._secrets - self._unless_ids
+            tokens = set(map(unquote, _PAGE_TOKEN.findall(link)))
+            self._page_tokens |= tokens.difference(self._secrets, self._unless_ids, self._unless_cursors)
 
     def _replace(self, place: Place, text: str) -> str:
         named = [
@@ -184,7 +197,7 @@ class Scrubber:
             ("credential-scan-incomplete", "Binary bodies could be searched only for plain text", binary),
         )
         notices = tuple(Notice(code, f"{what}: {self._listed(places)}.") for code, what, places in found if places)
-        return notices + self._leftovers.notices(self._without_secrets)
+        return notices + self._leftovers.notices(self._without_secrets, self._ids)
 
     def _listed(self, places: Sequence[Place]) -> str:
         return listed([self._leftovers.shown(str(place)) for place in places], _LISTED)
@@ -197,6 +210,13 @@ def unused_stand_in(secret: str, taken: set[str]) -> str:
             break
     taken.add(new)
     return new
+
+
+def _is_listed_id(place: Place, text: str) -> bool:
+    """A UUID with no name is an id where it is an item or a member's name, but not where it is a `value`."""
+    if place.name or not place.steps or not UUID.fullmatch(text):
+        return False
+    return place.holder is None or isinstance(place.steps[-1], int)
 
 
 def _cookies(assignments: Iterable[str]) -> list[tuple[str, str]]:

@@ -15,7 +15,6 @@ from reapipe.capture.uuids import UUID
 from reapipe.model.exchange import Request
 from reapipe.model.words import singular, words
 
-_SCHEME = re.compile(r"(?i:bearer|basic|token|apikey|jwt) +(?=\S{6,}$)")
 _NUMBER = re.compile(r"[\d.-]{1,15}")
 _SHORTEST_MARKED = 5
 _SHORTEST_DRAWN = 16
@@ -25,6 +24,7 @@ _ISSUING = frozenset(
     "token key apikey secret credential password session login signin auth authenticate rotate regenerate".split()  # noqa: SIM905
 )
 _CONTENTS = frozenset(("value", "Value", "data", "payload", "plaintext", "content"))
+_LIKE_A_CURSOR = (Hint.MAYBE, Hint.SIGNED)
 _PRIVATE_IN_JWK = frozenset(("d", "p", "q", "dp", "dq", "qi", "k"))
 
 
@@ -43,7 +43,8 @@ class Suspects:
 
     def is_ordinary(self, name: str) -> bool:
         """Whether a text of this name is judged alike in every place, but for those of `is_about_secrets`."""
-        return not self._declared and not credentials.hint_of(name) and name not in _PRIVATE_IN_JWK
+        is_marked = credentials.hint_of(name) or credentials.may_be_for_paging(name) or name in _PRIVATE_IN_JWK
+        return not (self._declared or is_marked)
 
     def declared(self, *names: str | int) -> Hint | None:
         """What the user said of the first of these names that they mentioned."""
@@ -65,12 +66,12 @@ class Suspects:
         inner = self.within(text)
         if "hook" in place.name.lower() and place.part != "path":
             inner += tuple(syntaxes.in_links(text, "hooks"))
-        if inner and not hint and credentials.is_for_paging(place.name):
-            return ()
+        if inner and not hint and credentials.is_harmless(place.name):
+            return tuple(self._whatever_the_name(text))
         if not (hint := hint or _hint_at(place, text)):
             return inner
-        start = scheme.end() if (scheme := _SCHEME.match(text)) else 0
-        end = len(text.rstrip("\r\n"))
+        start, end = syntaxes.after_scheme(text, 0, hint), len(text.rstrip("\r\n"))
+        start = 0 if " " in text[start:end] else start
         value = unquote(text) if place.part == "path" else text[start:end]
         return (Suspect(Occurrence(start, end, value), hint), *inner)
 
@@ -82,17 +83,32 @@ class Suspects:
         return found
 
     def is_excused(self, text: str, start: int) -> bool:
-        """Whether the name before this point says that what follows is no secret, as `cursor=` does."""
-        before = _last_name(text[max(start - 70, 0) : start])
-        return self.declared(before) is Hint.NONE or credentials.is_for_paging(before)
+        """Whether the name before this point explains a random token, as `cursor=` and a link's `&after=` do."""
+        sign, name = _name_before(text, start)
+        is_parameter = bool(sign) and credentials.may_be_for_paging(name)
+        return is_parameter or credentials.is_harmless(name) or self.is_accepted(text, start)
+
+    def is_accepted(self, text: str, start: int) -> bool:
+        """Whether the user said that the name before this point marks no secret."""
+        return bool(self._declared) and self.declared(_name_before(text, start)[1]) is Hint.NONE
 
     def _search(self, text: str) -> Iterator[Suspect]:
-        for suspect in syntaxes.of_standard_forms(text):
-            if not self.is_excused(text, suspect.occurrence.start):
-                yield suspect
+        for found, hint in syntaxes.of_standard_forms(text):
+            is_cleared = self.is_excused if hint in _LIKE_A_CURSOR else self.is_accepted
+            if not is_cleared(text, found.start):
+                yield Suspect(found, hint)
         yield from syntaxes.after_names(text, self.hint_of)
+        yield from self._with_secret_openings(text)
+
+    def _whatever_the_name(self, text: str) -> Iterator[Suspect]:
+        """A JWT is among them, since only the whole capture tells whether it is a cursor."""
+        yield from (suspect for suspect in syntaxes.of_standard_forms(text) if suspect.hint > Hint.MAYBE)
+        yield from self._with_secret_openings(text)
+
+    def _with_secret_openings(self, text: str) -> Iterator[Suspect]:
         if self._secret_openings:
-            for found in chain(randomness.TOKEN.finditer(text), randomness.passwords_in(text)):
+            forms = randomness.TOKEN.finditer, randomness.passwords_in, randomness.grouped_keys
+            for found in chain.from_iterable(form(text) for form in forms):
                 if (token := found[0].rstrip(".")).startswith(self._secret_openings):
                     yield Suspect(Occurrence(found.start(), found.start() + len(token), token), Hint.DECLARED)
 
@@ -115,7 +131,7 @@ def _hint_at(place: Place, text: str) -> Hint:
         return Hint.MAYBE
     if hint is Hint.MAYBE and place.name.lower() in ("key", "keys") and _is_lookup_key(place, text):
         return Hint.NONE
-    if hint >= Hint.LIKELY or not place.steps or credentials.is_for_paging(place.name):
+    if hint >= Hint.LIKELY or not place.steps or credentials.is_harmless(place.name):
         return hint
     return max(hint, _hint_around(place, text))
 
@@ -174,8 +190,10 @@ def _route(path: str) -> tuple[bool, bool]:
     return any(map(credentials.holds_secrets, segments)), not _ISSUING.isdisjoint(last)
 
 
-def _last_name(text: str) -> str:
-    return found[1] if (found := re.search(r"""([\w.-]+)["']?[=:] ?["']?$""", text)) else ""
+def _name_before(text: str, start: int) -> tuple[str, str]:
+    """The `?` or `&` before it, if it is a link's parameter, and the name."""
+    found = re.search(r"""([?&]|&amp;)?([\w.-]+)["']?[=:] ?["']?$""", text[max(start - 70, 0) : start])
+    return (found[1] or "", found[2]) if found else ("", "")
 
 
 def _folded(name: str) -> str:

@@ -21,7 +21,7 @@ _PASSWORD = r"""[^\s@"<>\\]"""
 _KEY_LINES = r"[\w+/=\s\\]{32,}[\w+/=](?<!\\n)"
 _QR_FIELD = r"(?>(?:[^;\\\n]|\\.){1,256})"
 _FORMS = (
-    ("eyJ", Hint.DECLARED, r"(?<![\w-])(eyJ[\w-]{8,}+\.[\w-]{3,}+\.[\w-]*+)"),
+    ("eyJ", Hint.SIGNED, r"(?<![\w-])(eyJ[\w-]{8,}+\.[\w-]{3,}+\.[\w-]*+)"),
     ("Bearer ", Hint.DECLARED, r"\bBearer ((?=[a-z_-]{0,64}[A-Z0-9])[\w.~+/-]{16,}+=*)"),
     # PEM and PGP, after any lines such as `Proc-Type: 4,ENCRYPTED`; and PuTTY.
     (
@@ -31,8 +31,10 @@ _FORMS = (
         rf"(?>(?:\s++|\\+[nr]|[\w-]{{1,30}}: [^\n\\]{{0,200}}){{0,24}})({_KEY_LINES})",
     ),
     ("Private-Lines", Hint.DECLARED, r"Private-Lines: \d+(?:\s|\\[nr])+((?:[\w+/=]++(?>(?:\s|\\[nr])+)){1,200})"),
-    # A password's hash, as crypt(3) and its heirs spell it.
-    ("$", Hint.DECLARED, r"\$(?:2[abxy]|argon2\w+|scrypt|pbkdf2[\w-]*|apr1|[156y])\$([\w$=,./+]{20,400}+)"),
+    # A password's hash, as crypt(3) and its heirs spell it; Django, Werkzeug and PostgreSQL; and LDAP.
+    ("$", Hint.DECLARED, r"\$(?:2[abxy]|argon2\w+|scrypt|pbkdf2[\w-]*|apr1|[156yHPS])\$([\w$=,./+]{20,400}+)"),
+    ("$", Hint.DECLARED, r"(?<![\w$])(?:pbkdf2|scrypt|sha\d|md5|SCRAM-SHA)[\w:-]{0,24}+\$([\w$=:./+]{30,400}+)"),
+    ("SHA", Hint.DECLARED, r"\{S?SHA\d{0,3}\}([\w+/=]{20,400}+)"),
     # A password may hold `/` and `@`. But `host:8080/…@` is a port, and a web address's path may hold `@` too.
     ("@", Hint.PASSWORD, rf"https?://{_USER}{{0,256}}+:(?!\d{{1,5}}[/?#])({_PASSWORD}{{1,256}}+(?:@{_USER}*+)*)@"),
     (
@@ -54,6 +56,7 @@ _FORMS = (
     (" -p", Hint.LIKELY, r"""\b(?:mysql|mongo|sshpass|login)[^\n]{0,200}? -p ?["']?([^\s"'\\]{1,256}+)"""),
     ("redis-cli", Hint.LIKELY, r"""redis-cli[^\n]{0,200}? -a ["']?([^\s"'\\]{1,256}+)"""),
     ("={", Hint.LIKELY, r"(?i:pwd|password)=\{([^{}\n]{1,256}+)\}"),
+    ("assword=", Hint.PASSWORD, r""";[Pp]assword=(?![\s'{])([^;"\n\\]{1,256}+);"""),
     ('"password"', Hint.PASSWORD, r'type="password"[^<>]{0,200}? value="([^"]{1,256}+)"'),
     # Fields that are known by their position: .pgpass, a proxy's `host:port:user:password`, a Wi-Fi QR code.
     (
@@ -87,19 +90,30 @@ _MENTIONED = re.compile(
         (?:\\?["'],\ ?|\ (?:ist?|was|to|lautet|est?)\ ?:?\ |[ \t]{{1,40}}+)(?P<quote>\\?["'`])?""",
     re.VERBOSE | re.IGNORECASE,
 )
-_SCHEME = r"(?:(?i:Bearer|Basic|Token|ApiKey|Bot|Key|SSWS) )?"
-_BARE = re.compile(_SCHEME + r"""((?>(?:(?!%26|\]\]>)[^\s&;,"'`<>#)\\]){1,4096}))""")
-_TO_LINE_END = re.compile(_SCHEME + r"""((?>(?:(?![;&,][\w .%\[\]-]{1,64}=|[;&,]\s)[^\s"'\\]){1,4096}))""")
+_SCHEME = re.compile(
+    r"(?i:bearer|basic|token|apikey|jwt|bot|key|ssws) +(?=\S{6})"
+    r"|(?P<unknown>[A-Za-z][\w-]{1,24}+) (?=[\w.~+/=:-]{16})(?=[^\s\d]{0,64}+\d)"
+)
+_BARE = re.compile(r"""((?>(?:(?!%26|\]\]>)[^\s&;,"'`<>#)\\]){1,4096}))""")
+# A password may hold the signs that end other values. One ends it before a name, an escape, a tag, or no more of it.
+_PAST_SIGNS = r"""(?x)((?>(?:
+      (?! %26 | \]\]> ) [^\s&;,"'`<>)\\]
+    | (?! [&;,](?:amp;)?[\w.%\[\]-]{1,64}+(?:\ \w{1,16})?[=:] | &(?:quot|lt|gt|nbsp|\#\w{2,4});
+        | <[\w:]{1,32}+(?:\ ?/?>|\ [\w:-]{1,32}+=) )
+      [&;,'<>)] (?= [&;,'<>)]{0,8}+ [\w!\#$%*+=?@^~(-] )
+    ){1,256}))"""
+_TO_LINE_END = re.compile(r"""((?>(?:(?![;&,][\w .%\[\]-]{1,64}=|[;&,]\s)[^\s"'\\]){1,4096}))""")
 _QUOTED = {
-    '"': re.compile(_SCHEME + r'((?>(?:[^"\\\n]|\\.){1,4096}))"'),
-    "'": re.compile(_SCHEME + r"((?>(?:[^'\\\n]|\\.){1,4096}))'"),
+    '"': re.compile(r'((?>(?:[^"\\\n]|\\.){1,4096}))"'),
+    "'": re.compile(r"((?>(?:[^'\\\n]|\\.){1,4096}))'"),
     "`": re.compile(r"([^`\n]{1,4096}+)`"),
-    '\\"': re.compile(_SCHEME + r'([^"\\\n]{1,4096}+)\\"'),
-    "\\'": re.compile(_SCHEME + r"([^'\\\n]{1,4096}+)\\'"),
+    '\\"': re.compile(r'([^"\\\n]{1,4096}+)\\"'),
+    "\\'": re.compile(r"([^'\\\n]{1,4096}+)\\'"),
 }
 _IN_MARKUP = re.compile(r"[<`]|[>\[]$")
 _LINE_START = re.compile(r"(?:^|\n|\\n)[ \t-]*(?:export )?$")
 _LONG_TOKEN = 512
+_LONGEST_DECLARATIONS = 4096
 _SHORTEST_LONG_KEY = 16
 
 _PREFIXED = re.compile(
@@ -157,6 +171,12 @@ def _follows_a_grant(before: list[str], segment: str) -> bool:
     return bool(is_likely) and not _ROW_ID.fullmatch(segment)
 
 
+def after_scheme(text: str, start: int, hint: Hint) -> int:
+    """Where a credential starts, past any `Bearer ` or `Splunk `. A password's first word is a part of it."""
+    scheme = _SCHEME.match(text, start)
+    return scheme.end() if scheme and not (scheme["unknown"] and hint >= Hint.PASSWORD) else start
+
+
 def after_names(text: str, hint_of: Callable[[str], Hint]) -> Iterator[Suspect]:
     if _JOINS.search(text):
         yield from _assigned(text, hint_of)
@@ -173,19 +193,48 @@ def _assigned(text: str, hint_of: Callable[[str], Hint]) -> Iterator[Suspect]:
         is_line = not _IN_MARKUP.search(named["joint"]) and _LINE_START.search(
             text[max(named.start() - 40, 0) : named.start()]
         )
-        if held := _QUOTED.get(quote, _TO_LINE_END if is_line else _BARE).match(text, named.end("joint")):
+        start = after_scheme(text, named.end("joint"), hint)
+        if not quote and _is_graphql_variable(text, named, start):
+            continue
+        pattern = _QUOTED.get(quote, _TO_LINE_END if is_line else _BARE)
+        end = len(text) if quote else _end_of_query(text, named)
+        for held in _readings(pattern, text, start, end, is_password=hint not in (Hint.MAYBE, Hint.TOKEN)):
             value = unquote(held[1]) if named["equals"] else held[1]
             if len(value) > _LONG_TOKEN and not quote:
                 resume = held.end()  # or `key=key=key=…` would cost its length squared
             # After a bare colon may come the rest of a sentence, as in "password: too short".
-            if named["equals"] or quote or credentials.is_distinctive(value):
+            if named["equals"] or quote or credentials.is_distinctive(value, hint):
                 yield Suspect(Occurrence(*held.span(1), value), hint)
 
 
 def _mentioned(text: str, hint_of: Callable[[str], Hint]) -> Iterator[Suspect]:
     for named in _MENTIONED.finditer(text):
         hint = hint_of(named["name"]) if named["name"].lower() != "identified by" else Hint.PASSWORD
-        if hint and (held := _QUOTED.get(named["quote"], _BARE).match(text, named.end())):
+        pattern, start = _QUOTED.get(named["quote"], _BARE), after_scheme(text, named.end(), Hint.PASSWORD)
+        for held in _readings(pattern, text, start, len(text), is_password=hint >= Hint.PASSWORD) if hint else ():
             value = held[1] if named["quote"] else held[1].rstrip(".:")
             occurrence = Occurrence(held.start(1), held.start(1) + len(value), value)
             yield Suspect(occurrence, Hint.MAYBE if hint is Hint.TOKEN else Hint.LIKELY)
+
+
+def _readings(pattern: re.Pattern[str], text: str, start: int, end: int, *, is_password: bool) -> list[re.Match[str]]:
+    """The value that starts here. Nothing tells whether a bare password is `ab` or `ab,cd`, so it is read both ways."""
+    short = pattern.match(text, start, end)
+    if pattern is not _BARE or not is_password or (short and short[1] in ("null", "true", "false")):
+        return [short] if short else []
+    return [held for held in (short, re.compile(_PAST_SIGNS).match(text, start, end)) if held]
+
+
+def _end_of_query(text: str, named: re.Match[str]) -> int:
+    """A link's parameter ends at a `#`, as no other value does."""
+    is_parameter = text.endswith(("?", "&", "%26", "%3F"), 0, named.start())
+    fragment = text.find("#", named.end(), named.end() + _LONG_TOKEN) if is_parameter else -1
+    return len(text) if fragment < 0 else fragment
+
+
+def _is_graphql_variable(text: str, named: re.Match[str], start: int) -> bool:
+    """Either half of `mutation($password: String!) { login(password: $password) }`."""
+    if text.endswith("$", 0, named.start()):
+        return re.compile(r"\[?[A-Z][A-Za-z]*+[!\]]*+(?:[,)]|\s+[$)=]|\\n)").match(text, start) is not None
+    used = re.compile(r"\$\w{1,64}+").match(text, start) if text.startswith("$", start) else None
+    return used is not None and f"{used[0]}:" in text[:_LONGEST_DECLARATIONS]

@@ -130,8 +130,24 @@ def test_a_name_in_any_script_keeps_its_initial_length_case_script_and_order(rea
         return name[0], [(letter.isupper(), unicodedata.name(letter).split()[0]) for letter in name]
 
     names = sorted(
-        "Дмитрий Дарья ВОЛКОВ Émile Łukasz Michał Michaś Michael İpek Σοφία محمد דוד 佐藤 さくら 민준".split()
-    )  # noqa: SIM905
+        [
+            "Дмитрий",
+            "Дарья",
+            "ВОЛКОВ",
+            "Émile",
+            "Łukasz",
+            "Michał",
+            "Michaś",
+            "Michael",
+            "İpek",
+            "Σοφία",
+            "محمد",
+            "דוד",
+            "佐藤",
+            "さくら",
+            "민준",
+        ]
+    )
     (rows,) = answers(read(entry("GET", "/a", [{"first_name": name} for name in names]), anonymise=True))
     new = [row["first_name"] for row in rows]
     assert set(new).isdisjoint(names)
