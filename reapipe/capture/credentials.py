@@ -35,7 +35,8 @@ _PAGING = re.compile(
 )
 _PERHAPS_PAGING = re.compile(
     r"(\w+_)?((prev|previous|after|before|start|end|from|last)_?(token|key))"
-    r"|((page|search|start|starting|ending|next|prev)_)?(after|before|marker|bookmark)|next|prev|previous"
+    r"|((\w+_)?(page|paging|pagination|cursor|search|start|starting|ending|next|prev)_)?(after|before|marker|bookmark)"
+    r"|next|prev|previous"
 )
 _PUBLIC = re.compile(
     r"(\w+_)?((public|publishable|sort|cache|partition|primary|foreign|row|object|websocket)_?key"
@@ -64,7 +65,7 @@ _ABOUT = frozenset(
     url uri href link path file endpoint host hostname domain region namespace project field ref reference arn
     user username login email owner by author creator at on date time timestamp created updated modified expiry
     expiration expire ttl duration lifetime count length size limit usage prefix suffix hint preview mask masked four
-    eight fingerprint thumbprint checksum etag public cert certificate""".split()  # noqa: SIM905
+    eight fingerprint thumbprint checksum etag public cert certificate address""".split()  # noqa: SIM905
 )
 """The last word of a name that describes a secret, and does not hold it."""
 _DIGESTS = re.compile(
@@ -76,10 +77,9 @@ _MASK_SIGNS = 3
 _HEX_ID = re.compile(r"[0-9a-f-]+", re.IGNORECASE)
 """It spells none of these words, and an object keyed by ids has very many such names."""
 
-_NO_VALUE = re.compile(
-    r"true|false|null|none|undefined|x+|\W*(redacted|hidden|masked|filtered)\W*|\$\{.*\}|\{[{%\s\"'].*\}",
-    re.IGNORECASE,
-)
+_NO_VALUE = re.compile(r"true|false|null|none|undefined|x+|\W*(redacted|hidden|masked|filtered)\W*", re.IGNORECASE)
+_TEMPLATE = re.compile(r"""\$\{.*\}|\{([{%].*|(?=.*[\s"']).*|\d\d?|[A-Z_]+|[a-z_.]*([A-Z][a-z]+)*)\}""")
+"""Or an object, as opposed to a password that happens to be in braces."""
 _DATE = re.compile(r"\d{4}-\d\d-\d\d([T ][\d:.]+ ?(Z|[+-][\d:]+)?)?")
 _ADDRESS = re.compile(r"\w+://.*|/[a-z_./-]*")
 _PLAIN_WORDS = re.compile(r"[A-Za-z][a-z]*([ _.-][A-Za-z][a-z]*)*|[A-Z]+([ _.-][A-Z]+)*")
@@ -160,7 +160,7 @@ def could_be_secret(value: str, hint: Hint, *, typed: bool) -> bool:
     """`typed` is True for what a client sent. An answer also uses these names for labels and messages."""
     if hint >= Hint.DECLARED:
         return bool(value)
-    if hint is Hint.NONE or is_placeholder(value):
+    if hint is Hint.NONE or _is_placeholder(value, hint):
         return False
     if _is_date_or_address(value):
         return typed and hint is Hint.PASSWORD
@@ -174,13 +174,6 @@ def could_be_secret(value: str, hint: Hint, *, typed: bool) -> bool:
             return typed or _is_passphrase(value)
         return typed or "password" not in _spelt(value).split("_") or not (_is_prose(value) or value.isalpha())
     return len(value) >= 6 and " " not in value and (len(value) > 10 or not _PLAIN_WORDS.fullmatch(value))
-
-
-def is_placeholder(value: str) -> bool:
-    """Whether a value stands where a secret would: `null`, `********`, `${DB_PASSWORD}` or `{password}`."""
-    if value.startswith("{") and value.endswith("}") and (is_camel_case(name := value[1:-1]) or _is_prose(name)):
-        return True
-    return bool(_NO_VALUE.fullmatch(value)) or (len(set(value)) <= _MASK_SIGNS and not any(map(str.isalnum, value)))
 
 
 def is_distinctive(value: str, hint: Hint = Hint.NONE) -> bool:
@@ -204,6 +197,13 @@ def _matching(name: str) -> Hint | None:
 @lru_cache(maxsize=8192)
 def _unqualified(name: str) -> str:
     return _QUALIFIER.sub("", _spelt(name))
+
+
+def _is_placeholder(value: str, hint: Hint) -> bool:
+    """As `null`, `********` and `${DB_PASSWORD}` are. A password may be all signs, but then has more than a mask."""
+    if not any(map(str.isalnum, value)):
+        return hint is not Hint.PASSWORD or len(set(value)) <= _MASK_SIGNS
+    return bool(_NO_VALUE.fullmatch(value) or _TEMPLATE.fullmatch(value))
 
 
 def _is_date_or_address(value: str) -> bool:

@@ -132,7 +132,9 @@ def test_what_follows_a_password_stays(read, text):
     assert answers(capture) == [{"note": text.format(*capture.stand_ins)}]
 
 
-@pytest.mark.parametrize("password", [f"{{{WORD}}}", "!@#$%^&*()", "1984-03-12", "/madeup", "https://a.test/madeup"])
+@pytest.mark.parametrize(
+    "password", [f"{{{WORD}}}", "{madeup2}", "!@#$%^&*()", "1984-03-12", "/madeup", "https://a.test/madeup"]
+)
 def test_whatever_a_client_sends_as_a_password_is_one(read, password):
     capture = read(entry("POST", "/login", {}, sent={"password": password}))
     assert capture.records[0].request.body.value == {"password": capture.stand_ins[0]}
@@ -184,3 +186,7 @@ def test_what_stands_where_a_secret_may_is_listed_for_the_user_to_decide(read, n
     assert value not in written(read(call, secret=[name]))
     assert value.isalpha() or value not in written(read(call, secret=[f"{value[:4]}*"]))
     assert not listed(read(call, not_secret=[name]))
+
+
+def test_the_address_of_a_token_stays(read):
+    assert read(entry("GET", "/a", {"token_address": f"0x{HEX}"})).stand_ins == ()
