@@ -23,7 +23,7 @@ class Cursors:
         if "?" in text:
             parameters = _PARAMETER.findall(text)
             self._known.update(unquote(value) for name, value in parameters if credentials.may_be_for_paging(name))
-        if not credentials.may_be_for_paging(place.name):
+        if place.part == "path" or not credentials.may_be_for_paging(place.name):
             return
         if place.part == "query" or _is_among_paging(place) or (place.is_sent and text in self._shown):
             self._known.add(text)

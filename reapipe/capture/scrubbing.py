@@ -27,6 +27,8 @@ from reapipe.model.words import listed
 
 _LISTED = 20
 _ATTEMPTS = 100
+_SHORTEST_IN_PATH = 8
+"""The rest of a path marks no shorter segment as a secret, so one need not be judged again."""
 _DEEPEST = 4
 """How many layers of JSON, percent-encoding and HTML escapes within one text are opened."""
 _ESCAPED = re.compile(r"%(?:22|3[AD]|2F|40)|&(?:quot|lt|#34|#39|#x27);|\\/", re.IGNORECASE)
@@ -49,6 +51,8 @@ class Scrubber:
         self._cursors = Cursors()
         self._page_tokens: set[str] = set()
         self._leftovers = Leftovers(self._suspects)
+        self._heard: set[tuple[str, str]] = set()
+        self._segments: set[tuple[str, str]] = set()
         self._texts: set[str] = set()
         self._suspected: set[str] = set()
         self._unremarkable: set[tuple[str, str]] = set()
@@ -60,7 +64,9 @@ class Scrubber:
     def overhear(self, entry: Entry) -> None:
         """Note the credentials in the parts of an entry that are dropped, since a body may repeat them."""
         cookies = list(entry.cookies)
-        for name, value in entry.request_headers + entry.response_headers:
+        headers = set(entry.request_headers + entry.response_headers) - self._heard
+        self._heard |= headers
+        for name, value in headers:
             if name in ("cookie", "set-cookie"):
                 cookies += _cookies(
                     value.split(";") if name == "cookie" else (v.split(";")[0] for v in value.split("\n"))
@@ -127,6 +133,10 @@ class Scrubber:
 
     def _survey(self, place: Place, text: str, depth: int = 0) -> str:
         """Note the secrets, the ids and the cursors."""
+        if place.part == "path" and len(text) < _SHORTEST_IN_PATH:
+            if (place.name, text) in self._segments:
+                return text
+            self._segments.add((place.name, text))
         suspects = self._suspects.at(place, text)
         self._texts.add(text)
         if place.part == "path":

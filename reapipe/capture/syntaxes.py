@@ -83,7 +83,7 @@ _NAMED = re.compile(
           | (?:</\w{1,16}>\s{0,40}+<[Vv]alue|(?:\ [\w:]{1,32}="[^"<>]{0,200}"){0,4})>(?:<!\[CDATA\[)? ))""",
     re.VERBOSE,
 )
-_JOINS = re.compile("[=:>%\N{FULLWIDTH COLON}]")
+_JOINS = "=:>%\N{FULLWIDTH COLON}"
 # A name that only a space or a comma parts from its value: a command's flag, SQL, .netrc, a call, a sentence.
 _MENTIONED = re.compile(
     rf"""(?P<name>pass(?:word|wd|phrase)|{languages.PASSWORD}|requirepass|secret|token|api[ _-]?key|identified\ by)
@@ -94,7 +94,8 @@ _SCHEME = re.compile(
     r"(?i:bearer|basic|token|apikey|jwt|bot|key|ssws) +(?=\S{6})"
     r"|(?P<unknown>[A-Za-z][\w-]{1,24}+) (?=[\w.~+/=:-]{16})(?=[^\s\d]{0,64}+\d)"
 )
-_BARE = re.compile(r"""((?>(?:(?!%26|\]\]>)[^\s&;,"'`<>#)\\]){1,4096}))""")
+# The forms of a value, which are compiled only once a name points to one.
+_BARE = r"""((?>(?:(?!%26|\]\]>)[^\s&;,"'`<>#)\\]){1,4096}))"""
 # A password may hold the signs that end other values. One ends it before a name, an escape, a tag, or no more of it.
 _PAST_SIGNS = r"""(?x)((?>(?:
       (?! %26 | \]\]> ) [^\s&;,"'`<>)\\]
@@ -102,13 +103,13 @@ _PAST_SIGNS = r"""(?x)((?>(?:
         | <[\w:]{1,32}+(?:\ ?/?>|\ [\w:-]{1,32}+=) )
       [&;,'<>)] (?= [&;,'<>)]{0,8}+ [\w!\#$%*+=?@^~(-] )
     ){1,256}))"""
-_TO_LINE_END = re.compile(r"""((?>(?:(?![;&,][\w .%\[\]-]{1,64}=|[;&,]\s)[^\s"'\\]){1,4096}))""")
+_TO_LINE_END = r"""((?>(?:(?![;&,][\w .%\[\]-]{1,64}=|[;&,]\s)[^\s"'\\]){1,4096}))"""
 _QUOTED = {
-    '"': re.compile(r'((?>(?:[^"\\\n]|\\.){1,4096}))"'),
-    "'": re.compile(r"((?>(?:[^'\\\n]|\\.){1,4096}))'"),
-    "`": re.compile(r"([^`\n]{1,4096}+)`"),
-    '\\"': re.compile(r'([^"\\\n]{1,4096}+)\\"'),
-    "\\'": re.compile(r"([^'\\\n]{1,4096}+)\\'"),
+    '"': r'((?>(?:[^"\\\n]|\\.){1,4096}))"',
+    "'": r"((?>(?:[^'\\\n]|\\.){1,4096}))'",
+    "`": r"([^`\n]{1,4096}+)`",
+    '\\"': r'([^"\\\n]{1,4096}+)\\"',
+    "\\'": r"([^'\\\n]{1,4096}+)\\'",
 }
 _IN_MARKUP = re.compile(r"[<`]|[>\[]$")
 _LINE_START = re.compile(r"(?:^|\n|\\n)[ \t-]*(?:export )?$")
@@ -137,7 +138,7 @@ def of_standard_forms(text: str) -> Iterator[Suspect]:
         if sign in text:
             for found in re.finditer(pattern, text, re.ASCII):
                 yield Suspect(Occurrence(*found.span(1), unquote(found[1])), hint)
-    for found in _PREFIXED.finditer(text):  # a prefix is a name too, as in `whsec_…`
+    for found in _PREFIXED.finditer(text) if "_" in text or "-" in text else ():  # a prefix is a name too: `whsec_…`
         yield Suspect(Occurrence(*found.span(), found[0]), Hint.MAYBE)
     if "/" in text:
         yield from in_links(text)
@@ -178,7 +179,7 @@ def after_scheme(text: str, start: int, hint: Hint) -> int:
 
 
 def after_names(text: str, hint_of: Callable[[str], Hint]) -> Iterator[Suspect]:
-    if _JOINS.search(text):
+    if any(map(text.__contains__, _JOINS)):
         yield from _assigned(text, hint_of)
     if " " in text or "," in text or "\t" in text:
         yield from _mentioned(text, hint_of)
@@ -217,10 +218,10 @@ def _mentioned(text: str, hint_of: Callable[[str], Hint]) -> Iterator[Suspect]:
             yield Suspect(occurrence, Hint.MAYBE if hint is Hint.TOKEN else Hint.LIKELY)
 
 
-def _readings(pattern: re.Pattern[str], text: str, start: int, end: int, *, is_password: bool) -> list[re.Match[str]]:
+def _readings(pattern: str, text: str, start: int, end: int, *, is_password: bool) -> list[re.Match[str]]:
     """The value that starts here. Nothing tells whether a bare password is `ab` or `ab,cd`, so it is read both ways."""
-    short = pattern.match(text, start, end)
-    if pattern is not _BARE or not is_password or (short and short[1] in ("null", "true", "false")):
+    short = re.compile(pattern).match(text, start, end)
+    if pattern != _BARE or not is_password or (short and short[1] in ("null", "true", "false")):
         return [short] if short else []
     return [held for held in (short, re.compile(_PAST_SIGNS).match(text, start, end)) if held]
 

@@ -14,12 +14,9 @@ if TYPE_CHECKING:
 
 _PUBLIC = re.compile(r"-(id|pub|public)\b")
 """In the id of a rule for the half of a credential that is no secret."""
-_OPENING = re.compile(
-    r"""(?: \(\?i\) | \\b | \((?!\?) | \(\?: )*?
+_OPENING = r"""(?x)(?: \(\?i\) | \\b | \((?!\?) | \(\?: )*?
         (?P<prefix> (?: [\w~:-] | \\\. | \[[a-z]+\] | \(\?:[\w|\[\]-]+\) )+ )
-        \)? (?: \(\?i[:)] | \(\?:\w+\)\? | \(\?:-? )? (?: \[(?:[A-Za-z0-9\[]|\\w) | \\[wd] )""",
-    re.VERBOSE,
-)
+        \)? (?: \(\?i[:)] | \(\?:\w+\)\? | \(\?:-? )? (?: \[(?:[A-Za-z0-9\[]|\\w) | \\[wd] )"""
 """The start of a rule's pattern, where that is fixed text before a run of characters: `\\b(npm_[a-z0-9]{36})`."""
 
 
@@ -47,5 +44,5 @@ def _rules() -> tuple["Scanner", re.Pattern[str]]:
 
     rules = Rules()
     secret = (rule["id"] for rule in rules.metadata() if rule["visible"] and not _PUBLIC.search(rule["id"]))
-    prefixes = {found["prefix"] for rule in secret if (found := _OPENING.match(rules.detail(rule)["pattern"]))}
+    prefixes = {found["prefix"] for rule in secret if (found := re.match(_OPENING, rules.detail(rule)["pattern"]))}
     return Scanner(rules, base64=False), re.compile("|".join(sorted(prefixes, key=lambda text: (-len(text), text))))
