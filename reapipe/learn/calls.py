@@ -19,9 +19,10 @@ def reports_error(answer: Json) -> bool:
         return False
     if flags := [flag for name in lexicon.SUCCESS_FLAGS if isinstance(flag := answer.get(name), bool)]:
         return not all(flags)
-    lists_errors = any(value and normal(name) in lexicon.ERROR_LISTS for name, value in answer.items())
-    is_row = any(lexicon.CREATED.intersection(stems(name)) for name in answer)
-    return (lists_errors and len(answer) <= 4) or (answer.get("status") in lexicon.FAILED_STATUSES and not is_row)
+    if len(answer) <= 4 and any(value and normal(name) in lexicon.ERROR_LISTS for name, value in answer.items()):
+        return True
+    has_failed = answer.get("status") in lexicon.FAILED_STATUSES
+    return has_failed and not any(lexicon.CREATED.intersection(stems(name)) for name in answer)
 
 
 def is_lost(record: Record) -> bool:
