@@ -27,7 +27,7 @@ from tests.support.episodes import REPO, corpus, tool_for
 from tests.support.paths import capture_of
 from tests.support.serving import serving
 
-EPISODES, ROWS = 10_000, 1000
+EPISODES, ROWS = 100_000, 1000
 TASKS = {"gitea": 22, "ghost": 21, "json-graphql-server": 21}
 ROLLOUTS = 16
 NOISE = 1.25
@@ -55,7 +55,7 @@ def measure():
 
 def live_episodes():
     """Held as a server holds them. Some go first and fill the caches, whose size does not depend on their number."""
-    gitea, options = corpus("gitea"), Options()
+    gitea, options = corpus("gitea"), Options(max_episodes=EPISODES)
     first, live = gitea.resume(with_rows(ROWS), log=False), Registry(options, asyncio.Event())
     for number in range(-1000, 0):
         write_five(first.fork(), number)
@@ -66,7 +66,7 @@ def live_episodes():
         write_five(episode, number)
     added = resident_mib() - before
     assert len(live) == EPISODES
-    return [Row(f"{EPISODES:,} live episodes of {ROWS:,} rows, five writes each", added, "MiB", 75)]
+    return [Row(f"{EPISODES:,} live episodes of {ROWS:,} rows, five writes each", added, "MiB", 750)]
 
 
 def reset_and_fork():

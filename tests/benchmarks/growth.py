@@ -16,7 +16,7 @@ SIZES = {
     shapes.feed: 500,
     shapes.settings: 6000,
     shapes.keyed: 3000,
-    shapes.series: 600,
+    shapes.series: 800,
     shapes.signed: 800,
     shapes.repeats: 1,
 }
