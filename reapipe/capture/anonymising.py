@@ -17,8 +17,8 @@ from reapipe.capture.people import EMAIL, LETTERS, People, digits_of, kind_of, w
 from reapipe.capture.places import Place, rewritten
 from reapipe.capture.pseudonyms import Pseudonyms
 from reapipe.capture.searches import Search, is_search, searches_in, terms_in
-from reapipe.capture.uuids import UUID
 from reapipe.model.exchange import Record
+from reapipe.model.uuids import UUID
 
 _LETTER = r"(?:[^\W\d_]|%[C-F][0-9A-F](?:%[89AB][0-9A-F]){1,3}|\\u0[0-4][0-9a-fA-F]{2}(?<!\\u00[0-9abAB].))"
 _PIECE = re.compile(

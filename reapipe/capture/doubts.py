@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from reapipe.capture import credentials, randomness
 from reapipe.capture.places import Place
-from reapipe.capture.uuids import UUID
+from reapipe.model.uuids import UUID
 
 _KEY_WORDS = ("key", "licen", "serial", "activation", "backup", "recovery", "codes")
 _HOOK_WORDS = ("hook", "callback", "ping.", "/ping", "ping_url", "pingurl", "heartbeat", "/trigger")

@@ -4,9 +4,9 @@ import re
 
 from reapipe.capture.credentials import hint_of, is_credential_header
 from reapipe.capture.randomness import looks_random
-from reapipe.capture.uuids import UUID
 from reapipe.model import lexicon
 from reapipe.model.exchange import USER, Pairs
+from reapipe.model.uuids import UUID
 from reapipe.model.words import stems, words
 
 _MEANINGFUL_IN_REQUEST = re.compile(

@@ -9,9 +9,9 @@ from urllib.parse import unquote
 
 from reapipe.capture import randomness
 from reapipe.capture.places import Place, rewritten, visit_inside
-from reapipe.capture.uuids import UUID
 from reapipe.model import lexicon
 from reapipe.model.exchange import Record
+from reapipe.model.uuids import UUID
 from reapipe.model.words import normal, stems
 
 LETTERS = re.compile(r"[^\W\d_]+")

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from reapipe.capture.occurrences import Occurrence
-from reapipe.capture.uuids import UUID
+from reapipe.model.uuids import UUID
 
 TOKEN = re.compile(
     r"(?<![\w/.:%\\+-])[A-Za-z0-9+][A-Za-z0-9+/]{31,}+={0,2}(?![\w.-])"

@@ -21,8 +21,8 @@ from reapipe.capture.occurrences import Finder, substituted
 from reapipe.capture.places import Place, rewritten, visit_inside
 from reapipe.capture.standins import stand_in
 from reapipe.capture.suspects import Suspects, is_about_secrets, is_read_back
-from reapipe.capture.uuids import UUID
 from reapipe.model import files
+from reapipe.model.uuids import UUID
 from reapipe.model.words import listed
 
 _LISTED = 20

@@ -9,7 +9,7 @@ from functools import cache
 from itertools import cycle, islice
 from string import ascii_lowercase, ascii_uppercase, digits
 
-from reapipe.capture.uuids import UUID
+from reapipe.model.uuids import UUID
 
 _SHORTEST = 8
 _HEX = digits + "abcdef"

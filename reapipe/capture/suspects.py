@@ -11,8 +11,8 @@ from reapipe.capture.credentials import Hint
 from reapipe.capture.occurrences import Occurrence
 from reapipe.capture.places import Place
 from reapipe.capture.syntaxes import Suspect
-from reapipe.capture.uuids import UUID
 from reapipe.model.exchange import Request
+from reapipe.model.uuids import UUID
 from reapipe.model.words import singular, words
 
 _NUMBER = re.compile(r"[\d.-]{1,15}")

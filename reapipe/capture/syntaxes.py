@@ -8,7 +8,7 @@ from urllib.parse import unquote
 from reapipe.capture import credentials, languages, randomness
 from reapipe.capture.credentials import Hint
 from reapipe.capture.occurrences import Occurrence
-from reapipe.capture.uuids import UUID
+from reapipe.model.uuids import UUID
 
 
 class Suspect(NamedTuple):

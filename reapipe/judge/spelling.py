@@ -8,6 +8,7 @@ from functools import lru_cache
 
 from reapipe.jsontext import Json
 from reapipe.model import lexicon
+from reapipe.model.uuids import UUID
 from reapipe.model.words import whole_words
 
 CLOCK = re.compile(
@@ -20,7 +21,6 @@ PIECE = re.compile(rf"{CLOCK.pattern}|%[0-9A-F]{{2}}|[\w-]+|.", re.DOTALL)
 
 _EPOCH = re.compile(r"([1-9][0-9]{9})(?:(?:[0-9]{3}){1,3}|\.[0-9]+)?")
 _BASE64 = re.compile(r"[\w+/-]{8,}={0,2}", re.ASCII)
-_UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 _SECTIONS = re.compile(r"(?=.{20})[0-9a-f]+(-[0-9a-f]+)+")
 _WORDS = re.compile(r"[a-z]++([_-][a-z]++)*|[a-z]*+([A-Z][a-z]{2,}+)+|[A-Z_]+")
 _ALPHABETS = tuple(map(re.compile, (r"[0-9]+", r"[0-9a-f]+", r"[0-9a-z_-]+", r"[0-9A-Z_-]+")))
@@ -74,7 +74,7 @@ def looks_random(token: str, *, is_id: bool) -> bool:
 
 def same_format(live: str, ours: str) -> bool:
     """Whether one generator could have drawn both, and they are not one name with two endings."""
-    if len(live) != len(ours) or bool(_UUID.fullmatch(live)) != bool(_UUID.fullmatch(ours)):
+    if len(live) != len(ours) or bool(UUID.fullmatch(live)) != bool(UUID.fullmatch(ours)):
         return False
     if len(live) >= 15 and any(alphabet.fullmatch(live) and not alphabet.fullmatch(ours) for alphabet in _ALPHABETS):
         return False

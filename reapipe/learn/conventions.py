@@ -6,10 +6,10 @@ from functools import lru_cache
 from reapipe.jsontext import Json
 from reapipe.model import lexicon
 from reapipe.model.clocks import read_clock
+from reapipe.model.uuids import UUID
 from reapipe.model.values import is_blank, number, text
 from reapipe.model.words import normal, singular, stems, words
 
-UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.I)
 _SHORTEST_WORDS = 3.5
 """The mean length of the words in a camel-cased name. Random letters change case about twice as often."""
 _WORD = re.compile(r"[^\W\d][\w :.-]{0,30}")

@@ -4,11 +4,12 @@ import re
 from functools import lru_cache
 
 from reapipe.model import lexicon
+from reapipe.model.uuids import UUID
 from reapipe.model.words import snake, whole_words
 
 FORMATS = {
     "numeric": ("id", re.compile(r"-?[0-9]+")),
-    "uuid": ("uuid", re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)),
+    "uuid": ("uuid", UUID),
     "hex": ("hash", re.compile(r"[0-9a-f]{32,}", re.IGNORECASE)),
     "iso-date": ("date", re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d[\d:.]*(Z|[+-][\d:]+)?)?")),
 }

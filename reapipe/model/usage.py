@@ -8,13 +8,14 @@ from msgspec import Struct
 
 from reapipe.jsontext import Json
 from reapipe.model.clocks import read_clock
+from reapipe.model.uuids import UUID
 from reapipe.model.values import is_blank, number, text
 
 TEXT = "text"
 _FORMATS = {
     "an e-mail address": re.compile(r"[^@\s]+@[^@\s]+\.\w+"),
     "a URL": re.compile(r"[a-z]+://\S+"),
-    "a UUID": re.compile(r"[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"),
+    "a UUID": UUID,
     "a colour": re.compile(r"#[0-9a-fA-F]{6}"),
 }
 _SPELT_AS_TEXT = frozenset({*_FORMATS, "a number", "a fraction", "zero", "a negative number", "a time", "a boolean"})

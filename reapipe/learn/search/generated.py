@@ -13,6 +13,7 @@ from reapipe.learn.search.problems import Fit, SynthesisProblem
 from reapipe.learn.search.respellings import clock_format
 from reapipe.model.clocks import CLOCK_TOLERANCE, Clock, read_clock
 from reapipe.model.expressions import NEW, Column, Const, Expr, Mint, Now, Template, Unique
+from reapipe.model.uuids import UUID
 from reapipe.model.values import same, text
 
 _QUARTER_HOUR = 900
@@ -77,7 +78,7 @@ def token(problem: SynthesisProblem) -> Iterator[Fit]:
 
 def _shared_prefix(tokens: Sequence[str]) -> str:
     """What all tokens start with, up to a mark such as the underscore of `cus_`."""
-    if len(tokens) < 2 or all(map(conventions.UUID.fullmatch, tokens)):
+    if len(tokens) < 2 or all(map(UUID.fullmatch, tokens)):
         return ""
     return re.sub(r"[^\W_]*$", "", _common_start(tokens))
 
@@ -100,7 +101,7 @@ def _ascend(table: TableDraft, column: str, made: list[str]) -> bool:
 
 
 def mint_like(tokens: Sequence[str], ascending: bool = False) -> Mint:
-    if all(map(conventions.UUID.fullmatch, tokens)):
+    if all(map(UUID.fullmatch, tokens)):
         return Mint("uuid")
     used = {character for token in tokens for character in token if character.isalnum()}
     alphabet = next((alphabet for alphabet in _ALPHABETS if used <= set(alphabet)), _ALPHABETS[-1])

@@ -14,12 +14,13 @@ from reapipe.learn.search.problems import Fit, Source, SynthesisProblem
 from reapipe.learn.search.transforms import Transform, run, transformed
 from reapipe.model.clocks import read_clock
 from reapipe.model.expressions import Const, Expr, Now, Template
+from reapipe.model.uuids import UUID
 from reapipe.model.values import is_scalar, text
 from reapipe.model.words import likeness
 
 _RESPELLINGS = ((("slug",),), (("lower",),), (("upper",),), (("quote",),), (("escape",),), (("digest", "md5"),))
 _CLOCK = r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:\d\d)?|\d{13}\b|\d{10}\b"
-_MADE_UP = re.compile(rf"{_CLOCK}|{conventions.UUID.pattern}|[0-9A-Za-z]{{8,}}")
+_MADE_UP = re.compile(rf"{_CLOCK}|{UUID.pattern}|[0-9A-Za-z]{{8,}}")
 _MORE_OF_A_NUMBER = re.compile(r"\.?\d|v")
 _SHORTEST, _LONGEST, _LONGEST_RESPELT, _ATTEMPTS = 3, 4000, 200, 3
 

@@ -10,6 +10,7 @@ from typing import Any, Literal, TypeAlias
 from reapipe.jsontext import Json
 from reapipe.model.clocks import read_clock
 from reapipe.model.functions import FUNCTIONS
+from reapipe.model.uuids import UUID
 from reapipe.model.values import number, text
 from reapipe.wire.dialect import Untranslatable
 from reapipe.wire.postgrest.syntax import Condition, Order, Test, items_of
@@ -17,7 +18,6 @@ from reapipe.wire.postgrest.syntax import Condition, Order, Test, items_of
 Row: TypeAlias = dict[str, Json]
 Kind: TypeAlias = Literal["unknown", "number", "boolean", "uuid", "clock", "text", "json"]
 
-_UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.I)
 _TRUTHS = dict.fromkeys(("true", "t", "yes", "on", "1"), True) | dict.fromkeys(("false", "f", "no", "off", "0"), False)
 _COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
     "eq": operator.eq, "neq": operator.ne, "gt": operator.gt, "gte": operator.ge, "lt": operator.lt, "lte": operator.le,
@@ -81,7 +81,7 @@ def in_order(rows: Sequence[Row], orders: Sequence[Order], kinds: Mapping[str, K
 def _kind(value: Json) -> Kind:
     if isinstance(value, str):
         is_clock = re.match(r"\d{4}-\d\d-\d\d", value) and read_clock(value)
-        return "uuid" if _UUID.fullmatch(value) else "clock" if is_clock else "text"
+        return "uuid" if UUID.fullmatch(value) else "clock" if is_clock else "text"
     return "boolean" if isinstance(value, bool) else "json" if isinstance(value, list | dict) else "number"
 
 

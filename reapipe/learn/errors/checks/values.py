@@ -18,6 +18,7 @@ from reapipe.model import lexicon
 from reapipe.model.clocks import read_clock
 from reapipe.model.expressions import Const, Expr, Input, Var, apply, where
 from reapipe.model.inputs import name_of
+from reapipe.model.uuids import UUID
 from reapipe.model.values import Pointer, as_list, is_blank, is_scalar, number, text
 from reapipe.model.words import normal, words
 
@@ -33,7 +34,7 @@ class Format(NamedTuple):
 FORMATS = {
     "email": Format(r"[^@\s]+@[^@\s]+\.[^@\s]+", "e-?mail"),
     "url": Format(r"\w+://[^\s/]\S*", r"\b(?:ur[il]|link)\b"),
-    "uuid": Format("(?i)" + conventions.UUID.pattern, "uuid|guid"),
+    "uuid": Format("(?i)" + UUID.pattern, "uuid|guid"),
     "date": Format(r"\d{4}-(?:0\d|1[0-2])-(?:[0-2]\d|3[01])(?:[T ]\d\d:.*)?", r"\bdate|time\b"),
     "number": Format(NUMERAL, r"\bint|number|numeric"),
     "boolean": Format("(?i)true|false|0|1", "bool"),
