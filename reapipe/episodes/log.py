@@ -3,7 +3,6 @@
 import base64
 from collections.abc import Iterable
 from datetime import UTC, datetime
-from http import HTTPStatus
 from typing import TypeAlias
 from urllib.parse import urlencode
 
@@ -17,9 +16,8 @@ from reapipe.jsontext import Json
 from reapipe.model.answer import Answer
 from reapipe.model.exchange import Body, Pairs, Request, Response
 from reapipe.model.files import plain_text
+from reapipe.model.statuses import PHRASES
 from reapipe.version import installed_version
-
-_PHRASES = {status.value: status.phrase for status in HTTPStatus}
 
 
 class Call(Struct, frozen=True):
@@ -86,7 +84,7 @@ def _request(origin: str, request: Request) -> dict[str, Json]:
 
 
 def _response(response: Response) -> dict[str, Json]:
-    line = {"status": response.status, "statusText": _PHRASES.get(response.status, "")}
+    line = {"status": response.status, "statusText": PHRASES.get(response.status, "")}
     content = _content(response.body) | {"size": len(content_of(response.body))}
     target = dict(response.headers).get("location", "")
     return line | _message(response.headers, response.body) | {"content": content, "redirectURL": target}

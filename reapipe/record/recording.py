@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
-from http.client import responses
 from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
 
@@ -16,6 +15,7 @@ from reapipe.capture.downloads import Downloads
 from reapipe.capture.limits import Limits
 from reapipe.jsontext import Json
 from reapipe.model.exchange import Pairs
+from reapipe.model.statuses import PHRASES
 from reapipe.record.exchange import MAX_BODY_BYTES, Exchange, Message
 from reapipe.record.journal import Journal
 from reapipe.record.redaction import Redactor
@@ -133,7 +133,7 @@ def _entry(seen: Exchange) -> Json:
         request["postData"] = _content(seen.request)
     response = _message(seen.response) | {
         "status": seen.status,
-        "statusText": responses.get(seen.status, ""),
+        "statusText": PHRASES.get(seen.status, ""),
         "content": {"size": _size(seen.response)} | _content(seen.response),
         "redirectURL": seen.response.header("location"),
     }

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from http import HTTPStatus
 from itertools import groupby
 from typing import NamedTuple
 
@@ -10,10 +9,10 @@ from reapipe import jsontext
 from reapipe.capture import Limits, bodies
 from reapipe.jsontext import Json
 from reapipe.model.exchange import Body, Pairs, Response
+from reapipe.model.statuses import PHRASES
 from reapipe.model.values import text
 from reapipe.wire.dialect import Untranslatable, json_body
 
-_PHRASES = {status.value: status.phrase for status in HTTPStatus}
 _BOUNDARY = "reapipe-batch"
 _DELIMITER = re.compile(r"^--\S.*?(?=\s*$)", re.M)
 
@@ -118,7 +117,7 @@ def _decoded(content: str, headers: Pairs) -> Body:
 def _spelt(response: Response, content_id: str | None) -> str:
     body, lines = response.body, ["Content-Type: application/http", "Content-Transfer-Encoding: binary"]
     lines += [f"Content-ID: {content_id}"] if content_id else []
-    lines += ["", f"HTTP/1.1 {response.status} {_PHRASES.get(response.status, '')}"]
+    lines += ["", f"HTTP/1.1 {response.status} {PHRASES.get(response.status, '')}"]
     lines += [f"{name}: {' '.join(value.splitlines())}" for name, value in response.headers]
     lines += [f"Content-Type: {body.media_type}"] if body.media_type else []
     content = jsontext.dumps(body.value).decode() if body.kind == "json" else text(body.value or "")
