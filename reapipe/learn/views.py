@@ -98,7 +98,7 @@ def _shown_and_given(
 ) -> Iterator[tuple[list[str], list[str]]]:
     evaluate = learning.compile(rows)
     for scope, call in examples:
-        shown = [observation.entity.identity for observation in call.observations if observation.location is location]
+        shown = [observation.entity.identity for observation in call.observed_at(location)]
         yield shown, [row[IDENTITY] for row in as_list(evaluate(scope))]
 
 
@@ -276,10 +276,7 @@ class _ViewLearner:
     def _are_its_keys(self, location: ResponseLocation, wanted: dict[int, Json]) -> bool:
         """Whether a list beside a page repeats the keys of its rows."""
         calls = (self._examples[index].call for index in wanted)
-        keys = [
-            [observation.key[-1] for observation in call.observations if observation.location is location]
-            for call in calls
-        ]
+        keys = [[observation.key[-1] for observation in call.observed_at(location)] for call in calls]
         return any(keys) and keys == list(wanted.values())
 
     def _value(self, pointer: Pointer, wanted: dict[int, Json]) -> Expr:

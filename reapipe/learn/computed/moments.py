@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from reapipe.engine.scope import Scope
 from reapipe.jsontext import Json
-from reapipe.learn.rows.drafts import TIME, Entity, TableDraft
+from reapipe.learn.rows.drafts import CELL_TIME, Entity, TableDraft
 from reapipe.learn.rows.timeline import Timeline
 from reapipe.learn.sampling import spread
 from reapipe.learn.search.problems import Example
@@ -42,7 +42,7 @@ class Moments:
     def _seen(self, column: str) -> Iterator[tuple[int, Json]]:
         for index, (entity, time) in enumerate(self._moments):
             cells = entity.cells.get(column, ())
-            if (place := bisect_left(cells, time, key=TIME)) < len(cells) and cells[place][0] == time:
+            if (place := bisect_left(cells, time, key=CELL_TIME)) < len(cells) and cells[place][0] == time:
                 yield index, cells[place][1]
 
     def _showing(self, column: str) -> list[tuple[Entity, int]]:

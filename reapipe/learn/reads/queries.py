@@ -181,9 +181,7 @@ def _telling(learning: LearningContext, calls: Sequence[Call]) -> list[Call]:
 def _listing(learning: LearningContext, location: ResponseLocation, call: Call, source: Expr) -> Listing:
     scope = learning.scope(call)
     table = scope.state.tables[location.table.name]
-    rows = (
-        table.get(observation.entity.identity) for observation in call.observations if observation.location is location
-    )
+    rows = (table.get(observation.entity.identity) for observation in call.observed_at(location))
     return Listing(call, scope, [row for row in rows if row], as_list(learning.compile(source)(scope)))
 
 

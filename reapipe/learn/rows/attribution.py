@@ -6,12 +6,12 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from enum import IntEnum
 from functools import lru_cache
 from itertools import pairwise
-from operator import attrgetter, itemgetter
+from operator import attrgetter
 from typing import NamedTuple
 
 from reapipe.jsontext import Json
 from reapipe.learn import conventions
-from reapipe.learn.rows.drafts import Call, Endpoint, Entity, TableDraft
+from reapipe.learn.rows.drafts import CELL_TIME, Call, Endpoint, Entity, TableDraft
 from reapipe.learn.rows.steps import Step, steps_between
 from reapipe.learn.rows.trees import PARENT
 from reapipe.model.clocks import read_clock
@@ -87,7 +87,7 @@ class Attribution:
     def known(self, entity: Entity, column: str, call: Call) -> bool:
         """Whether the capture shows what a cell held just after a call."""
         cells = entity.cells.get(column, [])
-        place = bisect_left(cells, call.time, key=itemgetter(0))
+        place = bisect_left(cells, call.time, key=CELL_TIME)
         if place == len(cells):
             return False
         owners, (end, value) = self._owners.get((entity, column), {}), cells[place]

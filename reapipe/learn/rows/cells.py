@@ -9,7 +9,7 @@ from itertools import accumulate, chain, count, pairwise, takewhile
 from reapipe.jsontext import NUMBERS, Json
 from reapipe.learn import conventions
 from reapipe.learn.calls import MOST_MEMBERS
-from reapipe.learn.rows.drafts import TIME, Call, Entity, Link, Observation, ResponseLocation, TableDraft
+from reapipe.learn.rows.drafts import CELL_TIME, Call, Entity, Link, Observation, ResponseLocation, TableDraft
 from reapipe.learn.rows.selections import Selections
 from reapipe.model import lexicon
 from reapipe.model.clocks import is_recent, read_age, read_clock
@@ -199,7 +199,7 @@ class Cutter:
         for entity, time, value in seen:
             if not (cells := entity.cells.get(column)):
                 continue
-            place = bisect_left(cells, time, key=TIME)
+            place = bisect_left(cells, time, key=CELL_TIME)
             neighbours = cells[place - 1 if place else 0 : place + 1]
             if same(neighbours[0][1], value) and same(neighbours[-1][1], value):
                 agreed.add((entity, time))

@@ -34,8 +34,7 @@ from reapipe.model.values import (
 )
 from reapipe.model.words import likeness, normal, singular
 
-TIME = itemgetter(0)
-"""Of an entry in a row's `cells`."""
+CELL_TIME = itemgetter(0)
 
 
 @dataclass(eq=False, repr=False)
@@ -90,6 +89,9 @@ class Call(RecordedCall):
     def shown(self) -> list[Entity]:
         """The rows that it answers with, short of those embedded in them."""
         return [observation.entity for observation in self.observations if not observation.holder]
+
+    def observed_at(self, location: ResponseLocation | None) -> list[Observation]:
+        return [observation for observation in self.observations if observation.location is location]
 
     @cached_property
     def options(self) -> dict[Pointer, Json]:
@@ -312,7 +314,7 @@ class Entity:
 
     def observe(self, column: str, time: int, value: Json) -> None:
         seen = self.cells.setdefault(column, [])
-        place = bisect_right(seen, time, key=TIME)
+        place = bisect_right(seen, time, key=CELL_TIME)
         if not place or seen[place - 1][0] != time:
             seen.insert(place, (time, value))
             self.table.columns[column] = None
@@ -332,7 +334,7 @@ class Entity:
         """The value last seen by this time, or else the first seen later."""
         if not (seen := self.cells.get(column)):
             return ABSENT
-        return seen[bisect_right(seen, time, 1, key=TIME) - 1][1]
+        return seen[bisect_right(seen, time, 1, key=CELL_TIME) - 1][1]
 
     def reach(self, route: tuple[str, ...], time: int) -> Entity | None:
         """The row at the end of a chain of references."""

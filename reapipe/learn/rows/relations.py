@@ -168,7 +168,7 @@ def _listings(
             yield (
                 call,
                 row,
-                [observation.entity for observation in call.observations if observation.location is location],
+                [observation.entity for observation in call.observed_at(location)],
             )
 
 

@@ -56,10 +56,9 @@ class Selections:
             return None
         showing, path = {observation.call for observation, there in shown.items() if there}, [".".join(members)]
         for switch in self._switches if members[1:] else ():
-            if all(switch.mentions(call, path) for call in showing) and _fits(
-                (by := _naming(switch, path)).holds, shown
-            ):
-                return by
+            is_named = all(switch.mentions(call, path) for call in showing)
+            if is_named and _fits((by_path := _naming(switch, path)).holds, shown):
+                return by_path
         unselected = {s: there for s, there in shown.items() if s.call not in self._selecting}
         for switch in (switch for switch in self._switches if switch not in self._selectors):
             if condition := next(self._conditions(switch, members, unselected), None):

@@ -50,7 +50,7 @@ def in_shown_order(
     evaluate, listings, reordered = learning.compile(rows), [], 0
     for scope, call in examples:
         given = {row[IDENTITY]: row for row in as_list(evaluate(scope))}
-        shown = [each.entity.identity for each in call.observations if each.location is location]
+        shown = [each.entity.identity for each in call.observed_at(location)]
         if sorted(shown) == sorted(given):
             listings.append(Listing(call, scope, [given[identity] for identity in shown]))
             reordered += shown != list(given)

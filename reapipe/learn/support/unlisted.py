@@ -45,5 +45,5 @@ def _unlisted_children(location: ResponseLocation) -> Iterator[Caveat]:
 def _owners(location: ResponseLocation, call: Call) -> list[Entity]:
     """The rows whose children a call lists at a location."""
     if location.parent:
-        return [observation.entity for observation in call.observations if observation.location is location.parent]
+        return [observation.entity for observation in call.observed_at(location.parent)]
     return call.named[parent] if (parent := owner(location)) else []
