@@ -34,7 +34,7 @@ VARIANT: Final = "~"
 """Stands before the number of a member that another view spells otherwise."""
 
 TYPE_NAMES = {bool: "boolean", str: "string", list: "array", dict: "object"} | dict.fromkeys(NUMBERS, "number")
-CONTAINERS = (dict, list)
+_CONTAINERS = (dict, list)
 _SCALARS = (str, *NUMBERS)
 
 
@@ -144,7 +144,7 @@ def leaves(
     pending = [(at, value)]
     while pending:
         pointer, part = pending.pop()
-        if isinstance(part, CONTAINERS) and not (keep_whole and keep_whole(pointer, part)):
+        if isinstance(part, _CONTAINERS) and not (keep_whole and keep_whole(pointer, part)):
             members = part.items() if isinstance(part, dict) else enumerate(part)
             pending += reversed([((*pointer, step), member) for step, member in members])
         else:
@@ -158,14 +158,12 @@ def is_list(_: Pointer, part: Json) -> bool:
 
 def scalars(value: Json) -> list[Json]:
     """Every string and number within a value."""
-    return [leaf for leaf in primitives(value) if type(leaf) is not bool]
+    return [leaf for _, leaf in leaves(value) if is_scalar(leaf)]
 
 
 def primitives(value: Json) -> list[Json]:
     """Every string, number and boolean within a value."""
-    if isinstance(value, CONTAINERS):
-        return [leaf for part in (value.values() if isinstance(value, dict) else value) for leaf in primitives(part)]
-    return [value] if type(value) in _SCALARS or type(value) is bool else []
+    return [leaf for _, leaf in leaves(value) if type(leaf) in _SCALARS or type(leaf) is bool]
 
 
 def write_pointer(*steps: str | int) -> str:
