@@ -1,7 +1,8 @@
 """`reapipe.load`: the way in from Python."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -9,7 +10,7 @@ from msgspec.structs import replace
 from reapipe.catalog import MAX_RESULT_BYTES, Answers
 from reapipe.engine.environment import Writes
 from reapipe.environment import Environment
-from reapipe.episodes.loading import load_bundle
+from reapipe.episodes.loading import Served, load_bundle
 
 
 def load(
@@ -27,29 +28,19 @@ def load(
     max_state_bytes: int | None = None,
 ) -> Environment:
     """Load a bundle, or build a capture through the cache. The options are those of `reapipe serve`."""
-    if (path := Path(source)).is_dir():
-        served = load_bundle(
-            path,
-            name=name,
-            writes=writes,
-            include=include,
-            exclude=exclude,
-            max_state_bytes=max_state_bytes,
-            anonymise=anonymise,
-        )
-    else:
+    open_source: Callable[..., Served] = load_bundle
+    if not (path := Path(source)).is_dir():
         from reapipe.pipeline.sources import resolve  # a bundle loads without the pipeline
 
-        folder = Path(cache) if cache else None
-        served = resolve(
-            path,
-            cache=folder,
-            name=name,
-            writes=writes,
-            include=include,
-            exclude=exclude,
-            max_state_bytes=max_state_bytes,
-            anonymise=anonymise,
-        )
+        open_source = partial(resolve, cache=Path(cache) if cache else None)
+    served = open_source(
+        path,
+        name=name,
+        writes=writes,
+        include=include,
+        exclude=exclude,
+        max_state_bytes=max_state_bytes,
+        anonymise=anonymise,
+    )
     catalog = served.catalog.presented(answers=answers, limit=max_result_bytes)
     return Environment(replace(served, catalog=catalog).with_strict(strict))

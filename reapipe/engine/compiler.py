@@ -34,7 +34,7 @@ class Compiler:
 
     def __call__(self, node: e.Expr) -> Evaluate:
         """For a scope that holds `row`, if there is one, among its variables."""
-        formula = _NODES[type(node)](self, node)
+        formula = self.formula(node)
         return lambda scope: formula(scope, scope.variables.get("row"))
 
     def formula(self, node: e.Expr) -> Formula:

@@ -28,8 +28,8 @@ def transport_of(episode: Episode) -> httpx.MockTransport:
         headers = [(name.lower(), value) for name, value in request.headers.raw]
         scope = {"method": request.method, "scheme": request.url.scheme, "query_string": query, "headers": headers}
         reply = application.answer(episode, Incoming(scope, dict(headers), request.content, path.decode()))
-        has_body = request.method != "HEAD" and reply.status not in (204, 304)
-        return httpx.Response(reply.status, headers=reply.headers, content=reply.body if has_body else b"")
+        _, body = reply.framed(request.method)
+        return httpx.Response(reply.status, headers=reply.headers, content=body)
 
     return httpx.MockTransport(answer)
 

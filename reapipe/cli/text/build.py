@@ -70,7 +70,7 @@ def _by_reason(gaps: Iterable[Gap]) -> Iterator[str]:
 
 def _listed(label: str, tools: Sequence[str]) -> Iterator[str]:
     if tools:
-        yield fill(f"{label}: {_some(tools)}", 116, initial_indent="  ", subsequent_indent="    ")
+        yield fill(f"{label}: {listed(tools, _MOST_NAMES)}", 116, initial_indent="  ", subsequent_indent="    ")
 
 
 def _hints(coverage: Overview) -> Iterator[str]:
@@ -79,7 +79,7 @@ def _hints(coverage: Overview) -> Iterator[str]:
     if hints:
         yield "Record next:"
     for hint, tools in hints[:_MOST_HINTS]:
-        yield fill(f"{_some(tools)}: {hint}", 116, initial_indent="  - ", subsequent_indent="    ")
+        yield fill(f"{listed(tools, _MOST_NAMES)}: {hint}", 116, initial_indent="  - ", subsequent_indent="    ")
     if len(hints) > _MOST_HINTS:
         yield f"  `reapipe coverage` lists {len(hints) - _MOST_HINTS} more."
 
@@ -98,7 +98,3 @@ def _grouped(pairs: Iterable[tuple[str, str]]) -> list[tuple[str, list[str]]]:
     for key, tool in pairs:
         groups[key].append(tool)
     return list(groups.items())
-
-
-def _some(tools: Sequence[str]) -> str:
-    return listed(tools, _MOST_NAMES)
