@@ -1,7 +1,9 @@
 """The checks that every route shares, the card, and a site as a unit."""
 
 import pytest
+from msgspec.structs import replace
 
+from reapipe.episodes.recent import RecentResults
 from reapipe.limits import MAX_REQUEST_BYTES, max_data_plane_bytes
 from reapipe.serve.guard import Guard
 from tests.support.serving import MCP_HEADERS, SHOP, client_of, rpc, served_from
@@ -99,7 +101,8 @@ async def test_a_fault_in_the_engine_is_reported_and_logged(shop, caplog):
         def call(self, request, match):
             raise RuntimeError("private detail")
 
-    async with client_of(shop, episode=Broken(), http=True) as client:
+    forgetful = replace(shop, recent=RecentResults())  # Other tests have made the same call.
+    async with client_of(forgetful, episode=Broken(), http=True) as client:
         plain = await client.get("/api/items")
         tool = await client.post("/mcp", json=rpc("tools/call", {"name": "get_items"}), headers=MCP_HEADERS)
     assert plain.status_code == 500 and tool.json()["result"]["isError"]
