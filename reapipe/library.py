@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -12,9 +13,11 @@ from reapipe.engine.environment import Writes
 from reapipe.environment import Environment
 from reapipe.episodes.loading import Served, load_bundle
 
+_File = str | os.PathLike[str]
+
 
 def load(
-    source: str | os.PathLike[str],
+    source: _File,
     *,
     name: str | None = None,
     writes: Writes | None = None,
@@ -24,15 +27,29 @@ def load(
     max_result_bytes: int = MAX_RESULT_BYTES,
     strict: bool = False,
     anonymise: bool = False,
-    cache: str | os.PathLike[str] | None = None,
+    cache: _File | None = None,
     max_state_bytes: int | None = None,
+    openapi: _File | None = None,
+    lock: _File | None = None,
+    schema: _File | None = None,
+    rules: _File | None = None,
+    start_data: _File | None = None,
+    grow: int | None = None,
 ) -> Environment:
     """Load a bundle, or build a capture through the cache. The options are those of `reapipe serve`."""
     open_source: Callable[..., Served] = load_bundle
-    if not (path := Path(source)).is_dir():
+    corrections: dict[str, Any] = {
+        "openapi": openapi,
+        "lock": lock,
+        "schema": schema,
+        "rules": rules,
+        "start_data": start_data,
+        "grow": grow,
+    }
+    if not (path := Path(source)).is_dir() or any(corrections.values()):
         from reapipe.pipeline.sources import resolve  # a bundle loads without the pipeline
 
-        open_source = partial(resolve, cache=Path(cache) if cache else None)
+        open_source = partial(resolve, cache=Path(cache) if cache else None, **corrections)
     served = open_source(
         path,
         name=name,

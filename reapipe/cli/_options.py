@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 F = TypeVar("F", bound=Callable[..., Any])
 
 PATH = click.Path(path_type=Path, readable=False)
+CORRECTIONS = ("openapi", "lock", "schema", "rules", "start_data", "grow")
 
 
 def _together(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
@@ -73,6 +74,18 @@ def routing(function: F) -> F:
             help="A rule that finds parameters in paths; repeat it for more. [default: all]",
         ),
         click.option("--format-rules-only", is_flag=True, help="Only numbers, UUIDs, hashes and dates are parameters."),
+    )(function)
+
+
+def correcting(function: F) -> F:
+    """The user's own files. Each overrides what a pipeline file names."""
+    return _together(
+        click.option("--openapi", type=PATH, help="The application's OpenAPI or Swagger document."),
+        click.option("--lock", type=PATH, help="A file that keeps names as they are. A build writes it."),
+        click.option("--schema", type=PATH, help="Corrections to the tables, in the form of `reapipe schema`."),
+        click.option("--rules", type=PATH, help="A Python file of rules, which is run."),
+        click.option("--start-data", type=PATH, help="A state document, or a folder with a file for each table."),
+        click.option("--grow", type=click.IntRange(1), metavar="ROWS", help="Grow the start state to so many rows."),
     )(function)
 
 
@@ -150,7 +163,8 @@ def served_of(sources: Sequence[Path], options: dict[str, Any], evidence: Path |
     from reapipe.pipeline.sources import resolve, served_by
 
     if len(sources) == 1 and sources[0].is_dir():
-        return resolve(sources[0], evidence=evidence, writes=options["writes"], anonymise=options["anonymise"])
+        own: dict[str, Any] = {name: options.get(name) for name in (*CORRECTIONS, "writes", "anonymise")}
+        return resolve(sources[0], evidence=evidence, **own)
     return served_by(job_of(recipe_of(sources, options, evidence), cache))
 
 

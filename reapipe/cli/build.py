@@ -14,6 +14,7 @@ _RECORDING_SUFFIXES = (".har", ".gz", ".zip", ".json")
 @click.argument("paths", nargs=-1, type=_options.PATH, metavar="[CAPTURE]... [DIR]")
 @_options.bundling
 @_options.writing
+@_options.correcting
 @_options.routing
 @_options.inspecting
 @click.option(

@@ -21,6 +21,7 @@ from reapipe.cli.text.terminal import tell
     "--show", type=click.IntRange(0), default=SHOWN_CAUSES, show_default=True, help="How many causes to list."
 )
 @_options.writing
+@_options.correcting
 @_options.routing
 @_options.inspecting
 @_options.common

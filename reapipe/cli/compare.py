@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import click
 
@@ -25,6 +25,7 @@ _PERCENT = click.FloatRange(0, 100)
 @click.option("--evidence", type=_FILE, help="The capture, when SOURCE is a manifest.")
 @click.option("--writes", type=click.Choice(["confirmed", "inferred"]), help="Which writes to serve.")
 @click.option("--replay-only", is_flag=True, help="Measure replay, with no state.")
+@_options.correcting
 @_options.anonymising
 @click.option("--at-least", type=_PERCENT, default=0, metavar="PERCENT", help="Exit 1 if agreement is lower.")
 @click.option("--false-success", type=_PERCENT, default=100, metavar="PERCENT", help="Exit 1 if there are more.")
@@ -44,6 +45,7 @@ def command(
     show: int,
     cache: Path | None,
     as_json: bool,
+    **corrections: Any,
 ) -> None:
     """Measure how closely an environment answers as its application did.
 
@@ -61,10 +63,16 @@ def command(
     recordings = read_probes([*probes, *more] or recipe.probes, recipe)
     if not recordings:
         raise click.UsageError("Give at least one --probe.")
-    report = compare(
-        resolve(source, evidence=evidence, cache=cache, writes=writes, replay_only=replay_only, anonymise=anonymise),
-        recordings,
+    served = resolve(
+        source,
+        evidence=evidence,
+        cache=cache,
+        writes=writes,
+        replay_only=replay_only,
+        anonymise=anonymise,
+        **corrections,
     )
+    report = compare(served, recordings)
     if as_json:
         print_json(report)
     else:

@@ -59,6 +59,7 @@ def _parameters(_context: object, _option: object, pairs: tuple[str, ...]) -> di
 @click.option("--exclude", multiple=True, metavar="GLOB", help="Leave out tools with such a name. Repeatable.")
 @click.option("--strict", is_flag=True, help="Refuse each call whose answer would be doubted.")
 @_options.writing
+@_options.correcting
 @_options.anonymising
 @_options.common
 def command(
@@ -84,7 +85,8 @@ def command(
     from reapipe.training.evaluation import ChatAgent, Rollout, rollouts
     from reapipe.training.evaluation.results import Results, summarise
 
-    loading = {name: options.pop(name) for name in ("cache", "writes", "include", "exclude", "strict", "anonymise")}
+    choices = ("cache", "writes", "include", "exclude", "strict", "anonymise", *_options.CORRECTIONS)
+    loading = {name: options.pop(name) for name in choices}
     given = {name: value for name, value in options.items() if value is not None}
     agent = ChatAgent(api_key=os.environ.get(api_key_env, "").strip(), **given)
     environment = load(source, **loading)

@@ -3,13 +3,13 @@
 import shutil
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
-from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from reapipe.cli import _options
 from reapipe.cli.text.terminal import say
+from reapipe.mistakes import unknown
 from reapipe.refusal import Refusal
 
 if TYPE_CHECKING:
@@ -22,9 +22,10 @@ _NARROWEST, _WIDEST = 60, 120
 @click.argument("source")
 @click.argument("patterns", nargs=-1, metavar="[TOOL]...")
 @click.option("--evidence", type=_options.PATH, help="The capture, where SOURCE is a manifest.")
+@_options.correcting
 @_options.anonymising
 @click.option("--cache", type=_options.PATH, help="Where finished stages are kept.")
-def command(source: str, patterns: tuple[str, ...], evidence: Path | None, anonymise: bool, cache: Path | None) -> None:
+def command(source: str, patterns: tuple[str, ...], **options: Any) -> None:
     """Show the learned tables and programs, with the records that support them.
 
     SOURCE is a HAR, its Evidence, a bundle or the name of a declared environment. TOOL is a name or a glob.
@@ -34,7 +35,7 @@ def command(source: str, patterns: tuple[str, ...], evidence: Path | None, anony
     from reapipe.report.explanation import explain
     from reapipe.report.lines import as_text
 
-    served = resolve(source, evidence=evidence, cache=cache, anonymise=anonymise)
+    served = resolve(source, **options)
     environment = served.environment
     if environment.model is None:
         cause = f"{source} has no state, so every tool replays. {served.state.get('message', '')}"
@@ -45,8 +46,6 @@ def command(source: str, patterns: tuple[str, ...], evidence: Path | None, anony
 
 
 def _matching(tools: Sequence["Tool"], patterns: Sequence[str]) -> list["Tool"]:
-    from reapipe.pipeline.recipe import unknown
-
     for pattern in patterns:
         if not any(fnmatchcase(tool.name, pattern) for tool in tools):
             raise Refusal("explain", "invalid_request", unknown("tool", pattern, (tool.name for tool in tools)))

@@ -15,6 +15,7 @@ from reapipe.cli import _options
 @click.option("--state", type=_options.PATH, help="Their state Evidence. [default: learn it]")
 @_options.bundling
 @_options.writing
+@_options.correcting
 @_options.inspecting
 @_options.common
 def command(manifest: Path, evidence: Path, dry_run: bool, cache: Path | None, as_json: bool, **options: Any) -> None:

@@ -13,6 +13,7 @@ from reapipe.pipeline.stages import manifest_of
 
 @click.command()
 @click.argument("captures", nargs=-1, required=True, type=_options.PATH, metavar="CAPTURE...")
+@_options.correcting
 @_options.routing
 @_options.inspecting
 @_options.common

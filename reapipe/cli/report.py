@@ -31,6 +31,7 @@ _MARK = b'<meta name="generator" content="reapipe report">'
 @click.option("--tasks", type=click.IntRange(0), default=6, show_default=True, help="How many sample tasks to show.")
 @click.option("--evidence", type=_options.PATH, help="The capture, where SOURCE is a manifest.")
 @_options.writing
+@_options.correcting
 @_options.anonymising
 @click.option("--cache", type=_options.PATH, help="Where finished stages are kept.")
 def command(sources: tuple[Path, ...], out: Path | None, evidence: Path | None, **options: Any) -> None:
@@ -85,6 +86,7 @@ def _report(
     writes: Any,
     anonymise: bool,
     cache: Path | None,
+    **corrections: Any,
 ) -> "Figures":
     from msgspec.structs import replace
 
@@ -94,9 +96,9 @@ def _report(
     from reapipe.report.page import figures_of, page
     from reapipe.tasks import generate_tasks
 
-    recipe = replace(recipe, anonymise=anonymise or recipe.anonymise)
+    recipe = replace(recipe, anonymise=anonymise or recipe.anonymise, **_options.chosen(corrections))
     if recipe.captures[0].is_dir():
-        served = resolve(recipe.captures[0], writes=writes, anonymise=anonymise)
+        served = resolve(recipe.captures[0], writes=writes, anonymise=anonymise, **corrections)
     else:
         served = served_by(_options.job_of(replace(recipe, writes=writes or recipe.writes), cache))
     recordings = read_probes(probes or recipe.probes, recipe)

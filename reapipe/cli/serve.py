@@ -56,6 +56,7 @@ class _Cancelled(KeyboardInterrupt):
     help="A larger body is returned as an outline.",
 )
 @_options.state_limit
+@_options.correcting
 @_options.anonymising
 @click.option("--allow-host", "allow_hosts", multiple=True, metavar="GLOB", help="Another Host to answer to.")
 @click.option("--allow-origin", "allow_origins", multiple=True, metavar="GLOB", help="Another Origin to answer.")
@@ -109,11 +110,12 @@ def command(sources: tuple[Path, ...], **flags: Any) -> None:
 
 
 def _load(source: Path, evidence: Path | None, state: Path | None, cache: Path | None, **choices: Any) -> Served:
-    if source.is_dir() and not (evidence or state):
+    corrections = {name: value for name in _options.CORRECTIONS if (value := choices.pop(name))}
+    if source.is_dir() and not (evidence or state or corrections):
         return load_bundle(source, **choices)
     from reapipe.pipeline.sources import resolve  # a bundle is served without the pipeline
 
-    return resolve(source, evidence=evidence, state=state, cache=cache, **choices)
+    return resolve(source, evidence=evidence, state=state, cache=cache, **choices, **corrections)
 
 
 def _cancel(number: signal.Signals) -> NoReturn:

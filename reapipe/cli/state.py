@@ -15,6 +15,7 @@ from reapipe.pipeline.sources import served_by
 @click.command()
 @click.argument("captures", nargs=-1, required=True, type=_options.PATH, metavar="CAPTURE...")
 @click.option("--evidence", type=_options.PATH, help="The capture, where CAPTURE is a manifest.")
+@_options.correcting
 @_options.routing
 @_options.inspecting
 @_options.common

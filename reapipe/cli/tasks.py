@@ -19,6 +19,7 @@ from reapipe.cli.text.terminal import counted, table, tell
 @click.option("--from", "file", type=_options.PATH, help="Check and print the tasks of a TOML or JSON file instead.")
 @click.option("--evidence", type=_options.PATH, help="The capture, where SOURCE is a manifest.")
 @_options.writing
+@_options.correcting
 @_options.routing
 @_options.inspecting
 @_options.common

@@ -10,6 +10,7 @@ from reapipe.jsontext import Json
 from reapipe.model.coverage import Coverage
 from reapipe.model.exchange import Ordinal
 from reapipe.model.expressions import TRUE, Absent, Caveat, Expr, Node
+from reapipe.model.members import Member
 from reapipe.model.usage import Usage
 from reapipe.model.values import Row
 
@@ -139,6 +140,8 @@ class Operation(Struct, frozen=True, omit_defaults=True):
     """Records from before the first write that the cases do not reproduce. They answer until the state changes."""
     usage: Usage | None = None
     """What its successful calls sent. A success for any other request is doubted."""
+    declared: dict[str, Member] = {}
+    """What the user's schema says of its requests."""
 
 
 class Model(Struct, frozen=True, omit_defaults=True):

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from reapipe.jsontext import Json
 from reapipe.model.exchange import Ordinal, Procedure
+from reapipe.model.members import Member
 
 CALLER = "caller"
 """The rule of a parameter that says who asks, such as a tenant. A call is made within it, and is not about it."""
@@ -46,6 +47,8 @@ class Tool(Struct, frozen=True, omit_defaults=True):
     """What a request must name to reach it."""
     uses: tuple[str, ...] = ()
     """The operations of the model that answer it, if that is not just the one of its own name."""
+    declared: dict[str, Member] = {}
+    """What the application's OpenAPI document says of its requests."""
 
     @property
     def parameters(self) -> tuple[Parameter, ...]:

@@ -13,8 +13,9 @@ from msgspec.structs import replace
 
 from reapipe import file_errors, textfile
 from reapipe.jsontext import Json
+from reapipe.mistakes import located
 from reapipe.pipeline.cache import Cache
-from reapipe.pipeline.recipe import Recipe, check_name, expand, matches, name_from_file
+from reapipe.pipeline.recipe import FILES, Recipe, check_name, expand, matches, name_from_file
 from reapipe.refusal import Refusal
 
 FOLDER = Path("pipelines")
@@ -38,7 +39,7 @@ def declared_recipes(cache: Cache | None = None) -> list[Recipe]:
 
 
 def _read(file: Path, cache: Cache | None) -> list[SimpleNamespace]:
-    with file_errors.explained_by(partial(_invalid, file)):
+    with file_errors.explained_by(partial(_invalid, file)), located("pipeline", file):
         data = file.read_bytes()
         entries = cache.parse_once(data, _checked) if cache else _checked(data)
     return [SimpleNamespace(**entry) for entry in entries]
@@ -76,6 +77,8 @@ def _recipes(file: Path, entry: SimpleNamespace) -> Iterator[Recipe]:
         descriptions=entry.descriptions,
         ignore=tuple(entry.ignore),
         keys=entry.keys,
+        aliases=entry.aliases,
+        grow=entry.grow,
         writes=entry.writes,
         max_state_bytes=entry.max_state_bytes,
         package=folder / entry.package if entry.package else None,
@@ -97,6 +100,7 @@ def _recipes(file: Path, entry: SimpleNamespace) -> Iterator[Recipe]:
             captures=captures,
             label=label,
             name=name,
+            **{key: folder / path.replace("{file}", stem) for key in FILES if (path := getattr(entry, key))},
             out=Path(os.path.normpath(folder / entry.out.replace("{file}", stem))) if entry.out else None,
             probes=expand(folder, (pattern.replace("{file}", glob.escape(stem)) for pattern in entry.probes)),
         )

@@ -7,9 +7,10 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from reapipe.mistakes import unknown
 from reapipe.pipeline.batch import Batch
 from reapipe.pipeline.cache import Cache
-from reapipe.pipeline.recipe import Recipe, check_name, expand, name_from_file, unknown
+from reapipe.pipeline.recipe import FILES, Recipe, check_name, expand, name_from_file
 from reapipe.refusal import Refusal
 
 _YES, _NO = ("1", "true", "yes", "on"), ("0", "false", "no", "off")
@@ -41,7 +42,7 @@ def _number(kind: type[float], least: int, most: int) -> Callable[[str], float]:
     return convert
 
 
-_PATHS = ("capture", "probe", "out", "package", "cache")
+_PATHS = ("capture", "probe", "out", "package", "cache", *FILES)
 _RECIPE: dict[str, Callable[[str], object]] = {
     "name": check_name,
     "writes": _one_of("confirmed", "inferred"),
@@ -53,6 +54,7 @@ _RECIPE: dict[str, Callable[[str], object]] = {
     "not_secret": _words,
     "anonymise": _flag,
     "capture_timeout_ms": _number(int, 1, 2**31),
+    "grow": _number(int, 1, 2**31),
     "task_count": _number(int, 1, 2**31),
     "task_seed": int,
     "task_start": int,
@@ -78,7 +80,7 @@ def batch_from(variables: Mapping[str, str], started_in: Path) -> Batch:
     """The environments that a command line names, or else all that are declared. Its paths are from `started_in`."""
     given = {name: _convert(name, text) for name, text in variables.items()}
     options = {name: given[name] for name in given if name in _RECIPE}
-    options |= {name: _path(given[name], started_in) for name in ("out", "package") if name in given}
+    options |= {name: _path(given[name], started_in) for name in ("out", "package", *FILES) if name in given}
     if "probe" in given:
         options["probes"] = _paths(given["probe"], started_in)
     cache = Cache(_path(given["cache"], started_in) if "cache" in given else None)

@@ -15,6 +15,9 @@ from reapipe.refusal import Refusal
 _PORTABLE = re.compile(r"(?!(con|prn|aux|nul|com\d|lpt\d)$)(?=.{1,64}$)[a-z0-9]+(-[a-z0-9]+)*")
 _NAME_RULE = "up to 64 lower-case letters, digits and single hyphens"
 
+FILES = ("openapi", "lock", "schema", "rules", "start_data")
+"""The members of a Recipe that name a file by which the user corrects, pins or fills the copy."""
+
 
 class Recipe(Struct, frozen=True, kw_only=True):
     """The files and options of one environment."""
@@ -32,6 +35,8 @@ class Recipe(Struct, frozen=True, kw_only=True):
     not_secret: tuple[str, ...] = ()
     anonymise: bool = False
     capture_timeout_ms: int | None = None
+    aliases: dict[str, str] = {}
+    """The origin that each of these origins stands for."""
 
     manifest: Path | None = None
     """Manifest Evidence to use as it is."""
@@ -46,10 +51,17 @@ class Recipe(Struct, frozen=True, kw_only=True):
     ignore: tuple[str, ...] = ()
     dialects: tuple[str, ...] | None = None
     """Those that may bid. None for all of them."""
+    openapi: Path | None = None
+    lock: Path | None = None
 
     state: Path | None = None
     """State Evidence to use as it is."""
     keys: dict[str, str] = {}
+    schema: Path | None = None
+    rules: Path | None = None
+    start_data: Path | None = None
+    grow: int | None = None
+    """How many rows the start state is to have."""
     writes: Literal["confirmed", "inferred"] = "confirmed"
     max_state_bytes: int | None = None
     package: Path | None = None
@@ -110,13 +122,3 @@ def matches(folder: Path, pattern: str) -> list[Path]:
     if os.path.isfile(folder / pattern):  # noqa: PTH113 (pathlib raises on a name that is too long)
         return [folder / pattern]
     return [folder / name for name in sorted(glob.glob(pattern, root_dir=folder, recursive=True))]  # noqa: PTH207
-
-
-def unknown(kind: str, word: str, known: Iterable[str]) -> str:
-    """Say that a word is not known, and which known one it is closest to."""
-    from difflib import get_close_matches
-
-    choices = sorted(known)
-    listed = ", ".join(choices[:30]) or "none"
-    near = get_close_matches(word, choices, 1)
-    return f"Unknown {kind} {word!r}. " + (f"Did you mean {near[0]!r}?" if near else f"Known: {listed}.")

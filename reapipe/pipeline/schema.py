@@ -6,7 +6,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 from pydantic_core import ErrorDetails
 
 from reapipe.jsontext import Json
-from reapipe.pipeline.recipe import unknown
+from reapipe.mistakes import Mistake, unknown
 
 _Strings = Annotated[list[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
 _Percent = Annotated[float, Field(ge=0, le=100)]
@@ -37,6 +37,13 @@ class _Environment(BaseModel):
     names: dict[str, str] = {}
     descriptions: dict[str, str] = {}
     keys: dict[str, str] = {}
+    aliases: dict[str, str] = {}
+    openapi: str | None = None
+    lock: str | None = None
+    schema_file: str | None = Field(None, alias="schema")  # BaseModel has a `schema` of its own.
+    rules: str | None = None
+    start_data: str | None = None
+    grow: Annotated[int, Field(ge=1)] | None = None
     probes: _Strings = []
     at_least: _Percent | None = None
     false_success: _Percent | None = None
@@ -52,11 +59,11 @@ class _File(BaseModel):
 
 
 def environments(document: Json) -> list[dict[str, Json]]:
-    """Each declared environment with every key filled in, or a ValueError that lists the faults."""
+    """Each declared environment with every key filled in, or a Mistake that lists the faults."""
     try:
-        return [entry.model_dump() for entry in _File.model_validate(document).environment]
+        return [entry.model_dump(by_alias=True) for entry in _File.model_validate(document).environment]
     except ValidationError as error:
-        raise ValueError(" ".join(map(_problem, error.errors()))) from error
+        raise Mistake(error.errors()[0]["loc"], " ".join(map(_problem, error.errors()))) from error
 
 
 def _problem(error: ErrorDetails) -> str:
@@ -64,6 +71,10 @@ def _problem(error: ErrorDetails) -> str:
     place = " ".join(map(str, table))
     if error["type"] != "extra_forbidden":
         return f"{place} {key}: {error['msg']}.".lstrip()
-    if not table and key in _Environment.model_fields:
+    if not table and key in _keys(_Environment):
         return f"{key} belongs under an [[environment]] line."
-    return f"{place}: " * bool(table) + unknown("key", str(key), (_Environment if table else _File).model_fields)
+    return f"{place}: " * bool(table) + unknown("key", str(key), _keys(_Environment if table else _File))
+
+
+def _keys(model: type[BaseModel]) -> list[str]:
+    return [field.alias or name for name, field in model.model_fields.items()]

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from msgspec.structs import replace
 
 from reapipe.pipeline.cache import Cache, evidence_location
 from reapipe.pipeline.job import Job
-from reapipe.pipeline.recipe import Recipe, name_from_file
+from reapipe.pipeline.recipe import FILES, Recipe, name_from_file
 from reapipe.refusal import Refusal
 
 if TYPE_CHECKING:
@@ -29,15 +29,21 @@ def resolve(
     exclude: Sequence[str] = (),
     max_state_bytes: int | None = None,
     anonymise: bool = False,
+    **corrections: Any,
 ) -> "Served":
     """Load a bundle's folder, or take any other source through the cached stages.
 
     `source` is a HAR, capture Evidence, a bundle, the name of an environment that a pipeline file declares, or a
     manifest, whose capture is `evidence`. `writes` and `max_state_bytes` default to the bundle's or the pipeline's.
+    `corrections` are members of a Recipe, such as `schema`.
     """
     from reapipe.episodes.loading import load_bundle
 
+    corrections = {name: Path(value) if name in FILES else value for name, value in corrections.items() if value}
     if Path(source).is_dir():
+        if corrections:
+            cause = f"{source} is a bundle, and `{min(corrections)}` is an input of a build."
+            raise Refusal("authenticate", "invalid_request", cause, "Give the capture in its place.")
         if evidence or state:
             raise Refusal("authenticate", "invalid_request", f"{source} is a bundle, which has its own Evidence.")
         return load_bundle(
@@ -56,6 +62,7 @@ def resolve(
         writes=writes or recipe.writes,
         max_state_bytes=max_state_bytes or recipe.max_state_bytes,
         anonymise=anonymise or recipe.anonymise,
+        **corrections,
     )
     job = Job(recipe, Cache(Path(cache) if cache else None))
     return served_by(job, name=name, replay_only=replay_only, include=include, exclude=exclude)

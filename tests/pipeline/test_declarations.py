@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 from contextlib import chdir
 
@@ -52,7 +53,9 @@ def test_any_encoding_and_line_ends(project, monkeypatch, encoding, newline):
 def test_a_fault_is_named_with_its_file(project, text, message):
     declare(project, text)
     refusal = invoke("build", cwd=project, status=1).stderr
-    assert f"pipeline: configuration_invalid: pipelines/environments.toml: {message}" in refusal
+    assert re.search(
+        rf"pipeline: configuration_invalid: pipelines/environments.toml(:\d+)?: {re.escape(message)}", refusal
+    )
 
 
 def test_a_glob_gives_each_file_its_label_and_probes(project, monkeypatch):
@@ -162,3 +165,10 @@ def test_a_key_that_fits_nothing_is_refused(project, keys, choices):
     refusal = invoke("build", "shop", cwd=project, status=1).stderr
     assert "state: configuration_invalid" in refusal
     assert choices in refusal
+
+
+def test_a_fault_has_the_line_on_which_its_statement_begins(project):
+    declare(
+        project, '[[environment]]\ncapture = "a.har"\n\n[[environment]]\n# b\nprobs = [\n  "a",\n]\ncapture = "b.har"'
+    )
+    assert "environments.toml:6: environment 2: Unknown key 'probs'" in invoke("build", cwd=project, status=1).stderr
