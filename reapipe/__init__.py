@@ -16,10 +16,15 @@ if TYPE_CHECKING:
     from reapipe.library import load
     from reapipe.model.answer import Doubt
     from reapipe.refusal import Refusal
+    from reapipe.rules.calls import ApiError, Call, Reply
+    from reapipe.rules.registry import Rules
+    from reapipe.rules.state import Row, State, Table
     from reapipe.training.client import Client, RemoteEpisode, ServerError
     from reapipe.training.evaluation import ChatAgent, Rollout, rollouts
 
 __all__ = [
+    "ApiError",
+    "Call",
     "Change",
     "ChatAgent",
     "Client",
@@ -28,17 +33,24 @@ __all__ = [
     "Episode",
     "Refusal",
     "RemoteEpisode",
+    "Reply",
     "Result",
     "Rollout",
+    "Row",
+    "Rules",
     "Score",
     "ServerError",
     "Snapshot",
+    "State",
+    "Table",
     "Task",
     "load",
     "rollouts",
 ]
 
 _HOMES = {
+    "ApiError": "rules.calls",
+    "Call": "rules.calls",
     "Change": "episodes.diffs",
     "ChatAgent": "training.evaluation",
     "Client": "training.client",
@@ -47,11 +59,16 @@ _HOMES = {
     "Episode": "episodes.episode",
     "Refusal": "refusal",
     "RemoteEpisode": "training.client",
+    "Reply": "rules.calls",
     "Result": "catalog",
     "Rollout": "training.evaluation",
+    "Row": "rules.state",
+    "Rules": "rules.registry",
     "Score": "episodes.episode",
     "ServerError": "training.client",
     "Snapshot": "episodes.snapshot",
+    "State": "rules.state",
+    "Table": "rules.state",
     "Task": "episodes.task",
     "load": "library",
     "rollouts": "training.evaluation",

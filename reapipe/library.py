@@ -29,6 +29,7 @@ def load(
     anonymise: bool = False,
     cache: _File | None = None,
     max_state_bytes: int | None = None,
+    allow_rules: bool = False,
     openapi: _File | None = None,
     lock: _File | None = None,
     schema: _File | None = None,
@@ -58,6 +59,7 @@ def load(
         exclude=exclude,
         max_state_bytes=max_state_bytes,
         anonymise=anonymise,
+        allow_rules=allow_rules,
     )
     catalog = served.catalog.presented(answers=answers, limit=max_result_bytes)
     return Environment(replace(served, catalog=catalog).with_strict(strict))

@@ -12,7 +12,7 @@ pytest_plugins = ["tests.support.exams"]
 
 SETTINGS = {
     *("ENVIRONMENT_NAME", "MCP_HOST", "MCP_PORT"),
-    *("REAPIPE_ADMIN_TOKEN", "REAPIPE_CACHE", "REAPIPE_DEBUG", "REAPIPE_LOG_LEVEL"),
+    *("REAPIPE_ADMIN_TOKEN", "REAPIPE_ALLOW_RULES", "REAPIPE_CACHE", "REAPIPE_DEBUG", "REAPIPE_LOG_LEVEL"),
 }
 COMPILED_RULES = Path(tempfile.gettempdir()) / f"reapipe-tests-rules-{getpass.getuser()}"
 """Compiling them takes seconds, so every run and every worker shares them."""

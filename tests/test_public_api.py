@@ -14,6 +14,7 @@ PUBLIC = {
     *("load", "Environment", "Episode", "Result", "Doubt", "Snapshot", "Change", "Score", "Task", "Refusal"),
     *("Client", "RemoteEpisode", "ServerError"),
     *("rollouts", "Rollout", "ChatAgent"),
+    *("Rules", "Call", "Reply", "ApiError", "State", "Table", "Row"),
 }
 
 

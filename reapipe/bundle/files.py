@@ -11,7 +11,7 @@ from reapipe.bundle.package import given_package, running_package
 from reapipe.bundle.plan import Plan
 from reapipe.bundle.receipt import RECEIPT, receipt
 from reapipe.bundle.steps import REWARD, json_file, task_files
-from reapipe.episodes.loading import Served
+from reapipe.episodes.loading import RULES_FILE, Served
 from reapipe.evidence import Evidence
 from reapipe.limits import MAX_STATE_BYTES
 from reapipe.model.reproduction import Reproduction
@@ -51,7 +51,8 @@ def bundle_files(
         "evidence.json": capture.bytes,
         "manifest.json": manifest.bytes,
         **({"state.json": state.bytes} if state else {}),
-        "options.json": json_file({"version": 1, "name": name, "writes": served.writes} | limit),
+        **({RULES_FILE: served.rules.source.encode()} if served.rules else {}),
+        "options.json": json_file({"version": 2 if served.rules else 1, "name": name, "writes": served.writes} | limit),
     }
     facts = {
         "name": name,
@@ -61,6 +62,7 @@ def bundle_files(
         "capture": capture,
         "manifest": manifest,
         "state": state,
+        "rules": served.rules,
         "no_state": served.state,
         "inputs": list(inputs),
         "package": carried.name,

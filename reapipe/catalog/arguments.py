@@ -197,7 +197,7 @@ def _usual_headers(recorded: Sequence[Request], chosen: Container[str]) -> dict[
     """Those that every call sent alike, such as an API version, go without saying. A precondition never does."""
     return {
         key: value
-        for key, value in recorded[0].headers
+        for key, value in (recorded[0].headers if recorded else ())
         if not key.startswith("if-")
         and key not in chosen
         and all((key, value) in request.headers for request in recorded)

@@ -170,6 +170,8 @@ def _state(answer: Answer) -> dict[str, Json]:
         facts["view"] = answer.view
     if answer.reason:
         facts["reason"] = answer.reason
+    if answer.rules:
+        facts["rules"] = list(answer.rules)
     if answer.guessed:
         facts["guessed"] = list(answer.guessed)
     if answer.doubts:

@@ -86,6 +86,7 @@ def correcting(function: F) -> F:
         click.option("--rules", type=PATH, help="A Python file of rules, which is run."),
         click.option("--start-data", type=PATH, help="A state document, or a folder with a file for each table."),
         click.option("--grow", type=click.IntRange(1), metavar="ROWS", help="Grow the start state to so many rows."),
+        click.option("--allow-rules", is_flag=True, help="Run the Python rules that a bundle carries."),
     )(function)
 
 
@@ -125,6 +126,7 @@ def chosen(options: dict[str, Any]) -> dict[str, Any]:
     from reapipe.pipeline.recipe import check_name
 
     given = {option: value for option, value in options.items() if value not in (None, False, ())}
+    given.pop("allow_rules", None)  # Naming a rules file allows it.
     if "name" in given:
         check_name(given["name"])
     if given.pop("format_rules_only", False):
@@ -163,7 +165,7 @@ def served_of(sources: Sequence[Path], options: dict[str, Any], evidence: Path |
     from reapipe.pipeline.sources import resolve, served_by
 
     if len(sources) == 1 and sources[0].is_dir():
-        own: dict[str, Any] = {name: options.get(name) for name in (*CORRECTIONS, "writes", "anonymise")}
+        own: dict[str, Any] = {name: options.get(name) for name in (*CORRECTIONS, "writes", "anonymise", "allow_rules")}
         return resolve(sources[0], evidence=evidence, **own)
     return served_by(job_of(recipe_of(sources, options, evidence), cache))
 

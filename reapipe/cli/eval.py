@@ -85,7 +85,7 @@ def command(
     from reapipe.training.evaluation import ChatAgent, Rollout, rollouts
     from reapipe.training.evaluation.results import Results, summarise
 
-    choices = ("cache", "writes", "include", "exclude", "strict", "anonymise", *_options.CORRECTIONS)
+    choices = ("cache", "writes", "include", "exclude", "strict", "anonymise", "allow_rules", *_options.CORRECTIONS)
     loading = {name: options.pop(name) for name in choices}
     given = {name: value for name, value in options.items() if value is not None}
     agent = ChatAgent(api_key=os.environ.get(api_key_env, "").strip(), **given)

@@ -110,7 +110,7 @@ def command(sources: tuple[Path, ...], **flags: Any) -> None:
 
 
 def _load(source: Path, evidence: Path | None, state: Path | None, cache: Path | None, **choices: Any) -> Served:
-    corrections = {name: value for name in _options.CORRECTIONS if (value := choices.pop(name))}
+    corrections = _options.chosen({name: choices.pop(name) for name in _options.CORRECTIONS})
     if source.is_dir() and not (evidence or state or corrections):
         return load_bundle(source, **choices)
     from reapipe.pipeline.sources import resolve  # a bundle is served without the pipeline

@@ -116,4 +116,5 @@ _NODES: dict[type[e.Node], Callable[[Compiler, Any], Formula]] = {
     e.Next: generators.compile_next,
     e.Unique: generators.compile_unique,
     e.Doubted: caveats.compile_doubted,
+    e.Supplied: lambda compile, node: node.compile(compile),
 }

@@ -1,9 +1,9 @@
 """A loaded model with its recordings, and the episodes that run on it."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
-from typing import Literal
+from typing import Literal, Protocol
 
 from msgspec.structs import replace
 
@@ -28,8 +28,18 @@ __all__ = ["Environment", "Episode", "InvalidState", "Writes"]
 Writes = Literal["confirmed", "inferred"]
 
 _MOST_NOTES = 5
-_DEEPEST_BODY = MAX_DEPTH - 10
+DEEPEST_WRITE = MAX_DEPTH - 10
 """Whatever a write stores must load again from a document."""
+
+
+class Ruled(Protocol):
+    """The user's rules for one tool."""
+
+    names: tuple[str, ...]
+
+    def answer(
+        self, environment: "Environment", state: State, request: Request, match: Match
+    ) -> tuple[Answer, State]: ...
 
 
 class Environment:
@@ -44,8 +54,10 @@ class Environment:
         state_id: str = "",
         writes: Writes = "confirmed",
         strict: bool = False,
+        ruled: Mapping[str, Ruled] | None = None,
     ) -> None:
-        """With `strict`, a call that would be doubted is refused."""
+        """With `strict`, a call that would be doubted is refused. `ruled` answers for some tools."""
+        self.ruled = ruled or {}
         self.model, self.state_id, self.strict = model, state_id, strict
         self.coverage = {entry.tool: entry for entry in model.coverage} if model else {}
         left_out = {"withheld"} if writes == "inferred" else {"withheld", "inferred"}
@@ -114,15 +126,22 @@ class Environment:
         if self.model is None:
             return self._replayed(self.recordings.replay(match, request), state, None), state
         try:
-            if name in self._withheld or name not in self.operations or self.coverage[name].source == "recorded":
-                return self._error(state, request, match) or self._unmodelled(state, match, request), state
-            return self._from_state(state, request, match)
+            if name in self.ruled and name not in self._withheld:
+                return self.ruled[name].answer(self, state, request, match)
+            return self.learned(state, request, match)
         except Unanswerable as error:
             return refusal(name, error.reason, error.message), state
         except RecursionError:
             return refusal(name, "too-deep", "The call or its answer is nested too deeply."), state
         except FAULTS as error:
             return refusal(name, "fault", f"The learned program failed on this call ({type(error).__name__})."), state
+
+    def learned(self, state: State, request: Request, match: Match) -> tuple[Answer, State]:
+        """The model's own answer, before any tool's rule. It may raise what `answer` would refuse."""
+        name = match.tool.name
+        if name in self._withheld or name not in self.operations or self.coverage[name].source == "recorded":
+            return self._error(state, request, match) or self._unmodelled(state, match, request), state
+        return self._from_state(state, request, match)
 
     def _from_state(self, state: State, request: Request, match: Match) -> tuple[Answer, State]:
         name, inputs = match.tool.name, inputs_of(request, match)
@@ -143,8 +162,10 @@ class Environment:
         outcome = compiled.run(scope)
         rows = () if outcome.case.fails else subjects_of(scope, self.coverage[name])
         answer = self._modelled(outcome, state, match, request, rows)
-        if scope.write.changed and depth(request.body.value) > _DEEPEST_BODY:
-            raise Unanswerable("too-deep", f"A write's body may nest {_DEEPEST_BODY} deep.")
+        if scope.rules:
+            answer = replace(answer, rules=scope.rules)
+        if scope.write.changed and depth(request.body.value) > DEEPEST_WRITE:
+            raise Unanswerable("too-deep", f"A write's body may nest {DEEPEST_WRITE} deep.")
         if scope.state.tables is not state.tables:
             state = scope.state._replace(writes=state.writes + scope.write.changed)
         return answer, state

@@ -30,6 +30,7 @@ class Scope:
         "is_showing",
         "minted",
         "now",
+        "rules",
         "salt",
         "selection",
         "showing",
@@ -56,6 +57,8 @@ class Scope:
         """The members to show of the object that is being rendered, if not all."""
         self.minted = 0
         self.tool = ""
+        self.rules: tuple[str, ...] = ()
+        """The names of the user's rules that have worked out a column."""
 
     @property
     def is_at_start(self) -> bool:

@@ -25,6 +25,8 @@ def provenance_of(given: Answer) -> str:
         text += f"; reason={given.reason}"
     if given.source == "recording":
         text += f"; record={given.record}; exact={str(given.exact).lower()}"
+    if given.rules:
+        text += "; rules=" + ",".join(map(quote, given.rules))
     if given.guessed:
         text += "; guessed=" + ",".join(_guesses(given.guessed))
     if given.doubts:

@@ -4,7 +4,7 @@ import copy
 import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 import msgspec
 from msgspec.structs import replace
@@ -26,7 +26,18 @@ from reapipe.model.program import Model
 from reapipe.refusal import Refusal
 from reapipe.wire import Wire
 
+if TYPE_CHECKING:
+    from reapipe.rules.files import RulesFile
+
+RULES_FILE = "rules.py"
+"""Where a bundle has its rules. Its options then have version 2, so that an older reapipe does not serve it without."""
 _REBUILD = "Build them again from one capture."
+
+
+class Learned(NamedTuple):
+    api: Api
+    model: Model | None
+    state_id: str
 
 
 class Served(msgspec.Struct, frozen=True, eq=False):
@@ -54,6 +65,9 @@ class Served(msgspec.Struct, frozen=True, eq=False):
     """The size of the recorded state's document."""
     max_state_bytes: int = MAX_STATE_BYTES
     """The largest document that a server loads or writes."""
+    rules: "RulesFile | None" = None
+    learned: Learned | None = None
+    """What the rules were applied to."""
     recent: RecentResults = msgspec.field(default_factory=RecentResults)
 
     def recorded(self) -> Recorded:
@@ -103,6 +117,7 @@ def authenticate(
     exclude: Sequence[str] = (),
     max_state_bytes: int | None = None,
     unavailable: Refusal | None = None,
+    rules: "RulesFile | None" = None,
 ) -> Served:
     """Load Evidence, or refuse it if it is not of one capture. With no state, or too large a one, tools replay.
 
@@ -115,7 +130,7 @@ def authenticate(
         if {ordinal for tool in tools for ordinal in tool.records} - {record.ordinal for record in records}:
             raise _mismatch(f"The manifest {manifest.id} cites records that the capture does not hold.")
 
-    def served(environment: Environment, report: dict[str, Json]) -> Served:
+    def served(environment: Environment, report: dict[str, Json], api: Api = api) -> Served:
         catalog = Catalog(environment, api, include=include, exclude=exclude, evidence_id=capture.id)
         redirects = Redirects(api.plain, routes.origin)
         label = name or routes.name or "environment"
@@ -133,14 +148,16 @@ def authenticate(
 
     if replay_only:
         return served(Environment(api.operations, api.plain), {"served": False, "reason": "replay-only"})
-    if state is not None:
-        _check_lineage(state, "state", capture, manifest)
-        environment = Environment(api.operations, api.plain, _model(state, routes), state_id=state.id, writes=writes)
+    if state is not None or rules:
+        if state is not None:
+            _check_lineage(state, "state", capture, manifest)
+        learned = Learned(api, _model(state, routes), state.id) if state else Learned(api, None, manifest.id)
+        environment, whole = engine_of(learned, rules, writes)
         try:
             limit = max_state_bytes or MAX_STATE_BYTES
             size = _checked_size(environment, limit)
-            loaded = served(environment, {"served": True, "evidence_id": state.id})
-            return replace(loaded, state_bytes=size, max_state_bytes=limit)
+            loaded = served(environment, {"served": True, "evidence_id": learned.state_id}, whole)
+            return replace(loaded, state_bytes=size, max_state_bytes=limit, rules=rules, learned=learned)
         except Refusal as refusal:
             if refusal.code != "resource_constraint":
                 raise
@@ -148,6 +165,16 @@ def authenticate(
     unavailable = unavailable or Refusal("state", "unsupported_target", "No state was learned from the capture.")
     report = {"served": False, "reason": "unavailable", "code": unavailable.code, "message": unavailable.cause}
     return served(Environment(api.operations, api.plain), report)
+
+
+def engine_of(learned: Learned, rules: "RulesFile | None", writes: Writes) -> tuple[Environment, Api]:
+    """The engine of a learned model under any rules, and the API with the routes that those add."""
+    api, model, state_id = learned
+    if rules is None:
+        return Environment(api.operations, api.plain, model, state_id=state_id, writes=writes), api
+    from reapipe.rules.applying import with_rules
+
+    return with_rules(rules, api, model, state_id=state_id, writes=writes)
 
 
 def load_bundle(
@@ -160,10 +187,11 @@ def load_bundle(
     exclude: Sequence[str] = (),
     max_state_bytes: int | None = None,
     anonymise: bool = False,
+    allow_rules: bool = False,
 ) -> Served:
     """Load a bundle, or its `envs/<name>` folder. `name`, `writes` and `max_state_bytes` override its own.
 
-    `anonymise` refuses one that was built without it.
+    `anonymise` refuses one that was built without it. One that has rules is refused without `allow_rules`.
     """
     folder = _environment_folder(Path(directory))
     options = _read_options(folder / "options.json")
@@ -178,11 +206,22 @@ def load_bundle(
         include=include,
         exclude=exclude,
         max_state_bytes=max_state_bytes or options.max_state_bytes,
+        rules=None if replay_only or options.version == 1 else _allowed_rules(folder / RULES_FILE, allow_rules),
     )
     if anonymise and not served.anonymised:
         cause = f"The bundle {directory} was built without --anonymise."
         raise Refusal("authenticate", "invalid_request", cause, "Build it again from its capture.")
     return served
+
+
+def _allowed_rules(path: Path, is_allowed: bool) -> "RulesFile":
+    from reapipe.rules.files import RulesFile
+
+    if not (is_allowed or os.environ.get("REAPIPE_ALLOW_RULES") == "1"):
+        cause = f"The bundle has rules, and loading it would run {path} with all your rights."
+        advice = "If you trust that file, pass --allow-rules (allow_rules=True in Python) or set REAPIPE_ALLOW_RULES=1."
+        raise Refusal("authenticate", "invalid_request", cause, advice)
+    return RulesFile.read(path)
 
 
 def _check_lineage(evidence: Evidence, operation: str, capture: Evidence, *others: Evidence) -> None:
@@ -229,8 +268,8 @@ def _read_options(path: Path) -> _BundleOptions:
         options = msgspec.json.decode(textfile.decode(path.read_bytes()), type=_BundleOptions)
     except (OSError, ValueError, msgspec.DecodeError) as error:
         raise Refusal("authenticate", "invalid_request", f"Cannot read {path}: {error}.", "Build again.") from error
-    if options.version != 1:
-        cause = f"{path} has version {options.version}, and this reapipe reads version 1."
+    if options.version not in (1, 2):
+        cause = f"{path} has version {options.version}, and this reapipe reads versions 1 and 2."
         raise Refusal("authenticate", "unsupported_target", cause, "Build again.")
     return options
 

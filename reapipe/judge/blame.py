@@ -118,6 +118,8 @@ class Blamer:
             cause = self._known_cause(rerun.decided_by, played.before) or self._new_cause(
                 blame, rerun.decided_by, ordinal
             )
+        elif rules := self._rules_behind(played.answer):
+            cause = _Cause(Blame(ordinal, tool, f"the answer is that of the rule {rules[0]}"), ordinal)
         else:
             cause = _Cause(Blame(ordinal, tool, _UNANSWERED.get(difference.kind, "it replayed a recording")), ordinal)
         entry = self._environment.coverage.get(tool or "")
@@ -217,11 +219,16 @@ class Blamer:
         fault = f"it left {table}.{column} as it was"
         return Blame(idle.played.record.ordinal, idle.tool, fault, None, idle.address, (table, identity, column))
 
+    def _rules_behind(self, answer: Answer | None) -> list[str]:
+        """The rules of its tool that made or changed an answer. The model cannot say how it came about."""
+        ruled = self._environment.ruled.get(answer.tool or "") if answer else None
+        return [name for name in answer.rules if name in ruled.names] if answer and ruled else []
+
     def _rerun(self, played: Played) -> _Rerun | None:
         ordinal, answer = played.record.ordinal, played.answer
         if ordinal not in self._reruns:
             self._reruns[ordinal] = None
-            if answer and answer.tool and answer.source == "state":
+            if answer and answer.tool and answer.source == "state" and not self._rules_behind(answer):
                 with suppress(Unanswerable):  # A tool call may have been tidied on its way to the engine.
                     self._reruns[ordinal] = _Rerun(self._environment, self._model, self._tracer, played, answer.tool)
         return self._reruns[ordinal]

@@ -111,9 +111,13 @@ def _tool(template: Template, records: list[Record], ignore: Collection[str]) ->
         for part in template
     )
     query, ignored = query_parameters(records, ignore)
-    tool = replace(tool, segments=segments, query=query, ignored=ignored)
-    if (procedure := first.procedure) is None:
+    return calling(replace(tool, segments=segments, query=query, ignored=ignored), first)
+
+
+def calling(tool: Tool, request: Request) -> Tool:
+    """The tool with the procedure that this request calls, if it calls one."""
+    if (procedure := request.procedure) is None:
         return tool
-    sent = first.body.value if procedure.envelope else {}
+    sent = request.body.value if procedure.envelope else {}
     envelope = {name: value for name, value in sent.items() if name in procedure.envelope and value is not None}
     return replace(tool, operation=procedure.name, envelope=envelope, procedure=procedure)

@@ -8,6 +8,7 @@ from reapipe.migration.placing import Placed
 from reapipe.migration.recorded import Recorded, only, texts_in
 from reapipe.migration.references import References
 from reapipe.migration.saved import MigrationError
+from reapipe.model.expressions import Supplied
 from reapipe.model.values import ABSENT, GUESSED, PLACE, REST, VARIANT, Row, as_list, frozen, is_blank, same
 
 
@@ -59,6 +60,8 @@ class Columns:
             if same(value, before.get(path, ABSENT)) or any(overlap(path, c) for c in self._source.computed):
                 continue
             if self._is_stored(path, saved.cells or {}) or saved.doubted.get(path) == "guessed":
+                continue
+            if isinstance(self._table.computed.get(path), Supplied):  # The user has corrected it.
                 continue
             now = self._shown_at(shown, shown[self._table.name][identity], path)
             if reference := self._table.references.get(path):

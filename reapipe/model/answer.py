@@ -18,6 +18,7 @@ _STATUSES = {
     "episode-over": 409,
     "state-full": 409,
     "fault": 500,
+    "rule-failed": 500,
 }
 
 
@@ -56,6 +57,8 @@ class Answer(Struct, frozen=True, omit_defaults=True):
     """The identities of the rows that a call of one row or a write was about, in its tool's table."""
     signed_in: str | None = None
     """The user who makes the episode's later calls, if this call chose one."""
+    rules: tuple[str, ...] = ()
+    """The names of the user's rules that made or changed it."""
 
 
 def refusal(tool: str | None, reason: str, message: str) -> Answer:

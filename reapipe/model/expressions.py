@@ -193,6 +193,14 @@ class Doubted(Node, frozen=True):
     caveat: Caveat
 
 
+class Supplied(Node, frozen=True):
+    """The value that one of the user's rules gives. It is put into a loaded model, and never stored."""
+
+    name: str
+    compile: Any
+    """Gives its formula, for a compiler."""
+
+
 class Rule(Struct, frozen=True, omit_defaults=True):
     """What one term of a filter means. A rule with no fields and no special values refuses the term."""
 
@@ -264,7 +272,7 @@ class Query(Node, frozen=True):
 
 Expr: TypeAlias = (
     Const | Absent | Input | Var | Get | Column | Follow | Rows | Each | Sorted | Object | Items | Apply | If
-    | Template | Show | Before | Now | Mint | Next | Unique | Query | Doubted
+    | Template | Show | Before | Now | Mint | Next | Unique | Query | Doubted | Supplied
 )  # fmt: skip
 
 ROW = Var("row")

@@ -126,6 +126,8 @@ def _atom(node: e.Expr) -> str:
             return f"next({shared}{_per(per)})"
         case e.Unique():
             return f"unique({spell(node.of)}{_per(node.per)})"
+        case e.Supplied(name):
+            return f"rule({name})"
         case e.Query():
             return f"query({spell(node.of)})"
     return type(node).__name__.lower()

@@ -52,6 +52,6 @@ class Reproduction(Count, frozen=True):
         return {entry.tool: self._standing(entry) for entry in coverage}
 
     def _standing(self, entry: Coverage) -> Coverage:
-        if entry.source != "state" or entry.tool not in self.inexact:
+        if entry.source not in ("state", "rule") or entry.tool not in self.inexact:
             return entry
         return replace(entry, source="inexact", reason="differs", contradicted_by=self.inexact[entry.tool])

@@ -19,7 +19,8 @@ VERSION = 1
 
 def coverage_of(job: Job) -> dict[str, Json]:
     """The coverage report of a job's environment, or the `state` stage's refusal if nothing was learned."""
-    job.model()
+    if not job.recipe.rules:
+        job.model()
     return coverage_report(served_by(job))
 
 

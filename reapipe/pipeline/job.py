@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from reapipe.episodes.loading import Served
     from reapipe.evidence import Evidence
     from reapipe.model.program import Model
+    from reapipe.rules.files import RulesFile
 
 Inputs = dict[str, Json]
 
@@ -149,6 +150,7 @@ class Job:
                 include=include,
                 exclude=exclude,
                 unavailable=None if replay_only else self._unavailable(),
+                rules=self._rules(),
             )
 
     def location(self, stage: str) -> str:
@@ -163,6 +165,13 @@ class Job:
         evidence = {entry.digest: entry.location for entry in self.entries.values()}
         return {path: evidence.get(hashed, f"files/{hashed}") for path, hashed in self.entries[stage].files.items()}
 
+    def _rules(self) -> "RulesFile | None":
+        if self.recipe.rules is None:
+            return None
+        from reapipe.rules.files import RulesFile
+
+        return RulesFile.read(self.recipe.rules)
+
     def _unavailable(self) -> Refusal | None:
         cause = self.ensure("state").facts.get("unavailable")
         return Refusal("state", "unsupported_target", cause) if cause else None
@@ -175,7 +184,7 @@ class Job:
     def _option(self, stage: str, option: str) -> Json:
         value: Json = self.name if option == "name" else getattr(self.recipe, option)
         if isinstance(value, Path):
-            return self._file(stage, value, named=option == "package")
+            return self._file(stage, value, named=option in ("package", "rules"))
         if option in ("captures", "probes"):
             return [self._file(stage, path, named=option == "probes") for path in value]
         return value

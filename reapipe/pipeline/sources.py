@@ -29,6 +29,7 @@ def resolve(
     exclude: Sequence[str] = (),
     max_state_bytes: int | None = None,
     anonymise: bool = False,
+    allow_rules: bool = False,
     **corrections: Any,
 ) -> "Served":
     """Load a bundle's folder, or take any other source through the cached stages.
@@ -55,6 +56,7 @@ def resolve(
             exclude=exclude,
             max_state_bytes=max_state_bytes,
             anonymise=anonymise,
+            allow_rules=allow_rules,
         )
     recipe = recipe_for(source, evidence=evidence, state=state)
     recipe = replace(

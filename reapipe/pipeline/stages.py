@@ -113,6 +113,8 @@ def authenticate(job: Context) -> Product:
     evidence_ids = {stage: job.entries[stage].id for stage in ("inspect", "manifest")}
     summary = summarise(job.served(), capture_of(job), manifest_of(job), evidence_ids, job.recipe.writes)
     parameters = {"name": job.name, "writes": job.recipe.writes} | _chosen(job.recipe, ["max_state_bytes"])
+    if rules := job.served().rules:
+        parameters["rules"] = {"name": rules.name, "sha256": rules.sha256}
     return Product(_seal(job, "authenticate", parameters, summary), summary.counts)
 
 
@@ -178,7 +180,9 @@ STAGES = {
         ),
     ),
     "state": Stage(state, ("inspect", "manifest"), ("state", "keys")),
-    "authenticate": Stage(authenticate, ("inspect", "manifest", "state"), ("name", "writes", "max_state_bytes")),
+    "authenticate": Stage(
+        authenticate, ("inspect", "manifest", "state"), ("name", "writes", "max_state_bytes", "rules")
+    ),
     "verifier": Stage(verifier, ("authenticate",)),
     "bundle": Stage(bundle, ("authenticate", "verifier"), ("package", "agent_tasks")),
     "tasks": Stage(tasks, ("authenticate",), ("task_count", "task_seed", "task_start")),

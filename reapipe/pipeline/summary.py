@@ -51,9 +51,11 @@ class Writes(Struct, frozen=True):
     """Those among the served writes that get a recording wrong."""
 
 
-class Overview(Struct, frozen=True):
+class Overview(Struct, frozen=True, omit_defaults=True):
     reads: Reads
     writes: Writes
+    ruled: tuple[str, ...] = ()
+    """The tools that the user's rules answer or wrap, or for which they compute a column."""
 
 
 class Summary(Struct, frozen=True):
@@ -127,10 +129,9 @@ def summarise(
 
 def overview(coverage: Iterable[Coverage], writes: str) -> Overview:
     """Sort the tools into those that are served from the state and those that are not."""
-    serving = ("state", "inexact", "inferred") if writes == "inferred" else ("state", "inexact")
     groups: dict[tuple[bool, bool], list[Coverage]] = {(a, b): [] for a in (False, True) for b in (False, True)}
     for entry in coverage:
-        groups[entry.writes, entry.source in serving].append(entry)
+        groups[entry.writes, entry.from_state or entry.source == writes == "inferred"].append(entry)
     reads, served = groups[False, True], groups[True, True]
     recorded, withheld = groups[False, False], groups[True, False]
     reasons = Counter(entry.reason or "unknown" for entry in recorded)
@@ -142,6 +143,7 @@ def overview(coverage: Iterable[Coverage], writes: str) -> Overview:
             sum(entry.source == "inferred" for entry in withheld),
             _inexact(served),
         ),
+        tuple(entry.tool for group in groups.values() for entry in group if entry.rules),
     )
 
 

@@ -15,6 +15,7 @@ from reapipe.report.programs import program
 _SOURCES = {
     "state": "from the state",
     "inexact": "from the state, inexactly",
+    "rule": "by a rule",
     "recorded": "from recordings",
     "inferred": "inferred, and served with --writes inferred",
     "withheld": "withheld",
@@ -85,6 +86,7 @@ def _tools(environment: Environment, reproduction: Reproduction, tools: Iterable
         if tool.name in environment.operations:
             yield from indented([Line(), *program(environment.operations[tool.name])])
         remarks = {
+            "Rule": entry.rules,
             "Unexplained": entry.unexplained,
             "Assumed": entry.assumed,
             "Record next": filter(None, [entry.hint]),

@@ -115,7 +115,7 @@ def _inexact(coverage: Iterable[Coverage]) -> int:
 
 def _tone(entry: Coverage, own: Count, fidelity: Report | None) -> str:
     """The class that colours a tool's source. Green is for a tool that probes called, and that never differed."""
-    if entry.source != "state":
+    if entry.source not in ("state", "rule"):
         return "poor" if entry.source == "withheld" else "fair"
     probed = fidelity.tools.get(entry.tool) if fidelity else None
     if own.reproduced < own.calls or (probed and probed.agreed < probed.steps):

@@ -53,6 +53,8 @@ class Expectations:
         for table, column, value in (*self._assignments(writes=True), *self._assignments(writes=False)):
             if any(isinstance(node, Now | Mint | Next) for node in walk(value)):
                 found.setdefault(table, {})[column] = None
+        for table, column in model.generated if (model := self._environment.model) else ():
+            found.setdefault(table, {})[column] = None
         return {table: tuple(columns) for table, columns in found.items()}
 
     @cached_property

@@ -22,6 +22,7 @@ def combined(response: Response, answers: Sequence[Answer], *doubts: Doubt) -> A
         response=response,
         exact=all(answer.exact for answer in answers),
         guessed=tuple(dict.fromkeys(cell for answer in answers for cell in answer.guessed)),
+        rules=tuple(dict.fromkeys(name for answer in answers for name in answer.rules)),
         doubts=tuple(dict.fromkeys([*_moved(answers, response.body.value), *doubts])),
     )
 

@@ -58,6 +58,8 @@ def _served(coverage: Overview) -> Iterator[str]:
     yield f"Writes: {len(writes.served)} served{inexact(writes.inexact)}, {len(writes.withheld)} withheld."
     yield from _listed("inexact", writes.inexact)
     yield from _by_reason(writes.withheld)
+    if coverage.ruled:
+        yield f"Rules have a part in {counted(len(coverage.ruled), 'tool')}."
     if writes.inferred_would_add:
         more = counted(writes.inferred_would_add, "write")
         yield f"--writes inferred would add {more}, whose effect no later read confirmed."

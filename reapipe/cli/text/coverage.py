@@ -42,6 +42,7 @@ def _rows(tools: list[Coverage], reproduction: Reproduction) -> Iterator[str]:
     )
     for tool, line in zip(tools, lines, strict=True):
         yield line
+        yield from (f"      rule: {name}" for name in tool.rules)
         yield from (f"      unexplained: {value}" for value in tool.unexplained)
         yield from (f"      assumed: {value}" for value in tool.assumed)
 

@@ -117,6 +117,10 @@ def _bound(served: Served, view: StateView, example: Example) -> list[RowView]:
     request = next(iter(served.wire.conventions.calls(sent)), None) if sent else None
     if request is None or (match := environment.router.match(request)) is None:
         return []
+    if not environment.operations[match.tool.name].cases:  # A rule answers, and may have looked up any key that it got.
+        said = set(map(text, scalars(example.arguments)))
+        keyed = (table for table in view.tables.values() if table.key)
+        return [row for table in keyed for row in view.rows(table.name) if text(row[table.key[-1]]) in said]
     scope, rows = environment.scope(example.before, inputs_of(request, match)), []
     for name, expression in environment.operations[match.tool.name].bindings:
         row = scope.variables[name] = environment.compiler(expression)(scope)

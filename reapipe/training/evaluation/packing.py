@@ -10,13 +10,14 @@ from reapipe import jsontext
 from reapipe.catalog import Answers, Catalog
 from reapipe.engine import environment as engine
 from reapipe.environment import Environment
-from reapipe.episodes.loading import Served
+from reapipe.episodes.loading import Learned, Served, engine_of
 from reapipe.episodes.redirects import Redirects
 from reapipe.jsontext import Json
 from reapipe.manifest.api import Api, Targets
 from reapipe.model.exchange import Record
 from reapipe.model.program import Model
 from reapipe.model.tools import Tool
+from reapipe.rules.files import RulesFile
 from reapipe.wire import Wire
 
 
@@ -32,6 +33,7 @@ class _Packed(Struct, kw_only=True):
     targets: Targets
     model: Model | None
     state_id: str
+    rules: RulesFile | None
     writes: engine.Writes
     include: Sequence[str]
     exclude: Sequence[str]
@@ -46,8 +48,8 @@ class _Packed(Struct, kw_only=True):
 
 def pack(environment: Environment) -> bytes:
     served = environment.served
-    inner, api, presenter = served.environment, served.catalog.api, served.catalog.presenter
-    admission = served.catalog.admission
+    inner, presenter, admission = served.environment, served.catalog.presenter, served.catalog.admission
+    api, model, state_id = served.learned or (served.catalog.api, inner.model, inner.state_id)
     packed = _Packed(
         name=served.name,
         origin=served.origin,
@@ -58,8 +60,9 @@ def pack(environment: Environment) -> bytes:
         calls=api.calls,
         operations=api.operations,
         targets=api.targets,
-        model=inner.model,
-        state_id=inner.state_id,
+        model=model,
+        state_id=state_id,
+        rules=served.rules,
         writes=served.writes,
         include=admission.include,
         exclude=admission.exclude,
@@ -81,7 +84,7 @@ def unpack(data: bytes) -> Environment:
     wire = Wire.load(packed.dialects)
     api = Api(wire, packed.tools, packed.calls, packed.operations, wire.conventions.read(packed.calls), packed.targets)
     api = api._replace(exchanges=packed.exchanges, former=packed.former, former_listed=packed.former_listed)
-    inner = engine.Environment(api.operations, api.plain, packed.model, state_id=packed.state_id, writes=packed.writes)
+    inner, api = engine_of(Learned(api, packed.model, packed.state_id), packed.rules, packed.writes)
     catalog = Catalog(
         inner,
         api,

@@ -1,0 +1,79 @@
+"""Find out what a rule's tool does, by making its recorded calls: whether it writes, and to which table."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from reapipe.engine.environment import Environment
+from reapipe.engine.scope import Unanswerable
+from reapipe.engine.state import State
+from reapipe.model.coverage import Coverage, Kind
+from reapipe.model.routing import Match, path_values
+from reapipe.rules.tools import RuledTool
+
+_MUCH_LATER = 10**6 + 1
+"""So many writes, and so seconds, that even a date differs."""
+
+
+class Role(NamedTuple):
+    writes: bool
+    kind: Kind
+    table: str | None
+
+
+class Roles:
+    def __init__(self, environment: Environment, ruled: Mapping[str, RuledTool]) -> None:
+        self._environment, self._seen = environment, defaultdict[str, Counter[Role]](Counter)
+        self.generated: dict[tuple[str, str], None] = {}
+        """The tables and columns that rules fill from the clock or with a new token."""
+        state, tools = environment.initial, {o: tool for tool in environment.tools for o in tool.records}
+        for record in environment.records:
+            if (tool := tools.get(record.ordinal)) is None:
+                continue
+            match = Match(tool, path_values(tool, record.request.path) or {})
+            if tool.name not in ruled:
+                state = environment.answer(state, record.request, match)[1]
+                continue
+            with suppress(Unanswerable):
+                answer, after, searched = ruled[tool.name].run(environment, state, record.request, match)
+                if answer.response.status < 400:
+                    self._seen[tool.name].update(self._changes(state, after) or self._reads(searched))
+                if after is not state:
+                    later = state._replace(writes=state.writes + _MUCH_LATER)
+                    self._note_generated(after, environment.answer(later, record.request, match)[1])
+                state = after
+
+    def of(self, entry: Coverage) -> Coverage:
+        """The coverage of a tool that a rule has replaced. If none of its calls succeeded, it stays as it was."""
+        if not (seen := self._seen[entry.tool]):
+            return entry
+        role = max(seen, key=lambda role: (role.writes, "document" not in role.kind, seen[role]))
+        return replace(entry, writes=role.writes, kind=role.kind, table=role.table)
+
+    def _changes(self, before: State, after: State) -> list[Role]:
+        return [
+            Role(
+                True,
+                "document-write" if not table.key else "delete" if not new else "update" if old else "create",
+                name,
+            )
+            for name, table in self._environment.compiler.tables.items()
+            for old, new in after.tables[name].differences(before.tables[name])[:1]
+        ]
+
+    def _reads(self, searched: Mapping[str, bool]) -> Iterator[Role]:
+        tables = self._environment.compiler.tables
+        for name, many in searched.items():
+            yield Role(False, "document" if not tables[name].key else "list" if many else "item", name)
+        yield Role(False, "document", None)
+
+    def _note_generated(self, one: State, other: State) -> None:
+        for name, rows in one.tables.items():
+            pairs = rows.differences(other.tables[name])
+            ours, theirs = ([row for row in side if row] for side in zip(*pairs, strict=True)) if pairs else ((), ())
+            for row, twin in zip(theirs, ours, strict=False):
+                stored = self._environment.compiler.tables[name].stored
+                self.generated |= {(name, column): None for column in stored if row.get(column) != twin.get(column)}

@@ -1,0 +1,99 @@
+"""Columns that a rule computes, and tables that rules add."""
+
+import pytest
+
+from tests.support.ruled import GROSS, ruled_shop
+
+NEW = {"body": {"name": "box", "price": 100, "shelf_id": 1}}
+
+
+def test_a_computed_column_follows_every_write_and_is_sure(tmp_path):
+    episode = ruled_shop(tmp_path, GROSS).start()
+    made = episode.call("post_items", NEW)
+    assert (made.body["gross"], made.doubts, made.meta["provenance"]["state"]["rules"]) == (129, (), ["gross"])
+    episode.call("patch_items_by_id", {"id": 1, "body": {"price": 50}})
+    assert [item["gross"] for item in episode.call("get_items").body] == [69, 39, 9, 129]
+    assert "rules" not in episode.call("get_shelves").meta["provenance"]["state"]
+    assert all("gross" not in change.after for change in episode.diff())
+
+
+def test_a_column_may_read_other_tables_and_follows_their_writes(tmp_path):
+    rule = """
+    @rules.column("shelves", "name")
+    def name(row, state):
+        return "/".join(item["name"] for item in state["items"].where(shelf_id=row))
+    """
+    episode = ruled_shop(tmp_path, rule).start()
+    assert episode.call("get_shelves").body[0]["name"] == "pen/nib"
+    episode.call("delete_items_by_id", {"id": 3})
+    assert episode.call("get_shelves").body[0]["name"] == "pen"
+
+
+STOCK = """
+rules.add_columns("items", {"stock": 2})
+rules.table("orders", key="id", columns={"state": "open"}, references={"item": "items"})
+rules.table("till", columns={"taken": 0})
+
+@rules.start
+def first_order(state):
+    state["orders"].insert(item=state["items"].get(1))
+    for call, reply in state.recorded("post_restock"):
+        state["items"].get(call.body["item"])["stock"] = call.body["count"]
+
+@rules.route("POST /api/items/{id}/orders")
+def order(call, state):
+    item = state["items"].get(call.path["id"])
+    item["stock"] -= 1
+    state["till"].get()["taken"] += item["price"]
+    made = state["orders"].insert(item=item)
+    return {"order": made, "left": made.follow("item")["stock"], "taken": state["till"].get()["taken"]}
+
+@rules.route("GET /api/orders")
+def orders(call, state):
+    return state["orders"]
+"""
+
+
+@pytest.fixture
+def shop(tmp_path):
+    return ruled_shop(tmp_path, STOCK)
+
+
+def test_added_tables_and_columns_start_as_the_start_rule_leaves_them(shop):
+    episode = shop.start()
+    order = {"id": 2, "state": "open", "item": 2}
+    assert episode.call("order", {"id": 2}).body == {"order": order, "left": 4, "taken": 25}
+    assert {change.table for change in episode.diff()} == {"items", "orders", "till"}
+    episode.reset()
+    assert episode.call("orders").body == [{"id": 1, "state": "open", "item": 1}]
+
+
+def test_a_learned_insert_gives_an_added_column_its_default(shop):
+    episode = shop.start()
+    assert episode.call("order", {"id": episode.call("post_items", NEW).body["id"]}).body["left"] == 1
+
+
+def test_a_learned_delete_cascades_to_an_added_table(shop):
+    episode = shop.start()
+    episode.call("delete_items_by_id", {"id": 1})
+    assert episode.call("orders").body == []
+
+
+def test_forks_documents_and_snapshots_hold_what_rules_wrote(shop, tmp_path):
+    episode = shop.start()
+    episode.call("order", {"id": 1})
+    fork, loaded = episode.fork(), shop.start()
+    loaded.load(episode.dump())
+    episode.snapshot().save(tmp_path / "moment.json")
+    edited = ruled_shop(tmp_path, STOCK, "# An edit that leaves the tables alone.")
+    for other in (episode, fork, loaded, edited.resume(tmp_path / "moment.json")):
+        assert other.call("order", {"id": 1}).body["taken"] == 20
+
+
+def test_a_snapshot_from_before_the_rules_opens_with_them(tmp_path):
+    episode = ruled_shop(tmp_path).start()
+    episode.call("post_items", NEW)
+    episode.snapshot().save(tmp_path / "moment.json")
+    resumed = ruled_shop(tmp_path, GROSS, STOCK).resume(tmp_path / "moment.json")
+    assert [item["name"] for item in resumed.call("get_items").body] == ["pen", "ink", "nib", "box"]
+    assert resumed.call("order", {"id": 4}).body["left"] == 1

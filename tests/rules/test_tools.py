@@ -1,0 +1,197 @@
+"""Rules that wrap, replace and add tools."""
+
+import uuid
+
+import pytest
+
+import reapipe
+from tests.support.har import entry, write_har
+from tests.support.ruled import GROSS, MISSING, ruled_shop, write_rules
+
+NEW = {"body": {"name": "box", "price": 100, "shelf_id": 1}}
+PRICED = """
+@rules.tool("post_items", "patch_*")
+def priced(call, state, learned):
+    reply = learned(call)
+    if reply.body["price"] < 0:
+        raise reapipe.ApiError(422, {"message": "price is negative"})
+    return reply
+"""
+
+
+def rules_of(result):
+    return result.meta["provenance"]["state"].get("rules")
+
+
+def test_a_refusal_undoes_what_the_learned_program_wrote(tmp_path):
+    episode = ruled_shop(tmp_path, PRICED).start()
+    refused = episode.call("patch_items_by_id", {"id": 1, "body": {"name": "x", "price": -1}})
+    assert (refused.status, refused.body, rules_of(refused)) == (422, {"message": "price is negative"}, ["priced"])
+    assert episode.diff() == []
+
+
+def test_a_wrapper_that_changes_nothing_leaves_the_answer_as_it_was(tmp_path):
+    plain, wrapped = (ruled_shop(tmp_path, *texts).start().call("post_items", NEW) for texts in ([], [PRICED]))
+    assert wrapped.doubts
+    assert (wrapped.body, wrapped.meta, wrapped.doubts) == (plain.body, plain.meta, plain.doubts)
+
+
+def test_a_wrapper_may_change_the_call_and_the_reply_and_the_later_one_is_outermost(tmp_path):
+    rules = """
+    @rules.tool("post_items")
+    def shout(call, state, learned):
+        call.body["name"] = call.body["name"].upper()
+        reply = learned(call)
+        reply.body["gross"], reply.headers["X-Shouted"] = 1, "yes"
+        return reply
+
+    @rules.tool("post_items")
+    def suffix(call, state, learned):
+        call.body["name"] += "es"
+        return learned(call)
+    """
+    episode = ruled_shop(tmp_path, rules).start()
+    made = episode.call("post_items", NEW)
+    assert (made.status, made.body["name"], made.content["headers"]) == (201, "BOXES", {"x-shouted": "yes"})
+    assert rules_of(made) == ["suffix", "shout"]
+    assert not any("/gross" in doubt.pointers for doubt in made.doubts)
+    assert episode.call("get_items_by_id", {"id": 4}).body["name"] == "BOXES"
+
+
+RESTOCK = """
+rules.add_columns("items", {"stock": 0})
+
+@rules.tool("post_restock", query="dry")
+def restock(call, state):
+    if not call.query.get("dry"):
+        state["items"].get(call.body["item"])["stock"] += call.body["count"]
+    return {"ok": True}
+"""
+
+
+def test_a_withheld_tool_is_served_by_its_rule(tmp_path):
+    assert "post_restock" not in [tool.name for tool in ruled_shop(tmp_path).tools]
+    shop = ruled_shop(tmp_path, RESTOCK)
+    episode, body = shop.start(), {"item": 2, "count": 7}
+    assert episode.call("post_restock", {"body": body, "dry": 1}).doubts == ()
+    assert episode.diff() == []
+    assert episode.call("post_restock", {"body": body}).body == {"ok": True}
+    assert [(change.table, change.after) for change in episode.diff()] == [("items", {"stock": 7})]
+    assert not next(tool for tool in shop.tools if tool.name == "post_restock").annotations["readOnlyHint"]
+
+
+def test_an_unrecorded_member_that_the_rule_ignores_is_doubted_and_strict_refuses_it(tmp_path):
+    call = "post_restock", {"body": {"item": 2, "count": 7, "urgent": True}}
+    (doubt,) = ruled_shop(tmp_path, RESTOCK).start().call(*call).doubts
+    assert (doubt.reason, doubt.note) == ("novel", "no recorded call sent body.urgent, and no rule reads it")
+    strict = ruled_shop(tmp_path, RESTOCK, strict=True).start()
+    assert (strict.call(*call).content["error"], strict.diff()) == ("doubted", [])
+
+
+def test_doubt_passes_through_a_rule_into_what_it_writes(tmp_path):
+    rule = """
+    @rules.route("POST /api/items/{id}/label")
+    def label(call, state):
+        item = state["items"].get(call.path["id"])
+        if call.body:
+            state.doubt("the wording is a guess")
+        item["name"] = f"costs {item['gross']}"
+        return reapipe.Reply(204)
+    """
+    episode = ruled_shop(tmp_path, rule).start()
+    episode.call("post_items", NEW)
+
+    def doubted_name(id, **arguments):
+        assert episode.call("label", {"id": id, **arguments}).status == 204
+        return any("/name" in doubt.pointers for doubt in episode.call("get_items_by_id", {"id": id}).doubts)
+
+    assert [doubted_name(1), doubted_name(4), doubted_name(2, body={"long": True})] == [False, True, True]
+
+
+COPY = f'''
+@rules.route("POST /api/items/{{id}}/copy", body={{"name": "pen 2"}})
+def copy_item(call, state):
+    """Make another item like this one."""
+    if (item := state["items"].get(call.path["id"])) is None:
+        raise reapipe.ApiError(404, {MISSING})
+    made = state["items"].insert(name=call.body["name"], price=item["price"], shelf_id=item.follow("shelf_id"))
+    return reapipe.Reply(201, made, {{"x-request": state.uuid(), "x-day": state.now.date().isoformat()}})
+'''
+
+
+def test_an_added_route_is_a_tool_whose_rows_are_numbered_dated_and_shown_as_the_application_does(tmp_path):
+    shop = ruled_shop(tmp_path, GROSS, COPY)
+    tool = next(tool for tool in shop.tools if tool.name == "copy_item")
+    assert "Make another item like this one." in tool.description
+    assert "name" in tool.input_schema["properties"]["body"]["properties"]
+    one, other = shop.start(), shop.start()
+    made, again = (episode.call("copy_item", {"id": 2, "body": {"name": "ink 2"}}) for episode in (one, other))
+    assert made.body == one.call("get_items_by_id", {"id": 4}).body
+    assert (made.body["gross"], made.body["shelf_id"], made.body["created"][:10]) == (39, 2, "2026-01-01")
+    assert made.content == again.content
+    assert uuid.UUID(made.content["headers"]["x-request"]).version == 4
+    assert made.content["headers"]["x-day"] == "2026-01-01"
+    assert one.call("copy_item", {"id": 9, "body": {"name": "x"}}).body == MISSING
+
+
+def test_a_route_may_be_a_method_of_json_rpc(tmp_path):
+    def rpc(method, result):
+        sent = {"jsonrpc": "2.0", "id": 1, "method": method, "params": {}}
+        return entry("POST", "/rpc", {"jsonrpc": "2.0", "id": 1, "result": result}, sent=sent)
+
+    har = write_har(tmp_path / "rpc.har", rpc("notes.list", [{"id": 1, "text": "a"}, {"id": 2, "text": "b"}]))
+    rule = """
+    @rules.route("POST /rpc", body={"jsonrpc": "2.0", "id": 1, "method": "notes.count", "params": {"plus": 0}})
+    def notes_count(call, state):
+        return {"result": len(state["notes"]) + call.body["params"]["plus"]}
+    """
+    episode = reapipe.load(har, rules=write_rules(tmp_path, rule)).start()
+    assert episode.call("notes_count", {"params": {"plus": 3}}).body == {"jsonrpc": "2.0", "id": 1, "result": 5}
+
+
+def test_tasks_are_made_for_a_replaced_tool_and_its_clock_is_no_part_of_them(tmp_path):
+    rule = """
+    @rules.tool("patch_items_by_id")
+    def rename(call, state):
+        item = state["items"].get(call.path["id"])
+        item.update(name=call.body["name"], created=state.now.isoformat())
+        return item
+    """
+    shop = ruled_shop(tmp_path, rule)
+    tasks = [task for task in shop.tasks(30) if task.solution[-1].tool == "patch_items_by_id"]
+    assert tasks
+    for task in tasks:
+        assert "created" in task.expected.generated["items"]
+        episode = shop.start(task=task)
+        assert episode.score().reward == 0
+        if not any(step.takes for step in task.solution):
+            for step in task.solution:
+                episode.call(step.tool, step.arguments)
+            assert episode.score().reward == 1
+
+
+@pytest.mark.parametrize(
+    ("statement", "cause"),
+    [
+        ("1 / 0", "ZeroDivisionError: division by zero"),
+        ("raise SystemExit(2)", "SystemExit: 2"),
+        ("state['itmes']", "Unknown table 'itmes'. Did you mean 'items'?"),
+        ("item.get('prize')", "Unknown column of items 'prize'. Did you mean 'price'?"),
+        ("item['name'] = {1}", "A set is not JSON."),
+        ("item['id'] = 7", "The id of a row of items cannot change."),
+        ("state['items'].insert(id=2)", "items already has a row with the key 2."),
+        ("item.follow('shelf')", "Unknown reference of items 'shelf'. Did you mean 'shelf_id'?"),
+    ],
+)
+def test_a_rule_that_raises_leaves_the_state_unchanged_and_names_its_line(tmp_path, statement, cause):
+    rule = f"""
+    @rules.route("POST /api/try")
+    def attempt(call, state):
+        item = state["items"].get(1)
+        item["name"] = "changed"
+        {statement}
+    """
+    episode = ruled_shop(tmp_path, rule).start()
+    result = episode.call("attempt")
+    assert (result.is_error, result.content["error"], episode.diff()) == (True, "rule-failed", [])
+    assert result.content["message"].startswith(f"rules.py:8: in attempt: {cause}")
