@@ -1,17 +1,28 @@
 """Check a copy against the capture that it was built from, through its tools, as it is served."""
 
+from typing import Literal
+
 from msgspec import Struct
 
 from reapipe.compare.causes import Cause, causes_of
 from reapipe.compare.probing import Served, judge_through
 from reapipe.judge import Verdict
 from reapipe.judge.tally import tally
+from reapipe.model.exchange import Ordinal
 from reapipe.model.reproduction import Reproduction
 
 VERSION = 1
 
 
-class Check(Struct, frozen=True):
+class Edit(Struct, frozen=True):
+    """The calls whose verdicts the user's files have changed."""
+
+    since: Literal["learned", "last-check"]
+    fixed: tuple[Ordinal, ...]
+    broke: tuple[Ordinal, ...]
+
+
+class Check(Struct, frozen=True, omit_defaults=True):
     """The document that `reapipe check --json` prints."""
 
     version: int
@@ -21,6 +32,7 @@ class Check(Struct, frozen=True):
     steps: tuple[Verdict, ...]
     unobserved: dict[str, int]
     """How many of the capture's records were not compared, by reason."""
+    edit: Edit | None = None
 
 
 def check(served: Served) -> Check:

@@ -10,6 +10,7 @@ from reapipe.catalog import Catalog
 from reapipe.compare.report import Probe, Report
 from reapipe.engine.environment import Episode
 from reapipe.judge import Judge, Score
+from reapipe.judge.playing import Send
 from reapipe.model.answer import Answer, refusal
 from reapipe.model.exchange import Request
 from reapipe.refusal import Refusal
@@ -41,9 +42,13 @@ def compare(served: Served, probes: Mapping[str, Capture]) -> Report:
 
 
 def judge_through(catalog: Catalog) -> Judge:
-    """A judge that sees what an agent would. It makes each call as a tool call, unless conventions have respelt it."""
-    send = _as_plain_call if catalog.api.wire.conventions.dialects else _as_tool_call
-    return Judge(catalog.environment, partial(send, catalog))
+    """A judge that sees what an agent would."""
+    return Judge(catalog.environment, sender(catalog))
+
+
+def sender(catalog: Catalog) -> Send:
+    """It makes each call as a tool call, unless conventions have respelt it."""
+    return partial(_as_plain_call if catalog.api.wire.conventions.dialects else _as_tool_call, catalog)
 
 
 def _probe(judge: Judge, wire: Wire, name: str, capture: Capture) -> Probe:

@@ -198,12 +198,16 @@ class Blamer:
         table, identity, column = cell.table, cell.identity or "", cell.column
         idle: _Rerun | None = None
         for played, agreed in [(latest.played, False), *reversed(self._history[-_MOST_TRACED:])]:
+            old, new = _row(played.before, cell), _row(played.after, cell)
+            is_written = old is not new and (not old or _differs(old, new or {}, column))
+            if is_written and played.answer and (rules := self._rules_behind(played.answer)):
+                fault = f"the rule {rules[0]} wrote a wrong {table}.{column}"
+                return Blame(played.record.ordinal, played.answer.tool, fault, cell=(table, identity, column))
             if not (rerun := self._rerun(played)):
                 continue
             was_right = agreed and cell in rerun.shown
             if was_right and (idle or not rerun.case.effects):
                 break
-            old, new = _row(played.before, cell), _row(played.after, cell)
             if (not old or _differs(old, new or {}, column)) and (
                 way := _assignment(rerun.case.effects, table, column)
             ):

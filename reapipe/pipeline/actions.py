@@ -38,10 +38,9 @@ def coverage(job: Job) -> dict[str, Json]:
 
 def check(job: Job) -> object:
     """List the capture's own calls that the copy gets wrong, by cause."""
-    from reapipe.compare import checking
-    from reapipe.pipeline.sources import served_by
+    from reapipe.pipeline.edits import checked
 
-    return checking.check(served_by(job))
+    return checked(job)
 
 
 def compare(job: Job) -> None:

@@ -4,6 +4,7 @@ evidence/<id>.json   what the stages made
 files/<hash>         the other files of bundles, each once
 keys/<key>.json      from a stage's key to its Evidence
 built/<hash>.json    what was last written to each bundle folder
+checks/<hash>.json   the calls that differed in each corrected copy's latest checks
 digests.json         the hashes of files that have not changed, and checked pipeline files
 """
 

@@ -21,6 +21,7 @@ KINDS = {
     "files": r"[0-9a-f]{32}",
     "keys": r"[0-9a-f]{32}\.json",
     "built": r"[0-9a-f]{32}\.json",
+    "checks": r"[0-9a-f]{32}\.json",
 }
 """The names that reapipe gives in each folder. It never touches a file with another."""
 
@@ -91,6 +92,8 @@ def _is_sound(cache: Cache, location: str) -> bool:
                 return digest(path.read_bytes()) == path.name
             case "keys":
                 return cache.load(location, Entry) is not None
+            case "checks":
+                return cache.load(location, dict) is not None
             case _:
                 return cache.load(location, outputs.BuildRecord) is not None
     except (Refusal, OSError):

@@ -1,90 +1,31 @@
-"""The tools of `reapipe mcp`, with which an agent records, inspects, reads coverage, checks, compares and exports.
+"""The tools of `reapipe mcp`, with which an agent records, inspects, reads coverage, compares and exports."""
 
-Each class is one tool. Its docstring is the description, its fields are the arguments, and `run` does the work.
-"""
-
-import asyncio
 import os
 import tempfile
-import threading
 from collections import Counter
-from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, ClassVar
 
-import msgspec
-from pydantic import AfterValidator, Field
+from pydantic import Field
 
 from reapipe import jsontext
-from reapipe.compare import check, compare
+from reapipe.compare import compare
 from reapipe.jsontext import Json
 from reapipe.pipeline.build_report import build
-from reapipe.pipeline.cache import Cache, evidence_location
+from reapipe.pipeline.cache import Cache
 from reapipe.pipeline.coverage import coverage_of
 from reapipe.pipeline.job import Job
+from reapipe.pipeline.mcp_correcting import CORRECTING
+from reapipe.pipeline.mcp_parts import AbsolutePath, Anonymise, BuilderTool, CopyTool, Retained, Source, run_alone
 from reapipe.pipeline.recipe import Recipe, check_name
 from reapipe.pipeline.recording_report import recording_report
 from reapipe.pipeline.recordings import read_recording
 from reapipe.pipeline.sources import served_by
 from reapipe.pipeline.stages import capture_of
-from reapipe.record.parts import Part
 from reapipe.record.recording import Recording, open_recording
 from reapipe.record.redaction import Redactor
 from reapipe.record.scenario import Scenario
 from reapipe.refusal import Refusal
-
-_ONE_AT_A_TIME = threading.Lock()
-
-
-def _absolute(path: Path) -> Path:
-    """Refuse a relative path, since the client chooses our working folder."""
-    if not path.is_absolute():
-        raise ValueError("the path must be absolute")
-    return path
-
-
-AbsolutePath = Annotated[Path, AfterValidator(_absolute), Field(description="An absolute path.")]
-Writes = Annotated[
-    Literal["confirmed", "inferred"], Field(description="`inferred` adds writes that no later read confirmed.")
-]
-Anonymise = Annotated[bool, Field(description="Give people's names, e-mail addresses and phone numbers stand-ins.")]
-
-
-class Retained(Part):
-    """Capture Evidence that an earlier call gave the id of."""
-
-    kind: Literal["retained-evidence"]
-    evidence_id: Annotated[str, Field(pattern=r"^ev_[0-9a-f]{64}$")]
-
-    def file(self, cache: Cache) -> Path:
-        if (path := cache.root / evidence_location(self.evidence_id)).is_file():
-            return path
-        cause = f"No Evidence is retained as {self.evidence_id}."
-        raise Refusal("inspect", "invalid_request", cause, "Inspect or record the capture first.")
-
-
-class OnDisk(Part):
-    """A file of capture Evidence, or a HAR."""
-
-    kind: Literal["evidence-file"]
-    path: AbsolutePath
-
-    def file(self, cache: Cache) -> Path:
-        return self.path
-
-
-Source = Annotated[Retained | OnDisk, Field(discriminator="kind")]
-
-
-class BuilderTool(Part):
-    tool_name: ClassVar[str]
-    hints: ClassVar[dict[str, bool]] = {"readOnlyHint": True, "openWorldHint": False}
-
-    async def call(self, cache: Cache) -> Json:
-        return await _run_alone(self.run, cache)
-
-    def run(self, cache: Cache) -> Json:
-        raise NotImplementedError
 
 
 class Inspect(BuilderTool):
@@ -144,42 +85,22 @@ class Record(BuilderTool):
                 except Refusal as failure:
                     if not recording.entries:
                         raise
-                    retained = await _run_alone(_retain, recording, cache)
+                    retained = await run_alone(_retain, recording, cache)
                     advice = f"What was recorded so far is retained as {retained['evidence_id']}."
                     raise Refusal(failure.stage, failure.code, failure.cause, advice) from None
-            return await _run_alone(_retain, recording, cache) | {"path": self.output_path and str(har)}
+            return await run_alone(_retain, recording, cache) | {"path": self.output_path and str(har)}
 
 
-class ReadCoverage(BuilderTool):
+class ReadCoverage(CopyTool):
     """Say how many of a capture's calls its copy reproduces, how each tool is served, and what to record next."""
 
     tool_name = "read_environment_coverage"
 
-    source: Source
-    writes: Writes = "confirmed"
-
     def run(self, cache: Cache) -> Json:
-        return coverage_of(Job(Recipe(captures=(self.source.file(cache),), writes=self.writes), cache))
+        return coverage_of(Job(self.recipe(cache), cache))
 
 
-class CheckCopy(BuilderTool):
-    """Say how many of a capture's own calls its copy reproduces, and what causes the others to differ."""
-
-    tool_name = "check_environment"
-
-    source: Source
-    writes: Writes = "confirmed"
-    show: Annotated[int, Field(ge=0, description="How many causes to give.")] = 10
-
-    def run(self, cache: Cache) -> Json:
-        found = check(served_by(Job(Recipe(captures=(self.source.file(cache),), writes=self.writes), cache)))
-        causes = found.causes[: self.show]
-        cited = {example.ordinal for cause in causes for example in cause.examples}
-        steps = tuple(step for step in found.steps if step.ordinal in cited)
-        return jsontext.to_builtins(msgspec.structs.replace(found, causes=causes, steps=steps))
-
-
-class Compare(BuilderTool):
+class Compare(CopyTool):
     """Measure how closely a capture's environment answers as the application did. Sends nothing over the network.
 
     Each probe is a recording of other calls, begun from the same data as the capture.
@@ -187,13 +108,11 @@ class Compare(BuilderTool):
 
     tool_name = "compare_environment"
 
-    source: Source
     probes: Annotated[list[Source], Field(min_length=1)]
-    writes: Writes = "confirmed"
     show: Annotated[int, Field(ge=0, description="How many of each probe's differing steps to give.")] = 10
 
     def run(self, cache: Cache) -> Json:
-        recipe = Recipe(captures=(self.source.file(cache),), writes=self.writes)
+        recipe = self.recipe(cache)
         probes = {f"probe {n}": read_recording(probe.file(cache), recipe) for n, probe in enumerate(self.probes, 1)}
         report = jsontext.to_builtins(compare(served_by(Job(recipe, cache)), probes))
         for probe in report["probes"]:
@@ -201,13 +120,12 @@ class Compare(BuilderTool):
         return report
 
 
-class Export(BuilderTool):
+class Export(CopyTool):
     """Build a capture's environment into a bundle, a folder that `reapipe serve` and `agent-env run` take."""
 
     tool_name = "export_environment_bundle"
     hints: ClassVar = {"readOnlyHint": False, "destructiveHint": False, "openWorldHint": False}
 
-    source: Source
     output_directory: Annotated[
         AbsolutePath, Field(description="An absolute path that is new, in a folder that exists.")
     ]
@@ -216,8 +134,12 @@ class Export(BuilderTool):
         None
     )
     package_tarball: Annotated[AbsolutePath | None, Field(description="The reapipe package for the image.")] = None
-    writes: Writes = "confirmed"
     anonymise: Anonymise = False
+    lock_path: Annotated[AbsolutePath | None, Field(description="A file that keeps names. It is written.")] = None
+    start_data_path: Annotated[AbsolutePath | None, Field(description="A state document, or a folder of tables.")] = (
+        None
+    )
+    grow: Annotated[int | None, Field(ge=1, description="How many rows to grow the start state to.")] = None
     dry_run: Annotated[bool, Field(description="Run every stage and report, but write nothing.")] = False
 
     def run(self, cache: Cache) -> Json:
@@ -226,13 +148,15 @@ class Export(BuilderTool):
             raise Refusal(self.tool_name, "invalid_request", f"{folder} already exists.", "Name a new folder.")
         if not folder.parent.is_dir():
             raise Refusal(self.tool_name, "invalid_request", f"{folder.parent} is not a folder.", "Create it first.")
-        recipe = Recipe(
-            captures=(self.source.file(cache),),
+        recipe = self.recipe(
+            cache,
+            lock=self.lock_path,
+            start_data=self.start_data_path,
+            grow=self.grow,
             name=None if self.name is None else check_name(self.name),
             out=folder,
             template_rules=self.template_rules,
             package=self.package_tarball,
-            writes=self.writes,
             anonymise=self.anonymise,
         )
         job = Job(recipe, Cache(cache.root, read_only=self.dry_run))
@@ -242,19 +166,9 @@ class Export(BuilderTool):
         return build(job, user_owned=True)
 
 
-TOOLS = {tool.tool_name: tool for tool in (Record, Inspect, ReadCoverage, CheckCopy, Compare, Export)}
+TOOLS = {tool.tool_name: tool for tool in (Record, Inspect, ReadCoverage, *CORRECTING, Compare, Export)}
 
 
 def _retain(recording: Recording, cache: Cache) -> dict[str, Json]:
     report = recording_report(recording, cache)
     return report | {"evidence_id": Inspect(capture_path=recording.path).run(cache)["evidence_id"]}
-
-
-async def _run_alone(work: Callable[..., Json], *arguments: Any) -> Json:
-    """Run stages off the event loop, so that the server stays responsive, but never two builds at once."""
-
-    def alone() -> Json:
-        with _ONE_AT_A_TIME:
-            return work(*arguments)
-
-    return await asyncio.to_thread(alone)

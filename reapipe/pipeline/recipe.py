@@ -79,6 +79,11 @@ class Recipe(Struct, frozen=True, kw_only=True):
     false_success: float | None = None
 
     @property
+    def files(self) -> list[Path]:
+        """Those that a user may edit."""
+        return [*self.captures, *filter(None, (getattr(self, name) for name in FILES))]
+
+    @property
     def is_gated(self) -> bool:
         return bool(self.probes) or self.at_least is not None or self.false_success is not None
 

@@ -81,7 +81,18 @@ class Declared(Struct):
 
 
 class Rules:
-    """The rules of one file. Make one at its top, and decorate functions with its methods."""
+    """The rules of one file. Make one at its top, and decorate functions with its methods.
+
+        rules = reapipe.Rules()
+
+        @rules.tool("post_labels")
+        def names_are_unique(call, state, learned):
+            if state["labels"].where(name=call.body["name"]):
+                raise reapipe.ApiError(409, {"message": "name is taken"})
+            return learned(call)
+
+    A tool's rule returns a Reply, or just a body. Keep whatever changes in the state, never in the module.
+    """
 
     def __init__(self) -> None:
         self._declared = Declared()

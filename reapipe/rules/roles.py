@@ -51,6 +51,9 @@ class Roles:
         if not (seen := self._seen[entry.tool]):
             return entry
         role = max(seen, key=lambda role: (role.writes, "document" not in role.kind, seen[role]))
+        method = self._environment.recordings.of[entry.tool][0].request.method
+        if not role.writes and method in ("PUT", "PATCH", "DELETE"):  # The application's does write.
+            return entry
         return replace(entry, writes=role.writes, kind=role.kind, table=role.table)
 
     def _changes(self, before: State, after: State) -> list[Role]:

@@ -37,6 +37,7 @@ class State:
         return mint(Mint("uuid"), self._transaction.scope)
 
     def token(self, length: int, alphabet: str = "0123456789abcdef") -> str:
+        """A new text that looks random."""
         return mint(Mint(alphabet, length), self._transaction.scope)
 
     def recorded(self, tool: str) -> list[tuple[Call, Reply]]:
@@ -102,6 +103,7 @@ class Row(MutableMapping[str, Json]):
         return value
 
     def get(self, column: str, default: Json = None) -> Json:
+        """A column's value, or the default if this row has none. A name that is no column is an error."""
         _check_column(self._table, column)
         value = self._transaction.read(self._table, self._current(), column)
         return default if value is ABSENT else to_builtins(value)
@@ -125,6 +127,7 @@ class Row(MutableMapping[str, Json]):
         self.update({column: ABSENT})
 
     def update(self, cells: Any = (), /, **more: Json) -> None:
+        """Write several stored columns."""
         given = {column: _cell(self._table, column, value) for column, value in dict(cells, **more).items()}
         self._transaction.update(self._table, self._current(), given)
 

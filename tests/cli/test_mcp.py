@@ -9,6 +9,7 @@ import pytest
 from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
 
+from tests.support import ruled
 from tests.support.commands import coded_calls
 from tests.support.har import entry, write_har
 from tests.support.recording import need_chromium, notes_application
@@ -66,7 +67,7 @@ def files(folder):
 
 
 def test_the_listing_suits_any_client(builder):
-    assert len(builder.tools) == 6
+    assert len(builder.tools) == 9
     for tool in builder.tools.values():
         assert "$ref" not in json.dumps(tool.input_schema)
         assert 0 < len(tool.description) <= 1024
@@ -160,3 +161,23 @@ def test_a_check_gives_the_causes_with_the_calls_that_they_cite(builder, tmp_pat
     assert [cause["tools"] for cause in found["causes"]] == [["post_items"]]
     assert [step["ordinal"] for step in found["steps"]] == [6]
     assert builder("check_environment", source=source, show=0)["causes"] == []
+
+
+def test_an_agent_goes_from_a_difference_to_the_rule_that_fixes_it(builder, tmp_path):
+    copy = {"source": {"kind": "evidence-file", "path": str(ruled.write_shop(tmp_path))}}
+    ordinal = builder("check_environment", **copy)["causes"][0]["records"][0]
+    (step,) = builder("read_environment_records", **copy, records=[ordinal])["steps"]
+    assert (step["call"]["tool"], step["call"]["body"]["price"]) == ("post_items", 60)
+    assert (step["application"]["body"]["gross"], step["environment"]["body"]["gross"]) == (79, 59)
+    assert builder("read_environment_rows", **copy)["tables"] == {"items": 3, "shelves": 2}
+    rows = builder("read_environment_rows", **copy, table="items", before_record=ordinal, offset=3)
+    assert ([row["name"] for row in rows["rows"]], rows["total"]) == (["pad"], 4)
+    assert "Did you mean 'items'" in builder.refusal("read_environment_rows", **copy, table="item")["cause"]
+    assert ".column(table, column)" in builder("read_rules_manual")["text"]
+
+    copy["rules_path"] = str(ruled.write_rules(tmp_path, ruled.GROSS.replace("gross", "grass")))
+    assert builder.refusal("check_environment", **copy)["cause"].startswith("rules.py:4: Unknown column")
+    ruled.write_rules(tmp_path, ruled.GROSS)
+    assert builder("check_environment", **copy)["edit"] == {"since": "learned", "fixed": [5, 6], "broke": []}
+    builder("export_environment_bundle", **copy, output_directory=str(tmp_path / "out"), name="shop")
+    assert (tmp_path / "out/envs/shop/rules.py").read_text() == (tmp_path / "rules.py").read_text()

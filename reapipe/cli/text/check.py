@@ -33,6 +33,11 @@ def check_text(found: "Check", show: int = SHOWN_CAUSES) -> str:
 
 def _lead(found: "Check") -> Iterator[str]:
     yield found.reproduction.headline
+    if edit := found.edit:
+        fixed, broke = (
+            counted(len(calls), "call") + f" ({cite(calls)})" * bool(calls) for calls in (edit.fixed, edit.broke)
+        )
+        yield f"{'Your files' if edit.since == 'learned' else 'The last edit'} fixed {fixed}, and broke {broke}."
     if differing := [step for step in found.steps if not step.agrees]:
         later = sum(step.is_consequence for step in differing)
         differ = f"{counted(len(differing), 'call')} {'differs' if len(differing) == 1 else 'differ'}"
@@ -63,4 +68,5 @@ def _rest(found: "Check", show: int) -> Iterator[str]:
         reasons = ", ".join(f"{reason} ({count})" for reason, count in found.unobserved.items())
         yield f"Records that were not judged: {reasons}."
     if found.causes:
+        yield "--record N shows a call in full, and `reapipe schema SOURCE` what you can correct."
         yield "`reapipe explain SOURCE TOOL` shows a tool's program, and `reapipe coverage SOURCE` what to record next."
