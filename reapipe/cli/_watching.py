@@ -19,7 +19,6 @@ def watch(run: Callable[[], object], files: Iterable[Path]) -> None:
         recursive=False,
         rust_timeout=100,
         yield_on_timeout=True,
-        raise_interrupt=False,
     )
     for turn, changed in enumerate(changes):  # The first run waits for the watcher, so that no save is missed.
         if changed or not turn:

@@ -72,4 +72,4 @@ def test_watching_checks_after_each_save_and_outlives_a_mistake(tmp_path):
         until_it_waits()
     finally:
         process.send_signal(signal.SIGINT)
-    assert "The last edit fixed 2 calls" in finish(process).checked(0).stdout
+    assert "The last edit fixed 2 calls" in finish(process).checked(130).stdout
