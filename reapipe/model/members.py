@@ -14,3 +14,16 @@ class Member(Struct, frozen=True, omit_defaults=True):
     choices: tuple[Json, ...] = ()
     required: bool = False
     read_only: bool = False
+    nullable: bool = False
+    """Whether null is one of its values, beside those of its type."""
+
+    def under(self, other: "Member") -> "Member":
+        """With all that `other` says in place of its own."""
+        return Member(
+            type=other.type or self.type,
+            description=other.description or self.description,
+            choices=other.choices or self.choices,
+            required=(other.required or self.required) and not other.read_only,
+            read_only=other.read_only or (self.read_only and not other.required),
+            nullable=other.nullable or self.nullable,
+        )

@@ -42,7 +42,7 @@ class Tool(Struct, frozen=True, omit_defaults=True):
     envelope: dict[str, Json] = {}
     """The body members that name the operation, which a tool's caller does not have to send."""
     description: str | None = None
-    """The user's own words, from the pipeline file."""
+    """The user's own words, from the pipeline file, or else those of the application's OpenAPI document."""
     procedure: Procedure | None = None
     """What a request must name to reach it."""
     uses: tuple[str, ...] = ()
