@@ -3,17 +3,22 @@
 import re
 from collections.abc import Container, Iterable, Mapping, Sequence
 from itertools import chain, count
+from types import MappingProxyType
 from typing import Literal, NamedTuple, cast
 from urllib.parse import unquote
 
 from reapipe.catalog import bodies
 from reapipe.catalog.bodies import parsed
+from reapipe.catalog.declared import UNRECORDED, names_within, with_declared
 from reapipe.catalog.samples import json_type, quoted, sample
 from reapipe.jsontext import Json
 from reapipe.model.exchange import Body, Record, Request
+from reapipe.model.members import Member
 from reapipe.model.routing import Match, path_filler, path_values
 from reapipe.model.tools import Tool
+from reapipe.model.values import as_list, write_pointer
 from reapipe.model.values import text as as_text
+from reapipe.wire.dialect import without
 
 Place = Literal["path", "query", "header", "body", "member", "result"]
 """Where an argument goes. A `member` is part of the body of a GraphQL or JSON-RPC call."""
@@ -33,6 +38,13 @@ class Argument(NamedTuple):
     """Its name in the request."""
     examples: Sequence[Json] = ()
 
+    @property
+    def pointer(self) -> str:
+        """Where it stands in the request, as declarations spell that."""
+        if self.place == "body":
+            return "/body"
+        return write_pointer("body" if self.place == "member" else self.place, self.key)
+
 
 class Signature:
     """The two-way mapping between one tool's arguments and its requests."""
@@ -46,6 +58,7 @@ class Signature:
         chosen_headers: Container[str] = (),
         *,
         checks_types: bool = True,
+        declared: Mapping[str, Member] = MappingProxyType({}),
     ) -> None:
         """`members` and `learned` are the body members and query parameters that the model takes, recorded or not.
 
@@ -60,13 +73,11 @@ class Signature:
         self._text_fields = bodies.text_fields(sent) if checks_types else set()
         self._envelope = _envelope(tool, examples)
         self._usual_headers = _usual_headers(recorded, chosen_headers)
-        self._arguments = _named(
-            [
-                *_line_arguments(tool, recorded, accepted, learned),
-                *_body_arguments(tool, examples),
-                Argument("result", "select"),
-            ]
-        )
+        known = [*_line_arguments(tool, recorded, accepted, learned), *_body_arguments(tool, examples)]
+        queries = {*tool.ignored, *(key for place, key, _ in known if place == "query")}
+        self._declared = declared
+        self._unrecorded = [Argument("query", key) for key in names_within(declared, "/query") if key not in queries]
+        self._arguments = _named([*known, Argument("result", "select"), *self._unrecorded])
         self._names = {(argument.place, argument.key): name for name, argument in self._arguments.items()}
         self._path_keys = {self._names["path", parameter.name]: parameter.name for parameter in tool.parameters}
         self._long_integers = examples if bodies.holds_long_integers(examples) else ()
@@ -78,9 +89,15 @@ class Signature:
         return [key for place, key in self._names if place == "query"]
 
     def schema(self) -> dict[str, Json]:
-        properties = {name: self._schema(name, argument) for name, argument in self._arguments.items()}
-        required = {"required": list(self._path_keys)} if self._path_keys else {}
-        return {"type": "object", "properties": properties, **required, "additionalProperties": False}
+        """Only the path is enforced here. Whatever else is declared is for the application to insist on."""
+        properties, required = {}, list(self._path_keys)
+        for name, argument in self._arguments.items():
+            member = self._declared.get(argument.pointer, Member())
+            if not member.read_only or name in self._path_keys:
+                properties[name] = self._declared_schema(name, argument)
+                required += [name] * (member.required and name not in self._path_keys)
+        listed = {"required": required} if required else {}
+        return {"type": "object", "properties": properties, **listed, "additionalProperties": False}
 
     def request(self, arguments: Mapping[str, Json]) -> tuple[Request, Match]:
         """The request that these arguments make, or raise InvalidArguments. A null argument is an absent one."""
@@ -139,6 +156,14 @@ class Signature:
                 arguments[self._names[place, key]] = value
         return arguments
 
+    def _declared_schema(self, name: str, argument: Argument) -> dict[str, Json]:
+        schema = self._schema(name, argument)
+        if not self._declared:
+            return schema
+        is_spelt = argument.place not in ("body", "member") or self._usual.kind != "json"
+        shown = with_declared(schema, self._declared, argument.pointer, argument.examples, is_spelt=is_spelt)
+        return shown if "array" in as_list(shown["type"]) else without(shown, "items")
+
     def _schema(self, name: str, argument: Argument) -> dict[str, Json]:
         place, key, examples = argument
         if place == "result":
@@ -147,6 +172,7 @@ class Signature:
             return self._body_schema(argument)
         label = {"path": "Path parameter", "query": "Query parameter", "header": "Request header"}[place]
         label += f" {quoted(key, 100)}" if key != name else ""
+        label += f"; {UNRECORDED}" * (argument in self._unrecorded)
         description = f"{label}; recorded: {sample(examples)}" if examples else label
         if place != "query":
             return {"type": _SCALARS, "description": description}
@@ -197,7 +223,8 @@ def _usual_headers(recorded: Sequence[Request], chosen: Container[str]) -> dict[
     """Those that every call sent alike, such as an API version, go without saying. A precondition never does."""
     return {
         key: value
-        for key, value in (recorded[0].headers if recorded else ())
+        for first in recorded[:1]
+        for key, value in first.headers
         if not key.startswith("if-")
         and key not in chosen
         and all((key, value) in request.headers for request in recorded)

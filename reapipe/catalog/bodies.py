@@ -50,7 +50,7 @@ def outline_schema(examples: Sequence[Json], levels: int = _LEVELS) -> dict[str,
         schema["properties"] = {name: outline_schema(members[name], levels - 1) for name in named}
         if others := [name for name in members if name not in schema["properties"]]:
             schema["description"] += f", also with members {sample(others, 400)}"
-    if levels and (items := _items_of(examples)):
+    if levels and (items := items_of(examples)):
         schema["items"] = outline_schema(items, levels - 1)
     return schema
 
@@ -73,7 +73,7 @@ def example_at(pointer: str, value: Json) -> Json:
 
 
 def holds_long_integers(examples: Sequence[Json], levels: int = _LEVELS) -> bool:
-    inner = [*_items_of(examples), *(value for values in members_of(examples).values() for value in values)]
+    inner = [*items_of(examples), *(value for values in members_of(examples).values() for value in values)]
     return any(map(_is_long, examples)) or bool(levels and inner and holds_long_integers(inner, levels - 1))
 
 
@@ -81,7 +81,7 @@ def with_long_integers(value: Json, examples: Sequence[Json]) -> Json:
     """Digit strings as numbers, wherever the examples hold a number that JavaScript would round."""
     if isinstance(value, dict) and (members := members_of(examples)):
         return {name: with_long_integers(member, members.get(name, ())) for name, member in value.items()}
-    if isinstance(value, list) and (items := _items_of(examples)):
+    if isinstance(value, list) and (items := items_of(examples)):
         return [with_long_integers(item, items) for item in value]
     if isinstance(value, str) and any(map(_is_long, examples)):
         if _LONG_INTEGER.fullmatch(value):
@@ -99,7 +99,7 @@ def body_schema(usual: Body, examples: Sequence[Json]) -> dict[str, Json]:
     for name, values in members_of(examples).items() if usual.kind == "multipart" else ():
         if name in schema["properties"] and any(files.is_file(item) for value in values for item in as_list(value)):
             several = {"description": "a file, or an array of files", "items": _FILE_SCHEMA}
-            schema["properties"][name] = _FILE_SCHEMA | (several if _items_of(values) else {})
+            schema["properties"][name] = _FILE_SCHEMA | (several if items_of(values) else {})
     return schema
 
 
@@ -203,7 +203,7 @@ def _file(given: Json, field: str) -> dict[str, Json]:
     )
 
 
-def _items_of(examples: Sequence[Json]) -> list[Json]:
+def items_of(examples: Sequence[Json]) -> list[Json]:
     return [item for example in examples if isinstance(example, list) for item in example]
 
 

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from reapipe.catalog.admission import Admission
 from reapipe.catalog.arguments import InvalidArguments, Signature
+from reapipe.catalog.declared import doubting, merged
 from reapipe.catalog.descriptions import annotate, describe
 from reapipe.catalog.former import FormerTools
 from reapipe.catalog.parameters import Parameters
@@ -24,6 +25,8 @@ from reapipe.manifest.api import Api, targets_of
 from reapipe.model.answer import Answer
 from reapipe.model.coverage import Coverage
 from reapipe.model.exchange import USER, Record, Request
+from reapipe.model.members import Member
+from reapipe.model.program import Operation
 from reapipe.model.routing import Router
 from reapipe.model.tools import Tool
 from reapipe.refusal import Refusal
@@ -79,9 +82,10 @@ class Catalog:
         self._router = Router(self.api.tools) if self.api.wire.conventions.dialects else environment.router
         self._uses = {tool.name: tool.uses or (tool.name,) for tool in self.api.tools}
         self._parameters = Parameters(environment.model.shapes if environment.model else {})
-        self._calls = {record.ordinal: _anonymous(record) for record in self.api.calls}
+        self._calls = {record.ordinal: anonymous(record) for record in self.api.calls}
         self.admission = Admission(self.api, environment, self._router, include, exclude)
         self._signatures = {tool.name: self._signature_of(tool) for tool in self.admission.tools}
+        self._documented = {tool.name: self._stated(tool) for tool in self.admission.tools if tool.declared}
         specs = []
         for tool in self.admission.tools:
             coverage, schema = self.coverage(tool.name), self._signatures[tool.name].schema()
@@ -113,6 +117,19 @@ class Catalog:
     def coverage(self, tool: str) -> Coverage | None:
         return self.environment.coverage.get(self.operation(tool))
 
+    def plain_operation(self, tool: Tool) -> Operation | None:
+        """The operation that answers a tool, if it sees the tool's queries and bodies as they are."""
+        is_plain = self._is_plain(self._records_of(tool))
+        return self.environment.operations.get(self.operation(tool.name)) if is_plain else None
+
+    def learned_parameters(self, tool: Tool) -> list[str]:
+        """The query parameters that the model reads, recorded or not."""
+        return self._parameters.of(self.plain_operation(tool))
+
+    def declared(self, tool: Tool) -> dict[str, Member]:
+        """What the application's document and the user's schema say of a tool's requests."""
+        return merged(tool, self.plain_operation(tool))
+
     def presented(self, *, answers: Answers = "full", limit: int = MAX_RESULT_BYTES) -> Self:
         """The same tools, with their results shown another way."""
         catalog = copy.copy(self)
@@ -140,7 +157,10 @@ class Catalog:
         elif wire.dialects and (refused := self.admission.refusal_of_call(request)):
             answer = refused
         elif wire.conventions.dialects:
-            answer = episode.atomically(request, partial(wire.conventions.answer, send=episode.call, episode=episode))
+            answer = episode.atomically(request, partial(self._answer, episode, episode.call))
+        elif stated := self._documented.get(name):
+            send = partial(episode.call, match=match)
+            answer = episode.atomically(request, partial(doubting, stated, match, episode, send))
         else:
             answer = episode.call(request, match)
         entities = self._entities(answer, before if answer.view == "delete" else episode.state) if answer.rows else []
@@ -150,14 +170,16 @@ class Catalog:
         """Answer a request as it travels. The dialects decode it, and `send_plain` answers each admitted call."""
         wire, admission = self.api.wire, self.admission
         if not wire.dialects:
-            return admission.refusal_of_operation(request, request, request) or send_plain(request)
+            if (refused := admission.refusal_of_operation(request, request, request)) or not self._documented:
+                return refused or send_plain(request)
+            return episode.atomically(request, partial(self._answer, episode, send_plain))
 
         def send_operation(call: Request, plain: Request) -> Answer:
             return admission.refusal_of_operation(plain, call, request) or send_plain(plain)
 
         def send_call(call: Request) -> Answer:
             refused = admission.refusal_of_call(call, request)
-            return refused or wire.conventions.answer(call, partial(send_operation, call), episode)
+            return refused or self._answer(episode, partial(send_operation, call), call)
 
         return episode.atomically(request, partial(wire.transport.answer, send=send_call, episode=episode))
 
@@ -172,15 +194,27 @@ class Catalog:
         """The call that takes the place of a former tool's, if there is just one."""
         return self.arguments(call) if (call := self.former.call_of(name, arguments)) else None
 
+    def _answer(self, episode: Episode, send_plain: Send, call: Request) -> Answer:
+        """Answer a tool's call by the plain calls that the conventions make of it."""
+        send = partial(self.api.wire.conventions.answer, send=send_plain, episode=episode)
+        match = self._router.match(call) if self._documented else None
+        if match and (declared := self._documented.get(match.tool.name)):
+            return doubting(declared, match, episode, send, call)
+        return send(call)
+
+    def _stated(self, tool: Tool) -> dict[str, Member]:
+        """The document's members, as the user's schema has corrected them."""
+        return {at: member for at, member in self.declared(tool).items() if at in tool.declared}
+
     def _records_of(self, tool: Tool) -> list[Record]:
         return [self._calls[ordinal] for ordinal in tool.records]
 
     def _signature_of(self, tool: Tool) -> Signature:
-        records = self._records_of(tool)
-        operation = self.environment.operations.get(self.operation(tool.name)) if self._is_plain(records) else None
+        records, operation = self._records_of(tool), self.plain_operation(tool)
         members, learned = operation.members if operation else {}, self._parameters.of(operation)
         is_typed = operation is None or operation.usage is not None  # A model of reapipe 0.1.0 takes any type.
-        return Signature(tool, records, members, learned, self.api.wire.chosen_headers, checks_types=is_typed)
+        chosen, declared = self.api.wire.chosen_headers, merged(tool, operation)
+        return Signature(tool, records, members, learned, chosen, checks_types=is_typed, declared=declared)
 
     def _entities(self, answer: Answer, state: State) -> list[dict[str, str]]:
         table = self.environment.coverage[answer.tool or ""].table
@@ -200,7 +234,7 @@ class Catalog:
         return f"There is no tool {quoted(name)}." + (f" The nearest are: {', '.join(nearest)}." if nearest else "")
 
 
-def _anonymous(record: Record) -> Record:
+def anonymous(record: Record) -> Record:
     """An episode chooses its user, and a tool's caller cannot."""
     headers = tuple(pair for pair in record.request.headers if pair[0] != USER)
     return (

@@ -25,8 +25,9 @@ def describe(tool: Tool, records: Sequence[Record], coverage: Coverage | None) -
         route += f", GraphQL {quoted(' '.join(document.split()), 500)}"
     elif tool.operation:
         route += f", operation {quoted(tool.operation)}"
-    statuses = f"recorded statuses {sample(sorted(one.response.status for one in records))}" if records else ""
-    facts = [route, "" if document else _returns(records), statuses, _source(tool, coverage)]
+    statuses = sample(sorted(record.response.status for record in records))
+    recorded = [f"recorded statuses {statuses}", _source(tool, coverage)] if records else ["never recorded"]
+    facts = [route, "" if document else _returns(records), *recorded]
     text = " ".join(filter(None, [WARNING, tool.description, "; ".join(filter(None, facts)) + "."]))
     return text if len(text) <= _MAX_CHARACTERS else text[: _MAX_CHARACTERS - 1] + "…"
 
