@@ -6,6 +6,7 @@ from typing import NamedTuple, Self, TypeAlias
 from msgspec.structs import replace
 
 from reapipe.manifest.document import Manifest
+from reapipe.model.conformance import Conformance
 from reapipe.model.exchange import Pairs, Record
 from reapipe.model.tools import Tool
 from reapipe.wire import Wire
@@ -35,6 +36,11 @@ class Api(NamedTuple):
     """The tools that a dialect has replaced, such as `get_acme_books`. They cite `exchanges`, and can be called."""
     former_listed: Sequence[str] = ()
     """The names of the replaced tools that the pipeline file names or describes, which clients are shown."""
+    openapi: Conformance | None = None
+
+    def conformance(self) -> Conformance | None:
+        """How the tools stand to the document. One that was added without a recording closes its gap too."""
+        return self.openapi and self.openapi.served_by([tool for tool in self.tools if not tool.records])
 
     @classmethod
     def of(cls, manifest: Manifest, records: Sequence[Record]) -> Self:
@@ -57,4 +63,5 @@ class Api(NamedTuple):
             exchanges=records,
             former=manifest.former,
             former_listed=manifest.former_listed,
+            openapi=manifest.openapi,
         )

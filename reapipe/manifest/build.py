@@ -9,7 +9,7 @@ from reapipe.capture.document import Capture, Notice
 from reapipe.manifest import overrides, traffic
 from reapipe.manifest.document import Manifest
 from reapipe.manifest.former import fits, former_tools, renamed_with_former
-from reapipe.manifest.grouping import Grouping
+from reapipe.manifest.grouping import Grouping, Revise
 from reapipe.manifest.operations import linked
 from reapipe.manifest.origins import choose_origins
 from reapipe.manifest.rules import RULES
@@ -39,6 +39,7 @@ def build_manifest(
     descriptions: Mapping[str, str] = _NOTHING,
     ignore: Collection[str] = (),
     dialects: Collection[str] | None = None,
+    revise: Revise | None = None,
 ) -> Manifest:
     """One tool for each route and operation of the capture's API. docs/tools.md describes the overrides."""
     if unknown := [rule for rule in rules if rule not in RULES]:
@@ -50,7 +51,7 @@ def build_manifest(
     records, plain = _usable(calls, origin), _usable(wire.conventions.read(calls), origin)
     exchanges = _usable(capture.records, origin) if wire.dialects else []
     declared = [one for one in templates if not fits(one, exchanges) or fits(one, records)]
-    grouping = Grouping(rules, declared, ignore, wire.mounts, wire.templates)
+    grouping = Grouping(rules, declared, ignore, wire.mounts, wire.templates, revise)
     tools, operations = grouping.tools(records, plain if wire.conventions.dialects else None)
     excluded = _excluded(capture, own, tools)
     if not any(map(traffic.is_json, records)):

@@ -4,6 +4,7 @@ from msgspec import Struct
 
 from reapipe.capture.document import Notice
 from reapipe.jsontext import Json
+from reapipe.model.conformance import Conformance
 from reapipe.model.tools import Tool
 
 
@@ -24,3 +25,5 @@ class Manifest(Struct, frozen=True, omit_defaults=True):
     """The tools of the same calls without dialects, where no tool has their name. They can still be called."""
     former_listed: tuple[str, ...] = ()
     """Those of them that the user has named or described, and that clients are therefore shown."""
+    openapi: Conformance | None = None
+    """How the recording stands to the application's OpenAPI document, if the build had one."""

@@ -1,8 +1,8 @@
 """Group calls into tools: one for each method, path template and procedure."""
 
 from collections import defaultdict
-from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
+from typing import NamedTuple, TypeAlias
 from urllib.parse import unquote
 
 from msgspec.structs import replace
@@ -13,6 +13,9 @@ from reapipe.manifest.templates import Template, infer_templates
 from reapipe.model.exchange import Ordinal, Record, Request
 from reapipe.model.routing import Router, path_values
 from reapipe.model.tools import CALLER, Parameter, Tool
+
+Revise: TypeAlias = Callable[[Sequence[Record], Sequence[Template]], Sequence[Template]]
+"""Gives better templates for some records than those that were inferred."""
 
 
 class Grouping(NamedTuple):
@@ -26,6 +29,7 @@ class Grouping(NamedTuple):
     """What dialects may have put before a path."""
     known: Sequence[str] = ()
     """The templates that dialects know. The user's come first."""
+    revise: Revise | None = None
 
     def tools(self, calls: Sequence[Record], plain: Sequence[Record] | None) -> tuple[list[Tool], list[Tool] | None]:
         """Unnamed tools for the calls, and for their plain form if they have one. That shows the templates best."""
@@ -52,7 +56,9 @@ class Grouping(NamedTuple):
             for given in (self.known, self.declared):
                 found |= {ordinal: tool.segments for ordinal, tool in self._fitting(given, bare).items()}
             others = [record for record in bare if record.ordinal not in found and record.ordinal not in known]
-            found |= zip((record.ordinal for record in others), infer_templates(others, self.rules), strict=True)
+            inferred = infer_templates(others, self.rules)
+            revised = self.revise(others, inferred) if self.revise else inferred
+            found |= zip((record.ordinal for record in others), revised, strict=True)
             templates |= {ordinal: mount + template for ordinal, template in found.items() if ordinal not in known}
         return templates
 
