@@ -8,6 +8,7 @@ from reapipe.learn.errors.checks import members, names, rows, values, writes
 from reapipe.learn.errors.faults import Check
 from reapipe.learn.errors.lessons import Lesson
 from reapipe.learn.errors.subjects import Subject
+from reapipe.learn.priors.documented_checks import documented_checks
 from reapipe.model import lexicon
 from reapipe.model.expressions import Input, Var, substitute, walk
 from reapipe.model.inputs import name_of
@@ -258,4 +259,5 @@ RULES: tuple[Callable[[Subject, Taught], Iterable[Loan]], ...] = (
     _gone,
     _fixed_members,
     _out_of_range,
+    documented_checks,
 )

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
-from reapipe.learn.errors.checks import members, names, permissions, rows, values, writes
+from reapipe.learn.errors.checks import documented, members, names, permissions, rows, values, writes
 from reapipe.learn.errors.error_messages import Failure
 from reapipe.learn.errors.faults import Check
 from reapipe.learn.errors.subjects import Subject
@@ -17,6 +17,7 @@ UNITS: tuple[Callable[[Subject], Iterable[Check]], ...] = (
     members.missing_members,
     members.empty_members,
     members.wrong_types,
+    documented.stated_checks,
     writes.duplicates,
     writes.entries,
     writes.stale,

@@ -49,10 +49,10 @@ def missing_members(subject: Subject) -> Iterator[Check]:
     for pointer in subject.members:
         container = any(isinstance(value, dict) for value in subject.accepted(pointer))
         doubt = _UNSURE * (not is_needed(subject, pointer)) + _CONTAINER * container
-        yield Check("missing-member", _is_left_out(subject, pointer), pointer, doubt=doubt)
+        yield Check("missing-member", is_left_out(subject, pointer), pointer, doubt=doubt)
 
 
-def _is_left_out(subject: Subject, pointer: Pointer) -> Expr:
+def is_left_out(subject: Subject, pointer: Pointer) -> Expr:
     if "*" in pointer:
         items = Input(pointer[: pointer.index("*")])
         return apply("lt", apply("count", Input(pointer)), apply("count", apply("list", items)))
@@ -75,10 +75,10 @@ def wrong_types(subject: Subject) -> Iterator[Check]:
         )
         usual = held if len(held) == 1 and taken <= {*held, "object"} else taken
         if len(usual) == 1:
-            yield _wrong_type(subject, pointer, usual.pop())
+            yield wrong_type(subject, pointer, usual.pop())
 
 
-def _wrong_type(subject: Subject, pointer: Pointer, expected: str) -> Check:
+def wrong_type(subject: Subject, pointer: Pointer, expected: str) -> Check:
     """Many applications take `"3"` for `3`, or an object that says how to change it. Only a failure shows otherwise."""
     sent = Input(pointer)
     refused = [value for call in subject.failed if type_name(value := call.sent(pointer)) != expected]
