@@ -42,5 +42,7 @@ def coverage_report(served: "Served") -> dict[str, Json]:
         "tools": [msgspec.structs.asdict(entry) for entry in coverage],
         "conflicts": model.conflicts,
     }
+    if conformance := served.catalog.api.conformance():
+        report["openapi"] = conformance
     document: dict[str, Json] = jsontext.to_builtins(report)
     return document

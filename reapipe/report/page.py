@@ -91,6 +91,7 @@ def page(
         shapes=tables.shape_lines(tables.shapes_in(model.operations, model.shapes), model.shapes),
         groups={name: group for name, group in groups.items() if group},
         gaps=sorted((e for e in entries if _is_gap(e.coverage)), key=lambda e: e.coverage.source == "state"),
+        conformance=served.catalog.api.conformance(),
         fidelity=fidelity,
         tasks=[(task, list(solution(task)), list(outcome(task))) for task in tasks],
         index=index,

@@ -8,6 +8,7 @@ from textwrap import fill
 
 import msgspec
 
+from reapipe.cli.text import openapi
 from reapipe.cli.text.coverage import inexact
 from reapipe.cli.text.terminal import counted, table
 from reapipe.jsontext import Json
@@ -28,6 +29,7 @@ def report_text(report: dict[str, Json]) -> str:
     paragraphs = [
         [heading, *(_reproduced(summary.reproduction) if summary.reproduction else ())],
         _served(summary.coverage) if summary.coverage else [],
+        [f"{openapi.headline(summary.openapi)} `reapipe coverage` lists them."] if summary.openapi else [],
         _hints(summary.coverage) if summary.coverage else [],
         [f"conflict: {conflict}" for conflict in summary.conflicts],
         [f"warning ({notice.code}): {notice.message}" for notice in summary.warnings],

@@ -4,8 +4,10 @@ from collections.abc import Iterator, Sequence
 
 import msgspec
 
+from reapipe.cli.text import openapi
 from reapipe.cli.text.terminal import table
 from reapipe.jsontext import Json
+from reapipe.model.conformance import Conformance
 from reapipe.model.coverage import Coverage
 from reapipe.model.reproduction import Count, Reproduction
 from reapipe.pipeline.summary import Overview
@@ -15,11 +17,13 @@ def coverage_text(report: dict[str, Json]) -> str:
     tools, counts = msgspec.convert(report["tools"], list[Coverage]), msgspec.convert(report, Overview)
     reads, writes = counts.reads, counts.writes
     reproduction = msgspec.convert(report["reproduction"], Reproduction)
+    conformance = msgspec.convert(report.get("openapi"), Conformance | None)
     sections = {
         "Reads": _rows([tool for tool in tools if not tool.writes], reproduction),
         "Writes": _rows([tool for tool in tools if tool.writes], reproduction),
         "Record next": (f"  {tool.tool}: {tool.hint}" for tool in tools if tool.hint),
         "Conflicts between captures": (f"  {conflict}" for conflict in report["conflicts"]),
+        **(openapi.sections(conformance) if conformance else {}),
     }
     paragraphs = [f"{title}\n{text}" for title, lines in sections.items() if (text := "\n".join(lines))]
     totals = (
@@ -28,6 +32,7 @@ def coverage_text(report: dict[str, Json]) -> str:
         + (f", of which --writes inferred would add {writes.inferred_would_add}" if writes.inferred_would_add else "")
         + "."
     )
+    totals += f"\n{openapi.headline(conformance.counts)}" if conformance else ""
     return "\n\n".join([f"{reproduction.headline}\n{totals}", *paragraphs])
 
 
