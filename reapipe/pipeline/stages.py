@@ -79,7 +79,16 @@ def manifest(job: Context) -> Product:
         overrides |= {
             key: names for key in ("other_origins", "dialects") if (names := getattr(recipe, key)) is not None
         }
-        made = build_manifest(capture_of(job), rules=rules, **overrides)
+        capture = capture_of(job)
+        if recipe.openapi:
+            from reapipe.openapi.reading import Reading
+
+            document = Reading(recipe.openapi, capture)
+            made = document.added_to(
+                build_manifest(capture, rules=rules, revise=document.routes.templates, **overrides)
+            )
+        else:
+            made = build_manifest(capture, rules=rules, **overrides)
         evidence = _seal(job, "manifest", {"template_rules": made.template_rules, **overrides}, made)
     return Product(evidence, {"name": evidence.result_as(Manifest).name})
 
@@ -177,6 +186,7 @@ STAGES = {
             "ignore",
             "dialects",
             "other_origins",
+            "openapi",
         ),
     ),
     "state": Stage(state, ("inspect", "manifest"), ("state", "keys")),

@@ -70,6 +70,8 @@ class Summary(Struct, frozen=True):
     warnings: tuple[Notice, ...]
     reproduction: Reproduction | None = None
     """None where the calls were not judged."""
+    openapi: dict[str, int] | None = None
+    """How many `operations` the application's document has, how many are `unrecorded`, and its `disagreements`."""
 
     @property
     def counts(self) -> dict[str, Json]:
@@ -124,6 +126,7 @@ def summarise(
         tool_count,
         tuple(warnings),
         reproduction,
+        conformance.counts if (conformance := served.catalog.api.conformance()) else None,
     )
 
 
