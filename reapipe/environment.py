@@ -61,7 +61,7 @@ class Environment:
         max_bytes: int | None = None,
         user: str | None = None,
     ) -> Episode:
-        """A new episode, in the recorded state or in the variation of it that the seed, or the task's seed, gives.
+        """A new episode, in the start state or in the variation of it that the seed, or the task's seed, gives.
 
         It ends once its writes and its log come to more than `max_bytes` of JSON. It acts as `user`, one of `users`.
         """
@@ -75,6 +75,16 @@ class Environment:
         state = self._start_of(seed, None if task is None or task.start is UNSET else jsontext.dumps(task.start))
         start = Snapshot(self.served, state, state, seed, task, users=(user, user))
         return Episode(self.served, start, log=log, max_bytes=max_bytes)
+
+    def starting_from(self, data: Json | os.PathLike[str] = None, *, grow: int | None = None) -> "Environment":
+        """This environment with other start data: a state document, or the path of one or of a folder of tables.
+
+        Its resets, seeds and tasks all begin there. `grow` is how many rows the state is to have in all.
+        """
+        from reapipe.start_data import start_data
+
+        source = Path(data) if isinstance(data, str | os.PathLike) else data
+        return Environment(self.served.starting_from(start_data(self.served, source, grow)))
 
     def resume(self, snapshot: Snapshot | str | os.PathLike[str], log: bool = True) -> Episode:
         """A new episode that goes on from a snapshot, or from the file that one was saved to."""

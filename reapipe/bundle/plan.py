@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from reapipe.episodes.loading import Served
+from reapipe.episodes.session import Session
 
 
 class Call(Struct, frozen=True):
@@ -24,10 +25,9 @@ def verifier_plan(served: Served) -> Plan:
 
 
 def _first_plain_read(served: Served) -> Call | None:
-    catalog = served.catalog
-    for tool in catalog.tools:
+    for tool in served.catalog.tools:
         if tool.annotations.get("readOnlyHint") and not tool.input_schema.get("required"):
-            result = catalog.call(served.environment.start(), tool.name, {})
+            result = Session(served).call(tool.name, {})
             if not result.is_error and result.content["status"] < 300:
                 return Call(tool.name, result.content["status"])
     return None

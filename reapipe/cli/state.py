@@ -8,6 +8,7 @@ import click
 
 from reapipe.cli import _options
 from reapipe.cli.text.terminal import counted, table
+from reapipe.episodes.session import Session
 from reapipe.pipeline.job import Job
 from reapipe.pipeline.sources import served_by
 
@@ -32,7 +33,7 @@ def command(
 
 
 def _describe(job: Job) -> str:
-    state = served_by(job).environment.start().dump()["rea_state"]
+    state = Session(served_by(job)).dump()["rea_state"]
     rows = Counter(entity["type"] for entity in state["entities"])
     totals = counted(rows.total(), "row"), counted(len(rows), "table"), counted(len(state["documents"]), "document")
     return "\n".join(["{} in {}, and {}.".format(*totals), *table([("", name, count) for name, count in rows.items()])])

@@ -18,6 +18,9 @@ from reapipe.model.clocks import write_clock
 from reapipe.model.expressions import Mint, Next, Now, Unique
 from reapipe.model.values import IDENTITY
 
+TOKEN_SERIES = "#tokens"
+"""The sequence that gives start data tokens of its own, since its rows may hold those that another state drew."""
+
 
 def compile_now(compile: Compile, node: Now) -> Formula:
     return lambda scope, row: write_clock(scope.now + node.offset, node.format)
@@ -53,6 +56,7 @@ def compile_unique(compile: Compile, node: Unique) -> Formula:
 def mint(node: Mint, scope: Scope) -> str:
     scope.minted += 1
     seed = f"{scope.salt}/{scope.state.writes}/{scope.minted}".encode()
+    seed += b"/%d" % series if (series := scope.state.sequences.get(TOKEN_SERIES)) else b""
     seed += dumps([scope.inputs.get(part) for part in ("url", "query", "body")]) if node.per_request else b""
     noise = hashlib.shake_256(seed).digest(node.length + 16)
     if node.alphabet == "uuid":
@@ -65,13 +69,17 @@ def mint(node: Mint, scope: Scope) -> str:
 
 
 def next_number(node: Next, scope: Scope, columns: Columns, values: Values) -> int:
-    state, name = scope.state, sys.intern("/".join((*node.columns[0], *values)))
+    state, name = scope.state, sequence_name(node, values)
     held = (
         state.tables[table].highest(column, columns, values, ever=not node.reuses) for table, column in node.columns
     )
     result = max(*held, 0 if node.reuses else state.sequences.get(name, node.floor)) + node.step
     scope.state = state._replace(sequences={**state.sequences, name: result})
     return result
+
+
+def sequence_name(node: Next, values: Values) -> str:
+    return sys.intern("/".join((*node.columns[0], *values)))
 
 
 def unique_text(node: Unique, scope: Scope, wanted: str, columns: Columns, values: Values) -> str:

@@ -158,8 +158,11 @@ class Episode(Session):
     def dump(self) -> Json:
         return _own_copy(super().dump())
 
-    def load(self, document: Json) -> None:
-        """With `max_bytes`, a state may outgrow the start by as much as writes could have made it, or have."""
+    def load(self, document: Json, *, as_start: bool = False) -> None:
+        """Replace the state. That counts as a change, unless `as_start` has the episode begin again from there.
+
+        With `max_bytes`, a state may outgrow the start by as much as writes could have made it, or have.
+        """
         before = self.state
         super().load(_own_copy(document))
         if self._max_bytes:
@@ -167,6 +170,9 @@ class Episode(Session):
             if stored_bytes(self.state) - stored_bytes(self._start) > room:
                 self.engine.state = before
                 raise InvalidState("/rea_state", f"would add more than {room} bytes to the episode's start")
+        if as_start:
+            self._start = self.state
+            self.reset()
 
     def diff(self, since: Snapshot | None = None) -> list[Change]:
         """The rows that differ from the start, or from a snapshot."""

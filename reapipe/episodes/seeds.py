@@ -4,7 +4,6 @@ Every change goes through a learned write, so counters, slugs and references sta
 """
 
 import random
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
@@ -15,6 +14,7 @@ from reapipe.engine.environment import Environment
 from reapipe.engine.scope import Evaluate, Unanswerable
 from reapipe.engine.state import State
 from reapipe.episodes.loading import Served
+from reapipe.episodes.variations import WORDS, owners_of, with_word
 from reapipe.jsontext import Json
 from reapipe.model.exchange import Request
 from reapipe.model.expressions import Input, Rows, walk
@@ -27,17 +27,6 @@ from reapipe.model.values import ABSENT, Pointer, Row, as_list, is_blank, is_sca
 _WRITE_COUNTS = range(16, 33)
 _TRIES_PER_WRITE = 6
 _ROWS_TRIED = 12
-_WORDS = (
-    "alder", "amber", "aspen", "atlas", "basalt", "beacon", "birch", "bramble", "canyon", "cedar", "cinder", "clover",
-    "cobalt", "comet", "copper", "coral", "delta", "ember", "falcon", "fern", "fjord", "garnet", "glacier", "harbor",
-    "hazel", "heron", "indigo", "island", "juniper", "kestrel", "lagoon", "larch", "linden", "lumen", "maple",
-    "meadow", "mesa", "nimbus", "north", "oasis", "ochre", "orchid", "osprey", "pebble", "pine", "prairie", "quartz",
-    "raven", "ridge", "river", "saffron", "sierra", "slate", "sorrel", "spruce", "summit", "thistle", "tundra",
-    "umber", "valley", "walnut", "willow", "yarrow", "zephyr",
-)  # fmt: skip
-_PROSE = re.compile(r"[^\W\d_][^<{]*\s[^<{]*")
-_NAME = re.compile(r"(?P<stem>(?:[\w-]+/)*[^\W\d][\w-]*)(?P<ending>\.[A-Za-z]\w*)?")
-_EMAIL = re.compile(r"(?P<stem>[\w.+-]+)(?P<ending>@[\w.-]+)")
 
 
 class _Target(NamedTuple):
@@ -65,11 +54,11 @@ _WRITES_OF: WeakKeyDictionary[Environment, list[_Write]] = WeakKeyDictionary()
 
 
 def varied(served: Served, seed: int) -> State:
-    """One seed always gives the same state. With no write to make, that is the recorded state."""
+    """One seed always gives the same state. With no write to make, that is the start state."""
     environment, rng = served.environment, random.Random(f"variation/{seed}")
     if (writes := _WRITES_OF.get(environment)) is None:
         writes = _WRITES_OF[environment] = list(_writes(environment))
-    state, wanted = environment.initial, rng.choice(_WRITE_COUNTS)
+    state, wanted = served.start, rng.choice(_WRITE_COUNTS)
     for write in rng.choices(writes, k=wanted) if writes else ():
         attempts = (_attempt(environment, state, write, rng) for _ in range(_TRIES_PER_WRITE))
         state = next((after for after in attempts if after.writes > state.writes), state)
@@ -163,16 +152,7 @@ def _varied_value(value: Json, pointer: Pointer, write: _Write, row: Row, rng: r
         if column == table.label and column not in table.key:
             texts += (known[column] for known in table.rows if isinstance(known.get(column), str))
     is_name = any(column in (table.label, *table.key) for table, column in columns)
-    return _with_word(rng.choice(texts), rng.choice(_WORDS), is_name=is_name)
-
-
-def _with_word(value: str, word: str, *, is_name: bool) -> str:
-    """`Fix login` gives `Fix login (Amber)`, and `notes.md` gives `notes-amber.md`. Codes and dates stay."""
-    if _PROSE.fullmatch(value) or (is_name and value.istitle()):
-        return f"{value.rstrip('.')} ({word.title()})"
-    if parts := _EMAIL.fullmatch(value) or (_NAME.fullmatch(value) if is_name else None):
-        return f"{parts['stem']}-{word}{parts['ending'] or ''}"
-    return value
+    return with_word(rng.choice(texts), rng.choice(WORDS), is_name=is_name)
 
 
 def _is_plausible(environment: Environment, before: State, after: State) -> bool:
@@ -186,21 +166,15 @@ def _is_plausible(environment: Environment, before: State, after: State) -> bool
             changed = [column for column in new if new[column] != (old or {}).get(column, ABSENT)]
             if table.label in changed and rows.count((table.label,), (text(new[table.label]),)) > 1:
                 return False
-            owners = _owners(table, new)
+            owners = owners_of(table, new)
             for column in (column for column in changed if column in table.references):
                 reference = table.references[column]
                 for identity in (one for one in as_list(new[column]) if not is_blank(one) and one != reference.blank):
                     if (other := after.tables[reference.table].get(text(identity))) is None:
                         return False
-                    if any(owners.get(at, own) != own for at, own in _owners(tables[reference.table], other).items()):
+                    if any(owners.get(at, own) != own for at, own in owners_of(tables[reference.table], other).items()):
                         return False
     return True
-
-
-def _owners(table: Table, row: Row) -> dict[str, str]:
-    """The rows whose deletion would delete this one, by table."""
-    owning = ((column, to) for column, to in table.references.items() if to.on_delete == "cascade" and column in row)
-    return {to.table: text(row[column]) for column, to in owning if to.table != table.name}
 
 
 def _with(value: Json, pointer: Pointer, part: Json) -> Json:

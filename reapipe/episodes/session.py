@@ -18,7 +18,7 @@ class Session:
     __slots__ = ("engine", "served")
 
     def __init__(self, served: Served) -> None:
-        self.served, self.engine = served, Episode(served.strict or served.environment)
+        self.served, self.engine = served, Episode(served.strict or served.environment, served.start)
 
     @property
     def tools(self) -> Sequence[ToolSpec]:
@@ -48,7 +48,7 @@ class Session:
 
     def reset(self) -> None:
         """Return to the start."""
-        self.engine.reset()
+        self.engine.state, self.engine.user = self.served.start, None
 
     def dump(self) -> Json:
         """The state as a `rea-state/v1` document."""

@@ -15,9 +15,9 @@ from reapipe.refusal import Refusal
 
 
 def start_of(served: Served, seed: int | None, saved: Json = UNSET) -> State:
-    """The state that a task has saved, or else the variation that the seed gives, or else the recorded state."""
+    """The state that a task has saved, or else the variation that the seed gives, or else the start state."""
     if saved is UNSET:
-        return served.environment.initial if seed is None else varied(served, seed)
+        return served.start if seed is None else varied(served, seed)
     try:
         return migrate_state(served.recorded(), msgspec.convert(saved, SavedState))
     except ValueError as error:

@@ -72,6 +72,6 @@ class Task(Struct, frozen=True):
     targets: tuple[tuple[str, str], ...] = ()
     """The rows of the start state that it changes or asks about, each as its table and id."""
     seed: int | None = None
-    """The variation of the start state in which it is set, or None for the recorded state."""
+    """The variation of the start state in which it is set, or None for that state itself."""
     start: Json = UNSET
     """The rows of that variation, in a task that came from a build in which the seed gave another state."""

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from reapipe.engine import marks
 from reapipe.engine.deletes import delete
 from reapipe.engine.environment import InvalidState
+from reapipe.engine.generators import TOKEN_SERIES
 from reapipe.engine.scope import Scope
 from reapipe.engine.state import State, cells
 from reapipe.jsontext import Json
@@ -174,6 +175,8 @@ def _sequences(
     operations = tuple(recorded.environment.operations.values())
     counters = [node for node in walk(operations) if isinstance(node, Next)] if saved.sequences else []
     for name, last in sorted(saved.sequences.items(), key=lambda item: item[1]):
+        if name == TOKEN_SERIES:
+            yield name, last
         source, _, rest = name.partition("/")
         column, _, parent = rest.partition("/")
         for node in counters:

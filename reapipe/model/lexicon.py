@@ -69,6 +69,10 @@ CATEGORIES = _exactly("type kind object status state action event view mode form
 """A member that says what sort of thing a row is, and not which."""
 ENUMERATIONS = _exactly("format kind level mode role stage state status type visibility")
 """A column that takes one of a few fixed values."""
+VOCABULARIES = _stems(
+    "status state type kind role permission priority severity currency country language locale timezone plan unit"
+)
+"""A table that is a fixed list to choose from."""
 REMOVED = _stems("deleted trashed removed archived discarded hidden")
 """The mark of a row that is kept but no longer listed."""
 FORMER = _stems("old previous prev from before former")

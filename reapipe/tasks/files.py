@@ -36,6 +36,7 @@ class _Printed(Struct):
     version: int = VERSION
     state_evidence_id: str = ""
     capture_sha256: str = ""
+    start_data_sha256: str = ""
     starts: dict[int, Json] = {}
     """The start state of each seed, for a later build in which the seed gives another."""
 
@@ -74,6 +75,7 @@ def tasks_document(served: Served, tasks: Iterable[Task]) -> dict[str, Json]:
         "version": VERSION,
         "state_evidence_id": served.environment.state_id,
         "capture_sha256": served.capture_sha256,
+        **({"start_data_sha256": served.own_start.sha256} if served.own_start else {}),
         "tasks": jsontext.to_builtins(tasks),
         "starts": {str(seed): saved_start(served, start_of(served, seed)) for seed in seeds},
     }
@@ -103,6 +105,9 @@ def _read(text: str, served: Served) -> list[Task]:
 
 def _printed(document: Json, served: Served) -> Iterator[Task]:
     file, seeded = _checked(document, _Printed, "The file"), cache(partial(start_of, served))
+    if file.state_evidence_id and file.start_data_sha256 != (served.own_start.sha256 if served.own_start else ""):
+        cause = f"Its tasks were made for other start data than that of {served.name}."
+        raise Refusal("tasks", "invalid_request", cause, "Generate the tasks again from this source.")
     if file.state_evidence_id not in ("", served.environment.state_id):
         yield from _migrated(file, served)
         return

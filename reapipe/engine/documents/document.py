@@ -22,7 +22,7 @@ from reapipe.model.values import DOUBTED, GUESSED, IDENTITY, Row, as_list, froze
 VERSION = 1
 
 _ROOT = "/rea_state"
-_MOST_WRITES = 10**9
+MOST_WRITES = 10**9
 """Each moves the clock a second."""
 
 
@@ -49,8 +49,8 @@ class Documents:
 
     def __init__(self, compile: Compiler, start: State, state_id: str, coverage: Iterable[Coverage] = ()) -> None:
         self._compile, self._start = compile, start
-        self._layouts = {name: Layout(compile, table) for name, table in compile.tables.items()}
-        self._by_type = {layout.type: layout for layout in self._layouts.values() if layout.table.key}
+        self.layouts = {name: Layout(compile, table) for name, table in compile.tables.items()}
+        self._by_type = {layout.type: layout for layout in self.layouts.values() if layout.table.key}
         types = [
             {"collection_template": name, "table": layout.table.name, "key": list(layout.table.key)}
             for name, layout in self._by_type.items()
@@ -62,12 +62,12 @@ class Documents:
     def _recorded(self) -> dict[tuple[str, str], _Recorded]:
         return {
             (table.name, entity["id"]): _Recorded(entity, _whole(table.records.get(row[IDENTITY], ())), row)
-            for table, row, entity in Writer(self._compile, self._layouts, self._start).entities()
+            for table, row, entity in Writer(self._compile, self.layouts, self._start).entities()
         }
 
     def dump(self, state: State, *, doubt: bool = True) -> Json:
         """The document shares nothing with the state, so the caller may edit it. Without `doubt`, it has no marks."""
-        writer, entities, documents = Writer(self._compile, self._layouts, state), [], []
+        writer, entities, documents = Writer(self._compile, self.layouts, state), [], []
         for table, row, entity in writer.entities():
             recorded = self._recorded.get((table.name, entity["id"]), _UNRECORDED)
             cited = recorded.records if recorded.shows(row, entity["fields"]) else []
@@ -105,7 +105,7 @@ class Documents:
         for name, row in named:
             if (identities := chosen.get(name)) is not None:
                 identities.add(row)
-        before, after = (Writer(self._compile, self._layouts, state) for state in (start, final))
+        before, after = (Writer(self._compile, self.layouts, state) for state in (start, final))
         return (
             {name: before.excerpt(name, rows) for name, rows in chosen.items()},
             {name: after.excerpt(name, rows) for name, rows in chosen.items()},
@@ -118,15 +118,19 @@ class Documents:
 
     def ids(self, state: State, tables: Iterable[str]) -> dict[str, dict[str, str]]:
         """The id that `dump` gives each row of some tables, by table and identity."""
-        writer = Writer(self._compile, self._layouts, state)
-        return {name: writer.ids(self._layouts[name].table) for name in tables}
+        writer = Writer(self._compile, self.layouts, state)
+        return {name: writer.ids(self.layouts[name].table) for name in tables}
+
+    def fields(self, state: State, table: str) -> list[dict[str, Json]]:
+        """The `fields` that `dump` gives each row of a table."""
+        return list(Writer(self._compile, self.layouts, state).excerpt(table, None).fields.values())
 
     def places(self, state: State, table: str, identities: Sequence[str]) -> list[dict[str, str]]:
         """The type, collection and id of each of these rows that the state holds."""
-        layout, held = self._layouts[table], state.tables[table]
+        layout, held = self.layouts[table], state.tables[table]
         if layout.table.stable and len(identities) == 1 and (row := held.get(identities[0])):
             return [layout.place(Scope(state, {}, 0), row, identities[0])]
-        writer = Writer(self._compile, self._layouts, state)
+        writer = Writer(self._compile, self.layouts, state)
         return [writer.place(layout, row) for row in map(held.get, identities) if row]
 
     def load(self, document: Json) -> State:
@@ -136,7 +140,7 @@ class Documents:
         for member, wanted in self._head.items():
             if not same(body.get(member, wanted), wanted):
                 raise InvalidState(f"{_ROOT}/{member}", "does not match the state that is served")
-        reader = Reader(self._compile, self._layouts)
+        reader = Reader(self._compile, self.layouts)
         for at, entity in listed(body, _ROOT, "entities"):
             expect(
                 entity,
@@ -153,7 +157,7 @@ class Documents:
             expect(entry, at, {"tool", "value"}, {"path", "absent", "dangling", "record_ordinal", "doubt"})
             entity = entry | {"id": "", "fields": entry["value"]}
             self._add(reader, self._document_of(entry, at), entity, at, as_list(entry.get("record_ordinal")))
-        for name, layout in self._layouts.items():
+        for name, layout in self.layouts.items():
             if not layout.table.key and not reader.rows[name]:
                 self._add(reader, layout, self._unlinked(layout.table), f"{_ROOT}/documents", [])
         for at, entry in listed(body, _ROOT, "doubted_deletes"):
@@ -185,7 +189,7 @@ class Documents:
         return layout
 
     def _document_of(self, entry: Json, at: str) -> Layout:
-        layout = self._layouts.get(entry["tool"]) if isinstance(entry["tool"], str) else None
+        layout = self.layouts.get(entry["tool"]) if isinstance(entry["tool"], str) else None
         if layout is None or layout.table.key:
             raise InvalidState(f"{at}/tool", "names no document")
         if entry.get("path", layout.table.route) != layout.table.route:
@@ -204,8 +208,8 @@ class Documents:
 def _counters(counters: Json) -> dict[str, Json]:
     at = f"{_ROOT}/counters"
     expect(counters, at, set(), {"writes", "sequences"})
-    if type(writes := counters.get("writes", 0)) is not int or not 0 <= writes <= _MOST_WRITES:
-        raise InvalidState(f"{at}/writes", f"must be an integer from 0 to {_MOST_WRITES}")
+    if type(writes := counters.get("writes", 0)) is not int or not 0 <= writes <= MOST_WRITES:
+        raise InvalidState(f"{at}/writes", f"must be an integer from 0 to {MOST_WRITES}")
     if not isinstance(sequences := counters.get("sequences", {}), dict) or set(map(type, sequences.values())) - {int}:
         raise InvalidState(f"{at}/sequences", "must be an object of integers")
     return {"writes": writes, "sequences": dict(sequences)}

@@ -40,8 +40,12 @@ class Layout:
 
     def cell(self, fields: dict[str, Json], column: str) -> Json:
         """What these fields give a column: the member that shows it, or else its default."""
+        return self.table.defaults.get(column, ABSENT) if (value := self.given(fields, column)) is ABSENT else value
+
+    def given(self, fields: dict[str, Json], column: str) -> Json:
+        """The member of these fields that shows a column, or ABSENT."""
         found = (pick(fields, pointer) for pointer in self._places[column])
-        return next((value for value in found if value is not ABSENT), self.table.defaults.get(column, ABSENT))
+        return next((value for value in found if value is not ABSENT), ABSENT)
 
     def collection(self, scope: Scope, row: Row) -> str:
         """The path that lists a row, as a request spells it."""

@@ -47,7 +47,7 @@ _MOST_ATTEMPTS = 40
 
 
 def generate_tasks(served: Served, count: int, seed: int = 0, *, start: int | None = None) -> list[Task]:
-    """Up to `count` distinct tasks, in the recorded state or in its variation `start`.
+    """Up to `count` distinct tasks, in the start state or in its variation `start`.
 
     One seed always gives the same ones, and a smaller count gives the first of them.
     """

@@ -35,10 +35,10 @@ class Run(Episode):
         """The gateway lists the tools only once, and that is before the task comes."""
         return (*self.served.catalog.tools, SUBMIT)
 
-    def load(self, document: Json) -> None:
+    def load(self, document: Json, *, as_start: bool = False) -> None:
         self._check_unassigned()
         if not (isinstance(document, dict) and "reapipe_task" in document):
-            super().load(document)
+            super().load(document, as_start=as_start)
             return
         try:
             self.restore(self._environment.start(task=task_from(document["reapipe_task"])).snapshot())
