@@ -35,6 +35,7 @@ def bundle_files(
     state: Evidence | None,
     plan: Plan,
     *,
+    start: Evidence | None = None,
     reproduction: Reproduction | None = None,
     package: Path | None = None,
     tasks: Sequence["Task"] = (),
@@ -47,12 +48,14 @@ def bundle_files(
     carried = given_package(package) if package else running_package()
     state = state if served.environment.model else None
     limit = {} if served.max_state_bytes == MAX_STATE_BYTES else {"max_state_bytes": served.max_state_bytes}
+    own = {member: True for member, has in (("rules", served.rules), ("start_data", start)) if has}
     inputs = {
         "evidence.json": capture.bytes,
         "manifest.json": manifest.bytes,
         **({"state.json": state.bytes} if state else {}),
         **({RULES_FILE: served.rules.source.encode()} if served.rules else {}),
-        "options.json": json_file({"version": 2 if served.rules else 1, "name": name, "writes": served.writes} | limit),
+        **({"start.json": start.bytes} if start else {}),
+        "options.json": json_file({"version": 2 if own else 1, "name": name, "writes": served.writes} | limit | own),
     }
     facts = {
         "name": name,
@@ -63,6 +66,7 @@ def bundle_files(
         "manifest": manifest,
         "state": state,
         "rules": served.rules,
+        "start": start,
         "no_state": served.state,
         "inputs": list(inputs),
         "package": carried.name,

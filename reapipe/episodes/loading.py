@@ -13,6 +13,8 @@ from reapipe import jsontext, textfile
 from reapipe.capture.document import Capture
 from reapipe.catalog import Catalog
 from reapipe.engine.environment import Environment, Writes
+from reapipe.engine.state import State
+from reapipe.episodes.own_start import OwnStart, StartData
 from reapipe.episodes.recent import RecentResults
 from reapipe.episodes.redirects import Redirects
 from reapipe.evidence import Evidence, read_evidence
@@ -30,7 +32,6 @@ if TYPE_CHECKING:
     from reapipe.rules.files import RulesFile
 
 RULES_FILE = "rules.py"
-"""Where a bundle has its rules. Its options then have version 2, so that an older reapipe does not serve it without."""
 _REBUILD = "Build them again from one capture."
 
 
@@ -62,13 +63,24 @@ class Served(msgspec.Struct, frozen=True, eq=False):
     find_build: Callable[[str], "Served | None"] | None = None
     """Loads another build by the id of its state Evidence, where there is a cache that may still hold it."""
     state_bytes: int = 0
-    """The size of the recorded state's document."""
+    """The size of the start state's document."""
     max_state_bytes: int = MAX_STATE_BYTES
     """The largest document that a server loads or writes."""
     rules: "RulesFile | None" = None
     learned: Learned | None = None
     """What the rules were applied to."""
     recent: RecentResults = msgspec.field(default_factory=RecentResults)
+    own_start: OwnStart | None = None
+
+    @property
+    def start(self) -> State:
+        """Where episodes begin: in the user's own data, or else in the recorded state."""
+        return self.own_start.state if self.own_start else self.environment.initial
+
+    def starting_from(self, data: StartData) -> Self:
+        own = data.loaded(self.environment)
+        size = _checked_size(self.environment, own.state, self.max_state_bytes)
+        return replace(self, own_start=own, state_bytes=size)
 
     def recorded(self) -> Recorded:
         """What a file of another build is migrated by."""
@@ -100,9 +112,12 @@ class Served(msgspec.Struct, frozen=True, eq=False):
 
 class _BundleOptions(msgspec.Struct):
     version: int
+    """2 if it has rules or start data, so that a reapipe which knows of neither refuses it."""
+    rules: bool = False
     name: str = ""
     writes: Writes = "confirmed"
     max_state_bytes: int | None = None
+    start_data: bool = False
 
 
 def authenticate(
@@ -155,7 +170,7 @@ def authenticate(
         environment, whole = engine_of(learned, rules, writes)
         try:
             limit = max_state_bytes or MAX_STATE_BYTES
-            size = _checked_size(environment, limit)
+            size = _checked_size(environment, environment.initial, limit)
             loaded = served(environment, {"served": True, "evidence_id": learned.state_id}, whole)
             return replace(loaded, state_bytes=size, max_state_bytes=limit, rules=rules, learned=learned)
         except Refusal as refusal:
@@ -206,12 +221,20 @@ def load_bundle(
         include=include,
         exclude=exclude,
         max_state_bytes=max_state_bytes or options.max_state_bytes,
-        rules=None if replay_only or options.version == 1 else _allowed_rules(folder / RULES_FILE, allow_rules),
+        rules=_allowed_rules(folder / RULES_FILE, allow_rules) if options.rules and not replay_only else None,
     )
     if anonymise and not served.anonymised:
         cause = f"The bundle {directory} was built without --anonymise."
         raise Refusal("authenticate", "invalid_request", cause, "Build it again from its capture.")
-    return served
+    has_start = options.start_data and not replay_only
+    return with_start(served, read_evidence(folder / "start.json")) if has_start else served
+
+
+def with_start(served: Served, start: Evidence) -> Served:
+    """The environment, beginning in the state that `start` Evidence holds."""
+    if start.operation != "start" or served.state.get("evidence_id") not in start.parents:
+        raise _mismatch(f"{start.id} is not start data for the state that is served.")
+    return served.starting_from(start.result_as(StartData))
 
 
 def _allowed_rules(path: Path, is_allowed: bool) -> "RulesFile":
@@ -242,9 +265,9 @@ def _model(state: Evidence, manifest: Manifest) -> Model:
     return model
 
 
-def _checked_size(environment: Environment, limit: int) -> int:
+def _checked_size(environment: Environment, state: State, limit: int) -> int:
     """Refuse a state so large that `data/add` would not take back what `data/get` gives."""
-    if (size := len(jsontext.dumps(environment.start().dump()))) > limit:
+    if (size := len(jsontext.dumps(environment.documents.dump(state)))) > limit:
         cause = f"The state takes {size} bytes, and the limit is {limit}. --max-state-bytes raises it."
         raise Refusal("authenticate", "resource_constraint", cause)
     return size

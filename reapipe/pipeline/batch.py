@@ -52,6 +52,9 @@ class Batch:
             if not jobs:
                 advice = "Set `probes` in a pipeline file, or pass probe=FILE."
                 raise Refusal(step, "configuration_invalid", "No environment has probes.", advice)
+        if step == "start" and not (jobs := [job for job in jobs if STAGES[step].is_wanted(job.recipe)]):
+            advice = "Set `start_data` or `grow`, in a pipeline file or as a variable."
+            raise Refusal(step, "configuration_invalid", "No environment has start data.", advice)
         return jobs
 
     def is_done(self, job: Job, step: str) -> bool:

@@ -28,7 +28,7 @@ from reapipe.pipeline.batch import Batch
 from reapipe.pipeline.doit_variables import VARIABLES, batch_from
 from reapipe.pipeline.job import Job
 from reapipe.pipeline.processes import collect_garbage_rarely, exit_forks_with_parent, exit_with_parent, processors
-from reapipe.pipeline.stages import STAGES
+from reapipe.pipeline.stages import STAGES, wanted
 from reapipe.printable import printable
 from reapipe.refusal import Refusal
 
@@ -108,7 +108,7 @@ def _tasks(batch: Batch, display: Display) -> Iterator[Task]:
             yield Task(
                 name,
                 [(_perform, [job, step, batch.serving])],
-                task_dep=[f"{need}:{job.recipe.label}" for need in needs],
+                task_dep=[f"{need}:{job.recipe.label}" for need in wanted(needs, job.recipe)],
                 uptodate=[(_is_done, [batch, job, step])],
                 clean=[(_clean_bundle, [job, display])] if step == "build" and is_choosing else [],
                 subtask_of=step,

@@ -12,7 +12,7 @@ from reapipe.pipeline.cache import Cache, Entry, key_location
 from reapipe.pipeline.crashes import as_refusals, is_debugging
 from reapipe.pipeline.digests import digest
 from reapipe.pipeline.recipe import Recipe, choose_name
-from reapipe.pipeline.stages import STAGES, Product
+from reapipe.pipeline.stages import STAGES, Product, wanted
 from reapipe.refusal import Refusal
 
 if TYPE_CHECKING:
@@ -47,7 +47,7 @@ class Job:
 
     def find(self, stage: str) -> Entry | None:
         """The stage's entry, if it and all before it are done. Opens no Evidence."""
-        if stage not in self.entries and all(map(self.find, STAGES[stage].needs)):
+        if stage not in self.entries and all(map(self.find, self._needs(stage))):
             entry = self.cache.load(self.location(stage), Entry)
             if entry and "unavailable" in entry.facts and is_debugging():
                 return None  # Only running it again shows the traceback.
@@ -58,7 +58,7 @@ class Job:
     def ensure(self, stage: str) -> Entry:
         """The stage's entry, after running whatever it takes."""
         if stage not in self.entries:
-            for need in STAGES[stage].needs:
+            for need in self._needs(stage):
                 self.ensure(need)
             if not self.find(stage):
                 self.run(stage)
@@ -66,7 +66,7 @@ class Job:
 
     def run(self, stage: str) -> Product:
         """Run a stage, whatever the cache holds."""
-        for need in STAGES[stage].needs:
+        for need in self._needs(stage):
             self.ensure(need)
         location = self.location(stage)
         if self.on_run:
@@ -118,6 +118,10 @@ class Job:
         """The state Evidence, unless nothing could be learned."""
         return None if self._unavailable() else self.evidence("state")
 
+    def start(self) -> "Evidence | None":
+        """The start Evidence, if the recipe has start data or grows."""
+        return self.evidence("start") if STAGES["start"].is_wanted(self.recipe) else None
+
     def model(self) -> "Model":
         """What was learned, or a refusal that says why nothing was."""
         from reapipe.model.program import Model
@@ -136,6 +140,16 @@ class Job:
         self, name: str, *, replay_only: bool = False, include: Sequence[str] = (), exclude: Sequence[str] = ()
     ) -> "Served":
         """Load the environment from its Evidence, under this name and with this choice of tools."""
+        from reapipe.episodes.loading import with_start
+
+        start = None if replay_only else self.start()
+        served = self.as_recorded(name, replay_only=replay_only, include=include, exclude=exclude)
+        return with_start(served, start) if start else served
+
+    def as_recorded(
+        self, name: str, *, replay_only: bool = False, include: Sequence[str] = (), exclude: Sequence[str] = ()
+    ) -> "Served":
+        """As `authenticate`, but without any start data."""
         from reapipe.episodes.loading import authenticate
 
         pair = self.evidence("inspect"), self.evidence("manifest")
@@ -172,17 +186,24 @@ class Job:
 
         return RulesFile.read(self.recipe.rules)
 
+    def _needs(self, stage: str) -> list[str]:
+        return wanted(STAGES[stage].needs, self.recipe)
+
     def _unavailable(self) -> Refusal | None:
         cause = self.ensure("state").facts.get("unavailable")
         return Refusal("state", "unsupported_target", cause) if cause else None
 
     def _read_inputs(self, stage: str) -> Inputs:
-        parents = {need: self.entries[need].id for need in STAGES[stage].needs}
+        parents = {need: self.entries[need].id for need in self._needs(stage)}
         options = {option: self._option(stage, option) for option in STAGES[stage].options}
         return {"reapipe": self.cache.source, "parents": parents, **options}
 
     def _option(self, stage: str, option: str) -> Json:
         value: Json = self.name if option == "name" else getattr(self.recipe, option)
+        if option == "start_data" and value and value.is_dir():
+            from reapipe.start_data.files import table_files
+
+            return [self._file(stage, path, named=True) for path in table_files(value)]
         if isinstance(value, Path):
             return self._file(stage, value, named=option in ("package", "rules"))
         if option in ("captures", "probes"):

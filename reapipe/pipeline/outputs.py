@@ -10,7 +10,7 @@ from msgspec import Struct
 from reapipe.pipeline.cache import Cache
 from reapipe.pipeline.digests import digest
 from reapipe.pipeline.job import Inputs, Job
-from reapipe.pipeline.stages import BUILD
+from reapipe.pipeline.stages import BUILD, wanted
 from reapipe.refusal import file_refusal
 
 BUNDLES = Path("build")
@@ -108,7 +108,7 @@ def _is_here(folder: Path) -> bool:
 
 def _record(job: Job, inputs: dict[str, Inputs]) -> BuildRecord:
     recipe = job.recipe
-    for stage in BUILD:
+    for stage in (stages := wanted(BUILD, recipe)):
         job.location(stage)
     return BuildRecord(
         _text(folder_of(job)),
@@ -116,7 +116,7 @@ def _record(job: Job, inputs: dict[str, Inputs]) -> BuildRecord:
         tuple(map(_text, recipe.captures)),
         recipe.declared,
         job.entries["bundle"].id,
-        {stage: job.keys[stage] for stage in BUILD},
+        {stage: job.keys[stage] for stage in stages},
         inputs,
     )
 

@@ -9,7 +9,7 @@ from reapipe.jsontext import Json
 from reapipe.pipeline.cache import Cache
 from reapipe.pipeline.job import Inputs, Job
 from reapipe.pipeline.outputs import folder_of, is_written, last_record
-from reapipe.pipeline.stages import BUILD
+from reapipe.pipeline.stages import BUILD, wanted
 
 
 class Step(Struct, frozen=True):
@@ -40,7 +40,7 @@ def steps(job: Job) -> tuple[Step, ...]:
         Step(stage, "run", _why(job.inputs[stage], last.inputs.get(stage) if last else None))
         if stage in job.ran
         else Step(stage, "cached")
-        for stage in BUILD
+        for stage in wanted(BUILD, job.recipe)
     )
 
 

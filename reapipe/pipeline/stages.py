@@ -35,7 +35,11 @@ class Context(Protocol):
 
     def state(self) -> "Evidence | None": ...
 
+    def start(self) -> "Evidence | None": ...
+
     def served(self) -> "Served": ...
+
+    def as_recorded(self, name: str) -> "Served": ...
 
 
 class Product(NamedTuple):
@@ -56,6 +60,8 @@ class Stage(NamedTuple):
     """The members of a Recipe that it depends on. Files among them count by their content."""
     recordings: Callable[[Recipe], tuple[Path, ...]] = lambda recipe: ()
     """The recordings that it reads, whose attached bodies count too."""
+    is_wanted: Callable[[Recipe], bool] = lambda recipe: True
+    """Whether a recipe has this stage at all."""
 
 
 def inspect(job: Context) -> Product:
@@ -115,6 +121,14 @@ def state(job: Context) -> Product:
     return Product(_seal(job, "state", parameters, model))
 
 
+def start(job: Context) -> Product:
+    """Read the user's start data, and grow it."""
+    from reapipe.start_data import start_data
+
+    made = start_data(job.as_recorded("environment"), job.recipe.start_data, job.recipe.grow)
+    return Product(_seal(job, "start", _chosen(job.recipe, ["grow"]), made))
+
+
 def authenticate(job: Context) -> Product:
     """Check that capture, manifest and state belong together, admit the catalog, and judge the copy."""
     from reapipe.pipeline.summary import summarise
@@ -146,7 +160,14 @@ def bundle(job: Context) -> Product:
     reproduction = job.evidence("authenticate").result_as(Summary).reproduction
     package, tasks = job.recipe.package, _agent_tasks(job)
     files = bundle_files(
-        job.served(), *pair, job.state(), plan, reproduction=reproduction, package=package, tasks=tasks
+        job.served(),
+        *pair,
+        job.state(),
+        plan,
+        start=job.start(),
+        reproduction=reproduction,
+        package=package,
+        tasks=tasks,
     )
     listed = [
         {"path": path, "bytes": len(content), "sha256": hashlib.sha256(content).hexdigest()}
@@ -190,16 +211,27 @@ STAGES = {
         ),
     ),
     "state": Stage(state, ("inspect", "manifest"), ("state", "keys")),
+    "start": Stage(
+        start,
+        ("inspect", "manifest", "state"),
+        ("start_data", "grow", "rules", "max_state_bytes"),
+        is_wanted=lambda recipe: bool(recipe.start_data or recipe.grow),
+    ),
     "authenticate": Stage(
-        authenticate, ("inspect", "manifest", "state"), ("name", "writes", "max_state_bytes", "rules")
+        authenticate, ("inspect", "manifest", "state", "start"), ("name", "writes", "max_state_bytes", "rules")
     ),
     "verifier": Stage(verifier, ("authenticate",)),
     "bundle": Stage(bundle, ("authenticate", "verifier"), ("package", "agent_tasks")),
     "tasks": Stage(tasks, ("authenticate",), ("task_count", "task_seed", "task_start")),
     "fidelity": Stage(fidelity, ("authenticate",), ("probes", *_PRIVACY), lambda recipe: recipe.probes),
 }
-BUILD = ("inspect", "manifest", "state", "authenticate", "verifier", "bundle")
+BUILD = ("inspect", "manifest", "state", "start", "authenticate", "verifier", "bundle")
 """The stages behind a bundle, in order."""
+
+
+def wanted(stages: Iterable[str], recipe: Recipe) -> list[str]:
+    """Those of these stages that a recipe has."""
+    return [stage for stage in stages if STAGES[stage].is_wanted(recipe)]
 
 
 def capture_of(job: Context) -> "Capture":
@@ -222,12 +254,12 @@ def generated_tasks(served: "Served", count: int, seed: int, start: int | None) 
 
 
 def _agent_tasks(job: Context) -> "list[Task]":
-    if not (wanted := job.recipe.agent_tasks):
+    if not (asked := job.recipe.agent_tasks):
         return []
     from reapipe.tasks.selection import select_tasks
 
     served = job.served()
-    return select_tasks(served, wanted) if isinstance(wanted, Path) else select_tasks(served, count=wanted)
+    return select_tasks(served, asked) if isinstance(asked, Path) else select_tasks(served, count=asked)
 
 
 def _chosen(recipe: Recipe, options: Iterable[str]) -> dict[str, Json]:
@@ -262,7 +294,7 @@ def _seal(job: Context, operation: str, parameters: Json, result: object) -> "Ev
     """A stage's result as Evidence, whose parents are the stages that it needs."""
     from reapipe.evidence import seal
 
-    parents = tuple(job.entries[need].id for need in STAGES[operation].needs)
+    parents = tuple(job.entries[need].id for need in wanted(STAGES[operation].needs, job.recipe))
     return seal(operation, parameters, parents, result)
 
 

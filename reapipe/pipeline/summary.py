@@ -97,6 +97,7 @@ def summarise(
         raise _nothing_served(overview(model.coverage, writes).writes)
     reproduction, warnings = _judged(served)
     warnings += [*capture.warnings, *manifest.warnings, *_misspelt(served, capture)]
+    warnings += served.own_start.notices if served.own_start else ()
     coverage = (reproduction or Reproduction()).standing(served.environment.coverage.values())
     if model is None:
         reason = served.state["message"]

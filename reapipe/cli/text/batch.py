@@ -13,7 +13,7 @@ from reapipe.pipeline.batch import Batch
 from reapipe.pipeline.job import Job
 from reapipe.pipeline.outputs import folder_of
 from reapipe.pipeline.plan import Plan, Step
-from reapipe.pipeline.stages import BUILD, STAGES
+from reapipe.pipeline.stages import BUILD, STAGES, wanted
 
 VERSION = 1
 
@@ -84,7 +84,8 @@ def _show_report(batch: Batch, job: Job, document: dict[str, Json]) -> None:
     from reapipe.cli.text.build import report_text
     from reapipe.pipeline.build_report import build_report
 
-    report = build_report(job, (Step(stage, "run" if stage in job.ran else "cached") for stage in BUILD))
+    stages = wanted(BUILD, job.recipe)
+    report = build_report(job, (Step(stage, "run" if stage in job.ran else "cached") for stage in stages))
     if batch.as_json:
         print_json(report if batch.declared is None else document)
     else:
