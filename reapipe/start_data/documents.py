@@ -14,7 +14,7 @@ from reapipe.start_data.files import STAGE, json_of
 
 def state_of_file(served: Served, file: Path) -> tuple[State, Json]:
     """The state, and the document that the file holds."""
-    document = json_of(file)
+    document = None if file.suffix.lower() == ".csv" else json_of(file)
     with located(STAGE, file):
         if not (isinstance(document, dict) and "rea_state" in document):
             raise Mistake((), "It is not a state document. For the rows of one table, name the folder that holds it.")

@@ -145,6 +145,11 @@ def test_a_mistake_has_its_file_line_and_cause(gitea, folder, files, said):
     assert said in refused.value.cause
 
 
+def test_one_table_is_no_state_document(folder):
+    with pytest.raises(reapipe.Refusal, match="name the folder that holds it"):
+        shop().starting_from(folder(items_csv="name\nwax\n") / "items.csv")
+
+
 def test_a_mistake_in_a_state_document(tmp_path):
     document = shop().start().dump()
     document["rea_state"]["entities"][1]["fields"]["nmae"] = "nib"
