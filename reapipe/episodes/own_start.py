@@ -4,7 +4,7 @@ The engine knows only the recorded state, `Environment.initial`. So the judge pl
 recording is doubted as it is after a write.
 """
 
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from msgspec import Struct
 
@@ -34,6 +34,11 @@ class StartData(Struct, frozen=True):
     sequences: dict[str, int]
     notices: tuple[Notice, ...] = ()
 
+    @classmethod
+    def of(cls, start: OwnStart) -> Self:
+        state = start.state
+        return cls(VERSION, start.sha256, rows_of(state), state.writes, dict(state.sequences), start.notices)
+
     def loaded(self, environment: Environment) -> OwnStart:
         if self.version != VERSION:
             cause = f"The start data has version {self.version}, and this reapipe reads version {VERSION}."
@@ -45,3 +50,7 @@ class StartData(Struct, frozen=True):
         last = max((row[POSITION] for rows in self.tables.values() for row in rows), default=0)
         state = State(tables, self.writes, max(last + 1, environment.initial.inserted), self.sequences)
         return OwnStart(state, self.sha256, self.notices)
+
+
+def rows_of(state: State) -> dict[str, list[Row]]:
+    return {name: rows.where() for name, rows in state.tables.items()}

@@ -25,6 +25,7 @@ class History(Struct, frozen=True):
 
 def checked(job: Job) -> Check:
     """Checking again with no edit in between reports the same edit."""
+    job = Job(replace(job.recipe, start_data=None, grow=None), job.cache, job.on_run)  # The judge uses neither.
     served = served_by(job)
     found, learned = check(served), replace(job.recipe, **_UNCORRECTED)
     if learned == job.recipe:

@@ -5,9 +5,8 @@ from pathlib import Path
 
 from reapipe import jsontext
 from reapipe.capture.document import Notice
-from reapipe.engine.state import State
 from reapipe.episodes.loading import Served
-from reapipe.episodes.own_start import VERSION, StartData
+from reapipe.episodes.own_start import OwnStart, StartData, rows_of
 from reapipe.jsontext import Json
 from reapipe.mistakes import text_of
 from reapipe.refusal import Refusal
@@ -41,11 +40,7 @@ def start_data(served: Served, source: Path | Json, grow: int | None) -> StartDa
         from reapipe.start_data.growing import grown  # Faker is slow to import.
 
         state, shortfall = grown(served, with_counters(environment, state), grow)
-        notices, content = [*notices, *shortfall], _rows(state)
+        notices, content = [*notices, *shortfall], rows_of(state)
 
     state, sha256 = with_counters(environment, state), hashlib.sha256(jsontext.dumps(content)).hexdigest()
-    return StartData(VERSION, sha256, _rows(state), state.writes, dict(state.sequences), tuple(notices))
-
-
-def _rows(state: State) -> dict[str, Json]:
-    return {name: rows.where() for name, rows in state.tables.items()}
+    return StartData.of(OwnStart(state, sha256, tuple(notices)))

@@ -2,7 +2,10 @@
 
 import pytest
 
-from tests.support.ruled import GROSS, ruled_shop
+import reapipe
+from reapipe.training.evaluation.packing import pack, unpack
+from tests.support.commands import invoke
+from tests.support.ruled import GROSS, ruled_shop, write_rules, write_shop
 
 NEW = {"body": {"name": "box", "price": 100, "shelf_id": 1}}
 
@@ -97,3 +100,20 @@ def test_a_snapshot_from_before_the_rules_opens_with_them(tmp_path):
     resumed = ruled_shop(tmp_path, GROSS, STOCK).resume(tmp_path / "moment.json")
     assert [item["name"] for item in resumed.call("get_items").body] == ["pen", "ink", "nib", "box"]
     assert resumed.call("order", {"id": 4}).body["left"] == 1
+
+
+def test_start_data_fills_an_added_table_in_a_bundle_and_on_a_worker(tmp_path):
+    (tmp_path / "data").mkdir()
+    (tmp_path / "data/orders.csv").write_text("item,state\nink,paid\nnib,\n")
+    options = "--rules", write_rules(tmp_path, GROSS, STOCK), "--start-data", "data", "--grow", 60
+    invoke("build", write_shop(tmp_path), "out", *options, cwd=tmp_path)
+    bundled = reapipe.load(tmp_path / "out", allow_rules=True)
+    for shop in (bundled, unpack(pack(bundled))):
+        episode = shop.start()
+        assert episode.call("orders").body[:2] == [
+            {"id": 2, "state": "paid", "item": 2},
+            {"id": 3, "state": "open", "item": 3},
+        ]
+        items = episode.call("get_items").body
+        assert len(items) > 10
+        assert all(item["gross"] == round(item["price"] * 1.2) // 10 * 10 + 9 for item in items)

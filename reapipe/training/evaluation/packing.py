@@ -5,12 +5,14 @@ from functools import lru_cache
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from reapipe import jsontext
 from reapipe.catalog import Answers, Catalog
 from reapipe.engine import environment as engine
 from reapipe.environment import Environment
 from reapipe.episodes.loading import Learned, Served, engine_of
+from reapipe.episodes.own_start import StartData
 from reapipe.episodes.redirects import Redirects
 from reapipe.jsontext import Json
 from reapipe.manifest.api import Api, Targets
@@ -34,6 +36,8 @@ class _Packed(Struct, kw_only=True):
     model: Model | None
     state_id: str
     rules: RulesFile | None
+    start: StartData | None
+    max_state_bytes: int
     writes: engine.Writes
     include: Sequence[str]
     exclude: Sequence[str]
@@ -63,6 +67,8 @@ def pack(environment: Environment) -> bytes:
         model=model,
         state_id=state_id,
         rules=served.rules,
+        start=StartData.of(served.own_start) if served.own_start else None,
+        max_state_bytes=served.max_state_bytes,
         writes=served.writes,
         include=admission.include,
         exclude=admission.exclude,
@@ -96,4 +102,6 @@ def unpack(data: bytes) -> Environment:
     )
     redirects = Redirects(api.plain, packed.origin)
     served = Served(packed.name, inner, catalog, packed.report, packed.origin, redirects, packed.capture_sha256)
+    served = replace(served, max_state_bytes=packed.max_state_bytes)
+    served = served.starting_from(packed.start) if packed.start else served
     return Environment(served.with_strict(packed.strict))
