@@ -48,11 +48,11 @@ def located(stage: str, file: Path) -> Iterator[None]:
     try:
         yield
     except Mistake as mistake:
-        find_line = _toml_line if file.suffix.lower() in (".toml", ".lock") else _yaml_line
+        find_line = toml_line if file.suffix.lower() in (".toml", ".lock") else _yaml_line
         raise refusal_at(stage, file, find_line(text_of(stage, file), mistake.place), str(mistake)) from mistake
 
 
-def _toml_line(text: str, place: Place) -> int | None:
+def toml_line(text: str, place: Place) -> int | None:
     """The first line of the statement that adds the place, or else of the one that adds most of the way to it."""
     lines, depth, found, begins = text.splitlines(keepends=True), 0, None, 1
     for end in range(1, len(lines) + 1):

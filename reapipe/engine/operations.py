@@ -1,5 +1,6 @@
 """Run one operation: bind its variables, pick its case, carry out the effects and render the view."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 
 from msgspec import Struct
@@ -17,7 +18,7 @@ from reapipe.model.expressions import Caveat
 from reapipe.model.inputs import name_of
 from reapipe.model.program import Case, Operation, View
 from reapipe.model.usage import Usage
-from reapipe.model.values import ABSENT, is_blank, text
+from reapipe.model.values import ABSENT, is_blank, read_pointer, text
 
 _BORROWED = "no recorded call of this tool failed so, and the error is worded as on other tools"
 
@@ -33,6 +34,7 @@ class CompiledOperation:
     def __init__(self, compile: Compiler, operation: Operation) -> None:
         self.operation = operation
         self._bindings = [(name, compile.formula(value)) for name, value in operation.bindings]
+        self._ignored = [read_pointer(pointer) for pointer, member in operation.declared.items() if member.read_only]
         self._cases = [
             (compile.formula(case.when), _CompiledCase(compile, case, operation.usage)) for case in operation.cases
         ]
@@ -58,6 +60,8 @@ class CompiledOperation:
 
     def _bind(self, scope: Scope) -> Json:
         """Set the variables, and give `row`, which one of them may be called."""
+        for pointer in self._ignored:
+            scope.inputs = _without(scope.inputs, pointer)
         variables = scope.variables
         for name, formula in self._bindings:
             variables[name] = formula(scope, variables.get("row"))
@@ -102,6 +106,16 @@ class _CompiledCase:
 
     def _header_values(self, scope: Scope) -> Pairs:
         return tuple([(name, text(found)) for name, value in self._headers if not is_blank(found := value(scope))])
+
+
+def _without(value: Json, pointer: Sequence[str]) -> Json:
+    """A request, or a part of one, without a member. `*` stands for every item of a list."""
+    step, *rest = pointer
+    if isinstance(value, dict) and step in value:
+        return value | {step: _without(value[step], rest)} if rest else {n: v for n, v in value.items() if n != step}
+    if isinstance(value, list) and rest:
+        return [_without(item, rest) if step in ("*", str(place)) else item for place, item in enumerate(value)]
+    return value
 
 
 def _body_of(view: View, value: Json) -> Body:

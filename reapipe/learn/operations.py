@@ -5,7 +5,10 @@ from collections.abc import Container, Iterator, Sequence
 from reapipe.engine.scope import Scope, Unanswerable
 from reapipe.learn import priors
 from reapipe.learn.context import LearningContext
+from reapipe.learn.declared.refusals import follow_facts
+from reapipe.learn.declared.requests import declare_members
 from reapipe.learn.errors import Errors, Subject, target_of, varied
+from reapipe.learn.facts import Declared, facts_of
 from reapipe.learn.outcomes import Outcome, sort_calls
 from reapipe.learn.outlines import DraftModel, Outline
 from reapipe.learn.pages import PAGE
@@ -24,7 +27,7 @@ from reapipe.model.values import IDENTITY
 _MOST_EXAMPLES = 60
 
 
-def learn_operations(learning: LearningContext, without: Container[str]) -> list[Outline]:
+def learn_operations(learning: LearningContext, declared: Declared, without: Container[str]) -> list[Outline]:
     """`without` names the priors to leave out."""
     model = DraftModel(
         learning, [Outline(endpoint, *sort_calls(learning, endpoint)) for endpoint in learning.endpoints]
@@ -45,6 +48,11 @@ def learn_operations(learning: LearningContext, without: Container[str]) -> list
     for outline in model.outlines:
         outline.lessons = errors.lessons(outline.subject)
     priors.assume(model, priors.OF_ERRORS, without)
+    for outline in model.outlines:
+        outline.facts = facts_of(outline.subject, declared)
+    follow_facts(model, errors)
+    for outline in model.outlines:
+        declare_members(outline)
 
     viewer = Viewer(learning)
     for outline in sorted(model.outlines, key=_precedence):
@@ -144,4 +152,6 @@ def with_cases(outline: Outline, cases: tuple[Case, ...]) -> Operation:
     used = {node.name for node in walk((cases, tuple(bindings))) if isinstance(node, Var)}
     kept = tuple((name, value) for name, value in bindings if name in used)
     unexplained = dict.fromkeys(draft.unexplained if draft else outline.endpoint.replayed)
-    return Operation(outline.endpoint.tool.name, cases, kept, outline.members, tuple(unexplained))
+    return Operation(
+        outline.endpoint.tool.name, cases, kept, outline.members, tuple(unexplained), declared=outline.declared
+    )

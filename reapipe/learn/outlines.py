@@ -1,17 +1,21 @@
 """A model while it is being drafted: what is known so far of each operation."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from reapipe.jsontext import Json
 from reapipe.learn.context import LearningContext
 from reapipe.learn.errors import Lesson, Subject
+from reapipe.learn.facts import Fact
 from reapipe.learn.outcomes import Outcome
 from reapipe.learn.reads.queries import Draft
 from reapipe.learn.rows.drafts import Call, Endpoint, TableDraft
 from reapipe.learn.writes import Plan, Step
+from reapipe.model.members import Member
 from reapipe.model.program import Case, Operation
+from reapipe.model.schema_lines import Place
 
 
 @dataclass(eq=False)
@@ -29,12 +33,21 @@ class Outline:
     cases: tuple[Case, ...] = ()
     priors: list[str] = field(default_factory=list)
     """The names of those that changed it."""
+    facts: list[Fact] = field(default_factory=list)
+    """What the user's schema says of its members."""
+    declared: dict[str, Member] = field(default_factory=dict)
+    """The same, as the operation holds it."""
+    contradictions: dict[Place, list[str]] = field(default_factory=dict)
+    """What its calls show against each of the user's lines."""
     subject: Subject = field(init=False)
     operation: Operation = field(init=False)
 
     @property
     def successes(self) -> list[Call]:
         return [call for outcome in self.outcomes for call in outcome.calls]
+
+    def contradict(self, line: Place, causes: Iterable[str]) -> None:
+        self.contradictions.setdefault(line, []).extend(causes)
 
 
 @dataclass(eq=False)

@@ -1,13 +1,17 @@
 """Where the judge finds differences, try the runners-up of the decisions to blame. Keep those that score higher."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from typing import TypeAlias
 
 from reapipe.judge import Verdict
+from reapipe.learn.declared.lines import followed
 from reapipe.learn.dependence import dependants
-from reapipe.learn.fit import Fitted
+from reapipe.learn.facts import Declared
+from reapipe.learn.fit import STEPS as FIT_STEPS
+from reapipe.learn.fit import Fitted, Traffic, fit
 from reapipe.learn.schema import Choice, Decision, Schema
+from reapipe.model.schema_lines import Place
 
 STEPS = 750_000
 """The budget of one capture's further fits. Only the first whole refit may overrun it."""
@@ -20,10 +24,23 @@ Refit: TypeAlias = Callable[[Schema, frozenset[str]], Fitted]
 """Fits the calls to some of the tools."""
 
 
-def repair(first: Fitted, refit: Refit, steps: int = STEPS) -> Fitted:
-    """Only the changed decisions are kept fixed, so that those which follow from them are made afresh."""
+def fit_and_repair(
+    traffic: Traffic, given: Schema | None = None, *, steps: int = FIT_STEPS, without: Container[str] = ()
+) -> Fitted:
+    def refit(schema: Schema, names: frozenset[str]) -> Fitted:
+        return fit(traffic.only(names), schema, steps=steps, without=without)
+
+    first = fit(traffic, given or Schema(), steps=steps, without=without)
+    return first if "repair" in without else repair(first, refit, declared=traffic.declared)
+
+
+def repair(first: Fitted, refit: Refit, steps: int = STEPS, declared: Declared | None = None) -> Fitted:
+    """Only the changed decisions are kept fixed, so that those which follow from them are made afresh.
+
+    No gain makes up for one of the `declared` lines, which a change elsewhere could undo.
+    """
     fits, everything = _Fits(first, refit, steps), frozenset(first.footprints)
-    best, fixed, tried = first, Schema(), set[tuple[str, str, Choice]]()
+    best, fixed, tried = first, first.given, set[tuple[str, str, Choice]]()
 
     def trials() -> Iterator[tuple[Decision, Choice, frozenset[str]]]:
         for decision, choice in _suspects(best):
@@ -35,9 +52,14 @@ def repair(first: Fitted, refit: Refit, steps: int = STEPS) -> Fitted:
         decision, choice, part = trial
         tried |= {(decision.aspect, decision.subject, each) for each in (choice, decision.choice)}
         schema, least = fixed.choosing(decision, choice), _least_gain(best, decision, choice)
-        if all(score(fits(schema, tools)) - score(fits(fixed, tools)) >= least for tools in (part, everything)):
+        gains = all(score(fits(schema, tools)) - score(fits(fixed, tools)) >= least for tools in (part, everything))
+        if gains and _followed(best, declared) <= _followed(fits(schema, everything), declared):
             best, fixed = fits(schema, everything), schema
     return best
+
+
+def _followed(fitted: Fitted, declared: Declared | None) -> set[Place]:
+    return followed(declared, fitted.survey) if declared and fitted.survey else set()
 
 
 class _Fits:
@@ -45,7 +67,7 @@ class _Fits:
 
     def __init__(self, first: Fitted, refit: Refit, steps: int) -> None:
         self._first, self._refit, self._steps = first, refit, steps
-        self._made = {(Schema(), frozenset(first.footprints)): first}
+        self._made = {(first.given, frozenset(first.footprints)): first}
 
     def __call__(self, schema: Schema, tools: frozenset[str]) -> Fitted:
         if (schema, tools) not in self._made:

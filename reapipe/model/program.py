@@ -11,6 +11,7 @@ from reapipe.model.coverage import Coverage
 from reapipe.model.exchange import Ordinal
 from reapipe.model.expressions import TRUE, Absent, Caveat, Expr, Node
 from reapipe.model.members import Member
+from reapipe.model.schema_lines import Section
 from reapipe.model.usage import Usage
 from reapipe.model.values import Row
 
@@ -157,3 +158,5 @@ class Model(Struct, frozen=True, omit_defaults=True):
     """What new ids and tokens are drawn from, so that a rebuild draws the same. Without one, its Evidence's id is."""
     generated: tuple[tuple[str, str], ...] = ()
     """The tables and columns that the user's rules fill from the clock or with a new token."""
+    schema: tuple[Section, ...] = ()
+    """The user's lines among the inferred ones, if it was learned with a schema."""

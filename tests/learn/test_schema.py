@@ -25,7 +25,7 @@ WIKI = GROUPS["recorded"] / "tiddlywiki"
 def traffic_of(har):
     capture = read_capture(har)
     api = Api.of(build_manifest(capture), capture.records)
-    return Traffic(api.plain, api.operations, {})
+    return Traffic(api.plain, api.operations)
 
 
 @pytest.fixture

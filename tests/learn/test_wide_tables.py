@@ -48,7 +48,7 @@ def test_only_the_cheapest_totals_over_a_wide_table_are_tried(tmp_path, monkeypa
 
     def steps(most):
         monkeypatch.setattr(ORIGINS, "_MOST_ORIGINS", most)
-        return fit(Traffic(copy.api.plain, copy.tools, {})).steps
+        return fit(Traffic(copy.api.plain, copy.tools)).steps
 
     gauges = [gauge | {"box_id": 71 + gauge["id"] % 4} for gauge in noise(6, 8)]
     notes = [{"id": number, "box_id": box} for number, box in enumerate((71, 71, 71, 72, 72, 73, 71), 501)]

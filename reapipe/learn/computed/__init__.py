@@ -54,9 +54,13 @@ class _ColumnLearner:
 
     def _learn(self, column: str, wanted: dict[int, Json], steps: int) -> None:
         learning, table = self._learning, self._table
+        if (fixed := learning.decider.fixed("formulas", f"{table.name}.{column}")) == ():
+            return
         with learning.budget.at_most(steps):
             fit, ran_out = self._search(column, wanted), learning.budget.spent
-        if _is_derivation(table, column, fit) and self._is_convincing(column, fit, wanted):
+        if _is_derivation(table, column, fit) and (
+            (fixed and not fit.wrong) or self._is_convincing(column, fit, wanted)
+        ):
             if learning.decider.affirms("formulas", f"{table.name}.{column}", (column,), table.tools, likely=True):
                 self._compute(column, self._with_exceptions(column, fit, wanted))
         elif _is_embedded_on_request(table, column) and (expr := self._same_rows(column, wanted)):

@@ -7,13 +7,13 @@ operations that the capture never shows failing so may borrow.
 from collections.abc import Sequence
 
 from reapipe.learn.errors.diagnosis import diagnose
-from reapipe.learn.errors.error_messages import varied
-from reapipe.learn.errors.faults import FAULTS
+from reapipe.learn.errors.error_messages import Failure, varied
+from reapipe.learn.errors.faults import FAULTS, Check
 from reapipe.learn.errors.lessons import Lesson
 from reapipe.learn.errors.several import find_slot, gathered
 from reapipe.learn.errors.subjects import Subject, names_unseen_row, target_of
 from reapipe.learn.errors.wording import Wording
-from reapipe.model.program import Case
+from reapipe.model.program import Case, View
 
 __all__ = ["Errors", "Lesson", "Subject", "names_unseen_row", "target_of", "varied"]
 
@@ -27,6 +27,10 @@ class Errors:
     def lessons(self, subject: Subject) -> list[Lesson]:
         """What an operation's own failures teach."""
         return diagnose(subject, self._wording, self._slot)
+
+    def view(self, subject: Subject, check: Check, failures: Sequence[Failure]) -> View:
+        """The answer that some failures show for a check."""
+        return self._wording.view(subject, check, failures)
 
     def cases(self, subject: Subject, lessons: Sequence[Lesson]) -> list[Case]:
         """An operation's error cases, in the order in which they are tried."""

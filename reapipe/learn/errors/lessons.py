@@ -5,6 +5,7 @@ from typing import NamedTuple
 from reapipe.learn.errors.error_messages import Failure
 from reapipe.learn.errors.faults import Check
 from reapipe.learn.errors.subjects import Subject
+from reapipe.model.expressions import Caveat
 from reapipe.model.program import Case, View
 
 
@@ -16,6 +17,11 @@ class Lesson(NamedTuple):
     view: View
     failures: tuple[Failure, ...] = ()
     """The calls that show it. A borrowed lesson has none."""
+    declared: bool = False
+    """Whether the user says that the application makes this check."""
+    foreign: bool = False
+    """Whether its answer is not in the application's recorded words, and so cannot be joined with others."""
+    caveats: tuple[Caveat, ...] = ()
 
     @property
     def quiet(self) -> bool:
@@ -25,5 +31,5 @@ class Lesson(NamedTuple):
     @property
     def case(self) -> Case:
         records = tuple(failure.call.record.ordinal for failure in self.failures)
-        check, borrowed = self.check, not records
-        return Case(check.fault, self.view, check.holds, (), records, True, borrowed)
+        check, borrowed = self.check, not (records or self.declared)
+        return Case(check.fault, self.view, check.holds, (), records, True, borrowed, self.caveats)

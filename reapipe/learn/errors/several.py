@@ -84,6 +84,7 @@ def gathered(lessons: Sequence[Lesson], slot: Slot | None) -> list[Case]:
     """A case for each lesson, and before those of single members, one for a call in which several are at fault."""
     cases = [lesson.case for lesson in lessons]
     listed = [lesson for lesson in lessons if lesson.check.member and lesson.check.fault != "missing-row"]
+    listed = [lesson for lesson in listed if not (lesson.foreign or lesson.caveats)]
     shown = next((lesson for lesson in listed if any(not f.whole for f in lesson.failures)), None)
     listed = [lesson for lesson in listed if lesson.view.status == (shown or listed[0]).view.status]
     if slot is None or len({lesson.check.pointer for lesson in listed}) < 2:

@@ -17,7 +17,7 @@ _MOST_TRIALS = 24
 
 
 def sibling_errors(model: DraftModel) -> None:
-    lender = _Lender([lesson for outline in model.outlines for lesson in outline.lessons])
+    lender = Lender([lesson for outline in model.outlines for lesson in outline.lessons])
     for outline in model.outlines:
         outline.lessons += lender.borrowed(outline.subject)
 
@@ -41,7 +41,7 @@ class _Likeness(NamedTuple):
         return self.usable, self.place, self.api, *main[:1], self.role, *main[1:], self.fault, self.details
 
 
-class _Lender:
+class Lender:
     def __init__(self, lessons: Sequence[Lesson]) -> None:
         self._lessons = lessons
         self._usage = Usage(lessons)
@@ -59,8 +59,11 @@ class _Lender:
                 lessons = [lesson for lesson in taught if _could_answer(lesson, subject)]
                 if lessons and _topic(check) not in done and not subject.refutes(check):
                     done.add(_topic(check))
-                    view = self._view(lessons, subject, check, self._verb_first)
-                    yield Lesson(subject, check, view)
+                    yield Lesson(subject, check, self.view(lessons, subject, check))
+
+    def view(self, lessons: Sequence[Lesson], subject: Subject, check: Check) -> View:
+        """The answer of the nearest of some lessons, reworded for a check."""
+        return self._view(lessons, subject, check, self._verb_first)
 
     def _taught(self, *faults: Fault) -> list[Lesson]:
         return [lesson for lesson in self._lessons if lesson.check.fault in faults]

@@ -1,6 +1,6 @@
 """Find the rows in a capture, and what each held at each moment."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from reapipe.learn.rows.cells import Cutter
 from reapipe.learn.rows.deletes import find_cascades, find_deletes
@@ -23,12 +23,13 @@ from reapipe.model.tools import Tool
 from reapipe.model.values import primitives
 
 
-def lay_out(records: Sequence[Record], tools: Sequence[Tool], keys: Mapping[str, str], decider: Decider) -> Timeline:
+def lay_out(records: Sequence[Record], tools: Sequence[Tool], decider: Decider) -> Timeline:
     """The method is only a hint: where a POST turns out to change nothing, start again with it as a read."""
-    timeline = _lay_out(*read_calls(records, tools), keys, decider)
+    told = {tool.name: bool(choice) for tool in tools if (choice := decider.fixed("reads", tool.name)) is not None}
+    timeline = _lay_out(*read_calls(records, tools, told), decider)
     names = (endpoint.tool.name for endpoint in timeline.endpoints if _only_reads(endpoint, timeline))
-    if idle := {name for name in names if decider.affirms("reads", name, (name,), [name], likely=True)}:
-        return _lay_out(*read_calls(records, tools, idle), keys, decider)
+    if idle := {name: True for name in names if decider.affirms("reads", name, (name,), [name], likely=True)}:
+        return _lay_out(*read_calls(records, tools, idle | told), decider)
     return timeline
 
 
@@ -69,11 +70,9 @@ def _writes_say_little(timeline: Timeline) -> bool:
     return len(writes) > 2 and not any(call.shown for each in writes for call in each.successes)
 
 
-def _lay_out(
-    endpoints: Sequence[Endpoint], calls: Sequence[Call], keys: Mapping[str, str], decider: Decider
-) -> Timeline:
-    tables = find_tables(find_locations(endpoints, calls, keys, decider), calls, decider)
-    find_entities(tables, calls)
+def _lay_out(endpoints: Sequence[Endpoint], calls: Sequence[Call], decider: Decider) -> Timeline:
+    tables = find_tables(find_locations(endpoints, calls, decider), calls, decider)
+    find_entities(tables, calls, decider)
     cutter = Cutter(calls)
     for table in tables:
         cutter.cut(table, table.locations)
@@ -90,7 +89,7 @@ def _lay_out(
             row.named_by.append(call)
     find_deletes(endpoints, calls)
     find_inserts(tables, calls)
-    find_cascades(tables)
+    find_cascades(tables, decider)
     for table in tables:
         find_positions(table, calls)
     return Timeline(tables, endpoints, calls)

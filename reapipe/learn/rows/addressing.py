@@ -7,10 +7,10 @@ from functools import cache
 from reapipe.jsontext import Json
 from reapipe.learn import conventions
 from reapipe.learn.rows.drafts import Binding, Call, Endpoint, Entity, TableDraft
-from reapipe.learn.rows.references import holders
+from reapipe.learn.rows.naming import fresh_name
+from reapipe.learn.rows.references import column_named, holders
 from reapipe.learn.rows.slots import find_slots
 from reapipe.learn.rows.table_index import TableIndex
-from reapipe.learn.rows.tables import fresh_name
 from reapipe.learn.rows.targets import Candidate, shows, spelling_of_key
 from reapipe.learn.schema import Choice, Decider
 from reapipe.model import lexicon
@@ -27,7 +27,7 @@ Named = Mapping[Call, list[Entity]]
 
 class Addresser:
     def __init__(self, tables: Sequence[TableDraft], endpoints: Sequence[Endpoint], decider: Decider) -> None:
-        self._tables, self._holders, self._decider = tables, cache(holders), decider
+        self._tables, self._holders, self.decider = tables, cache(holders), decider
         self._uses: dict[Hashable, list[tuple[Call, Pointer]]] = defaultdict(list)
         self._targets: dict[Hashable, tuple[TableDraft, str] | None] = {}
         self._sent = cache(lambda slot: {call.sent(pointer) for call, pointer in self._uses[slot]})
@@ -75,7 +75,7 @@ class Addresser:
         for place, pointer in enumerate(pointers):
             if binding := self._binding(endpoint, pointer):
                 named = {call: self._resolve(binding, call) for call in endpoint.calls}
-                if binding.in_path or _adds_something(endpoint, binding, named):
+                if binding.in_path or self._fixed(endpoint, pointer) or _adds_something(endpoint, binding, named):
                     loose = [other for other in endpoint.loose if other in pointers[:place] and binding.in_path]
                     held = [(other, column) for other in loose if (column := _column_holding(other, named))]
                     binding.also += [part for part in held if part not in binding.also]
@@ -117,7 +117,8 @@ class Addresser:
     def _binding(self, endpoint: Endpoint, pointer: Pointer) -> Binding | None:
         if (slot := self._slots[endpoint, pointer]) not in self._targets:
             self._targets[slot] = self._target(self._uses[slot])
-        if (target := self._targets[slot]) is None:
+        fixed = self._fixed(endpoint, pointer)
+        if (target := self._targets[slot] if fixed is None else column_named(self._tables, fixed)) is None:
             return None
         binding = Binding("", pointer, *target, many=_takes_many(endpoint, pointer))
         binding.name = fresh_name(_variable(binding), _RESERVED | {other.name for other in endpoint.bindings})
@@ -131,6 +132,9 @@ class Addresser:
                 return None
             binding.also = parts[:-1]
         return binding
+
+    def _fixed(self, endpoint: Endpoint, pointer: Pointer) -> Choice | None:
+        return self.decider.fixed("addresses", f"{endpoint.tool.name} {dotted(pointer)}")
 
     def _is_ambiguous(self, binding: Binding) -> bool:
         """Whether a binding has only a part of a key, which several rows share."""
@@ -161,7 +165,7 @@ class Addresser:
         }
         options = [*targets, *[()] * (pointer[0] != "path")]
         subject, tools = f"{sent[0][0].endpoint.tool.name} {dotted(pointer)}", (c.endpoint.tool.name for c, _ in uses)
-        return targets.get(self._decider.choose("addresses", subject, options, tools))
+        return targets.get(self.decider.choose("addresses", subject, options, tools))
 
     def _tables_to_try(self, pointer: Pointer, sent: Sequence[tuple[Call, Json]]) -> list[TableDraft]:
         """Those that the request speaks of or that hold what it sent, and those that its answers show or refer to."""

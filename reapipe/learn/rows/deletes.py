@@ -2,13 +2,14 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import product
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 from reapipe.learn import conventions
 from reapipe.learn.rows.drafts import Binding, Call, Endpoint, Entity, Link, TableDraft
 from reapipe.learn.rows.trees import PARENT
+from reapipe.learn.schema import Decider
 from reapipe.model import lexicon
 from reapipe.model.inputs import name_of
 from reapipe.model.program import OnDelete
@@ -54,18 +55,28 @@ def find_deletes(endpoints: Sequence[Endpoint], calls: Sequence[Call]) -> None:
             _note_dropped(call)
 
 
-def find_cascades(tables: Sequence[TableDraft]) -> None:
+def find_cascades(tables: Sequence[TableDraft], decider: Decider) -> None:
     """Settle what each reference does when its row is deleted, and mark the rows that went with their parent."""
-    seen = {link: _seen_on_delete(table, column, link) for table in tables for column, link in table.links.items()}
+    seen = {link: seen_on_delete(table, column, link) for table in tables for column, link in table.links.items()}
     for table in tables:
         for column, link in table.links.items():
             if not (table.tree_name and column == PARENT):
                 link.on_delete = seen[link] or _usual_on_delete(table, column, dangles="keep" in seen.values())
+    for link, on_delete in (pair for table in tables for pair in _told_on_delete(table, decider)):
+        link.on_delete, link.declared = on_delete, True
     while sum(_cascade(table, column) for table in tables for column in table.links):
         continue
     for table in tables:
         for column, link in table.links.items():
-            link.assumed = not seen[link] and not (link.on_delete == "cascade" and _was_seen_to_go(table, column))
+            is_known = seen[link] or link.declared
+            link.assumed = not is_known and not (link.on_delete == "cascade" and _was_seen_to_go(table, column))
+
+
+def _told_on_delete(table: TableDraft, decider: Decider) -> Iterator[tuple[Link, OnDelete]]:
+    for column in (*table.links, *table.spelt_links):
+        for on_delete in get_args(OnDelete):
+            if decider.fixed("deletes", f"{table.name}.{column}") == (on_delete,):
+                yield table.links[table.spelt_links.get(column, column)], on_delete
 
 
 def _victim(endpoint: Endpoint) -> Binding | None:
@@ -198,7 +209,7 @@ def _note_dropped(call: Call) -> None:
                 row.died = call
 
 
-def _seen_on_delete(table: TableDraft, column: str, link: Link) -> OnDelete | None:
+def seen_on_delete(table: TableDraft, column: str, link: Link) -> OnDelete | None:
     """What became of a reference to a deleted row, if its own row was seen again, or was seen to be gone."""
     went = False
     for entity in table.entities:

@@ -8,7 +8,8 @@ from reapipe.learn.calls import is_download
 from reapipe.learn.rows.addressing import Addresser
 from reapipe.learn.rows.cells import Cutter
 from reapipe.learn.rows.drafts import Call, Endpoint, Entity, Link, Observation, ResponseLocation, TableDraft
-from reapipe.learn.rows.tables import fresh_name
+from reapipe.learn.rows.naming import name_table
+from reapipe.learn.schema import Decider
 from reapipe.model import lexicon
 from reapipe.model.inputs import dotted, name_of
 from reapipe.model.values import ABSENT, HIDDEN, Pointer, frozen, pick
@@ -41,7 +42,11 @@ def add_document(
     if read.loose:
         table = add_path_table(tables, read, read.loose[0], addresser)
     else:
-        table = read.bindings[-1].table if read.bindings else add_singleton(tables, read.noun or "root")
+        table = (
+            read.bindings[-1].table
+            if read.bindings
+            else add_singleton(tables, read.noun or "root", read.tool.name, addresser.decider)
+        )
     members = {name for call in read.successes for name in _content(call)[1]}
     prefix = (read.noun or "value") if table.locations else ""
     locations = []
@@ -53,8 +58,8 @@ def add_document(
     cutter.cut(table, locations)
 
 
-def add_singleton(tables: list[TableDraft], name: str) -> TableDraft:
-    tables.append(table := TableDraft(fresh_name(name, {other.name for other in tables}), ()))
+def add_singleton(tables: list[TableDraft], name: str, origin: str, decider: Decider) -> TableDraft:
+    tables.append(table := TableDraft(name_table(name, [origin], tables, decider), ()))
     table.add("", "")
     return table
 
@@ -62,10 +67,9 @@ def add_singleton(tables: list[TableDraft], name: str) -> TableDraft:
 def add_path_table(tables: list[TableDraft], endpoint: Endpoint, pointer: Pointer, addresser: Addresser) -> TableDraft:
     """A table of whatever a path parameter names, which no answer shows with its key."""
     nouns = [noun for part in endpoint.prefix(pointer) if part and (noun := conventions.nouns(part))]
-    name, key = plural(nouns[-1] if nouns else "item"), HIDDEN + name_of(pointer)
-    tables.append(
-        table := TableDraft(fresh_name(name, {other.name for other in tables}), (key,), stable=True, identifying=[key])
-    )
+    origin, key = f"{endpoint.tool.name} {dotted(pointer)}", HIDDEN + name_of(pointer)
+    name = name_table(plural(nouns[-1] if nouns else "item"), [origin], tables, addresser.decider)
+    tables.append(table := TableDraft(name, (key,), stable=True, identifying=[key]))
     before = [each for each in endpoint.addressed if len(endpoint.prefix(each.pointer)) < len(endpoint.prefix(pointer))]
     if parent := next(reversed(before), None):
         table.stable, table.scoped, table.links[HIDDEN + parent.table.noun] = False, len(before), Link(parent.table)

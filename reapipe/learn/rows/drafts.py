@@ -48,6 +48,8 @@ class Endpoint(RecordedTool):
     """The parameters that most tools are sent, always with one value, such as a region."""
     locations: list[ResponseLocation] = field(default_factory=list)
     """Where its answers show rows, other than inside a row."""
+    places: list[ResponseLocation] = field(default_factory=list)
+    """Where its answers show objects, be they rows or not."""
     bindings: list[Binding] = field(default_factory=list)
     replayed: list[str] = field(default_factory=list)
     """The parameters for which only a recording can answer."""
@@ -149,7 +151,7 @@ class ResponseLocation:
 
     @property
     def name(self) -> str:
-        return f"{self.endpoint.tool.name} {write_pointer(*self.pointer) or '/'}"
+        return f"{self.endpoint.tool.name} {write_pointer(*self.pointer, *self.core) or '/'}"
 
     @property
     def nouns(self) -> list[str]:
@@ -187,6 +189,8 @@ class Link:
     on_delete: OnDelete = "clear"
     assumed: bool = False
     """Whether `on_delete` is only convention."""
+    declared: bool = False
+    """Whether `on_delete` is the user's word."""
 
 
 @dataclass(eq=False, repr=False)
@@ -209,8 +213,8 @@ class TableDraft:
     columns: dict[str, None] = field(default_factory=dict)
     links: dict[str, Link] = field(default_factory=dict)
     computed: dict[str, Expr] = field(default_factory=dict)
-    spelt_links: set[str] = field(default_factory=set)
-    """Columns that name another row by something other than its identity."""
+    spelt_links: dict[str, str] = field(default_factory=dict)
+    """Columns that name another row by something other than its identity, each with the one that holds that."""
     tree_name: str = ""
     """For rows keyed by a path, the column that holds its last segment."""
     volatile: set[str] = field(default_factory=set)

@@ -8,6 +8,7 @@ from itertools import pairwise
 from reapipe.learn import conventions
 from reapipe.learn.rows.drafts import Call, Entity, Observation, ResponseLocation, TableDraft
 from reapipe.learn.rows.keys import CHOSEN_KEY, key_of
+from reapipe.learn.schema import Choice, Decider
 from reapipe.model import lexicon
 from reapipe.model.clocks import read_clock
 from reapipe.model.values import is_scalar
@@ -15,16 +16,16 @@ from reapipe.model.values import is_scalar
 Key = tuple[str, ...]
 
 
-def find_entities(tables: Sequence[TableDraft], calls: Sequence[Call]) -> None:
+def find_entities(tables: Sequence[TableDraft], calls: Sequence[Call], decider: Decider) -> None:
     deletes = [call for call in calls if call.writes and call.endpoint.deletes]
     edits = [call for call in calls if call.writes and _may_rename(call) and call.status != 201]
     for table in tables:
-        _find_entities(table, deletes, edits)
+        _find_entities(table, deletes, edits, decider.fixed("scopes", table.name))
 
 
-def _find_entities(table: TableDraft, deletes: Sequence[Call], edits: Sequence[Call]) -> None:
+def _find_entities(table: TableDraft, deletes: Sequence[Call], edits: Sequence[Call], scope: Choice | None) -> None:
     observations = sorted((s for location in table.locations for s in location.observations), key=lambda s: s.call.time)
-    depth = 0 if table.key[1:] else _scope_depth(observations, deletes)
+    depth = 0 if table.key[1:] else _scope_depth(observations, deletes, scope)
     keys = {observation: (*scope_of(observation)[:depth], *key_of(observation)) for observation in observations}
     renames = _renames(table, deletes, edits, keys)
     table.scoped = depth
@@ -61,12 +62,14 @@ def _names_own_rows(location: ResponseLocation) -> bool:
     return repeats or (route_ends_there and not location.listed and location.endpoint.tool.method != "POST")
 
 
-def _scope_depth(observations: Sequence[Observation], deletes: Sequence[Call]) -> int:
+def _scope_depth(observations: Sequence[Observation], deletes: Sequence[Call], fixed: Choice | None) -> int:
     """How many path parameters name the parent within which keys are unique, or 0 where they are global."""
     tops = [observation for observation in observations if not observation.holder]
     depth = min((len(scope_of(observation)) for observation in tops), default=0)
     if not depth or any(len(scope_of(observation)) < depth for observation in observations):
         return 0
+    if fixed is not None:
+        return depth if fixed else 0
     by_key = defaultdict(list)
     for observation in tops:
         by_key[key_of(observation)].append(observation)

@@ -1,6 +1,6 @@
 """Choose the members that identify the objects at each location."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 
 from reapipe.learn import conventions
 from reapipe.learn.rows.drafts import Call, Observation, ResponseLocation
@@ -15,14 +15,10 @@ from reapipe.model.words import normal, snake
 CHOSEN_KEY = HIDDEN + "key"
 
 
-def give_keys(
-    locations: Sequence[ResponseLocation], calls: Sequence[Call], told: Mapping[str, str], decider: Decider
-) -> None:
-    """Try the key that the user gave, then the best that the data allows, and last one that each parent chooses."""
+def give_keys(locations: Sequence[ResponseLocation], calls: Sequence[Call], decider: Decider) -> None:
+    """Try the best key that the data allows, and then one that each parent chooses."""
     uses, tools = Uses(calls), list({call.endpoint.tool.name: call.endpoint.tool for call in calls}.values())
-    for location in locations:
-        _give_key(location, _told_key(location, told))
-    families = _families(location for location in locations if not location.key)
+    families = _families(locations)
     unstable = find_unstable_ids(locations)
     declaring = [tool for tool in tools if tool.declared_key]
     while families:
@@ -98,14 +94,6 @@ def _give_chosen_keys(item: ResponseLocation, locations: Sequence[ResponseLocati
 def _member_asked_for(observation: Observation) -> str | None:
     *_, last = observation.call.inputs["path"].values()
     return next((name for name, value in observation.value.items() if text(value) == last), None)
-
-
-def _told_key(location: ResponseLocation, keys: Mapping[str, str]) -> tuple[str, ...]:
-    for table, spelt in keys.items():
-        key = tuple(part.strip() for part in spelt.split(","))
-        if normal(table) in map(normal, location.nouns) and mostly_has(location, key):
-            return key
-    return ()
 
 
 def _families(locations: Iterable[ResponseLocation]) -> list[list[ResponseLocation]]:

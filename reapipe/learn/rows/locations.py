@@ -1,11 +1,12 @@
 """Find the places in answers where objects appear."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
 from reapipe.jsontext import Json
 from reapipe.learn.rows.bare_keys import key_lists, key_maps
 from reapipe.learn.rows.drafts import Call, Endpoint, Observation, ResponseLocation
 from reapipe.learn.rows.envelopes import mark_envelopes
+from reapipe.learn.rows.fixed_keys import fix_keys
 from reapipe.learn.rows.keys import give_keys
 from reapipe.learn.rows.maps import find_maps
 from reapipe.learn.rows.outer_keys import take_keys_from_beside
@@ -16,9 +17,7 @@ from reapipe.model.values import Pointer
 _DEEPEST = 12
 
 
-def find_locations(
-    endpoints: Sequence[Endpoint], calls: Sequence[Call], keys: Mapping[str, str], decider: Decider
-) -> list[ResponseLocation]:
+def find_locations(endpoints: Sequence[Endpoint], calls: Sequence[Call], decider: Decider) -> list[ResponseLocation]:
     """Every place where objects appear, outer places first. Those that could hold rows have a key."""
     locations: dict[tuple[Endpoint, Pointer], ResponseLocation] = {}
     addresses = {value for call in calls for value in call.inputs["path"].values()}
@@ -34,9 +33,7 @@ def find_locations(
             locations[endpoint, (*pointer, "*")].form = "map"
     found = list(locations.values())
     mark_envelopes(found)
-    give_keys(
-        [location for location in found if not location.is_envelope and location.form != "map"], calls, keys, decider
-    )
+    give_keys([location for location in found if not location.is_envelope and location.form != "map"], calls, decider)
     key_maps(found, decider)
     take_keys_from_beside(locations)
     locations |= {
@@ -44,7 +41,9 @@ def find_locations(
         for location in (key_lists(each, found) for each in endpoints)
         if location
     }
+    fix_keys(locations.values(), decider)
     for location in locations.values():
+        location.endpoint.places.append(location)
         recognise_parts(location, found)
         recognise_projections(location)
     return sorted(

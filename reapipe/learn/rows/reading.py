@@ -1,7 +1,7 @@
 """Pair each usable record of a capture with its tool."""
 
 from collections import Counter, defaultdict
-from collections.abc import Container, Sequence
+from collections.abc import Mapping, Sequence
 
 from reapipe.jsontext import Json
 from reapipe.learn.calls import abridged, is_lost
@@ -15,10 +15,10 @@ from reapipe.model.values import Pointer, frozen, present
 
 
 def read_calls(
-    records: Sequence[Record], tools: Sequence[Tool], reads: Container[str] = ()
+    records: Sequence[Record], tools: Sequence[Tool], reads: Mapping[str, bool]
 ) -> tuple[list[Endpoint], list[Call]]:
-    """One endpoint per tool, and the usable calls in order."""
-    endpoints = [Endpoint(tool, tool.name in reads) for tool in tools]
+    """One endpoint per tool, and the usable calls in order. `reads` says of some tools whether they only read."""
+    endpoints = [Endpoint(tool, reads.get(tool.name)) for tool in tools]
     by_ordinal = {ordinal: endpoint for endpoint in endpoints for ordinal in endpoint.tool.records}
     calls: list[Call] = []
     passing = set(passing_failures(records))

@@ -26,8 +26,8 @@ from reapipe.model.values import (
 @dataclass(eq=False, repr=False)
 class RecordedTool:
     tool: Tool
-    idle: bool = False
-    """Whether it was seen to change nothing, whatever its name and method suggest."""
+    known_to_read: bool | None = None
+    """Whether it changes nothing, where that was seen or declared, whatever its name and method suggest."""
     calls: Sequence[RecordedCall] = ()
 
     @cached_property
@@ -67,7 +67,9 @@ class RecordedTool:
 
     @cached_property
     def reads(self) -> bool:
-        if self.idle or self.tool.method in ("GET", "HEAD", "OPTIONS"):
+        if self.known_to_read is not None:
+            return self.known_to_read
+        if self.tool.method in ("GET", "HEAD", "OPTIONS"):
             return True
         if self.declared_to_read is not None:
             return self.declared_to_read

@@ -66,7 +66,11 @@ def find_references(tables: Sequence[TableDraft], decider: Decider) -> None:
     index, people = TableIndex(tables), [table for table in tables if table.holds_people]
     rows = {table: {by: holders(table, by) for by in table.identifying if by not in table.key[:-1]} for table in tables}
     for table in tables:
-        for column in [column for column in table.columns if _may_refer(table, column)]:
+        for column in [column for column in table.columns if column not in table.links]:
+            if (fixed := decider.fixed("references", f"{table.name}.{column}")) is not None:
+                _link_as_told(table, column, column_named(tables, fixed), decider)
+            if fixed is not None or not _may_refer(table, column):
+                continue
             values = [one for value in table.values(column) for one in as_list(value) if not _is_nothing(one)]
             if not values or not all(map(is_scalar, values)) or table.is_clock(column):
                 continue
@@ -93,10 +97,24 @@ def find_references(tables: Sequence[TableDraft], decider: Decider) -> None:
                 index.add_names(targets[choice][0])
 
 
+def column_named(tables: Sequence[TableDraft], choice: Choice) -> tuple[TableDraft, str] | None:
+    """The table and the column that a choice names, if there are such. A table alone stands for its key."""
+    named = (table for table in tables if (table.name,) == choice[:1])
+    return next(((table, c) for table in named for c in choice[1:] or table.key[-1:] if c in table.columns), None)
+
+
+def _link_as_told(table: TableDraft, column: str, to: tuple[TableDraft, str] | None, decider: Decider) -> None:
+    values = (one for value in table.values(column) for one in as_list(value) if not is_blank(one))
+    if to and all(map(is_scalar, values)):
+        target, by = to
+        decider.note("references", f"{table.name}.{column}", (target.name, by))
+        _link(table, column, target, by, holders(target, by))
+
+
 def _may_refer(table: TableDraft, column: str) -> bool:
     """A row's own key does not, in any spelling. A key within a parent may, as that of a link row does."""
     is_own_key = (column.partition(VARIANT)[0],) == table.key and not table.scoped
-    return not is_own_key and column not in (*table.links, table.tree_name)
+    return not is_own_key and column != table.tree_name
 
 
 def _is_nothing(value: Json) -> bool:
@@ -182,17 +200,18 @@ def _link(table: TableDraft, column: str, target: TableDraft, by: str, rows: dic
     if target.stable and (by,) == target.key:
         table.links[column] = Link(target, many)
     else:
-        table.spelt_links.add(column)
         cells = [
             (entity, time, [_holder_at(rows[text(v)], entity, time).handle for v in as_list(value) if text(v) in rows])
             for entity in table.entities
             for time, value in entity.cells.get(column, [])
         ]
         twins = (c for c, link in table.links.items() if link.target is target and link.many == many)
-        if any(all(as_list(e.near(c, t)) == held for e, t, held in cells if e.near(c, t) is not ABSENT) for c in twins):
-            return
+        for twin in twins:
+            if all(as_list(e.near(twin, t)) == held for e, t, held in cells if e.near(twin, t) is not ABSENT):
+                table.spelt_links[column] = twin
+                return
         hidden = HIDDEN + (target.noun if HIDDEN + target.noun not in table.columns and not many else column)
-        table.links[hidden] = Link(target, many)
+        table.links[hidden], table.spelt_links[column] = Link(target, many), hidden
         for entity, time, held in cells:
             entity.observe(hidden, time, held if many else held[0] if held else None)
     target.aliases.add(conventions.nouns(_role(column, by)))

@@ -46,7 +46,7 @@ def relate(tables: list[TableDraft], endpoints: Sequence[Endpoint], cutter: Cutt
     if selections := [
         location for endpoint in ordered for location in endpoint.locations if _is_selection(location, endpoints)
     ]:
-        application = add_singleton(tables, APPLICATION)
+        application = add_singleton(tables, APPLICATION, "", decider)
         for location in selections:
             _observe_members(location, application, None)
     for table in (table for table in tables if table.scoped and table.key[-1] not in table.links):

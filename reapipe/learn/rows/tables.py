@@ -7,8 +7,9 @@ from reapipe.jsontext import Json
 from reapipe.learn import conventions
 from reapipe.learn.rows.drafts import Call, Endpoint, Observation, ResponseLocation, TableDraft
 from reapipe.learn.rows.keys import key_of
+from reapipe.learn.rows.naming import name_table
 from reapipe.learn.rows.pairs import Samples, common_values, is_telling, related_pairs
-from reapipe.learn.schema import Decider
+from reapipe.learn.schema import Choice, Decider
 from reapipe.model import lexicon
 from reapipe.model.inputs import name_of
 from reapipe.model.values import Pointer, frozen, is_blank, is_scalar, same
@@ -17,10 +18,11 @@ from reapipe.model.words import likeness, normal, plural
 
 def find_tables(locations: Sequence[ResponseLocation], calls: Sequence[Call], decider: Decider) -> list[TableDraft]:
     everywhere = {(location.endpoint, location.pointer): location for location in locations}
+    homes = {location: home for location in locations if (home := decider.fixed("homes", location.name))}
     keyed = [
         location
         for location in locations
-        if location.key and not (_is_bare_answer(location) or location.endpoint.checks)
+        if location.key and (location in homes or not (_is_bare_answer(location) or location.endpoint.checks))
     ]
     for location in keyed:
         _lift(location, everywhere)
@@ -28,22 +30,21 @@ def find_tables(locations: Sequence[ResponseLocation], calls: Sequence[Call], de
     _nest(keyed)
     keyed = [location for location in keyed if location.observations]
     sent = {frozen(part) for call in calls if call.writes for part in _objects_in(call.inputs.get("body"))}
-    groups = _merge(keyed, decider)
-    groups = [group for group in groups if _holds_rows(group, sent) and not _is_receipt(group, groups)]
-    groups = [group for group in groups if not _is_about_others(group, groups)]
+    groups = _merge(keyed, homes, decider)
+    told = [group for group in groups if not homes.keys().isdisjoint(group)]
+    groups = [
+        group for group in groups if group in told or (_holds_rows(group, sent) and not _is_receipt(group, groups))
+    ]
+    groups = [group for group in groups if group in told or not _is_about_others(group, groups)]
     of_rows = {location for group in groups for location in group}
     kept = _prune([location for location in keyed if location in of_rows])
     tables: list[TableDraft] = []
     for group in groups:
         if group := [location for location in group if location in kept]:
-            tables.append(_table(group, {table.name for table in tables}))
+            tables.append(_table(group, tables, decider))
     for location in kept:
         _attach(location)
     return tables
-
-
-def fresh_name(name: str, taken: set[str]) -> str:
-    return next(n for n in (name, *(f"{name}_{number}" for number in range(2, len(taken) + 3))) if n not in taken)
 
 
 def _is_bare_answer(location: ResponseLocation) -> bool:
@@ -95,13 +96,23 @@ def _nest(locations: Sequence[ResponseLocation]) -> None:
         location.observations = [observation for observation in location.observations if observation.call in calls]
 
 
-def _merge(locations: Sequence[ResponseLocation], decider: Decider) -> list[list[ResponseLocation]]:
-    group_of = {location: [location] for location in locations}
+def _merge(
+    locations: Sequence[ResponseLocation], homes: Mapping[ResponseLocation, Choice], decider: Decider
+) -> list[list[ResponseLocation]]:
+    """The locations that the user put in one table begin as a group, and no two such groups are ever joined."""
+    group_of: dict[ResponseLocation, list[ResponseLocation]] = {}
+    starts: dict[Hashable, list[ResponseLocation]] = defaultdict(list)
+    for location in locations:
+        group_of[location] = starts[homes.get(location, location)]
+        group_of[location].append(location)
     objects = {location: _samples(location) for location in locations}
     common = common_values(objects.values())
 
     def join(one: ResponseLocation, other: ResponseLocation) -> None:
-        if (kept := group_of[one]) is not (gone := group_of[other]):
+        kept, gone = group_of[one], group_of[other]
+        if gone[0] in homes:
+            kept, gone = gone, kept
+        if kept is not gone and gone[0] not in homes:
             kept += gone
             group_of.update(dict.fromkeys(gone, kept))
 
@@ -302,14 +313,13 @@ def _prune(locations: Sequence[ResponseLocation]) -> dict[ResponseLocation, None
     return kept
 
 
-def _table(group: list[ResponseLocation], taken: set[str]) -> TableDraft:
+def _table(group: list[ResponseLocation], others: Sequence[TableDraft], decider: Decider) -> TableDraft:
     votes: dict[str, float] = defaultdict(float)
     for location in group:
         for place, name in enumerate(location.nouns):
             votes[name] += (20 if _names_them(location) else 1) * (2 - place / 2)
-    table = TableDraft(
-        fresh_name(plural(max(votes, key=votes.__getitem__, default="item")), taken), group[0].key, group
-    )
+    usual = plural(max(votes, key=votes.__getitem__, default="item"))
+    table = TableDraft(name_table(usual, [location.name for location in group], others, decider), group[0].key, group)
     table.aliases = {
         name
         for location in group

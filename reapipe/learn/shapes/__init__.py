@@ -2,7 +2,7 @@
 
 from reapipe.learn.context import LearningContext
 from reapipe.learn.rows.drafts import ResponseLocation, TableDraft
-from reapipe.learn.rows.tables import fresh_name
+from reapipe.learn.rows.naming import fresh_name
 from reapipe.learn.search.copies import literal
 from reapipe.learn.shapes.orders import Orders
 from reapipe.learn.shapes.pooling import (

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from reapipe.learn.context import LearningContext
+from reapipe.learn.declared.requests import with_facts
 from reapipe.learn.outlines import Outline
 from reapipe.learn.support.assignments import doubt_assignments
 from reapipe.learn.support.contradictions import mark_contradictions
@@ -33,7 +34,7 @@ def add_support(learning: LearningContext, outlines: Sequence[Outline]) -> None:
         columns[:] = [column for column in columns if derivations.is_worked_out(table, column)]
     side_effects = SideEffects(learning, plans, derivations)
     for outline in outlines:
-        usage = usage_of(outline)
+        usage = (recorded := usage_of(outline)) and with_facts(recorded, outline.facts)
         faults = tuple(caveat for find in UNTRIED for caveat in find(outline))
         cases = tuple(_supported(outline, case, faults, side_effects, derivations) for case in outline.operation.cases)
         outline.operation = replace(with_recorded_uses(outline), cases=cases, usage=usage)
@@ -44,7 +45,7 @@ def _supported(
 ) -> Case:
     unlisted = tuple(unlisted_rows(outline, case))
     if case.fails:
-        return replace(case, caveats=unlisted)
+        return replace(case, caveats=(*case.caveats, *unlisted))
     if case.name not in outline.plans:
         return case
     plan = outline.plans[case.name]

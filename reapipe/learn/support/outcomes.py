@@ -48,7 +48,8 @@ def untried_faults(outline: Outline) -> Iterator[Caveat]:
     conditions: dict[str, list[Expr]] = defaultdict(list)
     for unit, note in _UNITS if subject.successes else ():
         for check in unit(subject):
-            if _is_likely(outline, check) and check.holds not in known and not subject.refutes(check):
+            is_open = check.holds not in known and not _is_settled(outline, check)
+            if _is_likely(outline, check) and is_open and not subject.refutes(check):
                 known.append(check.holds)
                 names = {"member": dotted(check.pointer), "table": check.table and check.table.name}
                 conditions[note.format(column=check.column, **names)] += [check.holds, *_in_other_cases(check)]
@@ -118,6 +119,14 @@ def _in_other_cases(check: Check) -> list[Expr]:
     lower = apply("lower", sent)
     spellings = (lower, apply("capitalize", lower), apply("upper", sent)) if is_text else ()
     return [substitute(check.holds, sent, spelling) for spelling in spellings]
+
+
+def _is_settled(outline: Outline, check: Check) -> bool:
+    """Whether the user's schema says what happens."""
+    if check.fault == "in-use" and check.table and check.binding:
+        links = [link for link in check.table.links.values() if link.target is check.binding.table]
+        return bool(links) and all(link.declared for link in links)
+    return check.fault == "duplicate" and ("unique", check.pointer) in ((f.name, f.pointer) for f in outline.facts)
 
 
 def _is_likely(outline: Outline, check: Check) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from reapipe.learn.context import LearningContext
 from reapipe.learn.rows.drafts import Call, TableDraft
-from reapipe.learn.rows.tables import fresh_name
+from reapipe.learn.rows.naming import fresh_name
 from reapipe.learn.search.branches import telling_apart
 from reapipe.learn.writes.assignments import Written, learn_assignments
 from reapipe.learn.writes.batches import Batch, find_batch, item_operands

@@ -49,20 +49,20 @@ def duplicates(subject: Subject) -> Iterator[Check]:
             and store.step.assignments.inserts
             and store.column not in store.table.links
         ):
-            yield _taken(store.table, store.column, store.pointer)
+            yield taken(store.table, store.column, store.pointer)
         elif "*" not in store.pointer:
             yield from _duplicates_of(subject, store)
     if subject.endpoint.checks and (table := subject.table):
-        yield from (_taken(table, name_of(p), p) for p in subject.members if name_of(p) in table.identifying)
+        yield from (taken(table, name_of(p), p) for p in subject.members if name_of(p) in table.identifying)
     yield from _renamed_onto(subject)
     yield from _taken_keys(subject)
 
 
-def _taken(table: TableDraft, column: str, pointer: Pointer) -> Check:
+def taken(table: TableDraft, column: str, pointer: Pointer) -> Check:
     """A value, or one of several, that some row already has."""
-    taken = where(Input(pointer), apply("count", Rows(table.name, ((column, Var("one")),))), "one")
-    doubt, facts = _REPEATS * (column not in table.identifying), (apply("first", taken),)
-    return Check("duplicate", taken, pointer, table, column, expected="as sent", facts=facts, doubt=doubt)
+    held = where(Input(pointer), apply("count", Rows(table.name, ((column, Var("one")),))), "one")
+    doubt, facts = _REPEATS * (column not in table.identifying), (apply("first", held),)
+    return Check("duplicate", held, pointer, table, column, expected="as sent", facts=facts, doubt=doubt)
 
 
 def _taken_keys(subject: Subject) -> Iterator[Check]:
