@@ -3,7 +3,7 @@
 Each function imports what it needs, so that a build with nothing to do imports none of it.
 """
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from reapipe.episodes.loading import Served
     from reapipe.episodes.task import Task
     from reapipe.evidence import Evidence
+    from reapipe.manifest.api import Api
     from reapipe.manifest.document import Manifest
     from reapipe.model.program import Model
 
@@ -101,7 +102,6 @@ def manifest(job: Context) -> Product:
 
 def state(job: Context) -> Product:
     """Learn the tables, and what each tool does to them."""
-    from reapipe.learn import learn
     from reapipe.manifest.api import Api
 
     if job.recipe.state:
@@ -111,13 +111,12 @@ def state(job: Context) -> Product:
     parameters = {"template_rules": routes.template_rules, **_chosen(job.recipe, ("keys",))}
     try:
         with as_refusals("state"):
-            model = learn(api.plain, api.operations, job.recipe.keys)
+            model = _learn(api, job.recipe)
     except Refusal as refusal:
         if refusal.code != "unsupported_target":
             raise
         facts = {"unavailable": f"{refusal.cause} {refusal.advice}".rstrip()}
         return Product(_seal(job, "state", parameters, facts), facts)
-    _check_keys(job.recipe.keys, model)
     return Product(_seal(job, "state", parameters, model))
 
 
@@ -210,7 +209,7 @@ STAGES = {
             "openapi",
         ),
     ),
-    "state": Stage(state, ("inspect", "manifest"), ("state", "keys")),
+    "state": Stage(state, ("inspect", "manifest"), ("state", "keys", "schema")),
     "start": Stage(
         start,
         ("inspect", "manifest", "state"),
@@ -274,20 +273,14 @@ def _in_order(rules: Sequence[str], known: Sequence[str]) -> list[str]:
     return sorted(rules, key=lambda rule: known.index(rule) if rule in known else -1)
 
 
-def _check_keys(keys: Mapping[str, str], model: "Model") -> None:
-    """Refuse a `keys` override that had no effect, since it is probably misspelt."""
-    from reapipe.manifest.conventions import singular
-    from reapipe.model.words import snake
+def _learn(api: "Api", recipe: Recipe) -> "Model":
+    from reapipe.learn import learn
 
-    for name, key in keys.items():
-        named = [table for table in model.tables if singular(table.name).endswith(singular(snake(name)))]
-        if not any({part.strip() for part in key.split(",")} <= set(table.key) for table in named):
-            cause = (
-                f"The rows of {name} have no member {key!r} to tell them apart." if named else f"No table is {name!r}."
-            )
-            known = named[0].key + named[0].stored if named else [table.name for table in model.tables if table.key]
-            advice = f"Correct `keys`. The choices are: {', '.join(dict.fromkeys(known)) or 'none'}."
-            raise Refusal("state", "configuration_invalid", cause, advice)
+    if not (recipe.schema or recipe.keys):
+        return learn(api.plain, api.operations)
+    from reapipe.pipeline.schema_file import learn_corrected
+
+    return learn_corrected(api, recipe)
 
 
 def _seal(job: Context, operation: str, parameters: Json, result: object) -> "Evidence":

@@ -11,6 +11,7 @@ from reapipe.jsontext import Json
 from reapipe.model.coverage import Coverage
 from reapipe.model.exchange import Ordinal
 from reapipe.model.reproduction import POOR_BELOW, Reproduction
+from reapipe.model.schema_lines import contradictions
 from reapipe.pipeline.crashes import as_refusals
 from reapipe.refusal import Refusal
 
@@ -99,6 +100,7 @@ def summarise(
     warnings += [*capture.warnings, *manifest.warnings, *_misspelt(served, capture)]
     warnings += served.own_start.notices if served.own_start else ()
     coverage = (reproduction or Reproduction()).standing(served.environment.coverage.values())
+    warnings += [Notice("schema-contradicted", cause) for cause in contradictions(model.schema if model else ())]
     if model is None:
         reason = served.state["message"]
         warnings.append(Notice("state-unavailable", f"Every tool replays, and writes change nothing. {reason}"))

@@ -159,7 +159,7 @@ def test_init_leaves_what_is_there(project):
     assert (project / "pipelines/environments.toml").read_text(encoding="utf-8") == TEXT
 
 
-@pytest.mark.parametrize(("keys", "choices"), [('itemz = "name"', "are: items."), ('items = "nome"', "are: id, name.")])
+@pytest.mark.parametrize(("keys", "choices"), [('itemz = "name"', "mean 'items'?"), ('items = "nome"', "mean 'name'?")])
 def test_a_key_that_fits_nothing_is_refused(project, keys, choices):
     declare(project, f'[[environment]]\ncapture = "shop.har"\nkeys = {{ {keys} }}')
     refusal = invoke("build", "shop", cwd=project, status=1).stderr
