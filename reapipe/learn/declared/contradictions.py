@@ -50,7 +50,10 @@ def _dangling(place: Place, declared: Declared, first: Survey, last: Survey) -> 
     name, _, column = last.values[place].partition(".")
     target = last.tables[name]
     known = set(map(text, target.values(column or target.key[-1])))
-    values: list[Json] = last.tables[place[1]].values(place[3]) if place[0] == "tables" else _sent(place, last)
+    table = last.tables[place[1]] if place[0] == "tables" else None
+    values = table.values(place[3]) if table else _sent(place, last)
+    if table and place[3] in table.links:
+        known = set(target.by_identity)
     strangers = {text(one) for value in values for one in as_list(value) if one} - known
     if strangers:
         yield f"{len(strangers)} of its recorded values name no row of {name} that the capture shows"
