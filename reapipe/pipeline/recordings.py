@@ -6,6 +6,8 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from reapipe.capture import Capture, attachments, merge, read_capture
 from reapipe.evidence import Evidence, is_evidence, read_evidence, seal
 from reapipe.jsontext import Json
@@ -17,27 +19,26 @@ def inspect_recordings(recipe: Recipe) -> tuple[Evidence, dict[str, Json]]:
     """The Evidence of a recipe's captures, merged if there are several, and the facts for its cache entry."""
     if len(recipe.captures) == 1 and is_evidence(recipe.captures[0]):
         evidence = _capture_evidence(recipe.captures[0], recipe)
+        if recipe.aliases and recipe.aliases != evidence.parameters.get("aliases"):
+            respelt = _merged([evidence.result_as(Capture)], recipe)
+            evidence = seal("inspect", evidence.parameters | {"aliases": recipe.aliases}, (), respelt)
         if recipe.anonymise and not (capture := evidence.result_as(Capture)).anonymised:
             evidence = seal("inspect", evidence.parameters | {"anonymise": True}, (), _anonymised(capture))
         return evidence, {"input": "evidence"}
-    captures = [read_recording(path, recipe) for path in recipe.captures]
-    secrecy = {"keep_secrets": recipe.keep_secrets, "secret": recipe.secret, "not_secret": recipe.not_secret}
-    parameters = {option: value for option, value in (*secrecy.items(), ("anonymise", recipe.anonymise)) if value}
-    capture = _anonymised(merge(captures)) if recipe.anonymise else merge(captures)
+    captures = [_read(path, recipe) for path in recipe.captures]
+    options = ("keep_secrets", "secret", "not_secret", "anonymise", "aliases")
+    parameters = {option: value for option in options if (value := getattr(recipe, option))}
+    capture = _anonymised(_merged(captures, recipe)) if recipe.anonymise else _merged(captures, recipe)
     return seal("inspect", parameters, (), capture), {"input": "har", **attachment_facts(captures)}
 
 
 def read_recording(path: Path, recipe: Recipe) -> Capture:
-    """One capture or probe, with secrets treated as the recipe says."""
-    if is_evidence(path):
-        return _capture_evidence(path, recipe).result_as(Capture)
-    return read_capture(
-        path,
-        keep_secrets=recipe.keep_secrets,
-        secret=recipe.secret,
-        not_secret=recipe.not_secret,
-        checkpoint=_deadline(path, recipe.capture_timeout_ms),
-    )
+    """One capture or probe, with secrets and aliases treated as the recipe says."""
+    if not recipe.aliases:
+        return _read(path, recipe)
+    from reapipe.pipeline.aliasing import respelt
+
+    return respelt(_read(path, recipe), recipe)
 
 
 def read_probes(paths: Iterable[Path], recipe: Recipe) -> dict[str, Capture]:
@@ -77,6 +78,29 @@ def attachment_facts(captures: Iterable[Capture]) -> dict[str, Json]:
     """A cache fact that makes later runs look again for body files that were missing."""
     missing = any(notice.code == "attachment-missing" for capture in captures for notice in capture.warnings)
     return {"attachments_missing": True} if missing else {}
+
+
+def _read(path: Path, recipe: Recipe) -> Capture:
+    if is_evidence(path):
+        return _capture_evidence(path, recipe).result_as(Capture)
+    return read_capture(
+        path,
+        keep_secrets=recipe.keep_secrets,
+        secret=recipe.secret,
+        not_secret=recipe.not_secret,
+        checkpoint=_deadline(path, recipe.capture_timeout_ms),
+    )
+
+
+def _merged(captures: list[Capture], recipe: Recipe) -> Capture:
+    if len(captures) == 1 and not recipe.aliases:
+        return captures[0]
+    from reapipe.pipeline.aliasing import advice, unified
+
+    if recipe.aliases:
+        captures = unified(captures, (_read(path, recipe) for path in recipe.probes if path.is_file()), recipe)
+    capture = merge(captures)
+    return replace(capture, warnings=(*capture.warnings, *advice(captures)))
 
 
 def _anonymised(capture: Capture) -> Capture:
