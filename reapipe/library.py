@@ -1,7 +1,7 @@
 """`reapipe.load`: the way in from Python."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -30,6 +30,7 @@ def load(
     cache: _File | None = None,
     max_state_bytes: int | None = None,
     allow_rules: bool = False,
+    aliases: Mapping[str, str] | None = None,
     openapi: _File | None = None,
     lock: _File | None = None,
     schema: _File | None = None,
@@ -40,6 +41,7 @@ def load(
     """Load a bundle, or build a capture through the cache. The options are those of `reapipe serve`."""
     open_source: Callable[..., Served] = load_bundle
     corrections: dict[str, Any] = {
+        "aliases": aliases and dict(aliases),
         "openapi": openapi,
         "lock": lock,
         "schema": schema,

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 F = TypeVar("F", bound=Callable[..., Any])
 
 PATH = click.Path(path_type=Path, readable=False)
-CORRECTIONS = ("openapi", "lock", "schema", "rules", "start_data", "grow")
+CORRECTIONS = ("aliases", "openapi", "lock", "schema", "rules", "start_data", "grow")
 
 
 def _together(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
@@ -42,6 +42,25 @@ def common(function: F) -> F:
 def anonymising(function: F) -> F:
     told = "Give people's names, e-mail addresses and phone numbers stand-ins."
     return click.option("--anonymise", "--anonymize", "anonymise", is_flag=True, help=told)(function)
+
+
+def aliasing(function: F) -> F:
+    return click.option(
+        "--alias",
+        "aliases",
+        multiple=True,
+        metavar="ALIAS=ORIGIN",
+        callback=_read_aliases,
+        help="Take calls and links to one origin for another's; repeat it for more.",
+    )(function)
+
+
+def _read_aliases(_context: click.Context, _option: click.Parameter, words: Sequence[str]) -> dict[str, str] | None:
+    if not words:
+        return None
+    from reapipe.pipeline.recipe import aliases_in
+
+    return aliases_in(words)
 
 
 def inspecting(function: F) -> F:
@@ -80,6 +99,7 @@ def routing(function: F) -> F:
 def correcting(function: F) -> F:
     """The user's own files. Each overrides what a pipeline file names."""
     return _together(
+        aliasing,
         click.option("--openapi", type=PATH, help="The application's OpenAPI or Swagger document."),
         click.option("--lock", type=PATH, help="A file that keeps names as they are. A build writes it."),
         click.option("--schema", type=PATH, help="Corrections to the tables, in the form of `reapipe schema`."),

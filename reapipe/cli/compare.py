@@ -59,10 +59,13 @@ def command(
     from reapipe.pipeline.sources import recipe_for, resolve
 
     recipe = recipe_for(source, evidence=evidence)
-    recipe = replace(recipe, anonymise=anonymise or recipe.anonymise)
-    recordings = read_probes([*probes, *more] or recipe.probes, recipe)
+    recipe = replace(recipe, anonymise=anonymise or recipe.anonymise, probes=(*probes, *more) or recipe.probes)
+    recipe = replace(recipe, aliases=corrections.pop("aliases") or recipe.aliases)
+    recordings = read_probes(recipe.probes, recipe)
     if not recordings:
         raise click.UsageError("Give at least one --probe.")
+    if not Path(source).is_dir():  # A bundle is built already, so aliases are for its probes alone.
+        corrections |= {"aliases": recipe.aliases, "probes": recipe.probes}
     served = resolve(
         source,
         evidence=evidence,

@@ -14,6 +14,7 @@ from reapipe.pipeline.stages import capture_of
 
 @click.command()
 @click.argument("captures", nargs=-1, required=True, type=_options.PATH, metavar="CAPTURE...")
+@_options.aliasing
 @_options.inspecting
 @_options.common
 def command(captures: tuple[Path, ...], cache: Path | None, as_json: bool, **options: Any) -> None:

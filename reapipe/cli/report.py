@@ -97,11 +97,12 @@ def _report(
     from reapipe.tasks import generate_tasks
 
     recipe = replace(recipe, anonymise=anonymise or recipe.anonymise, **_options.chosen(corrections))
+    recipe = replace(recipe, probes=tuple(probes or recipe.probes))
     if recipe.captures[0].is_dir():
-        served = resolve(recipe.captures[0], writes=writes, anonymise=anonymise, **corrections)
+        served = resolve(recipe.captures[0], writes=writes, anonymise=anonymise, **corrections | {"aliases": None})
     else:
         served = served_by(_options.job_of(replace(recipe, writes=writes or recipe.writes), cache))
-    recordings = read_probes(probes or recipe.probes, recipe)
+    recordings = read_probes(recipe.probes, recipe)
     fidelity = compare(served, recordings) if recordings else None
     samples = generate_tasks(served, tasks, 0) if tasks and served.environment.model else []
     figures = figures_of(served, fidelity)

@@ -24,7 +24,8 @@ FOLDER = Path("pipelines")
 def declared_recipes(cache: Cache | None = None) -> list[Recipe]:
     """Every environment that the pipeline files declare, each with a label of its own."""
     files = sorted(file for file in FOLDER.glob("*.toml") if not file.name.startswith("."))
-    declared = [(file, recipe) for file in files for entry in _read(file, cache) for recipe in _recipes(file, entry)]
+    entries = [(file, index, entry) for file in files for index, entry in enumerate(_read(file, cache))]
+    declared = [(file, recipe) for file, index, entry in entries for recipe in _recipes(file, index, entry)]
     named: dict[str, tuple[Path, Path]] = {}
     for file, recipe in declared:
         if recipe.name in named:
@@ -54,7 +55,7 @@ def _checked(data: bytes) -> list[dict[str, Json]]:
     return environments(tomllib.loads(text))
 
 
-def _recipes(file: Path, entry: SimpleNamespace) -> Iterator[Recipe]:
+def _recipes(file: Path, index: int, entry: SimpleNamespace) -> Iterator[Recipe]:
     folder = file.parent
     if any(entry.capture) == bool(entry.captures):
         advice = "`capture` makes one environment of each file that it matches; `captures` makes one of them all."
@@ -78,6 +79,7 @@ def _recipes(file: Path, entry: SimpleNamespace) -> Iterator[Recipe]:
         ignore=tuple(entry.ignore),
         keys=entry.keys,
         aliases=entry.aliases,
+        declared_aliases=(file, index, entry.aliases),
         grow=entry.grow,
         writes=entry.writes,
         max_state_bytes=entry.max_state_bytes,

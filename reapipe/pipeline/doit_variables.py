@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from reapipe.mistakes import unknown
 from reapipe.pipeline.batch import Batch
 from reapipe.pipeline.cache import Cache
-from reapipe.pipeline.recipe import FILES, Recipe, check_name, expand, name_from_file
+from reapipe.pipeline.recipe import FILES, Recipe, aliases_in, check_name, expand, name_from_file
 from reapipe.refusal import Refusal
 
 _YES, _NO = ("1", "true", "yes", "on"), ("0", "false", "no", "off")
@@ -71,7 +71,8 @@ _SERVING: dict[str, Callable[[str], object]] = {
     "include": _words,
     "exclude": _words,
 }
-_OTHERS: dict[str, Callable[[str], object]] = {"env": _words, "json": _flag} | dict.fromkeys(_PATHS, str)
+_OTHERS: dict[str, Callable[[str], object]] = {"env": _words, "alias": _words, "json": _flag}
+_OTHERS |= dict.fromkeys(_PATHS, str)
 VARIABLES = _RECIPE | _SERVING | _OTHERS
 """Each variable, with what reads its text."""
 
@@ -81,6 +82,8 @@ def batch_from(variables: Mapping[str, str], started_in: Path) -> Batch:
     given = {name: _convert(name, text) for name, text in variables.items()}
     options = {name: given[name] for name in given if name in _RECIPE}
     options |= {name: _path(given[name], started_in) for name in ("out", "package", *FILES) if name in given}
+    if "alias" in given:
+        options["aliases"] = aliases_in(given["alias"])
     if "probe" in given:
         options["probes"] = _paths(given["probe"], started_in)
     cache = Cache(_path(given["cache"], started_in) if "cache" in given else None)

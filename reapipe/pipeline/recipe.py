@@ -29,6 +29,8 @@ class Recipe(Struct, frozen=True, kw_only=True):
     out: Path | None = None
     declared: bool = False
     """Whether a pipeline file declares it."""
+    declared_aliases: tuple[Path, int, dict[str, str]] | None = None
+    """That file, the index of its entry and the aliases there. A flag may have replaced them."""
 
     keep_secrets: bool = False
     secret: tuple[str, ...] = ()
@@ -114,6 +116,11 @@ def check_name(name: str) -> str:
         advice = f"Use {_NAME_RULE}, and no Windows device name."
         raise Refusal("build", "invalid_request", f"{name!r} cannot name an environment.", advice)
     return name
+
+
+def aliases_in(words: Iterable[str]) -> dict[str, str]:
+    """Read words such as `http://localhost:3000=https://shop.example`."""
+    return {alias: origin for alias, _, origin in (word.partition("=") for word in words)}
 
 
 def expand(folder: Path, patterns: Iterable[str]) -> tuple[Path, ...]:

@@ -192,7 +192,7 @@ def tasks(job: Context) -> Product:
 
 _PRIVACY = ("keep_secrets", "secret", "not_secret", "anonymise")
 STAGES = {
-    "inspect": Stage(inspect, (), ("captures", *_PRIVACY), lambda recipe: recipe.captures),
+    "inspect": Stage(inspect, (), ("captures", "aliases", *_PRIVACY), lambda recipe: recipe.captures),
     "manifest": Stage(
         manifest,
         ("inspect",),
@@ -222,7 +222,7 @@ STAGES = {
     "verifier": Stage(verifier, ("authenticate",)),
     "bundle": Stage(bundle, ("authenticate", "verifier"), ("package", "agent_tasks")),
     "tasks": Stage(tasks, ("authenticate",), ("task_count", "task_seed", "task_start")),
-    "fidelity": Stage(fidelity, ("authenticate",), ("probes", *_PRIVACY), lambda recipe: recipe.probes),
+    "fidelity": Stage(fidelity, ("authenticate",), ("probes", "aliases", *_PRIVACY), lambda recipe: recipe.probes),
 }
 BUILD = ("inspect", "manifest", "state", "start", "authenticate", "verifier", "bundle")
 """The stages behind a bundle, in order."""
