@@ -99,7 +99,8 @@ def _report(
     recipe = replace(recipe, anonymise=anonymise or recipe.anonymise, **_options.chosen(corrections))
     recipe = replace(recipe, probes=tuple(probes or recipe.probes))
     if recipe.captures[0].is_dir():
-        served = resolve(recipe.captures[0], writes=writes, anonymise=anonymise, **corrections | {"aliases": None})
+        del corrections["aliases"]  # A bundle is built already, so they are for its probes alone.
+        served = resolve(recipe.captures[0], writes=writes, anonymise=anonymise, **corrections)
     else:
         served = served_by(_options.job_of(replace(recipe, writes=writes or recipe.writes), cache))
     recordings = read_probes(recipe.probes, recipe)
