@@ -10,6 +10,8 @@ from reapipe.manifest import overrides, traffic
 from reapipe.manifest.document import Manifest
 from reapipe.manifest.former import fits, former_tools, renamed_with_former
 from reapipe.manifest.grouping import Grouping, Revise
+from reapipe.manifest.lock.document import Lock
+from reapipe.manifest.lock.tools import LockedNames, forwarding
 from reapipe.manifest.operations import linked
 from reapipe.manifest.origins import choose_origins
 from reapipe.manifest.rules import RULES
@@ -37,6 +39,7 @@ def build_manifest(
     templates: Sequence[str] = (),
     names: Mapping[str, str] = _NOTHING,
     descriptions: Mapping[str, str] = _NOTHING,
+    lock: Lock | None = None,
     ignore: Collection[str] = (),
     dialects: Collection[str] | None = None,
     revise: Revise | None = None,
@@ -44,7 +47,7 @@ def build_manifest(
     """One tool for each route and operation of the capture's API. docs/tools.md describes the overrides."""
     if unknown := [rule for rule in rules if rule not in RULES]:
         raise overrides.invalid(f"There is no template rule {unknown[0]!r}.", f"The rules are {', '.join(RULES)}.")
-    origin, *others = own = choose_origins(capture.records, origin, other_origins)
+    origin, *others = own = choose_origins(capture.records, origin, other_origins, lock.origin if lock else "")
     hosts = {"hosts": Hosts.of(origin, others)} if others else {}
     wire = Wire.spoken_in(_usable(capture.records, *own), DIALECTS if dialects is None else _known(dialects), **hosts)
     calls = wire.calls(capture.records)
@@ -59,9 +62,17 @@ def build_manifest(
     if len(tools) > MAX_TOOLS:
         raise _too_many(tools)
     former = former_tools(wire, exchanges, rules, templates, ignore)
+    if lock:
+        locked = LockedNames(lock, records, ignore)
+        tools, former = locked.applied(tools, former)
+        names, descriptions = locked.rekeyed(names), locked.rekeyed(descriptions)
+        operations = operations and list(map(locked.with_parameters, operations))
     tools, former, listed = renamed_with_former(tools, former, names, descriptions)
+    tools, kept = [tool for tool in tools if not tool.is_replaced], [tool for tool in tools if tool.is_replaced]
     if operations is not None:
         tools, operations = linked(tools, operations, [record.ordinal for record in records])
+    if kept:
+        tools, operations = [*tools, *forwarding(kept, tools)], operations or tools
     return Manifest(
         name=traffic.name_of(origin),
         origin=origin,

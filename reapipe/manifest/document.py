@@ -20,7 +20,7 @@ class Manifest(Struct, frozen=True, omit_defaults=True):
     dialects: dict[str, Json] = {}
     """Those that the application speaks, each with what it learned from the recording."""
     operations: tuple[Tool, ...] = ()
-    """What the model learns, where conventions make that differ from the tools."""
+    """What the model learns, where conventions or a lock make that differ from the tools."""
     former: tuple[Tool, ...] = ()
     """The tools of the same calls without dialects, where no tool has their name. They can still be called."""
     former_listed: tuple[str, ...] = ()

@@ -43,7 +43,7 @@ def renamed_with_former(
 ) -> tuple[list[Tool], list[Tool], list[str]]:
     """Name the tools, and apply the overrides to them and to the former tools whose names they do not have.
 
-    Gives both, and the names of the former tools that an override speaks of.
+    Gives both, and the names of the former tools that an override or the lock speaks of.
     """
     own = {label for tool in named(tools) for label in overrides.labels(tool)}
     former = [tool for tool in former if tool.name not in own]
@@ -52,7 +52,9 @@ def renamed_with_former(
     keys |= set(their_names.values())
     their_descriptions = {key: words for key, words in descriptions.items() if key in keys}
     renamed = overrides.rename(former, their_names, their_descriptions)
-    listed = [one.name for one in renamed if one.description is not None or one.name in their_names.values()]
+    listed = [
+        one.name for one in renamed if one.locked or one.description is not None or one.name in their_names.values()
+    ]
     tools = overrides.rename(
         named(tools, taken=listed),
         {key: name for key, name in names.items() if key not in their_names},

@@ -36,7 +36,7 @@ class FormerNames:
             if (former.method, len(former.segments)) == (request.method, len(segments)):
                 pairs = zip(former.segments, segments, strict=True)
                 route = tuple(given if isinstance(part, str) else part for part, given in pairs)
-                return named([replace(former, segments=route)])[0].name
+                return named([replace(former, segments=route, locked=None)])[0].name
         return None
 
     @cached_property

@@ -103,10 +103,10 @@ def _tools(records: Sequence[Record], templates: Mapping[Ordinal, Template], ign
     roots = {template[:1] for (template, _), calls in groups.items() if any(map(traffic.is_json, calls))}
     for (template, _), calls in groups.items():
         if any(traffic.is_api_call(call) or (template[:1] in roots and traffic.is_plain(call)) for call in calls):
-            yield _tool(template, calls, ignore)
+            yield tool_of(template, calls, ignore)
 
 
-def _tool(template: Template, records: list[Record], ignore: Collection[str]) -> Tool:
+def tool_of(template: Template, records: list[Record], ignore: Collection[str]) -> Tool:
     first = records[0].request
     tool = Tool("", first.method, template, tuple(record.ordinal for record in records))
     values = [path_values(tool, record.request.path) or {} for record in records]

@@ -16,7 +16,10 @@ SAFE_NAME = re.compile(r"[a-z][a-z0-9_]{0,39}")
 
 
 def named(tools: Iterable[Tool], taken: Iterable[str] = ()) -> list[Tool]:
-    """The tools in order, each with the first of its candidate names that is free and that no other also wants."""
+    """The tools in order, each with the first of its candidate names that is free and that no other also wants.
+
+    A locked tool keeps its name.
+    """
     tools = sorted(tools, key=lambda tool: (tool.template, tool.method, tool.operation or "", tool.records))
     candidates = [[name for name in _candidates(tool) if SAFE_NAME.fullmatch(name)] for tool in tools]
     while True:
@@ -30,6 +33,8 @@ def named(tools: Iterable[Tool], taken: Iterable[str] = ()) -> list[Tool]:
 
 def _candidates(tool: Tool) -> list[str]:
     """From the most readable name to one that is unique whatever else was recorded."""
+    if tool.locked:
+        return [tool.name]
     literals = [unquote(part if isinstance(part, str) else part.suffix) for part in tool.segments]
     every = [name for literal in literals if (name := snake(literal))]
     plain = [snake(literal.removesuffix(".json")) for literal in literals if not conventions.is_version(literal)]

@@ -9,10 +9,18 @@ from reapipe.manifest import overrides, traffic
 from reapipe.model.exchange import Record
 
 
-def choose_origins(records: Sequence[Record], origin: str | None, others: Sequence[str] | None) -> list[str]:
-    """The main origin, and then the others. Unless the user names any, those are the JSON APIs of its site."""
+def choose_origins(
+    records: Sequence[Record], origin: str | None, others: Sequence[str] | None, locked: str = ""
+) -> list[str]:
+    """The main origin, and then the others. Unless the user names any, those are the JSON APIs of its site.
+
+    The one that is `locked` stays the main one for as long as it has a JSON call.
+    """
     recorded = dict.fromkeys(record.origin for record in records)
-    main = traffic.main_origin(records) if origin is None else overrides.choose_origin(origin, recorded)
+    if origin is not None:
+        main = overrides.choose_origin(origin, recorded)
+    else:
+        main = locked if locked and locked in traffic.json_origins(records) else traffic.main_origin(records)
     if others is not None or origin is not None:
         return list(dict.fromkeys([main, *(overrides.choose_origin(other, recorded) for other in others or ())]))
     return [

@@ -1,6 +1,7 @@
 """The routes of an application, one tool each."""
 
 from itertools import takewhile
+from typing import TypeAlias
 
 from msgspec import Struct
 
@@ -10,6 +11,10 @@ from reapipe.model.members import Member
 
 CALLER = "caller"
 """The rule of a parameter that says who asks, such as a tenant. A call is made within it, and is not about it."""
+
+
+ArgumentNames: TypeAlias = dict[str, dict[str, str]]
+"""The name of each argument, by its place and its key in the request: `{"query": {"page[size]": "page_size"}}`."""
 
 
 class Parameter(Struct, frozen=True, omit_defaults=True):
@@ -25,6 +30,16 @@ class Parameter(Struct, frozen=True, omit_defaults=True):
 
     def __str__(self) -> str:
         return f"{{{self.name}}}{self.suffix}"
+
+
+class Locked(Struct, frozen=True, omit_defaults=True):
+    """What a lock file says of a tool."""
+
+    name: str
+    """Its name there. A pipeline file may give it another."""
+    arguments: ArgumentNames = {}
+    is_replaced: bool = False
+    """Whether other tools have taken over its calls, so that only the lock keeps it."""
 
 
 class Tool(Struct, frozen=True, omit_defaults=True):
@@ -49,6 +64,11 @@ class Tool(Struct, frozen=True, omit_defaults=True):
     """The operations of the model that answer it, if that is not just the one of its own name."""
     declared: dict[str, Member] = {}
     """What the application's OpenAPI document says of its requests."""
+    locked: Locked | None = None
+
+    @property
+    def is_replaced(self) -> bool:
+        return self.locked is not None and self.locked.is_replaced
 
     @property
     def parameters(self) -> tuple[Parameter, ...]:
