@@ -30,17 +30,21 @@ class Admission:
         self._check_patterns([tool.name for tool in (*api.tools, *api.former)])
         operations = {tool.name for tool in environment.tools}
         served = [tool for tool in api.tools if not operations.isdisjoint(_uses([tool]))]
-        self.tools = [tool for tool in served if self._admits(tool)]
-        """The admitted ones among those that are served."""
+        barred = _uses(tool for tool in served if not tool.is_replaced and self._is_excluded(tool.name))
+        self.tools = [
+            tool for tool in served if self._admits(tool) and (not tool.is_replaced or barred.isdisjoint(tool.uses))
+        ]
+        """The admitted ones among those that are served. One that a lock keeps is excluded with its successor."""
         self.successors: dict[str, list[Tool]] = defaultdict(list)
         """For each admitted former name, the tools whose calls it may make."""
-        for tool in (tool for tool in served if api.former or self.is_selective):
+        for tool in (tool for tool in served if (api.former or self.is_selective) and not tool.is_replaced):
             for name in self._names.of(tool):
                 if self._is_included(name, tool.name) and not self._is_excluded(name, tool.name):
                     self.successors[name].append(tool)
         self._admitted = {tool.name for tool in self.tools}
         self._refused = {tool.name for tool in served} - self._admitted
-        self.left_out = operations - _uses(self.tools) if self.is_selective else set()
+        current = (tool for tool in self.tools if not tool.is_replaced)
+        self.left_out = operations - _uses(current) if self.is_selective else set()
         """The operations that no admitted tool uses."""
         if self.is_selective and not (self.tools or self.stand_ins):
             raise Refusal("authenticate", "invalid_request", "--include and --exclude leave no tool that is served.")

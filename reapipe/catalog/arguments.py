@@ -77,12 +77,17 @@ class Signature:
         queries = {*tool.ignored, *(key for place, key, _ in known if place == "query")}
         self._declared = declared
         self._unrecorded = [Argument("query", key) for key in names_within(declared, "/query") if key not in queries]
-        self._arguments = _named([*known, Argument("result", "select"), *self._unrecorded])
+        self._arguments = _named([*known, Argument("result", "select"), *self._unrecorded], tool)
         self._names = {(argument.place, argument.key): name for name, argument in self._arguments.items()}
         self._path_keys = {self._names["path", parameter.name]: parameter.name for parameter in tool.parameters}
         self._long_integers = examples if bodies.holds_long_integers(examples) else ()
         self.select = self._names["result", "select"]
         """The name of the argument that selects part of the answer."""
+
+    @property
+    def names(self) -> Mapping[tuple[Place, str], str]:
+        """The name of each argument, by its place and its key."""
+        return self._names
 
     @property
     def query_keys(self) -> list[str]:
@@ -248,19 +253,35 @@ def _envelope(tool: Tool, examples: Sequence[Json]) -> dict[str, Json]:
     return tool.envelope | ({"id": ids[0]} if ids else {})
 
 
-def _named(arguments: Sequence[Argument]) -> dict[str, Argument]:
-    """Give each argument a name that every client accepts. Names that need no change are taken first."""
-    positions: dict[str, int] = {}
-    for position, (place, key, _) in sorted(enumerate(arguments), key=lambda pair: _clean(pair[1].key) != pair[1].key):
+def _named(arguments: Sequence[Argument], tool: Tool) -> dict[str, Argument]:
+    """Give each argument a name that every client accepts. Names that need no change are taken first.
+
+    A locked argument has its name before all those, and stays though nothing shows it any more.
+    """
+    locked = _locked_names(tool)
+    known = {(place, key) for place, key, _ in arguments}
+    arguments = [*arguments, *(Argument(*where) for where in sorted(locked.keys() - known))]
+    positions = {locked[place, key]: at for at, (place, key, _) in enumerate(arguments) if (place, key) in locked}
+    unnamed = (pair for pair in enumerate(arguments) if (pair[1].place, pair[1].key) not in locked)
+    for position, (place, key, _) in sorted(unnamed, key=lambda pair: _clean(pair[1].key) != pair[1].key):
         prefix, clean = "request" if place == "body" else place, _clean(key)
         numbered = (f"{prefix}_{number}" for number in count(position + 1))
         choices = chain((clean, f"{prefix}_{clean}") if clean else (), numbered)
-        name = next(name for name in choices if _is_portable(name) and name not in positions)
+        name = next(name for name in choices if is_portable(name) and name not in positions)
         positions[name] = position
     return {name: arguments[positions[name]] for name in sorted(positions, key=positions.__getitem__)}
 
 
-def _is_portable(name: str) -> bool:
+def _locked_names(tool: Tool) -> dict[tuple[Place, str], str]:
+    """A tool takes either a body or its members."""
+    places = tool.locked.arguments.items() if tool.locked else ()
+    fitting = (
+        (cast(Place, place), names) for place, names in places if place != ("body" if tool.envelope else "member")
+    )
+    return {(place, key): name for place, names in fitting for key, name in names.items()}
+
+
+def is_portable(name: str) -> bool:
     """The agentenv gateway makes each argument a pydantic field, and pydantic keeps `model_` to itself."""
     return bodies.PORTABLE_NAME.fullmatch(name) is not None and not name.startswith("model_")
 

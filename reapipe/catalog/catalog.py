@@ -79,7 +79,8 @@ class Catalog:
         own = environment.router.tools, environment.records
         self.environment, self.api = environment, api or Api(Wire({}), *own, *own, targets_of(environment.records))
         self.presenter = Presenter(self.api.targets, evidence_id, answers, limit)
-        self._router = Router(self.api.tools) if self.api.wire.conventions.dialects else environment.router
+        current = (tool for tool in self.api.tools if not tool.is_replaced)
+        self._router = Router(current) if self.api.wire.conventions.dialects else environment.router
         self._uses = {tool.name: tool.uses or (tool.name,) for tool in self.api.tools}
         self._parameters = Parameters(environment.model.shapes if environment.model else {})
         self._calls = {record.ordinal: anonymous(record) for record in self.api.calls}
@@ -162,7 +163,7 @@ class Catalog:
             send = partial(episode.call, match=match)
             answer = episode.atomically(request, partial(doubting, stated, match, episode, send))
         else:
-            answer = episode.call(request, match)
+            answer = episode.call(request, None if signature.tool.is_replaced else match)
         entities = self._entities(answer, before if answer.view == "delete" else episode.state) if answer.rows else []
         return self.presenter.result(request, answer, signature.select, pointer or "", entities)
 
@@ -182,6 +183,10 @@ class Catalog:
             return refused or self._answer(episode, partial(send_operation, call), call)
 
         return episode.atomically(request, partial(wire.transport.answer, send=send_call, episode=episode))
+
+    def signature(self, tool: Tool) -> Signature:
+        """That of any tool or former tool, be it served or not."""
+        return self.former.signature(tool.name) if tool in self.api.former else self._signature_of(tool)
 
     def arguments(self, request: Request) -> tuple[str, dict[str, Json]] | None:
         """The tool call that makes this request, or None when no tool of this catalog has its route."""

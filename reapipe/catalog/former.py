@@ -36,7 +36,7 @@ class FormerTools:
     def signature(self, name: str) -> Signature:
         """It also takes the query parameters of its successors, which may have been recorded for another tenant."""
         if name not in self._signatures:
-            learned = [key for tool in self.successors[name] for key in self._signature_of(tool).query_keys]
+            learned = [key for tool in self.successors.get(name, ()) for key in self._signature_of(tool).query_keys]
             chosen = self._api.wire.chosen_headers
             self._signatures[name] = Signature(self._tools[name], self.records(name), {}, learned, chosen)
         return self._signatures[name]
