@@ -15,6 +15,7 @@ from reapipe.learn.declared.placing import is_within_parent, table_called
 from reapipe.learn.declared.survey import Survey
 from reapipe.learn.facts import Declared
 from reapipe.learn.fit import Fitted, Traffic, fit
+from reapipe.learn.locked_names import Origins, naming, with_origins
 from reapipe.learn.repair import fit_and_repair
 from reapipe.learn.schema import Decision, Schema
 from reapipe.mistakes import Mistake
@@ -28,16 +29,21 @@ KEYS: Place = ("keys",)
 
 
 def learn_as_told(
-    records: Sequence[Record], tools: Sequence[Tool], declared: Declared, keys: Mapping[str, str] | None = None
+    records: Sequence[Record],
+    tools: Sequence[Tool],
+    declared: Declared,
+    keys: Mapping[str, str] | None = None,
+    locked: Origins | None = None,
 ) -> Model:
     """A model that holds its schema. `keys` are further lines: a table's key, with commas between its members."""
-    first = fit_and_repair(Traffic(records, tools, declared={}))
+    first = fit_and_repair(Traffic(records, tools, declared={}, fixed=naming(locked)))
     lines = _key_lines(keys or {}, declared, _survey(first))
     try:
-        return _corrected(first, Traffic(records, tools, declared={**lines, **declared}))
+        model = _corrected(first, Traffic(records, tools, {**lines, **declared}, naming(locked)))
     except Mistake as mistake:
         is_of_keys = any(place[: len(mistake.place)] == mistake.place for place in lines if place not in declared)
         raise Mistake(KEYS, str(mistake)) if is_of_keys else mistake from None
+    return model if locked is None else with_origins(model, first.schema)
 
 
 def _key_lines(keys: Mapping[str, str], declared: Declared, survey: Survey) -> Declared:

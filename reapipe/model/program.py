@@ -160,3 +160,5 @@ class Model(Struct, frozen=True, omit_defaults=True):
     """The tables and columns that the user's rules fill from the clock or with a new token."""
     schema: tuple[Section, ...] = ()
     """The user's lines among the inferred ones, if it was learned with a schema."""
+    origins: dict[str, tuple[str, ...]] = {}
+    """Where each table came from before the user's schema had its say, if it was learned with a lock."""
