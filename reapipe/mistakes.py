@@ -43,12 +43,12 @@ def text_of(stage: str, file: Path) -> str:
 
 
 @contextmanager
-def located(stage: str, file: Path) -> Iterator[None]:
+def located(stage: str, file: Path, *, is_toml: bool = False) -> Iterator[None]:
     """Turn a `Mistake` in a TOML, JSON or YAML file into a refusal that has its line."""
     try:
         yield
     except Mistake as mistake:
-        find_line = toml_line if file.suffix.lower() in (".toml", ".lock") else _yaml_line
+        find_line = toml_line if is_toml or file.suffix.lower() == ".toml" else _yaml_line
         raise refusal_at(stage, file, find_line(text_of(stage, file), mistake.place), str(mistake)) from mistake
 
 

@@ -103,6 +103,11 @@ class Served(msgspec.Struct, frozen=True, eq=False):
         return self.catalog.api.wire
 
     @property
+    def is_locked(self) -> bool:
+        """Whether it was built with a lock file."""
+        return any(tool.locked for tool in self.catalog.api.tools)
+
+    @property
     def writes(self) -> Writes:
         """`inferred` if any served tool is an inferred write, and else `confirmed`."""
         coverage = self.environment.coverage

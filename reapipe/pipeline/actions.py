@@ -9,7 +9,7 @@ from typing import NamedTuple
 from reapipe import jsontext
 from reapipe.jsontext import Json
 from reapipe.pipeline.job import Job
-from reapipe.pipeline.outputs import write_output
+from reapipe.pipeline.outputs import update_lock, write_output
 from reapipe.pipeline.plan import plan as plan_of
 from reapipe.pipeline.stages import STAGES
 
@@ -21,6 +21,7 @@ class Action(NamedTuple):
 
 def build(job: Job) -> bool:
     """Write each environment's bundle."""
+    update_lock(job)
     return write_output(job)
 
 
@@ -79,5 +80,6 @@ def perform(job: Job, step: str, serving: dict[str, Json]) -> dict[str, Json]:
         job.run(step)
     else:
         result = ACTIONS[step].run(job, **(serving if step == "serve" else {}))
-    values: dict[str, Json] = jsontext.to_builtins({"entries": job.entries, "ran": job.ran, "result": result})
+    told = {"entries": job.entries, "ran": job.ran, "lock": job.lock_changes, "result": result}
+    values: dict[str, Json] = jsontext.to_builtins(told)
     return values

@@ -72,6 +72,7 @@ class Batch:
             job = self.jobs[label]
             job.entries |= msgspec.convert(values["entries"], dict[str, Entry])
             job.ran = list(dict.fromkeys([*job.ran, *values["ran"]]))
+            job.lock_changes = values["lock"] or job.lock_changes
 
     def failed(self, label: str, refusal: Refusal) -> None:
         self.refusals.setdefault(label, refusal)
@@ -84,10 +85,13 @@ class Batch:
         return list(outputs.left_behind(self.cache, self.declared, current))
 
     def _claim(self, job: Job) -> None:
-        """Refuse a job whose name or output folder another job of this run has."""
-        for claim, what in ((job.name, "name"), (outputs.folder_of(job), "folder")):
+        """Refuse a job whose name, output folder or lock file another job of this run has."""
+        claims: list[tuple[str | Path, str]] = [(job.name, "name"), (outputs.folder_of(job), "folder")]
+        claims += [(job.recipe.lock.resolve(), "lock file")] if job.recipe.lock else []
+        for claim, what in claims:
             first = self._claims.setdefault(claim, job.recipe)
             if first is not job.recipe:
                 cause = f"{first.captures[0]} and {job.recipe.captures[0]} both have the {what} {claim}."
-                advice = 'Give each its own in the pipeline file; with a glob, write name = "{file}".'
+                example = 'lock = "{file}.lock"' if what == "lock file" else 'name = "{file}"'
+                advice = f"Give each its own in the pipeline file; with a glob, write {example}."
                 raise Refusal("build", "configuration_invalid", cause, advice)

@@ -11,8 +11,8 @@ import msgspec
 from reapipe.capture.document import Notice
 from reapipe.jsontext import Json
 from reapipe.pipeline.job import Job
-from reapipe.pipeline.outputs import folder_of, write_output
-from reapipe.pipeline.plan import Step, steps
+from reapipe.pipeline.outputs import folder_of, update_lock, write_output
+from reapipe.pipeline.plan import Step, lock_report, steps
 from reapipe.pipeline.summary import Summary
 
 VERSION = 1
@@ -28,6 +28,7 @@ def build(job: Job, *, user_owned: bool = False) -> dict[str, Json]:
     planned = job.cache.read_only
     if user_owned and not planned:
         check_destination(folder_of(job), replace_own=False)
+    update_lock(job)
     job.ensure("bundle")
     report = build_report(job, steps(job), planned=planned)
     if planned:
@@ -53,6 +54,7 @@ def build_report(job: Job, stages: Iterable[Step], *, planned: bool = False) -> 
         "package_source": {"kind": "file", "name": package.name} if package else {"kind": "running"},
         "stages": list(stages),
         "files": job.evidence("bundle").result["files"],
+        **lock_report(job),
         "warnings": [*_naming(job), *summary.warnings],
         "next": [shlex.join([*_command(), "serve", str(folder)]), shlex.join(["agent-env", "run", str(folder)])],
     }

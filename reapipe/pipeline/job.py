@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, ClassVar
 import msgspec
 
 from reapipe.jsontext import Json
+from reapipe.mistakes import refusal_at
 from reapipe.pipeline.cache import Cache, Entry, key_location
 from reapipe.pipeline.crashes import as_refusals, is_debugging
 from reapipe.pipeline.digests import digest
@@ -38,12 +39,32 @@ class Job:
         self.inputs: dict[str, Inputs] = {}
         self.keys: dict[str, str] = {}
         self.ran: list[str] = []
+        self.lock_changes: dict[str, Json] | None = None
+        """What a build did to the lock file."""
         self._products: dict[str, Product] = {}
         self._served: Served | None = None
 
     @cached_property
     def name(self) -> str:
         return choose_name(self.recipe, self.ensure("manifest").facts["name"])
+
+    @cached_property
+    def lock(self) -> bytes:
+        """The lock file's content. It is read once, since a build replaces it while other tasks may be running."""
+        return self.read_lock()
+
+    def read_lock(self) -> bytes:
+        try:
+            return self.recipe.lock.read_bytes() if self.recipe.lock and self.recipe.lock.exists() else b""
+        except OSError as error:
+            raise refusal_at("manifest", str(self.recipe.lock), None, f"Cannot read it: {error.strerror}.") from error
+
+    def relock(self, content: bytes) -> None:
+        """Go on with another lock, and forget what was made with this one."""
+        self.lock, self._served = content, None
+        for stage in STAGES.keys() - {"inspect"}:
+            for known in (self.entries, self.inputs, self.keys, self._products):
+                known.pop(stage, None)
 
     def find(self, stage: str) -> Entry | None:
         """The stage's entry, if it and all before it are done. Opens no Evidence."""
@@ -81,7 +102,7 @@ class Job:
         files = {path: digest(file) for path, file in product.files.items()}
         entry = Entry(product.evidence.id, digest(content), product.facts, files, attachments)
         self.entries[stage], self._products[stage] = entry, product
-        self.ran.append(stage)
+        self.ran += [stage] * (stage not in self.ran)
         self.cache.write(entry.location, content)
         for path, location_of_file in self.file_locations(stage).items():
             if not self.cache.holds(location_of_file, files[path]):
@@ -204,6 +225,8 @@ class Job:
             from reapipe.start_data.files import table_files
 
             return [self._file(stage, path, named=True) for path in table_files(value)]
+        if option == "lock":
+            return value and digest(self.lock)
         if isinstance(value, Path):
             return self._file(stage, value, named=option in ("package", "rules"))
         if option in ("captures", "probes"):

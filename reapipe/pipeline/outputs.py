@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
-from msgspec import Struct
+from msgspec import Struct, to_builtins
 
 from reapipe.pipeline.cache import Cache
 from reapipe.pipeline.digests import digest
@@ -55,6 +55,16 @@ def is_up_to_date(job: Job) -> bool:
     """Whether the folder holds the bundle and the cache records that, so `write_output` has nothing to do."""
     last = last_record(job) if is_written(job) else None
     return last is not None and last == _record(job, last.inputs)
+
+
+def update_lock(job: Job) -> None:
+    """Bring the lock file up to date, unless the last build did so and nothing has changed since."""
+    if job.recipe.lock and not job.recipe.manifest:
+        job.lock_changes = {"added": {"tools": [], "arguments": [], "tables": []}, "not_kept": []}
+        if not is_up_to_date(job):
+            from reapipe.pipeline.lock_update import update
+
+            job.lock_changes = to_builtins(update(job))
 
 
 def write_output(job: Job) -> bool:

@@ -8,7 +8,7 @@ from msgspec import Struct
 from reapipe.jsontext import Json
 from reapipe.pipeline.cache import Cache
 from reapipe.pipeline.job import Inputs, Job
-from reapipe.pipeline.outputs import folder_of, is_written, last_record
+from reapipe.pipeline.outputs import folder_of, is_written, last_record, update_lock
 from reapipe.pipeline.stages import BUILD, wanted
 
 
@@ -18,19 +18,26 @@ class Step(Struct, frozen=True):
     why: str = ""
 
 
-class Plan(Struct, frozen=True):
+class Plan(Struct, frozen=True, omit_defaults=True):
     directory: str
     steps: tuple[Step, ...]
     files: list[dict[str, Json]]
     """What would be written: nothing, where the folder is up to date."""
+    lock: dict[str, Json] | None = None
 
 
 def plan(job: Job) -> Plan:
     """Plan a job, with a cache that it cannot write to."""
     job = Job(job.recipe, Cache(job.cache.root, read_only=True))
+    update_lock(job)
     job.ensure("bundle")
     files = [] if is_written(job) else job.evidence("bundle").result["files"]
-    return Plan(str(folder_of(job)), steps(job), files)
+    return Plan(str(folder_of(job)), steps(job), files, **lock_report(job))
+
+
+def lock_report(job: Job) -> dict[str, Json]:
+    """The member `lock` of a report, if the build has a lock file."""
+    return {"lock": {"file": str(job.recipe.lock), **job.lock_changes}} if job.lock_changes else {}
 
 
 def steps(job: Job) -> tuple[Step, ...]:

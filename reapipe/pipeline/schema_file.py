@@ -12,6 +12,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue, V
 from reapipe import file_errors
 from reapipe.jsontext import Json
 from reapipe.learn.correction import KEYS, learn_as_told
+from reapipe.learn.locked_names import Origins
 from reapipe.manifest.api import Api
 from reapipe.mistakes import Mistake, located, refusal_at, text_of, toml_line, unknown
 from reapipe.model.program import Model, OnDelete
@@ -66,14 +67,14 @@ class _File(_Part):
     tools: dict[str, _Tool] = {}
 
 
-def learn_corrected(api: Api, recipe: Recipe) -> Model:
+def learn_corrected(api: Api, recipe: Recipe, locked: Origins | None) -> Model:
     """Learn with a recipe's `schema` and `keys`. A line that the capture contradicts gets its number."""
     file = recipe.schema
     text = text_of("state", file) if file else ""
     with located("state", file) if file else nullcontext():
         declared = _lines(text, file) if file else {}
         try:
-            model = learn_as_told(api.plain, api.operations, declared, recipe.keys)
+            model = learn_as_told(api.plain, api.operations, declared, recipe.keys, locked)
         except Mistake as mistake:
             if mistake.place == KEYS:
                 raise Refusal("state", "configuration_invalid", str(mistake), "Correct `keys`.") from mistake

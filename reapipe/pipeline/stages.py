@@ -4,6 +4,7 @@ Each function imports what it needs, so that a build with nothing to do imports 
 """
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from reapipe.evidence import Evidence
     from reapipe.manifest.api import Api
     from reapipe.manifest.document import Manifest
+    from reapipe.manifest.lock.document import Lock
     from reapipe.model.program import Model
 
 
@@ -31,6 +33,9 @@ class Context(Protocol):
 
     @property
     def name(self) -> str: ...
+
+    @property
+    def lock(self) -> bytes: ...
 
     def evidence(self, stage: str) -> "Evidence": ...
 
@@ -87,15 +92,14 @@ def manifest(job: Context) -> Product:
             key: names for key in ("other_origins", "dialects") if (names := getattr(recipe, key)) is not None
         }
         capture = capture_of(job)
+        build = partial(build_manifest, capture, rules=rules, lock=lock_of(job) if recipe.lock else None, **overrides)
         if recipe.openapi:
             from reapipe.openapi.reading import Reading
 
             document = Reading(recipe.openapi, capture)
-            made = document.added_to(
-                build_manifest(capture, rules=rules, revise=document.routes.templates, **overrides)
-            )
+            made = document.added_to(build(revise=document.routes.templates))
         else:
-            made = build_manifest(capture, rules=rules, **overrides)
+            made = build()
         evidence = _seal(job, "manifest", {"template_rules": made.template_rules, **overrides}, made)
     return Product(evidence, {"name": evidence.result_as(Manifest).name})
 
@@ -111,7 +115,7 @@ def state(job: Context) -> Product:
     parameters = {"template_rules": routes.template_rules, **_chosen(job.recipe, ("keys",))}
     try:
         with as_refusals("state"):
-            model = _learn(api, job.recipe)
+            model = _learn(api, job)
     except Refusal as refusal:
         if refusal.code != "unsupported_target":
             raise
@@ -198,6 +202,7 @@ STAGES = {
         ("inspect",),
         (
             "manifest",
+            "lock",
             "template_rules",
             "origin",
             "templates",
@@ -209,7 +214,7 @@ STAGES = {
             "openapi",
         ),
     ),
-    "state": Stage(state, ("inspect", "manifest"), ("state", "keys", "schema")),
+    "state": Stage(state, ("inspect", "manifest"), ("state", "lock", "keys", "schema")),
     "start": Stage(
         start,
         ("inspect", "manifest", "state"),
@@ -245,6 +250,12 @@ def manifest_of(job: Context) -> "Manifest":
     return job.evidence("manifest").result_as(Manifest)
 
 
+def lock_of(job: Context) -> "Lock":
+    from reapipe.pipeline.lock_file import parse
+
+    return parse(job.recipe.lock or Path(), job.lock)
+
+
 def generated_tasks(served: "Served", count: int, seed: int, start: int | None) -> dict[str, Json]:
     from reapipe.tasks import tasks_document
     from reapipe.tasks.selection import select_tasks
@@ -273,14 +284,17 @@ def _in_order(rules: Sequence[str], known: Sequence[str]) -> list[str]:
     return sorted(rules, key=lambda rule: known.index(rule) if rule in known else -1)
 
 
-def _learn(api: "Api", recipe: Recipe) -> "Model":
+def _learn(api: "Api", job: Context) -> "Model":
     from reapipe.learn import learn
+    from reapipe.manifest.lock.tables import locked_origins
 
+    recipe = job.recipe
+    locked = locked_origins(lock_of(job), api) if recipe.lock else None
     if not (recipe.schema or recipe.keys):
-        return learn(api.plain, api.operations)
+        return learn(api.plain, api.operations, locked=locked)
     from reapipe.pipeline.schema_file import learn_corrected
 
-    return learn_corrected(api, recipe)
+    return learn_corrected(api, recipe, locked)
 
 
 def _seal(job: Context, operation: str, parameters: Json, result: object) -> "Evidence":

@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 import msgspec
 
+from reapipe.cli.text.lock import lock_lines
 from reapipe.cli.text.terminal import counted, print_json, say, table, tell
 from reapipe.jsontext import Json
 from reapipe.model.reproduction import POOR_BELOW, Reproduction
 from reapipe.pipeline.batch import Batch
 from reapipe.pipeline.job import Job
 from reapipe.pipeline.outputs import folder_of
-from reapipe.pipeline.plan import Plan, Step
+from reapipe.pipeline.plan import Plan, Step, lock_report
 from reapipe.pipeline.stages import BUILD, STAGES, wanted
 
 VERSION = 1
@@ -98,7 +99,7 @@ def _failure(row: Row) -> str:
 
 def _build_row(job: Job, changed: bool | None) -> Row:
     counts = job.entries["authenticate"].facts
-    return {**counts, "directory": str(folder_of(job)), "changed": bool(changed), "ran": job.ran}
+    return {**counts, "directory": str(folder_of(job)), "changed": bool(changed), "ran": job.ran, **lock_report(job)}
 
 
 def _build_lines(rows: list[Row]) -> Iterator[str]:
@@ -116,6 +117,8 @@ def _build_lines(rows: list[Row]) -> Iterator[str]:
     counts = Counter("failed" if row["status"] == "failed" else row["changed"] for row in rows)
     total = counted(len(rows), "environment")
     yield f"\n{total}: {counts[True]} changed, {counts[False]} unchanged, {counts['failed']} failed."
+    for row in rows:
+        yield from lock_lines(row.get("lock"))
     yield "`doit build env=NAME` says what one of them serves, and what to record next."
     if poor := [row["label"] for row in rows if Reproduction(**row.get("reproduction", {})).is_poor]:
         yield f"warning (poor-copy): Under {POOR_BELOW}%: {', '.join(poor)}. `reapipe check NAME` lists the causes."

@@ -10,6 +10,7 @@ import msgspec
 
 from reapipe.cli.text import openapi
 from reapipe.cli.text.coverage import inexact
+from reapipe.cli.text.lock import lock_lines
 from reapipe.cli.text.terminal import counted, table
 from reapipe.jsontext import Json
 from reapipe.model.reproduction import Reproduction
@@ -31,6 +32,7 @@ def report_text(report: dict[str, Json]) -> str:
         _served(summary.coverage) if summary.coverage else [],
         [f"{openapi.headline(summary.openapi)} `reapipe coverage` lists them."] if summary.openapi else [],
         _hints(summary.coverage) if summary.coverage else [],
+        lock_lines(report.get("lock"), planned=planned),
         [f"conflict: {conflict}" for conflict in summary.conflicts],
         [f"warning ({notice.code}): {notice.message}" for notice in summary.warnings],
         plan_lines(Plan(report["directory"], msgspec.convert(report["stages"], tuple[Step, ...]), report["files"]))
@@ -44,6 +46,7 @@ def plan_lines(plan: Plan) -> Iterator[str]:
     yield from table([("", step.stage, step.action, step.why) for step in plan.steps])
     yield f"  Would write to {plan.directory}:" if plan.files else f"  {plan.directory} is up to date."
     yield from table([("", "", file["path"], f"{file['bytes']:,} bytes") for file in plan.files])
+    yield from (f"  {line}" for line in lock_lines(plan.lock, planned=True))
 
 
 def _reproduced(reproduction: Reproduction) -> Iterator[str]:
