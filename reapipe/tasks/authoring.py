@@ -13,7 +13,7 @@ from reapipe.episodes.rewards import reward
 from reapipe.episodes.starts import start_of, start_to_save
 from reapipe.episodes.task import Difficulty, Expected, Kind, Split, Step, Task
 from reapipe.jsontext import Json
-from reapipe.model.values import ABSENT, REST, Row, same, scalars, text
+from reapipe.model.values import ABSENT, REST, Row, as_list, same, scalars, text
 from reapipe.refusal import Refusal
 from reapipe.tasks.expectations import Difference, Expectations, RowId, differences
 from reapipe.tasks.repairs import repaired
@@ -28,6 +28,7 @@ def split_of(*names: str) -> Split:
 
 
 def assemble(
+    served: Served,
     instruction: str,
     kind: Kind,
     solution: Sequence[Step],
@@ -40,7 +41,8 @@ def assemble(
     effort = len(solution) + sum(change.required for change in expected.changes) + (kind in ("set", "chain"))
     difficulty: Difficulty = "easy" if effort <= 3 else "medium" if effort <= 6 else "hard"
     split = split_of(*targets[0]) if targets else split_of(instruction)
-    name = f"{kind}-{_digest([instruction, seed, jsontext.to_builtins(expected.changes), expected.answer])[:12]}"
+    outcome = _asked_for(expected) if served.is_locked else [jsontext.to_builtins(expected.changes), expected.answer]
+    name = f"{kind}-{_digest([instruction, seed, *outcome])[:12]}"
     return Task(
         name, instruction, kind, difficulty, split, tuple(solution), 20 + 4 * len(solution), expected, targets, seed
     )
@@ -72,7 +74,7 @@ def task_from_calls(
         "chain" if len({c.table for c in required}) > 1 else ("question", "write", "set")[min(len(required), 2)]
     )
     targets = [(change.table, change.row) for change in required if change.kind != "create"]
-    task = replace(assemble(instruction, kind, steps, expected, targets, seed), start=saved_start)
+    task = replace(assemble(served, instruction, kind, steps, expected, targets, seed), start=saved_start)
     if reward(environment, task, start, final, answer).value < 1:
         cause = f"The solution of {instruction!r} changes nothing that can be checked, and there is no answer."
         raise Refusal("tasks", "invalid_request", cause, "Give the calls that make the change, or the answer.")
@@ -119,6 +121,12 @@ def _asked(
             or sent & set(map(text, scalars(cells.get(name))))
         ]
         yield difference.row, named or changed * bool(old)
+
+
+def _asked_for(expected: Expected) -> list[Json]:
+    """In terms that no model has a say in: how many rows are to be created, updated or deleted, and the answer."""
+    required = sorted(change.kind for change in expected.changes if change.required)
+    return [required, sorted(map(text, as_list(expected.answer)))]
 
 
 def _digest(value: Json) -> str:

@@ -5,12 +5,11 @@ and values at random, makes its calls in the engine, and returns the instruction
 solution scores 1 and doing nothing scores 0.
 """
 
-import random
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import islice
-from typing import TypeAlias, TypeVar
+from typing import NamedTuple, TypeVar
 
 from reapipe import jsontext
 from reapipe.engine.scope import Unanswerable
@@ -22,11 +21,19 @@ from reapipe.tasks.authoring import assemble, split_of
 from reapipe.tasks.generator import questions, write_tasks
 from reapipe.tasks.generator.call_templates import CallTemplate
 from reapipe.tasks.generator.draft import Draft, UnfairTask
+from reapipe.tasks.generator.draws import ByName, Draws, InTurn
 from reapipe.tasks.generator.facts import Facts
 from reapipe.tasks.solving import Unsolved
 
 _T = TypeVar("_T")
-Maker: TypeAlias = Callable[[Draft], str]
+
+
+class Maker(NamedTuple):
+    name: str
+    """Such as `lookup issues`."""
+    kind: Kind
+    make: Callable[[Draft], str]
+
 
 _WRITES: Sequence[tuple[Kind, Callable[[Draft, CallTemplate], str]]] = (
     ("write", write_tasks.single_write),
@@ -59,7 +66,8 @@ def generate_tasks(served: Served, count: int, seed: int = 0, *, start: int | No
 class _Generator:
     def __init__(self, served: Served, seed: int, start: int | None) -> None:
         self._facts, self._start = Facts(served, start_of(served, start)), start
-        self._rng = random.Random(f"tasks/{seed}")
+        self._seed, self._attempts = f"tasks/{seed}", Counter[str]()
+        self._draws: Draws = ByName(self._seed) if served.is_locked else InTurn(self._seed)
         self._ids = served.environment.documents.ids(self._facts.view.state, self._facts.view.tables)
         self._made: set[str | bytes] = set()
 
@@ -70,7 +78,7 @@ class _Generator:
             for kind in _MIX:
                 while queue := queues[kind]:
                     maker = queue.popleft()
-                    if task := next(filter(None, (self._attempt(kind, maker) for _ in range(_MOST_ATTEMPTS))), None):
+                    if task := next(filter(None, (self._attempt(maker) for _ in range(_MOST_ATTEMPTS))), None):
                         queue.append(maker)
                         yield task
                         break
@@ -81,18 +89,30 @@ class _Generator:
             by_tool.setdefault(template.tool, []).append(template)
         tables = list(filter(self._facts.candidates, self._facts.view.tables))
         makers = [
-            (kind, partial(_with_one_of, templates, make)) for kind, make in _WRITES for templates in by_tool.values()
+            Maker(f"{make.__name__} {tool}", kind, partial(_with_one_of, templates, make))
+            for kind, make in _WRITES
+            for tool, templates in by_tool.items()
         ]
-        makers += [(kind, partial(_with_one_of, [table], ask)) for kind, ask in _QUESTIONS for table in tables]
-        self._rng.shuffle(makers)
-        return {kind: deque(maker for of, maker in makers if of == kind) for kind in _MIX}
+        makers += [
+            Maker(f"{ask.__name__} {table}", kind, partial(_with_one_of, [table], ask))
+            for kind, ask in _QUESTIONS
+            for table in tables
+        ]
+        makers = self._draws.shuffled(makers, lambda maker: maker.name)
+        return {kind: deque(maker for maker in makers if maker.kind == kind) for kind in _MIX}
 
-    def _attempt(self, kind: Kind, maker: Maker) -> Task | None:
+    def _draws_for(self, maker: Maker) -> Draws:
+        """With a lock, a draft depends on nothing but its maker and how many drafts that has made."""
+        self._attempts[maker.name] += 1
+        is_locked = isinstance(self._draws, ByName)
+        return ByName(f"{self._seed}/{maker.name}/{self._attempts[maker.name]}") if is_locked else self._draws
+
+    def _attempt(self, maker: Maker) -> Task | None:
         """A task from one run of a maker, or None if it is unfair, unsolvable or a repeat."""
-        facts, draft = self._facts, Draft(self._facts, self._rng)
+        facts, draft, kind = self._facts, Draft(self._facts, self._draws_for(maker)), maker.kind
         served, start = facts.served, facts.view.state
         try:
-            instruction = maker(draft)
+            instruction = maker.make(draft)
             instruction += f' Use the language "{draft.language}".' if draft.language else ""
             targets = [(table, self._ids[table][identity]) for table, identity in draft.targets]
             if instruction in self._made or len({split_of(*target) for target in targets}) > 1:
@@ -101,7 +121,7 @@ class _Generator:
             outcome = instruction if kind == "question" else jsontext.encode([kind, expected.changes])
             if outcome in self._made:
                 return None
-            task = assemble(instruction, kind, draft.solution, expected, targets, self._start)
+            task = assemble(served, instruction, kind, draft.solution, expected, targets, self._start)
             final = draft.solved()
         except (UnfairTask, Unsolved, Unanswerable):
             return None

@@ -73,6 +73,12 @@ class CallTemplate(NamedTuple):
     sets: tuple[tuple[str, Json], ...] = ()
     """For an action with no fields, such as closing an issue: each column that it set, with the value."""
 
+    @property
+    def form(self) -> str:
+        """What it does to which columns, whatever the values."""
+        columns = sorted(f"{field.how} {field.column}" for field in self.fields)
+        return " ".join([self.kind, *columns, *sorted(dict(self.sets))])
+
 
 def template_of_read(served: Served, example: Example) -> CallTemplate:
     table = served.coverage(example.tool).table or ""

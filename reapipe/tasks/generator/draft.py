@@ -1,6 +1,5 @@
 """A task in the making: the calls so far, the state that they lead to, and the names of the rows that it speaks of."""
 
-import random
 import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, TypeVar
@@ -12,6 +11,7 @@ from reapipe.model import lexicon
 from reapipe.model.values import VARIANT, Pointer, is_scalar, leaves, number, pick, same, text
 from reapipe.model.words import normal
 from reapipe.tasks.expectations import RowId
+from reapipe.tasks.generator.draws import Draws
 from reapipe.tasks.generator.english import attribute, is_sayable, is_topic, noun, preposition, quoted
 from reapipe.tasks.generator.facts import Facts
 from reapipe.tasks.generator.lookups import Reads
@@ -37,8 +37,8 @@ class GeneratedValue(NamedTuple):
 class Draft:
     """A maker calls `look_up` and `write` to build the solution, and `ask` to say what the reward checks."""
 
-    def __init__(self, facts: Facts, rng: random.Random) -> None:
-        self.facts, self.rng, self.view = facts, rng, facts.view
+    def __init__(self, facts: Facts, draws: Draws) -> None:
+        self.facts, self.draws, self.view = facts, draws, facts.view
         self.asked: dict[RowId, set[str]] = {}
         self.targets: list[RowId] = []
         self.answer: Json = None
@@ -63,7 +63,7 @@ class Draft:
     def choose(self, options: Iterable[_T]) -> _T:
         if not (listed := list(options)):
             raise UnfairTask
-        return self.rng.choice(listed)
+        return self.draws.one(listed)
 
     def pick_row(self, table: str, *, soft_deleted: bool = False) -> RowView:
         return self.choose(self.facts.candidates(table, soft_deleted))

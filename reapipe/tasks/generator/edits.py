@@ -49,7 +49,9 @@ def choose_edit(
             else _values(draft, template, field.column, row or like)
         )
         return Edit(field.column, "set", draft.choose(one for one in options if not any(same(one, h) for h in held)))
-    if field.how == "remove" or (field.how == "set" and len(held) > 1 and draft.rng.random() < 0.3):
+    if field.how == "remove" or (
+        field.how == "set" and len(held) > 1 and draft.draws.happens(0.3, f"remove {field.column}")
+    ):
         removable = [item for item in held if not _is_internal(item)] if row else _items(draft, template, field)
         return Edit(field.column, "remove", draft.choose(removable))
     options = _referable_rows(draft, template, field, anchor) if field.via else _items(draft, template, field)
@@ -123,7 +125,8 @@ def _values(draft: Draft, template: CallTemplate, column: str, row: RowView | No
         return seen
     taken = draft.view.rows(table.name).spellings(column)
     base = own or draft.choose(sent or seen)
-    made = base if base.casefold() not in taken and draft.rng.random() < 0.7 else variant(draft, base, seen)
+    is_reused = base.casefold() not in taken and draft.draws.happens(0.7, f"reuse {column}")
+    made = base if is_reused else variant(draft, base, seen)
     return [made] if made.casefold() not in taken and is_sayable(made) else []
 
 

@@ -19,6 +19,8 @@ class Example(NamedTuple):
     body: Json
     before: State
     after: State
+    session: int = 0
+    """Which capture it is from."""
 
 
 def examples(served: Served) -> Iterator[Example]:
@@ -40,7 +42,7 @@ def examples(served: Served) -> Iterator[Example]:
             taught = dict(_counterparts(record.response.body.value, answer.response.body.value))
             about |= dict.fromkeys(map(str, scalars(record.response.body.value)), taught)
             ours |= taught
-        yield Example(tool, arguments, answer.response.body.value, state, after)
+        yield Example(tool, arguments, answer.response.body.value, state, after, record.session)
         state = after
 
 

@@ -1,6 +1,6 @@
 """What the capture shows that tasks are made from: findable rows, the values of each column, and calls to imitate."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
 
 from reapipe import jsontext
@@ -14,7 +14,7 @@ from reapipe.model.words import words
 from reapipe.tasks.expectations import Expectations, differences
 from reapipe.tasks.generator.call_templates import CallTemplate, Field, template_of_write
 from reapipe.tasks.generator.english import is_sayable
-from reapipe.tasks.generator.examples import examples
+from reapipe.tasks.generator.examples import Example, examples
 from reapipe.tasks.generator.lookups import Lookups, Reads
 from reapipe.tasks.generator.views import Group, RowView, StateView
 
@@ -29,7 +29,10 @@ class Facts:
         replayed = list(examples(served))
         self._writes = [example for example in replayed if served.coverage(example.tool).writes]
         self.lookups = Lookups(served, self.view, (e for e in replayed if not served.coverage(e.tool).writes))
-        self.templates = [template for example in self._writes if (template := template_of_write(served, example))]
+        made = [(example, template_of_write(served, example)) for example in self._writes]
+        made = list(_first_of_each_form(made)) if served.is_locked else made
+        self._imitated = [example for example, _ in made]
+        self.templates = [template for _, template in made if template]
         self.candidates, self.reads_for_all = cache(self._candidates), cache(self._reads_for_all)
         self.sayable_values = cache(self._sayable_values)
 
@@ -118,6 +121,16 @@ class Facts:
     def _every_row(self) -> Iterator[RowView]:
         for table in self.view.tables:
             yield from self.view.rows(table)
-        for example in self._writes:
+        for example in self._imitated:
             after = StateView(self.served.environment, example.after)
             yield from (after.row(table, new) for table, _, new in differences(example.before, example.after) if new)
+
+
+def _first_of_each_form(
+    writes: Iterable[tuple[Example, CallTemplate | None]],
+) -> Iterator[tuple[Example, CallTemplate | None]]:
+    """Pass over a write that an earlier capture showed with the same fields: its values would change the draw."""
+    first: dict[tuple[str, str | None], int] = {}
+    for example, template in writes:
+        if first.setdefault((example.tool, template and template.form), example.session) == example.session:
+            yield example, template

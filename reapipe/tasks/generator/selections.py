@@ -36,8 +36,7 @@ class Selection(NamedTuple):
 def select(draft: Draft, table: str, most: float = inf) -> Selection:
     """Filter the siblings of a random row by one of its values, so that some pass but not all."""
     facts, sample = draft.facts, draft.pick_row(table)
-    columns = topic_columns(draft, sample)
-    draft.rng.shuffle(columns)
+    columns = draft.draws.shuffled(topic_columns(draft, sample))
     column = draft.choose(islice((name for name in columns if _is_shared(sample, name)), 1))
     value = draft.choose(items_of(sample, column))
     rows = sample.siblings.holding(column, value)

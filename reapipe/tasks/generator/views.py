@@ -81,6 +81,12 @@ class RowView:
         """The rows of its table that have its parent, itself among them."""
         return self.view.children(self.table.name, self.parent)
 
+    @cached_property
+    def name(self) -> str:
+        """What it is called whichever key a build gives its table: its label and those of its ancestors."""
+        columns = ((row, row.table.label or next(reversed(row.table.key), None)) for row in self.lineage())
+        return " ".join([self.table.name, *(text(row[column]) for row, column in columns if column)])
+
     @property
     def is_given(self) -> bool:
         """Whether it is a tenant that no read lists, so that an instruction must name it."""

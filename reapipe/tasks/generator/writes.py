@@ -21,7 +21,7 @@ def choose_edits(draft: Draft, template: CallTemplate, row: RowView, most: int =
         steady = [cell for cell in template.sets if draft.facts.is_steady(template.table, cell[0])]
         return [Edit(column, "set", value) for column, value in steady]
     fields = list({field.column: field for field in template.fields if field.fixed is None}.values())
-    chosen = draft.rng.sample(fields, min(len(fields), draft.rng.randint(1, most)))
+    chosen = draft.draws.some(fields, most)
     if not chosen:
         raise UnfairTask
     return [choose_edit(draft, template, field, row) for field in fields if field in chosen]
@@ -69,7 +69,9 @@ def create(
     for field in template.fields:
         needed = field.column == table.label or not draft.facts.is_optional(template, field)
         sayable = field.via or can_say(field.fixed or pick(template.arguments, field.pointer))
-        if field.column not in edits and sayable and (needed or (like[field.column] and draft.rng.random() < 0.7)):
+        if field.column in edits or not sayable:
+            continue
+        if needed or (like[field.column] and draft.draws.happens(0.7, f"state {field.column}")):
             edits[field.column] = choose_edit(draft, template, field, anchor, like)
     order = [table.label, *(field.column for field in template.fields)]
     stated = with_matching_email(sorted(edits.values(), key=lambda edit: order.index(edit.column)))
