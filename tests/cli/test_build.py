@@ -264,7 +264,7 @@ def test_a_public_har_builds_or_is_refused_with_counts_and_advice(tmp_path, har)
 
 def test_debugging_shows_a_fault_whose_fallback_to_replay_is_cached(tmp_path, monkeypatch):
     monkeypatch.delenv("REAPIPE_DEBUG", raising=False)
-    monkeypatch.setattr("reapipe.learn.learn", lambda *arguments: 1 / 0)
+    monkeypatch.setattr("reapipe.learn.learn", lambda *arguments, **options: 1 / 0)
     command = "build", write_shop(tmp_path / "shop.har"), "--cache", "cache"
     assert "REAPIPE_DEBUG=1 shows the traceback" in invoke(*command, cwd=tmp_path).stdout
     monkeypatch.setenv("REAPIPE_DEBUG", "1")

@@ -40,7 +40,7 @@ def test_missing_probes_fail_the_gate_but_not_the_build(project):
 
 
 def test_a_fault_in_the_learner_gives_replay_which_fails_the_gate(project, monkeypatch):
-    monkeypatch.setattr("reapipe.learn.learn", lambda *_: {}["a secret"])
+    monkeypatch.setattr("reapipe.learn.learn", lambda *_, **__: {}["a secret"])
     write_har(project / "pipelines/probes/shop-reads.har", *shop_calls()[:3])
     gate(project)
     done = invoke("build", "shop", "--json", cwd=project)

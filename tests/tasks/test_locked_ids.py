@@ -1,0 +1,68 @@
+"""With a lock file, tasks keep their ids as captures are added."""
+
+import pytest
+
+from tests.support.commands import invoke
+from tests.support.garden import LOOK, USUAL, Garden
+from tests.support.har import write_har
+from tests.support.paths import PIPELINES
+
+FIRST, BOTH = ["first.har"], ["first.har", "second.har"]
+WRITTEN = """
+[[task]]
+instruction = "Call plant 103 Clary."
+call = { tool = "patch_plants_by_id", arguments = { id = 103, body = { name = "Clary" } } }
+"""
+
+
+def tasks(folder, captures, *options):
+    invoke("build", *captures, "--name", "app", "--lock", "app.lock", cwd=folder)
+    listed = invoke("tasks", "build/app", *options, "--json", cwd=folder).json["tasks"]
+    return {task["instruction"]: task["id"] for task in listed}
+
+
+@pytest.fixture
+def garden(tmp_path):
+    """A capture, and a later one that has one more plant made and renamed."""
+    garden = Garden()
+    sent = {"name": "Rue", "note": "Wear gloves", "price": 420, "stage": "dormant", "bed_id": 31}
+    write_har(tmp_path / "first.har", *garden.record(USUAL))
+    later = garden.record([("POST", "/api/plants", sent), ("PATCH", "/api/plants/104", {"name": "Moss"}), *LOOK])
+    dated = (call | {"startedDateTime": f"2026-02-01T00:00:0{n}Z"} for n, call in enumerate(later))
+    write_har(tmp_path / "second.har", *dated)
+    return tmp_path
+
+
+def test_more_calls_of_the_same_tools_leave_the_tasks_as_they_are(garden):
+    before = tasks(garden, FIRST, "--count", 40)
+    assert len(before) == 40
+    assert tasks(garden, BOTH, "--count", 40) == before
+    assert tasks(garden, FIRST, "--count", 40, "--seed", 1) != before
+
+
+def test_an_id_does_not_depend_on_a_tables_name(garden):
+    (garden / "tasks.toml").write_text(WRITTEN)
+    before = tasks(garden, FIRST, "--from", "tasks.toml")
+    lock = garden / "app.lock"
+    lock.write_text(lock.read_text().replace("[tables.plants]", "[tables.herbs]"))
+    assert tasks(garden, BOTH, "--from", "tasks.toml") == before
+
+
+def test_a_question_whose_answer_changed_has_another_id(garden):
+    def asked(answer):
+        (garden / "tasks.toml").write_text(f'[[task]]\ninstruction = "Which beds are there?"\nanswer = {answer}')
+        return tasks(garden, FIRST, "--from", "tasks.toml")
+
+    assert asked(["a", "b"]) == asked(["b", "a"]) != asked(["a"])
+
+
+@pytest.mark.integration
+def test_gitea_keeps_its_names_and_most_of_its_tasks(tmp_path):
+    first, *added = (PIPELINES / f"gitea/{name}.har.gz" for name in ("capture", "probe-reads", "probe-tasks"))
+    before, lock = tasks(tmp_path, [first]), (tmp_path / "app.lock").read_text()
+    assert "_by_user_repo" in invoke("manifest", first, *added, cwd=tmp_path).stdout
+    after = tasks(tmp_path, [first, *added])
+    assert (tmp_path / "app.lock").read_text() == lock
+    again = before.keys() & after.keys()
+    assert len(again) >= 75
+    assert all(before[instruction] == after[instruction] for instruction in again)
