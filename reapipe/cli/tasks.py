@@ -17,6 +17,7 @@ from reapipe.cli.text.terminal import counted, table, tell
 @click.option("--seed", type=int, default=0, show_default=True, help="One seed always gives the same tasks.")
 @click.option("--start", type=int, metavar="SEED", help="Set them in this variation of the recorded state.")
 @click.option("--from", "file", type=_options.PATH, help="Check and print the tasks of a TOML or JSON file instead.")
+@click.option("--keep", type=_options.PATH, help="Begin with the tasks of this older JSON file that are still true.")
 @click.option("--evidence", type=_options.PATH, help="The capture, where SOURCE is a manifest.")
 @_options.writing
 @_options.correcting
@@ -29,6 +30,7 @@ def command(
     seed: int,
     start: int | None,
     file: Path | None,
+    keep: Path | None,
     evidence: Path | None,
     cache: Path | None,
     as_json: bool,
@@ -38,25 +40,28 @@ def command(
 
     SOURCE is a HAR, its Evidence, a bundle or the name of a declared environment.
     """
-    from reapipe.pipeline.sources import served_by
     from reapipe.pipeline.stages import generated_tasks
     from reapipe.tasks import read_tasks, tasks_document
+    from reapipe.tasks.keeping import keep_tasks
 
-    if source.is_dir():
+    if file and keep:
+        raise click.UsageError("--from and --keep exclude each other.")
+    if not (file or keep or source.is_dir()):
+        recipe = replace(
+            _options.recipe_of([source], options, evidence), task_count=count, task_seed=seed, task_start=start
+        )
+        document = _options.job_of(recipe, cache).evidence("tasks").result
+    elif keep:
+        served = _options.served_of([source], options, evidence, cache)
+        tasks, dropped = keep_tasks(keep, served, count, seed, start)
+        for name, why in dropped.items():
+            tell(f"reapipe: dropped {name}: {why.rstrip('.')}.")
+        document = tasks_document(served, tasks)
+    else:
         served = _options.served_of([source], options, evidence, cache)
         document = (
             tasks_document(served, read_tasks(file, served)) if file else generated_tasks(served, count, seed, start)
         )
-    else:
-        recipe = replace(
-            _options.recipe_of([source], options, evidence), task_count=count, task_seed=seed, task_start=start
-        )
-        job = _options.job_of(recipe, cache)
-        if file:
-            served = served_by(job)
-            document = tasks_document(served, read_tasks(file, served))
-        else:
-            document = job.evidence("tasks").result
     if not file and len(document["tasks"]) < count:
         tell(f"reapipe: this state gives only {counted(len(document['tasks']), 'task')}. Another --start gives more.")
     _options.show(document, _describe, as_json=as_json)

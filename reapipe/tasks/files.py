@@ -23,7 +23,7 @@ from reapipe.model.values import Pointer, leaves, read_pointer
 from reapipe.refusal import Refusal
 from reapipe.tasks.authoring import task_from_calls
 from reapipe.tasks.migration import migrate_tasks
-from reapipe.tasks.solving import Unsolved, solve
+from reapipe.tasks.solving import Unsolved, reads_digest, solve
 
 VERSION = 1
 
@@ -31,7 +31,7 @@ _S = TypeVar("_S", bound=Struct)
 _Text = Annotated[str, Meta(pattern=r"\S")]
 
 
-class _Printed(Struct):
+class Printed(Struct):
     tasks: list[Task]
     version: int = VERSION
     state_evidence_id: str = ""
@@ -39,6 +39,8 @@ class _Printed(Struct):
     start_data_sha256: str = ""
     starts: dict[int, Json] = {}
     """The start state of each seed, for a later build in which the seed gives another."""
+    reads: dict[str, str] = {}
+    """The `reads_digest` of each task, by id, where a lock file lets tasks outlast their captures."""
 
 
 class _Written(Struct):
@@ -78,6 +80,7 @@ def tasks_document(served: Served, tasks: Iterable[Task]) -> dict[str, Json]:
         **({"start_data_sha256": served.own_start.sha256} if served.own_start else {}),
         "tasks": jsontext.to_builtins(tasks),
         "starts": {str(seed): saved_start(served, start_of(served, seed)) for seed in seeds},
+        **({"reads": {task.id: reads_digest(served, task) for task in tasks}} if served.is_locked else {}),
     }
 
 
@@ -88,6 +91,15 @@ def read_tasks(path: Path, served: Served) -> list[Task]:
             return _read(textfile.decode(path.read_bytes()), served)
         except Refusal as refusal:
             raise _invalid(path, refusal.cause, refusal.advice) from refusal
+
+
+def read_printed(path: Path) -> Printed:
+    """What `reapipe tasks --json` printed, for whichever build."""
+    with file_errors.explained_by(partial(_invalid, path)):
+        document = jsontext.loads(textfile.decode(path.read_bytes()).encode())
+        if not isinstance(document, dict) or document.get("version", VERSION) != VERSION:
+            raise ValueError(f"It is not version {VERSION} of what `reapipe tasks --json` prints")
+        return _checked(document, Printed, "The file")
 
 
 def _read(text: str, served: Served) -> list[Task]:
@@ -104,7 +116,7 @@ def _read(text: str, served: Served) -> list[Task]:
 
 
 def _printed(document: Json, served: Served) -> Iterator[Task]:
-    file, seeded = _checked(document, _Printed, "The file"), cache(partial(start_of, served))
+    file, seeded = _checked(document, Printed, "The file"), cache(partial(start_of, served))
     if file.state_evidence_id and file.start_data_sha256 != (served.own_start.sha256 if served.own_start else ""):
         cause = f"Its tasks were made for other start data than that of {served.name}."
         raise Refusal("tasks", "invalid_request", cause, "Generate the tasks again from this source.")
@@ -123,7 +135,7 @@ def _printed(document: Json, served: Served) -> Iterator[Task]:
         yield task
 
 
-def _migrated(file: _Printed, served: Served) -> list[Task]:
+def _migrated(file: Printed, served: Served) -> list[Task]:
     try:
         if file.capture_sha256 not in ("", served.capture_sha256):
             raise MigrationError("it was made from another capture")
@@ -131,6 +143,7 @@ def _migrated(file: _Printed, served: Served) -> list[Task]:
         return list(migrate_tasks(served, file.tasks, file.starts, file.state_evidence_id, is_same_capture=is_same))
     except MigrationError as error:
         advice = "Use the bundle that made it, or its capture with the cache that made it, or generate the tasks again."
+        advice += " `reapipe tasks --keep` keeps those that are still true."
         raise Refusal("tasks", "invalid_request", f"It does not fit {served.name}: {error}.", advice) from error
 
 

@@ -12,12 +12,14 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import reapipe
+from reapipe import jsontext
 from reapipe.migration import MigrationError
+from reapipe.tasks import tasks_document
 from reapipe.tasks.migration import TaskMigration
 from tests.support.commands import invoke
 from tests.support.paths import capture_of, probes_of
 
-ROW = "{:28}{:>12}{:>10}{:>12}{:>12}{:>12}{:>12}{:>10}"
+ROW = "{:28}{:>12}{:>10}{:>12}{:>12}{:>12}{:>12}{:>10}{:>10}{:>10}"
 
 
 def cases(application, folder):
@@ -58,6 +60,10 @@ def measure(folder, first, added, *options):
     tasks, drawn = old.tasks(100), {task.instruction: task.id for task in new.tasks(100)}
     true = [task for task in tasks if is_still_true(task, old, new)]
     again = [task for task in true if task.instruction in drawn]
+    (folder / "old.json").write_bytes(jsontext.dumps(tasks_document(old.served, tasks)))
+    kept = {
+        task["id"] for task in invoke("tasks", "build/app", "--keep", "old.json", "--json", cwd=folder).json["tasks"]
+    }
     names = {tool.name for tool in old.tools}
     return (
         f"{len(names & {tool.name for tool in new.tools})}/{len(names)}",
@@ -65,12 +71,14 @@ def measure(folder, first, added, *options):
         len(true),
         len(again),
         sum(drawn[task.instruction] == task.id for task in again),
+        sum(task.id in kept for task in true),
+        sum(task.id in kept for task in tasks) - sum(task.id in kept for task in true),
     )
 
 
 def main(applications):
-    print(ROW.format("", "no lock:", "", "lock:", "", "", "of those,", "with"))
-    print(ROW.format("", "names", "ids", "names", "ids", "still true", "drawn", "same id"))
+    print(ROW.format("", "no lock:", "", "lock:", "", "", "of those,", "with", "--keep:", ""))
+    print(ROW.format("", "names", "ids", "names", "ids", "still true", "drawn", "same id", "true", "others"))
     for application in applications:
         with TemporaryDirectory() as temporary:
             folder = Path(temporary)

@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.commands import invoke
 from tests.support.garden import LOOK, USUAL, Garden
-from tests.support.har import write_har
+from tests.support.har import entry, write_har
 from tests.support.paths import PIPELINES
 
 FIRST, BOTH = ["first.har"], ["first.har", "second.har"]
@@ -66,3 +66,24 @@ def test_gitea_keeps_its_names_and_most_of_its_tasks(tmp_path):
     again = before.keys() & after.keys()
     assert len(again) >= 75
     assert all(before[instruction] == after[instruction] for instruction in again)
+
+
+def test_an_old_file_keeps_the_tasks_that_are_still_true(tmp_path):
+    items = [{"id": id, "name": name, "price": 3 * id} for id, name in enumerate(("pen", "ink", "pad", "nib"), 1)]
+    shelves = [{"id": 7, "name": "Top", "room": "hall"}, {"id": 8, "name": "Low", "room": "shed"}]
+    write_har(tmp_path / "first.har", entry("GET", "/api/items", items[:3]), entry("GET", "/api/shelves", shelves))
+    write_har(tmp_path / "second.har", entry("GET", "/api/items/4", items[3], startedDateTime="2026-02-01T00:00:00Z"))
+    old = tasks(tmp_path, FIRST)
+    (tmp_path / "old.json").write_text(invoke("tasks", "build/app", "--json", cwd=tmp_path).stdout)
+    write_har(tmp_path / "first.har", entry("GET", "/api/items", items), entry("GET", "/api/shelves", shelves))
+    tasks(tmp_path, BOTH)
+    assert "--keep" in invoke("tasks", "build/app", "--from", "old.json", cwd=tmp_path, status=1).stderr
+
+    done = invoke("tasks", "build/app", "--keep", "old.json", "--count", 1, "--json", cwd=tmp_path)
+    kept = {task["id"] for task in done.json["tasks"]}
+    (dearest,) = (id for instruction, id in old.items() if instruction.startswith("Which item has the highest price"))
+    assert dearest not in kept
+    assert f"dropped {dearest}" in done.stderr
+    assert {id for instruction, id in old.items() if "shel" in instruction} <= kept < set(old.values())
+    (tmp_path / "new.json").write_text(done.stdout)
+    invoke("tasks", "build/app", "--from", "new.json", cwd=tmp_path)
