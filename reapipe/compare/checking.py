@@ -10,6 +10,7 @@ from reapipe.judge import Verdict
 from reapipe.judge.tally import tally
 from reapipe.model.exchange import Ordinal
 from reapipe.model.reproduction import Reproduction
+from reapipe.model.schema_lines import contradictions
 
 VERSION = 1
 
@@ -33,9 +34,14 @@ class Check(Struct, frozen=True, omit_defaults=True):
     unobserved: dict[str, int]
     """How many of the capture's records were not compared, by reason."""
     edit: Edit | None = None
+    contradicted: tuple[str, ...] = ()
+    """The lines of the user's schema that the capture speaks against."""
 
 
 def check(served: Served) -> Check:
     judgement = judge_through(served.catalog)(served.catalog.environment.records)
     verdicts = judgement.verdicts
-    return Check(VERSION, served.name, tally(verdicts), causes_of(verdicts), verdicts, judgement.unobserved)
+    against = tuple(contradictions(model.schema)) if (model := served.catalog.environment.model) else ()
+    return Check(
+        VERSION, served.name, tally(verdicts), causes_of(verdicts), verdicts, judgement.unobserved, contradicted=against
+    )

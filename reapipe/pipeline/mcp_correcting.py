@@ -19,6 +19,7 @@ from reapipe.pipeline.job import Job
 from reapipe.pipeline.mcp_parts import BuilderTool, CopyTool
 from reapipe.refusal import Refusal
 from reapipe.report.lines import as_text
+from reapipe.report.schema import schema_text
 from reapipe.report.tables import columns
 from reapipe.rules.calls import ApiError, Call, Reply
 from reapipe.rules.registry import Rules
@@ -52,6 +53,15 @@ class ReadRecords(CopyTool):
 
     def run(self, cache: Cache) -> Json:
         return jsontext.to_builtins({"steps": Playback(self.served(cache)).steps(self.records)})
+
+
+class ReadSchema(CopyTool):
+    """Give the inferred tables, keys and references as commented TOML. Lines that you correct make a schema file."""
+
+    tool_name = "read_environment_schema"
+
+    def run(self, cache: Cache) -> Json:
+        return {"toml": schema_text(self.served(cache))}
 
 
 class ReadRows(CopyTool):
@@ -111,4 +121,4 @@ def _signature(function: Callable[..., object]) -> str:
     return str(inspect.Signature(bare))
 
 
-CORRECTING = (CheckCopy, ReadRecords, ReadRows, ReadManual)
+CORRECTING = (CheckCopy, ReadRecords, ReadSchema, ReadRows, ReadManual)

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from reapipe.episodes.loading import Served
 from reapipe.jsontext import Json, dumps
+from reapipe.model.program import Model
 from reapipe.model.schema_lines import Line, Section
 from reapipe.refusal import Refusal
 
@@ -25,15 +26,15 @@ def schema_text(served: Served) -> str:
     if (model := served.environment.model) is None:
         cause = f"{served.name} has no state: every tool replays. {served.state.get('message', '')}"
         raise Refusal("schema", "unsupported_target", cause.strip())
-    sections = model.schema or _inferred(served)
+    sections = model.schema or _inferred(served, model)
     return _HEAD + "".join(f"{line}\n" for section in sections for line in _section(section))
 
 
-def _inferred(served: Served) -> Sequence[Section]:
+def _inferred(served: Served, model: Model) -> Sequence[Section]:
     from reapipe.learn.correction import learn_as_told
 
-    api = served.catalog.api
-    return learn_as_told(api.plain, api.operations, {}).schema
+    api = served.learned.api if served.learned else served.catalog.api
+    return learn_as_told(api.plain, api.operations, {}, locked=model.origins or None).schema
 
 
 def _section(section: Section) -> Iterator[str]:

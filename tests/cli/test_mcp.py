@@ -67,7 +67,7 @@ def files(folder):
 
 
 def test_the_listing_suits_any_client(builder):
-    assert len(builder.tools) == 9
+    assert len(builder.tools) == 10
     for tool in builder.tools.values():
         assert "$ref" not in json.dumps(tool.input_schema)
         assert 0 < len(tool.description) <= 1024
@@ -173,6 +173,7 @@ def test_an_agent_goes_from_a_difference_to_the_rule_that_fixes_it(builder, tmp_
     rows = builder("read_environment_rows", **copy, table="items", before_record=ordinal, offset=3)
     assert ([row["name"] for row in rows["rows"]], rows["total"]) == (["pad"], 4)
     assert "Did you mean 'items'" in builder.refusal("read_environment_rows", **copy, table="item")["cause"]
+    assert '# shelf_id.references = "shelves.id"' in builder("read_environment_schema", **copy)["toml"]
     assert ".column(table, column)" in builder("read_rules_manual")["text"]
 
     copy["rules_path"] = str(ruled.write_rules(tmp_path, ruled.GROSS.replace("gross", "grass")))

@@ -38,6 +38,7 @@ def _lead(found: "Check") -> Iterator[str]:
             counted(len(calls), "call") + f" ({cite(calls)})" * bool(calls) for calls in (edit.fixed, edit.broke)
         )
         yield f"{'Your files' if edit.since == 'learned' else 'The last edit'} fixed {fixed}, and broke {broke}."
+    yield from found.contradicted
     if differing := [step for step in found.steps if not step.agrees]:
         later = sum(step.is_consequence for step in differing)
         differ = f"{counted(len(differing), 'call')} {'differs' if len(differing) == 1 else 'differ'}"
