@@ -41,7 +41,7 @@ class Endpoint(NamedTuple):
 def endpoints_of(api: Api) -> Iterator[Endpoint]:
     """A call travels as the dialects spell it, and also as it was recorded if that was by another method."""
     recorded, calls, plain = ({r.ordinal: r for r in records} for records in (api.exchanges, api.calls, api.plain))
-    for tool in api.tools:
+    for tool in (tool for tool in api.tools if not tool.is_replaced):
         found: dict[tuple[str, str], Endpoint] = {}
         for call in (calls[ordinal] for ordinal in tool.records):
             request, original = anonymous(call).request, recorded[int(call.ordinal)]

@@ -14,10 +14,12 @@ from reapipe.model.values import ABSENT, Pointer, same, write_pointer
 
 
 def declare_members(outline: Outline) -> None:
-    for fact in (fact for fact in outline.facts if fact.value and fact.name != "unique"):
+    for fact in (fact for fact in outline.facts if fact.name != "unique"):
         pointer, value = write_pointer(*fact.pointer), tuple(fact.value) if fact.name == "choices" else True
-        outline.declared[pointer] = replace(outline.declared.get(pointer, Member()), **{fact.name: value})
-        if fact.name == "read_only":
+        member = outline.declared.get(pointer, Member())
+        said = {fact.name: value} if fact.value else {"lifted": (*member.lifted, fact.name)}
+        outline.declared[pointer] = replace(member, **said)
+        if fact.name == "read_only" and fact.value:
             _ignore(outline, fact)
 
 
