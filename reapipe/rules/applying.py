@@ -4,31 +4,27 @@ import hashlib
 from collections.abc import Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
 from itertools import product
-from operator import itemgetter
 
 from msgspec.structs import replace
 
 from reapipe import jsontext
 from reapipe.engine.environment import Environment, Writes
-from reapipe.engine.state import cells
 from reapipe.manifest.api import Api
 from reapipe.mistakes import unknown
 from reapipe.model import expressions as e
 from reapipe.model.coverage import Coverage
 from reapipe.model.program import Model, Operation
 from reapipe.model.tools import Tool
-from reapipe.model.values import POSITION
 from reapipe.rules import tables
 from reapipe.rules.calls import Misuse
 from reapipe.rules.coverage import with_rules_named
 from reapipe.rules.files import RulesFile
 from reapipe.rules.knowledge import Knowledge
-from reapipe.rules.registry import RouteRule, Rule, ToolRule
+from reapipe.rules.registry import RouteRule, ToolRule
 from reapipe.rules.roles import Roles
 from reapipe.rules.routes import route_of
-from reapipe.rules.state import State
+from reapipe.rules.starting import with_start_rows
 from reapipe.rules.tools import RuledTool
-from reapipe.rules.transaction import Transaction
 
 
 def with_rules(
@@ -48,7 +44,7 @@ def with_rules(
         model = tables.with_storage(model, storage, file)
     for column in rules.columns:
         model = tables.with_column(model, column, file, knowledge)
-    model = _with_start(_with_chains(model, chains), rules.starts, file, knowledge)
+    model = with_start_rows(_with_chains(model, chains), rules.starts, file, knowledge)
 
     ruled = {name: RuledTool(name, chain, file, knowledge) for name, chain in chains.items()}
     trial = Environment(api.operations, api.plain, model, writes=writes, ruled=ruled)
@@ -115,25 +111,6 @@ def _with_chains(model: Model, chains: Mapping[str, Sequence[ToolRule]]) -> Mode
             operations[name] = replace(operations[name], verbatim=())
         coverage.append(replace(entry, rules=tuple(one.rule.name for one in chain)))
     return replace(model, operations=tuple(operations.values()), coverage=tuple(coverage))
-
-
-def _with_start(model: Model, rules: Sequence[Rule], file: RulesFile, knowledge: Knowledge) -> Model:
-    """Its first rows as the start rules leave them. What they write is the user's word, and is never doubted."""
-    if not rules:
-        return model
-    environment = Environment((), (), model)
-    scope = environment.scope(environment.initial, {})
-    scope.salt, scope.now = f"{scope.salt}/start", model.clock
-    for rule in rules:
-        if not rule.takes(1):
-            raise file.mistake(rule.line, f"{rule.name} must take (state).")
-        with file.running(rule):
-            rule.function(State(Transaction(environment.compiler, scope, knowledge, is_trusted=True)))
-    rows = {name: [cells(row) or {} for row in held.where()] for name, held in scope.state.tables.items()}
-    in_order = sorted((row for held in rows.values() for row in held), key=itemgetter(POSITION))
-    places = {id(row): place for place, row in enumerate(in_order)}
-    made = (replace(t, rows=tuple(row | {POSITION: places[id(row)]} for row in rows[t.name])) for t in model.tables)
-    return replace(model, tables=tuple(made))
 
 
 def _try_columns(environment: Environment) -> None:

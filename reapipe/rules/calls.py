@@ -16,6 +16,7 @@ class Call:
     """Each value is a text, or a list of texts if the parameter was repeated."""
     body: Json = None
     headers: dict[str, str] = field(default_factory=dict)
+    method: str = ""
 
 
 @dataclass

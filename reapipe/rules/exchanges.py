@@ -16,7 +16,7 @@ _JSON = Body("json", None, "application/json")
 
 def call_of(request: Request, match: Match) -> Call:
     inputs = to_builtins(inputs_of(request, match))
-    return Call(match.tool.name, inputs["path"], inputs["query"], inputs.get("body"), inputs["header"])
+    return Call(match.tool.name, inputs["path"], inputs["query"], inputs.get("body"), inputs["header"], request.method)
 
 
 def request_of(call: Call, request: Request, match: Match) -> tuple[Request, Match]:

@@ -8,8 +8,8 @@ from reapipe.model.exchange import Record
 from reapipe.model.program import Insert, Model
 from reapipe.model.routing import Match, path_values
 from reapipe.model.tools import Tool
-from reapipe.rules.calls import Call
-from reapipe.rules.exchanges import call_of
+from reapipe.rules.calls import Call, Reply
+from reapipe.rules.exchanges import call_of, reply_of
 
 
 class Knowledge:
@@ -19,11 +19,15 @@ class Knowledge:
         self.records = {tool.name: [by_ordinal[ordinal] for ordinal in tool.records] for tool in tools}
         self.failures = [record.response for record in records if record.response.status >= 400]
 
-    def calls(self, name: str) -> list[Call]:
-        """A tool's recorded calls, as fresh copies."""
-        tool = self._tools[name]
+    def exchanges(self, *names: str) -> list[tuple[Call, Reply]]:
+        """The recorded calls of some tools with their replies, in order, as fresh copies."""
+        found = [(record, self._tools[name]) for name in names for record in self.records[name]]
         return [
-            call_of(one.request, Match(tool, path_values(tool, one.request.path) or {})) for one in self.records[name]
+            (
+                call_of(record.request, Match(tool, path_values(tool, record.request.path) or {})),
+                reply_of(record.response),
+            )
+            for record, tool in sorted(found, key=lambda pair: pair[0].ordinal)
         ]
 
     @cached_property

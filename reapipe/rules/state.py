@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, MutableMapping
 from datetime import UTC, datetime
+from fnmatch import fnmatchcase
 from typing import Any
 
 from reapipe.engine.generators import mint
@@ -11,7 +12,6 @@ from reapipe.model import program, values
 from reapipe.model.expressions import Caveat, Mint
 from reapipe.model.values import ABSENT, HIDDEN, IDENTITY, REST, VARIANT
 from reapipe.rules.calls import Call, Misuse, Reply
-from reapipe.rules.exchanges import reply_of
 from reapipe.rules.transaction import Transaction
 
 
@@ -41,17 +41,15 @@ class State:
         return mint(Mint(alphabet, length), self._transaction.scope)
 
     def recorded(self, tool: str) -> list[tuple[Call, Reply]]:
-        """The capture's calls of a tool, in order, each with the application's reply."""
+        """The capture's calls of a tool, or of a glob's tools, in order, each with the application's reply."""
         knowledge = self._transaction.knowledge
-        if tool not in knowledge.records:
+        if not (names := [name for name in knowledge.records if fnmatchcase(name, tool)]):
             raise Misuse(unknown("tool", tool, knowledge.records))
-        return list(
-            zip(knowledge.calls(tool), (reply_of(one.response) for one in knowledge.records[tool]), strict=True)
-        )
+        return knowledge.exchanges(*names)
 
     def doubt(self, note: str) -> None:
         """Say that the application may answer otherwise. What the call writes from here on is doubted too."""
-        self._transaction.scope.doubts.append(Caveat("assumed", note))
+        self._transaction.doubt(Caveat("assumed", note))
 
 
 class Table:

@@ -42,7 +42,8 @@ class RuledTool:
         self._name, self._file, self._knowledge = name, file, knowledge
         own = [record.response for record in knowledge.records[name]]
         self._examples = [*own, *knowledge.failures]
-        self._recorded = recorded_parts(knowledge.calls(name))
+        self._may_be_empty = any(response.status < 300 and response.body.value is None for response in own)
+        self._recorded = recorded_parts([call for call, _ in knowledge.exchanges(name)])
         self._usual_status = next((response.status for response in own if response.status < 300), 200)
 
     def answer(self, environment: Environment, state: State, request: Request, match: Match) -> tuple[Answer, State]:
@@ -104,7 +105,7 @@ class RuledTool:
             reply = run()
         except ApiError as error:
             reply = error.reply
-        if reply is None:
+        if reply is None and (beneath or not self._may_be_empty):
             raise Misuse("It returned nothing. Return a body or a Reply, such as Reply(204).")
         if not isinstance(reply, Reply):
             reply = Reply(self._usual_status, reply)

@@ -29,11 +29,16 @@ class Transaction:
         is_writable: bool = True,
         is_trusted: bool = False,
     ) -> None:
-        """What a transaction that `is_trusted` writes is sure, whatever it has read."""
+        """What a transaction that `is_trusted` writes is sure whatever it has read, until it is told to doubt."""
         self._compile, self.tables, self.scope, self.knowledge = compile, compile.tables, scope, knowledge
         self.is_writable, self._is_trusted = is_writable, is_trusted
+        self._caveats: list[e.Caveat] = []
         self.searched: dict[str, bool] = {}
         """The tables that were read, each with whether that was for many rows rather than one."""
+
+    def doubt(self, caveat: e.Caveat) -> None:
+        self._caveats.append(caveat)
+        self.scope.doubts.append(caveat)
 
     def held(self, table: Table, identity: Json) -> Row | None:
         return self.scope.state.tables[table.name].get(text(identity))
@@ -109,7 +114,7 @@ class Transaction:
         """What is written is as doubtful as all that the rule has read."""
         if not self.is_writable:
             raise Misuse("A column's rule cannot write.")
-        self.scope.write.causes = () if self._is_trusted else list(causes_in(self.scope.doubts))
+        self.scope.write.causes = list(self._caveats if self._is_trusted else causes_in(self.scope.doubts))
         compile_effects(self._compile, [effect])(self.scope)
 
 

@@ -117,3 +117,18 @@ def test_start_data_fills_an_added_table_in_a_bundle_and_on_a_worker(tmp_path):
         items = episode.call("get_items").body
         assert len(items) > 10
         assert all(item["gross"] == round(item["price"] * 1.2) // 10 * 10 + 9 for item in items)
+
+
+def test_what_a_start_rule_doubts_is_guessed(tmp_path):
+    rule = """
+    @rules.start
+    def unseen(state):
+        assert [call.method for call, _ in state.recorded("*_items_by_id")][:3] == ["GET", "PATCH", "GET"]
+        state["items"].get(1)["price"] = 11
+        state.doubt("no list showed it")
+        state["items"].insert(id=9, name="wax")
+    """
+    episode = ruled_shop(tmp_path, rule).start()
+    known, unseen = (episode.call("get_items_by_id", {"id": id}) for id in (1, 9))
+    assert (known.body["price"], known.doubts) == (11, ())
+    assert "items/9/name" in unseen.meta["provenance"]["state"]["guessed"]
