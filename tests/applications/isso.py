@@ -1,7 +1,6 @@
 """Isso with moderation, and a small blog that embeds its widget. It has 5 threads and 25 comments."""
 
 import sqlite3
-import time
 from contextlib import closing
 
 from tests.applications.application import Application, listens
@@ -70,6 +69,8 @@ COMMENTS = (
     ("frost", None, "Mara", "Fleece saved most of ours.", 0),
 )
 """A post, a parent, an author, a text and a score. A comment with no score waits for moderation."""
+OPENED = 1797401794.8950505
+"""When the blog began, so that every seeding dates its comments alike."""
 WEBSITES = {"Owen": "https://orchard.example", "Tom": "https://tom.example/garden"}
 
 
@@ -110,11 +111,10 @@ class Isso(Application):
         for key, (post, parent, author, text, _) in enumerate(COMMENTS, 1):
             body = comment(post, author, text, parent, WEBSITES.get(author))
             api.post(f"/new?uri=/{post}/", body, headers={"X-Forwarded-For": f"10.0.{key}.1"})
-        start = time.time() - 14 * 86400
         with closing(sqlite3.connect(self.data / "comments.db")) as database, database:
             for key, (*_, score) in enumerate(COMMENTS, 1):
                 mode, score = (2, 0) if score is None else (1, score)
                 database.execute(
                     "update comments set mode = ?, likes = ?, dislikes = ?, created = ? where id = ?",
-                    (mode, max(score, 0), max(-score, 0), start + key * 41_017.37, key),
+                    (mode, max(score, 0), max(-score, 0), OPENED + key * 41_017.37, key),
                 )
