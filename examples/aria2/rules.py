@@ -8,8 +8,6 @@ import reapipe
 rules = reapipe.Rules()
 rules.table("downloads", key=["gid"], columns=["status", "place", "options", "uris", "path", "length"])
 rules.table("saved", key=["path"])
-# The capture queues these but never fetches them. Its other lengths rise in steps of 731, and these fill the gaps.
-GUESSES = {"plums.csv": "2462", "soil.csv": "6117", "bees.pdf": "6848", "frost.log": "7579", "labels.pdf": "9041"}
 
 
 def results(state, tool):
@@ -38,15 +36,8 @@ def param(call, index, kind, default=None):
 
 
 def changed(options, changes):
-    for name, value in changes.items():
-        if isinstance(value, str) and (name in options or name == "out"):
-            fault = f"We encountered a problem while processing the option '--{name}'."
-            if options.get(name, "").isdigit():
-                require(number := re.fullmatch(r"(\d+)([KM]?)", value.upper()), fault)
-                value = int(number[1]) * {"": 1, "K": 2**10, "M": 2**20}[number[2]]
-                require(value or name not in ("split", "max-concurrent-downloads", "max-connection-per-server"), fault)
-            options = options | {name: str(value)}
-    return options
+    """Unknown options are ignored."""
+    return options | {name: str(value) for name, value in changes.items() if name in options or name == "out"}
 
 
 def usable(uris):
@@ -61,7 +52,7 @@ def fetch(row, state):
         entry["status"], name = "used", entry["uri"].split("/")[-1]
         if name not in lengths:
             state.doubt(f"the capture does not show whether {name} is served, or how long it is")
-        if (length := (GUESSES | lengths).get(name, "0")) != "0":
+        if (length := lengths.get(name, "0")) != "0":
             wanted = PurePosixPath(row["options"]["dir"], row["options"].get("out") or name)
             paths = (str(wanted.with_stem(f"{wanted.stem}.{n}") if n else wanted) for n in range(10000))
             row.update(state["saved"].insert(path=next(p for p in paths if p not in state["saved"])), length=length)
@@ -93,8 +84,6 @@ def answer(call, state):  # getVersion, getGlobalOption and tellActive stay as l
     match method := call.tool.removeprefix("aria2_"):
         case "tell_waiting" | "tell_stopped":
             offset, count, rows = param(call, 0, int), param(call, 1, int), queue if "waiting" in method else stopped
-            fault = "The integer parameter at 1 has invalid value: the value must be greater than or equal to 0."
-            require(count >= 0, fault)
             page = rows[offset :: -1 if offset < 0 else 1][:count]
             result = [described(row, param(call, 2, list, [])) for row in page]
         case "get_global_stat":

@@ -112,6 +112,7 @@ class Blamer:
         """For a call that took another course than the application's, or that no program answered."""
         ordinal, match = played.record.ordinal, self._environment.router.match(played.request)
         tool, rerun = match.tool.name if match else None, self._rerun(played)
+        entry = self._environment.coverage.get(tool or "")
         if rerun:
             fault = f"it took its case {rerun.case.name}"
             blame = Blame(ordinal, tool, fault, _spelt(rerun.case.when), rerun.address)
@@ -119,10 +120,10 @@ class Blamer:
                 blame, rerun.decided_by, ordinal
             )
         elif rules := self._rules_behind(played.answer):
-            cause = _Cause(Blame(ordinal, tool, f"the answer is that of the rule {rules[0]}"), ordinal)
+            own = _Cause(Blame(ordinal, tool, f"the answer is that of the rule {rules[0]}"), ordinal)
+            cause = self._astray.get(Read(entry.table or ""), own) if entry else own
         else:
             cause = _Cause(Blame(ordinal, tool, _UNANSWERED.get(difference.kind, "it replayed a recording")), ordinal)
-        entry = self._environment.coverage.get(tool or "")
         if entry and entry.writes and (played.after is not played.before or not is_refusal(played.record.response)):
             for place in self._written_by(played, entry.table):
                 self._astray.setdefault(place, cause)

@@ -31,7 +31,7 @@ def checked(job: Job) -> Check:
     if learned == job.recipe:
         return found
     inputs = digest(f"{job.entries['state'].id} {served.writes} {served.rules and served.rules.sha256}".encode())
-    subject = f"{job.entries['inspect'].id} {job.recipe.label}"
+    subject = f"{job.entries['inspect'].id} {job.recipe.label} {job.recipe.captures[0].resolve()!a}"
     location = f"checks/{digest(subject.encode())}.json"
     history = job.cache.load(location, History)
     if history is None:

@@ -15,6 +15,8 @@ from tests.benchmarks.workbench import new_folder
 
 BENCHMARKS = {
     "build": builds.build,
+    "edit": builds.edit,
+    "grow": builds.grow,
     "rebuild": builds.rebuild,
     "growth": growth.growth,
     "large": builds.large,

@@ -21,11 +21,39 @@ def task_touch():
         target = Path(f"out/{{number}}")
         yield dict(name=number, file_dep=[f"in/{{number}}"], targets=[target], actions=[target.touch])
 """
+RULES = """
+import reapipe
+
+rules = reapipe.Rules()  # {}
+
+@rules.tool("*")
+def passed_on(call, state, learned):
+    return learned(call)
+"""
 
 
 def build():
     ours, theirs = in_turns(3, lambda: cold_build(gitea_har())[0].seconds, _two_passes)
     return [Figure("Cold build of Gitea, CPU", "s", min(ours), min(theirs), "mitmproxy2swagger", at_most=2)]
+
+
+def edit():
+    folder = new_folder()
+
+    def check_after_an_edit():
+        (folder / "rules.py").write_text(RULES.format(time.time()))
+        return cost_of(*REAPIPE, "check", gitea_har(), "--rules", "rules.py", "--cache", "cache", cwd=folder).seconds
+
+    ((first, *later),) = in_turns(4, check_after_an_edit)
+    return [Figure("Check of Gitea after a rule's edit, CPU", "s", min(later), first, "the first check", at_most=0.5)]
+
+
+def grow():
+    grown = cost_of(*REAPIPE, "build", gitea_har(), "out", "--grow", "10000", "--cache", "cache", cwd=new_folder())
+    plain = cold_build(gitea_har())[0]
+    return [
+        Figure("Cold build of Gitea at 10,000 rows, CPU", "s", grown.seconds, plain.seconds, "as recorded", at_most=10)
+    ]
 
 
 def _two_passes():

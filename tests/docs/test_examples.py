@@ -22,7 +22,9 @@ from tests.training.adapters.test_openenv import QUIET
 integration = pytest.mark.integration
 
 RUNNABLE = (*SHELL, "python")
-SPECIAL = {f"docs/{name}.md" for name in ("bundles", "episodes", "pipeline", "recording", "training", "tutorial")}
+SPECIAL = {
+    f"docs/{name}.md" for name in ("bundles", "correcting", "episodes", "pipeline", "recording", "training", "tutorial")
+}
 
 
 def follow(reader, shown):
@@ -50,6 +52,15 @@ def test_the_tutorial_prints_what_it_shows_and_ends_with_scores(reader, clone):
     shown = [line for _, text in blocks("docs/tutorial.md", "text") for line in text.splitlines()]
     assert [line for line in shown if line not in reader.seen] == []
     assert len(Path("results/rollouts.jsonl").read_text().splitlines()) == 12
+
+
+@integration
+def test_correcting_prints_what_it_shows(reader):
+    for folder in ("tests", "examples"):
+        Path(folder).symlink_to(ROOT / folder)
+    follow(reader, examples("correcting"))
+    shown = [line for _, text in blocks("docs/correcting.md", "text") for line in text.splitlines()]
+    assert [line for line in shown if line not in reader.seen] == []
 
 
 @pytest.mark.parametrize("wrong", ["reapipe serve --prot 8765", "false | cat", "curl http://127.0.0.1:8000/v1"])

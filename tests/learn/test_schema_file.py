@@ -14,7 +14,7 @@ from reapipe.pipeline.sources import resolve
 from reapipe.refusal import Refusal
 from reapipe.report.schema import schema_text
 from reapipe.serve.in_process import transport_of
-from tests.scores.recordings import GROUPS
+from tests.scores.recordings import GROUPS, marks_of
 from tests.support.commands import invoke
 from tests.support.har import ORIGIN, entry, write_har
 from tests.support.tapes import Tape, named
@@ -116,8 +116,7 @@ def test_the_printed_schema_changes_nothing(strict_library, tmp_path):
     assert_round_trip(strict_library, tmp_path)
 
 
-@pytest.mark.integration
-@pytest.mark.parametrize("har", HARS, ids=lambda har: har.parent.name)
+@pytest.mark.parametrize("har", [pytest.param(har, id=har.parent.name, marks=marks_of(har)) for har in HARS])
 def test_the_printed_schema_of_a_real_application_changes_nothing(har, tmp_path):
     assert_round_trip(har, tmp_path)
 

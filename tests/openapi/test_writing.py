@@ -14,12 +14,12 @@ from reapipe.model.tools import Parameter, Tool
 from reapipe.openapi.writing import document_of
 from reapipe.serve.in_process import transport_of
 from tests.openapi.library import Library, calls
-from tests.scores.recordings import GROUPS
+from tests.scores.recordings import GROUPS, marks_of
 from tests.support.commands import invoke
 from tests.support.har import ORIGIN, entry, form_data, write_har
 
 RECORDINGS = [
-    pytest.param(capture, id=capture.parent.name, marks=pytest.mark.integration)
+    pytest.param(capture, id=capture.parent.name, marks=marks_of(capture))
     for group in ("examples", "recorded", "dialects")
     for capture in sorted(GROUPS[group].glob("*/capture.har*"))
 ]

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import click
+import pytest
 
 from tests.applications.unpack import unpack
 from tests.support.paths import ROOT, SHARED
@@ -32,6 +33,12 @@ def folders_named(name):
     if not (folders := known or [capture.parent for capture in Path(name).glob("capture.har*")]):
         raise click.UsageError(f"{name} is no group, recording or folder with a capture.har.")
     return folders
+
+
+def marks_of(capture):
+    """For a test of every recording. .ci/run takes the dialects and three quick applications, and .ci/full the rest."""
+    is_quick = capture.parent.name in ("gitea", "mailpit", "n8n") or capture.parents[1] == GROUPS["dialects"]
+    return [pytest.mark.integration, *[pytest.mark.exhaustive] * (not is_quick)]
 
 
 @contextmanager
