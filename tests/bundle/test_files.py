@@ -39,7 +39,7 @@ def stages(tmp_path):
         routes = build_manifest(recorded)
         capture = seal("inspect", {}, [], recorded)
         manifest = seal("manifest", {}, [capture.id], routes)
-        model = learn(recorded.records, routes.tools, {})
+        model = learn(recorded.records, routes.tools)
         state = seal("state", {"template_rules": routes.template_rules}, [capture.id, manifest.id], model)
         state = None if stateless else state
         served = authenticate(capture, manifest, state, name=name, **options)

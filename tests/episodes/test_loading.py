@@ -114,7 +114,7 @@ def test_options_saved_by_any_editor_are_read(bundle, encoding):
     ("file", "old", "new", "words"),
     [
         ("evidence.json", b"pen", b"gun", "does not match its content"),
-        ("options.json", b"1", b"2", "version 2"),
+        ("options.json", b"1", b"3", "version 3"),
         ("options.json", b"confirmed", b"all", "Cannot read"),
     ],
 )

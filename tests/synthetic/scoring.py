@@ -64,7 +64,7 @@ def _build(path):
     capture = read_capture(path)
     manifest = build_manifest(capture)
     api = Api.of(manifest, capture.records)
-    model = learn(api.plain, api.operations, {})
+    model = learn(api.plain, api.operations)
     inspected = seal("inspect", {}, [], capture)
     routed = seal("manifest", {}, [inspected.id], manifest)
     state = seal("state", {"template_rules": manifest.template_rules}, [inspected.id, routed.id], model)
