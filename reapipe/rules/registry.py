@@ -48,10 +48,7 @@ class ToolRule(NamedTuple):
     rule: Rule
     patterns: tuple[str, ...]
     query: tuple[str, ...]
-
-    @property
-    def wraps(self) -> bool:
-        return not self.rule.takes(2)
+    wraps: bool = False
 
 
 class RouteRule(NamedTuple):
@@ -108,7 +105,9 @@ class Rules:
         """
         if not isinstance(tool, str):
             raise TypeError('Name the tool, as in @rules.tool("get_items")')
-        return _collecting(lambda rule: self._declared.tools.append(ToolRule(rule, (tool, *more), _names(query))))
+        return _collecting(
+            lambda rule: self._declared.tools.append(ToolRule(rule, (tool, *more), _names(query), not rule.takes(2)))
+        )
 
     def route(
         self, route: str, *, query: Iterable[str] = (), body: Json = None, writes: bool | None = None
