@@ -57,6 +57,8 @@ class Expected(Struct, frozen=True, omit_defaults=True):
     """The columns that mere reading changes, each with the values that it leaves there, or none for any value."""
     links: dict[str, dict[str, str]] = {}
     """The table that a column refers to, where ids can differ from run to run."""
+    stamps: dict[str, tuple[str, ...]] = {}
+    """The columns that rules fill from the clock or with a token. It only counts whether they are filled."""
 
 
 class Task(Struct, frozen=True):

@@ -156,7 +156,7 @@ class Model(Struct, frozen=True, omit_defaults=True):
     """Where several captures of the application disagree."""
     seed: str = ""
     """What new ids and tokens are drawn from, so that a rebuild draws the same. Without one, its Evidence's id is."""
-    generated: tuple[tuple[str, str], ...] = ()
+    stamps: tuple[tuple[str, str], ...] = ()
     """The tables and columns that the user's rules fill from the clock or with a new token."""
     schema: tuple[Section, ...] = ()
     """The user's lines among the inferred ones, if it was learned with a schema."""

@@ -52,7 +52,7 @@ def with_rules(
     roles = Roles(trial, ruled)
     coverage = (roles.of(entry) if entry.source == "rule" else entry for entry in model.coverage)
     model = replace(
-        model, coverage=tuple(with_rules_named(entry, model) for entry in coverage), generated=tuple(roles.generated)
+        model, coverage=tuple(with_rules_named(entry, model) for entry in coverage), stamps=tuple(roles.stamps)
     )
     state_id = _state_id(state_id, learned, model)
     return Environment(api.operations, api.plain, model, state_id=state_id, writes=writes, ruled=ruled), api

@@ -9,13 +9,11 @@ from msgspec.structs import replace
 
 from reapipe.engine.environment import Environment
 from reapipe.engine.scope import Unanswerable
+from reapipe.engine.stamps import much_later, stamps_in
 from reapipe.engine.state import State
 from reapipe.model.coverage import Coverage, Kind
 from reapipe.model.routing import Match, path_values
 from reapipe.rules.tools import RuledTool
-
-_MUCH_LATER = 10**6 + 1
-"""So many writes, and so seconds, that even a date differs."""
 
 
 class Role(NamedTuple):
@@ -27,7 +25,7 @@ class Role(NamedTuple):
 class Roles:
     def __init__(self, environment: Environment, ruled: Mapping[str, RuledTool]) -> None:
         self._environment, self._seen = environment, defaultdict[str, Counter[Role]](Counter)
-        self.generated: dict[tuple[str, str], None] = {}
+        self.stamps: dict[tuple[str, str], None] = {}
         """The tables and columns that rules fill from the clock or with a new token."""
         state, tools = environment.initial, {o: tool for tool in environment.tools for o in tool.records}
         for record in environment.records:
@@ -42,8 +40,8 @@ class Roles:
                 if answer.response.status < 400:
                     self._seen[tool.name].update(self._changes(state, after) or self._reads(searched))
                 if after is not state:
-                    later = state._replace(writes=state.writes + _MUCH_LATER)
-                    self._note_generated(after, environment.answer(later, record.request, match)[1])
+                    later = environment.answer(much_later(state), record.request, match)[1]
+                    self.stamps |= dict.fromkeys(stamps_in(environment.compiler.tables, after, later))
                 state = after
 
     def of(self, entry: Coverage) -> Coverage:
@@ -72,11 +70,3 @@ class Roles:
         for name, many in searched.items():
             yield Role(False, "document" if not tables[name].key else "list" if many else "item", name)
         yield Role(False, "document", None)
-
-    def _note_generated(self, one: State, other: State) -> None:
-        for name, rows in one.tables.items():
-            pairs = rows.differences(other.tables[name])
-            ours, theirs = ([row for row in side if row] for side in zip(*pairs, strict=True)) if pairs else ((), ())
-            for row, twin in zip(theirs, ours, strict=False):
-                stored = self._environment.compiler.tables[name].stored
-                self.generated |= {(name, column): None for column in stored if row.get(column) != twin.get(column)}

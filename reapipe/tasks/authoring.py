@@ -7,6 +7,7 @@ from msgspec import UNSET
 from msgspec.structs import replace
 
 from reapipe import jsontext
+from reapipe.engine.stamps import much_later, stamps_in
 from reapipe.episodes.episode import Episode
 from reapipe.episodes.loading import Served
 from reapipe.episodes.rewards import reward
@@ -17,7 +18,7 @@ from reapipe.model.values import ABSENT, REST, Row, as_list, same, scalars, text
 from reapipe.refusal import Refusal
 from reapipe.tasks.expectations import Difference, Expectations, RowId, differences
 from reapipe.tasks.repairs import repaired
-from reapipe.tasks.solving import Unsolved, run
+from reapipe.tasks.solving import Unsolved, run, solve
 
 _TEST_SHARE = 0.25
 
@@ -66,6 +67,9 @@ def task_from_calls(
             for row, columns in _asked(served, expectations, step, differences(final, after)):
                 asked.setdefault(row, set()).update(columns)
             steps[place], final = step, after
+        if environment.ruled:  # A route that a rule adds has no recorded call to show which columns it stamps.
+            later = solve(served, much_later(start), steps)
+            expectations = Expectations(environment, stamps_in(environment.compiler.tables, final, later))
     except Unsolved as error:
         raise Refusal("tasks", "invalid_request", f"The solution of {instruction!r} fails: {error}.") from error
     expected = expectations.of(start, final, asked, answer)

@@ -1,6 +1,6 @@
 """What a task expects, worked out from the states before and after its solution."""
 
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
@@ -43,8 +43,12 @@ def differences(start: State, final: State) -> list[Difference]:
 class Expectations:
     """Works out the `Expected` of tasks in one environment."""
 
-    def __init__(self, environment: Environment) -> None:
+    def __init__(self, environment: Environment, stamps: Iterable[tuple[str, str]] = ()) -> None:
+        """`stamps` are tables and columns like the model's own, which one task has shown."""
         self._environment, self._tables = environment, environment.compiler.tables
+        self.stamps: dict[str, tuple[str, ...]] = {}
+        for table, column in dict.fromkeys([*(environment.model.stamps if environment.model else ()), *stamps]):
+            self.stamps[table] = (*self.stamps.get(table, ()), column)
 
     @cached_property
     def generated(self) -> dict[str, tuple[str, ...]]:
@@ -53,8 +57,6 @@ class Expectations:
         for table, column, value in (*self._assignments(writes=True), *self._assignments(writes=False)):
             if any(isinstance(node, Now | Mint | Next) for node in walk(value)):
                 found.setdefault(table, {})[column] = None
-        for table, column in model.generated if (model := self._environment.model) else ():
-            found.setdefault(table, {})[column] = None
         return {table: tuple(columns) for table, columns in found.items()}
 
     @cached_property
@@ -90,7 +92,8 @@ class Expectations:
                     else self._updated(table, name, now, old, new, columns)
                 )
                 changes += [change] if change else []
-        return Expected(tuple(changes), answer, self.generated, self.read, self._links({table for table, _ in renamed}))
+        links = self._links({table for table, _ in renamed})
+        return Expected(tuple(changes), answer, self.generated, self.read, links, self.stamps)
 
     def _created(self, table: str, name: str, new: Row, columns: Container[str] | None) -> Change:
         if columns is None:

@@ -78,6 +78,7 @@ class TaskMigration:
             if (change.table, change.row) in targets:
                 targets[change.table, change.row] = table, self._ids[table][identity]
         expected = self._expectations.of(self._start, final if asked else self._start, asked, task.expected.answer)
+        expected = replace(expected, stamps=expected.stamps | task.expected.stamps)
         solution = tuple(step for step, _ in played)
         task = replace(task, solution=solution, expected=expected, targets=tuple(targets.values()), start=self._saved)
         if reward(self._served.environment, task, self._start, final, expected.answer).value < 1:

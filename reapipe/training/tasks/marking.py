@@ -125,6 +125,8 @@ class _Marker:
 
     def _holds(self, table: str, row: dict[str, Any], column: str, value: Any) -> bool:
         held, target = row.get(column), self._expected.get("links", {}).get(table, {}).get(column)
+        if column in self._expected.get("stamps", {}).get(table, ()):
+            return bool(_plain(held)) == bool(_plain(value))
         if target and isinstance(held, list):
             held = [self._names.get((target, str(one)), one) for one in held]
         elif target:
