@@ -281,6 +281,13 @@ def test_refusals_are_worded_as_the_application_words_them(strict_library):
     assert copy("POST", "/books", stateless) == (422, {"message": "state is required"})
     assert copy("PATCH", "/books/1", {"name": "Kim"}) == (422, {"message": "name already exists"})
     assert copy.reasons("post_books", body=stateless) == set()
+    assert copy.reasons("patch_books_by_id", id=1, body={"name": "Kim"}) == {"novel"}  # The words are the shelves'.
+
+
+def test_a_write_that_is_said_to_read_changes_nothing(library):
+    copy = Corrected(library, "[tools.patch_books_by_id]\nreads = true")
+    copy("PATCH", "/books/3", {"name": "Nostromo"})
+    assert copy.episode.diff() == []
 
 
 def test_the_user_words_an_error_and_a_tool_overrules_its_column(library):

@@ -8,6 +8,7 @@ from reapipe.learn.declared.checks import FAULTS, check_of, stated_by
 from reapipe.learn.errors import Errors, Lesson
 from reapipe.learn.errors.error_messages import Failure
 from reapipe.learn.errors.faults import Check
+from reapipe.learn.errors.subjects import Subject
 from reapipe.learn.facts import Fact
 from reapipe.learn.outlines import DraftModel, Outline
 from reapipe.learn.priors.sibling_errors import Lender
@@ -90,23 +91,32 @@ class _Teacher:
             return Lesson(subject, check, _view(fact.error, check), failures, declared=True, foreign=True)
         if failures:
             return Lesson(subject, check, self._errors.view(subject, check, failures), failures, declared=True)
-        alike, loosely_alike = self._alike(check)
+        alike, loosely_alike = self._alike(check, subject)
         caveat = Caveat("novel", f"no recorded error shows how the application words that {check.member} is wrong")
         if alike or loosely_alike:
             view = self._lender.view(alike or loosely_alike, subject, check)
             return Lesson(subject, check, view, declared=True, caveats=() if alike else (caveat,))
         return Lesson(subject, check, _view(_PLAIN[fact.name], check), declared=True, foreign=True, caveats=(caveat,))
 
-    def _alike(self, check: Check) -> tuple[list[Lesson], list[Lesson]]:
-        """The lessons whose words will do, and those that may. An error about one member's values may list them."""
+    def _alike(self, check: Check, subject: Subject) -> tuple[list[Lesson], list[Lesson]]:
+        """The lessons whose words will do, and those that may.
+
+        An error about one member's values may list them, and one about a duplicate may name its table.
+        """
         same = [lesson for lesson in self._taught if lesson.check.fault == check.fault]
         if check.fault == "missing-member":
             return same, [lesson for lesson in self._taught if lesson.check.fault == "empty-member"]
         if check.fault == "duplicate":
-            return [lesson for lesson in same if lesson.check.expected], same
+            return [
+                lesson for lesson in same if lesson.check.expected and _tables(lesson.subject) & _tables(subject)
+            ], same
         of_choices = [lesson for lesson in same if stated_by(lesson.check)]
         unlisting = [lesson for lesson in of_choices if not _lists_choices(lesson)]
         return [lesson for lesson in of_choices if lesson.check.member == check.member] or unlisting, of_choices or same
+
+
+def _tables(subject: Subject) -> set[str]:
+    return {store.table.name for store in subject.stores}
 
 
 def _lists_choices(lesson: Lesson) -> bool:

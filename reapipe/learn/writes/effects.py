@@ -21,6 +21,8 @@ from reapipe.model.values import ABSENT, as_list
 def learn_plan(learning: LearningContext, endpoint: Endpoint, calls: Sequence[Call]) -> Plan:
     timeline = learning.timeline
     plan = Plan(endpoint, {call: learning.scope(call, timeline.before(call)) for call in calls})
+    if learning.decider.fixed("reads", endpoint.tool.name):  # The user says that it changes nothing.
+        return plan
     learn_deletes(learning, plan)
     born = by_table((call, entity) for call in calls for entity in timeline.born.get(call, []))
     changed = by_table(_changed(learning, plan))
