@@ -1,7 +1,7 @@
 """A tool's arguments: their portable names, their schema, and the request that they stand for."""
 
 import re
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Collection, Container, Iterable, Mapping, Sequence
 from itertools import chain, count
 from types import MappingProxyType
 from typing import Literal, NamedTuple, cast
@@ -55,7 +55,7 @@ class Signature:
         records: Sequence[Record],
         members: Mapping[str, Json],
         learned: Iterable[str] = (),
-        chosen_headers: Container[str] = (),
+        chosen_headers: Collection[str] = (),
         *,
         checks_types: bool = True,
         declared: Mapping[str, Member] = MappingProxyType({}),
@@ -74,6 +74,7 @@ class Signature:
         self._envelope = _envelope(tool, examples)
         self._usual_headers = _usual_headers(recorded, chosen_headers)
         known = [*_line_arguments(tool, recorded, accepted, learned), *_body_arguments(tool, examples)]
+        known += [Argument("header", key) for key in sorted(chosen_headers) if not records]
         queries = {*tool.ignored, *(key for place, key, _ in known if place == "query")}
         self._declared = declared
         self._unrecorded = [Argument("query", key) for key in names_within(declared, "/query") if key not in queries]

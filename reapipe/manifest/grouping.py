@@ -48,7 +48,7 @@ class Grouping(NamedTuple):
         """Each mount's paths are read apart from the others', and without it."""
         groups: dict[Template, list[Record]] = defaultdict(list)
         for record in records:
-            mount, path = self._split(record.request.path)
+            mount, path = unmounted(record.request.path, self.mounts)
             groups[mount].append(replace(record, request=replace(record.request, path=path)))
         templates = dict(known)
         for mount, bare in groups.items():
@@ -68,18 +68,21 @@ class Grouping(NamedTuple):
         router = Router(
             replace(route, method=method) for route in routes for method in methods if route.method in ("", method)
         )
-        bare = {r.ordinal: Request(r.request.method, self._split(r.request.path)[1]) for r in records if routes}
+        bare = {
+            r.ordinal: Request(r.request.method, unmounted(r.request.path, self.mounts)[1]) for r in records if routes
+        }
         return {ordinal: match.tool for ordinal, request in bare.items() if (match := router.match(request))}
 
-    def _split(self, path: str) -> tuple[Template, str]:
-        """The mounts that a path starts with, and the rest of it."""
-        taken: Template = ()
-        for mount in self.mounts:
-            if path.startswith(mount.partition("/{")[0] + "/"):
-                parts = overrides.parse_template(mount).segments
-                segments = tuple(part if isinstance(part, str) else replace(part, rule=CALLER) for part in parts)
-                taken, path = taken + segments, "/" + "/".join(path.split("/")[len(segments) + 1 :])
-        return taken, path
+
+def unmounted(path: str, mounts: Sequence[str]) -> tuple[Template, str]:
+    """The mounts that a path starts with, and the rest of it."""
+    taken: Template = ()
+    for mount in mounts:
+        if path.startswith(mount.partition("/{")[0] + "/"):
+            parts = overrides.parse_template(mount).segments
+            segments = tuple(part if isinstance(part, str) else replace(part, rule=CALLER) for part in parts)
+            taken, path = taken + segments, "/" + "/".join(path.split("/")[len(segments) + 1 :])
+    return taken, path
 
 
 def _fits(template: Template | None, path: str) -> bool:

@@ -7,7 +7,10 @@ from reapipe.jsontext import Json
 
 @dataclass
 class Call:
-    """A call of a tool, after any dialect has been decoded."""
+    """A call of a tool, after any dialect has been decoded.
+
+    In JSON-RPC and GraphQL its body is `{"params": ...}`, and that of its reply has a `result` or an `error`.
+    """
 
     tool: str
     path: dict[str, str] = field(default_factory=dict)
@@ -17,6 +20,10 @@ class Call:
     body: Json = None
     headers: dict[str, str] = field(default_factory=dict)
     method: str = ""
+    user: str | None = None
+    """Who asks, where the capture has several users."""
+    tenant: str | None = None
+    """Whose rows it is about, where the capture has several tenants."""
 
 
 @dataclass
@@ -30,7 +37,7 @@ class Reply:
 
 
 class ApiError(Exception):
-    """Raise it anywhere in a tool's rule to answer with an error of the application's."""
+    """Raise it anywhere in a tool's rule to answer with an error of the application's. Its writes are undone."""
 
     def __init__(self, status: int, body: Json = None, headers: dict[str, str] | None = None) -> None:
         super().__init__(status, body)

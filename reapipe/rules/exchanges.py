@@ -5,9 +5,10 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from reapipe.jsontext import to_builtins
-from reapipe.model.exchange import Body, Request, Response
+from reapipe.model.exchange import USER, Body, Request, Response
 from reapipe.model.inputs import inputs_of
 from reapipe.model.routing import Match, path_for
+from reapipe.model.tools import CALLER
 from reapipe.model.values import as_list, text
 from reapipe.rules.calls import Call, Misuse, Reply
 
@@ -16,13 +17,18 @@ _JSON = Body("json", None, "application/json")
 
 def call_of(request: Request, match: Match) -> Call:
     inputs = to_builtins(inputs_of(request, match))
-    return Call(match.tool.name, inputs["path"], inputs["query"], inputs.get("body"), inputs["header"], request.method)
+    callers = {part.name: match.path.get(part.name) for part in match.tool.parameters if part.rule == CALLER}
+    user, tenant = inputs["header"].get(USER) or callers.get("user"), callers.get("tenant")
+    parts = inputs["path"], inputs["query"], inputs.get("body"), inputs["header"]
+    return Call(match.tool.name, *parts, request.method, user, tenant)
 
 
 def request_of(call: Call, request: Request, match: Match) -> tuple[Request, Match]:
     """The request, with whatever a rule has changed in its call."""
-    if call == call_of(request, match):
+    if call == (given := call_of(request, match)):
         return request, match
+    if fixed := [name for name in ("tool", "method", "user", "tenant") if getattr(call, name) != getattr(given, name)]:
+        raise Misuse(f"`learned` answers the same {fixed[0]}. Only a call's path, query, body and headers can change.")
     path = {name: text(value) for name, value in call.path.items()}
     query = tuple((name, text(one)) for name, value in call.query.items() for one in as_list(value))
     body = (

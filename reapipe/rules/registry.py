@@ -29,6 +29,10 @@ class Rule(NamedTuple):
     def name(self) -> str:
         return getattr(self.function, "__name__", "rule")
 
+    @property
+    def takes_learned(self) -> bool:
+        return not self.takes(2) or "learned" in inspect.signature(self.function).parameters
+
     def takes(self, count: int) -> bool:
         """Whether it can be called with so many arguments."""
         try:
@@ -96,17 +100,18 @@ class Rules:
 
     def column(self, table: str, column: str) -> Callable[[_Column], _Column]:
         """Work out a column by `function(row, state)`, wherever it is shown, filtered or sorted by."""
-        return _collecting(lambda rule: self._declared.columns.append(ColumnRule(rule, table, column)))
+        return _collecting(lambda rule: self._declared.columns.append(ColumnRule(rule, *_names([table, column]))))
 
     def tool(self, tool: str, *more: str, query: Iterable[str] = ()) -> Callable[[_Tool], _Tool]:
         """Answer some tools by `function(call, state)`, or wrap them in `function(call, state, learned)`.
 
         A name may be a glob. `query` names parameters that the tools are to take beyond the recorded ones.
         """
-        if not isinstance(tool, str):
+        if callable(tool):
             raise TypeError('Name the tool, as in @rules.tool("get_items")')
+        patterns, parameters = _names([tool, *more]), _names(query)
         return _collecting(
-            lambda rule: self._declared.tools.append(ToolRule(rule, (tool, *more), _names(query), not rule.takes(2)))
+            lambda rule: self._declared.tools.append(ToolRule(rule, patterns, parameters, rule.takes_learned))
         )
 
     def route(
@@ -134,13 +139,11 @@ class Rules:
 
         `references` gives the table that each of some columns refers to. A row is deleted with the one it refers to.
         """
-        self._declared.storage.append(
-            Storage(_callers_line(), name, _defaults(columns), _names(key), dict(references or {}))
-        )
+        self._declared.storage.append(_storage(name, columns, key, references or {}))
 
     def add_columns(self, table: str, columns: Columns) -> None:
         """Store more in each row of a learned table than its answers show."""
-        self._declared.storage.append(Storage(_callers_line(), table, _defaults(columns)))
+        self._declared.storage.append(_storage(table, columns, None, {}))
 
 
 def declared_in(rules: Rules) -> Declared:
@@ -155,14 +158,19 @@ def _collecting(collect: Callable[[Rule], None]) -> Callable[[Any], Any]:
     return decorate
 
 
-def _callers_line() -> int:
-    """The line that called the function which calls this one."""
-    return sys._getframe(2).f_lineno
+def _callers_line(depth: int = 2) -> int:
+    """The line of the rules file, which is so many calls up the stack."""
+    return sys._getframe(depth).f_lineno
 
 
 def _names(names: Iterable[str]) -> tuple[str, ...]:
-    return (names,) if isinstance(names, str) else tuple(names)
+    listed = (names,) if isinstance(names, str) else tuple(names)
+    if wrong := [name for name in listed if not isinstance(name, str)]:
+        raise TypeError(f"A name must be a str, and {wrong[0]!r} is not")
+    return listed
 
 
-def _defaults(columns: Columns) -> dict[str, Json]:
-    return dict(columns) if isinstance(columns, Mapping) else dict.fromkeys(_names(columns), ABSENT)
+def _storage(table: str, columns: Columns, key: Iterable[str] | None, references: Mapping[str, str]) -> Storage:
+    _names([table, *references, *references.values()])
+    defaults = {name: columns[name] if isinstance(columns, Mapping) else ABSENT for name in _names(columns)}
+    return Storage(_callers_line(3), table, defaults, None if key is None else _names(key), dict(references))

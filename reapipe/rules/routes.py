@@ -6,7 +6,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from reapipe.manifest.api import Api
-from reapipe.manifest.grouping import calling
+from reapipe.manifest.grouping import calling, unmounted
 from reapipe.manifest.naming import SAFE_NAME
 from reapipe.manifest.overrides import parse_template
 from reapipe.model.exchange import Body, Request
@@ -34,19 +34,26 @@ def route_of(declared: RouteRule, api: Api) -> Route:
     example = Request(tool.method, path, body=Body() if body is None else Body("json", body, "application/json"))
     calls = api.wire.transport.calls(example)
     plain = [one for call in calls for one in api.wire.conventions.calls(call)]
-    if [(one.method, one.path) for one in (*calls, *plain)] != [(example.method, example.path)] * 2:
+    routes = [(one.method, unmounted(one.path, api.wire.mounts)[1]) for one in (*calls, *plain)]
+    if routes != [(example.method, example.path)] * 2:
         dialects = ", ".join(api.wire.dialects)
-        raise Misuse(f"The dialects ({dialects}) make other calls of this route, so no rule can answer it.")
-    route = Route(calling(tool, calls[0]), calling(tool, plain[0]), Operation(tool.name, ()))
-    for tools, request in ((api.tools, calls[0]), (api.operations, plain[0])):
-        if tool.name in (one.name for one in tools):
+        raise Misuse(f"The dialects ({dialects}) respell this route. Write it as `reapipe manifest` shows others.")
+    route = Route(_for(tool, calls[0], api), _for(tool, plain[0], api), Operation(tool.name, ()))
+    for tools, request, own in ((api.tools, calls[0], route.tool), (api.operations, plain[0], route.plain)):
+        if tool.name in ("submit_answer", *(one.name for one in tools)):
             raise Misuse(f"There is a tool {tool.name} already. Give the function another name.")
-        if (match := Router(tools).match(request)) and _literals(match.tool) == _literals(tool):
+        if (match := Router(tools).match(request)) and _literals(match.tool) == _literals(own):
             raise Misuse(f'{match.tool.name} has this route. Write @rules.tool("{match.tool.name}").')
     members = calls[0].body.value if isinstance(calls[0].body.value, dict) else {}
     return route._replace(
         operation=replace(route.operation, members={write_pointer(name): value for name, value in members.items()})
     )
+
+
+def _for(tool: Tool, request: Request, api: Api) -> Tool:
+    """The tool under the procedure, and any tenant or user, that the dialects have found in a request."""
+    mount, _ = unmounted(request.path, api.wire.mounts)
+    return calling(replace(tool, segments=mount + tool.segments), request)
 
 
 def _tool(declared: RouteRule) -> Tool:

@@ -75,8 +75,8 @@ def _new_table(tables: dict[str, Table], storage: Storage, defaults: Row) -> Tab
     if name in tables:
         raise Misuse(f"There is a table {name!r} already. Choose another name, or give it more with `add_columns`.")
     stored = tuple(dict.fromkeys([*key, *storage.columns, *storage.references]))
-    if not (name and stored and all(isinstance(column, str) and column[:1] not in ("", "#") for column in stored)):
-        raise Misuse("A table needs a name and columns, whose names are texts that do not start with #.")
+    if not (name and stored and all(column[:1] not in ("", "#") for column in stored)):
+        raise Misuse("A table needs a name and columns, whose names do not start with #.")
     for target in storage.references.values():
         if target != name and not _named(tables, target).key:
             raise Misuse(f"{target} is a document, so nothing can refer to it.")

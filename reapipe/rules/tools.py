@@ -1,7 +1,6 @@
 """Answer a call by the rules of its tool. Each wraps those before it in the file, and the first the learned program."""
 
-from collections.abc import Iterator, Sequence
-from functools import partial
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -11,14 +10,15 @@ from reapipe.engine.environment import Environment
 from reapipe.engine.scope import Unanswerable
 from reapipe.engine.state import State
 from reapipe.jsontext import Json
-from reapipe.model.answer import Answer, Doubt
+from reapipe.model.answer import Answer
 from reapipe.model.exchange import Request, Response
 from reapipe.model.expressions import Caveat
 from reapipe.model.inputs import inputs_of
 from reapipe.model.routing import Match
-from reapipe.model.values import frozen, pick, read_pointer
+from reapipe.model.values import frozen
 from reapipe.rules import state as views
 from reapipe.rules.calls import ApiError, Call, Misuse, Reply
+from reapipe.rules.doubts import doubted_values, still_doubted
 from reapipe.rules.exchanges import call_of, reply_of, request_of, response_of
 from reapipe.rules.files import RulesFile
 from reapipe.rules.knowledge import Knowledge
@@ -73,12 +73,17 @@ class RuledTool:
                 raise Unanswerable(outcome.answer.reason or "", outcome.answer.response.body.value["message"])
             scope.state, is_passed_on = outcome.state, is_passed_on and sent is request
             beneath.append(outcome)
+            for caveat, values in doubted_values(outcome.answer):
+                transaction.inherit(caveat, values)
             return reply_of(outcome.answer.response)
 
         unread = Unread(call, self._recorded)
         with self._file.running(declared.rule):
-            arguments = (call, views.State(transaction), *[learned] * declared.wraps)
-            response = self._response(partial(declared.rule.function, *arguments), beneath)
+            try:
+                reply = declared.rule.function(call, views.State(transaction), *[learned] * declared.wraps)
+            except ApiError as error:
+                reply, scope.state = error.reply, state
+            response = self._response(reply, beneath)
 
         after = scope.state._replace(writes=max(scope.state.writes, state.writes + scope.write.changed))
         is_kept = response.status < 400 and after.tables is not state.tables
@@ -88,7 +93,7 @@ class RuledTool:
         answer = beneath[-1].answer if beneath else Answer(response, "state", self._name)
         if beneath[1:] or not (beneath and is_passed_on and _is_same(response, answer.response)) or scope.write.changed:
             doubts, guessed = sum_up(scope.doubts, (), None, scope.write)
-            kept = (doubt for one in beneath for doubt in _still_doubted(one.answer, response))
+            kept = (doubt for one in beneath for doubt in still_doubted(one.answer, response))
             answer = replace(
                 answer,
                 response=response,
@@ -100,11 +105,7 @@ class RuledTool:
             )
         return Outcome(answer, after if is_kept else state, searched)
 
-    def _response(self, run: partial[Json], beneath: Sequence[Outcome]) -> Response:
-        try:
-            reply = run()
-        except ApiError as error:
-            reply = error.reply
+    def _response(self, reply: Json, beneath: Sequence[Outcome]) -> Response:
         if reply is None and (beneath or not self._may_be_empty):
             raise Misuse("It returned nothing. Return a body or a Reply, such as Reply(204).")
         if not isinstance(reply, Reply):
@@ -116,17 +117,3 @@ class RuledTool:
 def _is_same(one: Response, other: Response) -> bool:
     sides = ((side.status, dict(side.headers), frozen(side.body.value)) for side in (one, other))
     return next(sides) == next(sides)
-
-
-def _still_doubted(answer: Answer, response: Response) -> Iterator[Doubt]:
-    """The doubts of a learned answer, less those of the parts that a rule has changed."""
-    old, new = answer.response.body.value, response.body.value
-
-    def is_kept(pointer: str) -> bool:
-        steps = tuple(int(step) if step.isdecimal() else step for step in read_pointer(pointer))
-        was = pick(old, steps)
-        return not steps or isinstance(was, dict | list) or frozen(was) == frozen(pick(new, steps))
-
-    for doubt in answer.doubts:
-        if (pointers := tuple(filter(is_kept, doubt.pointers))) or not doubt.pointers:
-            yield replace(doubt, pointers=pointers)

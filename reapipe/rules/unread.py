@@ -1,30 +1,42 @@
 """Notice the parts of a call that no recorded call sent and its rule never looked at. The application might have."""
 
 from collections.abc import ItemsView, Iterator, Sequence, ValuesView
-from typing import Any
+from typing import Any, TypeAlias
 
 from reapipe.jsontext import Json
 from reapipe.rules.calls import Call
 
+Names: TypeAlias = dict[str, "Names"]
+"""The members that some objects have, each with those of its own."""
 
-def recorded_parts(calls: Sequence[Call]) -> dict[str, set[str]]:
-    """The names that these calls have in their queries and at the top of their bodies."""
-    parts = {"query": [call.query for call in calls], "body": [call.body for call in calls]}
-    return {place: {name for one in sent if isinstance(one, dict) for name in one} for place, sent in parts.items()}
+
+def recorded_parts(calls: Sequence[Call]) -> Names:
+    return _names([{"query": call.query, "body": call.body} for call in calls])
+
+
+def _names(values: Sequence[Json]) -> Names:
+    objects = [value for value in values if isinstance(value, dict)]
+    return {name: _names([one.get(name) for one in objects]) for name in {name for one in objects for name in one}}
 
 
 class Unread:
-    """Watches a call's query and the members of its body. Iterate over it once the rule has run."""
+    """Watches a call's query, and the objects within its body. Iterate over it once the rule has run."""
 
-    def __init__(self, call: Call, recorded: dict[str, set[str]]) -> None:
+    def __init__(self, call: Call, recorded: Names) -> None:
         self._watched: dict[str, _Watched] = {}
-        for place, known in recorded.items():
-            if isinstance(sent := getattr(call, place), dict) and (unrecorded := sent.keys() - known):
-                self._watched[place] = _Watched(sent, unrecorded)
-                setattr(call, place, self._watched[place])
+        call.query = self._watch(call.query, recorded.get("query", {}), "query")
+        call.body = self._watch(call.body, recorded.get("body", {}), "body")
 
     def __iter__(self) -> Iterator[str]:
         return (f"{place}.{name}" for place, part in self._watched.items() for name in sorted(part.unread))
+
+    def _watch(self, value: Json, known: Names, place: str) -> Json:
+        if not isinstance(value, dict):
+            return value
+        value |= {name: self._watch(value[name], known[name], f"{place}.{name}") for name in value.keys() & known}
+        if unrecorded := value.keys() - known:
+            value = self._watched[place] = _Watched(value, unrecorded)
+        return value
 
 
 class _Watched(dict[str, Json]):

@@ -39,7 +39,7 @@ def _moved(answers: Sequence[Answer], body: Json) -> Iterator[Doubt]:
             for at, part in _parts(body, ()):
                 places.setdefault(at[-1], []).append((at, part))
         for doubt in answer.doubts:
-            pointers = [new for pointer in doubt.pointers for new in _places_of(_steps(pointer), old, places)]
+            pointers = [new for pointer in doubt.pointers for new in _places_of(steps_of(pointer), old, places)]
             yield replace(doubt, pointers=tuple(dict.fromkeys(pointers)))
 
 
@@ -52,7 +52,7 @@ def _places_of(steps: Pointer, old: Json, places: dict[str | int, list[tuple[Poi
     return [write_pointer(*at) for at in in_same_items or found] or [""]
 
 
-def _steps(pointer: str) -> Pointer:
+def steps_of(pointer: str) -> Pointer:
     return tuple(int(token) if token.isdecimal() else token for token in read_pointer(pointer))
 
 

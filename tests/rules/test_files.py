@@ -30,6 +30,8 @@ TOOL = '@rules.tool("{}")\ndef rule({}): return {{}}\n'
         (GROSS.replace('"gross"', '"id"'), "4: id is the key of items"),
         (GROSS.replace('row["price"]', 'row["name"]'), "6: in gross: TypeError"),
         (GROSS.replace("return", "row['price'] = 1; return"), "6: in gross: A column's rule cannot write."),
+        ('@rules.tool("a", ["b"])\ndef f(call, state): pass\n', "4: TypeError: A name must be a str, and ['b'] is not"),
+        ('rules.add_columns("items", [("a", 1)])\n', "4: TypeError: A name must be a str"),
         ('rules.table("items", key="id")\n', "4: There is a table 'items' already."),
         ('rules.table("a", key="id", references={"b": "shelfs"})\n', "4: Unknown table 'shelfs'. Did you mean"),
         ('rules.add_columns("items", ["name"])\n', "4: items has a column 'name' already."),

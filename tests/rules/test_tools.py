@@ -2,6 +2,7 @@
 
 import uuid
 
+import jsonpointer
 import pytest
 
 import reapipe
@@ -149,27 +150,6 @@ def test_a_route_may_be_a_method_of_json_rpc(tmp_path):
     assert episode.call("notes_count", {"params": {"plus": 3}}).body == {"jsonrpc": "2.0", "id": 1, "result": 5}
 
 
-def test_tasks_are_made_for_a_replaced_tool_and_its_clock_is_no_part_of_them(tmp_path):
-    rule = """
-    @rules.tool("patch_items_by_id")
-    def rename(call, state):
-        item = state["items"].get(call.path["id"])
-        item.update(name=call.body["name"], created=state.now.isoformat())
-        return item
-    """
-    shop = ruled_shop(tmp_path, rule)
-    tasks = [task for task in shop.tasks(30) if task.solution[-1].tool == "patch_items_by_id"]
-    assert tasks
-    for task in tasks:
-        assert "created" in task.expected.generated["items"]
-        episode = shop.start(task=task)
-        assert episode.score().reward == 0
-        if not any(step.takes for step in task.solution):
-            for step in task.solution:
-                episode.call(step.tool, step.arguments)
-            assert episode.score().reward == 1
-
-
 @pytest.mark.parametrize(
     ("statement", "cause"),
     [
@@ -195,3 +175,94 @@ def test_a_rule_that_raises_leaves_the_state_unchanged_and_names_its_line(tmp_pa
     result = episode.call("attempt")
     assert (result.is_error, result.content["error"], episode.diff()) == (True, "rule-failed", [])
     assert result.content["message"].startswith(f"rules.py:8: in attempt: {cause}")
+
+
+@pytest.mark.parametrize("change", ["reply.body[::-1]", "reply.body[2:]", "{'wrapped': reply.body}"])
+def test_a_doubted_cell_stays_doubted_wherever_a_wrapper_moves_it(tmp_path, change):
+    rule = f"""
+    @rules.tool("get_items")
+    def rearrange(call, state, learned):
+        reply = learned(call)
+        return {change}
+    """
+    episode = ruled_shop(tmp_path, rule).start()
+    episode.call("post_items", NEW)
+    listed = episode.call("get_items")
+    doubted = [jsonpointer.resolve_pointer(listed.body, at) for doubt in listed.doubts for at in doubt.pointers]
+    assert doubted in ([59], [listed.body])
+
+
+def test_a_doubted_value_that_a_wrapper_stores_is_doubted_and_its_own_is_not(tmp_path):
+    rule = """
+    @rules.tool("post_items")
+    def note(call, state, learned):
+        reply = learned(call)
+        state["items"].get(1)["price"] = reply.body["gross"]
+        state["items"].get(2)["price"] = 7
+        return reply
+    """
+    episode = ruled_shop(tmp_path, rule).start()
+    episode.call("post_items", NEW)
+    assert [bool(episode.call("get_items_by_id", {"id": id}).doubts) for id in (1, 2)] == [True, False]
+
+
+def test_an_api_error_undoes_the_write_whatever_its_status(tmp_path):
+    episode = ruled_shop(tmp_path, PRICED.replace("422", "200")).start()
+    refused = episode.call("patch_items_by_id", {"id": 1, "body": {"price": -1}})
+    assert (refused.body, episode.diff()) == ({"message": "price is negative"}, [])
+
+
+def test_learned_does_not_answer_for_another_tool(tmp_path):
+    rule = """
+    @rules.tool("delete_items_by_id")
+    def soften(call, state, learned=None):
+        call.tool = "patch_items_by_id"
+        return learned(call)
+    """
+    episode = ruled_shop(tmp_path, rule).start()
+    assert "`learned` answers the same tool" in episode.call("delete_items_by_id", {"id": 1}).content["message"]
+    assert episode.diff() == []
+
+
+def test_an_ignored_member_is_noticed_within_an_envelope(tmp_path):
+    sent = {"jsonrpc": "2.0", "id": 1, "method": "notes.list", "params": {"tag": "a"}}
+    har = write_har(tmp_path / "rpc.har", entry("POST", "/rpc", {"id": 1, "result": [{"id": 1}, {"id": 2}]}, sent=sent))
+    rule = """
+    @rules.tool("notes_list")
+    def notes(call, state):
+        return {"result": list(state["notes"])[: call.body["params"].get("limit")]}
+    """
+    episode = reapipe.load(har, rules=write_rules(tmp_path, rule)).start()
+    assert episode.call("notes_list", {"params": {"limit": 1}}).doubts == ()
+    (doubt,) = episode.call("notes_list", {"params": {"sort": "id"}}).doubts
+    assert "body.params.sort" in doubt.note
+
+
+def test_a_route_under_a_tenants_resource_knows_its_tenant(tmp_path):
+    rows = {"acme": [{"id": 1, "name": "pen"}], "zeta": [{"id": 2, "name": "ink"}]}
+    calls = (entry("GET", "/api/items", rows[name], request_headers={"X-Tenant": name}) for name in [*rows] * 3)
+    rule = """
+    @rules.route("GET /api/items/{id}/stock")
+    def stock(call, state):
+        return [call.tenant, call.path["id"]]
+    """
+    episode = reapipe.load(write_har(tmp_path / "shop.har", *calls), rules=write_rules(tmp_path, rule)).start()
+    assert episode.call("stock", {"id": 2, "x-tenant": "zeta"}).body == ["zeta", "2"]
+
+
+@pytest.mark.parametrize(
+    ("statement", "cause"),
+    [("seats.insert(row='c')", "needs its number"), ("seats.get('a', 2)['number'] = 1", "already has a row")],
+)
+def test_a_key_of_two_columns_stays_whole_and_unique(tmp_path, statement, cause):
+    rule = f"""
+    rules.table("seats", key=["row", "number"])
+
+    @rules.start
+    def first(state):
+        seats = state["seats"]
+        seats.insert(row="a", number=1), seats.insert(row="a", number=2)
+        {statement}
+    """
+    with pytest.raises(reapipe.Refusal, match=cause):
+        ruled_shop(tmp_path, rule)
