@@ -40,6 +40,7 @@ def command(
 
     SOURCE is a HAR, its Evidence, a bundle or the name of a declared environment.
     """
+    from reapipe.pipeline.sources import warn_of_missing_lock
     from reapipe.pipeline.stages import generated_tasks
     from reapipe.tasks import read_tasks, tasks_document
     from reapipe.tasks.keeping import keep_tasks
@@ -50,7 +51,8 @@ def command(
         recipe = replace(
             _options.recipe_of([source], options, evidence), task_count=count, task_seed=seed, task_start=start
         )
-        document = _options.job_of(recipe, cache).evidence("tasks").result
+        warn_of_missing_lock(job := _options.job_of(recipe, cache))
+        document = job.evidence("tasks").result
     elif keep:
         served = _options.served_of([source], options, evidence, cache)
         tasks, dropped = keep_tasks(keep, served, count, seed, start)

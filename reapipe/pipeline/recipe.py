@@ -120,7 +120,11 @@ def check_name(name: str) -> str:
 
 def aliases_in(words: Iterable[str]) -> dict[str, str]:
     """Read words such as `http://localhost:3000=https://shop.example`."""
-    return {alias: origin for alias, _, origin in (word.partition("=") for word in words)}
+    aliases: dict[str, str] = {}
+    for alias, _, origin in (word.partition("=") for word in words):
+        if aliases.setdefault(alias, origin) != origin:
+            raise Refusal("inspect", "invalid_request", f"{alias} cannot stand for both {aliases[alias]} and {origin}.")
+    return aliases
 
 
 def expand(folder: Path, patterns: Iterable[str]) -> tuple[Path, ...]:

@@ -1,5 +1,6 @@
 """Load an environment from any SOURCE of the command line: a HAR, Evidence, a bundle or a declared name."""
 
+import logging
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -14,6 +15,8 @@ from reapipe.refusal import Refusal
 
 if TYPE_CHECKING:
     from reapipe.episodes.loading import Served
+
+_log = logging.getLogger(__name__)
 
 
 def resolve(
@@ -79,10 +82,17 @@ def served_by(
     exclude: Sequence[str] = (),
 ) -> "Served":
     """A job's environment. Where a bundle would be refused for having no name, this is called "environment"."""
+    warn_of_missing_lock(job)
     from_origin = job.ensure("manifest").facts["name"]
     name = name or job.recipe.name or from_origin or name_from_file(job.recipe.captures[0]) or "environment"
     served = job.authenticate(name, replay_only=replay_only, include=include, exclude=exclude)
     return replace(served, find_build=partial(_cached_build, job.cache.root, job.recipe.max_state_bytes))
+
+
+def warn_of_missing_lock(job: Job) -> None:
+    """For the commands that only read one."""
+    if job.recipe.lock and not job.lock:
+        _log.warning("The lock %s does not exist yet, so no name is kept. A build makes it.", job.recipe.lock)
 
 
 def _cached_build(cache: Path, max_state_bytes: int | None, state_id: str) -> "Served | None":

@@ -42,7 +42,7 @@ def assemble(
     effort = len(solution) + sum(change.required for change in expected.changes) + (kind in ("set", "chain"))
     difficulty: Difficulty = "easy" if effort <= 3 else "medium" if effort <= 6 else "hard"
     split = split_of(*targets[0]) if targets else split_of(instruction)
-    outcome = _asked_for(expected) if served.is_locked else [jsontext.to_builtins(expected.changes), expected.answer]
+    outcome = asked_for(expected) if served.is_locked else [jsontext.to_builtins(expected.changes), expected.answer]
     name = f"{kind}-{_digest([instruction, seed, *outcome])[:12]}"
     return Task(
         name, instruction, kind, difficulty, split, tuple(solution), 20 + 4 * len(solution), expected, targets, seed
@@ -127,7 +127,7 @@ def _asked(
         yield difference.row, named or changed * bool(old)
 
 
-def _asked_for(expected: Expected) -> list[Json]:
+def asked_for(expected: Expected) -> list[Json]:
     """In terms that no model has a say in: how many rows are to be created, updated or deleted, and the answer."""
     required = sorted(change.kind for change in expected.changes if change.required)
     return [required, sorted(map(text, as_list(expected.answer)))]

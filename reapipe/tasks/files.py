@@ -23,7 +23,8 @@ from reapipe.model.values import Pointer, leaves, read_pointer
 from reapipe.refusal import Refusal
 from reapipe.tasks.authoring import task_from_calls
 from reapipe.tasks.migration import migrate_tasks
-from reapipe.tasks.solving import Unsolved, reads_digest, solve
+from reapipe.tasks.premises import Premises, premises_of
+from reapipe.tasks.solving import Unsolved, solve
 
 VERSION = 1
 
@@ -39,8 +40,8 @@ class Printed(Struct):
     start_data_sha256: str = ""
     starts: dict[int, Json] = {}
     """The start state of each seed, for a later build in which the seed gives another."""
-    reads: dict[str, str] = {}
-    """The `reads_digest` of each task, by id, where a lock file lets tasks outlast their captures."""
+    premises: dict[str, Premises] = {}
+    """By each task's id, for a later build that has other captures."""
 
 
 class _Written(Struct):
@@ -80,7 +81,9 @@ def tasks_document(served: Served, tasks: Iterable[Task]) -> dict[str, Json]:
         **({"start_data_sha256": served.own_start.sha256} if served.own_start else {}),
         "tasks": jsontext.to_builtins(tasks),
         "starts": {str(seed): saved_start(served, start_of(served, seed)) for seed in seeds},
-        **({"reads": {task.id: reads_digest(served, task) for task in tasks}} if served.is_locked else {}),
+        "premises": jsontext.to_builtins(
+            dict(zip((task.id for task in tasks), premises_of(served, tasks), strict=True))
+        ),
     }
 
 

@@ -1,7 +1,7 @@
 """Carry a file of tasks over to a build that has more captures: keep those that are still true, under their ids.
 
-A solution that still runs proves little, since "every open issue" may now be one more. So a task that selects rows is
-kept only if its reads show what they did, or if this build generates the same task.
+A solution that still runs proves little: "every open issue" may now be one more, and a name may be another row's. So a
+task is kept only if this build generates it too, or if its premises still hold.
 """
 
 from collections.abc import Iterator
@@ -11,16 +11,18 @@ from pathlib import Path
 from typing import NamedTuple
 
 from msgspec import UNSET
+from msgspec.structs import replace
 
 from reapipe.episodes.loading import Served
 from reapipe.episodes.starts import start_of
 from reapipe.episodes.task import Task
 from reapipe.migration import MigrationError
 from reapipe.refusal import Refusal
+from reapipe.tasks.authoring import asked_for
 from reapipe.tasks.files import read_printed
 from reapipe.tasks.generator import generate_tasks
 from reapipe.tasks.migration import TaskMigration
-from reapipe.tasks.solving import reads_digest
+from reapipe.tasks.premises import premises_of
 
 _DRAWN_FOR_EACH = 5
 """How many tasks are generated for each one that is wanted, to find the old ones among them."""
@@ -36,7 +38,7 @@ def keep_tasks(path: Path, served: Served, count: int, seed: int, start: int | N
     """All the file's tasks that are still true, and then new ones up to `count`."""
     file, kept = read_printed(path), Kept([], {})
     fresh = generate_tasks(served, _DRAWN_FOR_EACH * max(count, len(file.tasks)), seed, start=start)
-    drawn = {task.id: task for task in fresh}
+    drawn = {(task.instruction, task.seed): task for task in fresh}
 
     @cache
     def migration(variation: int | None) -> TaskMigration:
@@ -44,11 +46,16 @@ def keep_tasks(path: Path, served: Served, count: int, seed: int, start: int | N
         return TaskMigration(served, variation, start_of(served, variation, saved))
 
     def carried(task: Task) -> Task:
-        if task.id in drawn:
-            return drawn[task.id]
+        if (again := drawn.get((task.instruction, task.seed))) and asked_for(again.expected) == asked_for(
+            task.expected
+        ):
+            return replace(again, id=task.id, split=task.split)
+        if (then := file.premises.get(task.id)) is None:
+            raise MigrationError("the file does not say what it rests on. Print it again with --from, in its own build")
         made = migration(task.seed).of(task)
-        if task.kind != "write" and reads_digest(served, made) != file.reads.get(task.id):
-            raise MigrationError("the reads of its solution are not known to show what they did")
+        (now,) = premises_of(served, [made])
+        if now.names != then.names or (task.kind != "write" and now.reads != then.reads):
+            raise MigrationError("what it rests on has changed")
         return made
 
     for task in file.tasks:

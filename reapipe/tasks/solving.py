@@ -1,17 +1,12 @@
 """Run a solution's steps."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import takewhile
-
-import msgspec
-from xxhash import xxh3_64_hexdigest
 
 from reapipe.engine.environment import Episode
 from reapipe.engine.state import State
 from reapipe.episodes.loading import Served
-from reapipe.episodes.starts import start_of
-from reapipe.episodes.task import Step, Task
-from reapipe.jsontext import Json, spelt
+from reapipe.episodes.task import Step
+from reapipe.jsontext import Json
 from reapipe.model.answer import Answer
 from reapipe.model.values import ABSENT, Pointer, pick
 
@@ -56,14 +51,6 @@ def run(served: Served, state: State, steps: Iterable[Step]) -> Iterator[tuple[S
 def solve(served: Served, state: State, steps: Iterable[Step]) -> State:
     """The state after all the steps."""
     return [state, *(after for _, after in run(served, state, steps))][-1]
-
-
-def reads_digest(served: Served, task: Task) -> str:
-    """A hash of what a task's solution reads before its first write."""
-    start = start_of(served, task.seed, task.start)
-    reads = takewhile(lambda step: not served.coverage(step.tool).writes, task.solution)
-    bodies = [call(served, start, step.tool, step.arguments)[0].response.body.value for step in reads]
-    return xxh3_64_hexdigest(msgspec.json.encode(bodies, enc_hook=spelt, order="sorted"))
 
 
 def put(whole: Json, pointer: Pointer, value: Json) -> Json:
