@@ -54,7 +54,7 @@ def keep_tasks(path: Path, served: Served, count: int, seed: int, start: int | N
             raise MigrationError("the file does not say what it rests on. Print it again with --from, in its own build")
         made = migration(task.seed).of(task)
         (now,) = premises_of(served, [made])
-        if now.names != then.names or (task.kind != "write" and now.reads != then.reads):
+        if not then.hold_in(now, task):
             raise MigrationError("what it rests on has changed")
         return made
 
