@@ -1,9 +1,9 @@
 """A mistake in a file that a user wrote: where it is, and what was probably meant."""
 
 import tomllib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from functools import reduce
+from functools import partial, reduce
 from operator import getitem
 from pathlib import Path
 from typing import Any
@@ -48,8 +48,9 @@ def located(stage: str, file: Path, *, is_toml: bool = False) -> Iterator[None]:
     try:
         yield
     except Mistake as mistake:
-        find_line = toml_line if is_toml or file.suffix.lower() == ".toml" else _yaml_line
-        raise refusal_at(stage, file, find_line(text_of(stage, file), mistake.place), str(mistake)) from mistake
+        text = text_of(stage, file)
+        find_line = partial(toml_line, text) if is_toml or file.suffix.lower() == ".toml" else yaml_lines(text)
+        raise refusal_at(stage, file, find_line(mistake.place), str(mistake)) from mistake
 
 
 def toml_line(text: str, place: Place) -> int | None:
@@ -67,13 +68,20 @@ def toml_line(text: str, place: Place) -> int | None:
     return found
 
 
-def _yaml_line(text: str, place: Place) -> int | None:
-    """The line of the place, or of the last step towards it. YAML's parser reads JSON too, and keeps positions."""
+def yaml_lines(text: str) -> Callable[[Place], int | None]:
+    """Gives the line of a place, or of the last step towards it. YAML's parser reads JSON too, and keeps positions."""
+    import yaml
+
+    with suppress(yaml.YAMLError):
+        return partial(_yaml_line, yaml.compose(text.replace("\t", " "), yaml.SafeLoader))
+    return lambda _: None
+
+
+def _yaml_line(node: Any, place: Place) -> int | None:
     import yaml
 
     line = None
-    with suppress(yaml.YAMLError, LookupError, TypeError):
-        node: Any = yaml.compose(text.replace("\t", " "), yaml.SafeLoader)
+    with suppress(LookupError, TypeError):
         for step in place:
             if isinstance(node, yaml.MappingNode):
                 named, node = {key.value: (key, value) for key, value in node.value}[str(step)]
