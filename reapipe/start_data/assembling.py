@@ -13,6 +13,7 @@ from reapipe.model import lexicon
 from reapipe.model.expressions import Next
 from reapipe.model.values import IDENTITY, POSITION, Row, is_scalar, text
 from reapipe.model.words import stems
+from reapipe.start_data.checking import checked
 from reapipe.start_data.counters import Generated
 from reapipe.start_data.files import Entry, heading_of, read_folder
 from reapipe.start_data.filling import Filler
@@ -22,9 +23,12 @@ from reapipe.start_data.profiles import Profile, instant
 
 
 def assembled(environment: Environment, profiles: Mapping[str, Profile], folder: Path) -> tuple[State, list[Notice]]:
-    """The state, and what became of the recorded rows whose references no longer hold."""
+    """The state, and what became of the references that no longer hold and of the cells that are computed."""
     entries = read_folder(folder, profiles)
+    for name, own in entries.items():
+        _leave_out_blanks(profiles[name], own)
     given = {(name, column) for name, own in entries.items() for entry in own for column in entry.row}
+    in_order = {name: list(own) for name, own in entries.items()}  # As in their files; assembling sorts them by age.
     assembly = _Assembly(environment, profiles, entries)
     for profile in profiles.values():
         assembly.identify(profile)
@@ -33,7 +37,8 @@ def assembled(environment: Environment, profiles: Mapping[str, Profile], folder:
         assembly.fill(profile)
     for profile in profiles.values():
         assembly.link(profile, [column for column in profile.references if column not in profile.owners])
-    return with_mirrors(profiles, environment.initial, assembly.state, given), assembly.notices
+    state = with_mirrors(profiles, environment.initial, assembly.state, given)
+    return state, assembly.notices + checked(environment, profiles, state, in_order)
 
 
 class _Assembly:
@@ -150,6 +155,14 @@ class _Assembly:
     def _store(self, profile: Profile) -> None:
         rows = RowSet.of(sorted(self._rows[profile.table.name], key=itemgetter(POSITION)))
         self.state = self.state._replace(tables=self.state.tables | {profile.table.name: rows})
+
+
+def _leave_out_blanks(profile: Profile, entries: list[Entry]) -> None:
+    """A row with a null key or number would have no address. `Linker` sees to a null parent."""
+    for column in filter(profile.is_needed, profile.layout.columns):
+        for entry in entries if column not in profile.references else ():
+            if profile.is_blank(column, entry.row.get(column)):
+                entry.row.pop(column, None)
 
 
 def _oldest_first(profile: Profile, entries: list[Entry]) -> list[Entry]:

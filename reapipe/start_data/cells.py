@@ -1,6 +1,7 @@
 """A column's values as the cells of a CSV file, both ways, and the check that a value suits its column."""
 
 import re
+from collections.abc import Mapping
 from contextlib import suppress
 
 from reapipe import jsontext
@@ -12,6 +13,9 @@ from reapipe.start_data.profiles import Profile
 AS_TEXT = "'"
 """Before a cell, as in a spreadsheet, it says that the rest is plain text."""
 _FORMULA = tuple("=+-@\t\r")
+_DECIMAL_COMMA = re.compile(r"-?(0|[1-9]\d*),\d+")
+_DECIMAL_POINT = re.compile(r"-?\d+\.\d+")
+_THOUSANDS = re.compile(r"-?[1-9]\d{0,2},\d{3}")
 _FLAGS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 _WANTED = {
     "boolean": "true or false",
@@ -55,11 +59,26 @@ class Cells:
             return self.checked(parsed)
         if "boolean" in self._types and "string" not in self._types and bare.lower() in _FLAGS:
             return _FLAGS[bare.lower()]
-        if self._types == {"number"} and decimal_comma and re.fullmatch(r"-?(0|[1-9]\d*),\d+", bare):
+        if self._types == {"number"} and decimal_comma and _DECIMAL_COMMA.fullmatch(bare):
             return _parsed(bare.replace(",", "."))
         if self._types == {"array"} and not bare.startswith(("[", "{")):
             return [one.strip() for one in re.split("[,;|]", bare)]
         return self.checked(cell)
+
+    def unclear_comma(self, cells: Mapping[int, str]) -> tuple[int, str] | None:
+        """Given all of the column's cells by line, the line and the cause if a comma may be no decimal one."""
+        numbers = cells if self._types == {"number"} and not self._reference else {}
+        commas = {line: cell for line, cell in numbers.items() if _DECIMAL_COMMA.fullmatch(cell)}
+        if not commas:
+            return None
+        line, cell = next(iter(commas.items()))
+        for other, pointed in numbers.items():
+            if _DECIMAL_POINT.fullmatch(pointed):
+                cause = f"{self.column} mixes {cell} with {pointed} on line {other}."
+                return line, f"{cause} Use one decimal mark, and none for thousands."
+        if all(map(_THOUSANDS.fullmatch, commas.values())):
+            return line, f"{self.column}: {cell} is unclear. Write {cell.replace(',', '')} or {cell.replace(',', '.')}."
+        return None
 
     def write(self, value: Json) -> str:
         """A cell that reads back as the value, and that no spreadsheet takes for a formula."""

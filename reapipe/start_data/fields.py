@@ -46,16 +46,25 @@ class Field:
             )
         )
         is_enum = not lexicon.ENUMERATIONS.isdisjoint(stems(self.name)[-1:])
-        self.is_choice = not self.is_name and (is_enum or 2 * distinct <= len(self.values))
+        self.choices = profile.constraints.choices.get(column, [])
+        within = profile.constraints.unique.get(column) if len(pointer) == 1 else None
+        self.must_differ = within is not None
+        """Whether the schema says that it is unique."""
+        looks_chosen = not (self.is_name or self.must_differ) and (is_enum or 2 * distinct <= len(self.values))
+        self.is_choice = looks_chosen or bool(self.choices)
         """Whether it takes one of a few values, which are then kept."""
         is_personal = self.kind in ("email", "login") and len(pointer) == 1 and distinct == len(self.values)
         self.is_unique = self.is_name or is_personal or (normal(self.name) == "slug" and len(pointer) == 1)
+        if within is not None:
+            self.unique_within = tuple(name for name in within if name in self.unique_within or not self.is_unique)
+            self.is_unique = True
 
     @cached_property
     def kind(self) -> str | None:
         """A member of `Person`, `email`, `colour`, `label`, `prose` or a key of `FAKED`. None is never varied."""
         texts, last = [value for value in self.values if isinstance(value, str)], "".join(stems(self.name)[-1:])
-        if not texts or (len(set(texts)) == 1 and len(texts) > 1 and not self.is_name):
+        is_constant = len(set(texts)) == 1 and len(texts) > 1 and not (self.is_name or self.must_differ)
+        if not texts or is_constant or self.choices:
             return None
         if _are_emails(texts) and last not in lexicon.IDS:
             return "email"

@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import NamedTuple, NoReturn
 
 from reapipe import jsontext
-from reapipe.engine.documents import MAX_DEPTH, depth
+from reapipe.engine.documents import MAX_DEPTH, InvalidState, depth
 from reapipe.jsontext import Json
 from reapipe.mistakes import Mistake, Place, located, refusal_at, text_of, unknown
-from reapipe.model.values import ABSENT, HIDDEN, REST, VARIANT, Row, pick
+from reapipe.model.values import ABSENT, HIDDEN, REST, VARIANT, Row, pick, write_pointer
 from reapipe.model.words import normal
 from reapipe.start_data.cells import AS_TEXT, Cells
 from reapipe.start_data.profiles import Profile
@@ -28,7 +28,8 @@ _LONGEST_CELL = 2**31 - 1
 
 
 class Entry(NamedTuple):
-    file: Path
+    file: Path | None
+    """None for a state document that was given as a value."""
     at: int | Place
     """Its line in a CSV file, or its place in a JSON file."""
     row: Row
@@ -38,9 +39,12 @@ class Entry(NamedTuple):
 
     def refuse(self, cause: str, member: str | None = None) -> NoReturn:
         if isinstance(self.at, int):
-            raise refusal_at(STAGE, self.file, self.at, cause)
+            raise refusal_at(STAGE, str(self.file), self.at, cause)
+        place = (*self.at, *([member] if member else []))
+        if self.file is None:
+            raise InvalidState(write_pointer(*place), cause)
         with located(STAGE, self.file):
-            raise Mistake((*self.at, *([member] if member else [])), cause)
+            raise Mistake(place, cause)
 
 
 def table_files(folder: Path) -> list[Path]:
@@ -103,7 +107,7 @@ def _json_entries(file: Path, profile: Profile) -> Iterator[Entry]:
         if not isinstance(item, dict) or depth(item) > MAX_DEPTH:
             entry.refuse(f"A row must be an object, nested at most {MAX_DEPTH} deep.")
         entry.shown.update({_member(entry, profile, name): value for name, value in item.items()})
-        for column, value in _stored(profile, entry.shown).items():
+        for column, value in stored_columns(profile, entry.shown).items():
             try:
                 entry.row[column] = value if column == REST else cells(column).checked(value)
             except ValueError as error:
@@ -126,7 +130,11 @@ def _csv_entries(file: Path, profile: Profile) -> Iterator[Entry]:
     if repeated := [name for name in names if name and names.count(name) > 1]:
         header.refuse(f"The column {repeated[0]} occurs twice.")
     columns = {place: Cells(profile, name) for place, name in enumerate(names) if name}
-    for line, cells in lines:
+    rows = dict(lines)
+    for at, one in columns.items() if delimiter != "," else ():
+        if unclear := one.unclear_comma({line: cells[at].strip() for line, cells in rows.items() if at < len(cells)}):
+            raise refusal_at(STAGE, file, *unclear)
+    for line, cells in rows.items():
         entry = Entry(file, line, {}, {})
         if stray := [cell for place, cell in enumerate(cells) if cell.strip() and place not in columns]:
             entry.refuse(f"The cell {stray[0][:60]!r} is under no heading. Put a text with {delimiter!r} in quotes.")
@@ -139,7 +147,7 @@ def _csv_entries(file: Path, profile: Profile) -> Iterator[Entry]:
             entry.shown.update({column.column: value for column, value in read})
         except ValueError as error:
             entry.refuse(str(error))
-        entry.row.update(_stored(profile, entry.shown))
+        entry.row.update(stored_columns(profile, entry.shown))
         yield entry
 
 
@@ -172,7 +180,7 @@ def _member(entry: Entry, profile: Profile, name: str) -> str:
     return alike[0]
 
 
-def _stored(profile: Profile, members: dict[str, Json]) -> Row:
+def stored_columns(profile: Profile, members: dict[str, Json]) -> Row:
     """The stored columns among some members. A member that is itself a column fills no other, but for its variants."""
     layout = profile.layout
     row = {column: members[column] for column in layout.columns if column in members}

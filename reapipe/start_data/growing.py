@@ -6,7 +6,7 @@ Starting from a whole example keeps the proportions of each enum, and the column
 import random
 from bisect import bisect
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 
 from reapipe.capture.document import Notice
 from reapipe.engine.state import RowSet, State
@@ -28,7 +28,7 @@ from reapipe.start_data.varying import Variation
 _FAN_OUT = 3
 """How much faster a table grows than the one that it belongs to, and than one that it merely refers to."""
 _MOST_FAILURES = 200
-"""A table is full once so many rows in a row found no parents or no free key."""
+"""A table is full once so many rows in a row found no parents or no free key, or broke the schema."""
 _SMALLEST_ROW = 80
 """The fewest bytes that a row takes in a state document."""
 _FEW_COLUMNS = 4
@@ -50,7 +50,7 @@ def grown(served: Served, state: State, wanted: int) -> tuple[State, list[Notice
         size, failures[name] = size + added, 0 if added else failures[name] + 1
         if failures[name] > _MOST_FAILURES:
             del shares[name]
-    why = "No row is removed." if size > wanted else "Its tables are fixed lists, or have no example or no free key."
+    why = "No row is removed." if size > wanted else "Its tables are fixed lists, or lack examples or free values."
     notices = [Notice("not-grown", f"The start state has {size} rows, not {wanted}. {why}")] * (size != wanted)
     state = state._replace(tables={name: RowSet.of(rows) for name, rows in growth.rows.items()})
     return with_mirrors(profiles, served.environment.initial, state), notices
@@ -112,6 +112,10 @@ class _Growth:
         self._pools: dict[tuple[str, ...], _Pool] = defaultdict(_Pool)
         """Each table's rows: all, those made from each example, and those under each parent."""
         self._keys: set[tuple[str, ...]] = set()
+        self._claims: dict[str, set[Hashable]] = defaultdict(set)
+        self._scope = environment.scope(state, {})
+        self._has_constraints = any(profile.constraints for profile in profiles.values())
+        """Only then does the scope get the new rows, which a constraint on a computed column may read."""
         for name, rows in self.rows.items():
             for row in rows:
                 self._admit(profiles[name], row, row)
@@ -125,13 +129,19 @@ class _Growth:
         if _key(profile, row) in self._keys:
             return False
         row[IDENTITY] = text(row[table.key[0]]) if table.stable else f"+{self._position}"
-        row[POSITION], self._position = self._position, self._position + 1
+        row[POSITION], constraints = self._position, profile.constraints
+        if any(constraints.breach(self._scope, row, name, self._claims[table.name]) for name in constraints.columns):
+            return False
+        if self._has_constraints:
+            self._scope.change(table.name, {row[IDENTITY]: row})
+        self._position += 1
         self.rows[table.name].append(row)
         self._admit(profile, row, example)
         return True
 
     def _admit(self, profile: Profile, row: Row, example: Row) -> None:
         self._keys.add(_key(profile, row))
+        self._claims[profile.table.name] |= profile.constraints.claims(self._scope, row, profile.constraints.unique)
         popularity = self._rng.lognormvariate(0, 1)
         for group in ((), (example[IDENTITY],), *self._parents(profile, row).items()):
             self._pools[profile.table.name, *group].add(row, popularity)

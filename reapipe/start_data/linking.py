@@ -10,7 +10,7 @@ from reapipe.jsontext import Json
 from reapipe.model.expressions import Const, Doubted
 from reapipe.model.values import ABSENT, IDENTITY, Row, as_list, is_blank, number, text
 from reapipe.start_data.files import Entry, heading_of
-from reapipe.start_data.names import Names
+from reapipe.start_data.names import Names, agree
 from reapipe.start_data.profiles import Profile
 
 
@@ -29,6 +29,8 @@ class Linker:
         linked = profile.owners[: profile.owners.index(column)] if column in profile.owners else profile.owners
         self._parents = [name for name in linked if not profiles[profile.references[name].table].is_people]
         """The references that tell rows of one name apart: an issue means the label of its own repository."""
+        self._is_needed, self._has_empty_key = profile.is_needed(column), "" in self._recorded_ids.values()
+        self._may_cross = self._is_seen_to_cross()
         made = profile.inserted.get(column)
         made = made.of if isinstance(made, Doubted) else made
         self._fixed = text(made.value) if isinstance(made, Const) and not self._is_blank(made.value) else None
@@ -42,7 +44,7 @@ class Linker:
 
     def link_entry(self, entry: Entry) -> None:
         value = entry.row.get(self._column, ABSENT)
-        if value is ABSENT:
+        if value is ABSENT or (self._is_needed and self._is_blank(value)):
             value = self._implied(entry)
         elif self._reference.many and value is not None:
             value = [self._resolved(entry, one) for one in as_list(value)]
@@ -81,17 +83,28 @@ class Linker:
             cause = f"New {table} get the {self._heading} {self._fixed}, but {target} has no such row."
             yield Notice("start-lacks-row", f"{cause} Give one of your rows that key.")
 
+    def _is_seen_to_cross(self) -> bool:
+        """Whether any example refers to a row under another parent than its own."""
+        owners = {row[IDENTITY]: owners_of(self._target.table, row) for row in self._target.examples}
+        return not all(
+            agree(self._parents_of(row), owners.get(text(one), {}))
+            for row in self._profile.examples
+            for one in as_list(row.get(self._column))
+        )
+
+    def _parents_of(self, row: Row) -> dict[str, str]:
+        held = {name: row[name] for name in self._parents if not self._profile.is_blank(name, row.get(name))}
+        return owners_of(self._profile.table, held)
+
     def _is_blank(self, value: Json) -> bool:
-        return bool(is_blank(value) or value == self._reference.blank)
+        """An empty text may be a row's key, as it is of a root folder."""
+        return self._profile.is_blank(self._column, value) and not (value == "" and self._has_empty_key)
 
     def _resolved(self, entry: Entry, value: Json) -> Json:
         if self._is_blank(value):
-            return value
-        if text(value) == text(self._reference.blank):
-            return self._reference.blank
-        parents = owners_of(self._profile.table, {name: entry.row[name] for name in self._parents if name in entry.row})
+            return value if is_blank(value) else self._reference.blank
         try:
-            return self._naming(self._names.find(value, parents))
+            return self._naming(self._names.find(value, self._parents_of(entry.row), may_cross=self._may_cross))
         except LookupError as error:
             if text(value) in self._dangling or (self._reference.on_delete == "keep" and number(value) is not None):
                 is_text = any(isinstance(one, str) for one in self._profile.values(self._column))

@@ -12,7 +12,7 @@ from reapipe.mistakes import text_of
 from reapipe.refusal import Refusal
 from reapipe.start_data.assembling import assembled
 from reapipe.start_data.counters import with_counters
-from reapipe.start_data.documents import state_of_document, state_of_file
+from reapipe.start_data.documents import document_in, state_of_document
 from reapipe.start_data.files import STAGE, table_files
 from reapipe.start_data.profiles import profiles_of
 
@@ -30,12 +30,12 @@ def start_data(served: Served, source: Path | Json, grow: int | None) -> StartDa
     if source is None:
         state, content = served.start, served.own_start and served.own_start.sha256
     elif not isinstance(source, Path):
-        state, content = state_of_document(served, source), source
+        (state, notices), content = state_of_document(served, source, None), source
     elif source.is_dir():
         state, notices = assembled(environment, profiles_of(environment, environment.initial), source)
         content = [(file.name, text_of(STAGE, file)) for file in table_files(source)]
     else:
-        state, content = state_of_file(served, source)
+        state, notices = state_of_document(served, content := document_in(source), source)
     if grow:
         from reapipe.start_data.growing import grown  # Faker is slow to import.
 

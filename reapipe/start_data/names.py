@@ -19,7 +19,7 @@ class Names:
     """The rows of one table, by all that they can be called."""
 
     def __init__(self, environment: Environment, profile: Profile, state: State) -> None:
-        self._profile, table = profile, profile.table
+        self._environment, self._state, self._profile, table = environment, state, profile, profile.table
         self._ids = environment.documents.ids(state, [table.name])[table.name]
         self._by_id = {self._ids[row[IDENTITY]]: row for row in state.tables[table.name].where()}
         self._by_name: dict[str, dict[str, Row]] = defaultdict(dict)
@@ -38,20 +38,27 @@ class Names:
         """The row that a state document calls so."""
         return self._by_id.get(name)
 
-    def find(self, value: Json, owners: Mapping[str, str]) -> Row:
-        """Of several with one name, the row that has these `owners`, by table. Raises LookupError with the cause."""
+    def called(self, value: Json) -> set[str]:
+        """The identities of all the rows that a value may mean."""
+        keyed = self._by_id.get(name := self._name_in(value))
+        return {*self._by_name.get(name, ()), *([keyed[IDENTITY]] if keyed else [])}
+
+    def find(self, value: Json, owners: Mapping[str, str], *, may_cross: bool) -> Row:
+        """Of several with one name, the row that has these `owners`, by table. Raises LookupError with the cause.
+
+        Unless the reference `may_cross` to a row with other owners, only a key that is no name here leads to one.
+        """
         table = self._profile.table
-        if isinstance(value, dict):
-            cells = ((column, self._profile.layout.given(value, column)) for column in self._profile.layout.columns)
-            naming = {name: cell for name, cell in cells if is_scalar(cell) and _names_a_row(self._profile, name)}
-            value = next((naming[name] for name in (*table.key, table.label, *naming) if name in naming), value)
-        if row := self._by_id.get(name := text(value)):
-            return row
-        rows = list(self._by_name.get(name, {}).values())
+        rows = list(self._by_name.get(name := self._name_in(value), {}).values())
+        near = [row for row in rows if agree(owners, owners_of(table, row))]
+        if (keyed := self._by_id.get(name)) and (may_cross or not near or agree(owners, owners_of(table, keyed))):
+            return keyed
         if not rows:
             names = (name for name in (*self._by_id, *self._by_name) if "://" not in name)
             raise LookupError(unknown(f"row of {table.name}", name[:100], set(names)))
-        rows = [row for row in rows if agree(owners, owners_of(table, row))] or rows
+        if not (near or may_cross):
+            raise LookupError(self._elsewhere(name, rows[0], owners))
+        rows = near or rows
         if len(rows) > 1:
             ids = listed([self._ids[row[IDENTITY]] for row in rows], 5)
             raise LookupError(f"{len(rows)} rows of {table.name} are called {name!r}. Give one of their keys: {ids}.")
@@ -64,6 +71,28 @@ class Names:
                 if "/" in url[:end] and len(rows := self._by_name.get(url[:end], {})) == 1:
                     return next(iter(rows.values()))
         return None
+
+    def _name_in(self, value: Json) -> str:
+        if isinstance(value, dict):
+            layout, table = self._profile.layout, self._profile.table
+            cells = ((column, layout.given(value, column)) for column in layout.columns)
+            naming = {name: cell for name, cell in cells if is_scalar(cell) and _names_a_row(self._profile, name)}
+            value = next((naming[name] for name in (*table.key, table.label, *naming) if name in naming), value)
+        return text(value)
+
+    def _elsewhere(self, name: str, row: Row, owners: Mapping[str, str]) -> str:
+        table, its = self._profile.table, owners_of(self._profile.table, row)
+        parent = next(other for other in its if owners.get(other, its[other]) != its[other])
+        here, there = self._called(parent, owners[parent]), self._called(parent, its[parent])
+        return (
+            f"{name!r} is among the {table.name} of {there!r}, not of {here!r}, and no recorded row refers across "
+            f"{parent}. If you mean that one, give its key: {self._ids[row[IDENTITY]]}."
+        )
+
+    def _called(self, table: str, identity: str) -> str:
+        compile, row = self._environment.compiler, self._state.tables[table].get(identity)
+        column = compile.tables[table].label or IDENTITY
+        return text(compile.reader(table, column)(self._environment.scope(self._state, {}), row) or identity)
 
 
 def agree(owners: Mapping[str, str], others: Mapping[str, str]) -> bool:

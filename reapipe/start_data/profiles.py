@@ -12,8 +12,9 @@ from reapipe.model.clocks import Clock, read_clock
 from reapipe.model.expressions import NEW, Apply, Column, Expr, Input, Mint, Next, Now, Rows, Unique, walk
 from reapipe.model.program import Insert, Table, Update
 from reapipe.model.uuids import UUID
-from reapipe.model.values import ABSENT, IDENTITY, Row, frozen, is_blank, is_scalar, scalars, text
+from reapipe.model.values import ABSENT, IDENTITY, Row, frozen, is_blank, is_scalar, number, scalars, text
 from reapipe.model.words import normal, stems, words
+from reapipe.start_data.constraints import Constraints
 
 _ENOUGH_EXAMPLES = 3
 _ALPHABETS = (string.digits + "abcdef", string.digits + string.ascii_lowercase, string.digits + string.ascii_letters)
@@ -32,6 +33,7 @@ class Profile:
             if not to.many and (to.on_delete == "cascade" or column in table.key or column in self.layout.parents)
         ]
         """The references to the rows that a row belongs to."""
+        self.constraints = Constraints(environment, table)
         self.inserted: dict[str, Expr] = {}
         """What a create gives each column."""
         self.looked_up = set(table.key)
@@ -90,7 +92,10 @@ class Profile:
     def naming(self, column: str, target: Table, row: Row) -> Json:
         """The cell by which a reference names a row. It is a text or a number, as the examples' are."""
         key = row[target.key[0]] if target.stable else row[IDENTITY]
-        return text(key) if any(type(one) is str for one in scalars(self.values(column)[:1])) else key
+        held = scalars(self.values(column)[:1])
+        if any(type(one) is str for one in held):
+            return text(key)
+        return number(key) if held and text(number(key)) == key else key
 
     @cached_property
     def stored_key(self) -> list[str]:
@@ -112,6 +117,18 @@ class Profile:
     def is_optional(self, column: str) -> bool:
         """Whether a row may have no such member at all."""
         return column not in self.table.key and any(column not in row for row in self.examples)
+
+    def is_needed(self, column: str) -> bool:
+        """Whether a row is found by this column, as by its parent, key or number, and no example leaves it blank."""
+        link = self.references.get(column)
+        if link and link.table == self.table.name and not self.examples:  # A tree has a root.
+            return False
+        is_address = column in (*self.owners, *self.table.key) or isinstance(self.generators.get(column), Next)
+        return is_address and not any(self.is_blank(column, row.get(column)) for row in self.examples)
+
+    def is_blank(self, column: str, value: Json) -> bool:
+        """Whether a cell is empty, or is what this reference holds when it names no row."""
+        return is_blank(value) or (column in self.references and text(value) == text(self.references[column].blank))
 
     def is_distinct(self, column: str, within: Iterable[str] = ()) -> bool:
         """Whether no two examples that agree in some columns share a value of this one."""

@@ -67,10 +67,13 @@ class Variation:
                 continue
             if pointer in times:
                 new = times[pointer]
+            elif field.choices:
+                new = self._choice(field, row, old)
             elif isinstance(old, str):
                 new = self._text(field, row, old, echoes, partial(people, (column.rpartition(".")[0], pointer[:-1])))
             else:
                 new = self._amount(field, old)
+                new = self._free_amount(field, row, new) if field.must_differ else new
             row[column] = put(row[column], pointer[1:], new)
         self._repeat_keys(row)
         return row
@@ -97,17 +100,30 @@ class Variation:
         """A text that repeats another of the row follows it, as a slug does its title."""
         echoed = old if field.is_choice else echoes.within(old)
         is_echo = echoed != old and (not field.kind or old in echoes)
-        if field.kind == "prose" and not is_echo and text(row.get(self._profile.table.label or "")) in self._recurring:
+        recurs = text(row.get(self._profile.table.label or "")) in self._recurring
+        if field.kind == "prose" and recurs and not (is_echo or field.must_differ):
             return old
         new = echoed if is_echo else self._texts.vary(field, old, person, is_first=True)
         for attempt in range(len(self._taken) + _TRIES) if field.is_unique else ():
-            if (claim := self._claim(field, row, new)) not in self._taken:
-                self._taken.add(claim)
+            if self._take(field, row, new):
                 break
             again = self._texts.vary(field, echoed if is_echo else old, person if attempt < 2 else self._texts.person)
             new = again if attempt < _TRIES else numbered(again, self._rng.randint(2, attempt**2))
         echoes.add(old, new)
         return new
+
+    def _choice(self, field: Field, row: Row, old: Json) -> Json:
+        """The example's, or if that is taken, another of the schema's choices."""
+        free = (one for one in (old, *field.choices) if not field.is_unique or self._take(field, row, one))
+        return next(free, old)
+
+    def _free_amount(self, field: Field, row: Row, amount: float) -> float:
+        """One that no row has. Where the examples' range is crowded, it lies above it."""
+        digits, reach = min(len(text(amount).partition(".")[2]), 6), 2
+        while not self._take(field, row, amount):
+            step = self._rng.randint(1, reach := reach * 2)
+            amount = round(amount + step / 10**digits, digits) if digits else int(amount) + step
+        return amount
 
     def _amount(self, field: Field, old: float) -> float:
         """A number near the example's and within the range of all. An id, a code, a count or a constant stays."""
@@ -122,6 +138,12 @@ class Variation:
         parts = self._leaves(example[IDENTITY])
         clocks = {at: clock for at, value in parts if (clock := instant(self._fields[_general(at)].name, value))}
         return moved_times(self._profile, clocks, self._rng, born, self._year)
+
+    def _take(self, field: Field, row: Row, value: Json) -> bool:
+        """Claim a value for a row, unless another has it."""
+        is_free = (claim := self._claim(field, row, value)) not in self._taken
+        self._taken.add(claim)
+        return is_free
 
     def _claim(self, field: Field, row: Row, value: Json) -> tuple[object, ...]:
         return field.pointer, text(value).casefold(), *(text(row.get(column)) for column in field.unique_within)

@@ -7,7 +7,7 @@ import pytest
 import reapipe
 from tests.support.commands import invoke, write_shop
 from tests.support.episodes import REPO, corpus, names, shop
-from tests.support.paths import capture_of
+from tests.support.paths import ROOT, capture_of
 
 ISSUES = "get_repos_issues_by_owner_repo"
 NEW_ISSUE = "post_repos_issues_by_owner_repo"
@@ -82,6 +82,7 @@ def test_objects_as_the_api_shows_them(gitea, folder):
     own = gitea.starting_from(folder(**{f"{table}_json": json.dumps(body) for table, body in bodies.items()}))
 
     assert {table: own.start().call(*call).body for table, call in shown.items()} == bodies
+    assert "start-computed" not in [notice.code for notice in own.served.own_start.notices]
 
 
 @pytest.mark.parametrize("form", ["csv", "json", "state.json"])
@@ -123,6 +124,14 @@ def test_a_file_that_excel_saved(folder, encoding, delimiter):
             "issues.csv:4: repository: Unknown row of repos 'storefrnt'. Did you mean 'storefront'?",
         ),
         ({"issues_csv": "title\nA\n"}, "issues.csv:2: A row of issues needs its repository"),
+        ({"issues_csv": "title,repository\nB,null\n"}, "issues.csv:2: A row of issues needs its repository"),
+        ({"labels_json": '[{"name": "a", "repo": ""}]'}, "labels.json:1: A row of labels needs its repo"),
+        (
+            {"issues_csv": "title,repository,labels\nA,storefront,tax\n"},
+            "issues.csv:2: labels: 'tax' is among the labels of 'billing-api', not of 'storefront'",
+        ),
+        ({"repos_csv": "name;size\na;2.5\nb;1,234\n"}, "repos.csv:3: size mixes 1,234 with 2.5 on line 2."),
+        ({"repos_csv": "name\tsize\na\t2\nb\t1,234\n"}, "repos.csv:3: size: 1,234 is unclear. Write 1234 or 1.234."),
         ({"issues_csv": "repository,number\n1,4\n2,4\n1,4\n"}, "issues.csv:4: Another row has the same number"),
         ({"repos_csv": "name,private\na,maybe\n"}, 'repos.csv:2: private takes true or false, not "maybe".'),
         ({"repos_csv": "name,created_at\na,1/2/24\n"}, "repos.csv:2: created_at takes a time"),
@@ -143,6 +152,69 @@ def test_a_mistake_has_its_file_line_and_cause(gitea, folder, files, said):
     with pytest.raises(reapipe.Refusal) as refused:
         gitea.starting_from(folder(**files))
     assert said in refused.value.cause
+
+
+def test_decimal_commas(gitea, folder):
+    own = gitea.starting_from(folder(repos_csv="name;size\na;2,5\nb;1,234\n"))
+    assert sorted(repo["size"] for repo in own.start().call("get_user_repos").body) == [1.234, 2.5]
+
+
+def test_a_null_that_no_example_has_is_left_out(gitea, folder):
+    data = folder(repos_csv="name\ngarden\n", issues_csv="id,number,title,repository,user\nnull,null,A,null,null\n")
+    (issue,) = gitea.starting_from(data).start().call(ISSUES, GARDEN).body
+    assert (issue["number"], issue["user"]["login"]) == (1, "mara")
+
+
+def test_a_null_parent_in_a_state_document(gitea):
+    document = gitea.start().dump()
+    issue = next(entity for entity in document["rea_state"]["entities"] if "repository" in entity["fields"])
+    issue["fields"]["repository"] = None
+    with pytest.raises(ValueError, match="needs its repository"):
+        gitea.starting_from(document)
+
+
+def test_only_a_key_leads_to_another_parents_row(gitea, folder):
+    labels = "id,name,repo\n1,tax,billing-api\n2,vat,billing-api\n3,2,storefront\n"
+    data = folder(labels_csv=labels, issues_csv='title,repository,labels\nA,storefront,"1, 2"\n')
+    (issue,) = gitea.starting_from(data).start().call(ISSUES, REPO).body
+    assert {label["id"] for label in issue["labels"]} == {1, 3}
+
+
+def test_a_computed_cell_that_differs_is_named_once(tmp_path, folder):
+    data = folder(
+        issues_csv="title,repository,assignees,assignee,comments\n"
+        "A,storefront,jonas,jonas,0\nB,storefront,,jonas,\nC,storefront,,lucia,0\n",
+        labels_json='[{"name": "a", "repo": 1,\n "url": "elsewhere"}]',
+    )
+
+    warnings = invoke("build", capture_of("gitea"), "--start-data", data, "--json", cwd=tmp_path).json["warnings"]
+
+    assignee, url = (warning["message"] for warning in warnings if warning["code"] == "start-computed")
+    assert assignee == "issues.csv:3: `assignee` is not kept as given, since issues computes it: first(row.assignees)"
+    assert url.startswith("labels.json:2: `url` ")
+
+
+def test_a_computed_field_of_a_state_document(gitea):
+    document = gitea.start().dump()
+    next(one for one in document["rea_state"]["entities"] if "repository" in one["fields"])["fields"]["comments"] = 99
+    (notice,) = gitea.starting_from(document).served.own_start.notices
+    assert "`comments` is not kept" in notice.message
+
+
+@pytest.mark.integration
+def test_a_number_that_refers_to_a_text_key_stays_a_number(tmp_path):
+    capture = ROOT / "tests/applications/recordings/wagtail/capture.har.gz"
+    invoke("data", capture, "data", cwd=tmp_path)
+    assert fields(reapipe.load(capture, start_data=tmp_path / "data")) == fields(reapipe.load(capture))
+
+
+@pytest.mark.integration
+def test_an_empty_key_names_the_root_folder(tmp_path):
+    invoke("data", capture_of("jupyter"), "data", "--grow", 300, cwd=tmp_path)
+    grown, own = corpus("jupyter").starting_from(grow=300), corpus("jupyter").starting_from(tmp_path / "data")
+    listed = [one.start().call("get_contents_by_path", {"path": ""}).body["content"] for one in (grown, own)]
+    assert fields(own) == fields(grown)
+    assert listed[0] == listed[1] != []
 
 
 def test_one_table_is_no_state_document(folder):

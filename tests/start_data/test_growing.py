@@ -8,7 +8,8 @@ import pytest
 import reapipe
 from tests.support.commands import contents, invoke, write_shop
 from tests.support.commands import reapipe as run
-from tests.support.episodes import corpus
+from tests.support.episodes import corpus, names
+from tests.support.har import entry, write_har
 from tests.support.paths import ROOT, capture_of
 
 
@@ -74,6 +75,23 @@ def test_every_process_grows_the_same(tmp_path):
         options = ("--grow", 40, "--cache", f"cache{seed}")
         run("build", "shop.har", seed, *options, cwd=tmp_path, env={"PYTHONHASHSEED": seed})
     assert contents(tmp_path / "1") == contents(tmp_path / "2")
+
+
+def test_frozen_rows_and_their_tasks_outlast_an_added_capture(tmp_path):
+    write_shop(tmp_path / "shop.har")
+    url, wax = "http://127.0.0.1:8000/api/items", {"id": 4, "name": "wax"}
+    calls = entry("POST", url, wax, sent={"name": "wax"}, status=201), entry("GET", f"{url}/4", wax)
+    write_har(tmp_path / "more.har", *(call | {"startedDateTime": "2026-06-01T00:00:00Z"} for call in calls))
+    invoke("data", "shop.har", "state.json", "--grow", 20, cwd=tmp_path)
+
+    invoke("build", "shop.har", "more.har", "regrown", "--grow", 20, cwd=tmp_path)
+    invoke("build", "shop.har", "more.har", "frozen", "--start-data", "state.json", cwd=tmp_path)
+
+    before = reapipe.load(tmp_path / "shop.har", grow=20)
+    regrown, frozen = (reapipe.load(tmp_path / name) for name in ("regrown", "frozen"))
+    assert names(regrown.start()) != names(before.start()) == names(frozen.start())
+    asked = [[task.instruction for task in environment.tasks(5)] for environment in (regrown, before, frozen)]
+    assert asked[0] != asked[1] == asked[2]
 
 
 def test_a_size_that_cannot_be_had(tmp_path):
