@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from reapipe.engine.environment import Environment
+from reapipe.episodes.own_start import OwnStart
 from reapipe.model.coverage import Coverage
 from reapipe.model.printing import spell_name
 from reapipe.model.program import Model, Table
@@ -23,10 +24,15 @@ _SOURCES = {
 
 
 def explain(
-    environment: Environment, model: Model, reproduction: Reproduction, tools: Sequence[Tool] | None = None
+    environment: Environment,
+    model: Model,
+    reproduction: Reproduction,
+    tools: Sequence[Tool] | None = None,
+    start: OwnStart | None = None,
 ) -> Iterator[Line]:
     """Everything, or these tools with the shapes that they show and the tables that they are about."""
-    yield from (Line(note=reproduction.headline), Line())
+    yield from (Line(note=note) for note in (reproduction.headline, tables.start_note(start, model.tables)) if note)
+    yield Line()
     if tools is None:
         yield from _tables(model.tables)
         yield from _shapes(model.operations, model)

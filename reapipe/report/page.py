@@ -87,6 +87,7 @@ def page(
         figures=figures,
         state=served.state,
         model=model,
+        start_note=tables.start_note(served.own_start, model.tables),
         diagram=Diagram(model.tables),
         shapes=tables.shape_lines(tables.shapes_in(model.operations, model.shapes), model.shapes),
         groups={name: group for name, group in groups.items() if group},

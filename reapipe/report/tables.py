@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 
+from reapipe.episodes.own_start import OwnStart
 from reapipe.model import expressions as e
 from reapipe.model.printing import spell, spell_name
 from reapipe.model.program import Reference, Table
@@ -14,6 +15,16 @@ _ON_DELETE = {"cascade": "deleted with it", "clear": "cleared when that is delet
 
 def size(table: Table) -> str:
     return f"{len(table.rows):,} row{'s' * (len(table.rows) != 1)}" if table.key else "document"
+
+
+def start_note(start: OwnStart | None, tables: Iterable[Table]) -> str:
+    """What sets the sizes that are shown apart from those that an agent meets, if anything does."""
+    if start is None:
+        return ""
+    sizes = ", ".join(f"{spell_name(one.name)} {start.state.tables[one.name].count():,}" for one in tables if one.key)
+    return "Tables are shown as recorded. Episodes begin in start data" + (
+        f", with these rows: {sizes}." if sizes else "."
+    )
 
 
 def support(table: Table) -> str:

@@ -188,3 +188,11 @@ def test_chromium_shows_differences_side_by_side_and_markup_as_text(tab, recordi
     assert (MARKUP[:23] in theirs.inner_text(), ours.inner_text()) == (True, '"pen"')
     left, right = theirs.bounding_box(), ours.bounding_box()
     assert (left["y"], left["x"] < right["x"]) == (right["y"], True)
+
+
+def test_start_data_is_mentioned_where_there_is_some(recordings, tmp_path):
+    said = "Tables are shown as recorded. Episodes begin in start data, with these rows: items 30."
+    for options in ((), ("--grow", 30)):
+        invoke("report", recordings / "shop.har", "--tasks", 0, *options, cwd=tmp_path)
+        explained = invoke("explain", recordings / "shop.har", *options, cwd=tmp_path).stdout
+        assert (said in Page(tmp_path / "report.html").text) == (said in explained) == bool(options)
