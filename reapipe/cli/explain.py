@@ -42,7 +42,8 @@ def command(source: str, patterns: tuple[str, ...], **options: Any) -> None:
         raise Refusal("explain", "unsupported_target", cause.strip())
     tools = _matching(environment.router.tools, patterns) if patterns else None
     width = min(max(shutil.get_terminal_size((_WIDEST, 0)).columns, _NARROWEST), _WIDEST)
-    say(as_text(explain(environment, environment.model, check(served).reproduction, tools), width).rstrip())
+    lines = explain(environment, environment.model, check(served).reproduction, tools, served.own_start)
+    say(as_text(lines, width).rstrip())
 
 
 def _matching(tools: Sequence["Tool"], patterns: Sequence[str]) -> list["Tool"]:
