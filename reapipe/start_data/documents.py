@@ -36,10 +36,8 @@ def state_of_document(served: Served, document: Json, file: Path | None) -> tupl
         with located(STAGE, file):
             raise _mistake(served, document, error) from error
     tables = {name: RowSet.of(map(_sure, rows.where())) for name, rows in session.engine.state.tables.items()}
-    state, profiles = (
-        session.engine.state._replace(tables=tables, doubted={}),
-        profiles_of(environment, environment.initial),
-    )
+    state = session.engine.state._replace(tables=tables, doubted={})
+    profiles = profiles_of(environment, environment.initial)
     entries = dict(_entries(environment, state, document["rea_state"], file))
     for name, own in entries.items():
         _check_parents(profiles[name], state, own)
