@@ -40,8 +40,9 @@ class Roles:
                 if answer.response.status < 400:
                     self._seen[tool.name].update(self._changes(state, after) or self._reads(searched))
                 if after is not state:
-                    later = environment.answer(much_later(state), record.request, match)[1]
-                    self.stamps |= dict.fromkeys(stamps_in(environment.compiler.tables, after, later))
+                    again, later = environment.answer(much_later(state), record.request, match)
+                    if again.response.status == answer.response.status:  # Or else something has expired.
+                        self.stamps |= dict.fromkeys(stamps_in(environment.compiler.tables, after, later))
                 state = after
 
     def of(self, entry: Coverage) -> Coverage:

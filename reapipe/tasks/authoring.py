@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 
 from msgspec import UNSET
 from msgspec.structs import replace
@@ -67,11 +68,12 @@ def task_from_calls(
             for row, columns in _asked(served, expectations, step, differences(final, after)):
                 asked.setdefault(row, set()).update(columns)
             steps[place], final = step, after
-        if environment.ruled:  # A route that a rule adds has no recorded call to show which columns it stamps.
-            later = solve(served, much_later(start), steps)
-            expectations = Expectations(environment, stamps_in(environment.compiler.tables, final, later))
     except Unsolved as error:
         raise Refusal("tasks", "invalid_request", f"The solution of {instruction!r} fails: {error}.") from error
+    if environment.ruled:  # A route that a rule adds has no recorded call to show which columns it stamps.
+        with suppress(Unsolved):
+            later = solve(served, much_later(start), steps)
+            expectations = Expectations(environment, stamps_in(environment.compiler.tables, final, later))
     expected = expectations.of(start, final, asked, answer)
     required = [change for change in expected.changes if change.required]
     kind: Kind = (

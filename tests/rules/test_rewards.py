@@ -61,3 +61,15 @@ def test_an_added_routes_clock_must_be_set_at_any_time(tmp_path):
     (task,) = shop.read_tasks(tmp_path / "tasks.toml")
     calls = [(step.tool, step.arguments) for step in task.solution]
     assert [reward(shop, task, made) for made in (calls, calls[::-1], calls[1:])] == [1, 1, 0.5]
+
+
+def test_a_write_that_is_refused_later_on_keeps_its_exact_values(tmp_path):
+    rule = """
+    @rules.tool("patch_items_by_id")
+    def until_the_summer(call, state, learned):
+        return learned(call) if state.now.isoformat() < "2026-06" else reapipe.Reply(403)
+    """
+    shop = ruled_shop(tmp_path, HIDING % 'route("POST /api/items/{id}/hide")', rule)
+    (tmp_path / "tasks.toml").write_text(WRITTEN)
+    (task,) = shop.read_tasks(tmp_path / "tasks.toml")
+    assert reward(shop, task, [("hide", {"id": 1}), ("patch_items_by_id", {"id": 2, "body": {"name": "tar"}})]) == 0.5
