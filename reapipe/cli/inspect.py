@@ -8,8 +8,8 @@ import click
 
 from reapipe.cli import _options
 from reapipe.cli.text.terminal import counted, table
+from reapipe.pipeline.context import capture_of
 from reapipe.pipeline.job import Job
-from reapipe.pipeline.stages import capture_of
 
 
 @click.command()

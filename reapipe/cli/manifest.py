@@ -7,8 +7,8 @@ import click
 
 from reapipe.cli import _options
 from reapipe.cli.text.terminal import counted, table
+from reapipe.pipeline.context import manifest_of
 from reapipe.pipeline.job import Job
-from reapipe.pipeline.stages import manifest_of
 
 
 @click.command()

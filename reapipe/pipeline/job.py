@@ -10,10 +10,11 @@ import msgspec
 from reapipe.jsontext import Json
 from reapipe.mistakes import refusal_at
 from reapipe.pipeline.cache import Cache, Entry, key_location
+from reapipe.pipeline.context import Product
 from reapipe.pipeline.crashes import as_refusals, is_debugging
 from reapipe.pipeline.digests import digest
 from reapipe.pipeline.recipe import Recipe, choose_name
-from reapipe.pipeline.stages import STAGES, Product, wanted
+from reapipe.pipeline.stages import STAGES, wanted
 from reapipe.refusal import Refusal
 
 if TYPE_CHECKING:

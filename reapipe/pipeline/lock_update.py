@@ -9,9 +9,9 @@ from reapipe.manifest.lock.document import Lock, LockedTable, LockedTool, Status
 from reapipe.manifest.lock.routes import Route
 from reapipe.manifest.lock.tables import moved_tables, sources_of
 from reapipe.pipeline import lock_file
+from reapipe.pipeline.context import lock_of
 from reapipe.pipeline.job import Job
 from reapipe.pipeline.lock_changes import Changes, changes
-from reapipe.pipeline.stages import lock_of
 from reapipe.refusal import Refusal
 
 _MOST_ROUNDS = 3

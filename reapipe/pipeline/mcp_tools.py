@@ -13,6 +13,7 @@ from reapipe.compare import compare
 from reapipe.jsontext import Json
 from reapipe.pipeline.build_report import build
 from reapipe.pipeline.cache import Cache
+from reapipe.pipeline.context import capture_of
 from reapipe.pipeline.coverage import coverage_of
 from reapipe.pipeline.job import Job
 from reapipe.pipeline.mcp_correcting import CORRECTING
@@ -21,7 +22,6 @@ from reapipe.pipeline.recipe import Recipe, check_name
 from reapipe.pipeline.recording_report import recording_report
 from reapipe.pipeline.recordings import read_recording
 from reapipe.pipeline.sources import served_by
-from reapipe.pipeline.stages import capture_of
 from reapipe.record.recording import Recording, open_recording
 from reapipe.record.redaction import Redactor
 from reapipe.record.scenario import Scenario

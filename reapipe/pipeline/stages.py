@@ -3,71 +3,23 @@
 Each function imports what it needs, so that a build with nothing to do imports none of it.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import TYPE_CHECKING
 
 from reapipe.jsontext import Json
-from reapipe.pipeline.cache import Entry
+from reapipe.pipeline.context import Context, Product, Stage, capture_of, lock_of, manifest_of
 from reapipe.pipeline.crashes import as_refusals
 from reapipe.pipeline.recipe import Recipe
 from reapipe.refusal import Refusal
 
 if TYPE_CHECKING:
-    from reapipe.capture.document import Capture
     from reapipe.episodes.loading import Served
     from reapipe.episodes.task import Task
     from reapipe.evidence import Evidence
     from reapipe.manifest.api import Api
-    from reapipe.manifest.document import Manifest
-    from reapipe.manifest.lock.document import Lock
     from reapipe.model.program import Model
-
-
-class Context(Protocol):
-    """What a stage may ask of the `Job` that runs it."""
-
-    recipe: Recipe
-    entries: dict[str, Entry]
-
-    @property
-    def name(self) -> str: ...
-
-    @property
-    def lock(self) -> bytes: ...
-
-    def evidence(self, stage: str) -> "Evidence": ...
-
-    def state(self) -> "Evidence | None": ...
-
-    def start(self) -> "Evidence | None": ...
-
-    def served(self) -> "Served": ...
-
-    def as_recorded(self, name: str) -> "Served": ...
-
-
-class Product(NamedTuple):
-    """What a stage returns."""
-
-    evidence: "Evidence"
-    facts: dict[str, Json] = {}  # noqa: RUF012
-    """The little that later runs need without opening the Evidence."""
-    files: dict[str, bytes] = {}  # noqa: RUF012
-
-
-class Stage(NamedTuple):
-    """How a stage is run, and all that goes into its cache key."""
-
-    make: Callable[[Context], Product]
-    needs: tuple[str, ...] = ()
-    options: tuple[str, ...] = ()
-    """The members of a Recipe that it depends on. Files among them count by their content."""
-    recordings: Callable[[Recipe], tuple[Path, ...]] = lambda recipe: ()
-    """The recordings that it reads, whose attached bodies count too."""
-    is_wanted: Callable[[Recipe], bool] = lambda recipe: True
-    """Whether a recipe has this stage at all."""
 
 
 def inspect(job: Context) -> Product:
@@ -238,24 +190,6 @@ def wanted(stages: Iterable[str], recipe: Recipe) -> list[str]:
     return [stage for stage in stages if STAGES[stage].is_wanted(recipe)]
 
 
-def capture_of(job: Context) -> "Capture":
-    from reapipe.capture.document import Capture
-
-    return job.evidence("inspect").result_as(Capture)
-
-
-def manifest_of(job: Context) -> "Manifest":
-    from reapipe.manifest.document import Manifest
-
-    return job.evidence("manifest").result_as(Manifest)
-
-
-def lock_of(job: Context) -> "Lock":
-    from reapipe.pipeline.lock_file import parse
-
-    return parse(job.recipe.lock or Path(), job.lock)
-
-
 def generated_tasks(served: "Served", count: int, seed: int, start: int | None) -> dict[str, Json]:
     from reapipe.tasks import tasks_document
     from reapipe.tasks.selection import select_tasks
@@ -309,6 +243,11 @@ def _given(job: Context, stage: str, path: Path) -> "Evidence":
     """Evidence that the user brings in place of a stage's own."""
     from reapipe.evidence import read_evidence
 
+    if unused := [
+        name for name in ("openapi", "schema") if name in STAGES[stage].options and getattr(job.recipe, name)
+    ]:
+        cause = f"`{unused[0]}` has no effect on {path}, which is taken as it is."
+        raise Refusal(stage, "invalid_request", cause, f"Give it to `reapipe {stage}` instead.")
     evidence = read_evidence(path)
     parents = [job.entries[need].id for need in STAGES[stage].needs]
     if evidence.operation != stage:

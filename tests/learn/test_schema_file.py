@@ -381,3 +381,10 @@ def test_repair_leaves_a_declared_reference_alone(tmp_path):
     text = "\n".join(["[tools.put_recipes_default_tiddlers_by_path.members]", *lines])
     repaired, declared = (check(Corrected(har, each).served).reproduction.reproduced for each in ("", text))
     assert declared < repaired
+
+
+def test_a_schema_beside_finished_state_evidence_is_refused(library, tmp_path):
+    (tmp_path / "state.json").write_text(invoke("state", library, "--json", cwd=tmp_path).stdout)
+    (tmp_path / "own.toml").write_text(books("name.unique = true"))
+    with pytest.raises(Refusal, match="`schema` has no effect"):
+        resolve(library, state=tmp_path / "state.json", schema=tmp_path / "own.toml")

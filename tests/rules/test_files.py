@@ -1,6 +1,7 @@
 """Mistakes in a rules file, and the file in the pipeline and in a bundle."""
 
 import json
+import sys
 
 import httpx
 import pytest
@@ -9,6 +10,8 @@ import reapipe
 from reapipe.serve.in_process import transport_of
 from reapipe.training.evaluation.packing import pack, unpack
 from tests.support.commands import invoke
+from tests.support.ports import free_port
+from tests.support.processes import call_tool, listening
 from tests.support.ruled import GROSS, ruled_shop, write_rules, write_shop
 
 TOOL = '@rules.tool("{}")\ndef rule({}): return {{}}\n'
@@ -93,3 +96,15 @@ def test_what_a_rule_prints_stays_out_of_stdout(tmp_path):
     write_rules(tmp_path, GROSS.replace("    return", "    print('at', row['name'])\n    return"))
     done = invoke("check", write_shop(tmp_path), "--rules", "rules.py", "--json", cwd=tmp_path)
     assert (done.json["reproduction"]["reproduced"], "at pen" in done.stderr) == (14, True)
+
+
+@pytest.mark.integration
+def test_a_served_bundle_answers_by_its_rules_over_mcp(tmp_path):
+    write_rules(tmp_path, GROSS)
+    invoke("build", write_shop(tmp_path), "out", "--rules", "rules.py", cwd=tmp_path)
+    port = free_port()
+    with listening(
+        [sys.executable, "-m", "reapipe", "serve", tmp_path / "out", "--allow-rules", "--port", port], port
+    ) as base:
+        answer = call_tool(base, "get_items")
+    assert ([item["gross"] for item in answer["body"]], answer["state"]["rules"]) == ([19, 39, 9], ["gross"])
