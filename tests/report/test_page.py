@@ -190,7 +190,8 @@ def test_chromium_shows_differences_side_by_side_and_markup_as_text(tab, recordi
     assert (left["y"], left["x"] < right["x"]) == (right["y"], True)
 
 
-def test_start_data_is_mentioned_where_there_is_some(recordings, tmp_path):
+def test_start_data_is_mentioned_where_there_is_some(recordings, tmp_path, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "120")
     said = "Tables are shown as recorded. Episodes begin in start data, with these rows: items 30."
     for options in ((), ("--grow", 30)):
         invoke("report", recordings / "shop.har", "--tasks", 0, *options, cwd=tmp_path)

@@ -104,7 +104,7 @@ def test_a_served_bundle_answers_by_its_rules_over_mcp(tmp_path):
     invoke("build", write_shop(tmp_path), "out", "--rules", "rules.py", cwd=tmp_path)
     port = free_port()
     with listening(
-        [sys.executable, "-m", "reapipe", "serve", tmp_path / "out", "--allow-rules", "--port", port], port
+        [sys.executable, "-m", "reapipe", "serve", tmp_path / "out", "--allow-rules", "--port", str(port)], port
     ) as base:
         answer = call_tool(base, "get_items")
     assert ([item["gross"] for item in answer["body"]], answer["state"]["rules"]) == ([19, 39, 9], ["gross"])
