@@ -136,18 +136,21 @@ class Environment:
         except FAULTS as error:
             return refusal(name, "fault", f"The learned program failed on this call ({type(error).__name__})."), state
 
-    def learned(self, state: State, request: Request, match: Match) -> tuple[Answer, State]:
-        """The model's own answer, before any tool's rule. It may raise what `answer` would refuse."""
+    def learned(self, state: State, request: Request, match: Match, *, verbatim: bool = True) -> tuple[Answer, State]:
+        """The model's own answer, before any tool's rule. It may raise what `answer` would refuse.
+
+        Without `verbatim`, a program also answers the recorded calls that it is known to get wrong.
+        """
         name = match.tool.name
         if name in self._withheld or name not in self.operations or self.coverage[name].source == "recorded":
             return self._error(state, request, match) or self._unmodelled(state, match, request), state
-        return self._from_state(state, request, match)
+        return self._from_state(state, request, match, verbatim)
 
-    def _from_state(self, state: State, request: Request, match: Match) -> tuple[Answer, State]:
+    def _from_state(self, state: State, request: Request, match: Match, verbatim: bool) -> tuple[Answer, State]:
         name, inputs = match.tool.name, inputs_of(request, match)
         compiled = self._compile(name)
         operation = compiled.operation
-        if operation.verbatim and state is self.initial:
+        if operation.verbatim and verbatim and state is self.initial:
             recorded = self.recordings.find(match, request, same_path=True)
             if recorded and recorded.exact and recorded.record in operation.verbatim:
                 return self._recorded(state, match, request, "fields-differ"), state

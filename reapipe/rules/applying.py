@@ -99,7 +99,7 @@ def _with_queries(tools: Sequence[Tool], chains: Mapping[str, Sequence[ToolRule]
 
 
 def _with_chains(model: Model, chains: Mapping[str, Sequence[ToolRule]]) -> Model:
-    """A tool that a rule replaces loses its program. One that is wrapped no longer replays what it gets wrong."""
+    """A tool that a rule replaces loses its program."""
     operations, coverage = {operation.tool: operation for operation in model.operations}, []
     for entry in model.coverage:
         chain, name = chains.get(entry.tool, ()), entry.tool
@@ -107,8 +107,6 @@ def _with_chains(model: Model, chains: Mapping[str, Sequence[ToolRule]]) -> Mode
             declared = operations[name].declared if name in operations else {}
             operations[name] = Operation(name, (), declared=declared)
             entry = Coverage(name, entry.writes, "rule", entry.kind, entry.table, records=entry.records)
-        elif chain and name in operations:
-            operations[name] = replace(operations[name], verbatim=())
         coverage.append(replace(entry, rules=tuple(one.rule.name for one in chain)))
     return replace(model, operations=tuple(operations.values()), coverage=tuple(coverage))
 

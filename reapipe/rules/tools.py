@@ -47,7 +47,17 @@ class RuledTool:
         self._usual_status = next((response.status for response in own if response.status < 300), 200)
 
     def answer(self, environment: Environment, state: State, request: Request, match: Match) -> tuple[Answer, State]:
-        return self.run(environment, state, request, match)[:2]
+        """Wrappers see the program's answer even where a recording stands in for it. If they leave it, that does."""
+        answer, after, _ = self.run(environment, state, request, match)
+        operation = environment.operations.get(self._name)
+        if (
+            operation
+            and operation.verbatim
+            and state is environment.initial
+            and set(self.names).isdisjoint(answer.rules)
+        ):
+            return environment.learned(state, request, match)
+        return answer, after
 
     def run(self, environment: Environment, state: State, request: Request, match: Match) -> Outcome:
         return self._through(self.rules, environment, state, request, match)
@@ -56,7 +66,7 @@ class RuledTool:
         self, rules: Sequence[ToolRule], environment: Environment, state: State, request: Request, match: Match
     ) -> Outcome:
         if not rules:
-            return Outcome(*environment.learned(state, request, match))
+            return Outcome(*environment.learned(state, request, match, verbatim=False))
         *inner, declared = rules
         scope = environment.scope(state, inputs_of(request, match))
         scope.salt, scope.tool = f"{scope.salt}/{declared.rule.name}", self._name

@@ -6,6 +6,8 @@ import jsonpointer
 import pytest
 
 import reapipe
+from tests.scores.recordings import GROUPS
+from tests.support.commands import invoke
 from tests.support.har import entry, write_har
 from tests.support.ruled import GROSS, MISSING, ruled_shop, write_rules
 
@@ -266,3 +268,15 @@ def test_a_key_of_two_columns_stays_whole_and_unique(tmp_path, statement, cause)
     """
     with pytest.raises(reapipe.Refusal, match=cause):
         ruled_shop(tmp_path, rule)
+
+
+def test_a_wrapper_that_changes_nothing_leaves_a_recording_in_place_of_a_wrong_program(tmp_path):
+    rule = """
+    @rules.tool("*")
+    def passed_on(call, state, learned):
+        return learned(call)
+    """
+    capture = GROUPS["recorded"] / "etcd/capture.har.gz"
+    found = invoke("check", capture, "--rules", write_rules(tmp_path, rule), "--json", cwd=tmp_path).json
+    assert any(step["tool"] == "post_kv_range" and step["source"] == "recording" for step in found["steps"])
+    assert found["edit"] == {"since": "learned", "fixed": [], "broke": []}
