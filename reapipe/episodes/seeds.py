@@ -20,7 +20,7 @@ from reapipe.model.exchange import Request
 from reapipe.model.expressions import Input, Rows, walk
 from reapipe.model.inputs import inputs_of
 from reapipe.model.program import Insert, Table, Update
-from reapipe.model.routing import Match, path_for, path_values
+from reapipe.model.routing import Match, match_of, path_for
 from reapipe.model.tools import Tool
 from reapipe.model.values import ABSENT, Pointer, Row, as_list, is_blank, is_scalar, leaves, pick, text
 
@@ -98,7 +98,7 @@ def _naming(rows: Rows) -> Iterator[tuple[str, Pointer]]:
 def _attempt(environment: Environment, state: State, write: _Write, rng: random.Random) -> State:
     """The state after one random call of a tool, or the same state if it fails or its result is implausible."""
     recorded = rng.choice(write.recorded)
-    inputs = inputs_of(recorded, Match(write.tool, path_values(write.tool, recorded.path) or {}))
+    inputs = inputs_of(recorded, match_of(write.tool, recorded.path))
     try:
         inputs, row = _with_random_rows(environment, state, write, inputs, rng)
     except Unanswerable:

@@ -58,6 +58,11 @@ def path_values(tool: Tool, path: str) -> dict[str, str] | None:
     return None if fit is None else {part.name: value for part, value in zip(tool.parameters, fit[1], strict=True)}
 
 
+def match_of(tool: Tool, path: str) -> Match:
+    """For a path that is known to call this tool, as those of its records are."""
+    return Match(tool, path_values(tool, path) or {})
+
+
 def path_for(tool: Tool, values: Mapping[str, object]) -> str:
     """The percent-encoded path that calls this tool with these parameters."""
     return path_filler(tool)({part.name: str(values[part.name]) for part in tool.parameters})

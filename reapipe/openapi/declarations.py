@@ -13,7 +13,7 @@ from reapipe.model.conformance import Disagreement
 from reapipe.model.exchange import Record, Request
 from reapipe.model.inputs import inputs_of
 from reapipe.model.members import Member
-from reapipe.model.routing import Match, path_values
+from reapipe.model.routing import match_of
 from reapipe.model.tools import Parameter, Tool
 from reapipe.model.values import is_scalar, number, write_pointer
 from reapipe.openapi.document import Document
@@ -42,7 +42,7 @@ def declarations(
     document: Document, route: Route, tool: Tool, samples: Sequence[Sample], room: int
 ) -> tuple[dict[str, Member], list[Disagreement]]:
     """A tool's members, and where the recording overruled them. Those that no call sent may take `room` bytes."""
-    matches = [Match(tool, path_values(tool, sample.call.request.path) or {}) for sample in samples]
+    matches = [match_of(tool, sample.call.request.path) for sample in samples]
     sent = {"/body": False}
     for sample, match in zip(samples, matches, strict=True):
         for pointer, value in _parts(inputs_of(sample.call.request, match)):

@@ -6,7 +6,7 @@ from functools import cached_property
 from reapipe.model import expressions as e
 from reapipe.model.exchange import Record
 from reapipe.model.program import Insert, Model
-from reapipe.model.routing import Match, path_values
+from reapipe.model.routing import match_of
 from reapipe.model.tools import Tool
 from reapipe.rules.calls import Call, Reply
 from reapipe.rules.exchanges import call_of, reply_of
@@ -24,7 +24,7 @@ class Knowledge:
         found = [(record, self._tools[name]) for name in names for record in self.records[name]]
         return [
             (
-                call_of(record.request, Match(tool, path_values(tool, record.request.path) or {})),
+                call_of(record.request, match_of(tool, record.request.path)),
                 reply_of(record.response),
             )
             for record, tool in sorted(found, key=lambda pair: pair[0].ordinal)

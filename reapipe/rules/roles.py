@@ -12,7 +12,7 @@ from reapipe.engine.scope import Unanswerable
 from reapipe.engine.stamps import much_later, stamps_in
 from reapipe.engine.state import State
 from reapipe.model.coverage import Coverage, Kind
-from reapipe.model.routing import Match, path_values
+from reapipe.model.routing import match_of
 from reapipe.rules.tools import RuledTool
 
 
@@ -31,7 +31,7 @@ class Roles:
         for record in environment.records:
             if (tool := tools.get(record.ordinal)) is None:
                 continue
-            match = Match(tool, path_values(tool, record.request.path) or {})
+            match = match_of(tool, record.request.path)
             if tool.name not in ruled:
                 state = environment.answer(state, record.request, match)[1]
                 continue

@@ -9,7 +9,7 @@ from reapipe.learn.rows.drafts import Call, Endpoint
 from reapipe.learn.rows.key_listings import set_listings_aside
 from reapipe.model.exchange import Record, passing_failures
 from reapipe.model.inputs import inputs_of
-from reapipe.model.routing import Match, path_values
+from reapipe.model.routing import match_of
 from reapipe.model.tools import Tool
 from reapipe.model.values import Pointer, frozen, present
 
@@ -24,7 +24,7 @@ def read_calls(
     passing = set(passing_failures(records))
     for record in records:
         if (endpoint := by_ordinal.get(record.ordinal)) and not is_lost(record) and record.ordinal not in passing:
-            match = Match(endpoint.tool, path_values(endpoint.tool, record.request.path) or {})
+            match = match_of(endpoint.tool, record.request.path)
             calls.append(Call(len(calls), abridged(record), endpoint, inputs_of(record.request, match)))
             endpoint.calls.append(calls[-1])
     for endpoint in endpoints:
