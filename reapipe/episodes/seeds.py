@@ -22,7 +22,7 @@ from reapipe.model.inputs import inputs_of
 from reapipe.model.program import Insert, Table, Update
 from reapipe.model.routing import Match, match_of, path_for
 from reapipe.model.tools import Tool
-from reapipe.model.values import ABSENT, Pointer, Row, as_list, is_blank, is_scalar, leaves, pick, text
+from reapipe.model.values import ABSENT, Pointer, Row, as_list, is_blank, is_scalar, leaves, pick, put, text
 
 _WRITE_COUNTS = range(16, 33)
 _TRIES_PER_WRITE = 6
@@ -106,7 +106,7 @@ def _attempt(environment: Environment, state: State, write: _Write, rng: random.
     naming = {pointer for target in write.targets for _, pointer in target.named_by}
     for pointer, value in leaves(inputs.get("body"), ("body",)):
         if value is not None and pointer not in naming:
-            inputs = _with(inputs, pointer, _varied_value(value, pointer, write, row, rng))
+            inputs = put(inputs, pointer, _varied_value(value, pointer, write, row, rng))
     path = {name: text(value) for name, value in inputs["path"].items()}
     query = tuple((name, text(one)) for name, values in inputs["query"].items() for one in as_list(values))
     body = replace(recorded.body, value=inputs.get("body"))
@@ -126,9 +126,7 @@ def _with_random_rows(
         for row in rng.sample(rows, min(len(rows), _ROWS_TRIED)):
             for column, pointer in sent:
                 value = environment.compiler.reader(table, column)(scope, row)
-                scope.inputs = _with(
-                    scope.inputs, pointer, text(value) if type(pick(inputs, pointer)) is str else value
-                )
+                scope.inputs = put(scope.inputs, pointer, text(value) if type(pick(inputs, pointer)) is str else value)
             if evaluate(scope):
                 last = row
                 break
@@ -175,12 +173,3 @@ def _is_plausible(environment: Environment, before: State, after: State) -> bool
                     if any(owners.get(at, own) != own for at, own in owners_of(tables[reference.table], other).items()):
                         return False
     return True
-
-
-def _with(value: Json, pointer: Pointer, part: Json) -> Json:
-    """A copy with one part replaced."""
-    if not pointer:
-        return part
-    copy = value.copy()
-    copy[pointer[0]] = _with(value[pointer[0]], pointer[1:], part)
-    return copy

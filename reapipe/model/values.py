@@ -176,6 +176,11 @@ def read_pointer(pointer: str) -> list[str]:
     return [token.replace("~1", "/").replace("~0", "~") for token in pointer.split("/")[1:]]
 
 
+def steps_of(pointer: str) -> Pointer:
+    """As `read_pointer`, with each run of digits as an index."""
+    return tuple(int(step) if step.isdecimal() else step for step in read_pointer(pointer))
+
+
 def present(values: Iterable[Json]) -> list[Json]:
     return [value for value in values if value is not ABSENT]
 

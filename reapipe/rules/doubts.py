@@ -8,8 +8,7 @@ from reapipe.jsontext import Json
 from reapipe.model.answer import Answer, Doubt
 from reapipe.model.exchange import Response
 from reapipe.model.expressions import Caveat
-from reapipe.model.values import ABSENT, Pointer, frozen, pick, primitives, text, write_pointer
-from reapipe.wire.provenance import steps_of
+from reapipe.model.values import ABSENT, Pointer, frozen, pick, primitives, steps_of, text, write_pointer
 
 
 def doubted_values(answer: Answer) -> Iterator[tuple[Caveat, set[str] | None]]:

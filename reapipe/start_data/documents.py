@@ -11,7 +11,7 @@ from reapipe.episodes.loading import Served
 from reapipe.episodes.session import Session
 from reapipe.jsontext import Json
 from reapipe.mistakes import Mistake, Place, located, refusal_at, unknown
-from reapipe.model.values import DOUBTED, GUESSED, IDENTITY, Row, pick, read_pointer, text
+from reapipe.model.values import DOUBTED, GUESSED, IDENTITY, Row, pick, steps_of, text
 from reapipe.start_data.checking import checked
 from reapipe.start_data.files import STAGE, Entry, json_of
 from reapipe.start_data.profiles import Profile, profiles_of
@@ -75,7 +75,7 @@ def _sure(row: Row) -> Row:
 
 def _mistake(served: Served, document: Json, error: InvalidState) -> Mistake:
     """A server's error never repeats a name of the caller's. Here it may, and can name the nearest valid one."""
-    place = tuple(int(step) if step.isdecimal() else step for step in read_pointer(error.pointer))
+    place = steps_of(error.pointer)
     layouts, entry = served.environment.documents.layouts.values(), pick(document, place[:3])
     names = {layout.type if layout.table.key else layout.table.name: layout for layout in layouts}
     kind = "type" if place[1:2] == ("entities",) else "tool"

@@ -19,7 +19,7 @@ from reapipe.episodes.starts import saved_start, start_of
 from reapipe.episodes.task import Difficulty, Split, Step, Take, Task
 from reapipe.jsontext import Json
 from reapipe.migration import MigrationError
-from reapipe.model.values import Pointer, leaves, read_pointer
+from reapipe.model.values import Pointer, leaves, steps_of
 from reapipe.refusal import Refusal
 from reapipe.tasks.authoring import task_from_calls
 from reapipe.tasks.migration import migrate_tasks
@@ -174,7 +174,7 @@ def _takes(arguments: Json, where: str) -> Iterator[Take]:
     for into, leaf in leaves(arguments, keep_whole=is_take):
         if is_take(into, leaf):
             earlier = _checked(leaf, _Earlier, where)
-            at = tuple(int(step) if step.isdecimal() else step for step in read_pointer(earlier.at))
+            at = steps_of(earlier.at)
             yield Take(into, earlier.from_call - 1, at)
 
 

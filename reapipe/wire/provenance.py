@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from reapipe.jsontext import Json
 from reapipe.model.answer import Answer, Doubt
 from reapipe.model.exchange import Response
-from reapipe.model.values import ABSENT, Pointer, pick, read_pointer, same, write_pointer
+from reapipe.model.values import ABSENT, Pointer, pick, same, steps_of, write_pointer
 
 
 def combined(response: Response, answers: Sequence[Answer], *doubts: Doubt) -> Answer:
@@ -50,10 +50,6 @@ def _places_of(steps: Pointer, old: Json, places: dict[str | int, list[tuple[Poi
     found = [at for at, part in places.get(steps[-1], ()) if same(part, value)]
     in_same_items = [at for at in found if [step for step in at if isinstance(step, int)] == positions]
     return [write_pointer(*at) for at in in_same_items or found] or [""]
-
-
-def steps_of(pointer: str) -> Pointer:
-    return tuple(int(token) if token.isdecimal() else token for token in read_pointer(pointer))
 
 
 def _parts(value: Json, at: Pointer) -> Iterator[tuple[Pointer, Json]]:
