@@ -2,7 +2,7 @@
 
 import tomllib
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import partial, reduce
 from operator import getitem
 from pathlib import Path
@@ -37,8 +37,13 @@ def refusal_at(stage: str, file: Path | str, line: int | None, cause: str, advic
     return Refusal(stage, "configuration_invalid", f"{file}{f':{line}' if line else ''}: {cause}", advice)
 
 
+def reading(stage: str, file: Path) -> AbstractContextManager[None]:
+    """Turn a failure to read, decode or parse a file into a refusal that names it."""
+    return file_errors.explained_by(partial(refusal_at, stage, file, None))
+
+
 def text_of(stage: str, file: Path) -> str:
-    with file_errors.explained_by(lambda cause, advice: refusal_at(stage, file, None, cause, advice)):
+    with reading(stage, file):
         return textfile.decode(file.read_bytes())
 
 

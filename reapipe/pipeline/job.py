@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, ClassVar
 import msgspec
 
 from reapipe.jsontext import Json
-from reapipe.mistakes import refusal_at
+from reapipe.mistakes import reading
 from reapipe.pipeline.cache import Cache, Entry, key_location
 from reapipe.pipeline.context import Product
 from reapipe.pipeline.crashes import as_refusals, is_debugging
@@ -55,10 +55,10 @@ class Job:
         return self.read_lock()
 
     def read_lock(self) -> bytes:
-        try:
-            return self.recipe.lock.read_bytes() if self.recipe.lock and self.recipe.lock.exists() else b""
-        except OSError as error:
-            raise refusal_at("manifest", str(self.recipe.lock), None, f"Cannot read it: {error.strerror}.") from error
+        if (file := self.recipe.lock) is None:
+            return b""
+        with reading("manifest", file):
+            return file.read_bytes() if file.exists() else b""
 
     def relock(self, content: bytes) -> None:
         """Go on with another lock, and forget what was made with this one."""

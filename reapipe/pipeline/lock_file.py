@@ -12,7 +12,7 @@ from typing import TypeVar, get_args
 
 import msgspec
 
-from reapipe import file_errors, textfile
+from reapipe import textfile
 from reapipe.catalog.arguments import Place as ArgumentPlace
 from reapipe.catalog.arguments import is_portable
 from reapipe.jsontext import Json
@@ -20,7 +20,7 @@ from reapipe.manifest.lock.document import Lock, LockedTable, LockedTool, Status
 from reapipe.manifest.lock.routes import Route
 from reapipe.manifest.lock.tables import ARROW
 from reapipe.manifest.naming import SAFE_NAME
-from reapipe.mistakes import Mistake, Place, located, refusal_at, unknown
+from reapipe.mistakes import Mistake, Place, located, reading, unknown
 from reapipe.model.tools import ArgumentNames
 from reapipe.refusal import file_refusal
 
@@ -36,10 +36,7 @@ _HEADING = """\
 
 def parse(file: Path, content: bytes) -> Lock:
     """The lock in a file's content. With none, it holds no name yet."""
-    with (
-        file_errors.explained_by(lambda cause, advice: refusal_at("manifest", file, None, cause, advice)),
-        located("manifest", file, is_toml=True),
-    ):
+    with reading("manifest", file), located("manifest", file, is_toml=True):
         return _lock(document) if (document := tomllib.loads(textfile.decode(content))) else Lock()
 
 

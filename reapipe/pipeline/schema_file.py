@@ -9,12 +9,11 @@ from typing import Annotated, Literal
 from msgspec.structs import replace
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue, ValidationError
 
-from reapipe import file_errors
 from reapipe.jsontext import Json
 from reapipe.learn.correction import KEYS, learn_as_told
 from reapipe.learn.locked_names import Origins
 from reapipe.manifest.api import Api
-from reapipe.mistakes import Mistake, located, refusal_at, text_of, toml_line, unknown
+from reapipe.mistakes import Mistake, located, reading, text_of, toml_line, unknown
 from reapipe.model.program import Model, OnDelete
 from reapipe.model.schema_lines import Line, Place
 from reapipe.pipeline.recipe import Recipe
@@ -87,7 +86,7 @@ def learn_corrected(api: Api, recipe: Recipe, locked: Origins | None) -> Model:
 
 
 def _lines(text: str, file: Path) -> dict[Place, Json]:
-    with file_errors.explained_by(lambda cause, advice: refusal_at("state", file, None, cause, advice)):
+    with reading("state", file):
         document = tomllib.loads(text)
     try:
         checked = _File.model_validate(document).model_dump(exclude_unset=True, exclude={"version"})

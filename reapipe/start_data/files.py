@@ -13,7 +13,7 @@ from typing import NamedTuple, NoReturn
 from reapipe import jsontext
 from reapipe.engine.documents import MAX_DEPTH, InvalidState, depth
 from reapipe.jsontext import Json
-from reapipe.mistakes import Mistake, Place, located, refusal_at, text_of, unknown
+from reapipe.mistakes import Mistake, Place, located, reading, refusal_at, text_of, unknown
 from reapipe.model.values import ABSENT, HIDDEN, REST, VARIANT, Row, pick, write_pointer
 from reapipe.model.words import normal
 from reapipe.start_data.cells import AS_TEXT, Cells
@@ -49,10 +49,8 @@ class Entry(NamedTuple):
 
 def table_files(folder: Path) -> list[Path]:
     """A folder's tables. Hidden files, and the lock files of office programs, are none."""
-    try:
+    with reading(STAGE, folder):
         files = sorted(folder.iterdir())
-    except OSError as error:
-        raise refusal_at(STAGE, folder, None, f"Cannot read it: {error.strerror}.") from error
     return [file for file in files if file.suffix.lower() in _SUFFIXES and not file.name.startswith((".", "~$"))]
 
 
