@@ -1,7 +1,6 @@
 """What a document declares of one tool's requests, corrected by the calls that succeeded."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
 
 import msgspec
 from msgspec.structs import replace
@@ -10,7 +9,7 @@ from reapipe.catalog.samples import quoted
 from reapipe.jsontext import Json
 from reapipe.model.breaches import Breach, breaches
 from reapipe.model.conformance import Disagreement
-from reapipe.model.exchange import Record, Request
+from reapipe.model.exchange import Request
 from reapipe.model.inputs import inputs_of
 from reapipe.model.members import Member
 from reapipe.model.routing import match_of
@@ -19,23 +18,11 @@ from reapipe.model.values import is_scalar, number, write_pointer
 from reapipe.openapi.document import Document
 from reapipe.openapi.operations import VARIABLE, members_of
 from reapipe.openapi.routes import Route, aligned
+from reapipe.openapi.samples import Sample
 
 _DEEPEST = 8
 _OVERHEAD_BYTES = 80
 """What a tool's schema spends on a member, beside what is declared of it."""
-
-
-class Sample(NamedTuple):
-    """One recorded call, at each level."""
-
-    exchange: Record
-    call: Record
-    plain: Record
-
-    @property
-    def succeeded(self) -> bool:
-        """The plain call's status counts, since some applications fail with a 200."""
-        return self.plain.response.status < 400
 
 
 def declarations(

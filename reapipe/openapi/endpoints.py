@@ -13,6 +13,7 @@ from reapipe.model.exchange import Request, Response
 from reapipe.model.routing import path_for
 from reapipe.model.tools import Tool
 from reapipe.model.words import snake
+from reapipe.openapi.samples import samples_of
 from reapipe.wire import Wire
 
 _MARK = "70414170414"
@@ -40,12 +41,12 @@ class Endpoint(NamedTuple):
 
 def endpoints_of(api: Api) -> Iterator[Endpoint]:
     """A call travels as the dialects spell it, and also as it was recorded if that was by another method."""
-    recorded, calls, plain = ({r.ordinal: r for r in records} for records in (api.exchanges, api.calls, api.plain))
+    samples = samples_of(api)
     for tool in (tool for tool in api.tools if not tool.is_replaced):
         found: dict[tuple[str, str], Endpoint] = {}
-        for call in (calls[ordinal] for ordinal in tool.records):
-            request, original = anonymous(call).request, recorded[int(call.ordinal)]
-            endpoint, status = _endpoint(api.wire, tool, request), plain.get(call.ordinal, call).response.status
+        for original, call, plain in samples[tool.name]:
+            request = anonymous(call).request
+            endpoint, status = _endpoint(api.wire, tool, request), plain.response.status
             ways = [Exchange(*api.wire.transport.exchange(request, call.response), status)]
             if original.request.path == ways[0].request.path and original.request.method != endpoint.method:
                 ways.append(Exchange(api.wire.heard(anonymous(original).request), original.response, status))

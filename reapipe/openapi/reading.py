@@ -1,7 +1,7 @@
 """Add to a manifest what the application's document says, and note where the recording says otherwise."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -11,14 +11,14 @@ from reapipe.manifest.api import Api
 from reapipe.manifest.document import Manifest
 from reapipe.mistakes import Mistake, located
 from reapipe.model.conformance import Conformance, Disagreement, Unrecorded
-from reapipe.model.exchange import Record
 from reapipe.model.members import Member
 from reapipe.model.routing import path_for
 from reapipe.model.tools import Tool
-from reapipe.openapi.declarations import Sample, declarations, unchanged_places
+from reapipe.openapi.declarations import declarations, unchanged_places
 from reapipe.openapi.document import Document
 from reapipe.openapi.operations import METHODS, operations_of
 from reapipe.openapi.routes import Route, Routes, has_span, hides_word
+from reapipe.openapi.samples import Sample, samples_of
 
 _SUMMARY_CHARACTERS = 100
 _MOST_FAULTS = 3
@@ -37,7 +37,7 @@ class Reading:
     def added_to(self, manifest: Manifest) -> Manifest:
         """The manifest with each tool's description and members, and with how the recording stands to the document."""
         api = Api.of(manifest, self._capture.records)
-        samples = _samples(api)
+        samples = samples_of(api)
         routes = {tool.name: self._routes_of(tool, samples[tool.name]) for tool in manifest.tools}
         if not any(routes.values()):
             with located("manifest", self._file):
@@ -88,15 +88,6 @@ class Reading:
             more = f" There are {len(faults) - _MOST_FAULTS} more." * (len(faults) > _MOST_FAULTS)
             cause = "Parts of the OpenAPI document were left out."
             yield Notice("openapi-references", f"{cause} {' '.join(faults[:_MOST_FAULTS])}{more}")
-
-
-def _samples(api: Api) -> Mapping[str, list[Sample]]:
-    exchanges, calls, plain = ({r.ordinal: r for r in records} for records in (api.exchanges, api.calls, api.plain))
-
-    def sample(call: Record) -> Sample:
-        return Sample(exchanges[int(call.ordinal)], call, plain.get(call.ordinal, call))
-
-    return {tool.name: [sample(calls[ordinal]) for ordinal in tool.records] for tool in api.tools}
 
 
 def _undocumented(tool: Tool, samples: Sequence[Sample]) -> list[Disagreement]:
