@@ -5,7 +5,7 @@ and values at random, makes its calls in the engine, and returns the instruction
 solution scores 1 and doing nothing scores 0.
 """
 
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import islice
@@ -66,8 +66,7 @@ def generate_tasks(served: Served, count: int, seed: int = 0, *, start: int | No
 class _Generator:
     def __init__(self, served: Served, seed: int, start: int | None) -> None:
         self._facts, self._start = Facts(served, start_of(served, start)), start
-        self._seed, self._attempts = f"tasks/{seed}", Counter[str]()
-        self._draws: Draws = ByName(self._seed) if served.is_locked else InTurn(self._seed)
+        self._draws: Draws = (ByName if served.is_locked else InTurn)(f"tasks/{seed}")
         self._ids = served.environment.documents.ids(self._facts.view.state, self._facts.view.tables)
         self._made: set[str | bytes] = set()
 
@@ -101,15 +100,9 @@ class _Generator:
         makers = self._draws.shuffled(makers, lambda maker: maker.name)
         return {kind: deque(maker for maker in makers if maker.kind == kind) for kind in _MIX}
 
-    def _draws_for(self, maker: Maker) -> Draws:
-        """With a lock, a draft depends on nothing but its maker and how many drafts that has made."""
-        self._attempts[maker.name] += 1
-        is_locked = isinstance(self._draws, ByName)
-        return ByName(f"{self._seed}/{maker.name}/{self._attempts[maker.name]}") if is_locked else self._draws
-
     def _attempt(self, maker: Maker) -> Task | None:
         """A task from one run of a maker, or None if it is unfair, unsolvable or a repeat."""
-        facts, draft, kind = self._facts, Draft(self._facts, self._draws_for(maker)), maker.kind
+        facts, draft, kind = self._facts, Draft(self._facts, self._draws.for_draft(maker.name)), maker.kind
         served, start = facts.served, facts.view.state
         try:
             instruction = maker.make(draft)

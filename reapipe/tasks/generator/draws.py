@@ -1,6 +1,7 @@
 """Where a draft's random choices come from."""
 
 import random
+from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Protocol, TypeVar
 
@@ -23,6 +24,9 @@ class Draws(Protocol):
 
     def happens(self, chance: float, about: str) -> bool: ...
 
+    def for_draft(self, maker: str) -> "Draws":
+        """Those of a maker's next draft."""
+
 
 class InTurn:
     """One stream of numbers for all drafts. One more option anywhere changes every choice after it."""
@@ -43,6 +47,9 @@ class InTurn:
     def happens(self, chance: float, about: str) -> bool:
         return self._rng.random() < chance
 
+    def for_draft(self, maker: str) -> Draws:
+        return self
+
 
 class ByName:
     """Each option gets a rank from the seed and its own name, and the first wins.
@@ -51,7 +58,7 @@ class ByName:
     """
 
     def __init__(self, seed: str) -> None:
-        self._seed = xxh3_64_intdigest(_encoded(seed))
+        self._name, self._seed, self._drafts = seed, xxh3_64_intdigest(_encoded(seed)), Counter[str]()
 
     def one(self, options: Sequence[_T]) -> _T:
         return min(options, key=self._rank)
@@ -64,6 +71,11 @@ class ByName:
 
     def happens(self, chance: float, about: str) -> bool:
         return self._rank(f"{about}?") < chance * 2**64
+
+    def for_draft(self, maker: str) -> Draws:
+        """A draft depends on nothing but its maker and how many drafts that has made."""
+        self._drafts[maker] += 1
+        return ByName(f"{self._name}/{maker}/{self._drafts[maker]}")
 
     def _rank(self, option: object) -> int:
         return xxh3_64_intdigest(_encoded(_name(option)), self._seed)
