@@ -29,6 +29,14 @@ def _together(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
     return decorate
 
 
+def sourcing(function: F) -> F:
+    """SOURCE... and --evidence, which `served_of` and `recipe_of` take."""
+    return _together(
+        click.argument("sources", nargs=-1, required=True, type=PATH, metavar="SOURCE..."),
+        click.option("--evidence", type=PATH, help="The capture, where SOURCE is a manifest."),
+    )(function)
+
+
 def common(function: F) -> F:
     """--cache and --json."""
     return _together(

@@ -12,8 +12,7 @@ from reapipe.cli.text.terminal import print_json, tell
 
 
 @click.command()
-@click.argument("sources", nargs=-1, required=True, type=_options.PATH, metavar="SOURCE...")
-@click.option("--evidence", type=_options.PATH, help="The capture, where SOURCE is a manifest.")
+@_options.sourcing
 @click.option(
     "--at-least", type=click.FloatRange(0, 100), default=0, metavar="PERCENT", help="Exit 1 if it reproduces fewer."
 )

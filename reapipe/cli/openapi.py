@@ -10,8 +10,7 @@ from reapipe.cli.text.terminal import print_json
 
 
 @click.command()
-@click.argument("sources", nargs=-1, required=True, type=_options.PATH, metavar="SOURCE...")
-@click.option("--evidence", type=_options.PATH, help="The capture, where SOURCE is a manifest.")
+@_options.sourcing
 @_options.writing
 @_options.correcting
 @_options.routing
