@@ -278,9 +278,9 @@ class Episode:
             state = doubt_differences(state, self.state)
         self.state = state
 
-    def reset(self) -> None:
-        """Return to the state that the capture began with."""
-        self.state, self.user = self.environment.initial, None
+    def reset(self, start: State | None = None) -> None:
+        """Return to a start, or else to the state that the capture began with."""
+        self.state, self.user = start or self.environment.initial, None
 
     def dump(self) -> Json:
         """The state as a `rea-state/v1` document."""

@@ -48,7 +48,7 @@ class Session:
 
     def reset(self) -> None:
         """Return to the start."""
-        self.engine.state, self.engine.user = self.served.start, None
+        self.engine.reset(self.served.start)
 
     def dump(self) -> Json:
         """The state as a `rea-state/v1` document."""
