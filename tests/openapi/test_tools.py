@@ -104,6 +104,18 @@ def test_the_schema_wins_over_the_document(library, tmp_path):
     assert (body["properties"]["title"]["enum"], body["properties"]["title"]["type"]) == (["Kim"], "string")
 
 
+def test_the_schema_lifts_what_the_document_insists_on(library, tmp_path):
+    (schema := tmp_path / "schema.toml").write_text(
+        '[tools.post_books.members]\n"/body/author".required = false\n"/body/state".choices = []\n'
+    )
+    environment = library.load(schema=schema)
+    (body,) = (tool.input_schema["properties"]["body"] for tool in environment.tools if tool.name == "post_books")
+    assert body["required"] == ["title"] and "enum" not in body["properties"]["state"]
+    result = environment.start().call("post_books", {"body": {"title": "Kim", "state": "lent"}})
+    assert (result.content["status"], result.body["state"]) == (201, "lent")
+    assert not [doubt for doubt in result.doubts if "OpenAPI" in doubt.note]
+
+
 def test_a_vast_document_leaves_the_tools_within_their_limit(tmp_path):
     many = {f"member_{n}": {"type": "string", "description": "Of little use. " * 20} for n in range(4000)}
     library = Library(tmp_path, document(BOOK | {"properties": many | BOOK["properties"]}))

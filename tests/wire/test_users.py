@@ -9,6 +9,7 @@ import reapipe
 from reapipe.refusal import Refusal
 from tests.support.dialects import Copy, is_sure
 from tests.support.har import entry
+from tests.support.ruled import write_rules
 
 PEOPLE = [{"id": 1, "login": "ada"}, {"id": 2, "login": "bo"}, {"id": 3, "login": "root"}]
 TOKENS = {"ada": "k3Jd82mQpX0vTz7LwYb1", "bo": "Zq91LmXc40RtB7vNs2Ke", "root": "Hy65TgbN12ePoW8aCx3U"}
@@ -113,6 +114,16 @@ def test_each_user_sees_what_is_its_own(wiki):
     as_user(wiki, "bo", "POST", "/api/drafts", {"text": "on eels"})
     drafts = {user: [row["text"] for row in as_user(wiki, user, "GET", "/api/drafts").json()] for user in TOKENS}
     assert drafts == {"ada": ["on bees", "on ants"], "bo": ["on owls", "on bats", "on eels"], "root": []}
+
+
+def test_a_rule_knows_who_asks(wiki, tmp_path):
+    rule = """
+    @rules.route("GET /api/greeting")
+    def greeting(call, state):
+        return {"hello": call.user}
+    """
+    environment = reapipe.load(wiki.har, rules=write_rules(tmp_path, rule), cache=wiki.har.parent / "cache")
+    assert [environment.start(user=user).call("greeting").body["hello"] for user in TOKENS] == list(TOKENS)
 
 
 def test_a_new_row_is_its_makers_and_only_they_and_root_may_edit_it(wiki):
