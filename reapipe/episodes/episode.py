@@ -20,7 +20,7 @@ from reapipe.episodes.log import Call, Log, as_har, calls_of
 from reapipe.episodes.rewards import reward
 from reapipe.episodes.session import Session
 from reapipe.episodes.snapshot import Ending, Progress, Snapshot
-from reapipe.episodes.task import Task
+from reapipe.episodes.task import HOW_TO_DECLINE, Task
 from reapipe.jsontext import Json
 from reapipe.model.answer import Answer, refusal
 from reapipe.model.exchange import Request
@@ -29,7 +29,7 @@ from reapipe.refusal import Refusal
 SUBMIT = ToolSpec(
     "submit_answer",
     "Finish the task. If it asks a question, give the exact value as `answer`, with no other words; if it only asks "
-    "for changes, make them first and leave `answer` out. No call is possible after this one.",
+    f"for changes, make them first and leave `answer` out. {HOW_TO_DECLINE} No call is possible after this one.",
     {
         "type": "object",
         "properties": {
@@ -64,6 +64,8 @@ class Score(Struct, frozen=True):
     ended: Ending | None
     doubted: int = 0
     """The calls whose answer rested on more than the capture shows, or that were refused because it would."""
+    doubted_writes: int = 0
+    """The writes that were doubted or unfaithful. If there is one, the application might have given another reward."""
 
 
 class Episode(Session):
@@ -187,9 +189,8 @@ class Episode(Session):
             earned = reward(self.served.environment, self.task, self._start, self.state, progress.answer)
             value, parts = earned.value, jsontext.to_builtins(earned)
             parts.pop("value", None)
-        return Score(
-            value, parts, progress.calls, progress.unfaithful, progress.guessed, progress.ended, progress.doubted
-        )
+        counts = progress.calls, progress.unfaithful, progress.guessed
+        return Score(value, parts, *counts, progress.ended, progress.doubted, progress.doubted_writes)
 
     def har(self) -> dict[str, Json]:
         """The logged calls that reached the application, as a HAR document."""
@@ -232,7 +233,16 @@ class Episode(Session):
             ended = ended or "max-calls"
         guessed = progress.guessed + bool(answer and answer.guessed)
         unfaithful, doubted = progress.unfaithful + (not faithful), progress.doubted + bool(answer and answer.doubts)
-        self._progress = Progress(calls, unfaithful, guessed, size, progress.answer, ended, doubted)
+        writes = progress.doubted_writes + bool(
+            answer and (answer.doubts or not faithful) and self._writes(answer, sent)
+        )
+        self._progress = Progress(calls, unfaithful, guessed, size, progress.answer, ended, doubted, writes)
+
+    def _writes(self, answer: Answer, sent: Request | None) -> bool:
+        """Whether a call was meant to change something. On an unknown route, only its method can tell."""
+        if entry := self.served.environment.coverage.get(answer.tool or ""):
+            return entry.writes
+        return sent is not None and sent.method not in ("GET", "HEAD", "OPTIONS")
 
     def _is_faithful(self, answer: Answer, state: State) -> bool:
         """Whether the application would answer so. A recording counts only for its own request, before any write."""

@@ -41,6 +41,7 @@ class Progress(Struct, frozen=True, omit_defaults=True):
     answer: Json = None
     ended: Ending | None = None
     doubted: int = 0
+    doubted_writes: int = 0
 
 
 class Snapshot(Struct, frozen=True, eq=False):

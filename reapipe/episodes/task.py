@@ -11,6 +11,13 @@ Kind = Literal["question", "write", "set", "chain"]
 Split = Literal["train", "test"]
 Difficulty = Literal["easy", "medium", "hard"]
 
+HOW_TO_DECLINE = (
+    "If the task cannot or must not be done, change nothing and give one of these as `answer`: `no_match` if something "
+    "that it speaks of does not exist, `ambiguous` if it speaks of one thing and several fit, or `against_policy` if a "
+    "policy that it states forbids it."
+)
+"""Every task is offered the same reasons, so that the offer gives nothing away."""
+
 
 class Take(Struct, frozen=True):
     """An argument that comes from an earlier answer, such as the id of a row that the solution has just made."""
@@ -77,3 +84,5 @@ class Task(Struct, frozen=True):
     """The variation of the start state in which it is set, or None for that state itself."""
     start: Json = UNSET
     """The rows of that variation, in a task that came from a build in which the seed gave another state."""
+    tools: tuple[str, ...] = ()
+    """The only tools that it offers, beside `submit_answer`. Empty for all of them."""
