@@ -48,7 +48,11 @@ class RemoteEpisode:
         return await self._mcp("tools/call", {"name": name, "arguments": dict(arguments or {})})
 
     async def score(self) -> Document:
-        """Its `reward`, and its counts of `calls`, `unfaithful`, `guessed` and, after reapipe 0.1.0, `doubted`."""
+        """Its `reward`, and its counts of `calls`, `unfaithful` and `guessed`.
+
+        After reapipe 0.1.0 it also counts `doubted` and `doubted_writes`. With a doubted write, the application might
+        have given another reward, so a trainer may drop the episode.
+        """
         return await self._alone("score")
 
     async def diff(self) -> list[Document]:

@@ -13,6 +13,8 @@ from reapipe.training.adapters.verifiers.state import EpisodeState, environment_
 from reapipe.training.adapters.verifiers.toolset import ReapipeToolset
 from reapipe.training.prompt import SYSTEM_PROMPT
 
+_METRICS = ("calls", "unfaithful", "guessed", "doubted", "doubted_writes")
+
 
 class ReapipeConfig(vf.TasksetConfig):
     bundle: Path = Path()
@@ -44,7 +46,7 @@ class ReapipeTask(vf.Task[ReapipeData, EpisodeState, vf.TaskConfig]):
     async def final_state(self, trace: vf.Trace) -> float:
         score = trace.state.replayed().score()
         trace.info["reapipe"] = jsontext.to_builtins(score)
-        trace.record_metrics({name: getattr(score, name) for name in ("calls", "unfaithful", "guessed", "doubted")})
+        trace.record_metrics({name: getattr(score, name) for name in _METRICS})
         return float(score.reward)
 
 
