@@ -52,6 +52,9 @@ class Environment:
     def anthropic_tools(self) -> list[dict[str, Json]]:
         return [tool.for_anthropic() for tool in self.tools]
 
+    def gemini_tools(self) -> list[dict[str, Json]]:
+        return [tool.for_gemini() for tool in self.tools]
+
     def start(
         self,
         seed: int | None = None,

@@ -22,10 +22,16 @@ from reapipe.refusal import Refusal
 
 class Admission:
     def __init__(
-        self, api: Api, environment: Environment, router: Router, include: Sequence[str], exclude: Sequence[str]
+        self,
+        api: Api,
+        environment: Environment,
+        router: Router,
+        include: Sequence[str],
+        exclude: Sequence[str],
+        chooser: str = "--include or --exclude",
     ) -> None:
-        """`router` finds the tools of `api`."""
-        self.include, self.exclude = tuple(include), tuple(exclude)
+        """`router` finds the tools of `api`, and a refusal says that `chooser` left one out."""
+        self.include, self.exclude, self._chooser = tuple(include), tuple(exclude), chooser
         self._api, self._environment, self._router, self._names = api, environment, router, FormerNames(api)
         self._check_patterns([tool.name for tool in (*api.tools, *api.former)])
         operations = {tool.name for tool in environment.tools}
@@ -67,9 +73,9 @@ class Admission:
         if former and former != tool.name and tool in self.successors.get(former, ()):
             return None
         if tool.name in self._refused:
-            return _left_out(former if former and self._is_excluded(former) else tool.name)
+            return self._refusal(former if former and self._is_excluded(former) else tool.name)
         names = former, self._names.of_request(self._api.wire.transport.request(call), tool)
-        return next((_left_out(name) for name in names if name and self._is_excluded(name)), None)
+        return next((self._refusal(name) for name in names if name and self._is_excluded(name)), None)
 
     def refusal_of_operation(self, plain: Request, call: Request, sent: Request) -> Answer | None:
         """Refuse a plain call of a left-out operation, unless the tool's call that makes it needs it.
@@ -84,7 +90,10 @@ class Admission:
             return None
         if tool and not tool.procedure and self._writes(_uses([tool])) and not self._writes([operation]):
             return None
-        return _left_out(operation)
+        return self._refusal(operation)
+
+    def _refusal(self, name: str) -> Answer:
+        return refusal(None, "not-served", f"{self._chooser} left out {name}.")
 
     def _admits(self, tool: Tool) -> bool:
         """One that was a tool before its dialect was read stays, and only its excluded calls are refused."""
@@ -121,7 +130,3 @@ def _any_match(names: Iterable[str], patterns: Sequence[str]) -> bool:
 
 def _uses(tools: Iterable[Tool]) -> set[str]:
     return {operation for tool in tools for operation in tool.uses or (tool.name,)}
-
-
-def _left_out(name: str) -> Answer:
-    return refusal(None, "not-served", f"--include or --exclude left out {name}.")

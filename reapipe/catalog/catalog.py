@@ -3,7 +3,7 @@
 import copy
 from collections.abc import Mapping, Sequence
 from difflib import get_close_matches
-from functools import partial
+from functools import lru_cache, partial
 from typing import Self
 
 from msgspec import Struct
@@ -34,6 +34,8 @@ from reapipe.wire import Wire
 from reapipe.wire.dialect import Send
 
 MAX_CATALOG_BYTES = 1024 * 1024
+_NARROWINGS_KEPT = 256
+"""The rollouts of one task share a catalog, and so its recent results."""
 
 
 class ToolSpec(Struct, frozen=True):
@@ -56,6 +58,11 @@ class ToolSpec(Struct, frozen=True):
     def for_anthropic(self) -> dict[str, Json]:
         """An item of `tools` for Anthropic's Messages."""
         return {"name": self.name, "description": self.description, "input_schema": copy.deepcopy(self.input_schema)}
+
+    def for_gemini(self) -> dict[str, Json]:
+        """An item of `tools` for Gemini's `generate_content`, as the google-genai SDK spells it."""
+        named = {"name": self.name, "description": self.description}
+        return {"function_declarations": [named | {"parameters_json_schema": copy.deepcopy(self.input_schema)}]}
 
 
 class Catalog:
@@ -102,6 +109,7 @@ class Catalog:
             description = describe(tool, self.former.records(name), coverage)
             specs.append(ToolSpec(name, description, signature.schema(), annotate(tool, coverage)))
         self.tools = tuple(specs)
+        self._narrowings = lru_cache(_NARROWINGS_KEPT)(self._narrow)
         size = len(encode([spec.listing() | {"annotations": spec.annotations} for spec in specs]))
         if size > MAX_CATALOG_BYTES:
             cause = f"The list of {len(specs)} tools takes {size} bytes, and the limit is {MAX_CATALOG_BYTES}."
@@ -133,9 +141,13 @@ class Catalog:
 
     def presented(self, *, answers: Answers = "full", limit: int = MAX_RESULT_BYTES) -> Self:
         """The same tools, with their results shown another way."""
-        catalog = copy.copy(self)
+        catalog = self._copy()
         catalog.presenter = replace(self.presenter, answers=answers, limit=limit)
         return catalog
+
+    def narrowed(self, names: Sequence[str]) -> "Catalog":
+        """Only those of its tools that a task offers, be they called by name or by route."""
+        return self._narrowings(tuple(names))
 
     def call(self, episode: Episode, name: str, arguments: Mapping[str, Json] | None = None) -> Result:
         """Check a call against its tool's schema, and answer it in this episode."""
@@ -198,6 +210,21 @@ class Catalog:
     def successor(self, name: str, arguments: Mapping[str, Json]) -> tuple[str, dict[str, Json]] | None:
         """The call that takes the place of a former tool's, if there is just one."""
         return self.arguments(call) if (call := self.former.call_of(name, arguments)) else None
+
+    def _copy(self) -> Self:
+        catalog = copy.copy(self)
+        catalog._narrowings = lru_cache(_NARROWINGS_KEPT)(catalog._narrow)
+        return catalog
+
+    def _narrow(self, names: Sequence[str]) -> Self:
+        if not (offered := [name for name in names if name in self]):
+            raise Refusal("episode", "invalid_request", f"None of the task's tools is served: {', '.join(names)}.")
+        admission = Admission(self.api, self.environment, self._router, offered, self.admission.exclude, "The task")
+        catalog = self._copy()
+        catalog.admission, catalog.former = admission, FormerTools(self.api, admission, self._signature_of)
+        catalog._signatures = {name: self._signatures[name] for name in offered if name in self._signatures}
+        catalog.tools = tuple(spec for spec in self.tools if spec.name in offered)
+        return catalog
 
     def _answer(self, episode: Episode, send_plain: Send, call: Request) -> Answer:
         """Answer a tool's call by the plain calls that the conventions make of it."""

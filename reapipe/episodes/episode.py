@@ -86,7 +86,7 @@ class Episode(Session):
 
     @property
     def tools(self) -> Sequence[ToolSpec]:
-        """The environment's tools and, with a task, `submit_answer`."""
+        """The environment's tools or, with a task, those that it offers and `submit_answer`."""
         return (*super().tools, SUBMIT) if self.task else super().tools
 
     def offers(self, name: str) -> bool:
@@ -97,6 +97,9 @@ class Episode(Session):
 
     def anthropic_tools(self) -> list[dict[str, Json]]:
         return [tool.for_anthropic() for tool in self.tools]
+
+    def gemini_tools(self) -> list[dict[str, Json]]:
+        return [tool.for_gemini() for tool in self.tools]
 
     @property
     def state(self) -> State:
@@ -143,6 +146,8 @@ class Episode(Session):
     def restore(self, snapshot: Snapshot) -> None:
         """Go to a snapshot of any episode of this environment, with its task, its counts and its log."""
         self._check_own(snapshot)
+        catalog, task = self.served.catalog, snapshot.task
+        self.catalog = catalog.narrowed(task.tools) if task and task.tools else catalog
         self._start, self.engine.state = snapshot.start, snapshot.state
         self._start_user, self.engine.user = snapshot.users
         self.seed, self.task, self._progress = snapshot.seed, snapshot.task, snapshot.progress

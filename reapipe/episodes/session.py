@@ -15,25 +15,26 @@ from reapipe.model.exchange import Request
 class Session:
     """A state with its tools. `Episode` adds a log, a task and a score."""
 
-    __slots__ = ("engine", "served")
+    __slots__ = ("catalog", "engine", "served")
 
     def __init__(self, served: Served) -> None:
         self.served, self.engine = served, Episode(served.strict or served.environment, served.start)
+        self.catalog = served.catalog
 
     @property
     def tools(self) -> Sequence[ToolSpec]:
-        return self.served.catalog.tools
+        return self.catalog.tools
 
     def offers(self, name: str) -> bool:
-        return name in self.served.catalog
+        return name in self.catalog
 
     def call(self, name: str, arguments: Mapping[str, Json] | None = None) -> Result:
         """Call a tool."""
-        return self.served.recent.call(self.served.catalog, self.engine, name, arguments)
+        return self.served.recent.call(self.catalog, self.engine, name, arguments)
 
     def send(self, request: Request) -> Answer:
         """Call the application's own route, in its own dialects."""
-        return self.served.catalog.send(self.engine, request, self._send_plain)
+        return self.catalog.send(self.engine, request, self._send_plain)
 
     def _send_plain(self, request: Request) -> Answer:
         environment = self.served.environment

@@ -32,7 +32,7 @@ class Run(Episode):
 
     @property
     def tools(self) -> Sequence[ToolSpec]:
-        """The gateway lists the tools only once, and that is before the task comes."""
+        """The gateway lists the tools only once, and that is before the task comes and leaves some out."""
         return (*self.served.catalog.tools, SUBMIT)
 
     def load(self, document: Json, *, as_start: bool = False) -> None:

@@ -42,6 +42,7 @@ class Backend(NamedTuple):
     environment: str
     tasks: Sequence[Document]
     tools: list[Tool]
+    """All of them, which a session lists until it has a task."""
 
 
 class TaskObservation(Observation):
@@ -86,7 +87,8 @@ class ReapipeEnvironment(Environment[Action, Observation, State]):
 
     def step(self, action: Action, timeout_s: float | None = None) -> Observation:
         if isinstance(action, ListToolsAction):
-            return ListToolsObservation(tools=self._backend.tools)
+            tools = self._wait(_tools_of, self._episode) if self._episode else self._backend.tools
+            return ListToolsObservation(tools=tools)
         if self._episode is None:
             raise ValueError("Call reset first, in the same session.")
         result = self._wait(self._episode.call, action.tool_name, action.arguments)
@@ -130,19 +132,21 @@ def _error(content: Document) -> ToolError:
     )
 
 
+async def _tools_of(episode: RemoteEpisode) -> list[Tool]:
+    listed = await episode.tools()
+    return [Tool(name=one["name"], description=one["description"], input_schema=one["inputSchema"]) for one in listed]
+
+
 async def _offer(
     client: Client, environment: str | None, file: Path | None, count: int, seed: int
 ) -> tuple[str, list[Document], list[Tool]]:
-    """The environment's name, its tasks, and the tools of an episode that has a task."""
+    """The environment's name, its tasks, and the tools of an episode whose task leaves none out."""
     tasks = json.loads(file.read_bytes())["tasks"] if file else await client.tasks(count, seed, environment)
     if not tasks:
         raise click.ClickException("There are no tasks.")
-    episode = await client.start(environment, task=tasks[0])
-    listed = await episode.tools()
+    episode = await client.start(environment, task={name: tasks[0][name] for name in tasks[0].keys() - {"tools"}})
+    tools = await _tools_of(episode)
     await episode.close()
-    tools = [
-        Tool(name=tool["name"], description=tool["description"], input_schema=tool["inputSchema"]) for tool in listed
-    ]
     return episode.environment, tasks, tools
 
 
