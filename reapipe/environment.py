@@ -118,8 +118,9 @@ class Environment:
         api = self.served.catalog.api
         tools = {step.tool for step in task.solution} - {tool.name for tool in (*api.tools, *api.former)}
         tables = {change.table for change in task.expected.changes} - environment.initial.tables.keys()
-        if tools or tables:
-            cause = f"The task {task.id} is for another environment: {self.name} has no {min(tools or tables)}."
+        checkers = {task.expected.checker or ""} - {"", *environment.checkers}
+        if lacking := tools or tables or checkers:
+            cause = f"The task {task.id} is for another environment: {self.name} has no {min(lacking)}."
             raise Refusal("episode", "invalid_request", cause)
         if seed not in (None, task.seed):
             cause = f"The task {task.id} is set in another start state than that of seed {seed}."

@@ -42,6 +42,10 @@ class Ruled(Protocol):
     ) -> tuple[Answer, State]: ...
 
 
+Checker = Callable[["Environment", State, State, Json], bool]
+"""The user's own test of a task, given the start, the final state and the answer."""
+
+
 class Environment:
     """Everything that never changes while serving. Without a model, every tool replays."""
 
@@ -55,9 +59,10 @@ class Environment:
         writes: Writes = "confirmed",
         strict: bool = False,
         ruled: Mapping[str, Ruled] | None = None,
+        checkers: Mapping[str, Checker] | None = None,
     ) -> None:
         """With `strict`, a call that would be doubted is refused. `ruled` answers for some tools."""
-        self.ruled = ruled or {}
+        self.ruled, self.checkers = ruled or {}, checkers or {}
         self.model, self.state_id, self.strict = model, state_id, strict
         self.coverage = {entry.tool: entry for entry in model.coverage} if model else {}
         left_out = {"withheld"} if writes == "inferred" else {"withheld", "inferred"}

@@ -24,4 +24,6 @@ def reward(environment: Environment, task: Task, start: State, final: State, ans
     """Mark the change from `start` to `final`, and the answer, against what a task expects."""
     excerpts = environment.documents.differing(start, final, [(one.table, one.row) for one in task.expected.changes])
     before, after = ({table: rows.fields for table, rows in excerpt.items()} for excerpt in excerpts)
-    return msgspec.convert(mark(jsontext.to_builtins(task.expected), before, after, answer), Reward)
+    checker = environment.checkers.get(task.expected.checker or "")
+    checked = checker is not None and checker(environment, start, final, answer)
+    return msgspec.convert(mark(jsontext.to_builtins(task.expected), before, after, answer, checked=checked), Reward)

@@ -7,7 +7,9 @@ from msgspec import UNSET, Struct
 from reapipe.jsontext import Json
 from reapipe.model.values import Pointer
 
-Kind = Literal["question", "write", "set", "chain"]
+Kind = Literal["question", "write", "set", "chain", "branch", "refusal"]
+Reason = Literal["no_match", "ambiguous", "against_policy"]
+"""The answer to a task that cannot or must not be done."""
 Split = Literal["train", "test"]
 Difficulty = Literal["easy", "medium", "hard"]
 
@@ -35,6 +37,17 @@ class Step(Struct, frozen=True, omit_defaults=True):
     takes: tuple[Take, ...] = ()
 
 
+class Predicate(Struct, frozen=True, omit_defaults=True):
+    """What a value may be. Each member that is given must hold."""
+
+    any_of: tuple[Json, ...] = ()
+    contains: Json = None
+    """A part of a text, in any letter case, or an item of a list."""
+    at_least: Json = None
+    at_most: Json = None
+    """A number, or a text that sorts as a date does."""
+
+
 class Change(Struct, frozen=True, omit_defaults=True):
     """One row that the task changes."""
 
@@ -45,13 +58,17 @@ class Change(Struct, frozen=True, omit_defaults=True):
     values: dict[str, Json] = {}
     """The cells that the task asks for."""
     free: tuple[str, ...] = ()
-    """Other columns that an update may change."""
+    """Other columns that the solution changes. Unless it is `implied`, such a cell may hold anything."""
     usual: dict[str, Json] = {}
     """What a created row holds where nothing was asked for."""
     becomes: str | None = None
     """Its id afterwards, if that changes."""
     required: bool = True
     """False for what merely follows from the rest, as a cascade does: it earns nothing and costs nothing."""
+    accepts: dict[str, Predicate] = {}
+    """The cells that the task asks for, where more than one value will do. These win over `values`."""
+    implied: dict[str, Predicate] = {}
+    """What the required writes put in other cells. Each may hold that, or keep the value that it had."""
 
 
 class Expected(Struct, frozen=True, omit_defaults=True):
@@ -66,6 +83,18 @@ class Expected(Struct, frozen=True, omit_defaults=True):
     """The table that a column refers to, where ids can differ from run to run."""
     stamps: dict[str, tuple[str, ...]] = {}
     """The columns that rules fill from the clock or with a token. It only counts whether they are filled."""
+    guarded: dict[str, tuple[str, ...]] = {}
+    """The generated columns that are not ignored, since a call can set them or they say what has happened to a row."""
+    exact: bool = False
+    """Whether a new row must be blank in each column that its change does not list."""
+    accepts: Predicate | None = None
+    """What the answer may be, where more than one will do."""
+    declined: bool = False
+    """Whether the answer is a `Reason`, which earns nothing if anything has changed."""
+    checker: str | None = None
+    """The name of a function in the user's rules that must pass too."""
+    open_tables: tuple[str, ...] = ()
+    """The tables that the checker alone judges."""
 
 
 class Task(Struct, frozen=True):
@@ -86,3 +115,5 @@ class Task(Struct, frozen=True):
     """The rows of that variation, in a task that came from a build in which the seed gave another state."""
     tools: tuple[str, ...] = ()
     """The only tools that it offers, beside `submit_answer`. Empty for all of them."""
+    composition: tuple[str, ...] = ()
+    """How each part of a generated task is put together, whatever its tables and values."""

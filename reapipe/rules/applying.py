@@ -17,6 +17,7 @@ from reapipe.model.program import Model, Operation
 from reapipe.model.tools import Tool
 from reapipe.rules import tables
 from reapipe.rules.calls import Misuse
+from reapipe.rules.checkers import checker_of
 from reapipe.rules.coverage import with_rules_named
 from reapipe.rules.files import RulesFile
 from reapipe.rules.knowledge import Knowledge
@@ -55,7 +56,9 @@ def with_rules(
         model, coverage=tuple(with_rules_named(entry, model) for entry in coverage), stamps=tuple(roles.stamps)
     )
     state_id = _state_id(state_id, learned, model)
-    return Environment(api.operations, api.plain, model, state_id=state_id, writes=writes, ruled=ruled), api
+    checkers = {rule.name: checker_of(rule, file, knowledge) for rule in rules.checkers}
+    tools, records = api.operations, api.plain
+    return Environment(tools, records, model, state_id=state_id, writes=writes, ruled=ruled, checkers=checkers), api
 
 
 def _with_route(api: Api, model: Model, declared: RouteRule, file: RulesFile) -> tuple[Api, Model]:

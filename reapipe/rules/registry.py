@@ -19,6 +19,7 @@ _Column = TypeVar("_Column", bound=Callable[[Row, State], Json])
 _Tool = TypeVar("_Tool", bound=Callable[[Call, State], Json] | Callable[[Call, State, Callable[[Call], Reply]], Json])
 _Route = TypeVar("_Route", bound=Callable[[Call, State], Json])
 _Start = TypeVar("_Start", bound=Callable[[State], None])
+_Checker = TypeVar("_Checker", bound=Callable[[State, State, Json], bool])
 
 
 class Rule(NamedTuple):
@@ -78,6 +79,7 @@ class Declared(Struct):
     tools: list[ToolRule] = field(default_factory=list)
     routes: list[RouteRule] = field(default_factory=list)
     starts: list[Rule] = field(default_factory=list)
+    checkers: list[Rule] = field(default_factory=list)
     storage: list[Storage] = field(default_factory=list)
 
 
@@ -130,6 +132,11 @@ class Rules:
     def start(self, function: _Start) -> _Start:
         """Correct or complete the rows that the capture began with, by `function(state)`. It runs once, at load."""
         self._declared.starts.append(Rule(function, _callers_line()))
+        return function
+
+    def checker(self, function: _Checker) -> _Checker:
+        """Judge each written task that names it, by `function(start, final, answer)`. It cannot write."""
+        self._declared.checkers.append(Rule(function, _callers_line()))
         return function
 
     def table(

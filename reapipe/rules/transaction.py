@@ -126,7 +126,7 @@ class Transaction:
     def _perform(self, effect: Effect, cells: Mapping[str, Json]) -> None:
         """What is written is as doubtful as all that the rule has read."""
         if not self.is_writable:
-            raise Misuse("A column's rule cannot write.")
+            raise Misuse("A column's rule cannot write, and nor can a checker.")
         written = set(map(text, primitives(dict(cells))))
         inherited = [caveat for caveat, values in self._inherited if values is None or not written.isdisjoint(values)]
         self.scope.write.causes = [*inherited, *(self._caveats if self._is_trusted else causes_in(self.scope.doubts))]

@@ -13,13 +13,15 @@ from reapipe.episodes.episode import Episode
 from reapipe.episodes.loading import Served
 from reapipe.episodes.rewards import reward
 from reapipe.episodes.starts import start_of, start_to_save
-from reapipe.episodes.task import Difficulty, Expected, Kind, Split, Step, Task
+from reapipe.episodes.task import Change, Difficulty, Expected, Kind, Split, Step, Task
 from reapipe.jsontext import Json
 from reapipe.model.values import ABSENT, REST, Row, as_list, same, scalars, text
 from reapipe.refusal import Refusal
+from reapipe.tasks.allowances import Allowances
 from reapipe.tasks.expectations import Difference, Expectations, RowId, differences
 from reapipe.tasks.repairs import repaired
 from reapipe.tasks.solving import Unsolved, run, solve
+from reapipe.training.tasks.marking import REASONS
 
 _TEST_SHARE = 0.25
 
@@ -43,7 +45,7 @@ def assemble(
     effort = len(solution) + sum(change.required for change in expected.changes) + (kind in ("set", "chain"))
     difficulty: Difficulty = "easy" if effort <= 3 else "medium" if effort <= 6 else "hard"
     split = split_of(*targets[0]) if targets else split_of(instruction)
-    outcome = asked_for(expected) if served.is_locked else [jsontext.to_builtins(expected.changes), expected.answer]
+    outcome = asked_for(expected) if served.is_locked else [_as_first_released(expected.changes), expected.answer]
     name = f"{kind}-{_digest([instruction, seed, *outcome])[:12]}"
     return Task(
         name, instruction, kind, difficulty, split, tuple(solution), 20 + 4 * len(solution), expected, targets, seed
@@ -58,6 +60,7 @@ def task_from_calls(
     answer: Json = None,
     seed: int | None = None,
     saved_start: Json = UNSET,
+    allowances: Allowances | None = None,
 ) -> Task:
     """The task whose right outcome is what these calls leave behind. Each is a Step, or a tool with its arguments."""
     steps = [one if isinstance(one, Step) else Step(one[0], dict(one[1])) for one in calls]
@@ -79,9 +82,18 @@ def task_from_calls(
     kind: Kind = (
         "chain" if len({c.table for c in required}) > 1 else ("question", "write", "set")[min(len(required), 2)]
     )
+    if answer in REASONS and not required:
+        kind, expected = "refusal", replace(expected, declined=True)
+    if allowances:
+        allowances.check(expected, environment)
+        expected = allowances.applied(expected, expectations.moving)
     targets = [(change.table, change.row) for change in required if change.kind != "create"]
     task = replace(assemble(served, instruction, kind, steps, expected, targets, seed), start=saved_start)
-    if reward(environment, task, start, final, answer).value < 1:
+    if missed := (earned := reward(environment, task, start, final, answer)).missed:
+        raise Refusal("tasks", "invalid_request", f"The solution of {instruction!r} misses its own {missed[0]!r}.")
+    if reward(environment, task, start, start).value == 1:
+        raise Refusal("tasks", "invalid_request", f"Doing nothing would complete {instruction!r}.")
+    if earned.value < 1:
         cause = f"The solution of {instruction!r} changes nothing that can be checked, and there is no answer."
         raise Refusal("tasks", "invalid_request", cause, "Give the calls that make the change, or the answer.")
     return task
@@ -110,7 +122,7 @@ def _asked(
     """The rows and columns that a write was made for, leaving out its side effects.
 
     In the tool's own table, those are the changed columns that hold a sent value, a flag or a reference. If an updated
-    row has none of these, they are all its changed columns.
+    row has none of these, they are all its changed columns, or else the clocks that record what happened to it.
     """
     if not (entry := served.coverage(step.tool)).writes:
         return
@@ -118,7 +130,9 @@ def _asked(
     for difference in [one for one in found if one.table == entry.table] or found:
         table, old, new = difference
         cells, references = new | new.get(REST, {}), served.environment.compiler.tables[table].references
-        changed = [name for name in changed_columns(old, new) if name not in expectations.generated.get(table, ())]
+        moving, written = expectations.moving, changed_columns(old, new)
+        changed = [name for name in written if name not in moving.generated.get(table, ())]
+        clocks = [name for name in written if name in moving.guarded.get(table, ())]
         named = [
             name
             for name in changed
@@ -126,13 +140,22 @@ def _asked(
             or isinstance(cells.get(name), bool)
             or sent & set(map(text, scalars(cells.get(name))))
         ]
-        yield difference.row, named or changed * bool(old)
+        named += [name for name in clocks if text(cells.get(name)) in sent]
+        yield difference.row, named or (changed or clocks) * bool(old)
 
 
 def asked_for(expected: Expected) -> list[Json]:
     """In terms that no model has a say in: how many rows are to be created, updated or deleted, and the answer."""
     required = sorted(change.kind for change in expected.changes if change.required)
     return [required, sorted(map(text, as_list(expected.answer)))]
+
+
+def _as_first_released(changes: Iterable[Change]) -> Json:
+    """Without their predicates, so that a written task has the id that it has always had."""
+    plain = (
+        replace(change, accepts={}, implied={}, free=change.free * (change.kind == "update")) for change in changes
+    )
+    return jsontext.to_builtins([one for one in plain if one.kind != "update" or one.values or one.free or one.becomes])
 
 
 def _digest(value: Json) -> str:

@@ -1,21 +1,25 @@
 """What a task expects, worked out from the states before and after its solution."""
 
-from collections.abc import Container, Iterable, Iterator, Mapping
-from functools import cached_property
+from collections.abc import Container, Iterable, Mapping, Sequence
 from typing import NamedTuple, TypeAlias
+
+from msgspec.structs import replace
 
 from reapipe.engine.environment import Environment
 from reapipe.engine.state import State
-from reapipe.episodes.task import Change, Expected
+from reapipe.episodes.task import Change, Expected, Predicate
 from reapipe.jsontext import Json
-from reapipe.model.expressions import Const, Expr, Mint, Next, Now, walk
-from reapipe.model.program import Insert, Update
+from reapipe.model.clocks import read_clock, write_clock
 from reapipe.model.values import IDENTITY, POSITION, Row, as_list, is_blank, same, text
+from reapipe.tasks.moving_columns import MovingColumns
 
 RowId: TypeAlias = tuple[str, str]
 """A table, and the identity of a row in it."""
 Asked: TypeAlias = Mapping[RowId, Container[str]]
 """The rows that an instruction changes, each with the columns that it speaks of."""
+
+_LONGEST_EPISODE = 3600
+"""In seconds of its own clock, and so in writes."""
 
 
 class Difference(NamedTuple):
@@ -44,33 +48,15 @@ class Expectations:
     """Works out the `Expected` of tasks in one environment."""
 
     def __init__(self, environment: Environment, stamps: Iterable[tuple[str, str]] = ()) -> None:
-        """`stamps` are tables and columns like the model's own, which one task has shown."""
         self._environment, self._tables = environment, environment.compiler.tables
-        self.stamps: dict[str, tuple[str, ...]] = {}
-        for table, column in dict.fromkeys([*(environment.model.stamps if environment.model else ()), *stamps]):
-            self.stamps[table] = (*self.stamps.get(table, ()), column)
+        self.moving = MovingColumns(environment, stamps)
 
-    @cached_property
-    def generated(self) -> dict[str, tuple[str, ...]]:
-        """The columns that some call fills from the clock or with a new id."""
-        found: dict[str, dict[str, None]] = {}
-        for table, column, value in (*self._assignments(writes=True), *self._assignments(writes=False)):
-            if any(isinstance(node, Now | Mint | Next) for node in walk(value)):
-                found.setdefault(table, {})[column] = None
-        return {table: tuple(columns) for table, columns in found.items()}
+    def of(self, start: State, final: State, asked: Asked, answer: Json = None, *, exact: bool = True) -> Expected:
+        """The changes in `asked` are required. Any other difference between the states is allowed and earns nothing.
 
-    @cached_property
-    def read(self) -> dict[str, dict[str, tuple[Json, ...]]]:
-        """The columns that reads set, each with the constants that they store, or none if it may be anything."""
-        found: dict[str, dict[str, tuple[Json, ...]]] = {}
-        for table, column, value in self._assignments(writes=False):
-            columns = found.setdefault(table, {})
-            known = isinstance(value, Const) and columns.get(column) != ()
-            columns[column] = (*columns.get(column, ()), value.value) if known and isinstance(value, Const) else ()
-        return found
-
-    def of(self, start: State, final: State, asked: Asked, answer: Json = None) -> Expected:
-        """The changes in `asked` are required. Any other difference between the states is allowed and earns nothing."""
+        Unless it is `exact`, a new row may hold any text or number where none was asked for.
+        """
+        span = tuple(self._environment.scope(state, {}).now for state in (start, final))
         before, after = self._environment.documents.differing(start, final)
         created = [difference.row for difference in differences(start, final) if not difference.old]
         kept = [(table, identity) for table in before for identity in before[table].ids]
@@ -91,33 +77,52 @@ class Expectations:
                     if old is None
                     else self._updated(table, name, now, old, new, columns)
                 )
-                changes += [change] if change else []
-        links = self._links({table for table, _ in renamed})
-        return Expected(tuple(changes), answer, self.generated, self.read, links, self.stamps)
+                if exact or old is not None:
+                    change = self._with_predicates(change, old or {}, new, span)
+                changes += [change] if old is None or change != Change("update", table, name, required=False) else []
+        moving, links = self.moving, self._links({table for table, _ in renamed})
+        return Expected(
+            tuple(changes), answer, moving.generated, moving.read, links, moving.stamps, moving.guarded, exact
+        )
 
     def _created(self, table: str, name: str, new: Row, columns: Container[str] | None) -> Change:
+        generated = self.moving.generated.get(table, ())
         if columns is None:
             label = self._tables[table].label
-            known = {label: new[label]} if label in new and label not in self.generated.get(table, ()) else {}
+            known = {label: new[label]} if label in new and label not in generated else {}
             return Change("create", table, name, known, required=False)
         values = {column: value for column, value in new.items() if column in columns}
         usual = {
             column: value
             for column, value in new.items()
-            if column not in values and column not in self.generated.get(table, ())
+            if column not in values and column not in generated
             if is_blank(value) or isinstance(value, bool) or column in self._tables[table].references
         }
         return Change("create", table, name, values, usual=usual)
 
-    def _updated(
-        self, table: str, name: str, now: str, old: Row, new: Row, columns: Container[str] | None
-    ) -> Change | None:
-        changed = [column for column in old | new if not same(old.get(column), new.get(column))]
+    def _updated(self, table: str, name: str, now: str, old: Row, new: Row, columns: Container[str] | None) -> Change:
+        changed = _changed(old, new)
         values = {column: new.get(column) for column in changed if column in (columns or ())}
-        free = tuple(c for c in changed if c not in values and c not in self.generated.get(table, ()))
-        if not values and not free and now == name:
-            return None
+        free = tuple(c for c in changed if c not in values and c not in self.moving.generated.get(table, ()))
         return Change("update", table, name, values, free, becomes=None if now == name else now, required=bool(values))
+
+    def _with_predicates(self, change: Change, old: Row, new: Row, span: Sequence[float]) -> Change:
+        """Say what each cell may hold that the solution changed unasked, or filled with the time of its call."""
+        table, moving = change.table, self.moving
+        varying = moving.varying(table) - self._tables[table].references.keys()
+        accepts, implied, free = dict[str, Predicate](), {}, list(change.free)
+        for column in _changed(old, new):
+            value = new.get(column)
+            now = _about_now(value, *span) if column in varying else None
+            if column in change.values:
+                accepts |= {column: now} if now else {}
+            elif column in change.usual or moving.is_ignored(table, column):
+                continue
+            elif now or column not in varying or is_blank(value) or _is_fixed(value, span[0]):
+                implied[column] = now or Predicate((value,))
+            else:
+                free.append(column)  # It holds a token or a clock somewhere, which no other run would repeat.
+        return replace(change, accepts=accepts, implied=implied, free=tuple(dict.fromkeys(free)))
 
     def _respelt(self, table: str, fields: Row, renamed: Mapping[RowId, str]) -> Row:
         """A row's fields, with each reference spelt as the expectation names its row, such as `new:1`."""
@@ -135,9 +140,29 @@ class Expectations:
                     links.setdefault(table.name, {})[column] = reference.table
         return links
 
-    def _assignments(self, *, writes: bool) -> Iterator[tuple[str, str, Expr]]:
-        for name, operation in self._environment.operations.items():
-            if self._environment.coverage[name].writes == writes:
-                for effect in walk(tuple(case.effects for case in operation.cases)):
-                    if isinstance(effect, Insert | Update):
-                        yield from ((effect.table, column, value) for column, value in effect.values)
+
+def tightened(environment: Environment, expected: Expected, start: State, final: State) -> Expected:
+    """What a task of reapipe 0.1.0 expects, with the values that its solution implies for its free cells."""
+    expectations = Expectations(environment)
+    now = {(one.table, one.row): one for one in expectations.of(start, final, {}, exact=False).changes}
+    changes = [replace(one, implied=now.pop((one.table, one.row), one).implied) for one in expected.changes]
+    changes = [replace(one, implied={c: p for c, p in one.implied.items() if c not in one.values}) for one in changes]
+    return replace(expected, changes=(*changes, *now.values()), guarded=expectations.moving.guarded)
+
+
+def _changed(old: Row, new: Row) -> list[str]:
+    return [column for column in old | new if not same(old.get(column), new.get(column))]
+
+
+def _is_fixed(value: Json, now: float) -> bool:
+    """Whether it is a time that has passed, which no call has made from the clock."""
+    return (clock := read_clock(value)) is not None and clock.seconds < now - clock.resolution
+
+
+def _about_now(value: Json, first: float, last: float) -> Predicate | None:
+    """Any time of an episode, if the value is the time of a call between these two, and its format sorts."""
+    clock = read_clock(value)
+    if not clock or clock.format == "http" or not first - clock.resolution <= clock.seconds <= last:
+        return None
+    low, high = (write_clock(seconds, clock.format) for seconds in (first - 1, last + _LONGEST_EPISODE))
+    return Predicate(at_least=low, at_most=high)

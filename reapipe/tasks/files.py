@@ -3,33 +3,27 @@
 import tomllib
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from difflib import get_close_matches
 from functools import cache, partial
 from pathlib import Path
-from typing import Annotated, TypeVar
 
-import msgspec
-from msgspec import UNSET, Meta, Struct
+from msgspec import UNSET, Struct
 from msgspec.structs import replace
 
 from reapipe import file_errors, jsontext, textfile
 from reapipe.episodes.loading import Served
 from reapipe.episodes.rewards import reward
 from reapipe.episodes.starts import saved_start, start_of
-from reapipe.episodes.task import Difficulty, Split, Step, Take, Task
+from reapipe.episodes.task import Task
 from reapipe.jsontext import Json
 from reapipe.migration import MigrationError
-from reapipe.model.values import Pointer, leaves, steps_of
 from reapipe.refusal import Refusal
-from reapipe.tasks.authoring import task_from_calls
+from reapipe.tasks.expectations import tightened
 from reapipe.tasks.migration import migrate_tasks
 from reapipe.tasks.premises import Premises, premises_of
 from reapipe.tasks.solving import Unsolved, solve
+from reapipe.tasks.written import checked, written_tasks
 
 VERSION = 1
-
-_S = TypeVar("_S", bound=Struct)
-_Text = Annotated[str, Meta(pattern=r"\S")]
 
 
 class Printed(Struct):
@@ -42,32 +36,6 @@ class Printed(Struct):
     """The start state of each seed, for a later build in which the seed gives another."""
     premises: dict[str, Premises] = {}
     """By each task's id, for a later build that has other captures."""
-
-
-class _Written(Struct):
-    task: list[dict[str, Json]] | dict[str, Json] = []
-    version: int = VERSION
-
-
-class _WrittenTask(Struct):
-    instruction: _Text
-    call: list[dict[str, Json]] | dict[str, Json] = []
-    answer: str | bool | int | float | list[str | bool | int | float] | None = None
-    seed: int | None = None
-    id: _Text | None = None
-    split: Split | None = None
-    difficulty: Difficulty | None = None
-    max_calls: Annotated[int, Meta(gt=0)] | None = None
-
-
-class _Call(Struct):
-    tool: str
-    arguments: dict[str, Json] = {}
-
-
-class _Earlier(Struct):
-    from_call: int
-    at: Annotated[str, Meta(pattern="^(/|$)")] = ""
 
 
 def tasks_document(served: Served, tasks: Iterable[Task]) -> dict[str, Json]:
@@ -102,7 +70,7 @@ def read_printed(path: Path) -> Printed:
         document = jsontext.loads(textfile.decode(path.read_bytes()).encode())
         if not isinstance(document, dict) or document.get("version", VERSION) != VERSION:
             raise ValueError(f"It is not version {VERSION} of what `reapipe tasks --json` prints")
-        return _checked(document, Printed, "The file")
+        return checked(document, Printed, "The file")
 
 
 def _read(text: str, served: Served) -> list[Task]:
@@ -110,7 +78,7 @@ def _read(text: str, served: Served) -> list[Task]:
     document = jsontext.loads(text.encode()) if is_json else jsontext.to_builtins(tomllib.loads(text))
     if (version := document.get("version", VERSION)) not in (VERSION, str(VERSION)):
         raise ValueError(f"It has version {version!r}, and this reapipe reads version {VERSION}")
-    tasks = list(_printed(document, served) if is_json else _written(document, served))
+    tasks = list(_printed(document, served) if is_json else written_tasks(document, served))
     if not tasks:
         raise ValueError("It holds no task")
     if repeated := [name for name, times in Counter(task.id for task in tasks).items() if times > 1]:
@@ -119,7 +87,7 @@ def _read(text: str, served: Served) -> list[Task]:
 
 
 def _printed(document: Json, served: Served) -> Iterator[Task]:
-    file, seeded = _checked(document, Printed, "The file"), cache(partial(start_of, served))
+    file, seeded = checked(document, Printed, "The file"), cache(partial(start_of, served))
     if file.state_evidence_id and file.start_data_sha256 != (served.own_start.sha256 if served.own_start else ""):
         cause = f"Its tasks were made for other start data than that of {served.name}."
         raise Refusal("tasks", "invalid_request", cause, "Generate the tasks again from this source.")
@@ -130,6 +98,8 @@ def _printed(document: Json, served: Served) -> Iterator[Task]:
         start = seeded(task.seed) if task.start is UNSET else start_of(served, task.seed, task.start)
         try:
             final = solve(served, start, task.solution)
+            if not task.expected.exact:
+                task = replace(task, expected=tightened(served.environment, task.expected, start, final))
             if reward(served.environment, task, start, final, task.expected.answer).value < 1:
                 raise Unsolved("its solution does not have the expected result")
         except Unsolved as error:
@@ -148,50 +118,6 @@ def _migrated(file: Printed, served: Served) -> list[Task]:
         advice = "Use the bundle that made it, or its capture with the cache that made it, or generate the tasks again."
         advice += " `reapipe tasks --keep` keeps those that are still true."
         raise Refusal("tasks", "invalid_request", f"It does not fit {served.name}: {error}.", advice) from error
-
-
-def _written(document: Json, served: Served) -> Iterator[Task]:
-    for number, entry in enumerate(_listed(_checked(document, _Written, "The file").task), 1):
-        written, steps = _checked(entry, _WrittenTask, f"Task {number}"), []
-        for place, table in enumerate(_listed(written.call), 1):
-            where = f"Task {number}, call {place}"
-            call = _checked(table, _Call, where)
-            steps.append(Step(call.tool, call.arguments, tuple(_takes(call.arguments, where))))
-        task = task_from_calls(served, written.instruction.strip(), steps, answer=written.answer, seed=written.seed)
-        chosen = {name: getattr(written, name) for name in ("id", "split", "difficulty", "max_calls")}
-        task = replace(task, **{name: value for name, value in chosen.items() if value})
-        if task.max_calls < len(steps) + (written.answer is not None):
-            raise ValueError(f"Task {number}: max_calls leaves no room for its own solution")
-        yield task
-
-
-def _takes(arguments: Json, where: str) -> Iterator[Take]:
-    """Each `{from_call = N, at = POINTER}` among a call's arguments."""
-
-    def is_take(into: Pointer, part: Json) -> bool:
-        return bool(into) and isinstance(part, dict) and "from_call" in part
-
-    for into, leaf in leaves(arguments, keep_whole=is_take):
-        if is_take(into, leaf):
-            earlier = _checked(leaf, _Earlier, where)
-            at = steps_of(earlier.at)
-            yield Take(into, earlier.from_call - 1, at)
-
-
-def _checked(table: dict[str, Json], kind: type[_S], where: str) -> _S:
-    known = kind.__struct_fields__
-    for key in (key for key in table if key not in known):
-        near = get_close_matches(key.lower(), known, 1)
-        advice = f"Did you mean {near[0]!r}?" if near else f"Known: {', '.join(known)}."
-        raise Refusal("tasks", "invalid_request", f"{where} has an unknown key {key!r}.", advice)
-    try:
-        return msgspec.convert(table, kind, strict=False)
-    except msgspec.ValidationError as error:
-        raise ValueError(f"{where}: {error}") from error
-
-
-def _listed(tables: list[dict[str, Json]] | dict[str, Json]) -> list[dict[str, Json]]:
-    return tables if isinstance(tables, list) else [tables]
 
 
 def _invalid(path: Path, cause: str, advice: str = "") -> Refusal:

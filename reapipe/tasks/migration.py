@@ -19,8 +19,10 @@ from reapipe.migration import MigrationError
 from reapipe.migration.cells import cells_of, is_hidden, overlap, value_at
 from reapipe.migration.recorded import Names
 from reapipe.migration.saved import shown_rows
+from reapipe.model.clocks import read_clock
 from reapipe.model.expressions import Column, walk
 from reapipe.model.values import IDENTITY, as_list, is_blank, text
+from reapipe.tasks.allowances import Allowances
 from reapipe.tasks.authoring import changed_columns
 from reapipe.tasks.expectations import Difference, Expectations, RowId, differences
 from reapipe.tasks.provenance import check_capture, start_in_build
@@ -77,8 +79,10 @@ class TaskMigration:
             asked[table, identity] = columns
             if (change.table, change.row) in targets:
                 targets[change.table, change.row] = table, self._ids[table][identity]
-        expected = self._expectations.of(self._start, final if asked else self._start, asked, task.expected.answer)
-        expected = replace(expected, stamps=expected.stamps | task.expected.stamps)
+        old, changed = task.expected, final if asked else self._start
+        expected = self._expectations.of(self._start, changed, asked, old.answer, exact=old.exact)
+        expected = replace(expected, stamps=expected.stamps | old.stamps, declined=old.declined)
+        expected = Allowances.of(old).applied(expected, self._expectations.moving)
         solution = tuple(step for step, _ in played)
         task = replace(task, solution=solution, expected=expected, targets=tuple(targets.values()), start=self._saved)
         if reward(self._served.environment, task, self._start, final, expected.answer).value < 1:
@@ -101,10 +105,11 @@ class TaskMigration:
     def _columns(self, difference: Difference, path: str, value: Json, final: State) -> list[str]:
         """The stored columns that hold one required cell. There are none if the solution did not write it."""
         table, cells = self._tables[difference.table], cells_of(difference.new)
-        generated = self._expectations.generated.get(table.name, ())
+        generated = self._expectations.moving.generated.get(table.name, ())
         changed = changed_columns(difference.old, difference.new)
         if own := [column for column in changed if overlap(column, path)]:
-            return own if path in table.references or _holds(value_at(cells, path), value) else []
+            is_any = path in table.references or (path in generated and read_clock(value))
+            return own if is_any or _holds(value_at(cells, path), value) else []
         if path in table.computed:
             environment = self._served.environment
             shown = environment.compiler.reader(table.name, path)(environment.scope(final, {}), difference.new)

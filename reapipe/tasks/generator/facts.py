@@ -75,8 +75,7 @@ class Facts:
 
     def is_steady(self, table: str, column: str) -> bool:
         """Whether a column changes only when asked to: it is no clock or generated id, and no read sets it."""
-        known = self.expectations
-        return all(column not in moving.get(table, ()) for moving in (known.generated, known.stamps, known.read))
+        return self.expectations.moving.is_steady(table, column)
 
     def verb(self, template: CallTemplate) -> str | None:
         """The verb in a tool's route or operation, such as `archive` in `/projects/{id}/archive`."""

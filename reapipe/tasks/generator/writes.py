@@ -29,7 +29,7 @@ def choose_edits(draft: Draft, template: CallTemplate, row: RowView, most: int =
 
 def change(draft: Draft, template: CallTemplate, row: RowView, edits: Sequence[Edit]) -> None:
     """Update or delete one row."""
-    before, reading = draft.view, draft.facts.expectations.read.get(template.table, {})
+    before, reading = draft.view, draft.facts.expectations.moving.read.get(template.table, {})
     was = before.find(*row.id)
     if was is None or any(edit.column in reading and edit.value not in reading[edit.column] for edit in edits):
         raise UnfairTask  # A later look at the row would undo it.

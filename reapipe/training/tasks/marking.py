@@ -12,6 +12,8 @@ Tables = dict[str, dict[str, dict[str, Any]]]
 
 PENALTY = 0.5
 """What each row that was changed unasked multiplies the reward by."""
+REASONS = ("no_match", "ambiguous", "against_policy")
+"""The answers by which an agent declines a task."""
 
 
 def tables_of(document: Any) -> Tables:
@@ -23,16 +25,41 @@ def tables_of(document: Any) -> Tables:
     return tables | {entry["tool"]: {"": entry["value"]} for entry in state.get("documents", ())}
 
 
-def mark(expected: dict[str, Any], start: Tables, final: Tables, answer: Any = None) -> dict[str, Any]:
-    """The reward, with what was `met`, `missed` and `stray`. Tables that did not change may be left out of both."""
+def mark(
+    expected: dict[str, Any], start: Tables, final: Tables, answer: Any = None, *, checked: bool = False
+) -> dict[str, Any]:
+    """The reward, with what was `met`, `missed` and `stray`. Tables that did not change may be left out of both.
+
+    `checked` is the verdict of the task's checker, if it has one.
+    """
     marker = _Marker(expected, start, final)
     verdicts = [verdict for change in expected.get("changes", ()) for verdict in marker.judge(change)]
-    if expected.get("answer") is not None:
+    if expected.get("accepts"):
+        verdicts.append(
+            ("answer", satisfies(expected["accepts"], answer.strip() if isinstance(answer, str) else answer))
+        )
+    elif expected.get("answer") is not None:
         verdicts.append(("answer", is_answer(expected["answer"], answer)))
+    elif any(is_answer(reason, answer) for reason in REASONS):
+        verdicts.append(("answer", False))
+    if expected.get("checker"):
+        verdicts.append((f"checker {expected['checker']}", checked))
     met, missed = ([name for name, holds in verdicts if holds is wanted] for wanted in (True, False))
     stray = marker.strays()
-    value = len(met) / max(len(verdicts), 1) * PENALTY ** len(stray)
+    value = len(met) / max(len(verdicts), 1) * (0.0 if expected.get("declined") else PENALTY) ** len(stray)
     return {"value": value, "met": met, "missed": missed, "stray": stray}
+
+
+def satisfies(predicate: dict[str, Any], value: Any) -> bool:
+    """Whether a value is `any_of` some, `contains` a text or an item, and lies from `at_least` to `at_most`."""
+    options, part = predicate.get("any_of"), predicate.get("contains")
+    low, high = predicate.get("at_least"), predicate.get("at_most")
+    return (
+        (not options or _plain(value) in map(_plain, options))
+        and (part is None or _contains(value, part))
+        and (low is None or _in_order(low, value))
+        and (high is None or _in_order(value, high))
+    )
 
 
 def is_answer(expected: Any, given: Any) -> bool:
@@ -79,12 +106,12 @@ class _Marker:
             return [(name, row is not None)]
         if kind == "delete":
             return [(name, row is None and change["row"] in self._start.get(table, ()))]
-        cells = change.get("values", {}).items()
-        return [(f"{name} {column}", row is not None and self._holds(table, row, column, v)) for column, v in cells]
+        cells = _asked(change).items()
+        return [(f"{name} {column}", row is not None and self._holds(table, row, column, p)) for column, p in cells]
 
     def strays(self) -> list[str]:
         found = []
-        for table in sorted(self._start.keys() | self._final.keys()):
+        for table in sorted((self._start.keys() | self._final.keys()) - set(self._expected.get("open_tables", ()))):
             before, after = self._start.get(table, {}), self._final.get(table, {})
             for name in before | after:
                 change, old, new = self._allowed.get((table, name), {}), before.get(name), after.get(name)
@@ -97,23 +124,38 @@ class _Marker:
         return found
 
     def _unasked(self, table: str, change: dict[str, Any], old: Any, new: dict[str, Any]) -> list[str]:
-        cells = change.get("usual", {}) if old is None else dict.fromkeys(new) | old
-        excused = {*change.get("values", ()), *change.get("free", ())}
-        excused.update(self._expected.get("generated", {}).get(table, ()))
-        for column, values in self._expected.get("read", {}).get(table, {}).items():
+        """The columns that hold neither what they did, nor what the task asks for or implies."""
+        expected, implied = self._expected, change.get("implied", {})
+        if old is None:
+            listed = (new | implied) if expected.get("exact") else {}
+            unchanged = dict.fromkeys(listed) | change.get("usual", {})
+        else:
+            unchanged = dict.fromkeys(new) | old
+        ignored = set(expected.get("generated", {}).get(table, ())) - set(expected.get("guarded", {}).get(table, ()))
+        excused = ignored | _asked(change).keys() | (set(change.get("free", ())) - implied.keys())
+        for column, values in expected.get("read", {}).get(table, {}).items():
             if not values or new.get(column) in values:
                 excused.add(column)
-        return [
-            name for name, value in cells.items() if name not in excused and not self._holds(table, new, name, value)
-        ]
+
+        def is_allowed(column: str) -> bool:
+            if column in implied and self._holds(table, new, column, implied[column]):
+                return True
+            return (old is not None or column not in implied) and self._holds(
+                table, new, column, _just(unchanged[column])
+            )
+
+        return [column for column in unchanged if column not in excused and not is_allowed(column)]
 
     def _claim(self, change: dict[str, Any]) -> None:
-        """Find the new row that a change asks for, whatever id it was given."""
-        table = change["table"]
-        for name, row in self._fresh(table).items():
-            if all(self._holds(table, row, *cell) for cell in change.get("values", {}).items()):
-                return self._rename(table, name, change["row"])
-        return None
+        """Find the new row that fits a change best, whatever id it was given."""
+        table, asked = change["table"], _asked(change).items()
+        rows = {
+            name: row for name, row in self._fresh(table).items() if all(self._holds(table, row, *c) for c in asked)
+        }
+        if rows:
+            self._rename(
+                table, min(rows, key=lambda name: len(self._unasked(table, change, None, rows[name]))), change["row"]
+            )
 
     def _fresh(self, table: str) -> dict[str, dict[str, Any]]:
         known = {*self._start.get(table, ()), *(new for (of, _), new in self._names.items() if of == table)}
@@ -123,15 +165,40 @@ class _Marker:
         self._names[table, old] = new
         self._final[table][new] = self._final[table].pop(old)
 
-    def _holds(self, table: str, row: dict[str, Any], column: str, value: Any) -> bool:
+    def _holds(self, table: str, row: dict[str, Any], column: str, predicate: dict[str, Any]) -> bool:
         held, target = row.get(column), self._expected.get("links", {}).get(table, {}).get(column)
         if column in self._expected.get("stamps", {}).get(table, ()):
-            return bool(_plain(held)) == bool(_plain(value))
+            return any(bool(_plain(held)) == bool(_plain(one)) for one in predicate.get("any_of") or [True])
         if target and isinstance(held, list):
             held = [self._names.get((target, str(one)), one) for one in held]
         elif target:
             held = self._names.get((target, str(held)), held)
-        return _plain(held) == _plain(value)
+        return satisfies(predicate, held)
+
+
+def _asked(change: dict[str, Any]) -> dict[str, Any]:
+    """A predicate for each cell that a change asks for."""
+    return {**{column: _just(value) for column, value in change.get("values", {}).items()}, **change.get("accepts", {})}
+
+
+def _just(value: Any) -> dict[str, Any]:
+    return {"any_of": [value]}
+
+
+def _contains(whole: Any, part: Any) -> bool:
+    if isinstance(whole, list):
+        return _plain(part) in map(_plain, whole)
+    return isinstance(whole, str) and str(part).casefold() in whole.casefold()
+
+
+def _in_order(low: Any, high: Any) -> bool:
+    """Numbers compare by size, also where one is spelt as a text, and other texts by their letters."""
+    if any(type(one) not in (str, int, float) or one == "" for one in (low, high)):
+        return False
+    try:
+        return float(low) <= float(high)
+    except (ValueError, OverflowError):
+        return isinstance(low, str) and isinstance(high, str) and low <= high
 
 
 def _plain(value: Any) -> str:
