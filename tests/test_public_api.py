@@ -52,6 +52,10 @@ def test_the_client_needs_only_httpx():
     assert not modules & {"msgspec", "orjson", "mcp", "reapipe.serve"}
 
 
+def test_openai_is_not_imported_until_a_model_is_asked():
+    assert "openai" not in modules_after("from reapipe import *; import reapipe.cli.eval, reapipe.cli.serve")
+
+
 def test_a_bundle_runs_without_the_pipeline_the_learner_or_a_server(tmp_path):
     invoke("build", write_shop(tmp_path / "shop.har"), "out", cwd=tmp_path)
     episode = f"reapipe.load({str(tmp_path / 'out')!r}).start(seed=1)"

@@ -2,14 +2,21 @@
 
 import json
 import threading
+from collections.abc import Mapping
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from types import MappingProxyType
 from typing import NamedTuple
+from urllib.parse import urlsplit
 
 
 class Fault(NamedTuple):
     status: int
     text: str = "{}"
+    headers: Mapping[str, str] = MappingProxyType({"retry-after-ms": "1"})
+
+
+HANG_UP = Fault(0)
 
 
 def calling(*calls):
@@ -55,13 +62,17 @@ class _Handler(BaseHTTPRequestHandler):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.requests.append(request)
         self.server.authorizations.add(self.headers["Authorization"])
-        reply = self.server.script(request) if self.path == "/v1/chat/completions" else Fault(404)
-        status, text = reply if isinstance(reply, Fault) else (200, _completion(request, reply))
+        self.server.last_path, self.server.last_headers = self.path, self.headers
+        reply = self.server.script(request) if urlsplit(self.path).path == self.server.route else Fault(404)
+        if reply is HANG_UP:
+            return
+        status, text, headers = reply if isinstance(reply, Fault) else (200, _completion(request, reply), {})
         with suppress(ConnectionError):  # Some tests kill the caller.
             self.send_response(status)
             self.send_header("Content-Type", "text/event-stream" if request.get("stream") else "application/json")
             self.send_header("Content-Length", len(text.encode()))
-            self.send_header("Retry-After", 0)
+            for name, value in headers.items():
+                self.send_header(name, value)
             self.end_headers()
             self.wfile.write(text.encode())
 
@@ -87,11 +98,12 @@ class _Server(ThreadingHTTPServer):
 
 
 @contextmanager
-def model_server(script):
+def model_server(script, base="/v1"):
     """`script` turns a request into a message or a Fault. The server has a `url`, and keeps its `requests`."""
     with _Server(("127.0.0.1", 0), _Handler) as server:
         server.script, server.requests, server.authorizations = script, [], set()
-        server.url = f"http://127.0.0.1:{server.server_port}/v1"
+        server.url = f"http://127.0.0.1:{server.server_port}{base}"
+        server.route = f"{base}/chat/completions"
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         try:
             yield server
