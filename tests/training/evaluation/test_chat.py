@@ -3,8 +3,10 @@
 import json
 
 import pytest
+from msgspec.structs import replace
 
-from tests.support.model_server import calling, saying
+import reapipe
+from tests.support.model_server import calling, model_server, saying
 
 NIB = ("post_items", {"body": {"name": "nib"}})
 
@@ -22,6 +24,14 @@ def test_the_model_is_shown_the_task_the_tools_and_each_result(attempt, exam):
     assert (created["tool_call_id"], listed["tool_call_id"]) == ("call_0", "call_1")
     assert json.loads(listed["content"])["body"][-1]["name"] == "nib"
     assert rollout.transcript[2]["usage"]["completion_tokens"] == 1
+
+
+def test_each_task_offers_its_own_tools(exam):
+    tasks = [replace(exam.tasks[0], tools=("post_items",)), replace(exam.tasks[1], tools=("get_items",))]
+    with model_server(lambda _: saying("No.")) as server:
+        reapipe.rollouts(exam.environment, tasks, reapipe.ChatAgent(server.url, "scripted"), concurrency=1)
+    offered = [[tool["function"]["name"] for tool in request["tools"]] for request in server.requests]
+    assert offered == [["post_items", "submit_answer"], ["get_items", "submit_answer"]]
 
 
 def test_an_answer_without_a_call_ends_the_rollout_with_what_it_earned(attempt):
