@@ -14,8 +14,8 @@ from reapipe.engine.state import State
 from reapipe.episodes.episode import Episode
 from reapipe.episodes.loading import Served
 from reapipe.episodes.snapshot import Snapshot
-from reapipe.episodes.starts import start_of
-from reapipe.episodes.task import Task
+from reapipe.episodes.starts import start_of, task_start
+from reapipe.episodes.task import SplitBy, Task
 from reapipe.jsontext import Json
 from reapipe.refusal import Refusal
 
@@ -75,7 +75,8 @@ class Environment:
             self._check_fit(task, seed)
             seed = task.seed
         seed = None if seed is None else operator.index(seed)
-        state = self._start_of(seed, None if task is None or task.start is UNSET else jsontext.dumps(task.start))
+        saved = None if task is None or task.start is UNSET else jsontext.dumps(task.start)
+        state = self._start_of(seed, saved, task is not None)
         start = Snapshot(self.served, state, state, seed, task, users=(user, user))
         return Episode(self.served, start, log=log, max_bytes=max_bytes)
 
@@ -95,11 +96,26 @@ class Environment:
             snapshot = Snapshot.load(Path(snapshot), self.served, self._migrated)
         return Episode(self.served, snapshot, log=log)
 
-    def tasks(self, count: int, seed: int = 0, *, start: int | None = None) -> list[Task]:
-        """Up to `count` distinct tasks, always the same for one seed. `start` is the seed of their start state."""
-        from reapipe.tasks import generate_tasks
+    def tasks(
+        self,
+        count: int,
+        seed: int = 0,
+        *,
+        start: int | None = None,
+        depth: int | None = None,
+        split_by: SplitBy = "row",
+        distractors: int | None = None,
+    ) -> list[Task]:
+        """Up to `count` distinct tasks, always the same for one seed. `start` is the seed of their start state.
 
-        return generate_tasks(self.served, count, seed, start=start)
+        Without a `depth`, from 1 to 6, they are a mix. With `distractors`, each offers only the tools near it and so
+        many others.
+        """
+        from reapipe.tasks import generate_tasks
+        from reapipe.tasks.selection import presented
+
+        tasks = generate_tasks(self.served, count, seed, start=start, depth=depth)
+        return presented(self.served, tasks, split_by, distractors)
 
     def read_tasks(self, path: str | os.PathLike[str]) -> list[Task]:
         """The tasks in a file."""
@@ -127,6 +143,6 @@ class Environment:
             raise Refusal("episode", "invalid_request", cause, "Leave the seed out: a task brings its own.")
 
 
-def _start_of(served: Served, seed: int | None, saved: bytes | None) -> State:
+def _start_of(served: Served, seed: int | None, saved: bytes | None, is_for_task: bool) -> State:
     """A task's saved start comes as JSON text, which can be a key of the cache."""
-    return start_of(served, seed, UNSET if saved is None else jsontext.loads(saved))
+    return (task_start if is_for_task else start_of)(served, seed, UNSET if saved is None else jsontext.loads(saved))

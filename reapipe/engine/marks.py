@@ -117,6 +117,17 @@ def doubt_differences(state: State, other: State) -> State:
     return state
 
 
+def without_marks(state: State) -> State:
+    """The same rows, with no doubt of what was written."""
+    tables = dict(state.tables)
+    for table, twins in state.doubted.items():
+        marked = filter(None, (tables[table].get(twin[IDENTITY]) for twin in twins.where()))
+        tables[table] = tables[table].changed(
+            {row[IDENTITY]: {c: row[c] for c in row if c != DOUBTED} for row in marked}
+        )
+    return state._replace(tables=tables, doubted={}) if state.doubted else state
+
+
 def _differing(one: Row, other: Row) -> list[str]:
     columns = (column for column in one | other if column not in (DOUBTED, GUESSED, POSITION))
     return [column for column in columns if one.get(column, ABSENT) != other.get(column, ABSENT)]

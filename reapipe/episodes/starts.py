@@ -6,6 +6,7 @@ import msgspec
 from msgspec import UNSET
 
 from reapipe import jsontext
+from reapipe.engine.marks import without_marks
 from reapipe.engine.state import State
 from reapipe.episodes.loading import Served
 from reapipe.episodes.seeds import varied
@@ -22,6 +23,12 @@ def start_of(served: Served, seed: int | None, saved: Json = UNSET) -> State:
         return migrate_state(served.recorded(), msgspec.convert(saved, SavedState))
     except ValueError as error:
         raise Refusal("episode", "invalid_request", f"The start state of seed {seed} does not fit: {error}.") from error
+
+
+def task_start(served: Served, seed: int | None, saved: Json = UNSET) -> State:
+    """The same for a task, which takes the rows of its seed as given, however doubtful the writes that made them."""
+    state = start_of(served, seed, saved)
+    return state if seed is None else without_marks(state)
 
 
 def saved_start(served: Served, state: State) -> Json:

@@ -7,10 +7,11 @@ from msgspec import UNSET, Struct
 from reapipe.jsontext import Json
 from reapipe.model.values import Pointer
 
-Kind = Literal["question", "write", "set", "chain", "branch", "refusal"]
+Kind = Literal["question", "write", "set", "chain", "branch", "sequence", "refusal"]
 Reason = Literal["no_match", "ambiguous", "against_policy"]
 """The answer to a task that cannot or must not be done."""
 Split = Literal["train", "test"]
+SplitBy = Literal["row", "composition"]
 Difficulty = Literal["easy", "medium", "hard"]
 
 HOW_TO_DECLINE = (

@@ -276,14 +276,27 @@ MAKING_VERBS = _exactly("invite register schedule send submit upload")
 """A route's verb that a person would say in place of `create`."""
 COPYING_VERBS = _exactly("copy duplicate clone")
 """A route's verb for making one row from another."""
-UNSPOKEN = _exactly("password secret token hash id uuid uid url uri")
+UNSPOKEN = _exactly("password secret token hash id uuid uid guid url uri link fingerprint humanized")
 """A column that a person would not ask about, or choose rows by."""
 UNSPOKEN_HOLDERS = _exactly("attributes data embedded expand fields info properties raw rendered")
 """A step of a column's name that a sentence leaves out."""
+NAMED_ENTRIES = _exactly("annotations labels options params parameters settings tags")
+"""An object whose members are each one of these, so that `labels.team` is the team label."""
 SPOKEN_AS = {
     "to": "recipients", "from": "sender", "due": "due date", "created": "creation time", "updated": "update time",
+    "created by": "creator", "updated by": "last editor", "changed by": "last editor", "modified by": "last editor",
+    "assigned to": "assignee", "firstname": "first name", "lastname": "last name", "descr": "description",
+    "desc": "description", "mail": "email address", "email": "email address",
 }  # fmt: skip
 """A column whose name is no noun, with the noun that a sentence uses."""
+EVENTS = {
+    "created": "creation", "creation": "creation", "updated": "update", "due": "due", "start": "start",
+    "starts": "start", "started": "start", "end": "end", "ends": "end", "ended": "end", "published": "publication",
+    "closed": "closing", "expires": "expiry", "completed": "completion",
+}  # fmt: skip
+"""What a column such as `starts_at` is the time of."""
+TEXTS = _exactly("body comment content message note summary text")
+"""A label that a sentence may quote for its row, though it is no title."""
 RENAMED = _exactly("name title label path")
 """A label whose change is called renaming."""
 CALLED = {"name": "named", "title": "titled"}

@@ -1,8 +1,8 @@
 """Make a task from an instruction and the calls that carry it out."""
 
-import hashlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from typing import get_args
 
 from msgspec import UNSET
 from msgspec.structs import replace
@@ -13,7 +13,7 @@ from reapipe.episodes.episode import Episode
 from reapipe.episodes.loading import Served
 from reapipe.episodes.rewards import reward
 from reapipe.episodes.starts import start_of, start_to_save
-from reapipe.episodes.task import Change, Difficulty, Expected, Kind, Split, Step, Task
+from reapipe.episodes.task import Change, Difficulty, Expected, Kind, Reason, Step, Task
 from reapipe.jsontext import Json
 from reapipe.model.values import ABSENT, REST, Row, as_list, same, scalars, text
 from reapipe.refusal import Refusal
@@ -21,14 +21,7 @@ from reapipe.tasks.allowances import Allowances
 from reapipe.tasks.expectations import Difference, Expectations, RowId, differences
 from reapipe.tasks.repairs import repaired
 from reapipe.tasks.solving import Unsolved, run, solve
-from reapipe.training.tasks.marking import REASONS
-
-_TEST_SHARE = 0.25
-
-
-def split_of(*names: str) -> Split:
-    """Train or test, by a hash of the names. It depends on no seed, so tasks from separate runs can be pooled."""
-    return "test" if int(_digest(names)[:4], 16) < _TEST_SHARE * 0x10000 else "train"
+from reapipe.tasks.splits import digest, split_of
 
 
 def assemble(
@@ -39,17 +32,18 @@ def assemble(
     expected: Expected,
     targets: Iterable[RowId],
     seed: int | None,
+    composition: tuple[str, ...] = (),
 ) -> Task:
     """A task with its id, difficulty, split and limit on calls. Its first target row decides the split."""
     targets = tuple(targets)
     effort = len(solution) + sum(change.required for change in expected.changes) + (kind in ("set", "chain"))
+    effort += sum(shape.count("(") - 1 for shape in composition)
     difficulty: Difficulty = "easy" if effort <= 3 else "medium" if effort <= 6 else "hard"
     split = split_of(*targets[0]) if targets else split_of(instruction)
     outcome = asked_for(expected) if served.is_locked else [_as_first_released(expected.changes), expected.answer]
-    name = f"{kind}-{_digest([instruction, seed, *outcome])[:12]}"
-    return Task(
-        name, instruction, kind, difficulty, split, tuple(solution), 20 + 4 * len(solution), expected, targets, seed
-    )
+    name = f"{kind}-{digest([instruction, seed, *outcome])[:12]}"
+    task = Task(name, instruction, kind, difficulty, split, tuple(solution), 20 + 4 * len(solution), expected, targets)
+    return replace(task, seed=seed, composition=composition)
 
 
 def task_from_calls(
@@ -82,7 +76,7 @@ def task_from_calls(
     kind: Kind = (
         "chain" if len({c.table for c in required}) > 1 else ("question", "write", "set")[min(len(required), 2)]
     )
-    if answer in REASONS and not required:
+    if answer in get_args(Reason) and not required:
         kind, expected = "refusal", replace(expected, declined=True)
     if allowances:
         allowances.check(expected, environment)
@@ -156,7 +150,3 @@ def _as_first_released(changes: Iterable[Change]) -> Json:
         replace(change, accepts={}, implied={}, free=change.free * (change.kind == "update")) for change in changes
     )
     return jsontext.to_builtins([one for one in plain if one.kind != "update" or one.values or one.free or one.becomes])
-
-
-def _digest(value: Json) -> str:
-    return hashlib.sha256(jsontext.dumps(value)).hexdigest()

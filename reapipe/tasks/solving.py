@@ -25,8 +25,10 @@ def arguments_of(step: Step, bodies: Sequence[Json]) -> dict[str, Json]:
     return arguments
 
 
-def call(served: Served, state: State, tool: str, arguments: dict[str, Json]) -> tuple[Answer, State]:
-    """The answer to a call that succeeds from the state, and the state that follows it."""
+def call(
+    served: Served, state: State, tool: str, arguments: dict[str, Json], *, sure: bool = False
+) -> tuple[Answer, State]:
+    """The answer to a call that succeeds from the state, with no doubt if it must be `sure`, and the state after it."""
     episode = Episode(served.environment, state)
     result = served.catalog.call(episode, tool, arguments)
     if (answer := result.answer) is None or result.is_error:
@@ -35,22 +37,24 @@ def call(served: Served, state: State, tool: str, arguments: dict[str, Json]) ->
         raise Unsolved(f"{tool} failed with status {answer.response.status}")
     if answer.source != "state":
         raise Unsolved(f"{tool} answers from a recording, not from the state")
+    if sure and answer.doubts:
+        raise Unsolved(f"{tool} is doubted: {answer.doubts[0].note}")
     return answer, episode.state
 
 
-def run(served: Served, state: State, steps: Iterable[Step]) -> Iterator[tuple[Step, State]]:
+def run(served: Served, state: State, steps: Iterable[Step], *, sure: bool = False) -> Iterator[tuple[Step, State]]:
     """Each step with the arguments that it was given in the end, and the state after it."""
     bodies: list[Json] = []
     for step in steps:
         arguments = arguments_of(step, bodies)
-        answer, state = call(served, state, step.tool, arguments)
+        answer, state = call(served, state, step.tool, arguments, sure=sure)
         bodies.append(answer.response.body.value)
         yield Step(step.tool, arguments, step.takes), state
 
 
-def solve(served: Served, state: State, steps: Iterable[Step]) -> State:
+def solve(served: Served, state: State, steps: Iterable[Step], *, sure: bool = False) -> State:
     """The state after all the steps."""
-    return [state, *(after for _, after in run(served, state, steps))][-1]
+    return [state, *(after for _, after in run(served, state, steps, sure=sure))][-1]
 
 
 def put(whole: Json, pointer: Pointer, value: Json) -> Json:

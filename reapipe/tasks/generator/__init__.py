@@ -1,132 +1,158 @@
 """Generate tasks from a model, with a seed and no language model.
 
-`facts` collects what the capture shows. A maker, from `write_tasks` or `questions`, then fills a `Draft`: it picks rows
-and values at random, makes its calls in the engine, and returns the instruction. A draft becomes a task only if its
-solution scores 1 and doing nothing scores 0.
+`facts` collects what the capture shows. A task is composed of `selections`, which point at rows, and `actions`, which
+change them. A maker, from `write_parts`, `questions` or `refusals`, puts those together into a part: it picks rows and
+values at random, and makes its calls in a `Draft`. `composing` joins parts, and checks the result in the engine.
 """
 
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from contextlib import suppress
+from dataclasses import dataclass
 from itertools import islice
-from typing import NamedTuple, TypeVar
+from typing import Any, Literal
 
 from reapipe import jsontext
-from reapipe.engine.scope import Unanswerable
 from reapipe.episodes.loading import Served
-from reapipe.episodes.rewards import reward
-from reapipe.episodes.starts import start_of
-from reapipe.episodes.task import Kind, Task
-from reapipe.tasks.authoring import assemble, split_of
-from reapipe.tasks.generator import questions, write_tasks
-from reapipe.tasks.generator.call_templates import CallTemplate
-from reapipe.tasks.generator.draft import Draft, UnfairTask
-from reapipe.tasks.generator.draws import ByName, Draws, InTurn
+from reapipe.episodes.starts import task_start
+from reapipe.episodes.task import Task
+from reapipe.model.values import as_list, text
+from reapipe.refusal import Refusal
+from reapipe.tasks.generator import questions, refusals, write_parts
+from reapipe.tasks.generator.composing import DROPPED, finished, lengthened, nesting, workable
+from reapipe.tasks.generator.draft import Draft
+from reapipe.tasks.generator.draws import Draws
 from reapipe.tasks.generator.facts import Facts
-from reapipe.tasks.solving import Unsolved
+from reapipe.tasks.generator.parts import Part
+from reapipe.tasks.generator.unfair import require
+from reapipe.tasks.splits import TEST_SHARE
 
-_T = TypeVar("_T")
+DEPTHS = range(1, 7)
+
+Family = Literal["write", "question", "refusal"]
+Make = Callable[[Draft, Any, int], Part]
+
+_MAKERS: dict[Family, Sequence[tuple[Make, range]]] = {
+    "write": (
+        (write_parts.single, DEPTHS),
+        (write_parts.each, DEPTHS[1:]),
+        (write_parts.create_and_use, DEPTHS[1:]),
+        (write_parts.item_everywhere, DEPTHS[:2]),
+        (write_parts.branch, DEPTHS[2:]),
+        (write_parts.branch_on_each, DEPTHS[2:]),
+        (refusals.within_policy, DEPTHS[1:3]),
+    ),
+    "question": (
+        (questions.lookup, DEPTHS),
+        (questions.which, DEPTHS[1:]),
+        (questions.count, DEPTHS[1:]),
+        (questions.listing, DEPTHS[1:]),
+        (questions.total, DEPTHS[1:]),
+    ),
+    "refusal": ((refusals.no_match, DEPTHS), (refusals.ambiguous, DEPTHS), (refusals.against_policy, DEPTHS[1:3])),
+}
+"""Each with the depths at which it begins a task."""
+_MIX: Sequence[tuple[Family, int]] = (
+    ("write", 1), ("question", 1), ("write", 2), ("write", 4), ("question", 2), ("write", 4), ("refusal", 2),
+    ("write", 3), ("question", 3), ("write", 4), ("write", 1), ("write", 4), ("question", 4), ("write", 5),
+    ("question", 2), ("write", 4), ("write", 2), ("question", 3), ("write", 4), ("refusal", 3), ("write", 4),
+    ("question", 4), ("write", 4), ("question", 3),
+)  # fmt: skip
+"""The family and the depth of each task in turn."""
+_QUESTIONS_TO_AN_ANSWER, _TASKS_TO_A_REFUSAL = 12, 6
+"""No answer is right more often, so that it does not pay to guess or to give up."""
 
 
-class Maker(NamedTuple):
-    name: str
-    """Such as `lookup issues`."""
-    kind: Kind
-    make: Callable[[Draft], str]
-
-
-_WRITES: Sequence[tuple[Kind, Callable[[Draft, CallTemplate], str]]] = (
-    ("write", write_tasks.single_write),
-    ("set", write_tasks.set_write),
-    ("chain", write_tasks.create_and_use),
-    ("chain", write_tasks.indirect_write),
-)
-_QUESTIONS: Sequence[tuple[Kind, Callable[[Draft, str], str]]] = (
-    ("question", questions.lookup),
-    ("question", questions.count),
-    ("question", questions.listing),
-    ("question", questions.extreme),
-    ("question", questions.indirect_lookup),
-)
-_MIX: Sequence[Kind] = ("write", "question", "write", "set", "write", "chain", "question")
-_MOST_ATTEMPTS = 40
-"""A maker is dropped after this many drafts in a row that gave no new task."""
-
-
-def generate_tasks(served: Served, count: int, seed: int = 0, *, start: int | None = None) -> list[Task]:
-    """Up to `count` distinct tasks, in the start state or in its variation `start`.
+def generate_tasks(
+    served: Served, count: int, seed: int = 0, *, start: int | None = None, depth: int | None = None
+) -> list[Task]:
+    """Up to `count` distinct tasks, in the start state or in its variation `start`, of one depth or of a mix.
 
     One seed always gives the same ones, and a smaller count gives the first of them.
     """
+    if depth is not None and depth not in DEPTHS:
+        raise Refusal("tasks", "invalid_request", f"A depth is from {DEPTHS[0]} to {DEPTHS[-1]}, and not {depth!r}.")
     if served.environment.model is None:
         return []
-    return list(islice(_Generator(served, seed, start).tasks(), max(count, 0)))
+    mix = [(family, depth or usual) for family, usual in _MIX]
+    return list(islice(_Generator(served, seed, start).tasks(mix), max(count, 0)))
+
+
+@dataclass
+class _Maker:
+    """One way to begin a task, for one tool or table."""
+
+    name: str
+    make: Make
+    subjects: Sequence[Any]
+    """The tool's templates, or the table."""
+    drafts: int = 0
+    tasks: int = 0
+
+    @property
+    def patience(self) -> int:
+        """How many drafts in a row may fail before it is dropped."""
+        return min(12 + 6 * self.tasks, 60)
 
 
 class _Generator:
     def __init__(self, served: Served, seed: int, start: int | None) -> None:
-        self._facts, self._start = Facts(served, start_of(served, start)), start
-        self._draws: Draws = (ByName if served.is_locked else InTurn)(f"tasks/{seed}")
-        self._ids = served.environment.documents.ids(self._facts.view.state, self._facts.view.tables)
+        self._facts, self._start, self._draws = Facts(served, task_start(served, start)), start, Draws(f"tasks/{seed}")
+        self._facts.templates = workable(self._facts, self._draws)
         self._made: set[str | bytes] = set()
+        self._kinds, self._answers = Counter[str](), Counter[str]()
 
-    def tasks(self) -> Iterator[Task]:
-        """The kinds take turns, and so do the makers of each kind, so that every tool and table has its share."""
-        queues = self._makers()
-        while any(queues.values()):
-            for kind in _MIX:
-                while queue := queues[kind]:
+    def tasks(self, mix: Sequence[tuple[Family, int]]) -> Iterator[Task]:
+        """The makers of each family and depth take turns, so that every tool and table has its share."""
+        queues, known = {strand: self._makers(*strand) for strand in set(mix)}, -1
+        while known < (known := self._kinds.total()):
+            for family, depth in mix:
+                if family == "refusal" and (self._kinds[family] + 1) * _TASKS_TO_A_REFUSAL > self._kinds.total():
+                    continue
+                while queue := queues[family, depth]:
                     maker = queue.popleft()
-                    if task := next(filter(None, (self._attempt(maker) for _ in range(_MOST_ATTEMPTS))), None):
+                    drafts = (self._attempt(maker, family, depth) for _ in range(maker.patience))
+                    if task := next(filter(None, drafts), None):
                         queue.append(maker)
                         yield task
                         break
 
-    def _makers(self) -> dict[Kind, deque[Maker]]:
-        by_tool: dict[str, list[CallTemplate]] = {}
-        for template in self._facts.templates:
-            by_tool.setdefault(template.tool, []).append(template)
-        tables = list(filter(self._facts.candidates, self._facts.view.tables))
-        makers = [
-            Maker(f"{make.__name__} {tool}", kind, partial(_with_one_of, templates, make))
-            for kind, make in _WRITES
-            for tool, templates in by_tool.items()
-        ]
-        makers += [
-            Maker(f"{ask.__name__} {table}", kind, partial(_with_one_of, [table], ask))
-            for kind, ask in _QUESTIONS
-            for table in tables
-        ]
-        makers = self._draws.shuffled(makers, lambda maker: maker.name)
-        return {kind: deque(maker for maker in makers if maker.kind == kind) for kind in _MIX}
-
-    def _attempt(self, maker: Maker) -> Task | None:
-        """A task from one run of a maker, or None if it is unfair, unsolvable or a repeat."""
-        facts, draft, kind = self._facts, Draft(self._facts, self._draws.for_draft(maker.name)), maker.kind
-        served, start = facts.served, facts.view.state
-        try:
-            instruction = maker.make(draft)
-            instruction += f' Use the language "{draft.language}".' if draft.language else ""
-            targets = [(table, self._ids[table][identity]) for table, identity in draft.targets]
-            if instruction in self._made or len({split_of(*target) for target in targets}) > 1:
-                return None
-            expected = facts.expectations.of(start, draft.view.state, draft.asked, draft.answer)
-            outcome = instruction if kind == "question" else jsontext.encode([kind, expected.changes])
-            if outcome in self._made:
-                return None
-            task = assemble(served, instruction, kind, draft.solution, expected, targets, self._start)
-            final = draft.solved()
-        except (UnfairTask, Unsolved, Unanswerable):
-            return None
-        solved, idle = (
-            reward(served.environment, task, start, final, draft.answer),
-            reward(served.environment, task, start, start),
+    def _makers(self, family: Family, depth: int) -> deque[_Maker]:
+        subjects: dict[str, list[Any]] = {}
+        if family == "write":
+            for template in self._facts.templates:
+                subjects.setdefault(template.tool, []).append(template)
+        else:
+            subjects = {table: [table] for table in self._facts.view.tables if self._facts.candidates(table)}
+        makers = (
+            _Maker(f"{make.__name__} {name} {depth}", make, options)
+            for make, depths in _MAKERS[family]
+            if depth in depths
+            for name, options in subjects.items()
         )
-        if solved.value < 1 or idle.value > 0:
-            return None
-        self._made |= {instruction, outcome}
-        return task
+        return deque(self._draws.named("order").shuffled(makers))
 
+    def _attempt(self, maker: _Maker, family: Family, depth: int) -> Task | None:
+        """A task from one draft, or None if it is unfair, unsolvable or a repeat."""
+        maker.drafts += 1
+        draws = self._draws.named(f"{maker.name}/{maker.drafts}")
+        draft = Draft(self._facts, draws, "test" if draws.happens(TEST_SHARE) else "train")
+        with suppress(*DROPPED):
+            parts = [maker.make(draft, draft.choose(maker.subjects), nesting(depth))]
+            if family == "write" and not parts[0].shape.startswith("policy"):
+                draft, parts = lengthened(draft, parts[0], depth)
+            self._admit(task := finished(draft, parts, self._start))
+            maker.tasks += 1
+            return task
+        return None
 
-def _with_one_of(options: Sequence[_T], make: Callable[[Draft, _T], str], draft: Draft) -> str:
-    return make(draft, draft.choose(options))
+    def _admit(self, task: Task) -> None:
+        expected = task.expected
+        outcome = jsontext.encode([task.composition, expected.changes]) if expected.changes else task.instruction
+        require(self._made.isdisjoint([task.instruction, outcome]))
+        if task.kind == "question":
+            answer = repr(sorted(text(one).casefold() for one in as_list(expected.answer)))
+            require(self._answers[answer] < max(self._answers.total() // _QUESTIONS_TO_AN_ANSWER, 1))
+            self._answers[answer] += 1
+        self._made |= {task.instruction, outcome}
+        self._kinds[task.kind] += 1

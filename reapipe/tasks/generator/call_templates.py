@@ -58,6 +58,10 @@ class Field(NamedTuple):
     fixed: Json = None
     """What it stores, if only the recorded value is known to work."""
 
+    @property
+    def name(self) -> str:
+        return f"{self.column} {self.how}"
+
 
 class CallTemplate(NamedTuple):
     """A recorded call, and the role of each of its arguments."""
@@ -72,6 +76,10 @@ class CallTemplate(NamedTuple):
     fields: tuple[Field, ...] = ()
     sets: tuple[tuple[str, Json], ...] = ()
     """For an action with no fields, such as closing an issue: each column that it set, with the value."""
+
+    @property
+    def name(self) -> str:
+        return f"{self.tool} {self.form}"
 
     @property
     def form(self) -> str:

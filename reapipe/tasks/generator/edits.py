@@ -7,18 +7,20 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from reapipe.jsontext import Json
-from reapipe.model.values import REST, as_list, is_blank, pick, same, text
+from reapipe.model import lexicon
+from reapipe.model.values import REST, as_list, is_blank, pick, scalars, text
 from reapipe.tasks.generator.call_templates import CallTemplate, Field, How
 from reapipe.tasks.generator.draft import Draft
 from reapipe.tasks.generator.english import is_category, is_sayable
-from reapipe.tasks.generator.views import RowView, items_of
+from reapipe.tasks.generator.selections import One
+from reapipe.tasks.generator.views import RowView, fits_under, items_of
 
-_CODE = re.compile(r"#?[0-9a-fA-F]{6}|\d{4}-\d\d-\d\d.*")
-"""A colour or a date: many rows may share one, and a made-up one may be invalid."""
+_CODE = re.compile(r"#?[0-9a-fA-F]{6}|\d{4}-\d\d-\d\d.*|.*[{}^$*=\\].*")
+"""A colour, a date, a pattern or a piece of code: many rows may share one, and a made-up one may be invalid."""
 _ADDRESS = re.compile(r"([\w.+-]+)(@[\w.-]+)")
 _FULL_NAME = re.compile(r"[^\W\da-z][^\W\d]+ [^\W\da-z][^\W\d]+")
 _SLUG_ENDINGS = ("v2", "next", "new", "eu", "beta", "legacy", "test", "shared")
-_TITLE_ENDINGS = ("revised", "follow-up", "part 2", "new", "next year", "second try", "internal")
+_TITLE_ENDINGS = ("revised", "follow-up", "part 2", "new", "draft", "reviewed", "internal")
 _REMARKS = ("Please confirm.", "Thanks!", "More to follow.", "Checked again today.", "Let me know.")
 
 
@@ -29,6 +31,8 @@ class Edit(NamedTuple):
     how: How
     value: Json
     """For a reference column, the `RowView` of the row to refer to."""
+    source: One | None = None
+    """The row that is referred to, or the one whose cell must be looked up for the value."""
 
 
 def choose_edit(
@@ -48,10 +52,8 @@ def choose_edit(
             if field.via
             else _values(draft, template, field.column, row or like)
         )
-        return Edit(field.column, "set", draft.choose(one for one in options if not any(same(one, h) for h in held)))
-    if field.how == "remove" or (
-        field.how == "set" and len(held) > 1 and draft.draws.happens(0.3, f"remove {field.column}")
-    ):
+        return Edit(field.column, "set", draft.choose(one for one in options if _key(one) not in map(_key, held)))
+    if field.how == "remove" or (field.how == "set" and len(held) > 1 and draft.draws.happens(0.3)):
         removable = [item for item in held if not _is_internal(item)] if row else _items(draft, template, field)
         return Edit(field.column, "remove", draft.choose(removable))
     options = _referable_rows(draft, template, field, anchor) if field.via else _items(draft, template, field)
@@ -123,25 +125,21 @@ def _values(draft: Draft, template: CallTemplate, column: str, row: RowView | No
         return [own] if own else sent
     if not names and (repeats or _CODE.fullmatch(seen[0])):
         return seen
-    taken = draft.view.rows(table.name).spellings(column)
+    written = {text(one).casefold() for write in draft.writes for one in scalars(write.step.arguments)}
+
+    def is_free(value: str) -> bool:
+        return value.casefold() not in written and not facts.view.rows(table.name).spelling(column, value)
+
     base = own or draft.choose(sent or seen)
-    is_reused = base.casefold() not in taken and draft.draws.happens(0.7, f"reuse {column}")
-    made = base if is_reused else variant(draft, base, seen)
-    return [made] if made.casefold() not in taken and is_sayable(made) else []
+    made = base if is_free(base) and draft.draws.happens(0.7) else variant(draft, base, seen)
+    return [made] if is_free(made) and is_sayable(made) else []
 
 
 def _referable_rows(draft: Draft, template: CallTemplate, field: Field, anchor: RowView | None) -> list[RowView]:
     """The rows that a reference may be set to: findable, not deleted, and under the right parent."""
     target = draft.view.tables[template.table].references[field.column].table
-    above = [one.id for one in anchor.lineage()] if anchor else []
-    found = (draft.view.find(*row.id) for row in draft.facts.candidates(target))
-    usable = (row for row in found if row and not draft.facts.is_soft_deleted(row))
-    return [row for row in usable if fits_under(row, above)]
-
-
-def fits_under(row: RowView, above: Sequence[tuple[str, str]]) -> bool:
-    """Whether a row may be referred to from below these ancestors: an issue cannot take another repo's label."""
-    return row.parent is None or row.parent.id in above or row.parent.table.name not in dict(above)
+    above = anchor.lineage() if anchor else []
+    return [row for row in draft.facts.candidates(target) if fits_under(row, above) and row not in above]
 
 
 def _items(draft: Draft, template: CallTemplate, field: Field) -> list[Json]:
@@ -154,6 +152,10 @@ def _is_internal(item: Json) -> bool:
     return isinstance(item, dict) and "." in text(_key(item))
 
 
+def entry_key(entry: dict[str, Json]) -> str:
+    return min(entry, key=lambda name: name.lower() not in lexicon.ENTRY_KEYS, default="")
+
+
 def _key(item: Json) -> Json:
-    """What tells an item from the others in its list. For an entry, that is its first member."""
-    return item.id if isinstance(item, RowView) else next(iter(item.values()), None) if isinstance(item, dict) else item
+    """What tells an item from the others in its list. For an entry, that is its key or its name."""
+    return item.id if isinstance(item, RowView) else item.get(entry_key(item)) if isinstance(item, dict) else item

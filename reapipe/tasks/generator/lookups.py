@@ -1,10 +1,12 @@
-"""Which reads show each row and each cell, so that a task only names what an agent can find.
+"""Which sure reads show each row and each cell, so that a task only names what an agent can find.
 
-The recorded reads that need no row are made first, and then, for each row found, the reads about that row.
+The recorded reads that need no row are made first, and then, for each row found, the reads about that row. A list is
+followed through its pages.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TypeAlias
+from functools import cache
+from typing import NamedTuple, TypeAlias
 
 from reapipe import jsontext
 from reapipe.episodes.loading import Served
@@ -15,94 +17,148 @@ from reapipe.model.words import normal
 from reapipe.tasks.expectations import RowId
 from reapipe.tasks.generator.call_templates import CallTemplate, template_of_read
 from reapipe.tasks.generator.examples import Example
+from reapipe.tasks.generator.paging import pagers_in
+from reapipe.tasks.generator.reading import Listing, Need, Read
 from reapipe.tasks.generator.views import RowView, StateView
 from reapipe.tasks.solving import Unsolved, call, put
 
-Reads: TypeAlias = tuple[Step, ...]
-"""Calls in order, each using only what those before it showed."""
-Cell: TypeAlias = tuple[str, str]
+Member: TypeAlias = tuple[str, str]
 """A member's normal name and the text of its value."""
 
-_LARGEST = 3
+_LARGEST = 4
 """Beside a tool's simplest recorded call, this many with the largest answers are tried."""
 _ANCHORS = 200
 """The most rows about which one read is made."""
+_PAGES = 12
+
+
+class _Sighting(NamedTuple):
+    """A row as one answer shows it."""
+
+    row: RowView
+    members: set[Member]
+    shown: Json
+
+
+class _Page(NamedTuple):
+    read: Read
+    body: Json
+    sightings: list[_Sighting]
+
+    def rows_of(self, table: str) -> set[RowView]:
+        return {one.row for one in self.sightings if one.row.table.name == table}
 
 
 class Lookups:
     """Crawls one state when it is made."""
 
     def __init__(self, served: Served, view: StateView, reads: Iterable[Example]) -> None:
-        self._served, self._view = served, view
-        self._seen: dict[RowId, list[tuple[Reads, set[Cell], Json]]] = {}
-        self._shortest_reads: dict[tuple[RowId, str | None], Reads | None] = {}
-        self._changing: list[Step] = []
-        self._by_key: dict[Cell, list[RowView]] = {}
-        for table in view.tables:
-            for row in view.rows(table):
-                if row.is_given:
-                    self._seen[row.id] = [((), set(), None)]
-                for cell in _identifying_cells(row)[:1]:
-                    self._by_key.setdefault(cell, []).append(row)
-        self._crawl([template for calls in _by_tool(reads) for template in _templates(served, calls)])
+        self._served, self._view, by_tool = served, view, list(_by_tool(reads))
+        self._seen: dict[RowView, list[tuple[Read, _Sighting]]] = {}
+        self._lists: dict[str, list[tuple[Read, RowView | None, set[RowView]]]] = {}
+        """Each table's lists: the last page, the row that it was asked of, and the rows on all its pages."""
+        self._by_key: dict[Member, list[RowView]] = {}
+        for row in (row for table in view.tables for row in view.rows(table)):
+            if row.is_given:
+                self._seen[row] = []
+            for member in _identifying(row)[:1]:
+                self._by_key.setdefault(member, []).append(row)
+        self._pagers = {calls[0].tool: pagers_in(one.arguments for one in calls) for calls in by_tool}
+        self._crawl([template for calls in by_tool for template in _templates(served, calls)])
+        self.showing = cache(self._showing)
 
-    def reads_for(self, row: RowView, column: str | None = None) -> Reads | None:
-        """The fewest reads that show a row, or a cell of it. None if no read does."""
-        if (key := (row.id, column)) not in self._shortest_reads:
-            self._shortest_reads[key] = self._shortest(row, column)
-        return self._shortest_reads[key]
+    def can_show(self, need: Need) -> bool:
+        if isinstance(need, Listing) or not (row := self._view.find(*need.row)) or not row.is_given:
+            return bool(self.showing(need))
+        return need.column in (None, *row.table.key)
 
-    def changes_nothing(self, read: Step) -> bool:
-        """Whether one of the reads that `reads_for` gives leaves the state as it is."""
-        return read not in self._changing
+    def _showing(self, need: Need) -> list[Read]:
+        if isinstance(need, Listing):
+            return list(self._listing(need.table, need.parent))
+        row, column = self._view.find(*need.row), need.column
+        if row is None or (column and not row.knows(column)):
+            return []
+        return [read for read, one in self._seen.get(row, ()) if column is None or _shows(one, column, read)]
 
-    def _shortest(self, row: RowView, column: str | None = None) -> Reads | None:
-        lookups = sorted(self._seen.get(row.id, ()), key=lambda lookup: len(lookup[0]))
-        return next((one[0] for one in lookups if column is None or _shows(row, column, *one)), None)
+    def _listing(self, table: str, parent_id: RowId | None) -> Iterator[Read]:
+        """Any list that has one of the parent's rows. That it has none shows only in its own list or a whole one."""
+        parent = self._view.find(*parent_id) if parent_id else None
+        rows = self._view.children(table, parent) if parent else self._view.rows(table)
+        for read, anchor, shown in self._lists.get(table, ()):
+            if rows:
+                yield from [read] * any(parent in (None, row.parent) for row in shown)
+            elif anchor is parent or (anchor is None and len(shown) == len(self._view.rows(table))):
+                yield read
 
     def _crawl(self, templates: Sequence[CallTemplate]) -> None:
         for template in templates:
             if template.anchor is None:
-                self._read(template, (), template.arguments)
-        visited: dict[str, set[str]] = {table: set() for table in self._view.tables}
+                self._read(template, None, template.arguments)
+        visited: dict[str, set[RowView]] = {table: set() for table in self._view.tables}
         self._follow(templates, visited)
-        found = {table for table, _ in self._seen}
+        found = {row.table.name for row in self._seen}
         for template in {r.tool: r for r in reversed(templates) if r.anchor and r.anchor not in found}.values():
             self._read(
-                template, (), template.arguments
-            )  # Nothing lists these rows, but the tool's description names one.
+                template, None, template.arguments
+            )  # Nothing lists these rows, but the tool's example names one.
         self._follow(templates, visited)
 
-    def _follow(self, templates: Sequence[CallTemplate], visited: dict[str, set[str]]) -> None:
-        while fresh := [(t, one) for t, one in self._seen if one not in visited[t] and len(visited[t]) < _ANCHORS]:
-            for table, identity in fresh:
-                if len(visited[table]) < _ANCHORS and (row := self._view.find(table, identity)):
-                    visited[table].add(identity)
-                    for template in (template for template in templates if template.anchor == table):
-                        self._read_about(template, row)
+    def _follow(self, templates: Sequence[CallTemplate], visited: dict[str, set[RowView]]) -> None:
+        def is_fresh(row: RowView) -> bool:
+            return row not in visited[row.table.name] and len(visited[row.table.name]) < _ANCHORS
 
-    def _read_about(self, template: CallTemplate, row: RowView) -> None:
-        arguments = template.arguments
-        for anchored in template.anchor_arguments:
-            arguments = put(arguments, anchored.pointer, row.at(anchored.path))
-        self._read(template, self._shortest(row) or (), arguments)
+        while fresh := list(filter(is_fresh, self._seen)):
+            for row in filter(is_fresh, fresh):
+                visited[row.table.name].add(row)
+                for template in (template for template in templates if template.anchor == row.table.name):
+                    arguments = template.arguments
+                    for anchored in template.anchor_arguments:
+                        arguments = put(arguments, anchored.pointer, row.at(anchored.path))
+                    self._read(template, row, arguments)
 
-    def _read(self, template: CallTemplate, reads: Reads, arguments: dict[str, Json]) -> None:
+    def _read(self, template: CallTemplate, anchor: RowView | None, arguments: dict[str, Json]) -> None:
+        earlier = (read for read, _ in self._seen[anchor]) if anchor else ()
+        after = min(earlier, key=lambda read: (len(read.chain), -read.rows), default=None)
+        page, listed = self._page(template, Step(template.tool, arguments), after), set[RowView]()
+        is_list = template.table in self._view.tables and self._served.coverage(template.tool).kind != "item"
+        for _ in range(_PAGES):
+            if page is None:
+                break
+            for sighting in page.sightings:
+                self._seen.setdefault(sighting.row, []).append((page.read, sighting))
+            listed |= page.rows_of(template.table)
+            last, page = page.read, self._next_page(template, page, listed) if is_list else None
+            if is_list and page is None:
+                self._lists.setdefault(template.table, []).append((last, anchor, listed))
+
+    def _next_page(self, template: CallTemplate, page: _Page, listed: set[RowView]) -> _Page | None:
+        shown = page.rows_of(template.table)
+        if not shown or len(listed) == len(self._view.rows(template.table)):
+            return None
+        for pager in self._pagers[template.tool]:
+            for step in pager.next_steps(page.read.step, page.body, len(shown)):
+                following = self._page(template, step, page.read)
+                if following and 2 * len((rows := following.rows_of(template.table)) - listed) > len(rows):
+                    return following
+        return None
+
+    def _page(self, template: CallTemplate, step: Step, after: Read | None) -> _Page | None:
         try:
-            answer, after = call(self._served, self._view.state, template.tool, arguments)
+            answer, state = call(self._served, self._view.state, step.tool, step.arguments, sure=True)
         except Unsolved:
-            return
-        reads, body = (*reads, Step(template.tool, arguments)), answer.response.body.value
-        if after is not self._view.state:
-            self._changing.append(reads[-1])
+            return None
+        body = answer.response.body.value
+        sightings = list(self._sightings(template.table, body))
+        return _Page(Read(step, after, len(sightings), state is not self._view.state), body, sightings)
+
+    def _sightings(self, table: str, body: Json) -> Iterator[_Sighting]:
         for shown in _objects(body):
-            cells = set(_cells(shown))
-            for row in (row for cell in sorted(cells & self._by_key.keys()) for row in self._by_key[cell]):
-                if cells.issuperset(_identifying_cells(row)) and (row.table.label or row.table.name == template.table):
-                    self._seen.setdefault(row.id, []).append((reads, cells, shown))
-        if template.table in self._view.tables and not self._view.tables[template.table].key:
-            for document in self._view.rows(template.table):
-                self._seen.setdefault(document.id, []).append((reads, set(_cells(body)), body))
+            members = set(_members(shown))
+            for row in (row for member in sorted(members & self._by_key.keys()) for row in self._by_key[member]):
+                if members.issuperset(_identifying(row)) and (row.table.label or row.table.name == table):
+                    yield _Sighting(row, members, shown)
+        if table in self._view.tables and not self._view.tables[table].key:
+            yield from (_Sighting(document, set(_members(body)), body) for document in self._view.rows(table))
 
 
 def _by_tool(reads: Iterable[Example]) -> Iterator[list[Example]]:
@@ -121,35 +177,34 @@ def _templates(served: Served, calls: Sequence[Example]) -> list[CallTemplate]:
         return [simplest._replace(arguments=example.arguments) for example in calls]
     forms: dict[tuple[str, ...], Example] = {}
     for example in sorted(calls[1:], key=lambda example: -sum(1 for _ in _objects(example.body))):
-        forms.setdefault(tuple(name for name, _ in _cells(example.arguments)), example)
+        forms.setdefault(tuple(name for name, _ in _members(example.arguments)), example)
     return [simplest, *(template_of_read(served, example) for example in list(forms.values())[:_LARGEST])]
 
 
-def _identifying_cells(row: RowView) -> list[Cell]:
-    """The key and label cells that an object in an answer must hold to count as this row."""
+def _identifying(row: RowView) -> list[Member]:
+    """The key and label members that an object in an answer must hold to count as this row."""
     columns = [name for name in (*row.table.key, row.table.label) if name and not name.startswith(HIDDEN)]
-    return [_cell(name, row[name]) for name in columns if is_scalar(row[name]) and row[name] != ""]
+    return [_member(name, row[name]) for name in columns if is_scalar(row[name]) and row[name] != ""]
 
 
-def _shows(row: RowView, column: str, reads: Reads, cells: set[Cell], shown: Json) -> bool:
-    """Whether the object that these reads found shows the row's value in a column."""
-    if row.is_given:
-        return column in row.table.key
+def _shows(sighting: _Sighting, column: str, read: Read) -> bool:
+    """Whether the object that a read found shows the row's value in a column."""
+    row = sighting.row
     if column in row.table.references:
-        held = {text(one) for one in scalars([shown, reads[-1].arguments])}
+        held = {text(one) for one in scalars([sighting.shown, read.step.arguments])}
         others = (other for other in row.follow(column) if not other.is_given)
-        return all(any(value in held for _, value in _identifying_cells(other)) for other in others)
-    return row[column] is ABSENT or is_blank(row[column]) or _cell(column, row[column]) in cells
+        return all(any(value in held for _, value in _identifying(other)) for other in others)
+    return row[column] is ABSENT or is_blank(row[column]) or _member(column, row[column]) in sighting.members
 
 
-def _cell(name: str, value: Json) -> Cell:
+def _member(name: str, value: Json) -> Member:
     return normal(name.rpartition(".")[2].partition(VARIANT)[0]), text(value)
 
 
-def _cells(value: Json, depth: int = 3) -> Iterator[Cell]:
+def _members(value: Json, depth: int = 3) -> Iterator[Member]:
     for name, member in value.items() if isinstance(value, dict) and depth else ():
-        yield _cell(name, member)
-        yield from _cells(member, depth - 1)
+        yield _member(name, member)
+        yield from _members(member, depth - 1)
 
 
 def _objects(value: Json) -> Iterator[dict[str, Json]]:

@@ -4,91 +4,92 @@ from collections.abc import Sequence
 
 from reapipe.jsontext import Json
 from reapipe.model import lexicon
-from reapipe.model.values import as_list
-from reapipe.tasks.generator.call_templates import CallTemplate
-from reapipe.tasks.generator.draft import Draft, UnfairTask, is_title
-from reapipe.tasks.generator.edits import Edit
+from reapipe.model.program import Table
+from reapipe.tasks.generator.columns import is_belonging
+from reapipe.tasks.generator.conditions import in_role
+from reapipe.tasks.generator.edits import Edit, entry_key
 from reapipe.tasks.generator.english import (
     a,
     adjective,
     attribute,
     is_person,
     is_sayable,
+    item_of,
+    items,
     noun,
     preposition,
     quoted,
     series,
 )
-from reapipe.tasks.generator.views import RowView
+from reapipe.tasks.generator.narration import Narrator
+from reapipe.tasks.generator.unfair import require
 
 _MOST_PARTS = 4
 _MADE_UNDER = {"on": "to", "of": "for", "in": "in"}
 
 
-def change_clause(draft: Draft, edit: Edit, subject: str | None, about: RowView) -> str:
-    """Such as `set the color of the label "bug" to "d73a4a"`. With no subject, the row is `it`."""
-    what, it = attribute(edit.column), subject or "it"
+def change_clause(narrator: Narrator, table: Table, edit: Edit, subject: str) -> str:
+    """Such as `set the color of the label "bug" to "d73a4a"`. The subject may be `it`."""
+    what = attribute(edit.column) if edit.how == "set" else items(edit.column)
+    cell = f"its {what}" if subject == "it" else f"the {what} of {subject}"
     if edit.how != "set":
-        item = f"the {noun(what)} {say(draft, edit.value, about, whole=edit.how == 'add')}"
-        return f"add {item} to {it}" if edit.how == "add" else f"remove {item} from {it}"
-    if isinstance(edit.value, bool) and (state := adjective(edit.column)):
-        return f"mark {it} as {state if edit.value else f'not {state}'}"
-    value = say(draft, edit.value, about)
-    what += " flag" * isinstance(edit.value, bool)
-    if edit.column == about.table.label and what.rpartition(" ")[2] in lexicon.RENAMED:
-        return f"rename {it} to {value}"
-    if isinstance(edit.value, RowView) and is_belonging(about, edit.column):
-        return f"{'assign' if is_person(what) else 'move'} {it} to the {what} {value}"
-    verb = draft.choose(("set", "change"))
-    return f"{verb} the {what} of {subject} to {value}" if subject else f"{verb} its {what} to {value}"
+        verb, link = ("add", "to") if edit.how == "add" else ("remove", "from")
+        if edit.source is None:
+            return f"{verb} the {item_of(edit.column)} {say(edit.value, whole=edit.how == 'add')} {link} {subject}"
+        is_plain = item_of(edit.column) == noun(edit.source.table)
+        return f"{verb} {narrator.refer(edit.source)} {link} {subject if is_plain else cell}"
+    if isinstance(edit.value, bool):
+        if state := adjective(edit.column):
+            return f"mark {subject} as {state if edit.value else f'not {state}'}"
+        return f"set {quoted(edit.column)} to {quoted(edit.value)} for {subject}"
+    value = _value(narrator, table, edit)
+    if edit.column == table.label and what.rpartition(" ")[2] in lexicon.RENAMED:
+        return f"rename {subject} to {value}"
+    if edit.source and edit.column in table.references and is_belonging(table, edit.column, edit.source.table):
+        return f"{'assign' if is_person(what) else 'move'} {subject} to {value}"
+    return f"set {cell} to {value}"
 
 
 def creation_clause(
-    draft: Draft, template: CallTemplate, edits: Sequence[Edit], anchor: RowView | None, place: str
+    narrator: Narrator, table: Table, verb: str | None, edits: Sequence[Edit], place: tuple[Table, str] | None
 ) -> str:
     """Such as `create a label named "bug" in the repo "shop", with the color "d73a4a"`."""
-    label, link = draft.view.tables[template.table].label, preposition(template.table)
-    verb = draft.facts.verb(template) or ("add" if link == "on" else "create")
-    head, details, states = [verb, a(noun(template.table))], [], []
-    for column, _, value in edits:
-        what = attribute(column)
-        if column == label and (called := lexicon.CALLED.get(what.rpartition(" ")[2])):
-            head.append(f"{called} {say(draft, value, anchor)}")
+    link = preposition(table, place[0]) if place else "in"
+    head, details, states = [verb or ("add" if link == "on" else "create"), a(noun(table))], [], []
+    for edit in edits:
+        column, value, what = edit.column, edit.value, attribute(edit.column)
+        if edit.source and column in table.references:
+            details.append(in_role(narrator, table, column, edit.source))
+        elif edit.source:
+            details.append(f"the same {what} as {narrator.refer(edit.source)}")
+        elif column == table.label and (called := lexicon.CALLED.get(what.rpartition(" ")[2])):
+            head.append(f"{called} {say(value)}")
         elif isinstance(value, bool) and (state := adjective(column)):
             states.append(state if value else f"not {state}")
-        elif isinstance(value, dict):
-            details += [
-                f"the {attribute(name)} {say(draft, part, anchor)} in its {what}" for name, part in value.items()
-            ]
         elif isinstance(value, bool):
-            details.append(f"{what} set to {quoted(value)}")
+            details.append(f"{quoted(column)} set to {quoted(value)}")
+        elif isinstance(value, dict):
+            details += [f"{quoted(name)} set to {say(part)} in its {what}" for name, part in value.items()]
         else:
             details.append(
-                f"the {noun(what) if isinstance(value, list) and len(value) == 1 else what} {say(draft, value, anchor)}"
+                f"the {item_of(column) if isinstance(value, list) and len(value) == 1 else what} {say(value)}"
             )
-    head += [f"{_MADE_UNDER[link]} {place}"] if anchor else []
-    clause = " ".join(head) + (f"{',' * bool(anchor)} with {series(details)}" if details else "")
+    head += [f"{_MADE_UNDER[link]} {place[1]}"] if place else []
+    clause = " ".join(head) + (f"{',' * bool(place)} with {series(details)}" if details else "")
     return clause + (f", marked as {series(states)}" if states else "")
 
 
-def is_belonging(row: RowView, column: str) -> bool:
-    """Whether a reference is named after the one row that it points to, as a ticket's project is."""
-    reference = row.table.references.get(column)
-    return reference is not None and not reference.many and attribute(column) == noun(reference.table)
-
-
-def say(draft: Draft, value: Json, about: RowView | None, *, whole: bool = True) -> str:
-    """A value as it follows its noun. An object is given by its first member, and the others too if `whole`."""
-    if isinstance(value, RowView):
-        return _say_row(draft, value, about)
-    if isinstance(value, list) and value:
-        return series([say(draft, item, about) for item in value])
-    if not can_say(value):
-        raise UnfairTask
+def say(value: Json, *, whole: bool = True) -> str:
+    """A value as it follows its noun. An entry is given by its key, and by its other members too if `whole`."""
+    require(can_say(value))
+    if isinstance(value, list):
+        return series(list(map(say, value)))
     if isinstance(value, dict):
-        (_, first), *others = ((name, part) for name, part in value.items() if part != "")
-        details = ", ".join(f"{attribute(name)} {quoted(part)}" for name, part in others)
-        return f"{quoted(first)} ({details})" if whole and details else quoted(first)
+        key = entry_key(value)
+        details = ", ".join(
+            f"{_member(name)} {quoted(part)}" for name, part in value.items() if name != key and part != ""
+        )
+        return f"{quoted(value[key])} ({details})" if whole and details else quoted(value[key])
     return quoted(value)
 
 
@@ -98,15 +99,16 @@ def can_say(value: Json) -> bool:
         parts = [part for part in value.values() if part != ""]
         return 0 < len(parts) <= _MOST_PARTS and all(is_sayable(part) or type(part) is int for part in parts)
     if isinstance(value, list):
-        return 0 < len(value) <= _MOST_PARTS and all(not isinstance(i, list) and can_say(i) for i in as_list(value))
+        return 0 < len(value) <= _MOST_PARTS and all(not isinstance(item, list) and can_say(item) for item in value)
     return is_sayable(value)
 
 
-def _say_row(draft: Draft, row: RowView, about: RowView | None) -> str:
-    if draft.is_new(row):
-        if not row.table.label or not is_sayable(row[row.table.label]):
-            raise UnfairTask
-        return quoted(row[row.table.label])
-    if not is_title(row, draft.naming_column(row)):
-        raise UnfairTask
-    return draft.name(row, about.lineage() if about else []).removeprefix(f"the {noun(row.table.name)} ")
+def _value(narrator: Narrator, table: Table, edit: Edit) -> str:
+    if edit.source is None:
+        return say(edit.value)
+    said = narrator.refer(edit.source)
+    return said if edit.column in table.references else f"the {attribute(edit.column)} of {said}"
+
+
+def _member(name: str) -> str:
+    return f"{quoted(name)}:" if '"' in attribute(name) else attribute(name)

@@ -1,109 +1,331 @@
-"""Ways to point at rows other than by name: by a filter, or through a related row."""
+"""The algebra of selections: ways to point at rows, which nest to any depth.
 
-from itertools import islice
-from math import inf
-from typing import NamedTuple
+Each can give its rows in any state, say what must be read to find them, and put itself into words.
 
-from reapipe.jsontext import NUMBERS
-from reapipe.model.values import HIDDEN, VARIANT, is_blank, same
-from reapipe.tasks.generator.draft import Draft, UnfairTask, is_title
-from reapipe.tasks.generator.english import (
-    adjective,
-    attribute,
-    is_moment,
-    is_topic,
-    noun,
-    preposition,
-    quoted,
-)
-from reapipe.tasks.generator.phrases import is_belonging, say
-from reapipe.tasks.generator.views import RowView, items_of, parent_column
+    Ranked(Where(Every(issues, Named(Every(repos), "name", "shop")), (Has("state", "open"),)), Amount("comments"), True)
+    the issue that has the most comments among the issues in the repo "shop" that have the state "open"
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import ClassVar
+
+from reapipe.jsontext import Json
+from reapipe.model.program import Table
+from reapipe.model.values import number
+from reapipe.tasks.expectations import RowId
+from reapipe.tasks.generator.columns import is_belonging, is_title
+from reapipe.tasks.generator.english import attribute, noun, nouns, preposition, quoted
+from reapipe.tasks.generator.narration import Narrator
+from reapipe.tasks.generator.reading import Cell, Listing, Need
+from reapipe.tasks.generator.unfair import require
+from reapipe.tasks.generator.views import Group, RowView, StateView, parent_column
+
+_PLURALS = {"has": "have", "is": "are", "belongs": "belong", "does": "do"}
 
 
-class Selection(NamedTuple):
-    """The rows that pass a filter on one column, and the words for that filter."""
+class Condition(ABC):
+    """Something that is true of some rows of a table."""
 
-    rows: list[RowView]
+    @abstractmethod
+    def test(self, view: StateView) -> Callable[[RowView], bool]: ...
+
+    @abstractmethod
+    def needs(self, view: StateView, rows: Sequence[RowView]) -> Iterator[Need]: ...
+
+    @abstractmethod
+    def phrase(self, narrator: Narrator) -> str:
+        """Such as `has no milestone`."""
+
+    @property
+    @abstractmethod
+    def shape(self) -> str: ...
+
+
+class Measure(ABC):
+    """A number that some rows have, by which they can be ranked."""
+
+    shape: ClassVar[str]
+
+    @abstractmethod
+    def of(self, row: RowView) -> float | None: ...
+
+    @abstractmethod
+    def needs(self, view: StateView, rows: Sequence[RowView]) -> Iterator[Need]: ...
+
+    @abstractmethod
+    def superlative(self, is_highest: bool, ordinal: str) -> str:
+        """Such as `has the second most comments`."""
+
+
+class Selection(ABC):
+    @property
+    @abstractmethod
+    def table(self) -> Table: ...
+
+    @abstractmethod
+    def rows(self, view: StateView) -> list[RowView]: ...
+
+    @abstractmethod
+    def needs(self, view: StateView) -> Iterator[Need]: ...
+
+    @property
+    @abstractmethod
+    def shape(self) -> str:
+        """How it is composed, whatever its tables and values."""
+
+
+class One(Selection):
+    """A selection that speaks of one row. In a task that must be declined, it has none or several."""
+
+    @property
+    def is_name(self) -> bool:
+        return False
+
+    @abstractmethod
+    def phrase(self, narrator: Narrator) -> str: ...
+
+    def row(self, view: StateView) -> RowView:
+        require(len(rows := self.rows(view)) == 1)
+        return rows[0]
+
+
+@dataclass(frozen=True, eq=False)
+class Every(Selection):
+    """All the rows of a table, or those under one parent."""
+
+    of: Table
+    parent: One | None = None
+
+    @property
+    def table(self) -> Table:
+        return self.of
+
+    def group(self, view: StateView) -> Group:
+        return view.children(self.of.name, self.parent.row(view) if self.parent else None)
+
+    def rows(self, view: StateView) -> list[RowView]:
+        return list(self.group(view))
+
+    def needs(self, view: StateView) -> Iterator[Need]:
+        if self.parent:
+            yield from self.parent.needs(view)
+            yield Listing(self.of.name, self.parent.row(view).id)
+        elif above := self._above(view):
+            yield from Every(above).needs(view)
+            yield from (Listing(self.of.name, parent.id) for parent in view.rows(above.name))
+        else:
+            yield Listing(self.of.name, None)
+
+    def place(self, narrator: Narrator) -> str:
+        """Such as ` in the repo "shop"`."""
+        said = narrator.refer(self.parent) if self.parent else ""
+        return f" {preposition(self.of, self.parent.table)} {said}" if self.parent and said else ""
+
+    @property
+    def shape(self) -> str:
+        return f"in({self.parent.shape})" if self.parent and self.parent.shape != "name" else ""
+
+    def _above(self, view: StateView) -> Table | None:
+        column = parent_column(self.of)
+        return view.tables[self.of.references[column].table] if column else None
+
+
+@dataclass(frozen=True, eq=False)
+class Where(Selection):
+    """The rows that meet every condition."""
+
+    among: Selection
+    conditions: tuple[Condition, ...] = ()
+
+    @property
+    def table(self) -> Table:
+        return self.among.table
+
+    def rows(self, view: StateView) -> list[RowView]:
+        tests = [condition.test(view) for condition in self.conditions]
+        return [row for row in self.among.rows(view) if all(test(row) for test in tests)]
+
+    def needs(self, view: StateView) -> Iterator[Need]:
+        """Each condition is looked into only for the rows that have met those before it."""
+        yield from self.among.needs(view)
+        rows = self.among.rows(view)
+        for condition in self.conditions:
+            yield from condition.needs(view, rows)
+            rows = list(filter(condition.test(view), rows))
+        yield from (Cell(row.id) for row in rows)
+
+    def place(self, narrator: Narrator) -> str:
+        return self.among.place(narrator) if isinstance(self.among, Every) else ""
+
+    def predicate(self, narrator: Narrator, *, plural: bool = False) -> str:
+        """Such as `is closed and has no milestone`."""
+        parts = (condition.phrase(narrator).partition(" ") for condition in self.conditions)
+        return " and ".join(f"{_PLURALS[verb] if plural else verb} {rest}" for verb, _, rest in parts)
+
+    def phrase(self, narrator: Narrator, *, plural: bool = False) -> str:
+        """Such as `issue in the repo "shop" that is closed`."""
+        head = (nouns if plural else noun)(self.table) + self.place(narrator)
+        pronoun = "which" if " that " in head else "that"
+        return f"{head} {pronoun} {self.predicate(narrator, plural=plural)}" if self.conditions else head
+
+    @property
+    def shape(self) -> str:
+        return ", ".join(sorted(filter(None, [self.among.shape, *(one.shape for one in self.conditions)])))
+
+
+@dataclass(frozen=True, eq=False)
+class Given(One):
+    """A row that needs no finding: a document, a tenant, a new row, or a parent that goes without saying."""
+
+    of: Table
+    id: RowId
+    words: str = ""
+
+    is_name, shape = True, "name"
+
+    @property
+    def table(self) -> Table:
+        return self.of
+
+    def rows(self, view: StateView) -> list[RowView]:
+        return list(filter(None, [view.find(*self.id)]))
+
+    def needs(self, view: StateView) -> Iterator[Need]:
+        return (Cell(row.id) for row in self.rows(view))
+
+    def phrase(self, narrator: Narrator) -> str:
+        return self.words
+
+
+@dataclass(frozen=True, eq=False)
+class Named(One):
+    """`the label "bug" in the repo "shop"`."""
+
+    among: Every
     column: str
-    place: str
-    """Empty, or such as ` in the project "Atlas"`."""
-    condition: str
-    """Such as `that is closed`."""
-    plural_condition: str
-    """Such as `are closed`."""
+    value: Json
+
+    is_name = True
+
+    @property
+    def table(self) -> Table:
+        return self.among.table
+
+    def rows(self, view: StateView) -> list[RowView]:
+        return self.among.group(view).spelling(self.column, self.value)
+
+    def needs(self, view: StateView) -> Iterator[Need]:
+        """A row in a known place only has to be seen. Otherwise all are searched."""
+        rows, parent = self.rows(view), self.among.parent
+        if len(rows) == 1 and (parent or rows[0].parent is None):
+            yield from parent.needs(view) if parent else ()
+        else:
+            yield from self.among.needs(view)
+            rows = self.among.rows(view)
+        yield from (Cell(row.id, self.column) for row in rows)
+
+    def phrase(self, narrator: Narrator) -> str:
+        what, column, place = noun(self.table), attribute(self.column), self.among.place(narrator)
+        if is_title(self.table, self.column, self.value):
+            return f"the {what} {quoted(self.value)}{place}"
+        if self.column in self.table.key and number(self.value) is not None:
+            return f"{column if what.endswith(column) else what} {self.value}{place}"
+        return f"the {what} with the {column} {quoted(self.value)}{place}"
+
+    @property
+    def shape(self) -> str:
+        is_search = self.among.parent is None and parent_column(self.table)
+        return "search" if is_search else self.among.shape or "name"
 
 
-def select(draft: Draft, table: str, most: float = inf) -> Selection:
-    """Filter the siblings of a random row by one of its values, so that some pass but not all."""
-    facts, sample = draft.facts, draft.pick_row(table)
-    columns = draft.draws.shuffled(topic_columns(draft, sample))
-    column = draft.choose(islice((name for name in columns if _is_shared(sample, name)), 1))
-    value = draft.choose(items_of(sample, column))
-    rows = sample.siblings.holding(column, value)
-    if len(rows) > most or len(rows) == len(sample.siblings) or any(map(facts.is_soft_deleted, rows)):
-        raise UnfairTask
-    place = f" {preposition(table)} {draft.name(sample.parent)}" if sample.parent else ""
-    draft.look_up_all(sample.siblings, column)
-    what = attribute(column)
-    if isinstance(value, bool) and (state := adjective(column)):
-        state = state if value else f"not {state}"
-        return Selection(rows, column, place, f"that is {state}", f"are {state}")
-    if isinstance(value, dict) or is_moment(value):
-        raise UnfairTask
-    said = quoted(value) if isinstance(value, bool) else say(draft, value, sample)
-    if is_belonging(sample, column):
-        return Selection(rows, column, place, f"that belongs to the {what} {said}", f"belong to the {what} {said}")
-    if isinstance(sample[column], list):
-        return Selection(rows, column, place, f"that has the {noun(what)} {said}", f"have the {noun(what)} {said}")
-    having = f"have {what} set to {said}" if isinstance(value, bool) else f"have the {what} {said}"
-    return Selection(rows, column, place, f"whose {what} is {said}", having)
+@dataclass(frozen=True, eq=False)
+class Only(One):
+    """`the issue that has no label`."""
+
+    among: Where
+
+    @property
+    def table(self) -> Table:
+        return self.among.table
+
+    def rows(self, view: StateView) -> list[RowView]:
+        return self.among.rows(view)
+
+    def needs(self, view: StateView) -> Iterator[Need]:
+        return self.among.needs(view)
+
+    def phrase(self, narrator: Narrator) -> str:
+        return f"the {self.among.phrase(narrator)}"
+
+    @property
+    def shape(self) -> str:
+        return f"only({self.among.shape})"
 
 
-def related(draft: Draft, table: str) -> tuple[RowView, str]:
-    """A row of the table, and a phrase that finds it through another row: `the milestone of the issue "Typo"`."""
-    source, column = draft.choose(
-        (other, name)
-        for other in draft.view.tables.values()
-        for name, reference in other.references.items()
-        if reference.table == table and not reference.many and name in other.stored and other.name != table
-        if VARIANT not in name and (not name.startswith(HIDDEN) or name == parent_column(other))
-    )
-    start = draft.pick_row(source.name)
-    row = draft.choose(start.follow(column))
-    draft.look_up(start, column)
-    draft.look_up(row)
-    if draft.facts.is_soft_deleted(row):
-        raise UnfairTask
-    if column != parent_column(source) and is_belonging(start, column):
-        return row, f"the {noun(table)} that {draft.name(start)} belongs to"
-    if column != parent_column(source):
-        return row, f"the {attribute(column)} of {draft.name(start)}"
-    own = draft.naming_column(start)
-    if not is_title(start, own) or sum(same(other[own], start[own]) for other in draft.view.rows(source.name)) > 1:
-        raise UnfairTask
-    return row, f"the {noun(table)} that has {draft.name(start, [row])}"
+@dataclass(frozen=True, eq=False)
+class Ranked(One):
+    """`the issue that has the second most comments`. A tie at or before that place leaves it no row."""
+
+    among: Where
+    measure: Measure
+    is_highest: bool
+    place: int = 0
+
+    ORDINALS: ClassVar = ("", "second ", "third ")
+
+    @property
+    def table(self) -> Table:
+        return self.among.table
+
+    def rows(self, view: StateView) -> list[RowView]:
+        measured = {row: size for row in self.among.rows(view) if (size := self.measure.of(row)) is not None}
+        leading = sorted(measured, key=measured.__getitem__, reverse=self.is_highest)[: self.place + 2]
+        return [leading[self.place]] if len({measured[row] for row in leading}) == self.place + 2 else []
+
+    def needs(self, view: StateView) -> Iterator[Need]:
+        yield from self.among.needs(view)
+        yield from self.measure.needs(view, self.among.rows(view))
+
+    def phrase(self, narrator: Narrator) -> str:
+        rank = self.measure.superlative(self.is_highest, self.ORDINALS[self.place])
+        if self.among.conditions:
+            return f"the {noun(self.table)} that {rank} among the {self.among.phrase(narrator, plural=True)}"
+        head = self.among.phrase(narrator)
+        return f"the {head} {'which' if ' that ' in head else 'that'} {rank}"
+
+    @property
+    def shape(self) -> str:
+        return f"{self.measure.shape}({self.among.shape})"
 
 
-def topic_columns(draft: Draft, row: RowView) -> list[str]:
-    """The columns of a row that a person could speak of."""
-    table = row.table
-    return [
-        name
-        for name in row.columns
-        if is_topic(name) or (name in table.references and name[0] != HIDDEN and VARIANT not in name)
-        if draft.facts.is_steady(table.name, name)
-        and not is_blank(row[name])
-        and not str(row[name]).startswith("0001-")
-        if name not in table.references or name in table.stored
-    ]
+@dataclass(frozen=True, eq=False)
+class Through(One):
+    """`the milestone of the issue "Typo"`."""
 
+    source: One
+    column: str
+    target: Table
 
-def _is_shared(row: RowView, column: str) -> bool:
-    """Whether a stored column groups rows: some of this row's siblings share its value, but not all."""
-    if column in row.table.computed or column in (row.table.label, parent_column(row.table)):
-        return False
-    is_amount, siblings = type(row[column]) in NUMBERS and column not in row.table.references, row.siblings
-    if is_amount and len(siblings.spellings(column)) > len(siblings) / 2:
-        return False
-    sharing = set[RowView]().union(*(siblings.holding(column, item) for item in items_of(row, column)))
-    return 1 < len(sharing) < len(siblings)
+    @property
+    def table(self) -> Table:
+        return self.target
+
+    def rows(self, view: StateView) -> list[RowView]:
+        return self.source.row(view).follow(self.column)
+
+    def needs(self, view: StateView) -> Iterator[Need]:
+        yield from self.source.needs(view)
+        yield Cell(self.source.row(view).id, self.column)
+        yield from (Cell(row.id) for row in self.rows(view))
+
+    def phrase(self, narrator: Narrator) -> str:
+        what, source = noun(self.target), narrator.refer(self.source)
+        if is_belonging(self.source.table, self.column, self.target):
+            return f"the {what} to which {source} belongs"
+        return f"the {what} that is the {attribute(self.column)} of {source}"
+
+    @property
+    def shape(self) -> str:
+        return f"through({self.source.shape})"

@@ -1,8 +1,7 @@
 """A state as objects: rows whose computed columns can be read, and whose references can be followed."""
 
-from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator
-from functools import cache, cached_property
+from collections.abc import Iterable, Iterator
+from functools import cached_property
 from itertools import chain
 from typing import TypeAlias
 
@@ -11,7 +10,7 @@ from reapipe.engine.state import State
 from reapipe.jsontext import Json
 from reapipe.model.expressions import Column, walk
 from reapipe.model.program import Table
-from reapipe.model.values import ABSENT, GUESSED, HIDDEN, IDENTITY, REST, Row, as_list, frozen, text
+from reapipe.model.values import ABSENT, GUESSED, HIDDEN, IDENTITY, REST, Row, as_list, text
 from reapipe.tasks.expectations import RowId
 
 Path: TypeAlias = tuple[str, ...]
@@ -26,7 +25,7 @@ class StateView:
         self.scope = environment.scope(state, {})
         self._rows: dict[RowId, RowView] = {}
         self._tables: dict[str, Group] = {}
-        self._families: dict[str, dict[RowView | None, Group]] = {}
+        self._referring: dict[tuple[str, str, RowView], Group] = {}
 
     def rows(self, table: str) -> "Group":
         if table not in self._tables:
@@ -34,12 +33,18 @@ class StateView:
         return self._tables[table]
 
     def children(self, table: str, parent: "RowView | None") -> "Group":
-        if table not in self._families:
-            families: dict[RowView | None, list[RowView]] = {}
-            for row in self.rows(table):
-                families.setdefault(row.parent, []).append(row)
-            self._families[table] = {above: Group(rows) for above, rows in families.items()}
-        return self._families[table].get(parent) or Group(())
+        column = parent_column(self.tables[table]) if parent else None
+        return self.referring(table, column, parent) if column and parent else self.rows(table)
+
+    def referring(self, table: str, column: str, target: "RowView") -> "Group":
+        """The rows of a table that refer to one row in a column."""
+        if (key := (table, column, target)) not in self._referring:
+            if column in self.tables[table].stored:
+                found = self.state.tables[table].where((column,), (target.id[1],))
+                self._referring[key] = Group(self.row(table, stored) for stored in found)
+            else:
+                self._referring[key] = Group(row for row in self.rows(table) if target in row.follow(column))
+        return self._referring[key]
 
     def row(self, table: str, stored: Row) -> "RowView":
         if (key := (table, stored[IDENTITY])) not in self._rows:
@@ -125,11 +130,11 @@ class RowView:
 
 
 class Group:
-    """Some rows of one table, in order. What is asked of a column is worked out once, however many they are."""
+    """Some rows of one table, in order. They are indexed once by each column, however many they are."""
 
     def __init__(self, rows: Iterable[RowView]) -> None:
         self._rows = list(rows)
-        self.spellings, self._holders = cache(self._spellings), cache(self._by_item)
+        self._spellings: dict[str, dict[str, list[RowView]]] = {}
 
     def __iter__(self) -> Iterator[RowView]:
         return iter(self._rows)
@@ -137,20 +142,13 @@ class Group:
     def __len__(self) -> int:
         return len(self._rows)
 
-    def holding(self, column: str, item: Json) -> list[RowView]:
-        """The rows that have this among the `items_of` a column."""
-        return self._holders(column).get(frozen(item), [])
-
-    def _spellings(self, column: str) -> Counter[str]:
-        """How many rows have each text in a column, whatever its case."""
-        return Counter(text(row[column]).casefold() for row in self._rows)
-
-    def _by_item(self, column: str) -> dict[Hashable, list[RowView]]:
-        found: dict[Hashable, list[RowView]] = {}
-        for row in self._rows:
-            for item in set(map(frozen, items_of(row, column))):
-                found.setdefault(item, []).append(row)
-        return found
+    def spelling(self, column: str, value: Json) -> list[RowView]:
+        """The rows that have a text in a column, whatever its case."""
+        if column not in self._spellings:
+            self._spellings[column] = {}
+            for row in self._rows:
+                self._spellings[column].setdefault(text(row[column]).casefold(), []).append(row)
+        return self._spellings[column].get(text(value).casefold(), [])
 
 
 def items_of(row: RowView, column: str) -> list[Json]:
@@ -160,9 +158,16 @@ def items_of(row: RowView, column: str) -> list[Json]:
 
 def parent_column(table: Table) -> str | None:
     """The reference to the row under which a table's rows are listed."""
-    hidden = (name for name in table.stored if name.startswith(HIDDEN))
+    owners = (name for name, reference in table.references.items() if reference.on_delete == "cascade")
+    hidden = (name for name in owners if name.startswith(HIDDEN) and name in table.stored)
     listed = (node.name for node in walk(table.collection) if isinstance(node, Column) and node.table == table.name)
-    for column in chain(hidden, listed):
+    for column in chain(hidden, listed, table.key):
         if (reference := table.references.get(column)) and not reference.many and reference.table != table.name:
             return column
     return None
+
+
+def fits_under(row: RowView, above: Iterable[RowView]) -> bool:
+    """Whether a row may be referred to from below these ancestors: an issue cannot take another repo's label."""
+    ids = dict(one.id for one in above)
+    return row.parent is None or ids.get(row.parent.id[0], row.parent.id[1]) == row.parent.id[1]
