@@ -9,6 +9,7 @@ import click
 from reapipe.cli import _options
 from reapipe.cli.text.terminal import say, tell
 from reapipe.refusal import Refusal, file_refusal
+from reapipe.writing import write_whole
 
 if TYPE_CHECKING:
     from reapipe.pipeline.recipe import Recipe
@@ -113,7 +114,6 @@ def _report(
 
 def _write(path: Path, html: str) -> None:
     """Replace nothing but an earlier report, and never leave half of one."""
-    unfinished = path.parent / f".{path.name}.unfinished"
     try:
         if path.exists():
             with path.open("rb") as existing:
@@ -122,10 +122,6 @@ def _write(path: Path, html: str) -> None:
                         "report", "invalid_request", f"{path} exists and is no report.", "Pass another --out."
                     )
         path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            unfinished.write_text(html, encoding="utf-8")
-            unfinished.replace(path)
-        finally:
-            unfinished.unlink(missing_ok=True)
+        write_whole(path, [html.encode()])
     except OSError as error:
         raise file_refusal("report", f"Cannot write {path}", error, "Pass another --out.") from error

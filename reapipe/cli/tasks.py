@@ -2,7 +2,7 @@
 
 from collections import Counter
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 from msgspec.structs import replace
@@ -10,12 +10,32 @@ from msgspec.structs import replace
 from reapipe.cli import _options
 from reapipe.cli.text.terminal import counted, table, tell
 
+if TYPE_CHECKING:
+    from reapipe.episodes.loading import Served
+    from reapipe.episodes.task import Task
+    from reapipe.pipeline.recipe import Recipe
+
 
 @click.command()
 @click.argument("source", type=_options.PATH)
-@click.option("--count", type=click.IntRange(1), default=100, show_default=True, help="How many to generate.")
-@click.option("--seed", type=int, default=0, show_default=True, help="One seed always gives the same tasks.")
-@click.option("--start", type=int, metavar="SEED", help="Set them in this variation of the recorded state.")
+@click.option("--count", "task_count", type=click.IntRange(1), help="How many to generate.  [default: 100]")
+@click.option("--seed", "task_seed", type=int, help="One seed always gives the same tasks.  [default: 0]")
+@click.option(
+    "--start", "task_start", type=int, metavar="SEED", help="Set them in this variation of the recorded state."
+)
+@click.option("--depth", "task_depth", type=click.IntRange(1, 6), help="Make them all so deep, in place of a mix.")
+@click.option(
+    "--split-by",
+    "task_split_by",
+    type=click.Choice(["row", "composition"]),
+    help="What the test split holds out.  [default: row]",
+)
+@click.option(
+    "--distractors",
+    "task_distractors",
+    type=click.IntRange(0),
+    help="Offer only the tools near a task, and so many others.",
+)
 @click.option("--from", "file", type=_options.PATH, help="Check and print the tasks of a TOML or JSON file instead.")
 @click.option("--keep", type=_options.PATH, help="Begin with the tasks of this older JSON file that are still true.")
 @click.option("--evidence", type=_options.PATH, help="The capture, where SOURCE is a manifest.")
@@ -26,9 +46,6 @@ from reapipe.cli.text.terminal import counted, table, tell
 @_options.common
 def command(
     source: Path,
-    count: int,
-    seed: int,
-    start: int | None,
     file: Path | None,
     keep: Path | None,
     evidence: Path | None,
@@ -40,38 +57,46 @@ def command(
 
     SOURCE is a HAR, its Evidence, a bundle or the name of a declared environment.
     """
+    from reapipe.pipeline.recipe import TASK_OPTIONS, Recipe
     from reapipe.pipeline.sources import warn_of_missing_lock
     from reapipe.pipeline.stages import generated_tasks
     from reapipe.tasks import read_tasks, tasks_document
-    from reapipe.tasks.keeping import keep_tasks
+    from reapipe.tasks.selection import presented
 
     if file and keep:
         raise click.UsageError("--from and --keep exclude each other.")
+    asked = {name: value for name in TASK_OPTIONS if (value := options.pop(name)) is not None}
+    recipe = replace(
+        Recipe(captures=()) if source.is_dir() else _options.recipe_of([source], options, evidence), **asked
+    )
     if not (file or keep or source.is_dir()):
-        recipe = replace(
-            _options.recipe_of([source], options, evidence), task_count=count, task_seed=seed, task_start=start
-        )
         warn_of_missing_lock(job := _options.job_of(recipe, cache))
         document = job.evidence("tasks").result
-    elif keep:
+    elif given := file or keep:
         served = _options.served_of([source], options, evidence, cache)
-        tasks, dropped = keep_tasks(keep, served, count, seed, start)
-        for name, why in dropped.items():
-            tell(f"reapipe: dropped {name}: {why.rstrip('.')}.")
-        document = tasks_document(served, tasks)
+        tasks = read_tasks(given, served) if file else _kept(given, served, recipe)
+        document = tasks_document(served, presented(served, tasks, recipe.task_split_by, recipe.task_distractors))
     else:
-        served = _options.served_of([source], options, evidence, cache)
-        document = (
-            tasks_document(served, read_tasks(file, served)) if file else generated_tasks(served, count, seed, start)
-        )
-    if not file and len(document["tasks"]) < count:
+        document = generated_tasks(_options.served_of([source], options, evidence, cache), recipe)
+    if not file and len(document["tasks"]) < recipe.task_count:
         tell(f"reapipe: this state gives only {counted(len(document['tasks']), 'task')}. Another --start gives more.")
     _options.show(document, _describe, as_json=as_json)
 
 
+def _kept(file: Path, served: "Served", recipe: "Recipe") -> "list[Task]":
+    from reapipe.tasks.keeping import keep_tasks
+
+    tasks, dropped = keep_tasks(file, served, recipe.task_count, recipe.task_seed, recipe.task_start, recipe.task_depth)
+    for name, why in dropped.items():
+        tell(f"reapipe: dropped {name}: {why.rstrip('.')}.")
+    return tasks
+
+
 def _describe(document: dict[str, Any]) -> str:
     tasks = document["tasks"]
-    lines = table([(task["kind"], task["difficulty"], task["split"], task["instruction"]) for task in tasks])
+    lines = table(
+        [(task["kind"], task["difficulty"], task["split"], task["instruction"].replace("\n", " ")) for task in tasks]
+    )
     splits = Counter(task["split"] for task in tasks)
     return "\n".join(
         [*lines, "", f"{counted(len(tasks), 'task')}: {splits['train']} to train on, {splits['test']} to test."]

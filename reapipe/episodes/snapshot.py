@@ -7,7 +7,6 @@ states a second time, in the portable form that `reapipe.migration` reads.
 
 import os
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
@@ -26,6 +25,7 @@ from reapipe.migration.replayed_log import ReplayedLog
 from reapipe.migration.snapshots import check_labels, is_of_capture, saved_table
 from reapipe.model.values import DOUBTED, IDENTITY, POSITION, Row
 from reapipe.refusal import Refusal, file_refusal
+from reapipe.writing import write_whole
 
 VERSION = 1
 
@@ -66,13 +66,9 @@ class Snapshot(Struct, frozen=True, eq=False):
         stored = _File(VERSION, environment.state_id, start, state, self.seed, task, self.progress, log)
         stored.capture_sha256, stored.users = self.served.capture_sha256, self.users
         stored.portable = saved_state(environment, self.start), saved_state(environment, self.state)
-        partial = Path(f"{os.fspath(path)}.{os.getpid()}.partial")
         try:
-            partial.write_bytes(jsontext.dumps(jsontext.to_builtins(stored)))
-            partial.replace(path)
+            write_whole(Path(path), [jsontext.dumps(jsontext.to_builtins(stored))])
         except OSError as error:
-            with suppress(OSError):
-                partial.unlink()
             raise file_refusal("episode", f"Cannot write {path}", error) from error
 
     @classmethod

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from reapipe import jsontext
 from reapipe.jsontext import Json
 from reapipe.pipeline.job import Job
-from reapipe.pipeline.outputs import update_lock, write_output
+from reapipe.pipeline.outputs import update_lock, write_output, write_task_file
 from reapipe.pipeline.plan import plan as plan_of
 from reapipe.pipeline.stages import STAGES
 
@@ -76,7 +76,9 @@ ACTIONS = {
 def perform(job: Job, step: str, serving: dict[str, Json]) -> dict[str, Json]:
     """Run a stage or an action, perhaps in a worker, and return as JSON what the main process needs to know."""
     result = None
-    if step in STAGES:
+    if step == "tasks":
+        write_task_file(job)
+    elif step in STAGES:
         job.run(step)
     else:
         result = ACTIONS[step].run(job, **(serving if step == "serve" else {}))

@@ -58,6 +58,8 @@ class Batch:
         return jobs
 
     def is_done(self, job: Job, step: str) -> bool:
+        if step == "tasks":
+            return outputs.has_task_file(job)
         if step in STAGES:
             return job.find(step) is not None
         if step == "build":

@@ -15,7 +15,7 @@ from reapipe import file_errors, textfile
 from reapipe.jsontext import Json
 from reapipe.mistakes import located
 from reapipe.pipeline.cache import Cache
-from reapipe.pipeline.recipe import FILES, Recipe, check_name, expand, matches, name_from_file
+from reapipe.pipeline.recipe import FILES, TASK_OPTIONS, Recipe, check_name, expand, matches, name_from_file
 from reapipe.refusal import Refusal
 
 FOLDER = Path("pipelines")
@@ -87,6 +87,7 @@ def _recipes(file: Path, index: int, entry: SimpleNamespace) -> Iterator[Recipe]
         agent_tasks=folder / entry.agent_tasks if isinstance(entry.agent_tasks, str) else entry.agent_tasks,
         at_least=entry.at_least,
         false_success=entry.false_success,
+        **{key: getattr(entry, key) for key in TASK_OPTIONS},
     )
     for captures in groups:
         label = name_from_file(captures[0]) or "environment"

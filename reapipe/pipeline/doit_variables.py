@@ -58,6 +58,9 @@ _RECIPE: dict[str, Callable[[str], object]] = {
     "task_count": _number(int, 1, 2**31),
     "task_seed": int,
     "task_start": int,
+    "task_depth": _number(int, 1, 6),
+    "task_split_by": _one_of("row", "composition"),
+    "task_distractors": _number(int, 0, 2**31),
     "at_least": _number(float, 0, 100),
     "false_success": _number(float, 0, 100),
 }

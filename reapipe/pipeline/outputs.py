@@ -1,4 +1,4 @@
-"""The folders that bundles are written to: writing them from the cache, and finding those no longer needed."""
+"""Where bundles and task files go: writing them from the cache, and finding the bundles no longer needed."""
 
 import os
 import shutil
@@ -10,8 +10,9 @@ from msgspec import Struct, to_builtins
 from reapipe.pipeline.cache import Cache
 from reapipe.pipeline.digests import digest
 from reapipe.pipeline.job import Inputs, Job
-from reapipe.pipeline.stages import BUILD, wanted
+from reapipe.pipeline.stages import BUILD, TASK_FILE, wanted
 from reapipe.refusal import file_refusal
+from reapipe.writing import write_whole
 
 BUNDLES = Path("build")
 
@@ -77,6 +78,25 @@ def write_output(job: Job) -> bool:
     last = last_record(job)
     job.cache.store(record_location(folder_of(job)), _record(job, job.inputs))
     return last is None or last.bundle != bundle.id
+
+
+def task_file_of(job: Job) -> Path:
+    """Beside the bundle and not in it, since it holds the solutions."""
+    return folder_of(job).parent / f"{job.name}.{TASK_FILE}"
+
+
+def has_task_file(job: Job) -> bool:
+    made = job.find("tasks")
+    return made is not None and job.cache.digests.or_none(task_file_of(job)) == made.files[TASK_FILE]
+
+
+def write_task_file(job: Job) -> None:
+    content, path = job.files("tasks")[TASK_FILE], task_file_of(job)
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_whole(path, [content])
+    except OSError as error:
+        raise file_refusal("tasks", f"Cannot write {path}", error) from error
 
 
 def records(cache: Cache, skipped: Collection[str] = ()) -> Iterator[BuildRecord]:

@@ -17,6 +17,7 @@ _NAME_RULE = "up to 64 lower-case letters, digits and single hyphens"
 
 FILES = ("openapi", "lock", "schema", "rules", "start_data")
 """The members of a Recipe that name a file by which the user corrects, pins or fills the copy."""
+TASK_OPTIONS = ("task_count", "task_seed", "task_start", "task_depth", "task_split_by", "task_distractors")
 
 
 class Recipe(Struct, frozen=True, kw_only=True):
@@ -74,6 +75,9 @@ class Recipe(Struct, frozen=True, kw_only=True):
     task_seed: int = 0
     task_start: int | None = None
     """The variation of the recorded state in which generated tasks are set."""
+    task_depth: int | None = None
+    task_split_by: Literal["row", "composition"] = "row"
+    task_distractors: int | None = None
 
     probes: tuple[Path, ...] = ()
     """A pattern that matched nothing stays here as it was written, so that the gate fails on it."""

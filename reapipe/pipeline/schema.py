@@ -44,6 +44,12 @@ class _Environment(BaseModel):
     rules: str | None = None
     start_data: str | None = None
     grow: Annotated[int, Field(ge=1)] | None = None
+    task_count: Annotated[int, Field(ge=1)] = 100
+    task_seed: int = 0
+    task_start: int | None = None
+    task_depth: Annotated[int, Field(ge=1, le=6)] | None = None
+    task_split_by: Literal["row", "composition"] = "row"
+    task_distractors: Annotated[int, Field(ge=0)] | None = None
     probes: _Strings = []
     at_least: _Percent | None = None
     false_success: _Percent | None = None

@@ -8,10 +8,10 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from reapipe.jsontext import Json
+from reapipe.jsontext import Json, dumps
 from reapipe.pipeline.context import Context, Product, Stage, capture_of, lock_of, manifest_of
 from reapipe.pipeline.crashes import as_refusals
-from reapipe.pipeline.recipe import Recipe
+from reapipe.pipeline.recipe import TASK_OPTIONS, Recipe
 from reapipe.refusal import Refusal
 
 if TYPE_CHECKING:
@@ -140,10 +140,10 @@ def fidelity(job: Context) -> Product:
 
 
 def tasks(job: Context) -> Product:
-    """Generate tasks for an agent."""
-    count, seed, start = job.recipe.task_count, job.recipe.task_seed, job.recipe.task_start
-    document = generated_tasks(job.served(), count, seed, start)
-    return Product(_seal(job, "tasks", {"count": count, "seed": seed, "start": start}, document))
+    """Generate tasks for an agent, and write them beside the bundle."""
+    document = generated_tasks(job.served(), job.recipe)
+    parameters = {option.removeprefix("task_"): getattr(job.recipe, option) for option in TASK_OPTIONS}
+    return Product(_seal(job, "tasks", parameters, document), files={TASK_FILE: dumps(document) + b"\n"})
 
 
 _PRIVACY = ("keep_secrets", "secret", "not_secret", "anonymise")
@@ -178,11 +178,12 @@ STAGES = {
     ),
     "verifier": Stage(verifier, ("authenticate",)),
     "bundle": Stage(bundle, ("authenticate", "verifier"), ("package", "agent_tasks")),
-    "tasks": Stage(tasks, ("authenticate",), ("task_count", "task_seed", "task_start")),
+    "tasks": Stage(tasks, ("authenticate",), TASK_OPTIONS),
     "fidelity": Stage(fidelity, ("authenticate",), ("probes", "aliases", *_PRIVACY), lambda recipe: recipe.probes),
 }
 BUILD = ("inspect", "manifest", "state", "start", "authenticate", "verifier", "bundle")
 """The stages behind a bundle, in order."""
+TASK_FILE = "tasks.json"
 
 
 def wanted(stages: Iterable[str], recipe: Recipe) -> list[str]:
@@ -190,11 +191,14 @@ def wanted(stages: Iterable[str], recipe: Recipe) -> list[str]:
     return [stage for stage in stages if STAGES[stage].is_wanted(recipe)]
 
 
-def generated_tasks(served: "Served", count: int, seed: int, start: int | None) -> dict[str, Json]:
+def generated_tasks(served: "Served", recipe: Recipe) -> dict[str, Json]:
     from reapipe.tasks import tasks_document
-    from reapipe.tasks.selection import select_tasks
+    from reapipe.tasks.selection import presented, select_tasks
 
-    return tasks_document(served, select_tasks(served, count=count, seed=seed, start=start))
+    made = select_tasks(
+        served, count=recipe.task_count, seed=recipe.task_seed, start=recipe.task_start, depth=recipe.task_depth
+    )
+    return tasks_document(served, presented(served, made, recipe.task_split_by, recipe.task_distractors))
 
 
 def _agent_tasks(job: Context) -> "list[Task]":

@@ -24,7 +24,7 @@ from reapipe.tasks.generator import generate_tasks
 from reapipe.tasks.migration import TaskMigration
 from reapipe.tasks.premises import premises_of
 
-_DRAWN_FOR_EACH = 5
+_DRAWN_FOR_EACH = 3
 """How many tasks are generated for each one that is wanted, to find the old ones among them."""
 
 
@@ -34,10 +34,10 @@ class Kept(NamedTuple):
     """Why each of the other old tasks is no longer known to be true, by id."""
 
 
-def keep_tasks(path: Path, served: Served, count: int, seed: int, start: int | None) -> Kept:
+def keep_tasks(path: Path, served: Served, count: int, seed: int, start: int | None, depth: int | None) -> Kept:
     """All the file's tasks that are still true, and then new ones up to `count`."""
     file, kept = read_printed(path), Kept([], {})
-    fresh = generate_tasks(served, _DRAWN_FOR_EACH * max(count, len(file.tasks)), seed, start=start)
+    fresh = generate_tasks(served, _DRAWN_FOR_EACH * max(count, len(file.tasks)), seed, start=start, depth=depth)
     drawn = {(task.instruction, task.seed): task for task in fresh}
 
     @cache

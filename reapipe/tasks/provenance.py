@@ -17,10 +17,8 @@ from reapipe.migration import MigrationError, Recorded
 from reapipe.migration.recorded import texts_in
 from reapipe.migration.saved import shown_rows
 from reapipe.migration.snapshots import as_build
-from reapipe.model.values import as_list, text
-from reapipe.tasks.generator import generate_tasks
-
-_MOST_GENERATED = 300
+from reapipe.tasks.first_release import is_borne_out
+from reapipe.tasks.generator.views import StateView
 
 
 def check_capture(recorded: Recorded, tasks: Sequence[Task]) -> None:
@@ -32,7 +30,7 @@ def check_capture(recorded: Recorded, tasks: Sequence[Task]) -> None:
 def start_in_build(served: Served, recorded: Recorded, build: str, seed: int, tasks: Sequence[Task]) -> State:
     """Play a seed again with the ids of another build, and refuse unless its tasks show that the state is theirs.
 
-    A seed makes up names, so to find those is good proof. Otherwise each count and each "every" must be generated anew.
+    A seed makes up names, so to find those is good proof. Otherwise each count and each "every" must come out the same.
     """
     served = replace(served, environment=as_build(served.environment, build))
     start, names = varied(served, seed), _names(tasks)
@@ -40,19 +38,11 @@ def start_in_build(served: Served, recorded: Recorded, build: str, seed: int, ta
         raise MigrationError(f"seed {seed} now gives another start state, which lacks rows that its tasks name")
     open_ended = [task for task in tasks if task.kind == "set" or task.expected.answer is not None]
     if open_ended and _found(names, recorded.texts) == names:
-        again = {task.instruction: task for task in generate_tasks(served, _MOST_GENERATED, 0, start=seed)}
-        for task in open_ended:
-            if not _is_same(task, again.get(task.instruction)):
-                raise MigrationError(f"nothing shows that {task.id} still means the same in the state of seed {seed}")
+        view = StateView(served.environment, start)
+        ids = served.environment.documents.ids(start, view.tables)
+        for task in (task for task in open_ended if not is_borne_out(task, view, ids)):
+            raise MigrationError(f"nothing shows that {task.id} still means the same in the state of seed {seed}")
     return start
-
-
-def _is_same(task: Task, other: Task | None) -> bool:
-    def outcome(one: Task) -> list[str]:
-        answer = one.expected.answer
-        return sorted([row for _, row in one.targets] if answer is None else map(text, as_list(answer)))
-
-    return other is not None and outcome(task) == outcome(other)
 
 
 def _names(tasks: Sequence[Task]) -> set[str]:

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+import reapipe
 from tests.support.commands import doit, invoke, write_shop
 from tests.support.har import entry, write_har
 
@@ -41,8 +42,26 @@ def test_doit_runs_the_same_stage(folder):
     assert tasks(folder, "shop.har", "--count", 3, "--seed", 1).stderr == ""
 
 
+def test_doit_leaves_the_file_that_the_pipeline_file_asks_for(folder):
+    invoke("init", cwd=folder)
+    keys = 'task_count = 5\ntask_seed = 2\ntask_depth = 2\ntask_split_by = "composition"\ntask_distractors = 0\n'
+    for file in (folder / "pipelines").glob("*.toml"):
+        file.write_text(f'[[environment]]\ncapture = "../shop.har"\n{keys}')
+    assert "build/shop.tasks.json" in doit("tasks", cwd=folder).stdout
+    left = folder / "build/shop.tasks.json"
+    shop = reapipe.load(folder / "shop.har")
+    assert shop.read_tasks(left) == shop.tasks(5, 2, depth=2, split_by="composition", distractors=0)
+    assert json.loads(tasks(folder, "shop", "--json").stdout) == json.loads(written := left.read_text())
+
+    left.unlink()
+    doit("tasks", cwd=folder)
+    assert left.read_text() == written
+    doit("tasks", "task_count=2", cwd=folder)
+    assert len(shop.read_tasks(left)) == 2
+
+
 def test_it_says_when_a_state_runs_out_of_tasks(folder):
-    done = tasks(folder, "shop.har", "--count", 5000)
+    done = tasks(folder, "shop.har", "--count", 5000, "--depth", 1)
     assert "this state gives only" in done.stderr
     assert "Create an item named" in done.stdout
 

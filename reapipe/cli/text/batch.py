@@ -12,7 +12,7 @@ from reapipe.jsontext import Json
 from reapipe.model.reproduction import POOR_BELOW, Reproduction
 from reapipe.pipeline.batch import Batch
 from reapipe.pipeline.job import Job
-from reapipe.pipeline.outputs import folder_of
+from reapipe.pipeline.outputs import folder_of, task_file_of
 from reapipe.pipeline.plan import Plan, Step, lock_report
 from reapipe.pipeline.stages import BUILD, STAGES, wanted
 
@@ -188,12 +188,13 @@ def _evidence_row(job: Job, stage: str) -> Row:
 
 
 def _evidence_lines(rows: list[Row]) -> Iterator[str]:
-    yield from table([(row["label"], row.get("evidence") or _failure(row)) for row in rows])
+    yield from table([(row["label"], row.get("file") or row.get("evidence") or _failure(row)) for row in rows])
 
 
 VIEWS = {
     "build": View(_build_row, _build_lines),
     "compare": View(_compare_row, _compare_lines),
+    "tasks": View(lambda job, _: _evidence_row(job, "tasks") | {"file": str(task_file_of(job))}, _evidence_lines),
     "plan": View(lambda _, plan: plan, _sections(_plan_text)),
     "coverage": View(lambda _, report: report, _sections(_coverage_text)),
     "check": View(lambda _, report: report, _sections(_check_text)),

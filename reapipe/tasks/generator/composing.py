@@ -47,7 +47,7 @@ def workable(facts: Facts, draws: Draws) -> list[CallTemplate]:
     def works(template: CallTemplate, attempt: int) -> bool:
         make = write_parts.single if template.anchor or template.kind == "create" else write_parts.item_everywhere
         with suppress(*DROPPED):
-            draft = Draft(facts, draws.named(f"{template.name}/{attempt}"), "train" if attempt % 4 else "test")
+            draft = Draft(facts, draws.named(f"{template.name}/{attempt}"), None)
             return bool(make(draft, template, 0))
         return False
 

@@ -37,7 +37,8 @@ class Draft:
     All reads come before all writes, since they are only known to be sure in the start state.
     """
 
-    def __init__(self, facts: Facts, draws: Draws, split: Split) -> None:
+    def __init__(self, facts: Facts, draws: Draws, split: Split | None) -> None:
+        """Its targets are all in `split`, if there is one."""
         self.facts, self.draws, self.split, self.view = facts, draws, split, facts.view
         self.narrator = Narrator()
         self.answer: Json = None
@@ -75,7 +76,7 @@ class Draft:
         return self.choose(filter(self.may_target, self.facts.candidates(table, soft_deleted)))
 
     def may_target(self, row: RowView) -> bool:
-        return self.facts.split(row) == self.split and row.id not in self._earlier[1]
+        return self.split in (None, self.facts.split(row)) and row.id not in self._earlier[1]
 
     def is_new(self, row: RowView) -> bool:
         return self.facts.view.find(*row.id) is None

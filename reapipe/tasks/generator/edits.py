@@ -54,8 +54,7 @@ def choose_edit(
         )
         return Edit(field.column, "set", draft.choose(one for one in options if _key(one) not in map(_key, held)))
     if field.how == "remove" or (field.how == "set" and len(held) > 1 and draft.draws.happens(0.3)):
-        removable = [item for item in held if not _is_internal(item)] if row else _items(draft, template, field)
-        return Edit(field.column, "remove", draft.choose(removable))
+        return Edit(field.column, "remove", draft.choose(item for item in held if not _is_internal(item)))
     options = _referable_rows(draft, template, field, anchor) if field.via else _items(draft, template, field)
     fitting = [one for one in options if like and _key(one) in map(_key, items_of(like, field.column))]
     item = draft.choose(one for one in fitting or options if _key(one) not in map(_key, held))

@@ -8,7 +8,7 @@ from reapipe.jsontext import Json
 from reapipe.model import lexicon
 from reapipe.model.program import Table
 from reapipe.model.values import VARIANT, text
-from reapipe.model.words import plural, singular, stems, words
+from reapipe.model.words import plural, singular, words
 
 _OPAQUE = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}-|(?=[A-Za-z]*\d)[A-Za-z0-9]{14}|^\w{24,}$|^[\[{<]|\"|://|^[\w+/]+=+$")
 _ADJECTIVE = re.compile(
@@ -25,8 +25,10 @@ _EPOCH = 10**9
 
 
 def noun(table: Table) -> str:
-    """What one of its rows is called. A name that the learner made up gives way to the route's."""
-    return _noun(table.name, table.route or "")
+    """What one of its rows is called. A name that is only a member's, such as `saveds`, gives way to the route's."""
+    own = _one(table.name)
+    literals = re.findall(r"/([A-Za-z_-]+)", table.route or "") if own.endswith("ed") or own in table.key else []
+    return _one(literals[-1]) if literals else own
 
 
 def nouns(table: Table) -> str:
@@ -34,13 +36,6 @@ def nouns(table: Table) -> str:
 
 
 @lru_cache(maxsize=1024)
-def _noun(name: str, route: str) -> str:
-    listed = next((part for part in reversed(route.split("/")) if part and "{" not in part), "").partition(".")[0]
-    own, is_plural = _one(name), singular(listed) != listed
-    is_made_up = own.endswith("ed") or (is_plural and not set(stems(name)) & set(stems(route)))
-    return _one(listed) if listed and is_made_up else own
-
-
 def _one(name: str) -> str:
     *first, last = [word for word in words(name) if not word.isdigit()] or ["item"]
     return " ".join([*first, singular(last)])

@@ -1,10 +1,11 @@
 """The makers of parts that write. Each puts selections and actions together in one way, in a draft."""
 
+from reapipe.model.values import as_list
 from reapipe.tasks.generator.actions import Action, choose_action
 from reapipe.tasks.generator.call_templates import CallTemplate, Field
 from reapipe.tasks.generator.describing import Describer
 from reapipe.tasks.generator.draft import Draft
-from reapipe.tasks.generator.edits import Edit, choose_edit, variant
+from reapipe.tasks.generator.edits import Edit, variant
 from reapipe.tasks.generator.english import item_of, noun, quoted, sentence
 from reapipe.tasks.generator.parts import Part
 from reapipe.tasks.generator.phrases import say
@@ -111,9 +112,12 @@ def item_everywhere(draft: Draft, template: CallTemplate, depth: int) -> Part:
     require(
         template.anchor is None and "remove" in fields and "set" not in fields and len(fields) == len(template.fields)
     )
-    gone = choose_edit(draft, template, fields["remove"], None)
+    column, holders = fields["remove"].column, draft.facts.candidates(template.table)
+    barred = [item for row in holders if not draft.may_target(row) for item in as_list(row[column])]
+    gone = Edit(
+        column, "remove", draft.choose(item for row in holders for item in as_list(row[column]) if item not in barred)
+    )
     item, rows = f"the {item_of(gone.column)} {say(gone.value)}", f"every {noun(draft.view.tables[template.table])}"
-    require(not draft.writes)  # The parts before it might have changed which rows have the item.
     if "add" not in fields:
         change_everywhere(draft, template, [gone])
         return Part("set", "remove(everywhere)", sentence(f"remove {item} from {rows} that has it"))

@@ -13,6 +13,7 @@ from reapipe.refusal import Refusal, file_refusal
 from reapipe.training.evaluation.rollout import Rollout
 from reapipe.training.evaluation.run import Run
 from reapipe.training.evaluation.summary import VERSION, Summary
+from reapipe.writing import write_whole
 
 RUN, ROLLOUTS, SUMMARY = "run.json", "rollouts.jsonl", "summary.json"
 _ANOTHER_FOLDER = "Choose another --out."
@@ -77,14 +78,8 @@ class Results:
             os.truncate(path, self._saved_bytes)
 
     def _replace(self, name: str, chunks: Iterable[bytes]) -> None:
-        partial = self._folder / f".{name}.partial"
         with self._writing():
-            try:
-                with partial.open("wb") as file:
-                    file.writelines(chunks)
-                partial.replace(self._folder / name)
-            finally:
-                partial.unlink(missing_ok=True)
+            write_whole(self._folder / name, chunks)
 
     @contextmanager
     def _writing(self) -> Iterator[None]:
