@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pytest
+from msgspec.structs import replace
 
 import reapipe
 from reapipe.tasks import task_from_calls, tasks_document
@@ -21,6 +22,11 @@ class Exam(NamedTuple):
     file: Path
     environment: reapipe.Environment
     tasks: list[reapipe.Task]
+
+    @property
+    def offers(self):
+        """Each task's instruction, with the names of the tools that it offers."""
+        return {(task.instruction, frozenset({*task.tools, "submit_answer"})) for task in self.tasks}
 
 
 @pytest.fixture(scope="session")
@@ -44,6 +50,15 @@ def shop_exam(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def narrow_exam(shop_exam, tmp_path_factory):
+    """The same tasks, each with only the tool of its solution."""
+    tasks = [replace(task, tools=(task.solution[0].tool,)) for task in shop_exam.tasks]
+    file = tmp_path_factory.mktemp("narrow-exam") / "tasks.json"
+    file.write_text(json.dumps(tasks_document(shop_exam.environment.served, tasks)))
+    return shop_exam._replace(file=file, tasks=tasks)
+
+
+@pytest.fixture(scope="session")
 def gitea_exam(tmp_path_factory):
     return _exam("gitea", GITEA, tmp_path_factory.mktemp("gitea-exam"), lambda environment: environment.tasks(6))
 
@@ -57,8 +72,16 @@ def _exam(name, capture, folder, make_tasks):
 
 
 def programs_of(variable):
-    """The programs of a virtualenv that .ci/install.d/trainers.sh made."""
-    return Path(need(os.environ.get(variable), f"{variable} is not set: see .ci/install.d/trainers.sh")) / "bin"
+    """The programs of a virtualenv that a script in .ci/install.d made."""
+    return Path(need(os.environ.get(variable), f"{variable} is not set: see .ci/install.d")) / "bin"
+
+
+def offers_in(requests):
+    """What a model was offered, in the form of `Exam.offers`."""
+    return {
+        (request["messages"][1]["content"], frozenset(tool["function"]["name"] for tool in request["tools"]))
+        for request in requests
+    }
 
 
 def json_lines(path):

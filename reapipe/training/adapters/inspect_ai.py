@@ -1,5 +1,6 @@
 """An environment's tasks as an Inspect AI task. Each sample gets an episode of its own, in Inspect's process."""
 
+import json
 from collections.abc import Sequence
 from typing import Any
 
@@ -16,8 +17,10 @@ from reapipe.catalog import ToolSpec
 from reapipe.environment import Environment
 from reapipe.episodes.episode import Episode
 from reapipe.episodes.task import Task
+from reapipe.jsontext import Json
 from reapipe.training.prompt import SYSTEM_PROMPT
 
+_ANY_TYPE = ("string", "number", "boolean", "array", "object")
 _SCORE = "reapipe:score"
 """Where a sample's store holds its episode's score. The log keeps the store, so `inspect score` works on it later."""
 
@@ -88,10 +91,33 @@ def _tool(episode: Episode, spec: ToolSpec) -> Tool:
             raise ToolError(result.text)
         return result.text
 
-    parameters = ToolParams.model_validate(spec.input_schema)
-    for name, parameter in parameters.properties.items():
-        parameter.description = parameter.description or name
+    arguments = {name: _argument(schema) for name, schema in spec.input_schema["properties"].items()}
+    parameters = ToolParams.model_validate(spec.input_schema | {"properties": arguments, "additionalProperties": True})
     return ToolDef(call, spec.name, spec.description, parameters, parallel=False, max_output=0).as_tool()
+
+
+def _argument(schema: dict[str, Json]) -> dict[str, Json]:
+    """Inspect refuses a call that breaks a schema, where the copy would answer it. So an argument takes any type."""
+    return {"type": list(dict.fromkeys([*_types(schema), *_ANY_TYPE])), "items": {}} | _in_words(schema)
+
+
+def _in_words(schema: dict[str, Json], *notes: str) -> dict[str, Json]:
+    """The same members and items, with their types, choices and `required` told of and not enforced."""
+    told: dict[str, Json] = {}
+    facts = [" or ".join(_types(schema)), *notes]
+    for variant in schema.get("anyOf", [schema]):
+        if "enum" in variant:
+            facts.append("one of " + ", ".join(map(json.dumps, variant["enum"])))
+        if "items" in variant:
+            told["items"] = _in_words(variant["items"])
+        for name, member in variant.get("properties", {}).items():
+            needed = ["required"] * (name in variant.get("required", ()))
+            told.setdefault("properties", {})[name] = _in_words(member, *needed)
+    return told | {"description": "; ".join(filter(None, [*facts, schema.get("description")]))}
+
+
+def _types(schema: dict[str, Json]) -> list[str]:
+    return [variant["type"] for variant in schema.get("anyOf", [schema]) if "type" in variant]
 
 
 def _keep_score(episode: Episode) -> None:

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.exams import programs_of
+from tests.support.episodes import REPO
+from tests.support.exams import offers_in, programs_of
 from tests.support.model_server import calling, model_server, saying, solving, turn_of
 from tests.support.processes import run
 
@@ -39,6 +40,28 @@ def test_each_sample_and_epoch_has_its_own_episode_and_reward(inspect_eval, gite
     offered = {tool["function"]["name"]: tool["function"] for tool in server.requests[0]["tools"]}
     for tool in gitea_exam.environment.start(task=tasks[0]).tools:
         assert offered[tool.name]["parameters"]["properties"].keys() == tool.input_schema["properties"].keys()
+
+
+def test_a_call_that_the_copy_takes_gets_through_whatever_the_schema_advises(inspect_eval, gitea_exam):
+    calls = [
+        ("patch_repos_issues_by_owner_repo_number", REPO | {"number": 1, "body": {"state": "frozen"}}),
+        ("get_repos_labels_by_owner_repo", REPO | {"q": "bug", "limit": 5}),
+        ("post_repos_issues_by_owner_repo", REPO | {"body": {}}),
+    ]
+    with model_server(lambda request: saying("Done.") if turn_of(request) else calling(*calls)) as server:
+        inspect_eval(gitea_exam, server, "--limit=1")
+    answers = [message["content"] for message in server.requests[-1]["messages"] if message["role"] == "tool"]
+    episode = gitea_exam.environment.start(task=gitea_exam.tasks[0])
+    assert answers == [episode.call(*call).text for call in calls]
+    shown = json.dumps(server.requests[0]["tools"])
+    assert r"one of \"open\", \"closed\"" in shown and "string; required" in shown
+
+
+def test_a_task_offers_only_its_own_tools(inspect_eval, narrow_exam):
+    with model_server(solving(narrow_exam.tasks)) as server:
+        log = inspect_eval(narrow_exam, server)
+    assert offers_in(server.requests) == narrow_exam.offers
+    assert log["results"]["scores"][0]["metrics"]["mean"]["value"] == 1
 
 
 def test_a_model_that_never_makes_a_valid_call_is_stopped(inspect_eval, shop_exam):

@@ -4,6 +4,7 @@ import json
 import os
 import socket
 import subprocess
+from contextlib import contextmanager
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -23,21 +24,41 @@ QUIET = {"GRADIO_ANALYTICS_ENABLED": "False", "HF_HUB_DISABLE_TELEMETRY": "1", "
 TOKEN = "let-me-in"
 
 
-@pytest.fixture(scope="module")
-def servers(gitea_exam):
+@contextmanager
+def serving_both(exam, option):
     python, port = programs_of("OPENENV_VENV") / "python", free_port()
-    with serving(gitea_exam.bundle, "--admin-token", TOKEN, "--answers", "plain") as ours:
-        command = [python, "-m", "reapipe.training.adapters.openenv", ours.url, f"--count={len(gitea_exam.tasks)}"]
+    with serving(exam.bundle, "--admin-token", TOKEN, "--answers", "plain") as ours:
+        command = [python, "-m", "reapipe.training.adapters.openenv", ours.url, option]
         env = QUIET | {"REAPIPE_ADMIN_TOKEN": TOKEN}
         with listening([*command, f"--port={port}"], port, env=env, ready="/health") as theirs:
             yield SimpleNamespace(python=python, command=command, ours=ours.url, theirs=theirs)
 
 
+@pytest.fixture(scope="module")
+def servers(gitea_exam):
+    with serving_both(gitea_exam, f"--count={len(gitea_exam.tasks)}") as both:
+        yield both
+
+
+def play(servers, plays):
+    client = Path(__file__).with_name("programs") / "openenv_client.py"
+    return json.loads(run(servers.python, client, servers.theirs, json.dumps(plays), env=QUIET).splitlines()[0])
+
+
+def test_a_session_lists_all_tools_until_its_task_leaves_some_out(narrow_exam):
+    with serving_both(narrow_exam, f"--tasks={narrow_exam.file}") as servers:
+        played = play(servers, [(task.id, [("get_items", {})]) for task in narrow_exam.tasks])
+    assert played["tools"] == [*(tool.name for tool in narrow_exam.environment.tools), "submit_answer"]
+    assert {
+        (one["opening"]["instruction"], frozenset(one["tools"])) for one in played["episodes"]
+    } == narrow_exam.offers
+    assert {one["steps"][0]["observation"]["error"]["error_type"] for one in played["episodes"]} == {"tool_not_found"}
+
+
 def test_sessions_are_separate_episodes_that_pay_once_at_their_end(servers, gitea_exam):
     tasks, submit = gitea_exam.tasks, ("submit_answer", {})
     plays = [(task.id, [*reference_calls(task), submit]) for task in tasks] + [(tasks[0].id, [("fly", {}), submit])]
-    client = Path(__file__).with_name("programs") / "openenv_client.py"
-    played = json.loads(run(servers.python, client, servers.theirs, json.dumps(plays), env=QUIET).splitlines()[0])
+    played = play(servers, plays)
     assert played["tools"] == [tool.name for tool in gitea_exam.environment.start(task=tasks[0]).tools]
     *solved, idle = played["episodes"]
     for task, episode in zip(tasks, solved, strict=True):

@@ -11,8 +11,10 @@ from openenv.core.mcp_client import MCPToolClient
 async def play(url, task_id, calls):
     async with GenericEnvClient(url) as client:
         opening = await client.reset(task_id=task_id)
+        listed = await client.step({"type": "list_tools"})
         steps = [await client.step({"type": "call_tool", "tool_name": n, "arguments": a}) for n, a in calls]
-    return {"opening": opening.observation, "steps": [vars(step) for step in steps]}
+    tools = [tool["name"] for tool in listed.observation["tools"]]
+    return {"opening": opening.observation, "tools": tools, "steps": [vars(step) for step in steps]}
 
 
 async def main(url, plays):
