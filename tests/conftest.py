@@ -11,7 +11,7 @@ from hypothesis import settings
 pytest_plugins = ["tests.support.exams"]
 
 SETTINGS = {
-    *("ENVIRONMENT_NAME", "MCP_HOST", "MCP_PORT"),
+    *("ENVIRONMENT_NAME", "MCP_HOST", "MCP_PORT", "REAPIPE_ALL_ARGUMENTS"),
     *("REAPIPE_ADMIN_TOKEN", "REAPIPE_ALLOW_RULES", "REAPIPE_CACHE", "REAPIPE_DEBUG", "REAPIPE_LOG_LEVEL"),
 }
 COMPILED_RULES = Path(tempfile.gettempdir()) / f"reapipe-tests-rules-{getpass.getuser()}"

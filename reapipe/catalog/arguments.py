@@ -1,6 +1,7 @@
-"""A tool's arguments: their portable names, their schema, and the request that they stand for."""
+"""A tool's arguments: their portable names, and the request that they stand for."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Container, Iterable, Mapping, Sequence
 from itertools import chain, count
 from types import MappingProxyType
@@ -9,27 +10,25 @@ from urllib.parse import unquote
 
 from reapipe.catalog import bodies
 from reapipe.catalog.bodies import parsed
-from reapipe.catalog.declared import UNRECORDED, names_within, with_declared
-from reapipe.catalog.samples import json_type, quoted, sample
+from reapipe.catalog.declared import names_within
+from reapipe.catalog.samples import quoted
 from reapipe.jsontext import Json
 from reapipe.model.exchange import Body, Record, Request
 from reapipe.model.members import Member
 from reapipe.model.routing import Match, path_filler, path_values
 from reapipe.model.tools import Tool
-from reapipe.model.values import as_list, write_pointer
 from reapipe.model.values import text as as_text
-from reapipe.wire.dialect import without
+from reapipe.model.values import write_pointer
 
 Place = Literal["path", "query", "header", "body", "member", "result"]
 """Where an argument goes. A `member` is part of the body of a GraphQL or JSON-RPC call."""
 
 SAFE_METHODS = frozenset({"GET", "HEAD", "OPTIONS", "TRACE"})
-_SCALARS = ["string", "number", "boolean"]
 _NO_BODY = Body()
 
 
 class InvalidArguments(ValueError):
-    """Arguments that the tool's schema does not allow."""
+    """Arguments that stand for no request."""
 
 
 class Argument(NamedTuple):
@@ -68,18 +67,24 @@ class Signature:
         recorded = [record.request for record in records]
         accepted = [record.request for record in records if record.response.status < 400] or recorded
         sent = _bodies(accepted) or _bodies(recorded)
-        examples = [body.value for body in sent] + [bodies.example_at(*member) for member in members.items()]
-        self._usual = sent[0] if sent else Body("json", None, "application/json")
+        self.bodies = [body.value for body in sent]
+        self.takes_body = not recorded or any(request.body.kind != "empty" for request in recorded)
+        self.repeated = {key for request in accepted for key in _repeated_keys(request)}
+        """The query parameters that a call sent more than once."""
+        examples = self.bodies + [bodies.example_at(*member) for member in members.items()]
+        self.usual_body = sent[0] if sent else Body("json", None, "application/json")
         self._text_fields = bodies.text_fields(sent) if checks_types else set()
         self._envelope = _envelope(tool, examples)
         self._usual_headers = _usual_headers(recorded, chosen_headers)
         known = [*_line_arguments(tool, recorded, accepted, learned), *_body_arguments(tool, examples)]
         known += [Argument("header", key) for key in sorted(chosen_headers) if not records]
         queries = {*tool.ignored, *(key for place, key, _ in known if place == "query")}
-        self._declared = declared
-        self._unrecorded = [Argument("query", key) for key in names_within(declared, "/query") if key not in queries]
-        self._arguments = _named([*known, Argument("result", "select"), *self._unrecorded], tool)
-        self._names = {(argument.place, argument.key): name for name, argument in self._arguments.items()}
+        self.declared = declared
+        unrecorded = [Argument("query", key) for key in names_within(declared, "/query") if key not in queries]
+        self.by_name = _named([*known, Argument("result", "select"), *unrecorded], tool)
+        self.lost = _locked_names(tool).keys() - {(place, key) for place, key, _ in known} - {("result", "select")}
+        """The places and keys of the arguments that only a lock keeps."""
+        self._names = {(argument.place, argument.key): name for name, argument in self.by_name.items()}
         self._path_keys = {self._names["path", parameter.name]: parameter.name for parameter in tool.parameters}
         self._long_integers = examples if bodies.holds_long_integers(examples) else ()
         self.select = self._names["result", "select"]
@@ -94,17 +99,6 @@ class Signature:
     def query_keys(self) -> list[str]:
         return [key for place, key in self._names if place == "query"]
 
-    def schema(self) -> dict[str, Json]:
-        """Only the path is enforced here. Whatever else is declared is for the application to insist on."""
-        properties, required = {}, list(self._path_keys)
-        for name, argument in self._arguments.items():
-            member = self._declared.get(argument.pointer, Member())
-            if not member.read_only or name in self._path_keys:
-                properties[name] = self._declared_schema(name, argument)
-                required += [name] * (member.required and name not in self._path_keys)
-        listed = {"required": required} if required else {}
-        return {"type": "object", "properties": properties, **listed, "additionalProperties": False}
-
     def request(self, arguments: Mapping[str, Json]) -> tuple[Request, Match]:
         """The request that these arguments make, or raise InvalidArguments. A null argument is an absent one."""
         path: dict[str, str] = {}
@@ -115,9 +109,9 @@ class Signature:
             if name in self._path_keys and type(value) is str and "%" not in value:
                 path[self._path_keys[name]] = value
                 continue
-            if name not in self._arguments:
-                raise InvalidArguments(f"There is no argument {quoted(name)}. It takes: {', '.join(self._arguments)}.")
-            place, key, examples = self._arguments[name]
+            if name not in self.by_name:
+                raise InvalidArguments(f"There is no argument {quoted(name)}. It takes: {', '.join(self.by_name)}.")
+            place, key, examples = self.by_name[name]
             if value is None and not (place == "query" and "null" in examples):
                 continue
             if place == "path":
@@ -136,7 +130,7 @@ class Signature:
         if self._long_integers:
             content = bodies.with_long_integers(content, self._long_integers)
         try:
-            body = _NO_BODY if content is None else bodies.body_like(self._usual, content, self._text_fields)
+            body = _NO_BODY if content is None else bodies.body_like(self.usual_body, content, self._text_fields)
         except bodies.InvalidBody as error:
             raise InvalidArguments(str(error)) from None
         tool, sent = self.tool, tuple(headers.items())
@@ -150,7 +144,7 @@ class Signature:
             if key not in self.tool.ignored:
                 query.setdefault(key, []).append(value)
         for key, values in query.items():
-            name = self._names.get(("query", key), f"query_{key}" if key in self._arguments else key)
+            name = self._names.get(("query", key), f"query_{key}" if key in self.by_name else key)
             arguments[name] = values if len(values) > 1 else values[0]
         content = request.body.value
         sent: list[tuple[Place, str, Json]] = [("header", key, value) for key, value in request.headers]
@@ -162,43 +156,13 @@ class Signature:
                 arguments[self._names[place, key]] = value
         return arguments
 
-    def _declared_schema(self, name: str, argument: Argument) -> dict[str, Json]:
-        schema = self._schema(name, argument)
-        if not self._declared:
-            return schema
-        is_spelt = argument.place not in ("body", "member") or self._usual.kind != "json"
-        shown = with_declared(schema, self._declared, argument.pointer, argument.examples, is_spelt=is_spelt)
-        return shown if "array" in as_list(shown["type"]) else without(shown, "items")
-
-    def _schema(self, name: str, argument: Argument) -> dict[str, Json]:
-        place, key, examples = argument
-        if place == "result":
-            return {"type": "string", "description": "JSON pointer to the part of the answer to return."}
-        if place in ("body", "member"):
-            return self._body_schema(argument)
-        label = {"path": "Path parameter", "query": "Query parameter", "header": "Request header"}[place]
-        label += f" {quoted(key, 100)}" if key != name else ""
-        label += f"; {UNRECORDED}" * (argument in self._unrecorded)
-        description = f"{label}; recorded: {sample(examples)}" if examples else label
-        if place != "query":
-            return {"type": _SCALARS, "description": description}
-        if _carries_json(examples):
-            return {"type": [*_SCALARS, "array", "object"], "items": {}, "description": f"{description}. Holds JSON."}
-        return {"type": [*_SCALARS, "array"], "items": {"type": _SCALARS}, "description": description}
-
-    def _body_schema(self, argument: Argument) -> dict[str, Json]:
-        kinds = {"json": "JSON", "text": "text", "binary": "base64 of the bytes"}
-        label = kinds.get(self._usual.kind, "form fields")
-        label = f"Request body, as {label}" if argument.place == "body" else f"The call's {quoted(argument.key)}"
-        schema = bodies.body_schema(self._usual, argument.examples)
-        description = f"{label}; recorded: {schema['description'] or 'none'}"
-        recorded = [json_type(example) for example in argument.examples if example is not None]
-        types = list(dict.fromkeys([*recorded, "object", "array", "string"]))
-        return {"type": types, "items": {}, **schema, "description": description}
-
 
 def _bodies(requests: Sequence[Request]) -> list[Body]:
     return [request.body for request in requests if request.body.kind not in ("empty", "unknown")]
+
+
+def _repeated_keys(request: Request) -> list[str]:
+    return [key for key, times in Counter(key for key, _ in request.query).items() if times > 1]
 
 
 def _line_arguments(
@@ -300,10 +264,6 @@ def _scalar(name: str, value: Json) -> str:
 def _segment(text: str, recorded: Sequence[str]) -> str:
     """A path value is taken literally, unless it is a recorded one with its percent-encoding left on."""
     return unquote(text) if "%" in text and text not in recorded and unquote(text) in recorded else text
-
-
-def _carries_json(recorded: Sequence[str]) -> bool:
-    return any(parsed(text) is not text for text in recorded)
 
 
 def _query_values(value: Json, recorded: Sequence[str]) -> list[str]:

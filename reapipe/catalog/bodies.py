@@ -1,7 +1,7 @@
-"""Describe a request body from examples of it, and turn an argument back into one.
+"""Turn an argument into a request body like the recorded ones.
 
-The schemas name members but constrain nothing: a wrong body is the application's to refuse, in its own words. Only what
-cannot be sent at all is refused here, such as a number for a file.
+A wrong body is the application's to refuse, in its own words. Only what cannot be sent at all is refused here, such as
+a number for a file.
 """
 
 import base64
@@ -9,7 +9,7 @@ import re
 from collections.abc import Container, Sequence
 
 from reapipe import jsontext
-from reapipe.catalog.samples import json_type, quoted, sample
+from reapipe.catalog.samples import quoted
 from reapipe.jsontext import Json
 from reapipe.model import files
 from reapipe.model.exchange import Body
@@ -19,40 +19,13 @@ from reapipe.model.values import text as as_text
 
 PORTABLE_NAME = re.compile(r"[A-Za-z0-9_.-]{1,64}")
 _LEVELS = 6
-_MEMBERS = 100
 _LARGEST_EXACT_DOUBLE = 2**53
 _LONG_INTEGER = re.compile(r"-?[1-9]\d{15,40}")
 _LONG_DECIMAL = re.compile(r"-?(0|[1-9]\d{0,40})\.\d{1,80}")
-_FILE_SCHEMA = {
-    "description": "a file, as an object",
-    "properties": {
-        "filename": {"description": "string"},
-        "content": {"description": 'string: the text, or "data:;base64," and the base64 of the bytes'},
-        "media_type": {"description": "string; by default, that of the name's extension"},
-    },
-}
 
 
 class InvalidBody(ValueError):
     """An argument that stands for no body of the tool's kind."""
-
-
-def outline_schema(examples: Sequence[Json], levels: int = _LEVELS) -> dict[str, Json]:
-    """A schema that any value passes, and that tells of the examples' types, members and items."""
-    description = " or ".join(dict.fromkeys(map(json_type, examples)))
-    if scalars := [value for value in examples if isinstance(value, str | int | float) and value != ""]:
-        description += f", such as {sample(scalars[:1], 320)}"
-    if any(map(_is_long, examples)):
-        description += "; its digits may be sent as a string"
-    schema: dict[str, Json] = {"description": description}
-    if levels and (members := members_of(examples)):
-        named = [name for name in members if PORTABLE_NAME.fullmatch(name)][:_MEMBERS]
-        schema["properties"] = {name: outline_schema(members[name], levels - 1) for name in named}
-        if others := [name for name in members if name not in schema["properties"]]:
-            schema["description"] += f", also with members {sample(others, 400)}"
-    if levels and (items := items_of(examples)):
-        schema["items"] = outline_schema(items, levels - 1)
-    return schema
 
 
 def members_of(examples: Sequence[Json]) -> dict[str, list[Json]]:
@@ -74,7 +47,7 @@ def example_at(pointer: str, value: Json) -> Json:
 
 def holds_long_integers(examples: Sequence[Json], levels: int = _LEVELS) -> bool:
     inner = [*items_of(examples), *(value for values in members_of(examples).values() for value in values)]
-    return any(map(_is_long, examples)) or bool(levels and inner and holds_long_integers(inner, levels - 1))
+    return any(map(is_long, examples)) or bool(levels and inner and holds_long_integers(inner, levels - 1))
 
 
 def with_long_integers(value: Json, examples: Sequence[Json]) -> Json:
@@ -83,24 +56,12 @@ def with_long_integers(value: Json, examples: Sequence[Json]) -> Json:
         return {name: with_long_integers(member, members.get(name, ())) for name, member in value.items()}
     if isinstance(value, list) and (items := items_of(examples)):
         return [with_long_integers(item, items) for item in value]
-    if isinstance(value, str) and any(map(_is_long, examples)):
+    if isinstance(value, str) and any(map(is_long, examples)):
         if _LONG_INTEGER.fullmatch(value):
             return int(value)
         if _LONG_DECIMAL.fullmatch(value) and any(isinstance(example, float) for example in examples):
             return jsontext.decimal(value)
     return value
-
-
-def body_schema(usual: Body, examples: Sequence[Json]) -> dict[str, Json]:
-    """The outline of a whole body. It says how to send a file, whatever the recorder kept of one."""
-    if usual.media_type == files.AS_JSON:
-        return _FILE_SCHEMA
-    schema = outline_schema(examples)
-    for name, values in members_of(examples).items() if usual.kind == "multipart" else ():
-        if name in schema["properties"] and any(files.is_file(item) for value in values for item in as_list(value)):
-            several = {"description": "a file, or an array of files", "items": _FILE_SCHEMA}
-            schema["properties"][name] = _FILE_SCHEMA | (several if items_of(values) else {})
-    return schema
 
 
 def text_fields(recorded: Sequence[Body]) -> set[str]:
@@ -145,6 +106,10 @@ def parsed(text: str) -> Json:
         return jsontext.loads(text.encode()) if text.lstrip().startswith(("{", "[")) else text
     except (ValueError, RecursionError):
         return text
+
+
+def carries_json(texts: Sequence[str]) -> bool:
+    return any(parsed(text) is not text for text in texts)
 
 
 def _strict_base64(given: str) -> str:
@@ -207,5 +172,5 @@ def items_of(examples: Sequence[Json]) -> list[Json]:
     return [item for example in examples if isinstance(example, list) for item in example]
 
 
-def _is_long(value: Json) -> bool:
+def is_long(value: Json) -> bool:
     return isinstance(value, jsontext.LongDecimal) or (isinstance(value, int) and abs(value) >= _LARGEST_EXACT_DOUBLE)

@@ -1,7 +1,7 @@
 """The tools of one environment."""
 
 import copy
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from difflib import get_close_matches
 from functools import lru_cache, partial
 from typing import Self
@@ -13,11 +13,13 @@ from reapipe.catalog.admission import Admission
 from reapipe.catalog.arguments import InvalidArguments, Signature
 from reapipe.catalog.declared import doubting, merged
 from reapipe.catalog.descriptions import annotate, describe
+from reapipe.catalog.findings import Findings, findings_of
 from reapipe.catalog.former import FormerTools
 from reapipe.catalog.parameters import Parameters
 from reapipe.catalog.portable import encode
 from reapipe.catalog.results import MAX_RESULT_BYTES, Answers, Presenter, Result, failure
 from reapipe.catalog.samples import quoted
+from reapipe.catalog.schemas import input_schema
 from reapipe.engine.environment import Environment, Episode
 from reapipe.engine.state import State
 from reapipe.jsontext import Json
@@ -94,21 +96,12 @@ class Catalog:
         self.admission = Admission(self.api, environment, self._router, include, exclude)
         self._signatures = {tool.name: self._signature_of(tool) for tool in self.admission.tools}
         self._documented = {tool.name: self._stated(tool) for tool in self.admission.tools if tool.declared}
-        specs = []
-        for tool in self.admission.tools:
-            coverage, schema = self.coverage(tool.name), self._signatures[tool.name].schema()
-            description = describe(tool, self._records_of(tool), coverage)
-            specs.append(ToolSpec(tool.name, description, schema, annotate(tool, coverage)))
         self.former = FormerTools(self.api, self.admission, self._signature_of)
-        for name in filter(
-            self.former.__contains__, dict.fromkeys([*self.api.former_listed, *self.admission.stand_ins])
-        ):
+        listed = dict.fromkeys([*self.api.former_listed, *self.admission.stand_ins])
+        self._former_listed = [name for name in listed if name in self.former]
+        for name in self._former_listed:
             self._uses[name] = tuple(use for tool in self.former.successors[name] for use in self._uses[tool.name])
-            signature = self.former.signature(name)
-            tool, coverage = signature.tool, self.coverage(name)
-            description = describe(tool, self.former.records(name), coverage)
-            specs.append(ToolSpec(name, description, signature.schema(), annotate(tool, coverage)))
-        self.tools = tuple(specs)
+        self.tools = specs = tuple(self._specs(all_arguments=False))
         self._narrowings = lru_cache(_NARROWINGS_KEPT)(self._narrow)
         size = len(encode([spec.listing() | {"annotations": spec.annotations} for spec in specs]))
         if size > MAX_CATALOG_BYTES:
@@ -139,9 +132,13 @@ class Catalog:
         """What the application's document and the user's schema say of a tool's requests."""
         return merged(tool, self.plain_operation(tool))
 
-    def presented(self, *, answers: Answers = "full", limit: int = MAX_RESULT_BYTES) -> Self:
-        """The same tools, with their results shown another way."""
+    def presented(
+        self, *, answers: Answers = "full", limit: int = MAX_RESULT_BYTES, all_arguments: bool = False
+    ) -> Self:
+        """The same tools, shown another way. `all_arguments` is for a gateway that drops those it is not shown."""
         catalog = self._copy()
+        if all_arguments:
+            catalog.tools = tuple(self._specs(all_arguments=True))
         catalog.presenter = replace(self.presenter, answers=answers, limit=limit)
         return catalog
 
@@ -150,7 +147,7 @@ class Catalog:
         return self._narrowings(tuple(names))
 
     def call(self, episode: Episode, name: str, arguments: Mapping[str, Json] | None = None) -> Result:
-        """Check a call against its tool's schema, and answer it in this episode."""
+        """Make a request of a call's arguments, and answer it in this episode."""
         is_former = name in self.former
         if (signature := self._signatures.get(name) or (self.former.signature(name) if is_former else None)) is None:
             return failure("unknown-tool", self._absence(name))
@@ -210,6 +207,20 @@ class Catalog:
     def successor(self, name: str, arguments: Mapping[str, Json]) -> tuple[str, dict[str, Json]] | None:
         """The call that takes the place of a former tool's, if there is just one."""
         return self.arguments(call) if (call := self.former.call_of(name, arguments)) else None
+
+    def _specs(self, *, all_arguments: bool) -> Iterator[ToolSpec]:
+        """A former tool is listed for callers that knew it, so it names all that they may send."""
+        for signature in self._signatures.values():
+            operation = self.plain_operation(signature.tool)
+            findings = findings_of(operation, is_documented=bool(signature.tool.declared)) if operation else Findings()
+            yield self._spec(signature, findings, all_arguments=all_arguments)
+        for name in self._former_listed:
+            yield self._spec(self.former.signature(name), Findings(), all_arguments=True)
+
+    def _spec(self, signature: Signature, findings: Findings, *, all_arguments: bool) -> ToolSpec:
+        tool, coverage = signature.tool, self.coverage(signature.tool.name)
+        schema = input_schema(signature, coverage, findings, all_arguments=all_arguments)
+        return ToolSpec(tool.name, describe(tool, coverage), schema, annotate(tool, coverage))
 
     def _copy(self) -> Self:
         catalog = copy.copy(self)

@@ -49,6 +49,11 @@ class _Cancelled(KeyboardInterrupt):
     help="plain shows only what the application sent, and moves provenance to _meta.",
 )
 @click.option(
+    "--all-arguments",
+    is_flag=True,
+    help="Also list unrecorded arguments, for a gateway that drops unlisted ones. So does REAPIPE_ALL_ARGUMENTS=1.",
+)
+@click.option(
     "--max-result-bytes",
     type=click.IntRange(min=1024),
     default=MAX_RESULT_BYTES,

@@ -26,6 +26,8 @@ from reapipe.model.answer import Answer, refusal
 from reapipe.model.exchange import Request
 from reapipe.refusal import Refusal
 
+_SCALARS = [{"type": "string"}, {"type": "number"}, {"type": "boolean"}]
+
 SUBMIT = ToolSpec(
     "submit_answer",
     "Finish the task. If it asks a question, give the exact value as `answer`, with no other words; if it only asks "
@@ -34,12 +36,10 @@ SUBMIT = ToolSpec(
         "type": "object",
         "properties": {
             "answer": {
-                "type": ["string", "number", "boolean", "array"],
-                "items": {"type": ["string", "number", "boolean"]},
+                "anyOf": [*_SCALARS, {"type": "array", "items": {"anyOf": _SCALARS}}],
                 "description": "The value that the task asks for.",
             }
         },
-        "additionalProperties": False,
     },
     {"readOnlyHint": False, "destructiveHint": False, "idempotentHint": False, "openWorldHint": False},
 )

@@ -69,6 +69,8 @@ CATEGORIES = _exactly("type kind object status state action event view mode form
 """A member that says what sort of thing a row is, and not which."""
 ENUMERATIONS = _exactly("format kind level mode role stage state status type visibility")
 """A column that takes one of a few fixed values."""
+STAGES = _exactly("stage state status visibility")
+"""One of those, with so few values that a table's rows show them all."""
 VOCABULARIES = _stems(
     "status state type kind role permission priority severity currency country language locale timezone plan unit"
 )

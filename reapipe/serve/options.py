@@ -26,6 +26,8 @@ class Options(Struct, frozen=True, kw_only=True):
     strict: bool = False
     """Whether to refuse each call that would be doubted."""
     answers: Answers = "full"
+    all_arguments: bool = False
+    """Whether schemas also name the arguments that tools take on no evidence."""
     max_result_bytes: int = MAX_RESULT_BYTES
     allow_hosts: tuple[str, ...] = ()
     allow_origins: tuple[str, ...] = ()
@@ -66,6 +68,7 @@ class Options(Struct, frozen=True, kw_only=True):
             name=self.name or setting("ENVIRONMENT_NAME", "") or None,
             allow_hosts=self.allow_hosts or _words(variables.get("REAPIPE_ALLOW_HOSTS", "")),
             allow_origins=self.allow_origins or _words(variables.get("REAPIPE_ALLOW_ORIGINS", "")),
+            all_arguments=self.all_arguments or variables.get("REAPIPE_ALL_ARGUMENTS") == "1",
             log_level=level,
             admin_token=token,
         )

@@ -71,7 +71,9 @@ def _as_chosen(environments: Sequence[Served], options: Options) -> list[Served]
 
 
 def _with_options(served: Served, options: Options) -> Served:
-    catalog = served.catalog.presented(answers=options.answers, limit=options.max_result_bytes)
+    catalog = served.catalog.presented(
+        answers=options.answers, limit=options.max_result_bytes, all_arguments=options.all_arguments
+    )
     return replace(served, name=options.name or served.name, catalog=catalog).with_strict(options.strict)
 
 

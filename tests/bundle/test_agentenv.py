@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import sys
 from contextlib import contextmanager
@@ -193,6 +194,16 @@ def test_arguments_that_the_gateway_would_drop_or_parse_still_arrive(through_gat
     calls = [served.catalog.arguments(record.request) for record in served.environment.recordings.by_ordinal.values()]
     results = through_gateway(tmp_path / "bundle", *calls)["results"]
     assert [result["body"] for result in results] == [[f"answer {n}"] for n in range(len(queries))]
+
+
+def test_with_the_settings_of_the_image_an_unrecorded_filter_arrives_too(through_gateway, tmp_path, monkeypatch):
+    run(*REAPIPE, "build", capture_of("gitea"), tmp_path / "bundle", "--name", "gitea")
+    for instruction, settings in instructions((tmp_path / "bundle/envs/gitea/Dockerfile").read_text()):
+        for name, value in re.findall(r"(REAPIPE_\w+)=(\S+)", settings) if instruction == "ENV" else ():
+            monkeypatch.setenv(name, value)
+    call = ("get_repos_labels_by_owner_repo", {"owner": "mara", "repo": "storefront", "q": "bug"})
+    (result,) = through_gateway(tmp_path / "bundle", call)["results"]
+    assert [label["name"] for label in result["body"]] == ["bug"]
 
 
 def test_a_task_and_its_reward_pass_through_the_gateway(programs, gateway_to, task_bundle, shop_exam):

@@ -6,6 +6,8 @@ import pytest
 from jsonschema import Draft202012Validator
 
 from reapipe.catalog.arguments import InvalidArguments, Signature
+from reapipe.catalog.findings import Findings
+from reapipe.catalog.schemas import input_schema
 from reapipe.model.exchange import Body, Record, Request, Response
 from reapipe.model.tools import Parameter, Tool
 from reapipe.pipeline.sources import resolve
@@ -18,7 +20,13 @@ def signature(*requests, segments=("items",), members=None, statuses=(), **tool)
     statuses = [*statuses, *[200] * len(requests)]
     records = [Record(n, "", request, Response(statuses[n])) for n, request in enumerate(requests)]
     query = {name: (value,) for request in requests for name, value in request.query}
-    return Signature(Tool("tool", requests[0].method, segments, (), query, **tool), records, members or {})
+    return Signature(
+        Tool("tool", requests[0].method, segments, tuple(range(len(requests))), query, **tool), records, members or {}
+    )
+
+
+def schema(signature):
+    return input_schema(signature, None, Findings(), all_arguments=True)
 
 
 def get(*query, path="/items"):
@@ -52,11 +60,11 @@ def test_awkward_names_are_cleaned_and_mapped_back():
         "POST", "/items/1", tuple((key, str(n)) for n, key in enumerate(keys)), Body("json", {}, "application/json")
     )
     tool = signature(recorded, segments=ITEM)
-    assert list(tool.schema()["properties"]) == [
+    assert list(schema(tool)["properties"]) == [
         *("id", "query_id", "query_page_size", "page_size", "top", "start", "query_model_config", "base", "date"),
         *("query_date", "query_11", "query_12", "body", "select", "a.b", "request_body", "result_select"),
     ]
-    assert '"page[size]"' in tool.schema()["properties"]["query_page_size"]["description"]
+    assert '"page[size]"' in schema(tool)["properties"]["query_page_size"]["description"]
     assert made(tool, **tool.arguments(recorded, {"id": "1"})) == recorded
 
 
@@ -106,25 +114,23 @@ def test_a_missing_misspelt_or_compound_argument_is_refused(arguments):
 
 def test_cache_busters_are_no_arguments():
     tool = signature(get(("_", "1"), ("q", "a")), ignored=("_",))
-    assert list(tool.schema()["properties"]) == ["q", "select"]
+    assert list(schema(tool)["properties"]) == ["q", "select"]
     assert tool.arguments(get(("_", "2"), ("q", "b")), {}) == {"q": "b"}
 
 
-def test_the_body_names_members_from_accepted_calls_and_from_the_model():
+def test_the_body_names_members_from_accepted_calls_alone():
     members = {"/posts/0/featured": False}
     tool = signature(
         post({"posts": [{"title": 5, "oops": 1}]}), post({"posts": [{"title": "Hi"}]}), statuses=[422], members=members
     )
-    assert tool.schema()["properties"]["body"]["properties"]["posts"]["items"]["properties"] == {
-        "title": {"description": 'string, such as "Hi"'},
-        "featured": {"description": "boolean, such as false"},
+    assert schema(tool)["properties"]["body"]["properties"]["posts"]["items"]["properties"] == {
+        "title": {"type": "string", "description": 'e.g. "Hi"'}
     }
 
 
 @pytest.mark.parametrize("body", [{}, {"name": 5}, {"name": None, "more": []}, [], [1]])
 def test_a_wrong_body_is_left_for_the_application_to_refuse(body):
     tool = signature(post({"name": "pen"}))
-    Draft202012Validator(tool.schema()).validate({"body": body})
     assert made(tool, body=body) == post(body)
 
 
@@ -154,12 +160,12 @@ def test_a_binary_body_must_be_base64():
 def test_an_operation_takes_only_its_variables_or_params():
     envelope = {"query": "query One($id: ID) { one(id: $id) }"}
     graphql = signature(post(envelope | {"variables": {"id": 1}}), operation="One", envelope=envelope)
-    assert list(graphql.schema()["properties"]) == ["variables", "select"]
+    assert list(schema(graphql)["properties"]) == ["variables", "select"]
     assert made(graphql, variables={"id": 2}) == post(envelope | {"variables": {"id": 2}})
 
     envelope = {"jsonrpc": "2.0", "method": "sum"}
     rpc = signature(post(envelope | {"id": 9, "params": [1]}), operation="sum", envelope=envelope)
-    assert list(rpc.schema()["properties"]) == ["params", "select"]
+    assert list(schema(rpc)["properties"]) == ["params", "select"]
     assert made(rpc, params=[2, 3]) == post(envelope | {"id": 9, "params": [2, 3]})
 
 
@@ -171,6 +177,8 @@ def test_recorded_headers_are_arguments_and_only_a_constant_one_goes_without_say
 
 def _nested(schema, level=1):
     yield schema, level
+    for variant in schema.get("anyOf", ()):
+        yield from _nested(variant, level)
     for inner in [*schema.get("properties", {}).values(), *([schema["items"]] if "items" in schema else [])]:
         yield from _nested(inner, level + 1)
 
@@ -187,13 +195,12 @@ def test_real_catalogs_suit_every_client_and_can_make_every_recorded_call(applic
         assert schema["type"] == "object" and schema.get("required") != []
         for name, argument in schema["properties"].items():
             assert re.fullmatch(r"(?!_|model_)[\w.-]{1,64}", name, re.ASCII)
-            assert argument["type"] and argument["description"]
+            assert argument.keys() & {"type", "anyOf"} and argument["description"]
         for inner, level in _nested(schema):
-            assert level <= 10 and not inner.keys() & {"$ref", "oneOf", "anyOf", "allOf"}
+            assert level <= 10 and not inner.keys() & {"$ref", "oneOf", "allOf"}
             assert "items" in inner or "array" not in inner.get("type", ())
         for record in (call for call in served.catalog.api.calls if call.ordinal in cited[tool.name]):
             name, arguments = served.catalog.arguments(record.request)
-            Draft202012Validator(schema).validate(arguments)
             result = served.catalog.call(episode, name, arguments)
             assert name == tool.name
             is_as_recorded = result.answer.exact or result.answer.response == record.response

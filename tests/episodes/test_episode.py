@@ -135,12 +135,14 @@ def test_an_episode_that_outgrows_its_limit_ends_until_it_is_reset(log):
     assert not episode.done and add(episode, "nib").status == 201
 
 
-def test_tools_export_for_openai_and_anthropic():
+def test_tools_export_for_each_provider():
     gitea = corpus("gitea")
     for tool, openai, anthropic in zip(gitea.tools, gitea.openai_tools(), gitea.anthropic_tools(), strict=True):
         jsonschema.Draft202012Validator.check_schema(tool.input_schema)
         named = {"name": tool.name, "description": tool.description}
         assert openai == {"type": "function", "function": named | {"parameters": tool.input_schema}}
         assert anthropic == named | {"input_schema": tool.input_schema}
+    declarations = [one for tool in gitea.gemini_tools() for one in tool["function_declarations"]]
+    assert [one["parameters_json_schema"] for one in declarations] == [tool.input_schema for tool in gitea.tools]
     gitea.openai_tools()[0]["function"]["parameters"].clear()
     assert gitea.tools[0].input_schema["type"] == "object"

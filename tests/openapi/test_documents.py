@@ -58,8 +58,8 @@ def test_combinations_and_recursion_give_what_holds_of_every_request(tmp_path):
     )
     body = Library(tmp_path, described | {"openapi": "3.1.0"}).arguments("post_books")["body"]
     assert sorted(body["required"]) == ["cover", "title"]
-    assert body["properties"]["cover"]["enum"] == ["soft", "hard", None]
-    assert body["properties"]["title"]["type"] == ["string", "null"]
+    assert body["properties"]["cover"]["anyOf"] == [{"type": "string", "enum": ["soft", "hard"]}, {"type": "null"}]
+    assert body["properties"]["title"]["anyOf"] == [{"type": "string"}, {"type": "null"}]
     assert "properties" not in body["properties"]["sequel"]
 
 
@@ -83,7 +83,7 @@ def test_a_form_has_members_whose_values_are_texts(tmp_path, described):
     made = entry("POST", "/notes", note, sent="text=hi&stars=2", sent_type=form, status=201)
     library = Library(tmp_path, described, [entry("GET", "/notes", []), made, entry("GET", "/notes", [note])])
     body = library.arguments("post_notes")["body"]
-    assert body["required"] == ["text"] and body["properties"]["stars"]["enum"] == [1, 2]
+    assert body["required"] == ["text"] and body["properties"]["stars"]["description"] == "one of 1, 2"
     assert [each["kind"] for each in library.conformance()["disagreements"]] == ["route"]
 
 
@@ -93,7 +93,7 @@ def test_invalid_parts_are_passed_over(tmp_path):
     described["paths"] |= {"/none": None, "x-note": "text", "/odd": {"get": [], "put": {"servers": [1], "summary": 1}}}
     described["paths"]["/books"]["get"]["parameters"] += [None, {"in": "query"}, {"name": [], "in": {}}]
     library = Library(tmp_path, described)
-    assert library.arguments("post_books")["body"]["required"] == ["title", "author"]
+    assert library.arguments("post_books")["body"]["required"] == ["author", "title"]
     assert library.arguments("get_books")["state"]["enum"] == ["in", "out"]
 
 

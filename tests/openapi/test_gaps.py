@@ -27,7 +27,7 @@ def test_each_disagreement_has_its_record(library):
 
 def test_the_recording_wins(library):
     body = library.arguments("post_books")["body"]
-    assert body["required"] == ["title"] and "type" not in body["properties"]["author"]
+    assert body["required"] == ["title"] and body["properties"]["author"]["type"] == "string"
     assert body["properties"]["cover"]["enum"] == ["soft", "hard"]
     sent = {"title": "Kim", "author": "Kipling", "state": "in", "cover": "hard"}
     result = library.load().start().call("post_books", {"body": sent})

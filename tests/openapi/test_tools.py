@@ -4,7 +4,7 @@ import httpx
 import jsonschema
 import pytest
 
-from reapipe.catalog.declared import UNRECORDED
+from reapipe.catalog.schemas import UNRECORDED
 from reapipe.serve.in_process import transport_of
 from tests.openapi.library import BOOK, Library, document
 from tests.support.builds import rebuilt_with
@@ -27,10 +27,10 @@ def episode(library):
 def test_tools_have_their_descriptions_types_choices_and_required_members(library):
     tools = {tool.name: tool for tool in library.load().tools}
     assert "Add a book. POST /v1/books" in tools["post_books"].description
-    assert tools["get_books_by_book"].input_schema["properties"]["book"]["type"] == ["integer", "string"]
+    assert tools["get_books_by_book"].input_schema["properties"]["book"]["type"] == "integer"
     schema = tools["post_books"].input_schema
     body = schema["properties"]["body"]
-    assert (schema["required"], body["required"]) == (["body"], ["title", "author"])
+    assert (schema["required"], body["required"]) == (["body"], ["author", "title"])
     assert body["properties"]["title"]["description"].startswith("As on the spine")
     assert body["properties"]["state"]["enum"] == ["in", "out", "ordered"]
     assert body["properties"]["pages"] == {"description": UNRECORDED, "type": "integer"}

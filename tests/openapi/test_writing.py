@@ -38,7 +38,9 @@ def written(capture, folder):
 
 
 def arguments(served):
-    return {tool.name: set(tool.input_schema["properties"]) for tool in served.catalog.tools}
+    """All that each tool takes. A document also has it show those that it takes on no evidence."""
+    tools = served.catalog.presented(all_arguments=True).tools
+    return {tool.name: set(tool.input_schema["properties"]) for tool in tools}
 
 
 def schema_in(holder, media_type="application/json"):

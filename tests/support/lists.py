@@ -115,7 +115,9 @@ class Copy:
 
     def arguments(self):
         return {
-            name for tool in Catalog(self.environment).tools for name in tool.listing()["inputSchema"]["properties"]
+            name
+            for tool in Catalog(self.environment).presented(all_arguments=True).tools
+            for name in tool.listing()["inputSchema"]["properties"]
         }
 
 
