@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from reapipe.episodes.task import Task
     from reapipe.pipeline.recipe import Recipe
 
+_ENOUGH_FOR_EVERY_TOOL = 100
+
 
 @click.command()
 @click.argument("source", type=_options.PATH)
@@ -80,6 +82,9 @@ def command(
         document = generated_tasks(_options.served_of([source], options, evidence, cache), recipe)
     if not file and len(document["tasks"]) < recipe.task_count:
         tell(f"reapipe: this state gives only {counted(len(document['tasks']), 'task')}. Another --start gives more.")
+    if not file and recipe.task_count >= _ENOUGH_FOR_EVERY_TOOL and (unused := document["unused_writes"]):
+        advice = "A task needs a call that is sure and that can be put into words: see `reapipe coverage`."
+        tell(f"reapipe: no task uses {counted(len(unused), 'write')}: {', '.join(unused)}. {advice}")
     _options.show(document, _describe, as_json=as_json)
 
 

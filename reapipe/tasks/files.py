@@ -36,18 +36,23 @@ class Printed(Struct):
     """The start state of each seed, for a later build in which the seed gives another."""
     premises: dict[str, Premises] = {}
     """By each task's id, for a later build that has other captures."""
+    unused_writes: list[str] = []
+    """The tools that write, and that no solution calls."""
 
 
 def tasks_document(served: Served, tasks: Iterable[Task]) -> dict[str, Json]:
     """What `reapipe tasks --json` prints."""
     tasks = list(tasks)
     seeds = sorted({task.seed for task in tasks if task.seed is not None and task.start is UNSET})
+    used = {step.tool for task in tasks for step in task.solution}
+    unused = (tool.name for tool in served.catalog.tools if tool.name not in used)
     return {
         "version": VERSION,
         "state_evidence_id": served.environment.state_id,
         "capture_sha256": served.capture_sha256,
         **({"start_data_sha256": served.own_start.sha256} if served.own_start else {}),
         "tasks": jsontext.to_builtins(tasks),
+        "unused_writes": [name for name in unused if (entry := served.catalog.coverage(name)) and entry.writes],
         "starts": {str(seed): saved_start(served, start_of(served, seed)) for seed in seeds},
         "premises": jsontext.to_builtins(
             dict(zip((task.id for task in tasks), premises_of(served, tasks), strict=True))

@@ -33,7 +33,8 @@ def books(episode):
 @pytest.mark.parametrize("start", [None, 5])
 @pytest.mark.parametrize(("old", "new"), [pair for one in CHANGES for pair in (("learned", one), (one, "learned"))])
 def test_generated_tasks_keep_their_names_their_start_and_their_reward(build, saved, old, new, start):
-    before = build(old).tasks(12, start=start)
+    retitled = [("patch_books_by_id", {"id": 11, "body": {"title": "Emma II"}})]  # With `keyed`, no write is sure.
+    before = [*build(old).tasks(12, start=start), task_from_calls(build(old).served, "Retitle.", retitled, seed=start)]
     after = build(new).read_tasks(saved(build(old), before))
     assert {task.kind for task in before} >= {"write", "question"}
     for was, task in zip(before, after, strict=True):

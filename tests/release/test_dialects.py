@@ -183,5 +183,5 @@ def test_a_call_with_no_language_keeps_the_release_s_and_is_doubted(upgraded):
 
 def test_a_task_about_a_translated_text_names_its_language(upgraded):
     instructions = [task.instruction for task in upgraded("accept-language")[1].tasks(60)]
-    named = [one for one in instructions if one.endswith('Use the language "de".')]
+    named = [one for one in instructions if 'Use the language "de".' in one]
     assert named and named == [one for one in instructions if "status label" in one]

@@ -32,7 +32,10 @@ TOOL = '@rules.tool("{}")\ndef rule({}): return {{}}\n'
         (GROSS.replace('"items"', '"item"'), "4: Unknown table 'item'. Did you mean 'items'?"),
         (GROSS.replace('"gross"', '"id"'), "4: id is the key of items"),
         (GROSS.replace('row["price"]', 'row["name"]'), "6: in gross: TypeError"),
-        (GROSS.replace("return", "row['price'] = 1; return"), "6: in gross: A column's rule cannot write."),
+        (
+            GROSS.replace("return", "row['price'] = 1; return"),
+            "6: in gross: A column's rule cannot write, and nor can a checker.",
+        ),
         ('@rules.tool("a", ["b"])\ndef f(call, state): pass\n', "4: TypeError: A name must be a str, and ['b'] is not"),
         ('rules.add_columns("items", [("a", 1)])\n', "4: TypeError: A name must be a str"),
         ('rules.table("items", key="id")\n', "4: There is a table 'items' already."),

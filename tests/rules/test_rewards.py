@@ -50,9 +50,14 @@ def test_tasks_are_made_for_a_replaced_tool_and_its_clock_is_no_part_of_them(tmp
 
 def test_a_clock_that_is_set_unasked_is_a_stray(tmp_path):
     shop = ruled_shop(tmp_path, HIDING % 'tool("delete_items_by_id")')
-    task = next(task for task in shop.tasks(30) if task.kind == "write" and task.solution[-1].tool == "post_items")
+    task = next(
+        task
+        for task in shop.tasks(30, depth=1)
+        if task.kind == "write" and task.solution[-1].tool == "patch_items_by_id"
+    )
     calls = [(step.tool, step.arguments) for step in task.solution]
     assert [reward(shop, task, calls), reward(shop, task, [*calls, ("delete_items_by_id", {"id": 1})])] == [1, 0.5]
+    assert any(task.instruction.startswith("Delete the item") for task in shop.tasks(30, depth=1))
 
 
 def test_an_added_routes_clock_must_be_set_at_any_time(tmp_path):

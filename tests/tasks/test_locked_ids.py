@@ -10,6 +10,7 @@ from tests.support.har import entry, write_har
 from tests.support.paths import PIPELINES
 
 FIRST, BOTH = ["first.har"], ["first.har", "second.har"]
+FEW = "--count", 24
 WRITTEN = """
 [[task]]
 instruction = "Call plant 103 Clary."
@@ -83,19 +84,19 @@ def test_an_old_file_keeps_the_tasks_that_are_still_true(tmp_path):
 
     done = invoke("tasks", "build/app", "--keep", "old.json", "--count", 1, "--json", cwd=tmp_path)
     kept = {task["id"] for task in done.json["tasks"]}
-    (dearest,) = (id for instruction, id in old.items() if instruction.startswith("Which item has the highest price"))
-    assert dearest not in kept
-    assert f"dropped {dearest}" in done.stderr
+    dearest = {id for instruction, id in old.items() if instruction.startswith("Find the item that has the highest")}
+    assert dearest and not dearest & kept
+    assert all(f"dropped {id}" in done.stderr for id in dearest)
     assert {id for instruction, id in old.items() if "shel" in instruction} <= kept < set(old.values())
     (tmp_path / "new.json").write_text(done.stdout)
     invoke("tasks", "build/app", "--from", "new.json", cwd=tmp_path)
 
 
 def test_a_write_is_dropped_once_its_name_is_another_rows_and_a_lock_may_come_later(garden):
-    old = invoke("tasks", "first.har", "--json", cwd=garden)
+    old = invoke("tasks", "first.har", *FEW, "--json", cwd=garden)
     (garden / "old.json").write_text(old.stdout)
     invoke("build", "first.har", "--name", "app", "--lock", "app.lock", cwd=garden)
-    kept = invoke("tasks", "build/app", "--keep", "old.json", "--json", cwd=garden).json["tasks"]
+    kept = invoke("tasks", "build/app", *FEW, "--keep", "old.json", "--json", cwd=garden).json["tasks"]
     assert [task["id"] for task in kept] == [task["id"] for task in old.json["tasks"]]
 
     task = next(one for one in kept if one["kind"] == "write" and one["targets"] and one["targets"][0][0] == "plants")
@@ -104,9 +105,9 @@ def test_a_write_is_dropped_once_its_name_is_another_rows_and_a_lock_may_come_la
     (row,) = (one for one in state["rea_state"]["entities"] if one["id"] == task["targets"][0][1])
     row["fields"]["name"] = "Zinnia"
     (garden / "state.json").write_text(json.dumps(state))
-    done = invoke("tasks", "first.har", "--start-data", "state.json", "--keep", "old.json", cwd=garden)
+    done = invoke("tasks", "first.har", "--start-data", "state.json", *FEW, "--keep", "old.json", cwd=garden)
     assert f"dropped {task['id']}: what it rests on has changed" in done.stderr
 
 
 def test_a_command_that_only_reads_a_lock_warns_if_there_is_none(garden):
-    assert "typo.lock does not exist" in reapipe("tasks", "first.har", "--lock", "typo.lock", cwd=garden).stderr
+    assert "typo.lock does not exist" in reapipe("tasks", "first.har", *FEW, "--lock", "typo.lock", cwd=garden).stderr

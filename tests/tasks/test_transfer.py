@@ -15,7 +15,7 @@ from tests.tasks import live
 
 pytestmark = [pytest.mark.integration, pytest.mark.live]
 
-SAMPLE = 50
+SAMPLE = 100
 
 
 def failure_of(task, environment, application, rows_of, start):
@@ -43,13 +43,12 @@ def test_solutions_make_the_required_change_in_the_real_application(tmp_path, ki
         start = rows_of(application.api)
         record(application, session, tmp_path / "live.har")
         environment = reapipe.load(tmp_path / "live.har", name="live")
-        tasks = random.Random(0).sample([task for task in environment.tasks(200) if task.kind != "question"], SAMPLE)
+        tasks = random.Random(0).sample([task for task in environment.tasks(240) if task.expected.changes], SAMPLE)
         idle = [mark(msgspec.to_builtins(task.expected), start, start)["value"] for task in tasks]
         failures = {task.instruction: failure_of(task, environment, application, rows_of, start) for task in tasks}
     failures = {instruction: why for instruction, why in failures.items() if why}
-    print(
-        f"{SAMPLE - len(failures)} of {SAMPLE} transfer, using {len({t.solution[-1].tool for t in tasks})} writes",
-        failures,
-    )
+    long = sum(len(task.solution) >= 8 for task in tasks)
+    print(f"{SAMPLE - len(failures)} of {SAMPLE} transfer, and {long} have eight calls or more", failures)
     assert set(idle) == {0}
-    assert len(failures) <= SAMPLE * 0.05
+    assert long >= SAMPLE / 3
+    assert len(failures) <= SAMPLE * 0.02

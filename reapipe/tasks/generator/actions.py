@@ -123,7 +123,6 @@ def _sourced(describer: Describer, template: CallTemplate, edit: Edit) -> Edit:
             holders = (row for row in draft.facts.candidates(table.name) if same(row[edit.column], edit.value))
             holder = draft.choose(row for row in holders if row not in describer.secret)
             source = describer._replace(depth=describer.depth - 1).peer(holder)
-            draft.look_up(holder, edit.column)
-            draft.rely_on(source)
+            draft.rely_on(source, edit.column)
             return edit._replace(source=source)
     return edit

@@ -1,7 +1,7 @@
 """What can be said of a row to tell it from others."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from operator import gt, lt
 
 from reapipe.jsontext import Json
@@ -21,7 +21,7 @@ Test = Callable[[RowView], bool]
 
 @dataclass(frozen=True, eq=False)
 class _OnColumn(Condition):
-    column: str
+    column: str = field()
 
     def needs(self, view: StateView, rows: Sequence[RowView]) -> Iterator[Need]:
         return (Cell(row.id, self.column) for row in rows)

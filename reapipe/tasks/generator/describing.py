@@ -4,7 +4,7 @@ The work goes backwards, from the row to what is true of it. Each condition has 
 let through, so every selection has its near misses.
 """
 
-from collections.abc import Callable, Container, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import islice
@@ -47,7 +47,7 @@ class Describer(NamedTuple):
     """The parents that a name may leave unsaid, each with the description that the instruction has for it, if any."""
     secret: Sequence[RowView] = ()
     """The rows that are being described, which their own descriptions must not speak of."""
-    known: Container[str | None] = ()
+    known: Sequence[str | None] = ()
     """The columns that no condition may be about, since the instruction shows their values."""
 
     def one(self, row: RowView) -> One:
@@ -100,7 +100,8 @@ class Describer(NamedTuple):
             if conditions and len(rows) == sizes.start and all(map(fits, rows)):
                 break
             require(len(conditions) < 3)
-            conditions.append(inner.condition(row, rows, at_least=sizes.start))
+            used = [one.column for one in conditions]
+            conditions.append(inner._replace(known=[*inner.known, *used]).condition(row, rows, at_least=sizes.start))
             rows = list(filter(conditions[-1].test(row.view), rows))
         return _checked(Where(among, tuple(conditions)), row)
 

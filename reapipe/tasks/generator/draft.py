@@ -81,8 +81,8 @@ class Draft:
     def is_new(self, row: RowView) -> bool:
         return self.facts.view.find(*row.id) is None
 
-    def rely_on(self, selection: Selection) -> list[RowView]:
-        """Its rows, which the solution then finds by reading.
+    def rely_on(self, selection: Selection, column: str | None = None) -> list[RowView]:
+        """Its rows, which the solution then finds by reading, with their cells in any `column`.
 
         They must be the same whether one looks before or after the earlier parts, and whether or not one counts the
         rows that are marked as deleted.
@@ -92,15 +92,19 @@ class Draft:
         seen = facts.view if is_about_deleted else facts.view_without_deleted
         for other in {seen, self.view} - {facts.view}:
             require([row.id for row in selection.rows(other)] == [row.id for row in rows])
-        self._need(selection.needs(seen))
+        require(all(self._is_as_at_start(row, column) for row in rows if column))
+        self._need([*selection.needs(seen), *(Cell(row.id, column) for row in rows if column)])
         return rows
 
     def look_up(self, row: RowView, column: str | None = None) -> None:
         """Have the solution read a row of the start state, or one of its cells, which no earlier part may change."""
         if known := self.facts.view.find(*row.id):
-            now = self._earlier[0].find(*row.id)
-            require(now and (column is None or same(now[column], known[column])))
+            require(column is None or self._is_as_at_start(known, column))
             self._need([Cell(row.id, column)])
+
+    def _is_as_at_start(self, row: RowView, column: str) -> bool:
+        now = self._earlier[0].find(*row.id)
+        return now is not None and same(now[column], row[column])
 
     def _need(self, needs: Iterable[Need]) -> None:
         fresh = dict.fromkeys(needs)

@@ -42,7 +42,9 @@ class Facts:
         made = [(example, template_of_write(served, example)) for example in self._writes]
         made = list(_first_of_each_form(made)) if served.is_locked else made
         self._imitated = [example for example, _ in made]
-        stated = (without_unstated(served, example.before, template) for example, template in made if template)
+        stated = (
+            without_unstated(served, one.before, template, self._calls(one.tool)) for one, template in made if template
+        )
         self._recorded_templates = [template for _, template in made if template]
         self.templates = [template for template in stated if template]
         """The calls to imitate."""
@@ -161,7 +163,10 @@ class Facts:
 
     def is_optional(self, template: CallTemplate, field: Field) -> bool:
         """Whether some recorded call of this tool succeeded without the field."""
-        return any(pick(e.arguments, field.pointer) is ABSENT for e in self._writes if e.tool == template.tool)
+        return any(pick(arguments, field.pointer) is ABSENT for arguments in self._calls(template.tool))
+
+    def _calls(self, tool: str) -> list[Json]:
+        return [example.arguments for example in self._writes if example.tool == tool]
 
     def verb(self, template: CallTemplate) -> str | None:
         """The verb in a tool's route or operation, such as `archive` in `/projects/{id}/archive`, or its method's."""

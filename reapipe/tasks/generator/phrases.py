@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from reapipe.jsontext import Json
+from reapipe.jsontext import NUMBERS, Json
 from reapipe.model import lexicon
 from reapipe.model.program import Table
 from reapipe.tasks.generator.columns import is_belonging
@@ -12,6 +12,7 @@ from reapipe.tasks.generator.english import (
     a,
     adjective,
     attribute,
+    counted,
     is_person,
     is_sayable,
     item_of,
@@ -68,6 +69,8 @@ def creation_clause(
             states.append(state if value else f"not {state}")
         elif isinstance(value, bool):
             details.append(f"{quoted(column)} set to {quoted(value)}")
+        elif type(value) in NUMBERS and (unit := counted(column)):
+            details.append(f"{say(value)} {item_of(unit) if value == 1 else unit}")
         elif isinstance(value, dict):
             details += [f"{quoted(name)} set to {say(part)} in its {what}" for name, part in value.items()]
         else:

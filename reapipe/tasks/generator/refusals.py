@@ -26,8 +26,7 @@ def no_match(draft: Draft, table: str, depth: int) -> Part:
     if depth and draft.draws.happens(0.6):
         met = describer.condition(row, rows)
         other = draft.choose(one for one in rows if not met.test(row.view)(one))
-        conditions = (met, describer._replace(depth=1).condition(other, rows))
-        require(len({getattr(one, "column", one) for one in conditions}) == 2)
+        conditions = (met, describer._replace(depth=1, known=[met.column]).condition(other, rows))
         one: One = Only(Where(among, conditions[::-1]))
     else:
         column = _name_column(draft, row)

@@ -28,6 +28,9 @@ _PLURALS = {"has": "have", "is": "are", "belongs": "belong", "does": "do"}
 class Condition(ABC):
     """Something that is true of some rows of a table."""
 
+    column: str | None = None
+    """The one that it tests for a value, if any."""
+
     @abstractmethod
     def test(self, view: StateView) -> Callable[[RowView], bool]: ...
 

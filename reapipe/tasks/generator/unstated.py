@@ -1,19 +1,25 @@
 """Deal with the arguments of a recorded write that no instruction would state: those that are no field or anchor."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from itertools import islice
 
 from reapipe.engine.state import State
 from reapipe.episodes.loading import Served
 from reapipe.jsontext import Json
-from reapipe.model.values import ABSENT, DOUBTED, Pointer, leaves
+from reapipe.model.values import ABSENT, DOUBTED, Pointer, leaves, pick
 from reapipe.tasks.expectations import differences
 from reapipe.tasks.generator.call_templates import CallTemplate
 from reapipe.tasks.solving import Unsolved, call, put
 
 
-def without_unstated(served: Served, before: State, template: CallTemplate) -> CallTemplate | None:
-    """The template less those that it can do without. None if it needs one whose value ends up in the state."""
+def without_unstated(
+    served: Served, before: State, template: CallTemplate, calls: Sequence[Json]
+) -> CallTemplate | None:
+    """The template less those that it can do without. None if it needs one whose value ends up in the state.
+
+    `calls` are the arguments of the tool's recorded calls.
+    """
 
     def outcome(arguments: dict[str, Json]) -> tuple[set[str], Json] | None:
         with suppress(Unsolved):
@@ -31,7 +37,8 @@ def without_unstated(served: Served, before: State, template: CallTemplate) -> C
             arguments, recorded = put(arguments, pointer, ABSENT), shorter
             continue
         for at, leaf in leaves(value, pointer):
-            if (other := outcome(put(arguments, at, _altered(leaf)))) and other[1] and other[1] != recorded[1]:
+            others = (outcome(put(arguments, at, one)) for one in _altered(leaf, (pick(sent, at) for sent in calls)))
+            if any(other and other[1] and other[1] != recorded[1] for other in others):
                 return None
     return template._replace(arguments=arguments)
 
@@ -46,7 +53,11 @@ def _unstated(template: CallTemplate) -> Iterator[tuple[Pointer, Json]]:
     return (leaf for leaf in leaves(template.arguments, keep_whole=is_whole) if leaf[0] not in stated and not is_action)
 
 
-def _altered(value: Json) -> Json:
+def _altered(value: Json, recorded: Iterable[Json]) -> list[Json]:
+    """Some other values that a call might take in its place."""
+    others = list(islice((one for one in recorded if one is not ABSENT and one != value), 2))
     if isinstance(value, bool):
-        return not value
-    return value + "x" if isinstance(value, str) else value + 1 if isinstance(value, int) else value
+        return [not value]
+    return others + (
+        [value + "x"] if isinstance(value, str) else [value + 1, value - 1] if isinstance(value, int) else []
+    )

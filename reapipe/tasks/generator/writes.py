@@ -27,9 +27,8 @@ def change(draft: Draft, template: CallTemplate, row: RowView, edits: Sequence[E
     require(touched == [row.id] and (now is None) == (template.kind == "delete"))
     columns = [edit.column for edit in edits]
     if now:
-        events = (
-            one for one in changed_columns(was.stored, now.stored) if one in moving.guarded.get(template.table, ())
-        )
+        timed = (*moving.guarded.get(template.table, ()), *moving.stamps.get(template.table, ()))
+        events = (column for column in changed_columns(was.stored, now.stored) if column in timed)
         require(columns := columns or list(events))
         require(all(was.knows(edit.column) and _was_applied(edit, was, now) for edit in edits))
     draft.ask(was, columns)

@@ -13,7 +13,6 @@ from reapipe.refusal import Refusal, file_refusal
 from reapipe.training.evaluation.rollout import Rollout
 from reapipe.training.evaluation.run import Run
 from reapipe.training.evaluation.summary import VERSION, Summary
-from reapipe.writing import write_whole
 
 RUN, ROLLOUTS, SUMMARY = "run.json", "rollouts.jsonl", "summary.json"
 _ANOTHER_FOLDER = "Choose another --out."
@@ -78,8 +77,14 @@ class Results:
             os.truncate(path, self._saved_bytes)
 
     def _replace(self, name: str, chunks: Iterable[bytes]) -> None:
+        partial = self._folder / f".{name}.partial"
         with self._writing():
-            write_whole(self._folder / name, chunks)
+            try:
+                with partial.open("wb") as file:
+                    file.writelines(chunks)
+                partial.replace(self._folder / name)
+            finally:
+                partial.unlink(missing_ok=True)
 
     @contextmanager
     def _writing(self) -> Iterator[None]:

@@ -110,3 +110,39 @@ def test_an_answer_is_marked_by_exact_value(expected, right, wrong):
 
 def test_the_marker_runs_with_only_the_standard_library():
     assert subprocess.run([sys.executable, "-I", "-S", marking.__file__], check=False).returncode == 0
+
+
+def milestone(**body):
+    return gitea("PATCH", "/milestones/{id}", repo="billing-api", id=5, body=body)
+
+
+def test_a_cell_that_the_solution_changes_unasked_may_keep_its_value_or_take_the_implied_one():
+    closing = [milestone(state="closed")]
+    assert score(closing, closing).reward == 1
+    damaged = score(closing, [*closing, milestone(due_on="1999-01-01T00:00:00Z")])
+    assert (damaged.reward, damaged.parts["stray"]) == (0.5, ("update milestones 5 due_on",))
+
+
+def test_a_new_row_may_hold_no_text_that_was_not_asked_for():
+    issue = gitea("POST", "{repo}/issues", body={"title": "A"})
+    assert score([issue], [gitea("POST", "{repo}/issues", body={"title": "A", "body": "B"})]).reward == 0.5
+    post = {"title": "A"}
+    ghost = [("post_ghost_admin_posts", {"body": {"posts": [sent]}}) for sent in (post, post | {"slug": "other"})]
+    assert [score(ghost[:1], [call], "ghost").reward for call in ghost] == [1, 0.5]
+
+
+def test_a_clock_that_a_call_can_set_is_no_free_cell():
+    (post, *_) = corpus("ghost").start().call("get_ghost_admin_posts", {"filter": "status:published"}).body["posts"]
+    sent = {"updated_at": post["updated_at"], "published_at": "1999-01-01T00:00:00.000Z"}
+    backdating = "put_ghost_admin_posts_by_id", {"id": post["id"], "body": {"posts": [sent]}}
+    label = "post_ghost_admin_labels", {"body": {"labels": [{"name": "Beta"}]}}
+    assert score([label], [label, backdating], "ghost").reward == 0.5
+    assert [score([backdating], calls, "ghost").reward for calls in ([backdating], [])] == [1, 0]
+
+
+def test_a_score_counts_the_doubted_writes_and_not_the_doubted_reads():
+    solution = [edit(2, title="A")]
+    assert score(solution, solution).doubted_writes == 0
+    read = gitea("GET", "{repo}/issues", state="all", sort="title")
+    doubted = score(solution, [*solution, gitea("PATCH", "/repos/{owner}/{repo}", body={"stars_count": 500}), read])
+    assert (doubted.doubted_writes, doubted.doubted) == (1, 2)
