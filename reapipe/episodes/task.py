@@ -118,3 +118,5 @@ class Task(Struct, frozen=True):
     """The only tools that it offers, beside `submit_answer`. Empty for all of them."""
     composition: tuple[str, ...] = ()
     """How each part of a generated task is put together, whatever its tables and values."""
+    tables: tuple[str, ...] = ()
+    """Those that its instruction speaks of changing, also in a branch that is not taken or in a task to decline."""

@@ -85,6 +85,8 @@ class TaskMigration:
         expected = Allowances.of(old).applied(expected, self._expectations.moving)
         solution = tuple(step for step, _ in played)
         task = replace(task, solution=solution, expected=expected, targets=tuple(targets.values()), start=self._saved)
+        if task.tools:
+            task = replace(task, tools=tuple(dict.fromkeys([*task.tools, *(step.tool for step in solution)])))
         if reward(self._served.environment, task, self._start, final, expected.answer).value < 1:
             raise MigrationError(f"the solution of {task.id} leaves nothing that can be checked")
         return task

@@ -4,6 +4,7 @@ import random
 import re
 from functools import cache
 from itertools import pairwise
+from statistics import median
 
 import msgspec
 import pytest
@@ -225,9 +226,12 @@ def test_the_split_by_composition_holds_out_shapes_that_training_never_meets():
 
 
 def test_a_task_may_offer_only_the_tools_near_it():
-    for task in corpus("gitea").tasks(12, distractors=2):
-        assert len(corpus("gitea").start(task=task).tools) < len(corpus("gitea").tools)
-        assert submitted(played("gitea", task), task.expected.answer) == 1
+    tasks = corpus("gitea").tasks(48, distractors=0)
+    assert median(len(corpus("gitea").start(task=task).tools) for task in tasks) <= len(corpus("gitea").tools) / 2
+    assert {submitted(played("gitea", task), task.expected.answer) for task in tasks} == {1}
+    declined = [task for task in tasks if task.kind == "refusal" and "?" not in task.instruction.rpartition('"')[2]]
+    assert declined
+    assert all(any(writes("gitea", Step(tool)) for tool in task.tools) for task in declined)
 
 
 def test_a_refusal_earns_its_reward_only_with_the_right_reason_and_no_change():

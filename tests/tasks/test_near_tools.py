@@ -36,11 +36,11 @@ def test_it_offers_every_tool_of_its_table_and_can_be_solved(served, task):
     assert episode.score().reward == 1
 
 
-def test_a_table_that_it_only_reads_or_asks_about_is_near_too(served, task):
+def test_a_table_that_it_only_reads_brings_its_reads_and_one_that_it_speaks_of_changing_all(served):
     reading = task_from_calls(served, "Is it open?", [("get_repos_milestones_by_owner_repo", REPO)], answer=True)
-    assert "patch_repos_milestones_by_owner_repo_id" in with_near_tools(served, reading, 0).tools
-    asking = replace(reading, targets=((task.expected.changes[0].table, "1"),))
-    assert set(LABELS) < set(with_near_tools(served, asking, 0).tools)
+    reads = "get_repos_milestones_by_owner_repo", "get_repos_milestones_by_owner_repo_id"
+    assert with_near_tools(served, reading, 0).tools == reads
+    assert set(with_near_tools(served, replace(reading, tables=("labels",)), 0).tools) == {*LABELS, *reads}
 
 
 def test_the_id_draws_the_distractors_and_their_place_does_not_tell_them_apart(served, task):

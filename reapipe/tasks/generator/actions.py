@@ -52,6 +52,7 @@ class Action(NamedTuple):
         """Such as `archive the project "Atlas"`, or `add a comment to it, with the body "Done"`."""
         (template, edits), subject = self, draft.narrator.refer(of) if isinstance(of, One) else of
         table, verb = draft.view.tables[template.table], draft.facts.verb(template)
+        draft.tables.add(table.name)
         if template.kind == "create" and template.anchor == template.table:
             require(verb in lexicon.COPYING_VERBS and not edits)
             return f"make a copy of {subject}"

@@ -264,6 +264,11 @@ class _Interpretation:
         return None
 
 
+def spelt_like(recorded: Json, value: Json) -> Json:
+    """A number is sent as text where the recorded call sent text."""
+    return text(value) if isinstance(recorded, str) and is_scalar(value) else value
+
+
 def _spells(sent: Json, held: Json) -> bool:
     """Whether two values are equal, with `3` equal to `"3"`."""
     return same(sent, held) or (is_scalar(sent) and is_scalar(held) and text(sent) == text(held))

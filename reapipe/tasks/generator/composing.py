@@ -93,7 +93,7 @@ def finished(draft: Draft, parts: list[Part], seed: int | None) -> Task:
     later = solve(served, start._replace(writes=start.writes + _A_WHILE), merged(draft.writes, first=0))
     require(reward(served.environment, task, start, later, draft.answer).value == 1)
     require(reward(served.environment, task, start, start).value == 0)
-    return task
+    return replace(task, tables=tuple(sorted(draft.tables)))
 
 
 def _instruction(draft: Draft, parts: list[Part]) -> str:

@@ -45,6 +45,8 @@ class Draft:
         self.asked: dict[RowId, frozenset[str]] = {}
         self.targets: list[RowId] = []
         self.writes: list[Write] = []
+        self.tables: set[str] = set()
+        """Those that any clause has spoken of changing. Forks share them, since a clause may be only tried out."""
         self._needs: dict[Need, None] = {}
         self._bodies: list[Json] = []
         self._earlier: tuple[StateView, dict[RowId, frozenset[str]]] = (facts.view, {})
@@ -62,6 +64,7 @@ class Draft:
         """A copy that goes on to a further part, with words and draws of its own."""
         other = self.fork()
         other.draws, other.narrator, other._earlier = draws, Narrator(), (self.view, self.asked)
+        other.tables = set(self.tables)
         return other
 
     def choose(self, options: Iterable[_T]) -> _T:

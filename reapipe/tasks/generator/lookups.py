@@ -12,10 +12,10 @@ from reapipe import jsontext
 from reapipe.episodes.loading import Served
 from reapipe.episodes.task import Step
 from reapipe.jsontext import Json
-from reapipe.model.values import ABSENT, HIDDEN, VARIANT, as_list, is_blank, is_scalar, scalars, text
+from reapipe.model.values import ABSENT, HIDDEN, VARIANT, as_list, is_blank, is_scalar, pick, scalars, text
 from reapipe.model.words import normal
 from reapipe.tasks.expectations import RowId
-from reapipe.tasks.generator.call_templates import CallTemplate, template_of_read
+from reapipe.tasks.generator.call_templates import CallTemplate, spelt_like, template_of_read
 from reapipe.tasks.generator.examples import Example
 from reapipe.tasks.generator.paging import pagers_in
 from reapipe.tasks.generator.reading import Listing, Need, Read
@@ -113,7 +113,11 @@ class Lookups:
                 for template in (template for template in templates if template.anchor == row.table.name):
                     arguments = template.arguments
                     for anchored in template.anchor_arguments:
-                        arguments = put(arguments, anchored.pointer, row.at(anchored.path))
+                        arguments = put(
+                            arguments,
+                            anchored.pointer,
+                            spelt_like(pick(arguments, anchored.pointer), row.at(anchored.path)),
+                        )
                     self._read(template, row, arguments)
 
     def _read(self, template: CallTemplate, anchor: RowView | None, arguments: dict[str, Json]) -> None:

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from reapipe.jsontext import Json
-from reapipe.model.values import ABSENT, as_list, is_blank, is_scalar, pick, text
+from reapipe.model.values import ABSENT, as_list, is_blank, pick, text
 from reapipe.tasks.authoring import changed_columns
 from reapipe.tasks.expectations import differences
-from reapipe.tasks.generator.call_templates import CallTemplate, Field
+from reapipe.tasks.generator.call_templates import CallTemplate, Field, spelt_like
 from reapipe.tasks.generator.draft import Draft
 from reapipe.tasks.generator.edits import Edit
 from reapipe.tasks.generator.unfair import UnfairTask, require
@@ -106,7 +106,9 @@ def _write(draft: Draft, template: CallTemplate, anchor: RowView | None, edits: 
     for anchored in template.anchor_arguments if anchor else ():
         assert anchor
         arguments = put(
-            arguments, anchored.pointer, _like(pick(arguments, anchored.pointer), draft.value(anchor, anchored.path))
+            arguments,
+            anchored.pointer,
+            spelt_like(pick(arguments, anchored.pointer), draft.value(anchor, anchored.path)),
         )
     for field in template.fields:
         recorded = pick(template.arguments, field.pointer)
@@ -134,7 +136,7 @@ def _argument(draft: Draft, field: Field, recorded: Json, edit: Edit, row: RowVi
             item = draft.value(item, (field.via or "",))
         elif field.part:
             item = pick(item, (field.part,))
-        return {field.wrap: _like(like[field.wrap], item)} if field.wrap else _like(like, item)
+        return {field.wrap: spelt_like(like[field.wrap], item)} if field.wrap else spelt_like(like, item)
 
     if not isinstance(recorded, list):
         return spell(edit.value, recorded)
@@ -146,8 +148,3 @@ def _argument(draft: Draft, field: Field, recorded: Json, edit: Edit, row: RowVi
         if row and draft.facts.is_sorted(row.table.name, field.column) and all(isinstance(one, str) for one in spelt)
         else spelt
     )
-
-
-def _like(recorded: Json, value: Json) -> Json:
-    """A number is sent as text where the recorded call sent text."""
-    return text(value) if isinstance(recorded, str) and is_scalar(value) else value
