@@ -278,7 +278,7 @@ MAKING_VERBS = _exactly("invite register schedule send submit upload")
 """A route's verb that a person would say in place of `create`."""
 COPYING_VERBS = _exactly("copy duplicate clone")
 """A route's verb for making one row from another."""
-UNSPOKEN = _exactly("password secret token hash id uuid uid guid url uri link fingerprint humanized")
+UNSPOKEN = _exactly("password secret token hash id uuid uid guid url uri link fingerprint humanized gmt utc")
 """A column that a person would not ask about, or choose rows by."""
 UNSPOKEN_HOLDERS = _exactly("attributes data embedded expand fields info properties raw rendered")
 """A step of a column's name that a sentence leaves out."""

@@ -63,12 +63,18 @@ def is_belonging(table: Table, column: str, target: Table) -> bool:
 def is_amount(row: RowView, column: str) -> bool:
     """Whether a cell is a number that measures something, and no code or key."""
     is_key = column in row.table.key or column in row.table.references
-    return type(row[column]) in NUMBERS and is_sayable(row[column]) and not is_key and not _is_code(column)
+    return type(row[column]) in NUMBERS and is_sayable(row[column]) and not is_key and not is_code(column)
 
 
 @lru_cache(maxsize=4096)
-def _is_code(column: str) -> bool:
+def is_code(column: str) -> bool:
+    """Whether a number under this name stands for something, rather than measuring it."""
     return is_category(column) or is_person(column) or last_word(column) in lexicon.NUMBERS
+
+
+def is_round(value: Json) -> bool:
+    """Whether it is anything but a number with a long fraction, which nobody would quote and whose sums are inexact."""
+    return type(value) not in NUMBERS or value * 4 == int(value * 4)
 
 
 def moment_of(row: RowView, column: str) -> float | None:

@@ -7,7 +7,7 @@ from operator import gt, lt
 from reapipe.jsontext import Json
 from reapipe.model.program import Table
 from reapipe.model.values import is_blank, same
-from reapipe.tasks.generator.columns import is_belonging
+from reapipe.tasks.generator.columns import is_belonging, is_code
 from reapipe.tasks.generator.english import a, adjective, attribute, item_of, items, noun, quoted
 from reapipe.tasks.generator.measures import Amount, Referrers
 from reapipe.tasks.generator.narration import Narrator
@@ -43,7 +43,7 @@ class Has(_OnColumn):
             if state := adjective(self.column):
                 return f"is {state}" if self.value else f"is not {state}"
             return f"has {quoted(self.column)} set to {quoted(self.value)}"
-        if not (isinstance(self.value, str) or self.is_item or self.negated):
+        if not (isinstance(self.value, str) or self.is_item or is_code(self.column)):
             return Amount(self.column).exactly(self.value)
         what = item_of(self.column) if self.is_item else attribute(self.column)
         return f"{'does not have' if self.negated else 'has'} the {what} {quoted(self.value)}"
@@ -201,7 +201,7 @@ class Referred(Condition):
 def in_role(narrator: Narrator, table: Table, column: str, other: One) -> str:
     """A row as the value of a reference: `the label "bug"`, or `the user "ada" as the assignee`."""
     said, is_many = narrator.refer(other), table.references[column].many
-    if (item_of(column) if is_many else attribute(column)) == noun(other.table):
+    if f" {noun(other.table)}".endswith(f" {item_of(column) if is_many else attribute(column)}"):
         return said
     return f"{said} among the {items(column)}" if is_many else f"{said} as the {attribute(column)}"
 

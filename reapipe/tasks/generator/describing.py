@@ -12,7 +12,7 @@ from typing import NamedTuple, TypeVar
 
 from reapipe.model.values import as_list, is_blank, same
 from reapipe.model.words import words
-from reapipe.tasks.generator.columns import is_amount, is_link, is_wordy, moment_of
+from reapipe.tasks.generator.columns import is_amount, is_link, is_round, is_wordy, moment_of
 from reapipe.tasks.generator.conditions import Blank, Contains, Exceeds, Has, Links, Referred, Shares, words_in
 from reapipe.tasks.generator.draft import Draft
 from reapipe.tasks.generator.english import is_sayable, noun, quoted
@@ -182,7 +182,7 @@ class Describer(NamedTuple):
     def _has(self, row: RowView, rows: Sequence[RowView]) -> Condition:
         column = self._column(row, rows, lambda name: name not in row.table.references and not _is_own(name, rows))
         holder = self._holder(row, rows, column)
-        value = self.draft.choose(one for one in as_list(holder[column]) if is_sayable(one))
+        value = self.draft.choose(one for one in as_list(holder[column]) if is_sayable(one) and is_round(one))
         require(moment_of(holder, column) is None and (isinstance(value, str) or holder is row))
         return Has(column, value, isinstance(holder[column], list), holder is not row)
 

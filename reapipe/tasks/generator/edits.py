@@ -11,7 +11,7 @@ from reapipe.model import lexicon
 from reapipe.model.values import REST, as_list, is_blank, pick, scalars, text
 from reapipe.tasks.generator.call_templates import CallTemplate, Field, How
 from reapipe.tasks.generator.draft import Draft
-from reapipe.tasks.generator.english import is_category, is_sayable
+from reapipe.tasks.generator.english import attribute, is_category, is_person, is_sayable
 from reapipe.tasks.generator.selections import One
 from reapipe.tasks.generator.views import RowView, fits_under, items_of
 
@@ -88,14 +88,14 @@ def with_matching_email(edits: Sequence[Edit]) -> list[Edit]:
     ]
 
 
-def variant(draft: Draft, base: str, others: Sequence[str]) -> str:
+def variant(draft: Draft, base: str, people: Sequence[str] = ()) -> str:
     """Another text in the style of `base`: `notes.md` may give `notes-v2.md`, and `Sprint 4` `Sprint 6`."""
     choose = draft.choose
     if address := _ADDRESS.fullmatch(base):
         return f"{address[1]}.{choose(('work', 'home', 'team', 'office'))}{address[2]}"
     if numbered := re.fullmatch(r"(.*?)(\d+)", base):
         return f"{numbered[1]}{int(numbered[2]) + choose(range(1, 6))}"
-    if len(names := [other for other in others if _FULL_NAME.fullmatch(other)]) > 0.7 * len(others):
+    if _FULL_NAME.fullmatch(base) and (names := list(filter(_FULL_NAME.fullmatch, people))):
         return f"{base.split()[0]} {choose(names).split()[1]}"
     if base.endswith((".", "!", "?")):
         return f"{base} {choose(_REMARKS)}"
@@ -122,7 +122,7 @@ def _values(draft: Draft, template: CallTemplate, column: str, row: RowView | No
         return [*sent, Counter(seen).most_common(1)[0][0]]  # Others may be for the application alone to set.
     if not names and template.kind == "create" and (repeats or " " in (own or " ") or _CODE.fullmatch(seen[0])):
         return [own] if own else sent
-    if not names and (repeats or _CODE.fullmatch(seen[0])):
+    if not names and (repeats or _CODE.fullmatch(seen[0]) or attribute(column) in ("first name", "last name")):
         return seen
     written = {text(one).casefold() for write in draft.writes for one in scalars(write.step.arguments)}
 
@@ -130,7 +130,7 @@ def _values(draft: Draft, template: CallTemplate, column: str, row: RowView | No
         return value.casefold() not in written and not facts.view.rows(table.name).spelling(column, value)
 
     base = own or draft.choose(sent or seen)
-    made = base if is_free(base) and draft.draws.happens(0.7) else variant(draft, base, seen)
+    made = base if is_free(base) and draft.draws.happens(0.7) else variant(draft, base, seen * is_person(table.name))
     return [made] if is_free(made) and is_sayable(made) else []
 
 

@@ -116,6 +116,9 @@ def preposition(table: Table, parent: Table) -> str:
 
 
 def a(phrase: str) -> str:
+    """With its article, unless it is a plural."""
+    if singular(last := phrase.rpartition(" ")[2]) != last:
+        return phrase
     return f"an {phrase}" if re.match(r'"?([aeio]|u(?!s[ea]|ni))', phrase.lower()) else f"a {phrase}"
 
 

@@ -39,8 +39,10 @@ class Amount(Measure):
         return f"has a {self._degree(is_higher)}er {attribute(self.column)}"
 
     def bound(self, is_higher: bool, size: float) -> str:
-        if counted(self.column) and isinstance(size, int):
+        if (what := counted(self.column)) and isinstance(size, int):
             return self.exactly(size + 1, "at least") if is_higher else self.exactly(size - 1, "at most")
+        if what:
+            return f"has {'more' if is_higher else 'less'} than {text(size)} {what}"
         return f"has {a(attribute(self.column))} {'above' if is_higher else 'below'} {text(size)}"
 
     def exactly(self, size: float, qualifier: str = "exactly") -> str:

@@ -1,6 +1,5 @@
 """Word nested descriptions as a run of sentences, since clauses within clauses can be read in several ways."""
 
-import re
 from typing import Protocol
 
 from reapipe.model.program import Table
@@ -23,27 +22,35 @@ class Narrator:
 
     def __init__(self) -> None:
         self._sentences: list[str] = []
+        self._mentioned: list[tuple[str, bool]] = []
+        """Each noun that has stood for a row, and whether that row was found."""
         self._found: dict[str, tuple[Spoken, str]] = {}
         """What `that issue` stands for, by the noun, until a later sentence has used it up."""
 
     def fork(self) -> "Narrator":
         other = Narrator()
-        other._sentences, other._found = list(self._sentences), dict(self._found)
+        other._sentences, other._mentioned, other._found = [*self._sentences], [*self._mentioned], dict(self._found)
         return other
 
     def refer(self, one: Spoken) -> str:
-        if one.is_name:
-            return one.phrase(self)
         what = noun(one.table)
-        if what in self._found:
-            require(self._found[what][0] is one)
-            return self._found[what][1]
-        waiting = dict(self._found)
-        phrase = one.phrase(self)
-        self._sentences.append(sentence(f"find {phrase}"))
-        has_rival = re.search(rf" (the|that) {re.escape(what)}\b", phrase)
-        self._found = waiting | {what: (one, f"the {what} that you found" if has_rival else f"that {what}")}
+        if one.is_name:
+            self._mentioned.append((what, False))
+            return one.phrase(self)
+        if what not in self._found:
+            waiting, before = dict(self._found), len(self._mentioned)
+            phrase = one.phrase(self)
+            self._sentences.append(sentence(f"find {phrase}"))
+            self._found = waiting | {what: (one, self._pointer(what, before))}
+            self._mentioned.append((what, True))
+        require(self._found[what][0] is one)
         return self._found[what][1]
+
+    def _pointer(self, what: str, since: int) -> str:
+        """The words for the row that has just been found, where `that issue` could mean another."""
+        if (what, True) in self._mentioned:
+            return f"the last {what} that you found"
+        return f"the {what} that you found" if (what, False) in self._mentioned[since:] else f"that {what}"
 
     def tell(self, *sentences: str) -> str:
         """These sentences, after those that find what they speak of."""

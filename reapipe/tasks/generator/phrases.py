@@ -57,9 +57,12 @@ def creation_clause(
     """Such as `create a label named "bug" in the repo "shop", with the color "d73a4a"`."""
     link = preposition(table, place[0]) if place else "in"
     head, details, states = [verb or ("add" if link == "on" else "create"), a(noun(table))], [], []
+    within = f"{_MADE_UNDER[link]} {place[1]}" if place else ""
     for edit in edits:
         column, value, what = edit.column, edit.value, attribute(edit.column)
-        if edit.source and column in table.references:
+        if edit.source and column in table.references and not within and is_belonging(table, column, edit.source.table):
+            within = f"for {narrator.refer(edit.source)}"
+        elif edit.source and column in table.references:
             details.append(in_role(narrator, table, column, edit.source))
         elif edit.source:
             details.append(f"the same {what} as {narrator.refer(edit.source)}")
@@ -77,8 +80,9 @@ def creation_clause(
             details.append(
                 f"the {item_of(column) if isinstance(value, list) and len(value) == 1 else what} {say(value)}"
             )
-    head += [f"{_MADE_UNDER[link]} {place[1]}"] if place else []
-    clause = " ".join(head) + (f"{',' * bool(place)} with {series(details)}" if details else "")
+    clause = " ".join(filter(None, [*head, within])) + (
+        f"{',' * bool(within)} with {series(details)}" if details else ""
+    )
     return clause + (f", marked as {series(states)}" if states else "")
 
 

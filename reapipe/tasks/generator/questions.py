@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from reapipe.jsontext import NUMBERS, Json
 from reapipe.model.values import is_blank, text
 from reapipe.model.words import plural
-from reapipe.tasks.generator.columns import is_amount, is_belonging, is_title, moment_of
+from reapipe.tasks.generator.columns import is_amount, is_belonging, is_round, is_title, moment_of
 from reapipe.tasks.generator.describing import Describer
 from reapipe.tasks.generator.draft import Draft
 from reapipe.tasks.generator.english import attribute, counted, is_sayable, items, noun, nouns, quoted
@@ -53,7 +53,7 @@ def total(draft: Draft, table: str, depth: int) -> Part:
     where, rows = _selection(draft, table, depth, range(2, _LONGEST_LIST + 1))
     column = draft.choose(name for name in draft.facts.topics(rows[0]) if all(is_amount(row, name) for row in rows))
     values = [row[column] for row in rows]
-    require(sum(map(bool, values)) > 1 and all(value * 4 == int(value * 4) for value in values))  # Others round.
+    require(sum(map(bool, values)) > 1 and all(map(is_round, values)))
     for row in rows:
         draft.look_up(row, column)
     draft.answer = int(sum(values)) if sum(values) == int(sum(values)) else float(sum(values))

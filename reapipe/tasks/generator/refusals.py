@@ -38,7 +38,7 @@ def no_match(draft: Draft, table: str, depth: int) -> Part:
         name = draft.choose(
             [
                 *(one for one in elsewhere if not among.group(row.view).spelling(column, one)),
-                variant(draft, row[column], [row[column]]),
+                variant(draft, row[column]),
             ]
         )
         require(
@@ -76,9 +76,7 @@ def _under_policy(draft: Draft, template: CallTemplate, depth: int, *, is_forbid
         raise UnfairTask
     one, rows = Describer(draft, max(depth - 1, 0)).one(row), draft.facts.candidates(template.table)[:50]
     covered = row if is_forbidden else draft.choose(rows)
-    condition = Describer(draft, 1, {}, [row], [draft.facts.naming_column(row)]).condition(
-        covered, list({row: None, **dict.fromkeys(rows)})
-    )
+    condition = Describer(draft, 1, {}, [row], one.columns).condition(covered, list({row: None, **dict.fromkeys(rows)}))
     require(bool(draft.rely_on(test := Where(one, (condition,)))) == is_forbidden)
     draft.aim_at(row)
     acting, narrator = draft.fork() if is_forbidden else draft, Narrator()

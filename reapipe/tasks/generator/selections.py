@@ -16,7 +16,7 @@ from reapipe.model.program import Table
 from reapipe.model.values import number
 from reapipe.tasks.expectations import RowId
 from reapipe.tasks.generator.columns import is_belonging, is_title
-from reapipe.tasks.generator.english import attribute, noun, nouns, preposition, quoted
+from reapipe.tasks.generator.english import attribute, is_person, noun, nouns, preposition, quoted, series
 from reapipe.tasks.generator.narration import Narrator
 from reapipe.tasks.generator.reading import Cell, Listing, Need
 from reapipe.tasks.generator.unfair import require
@@ -85,6 +85,11 @@ class One(Selection):
     @property
     def is_name(self) -> bool:
         return False
+
+    @property
+    def columns(self) -> list[str | None]:
+        """Those of its row whose values its words tell."""
+        return []
 
     @abstractmethod
     def phrase(self, narrator: Narrator) -> str: ...
@@ -165,7 +170,7 @@ class Where(Selection):
     def predicate(self, narrator: Narrator, *, plural: bool = False) -> str:
         """Such as `is closed and has no milestone`."""
         parts = (condition.phrase(narrator).partition(" ") for condition in self.conditions)
-        return " and ".join(f"{_PLURALS[verb] if plural else verb} {rest}" for verb, _, rest in parts)
+        return series([f"{_PLURALS[verb] if plural else verb} {rest}" for verb, _, rest in parts])
 
     def phrase(self, narrator: Narrator, *, plural: bool = False) -> str:
         """Such as `issue in the repo "shop" that is closed`."""
@@ -216,6 +221,10 @@ class Named(One):
     def table(self) -> Table:
         return self.among.table
 
+    @property
+    def columns(self) -> list[str | None]:
+        return [self.column]
+
     def rows(self, view: StateView) -> list[RowView]:
         return self.among.group(view).spelling(self.column, self.value)
 
@@ -252,6 +261,10 @@ class Only(One):
     @property
     def table(self) -> Table:
         return self.among.table
+
+    @property
+    def columns(self) -> list[str | None]:
+        return [condition.column for condition in self.among.conditions]
 
     def rows(self, view: StateView) -> list[RowView]:
         return self.among.rows(view)
@@ -324,10 +337,12 @@ class Through(One):
         yield from (Cell(row.id) for row in self.rows(view))
 
     def phrase(self, narrator: Narrator) -> str:
-        what, source = noun(self.target), narrator.refer(self.source)
+        what, role, source = noun(self.target), attribute(self.column), narrator.refer(self.source)
         if is_belonging(self.source.table, self.column, self.target):
-            return f"the {what} to which {source} belongs"
-        return f"the {what} that is the {attribute(self.column)} of {source}"
+            return f"the {what} to {'whom' if is_person(what) else 'which'} {source} belongs"
+        if what.split()[-1] == role.split()[-1]:
+            return f"the {role} of {source}"
+        return f"the {what} {'who' if is_person(what) else 'that'} is the {role} of {source}"
 
     @property
     def shape(self) -> str:

@@ -49,11 +49,14 @@ def branch(draft: Draft, template: CallTemplate, depth: int) -> Part:
     draft.rely_on(one)
     subject, describer = (
         draft.narrator.refer(one),
-        Describer(draft, 1, dict.fromkeys(row.lineage()[1:]), [row], [draft.facts.naming_column(row)]),
+        Describer(draft, 1, dict.fromkeys(row.lineage()[1:]), [row], one.columns),
     )
     siblings = list(row.siblings)
     test = Where(one, (describer.condition(row if draft.draws.happens(0.5) else draft.choose(siblings), siblings),))
     then, otherwise = _two_actions(describer._replace(depth=0), template, [row], [row])
+    require(
+        all(edit.column != test.conditions[0].column for edit in (*then.edits, *otherwise.edits) if edit.how != "set")
+    )
     taken, passed_over = (then, otherwise) if draft.rely_on(test) else (otherwise, then)
     passed_over.do(draft.fork(), row)
     taken.do(draft, row)
@@ -121,7 +124,7 @@ def item_everywhere(draft: Draft, template: CallTemplate, depth: int) -> Part:
     if "add" not in fields:
         change_everywhere(draft, template, [gone])
         return Part("set", "remove(everywhere)", sentence(f"remove {item} from {rows} that has it"))
-    name = variant(draft, str(gone.value), [str(gone.value)])
+    name = variant(draft, str(gone.value))
     change_everywhere(draft, template, [gone, Edit(gone.column, "add", name)])
     return Part("set", "rename(everywhere)", sentence(f"rename {item} to {quoted(name)} on {rows} that has it"))
 
@@ -187,7 +190,9 @@ def _for_many(describer: Describer, template: CallTemplate, rows: list[RowView])
     """An action that can be done to several rows: nobody gives them all one name or one description."""
     action, table = choose_action(describer, template, rows[0]), rows[0].table
     for edit in action.edits if template.kind == "update" and len(rows) > 1 else ():
-        held = [value for value in describer.draft.facts.values(table.name, edit.column) if isinstance(value, str)]
+        held = [
+            value for value in describer.draft.facts.values(table.name, edit.column) if isinstance(value, str) and value
+        ]
         is_own = edit.column not in table.references and len(set(held)) > 0.7 * len(held) > 0
         require(edit.column not in (table.label, *table.key) and not is_own)
     return action
