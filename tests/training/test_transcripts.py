@@ -4,6 +4,8 @@ import json
 
 import pytest
 from msgspec.structs import replace
+from openai.types.chat import ChatCompletionMessageParam, ChatCompletionToolParam
+from pydantic import TypeAdapter
 
 import reapipe
 from reapipe.episodes.task import Expected
@@ -76,6 +78,18 @@ def test_openai_gets_arguments_as_text(export):
         {"role": "tool", "tool_call_id": "call00002", "content": '{"status":201,"body":{"id":3,"name":"jar"}}'},
         {"role": "assistant", "tool_calls": call(3, "submit_answer", "{}")},
     ]
+
+
+def test_openai_s_own_types_take_its_format_and_not_the_other(export):
+    def checked(chat):
+        tools = TypeAdapter(list[ChatCompletionToolParam]).validate_python(chat["tools"])
+        messages = (adapter := TypeAdapter(list[ChatCompletionMessageParam])).validate_python(chat["messages"])
+        return {"messages": adapter.dump_python(messages, mode="json", warnings="error"), "tools": tools}
+
+    chat = chats(export("--format", "openai"))[0]
+    assert checked(chat) == chat
+    with pytest.raises(ValueError, match="arguments"):
+        checked(chats(export())[0])
 
 
 def test_an_agent_that_repeats_a_generated_task_s_chat_sees_the_same_and_scores_1(gitea_exam, tmp_path):
