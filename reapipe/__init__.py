@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from reapipe.rules.state import Row, State, Table
     from reapipe.training.client import Client, RemoteEpisode, ServerError
     from reapipe.training.evaluation import ChatAgent, Rollout, rollouts
+    from reapipe.training.transcripts import transcripts
 
 __all__ = [
     "ApiError",
@@ -46,6 +47,7 @@ __all__ = [
     "Task",
     "load",
     "rollouts",
+    "transcripts",
 ]
 
 _HOMES = {
@@ -72,6 +74,7 @@ _HOMES = {
     "Task": "episodes.task",
     "load": "library",
     "rollouts": "training.evaluation",
+    "transcripts": "training.transcripts",
 }
 
 if not TYPE_CHECKING:

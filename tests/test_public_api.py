@@ -13,7 +13,7 @@ from tests.support.paths import GITEA, ROOT
 PUBLIC = {
     *("load", "Environment", "Episode", "Result", "Doubt", "Snapshot", "Change", "Score", "Task", "Refusal"),
     *("Client", "RemoteEpisode", "ServerError"),
-    *("rollouts", "Rollout", "ChatAgent"),
+    *("transcripts", "rollouts", "Rollout", "ChatAgent"),
     *("Rules", "Call", "Reply", "ApiError", "State", "Table", "Row"),
 }
 
