@@ -4,15 +4,16 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
+from reapipe.jsontext import dumps
 from reapipe.model import lexicon
-from reapipe.model.values import as_list, pick, same
+from reapipe.model.values import as_list, same
 from reapipe.tasks.generator.call_templates import CallTemplate
 from reapipe.tasks.generator.columns import is_title
 from reapipe.tasks.generator.describing import Describer
 from reapipe.tasks.generator.draft import Draft
 from reapipe.tasks.generator.edits import Edit, choose_edit, is_redundant, row_to_imitate, with_matching_email
-from reapipe.tasks.generator.english import series
-from reapipe.tasks.generator.phrases import can_say, change_clause, creation_clause
+from reapipe.tasks.generator.english import quoted, series
+from reapipe.tasks.generator.phrases import change_clause, creation_clause
 from reapipe.tasks.generator.selections import One
 from reapipe.tasks.generator.unfair import UnfairTask, require
 from reapipe.tasks.generator.views import RowView
@@ -50,6 +51,10 @@ class Action(NamedTuple):
 
     def clause(self, draft: Draft, of: One | str | None) -> str:
         """Such as `archive the project "Atlas"`, or `add a comment to it, with the body "Done"`."""
+        literals = [f"{quoted(name)} as {dumps(value).decode()}" for name, value in self.template.literals]
+        return self._clause(draft, of) + (f", sending {series(literals)}" if literals else "")
+
+    def _clause(self, draft: Draft, of: One | str | None) -> str:
         (template, edits), subject = self, draft.narrator.refer(of) if isinstance(of, One) else of
         table, verb = draft.view.tables[template.table], draft.facts.verb(template)
         draft.tables.add(table.name)
@@ -102,8 +107,7 @@ def _details(draft: Draft, template: CallTemplate, anchor: RowView | None, given
     like = row_to_imitate(draft, table.name, anchor)
     for field in (field for field in template.fields if field.column not in edits):
         is_needed = field.column == table.label or not draft.facts.is_optional(template, field)
-        is_sayable = field.via or can_say(field.fixed or pick(template.arguments, field.pointer))
-        if is_sayable and (is_needed or (like[field.column] and draft.draws.happens(0.7))):
+        if is_needed or (like[field.column] and draft.draws.happens(0.7)):
             edits[field.column] = choose_edit(draft, template, field, anchor, like)
     order = [table.label, *(field.column for field in template.fields)]
     return with_matching_email(sorted(edits.values(), key=lambda edit: order.index(edit.column)))

@@ -76,6 +76,8 @@ class CallTemplate(NamedTuple):
     fields: tuple[Field, ...] = ()
     sets: tuple[tuple[str, Json], ...] = ()
     """For an action with no fields, such as closing an issue: each column that it set, with the value."""
+    literals: tuple[tuple[str, Json], ...] = ()
+    """Other members that it must send, which an instruction can only quote as they were recorded."""
 
     @property
     def name(self) -> str:

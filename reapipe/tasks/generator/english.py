@@ -19,7 +19,7 @@ _NO_NOUN = re.compile(
     r"|only|who|\w*[^e]ed|read|write|configure|descr?|dttm|utc|gmt|ts|avg|num|ram|[^aeiouy ]+)$|\d| who "
 )
 """A name that would read badly after `the`: it begins or ends as no noun does, or is cut short."""
-_LONGEST = 120
+_LONGEST, _MOST_PARTS = 120, 4
 _EPOCH = 10**9
 """A number this large is a clock's or a machine's."""
 
@@ -141,6 +141,16 @@ def is_sayable(value: Json) -> bool:
             0 < len(value) <= _LONGEST and value.isprintable() and value == value.strip() and not _OPAQUE.search(value)
         )
     return isinstance(value, int | float) and abs(value) < _EPOCH
+
+
+def can_say(value: Json) -> bool:
+    """Whether it is a short value, a flat entry or a short list of those."""
+    if isinstance(value, dict):
+        parts = [part for part in value.values() if part != ""]
+        return 0 < len(parts) <= _MOST_PARTS and all(is_sayable(part) or type(part) is int for part in parts)
+    if isinstance(value, list):
+        return 0 < len(value) <= _MOST_PARTS and all(not isinstance(item, list) and can_say(item) for item in value)
+    return is_sayable(value)
 
 
 @lru_cache(maxsize=4096)

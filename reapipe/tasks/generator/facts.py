@@ -51,6 +51,7 @@ class Facts:
         self._ids = environment.documents.ids(start, self.view.tables)
         self.candidates, self.sayable_values = cache(self._candidates), cache(self._sayable_values)
         self.topics, self.naming_column = cache(self._topics), cache(self._naming_column)
+        self._is_identifier = cache(self._identifies)
         self.differs, self._can_show = cache(self._differs), cache(self.lookups.can_show)
         self.referrers, self._split = cache(self._referrers), cache(self._split_of)
 
@@ -98,8 +99,10 @@ class Facts:
             key=lambda name: (attribute(name) not in lexicon.TITLES[:3], name != table.label, name in table.key)
         )
         others = [name for name in row.columns if is_topic(name) and name not in table.references]
-        others = [name for name in others if name in (*table.key, table.label) or name.lower() in lexicon.PATH_KEYS]
-        others.sort(key=lambda name: (name not in table.key, name != table.label))
+        others = [name for name in others if self._is_identifier(table.name, name)]
+        others.sort(
+            key=lambda name: (name not in table.key, name != table.label, name.lower() not in lexicon.PATH_KEYS)
+        )
         for column in (*titles, *others):
             value = row[column]
             is_number = column in table.key and column not in titles and is_scalar(value)
@@ -113,6 +116,12 @@ class Facts:
             ):
                 return column
         return None
+
+    def _identifies(self, table: str, column: str) -> bool:
+        """Whether a column is meant to name a row, or has another value in each."""
+        rows, own = self.view.rows(table), self.view.tables[table]
+        is_meant = column in (*own.key, own.label) or column.lower() in lexicon.PATH_KEYS
+        return is_meant or all(len(rows.spelling(column, row[column])) == 1 for row in rows)
 
     def _referrers(self, table: str) -> list[Referrers]:
         """The ways in which the rows of other tables refer to those of this one."""

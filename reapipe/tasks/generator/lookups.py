@@ -23,7 +23,7 @@ from reapipe.tasks.generator.views import RowView, StateView
 from reapipe.tasks.solving import Unsolved, call, put
 
 Member: TypeAlias = tuple[str, str]
-"""A member's normal name and the text of its value."""
+"""A member's normal name and the text of its value. The end of a `self` link, which may be a key, has no name."""
 
 _LARGEST = 4
 """Beside a tool's simplest recorded call, this many with the largest answers are tried."""
@@ -62,7 +62,8 @@ class Lookups:
             if row.is_given:
                 self._seen[row] = []
             for member in _identifying(row)[:1]:
-                self._by_key.setdefault(member, []).append(row)
+                for spelt in (member, ("", member[1])):
+                    self._by_key.setdefault(spelt, []).append(row)
         self._pagers = {calls[0].tool: pagers_in(one.arguments for one in calls) for calls in by_tool}
         self._crawl([template for calls in by_tool for template in _templates(served, calls)])
         self.showing = cache(self._showing)
@@ -158,8 +159,12 @@ class Lookups:
     def _sightings(self, table: str, body: Json) -> Iterator[_Sighting]:
         for shown in _objects(body):
             members = set(_members(shown))
-            for row in (row for member in sorted(members & self._by_key.keys()) for row in self._by_key[member]):
-                if members.issuperset(_identifying(row)) and (row.table.label or row.table.name == table):
+            for row in dict.fromkeys(
+                row for member in sorted(members & self._by_key.keys()) for row in self._by_key[member]
+            ):
+                if all(_is_among(one, members) for one in _identifying(row)) and (
+                    row.table.label or row.table.name == table
+                ):
                     yield _Sighting(row, members, shown)
         if table in self._view.tables and not self._view.tables[table].key:
             yield from (_Sighting(document, set(_members(body)), body) for document in self._view.rows(table))
@@ -198,7 +203,11 @@ def _shows(sighting: _Sighting, column: str, read: Read) -> bool:
         held = {text(one) for one in scalars([sighting.shown, read.step.arguments])}
         others = (other for other in row.follow(column) if not other.is_given)
         return all(any(value in held for _, value in _identifying(other)) for other in others)
-    return row[column] is ABSENT or is_blank(row[column]) or _member(column, row[column]) in sighting.members
+    return row[column] is ABSENT or is_blank(row[column]) or _is_among(_member(column, row[column]), sighting.members)
+
+
+def _is_among(member: Member, members: set[Member]) -> bool:
+    return member in members or ("", member[1]) in members
 
 
 def _member(name: str, value: Json) -> Member:
@@ -208,6 +217,8 @@ def _member(name: str, value: Json) -> Member:
 def _members(value: Json, depth: int = 3) -> Iterator[Member]:
     for name, member in value.items() if isinstance(value, dict) and depth else ():
         yield _member(name, member)
+        if name == "self" and isinstance(link := member.get("href") if isinstance(member, dict) else member, str):
+            yield "", link.rstrip("/").rpartition("/")[2]
         yield from _members(member, depth - 1)
 
 

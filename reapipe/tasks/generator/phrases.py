@@ -12,9 +12,9 @@ from reapipe.tasks.generator.english import (
     a,
     adjective,
     attribute,
+    can_say,
     counted,
     is_person,
-    is_sayable,
     item_of,
     items,
     noun,
@@ -25,7 +25,6 @@ from reapipe.tasks.generator.english import (
 from reapipe.tasks.generator.narration import Narrator
 from reapipe.tasks.generator.unfair import require
 
-_MOST_PARTS = 4
 _MADE_UNDER = {"on": "to", "of": "for", "in": "in"}
 
 
@@ -98,16 +97,6 @@ def say(value: Json, *, whole: bool = True) -> str:
         )
         return f"{quoted(value[key])} ({details})" if whole and details else quoted(value[key])
     return quoted(value)
-
-
-def can_say(value: Json) -> bool:
-    """Whether it is a short value, a flat entry or a short list of those."""
-    if isinstance(value, dict):
-        parts = [part for part in value.values() if part != ""]
-        return 0 < len(parts) <= _MOST_PARTS and all(is_sayable(part) or type(part) is int for part in parts)
-    if isinstance(value, list):
-        return 0 < len(value) <= _MOST_PARTS and all(not isinstance(item, list) and can_say(item) for item in value)
-    return is_sayable(value)
 
 
 def _value(narrator: Narrator, table: Table, edit: Edit) -> str:
