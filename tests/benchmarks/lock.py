@@ -46,8 +46,8 @@ def played(environment, task):
 
 
 def is_still_true(task, old, new):
-    """Whether its solution earns its reward in the new build. A question's reads must show what they did."""
-    if task.kind == "question":
+    """Whether its solution earns its reward in the new build. One that only reads must see what it did."""
+    if not task.expected.changes:
         return played(old, task) == played(new, task)
     with suppress(MigrationError):
         return bool(TaskMigration(new.served, None, new.served.environment.initial).of(task))
