@@ -71,6 +71,8 @@ def command(
     recipe = replace(
         Recipe(captures=()) if source.is_dir() else _options.recipe_of([source], options, evidence), **asked
     )
+    if file and (ignored := [name for name in asked if name not in ("task_split_by", "task_distractors")]):
+        tell(f"reapipe: --from generates nothing, so --{ignored[0].removeprefix('task_')} has no effect.")
     if not (file or keep or source.is_dir()):
         warn_of_missing_lock(job := _options.job_of(recipe, cache))
         document = job.evidence("tasks").result

@@ -46,7 +46,7 @@ class Predicate(Struct, frozen=True, omit_defaults=True):
     """A part of a text, in any letter case, or an item of a list."""
     at_least: Json = None
     at_most: Json = None
-    """A number, or a text that sorts as a date does."""
+    """A number, or an ISO date with or without its time."""
 
 
 class Change(Struct, frozen=True, omit_defaults=True):

@@ -297,6 +297,8 @@ EVENTS = {
     "closed": "closing", "expires": "expiry", "completed": "completion",
 }  # fmt: skip
 """What a column such as `starts_at` is the time of."""
+BUILT_IN = _stems("builtin system internal default readonly protected locked managed managedExternally")
+"""A flag for a row that the application may not let a client change."""
 TEXTS = _exactly("body comment content message note summary text")
 """A label that a sentence may quote for its row, though it is no title."""
 RENAMED = _exactly("name title label path")

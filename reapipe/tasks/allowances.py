@@ -29,7 +29,7 @@ class Allowances(NamedTuple):
         }
         return cls(cells, expected.accepts, expected.checker, expected.open_tables)
 
-    def check(self, expected: Expected, environment: Environment) -> None:
+    def check(self, expected: Expected, environment: Environment, instruction: str) -> None:
         """Refuse a name that stands for nothing, since the task would then ask for something else than was meant."""
         asked = [(change.table, column) for change in expected.changes if change.required for column in change.values]
         written = [name for table, column in asked for name in (column, f"{table}.{column}")]
@@ -39,9 +39,9 @@ class Allowances(NamedTuple):
             ("table", self.open_tables, environment.compiler.tables),
         ):
             for name in (name for name in names if name not in known):
-                raise Refusal("tasks", "invalid_request", unknown(what, name, known))
+                raise Refusal("tasks", "invalid_request", f"In {instruction!r}: {unknown(what, name, known)}")
         if self.open_tables and not self.checker:
-            raise Refusal("tasks", "invalid_request", "A task with open_tables needs a checker to judge them.")
+            raise Refusal("tasks", "invalid_request", f"{instruction!r} has open_tables, and needs a checker for them.")
 
     def applied(self, expected: Expected, moving: MovingColumns) -> Expected:
         changes = tuple(self._loosened(one, moving) for one in expected.changes if one.table not in self.open_tables)

@@ -79,7 +79,7 @@ def task_from_calls(
     if answer in get_args(Reason) and not required:
         kind, expected = "refusal", replace(expected, declined=True)
     if allowances:
-        allowances.check(expected, environment)
+        allowances.check(expected, environment, instruction)
         expected = allowances.applied(expected, expectations.moving)
     targets = [(change.table, change.row) for change in required if change.kind != "create"]
     task = replace(assemble(served, instruction, kind, steps, expected, targets, seed), start=saved_start)

@@ -126,4 +126,6 @@ def _migrated(file: Printed, served: Served) -> list[Task]:
 
 
 def _invalid(path: Path, cause: str, advice: str = "") -> Refusal:
-    return Refusal("tasks", "invalid_request", f"{path}: {cause.rstrip('.')}.", advice)
+    return Refusal(
+        "tasks", "invalid_request", f"{path}: {cause.rstrip('.')}{'' if cause.endswith('?') else '.'}", advice
+    )

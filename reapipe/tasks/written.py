@@ -35,8 +35,8 @@ class _WrittenTask(Struct):
     split: Split | None = None
     difficulty: Difficulty | None = None
     max_calls: Annotated[int, Meta(gt=0)] | None = None
-    accept: dict[str, dict[str, Json]] = {}
-    accept_answer: dict[str, Json] | None = None
+    accept: dict[str, Json] = {}
+    accept_answer: Json = None
     checker: _Text | None = None
     open_tables: list[str] = []
     tools: list[str] = []
@@ -72,9 +72,9 @@ def written_tasks(document: Json, served: Served) -> Iterator[Task]:
 
 
 def _allowances(written: _WrittenTask, where: str) -> Allowances:
-    def predicate(table: dict[str, Json], key: str) -> Predicate:
-        if (made := checked(table, Predicate, f"{where}, {key}")) == Predicate():
-            raise ValueError(f"{where}, {key} is empty. Give any_of, contains, at_least or at_most")
+    def predicate(table: Json, key: str) -> Predicate:
+        if not isinstance(table, dict) or (made := checked(table, Predicate, f"{where}, {key}")) == Predicate():
+            raise ValueError(f"{where}, {key} must be a table with any_of, contains, at_least or at_most")
         return made
 
     cells = {column: predicate(table, f"accept.{column}") for column, table in written.accept.items()}

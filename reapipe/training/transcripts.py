@@ -9,7 +9,7 @@ from reapipe.episodes.episode import SUBMIT, Episode
 from reapipe.episodes.task import Step, Task
 from reapipe.jsontext import Json
 from reapipe.refusal import Refusal
-from reapipe.training.prompt import SYSTEM_PROMPT
+from reapipe.training.prompt import SYSTEM_PROMPT, opening
 
 Format = Literal["trl", "openai"]
 
@@ -24,12 +24,6 @@ def transcripts(
     if format not in _FORMATS:
         raise Refusal("transcripts", "invalid_request", f"There is no format {format!r}.", "Use trl or openai.")
     return [_transcript(environment, task, _FORMATS[format], system_prompt) for task in tasks]
-
-
-def opening(task: Task, system_prompt: str) -> list[Json]:
-    """The messages before the agent's first turn."""
-    system = [{"role": "system", "content": system_prompt}] if system_prompt else []
-    return [*system, {"role": "user", "content": task.instruction}]
 
 
 def _transcript(environment: Environment, task: Task, exchange: _Exchange, system_prompt: str) -> dict[str, Json]:

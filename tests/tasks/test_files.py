@@ -121,6 +121,25 @@ def test_the_manuals_predicates_take_any_value_that_fits(tmp_path, checked_gitea
     assert [reward(checked_gitea, question, answer=answer) for answer in answers] == [1] * 3 + [0] * 7
 
 
+@pytest.mark.parametrize(
+    ("example", "accepted", "right", "wrong"),
+    [
+        (
+            '"2026-03-01"',
+            'at_least = "2026-01-01"',
+            ["2026-01-01", " 2027-05-01T10:00:00Z"],
+            ["2025-12-31", "No idea", 3000],
+        ),
+        ("25", 'at_least = "20", at_most = "30"', [20, "30"], ["2bananas", 3]),
+        ("true", 'any_of = [true, "yes"]', ["true", True, "yes"], [1, "no"]),
+        ('["a", "b"]', 'any_of = [["a", "b"], ["c"]]', ['["b", "a"]', ["c"]], [["a"], "no_match"]),
+    ],
+)
+def test_a_predicate_reads_an_answer_as_a_plain_answer_is_read(tmp_path, example, accepted, right, wrong):
+    (task,) = read(tmp_path, ASK.replace("3", example) + f"accept_answer = {{ {accepted} }}")
+    assert [reward(shop(), task, answer=one) for one in (*right, *wrong)] == [1] * len(right) + [0] * len(wrong)
+
+
 def test_the_manuals_checker_judges_its_open_table_and_nothing_else(tmp_path, checked_gitea):
     *_, task = read(tmp_path, LOOSE, checked_gitea)
     two, closing = (
@@ -156,7 +175,8 @@ def test_a_written_task_may_be_one_to_decline_and_may_list_its_tools(tmp_path):
     [
         ("accept.nmae.contains = 'n'", "'nmae'. Did you mean 'name'"),
         ("accept.name.contain = 'n'", "accept.name has an unknown key 'contain'. Did you mean 'contains'"),
-        ("accept.name = {}", "accept.name is empty"),
+        ("accept.name = {}", "accept.name must be a table with any_of"),
+        ("accept.name = 'nib'", "accept.name must be a table with any_of"),
         ("accept.name.contains = 'z'", "misses its own"),
         ("checker = 'nibs'", "checker in the rules"),
         ("open_tables = ['items']", "needs a checker"),

@@ -251,3 +251,21 @@ def test_one_call_does_for_all_the_rows_that_a_tool_takes_at_once():
     deletes = [[step for step in task.solution if step.tool == "delete_messages"] for task in tasks_of("mailpit")]
     assert max(map(len, deletes)) == 1
     assert any(len(step.arguments["body"]["IDs"]) > 2 for steps in deletes for step in steps)
+
+
+def test_a_task_to_decline_may_be_a_list_and_never_asks_for_what_reading_would_do():
+    assert any(task.kind == "refusal" and task.instruction.startswith("Do these") for task in tasks_of("gitea"))
+    singles = [task for task in corpus("mailpit").tasks(100, depth=2) if task.kind == "refusal"]
+    assert len(singles) > 5
+    assert [task.instruction for task in singles if " as read" in task.instruction] == []
+
+
+def test_a_read_sends_no_id_that_an_earlier_one_has_not_shown():
+    searches = [
+        [step.tool for step in task.solution[:place]]
+        for task in corpus("mlflow").tasks(24, depth=2)
+        for place, step in enumerate(task.solution)
+        if "experiment_ids" in step.arguments.get("body", ())
+    ]
+    assert searches
+    assert all(searches)

@@ -63,11 +63,13 @@ def test_a_question_whose_answer_changed_has_another_id(garden):
 def test_gitea_keeps_its_names_and_most_of_its_tasks(tmp_path):
     first, *added = (PIPELINES / f"gitea/{name}.har.gz" for name in ("capture", "probe-reads", "probe-tasks"))
     before, lock = tasks(tmp_path, [first]), (tmp_path / "app.lock").read_text()
+    (tmp_path / "old.json").write_text(invoke("tasks", "build/app", "--json", cwd=tmp_path).stdout)
     assert "_by_user_repo" in invoke("manifest", first, *added, cwd=tmp_path).stdout
     after = tasks(tmp_path, [first, *added])
     assert (tmp_path / "app.lock").read_text() == lock
     again = before.keys() & after.keys()
-    assert len(again) >= 75
+    assert len(again) >= 25
+    assert len(tasks(tmp_path, [first, *added], "--keep", "old.json").items() & before.items()) >= 90
     assert all(before[instruction] == after[instruction] for instruction in again)
 
 

@@ -19,7 +19,7 @@ from reapipe.episodes.task import Task
 from reapipe.model.values import as_list, text
 from reapipe.refusal import Refusal
 from reapipe.tasks.generator import questions, refusals, write_parts
-from reapipe.tasks.generator.composing import DROPPED, finished, lengthened, nesting, workable
+from reapipe.tasks.generator.composing import DROPPED, finished, lengthened, nesting, with_a_flaw, workable
 from reapipe.tasks.generator.draft import Draft
 from reapipe.tasks.generator.draws import Draws
 from reapipe.tasks.generator.facts import Facts
@@ -55,12 +55,13 @@ _MAKERS: dict[Family, Sequence[tuple[Make, range]]] = {
 _MIX: Sequence[tuple[Family, int]] = (
     ("write", 1), ("question", 1), ("write", 2), ("write", 4), ("question", 2), ("write", 4), ("refusal", 2),
     ("write", 3), ("question", 3), ("write", 4), ("write", 1), ("write", 4), ("question", 4), ("write", 5),
-    ("question", 2), ("write", 4), ("write", 2), ("question", 3), ("write", 4), ("refusal", 3), ("write", 4),
-    ("question", 4), ("write", 4), ("question", 3),
+    ("question", 2), ("write", 4), ("write", 2), ("question", 3), ("write", 4), ("refusal", 4), ("write", 4),
+    ("question", 4), ("write", 4), ("question", 3), ("refusal", 3),
 )  # fmt: skip
 """The family and the depth of each task in turn."""
-_QUESTIONS_TO_AN_ANSWER, _TASKS_TO_A_REFUSAL = 12, 6
-"""No answer is right more often, so that it does not pay to guess or to give up."""
+_DEEPEST_SINGLE_REFUSAL = 3
+_TASKS_TO_AN_ANSWER = 11
+"""Of the tasks that have an answer, no more share one, so that it pays neither to guess nor to give up."""
 
 
 def generate_tasks(
@@ -78,7 +79,7 @@ def generate_tasks(
     return list(islice(_Generator(served, seed, start).tasks(mix), max(count, 0)))
 
 
-@dataclass
+@dataclass(eq=False)
 class _Maker:
     """One way to begin a task, for one tool or table."""
 
@@ -95,27 +96,42 @@ class _Maker:
         return min(12 + 6 * self.tasks, 60)
 
 
+def _composed(draft: Draft, maker: _Maker, family: Family, depth: int) -> tuple[Draft, list[Part]]:
+    """A deep task to decline is a list like any other. A question, or a task with a policy, is one part."""
+    subject = draft.choose(maker.subjects)
+    if family == "refusal" and depth > _DEEPEST_SINGLE_REFUSAL:
+        return with_a_flaw(draft, maker.make, subject, depth)
+    first = maker.make(draft, subject, nesting(depth))
+    is_whole = family != "write" or maker.make is refusals.within_policy
+    return (draft, [first]) if is_whole else lengthened(draft, first, depth)
+
+
 class _Generator:
     def __init__(self, served: Served, seed: int, start: int | None) -> None:
         self._facts, self._start, self._draws = Facts(served, task_start(served, start)), start, Draws(f"tasks/{seed}")
         self._facts.templates = workable(self._facts, self._draws)
         self._made: set[str | bytes] = set()
-        self._kinds, self._answers = Counter[str](), Counter[str]()
+        self._answers, self._reasons = Counter[str](), Counter[str]()
 
     def tasks(self, mix: Sequence[tuple[Family, int]]) -> Iterator[Task]:
-        """The makers of each family and depth take turns, so that every tool and table has its share."""
+        """Until a whole round of the mix gives none."""
         queues, known = {strand: self._makers(*strand) for strand in set(mix)}, -1
-        while known < (known := self._kinds.total()):
-            for family, depth in mix:
-                if family == "refusal" and (self._kinds[family] + 1) * _TASKS_TO_A_REFUSAL > self._kinds.total():
-                    continue
-                while queue := queues[family, depth]:
-                    maker = queue.popleft()
-                    drafts = (self._attempt(maker, family, depth) for _ in range(maker.patience))
-                    if task := next(filter(None, drafts), None):
-                        queue.append(maker)
-                        yield task
-                        break
+        while known < (known := len(self._made)):
+            yield from filter(None, (self._next_task(queues[strand], *strand) for strand in mix))
+
+    def _next_task(self, queue: deque[_Maker], family: Family, depth: int) -> Task | None:
+        """The makers of a family and depth take turns, so that every tool and table has its share."""
+        for maker in filter(self._is_due, list(queue)):
+            queue.remove(maker)
+            if task := next(filter(None, (self._attempt(maker, family, depth) for _ in range(maker.patience))), None):
+                queue.append(maker)
+                return task
+        return None
+
+    def _is_due(self, maker: _Maker) -> bool:
+        """A maker of refusals is named after its reason, and waits while that has had its share."""
+        share = (self._answers.total() + self._reasons.total()) // _TASKS_TO_AN_ANSWER
+        return self._reasons[maker.make.__name__] < max(share, 1)
 
     def _makers(self, family: Family, depth: int) -> deque[_Maker]:
         subjects: dict[str, list[Any]] = {}
@@ -138,9 +154,7 @@ class _Generator:
         draws = self._draws.named(f"{maker.name}/{maker.drafts}")
         draft = Draft(self._facts, draws, "test" if draws.happens(TEST_SHARE) else "train")
         with suppress(*DROPPED):
-            parts = [maker.make(draft, draft.choose(maker.subjects), nesting(depth))]
-            if family == "write" and not parts[0].shape.startswith("policy"):
-                draft, parts = lengthened(draft, parts[0], depth)
+            draft, parts = _composed(draft, maker, family, depth)
             self._admit(task := finished(draft, parts, self._start))
             maker.tasks += 1
             return task
@@ -152,7 +166,8 @@ class _Generator:
         require(self._made.isdisjoint([task.instruction, outcome]))
         if task.kind == "question":
             answer = repr(sorted(text(one).casefold() for one in as_list(expected.answer)))
-            require(self._answers[answer] < max(self._answers.total() // _QUESTIONS_TO_AN_ANSWER, 1))
+            require(self._answers[answer] < max(self._answers.total() // _TASKS_TO_AN_ANSWER, 1))
             self._answers[answer] += 1
+        elif task.kind == "refusal":
+            self._reasons[expected.answer] += 1
         self._made |= {task.instruction, outcome}
-        self._kinds[task.kind] += 1

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from reapipe.jsontext import dumps
 from reapipe.model import lexicon
 from reapipe.model.values import as_list, same
 from reapipe.tasks.generator.call_templates import CallTemplate
@@ -13,7 +12,7 @@ from reapipe.tasks.generator.describing import Describer
 from reapipe.tasks.generator.draft import Draft
 from reapipe.tasks.generator.edits import Edit, choose_edit, is_redundant, row_to_imitate, with_matching_email
 from reapipe.tasks.generator.english import quoted, series
-from reapipe.tasks.generator.phrases import change_clause, creation_clause
+from reapipe.tasks.generator.phrases import change_clause, creation_clause, literally
 from reapipe.tasks.generator.selections import One
 from reapipe.tasks.generator.unfair import UnfairTask, require
 from reapipe.tasks.generator.views import RowView
@@ -51,12 +50,12 @@ class Action(NamedTuple):
 
     def clause(self, draft: Draft, of: One | str | None) -> str:
         """Such as `archive the project "Atlas"`, or `add a comment to it, with the body "Done"`."""
-        literals = [f"{quoted(name)} as {dumps(value).decode()}" for name, value in self.template.literals]
+        literals = [f"{quoted(name)} as {literally(value)}" for name, value in self.template.literals]
         return self._clause(draft, of) + (f", sending {series(literals)}" if literals else "")
 
     def _clause(self, draft: Draft, of: One | str | None) -> str:
         (template, edits), subject = self, draft.narrator.refer(of) if isinstance(of, One) else of
-        table, verb = draft.view.tables[template.table], draft.facts.verb(template)
+        table, verb = draft.view.tables[template.table], draft.facts.recorded.verb(template)
         draft.tables.add(table.name)
         if template.kind == "create" and template.anchor == template.table:
             require(verb in lexicon.COPYING_VERBS and not edits)
@@ -64,6 +63,12 @@ class Action(NamedTuple):
         if template.kind == "create":
             place = (draft.view.tables[template.anchor], subject) if template.anchor and subject else None
             return creation_clause(draft.narrator, table, verb, edits, place)
+        if (template.kind == "delete" or verb == "delete") and draft.facts.recorded.deletes_both_ways(table.name):
+            return (
+                f"permanently delete {subject}"
+                if template.kind == "delete"
+                else f"delete {subject}, but not permanently"
+            )
         if template.kind == "delete" or (verb and not template.fields):
             return f"{'delete' if template.kind == 'delete' else verb} {subject}"
         is_counter = not template.fields and any(type(edit.value) in (int, float) for edit in edits)
@@ -106,7 +111,7 @@ def _details(draft: Draft, template: CallTemplate, anchor: RowView | None, given
     table, edits = draft.view.tables[template.table], {edit.column: edit for edit in given}
     like = row_to_imitate(draft, table.name, anchor)
     for field in (field for field in template.fields if field.column not in edits):
-        is_needed = field.column == table.label or not draft.facts.is_optional(template, field)
+        is_needed = field.column == table.label or not draft.facts.recorded.is_optional(template, field)
         if is_needed or (like[field.column] and draft.draws.happens(0.7)):
             edits[field.column] = choose_edit(draft, template, field, anchor, like)
     order = [table.label, *(field.column for field in template.fields)]

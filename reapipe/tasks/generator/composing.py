@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from reapipe.engine.scope import Unanswerable
 from reapipe.episodes.rewards import reward
-from reapipe.episodes.task import Task
+from reapipe.episodes.task import Kind, Task
 from reapipe.tasks.authoring import assemble
 from reapipe.tasks.generator import write_parts
 from reapipe.tasks.generator.bulk import merged
@@ -63,6 +63,20 @@ def lengthened(draft: Draft, first: Part, depth: int) -> tuple[Draft, list[Part]
     return draft, parts
 
 
+def with_a_flaw(
+    draft: Draft, make: Callable[[Draft, str, int], Part], table: str, depth: int
+) -> tuple[Draft, list[Part]]:
+    """A list of parts that could be done, but for one somewhere among them for which all must be declined."""
+    require(draft.facts.templates)
+    draws = draft.draws
+    draft, first = _further_part(draft, draws.named("first"), depth)
+    draft, parts = lengthened(draft, first, depth)
+    flaw = make(draft := draft.next_part(draws.named("flaw")), table, nesting(depth))
+    parts.insert(draws.one(range(len(parts) + 1)), flaw)
+    draft.targets = []
+    return draft, parts
+
+
 def _further_part(draft: Draft, draws: Draws, depth: int) -> tuple[Draft, Part]:
     """One that takes at least one more call, with a tool that the task has not used much."""
     used, calls = [write.step.tool for write in draft.writes], len(draft.solution())
@@ -82,7 +96,8 @@ def finished(draft: Draft, parts: list[Part], seed: int | None) -> Task:
     facts, solution = draft.facts, draft.solution()
     served, start = facts.served, facts.view.state
     expected = facts.expectations.of(start, draft.view.state, draft.asked, draft.answer)
-    kind = parts[0].kind if len(parts) == 1 else "sequence"
+    kinds = [part.kind for part in parts]
+    kind: Kind = "refusal" if "refusal" in kinds else "sequence" if len(kinds) > 1 else kinds[0]
     expected, targets = replace(expected, declined=kind == "refusal"), map(facts.target, draft.targets)
     composition = tuple(part.shape for part in parts)
     task = assemble(served, _instruction(draft, parts), kind, solution, expected, targets, seed, composition)

@@ -1,14 +1,14 @@
 """What can be said of a row to tell it from others."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from operator import gt, lt
 
 from reapipe.jsontext import Json
 from reapipe.model.program import Table
 from reapipe.model.values import is_blank, same
 from reapipe.tasks.generator.columns import is_belonging, is_code
-from reapipe.tasks.generator.english import a, adjective, attribute, item_of, items, noun, quoted
+from reapipe.tasks.generator.english import a, adjective, attribute, counted, item_of, items, noun, quoted
 from reapipe.tasks.generator.measures import Amount, Referrers
 from reapipe.tasks.generator.narration import Narrator
 from reapipe.tasks.generator.reading import Cell, Need
@@ -21,7 +21,11 @@ Test = Callable[[RowView], bool]
 
 @dataclass(frozen=True, eq=False)
 class _OnColumn(Condition):
-    column: str = field()
+    column: str
+
+    @property
+    def subject(self) -> str:
+        return self.column
 
     def needs(self, view: StateView, rows: Sequence[RowView]) -> Iterator[Need]:
         return (Cell(row.id, self.column) for row in rows)
@@ -123,6 +127,7 @@ class Shares(_OnColumn):
     """`has the same assignee as the issue "Typo"`, which is not itself among the rows."""
 
     other: One
+    is_amount: bool
 
     def test(self, view: StateView) -> Test:
         other = self.other.row(view)
@@ -133,7 +138,12 @@ class Shares(_OnColumn):
         yield from super().needs(view, [*rows, self.other.row(view)])
 
     def phrase(self, narrator: Narrator) -> str:
-        return f"has the same {attribute(self.column)} as {narrator.refer(self.other)} (not counting that one)"
+        alike = (
+            f"as many {counted(self.column)}"
+            if self.is_amount and counted(self.column)
+            else f"the same {attribute(self.column)}"
+        )
+        return f"has {alike} as {narrator.refer(self.other)} (not counting that one)"
 
     @property
     def shape(self) -> str:
@@ -147,6 +157,10 @@ class Exceeds(Condition):
     measure: Amount
     is_higher: bool
     bound: float | One
+
+    @property
+    def subject(self) -> str:
+        return self.measure.column
 
     def test(self, view: StateView) -> Test:
         bound = self.measure.of(self.bound.row(view)) if isinstance(self.bound, One) else self.bound
@@ -178,6 +192,10 @@ class Referred(Condition):
     referrers: Referrers
     condition: Condition | None = None
     negated: bool = False
+
+    @property
+    def subject(self) -> str:
+        return self.referrers.subject
 
     def test(self, view: StateView) -> Test:
         counts = self.condition.test(view) if self.condition else bool

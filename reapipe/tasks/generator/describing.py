@@ -47,8 +47,8 @@ class Describer(NamedTuple):
     """The parents that a name may leave unsaid, each with the description that the instruction has for it, if any."""
     secret: Sequence[RowView] = ()
     """The rows that are being described, which their own descriptions must not speak of."""
-    known: Sequence[str | None] = ()
-    """The columns that no condition may be about, since the instruction shows their values."""
+    known: Sequence[str] = ()
+    """The subjects that no further condition may have, since the instruction has told of them."""
 
     def one(self, row: RowView) -> One:
         require(row not in self.secret)
@@ -100,7 +100,7 @@ class Describer(NamedTuple):
             if conditions and len(rows) == sizes.start and all(map(fits, rows)):
                 break
             require(len(conditions) < 3)
-            used = [one.column for one in conditions]
+            used = [one.subject for one in conditions]
             conditions.append(inner._replace(known=[*inner.known, *used]).condition(row, rows, at_least=sizes.start))
             rows = list(filter(conditions[-1].test(row.view), rows))
         return _checked(Where(among, tuple(conditions)), row)
@@ -129,7 +129,7 @@ class Describer(NamedTuple):
 
     @property
     def _inner(self) -> "Describer":
-        return self._replace(depth=max(self.depth - 1, 0))
+        return self._replace(depth=max(self.depth - 1, 0), known=())
 
     def _siblings(self, row: RowView) -> Every:
         if row.parent is None:
@@ -212,7 +212,7 @@ class Describer(NamedTuple):
         column = self._column(row, rows, lambda name: is_sayable(row[name]) or is_link(row.table, name))
         require(not isinstance(row[column], bool | list) and not _is_empty(row, column) and not moment_of(row, column))
         other = self.draft.choose(one for one in rows if same(one[column], row[column]) and one is not row)
-        return Shares(column, self._inner.peer(other))
+        return Shares(column, self._inner.peer(other), is_amount(row, column))
 
     def _exceeds(self, row: RowView, rows: Sequence[RowView]) -> Condition:
         measure = self.draft.choose(self._measures(row, rows))
@@ -229,13 +229,15 @@ class Describer(NamedTuple):
         return Exceeds(measure, is_higher, noon)
 
     def _referred(self, row: RowView, rows: Sequence[RowView]) -> Condition:
-        link = self.draft.choose(self.draft.facts.referrers(row.table.name))
+        link = self.draft.choose(
+            one for one in self.draft.facts.referrers(row.table.name) if one.subject not in self.known
+        )
         others = list(dict.fromkeys(other for one in rows for other in link.rows(one)))
         require(len(row.view.rows(link.source.name)) <= _MOST_ROWS)
         if self.depth < 2 or not link.rows(row):
             return Referred(link, None, not link.rows(row))
         example = self.draft.choose(link.rows(row) if self.draft.draws.happens(0.7) else others)
-        inner = self._replace(depth=1, secret=(*self.secret, example)).condition(example, others)
+        inner = self._replace(depth=1, secret=(*self.secret, example), known=()).condition(example, others)
         return Referred(link, inner, not Referred(link, inner).test(row.view)(row))
 
     def _column(self, row: RowView, rows: Sequence[RowView], suits: Callable[[str], bool]) -> str:

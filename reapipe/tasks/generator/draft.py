@@ -4,7 +4,7 @@ import copy
 from collections.abc import Iterable
 from typing import NamedTuple, Self, TypeVar
 
-from reapipe.episodes.task import Split, Step, Take
+from reapipe.episodes.task import Reason, Split, Step, Take
 from reapipe.jsontext import Json
 from reapipe.model.values import Pointer, leaves, pick, same
 from reapipe.model.words import normal
@@ -79,7 +79,10 @@ class Draft:
         return self.choose(filter(self.may_target, self.facts.candidates(table, soft_deleted)))
 
     def may_target(self, row: RowView) -> bool:
-        return self.split in (None, self.facts.split(row)) and row.id not in self._earlier[1]
+        is_free = row.id not in self._earlier[1] and not self.facts.recorded.is_built_in(
+            self.facts.view.find(*row.id) or row
+        )
+        return is_free and self.split in (None, self.facts.split(row))
 
     def is_new(self, row: RowView) -> bool:
         return self.facts.view.find(*row.id) is None
@@ -91,7 +94,7 @@ class Draft:
         rows that are marked as deleted.
         """
         facts, rows = self.facts, selection.rows(self.facts.view)
-        is_about_deleted = selection.shape == "name" and any(map(facts.is_soft_deleted, rows))
+        is_about_deleted = selection.shape == "name" and any(map(facts.recorded.is_soft_deleted, rows))
         seen = facts.view if is_about_deleted else facts.view_without_deleted
         for other in {seen, self.view} - {facts.view}:
             require([row.id for row in selection.rows(other)] == [row.id for row in rows])
@@ -151,6 +154,10 @@ class Draft:
     def aim_at(self, row: RowView) -> None:
         require(self.may_target(row))
         self.targets += [row.id] * (row.id not in self.targets)
+
+    def decline(self, reason: Reason) -> None:
+        """Make it a task to decline, whose solution only reads."""
+        self.answer, self.view, self.asked, self.writes = reason, self.facts.view, {}, []
 
     def reads(self) -> list[Read]:
         return fewest_reads(self._needs, self.facts.lookups.showing)

@@ -68,7 +68,7 @@ def is_redundant(edit: Edit, row: RowView) -> bool:
 
 def row_to_imitate(draft: Draft, table: str, parent: RowView | None) -> RowView:
     """A recorded row for a new one to resemble. Where rows have no schema, it must have the same parent."""
-    recorded_rows = draft.facts.recorded_rows(table)
+    recorded_rows = draft.facts.recorded.rows(table)
     if parent and REST in draft.view.tables[table].stored:
         recorded_rows = [one for one in recorded_rows if one.parent and one.parent.id == parent.id]
     return draft.choose(recorded_rows)
@@ -110,13 +110,13 @@ def variant(draft: Draft, base: str, people: Sequence[str] = ()) -> str:
 def _values(draft: Draft, template: CallTemplate, column: str, row: RowView | None) -> list[Json]:
     """What a plain column could hold. `row` is the one to update, or the one that a new row imitates."""
     facts, table = draft.facts, draft.view.tables[template.table]
-    seen = facts.sayable_values(table.name, column)
+    seen = facts.recorded.sayable_values(table.name, column)
     if row and REST in table.stored:
         seen = [one[column] for one in row.siblings if is_sayable(one[column])]
     own = row[column] if row and is_sayable(row[column]) else None
     if not seen or not all(isinstance(value, str) for value in seen):
         return [True, False] if seen and isinstance(seen[0], bool) else seen
-    sent = [value for value in facts.sent(table.name, column) if value in seen]
+    sent = [value for value in facts.recorded.sent(table.name, column) if value in seen]
     repeats, names = len(set(seen)) <= 0.7 * len(seen), column in (table.label, *table.key)
     if not names and (repeats or is_category(column)) and all(value.replace("_", "").isalpha() for value in seen):
         return [*sent, Counter(seen).most_common(1)[0][0]]  # Others may be for the application alone to set.
@@ -142,7 +142,7 @@ def _referable_rows(draft: Draft, template: CallTemplate, field: Field, anchor: 
 
 
 def _items(draft: Draft, template: CallTemplate, field: Field) -> list[Json]:
-    items = (item for value in draft.facts.values(template.table, field.column) for item in as_list(value))
+    items = (item for value in draft.facts.recorded.values(template.table, field.column) for item in as_list(value))
     return [item for item in items if not is_blank(item) and not _is_internal(item)]
 
 

@@ -1,27 +1,22 @@
-"""What the capture shows that tasks are made from: findable rows, the values of each column, and calls to imitate."""
+"""What the capture shows that tasks are made from: the rows that an agent can find, and what can be said of each."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import cache, cached_property
 
-from reapipe import jsontext
 from reapipe.engine.state import State
 from reapipe.episodes.loading import Served
 from reapipe.episodes.task import Split
-from reapipe.jsontext import Json
 from reapipe.model import lexicon
-from reapipe.model.clocks import read_clock
-from reapipe.model.values import ABSENT, REST, as_list, is_blank, is_scalar, pick, same
-from reapipe.model.words import stems, words
-from reapipe.tasks.expectations import Expectations, RowId, differences
-from reapipe.tasks.generator.call_templates import CallTemplate, Field, template_of_write
+from reapipe.model.values import is_blank, is_scalar, same
+from reapipe.tasks.expectations import Expectations, RowId
 from reapipe.tasks.generator.columns import is_link, is_spoken_of, is_title, is_wordy, moment_of
 from reapipe.tasks.generator.english import attribute, is_category, is_sayable, is_topic
-from reapipe.tasks.generator.examples import Example, examples
+from reapipe.tasks.generator.examples import examples
 from reapipe.tasks.generator.lookups import Lookups
-from reapipe.tasks.generator.measures import DAY, Referrers
+from reapipe.tasks.generator.measures import Referrers
 from reapipe.tasks.generator.reading import Cell, Need
-from reapipe.tasks.generator.unstated import without_unstated
+from reapipe.tasks.generator.recorded_writes import RecordedWrites
 from reapipe.tasks.generator.views import RowView, StateView, parent_column
 from reapipe.tasks.splits import split_of
 
@@ -37,19 +32,13 @@ class Facts:
         self.expectations = Expectations(environment)
         self.moving = self.expectations.moving
         replayed = list(examples(served))
-        self._writes = [example for example in replayed if served.coverage(example.tool).writes]
-        self.lookups = Lookups(served, self.view, (e for e in replayed if not served.coverage(e.tool).writes))
-        made = [(example, template_of_write(served, example)) for example in self._writes]
-        made = list(_first_of_each_form(made)) if served.is_locked else made
-        self._imitated = [example for example, _ in made]
-        stated = (
-            without_unstated(served, one.before, template, self._calls(one.tool)) for one, template in made if template
-        )
-        self._recorded_templates = [template for _, template in made if template]
-        self.templates = [template for template in stated if template]
+        self.lookups = Lookups(served, self.view, (one for one in replayed if not served.coverage(one.tool).writes))
+        writes = [one for one in replayed if served.coverage(one.tool).writes]
+        self.recorded = RecordedWrites(served, self.view, self.moving, writes)
+        self.templates = self.recorded.stated_templates()
         """The calls to imitate."""
         self._ids = environment.documents.ids(start, self.view.tables)
-        self.candidates, self.sayable_values = cache(self._candidates), cache(self._sayable_values)
+        self.candidates = cache(self._candidates)
         self.topics, self.naming_column = cache(self._topics), cache(self._naming_column)
         self._is_identifier = cache(self._identifies)
         self.differs, self._can_show = cache(self._differs), cache(self.lookups.can_show)
@@ -71,7 +60,7 @@ class Facts:
     def _candidates(self, table: str, soft_deleted: bool = False) -> list[RowView]:
         """The rows that an agent can find, and that are or are not marked as deleted."""
         found = (row for row in self.view.rows(table) if self.lookups.can_show(Cell(row.id)))
-        return [row for row in found if self.is_soft_deleted(row) == soft_deleted]
+        return [row for row in found if self.recorded.is_soft_deleted(row) == soft_deleted]
 
     def _topics(self, row: RowView) -> list[str]:
         """The columns of a row that a person could speak of. Of the generated ones, only the dates that stay put."""
@@ -140,105 +129,11 @@ class Facts:
                 return replace(referrers, counter=column)
         return referrers
 
-    def _sayable_values(self, table: str, column: str) -> list[Json]:
-        """Less the times of the capture's own calls, which nobody would ask for."""
-        now = self.view.scope.now
-        sayable = filter(is_sayable, self.values(table, column))
-        return [value for value in sayable if not (clock := read_clock(value)) or abs(clock.seconds - now) > DAY]
-
-    def values(self, table: str, column: str) -> list[Json]:
-        """What the column held at any time in the capture, once for each row that held it."""
-        return self._values.get((table, column), [])
-
-    def is_sorted(self, table: str, column: str) -> bool:
-        """Whether a column has only held sorted lists of texts. To send one so leaves no doubt of its order."""
-        lists = map(as_list, self.values(table, column))
-        return all(all(isinstance(item, str) for item in one) and one == sorted(one) for one in lists)
-
-    def recorded_rows(self, table: str) -> list[RowView]:
-        """Every row that the table held during the capture, with the values that it had at first."""
-        return list(self._recorded_rows.get(table, {}).values())
-
-    def sent(self, table: str, column: str) -> list[Json]:
-        """What recorded calls wrote to the column."""
-        fields = (
-            (r, field)
-            for r in self._recorded_templates
-            if r.table == table
-            for field in r.fields
-            if field.column == column
-        )
-        return [pick(template.arguments, field.pointer) for template, field in fields]
-
-    def is_optional(self, template: CallTemplate, field: Field) -> bool:
-        """Whether some recorded call of this tool succeeded without the field."""
-        return any(pick(arguments, field.pointer) is ABSENT for arguments in self._calls(template.tool))
-
-    def _calls(self, tool: str) -> list[Json]:
-        return [example.arguments for example in self._writes if example.tool == tool]
-
-    def verb(self, template: CallTemplate) -> str | None:
-        """The verb in a tool's route or operation, such as `archive` in `/projects/{id}/archive`, or its method's."""
-        tool = next(tool for tool in self.served.catalog.api.tools if tool.name == template.tool)
-        last = tool.operation or next((part for part in reversed(tool.segments) if isinstance(part, str) and part), "")
-        verbs = lexicon.ACTION_VERBS | lexicon.COPYING_VERBS | lexicon.MAKING_VERBS
-        named = [word for word in words(last) if word in verbs]
-        is_removal = tool.method == "DELETE" and stems(last)[-1:] == stems(template.table)[-1:] and not template.fields
-        return named[0] if named else "delete" if is_removal else None
-
-    def is_soft_deleted(self, row: RowView) -> bool:
-        """Whether this row or an ancestor is marked as deleted, for example by `status = "trash"`."""
-        return any(one.table.name == t and same(one[c], v) for t, c, v in self._deletion_marks for one in row.lineage())
-
     @cached_property
     def view_without_deleted(self) -> StateView:
         """The start state as it is to someone who takes a row that is marked as deleted to be gone."""
         start, tables = self.view.state, {}
-        for table in self.view.tables if self._deletion_marks else ():
-            if gone := [row.id[1] for row in self.view.rows(table) if self.is_soft_deleted(row)]:
+        for table in self.view.tables if self.recorded.deletion_marks else ():
+            if gone := [row.id[1] for row in self.view.rows(table) if self.recorded.is_soft_deleted(row)]:
                 tables[table] = start.tables[table].changed(dict.fromkeys(gone))
         return StateView(self.view.environment, start._replace(tables=start.tables | tables)) if tables else self.view
-
-    @cached_property
-    def _deletion_marks(self) -> list[tuple[str, str, Json]]:
-        """The table, column and value that each soft delete sets."""
-        removals = (template for template in self._recorded_templates if self.verb(template) in lexicon.REMOVING_VERBS)
-        return [
-            (template.table, *cell)
-            for template in removals
-            for cell in template.sets
-            if self.moving.is_steady(template.table, cell[0])
-        ]
-
-    @cached_property
-    def _recorded_rows(self) -> dict[str, dict[str, RowView]]:
-        found: dict[str, dict[str, RowView]] = {}
-        for row in self._every_row():
-            found.setdefault(row.table.name, {}).setdefault(row.id[1], row)
-        return found
-
-    @cached_property
-    def _values(self) -> dict[tuple[str, str], list[Json]]:
-        found: dict[tuple[str, str], dict[tuple[str, bytes], Json]] = {}
-        for row in self._every_row():
-            for column in row.columns:
-                if column not in row.table.computed and column != REST and (value := row[column]) is not ABSENT:
-                    found.setdefault((row.table.name, column), {})[row.id[1], jsontext.dumps(value)] = value
-        return {column: list(values.values()) for column, values in found.items()}
-
-    def _every_row(self) -> Iterator[RowView]:
-        for table in self.view.tables:
-            yield from self.view.rows(table)
-        for example in self._imitated:
-            after = StateView(self.served.environment, example.after)
-            yield from (after.row(table, new) for table, _, new in differences(example.before, example.after) if new)
-
-
-def _first_of_each_form(
-    writes: Iterable[tuple[Example, CallTemplate | None]],
-) -> Iterator[tuple[Example, CallTemplate | None]]:
-    """Pass over a write that an earlier capture showed with the same fields: its values would change the draw."""
-    first: dict[tuple[str, str | None], int] = {}
-    for example, template in writes:
-        if first.setdefault((example.tool, template and template.form), example.session) == example.session:
-            yield example, template

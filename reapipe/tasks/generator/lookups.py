@@ -12,8 +12,8 @@ from reapipe import jsontext
 from reapipe.episodes.loading import Served
 from reapipe.episodes.task import Step
 from reapipe.jsontext import Json
-from reapipe.model.values import ABSENT, HIDDEN, VARIANT, as_list, is_blank, is_scalar, pick, scalars, text
-from reapipe.model.words import normal
+from reapipe.model.values import ABSENT, HIDDEN, VARIANT, as_list, is_blank, is_scalar, leaves, pick, scalars, text
+from reapipe.model.words import normal, stems
 from reapipe.tasks.expectations import RowId
 from reapipe.tasks.generator.call_templates import CallTemplate, spelt_like, template_of_read
 from reapipe.tasks.generator.examples import Example
@@ -92,16 +92,18 @@ class Lookups:
                 yield read
 
     def _crawl(self, templates: Sequence[CallTemplate]) -> None:
-        for template in templates:
-            if template.anchor is None:
+        free = [(template, self._mentioned(template.arguments)) for template in templates if template.anchor is None]
+        for template, mentioned in sorted(free, key=lambda pair: bool(pair[1])):
+            if not mentioned:
                 self._read(template, None, template.arguments)
+            elif after := self._read_showing(mentioned):
+                self._read(template, None, template.arguments, after)
         visited: dict[str, set[RowView]] = {table: set() for table in self._view.tables}
         self._follow(templates, visited)
         found = {row.table.name for row in self._seen}
+        # Where nothing lists a table's rows, the example in a tool's description names one.
         for template in {r.tool: r for r in reversed(templates) if r.anchor and r.anchor not in found}.values():
-            self._read(
-                template, None, template.arguments
-            )  # Nothing lists these rows, but the tool's example names one.
+            self._read(template, None, template.arguments)
         self._follow(templates, visited)
 
     def _follow(self, templates: Sequence[CallTemplate], visited: dict[str, set[RowView]]) -> None:
@@ -112,18 +114,30 @@ class Lookups:
             for row in filter(is_fresh, fresh):
                 visited[row.table.name].add(row)
                 for template in (template for template in templates if template.anchor == row.table.name):
-                    arguments = template.arguments
-                    for anchored in template.anchor_arguments:
-                        arguments = put(
-                            arguments,
-                            anchored.pointer,
-                            spelt_like(pick(arguments, anchored.pointer), row.at(anchored.path)),
-                        )
-                    self._read(template, row, arguments)
+                    self._read(template, row, _aimed(template, row), self._read_showing([row]))
 
-    def _read(self, template: CallTemplate, anchor: RowView | None, arguments: dict[str, Json]) -> None:
-        earlier = (read for read, _ in self._seen[anchor]) if anchor else ()
-        after = min(earlier, key=lambda read: (len(read.chain), -read.rows), default=None)
+    def _mentioned(self, arguments: dict[str, Json]) -> list[RowView]:
+        """The rows whose ids are among some arguments, under a name such as `project_ids`."""
+        found = []
+        for pointer, value in leaves(arguments):
+            *about, last = stems(next(step for step in reversed(pointer) if isinstance(step, str))) or [""]
+            tables = (
+                name
+                for name in self._view.tables
+                if last == "id" and about and list(stems(name)[-len(about) :]) == about
+            )
+            found += [row for table in tables if (row := self._view.find(table, value))]
+        return found
+
+    def _read_showing(self, rows: Sequence[RowView]) -> Read | None:
+        """The shortest and then the widest that shows them all."""
+        first, *others = ([read for read, _ in self._seen.get(row, ())] for row in rows)
+        common = (read for read in first if all(read in reads for reads in others))
+        return min(common, key=lambda read: (len(read.chain), -read.rows), default=None)
+
+    def _read(
+        self, template: CallTemplate, anchor: RowView | None, arguments: dict[str, Json], after: Read | None = None
+    ) -> None:
         page, listed = self._page(template, Step(template.tool, arguments), after), set[RowView]()
         is_list = template.table in self._view.tables and self._served.coverage(template.tool).kind != "item"
         for _ in range(_PAGES):
@@ -168,6 +182,13 @@ class Lookups:
                     yield _Sighting(row, members, shown)
         if table in self._view.tables and not self._view.tables[table].key:
             yield from (_Sighting(document, set(_members(body)), body) for document in self._view.rows(table))
+
+
+def _aimed(template: CallTemplate, row: RowView) -> dict[str, Json]:
+    arguments = template.arguments
+    for pointer, path in template.anchor_arguments:
+        arguments = put(arguments, pointer, spelt_like(pick(arguments, pointer), row.at(path)))
+    return arguments
 
 
 def _by_tool(reads: Iterable[Example]) -> Iterator[list[Example]]:

@@ -87,6 +87,10 @@ class Referrers(Measure):
     def name(self) -> str:
         return f"{self.source.name} {self.column}"
 
+    @property
+    def subject(self) -> str:
+        return self.counter or self.name
+
     def rows(self, row: RowView) -> list[RowView]:
         return list(row.view.referring(self.source.name, self.column, row))
 

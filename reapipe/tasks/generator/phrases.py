@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from reapipe.jsontext import NUMBERS, Json
+from reapipe.jsontext import NUMBERS, Json, dumps
 from reapipe.model import lexicon
 from reapipe.model.program import Table
-from reapipe.tasks.generator.columns import is_belonging
+from reapipe.tasks.generator.columns import is_belonging, is_title
 from reapipe.tasks.generator.conditions import in_role
 from reapipe.tasks.generator.edits import Edit, entry_key
 from reapipe.tasks.generator.english import (
@@ -43,7 +43,11 @@ def change_clause(narrator: Narrator, table: Table, edit: Edit, subject: str) ->
             return f"mark {subject} as {state if edit.value else f'not {state}'}"
         return f"set {quoted(edit.column)} to {quoted(edit.value)} for {subject}"
     value = _value(narrator, table, edit)
-    if edit.column == table.label and what.rpartition(" ")[2] in lexicon.RENAMED:
+    if (
+        edit.column == table.label
+        and is_title(table, edit.column, edit.value)
+        and what.rpartition(" ")[2] in lexicon.RENAMED
+    ):
         return f"rename {subject} to {value}"
     if edit.source and edit.column in table.references and is_belonging(table, edit.column, edit.source.table):
         return f"{'assign' if is_person(what) else 'move'} {subject} to {value}"
@@ -97,6 +101,11 @@ def say(value: Json, *, whole: bool = True) -> str:
         )
         return f"{quoted(value[key])} ({details})" if whole and details else quoted(value[key])
     return quoted(value)
+
+
+def literally(value: Json) -> str:
+    """Any value, as JSON if there are no plainer words for it."""
+    return say(value) if can_say(value) else dumps(value).decode()
 
 
 def _value(narrator: Narrator, table: Table, edit: Edit) -> str:

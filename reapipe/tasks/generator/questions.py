@@ -51,7 +51,10 @@ def listing(draft: Draft, table: str, depth: int) -> Part:
 def total(draft: Draft, table: str, depth: int) -> Part:
     """Ask for the sum of an amount over a selection."""
     where, rows = _selection(draft, table, depth, range(2, _LONGEST_LIST + 1))
-    column = draft.choose(name for name in draft.facts.topics(rows[0]) if all(is_amount(row, name) for row in rows))
+    told = [condition.subject for condition in where.conditions]
+    column = draft.choose(
+        name for name in draft.facts.topics(rows[0]) if name not in told and all(is_amount(row, name) for row in rows)
+    )
     values = [row[column] for row in rows]
     require(sum(map(bool, values)) > 1 and all(map(is_round, values)))
     for row in rows:

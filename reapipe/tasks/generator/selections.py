@@ -28,8 +28,10 @@ _PLURALS = {"has": "have", "is": "are", "belongs": "belong", "does": "do"}
 class Condition(ABC):
     """Something that is true of some rows of a table."""
 
-    column: str | None = None
-    """The one that it tests for a value, if any."""
+    @property
+    @abstractmethod
+    def subject(self) -> str:
+        """The column that it is about, or the name of the references that it counts."""
 
     @abstractmethod
     def test(self, view: StateView) -> Callable[[RowView], bool]: ...
@@ -87,8 +89,8 @@ class One(Selection):
         return False
 
     @property
-    def columns(self) -> list[str | None]:
-        """Those of its row whose values its words tell."""
+    def subjects(self) -> list[str]:
+        """What its words tell of its row."""
         return []
 
     @abstractmethod
@@ -222,7 +224,7 @@ class Named(One):
         return self.among.table
 
     @property
-    def columns(self) -> list[str | None]:
+    def subjects(self) -> list[str]:
         return [self.column]
 
     def rows(self, view: StateView) -> list[RowView]:
@@ -263,8 +265,8 @@ class Only(One):
         return self.among.table
 
     @property
-    def columns(self) -> list[str | None]:
-        return [condition.column for condition in self.among.conditions]
+    def subjects(self) -> list[str]:
+        return [condition.subject for condition in self.among.conditions]
 
     def rows(self, view: StateView) -> list[RowView]:
         return self.among.rows(view)
@@ -294,6 +296,10 @@ class Ranked(One):
     @property
     def table(self) -> Table:
         return self.among.table
+
+    @property
+    def subjects(self) -> list[str]:
+        return [condition.subject for condition in self.among.conditions]
 
     def rows(self, view: StateView) -> list[RowView]:
         measured = {row: size for row in self.among.rows(view) if (size := self.measure.of(row)) is not None}

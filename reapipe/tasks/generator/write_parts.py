@@ -34,7 +34,9 @@ def each(draft: Draft, template: CallTemplate, depth: int) -> Part:
     action = _for_many(describer, template, rows)
     require(sum(_do(draft, action, row) for row in rows) > 1)
     is_short = (
-        template.kind != "create" and not template.fields and (template.kind == "delete" or draft.facts.verb(template))
+        template.kind != "create"
+        and not template.fields
+        and (template.kind == "delete" or draft.facts.recorded.verb(template))
     )
     clause = action.clause(draft, subject) if is_short else f"for {subject}, {action.clause(draft, 'it')}"
     return Part("set", f"{action.shape}(each({where.shape}))", draft.narrator.tell(sentence(clause)))
@@ -49,13 +51,13 @@ def branch(draft: Draft, template: CallTemplate, depth: int) -> Part:
     draft.rely_on(one)
     subject, describer = (
         draft.narrator.refer(one),
-        Describer(draft, 1, dict.fromkeys(row.lineage()[1:]), [row], one.columns),
+        Describer(draft, 1, dict.fromkeys(row.lineage()[1:]), [row], one.subjects),
     )
     siblings = list(row.siblings)
     test = Where(one, (describer.condition(row if draft.draws.happens(0.5) else draft.choose(siblings), siblings),))
     then, otherwise = _two_actions(describer._replace(depth=0), template, [row], [row])
     require(
-        all(edit.column != test.conditions[0].column for edit in (*then.edits, *otherwise.edits) if edit.how != "set")
+        all(edit.column != test.conditions[0].subject for edit in (*then.edits, *otherwise.edits) if edit.how != "set")
     )
     taken, passed_over = (then, otherwise) if draft.rely_on(test) else (otherwise, then)
     passed_over.do(draft.fork(), row)
@@ -134,7 +136,7 @@ def pick_anchor(draft: Draft, template: CallTemplate) -> RowView | None:
     require(template.anchor or template.kind == "create")
     if template.anchor != template.table:
         return draft.pick_row(template.anchor) if template.anchor else None
-    return draft.pick_target(template.table, soft_deleted=draft.facts.verb(template) == "restore")
+    return draft.pick_target(template.table, soft_deleted=draft.facts.recorded.verb(template) == "restore")
 
 
 def act(draft: Draft, template: CallTemplate, row: RowView | None, one: One | None, depth: int) -> tuple[Action, str]:
@@ -191,7 +193,9 @@ def _for_many(describer: Describer, template: CallTemplate, rows: list[RowView])
     action, table = choose_action(describer, template, rows[0]), rows[0].table
     for edit in action.edits if template.kind == "update" and len(rows) > 1 else ():
         held = [
-            value for value in describer.draft.facts.values(table.name, edit.column) if isinstance(value, str) and value
+            value
+            for value in describer.draft.facts.recorded.values(table.name, edit.column)
+            if isinstance(value, str) and value
         ]
         is_own = edit.column not in table.references and len(set(held)) > 0.7 * len(held) > 0
         require(edit.column not in (table.label, *table.key) and not is_own)

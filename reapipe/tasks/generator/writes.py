@@ -9,6 +9,7 @@ from reapipe.tasks.expectations import differences
 from reapipe.tasks.generator.call_templates import CallTemplate, Field, spelt_like
 from reapipe.tasks.generator.draft import Draft
 from reapipe.tasks.generator.edits import Edit
+from reapipe.tasks.generator.english import is_category
 from reapipe.tasks.generator.unfair import UnfairTask, require
 from reapipe.tasks.generator.views import RowView, fits_under, items_of, parent_column
 from reapipe.tasks.solving import put
@@ -19,7 +20,7 @@ def change(draft: Draft, template: CallTemplate, row: RowView, edits: Sequence[E
     before, moving = draft.view, draft.facts.moving
     was, reading = before.find(*row.id), moving.read.get(template.table, {})
     is_undone_by_a_look = any(edit.column in reading and edit.value not in reading[edit.column] for edit in edits)
-    if was is None or is_undone_by_a_look:
+    if was is None or is_undone_by_a_look or not draft.facts.recorded.has_met(template.tool, was):
         raise UnfairTask
     _write(draft, template, was, edits)
     now = draft.view.find(*row.id)
@@ -27,9 +28,7 @@ def change(draft: Draft, template: CallTemplate, row: RowView, edits: Sequence[E
     require(touched == [row.id] and (now is None) == (template.kind == "delete"))
     columns = [edit.column for edit in edits]
     if now:
-        timed = (*moving.guarded.get(template.table, ()), *moving.stamps.get(template.table, ()))
-        events = (column for column in changed_columns(was.stored, now.stored) if column in timed)
-        require(columns := columns or list(events))
+        require(columns := columns or _events(draft, was, now))
         require(all(was.knows(edit.column) and _was_applied(edit, was, now) for edit in edits))
     draft.ask(was, columns)
 
@@ -82,6 +81,15 @@ def change_everywhere(draft: Draft, template: CallTemplate, edits: Sequence[Edit
         draft.ask(was, [gone.column])
 
 
+def _events(draft: Draft, was: RowView, now: RowView) -> list[str]:
+    """The clocks that say what has happened to a row, unless it had happened before and nothing else has changed."""
+    table, moving = was.table.name, draft.facts.moving
+    timed = (*moving.guarded.get(table, ()), *moving.stamps.get(table, ()))
+    events = [column for column in changed_columns(was.stored, now.stored) if column in timed]
+    shows = any(is_category(column) and was[column] != now[column] for column in was.table.computed)
+    return events if shows or any(is_blank(was[column]) for column in events) else []
+
+
 def _was_applied(edit: Edit, was: RowView | None, now: RowView) -> bool:
     """Whether the cell has changed, and exactly as the edit asks."""
     if was and edit.column not in changed_columns(was.stored, now.stored):
@@ -115,7 +123,7 @@ def _write(draft: Draft, template: CallTemplate, anchor: RowView | None, edits: 
         fitting = [edit for edit in edits if edit.column == field.column and field.how in ("set", edit.how)]
         if fitting:
             value = recorded if field.fixed is not None else _argument(draft, field, recorded, fitting[0], row)
-        elif draft.facts.is_optional(template, field):
+        elif draft.facts.recorded.is_optional(template, field):
             value = ABSENT
         elif row and field.how == "set" and not is_blank(row[field.column]):
             held = items_of(row, field.column)
@@ -145,6 +153,8 @@ def _argument(draft: Draft, field: Field, recorded: Json, edit: Edit, row: RowVi
     spelt = [spell(item, recorded[0]) for item in _items_after(edit, row)]
     return (
         sorted(spelt)
-        if row and draft.facts.is_sorted(row.table.name, field.column) and all(isinstance(one, str) for one in spelt)
+        if row
+        and draft.facts.recorded.is_sorted(row.table.name, field.column)
+        and all(isinstance(one, str) for one in spelt)
         else spelt
     )

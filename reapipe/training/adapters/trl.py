@@ -14,8 +14,7 @@ from reapipe.episodes.episode import SUBMIT, Episode
 from reapipe.episodes.task import Task
 from reapipe.jsontext import Json
 from reapipe.refusal import Refusal
-from reapipe.training.prompt import SYSTEM_PROMPT
-from reapipe.training.transcripts import opening
+from reapipe.training.prompt import SYSTEM_PROMPT, opening
 
 _OVER = "The episode is over."
 """Stands for the result of an episode's last call. Every other result is JSON."""
@@ -85,11 +84,14 @@ class _Player:
 def final_state(
     environments: Sequence[_Player], log_metric: Callable[[str, float], None], drop_doubted: bool, **_others: object
 ) -> list[float | None]:
-    """Each episode's reward. TRL leaves a None out of its group's baseline, and gives it no advantage."""
+    """Each episode's reward. TRL leaves a None out of its group's baseline, and gives it no advantage.
+
+    Only a full reward is dropped. Otherwise a rollout that has gone wrong could escape by making a doubted write.
+    """
     scores = [player.episode.score() for player in environments]
     log_metric("episodes/doubted", sum(score.doubted_writes > 0 for score in scores) / len(scores))
     log_metric("episodes/submitted", sum(score.ended == "submitted" for score in scores) / len(scores))
-    return [None if drop_doubted and score.doubted_writes else score.reward for score in scores]
+    return [None if drop_doubted and score.doubted_writes and score.reward == 1 else score.reward for score in scores]
 
 
 def _player_factory(environment: Environment) -> Callable[[], _Player]:

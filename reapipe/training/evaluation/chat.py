@@ -13,7 +13,7 @@ from reapipe.episodes.episode import Episode
 from reapipe.jsontext import Json
 from reapipe.refusal import Refusal
 from reapipe.training.evaluation.completion import Completion, ToolCall
-from reapipe.training.prompt import SYSTEM_PROMPT
+from reapipe.training.prompt import SYSTEM_PROMPT, opening
 
 
 @dataclass(frozen=True)
@@ -44,8 +44,7 @@ class ChatAgent:
 
         if episode.task is None:
             raise Refusal("eval", "invalid_request", "The episode has no task.")
-        messages: list[Json] = [{"role": "system", "content": self.system_prompt}] if self.system_prompt else []
-        messages.append({"role": "user", "content": episode.task.instruction})
+        messages = opening(episode.task, self.system_prompt)
         yield from messages
         request = {**self.parameters, "model": self.model, "messages": messages, "tools": episode.openai_tools()}
         if isinstance(request.get("seed"), int):

@@ -68,4 +68,6 @@ def read_completion(body: bytes) -> Completion:
             raise NoCompletion
         case _, None if not (calls or message.get("content")):
             raise NoCompletion
+        case _, reason if not choice.message or (reason == "tool_calls" and not calls):
+            raise NoCompletion
     return Completion(message, calls, choice.finish_reason, answer.usage)

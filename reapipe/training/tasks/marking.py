@@ -4,6 +4,8 @@ This file works on plain JSON and imports only the standard library, so that a v
 """
 
 import json
+import re
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
@@ -14,6 +16,7 @@ PENALTY = 0.5
 """What each row that was changed unasked multiplies the reward by."""
 REASONS = ("no_match", "ambiguous", "against_policy")
 """The answers by which an agent declines a task."""
+_DATE = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:[\d:.]+ ?(Z|UTC|[+-][\d:]+)?)?")
 
 
 def tables_of(document: Any) -> Tables:
@@ -35,9 +38,7 @@ def mark(
     marker = _Marker(expected, start, final)
     verdicts = [verdict for change in expected.get("changes", ()) for verdict in marker.judge(change)]
     if expected.get("accepts"):
-        verdicts.append(
-            ("answer", satisfies(expected["accepts"], answer.strip() if isinstance(answer, str) else answer))
-        )
+        verdicts.append(("answer", satisfies(expected["accepts"], answer, is_answer)))
     elif expected.get("answer") is not None:
         verdicts.append(("answer", is_answer(expected["answer"], answer)))
     elif any(is_answer(reason, answer) for reason in REASONS):
@@ -50,12 +51,12 @@ def mark(
     return {"value": value, "met": met, "missed": missed, "stray": stray}
 
 
-def satisfies(predicate: dict[str, Any], value: Any) -> bool:
+def satisfies(predicate: dict[str, Any], value: Any, is_same: Callable[[Any, Any], bool]) -> bool:
     """Whether a value is `any_of` some, `contains` a text or an item, and lies from `at_least` to `at_most`."""
     options, part = predicate.get("any_of"), predicate.get("contains")
     low, high = predicate.get("at_least"), predicate.get("at_most")
     return (
-        (not options or _plain(value) in map(_plain, options))
+        (not options or any(is_same(option, value) for option in options))
         and (part is None or _contains(value, part))
         and (low is None or _in_order(low, value))
         and (high is None or _in_order(value, high))
@@ -173,7 +174,7 @@ class _Marker:
             held = [self._names.get((target, str(one)), one) for one in held]
         elif target:
             held = self._names.get((target, str(held)), held)
-        return satisfies(predicate, held)
+        return satisfies(predicate, held, lambda one, other: _plain(one) == _plain(other))
 
 
 def _asked(change: dict[str, Any]) -> dict[str, Any]:
@@ -192,13 +193,13 @@ def _contains(whole: Any, part: Any) -> bool:
 
 
 def _in_order(low: Any, high: Any) -> bool:
-    """Numbers compare by size, also where one is spelt as a text, and other texts by their letters."""
+    """Numbers compare by size, also where one is spelt as a text, and ISO dates by their letters. Nothing else does."""
     if any(type(one) not in (str, int, float) or one == "" for one in (low, high)):
         return False
     try:
         return float(low) <= float(high)
     except (ValueError, OverflowError):
-        return isinstance(low, str) and isinstance(high, str) and low <= high
+        return all(_DATE.fullmatch(str(one).strip()) for one in (low, high)) and str(low).strip() <= str(high).strip()
 
 
 def _plain(value: Any) -> str:

@@ -117,6 +117,11 @@ def test_a_rollout_with_a_doubted_write_teaches_nothing_unless_it_is_kept(script
         assert (doubted["advantage"], right["advantage"]) == (0, -wrong["advantage"])
 
 
+def test_a_doubted_write_is_no_escape_from_a_low_reward(scripted_step):
+    (doubted, right), _ = scripted_step([{}], [[[add("ink", colour="red"), SUBMIT]], [[add("nib"), SUBMIT]]])
+    assert right["advantage"] > 0 > doubted["advantage"]
+
+
 def test_datasets_reads_the_export_as_it_was_written(python, gitea_exam, tmp_path):
     """Arrow would give every call the members of all the others, if it took them for one type."""
     (tmp_path / "chats.jsonl").write_text(invoke("transcripts", gitea_exam.bundle, "--count", 30, cwd=tmp_path).stdout)

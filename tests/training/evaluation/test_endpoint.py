@@ -33,6 +33,10 @@ PASSING = {
     "200 with a rate limit": error(200, "Rate limit exceeded: free-models-per-min.", code=429),
     "200 with an error text": Fault(200, '{"error": "Unexpected endpoint or method."}'),
     "200 with no choices": Fault(200, '{"choices": []}'),
+    "200 with no message": Fault(200, '{"choices": [{"finish_reason": "stop"}]}'),
+    "200 with none of its calls": Fault(
+        200, '{"choices": [{"message": {"tool_calls": []}, "finish_reason": "tool_calls"}]}'
+    ),
     "200 with null choices": Fault(200, '{"id": null, "choices": null}'),
     "200 with an empty message": finishing(None, saying("")),
     "200 with a nameless call": finishing("tool_calls", {"role": "assistant", "tool_calls": [{"function": {}}]}),
