@@ -1,5 +1,6 @@
 """Tasks that people write in TOML."""
 
+import re
 from collections.abc import Iterator
 from difflib import get_close_matches
 from typing import Annotated, TypeVar
@@ -12,7 +13,7 @@ from reapipe.episodes.loading import Served
 from reapipe.episodes.task import Difficulty, Predicate, Split, Step, Take, Task
 from reapipe.jsontext import Json
 from reapipe.mistakes import unknown
-from reapipe.model.values import Pointer, leaves, steps_of
+from reapipe.model.values import Pointer, leaves, number, steps_of
 from reapipe.refusal import Refusal
 from reapipe.tasks.allowances import Allowances
 from reapipe.tasks.authoring import task_from_calls
@@ -53,21 +54,21 @@ class _Earlier(Struct):
 
 
 def written_tasks(document: Json, served: Served) -> Iterator[Task]:
-    for number, entry in enumerate(_listed(checked(document, _Written, "The file").task), 1):
-        written, steps = checked(entry, _WrittenTask, f"Task {number}"), []
+    for count, entry in enumerate(_listed(checked(document, _Written, "The file").task), 1):
+        written, steps = checked(entry, _WrittenTask, f"Task {count}"), []
         for place, table in enumerate(_listed(written.call), 1):
-            where = f"Task {number}, call {place}"
+            where = f"Task {count}, call {place}"
             call = checked(table, _Call, where)
             steps.append(Step(call.tool, call.arguments, tuple(_takes(call.arguments, where))))
-        instruction, allowances = written.instruction.strip(), _allowances(written, f"Task {number}")
+        instruction, allowances = written.instruction.strip(), _allowances(written, f"Task {count}")
         task = task_from_calls(
             served, instruction, steps, answer=written.answer, seed=written.seed, allowances=allowances
         )
-        task = replace(task, tools=_offered(served, written.tools, task, f"Task {number}"))
+        task = replace(task, tools=_offered(served, written.tools, task, f"Task {count}"))
         chosen = {name: getattr(written, name) for name in ("id", "split", "difficulty", "max_calls")}
         task = replace(task, **{name: value for name, value in chosen.items() if value})
         if task.max_calls < len(steps) + (written.answer is not None):
-            raise ValueError(f"Task {number}: max_calls leaves no room for its own solution")
+            raise ValueError(f"Task {count}: max_calls leaves no room for its own solution")
         yield task
 
 
@@ -75,6 +76,9 @@ def _allowances(written: _WrittenTask, where: str) -> Allowances:
     def predicate(table: Json, key: str) -> Predicate:
         if not isinstance(table, dict) or (made := checked(table, Predicate, f"{where}, {key}")) == Predicate():
             raise ValueError(f"{where}, {key} must be a table with any_of, contains, at_least or at_most")
+        for bound in (made.at_least, made.at_most):
+            if bound is not None and number(bound) is None and not re.match(r"\d{4}-\d\d-\d\d", str(bound)):
+                raise ValueError(f"{where}, {key}: {bound!r} is neither a number nor a date such as 2030-01-31")
         return made
 
     cells = {column: predicate(table, f"accept.{column}") for column, table in written.accept.items()}

@@ -178,6 +178,7 @@ def test_a_written_task_may_be_one_to_decline_and_may_list_its_tools(tmp_path):
         ("accept.name = {}", "accept.name must be a table with any_of"),
         ("accept.name = 'nib'", "accept.name must be a table with any_of"),
         ("accept.name.contains = 'z'", "misses its own"),
+        ("accept.name.at_most = '31/12/2030'", "neither a number nor a date such as"),
         ("checker = 'nibs'", "checker in the rules"),
         ("open_tables = ['items']", "needs a checker"),
         ("tools = ['post_item']", "Did you mean 'post_items'"),

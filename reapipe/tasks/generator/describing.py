@@ -63,12 +63,10 @@ class Describer(NamedTuple):
         draft, table = self.draft, row.table
         if draft.is_new(row):
             return Given(table, row.id, f"the new {noun(table)}")
-        if row.is_given or not table.key:
-            return Given(
-                table,
-                row.id,
-                f"the {noun(table)} {quoted(row.id[1])}" if table.key else f"the {' '.join(words(table.name))}",
-            )
+        if row.is_given:
+            return Given(table, row.id, f"the {noun(table)} {quoted(row.id[1])}")
+        if not table.key:
+            return Given(table, row.id, f"the {' '.join(words(table.name))}")
         if (column := draft.facts.naming_column(row)) is None:
             raise UnfairTask
         anywhere = Named(Every(table), column, row[column])
@@ -164,10 +162,8 @@ class Describer(NamedTuple):
                 place = (sizes[::-1] if is_highest else sizes).index(own or 0)
                 is_near_its_end = place < min(self.depth, len(Ranked.ORDINALS), len(sizes) // 2)
                 if is_near_its_end and (ranked := Ranked(among, measure, is_highest, place)).rows(row.view):
-                    require(
-                        not is_filtered
-                        or Ranked(Where(among.among), measure, is_highest, place).rows(row.view) != [row]
-                    )
+                    unfiltered = Ranked(Where(among.among), measure, is_highest, place)
+                    require(not is_filtered or unfiltered.rows(row.view) != [row])
                     return ranked
         raise UnfairTask
 
@@ -201,12 +197,12 @@ class Describer(NamedTuple):
         return Blank(column, any(isinstance(one[column], list) for one in rows), not _is_empty(row, column))
 
     def _contains(self, row: RowView, rows: Sequence[RowView]) -> Condition:
-        column = self._column(
-            row, rows, lambda name: is_sayable(row[name]) and " " in str(row[name]) and is_wordy(row[name])
-        )
-        return Contains(
-            column, self.draft.choose(one for one in words_in(row[column]) if len(one) > 3 and one.isalpha())
-        )
+        def is_phrase(name: str) -> bool:
+            return is_sayable(row[name]) and " " in str(row[name]) and is_wordy(row[name])
+
+        column = self._column(row, rows, is_phrase)
+        word = self.draft.choose(one for one in words_in(row[column]) if len(one) > 3 and one.isalpha())
+        return Contains(column, word)
 
     def _shares(self, row: RowView, rows: Sequence[RowView]) -> Condition:
         column = self._column(row, rows, lambda name: is_sayable(row[name]) or is_link(row.table, name))

@@ -255,9 +255,7 @@ class Named(One):
 
 
 @dataclass(frozen=True, eq=False)
-class Only(One):
-    """`the issue that has no label`."""
-
+class _OneAmong(One):
     among: Where
 
     @property
@@ -267,6 +265,11 @@ class Only(One):
     @property
     def subjects(self) -> list[str]:
         return [condition.subject for condition in self.among.conditions]
+
+
+@dataclass(frozen=True, eq=False)
+class Only(_OneAmong):
+    """`the issue that has no label`."""
 
     def rows(self, view: StateView) -> list[RowView]:
         return self.among.rows(view)
@@ -283,23 +286,14 @@ class Only(One):
 
 
 @dataclass(frozen=True, eq=False)
-class Ranked(One):
+class Ranked(_OneAmong):
     """`the issue that has the second most comments`. A tie at or before that place leaves it no row."""
 
-    among: Where
     measure: Measure
     is_highest: bool
     place: int = 0
 
     ORDINALS: ClassVar = ("", "second ", "third ")
-
-    @property
-    def table(self) -> Table:
-        return self.among.table
-
-    @property
-    def subjects(self) -> list[str]:
-        return [condition.subject for condition in self.among.conditions]
 
     def rows(self, view: StateView) -> list[RowView]:
         measured = {row: size for row in self.among.rows(view) if (size := self.measure.of(row)) is not None}

@@ -33,11 +33,7 @@ def each(draft: Draft, template: CallTemplate, depth: int) -> Part:
     subject = f"every {where.phrase(draft.narrator)}"
     action = _for_many(describer, template, rows)
     require(sum(_do(draft, action, row) for row in rows) > 1)
-    is_short = (
-        template.kind != "create"
-        and not template.fields
-        and (template.kind == "delete" or draft.facts.recorded.verb(template))
-    )
+    is_short = template.kind != "create" and not template.fields and not action.edits
     clause = action.clause(draft, subject) if is_short else f"for {subject}, {action.clause(draft, 'it')}"
     return Part("set", f"{action.shape}(each({where.shape}))", draft.narrator.tell(sentence(clause)))
 
@@ -49,10 +45,8 @@ def branch(draft: Draft, template: CallTemplate, depth: int) -> Part:
         raise UnfairTask
     one = Describer(draft, depth - 1).one(row)
     draft.rely_on(one)
-    subject, describer = (
-        draft.narrator.refer(one),
-        Describer(draft, 1, dict.fromkeys(row.lineage()[1:]), [row], one.subjects),
-    )
+    subject = draft.narrator.refer(one)
+    describer = Describer(draft, 1, dict.fromkeys(row.lineage()[1:]), [row], one.subjects)
     siblings = list(row.siblings)
     test = Where(one, (describer.condition(row if draft.draws.happens(0.5) else draft.choose(siblings), siblings),))
     then, otherwise = _two_actions(describer._replace(depth=0), template, [row], [row])
@@ -119,9 +113,8 @@ def item_everywhere(draft: Draft, template: CallTemplate, depth: int) -> Part:
     )
     column, holders = fields["remove"].column, draft.facts.candidates(template.table)
     barred = [item for row in holders if not draft.may_target(row) for item in as_list(row[column])]
-    gone = Edit(
-        column, "remove", draft.choose(item for row in holders for item in as_list(row[column]) if item not in barred)
-    )
+    items = (item for row in holders for item in as_list(row[column]) if item not in barred)
+    gone = Edit(column, "remove", draft.choose(items))
     item, rows = f"the {item_of(gone.column)} {say(gone.value)}", f"every {noun(draft.view.tables[template.table])}"
     if "add" not in fields:
         change_everywhere(draft, template, [gone])
@@ -192,11 +185,8 @@ def _for_many(describer: Describer, template: CallTemplate, rows: list[RowView])
     """An action that can be done to several rows: nobody gives them all one name or one description."""
     action, table = choose_action(describer, template, rows[0]), rows[0].table
     for edit in action.edits if template.kind == "update" and len(rows) > 1 else ():
-        held = [
-            value
-            for value in describer.draft.facts.recorded.values(table.name, edit.column)
-            if isinstance(value, str) and value
-        ]
+        values = describer.draft.facts.recorded.values(table.name, edit.column)
+        held = [value for value in values if isinstance(value, str) and value]
         is_own = edit.column not in table.references and len(set(held)) > 0.7 * len(held) > 0
         require(edit.column not in (table.label, *table.key) and not is_own)
     return action
