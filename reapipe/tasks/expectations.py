@@ -143,7 +143,7 @@ class Expectations:
 
 def tightened(environment: Environment, expected: Expected, start: State, final: State) -> Expected:
     """What a task of reapipe 0.1.0 expects, with the values that its solution implies for its free cells."""
-    expectations = Expectations(environment)
+    expectations, final = Expectations(environment), final if expected.changes else start
     now = {(one.table, one.row): one for one in expectations.of(start, final, {}, exact=False).changes}
     changes = [replace(one, implied=now.pop((one.table, one.row), one).implied) for one in expected.changes]
     changes = [replace(one, implied={c: p for c, p in one.implied.items() if c not in one.values}) for one in changes]

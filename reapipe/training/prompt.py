@@ -1,7 +1,6 @@
 """What an agent is told beside its task, by every runner and adapter alike."""
 
-from reapipe.episodes.task import Task
-from reapipe.jsontext import Json
+from typing import Any
 
 SYSTEM_PROMPT = (
     "You work in a web application through the tools that you are given. Carry out the user's task, and change nothing "
@@ -10,7 +9,7 @@ SYSTEM_PROMPT = (
 )
 
 
-def opening(task: Task, system_prompt: str) -> list[Json]:
+def opening(instruction: str, system_prompt: str) -> list[Any]:
     """The messages before the agent's first turn."""
     system = [{"role": "system", "content": system_prompt}] if system_prompt else []
-    return [*system, {"role": "user", "content": task.instruction}]
+    return [*system, {"role": "user", "content": instruction}]

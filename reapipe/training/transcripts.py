@@ -27,7 +27,7 @@ def transcripts(
 
 
 def _transcript(environment: Environment, task: Task, exchange: _Exchange, system_prompt: str) -> dict[str, Json]:
-    episode, messages = environment.start(task=task, log=False), opening(task, system_prompt)
+    episode, messages = environment.start(task=task, log=False), opening(task.instruction, system_prompt)
     for number, (step, result) in enumerate(_played(episode, task), 1):
         messages += exchange(f"call{number:05}", step, result)  # Mistral's templates want nine letters and digits.
     messages.pop()  # No agent sees the result of submit_answer, and OpenAI wants the assistant to have the last word.

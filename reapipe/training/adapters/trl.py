@@ -22,7 +22,9 @@ _OVER = "The episode is over."
 
 def task_dataset(tasks: Iterable[Task], *, system_prompt: str = SYSTEM_PROMPT) -> Dataset:
     """A row for each task: the `prompt` that the model sees, and the whole `task` as JSON text, which it does not."""
-    rows = [{"prompt": opening(task, system_prompt), "task": jsontext.encode(task).decode()} for task in tasks]
+    rows = [
+        {"prompt": opening(task.instruction, system_prompt), "task": jsontext.encode(task).decode()} for task in tasks
+    ]
     if not rows:
         raise Refusal("train", "invalid_request", "There are no tasks to make a dataset of.")
     return Dataset.from_list(rows)

@@ -44,7 +44,7 @@ class ChatAgent:
 
         if episode.task is None:
             raise Refusal("eval", "invalid_request", "The episode has no task.")
-        messages = opening(episode.task, self.system_prompt)
+        messages = opening(episode.task.instruction, self.system_prompt)
         yield from messages
         request = {**self.parameters, "model": self.model, "messages": messages, "tools": episode.openai_tools()}
         if isinstance(request.get("seed"), int):
