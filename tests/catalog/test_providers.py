@@ -37,7 +37,7 @@ def test_the_example_applications_and_submit_answer(check):
     check(*map(corpus, APPLICATIONS), shop().start(task=nib_task()))
 
 
-@pytest.mark.parametrize("group", ["dialects", pytest.param("harder", marks=pytest.mark.exhaustive)])
+@pytest.mark.parametrize("group", ["dialects", "harder"])
 def test_the_other_recordings(check, group):
     check(*map(reapipe.load, shared(group).glob("*/capture.har")))
 

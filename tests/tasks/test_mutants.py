@@ -20,11 +20,17 @@ def verdicts(environment, tasks):
         for name, steps in mutator.mutants(task, random.Random(task.id)):
             reward, state = mutator.outcome(task, steps)
             count += 1
-            if reward == 1 and state != reference:
+            spared = {cell: reference[cell] for cell in reference.keys() - state.keys() if is_unasked(task, cell)}
+            if reward == 1 and state | spared != reference:
                 fooling.append((task.instruction, name))
             elif reward < 1 and state == reference and not is_about_what_is_set_aside(mutator.play(task, steps)):
                 wronged.append((task.instruction, name))
     return fooling, wronged, count
+
+
+def is_unasked(task, cell):
+    """Whether the solution changes a cell by the way, as closing a Gitea milestone does its due date. It may stay."""
+    return any((change.table, change.row) == cell[:2] and cell[2] in change.free for change in task.expected.changes)
 
 
 def is_about_what_is_set_aside(episode):

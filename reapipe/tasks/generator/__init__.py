@@ -56,7 +56,7 @@ _MIX: Sequence[tuple[Family, int]] = (
     ("write", 1), ("question", 1), ("write", 2), ("write", 4), ("question", 2), ("write", 4), ("refusal", 2),
     ("write", 3), ("question", 3), ("write", 4), ("write", 1), ("write", 4), ("question", 4), ("write", 5),
     ("question", 2), ("write", 4), ("write", 2), ("question", 3), ("write", 4), ("refusal", 4), ("write", 4),
-    ("question", 4), ("write", 4), ("question", 3), ("refusal", 3),
+    ("question", 4), ("write", 4), ("question", 3), ("refusal", 3), ("write", 4),
 )  # fmt: skip
 """The family and the depth of each task in turn."""
 _DEEPEST_SINGLE_REFUSAL = 3
