@@ -17,6 +17,7 @@ from reapipe.tasks.generator.conditions import Blank, Contains, Exceeds, Has, Li
 from reapipe.tasks.generator.draft import Draft
 from reapipe.tasks.generator.english import is_sayable, noun, quoted
 from reapipe.tasks.generator.measures import DAY, Amount, Moment
+from reapipe.tasks.generator.reading import MOST_ROWS
 from reapipe.tasks.generator.selections import (
     Condition,
     Every,
@@ -34,8 +35,6 @@ from reapipe.tasks.generator.views import RowView, fits_under, items_of
 
 _T = TypeVar("_T")
 
-_MOST_ROWS = 300
-"""The most rows that a task has an agent look through."""
 _TRIES = 5
 
 
@@ -107,7 +106,7 @@ class Describer(NamedTuple):
         """The rows to choose among: a row's siblings, or all of its table. With the describer of their conditions."""
         is_spread = row.parent in self.secret or (self.depth > 1 and self.draft.draws.happens(0.3))
         among = Every(row.table) if is_spread and row.parent not in self.within else self._siblings(row)
-        require(len(among.group(row.view)) <= _MOST_ROWS and self.draft.facts.can_show(among.needs(row.view)))
+        require(len(among.group(row.view)) <= MOST_ROWS and self.draft.facts.can_show(among.needs(row.view)))
         within = {**dict.fromkeys(row.lineage()[1:]), row.parent: among.parent} if row.parent and among.parent else {}
         return among, self._replace(within=within, secret=(*self.secret, row))
 
@@ -143,7 +142,7 @@ class Describer(NamedTuple):
         return made
 
     def _is_fair(self, one: One, row: RowView) -> bool:
-        is_small = len(row.view.rows(row.table.name)) <= _MOST_ROWS or not isinstance(one, Named)
+        is_small = len(row.view.rows(row.table.name)) <= MOST_ROWS or not isinstance(one, Named)
         return is_small and one.rows(row.view) == [row] and self.draft.facts.can_show(one.needs(row.view))
 
     def _only(self, row: RowView) -> One:
@@ -152,7 +151,7 @@ class Describer(NamedTuple):
     def _ranked(self, row: RowView) -> One:
         draws = self.draft.draws
         is_filtered = self.depth > 1 and draws.happens(0.5)
-        among = self._inner.some(row, range(3, _MOST_ROWS)) if is_filtered else Where(self.domain(row)[0])
+        among = self._inner.some(row, range(3, MOST_ROWS)) if is_filtered else Where(self.domain(row)[0])
         rows = among.rows(row.view)
         measures: list[Measure] = [*self._measures(row, rows), *self.draft.facts.referrers(row.table.name)]
         require(len(rows) > 2)
@@ -229,7 +228,7 @@ class Describer(NamedTuple):
             one for one in self.draft.facts.referrers(row.table.name) if one.subject not in self.known
         )
         others = list(dict.fromkeys(other for one in rows for other in link.rows(one)))
-        require(len(row.view.rows(link.source.name)) <= _MOST_ROWS)
+        require(len(row.view.rows(link.source.name)) <= MOST_ROWS)
         if self.depth < 2 or not link.rows(row):
             return Referred(link, None, not link.rows(row))
         example = self.draft.choose(link.rows(row) if self.draft.draws.happens(0.7) else others)

@@ -13,7 +13,7 @@ from reapipe.tasks.generator.bulk import Write, merged
 from reapipe.tasks.generator.draws import Draws
 from reapipe.tasks.generator.facts import Facts
 from reapipe.tasks.generator.narration import Narrator
-from reapipe.tasks.generator.reading import Cell, Need, Read, fewest_reads, steps_of
+from reapipe.tasks.generator.reading import MOST_ROWS, Cell, Need, Read, fewest_reads, steps_of
 from reapipe.tasks.generator.selections import Selection
 from reapipe.tasks.generator.unfair import UnfairTask, require
 from reapipe.tasks.generator.views import Path, RowView, StateView
@@ -72,11 +72,11 @@ class Draft:
         return self.draws.one(listed)
 
     def pick_row(self, table: str) -> RowView:
-        return self.choose(self.facts.candidates(table))
+        return self.choose(self.facts.candidates(table)[:MOST_ROWS])
 
     def pick_target(self, table: str, *, soft_deleted: bool = False) -> RowView:
         """A row to change or to ask about."""
-        return self.choose(filter(self.may_target, self.facts.candidates(table, soft_deleted)))
+        return self.choose(filter(self.may_target, self.facts.candidates(table, soft_deleted)[:MOST_ROWS]))
 
     def may_target(self, row: RowView) -> bool:
         is_free = row.id not in self._earlier[1] and not self.facts.recorded.is_built_in(

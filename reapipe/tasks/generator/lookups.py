@@ -18,7 +18,7 @@ from reapipe.tasks.expectations import RowId
 from reapipe.tasks.generator.call_templates import CallTemplate, spelt_like, template_of_read
 from reapipe.tasks.generator.examples import Example
 from reapipe.tasks.generator.paging import pagers_in
-from reapipe.tasks.generator.reading import Listing, Need, Read
+from reapipe.tasks.generator.reading import MOST_ROWS, Listing, Need, Read
 from reapipe.tasks.generator.views import RowView, StateView
 from reapipe.tasks.solving import Unsolved, call, put
 
@@ -79,7 +79,8 @@ class Lookups:
         row, column = self._view.find(*need.row), need.column
         if row is None or (column and not row.knows(column)):
             return []
-        return [read for read, one in self._seen.get(row, ()) if column is None or _shows(one, column, read)]
+        seen = self._seen.get(row, ())
+        return list(dict.fromkeys(read for read, one in seen if column is None or _shows(one, column, read)))
 
     def _listing(self, table: str, parent_id: RowId | None) -> Iterator[Read]:
         """Any list that has one of the parent's rows. That it has none shows only in its own list or a whole one."""
@@ -152,7 +153,7 @@ class Lookups:
 
     def _next_page(self, template: CallTemplate, page: _Page, listed: set[RowView]) -> _Page | None:
         shown = page.rows_of(template.table)
-        if not shown or len(listed) == len(self._view.rows(template.table)):
+        if not shown or len(listed) >= min(len(self._view.rows(template.table)), MOST_ROWS):
             return None
         for pager in self._pagers[template.tool]:
             for step in pager.next_steps(page.read.step, page.body, len(shown)):

@@ -9,6 +9,9 @@ from msgspec.structs import replace
 from reapipe.episodes.task import Step
 from reapipe.tasks.expectations import RowId
 
+MOST_ROWS = 300
+"""The most rows that a task has an agent look through."""
+
 
 class Cell(NamedTuple):
     row: RowId

@@ -13,12 +13,12 @@ from typing import ClassVar
 
 from reapipe.jsontext import Json
 from reapipe.model.program import Table
-from reapipe.model.values import number
+from reapipe.model.values import number, text
 from reapipe.tasks.expectations import RowId
 from reapipe.tasks.generator.columns import is_belonging, is_title
 from reapipe.tasks.generator.english import attribute, is_person, noun, nouns, preposition, quoted, series
 from reapipe.tasks.generator.narration import Narrator
-from reapipe.tasks.generator.reading import Cell, Listing, Need
+from reapipe.tasks.generator.reading import MOST_ROWS, Cell, Listing, Need
 from reapipe.tasks.generator.unfair import require
 from reapipe.tasks.generator.views import Group, RowView, StateView, parent_column
 
@@ -228,6 +228,10 @@ class Named(One):
         return [self.column]
 
     def rows(self, view: StateView) -> list[RowView]:
+        """In a large table by the state's own index, so that no new state has to be read through."""
+        name, stored = self.table.name, view.state.tables[self.table.name]
+        if self.among.parent is None and self.column in self.table.stored and stored.count() > MOST_ROWS:
+            return [view.row(name, row) for row in stored.where((self.column,), (text(self.value),))]
         return self.among.group(view).spelling(self.column, self.value)
 
     def needs(self, view: StateView) -> Iterator[Need]:

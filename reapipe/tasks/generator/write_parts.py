@@ -1,5 +1,7 @@
 """The makers of parts that write. Each puts selections and actions together in one way, in a draft."""
 
+from itertools import islice
+
 from reapipe.model.values import as_list
 from reapipe.tasks.generator.actions import Action, choose_action
 from reapipe.tasks.generator.call_templates import CallTemplate, Field
@@ -9,6 +11,7 @@ from reapipe.tasks.generator.edits import Edit, variant
 from reapipe.tasks.generator.english import item_of, noun, quoted, sentence
 from reapipe.tasks.generator.parts import Part
 from reapipe.tasks.generator.phrases import say
+from reapipe.tasks.generator.reading import MOST_ROWS
 from reapipe.tasks.generator.selections import One, Where
 from reapipe.tasks.generator.unfair import UnfairTask, require
 from reapipe.tasks.generator.views import RowView
@@ -47,7 +50,7 @@ def branch(draft: Draft, template: CallTemplate, depth: int) -> Part:
     draft.rely_on(one)
     subject = draft.narrator.refer(one)
     describer = Describer(draft, 1, dict.fromkeys(row.lineage()[1:]), [row], one.subjects)
-    siblings = list(row.siblings)
+    siblings = list(dict.fromkeys([*islice(row.siblings, MOST_ROWS), row]))
     test = Where(one, (describer.condition(row if draft.draws.happens(0.5) else draft.choose(siblings), siblings),))
     then, otherwise = _two_actions(describer._replace(depth=0), template, [row], [row])
     require(
