@@ -14,7 +14,7 @@ WORK_PATH = {data}
 [server]
 HTTP_ADDR = 127.0.0.1
 HTTP_PORT = {port}
-ROOT_URL = http://127.0.0.1:{port}/
+ROOT_URL = {url}/
 DISABLE_SSH = true
 OFFLINE_MODE = true
 GRACEFUL_HAMMER_TIME = 1s
@@ -76,15 +76,17 @@ class Gitea(Application):
     health = "/api/healthz"
 
     def prepare(self):
-        settings = SETTINGS.format(user=getpass.getuser(), data=self.data, port=self.port)
-        (self.data / "app.ini").write_text(settings)
-        self._administer("migrate")
-        self._administer("admin", "user", "create", "--admin", *self._account("mara"))
-        token = self._administer("admin", "user", "generate-access-token", "-u", "mara", "--scopes", "all", "--raw")
-        self.headers = {"Authorization": f"token {token.split()[-1]}"}
+        self.settings, token = self.folder / "app.ini", self.folder / "token"
+        self.settings.write_text(SETTINGS.format(user=getpass.getuser(), data=self.data, port=self.port, url=self.url))
+        if not self.seeded.exists():
+            self._administer("migrate")
+            self._administer("admin", "user", "create", "--admin", *self._account("mara"))
+            said = self._administer("admin", "user", "generate-access-token", "-u", "mara", "--scopes", "all", "--raw")
+            token.write_text(said.split()[-1])
+        self.headers = {"Authorization": f"token {token.read_text()}"}
 
     def command(self):
-        return ["web", "--config", self.data / "app.ini"]
+        return ["web", "--config", self.settings]
 
     def environment(self):
         return super().environment() | {"USER": getpass.getuser(), "GITEA_WORK_DIR": str(self.data)}
@@ -117,5 +119,5 @@ class Gitea(Application):
         )
 
     def _administer(self, *arguments):
-        command = [self.executable, "--config", self.data / "app.ini", *arguments]
+        command = [self.executable, "--config", self.settings, *arguments]
         return subprocess.run(command, env=self.environment(), check=True, capture_output=True, text=True).stdout
