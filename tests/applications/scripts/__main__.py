@@ -65,7 +65,7 @@ def runs(scripts, parts, twins):
         elif hasattr(scripts, "browse"):
             yield part, record_clicks, scripts.browse
         else:
-            yield part, record, scripts.capture
+            yield part, record, getattr(scripts, "capture", None) or scripts.casual
 
 
 @click.command(help=__doc__)

@@ -1,8 +1,11 @@
 """Datasette: the rows and tables of one database, through its JSON API. All is scripted."""
 
+from urllib.parse import quote
+
 from tests.applications.datasette import Datasette
 
 APPLICATION = Datasette
+CLOCKS, COUNTERS = (), ()
 
 
 def rows(api, table, expected=None, /, **query):
@@ -91,6 +94,48 @@ def capture(api):
     api.get("/market.json")
     drop(api, "notes")
     rows(api, "notes", 404)
+    api.get("/market.json")
+
+
+def casual(api):
+    api.get("/market.json")
+    for table in ("fruit", "growers", "orders", "depots"):
+        rows(api, table)
+    rows(api, "fruit", colour="red", _extra="count")
+    rows(api, "fruit", name__contains="berry", _sort="price")
+    rows(api, "fruit", price__gt=10, _sort_desc="price")
+    rows(api, "fruit", _next=rows(api, "fruit", _size=5, _facet="colour")["next"])
+    rows(api, "orders", status="open", _sort="due")
+    rows(api, "orders", _sort_desc="crates")
+    rows(api, "orders", _next=rows(api, "orders", _size=5, _facet="status")["next"])
+    rows(api, "growers", region="north", _extra="count")
+    rows(api, "growers", _sort="hectares")
+    rows(api, "depots", _sort="town")
+    rows(api, "depots", _sort_desc="shelves")
+
+    for table, key, new in (
+        ("fruit", "id", {"name": "Fig", "colour": "purple", "price": 18, "grower_id": 4}),
+        ("orders", "id", {"customer": "Tea room", "crates": 8, "due": "2026-09-25"}),
+        ("growers", "id", {"name": "Lake Farm", "region": "east", "hectares": 6.5}),
+        ("depots", "code", {"code": "gle", "town": "Glenside", "shelves": 18}),
+    ):
+        row(api, table, insert(api, table, new)[0][key])
+    for table, key, change in (
+        ("fruit", 2, {"price": 6}),
+        ("orders", 1, {"status": "packed"}),
+        ("growers", 4, {"hectares": 5.25}),
+    ):
+        update(api, table, key, **change)
+        row(api, table, key)
+    upsert(api, "depots", {"code": "ash", "shelves": 45})
+    row(api, "depots", "ash")
+    for table, key in (("fruit", 9), ("orders", 10), ("depots", "dun")):
+        delete(api, table, key)
+        rows(api, table)
+    create_table(api, "vans", plate="text", crates="integer")
+    insert(api, "vans", {"plate": "AB 123", "crates": 40})
+    rows(api, "vans")
+    drop(api, "vans")
     api.get("/market.json")
 
 
@@ -208,3 +253,15 @@ def tasks(api):
     rows(api, "errands")
     drop(api, "errands")
     api.get("/market.json")
+
+
+def all_rows(api):
+    """The table `tables` has each table's columns."""
+    tables = {"tables": {}}
+    for table in api.get("/market.json")["tables"]:
+        name, keys = table["name"], table["primary_keys"] or ["rowid"]
+        tables["tables"][name] = {"columns": table["columns"], "primary_keys": table["primary_keys"]}
+        found = api.get(f"/market/{quote(name, safe='')}.json?_size=max")
+        assert not found["next"], f"{name} has more than a page of rows"
+        tables[name] = {",".join(str(row[key]) for key in keys): row for row in found["rows"]}
+    return tables

@@ -7,6 +7,7 @@ from urllib.parse import urlencode
 from tests.applications.eve import Eve, shop
 
 APPLICATION = Eve
+CLOCKS, COUNTERS = ("_created", "_updated"), ()
 KINDS = ("growers", "products", "shops", "orders", "reviews")
 
 
@@ -152,6 +153,54 @@ def capture(api):
     get(api, "products")
 
 
+def casual(api):
+    growers, products, shops = (by_name(api, kind) for kind in KINDS[:3])
+    orders, reviews = rows(api, "orders"), rows(api, "reviews")
+    show(api, products["Apple"], embedded={"grower": 1})
+    show(api, orders[2], embedded={"shop": 1, "product": 1})
+    for where in ({"name": "Pear"}, {"tags": "stone"}, {"price": {"$gt": 30}}, {"stock": {"$gte": 60}}):
+        get(api, "products", where=where)
+    get(api, "products", where={"grower": growers["Sunny Slopes"]["_id"]}, embedded={"grower": 1})
+    get(api, "products", sort="-price")
+    get(api, "products", max_results=5, page=2)
+    get(api, "products", projection={"name": 1, "price": 1})
+    for where in ({"region": "south"}, {"organic": True}, {"name": "Windy Ridge"}):
+        get(api, "growers", where=where)
+    get(api, "growers", sort="name")
+    get(api, "shops", where={"address.town": "Ashford"})
+    get(api, "shops", where={"name": "Corner Greens"})
+    get(api, "orders", where={"status": "open"}, embedded={"product": 1})
+    get(api, "orders", where={"shop": shops["Corner Greens"]["_id"]})
+    get(api, "orders", sort="-crates", max_results=4)
+    get(api, "reviews", where={"product": products["Apple"]["_id"]})
+    get(api, "reviews", where={"stars": {"$lt": 5}})
+
+    def create(kind, body):
+        return show(api, api.post(f"/{kind}", body))["_id"]
+
+    valley = create("growers", {"name": "Green Valley", "region": "east", "organic": True})
+    apricot = create("products", {"name": "Apricot", "grower": valley, "price": 31, "stock": 24, "tags": ["stone"]})
+    stall = create("shops", shop("Park Stall", "1 Park Gate", "Elmstead"))
+    create("orders", {"shop": stall, "product": apricot, "crates": 4})
+    create("reviews", {"product": apricot, "stars": 5, "comment": "Smells of summer"})
+    for row, change in (
+        (products["Apple"], {"price": 13}),
+        (growers["River Farm"], {"name": "River Bend Farm"}),
+        (orders[1], {"status": "packed"}),
+        (shops["Daily Basket"], {"name": "Weekly Basket"}),
+    ):
+        show(api, write(api, "PATCH", row, change))
+    show(api, write(api, "PUT", shops["Corner Greens"], shop("Corner Greens", "40 High Street", "Ashford")))
+    for kind, row in (
+        ("products", products["Gooseberry"]),
+        ("growers", growers["Windy Ridge"]),
+        ("orders", orders[0]),
+        ("reviews", reviews[3]),
+    ):
+        write(api, "DELETE", row)
+        get(api, kind)
+
+
 def reads(api):
     grower = named(api, "growers", "Meadow Berries")
     show(api, grower)
@@ -254,3 +303,13 @@ def tasks(api):
     for order in rows(api, "orders", where={"status": "delivered"}):
         write(api, "DELETE", order)
     get(api, "orders", sort="-crates", max_results=5)
+
+
+def all_rows(api):
+    tables = {kind: {} for kind in KINDS}
+    for kind, found in tables.items():
+        page = 1
+        while items := rows(api, kind, sort="_id", max_results=50, page=page):
+            found.update({row["_id"]: row for row in items})
+            page += 1
+    return tables

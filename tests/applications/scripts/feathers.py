@@ -3,6 +3,7 @@
 from tests.applications.feathers import Feathers
 
 APPLICATION = Feathers
+CLOCKS, COUNTERS = ("createdAt",), ()
 
 
 def customer(api, name, city, status=None):
@@ -59,6 +60,29 @@ def capture(api):
     ticket(api, "Very urgent", 9, 1, 400)
     api.post("/replies", {"ticketId": 4}, status=400)
     get(api, "replies", "tickets?$skip=10")
+
+
+def casual(api):
+    get(api, "customers", "tickets", "tickets?$skip=10", "replies", "customers/2", "tickets/1", "replies?ticketId=1")
+    get(api, "replies/3", "customers?city=Ashby", "customers?$sort[name]=1", "tickets?status=open")
+    get(api, "tickets?customerId=1", "tickets?priority[$gte]=4", "tickets?$sort[priority]=-1")
+    get(api, "tickets?$sort[subject]=1", "tickets?$limit=5")
+    owner = customer(api, "Nadia Karam", "Elmstead")
+    get(api, "customers")
+    made = ticket(api, "Lid will not open", 2, owner)
+    get(api, f"tickets/{made}")
+    reply(api, made, "Try warm water")
+    get(api, "replies")
+    for path, change in (
+        ("tickets/1", {"status": "closed"}),
+        ("customers/4", {"city": "Foxhill"}),
+        ("replies/3", {"text": "Which kind came?"}),
+    ):
+        api.patch(f"/{path}", change)
+        get(api, path)
+    for path in ("replies/2", "tickets/8", "customers/7"):
+        api.delete(f"/{path}")
+        get(api, path.partition("/")[0])
 
 
 def reads(api):
@@ -133,3 +157,11 @@ def tasks(api):
         api.delete(f"/tickets/{row['id']}")
     api.delete(f"/customers/{leaving}")
     get(api, "customers", "tickets?status=closed", "tickets?$sort[subject]=1", "replies?ticketId=1")
+
+
+def all_rows(api):
+    tables = {"customers": {}, "tickets": {}, "replies": {}}
+    for table, found in tables.items():
+        while page := api.get(f"/{table}?$sort[id]=1&$limit=50&$skip={len(found)}")["data"]:
+            found.update({str(row["id"]): row for row in page})
+    return tables

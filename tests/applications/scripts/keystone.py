@@ -2,10 +2,11 @@
 
 import re
 
-from tests.applications.keystone import Keystone, email
+from tests.applications.keystone import ROUTE, Keystone, email
 from tests.applications.visitor import Visitor
 
 APPLICATION = Keystone
+CLOCKS, COUNTERS = (), ()
 SEARCHED = {"Author": ("name", "email"), "Post": ("title", "status"), "Tag": ("name",)}
 
 
@@ -152,6 +153,35 @@ def tagged(*tags):
     return {"connect": [{"id": tag} for tag in tags]}
 
 
+def casual(api):
+    counts(api)
+    authors, tags, posts = (rows(api, kind) for kind in ("Author", "Tag", "Post"))
+    rows(api, "Post", skip=10)
+    rows(api, "Author", "ra")
+    rows(api, "Post", "apples")
+    rows(api, "Post", status="draft")
+    rows(api, "Post", words="desc")
+    rows(api, "Post", title="asc")
+    show(api, "Author", authors["Ines Duarte"])
+    show(api, "Tag", tags["winter"])
+    show(api, "Post", posts["Life on clay"])
+    show(api, "Author", create(api, "Author", name="Nadia Karam", email=email("Nadia")))
+    show(api, "Tag", create(api, "Tag", name="birds"))
+    links = {"author": by(suggest(api, "Author", "Nadi")), "tags": tagged(suggest(api, "Tag", "bird"))}
+    show(api, "Post", create(api, "Post", title="Nest boxes", words=420, **links))
+    for kind, key, change in (
+        ("Post", posts["Sharpening shears"], {"status": "published", "words": 340}),
+        ("Author", authors["Tom Hale"], {"name": "Thomas Hale"}),
+        ("Tag", tags["soil"], {"name": "earth"}),
+    ):
+        update(api, kind, key, **change)
+        show(api, kind, key)
+    for kind, key in (("Post", posts["Choosing a ladder"]), ("Tag", tags["market"]), ("Author", authors["Lars Berg"])):
+        delete(api, kind, key)
+        rows(api, kind)
+    counts(api)
+
+
 def reads(api):
     posts, tags, authors = (rows(api, kind) for kind in ("Post", "Tag", "Author"))
     for title in ("A year with bees", "Cider from windfalls", "Our first market day"):
@@ -251,3 +281,14 @@ def tasks(api):
     rows(api, "Post", skip=10)
     rows(api, "Tag")
     counts(api)
+
+
+def all_rows(api):
+    """A link is shown once, in its post."""
+    query = """{
+        authors { id name email active }
+        tags { id name }
+        posts { id title status words author { id } tags(orderBy: {id: asc}) { id } }
+    }"""
+    tables = api.post(ROUTE, {"query": query})["data"]
+    return {table: {row["id"]: row for row in found} for table, found in tables.items()}

@@ -5,6 +5,7 @@ import json
 from tests.applications.loopback import LoopBack
 
 APPLICATION = LoopBack
+CLOCKS, COUNTERS = ("createdAt",), ()
 
 
 def packed(name, value):
@@ -101,6 +102,47 @@ def capture(api):
     show(api, "loans", 8, 404)
     count(api, "loans", returned=False)
     find(api, "loans")
+
+
+def casual(api):
+    for table in ("books", "authors", "members", "loans"):
+        find(api, table)
+    count(api, "books")
+    find(api, "books", where={"genre": "crime"})
+    count(api, "books", genre="crime")
+    find(api, "books", where={"title": {"like": "Night"}})
+    find(api, "books", where={"year": {"gt": 2015}}, include=["author"])
+    find(api, "books", order="title ASC", limit=5, skip=5)
+    find(api, "authors", where={"country": "Ireland"})
+    find(api, "members", where={"active": True}, fields=["id", "name"])
+    find(api, "loans", where={"returned": False}, include=["book", "member"])
+    count(api, "loans", returned=False)
+    find(api, "loans", where={"memberId": 2})
+    count(api, "loans", memberId=2)
+    show(api, "books", 6, include=["author"])
+    show(api, "authors", 3, include=["books"])
+    show(api, "members", 1, include=["loans"])
+
+    author = create(api, "authors", name="Helen Frost", country="Canada", born=1969)
+    show(api, "authors", author)
+    book = create(api, "books", title="Thin Ice", genre="crime", year=2020, copies=2, authorId=author)
+    show(api, "books", book)
+    member = create(api, "members", name="Noor Aziz", email="noor@mail.example")
+    find(api, "members")
+    show(api, "loans", create(api, "loans", bookId=book, memberId=member, due=day("10-09")))
+    update(api, "books", 4, copies=4)
+    show(api, "books", 4)
+    update(api, "authors", 6, born=1991)
+    find(api, "authors")
+    replace(api, "members", 3, name="Ines Costa", email="costa@mail.example", active=True)
+    show(api, "members", 3)
+    update(api, "loans", 2, returned=True)
+    show(api, "loans", 2)
+    update_all(api, "loans", {"memberId": 2}, due=day("10-23"))
+    find(api, "loans")
+    for table, key in (("books", 12), ("members", 7), ("loans", 8)):
+        delete(api, table, key)
+        find(api, table)
 
 
 def reads(api):
@@ -205,3 +247,8 @@ def tasks(api):
     show(api, "authors", author, include=["books"])
     find(api, "books", where={"year": {"gt": 2021}}, order="year DESC")
     count(api, "books", genre="novel")
+
+
+def all_rows(api):
+    tables = ("authors", "books", "members", "loans")
+    return {table: {str(row["id"]): row for row in find(api, table)} for table in tables}

@@ -3,6 +3,7 @@
 from tests.applications.roundup import DATA, Roundup
 
 APPLICATION = Roundup
+CLOCKS, COUNTERS = ("creation", "activity"), ()
 
 
 def read(api, *paths, status=None):
@@ -119,6 +120,32 @@ def capture(api):
     read(api, "issue/2", "issue")
 
 
+def casual(api):
+    read(api, "issue", OVERVIEW, "status?@verbose=2", "priority?@verbose=2", "keyword?@verbose=2", PEOPLE, "msg")
+    read(api, "issue/1?@verbose=2", "msg/1", "status/5", "priority/2", "issue?@verbose=2")
+    for query in (
+        *("status=unread", "priority=urgent", "assignedto=grower", "keyword=machinery", "title=field"),
+        *("@sort=title", "@page_size=5&@page_index=2"),
+    ):
+        read(api, f"{OVERVIEW}&{query}")
+    read(api, f"{PEOPLE}&organisation=Depot", f"{PEOPLE}&@sort=username", "keyword?name=ing")
+
+    read(api, f"keyword/{create(api, 'keyword', name='frost')}")
+    read(api, f"user/{create(api, 'user', **user('keeper', 'Bee yard', 'Orchard'))}")
+    members = {"title": "Cover the apricots", "priority": "critical", "keyword": ["frost"], "assignedto": "picker"}
+    read(api, f"issue/{create(api, 'issue', **members)}")
+    edit(api, "issue/4", status="in-progress", assignedto="clerk")
+    read(api, "issue/4")
+    read(api, f"msg/{comment(api, 'issue/2', 'Ladybirds released.')}", "issue/2")
+    edit(api, "keyword/5", name="webshop")
+    read(api, "keyword/5")
+    edit(api, "user/3", organisation="Fields")
+    read(api, "user/3")
+    for item, listing in (("issue/13", OVERVIEW), ("keyword/7", "keyword"), ("user/5", PEOPLE)):
+        retire(api, item)
+        read(api, listing)
+
+
 def reads(api):
     for query in (
         *("status=chatting", "status=3,8", "priority=bug", "assignedto=driver", "keyword=safety", "title=line"),
@@ -190,3 +217,14 @@ def tasks(api):
     read(api, f"{OVERVIEW}&keyword=hail")
     edit(api, issue, status="resolved")
     read(api, f"{OVERVIEW}&status=resolved&@sort=-id")
+
+
+def all_rows(api):
+    """A retired row is in no list, so it counts as gone."""
+    return {
+        kind: {
+            row["id"]: api.get(f"{DATA}/{kind}/{row['id']}?@protected=true&@verbose=0")["data"]["attributes"]
+            for row in api.get(f"{DATA}/{kind}")["data"]["collection"]
+        }
+        for kind in ("issue", "msg", "keyword", "user", "status", "priority")
+    }
