@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from msgspec.structs import replace
 
 from reapipe.capture.document import Capture
-from reapipe.capture.places import Place, rewritten
+from reapipe.capture.places import rewritten
 from reapipe.mistakes import Mistake
 
 _PORTS = {"http": 80, "https": 443}
@@ -48,18 +48,22 @@ class Aliases:
         for origin, count in capture.origins.items():
             origins[self._target(origin) or origin] += count
         records = tuple(
-            replace(rewritten(record, self._in_text), origin=self._target(record.origin) or record.origin)
+            replace(
+                rewritten(record, lambda _, text: self.in_text(text)),
+                origin=self._target(record.origin) or record.origin,
+            )
             for record in capture.records
         )
         return replace(capture, records=records, origins=dict(origins.most_common()))
+
+    def in_text(self, text: str) -> str:
+        """The text with each URL of an alias respelt."""
+        return self._url.sub(self._in_url, text) if "/" in text or "%" in text else text
 
     def _target(self, origin: str) -> str | None:
         if origin in self._targets:
             self._met.add(origin)
         return self._targets.get(origin)
-
-    def _in_text(self, _: Place, text: str) -> str:
-        return self._url.sub(self._in_url, text) if "/" in text or "%" in text else text
 
     def _in_url(self, found: re.Match[str]) -> str:
         """The start of a URL at its target, escaped as it was. A socket's URL and one with no scheme count too."""

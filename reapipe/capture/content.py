@@ -20,7 +20,9 @@ _JSON_WORD = re.compile(rb"true|false|null|-?\d+")
 class Content:
     """The body of a request (`postData`) or of a response (`content`), not yet decoded."""
 
-    def __init__(self, message: dict[str, Json], member: str, headers: dict[str, str], container: Container) -> None:
+    def __init__(
+        self, message: dict[str, Json], member: str, headers: dict[str, str], container: Container | None
+    ) -> None:
         self._holder, self._container = loose.members(message.get(member)), container
         declared = headers.get("content-type") or loose.text(self._holder.get("mimeType"))
         media_type = re.split("[;,]", declared)[0].strip().lower()
@@ -45,7 +47,7 @@ class Content:
         """The first bytes, which tell a large asset from data without decoding it."""
         if isinstance(text := self._holder.get("text"), str) and text:
             return self._bytes_of(text[:64]) or b""
-        return (self.attached and self._container.attachment(self.attached, 48)) or b""
+        return self._attachment(48) or b""
 
     def read(self, limits: Limits, decode: bodies.Decoder = bodies.decode) -> tuple[Body, int]:
         """The body, and how many bytes it was decoded from."""
@@ -66,7 +68,10 @@ class Content:
             return jsontext.dumps(text)
         if text := loose.text(text):
             return self._bytes_of(text)
-        return self._container.attachment(self.attached, limits.body_bytes + 1) if self.attached else b""
+        return self._attachment(limits.body_bytes + 1)
+
+    def _attachment(self, size: int) -> bytes | None:
+        return self._container.attachment(self.attached, size) if self.attached and self._container else b""
 
     def _bytes_of(self, text: str) -> bytes | None:
         data = text.encode(errors="replace")

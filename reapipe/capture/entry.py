@@ -40,7 +40,7 @@ class LeftOut(Exception):
 
 
 class Entry:
-    def __init__(self, raw: Json, container: Container) -> None:
+    def __init__(self, raw: Json, container: Container | None = None) -> None:
         self._raw = loose.members(raw)
         self._request = loose.members(self._raw.get("request"))
         self._response = loose.members(self._raw.get("response"))

@@ -40,8 +40,8 @@ TRAFFIC = {
 class Recording:
     """A HAR that is being recorded."""
 
-    def __init__(self, journal: Journal, redactor: Redactor, max_body_bytes: int) -> None:
-        self.path = journal.path
+    def __init__(self, journal: Journal, redactor: Redactor, max_body_bytes: int, stage: str) -> None:
+        self.path, self._stage = journal.path, stage
         self.redactor = redactor
         self.max_body_bytes = max_body_bytes
         self.omissions = Counter[str]()
@@ -64,11 +64,11 @@ class Recording:
         if "json" in seen.response.media_type:
             self._downloads.note_json(*urlsplit(seen.url)[1:3])
         bounded = replace(seen, request=self._bounded(seen.request), response=self._bounded(seen.response))
-        entry = _entry(self.redactor.exchange(bounded))
+        entry = har_entry(self.redactor.exchange(bounded))
         if self.redactor.late:
             self._redact_again()
         self.redactor.late = False
-        with _writing(self.path, self.whereabouts):
+        with _writing(self._stage, self.path, self.whereabouts):
             self._journal.append(entry)
 
     def _is_download(self, seen: Exchange) -> bool:
@@ -83,7 +83,9 @@ class Recording:
 
     def _redact_again(self) -> None:
         if self.entries:
-            with _writing(self.path, f"{self.whereabouts} It may hold a secret that was recognised only now."):
+            with _writing(
+                self._stage, self.path, f"{self.whereabouts} It may hold a secret that was recognised only now."
+            ):
                 self._journal.rewrite(self._redacted)
 
     def _redacted(self, part: Json) -> Json:
@@ -100,29 +102,29 @@ class Recording:
 
 @contextmanager
 def open_recording(
-    path: Path, redactor: Redactor, *, max_body_bytes: int | None = None, force: bool = False
+    path: Path, redactor: Redactor, *, max_body_bytes: int | None = None, force: bool = False, stage: str = "record"
 ) -> Iterator[Recording]:
     """Start a HAR at `path`."""
-    with _writing(path):
+    with _writing(stage, path):
         if path.exists() and not (force and path.is_file()):
-            raise Refusal("record", "invalid_request", f"{path} already exists.", "Name another file, or pass --force.")
+            raise Refusal(stage, "invalid_request", f"{path} already exists.", "Name another file, or pass --force.")
         journal = Journal(path)
     try:
-        yield Recording(journal, redactor, max_body_bytes or MAX_BODY_BYTES)
+        yield Recording(journal, redactor, max_body_bytes or MAX_BODY_BYTES, stage)
     finally:
         journal.close()
 
 
 @contextmanager
-def _writing(path: Path, aftermath: str = "") -> Iterator[None]:
+def _writing(stage: str, path: Path, aftermath: str = "") -> Iterator[None]:
     try:
         yield
     except OSError as error:
         advice = "Record into a folder that exists."
-        raise file_refusal("record", f"Cannot write {path}", error, advice, aftermath) from error
+        raise file_refusal(stage, f"Cannot write {path}", error, advice, aftermath) from error
 
 
-def _entry(seen: Exchange) -> Json:
+def har_entry(seen: Exchange) -> Json:
     milliseconds = round(seen.seconds * 1000, 3)
     request = _message(seen.request) | {
         "method": seen.method,
