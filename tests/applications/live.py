@@ -19,7 +19,9 @@ from tests.applications.request_log import logging_proxy
 from tests.support.ports import free_port
 from tests.support.recording import recorder
 
-NAMES = ("feathers", "gitea", "mailpit", "loopback", "eve", "keystone", "datasette", "roundup")
+NAMES = ("feathers", "gitea", "mailpit", "loopback", "eve", "keystone")
+HELD_OUT = ("datasette", "roundup")
+"""For measuring only. Under root, Roundup runs as `nobody`, who must be able to read its virtualenv and its Python."""
 PROBES = ("reads", "writes", "errors", "tasks")
 RECORDINGS = Path(__file__).with_name("recordings")
 
