@@ -43,11 +43,11 @@ class Content:
         if is_labelled and "text" not in self._holder and self._holder.get("size") != 0 and not self.is_said_empty:
             self._sent = max(self._sent, 1)
 
-    def opening(self) -> bytes:
+    def opening(self, size: int = 48) -> bytes:
         """The first bytes, which tell a large asset from data without decoding it."""
         if isinstance(text := self._holder.get("text"), str) and text:
-            return self._bytes_of(text[:64]) or b""
-        return self._attachment(48) or b""
+            return self._bytes_of(text[: size // 3 * 4]) or b""
+        return self._attachment(size) or b""
 
     def read(self, limits: Limits, decode: bodies.Decoder = bodies.decode) -> tuple[Body, int]:
         """The body, and how many bytes it was decoded from."""

@@ -156,6 +156,12 @@ def is_credential_header(name: str) -> bool:
     return hint_of(name) >= Hint.TOKEN or name.endswith(("auth", "session", "session-id", "signature"))
 
 
+def scheme_of(header: str, value: str) -> str:
+    """The word before the credential in an `Authorization`, such as `Bearer`, if there is one."""
+    found = header.endswith("authorization") and re.fullmatch(r"([A-Za-z-]{3,16}) \S+", value)
+    return found[1] if found else ""
+
+
 def could_be_secret(value: str, hint: Hint, *, typed: bool) -> bool:
     """`typed` is True for what a client sent. An answer also uses these names for labels and messages."""
     if hint >= Hint.DECLARED:

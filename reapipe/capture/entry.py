@@ -49,7 +49,7 @@ class Entry:
         self._asked = dict(self.request_headers)
         self.sent = Content(self._request, "postData", self._asked, container)
         self.answer = Content(self._response, "content", dict(self.response_headers), container)
-        self._method = loose.text(self._request.get("method")).upper()
+        self.method = loose.text(self._request.get("method")).upper()
         self._status = int(loose.number(self._response.get("status")))
         try:
             self.url = urlsplit(loose.text(self._request.get("url")).strip())
@@ -73,7 +73,7 @@ class Entry:
             raise LeftOut("binary-rpc")
         query = bodies.split_query(self.url.query) or loose.pairs(self._request.get("queryString"))
         path = quote(self.url.path or "/", safe="/%:@!$&'()*+,;=[]|^")
-        request = Request(self._method, path, query, sent, headers.of_request(self.request_headers))
+        request = Request(self.method, path, query, sent, headers.of_request(self.request_headers))
         response = Response(200 if self._status == 304 else self._status, self._kept_headers(), answer)
         seconds = round(max(loose.number(self._raw.get("time")), 0) / 1000, 6)
         return Call(
@@ -94,28 +94,28 @@ class Entry:
         """Chrome has several marks for it, and Safari says `Disk Cache` or `Memory Cache`."""
         source = loose.text(self._noted("_serviceWorkerResponseSource") or self._noted("_fetchType"))
         is_marked = self._noted("_fromCache") or self._noted("_fromDiskCache") or "cache" in source.lower()
-        return bool(is_marked) and self._method in ("GET", "HEAD") and self._status != 304
+        return bool(is_marked) and self.method in ("GET", "HEAD") and self._status != 304
 
     def _reason_unread(self, downloads: Downloads) -> Reason | None:
         """The reasons that need no body decoded."""
         if self.url.scheme in ("ws", "wss") or self._status == 101 or self._raw.get("_webSocketMessages"):
             return "websocket"
-        if self._method == "CONNECT" or self.url.scheme not in ("http", "https", ""):
+        if self.method == "CONNECT" or self.url.scheme not in ("http", "https", ""):
             return "not-http"
-        if not self.origin or not _METHOD.fullmatch(self._method):
+        if not self.origin or not _METHOD.fullmatch(self.method):
             return "malformed"
         if not 200 <= self._status <= 599:
             return "no-response"
-        if self._method == "OPTIONS" and self._is_preflight():
+        if self.method == "OPTIONS" and self._is_preflight():
             return "preflight"
-        is_asset = self._method in ("GET", "HEAD") and self._is_asset() and not self._is_download(downloads)
+        is_asset = self.method in ("GET", "HEAD") and self.is_asset() and not self._is_download(downloads)
         return "ui-page-or-asset" if is_asset else None
 
     def _is_preflight(self) -> bool:
         allows = any(name == "access-control-allow-methods" for name, _ in self.response_headers)
         return "access-control-request-method" in self._asked or (allows and not self.answer.opening())
 
-    def _is_asset(self) -> bool:
+    def is_asset(self) -> bool:
         by_type, by_path = _ASSET_TYPE.fullmatch(self.answer.media_type), _ASSET_PATH.search(self.url.path)
         if (by_type and by_path) or self.url.path.endswith(_BUILD_OUTPUT):
             return True
@@ -131,14 +131,14 @@ class Entry:
         return bool(is_media) and downloads.is_beneath_rows(self.origin, self.url.path)
 
     def _has_answer_body(self) -> bool:
-        return self._method != "HEAD" and self._status not in (204, 205)
+        return self.method != "HEAD" and self._status not in (204, 205)
 
     def _read_answer(self, limits: Limits, downloads: Downloads, decode: bodies.Decoder) -> tuple[Body, int]:
         if not self._has_answer_body():
             return Body(), 0
         body, size = self.answer.read(replace(limits, opaque_body_bytes=limits.body_bytes), decode)
         promises_json = self.answer.media_type.endswith(("/json", "+json")) and not self.answer.is_said_empty
-        if body.kind == "empty" and promises_json and (self._method, self._status) == ("GET", 200):
+        if body.kind == "empty" and promises_json and (self.method, self._status) == ("GET", 200):
             return Body("unknown", media_type=self.answer.media_type), 0
         if body.kind == "json" or "json" in body.media_type or bodies.opens_as_json(self.answer.opening()):
             return body, size
@@ -148,7 +148,7 @@ class Entry:
         is_html, is_download = "html" in body.media_type, self._is_download(downloads)
         is_page = is_html and not is_download and (body.kind != "text" or _MARKUP.match(body.value))
         is_large = size > (_LARGE_FILE if is_html or body.kind == "binary" else _LARGE_TEXT)
-        is_read = self._method == "GET" and self._status < 400
+        is_read = self.method == "GET" and self._status < 400
         if is_page and is_read:
             raise LeftOut("ui-page-or-asset")
         if not is_large or (body.kind == "text" and bodies.is_data_type(body.media_type)):

@@ -11,8 +11,10 @@ from msgspec.structs import replace
 from reapipe.capture.caches import settled
 from reapipe.capture.calls import Call
 from reapipe.capture.container import open_container
+from reapipe.capture.credentials import is_credential_header, scheme_of
 from reapipe.capture.document import Capture, Notice
 from reapipe.capture.downloads import Downloads
+from reapipe.capture.echoes import Echoes
 from reapipe.capture.entry import Entry, LeftOut
 from reapipe.capture.limits import Limits
 from reapipe.capture.scrubbing import Scrubber
@@ -20,7 +22,7 @@ from reapipe.capture.stream import entries
 from reapipe.capture.survey import Tally
 from reapipe.capture.users import Users
 from reapipe.capture.workers import without_twins
-from reapipe.model.exchange import Body
+from reapipe.model.exchange import Body, Pairs, Record
 
 LIMITS = Limits()
 
@@ -62,7 +64,7 @@ def read_capture(
     calls: list[Call] = []
     skipped: Counter[str] = Counter()
     origins: Counter[str] = Counter()
-    scrubber, users = Scrubber(secret, not_secret), Users()
+    scrubber, users, echoes = Scrubber(secret, not_secret), Users(), Echoes()
     tally, downloads = Tally(Path(path), limits, checkpoint), Downloads(limits)
     with open_container(Path(path), limits) as container:
         for raw in entries(container, limits):
@@ -72,11 +74,13 @@ def read_capture(
             scrubber.overhear(entry)
             try:
                 call = entry.call(limits, downloads)
-                record = users.attributed(call.record, entry.request_headers, entry.response_headers)
+                record = _with_headers(call.record, echoes.headers_for(entry, call.record.request.body))
+                record = users.attributed(record, entry.request_headers, entry.response_headers)
                 calls.append(replace(call, record=record))
                 tally.add(call)
             except LeftOut as left_out:
                 skipped[left_out.reason] += 1
+            echoes.overhear(entry)
             del raw, entry  # or a large asset would stay in memory while the next is parsed
     single = without_twins(_in_order(calls))
     skipped += Counter({"service-worker-twin": len(calls) - len(single)})
@@ -108,6 +112,22 @@ def attachments(path: str | os.PathLike[str]) -> list[Path]:
         found = (Entry(raw, container) for raw in entries(container, LIMITS))
         names = {content.attached for entry in found for content in (entry.sent, entry.answer) if content.attached}
         return sorted({file for name in names if (file := container.beside(name))})
+
+
+def credential_headers(path: str | os.PathLike[str], origin: str) -> Counter[tuple[str, str]]:
+    """How often the requests to an origin sent each header that holds a credential, with its scheme or none."""
+    with open_container(Path(path), LIMITS) as container:
+        found = (Entry(raw, container) for raw in entries(container, LIMITS))
+        sent = (pair for entry in found if entry.origin == origin for pair in entry.request_headers)
+        return Counter(
+            (name, scheme_of(name, value)) for name, value in sent if name == "cookie" or is_credential_header(name)
+        )
+
+
+def _with_headers(record: Record, headers: Pairs) -> Record:
+    if not headers:
+        return record
+    return replace(record, request=replace(record.request, headers=record.request.headers + headers))
 
 
 def _mentions(chunks: Iterator[bytes], word: bytes) -> bool:

@@ -9,11 +9,14 @@ from reapipe.model.exchange import USER, Pairs
 from reapipe.model.uuids import UUID
 from reapipe.model.words import stems, words
 
+ECHO = "reapipe-echo"
+"""The header that says where a request had its CSRF token from. See `echoes.py`."""
+
 _MEANINGFUL_IN_REQUEST = re.compile(
     r"if-match|if-unmodified-since|prefer|range(-unit)?|depth|destination|overwrite|soapaction|x-amz-target"
     r"|(accept|content)-(version|profile)|(.*-)?api-version|x-(http-)?method(-override)?"
 )
-_STANDARD_OPTIONAL = ("accept", "accept-language", "if-none-match", "x-forwarded-host", USER)
+_STANDARD_OPTIONAL = ("accept", "accept-language", "if-none-match", "x-forwarded-host", USER, ECHO)
 _OWN_VALUE = re.compile(r"[\w .@:/#,+=-]{1,100}")
 _ID_NAME = re.compile(r".*-?(id|uuid|guid)")
 _SHORTEST_KEY = 12

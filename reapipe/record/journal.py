@@ -43,14 +43,24 @@ class Journal:
 
     def rewrite(self, change: Callable[[Json], Json]) -> None:
         """Pass every entry so far through `change`."""
-        entries = jsontext.loads(self.path.read_bytes())["log"]["entries"]
-        self._publish(b",".join(b"\n" + jsontext.dumps(change(entry)) for entry in entries))
+        self._replace(list(map(change, self._read())))
+
+    def truncate(self, entries: int) -> None:
+        """Keep only so many of the first entries."""
+        self._replace(self._read()[:entries])
 
     def close(self) -> None:
         """Tidy up. A recording of nothing leaves no file."""
         self._remove_spares()
         if self._is_ours and not self.entries:
             self.path.unlink(missing_ok=True)
+
+    def _read(self) -> Json:
+        return jsontext.loads(self.path.read_bytes())["log"]["entries"]
+
+    def _replace(self, entries: list[Json]) -> None:
+        self._publish(b",".join(b"\n" + jsontext.dumps(entry) for entry in entries))
+        self.entries = len(entries)
 
     def _publish(self, lines: bytes) -> None:
         for copy in (self._retired, self._spare):

@@ -12,6 +12,8 @@ from urllib.parse import parse_qsl, urlsplit
 from msgspec.structs import replace
 
 from reapipe.capture.downloads import Downloads
+from reapipe.capture.echoes import Echoes
+from reapipe.capture.entry import Entry
 from reapipe.capture.limits import Limits
 from reapipe.jsontext import Json
 from reapipe.model.exchange import Pairs
@@ -46,7 +48,7 @@ class Recording:
         self.max_body_bytes = max_body_bytes
         self.omissions = Counter[str]()
         """What the file lacks, by reason."""
-        self._journal, self._downloads = journal, Downloads(Limits())
+        self._journal, self._downloads, self._echoes = journal, Downloads(Limits()), Echoes()
 
     @property
     def entries(self) -> int:
@@ -64,12 +66,25 @@ class Recording:
         if "json" in seen.response.media_type:
             self._downloads.note_json(*urlsplit(seen.url)[1:3])
         bounded = replace(seen, request=self._bounded(seen.request), response=self._bounded(seen.response))
-        entry = har_entry(self.redactor.exchange(bounded))
+        entry = har_entry(self.redactor.exchange(self._with_echoes(bounded)))
         if self.redactor.late:
             self._redact_again()
         self.redactor.late = False
         with _writing(self._stage, self.path, self.whereabouts):
             self._journal.append(entry)
+
+    def truncate(self, entries: int) -> None:
+        """Keep only so many of the first entries."""
+        if entries < self.entries:
+            with _writing(self._stage, self.path, self.whereabouts):
+                self._journal.truncate(entries)
+
+    def _with_echoes(self, seen: Exchange) -> Exchange:
+        """Say where each CSRF token came from, which cannot be told once it is blanked."""
+        entry = Entry(har_entry(seen))
+        echoes = self._echoes.headers_for(entry, entry.sent.read(Limits())[0])
+        self._echoes.overhear(entry)
+        return replace(seen, request=replace(seen.request, headers=seen.request.headers + echoes))
 
     def _is_download(self, seen: Exchange) -> bool:
         is_attached = seen.response.header("content-disposition").lower().startswith("attachment")

@@ -15,7 +15,7 @@ from urllib.parse import quote, quote_plus, unquote, unquote_plus
 from msgspec.structs import replace
 
 from reapipe.capture import vendors
-from reapipe.capture.credentials import Hint, could_be_secret, is_credential_header, is_distinctive
+from reapipe.capture.credentials import Hint, could_be_secret, is_credential_header, is_distinctive, scheme_of
 from reapipe.capture.leftovers import unexplained
 from reapipe.capture.occurrences import Finder, Occurrence, substituted
 from reapipe.capture.scrubbing import unused_stand_in
@@ -151,7 +151,7 @@ class Redactor:
 
     def _header(self, suspects: Suspects, name: str, value: str) -> str:
         if name in COOKIE_HEADERS or _is_credential(suspects, name):
-            return BLANK
+            return f"{scheme_of(name, value)} {BLANK}".lstrip()
         if name in ("content-type", "content-length"):
             return value
         return self._pass(value, self._find(suspects, value, Hint.TOKEN, typed=False))

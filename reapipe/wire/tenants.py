@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 from msgspec.structs import replace
 
-from reapipe.capture.headers import is_optional
+from reapipe.capture.headers import ECHO, is_optional
 from reapipe.model import lexicon
 from reapipe.model.answer import Answer, Doubt
 from reapipe.model.exchange import USER, Record, Request
@@ -38,7 +38,7 @@ class Tenants(Dialect, frozen=True):
         sent: dict[str, list[tuple[str, Record]]] = defaultdict(list)
         for record in records:
             for name, value in filter(is_optional, record.request.headers):
-                if value and name != USER and not name.startswith(("accept", "if-")):
+                if value and name not in (USER, ECHO) and not name.startswith(("accept", "if-")):
                     sent[name].append((value, record))
         bids = []
         for name, uses in sent.items():

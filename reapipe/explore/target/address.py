@@ -56,6 +56,10 @@ class Address:
     def url(self, request: Request) -> str:
         return self.origin + self._prefix + _path_and_query(request)
 
+    @property
+    def home(self) -> str:
+        return f"{self.origin}{self._prefix}/"
+
     def recorded_url(self, request: Request) -> str:
         return self.recorded + _path_and_query(request)
 

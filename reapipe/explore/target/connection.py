@@ -24,19 +24,18 @@ class Connection:
     Each request has a connection of its own. One that the server closed while idle would leave a write's fate unknown.
     """
 
-    def __init__(self, origin: str, cookies: httpx.Cookies, timeout: float) -> None:
+    def __init__(self, origin: str, timeout: float) -> None:
         trusted = (
             ssl.create_default_context() if origin.startswith("https:") else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
         )
         self._transport = httpx.HTTPTransport(verify=trusted, limits=httpx.Limits(max_keepalive_connections=0))
-        self._cookies, self._timeout = cookies, timeout
+        self._timeout = timeout
 
     def exchange(self, method: str, url: str, sent: Message) -> Exchange:
         """Raises NoAnswer, without the library's error, which may quote the request."""
         headers = [(name.encode(), value.strip().encode(errors="replace")) for name, value in sent.headers]
         timeout = httpx.Timeout(self._timeout).as_dict()
         request = httpx.Request(method, url, headers=headers, content=sent.body, extensions={"timeout": timeout})
-        self._cookies.set_cookie_header(request)
         started, began = time.time(), time.monotonic()
         try:
             response = self._transport.handle_request(request)
@@ -44,8 +43,6 @@ class Connection:
             was_sent = not isinstance(error, httpx.ConnectError | httpx.ConnectTimeout)
             raise NoAnswer(self._reason(error), was_sent=was_sent) from None
         with closing(response):
-            response.request = request
-            self._cookies.extract_cookies(response)
             answer = Message(_decoded_headers(response), None)
             body = None if answer.is_stream else self._body(response)
         seconds = time.monotonic() - began

@@ -18,11 +18,16 @@ class Pace:
         self.sent, self.left = 0, calls
         self.interrupted = threading.Event()
         self._calls, self._gap = calls, 1 / rate
-        self._next = time.monotonic()
+        self._next = self._asked_until = 0.0
 
     def take_turn(self, *, tidying: bool) -> None:
         """Wait until a request may go, and count it. Tidying is outside the budget, and outlasts an interruption."""
-        wait = max(self._next - time.monotonic(), 0)
+        wait = max(self._asked_until - time.monotonic(), 0)
+        if wait > LONGEST_WAIT:
+            self._asked_until = 0  # so that tidying is still tried
+            cause = f"The application asks for a wait of {wait:,.0f} seconds, and the longest is {LONGEST_WAIT}."
+            raise Stopped(cause, "Run again later, with a lower --rate.")
+        wait = max(wait, self._next - time.monotonic())
         if tidying:
             time.sleep(wait)
         elif self.left <= 0 and not self.interrupted.is_set():
@@ -34,10 +39,7 @@ class Pace:
         self._next = time.monotonic() + self._gap
 
     def hold_off(self, seconds: float) -> None:
-        if seconds > LONGEST_WAIT:
-            cause = f"The application asks for a wait of {seconds:,.0f} seconds, and the longest is {LONGEST_WAIT}."
-            raise Stopped(cause, "Run again later, with a lower --rate.")
-        self._next = max(self._next, time.monotonic() + seconds)
+        self._asked_until = time.monotonic() + seconds
 
 
 def retry_after(answer: Message) -> float | None:

@@ -27,14 +27,13 @@ class Trouble(NamedTuple):
 _UNAUTHORISED = Trouble(3, "401 Unauthorized", _CREDENTIALS)
 _TO_SIGN_IN = Trouble(3, "a redirect to a sign-in page", _CREDENTIALS)
 _TO_HTTPS = Trouble(3, "a redirect to https", "Give --target as https://.")
-_THROTTLED = Trouble(2, "429 Too Many Requests", "Run again later, with a lower --rate.")
 _DOWN = Trouble(3, "502, 503 or 504", _HEALTH)
 # Some applications answer a bad call with one of these, and bad calls are sent on purpose.
 _FORBIDDEN = Trouble(10, "403 Forbidden", _RIGHTS)
 _FAILING = Trouble(10, "a server error (5xx)", _HEALTH)
 _PAGE = Trouble(10, "a web page", f"Check that --target is the API's address. {_CREDENTIALS}")
 
-_BY_STATUS = {401: _UNAUTHORISED, 403: _FORBIDDEN, 429: _THROTTLED, 502: _DOWN, 503: _DOWN, 504: _DOWN}
+_BY_STATUS = {401: _UNAUTHORISED, 403: _FORBIDDEN, 502: _DOWN, 503: _DOWN, 504: _DOWN}
 _REFUSED_WRITES = 15
 
 
@@ -43,6 +42,11 @@ class Streaks:
         self._troubles = Counter[Trouble]()
         self._refused_writes = 0
         """Counted apart, since reads may succeed between them."""
+
+    @property
+    def is_calm(self) -> bool:
+        """Whether the last answer was of no kind that could end the run."""
+        return not self._troubles
 
     def note(self, seen: Exchange) -> None:
         """Raises Stopped if this answer is one too many."""
@@ -64,12 +68,11 @@ class Streaks:
 
 def _trouble(seen: Exchange) -> Trouble | None:
     if 300 <= seen.status < 400:
-        location = seen.response.header("location").lower().partition("?")[0]
-        if seen.url.startswith("http:") and re.match(
-            rf"https://\[?{re.escape(urlsplit(seen.url).hostname or '')}", location
-        ):
+        location, url = seen.response.header("location").partition("?")[0], urlsplit(seen.url)
+        secure = rf"https://\[?{re.escape(url.hostname or '')}]?(:\d+)?({re.escape(url.path)}|/)?"
+        if url.scheme == "http" and re.fullmatch(secure, location):
             return _TO_HTTPS
-        return _TO_SIGN_IN if _SIGN_IN.search(location) else None
+        return _TO_SIGN_IN if _SIGN_IN.search(location.lower()) else None
     if seen.status == 200 and re.match(rb"\s*<(!doctype )?html", seen.response.body or b"", re.IGNORECASE):
         return _PAGE
     return _BY_STATUS.get(seen.status, _FAILING if seen.status >= 500 else None)

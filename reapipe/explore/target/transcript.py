@@ -25,7 +25,7 @@ _TICK = 0.001
 class Transcript:
     def __init__(self, recording: Recording, served: Served, empty: Path) -> None:
         self._recording, self._empty, self._origin = recording, empty, served.origin
-        self._ordinal, self._limits = 0, Limits()
+        self._ordinal, self._confirmed, self._limits = 0, 0, Limits()
         self._downloads = Downloads(self._limits)
         exchanges = served.catalog.api.exchanges
         self._latest = max((record.started or 0 for record in exchanges), default=0)
@@ -46,6 +46,14 @@ class Transcript:
         self._ordinal += 1
         return replace(self._decoded(request, seen), ordinal=self._ordinal - 1)
 
+    def confirm(self) -> None:
+        """Take the entries so far for the application's usual answers."""
+        self._confirmed = self._recording.entries
+
+    def withdraw(self) -> None:
+        """Take out the entries since the last confirmed one, so that nothing is learned from an outage."""
+        self._recording.truncate(self._confirmed)
+
     def scrubbed(self, text: str) -> str:
         """Without the secrets that answers have shown."""
         return self._recording.redactor.text(text)
@@ -64,7 +72,7 @@ def open_transcript(
     served: Served, out: Path | None, *, stage: str, force: bool, sources: Sequence[Path]
 ) -> Iterator[Transcript]:
     if out and out.exists() and any(_is_part_of(out, source) for source in sources if source.exists()):
-        raise Refusal(stage, "invalid_request", f"{out} is a source of the copy.", "Name another file.")
+        raise Refusal(stage, "invalid_request", f"{out} is one of the files that are read.", "Name another file.")
     with tempfile.TemporaryDirectory(prefix="reapipe-") as folder:
         empty = Path(folder, "empty.har")
         empty.write_bytes(HEAD + TAIL)
