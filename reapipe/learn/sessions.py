@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from reapipe.learn.outlines import Outline
 from reapipe.model.expressions import Caveat
 from reapipe.model.program import Operation
+from reapipe.model.tools import Tool
 from reapipe.model.words import normal
 
 _ROUTE = re.compile(
@@ -24,12 +25,16 @@ def is_session_call(outline: Outline) -> bool:
     """Whether a write with no effect on any row is named as signing in or out."""
     if outline.endpoint.reads or not outline.successes or any(case.effects for case in outline.operation.cases):
         return False
-    return not outline.endpoint.tool.parameters and _name(outline) is not None
+    return is_session_route(outline.endpoint.tool)
+
+
+def is_session_route(tool: Tool) -> bool:
+    return not tool.parameters and _name(tool) is not None
 
 
 def session_operation(outline: Outline) -> Operation:
     """It answers as recorded. The application may refuse a password, so a sign-in is doubted."""
-    signs_out = outline.endpoint.tool.method == "DELETE" or _SIGNS_OUT.search(_name(outline) or "")
+    signs_out = outline.endpoint.tool.method == "DELETE" or _SIGNS_OUT.search(_name(outline.endpoint.tool) or "")
     cases = tuple(
         case if case.fails else replace(case, side_effects=(), caveats=() if signs_out else (_UNCHECKED,))
         for case in outline.operation.cases
@@ -37,7 +42,7 @@ def session_operation(outline: Outline) -> Operation:
     return replace(outline.operation, cases=cases)
 
 
-def _name(outline: Outline) -> str | None:
+def _name(tool: Tool) -> str | None:
     """The end of its route or of its procedure's name, as in `auth.signOut` or `/sessions/current`."""
-    words = [normal(word) for literal in outline.endpoint.literals for word in literal.split(".")]
+    words = [normal(word) for literal in tool.literals for word in literal.split(".")]
     return next((name for name in ("".join(words[-1:]), "".join(words[-2:])) if _ROUTE.fullmatch(name)), None)

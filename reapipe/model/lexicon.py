@@ -63,6 +63,8 @@ SLUG_WORDS = "slug handle key"
 """So is the name of a text that was respelt to fit in a URL."""
 POSITIONS = _stems("position rank sequence seq ordinal weight")
 """A row's place in an order that users arrange."""
+FAR_REACHING = POSITIONS | _stems("default primary current main admin superuser")
+"""A column whose value in one row may change other rows, or what somebody is allowed to do."""
 STATES = _stems("status state stage type kind deleted archived active")
 """A column that decides what may be done with a row, or whether it is listed."""
 CATEGORIES = _exactly("type kind object status state action event view mode format scope resource role sort")
@@ -161,6 +163,11 @@ CLEAR_VERBS = _stems("clear empty prune truncate")
 """A call that removes many rows."""
 VERBS = CLEAR_VERBS | READ_VERBS | CREATE_VERBS | UPDATE_VERBS | DELETE_VERBS
 """A verb that tells what a call does to rows."""
+DEEDS = (VERBS - READ_VERBS) | _stems(
+    "accept activate approve archive cancel confirm deactivate disable enable execute flush generate invite kill mark "
+    "publish refresh reload reset restart restore run shutdown start stop subscribe sync toggle trigger unsubscribe"
+)
+"""A verb that makes even a GET likely to change something."""
 REPLACING_VERBS = _stems("put save write")
 """An update that resets what it does not send."""
 MOVES = _stems("move top bottom front back pin bump reorder promote")

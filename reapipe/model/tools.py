@@ -75,6 +75,12 @@ class Tool(Struct, frozen=True, omit_defaults=True):
         return tuple(segment for segment in self.segments if isinstance(segment, Parameter))
 
     @property
+    def literals(self) -> list[str]:
+        """The words of its route, and of its operation if it has one."""
+        literals = [part if isinstance(part, str) else part.suffix for part in self.segments]
+        return [literal for literal in (*literals, self.operation) if literal]
+
+    @property
     def template(self) -> str:
         return "/" + "/".join(map(str, self.segments))
 

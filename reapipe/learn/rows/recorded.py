@@ -32,9 +32,7 @@ class RecordedTool:
 
     @cached_property
     def literals(self) -> list[str]:
-        """The words of its route, and of its operation if it has one."""
-        literals = [part if isinstance(part, str) else part.suffix for part in self.tool.segments]
-        return [literal for literal in literals if literal] + ([self.tool.operation] if self.tool.operation else [])
+        return self.tool.literals
 
     @cached_property
     def route(self) -> tuple[str | None, ...]:

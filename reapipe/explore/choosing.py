@@ -1,0 +1,72 @@
+"""Which questions are open, and which to ask next."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from reapipe.explore.calls import Template
+from reapipe.explore.guard import Forbidden
+from reapipe.explore.questions import Question
+from reapipe.explore.visit import Visit
+from reapipe.model.answer import Answer
+
+_DOUBTED = 1.3
+"""How much more urgent a question is if the copy says itself that it does not know."""
+
+
+class Agenda:
+    """The questions that were asked, which outlast a round."""
+
+    def __init__(self) -> None:
+        self.asked: set[object] = set()
+        self._times = Counter[object]()
+
+    def open_questions(self, visit: Visit, questions: Iterable[Question]) -> dict[Question, bool]:
+        """Those that can be asked and would settle something, each with whether the copy doubts its answer.
+
+        Each is rehearsed on the copy, after a first pass has made the rows that many need.
+        """
+        stage, usual = visit.rehearsal(), dict[Template, set[str]]()
+        for table in dict.fromkeys(one.table for one in stage.templates if one.kind == "create" and one.table):
+            stage.drafter.own_row(table)
+        found = {}
+        for question in (question for question in questions if question.key not in self.asked):
+            if (doubts := _rehearsed(stage, question)) is None:
+                continue
+            if not question.topic.is_plain:
+                if (template := question.template) not in usual:
+                    plain = question._replace(ask=lambda visit, one=template: visit.ask(visit.draft(one), "none"))
+                    usual[template] = _rehearsed(stage, plain) or set()
+                doubts -= usual[template]
+            if doubts or question.topic.is_unseen:
+                found[question] = bool(doubts)
+        return found
+
+    def in_order(self, questions: dict[Question, bool]) -> Iterator[Question]:
+        """The most urgent first. A topic grows less so each time that it is asked, most of all of the same tool."""
+        left = dict(questions)
+        while left:
+            question = max(left, key=lambda one: self._urgency(one) * (_DOUBTED if left[one] else 1))
+            del left[question]
+            self.asked.add(question.key)
+            self._times.update([question.key[:1], question.key[:2]])
+            yield question
+
+    def _urgency(self, question: Question) -> float:
+        of_topic, of_tool = self._times[question.key[:1]], self._times[question.key[:2]]
+        return question.topic.urgency / (1 + of_topic / 40 + of_tool / 8)
+
+
+def _rehearsed(stage: Visit, question: Question) -> set[str] | None:
+    """What the copy doubts of a question's calls, or None if they may not be made."""
+    trial = stage.rehearsal()
+    try:
+        question.ask(trial)
+    except Forbidden:
+        return None
+    return {note for answer in trial.predictions for note in doubts_of(answer, trial)}
+
+
+def doubts_of(answer: Answer, visit: Visit) -> list[str]:
+    entry = visit.mirror.environment.coverage.get(answer.tool or "")
+    unserved = [entry.source] if entry and not entry.from_state else []
+    return [*unserved, *[answer.reason or ""] * (answer.source != "state"), *(doubt.note for doubt in answer.doubts)]

@@ -1,0 +1,143 @@
+"""The rules on which calls may be made. Every call to the application passes here."""
+
+from collections.abc import Callable, Sequence
+from fnmatch import fnmatchcase
+from typing import Literal, NamedTuple
+
+from reapipe.explore.calls import Call, Slot, Template
+from reapipe.explore.columns import values_at
+from reapipe.explore.ownership import Ownership
+from reapipe.explore.watching import Watch
+from reapipe.learn.conventions import names_key
+from reapipe.learn.sessions import is_session_route
+from reapipe.model.clocks import read_clock
+from reapipe.model.exchange import Request
+from reapipe.model.tools import Tool
+from reapipe.model.values import ABSENT, GUESSED, as_list, is_blank, is_scalar, number, text
+from reapipe.tasks.expectations import Difference
+
+Level = Literal["read", "own-rows", "disposable"]
+
+
+class Forbidden(Exception):
+    """A call that is not made. Its text says why."""
+
+
+class Permissions(NamedTuple):
+    level: Level = "read"
+    exclude: Sequence[str] = ()
+    """Globs over tools' names, paths, and methods with paths."""
+
+    def excludes(self, tool: Tool, path: str = "") -> bool:
+        return any(matches(pattern, tool, path) for pattern in self.exclude)
+
+
+def matches(pattern: str, tool: Tool, path: str = "") -> bool:
+    paths = [tool.template, *[path] * bool(path)]
+    return any(fnmatchcase(name, pattern) for name in (tool.name, *paths, *(f"{tool.method} {one}" for one in paths)))
+
+
+class Guard:
+    def __init__(self, permissions: Permissions, reaches: Callable[[Request], bool]) -> None:
+        self.permissions, self._reaches = permissions, reaches
+        self.watch = Watch()
+
+    def objection(self, template: Template) -> str | None:
+        """Why no call may be made from a template."""
+        tool, level = template.tool, self.permissions.level
+        if self.permissions.excludes(tool):
+            return "it is excluded"
+        if not self._reaches(template.recorded):
+            return "it goes to another host"
+        if is_session_route(tool) and not (template.kind == "read" and template.table):
+            return "it signs in or out"
+        if level == "disposable" or self.only_reads(template):
+            return None
+        if level == "read":
+            return "it may write" if template.writes or template.kind == "unknown" else "it was seen to change a row"
+        if template.kind == "unknown":
+            return "its effects are unknown"
+        if template.kind != "create" and not template.anchor:
+            return "it changes rows that it does not name"
+        if any(names_key(slot.name) or slot.pointer[0] == "path" for slot in template.having("literal") if slot.value):
+            return "it names something that the copy cannot trace"
+        return None
+
+    def only_reads(self, template: Template) -> bool:
+        return template.kind == "read" and template.tool.name not in self.watch.changing
+
+    def check(self, call: Call, ours: Ownership) -> None:
+        """Raises Forbidden."""
+        template, request = call.template, call.request
+        if cause := self.objection(template):
+            raise Forbidden(cause)
+        if self.permissions.excludes(template.tool, request.path):
+            raise Forbidden("it is excluded")
+        if not self._reaches(request) or any(is_blank(value) for value in _whole_segments(call)):
+            raise Forbidden("its address cannot be spelt")
+        if self.permissions.level == "disposable" or self.only_reads(template):
+            return
+        if not (_makes_own_row(call, ours) if template.kind == "create" else _names_own_row(call, ours)):
+            raise Forbidden("it is not about a row of ours")
+        if not all(_is_harmless(change, ours) for change in ours.mirror.changes(request)):
+            raise Forbidden("it would change a row that is not ours")
+
+
+def _whole_segments(call: Call) -> list[object]:
+    return [call.parts["path"].get(one.name) for one in call.template.tool.parameters if not one.spans]
+
+
+def _names_own_row(call: Call, ours: Ownership) -> bool:
+    """The whole address must be there, since many applications take a missing or unreadable one for "all rows"."""
+    anchor, addresses = call.anchor, call.template.having("address")
+    if anchor is None or not addresses:
+        return False
+
+    def is_invented(slot: Slot) -> bool:
+        sent = call.sent(slot)
+        return bool(as_list(sent)) and all(is_scalar(one) and ours.inventor.is_invented(one) for one in as_list(sent))
+
+    def is_own(slot: Slot) -> bool:
+        sent, cell = call.sent(slot), anchor.at(slot.path)
+        return sent is not ABSENT and not is_blank(sent) and sent == slot.spelling(cell)
+
+    well_formed = all(isinstance(call.sent(slot), list) == isinstance(slot.value, list) for slot in addresses)
+    names_none = all(is_invented(slot) for slot in addresses if len(slot.path) == 1)
+    is_shared = any(
+        len(slot.path) == 1 and isinstance(anchor[slot.path[0]], list) and not is_invented(slot) for slot in addresses
+    )
+    is_ours = ours.has_or_had(anchor) and not is_shared
+    return well_formed and all(is_own(slot) or is_invented(slot) for slot in addresses) and (is_ours or names_none)
+
+
+def _makes_own_row(call: Call, ours: Ownership) -> bool:
+    """A create that says nothing new may stand for a row that is there already."""
+    if ours.inventor.is_marked(call.parts) or (call.anchor and ours.has_or_had(call.anchor)):
+        return True
+    references = [slot for slot in call.template.having("reference") if call.sent(slot) is not ABSENT]
+    for slot in references:
+        own = {text(value) for row in ours.rows(slot.table) for value in values_at(row, slot.path)}
+        if any(text(one) in own or ours.inventor.is_invented(one) for one in as_list(call.sent(slot))):
+            return True
+    return not (references or call.anchor)
+
+
+def _is_harmless(change: Difference, ours: Ownership) -> bool:
+    """Another's row may count ours, list them, and note the time."""
+    if not change.old or change.row in ours:
+        return True
+    table = ours.mirror.environment.compiler.tables[change.table]
+    for column in table.stored if change.new else ():
+        old, new = change.old.get(column), change.new.get(column)
+        if old == new or column == GUESSED:
+            continue
+        if reference := table.references.get(column):
+            moved = set(map(text, as_list(old))) ^ set(map(text, as_list(new)))
+            known = (row for one in moved if (row := ours.mirror.row((reference.table, one))))
+            if not all(row.id in ours for row in known):
+                return False
+        elif not (
+            read_clock(new) or (type(old) is type(new) is int and number(old) is not None and abs(new - old) == 1)
+        ):
+            return False
+    return bool(change.new)

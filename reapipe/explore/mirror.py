@@ -1,0 +1,224 @@
+"""The application's rows, under its own ids, in the copy's tables.
+
+Each call that the application accepts is made in the engine too, and its answer then corrects the result.
+"""
+
+import copy
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from operator import itemgetter
+from typing import NamedTuple, Self
+from urllib.parse import unquote
+
+from msgspec.structs import replace
+
+from reapipe.engine.environment import Environment, Episode
+from reapipe.engine.scope import FAULTS, Scope, Unanswerable
+from reapipe.engine.state import RowSet, State, cells
+from reapipe.episodes.loading import Served
+from reapipe.explore.absorbing import Absorption
+from reapipe.explore.sightings import sightings_in
+from reapipe.judge.differences import is_refusal
+from reapipe.model.answer import Answer
+from reapipe.model.exchange import Record, Request, Response
+from reapipe.model.expressions import Var
+from reapipe.model.inputs import inputs_of
+from reapipe.model.program import Model, Operation
+from reapipe.model.values import IDENTITY, POSITION, Row, as_list, scalars
+from reapipe.tasks.expectations import Difference, RowId, differences
+from reapipe.tasks.generator.views import RowView, StateView
+
+
+class News(NamedTuple):
+    """What a call has told of the rows."""
+
+    accepted: bool = True
+    shown: tuple[RowId, ...] = ()
+    """The outermost rows of its answer."""
+    seen: tuple[RowId, ...] = ()
+    created: tuple[RowId, ...] = ()
+    found: tuple[RowId, ...] = ()
+    """Rows that were not known, and that it did not make."""
+    corrected: tuple[RowId, ...] = ()
+    columns: tuple[str, ...] = ()
+    """Those that it shows of its first row."""
+
+    def then(self, other: "News") -> "News":
+        rows = (mine + theirs for mine, theirs in zip(self[1:], other[1:], strict=True))
+        return News(self.accepted and other.accepted, *rows)  # type: ignore[operator]
+
+
+class Mirror:
+    def __init__(self, served: Served) -> None:
+        self.served, self._wire = served, served.wire
+        assert (model := served.environment.model), "a copy that only replays has no rows"
+        self._model, self._lenient = model, _with_every_write(served, _without_checks(model))
+        self.environment = _with_every_write(served, model)
+        self._view = StateView(self.environment, self.environment.initial)
+
+    @property
+    def state(self) -> State:
+        return self._view.state
+
+    @state.setter
+    def state(self, state: State) -> None:
+        self._view = self._view if state is self.state else StateView(self.environment, state)
+
+    def rows(self, table: str) -> list[RowView]:
+        return list(self._view.rows(table))
+
+    def row(self, row: RowId) -> RowView | None:
+        return self._view.find(*row)
+
+    def fork(self) -> Self:
+        return copy.copy(self)
+
+    def predict(self, call: Request, state: State | None = None) -> Answer:
+        """The copy's answer to a tool's call."""
+        return self._answer(Episode(self.environment, state or self.state), call)
+
+    def expected(self, call: Request) -> Sequence[Record]:
+        """The plain calls of a tool's call, as the copy answers them."""
+        return self._wire.conventions.read([Record(0, "", call, self.predict(call).response)])
+
+    def would_show(self, call: Request) -> tuple[RowId, ...]:
+        return self.fork().note(self.expected(call)).shown
+
+    def changes(self, call: Request) -> list[Difference]:
+        """What a tool's call would change if the application found no fault with it."""
+        episode = Episode(self._lenient, self.state)
+        self._answer(episode, call)
+        return differences(self.state, episode.state)
+
+    def named_by(self, request: Request) -> list[RowView]:
+        """The rows that a plain call names, in the order in which the copy looks them up."""
+        if (found := self._operation(request)) is None:
+            return []
+        named = (row for value in found[1].variables.values() for row in as_list(value) if isinstance(row, dict))
+        return [
+            self._view.row(table, row)
+            for row in named
+            for table, rows in self.state.tables.items()
+            if rows.get(row.get(IDENTITY, "")) is row
+        ]
+
+    def note(self, calls: Iterable[Record]) -> News:
+        """Follow the plain calls of one exchange."""
+        news = News()
+        for call in calls:
+            news = news.then(self._note(call.request, call.response))
+        return news
+
+    def forget(self, rows: Iterable[RowId]) -> None:
+        self._change((table, identity, None) for table, identity in rows)
+
+    def reorder(self, order: Sequence[RowId]) -> None:
+        """Make it as if some rows had been inserted in this order."""
+        rows = [row for one in dict.fromkeys(order) if (row := self.row(one))]
+        places = zip(rows, sorted(row.stored[POSITION] for row in rows), strict=True)
+        self._change((*row.id, row.stored | {POSITION: place}) for row, place in places)
+        tables = {name: self.state.tables[name].where() for name, _ in order}
+        tables_in_order = {name: RowSet.of(sorted(held, key=itemgetter(POSITION))) for name, held in tables.items()}
+        self.state = self.state._replace(tables=self.state.tables | tables_in_order)
+
+    def _answer(self, episode: Episode, call: Request) -> Answer:
+        return self._wire.conventions.answer(call, episode.call, episode)
+
+    def _note(self, request: Request, response: Response) -> News:
+        accepted = not is_refusal(response)
+        if (bound := self._operation(request)) is None:
+            return News(accepted)
+        operation, scope = bound
+        if _is_missing(response):
+            self._forget_subject(operation, request)
+        if not accepted:
+            return News(accepted)
+        expected = self._carry_out(request)
+        scope.state = self.state
+        absorption, shown, created = Absorption(self.environment, scope), [], []
+        sightings = sightings_in(self._model, operation, response.status, response.body.value)
+        for sighting in sightings:
+            is_unbound = isinstance(sighting.source, Var) and sighting.source.name not in scope.variables
+            new = next((one for one in expected if is_unbound and one.table == sighting.table), None)
+            made = new and self._sent_key(new, request)
+            if row := absorption.absorb(sighting, expected=made):
+                shown.append((sighting.table, row[IDENTITY]))
+                if new and shown[-1] in absorption.added:
+                    created.append(shown[-1])
+                    expected.remove(new)
+        for new in expected:
+            table, made = self.environment.compiler.tables[new.table], self._sent_key(new, request)
+            if all(name in made for name in table.key):
+                created.append((table.name, absorption.add(table, made)[IDENTITY]))
+        self.state = scope.state
+        found = tuple(row for row in absorption.added if row not in created)
+        columns = tuple(name for sighting in sightings[:1] for name in sighting.cells)
+        return News(
+            accepted, tuple(shown), tuple(absorption.seen), tuple(created), found, tuple(absorption.corrected), columns
+        )
+
+    def _operation(self, request: Request) -> tuple[Operation, Scope] | None:
+        """The operation that answers a plain call, and a scope with its variables."""
+        match = self.environment.router.match(request)
+        if match is None or (operation := self.environment.operations.get(match.tool.name)) is None:
+            return None
+        scope = self.environment.scope(self.state, inputs_of(request, match))
+        with suppress(Unanswerable, *FAULTS):
+            for name, value in operation.bindings:
+                scope.variables[name] = self.environment.compiler.formula(value)(scope, scope.variables.get("row"))
+        return operation, scope
+
+    def _carry_out(self, request: Request) -> list[Difference]:
+        """Make a call's updates and deletes, and give the rows that it would insert."""
+        found = differences(self.state, self._lenient.answer(self.state, request)[1])
+        self._change((*one.row, cells(one.new) or None) for one in found if one.old)
+        if found:
+            self.state = self.state._replace(writes=self.state.writes + 1)
+        return [one for one in found if not one.old]
+
+    def _sent_key(self, inserted: Difference, request: Request) -> Row:
+        """A new row's cells, less a key that the engine made up: the application's will be another."""
+        table = self.environment.compiler.tables[inserted.table]
+        row, said = inserted.new, scalars([unquote(request.path).split("/"), dict(request.query), request.body.value])
+        own = (name for name in table.key if name not in table.references)
+        made_up = [name for name in own if not (isinstance(row.get(name), str) and row[name] in said)]
+        return {name: row[name] for name in table.stored if name in row and name not in made_up}
+
+    def _forget_subject(self, operation: Operation, request: Request) -> None:
+        """A row that cannot be read or deleted by its address is not there."""
+        entry = self.environment.coverage[operation.tool]
+        if entry.kind in ("item", "delete"):
+            self.forget(row.id for row in self.named_by(request)[-1:] if row.table.name == entry.table)
+
+    def _change(self, changes: Iterable[tuple[str, str, Row | None]]) -> None:
+        tables = dict(self.state.tables)
+        for table, identity, row in changes:
+            tables[table] = tables[table].changed({identity: row})
+        if tables != self.state.tables:
+            self.state = self.state._replace(tables=tables)
+
+
+def _with_every_write(served: Served, model: Model) -> Environment:
+    built = served.environment
+    return Environment(
+        built.router.tools, built.records, model, state_id=built.state_id, writes="inferred", ruled=built.ruled
+    )
+
+
+def _without_checks(model: Model) -> Model:
+    """A model that refuses nothing, and takes no cascade for granted that the capture did not show."""
+    operations = tuple(
+        replace(operation, usage=None, cases=tuple(case for case in operation.cases if not case.fails))
+        for operation in model.operations
+    )
+    tables = tuple(
+        replace(
+            table, references={n: replace(r, on_delete="keep") if r.assumed else r for n, r in table.references.items()}
+        )
+        for table in model.tables
+    )
+    return replace(model, operations=operations, tables=tables)
+
+
+def _is_missing(response: Response) -> bool:
+    return response.status in (404, 410) or response.body.value == {"result": None}

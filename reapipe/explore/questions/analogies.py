@@ -1,0 +1,156 @@
+"""Templates of calls that nobody recorded, by analogy with those that were: other members, columns and parameters."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from reapipe.explore.calls import Slot, Template
+from reapipe.explore.columns import held, is_order, shown_columns
+from reapipe.explore.questions.effects import with_slots
+from reapipe.explore.questions.question import Question, Topic, changing
+from reapipe.explore.visit import Visit
+from reapipe.jsontext import Json
+from reapipe.model import lexicon
+from reapipe.model.program import Table
+from reapipe.model.values import Pointer, is_scalar, text, type_name
+from reapipe.model.words import normal, stems
+
+ASSUMED = Topic("an assumed filter or order", 2.5)
+LENT = Topic("a parameter of another list", 3.5)
+REVERSED = Topic("the other direction", 4, share=4, is_unseen=True, is_plain=True)
+UNKNOWN_COLUMN = Topic("a column that does not exist", 4, share=1, is_unseen=True)
+
+_MOST_COLUMNS = 6
+_TURNS = (
+    (r"^-", ""),
+    (r"\basc\b", "desc"),
+    (r"\bdesc\b", "asc"),
+    (r"\bASC\b", "DESC"),
+    (r"\bDESC\b", "ASC"),
+    (r"^", "-"),
+)
+
+
+def with_siblings_members(templates: Sequence[Template]) -> Iterator[Template]:
+    """A member that one write of a table takes is likely to be taken by the others. An update gets it alone."""
+    writes = [one for one in templates if one.kind in ("create", "update") and one.writes]
+    for tool, template in {one.tool.name: one for one in reversed(writes)}.items():
+        own = [slot for one in writes if one.tool.name == tool for slot in _members(one)]
+        if not any(slot.role == "field" for slot in own) or (holder := _holder(template)) is None:
+            continue
+        known = {_below(slot, holder)[:1] for slot in own}
+        lent: dict[Pointer, dict[Pointer, Slot]] = {}
+        for other in (one for one in writes if one.table == template.table and _is_sibling(template, one)):
+            for slot in _members(other):
+                if (below := _below(slot, _holder(other) or ()))[:1] not in known and not any(
+                    isinstance(s, int) for s in below
+                ):
+                    lent.setdefault(below[:1], {})[below] = slot._replace(pointer=(*holder, *below), is_linked=False)
+        is_partial = template.kind == "update" and template.tool.method != "PUT"
+        for slots in lent.values():
+            yield with_slots(template, tuple(slots.values()), tuple(_members(template)) * is_partial)
+
+
+def other_columns(visit: Visit, template: Template) -> Iterator[Question]:
+    """`?city=Ashby` suggests `?name=...`, and `sort=name` suggests `sort=city`."""
+    if template.writes or not (template.lists and template.table):
+        return
+    table, rows = visit.mirror.environment.compiler.tables[template.table], visit.mirror.rows(template.table)
+    examples = {name: found[0] for name in shown_columns(table) if (found := held(rows, (name,))) and "." not in name}
+    for slot, column in _naming_columns(template, table):
+        is_term = slot.role == "term"
+        alike = (n for n, one in examples.items() if not is_term or type_name(one) == type_name(examples.get(column)))
+        others = [
+            name for name in alike if name != column and all(is_scalar(row[name]) or not row[name] for row in rows[:5])
+        ]
+        for name in others[:_MOST_COLUMNS]:
+            moved = _renamed(slot, column, name)
+            yield Question(
+                ASSUMED, template, f"{moved} {moved.path or moved.value}", partial(_ask, template, moved, slot)
+            )
+        unknown = _renamed(slot, column, "reapipe_extra")._replace(role="literal")
+        yield Question(UNKNOWN_COLUMN, template, str(unknown), partial(_ask, template, unknown, slot))
+        if not is_term and _is_order(slot) and isinstance(slot.value, str):
+            turned = next(new for old, by in _TURNS if (new := re.sub(old, by, slot.value, count=1)) != slot.value)
+            yield changing(REVERSED, template, slot, turned, turned)
+
+
+def lent_parameters(visit: Visit, template: Template) -> Iterator[Question]:
+    """Paging and sorting that the capture shows on another list."""
+    own = [one for one in visit.templates if one.tool is template.tool]
+    if (
+        template.writes
+        or not (template.lists and template.table)
+        or template is not min(own, key=lambda one: len(one.slots))
+    ):
+        return
+    tables = visit.mirror.environment.compiler.tables
+    known, label = {slot.pointer for one in own for slot in one.slots}, tables[template.table].label
+    for other in (one for one in visit.templates if one.lists and not one.writes and one.table):
+        named = {slot.pointer: column for slot, column in _naming_columns(other, tables[other.table or ""])}
+        for slot in other.having("literal"):
+            if slot.pointer[0] == "query" and (normal(slot.name) in lexicon.PAGING or (_is_order(slot) and label)):
+                slot = _renamed(slot, named[slot.pointer], label or "") if slot.pointer in named else slot
+                if slot.pointer not in known and not any(isinstance(step, int) for step in slot.pointer):
+                    yield Question(LENT, template, str(slot), partial(_ask, template, slot, None))
+
+
+def _ask(template: Template, slot: Slot, replaced: Slot | None, visit: Visit) -> None:
+    visit.ask(visit.draft(with_slots(template, (slot,), (replaced,) if replaced else ())))
+
+
+def _is_order(slot: Slot) -> bool:
+    return is_order(" ".join(map(str, slot.pointer[1:])))
+
+
+def _naming_columns(template: Template, table: Table) -> Iterator[tuple[Slot, str]]:
+    """Each filter and order that spells a column's name, in its own name or in its value."""
+    for slot in (slot for slot in template.having("term", "literal") if slot.role == "term" or _is_order(slot)):
+        said = " ".join(map(text, slot.pointer[1:] if slot.role == "term" else (*slot.pointer[1:], slot.value)))
+        names = slot.path[:1] if slot.role == "term" else shown_columns(table)
+        yield from [(slot, name) for name in names if re.search(_whole(name), said) and len(slot.path) < 2][:1]
+
+
+def _renamed(slot: Slot, old: str, new: str) -> Slot:
+    def rename(part: Json) -> Json:
+        if isinstance(part, list):
+            return list(map(rename, part))
+        return re.sub(_whole(old), lambda _: new, part) if isinstance(part, str) else part
+
+    pointer = (slot.pointer[0], *map(rename, slot.pointer[1:]))
+    is_term = slot.role == "term"
+    return slot._replace(pointer=pointer, value=slot.value if is_term else rename(slot.value), path=(new,) * is_term)
+
+
+def _whole(name: str) -> str:
+    return rf"(?<![A-Za-z0-9]){re.escape(name)}(?![A-Za-z0-9])"
+
+
+def _members(template: Template) -> list[Slot]:
+    return [
+        slot for slot in template.having("field", "reference") if slot.pointer[0] == "body" and len(slot.pointer) > 1
+    ]
+
+
+def _holder(template: Template) -> Pointer | None:
+    """The object that holds a write's members."""
+    columns = [slot for slot in _members(template) if slot.role == "field" and slot.path]
+    holders = (
+        slot.pointer[: slot.pointer.index(name)]
+        for slot in columns
+        if (name := slot.path[0].split(".")[0]) in slot.pointer
+    )
+    return min(holders, key=len, default=None)
+
+
+def _below(slot: Slot, holder: Pointer) -> Pointer:
+    return slot.pointer[len(holder) :]
+
+
+def _is_sibling(one: Template, other: Template) -> bool:
+    """Whether both take a row whole, unlike an action that has a route of its own."""
+    words = {normal(word) for template in (one, other) for word in template.tool.literals[-1:]}
+    is_named_alike = len(words) == 1 or all(one.tool.procedure for one in (one, other))
+    return _holder(other) is not None and (
+        is_named_alike or not lexicon.VERBS.isdisjoint(stems(" ".join(one.tool.literals[-1:])))
+    )

@@ -1,0 +1,172 @@
+"""What a write does: to its row, to the rows around it, and with members that no recorded call sent."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from itertools import islice
+
+from reapipe.explore.calls import Call, Slot, Template
+from reapipe.explore.columns import held, shown_columns
+from reapipe.explore.guard import Forbidden
+from reapipe.explore.questions.question import Question, Topic
+from reapipe.explore.reading_back import item_of, showing_in_list
+from reapipe.explore.values import is_far_reaching
+from reapipe.explore.visit import Visit
+from reapipe.jsontext import Json
+from reapipe.learn.conventions import names_key
+from reapipe.model.clocks import read_clock
+from reapipe.model.inputs import dotted
+from reapipe.model.values import is_blank
+from reapipe.tasks.generator.views import RowView
+
+EFFECT = Topic("what a write changes", 10, share=30, is_unseen=True, is_plain=True)
+AGAIN = Topic("a write that is still in doubt", 3, is_plain=True)
+CHOICE = Topic("another of a member's values", 4, is_unseen=True, is_plain=True)
+REPEAT = Topic("the same write twice", 3, share=1)
+CHILDREN = Topic("a delete with children", 7, share=3, is_unseen=True)
+UNSENT = Topic("a member that no call sent", 1.5)
+
+_TIMES, _MOST_CHOICES, _AT_ONCE = 2, 4, 5
+
+
+def effects(visit: Visit, template: Template) -> Iterator[Question]:
+    if template.kind == "read":
+        return
+    yield Question(EFFECT, template, _members(template), partial(_write, template))
+    for time in range(_TIMES):
+        yield Question(AGAIN, template, f"{_members(template)} {time}", partial(_write, template))
+    if template.kind in ("update", "unknown") or (template.kind == "create" and template.having("reference")):
+        yield Question(REPEAT, template, "", partial(_twice, template))
+
+
+def choices(visit: Visit, template: Template) -> Iterator[Question]:
+    """A column with a few values is often a state, and each may have effects of its own."""
+    for slot in template.having("field"):
+        values = [True, False] if isinstance(slot.value, bool) else visit.values.choices(slot)
+        is_choice = (
+            isinstance(slot.value, str | bool) and not visit.values.is_free_text(slot) and not read_clock(slot.value)
+        )
+        if is_choice and 1 < len(values) <= _MOST_CHOICES and not is_far_reaching(slot):
+            yield Question(CHOICE, template, str(slot), partial(_each_choice, template, slot, values))
+
+
+def deletes_with_children(visit: Visit, template: Template) -> Iterator[Question]:
+    if template.kind == "delete":
+        for other in visit.templates:
+            refers = any(slot.table == template.table for slot in other.having("reference"))
+            if other.kind in ("create", "update") and (
+                refers or (other.kind, other.anchor) == ("create", template.table)
+            ):
+                yield Question(CHILDREN, template, other.table or "", partial(_delete_parent, template, other))
+
+
+def unsent_members(visit: Visit, template: Template) -> Iterator[Question]:
+    """Columns that no write names are tried a few at a time."""
+    fields = [slot for slot in template.having("field") if slot.table == template.table and slot.pointer[0] == "body"]
+    if template.kind not in ("create", "update") or not (fields and template.table):
+        return
+    holder = min((slot.pointer[:-1] for slot in fields), key=len)
+    sent = {slot.path[:1] for one in visit.templates if one.table == template.table for slot in one.slots if one.writes}
+    table, rows = visit.mirror.environment.compiler.tables[template.table], visit.mirror.rows(template.table)
+    plain = (n for n in shown_columns(table) if n in table.stored and n not in (*table.key, *table.references))
+    examples = {name: next(iter(held(rows, (name,))), "") for name in plain if (name,) not in sent and "." not in name}
+    slots = (
+        Slot((*holder, name), example, "field", template.table, (name,))
+        for name, example in examples.items()
+        if not (names_key(name) or read_clock(example) or any(isinstance(row[name], list | dict) for row in rows[:5]))
+    )
+    usable = (s for s in slots if not is_far_reaching(s) and (not is_blank(s.value) or visit.values.is_free_text(s)))
+    while batch := tuple(islice(usable, _AT_ONCE)):
+        yield Question(
+            UNSENT, template, " ".join(map(str, batch)), partial(_send_more, with_slots(template, batch), batch)
+        )
+
+
+def with_slots(template: Template, more: tuple[Slot, ...], less: tuple[Slot, ...] = ()) -> Template:
+    """The template of a call that sent other members."""
+    call = Call(template, template.parts)
+    for slot in reversed(less):
+        call = call.without(slot.pointer)
+    for slot in more:
+        call = call.having(slot.pointer, slot.value)
+    slots = (*(slot for slot in template.slots if slot not in less), *more)
+    return replace(template, recorded=call.request, slots=slots)
+
+
+def _members(template: Template) -> str:
+    return " ".join(sorted(dotted(slot.pointer) for slot in template.having("field", "reference")))
+
+
+def _subject(visit: Visit, template: Template) -> RowView | None:
+    """A delete gets a row of its own, so that the others stay for further questions."""
+    return visit.make(template.table) if template.kind == "delete" and template.table else None
+
+
+def _write(template: Template, visit: Visit) -> None:
+    call = visit.draft(template, _subject(visit, template))
+    if call.anchor and any(slot.is_linked for slot in template.slots):
+        _link(visit, template, call.anchor)
+        call = visit.draft(template, call.anchor)
+    visit.ask(call, "all")
+
+
+def _link(visit: Visit, unlinking: Template, row: RowView) -> None:
+    """Give a row the reference that a call takes away."""
+    tables = {slot.table for slot in unlinking.slots if slot.is_linked}
+    if not any(other.table.name in tables for name in row.table.references for other in row.follow(name)):
+        for template in visit.of_kind("update", row.table.name):
+            if any(slot.table in tables and not slot.is_linked for slot in template.having("reference")):
+                visit.do(visit.draft(template, row))
+                return
+
+
+def _twice(template: Template, visit: Visit) -> None:
+    call = visit.draft(template)
+    if visit.do(call).accepted:
+        again = visit.draft(template, call.anchor)
+        for slot in template.having("field", "reference"):
+            if template.kind != "create" or slot.role == "reference":
+                again = again.having(slot.pointer, call.sent(slot))
+        visit.ask(again)
+
+
+def _each_choice(template: Template, slot: Slot, values: list[Json], visit: Visit) -> None:
+    """An update ends on the value that the row began with."""
+    anchor = visit.draft(template).anchor
+    first = anchor.at(slot.path) if anchor and template.kind == "update" and slot.path else slot.value
+    for value in sorted(values, key=lambda value: value == first)[: None if template.kind == "update" else -1]:
+        visit.ask(
+            visit.draft(template, anchor).having(slot.pointer, value), "all" if template.kind == "update" else "row"
+        )
+
+
+def _delete_parent(delete: Template, linking: Template, visit: Visit) -> None:
+    if (parent := _subject(visit, delete)) is None:
+        raise Forbidden(f"no row of {delete.table} can be made")
+    is_above = (linking.kind, linking.anchor) == ("create", delete.table)
+    anchor = (
+        parent if is_above else linking.anchor and visit.drafter.own_row(linking.anchor, parent.lineage()[1:], [parent])
+    )
+    call = visit.draft(linking, anchor or None)
+    for slot in (slot for slot in linking.having("reference") if slot.table == delete.table and not is_above):
+        call = call.having(slot.pointer, slot.spelling(parent.at(slot.path)))
+    reply = visit.do(call)
+    child = visit.mirror.row(next(iter(reply.news.created), None) or (call.anchor or parent).id)
+    if not (reply.accepted and child):
+        return
+    looks = item_of(visit, child) or showing_in_list(visit, child)
+    if visit.ask(visit.draft(delete, parent)).accepted:
+        visit.ours.spoilt |= {child.id} if linking.kind == "create" else set()
+        for look in looks:
+            with suppress(Forbidden):
+                visit.send(look)
+
+
+def _send_more(template: Template, added: tuple[Slot, ...], visit: Visit) -> None:
+    """The row is not used again, since a flag such as `archived` may bar other calls."""
+    anchor = visit.make(template.table) if template.kind == "update" and template.table else None
+    call = visit.draft(template, anchor)
+    for slot in (slot for slot in added if isinstance(slot.value, bool) and template.kind == "create"):
+        call = call.having(slot.pointer, not slot.value)
+    visit.ask(call, faulty=True)

@@ -1,0 +1,141 @@
+"""Which calls the application refuses, and in what words."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+
+from reapipe.explore.calls import Call, Slot, Template
+from reapipe.explore.guard import Forbidden
+from reapipe.explore.questions.question import Question, Topic, changing
+from reapipe.explore.values import is_far_reaching
+from reapipe.explore.visit import Visit
+from reapipe.jsontext import Json
+from reapipe.model.values import ABSENT, as_list, is_scalar, number
+
+NO_ROW = Topic("a row that does not exist", 9, share=12, is_unseen=True)
+GONE = Topic("a row that was deleted", 9, share=4, is_unseen=True)
+MALFORMED = Topic("a malformed key", 2.5, share=0.5, is_unseen=True)
+MISSING = Topic("a missing member", 8, share=4, is_unseen=True)
+DUPLICATE = Topic("a duplicate value", 8, share=3, is_unseen=True)
+DANGLING = Topic("a reference to no row", 8, share=2, is_unseen=True)
+STALE = Topic("an outdated version", 8, share=2, is_unseen=True)
+WRONG_TYPE = Topic("a wrong type", 6, share=2, is_unseen=True)
+STRANGE = Topic("a value unlike the others", 7, share=2, is_unseen=True)
+EMPTY = Topic("an empty value", 4.5, share=1, is_unseen=True)
+UNKNOWN = Topic("an unknown member", 5, share=0.5, is_unseen=True)
+NULL = Topic("a null", 1.5, is_unseen=True)
+
+
+def missing_rows(visit: Visit, template: Template) -> Iterator[Question]:
+    """A write is tried on a row that we deleted, since an id that was never used might move a sequence on."""
+    for slot in template.having("address"):
+        if not template.writes or not _is_counted(slot.value) or len(slot.path) > 1:
+            yield changing(NO_ROW, template, slot, partial(_missing_key, slot))
+        if slot.pointer[0] == "path" and len(slot.path) == 1 and not visit.values.is_name(slot):
+            yield changing(MALFORMED, template, slot, lambda visit, _: visit.inventor.word())
+    if template.kind == "delete":
+        yield Question(GONE, template, "", partial(_after_delete, template))
+
+
+def missing_members(visit: Visit, template: Template) -> Iterator[Question]:
+    """An update's only member is left out too, but never a part of its address."""
+    if template.writes:
+        for slot in template.having("field", "reference", "echo"):
+            if slot.pointer[0] != "path":
+                yield Question(MISSING, template, str(slot), partial(_leave_out, template, slot))
+
+
+def taken_values(visit: Visit, template: Template) -> Iterator[Question]:
+    for slot in template.having("field"):
+        if slot.path and slot.table == template.table and visit.values.is_free_text(slot):
+            yield Question(DUPLICATE, template, str(slot), partial(_duplicate, template, slot))
+    for slot in template.having("reference"):
+        yield changing(DANGLING, template, slot, partial(_missing_key, slot))
+    for slot in template.having("echo"):
+        yield changing(STALE, template, slot, partial(_outdated, slot))
+
+
+def bad_values(visit: Visit, template: Template) -> Iterator[Question]:
+    for slot in template.having("field", "reference") if template.writes else ():
+        if slot.pointer[0] != "body" or is_far_reaching(slot) or slot.value is None:
+            continue
+        is_address = template.kind != "create" and visit.values.is_address(slot)
+        if template.recorded.body.kind == "json" or not isinstance(slot.value, str):
+            yield changing(WRONG_TYPE, template, slot, partial(_of_another_type, slot))
+        if slot.role == "field" and any(isinstance(one, str) for one in as_list(slot.value)[:1]):
+            if " " not in as_list(slot.value)[0] or not visit.values.is_free_text(slot):
+                yield changing(STRANGE, template, slot, partial(_strange, slot))
+        if slot.role == "field" and isinstance(slot.value, str | list) and not is_address:
+            yield changing(EMPTY, template, slot, type(slot.value)())
+        if template.recorded.body.kind == "json" and not is_address:
+            yield changing(NULL, template, slot, None)
+    if fields := [
+        slot for slot in template.having("field", "reference") if slot.pointer[0] == "body" and len(slot.pointer) > 1
+    ]:
+        holder = min((slot.pointer[:-1] for slot in fields), key=len)
+        if not holder or isinstance(holder[-1], str):
+            yield changing(
+                UNKNOWN, template, Slot((*holder, "reapipe_extra"), ""), lambda visit, _: visit.inventor.word()
+            )
+
+
+def _is_counted(key: Json) -> bool:
+    return any(number(one) is not None for one in as_list(key))
+
+
+def _missing_key(slot: Slot, visit: Visit, call: Call) -> Json:
+    example = next(iter(as_list(call.sent(slot))), "")
+    key = visit.inventor.missing_key(example)
+    return [key] if isinstance(slot.value, list) else key
+
+
+def _outdated(slot: Slot, visit: Visit, call: Call) -> Json:
+    """The recorded value was another row's, or this one's long ago."""
+    sent = call.sent(slot)
+    return slot.value if slot.value != sent else sent + 1 if type(sent) is int else visit.inventor.word()
+
+
+def _of_another_type(slot: Slot, visit: Visit, call: Call) -> Json:
+    """An application may turn the number into text, so it is one that no other row is called."""
+    return visit.inventor.missing_key(1) if isinstance(slot.value, str) else visit.inventor.word()
+
+
+def _strange(slot: Slot, visit: Visit, call: Call) -> Json:
+    """A word where there is a choice or a format, and a sentence where there is a name."""
+    is_name = visit.values.is_name(slot)
+    value = f"{visit.inventor.sentence()}!" if is_name else visit.inventor.word()
+    return [value] if isinstance(slot.value, list) else value
+
+
+def _leave_out(template: Template, slot: Slot, visit: Visit) -> None:
+    call = visit.draft(template)
+    is_part = slot.role == "reference" or isinstance(slot.pointer[-2], int)
+    visit.ask(
+        call.without(slot.pointer) if is_part else call.having(slot.pointer, ABSENT), faulty=template.kind == "create"
+    )
+
+
+def _duplicate(template: Template, slot: Slot, visit: Visit) -> None:
+    """The value is that of another row of ours, so a call that replaces its namesake harms nothing."""
+    call = visit.draft(template)
+    above = call.anchor.lineage()[template.kind != "create" :] if call.anchor else []
+    other = visit.drafter.own_row(slot.table, above, [call.anchor] if call.anchor else [])
+    taken = slot.spelling(other.at(slot.path)) if other else None
+    if not (visit.inventor.is_marked(taken) and all(map(is_scalar, as_list(taken)))):
+        raise Forbidden("no row of ours has a value for it")
+    visit.ask(visit.draft(template, call.anchor).having(slot.pointer, taken), faulty=True)
+
+
+def _after_delete(delete: Template, visit: Visit) -> None:
+    """Each tool is tried at once, before the id can go to another row."""
+    if not (delete.table and (row := visit.make(delete.table))):
+        raise Forbidden(f"no row of {delete.table} can be made")
+    tools = {one.tool.name: one for one in reversed(visit.templates) if one.anchor == delete.table}
+    calls = []
+    for template in sorted(tools.values(), key=lambda one: (one.writes, one.kind == "create")):
+        with suppress(Forbidden):
+            calls.append(visit.draft(template, row))
+    if visit.do(visit.draft(delete, row), "none").accepted:
+        for call in calls:
+            with suppress(Forbidden):
+                visit.ask(call, faulty=True)

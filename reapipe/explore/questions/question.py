@@ -1,0 +1,53 @@
+"""A question: a few calls that would settle one thing that the capture leaves open."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from reapipe.explore.calls import Call, Slot, Template
+from reapipe.explore.visit import Visit
+from reapipe.jsontext import Json
+from reapipe.model.values import ABSENT
+
+
+class Topic(NamedTuple):
+    name: str
+    urgency: float
+    """How early `explore` asks it."""
+    share: float = 0
+    """How often `verify` asks it, beside the others."""
+    is_unseen: bool = False
+    """Whether the copy cannot tell that it does not know, so that it is asked even without a doubt."""
+    is_plain: bool = False
+    """Whether its call is like the recorded one, so that any doubt counts, and not only one that a change brings."""
+
+
+class Question(NamedTuple):
+    topic: Topic
+    template: Template
+    about: str
+    ask: Callable[[Visit], object]
+    """Raises Forbidden if it cannot be asked."""
+
+    @property
+    def key(self) -> tuple[str, str, str]:
+        """The same in every round."""
+        return self.topic.name, self.template.tool.name, self.about
+
+
+Choose = Callable[[Visit, Call], Json]
+
+
+def changing(topic: Topic, template: Template, slot: Slot, value: Json | Choose, about: str = "") -> Question:
+    """The question of what happens to a sound call with one value changed, or left out if that is ABSENT."""
+
+    def ask(visit: Visit) -> None:
+        call = visit.draft(template)
+        chosen = value(visit, call) if callable(value) else value
+        changed = (
+            call.without(slot.pointer)
+            if chosen is ABSENT and not template.writes
+            else call.having(slot.pointer, chosen)
+        )
+        visit.ask(changed, faulty=not topic.is_plain)
+
+    return Question(topic, template, f"{slot} {about}".strip(), ask)

@@ -1,0 +1,84 @@
+"""Choose the reads that show what a write did."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import Literal, Protocol
+
+from reapipe.explore.calls import Call, Template
+from reapipe.explore.drafting import Drafter
+from reapipe.explore.guard import Forbidden
+from reapipe.explore.mirror import Mirror, News
+from reapipe.model.values import POSITION
+from reapipe.tasks.generator.views import RowView
+
+Depth = Literal["none", "row", "all"]
+"""Nothing; the row, unless the write's own answer showed it; or also its list and the rows that it refers to."""
+
+_MOST_RELATED = 2
+
+
+class Reader(Protocol):
+    templates: list[Template]
+    drafter: Drafter
+    mirror: Mirror
+
+
+def reads_showing(
+    reader: Reader, write: Call, rows: Sequence[RowView], before: Mirror, depth: Depth, news: News
+) -> Iterator[Call]:
+    """Each is drafted once the one before has been answered."""
+    if depth == "none":
+        return
+    if not rows:
+        yield from _documents(reader, write) or lists_under(reader, write.template.table, write.anchor)[:1]
+    for old in rows[:1]:
+        row = reader.mirror.row(old.id) or old
+        is_shown = row.id in news.shown and _sent_columns(write) <= set(news.columns)
+        if depth == "all":
+            yield from showing_in_list(reader, row, before)
+            yield from item_of(reader, row)
+            for other in _related(old, row)[:_MOST_RELATED]:
+                yield from item_of(reader, other) or showing_in_list(reader, other)
+        elif not is_shown or write.template.kind == "delete":
+            yield from item_of(reader, row) or showing_in_list(reader, row, before)
+
+
+def item_of(reader: Reader, row: RowView) -> list[Call]:
+    """The plainest read of one row, if there is one."""
+    table = row.table.name
+    items = [one for one in reader.templates if not (one.writes or one.lists) and one.anchor == one.table == table]
+    return [reader.drafter.call(min(items, key=lambda one: len(one.slots)), row)] if items else []
+
+
+def showing_in_list(reader: Reader, row: RowView, before: Mirror | None = None) -> list[Call]:
+    """A list that shows a row, or did before. The plainest may not, since a new row can lie past its first page."""
+    calls = lists_under(reader, row.table.name, row.parent, like=row)
+    mirrors = [reader.mirror, *([before] if before else [])]
+    showing = (call for call in calls if any(row.id in mirror.would_show(call.request) for mirror in mirrors))
+    return [found] if (found := next(showing, None)) else calls[:1]
+
+
+def lists_under(reader: Reader, table: str | None, parent: RowView | None, like: RowView | None = None) -> list[Call]:
+    above, calls = {row.table.name: row for row in (parent.lineage() if parent else ())}, []
+    lists = [one for one in reader.templates if one.lists and not one.writes and one.table == table]
+    for template in sorted(lists, key=lambda one: (len(one.slots) - len(one.having("address")), not one.anchor)):
+        if template.anchor is None or template.anchor in above:
+            with suppress(Forbidden):
+                calls.append(reader.drafter.call(template, above.get(template.anchor or ""), like))
+    return calls
+
+
+def _documents(reader: Reader, write: Call) -> list[Call]:
+    reads = (one for one in reader.templates if not (one.writes or one.lists or one.anchor))
+    return [Call(one, one.parts) for one in reads if one.table == write.template.table][:1]
+
+
+def _related(old: RowView, new: RowView) -> list[RowView]:
+    """The rows that it refers to or did, since they may count it. Those that it has gained or lost come first."""
+    then, now = ({o.id: o for name in row.table.references for o in row.follow(name)} for row in (old, new))
+    found = then | now
+    return sorted(found.values(), key=lambda row: (row.id in then and row.id in now, -row.stored[POSITION]))
+
+
+def _sent_columns(write: Call) -> set[str]:
+    return {slot.path[0] if slot.path else slot.name for slot in write.template.having("field")} or {""}
