@@ -17,7 +17,7 @@ from reapipe.capture import bodies, randomness
 from reapipe.capture.credentials import Hint, could_be_secret, hint_of, is_distinctive
 from reapipe.capture.entry import Entry
 from reapipe.capture.headers import ECHO
-from reapipe.capture.offers import GUARD, Offer, cookies_in, offers_in
+from reapipe.capture.offers import GUARD, Offer, cookies_in, is_token_route, offers_in
 from reapipe.model.exchange import Body, Pairs
 
 _CONSTANT = re.compile(r"(?!null|undefined)[A-Za-z-]+|\d")
@@ -90,7 +90,7 @@ class Echoes:
             Echo(place, name, _source(offer, token), offer.key, path)
             for path, offer in self._offers(entry, token)
             if token in (offer.value, unquote(offer.value.strip('"')))
-            and any(map(GUARD.search, (name, offer.key, path.rstrip("/").rpartition("/")[2])))
+            and (GUARD.search(name) or GUARD.search(offer.key) or is_token_route(path))
         ]
         return min(found, key=lambda echo: ("cookie" not in echo.source, not echo.path, len(echo.path)), default=None)
 

@@ -45,6 +45,11 @@ def offers_in(headers: Pairs, body: bytes) -> Iterator[Offer]:
         yield from _in_page(body.decode(errors="replace"))
 
 
+def is_token_route(path: str) -> bool:
+    """Whether a path ends in a CSRF token's name, as `/security/csrf_token/` does."""
+    return GUARD.search(path.rstrip("/").rpartition("/")[2]) is not None
+
+
 def cookies_in(line: str) -> list[tuple[str, str]]:
     """The names and values of a `Cookie` header."""
     parts = (assignment.partition("=") for assignment in line.split(";"))

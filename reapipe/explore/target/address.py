@@ -1,9 +1,13 @@
 """Where a recorded request goes at the target, and how each side spells the other's URLs."""
 
 import re
-from urllib.parse import quote, unquote, urlencode, urlsplit
+from contextlib import suppress
+from urllib.parse import quote, unquote, urlencode, urljoin, urlsplit
+
+from msgspec.structs import replace
 
 from reapipe.capture.aliases import Aliases
+from reapipe.capture.bodies import split_query
 from reapipe.episodes.loading import Served
 from reapipe.model.exchange import Request
 from reapipe.record.address import origin_of
@@ -62,6 +66,15 @@ class Address:
 
     def recorded_url(self, request: Request) -> str:
         return self.recorded + _path_and_query(request)
+
+    def redirected(self, request: Request, location: str) -> Request | None:
+        """The request at the place that a redirect names, if that is beneath the target."""
+        with suppress(ValueError):
+            url = urlsplit(urljoin(self.recorded_url(request), self.incoming_header(location)))
+            onward = replace(request, path=url.path, query=split_query(url.query))
+            if f"{url.scheme}://{url.netloc}" == self.recorded and self.holds(onward):
+                return onward
+        return None
 
     def outgoing(self, text: str) -> str:
         """The text with the recorded origin's URLs as the target spells them."""

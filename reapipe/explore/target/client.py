@@ -43,12 +43,13 @@ class Client:
                 self._fetch(echo, tidying)
         before = list(map(self._tokens.value, echoes))
         seen = self._persist(request, tidying)
-        if blames_token(seen) or seen.status == 403 or (seen.status == 409 and None in before):
-            for echo, sent in zip(echoes, before, strict=True):
-                if self._tokens.value(echo) == sent:
-                    self._fetch(echo, tidying)
-            if list(map(self._tokens.value, echoes)) != before:
-                seen = self._persist(request, tidying)
+        may_be_stale = seen.status == 403 or blames_token(seen)
+        for echo, sent in zip(echoes, before, strict=True):
+            if may_be_stale and self._tokens.value(echo) == sent:
+                self._fetch(echo, tidying)
+        # Transmission refuses with a 409 that brings the new token.
+        if (may_be_stale or seen.status == 409) and list(map(self._tokens.value, echoes)) != before:
+            seen = self._persist(request, tidying)
         if blames_token(seen) and (echoes or request.method not in READS):
             advice = "Save the session again, or give the token with --header-env or --param-env."
             raise Stopped(f"The application refused {self.describe(request)} for want of a valid CSRF token.", advice)
@@ -58,9 +59,15 @@ class Client:
         return self._credentials.secrets.blanked(f"{request.method} {self._address.url(self._respelt(request))}")
 
     def _fetch(self, echo: Echo, tidying: bool) -> None:
+        """Read the token's sources until one gives it. The first page may redirect to the one that does."""
         self._sought.add(echo)
         for source in filter(self._address.holds, self._tokens.sources(echo)):
-            if self._persist(source, tidying).status < 300 and self._tokens.value(echo):
+            seen = self._persist(source, tidying)
+            if 300 <= seen.status < 400 and (
+                onward := self._address.redirected(source, seen.response.header("location"))
+            ):
+                seen = self._persist(onward, tidying)
+            if seen.status < 300 and self._tokens.value(echo):
                 return
 
     def _persist(self, request: Request, tidying: bool) -> Exchange:

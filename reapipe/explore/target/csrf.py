@@ -6,7 +6,8 @@ from urllib.parse import unquote
 
 from reapipe.capture.credentials import Hint, could_be_secret
 from reapipe.capture.echoes import Echo
-from reapipe.capture.offers import GUARD, Offer, offers_in
+from reapipe.capture.offers import GUARD, Offer, is_token_route, offers_in
+from reapipe.capture.randomness import looks_random
 from reapipe.explore.target.access import HEADER_VALUE
 from reapipe.explore.target.connection import READS
 from reapipe.explore.target.credentials import Credentials
@@ -75,6 +76,9 @@ class Tokens:
     def sources(self, echo: Echo) -> Iterator[Request]:
         """The reads that may give a token, likeliest first. A page's token is often on the first page too."""
         paths = dict.fromkeys(other.path for other, _ in self._shown if other[2:4] == echo[2:4] and other.path)
+        if echo.source == "unknown":
+            reads = (record.request for record in self._habits.answered if record.request.method in READS)
+            paths = dict.fromkeys(request.path for request in reads if is_token_route(request.path))
         for path in list(paths)[:2]:
             yield self._recorded_read(path, echo) or Request("GET", path, headers=_PAGE)
         if "/" not in paths and echo.source not in ("member", "header", "constant"):
@@ -115,5 +119,6 @@ def _is_source(offer: Offer, path: str, echo: Echo) -> bool:
     """A member with a name such as `result` holds a token only on its own route."""
     is_guard = bool(GUARD.search(offer.key))
     if echo.source == "unknown":
-        return is_guard and len(offer.value) >= 16 and not offer.key.endswith(("param", "header", "name"))
+        is_marked = is_guard or (offer.source == "member" and is_token_route(path))
+        return is_marked and looks_random(offer.value)
     return offer[:2] == echo[2:4] and (is_guard or offer.source != "member" or path == echo.path)

@@ -22,7 +22,7 @@ from reapipe.model.words import listed, normal
 _LOOPBACK = re.compile(r"(.+\.)?localhost|127(\.\d+){3}|::1")
 _JWT = re.compile(r"eyJ[\w-]+\.[\w-]+\.[\w-]*")
 _COOKIE_LINE = re.compile(
-    r"(?:#HttpOnly_)?(\S+)\t(TRUE|FALSE)\t(/\S*)\t(TRUE|FALSE)\t(-?\d+|)\t([^\t]*)\t?(.*)", re.IGNORECASE
+    r"(?:#HttpOnly_)?(\S+)\t(TRUE|FALSE)\t(/\S*)\t(TRUE|FALSE)\t(-?\d+(?:\.\d+)?|)\t([^\t]*)\t?(.*)", re.IGNORECASE
 )
 
 

@@ -108,8 +108,13 @@ def test_a_session_gives_the_cookies_that_a_browser_would_send(app, connect, ses
     assert target.conceal(f"{OLD} {TOKEN}") == "[redacted] [redacted]"
 
 
+def test_a_cookie_outside_ascii_is_sent_as_utf8(app, connect, session):
+    connect(session=session([cookie("city", "Łódź")])).send(LIST)
+    assert app.seen[0].headers["Cookie"].encode("latin-1").decode() == "city=Łódź"
+
+
 def test_a_cookies_txt_is_a_session(app, connect, session):
-    lines = ["# Netscape HTTP Cookie File", "", f"#HttpOnly_127.0.0.1\tFALSE\t/\tFALSE\t0\tsid\t{OLD}"]
+    lines = ["# Netscape HTTP Cookie File", "", f"#HttpOnly_127.0.0.1\tFALSE\t/\tFALSE\t4102444800.5\tsid\t{OLD}"]
     connect(session=session("\r\n".join([*lines, ".app.test\tTRUE\t/\tFALSE\t0\tother\t1"]))).send(LIST)
     assert app.seen[0].headers["Cookie"] == f"sid={OLD}"
 

@@ -15,7 +15,7 @@ from reapipe.record.recording import har_entry, open_recording
 from reapipe.record.redaction import Redactor
 from tests.support.commands import invoke
 from tests.support.har import entry, write_har
-from tests.support.live_target import CREATE, LIST, Reply
+from tests.support.live_target import CREATE, LIST, Reply, application
 from tests.support.recording import calls
 
 FRAMEWORKS = {
@@ -148,6 +148,35 @@ def test_a_token_whose_source_the_export_lost_is_looked_for(app, connect, record
     cookies = None if page else {"Cookie": "csrftoken=n3w0n3Xq7Lm2Zp5Rv8"}
     connect(write(**{"X-CSRFToken": recorded}), headers=cookies).send(CREATE)
     assert app.seen[-1].headers["X-CSRFToken"] == "n3w0n3Xq7Lm2Zp5Rv8"
+
+
+def test_a_lost_source_may_be_a_recorded_route_or_lie_behind_a_redirect(app, connect):
+    token, blanked = "n3w0n3Xq7Lm2Zp5Rv8", write(**{"X-CSRFToken": "[redacted]"})
+    app.script = [Reply(200, {"result": token})]
+    connect(entry("GET", "/api/csrf_token/", {"result": "k3Jd8Hs0Lq2Xw5Zm7Vb9"}), blanked).send(CREATE)
+    app.script = [
+        Reply(302, headers={"Location": f"{app.url}/welcome"}),
+        Reply(200, f'<meta name=csrf content="{token}">'),
+    ]
+    connect(blanked).send(CREATE)
+    with application() as other:
+        app.script = [Reply(302, headers={"Location": f"{other.url}/welcome"})]
+        connect(blanked).send(CREATE)
+        assert other.seen == []
+    assert [seen.headers["X-CSRFToken"] or seen.path for seen in app.seen] == [
+        *("/api/csrf_token/", token),
+        *("/", "/welcome", token),
+        *("/", "/api/items"),
+    ]
+
+
+def test_a_token_that_comes_with_a_refusal_is_used(app, connect):
+    name, tokens = "X-Transmission-Session-Id", ["k3Jd8Hs0Lq2Xw5Zm7Vb9"]
+    target = connect(entry("POST", "/api/items", status=409, headers={name: tokens[0]}), write(**{name: tokens[0]}))
+    app.answer = lambda seen: 201 if seen.headers[name] == tokens[-1] else Reply(409, headers={name: tokens[-1]})
+    for _ in range(2):
+        tokens.append(secrets.token_hex(16))
+        assert target.send(CREATE).response.status == 201
 
 
 def test_a_header_that_guards_by_being_there_is_sent(app, connect):
