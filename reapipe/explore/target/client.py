@@ -63,9 +63,8 @@ class Client:
         self._sought.add(echo)
         for source in filter(self._address.holds, self._tokens.sources(echo)):
             seen = self._persist(source, tidying)
-            if 300 <= seen.status < 400 and (
-                onward := self._address.redirected(source, seen.response.header("location"))
-            ):
+            location = seen.response.header("location")
+            if location and (onward := self._address.redirected(source, location)):
                 seen = self._persist(onward, tidying)
             if seen.status < 300 and self._tokens.value(echo):
                 return

@@ -21,6 +21,7 @@ class Cookies:
 
     def header(self, url: str) -> str:
         request = httpx.Request("GET", url)
+        request.headers.encoding = "utf-8"
         self._cookies.set_cookie_header(request)
         return str(request.headers.get("cookie", ""))
 

@@ -1,11 +1,16 @@
 import json
+import ssl
+import subprocess
+from shutil import which
 
 import pytest
 
+from reapipe.explore.target import Stopped
 from reapipe.model.exchange import Body, Request
 from tests.support.commands import shop_calls
 from tests.support.har import ORIGIN, entry
 from tests.support.live_target import LIST, Reply, application
+from tests.support.needs import need
 
 
 @pytest.mark.parametrize("prefix", ["", "/shop", "/a/b"])
@@ -81,3 +86,17 @@ def test_neither_a_redirect_nor_a_proxy_variable_is_followed(app, connect, monke
         app.script = [Reply(307, headers={"Location": f"{other.url}/api/items"})]
         assert connect().send(LIST).response.status == 307
         assert other.seen == []
+
+
+def test_an_https_target_needs_a_trusted_certificate(connect, tmp_path, monkeypatch):
+    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
+    make = "req -x509 -newkey ed25519 -nodes -subj /CN=shop -addext subjectAltName=IP:127.0.0.1"
+    openssl = need(which("openssl"), "openssl is not installed")
+    subprocess.run([openssl, *make.split(), "-keyout", key, "-out", certificate], check=True, capture_output=True)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(certificate, key)
+    with application(tls) as app:
+        with pytest.raises(Stopped, match="set SSL_CERT_FILE"):
+            connect(url=app.url).send(LIST)
+        monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
+        assert connect(url=app.url).send(LIST).response.status == 200
