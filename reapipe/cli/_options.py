@@ -20,7 +20,7 @@ PATH = click.Path(path_type=Path, readable=False)
 CORRECTIONS = ("aliases", "openapi", "lock", "schema", "rules", "start_data", "grow")
 
 
-def _together(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
+def together(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
     def decorate(function: F) -> F:
         for decorator in reversed(decorators):
             function = decorator(function)
@@ -31,7 +31,7 @@ def _together(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
 
 def sourcing(function: F) -> F:
     """SOURCE... and --evidence, which `served_of` and `recipe_of` take."""
-    return _together(
+    return together(
         click.argument("sources", nargs=-1, required=True, type=PATH, metavar="SOURCE..."),
         click.option("--evidence", type=PATH, help="The capture, where SOURCE is a manifest."),
     )(function)
@@ -39,7 +39,7 @@ def sourcing(function: F) -> F:
 
 def common(function: F) -> F:
     """--cache and --json."""
-    return _together(
+    return together(
         click.option(
             "--cache", type=PATH, help="The cache folder. [default: cache/ beside a dodo.py, else the user's]"
         ),
@@ -72,7 +72,7 @@ def _read_aliases(_context: click.Context, _option: click.Parameter, words: Sequ
 
 
 def inspecting(function: F) -> F:
-    return _together(
+    return together(
         click.option("--keep-secrets", is_flag=True, help="Do not replace secrets with stand-ins."),
         click.option("--secret", multiple=True, metavar="NAME", help="A member or parameter that is a secret."),
         click.option("--not-secret", multiple=True, metavar="NAME", help="A member or parameter that is no secret."),
@@ -84,7 +84,7 @@ def inspecting(function: F) -> F:
 
 
 def routing(function: F) -> F:
-    return _together(
+    return together(
         click.option("--origin", metavar="URL", help="The API's origin. [default: the one with the most JSON calls]"),
         click.option(
             "--other-origin",
@@ -106,7 +106,7 @@ def routing(function: F) -> F:
 
 def correcting(function: F) -> F:
     """The user's own files. Each overrides what a pipeline file names."""
-    return _together(
+    return together(
         aliasing,
         click.option("--openapi", type=PATH, help="The application's OpenAPI or Swagger document."),
         click.option("--lock", type=PATH, help="A file that keeps names as they are. A build writes it."),
@@ -135,7 +135,7 @@ def state_limit(function: F) -> F:
 
 
 def bundling(function: F) -> F:
-    return _together(
+    return together(
         click.option("--name", help="The environment's name. [default: from the origin, else the file]"),
         click.option("--package", type=PATH, help="A wheel of reapipe for the image. [default: the running one]"),
         click.option(

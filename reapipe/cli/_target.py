@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from reapipe.cli._options import PATH
+from reapipe.cli._options import PATH, together
 
 Command = Callable[..., Any]
 
@@ -74,7 +74,7 @@ def reaching(calls: int) -> Callable[[Command], Command]:
                 raise click.UsageError(str(error)) from None
             return command(access=access, **others)
 
-        return functools.reduce(lambda function, option: option(function), reversed(options), with_access)
+        return together(*options)(with_access)
 
     return decorate
 

@@ -7,12 +7,11 @@ from typing import TYPE_CHECKING, Any, Literal
 import click
 
 from reapipe.cli import _options
-from reapipe.cli.text.differences import call_line, difference_lines
+from reapipe.cli.text.differences import differing_steps
 from reapipe.cli.text.terminal import print_json, say, tell
 
 if TYPE_CHECKING:
     from reapipe.compare import Report, Score
-    from reapipe.judge import Verdict
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 _PERCENT = click.FloatRange(0, 100)
@@ -112,23 +111,9 @@ def _table(report: "Report") -> Iterator[str]:
 
 
 def _differences(report: "Report", show: int) -> Iterator[str]:
-    steps = [(probe.name, step) for probe in report.probes for step in probe.steps if not step.agrees]
-    probes = {probe.name: probe.steps for probe in report.probes}
-    if steps:
+    if report.kinds:
         yield f"\nSteps that differ: {_counts(report.kinds)}."
-    for name, step in steps[:show]:
-        yield f"\n{name} {call_line(step)}{f'  ({step.tool})' * bool(step.tool)}  {_certainty(step)}"
-        requests = {each.ordinal: each.request for each in probes[name]}
-        yield from (f"  {line}" for line in difference_lines(step.differences[:3], step.ordinal, requests))
-    if len(steps) > show:
-        yield f"\n{len(steps) - show} more steps differ: raise --show, or use --json."
-
-
-def _certainty(step: "Verdict") -> str:
-    """What the copy said of its own answer."""
-    if step.doubts:
-        return f"[doubted: {', '.join(step.doubts)}]"
-    return "[sure]" if step.is_sure else "[replayed, not doubted]" if step.source == "recording" else "[not answered]"
+    yield from differing_steps({probe.name: probe.steps for probe in report.probes}, show)
 
 
 def _counts(counts: dict[str, int]) -> str:

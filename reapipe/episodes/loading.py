@@ -213,7 +213,7 @@ def load_bundle(
 
     `anonymise` refuses one that was built without it. One that has rules is refused without `allow_rules`.
     """
-    folder = _environment_folder(Path(directory))
+    folder = environment_folder(Path(directory))
     options = _read_options(folder / "options.json")
     has_state = not replay_only and (folder / "state.json").exists()
     served = authenticate(
@@ -278,7 +278,7 @@ def _checked_size(environment: Environment, state: State, limit: int) -> int:
     return size
 
 
-def _environment_folder(directory: Path) -> Path:
+def environment_folder(directory: Path) -> Path:
     if (directory / "options.json").is_file():
         return directory
     folders = sorted(options.parent for options in directory.glob("envs/*/options.json"))

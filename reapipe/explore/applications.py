@@ -1,51 +1,58 @@
 """What answers a visit's calls: the live application, or the copy in its place."""
 
-from collections.abc import Sequence
 from typing import Protocol
 
 from reapipe.explore.mirror import Mirror
-from reapipe.explore.target import Spent, Target
+from reapipe.explore.target import Target
 from reapipe.model.exchange import Record, Request
 
 
 class Application(Protocol):
+    exchanges: list[Record]
+    """Every call so far, as it travelled."""
+
     @property
     def left(self) -> int:
-        """How many calls it may still be sent."""
+        """What remains of the budget."""
 
-    def call(self, request: Request, mirror: Mirror, *, tidying: bool) -> Sequence[Record]:
-        """Make a tool's call, and give the plain calls of the exchange."""
+    def reaches(self, call: Request, mirror: Mirror) -> bool: ...
+
+    def call(self, call: Request, mirror: Mirror, *, tidying: bool) -> Record:
+        """Make a tool's call, and give the exchange."""
 
 
 class Live:
     def __init__(self, target: Target) -> None:
-        self._target = target
-        self.records: list[Record] = []
-        """Every exchange, as it travelled."""
+        self.target, self._calls = target, target.left
+        self.exchanges: list[Record] = []
 
     @property
     def left(self) -> int:
-        return self._target.left
+        return self._calls - self.target.sent
 
-    def call(self, request: Request, mirror: Mirror, *, tidying: bool) -> Sequence[Record]:
-        wire = mirror.served.wire
-        self.records.append(self._target.send(wire.transport.request(request), tidying=tidying))
-        return wire.plain(self.records[-1:])
+    def reaches(self, call: Request, mirror: Mirror) -> bool:
+        return self.target.reaches(mirror.served.wire.transport.request(call))
+
+    def call(self, call: Request, mirror: Mirror, *, tidying: bool) -> Record:
+        self.exchanges.append(self.target.send(mirror.served.wire.transport.request(call), tidying=tidying))
+        return self.exchanges[-1]
 
 
 class Rehearsal:
-    """Sends nothing. The copy answers from the mirror."""
+    """Sends nothing. The copy answers from the mirror, for the calls that could be sent to `real`."""
 
-    def __init__(self, calls: int = 1000) -> None:
-        self.requests: list[Request] = []
-        self._calls = calls
+    def __init__(self, real: Application, calls: int = 1000) -> None:
+        self._real, self._calls = real, calls
+        self.exchanges: list[Record] = []
 
     @property
     def left(self) -> int:
-        return self._calls - len(self.requests)
+        return self._calls - len(self.exchanges)
 
-    def call(self, request: Request, mirror: Mirror, *, tidying: bool) -> Sequence[Record]:
-        if self.left <= 0 and not tidying:
-            raise Spent("The budget of calls is used up.")
-        self.requests.append(request)
-        return mirror.expected(request)
+    def reaches(self, call: Request, mirror: Mirror) -> bool:
+        return self._real.reaches(call, mirror)
+
+    def call(self, call: Request, mirror: Mirror, *, tidying: bool) -> Record:
+        exchange = mirror.served.wire.transport.exchange(call, mirror.predict(call).response)
+        self.exchanges.append(Record(len(self.exchanges), mirror.served.origin, *exchange))
+        return self.exchanges[-1]

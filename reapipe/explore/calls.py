@@ -14,7 +14,6 @@ from reapipe.model.routing import match_of, path_for
 from reapipe.model.tools import Tool
 from reapipe.model.values import ABSENT, Pointer, as_list, pick, text
 from reapipe.tasks.generator.views import Path, RowView
-from reapipe.tasks.solving import put
 
 Kind = Literal["read", "create", "update", "delete", "unknown"]
 Role = Literal["address", "echo", "reference", "field", "term", "literal"]
@@ -86,9 +85,15 @@ class Call(NamedTuple):
     def sent(self, slot: Slot) -> Json:
         return pick(self.parts, slot.pointer)
 
+    @property
+    def is_addressed_to_anchor(self) -> bool:
+        """As opposed to a row that does not exist."""
+        anchor, addresses = self.anchor, self.template.having("address")
+        return anchor is not None and all(self.sent(one) == one.spelling(anchor.at(one.path)) for one in addresses)
+
     def having(self, pointer: Pointer, value: Json) -> "Call":
         """With another value in one place, or with none if it is ABSENT."""
-        return self._replace(parts=put(self.parts, pointer, value))
+        return self._replace(parts=_put(self.parts, pointer, value))
 
     def without(self, pointer: Pointer) -> "Call":
         """Without a value, nor the objects that held nothing else. A procedure's own arguments stay."""
@@ -118,6 +123,18 @@ class Call(NamedTuple):
 def parts_of(tool: Tool, request: Request) -> dict[str, Json]:
     """A request as one value, under `path`, `query`, `header` and `body`. JSON in a parameter is opened."""
     inputs = inputs_of(request, match_of(tool, request.path))
-    query = inputs.get("whole_query", inputs["query"])
+    query = inputs.get("whole_query") or inputs["query"]
     inputs["query"] = {name: parsed(value) if isinstance(value, str) else value for name, value in query.items()}
     return {place: inputs[place] for place in ("path", "query", "header", "body") if place in inputs}
+
+
+def _put(whole: Json, pointer: Pointer, value: Json) -> Json:
+    """Objects and lists are made as they are needed."""
+    if not pointer:
+        return value
+    step, inner = pointer[0], _put(pick(whole, pointer[:1]), pointer[1:], value)
+    kept = [] if inner is ABSENT else [inner]
+    if isinstance(step, int):
+        return [*as_list(whole)[:step], *kept, *as_list(whole)[step + 1 :]]
+    members = (whole if isinstance(whole, dict) else {}) | {step: inner}
+    return {name: member for name, member in members.items() if member is not ABSENT}

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import partial
 
 from reapipe.explore.calls import Template
 from reapipe.explore.guard import Forbidden
@@ -34,7 +35,7 @@ class Agenda:
                 continue
             if not question.topic.is_plain:
                 if (template := question.template) not in usual:
-                    plain = question._replace(ask=lambda visit, one=template: visit.ask(visit.draft(one), "none"))
+                    plain = question._replace(ask=partial(_ask_plainly, template))
                     usual[template] = _rehearsed(stage, plain) or set()
                 doubts -= usual[template]
             if doubts or question.topic.is_unseen:
@@ -56,6 +57,10 @@ class Agenda:
         return question.topic.urgency / (1 + of_topic / 40 + of_tool / 8)
 
 
+def _ask_plainly(template: Template, visit: Visit) -> None:
+    visit.ask(visit.draft(template), "none")
+
+
 def _rehearsed(stage: Visit, question: Question) -> set[str] | None:
     """What the copy doubts of a question's calls, or None if they may not be made."""
     trial = stage.rehearsal()
@@ -64,6 +69,22 @@ def _rehearsed(stage: Visit, question: Question) -> set[str] | None:
     except Forbidden:
         return None
     return {note for answer in trial.predictions for note in doubts_of(answer, trial)}
+
+
+def unasked_tools(visit: Visit) -> dict[str, str]:
+    """Each tool of which not even a sound call may be made, with the reason."""
+    causes = {
+        tool.name: "no recorded call of it succeeded" for tool in visit.mirror.served.catalog.api.tools if tool.records
+    }
+    causes |= visit.barred
+    asked = set()
+    for template in (template for template in visit.templates if template.tool.name not in asked):
+        try:
+            _ask_plainly(template, visit.rehearsal())
+            asked.add(template.tool.name)
+        except Forbidden as error:
+            causes[template.tool.name] = str(error)
+    return {name: cause for name, cause in causes.items() if name not in asked}
 
 
 def doubts_of(answer: Answer, visit: Visit) -> list[str]:

@@ -50,13 +50,17 @@ def filtered_by(rows: Sequence[RowView], name: str, value: Json) -> tuple[Path, 
             is_word = number(part) is None and part.lower() not in ("true", "false")
             if part.casefold() in cells and (named or is_word):
                 found.append((2 + named - len(path) / 10, path, part))
-            elif is_word and len(part) >= _SHORTEST_FRAGMENT and f"{part}:" not in said and not name.endswith("mode"):
-                if any(part.casefold() in cell for cell in cells):
-                    found.append((1 + named + (path[-1] == rows[0].table.label) / 2 - len(path), path, part))
+            elif is_word and _may_be_fragment(name, said, part) and any(part.casefold() in cell for cell in cells):
+                found.append((1 + named + (path[-1] == rows[0].table.label) / 2 - len(path), path, part))
         if len(path) == 1 and _likeness(name, path) >= 1 and len(parts) == 1:
             found.append((0.9 + named, path, said))
     _, path, part = max(found, key=lambda one: one[0], default=(0, (), ""))
     return (path, "" if part == said else part) if path else None
+
+
+def _may_be_fragment(name: str, said: str, part: str) -> bool:
+    """Not the `tag` of `tag:urgent`, nor a word that says how to compare."""
+    return len(part) >= _SHORTEST_FRAGMENT and f"{part}:" not in said and not name.endswith("mode")
 
 
 def is_order(name: str) -> bool:

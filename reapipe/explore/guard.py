@@ -1,6 +1,6 @@
 """The rules on which calls may be made. Every call to the application passes here."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from typing import Literal, NamedTuple
 
@@ -11,7 +11,6 @@ from reapipe.explore.watching import Watch
 from reapipe.learn.conventions import names_key
 from reapipe.learn.sessions import is_session_route
 from reapipe.model.clocks import read_clock
-from reapipe.model.exchange import Request
 from reapipe.model.tools import Tool
 from reapipe.model.values import ABSENT, GUESSED, as_list, is_blank, is_scalar, number, text
 from reapipe.tasks.expectations import Difference
@@ -38,8 +37,8 @@ def matches(pattern: str, tool: Tool, path: str = "") -> bool:
 
 
 class Guard:
-    def __init__(self, permissions: Permissions, reaches: Callable[[Request], bool]) -> None:
-        self.permissions, self._reaches = permissions, reaches
+    def __init__(self, permissions: Permissions) -> None:
+        self.permissions = permissions
         self.watch = Watch()
 
     def objection(self, template: Template) -> str | None:
@@ -47,8 +46,6 @@ class Guard:
         tool, level = template.tool, self.permissions.level
         if self.permissions.excludes(tool):
             return "it is excluded"
-        if not self._reaches(template.recorded):
-            return "it goes to another host"
         if is_session_route(tool) and not (template.kind == "read" and template.table):
             return "it signs in or out"
         if level == "disposable" or self.only_reads(template):
@@ -73,7 +70,7 @@ class Guard:
             raise Forbidden(cause)
         if self.permissions.excludes(template.tool, request.path):
             raise Forbidden("it is excluded")
-        if not self._reaches(request) or any(is_blank(value) for value in _whole_segments(call)):
+        if any(is_blank(value) for value in _whole_segments(call)):
             raise Forbidden("its address cannot be spelt")
         if self.permissions.level == "disposable" or self.only_reads(template):
             return

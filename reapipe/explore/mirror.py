@@ -4,10 +4,11 @@ Each call that the application accepts is made in the engine too, and its answer
 """
 
 import copy
+import math
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from operator import itemgetter
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 from urllib.parse import unquote
 
 from msgspec.structs import replace
@@ -44,14 +45,15 @@ class News(NamedTuple):
     """Those that it shows of its first row."""
 
     def then(self, other: "News") -> "News":
-        rows = (mine + theirs for mine, theirs in zip(self[1:], other[1:], strict=True))
-        return News(self.accepted and other.accepted, *rows)  # type: ignore[operator]
+        rows: list[Any] = [(*mine, *theirs) for mine, theirs in zip(self[1:], other[1:], strict=True)]
+        return News(self.accepted and other.accepted, *rows)
 
 
 class Mirror:
     def __init__(self, served: Served) -> None:
         self.served, self._wire = served, served.wire
-        assert (model := served.environment.model), "a copy that only replays has no rows"
+        model = served.environment.model
+        assert model, "a copy that only replays has no rows"
         self._model, self._lenient = model, _with_every_write(served, _without_checks(model))
         self.environment = _with_every_write(served, model)
         self._view = StateView(self.environment, self.environment.initial)
@@ -77,12 +79,9 @@ class Mirror:
         """The copy's answer to a tool's call."""
         return self._answer(Episode(self.environment, state or self.state), call)
 
-    def expected(self, call: Request) -> Sequence[Record]:
-        """The plain calls of a tool's call, as the copy answers them."""
-        return self._wire.conventions.read([Record(0, "", call, self.predict(call).response)])
-
-    def would_show(self, call: Request) -> tuple[RowId, ...]:
-        return self.fork().note(self.expected(call)).shown
+    def preview(self, call: Request) -> News:
+        """What the copy's answer to a tool's call would show."""
+        return self.fork().note(self._wire.conventions.read([Record(0, "", call, self.predict(call).response)]))
 
     def changes(self, call: Request) -> list[Difference]:
         """What a tool's call would change if the application found no fault with it."""
@@ -102,12 +101,21 @@ class Mirror:
             if rows.get(row.get(IDENTITY, "")) is row
         ]
 
-    def note(self, calls: Iterable[Record]) -> News:
-        """Follow the plain calls of one exchange."""
+    def follow(self, exchange: Record, *, deletes: bool = True) -> News:
+        """As `note`, for an exchange as it travelled."""
+        return self.note(self._wire.plain([exchange]), deletes=deletes)
+
+    def note(self, calls: Iterable[Record], *, deletes: bool = True) -> News:
+        """Follow the plain calls of one exchange. Without `deletes`, a row stays until it is seen to be gone."""
         news = News()
         for call in calls:
-            news = news.then(self._note(call.request, call.response))
+            news = news.then(self._note(call.request, call.response, deletes))
         return news
+
+    def at(self, moment: float | None) -> State:
+        """Its state, with the copy's clock moved on to a time."""
+        late = (moment or 0) - self.environment.scope(self.state, {}).now
+        return self.state._replace(writes=self.state.writes + max(math.ceil(late), 0))
 
     def forget(self, rows: Iterable[RowId]) -> None:
         self._change((table, identity, None) for table, identity in rows)
@@ -124,7 +132,7 @@ class Mirror:
     def _answer(self, episode: Episode, call: Request) -> Answer:
         return self._wire.conventions.answer(call, episode.call, episode)
 
-    def _note(self, request: Request, response: Response) -> News:
+    def _note(self, request: Request, response: Response, deletes: bool) -> News:
         accepted = not is_refusal(response)
         if (bound := self._operation(request)) is None:
             return News(accepted)
@@ -133,7 +141,7 @@ class Mirror:
             self._forget_subject(operation, request)
         if not accepted:
             return News(accepted)
-        expected = self._carry_out(request)
+        expected = self._carry_out(request, deletes)
         scope.state = self.state
         absorption, shown, created = Absorption(self.environment, scope), [], []
         sightings = sightings_in(self._model, operation, response.status, response.body.value)
@@ -168,10 +176,10 @@ class Mirror:
                 scope.variables[name] = self.environment.compiler.formula(value)(scope, scope.variables.get("row"))
         return operation, scope
 
-    def _carry_out(self, request: Request) -> list[Difference]:
+    def _carry_out(self, request: Request, deletes: bool) -> list[Difference]:
         """Make a call's updates and deletes, and give the rows that it would insert."""
         found = differences(self.state, self._lenient.answer(self.state, request)[1])
-        self._change((*one.row, cells(one.new) or None) for one in found if one.old)
+        self._change((*one.row, cells(one.new) or None) for one in found if one.old and (one.new or deletes))
         if found:
             self.state = self.state._replace(writes=self.state.writes + 1)
         return [one for one in found if not one.old]

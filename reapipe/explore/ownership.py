@@ -47,13 +47,13 @@ class Ownership:
 
     def fork(self) -> Self:
         other = copy.copy(self)
-        other.mirror = self.mirror.fork()
+        other.mirror, other.inventor = self.mirror.fork(), copy.copy(self.inventor)
         return other
 
     def give_up(self) -> None:
         """Have no more to do with the rows so far. Those that went with their parents are forgotten."""
         self.mirror.forget(row.id for row in self.rows() if any(one.id in self._gone for one in row.lineage()[1:]))
-        self._living = {}
+        self._living, self._gone = {}, {}
 
     def _is_recognised(self, row: RowView) -> bool:
         shown = [name for name in row.columns if name in row.table.stored]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from random import Random
 from typing import Literal, Protocol
 
 from reapipe.explore.calls import Call, Template
@@ -21,6 +22,7 @@ class Reader(Protocol):
     templates: list[Template]
     drafter: Drafter
     mirror: Mirror
+    random: Random
 
 
 def reads_showing(
@@ -29,18 +31,26 @@ def reads_showing(
     """Each is drafted once the one before has been answered."""
     if depth == "none":
         return
-    if not rows:
-        yield from _documents(reader, write) or lists_under(reader, write.template.table, write.anchor)[:1]
+    if not rows and (write.template.kind == "create" or not write.anchor):
+        documents = (one for one in _documents(reader) if one.table == write.template.table)
+        yield from [Call(one, one.parts) for one in documents][:1] or lists_under(
+            reader, write.template.table, write.anchor
+        )[:1]
     for old in rows[:1]:
-        row = reader.mirror.row(old.id) or old
-        is_shown = row.id in news.shown and _sent_columns(write) <= set(news.columns)
+        row, columns = reader.mirror.row(old.id) or old, _sent_columns(write)
         if depth == "all":
             yield from showing_in_list(reader, row, before)
             yield from item_of(reader, row)
             for other in _related(old, row)[:_MOST_RELATED]:
                 yield from item_of(reader, other) or showing_in_list(reader, other)
-        elif not is_shown or write.template.kind == "delete":
-            yield from item_of(reader, row) or showing_in_list(reader, row, before)
+            yield from _summary(reader, before)
+        elif write.template.kind == "delete" or row.id not in news.shown or not columns <= set(news.columns):
+            items = item_of(reader, row)
+            hidden = (columns & set(row.table.stored)).difference(
+                *(before.preview(one.request).columns for one in items)
+            )
+            is_enough = items and (row.id in news.created or not hidden)
+            yield from items if is_enough else showing_in_list(reader, row, before) or items
 
 
 def item_of(reader: Reader, row: RowView) -> list[Call]:
@@ -54,7 +64,7 @@ def showing_in_list(reader: Reader, row: RowView, before: Mirror | None = None) 
     """A list that shows a row, or did before. The plainest may not, since a new row can lie past its first page."""
     calls = lists_under(reader, row.table.name, row.parent, like=row)
     mirrors = [reader.mirror, *([before] if before else [])]
-    showing = (call for call in calls if any(row.id in mirror.would_show(call.request) for mirror in mirrors))
+    showing = (call for call in calls if any(row.id in mirror.preview(call.request).shown for mirror in mirrors))
     return [found] if (found := next(showing, None)) else calls[:1]
 
 
@@ -68,9 +78,18 @@ def lists_under(reader: Reader, table: str | None, parent: RowView | None, like:
     return calls
 
 
-def _documents(reader: Reader, write: Call) -> list[Call]:
-    reads = (one for one in reader.templates if not (one.writes or one.lists or one.anchor))
-    return [Call(one, one.parts) for one in reads if one.table == write.template.table][:1]
+def _documents(reader: Reader) -> list[Template]:
+    """The reads that take nothing and list no rows."""
+    return [one for one in reader.templates if one.kind == "read" and not (one.lists or one.slots)]
+
+
+def _summary(reader: Reader, before: Mirror) -> list[Call]:
+    """A count or a list of names that may follow the write: one that the copy thinks has changed, or else any."""
+    calls = [Call(one, one.parts) for one in _documents(reader)]
+    changed = [
+        one for one in calls if reader.mirror.predict(one.request).response != before.predict(one.request).response
+    ]
+    return [reader.random.choice(changed or calls)] if calls else []
 
 
 def _related(old: RowView, new: RowView) -> list[RowView]:

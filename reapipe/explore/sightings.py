@@ -49,10 +49,10 @@ class _Reader:
                 is_one = isinstance(self._source(of), e.Var) or not isinstance(value, list)
                 for sighting, cell in self._rows(row, table, of, [value] if is_one else value):
                     sighting.cells[name] = cell
-            case e.Show(shape, of) if table := _table_of(self._shapes[shape], e.ROW):
-                self._read_rows(self._shapes[shape], value, row, table, of, e.ROW)
-            case e.Each(of, item, name) if table := _table_of(item, e.Var(name)):
-                self._read_rows(item, value, row, table, of, e.Var(name))
+            case e.Show(shape, of) if shown := _table_of(self._shapes[shape], e.ROW):
+                self._read_rows(self._shapes[shape], value, row, shown, of, e.ROW)
+            case e.Each(of, item, name) if shown := _table_of(item, e.Var(name)):
+                self._read_rows(item, value, row, shown, of, e.Var(name))
             case e.Object(members, rest) if isinstance(value, dict):
                 for name, member in (pair for pair in members if pair[0] in value):
                     self.read(member, value[name], row, variable)

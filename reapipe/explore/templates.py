@@ -118,7 +118,7 @@ class _Reading:
 
     def template(self) -> Template:
         slots = tuple(self._slot(pointer, value) for pointer, value in self._sent.items())
-        anchor, entry = self._anchor and self._anchor.table.name, self._entry
+        anchor, entry = self._anchor.table.name if self._anchor else None, self._entry
         table = anchor if anchor and self._kind in ("update", "delete") else entry.table
         return Template(self._tool, self._request, self._kind, table, anchor, slots, entry.kind == "list", entry.writes)
 
@@ -140,7 +140,7 @@ class _Reading:
         return any(not one.old and one.table == self._entry.table for one in self._changes)
 
     def _removes(self) -> bool:
-        """Whether its row goes, or is marked as gone. `DELETE /starred/{repo}` is not named after its row, and does not."""
+        """Whether its row goes, or is marked as gone by a call that is named after it, unlike `/starred/{repo}`."""
         if self._anchor is None or self._anchor.id not in (changes := {one.row: one for one in self._changes}):
             return False
         if not changes[self._anchor.id].new:
@@ -155,7 +155,7 @@ class _Reading:
         return verb_in(self._tool.literals[-1]) if self._tool.literals else None
 
     def _only_reads(self) -> bool:
-        """The learner's guess is not enough: a POST must say so or list rows, and a GET must not be named as an action."""
+        """A guess is not enough: a POST must say so or list rows, and a GET must not be named as an action."""
         if self._tool.procedure and self._tool.procedure.reads is not None:
             return self._tool.procedure.reads
         if self._tool.method not in _SAFE_METHODS:
@@ -172,7 +172,7 @@ class _Reading:
         innermost = None
         for row in (row for pointer, (row, _) in self._rows.items() if pointer[0] == "path"):
             is_deeper = innermost is None or _way(row, innermost) is not None or not self._entry.writes
-            innermost = row if is_deeper or self._entry.kind == "delete" and len(self._changes) == 1 else innermost
+            innermost = row if is_deeper or (self._entry.kind == "delete" and len(self._changes) == 1) else innermost
         if self._creates:
             return innermost
         named = [row for pointer, (row, _) in self._rows.items() if pointer[0] != "path"]
@@ -192,7 +192,7 @@ class _Reading:
             if anchor and way is not None and is_addressing:
                 return slot._replace(role="address", table=anchor.table.name, path=(*way, column))
             if self._entry.writes:
-                is_linked = bool(anchor) and any(row in anchor.follow(name) for name in anchor.table.references)
+                is_linked = anchor is not None and any(row in anchor.follow(name) for name in anchor.table.references)
                 return slot._replace(role="reference", table=row.table.name, path=(column,), is_linked=is_linked)
         if anchor and self._kind != "create" and (echo := self._echo(slot, anchor)):
             return echo

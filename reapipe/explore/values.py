@@ -1,10 +1,10 @@
 """Choose a value that the application should accept for a field: a new name, or one that other rows have."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Sequence
 from random import Random
 
-from reapipe.explore.calls import Slot
+from reapipe.explore.calls import Kind, Slot, Template
 from reapipe.explore.columns import held
 from reapipe.explore.inventing import Inventor
 from reapipe.explore.mirror import Mirror
@@ -15,6 +15,7 @@ from reapipe.model.clocks import read_clock, write_clock
 from reapipe.model.usage import TEXT, form_of
 from reapipe.model.values import ABSENT, as_list, is_blank, same, type_name
 from reapipe.model.words import normal, stems
+from reapipe.tasks.generator.views import Path
 
 _DAY = 86400
 _PROSE = re.compile(r"[^\W\d_][^{}<>=*]* [^{}<>=*]+")
@@ -22,9 +23,12 @@ _NAMES = frozenset(map(normal, (*lexicon.LABELS, *lexicon.NATURAL_KEYS)))
 
 
 class Values:
-    def __init__(self, mirror: Mirror, inventor: Inventor, random: Random, addressed: Collection[object]) -> None:
-        """`addressed` holds the tables and paths by which calls name rows."""
-        self._mirror, self._inventor, self._random, self._addressed = mirror, inventor, random, addressed
+    def __init__(self, mirror: Mirror, inventor: Inventor, random: Random, templates: Sequence[Template]) -> None:
+        self._mirror, self._inventor, self._random = mirror, inventor, random
+        self._addressed: dict[tuple[str, Path], set[Kind]] = {}
+        for template in templates:
+            for slot in template.having("address"):
+                self._addressed.setdefault((slot.table, slot.path), set()).add(template.kind)
 
     def new(self, slot: Slot, old: Json = ABSENT) -> Json:
         """Unlike `old`, where there is a choice."""
@@ -67,7 +71,7 @@ class Values:
         value = next(iter(slot.value), None) if isinstance(slot.value, list) else slot.value
         if not isinstance(value, str):
             return False
-        if slot.pointer[0] == "path" or self.is_address(slot):
+        if slot.pointer[0] == "path" or (slot.table, slot.path) in self._addressed:
             return True
         if (form := form_of(value)) != TEXT:
             return form in ("an e-mail address", "a URL") or (
@@ -78,9 +82,9 @@ class Values:
         is_words = bool(_PROSE.fullmatch(value)) or (value.isalpha() and len(self.held(slot)) > 3)
         return is_words and self._never_repeats(slot) and lexicon.VOCABULARIES.isdisjoint(stems(slot.name))
 
-    def is_address(self, slot: Slot) -> bool:
-        """Whether some call names a row by the column that it fills."""
-        return (slot.table, slot.path) in self._addressed
+    def is_handle(self, slot: Slot) -> bool:
+        """Whether a row is deleted by the column that it fills, and so must keep a value there."""
+        return "delete" in self._addressed.get((slot.table, slot.path), ())
 
     def is_name(self, slot: Slot) -> bool:
         """Whether it is a plain text that a person chose."""

@@ -11,20 +11,21 @@ from reapipe.explore.drafting import Drafter
 from reapipe.explore.guard import Forbidden, Guard
 from reapipe.explore.mirror import News
 from reapipe.explore.ownership import Ownership
-from reapipe.explore.reading_back import Depth, reads_showing
-from reapipe.explore.target import Spent
+from reapipe.explore.reading_back import Depth, reads_showing, showing_in_list
+from reapipe.explore.target import Spent, Unanswered
 from reapipe.explore.values import Values
-from reapipe.jsontext import Json
 from reapipe.model.answer import Answer
+from reapipe.model.exchange import Record
 from reapipe.tasks.generator.views import RowView, fits_under
 
+_FATE_UNKNOWN = (502, 504)
 _MOST_FAILURES = 2
 """A create that fails so often for no known reason is given up."""
 
 
 class Reply(NamedTuple):
+    exchange: Record
     news: News
-    body: Json
 
     @property
     def accepted(self) -> bool:
@@ -36,10 +37,10 @@ class Visit:
         self, application: Application, guard: Guard, templates: Sequence[Template], ours: Ownership, random: Random
     ) -> None:
         self.application, self.guard, self.random = application, guard, random
-        self.templates = [template for template in templates if not guard.objection(template)]
         self.ours, self.mirror, self.inventor = ours, ours.mirror, ours.inventor
-        addressed = {(slot.table, slot.path) for one in templates for slot in one.having("address")}
-        self.values = Values(self.mirror, self.inventor, random, addressed)
+        self.templates = [template for template in templates if not guard.objection(template)]
+        self.barred = {one.tool.name: cause for one in templates if (cause := guard.objection(one))}
+        self.values = Values(self.mirror, self.inventor, random, templates)
         self._disposable = guard.permissions.level == "disposable"
         self.drafter = Drafter(ours, self.values, random, self.make, disposable=self._disposable)
         self.predictions: list[Answer] = []
@@ -51,9 +52,15 @@ class Visit:
 
     def rehearsal(self) -> "Visit":
         """A visit that goes on from here with the copy in the application's place."""
-        other = Visit(Rehearsal(), self.guard, self.templates, self.ours.fork(), Random(0))
+        other = Visit(Rehearsal(self.application), self.guard, self.templates, self.ours.fork(), Random(0))
         other._failures = [*self._failures]
         return other
+
+    def start_afresh(self) -> None:
+        """After tidying. What could not be removed is left alone from now on."""
+        self.ours.give_up()
+        self._failures += [call.template for call in self.untraced] * _MOST_FAILURES
+        self.untraced = []
 
     def of_kind(self, kind: Kind, table: str | None) -> list[Template]:
         return [template for template in self.templates if (template.kind, template.table) == (kind, table)]
@@ -65,21 +72,24 @@ class Visit:
 
     def ask(self, call: Call, depth: Depth = "row", *, faulty: bool = False) -> Reply:
         """Make a call, and if a write is accepted, look at what it did. A `faulty` one spoils the row."""
-        self.guard.check(call, self.ours)
+        self._check(call)
         self.predictions.append(self.mirror.predict(call.request))
         return self.do(call, depth, faulty=faulty)
 
     def do(self, call: Call, depth: Depth = "row", *, faulty: bool = False) -> Reply:
         """As `ask`, for a call that only prepares a question."""
         before, reply = self.mirror.fork(), self.send(call)
-        if not reply.accepted or self.guard.only_reads(call.template):
+        if not reply.accepted:
+            return reply
+        if self.guard.only_reads(call.template):
+            self.watch(call)
             return reply
         is_create = call.template.kind == "create"
         rows = [row for one in reply.news.created if (row := self.mirror.row(one))]
-        rows += [call.anchor] if call.anchor and not is_create else []
+        rows += [call.anchor] if call.anchor and not is_create and call.is_addressed_to_anchor else []
         self.ours.spoilt |= {row.id for row in rows if faulty}
         self.ours.removed |= {row.id for row in rows if call.template.kind == "delete"}
-        for read in reads_showing(self, call, rows, before, depth if rows else "all", reply.news):
+        for read in reads_showing(self, call, rows, before, depth, reply.news):
             with suppress(Forbidden):
                 found = self.send(read).news.found
                 if is_create and not reply.news.created and (made := [one for one in found if one in self.ours]):
@@ -90,20 +100,39 @@ class Visit:
 
     def send(self, call: Call, *, tidying: bool = False) -> Reply:
         """The one way to the application. It keeps back enough of the budget to remove our rows."""
-        self.guard.check(call, self.ours)
-        is_create = call.template.kind == "create"
-        if not tidying and self.application.left <= self.reserve + is_create:
+        self._check(call)
+        template, is_create = call.template, call.template.kind == "create"
+        if not tidying and self.application.left <= self.reserve + 2 * is_create:
             raise Spent("The budget of calls is used up.")
-        self.untraced += [call] * is_create
-        plain = self.application.call(call.request, self.mirror, tidying=tidying)
-        news = self.mirror.note(plain)
+        try:
+            exchange = self.application.call(call.request, self.mirror, tidying=tidying)
+        except (Unanswered, KeyboardInterrupt):
+            self.untraced += [call] * is_create
+            raise
+        self.untraced += [call] * (is_create and exchange.response.status in _FATE_UNKNOWN)
+        news = self.mirror.follow(exchange, deletes=template.kind == "delete")
         self.ours.note(news)
+        self.untraced += [call] * (is_create and news.accepted and not news.created)
         if not isinstance(self.application, Rehearsal):
-            template = call.template
             self.guard.watch.note(template.tool.name, news, writes=template.writes, lists=template.lists)
-        if is_create and (news.created or not news.accepted):
-            self.untraced.pop()
-        return Reply(news, plain[0].response.body.value if plain else None)
+        return Reply(exchange, news)
+
+    def _check(self, call: Call) -> None:
+        self.guard.check(call, self.ours)
+        if not self.application.reaches(call.request, self.mirror):
+            raise Forbidden("it does not go to the target")
+
+    def watch(self, read: Call) -> None:
+        """Now and then, see whether opening a row has changed it."""
+        is_opening = read.anchor and read.anchor.table.name == read.template.table and not read.template.lists
+        if (
+            is_opening
+            and not isinstance(self.application, Rehearsal)
+            and self.guard.watch.is_due(read.template.tool.name)
+        ):
+            for call in showing_in_list(self, read.anchor) if read.anchor else ():
+                with suppress(Forbidden):
+                    self.send(call)
 
     @property
     def reserve(self) -> int:
@@ -142,7 +171,7 @@ class Visit:
 
     def _why_not_create(self, template: Template, parent: RowView | None) -> str | None:
         if self._failures.count(template) >= _MOST_FAILURES:
-            return "the application refused its new rows"
+            return "its new rows were refused, or could not be found again"
         if self._disposable:
             return None
         if any(call.template.tool is template.tool for call in self.untraced):

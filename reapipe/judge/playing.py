@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from reapipe import jsontext
 from reapipe.engine.environment import Environment, Episode
+from reapipe.engine.state import State
 from reapipe.judge import rows
 from reapipe.judge.background import Background
 from reapipe.judge.blame import Blamer, Played
@@ -43,6 +44,15 @@ class Judge:
 
     def __init__(self, environment: Environment, send: Send = _directly) -> None:
         self._environment, self._send = environment, send
+
+    def from_state(self, records: Sequence[Record], start: State) -> tuple[Verdict, ...]:
+        """The verdicts on calls that the application answered while it held these rows."""
+        environment, origin = self._environment, records[0].origin
+        background = Background(environment.records, environment.router)
+        background.add_start_state(start)
+        play = _Play(environment, self._send, Correspondence(background, records[0].started), origin, origin)
+        play.episode.state = start
+        return tuple(play.verdict(record) for record in records if not self._unobserved(record, origin))
 
     def __call__(self, records: Sequence[Record]) -> Judgement:
         environment, is_own = self._environment, tuple(records) == self._environment.records
@@ -98,21 +108,21 @@ class _Play:
         self, environment: Environment, send: Send, pairs: Correspondence, origin: str, recorded_origin: str
     ) -> None:
         self.pairs, self._send, self._origin, self._recorded_origin = pairs, send, origin, recorded_origin
-        self._environment, self._episode, self._blamer = environment, environment.start(), Blamer(environment)
+        self._environment, self.episode, self._blamer = environment, environment.start(), Blamer(environment)
         self._in_step = True
 
     def verdict(self, record: Record) -> Verdict:
         match, live = self._environment.router.match(record.request), self._at_recorded_origin(record.response)
         self.pairs.note_request(record.request)
-        translation, before = Translation.of_request(self.pairs, record.request), self._episode.state
+        translation, before = Translation.of_request(self.pairs, record.request), self.episode.state
         request = translation.request(record.request, match) if match else record.request
-        answer = self._send(self._episode, request) if match else None
+        answer = self._send(self.episode, request) if match else None
         served = answer if answer and answer.source != "refused" else None
         found, places = self._compare(record.request, match, live, answer)
         self.pairs.note_answer([live.body.value, live.headers])
         if found and translation.unmapped:
             found.insert(0, difference("unmapped-id", "", translation.unmapped[0]))
-        played = Played(record, request, answer, before, self._episode.state)
+        played = Played(record, request, answer, before, self.episode.state)
         found = self._blamer.blame(played, found, places)
         in_step = self._in_step
         self._in_step &= bool(served) or record.request.method == "GET" or is_refusal(live)

@@ -1,6 +1,6 @@
-"""A call that differs, with both values and what is to blame, as `check` and `compare` print it."""
+"""A call that differs, with both values and what is to blame, as `check`, `compare` and `verify` print it."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING
 
@@ -16,6 +16,17 @@ def call_line(step: "Verdict") -> str:
     return f"#{step.ordinal}  {_short(step.request)}"
 
 
+def differing_steps(recordings: Mapping[str, Sequence["Verdict"]], show: int) -> Iterator[str]:
+    """The first so many of some named recordings, each with its first differences."""
+    steps = [(name, step) for name, own in recordings.items() for step in own if not step.agrees]
+    for name, step in steps[:show]:
+        yield "\n" + f"{name} {call_line(step)}{f'  ({step.tool})' * bool(step.tool)}  {_certainty(step)}".lstrip()
+        requests = {each.ordinal: each.request for each in recordings[name]}
+        yield from (f"  {line}" for line in difference_lines(step.differences[:3], step.ordinal, requests))
+    if len(steps) > show:
+        yield f"\n{len(steps) - show} more steps differ: raise --show, or use --json."
+
+
 def difference_lines(
     differences: Iterable["Difference"], ordinal: Ordinal, requests: Mapping[Ordinal, str]
 ) -> Iterator[str]:
@@ -27,6 +38,13 @@ def difference_lines(
     for lines, alike in groupby(differences, blame_lines):
         yield from (line for found in alike for line in _sides(found))
         yield from (f"  {line}" for line in lines)
+
+
+def _certainty(step: "Verdict") -> str:
+    """What the copy said of its own answer."""
+    if step.doubts:
+        return f"[doubted: {', '.join(step.doubts)}]"
+    return "[sure]" if step.is_sure else "[replayed, not doubted]" if step.source == "recording" else "[not answered]"
 
 
 def _sides(found: "Difference") -> Iterator[str]:

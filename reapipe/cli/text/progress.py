@@ -24,6 +24,13 @@ class Progress:
         self._bar = self._bar or self._open()
         self._bar.update(self._bar.task_ids[0], completed=self._done, description=task)
 
+    @property
+    def has_bar(self) -> bool:
+        return self._wants_bar
+
+    def reach(self, done: int) -> None:
+        self._done = done
+
     def advance(self) -> None:
         self._done += 1
 

@@ -70,7 +70,7 @@ def other_columns(visit: Visit, template: Template) -> Iterator[Question]:
             )
         unknown = _renamed(slot, column, "reapipe_extra")._replace(role="literal")
         yield Question(UNKNOWN_COLUMN, template, str(unknown), partial(_ask, template, unknown, slot))
-        if not is_term and _is_order(slot) and isinstance(slot.value, str):
+        if not is_term and isinstance(slot.value, str):
             turned = next(new for old, by in _TURNS if (new := re.sub(old, by, slot.value, count=1)) != slot.value)
             yield changing(REVERSED, template, slot, turned, turned)
 
@@ -96,7 +96,8 @@ def lent_parameters(visit: Visit, template: Template) -> Iterator[Question]:
 
 
 def _ask(template: Template, slot: Slot, replaced: Slot | None, visit: Visit) -> None:
-    visit.ask(visit.draft(with_slots(template, (slot,), (replaced,) if replaced else ())))
+    less = (replaced,) if replaced and replaced.pointer != slot.pointer else ()
+    visit.ask(visit.draft(with_slots(template, (slot,), less)))
 
 
 def _is_order(slot: Slot) -> bool:
@@ -107,6 +108,8 @@ def _naming_columns(template: Template, table: Table) -> Iterator[tuple[Slot, st
     """Each filter and order that spells a column's name, in its own name or in its value."""
     for slot in (slot for slot in template.having("term", "literal") if slot.role == "term" or _is_order(slot)):
         said = " ".join(map(text, slot.pointer[1:] if slot.role == "term" else (*slot.pointer[1:], slot.value)))
+        if slot.role == "term" and int in map(type, slot.pointer):
+            continue
         names = slot.path[:1] if slot.role == "term" else shown_columns(table)
         yield from [(slot, name) for name in names if re.search(_whole(name), said) and len(slot.path) < 2][:1]
 

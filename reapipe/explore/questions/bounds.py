@@ -54,7 +54,7 @@ def _search(
         step = 1 if bad > good else -1
         stated = [
             n
-            for n in map(int, re.findall(r"-?\d{1,9}\b", text(reply.body)))
+            for n in map(int, re.findall(r"-?\d{1,9}\b", text(reply.exchange.response.body.value)))
             if 0 <= (n - good) * step < (bad - good) * step
         ]
         if spell and not (stated or reply.accepted):

@@ -86,11 +86,12 @@ def unsent_members(visit: Visit, template: Template) -> Iterator[Question]:
 def with_slots(template: Template, more: tuple[Slot, ...], less: tuple[Slot, ...] = ()) -> Template:
     """The template of a call that sent other members."""
     call = Call(template, template.parts)
-    for slot in reversed(less):
-        call = call.without(slot.pointer)
     for slot in more:
         call = call.having(slot.pointer, slot.value)
-    slots = (*(slot for slot in template.slots if slot not in less), *more)
+    for slot in reversed(less):
+        call = call.without(slot.pointer)
+    places = {slot.pointer for slot in (*more, *less)}
+    slots = (*(slot for slot in template.slots if slot.pointer not in places), *more)
     return replace(template, recorded=call.request, slots=slots)
 
 

@@ -10,7 +10,7 @@ from reapipe.explore.questions.question import Question, Topic, changing
 from reapipe.explore.values import is_far_reaching
 from reapipe.explore.visit import Visit
 from reapipe.jsontext import Json
-from reapipe.model.values import ABSENT, as_list, is_scalar, number
+from reapipe.model.values import ABSENT, as_list, is_scalar, number, pick
 
 NO_ROW = Topic("a row that does not exist", 9, share=12, is_unseen=True)
 GONE = Topic("a row that was deleted", 9, share=4, is_unseen=True)
@@ -43,6 +43,10 @@ def missing_members(visit: Visit, template: Template) -> Iterator[Question]:
         for slot in template.having("field", "reference", "echo"):
             if slot.pointer[0] != "path":
                 yield Question(MISSING, template, str(slot), partial(_leave_out, template, slot))
+        for holder in _holders(template):
+            yield Question(MISSING, template, str(holder), partial(_leave_out, template, holder))
+            if isinstance(holder.value, list):
+                yield changing(EMPTY, template, holder, [])
 
 
 def taken_values(visit: Visit, template: Template) -> Iterator[Question]:
@@ -59,13 +63,17 @@ def bad_values(visit: Visit, template: Template) -> Iterator[Question]:
     for slot in template.having("field", "reference") if template.writes else ():
         if slot.pointer[0] != "body" or is_far_reaching(slot) or slot.value is None:
             continue
-        is_address = template.kind != "create" and visit.values.is_address(slot)
+        is_address = visit.values.is_handle(slot)
         if template.recorded.body.kind == "json" or not isinstance(slot.value, str):
             yield changing(WRONG_TYPE, template, slot, partial(_of_another_type, slot))
-        if slot.role == "field" and any(isinstance(one, str) for one in as_list(slot.value)[:1]):
-            if " " not in as_list(slot.value)[0] or not visit.values.is_free_text(slot):
-                yield changing(STRANGE, template, slot, partial(_strange, slot))
-        if slot.role == "field" and isinstance(slot.value, str | list) and not is_address:
+        word = next(iter(as_list(slot.value)), None)
+        if slot.role == "field" and isinstance(word, str) and not (" " in word and visit.values.is_free_text(slot)):
+            yield changing(STRANGE, template, slot, partial(_strange, slot))
+        if (
+            slot.role == "field"
+            and isinstance(slot.value, str | list)
+            and not (is_address and template.kind != "create")
+        ):
             yield changing(EMPTY, template, slot, type(slot.value)())
         if template.recorded.body.kind == "json" and not is_address:
             yield changing(NULL, template, slot, None)
@@ -77,6 +85,15 @@ def bad_values(visit: Visit, template: Template) -> Iterator[Question]:
             yield changing(
                 UNKNOWN, template, Slot((*holder, "reapipe_extra"), ""), lambda visit, _: visit.inventor.word()
             )
+
+
+def _holders(template: Template) -> Iterator[Slot]:
+    """The objects and lists within a body that hold only fields, such as an address or the recipients."""
+    fields = [slot.pointer for slot in template.having("field")]
+    for pointer in dict.fromkeys(at[:depth] for at in fields for depth in range(2, len(at))):
+        inside = [slot for slot in template.slots if slot.pointer[: len(pointer)] == pointer]
+        if isinstance(pointer[-1], str) and len(inside) < len(fields) and all(slot.role == "field" for slot in inside):
+            yield Slot(pointer, pick(template.parts, pointer))
 
 
 def _is_counted(key: Json) -> bool:
@@ -109,7 +126,7 @@ def _strange(slot: Slot, visit: Visit, call: Call) -> Json:
 
 def _leave_out(template: Template, slot: Slot, visit: Visit) -> None:
     call = visit.draft(template)
-    is_part = slot.role == "reference" or isinstance(slot.pointer[-2], int)
+    is_part = slot.role == "reference" or int in map(type, slot.pointer[-2:-1])
     visit.ask(
         call.without(slot.pointer) if is_part else call.having(slot.pointer, ABSENT), faulty=template.kind == "create"
     )
@@ -120,10 +137,10 @@ def _duplicate(template: Template, slot: Slot, visit: Visit) -> None:
     call = visit.draft(template)
     above = call.anchor.lineage()[template.kind != "create" :] if call.anchor else []
     other = visit.drafter.own_row(slot.table, above, [call.anchor] if call.anchor else [])
-    taken = slot.spelling(other.at(slot.path)) if other else None
+    taken = other.at(slot.path) if other else None
     if not (visit.inventor.is_marked(taken) and all(map(is_scalar, as_list(taken)))):
         raise Forbidden("no row of ours has a value for it")
-    visit.ask(visit.draft(template, call.anchor).having(slot.pointer, taken), faulty=True)
+    visit.ask(visit.draft(template, call.anchor).having(slot.pointer, slot.spelling(taken)), faulty=True)
 
 
 def _after_delete(delete: Template, visit: Visit) -> None:

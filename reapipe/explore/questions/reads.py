@@ -35,7 +35,8 @@ def other_values(visit: Visit, template: Template) -> Iterator[Question]:
         for value in _kin(slot):
             yield changing(READ, template, slot, value, text(value))
     chosen = [slot for slot in template.having("term", "literal") if slot.pointer[0] == "query"]
-    for slot in chosen if len(chosen) > 1 else ():
+    is_always_sent = all(one.slots for one in visit.templates if one.tool is template.tool)
+    for slot in chosen if len(chosen) > 1 or is_always_sent else ():
         yield changing(ALONE, template, slot, ABSENT, _spelling(template))
 
 
@@ -72,6 +73,8 @@ def bad_parameters(visit: Visit, template: Template) -> Iterator[Question]:
         is_free = slot.role == "term" and visit.values.is_free_text(slot)
         if slot.pointer[0] in ("query", "body") and not is_free:
             yield changing(BAD_PARAMETER, template, slot, partial(_nonsense, slot))
+        if is_free and len(slot.pointer) == 2 and slot.pointer[0] == "query":
+            yield changing(BAD_PARAMETER, template, slot, "", "empty")
 
 
 def _spelling(template: Template) -> str:

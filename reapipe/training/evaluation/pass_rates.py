@@ -4,13 +4,13 @@ Each is the share of all draws of k from a task's scored samples that pass, whic
 """
 
 from collections.abc import Callable, Sequence
-from math import comb, sqrt
-from statistics import NormalDist, fmean
+from math import comb
+from statistics import fmean
 from typing import NamedTuple
 
 from msgspec import Struct
 
-_Z = NormalDist().inv_cdf(0.975)
+from reapipe.proportions import wilson_interval
 
 
 class Tally(NamedTuple):
@@ -44,14 +44,8 @@ def estimate(rate: Callable[[int, int, int], float], tallies: Sequence[Tally], k
     known = [rate(solved, unsolved, k) for solved, unsolved, _ in tallies if solved + unsolved >= k]
     worst = fmean(rate(solved, unsolved + failed, k) for solved, unsolved, failed in tallies)
     best = fmean(rate(solved + failed, unsolved, k) for solved, unsolved, failed in tallies)
-    low, high = _wilson(worst, len(tallies), -_Z), _wilson(best, len(tallies), _Z)
+    (low, _), (_, high) = (wilson_interval(share, len(tallies)) for share in (worst, best))
     if not known:
         return Estimate(k, 0, None, low, high)
     value = fmean(known)
     return Estimate(k, len(known), value, min(low, value), max(high, value))
-
-
-def _wilson(share: float, count: int, z: float) -> float:
-    """One end of Wilson's interval. It is made for tasks that score 0 or 1, and errs on the wide side for fractions."""
-    spread = z * sqrt(share * (1 - share) * count + z * z / 4)
-    return min(1.0, max(0.0, (share * count + z * z / 2 + spread) / (count + z * z)))

@@ -1,0 +1,84 @@
+"""What `verify` and `explore` share: the options that say what they may do, and how they end."""
+
+import functools
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
+
+import click
+import msgspec
+
+from reapipe.cli._group import INTERRUPTED
+from reapipe.cli._options import together
+from reapipe.cli._target import Command
+from reapipe.cli.text.terminal import tell
+from reapipe.refusal import Refusal
+
+if TYPE_CHECKING:
+    from reapipe.episodes.loading import Served
+    from reapipe.explore.exploring import Exploration
+    from reapipe.explore.guard import Permissions
+    from reapipe.explore.target import Target
+    from reapipe.explore.verifying import Verification
+
+
+def permitting(command: Command) -> Command:
+    """The command takes the first three as one `permissions`."""
+    options: tuple[Callable[[Command], Command], ...] = (
+        click.option("--allow-writes", is_flag=True, help="Also make rows, change those alone, and remove them again."),
+        click.option("--disposable", is_flag=True, help="Also change other rows, and call tools of unknown effect."),
+        click.option("--exclude", multiple=True, metavar="GLOB", help="Never call this tool, path or 'METHOD path'."),
+        click.option("--dry-run", is_flag=True, help="Print the first calls, and send none."),
+        click.option("--seed", type=int, default=0, show_default=True, help="Chooses the rows and the values."),
+        click.option("--force", is_flag=True, help="Replace the output if it exists."),
+    )
+
+    @functools.wraps(command)
+    def with_permissions(*, allow_writes: bool, disposable: bool, exclude: Sequence[str], **others: Any) -> Any:
+        from reapipe.explore.guard import Permissions
+
+        return command(
+            permissions=Permissions("disposable" if disposable else "own-rows" if allow_writes else "read", exclude),
+            **others,
+        )
+
+    return together(*options)(with_permissions)
+
+
+def check_askable(stage: str, served: "Served", permissions: "Permissions") -> None:
+    """An exclusion that matches nothing is likely to be a slip, and would leave its route open."""
+    from reapipe.explore.guard import matches
+
+    if served.environment.model is None:
+        cause = f"The copy has no state, and only replays. {served.state.get('message', '')}"
+        raise Refusal(stage, "unsupported_target", cause.rstrip())
+    tools = served.catalog.api.tools
+    for pattern in permissions.exclude:
+        if not any(matches(pattern, tool) or _fits_route(pattern, served) for tool in tools):
+            advice = "Give a tool's name or route as `reapipe manifest` lists it, with * for any text."
+            raise Refusal(stage, "invalid_request", f"--exclude {pattern!r} matches no tool.", advice)
+
+
+def _fits_route(pattern: str, served: "Served") -> bool:
+    """Whether it is a path of some tool, such as that of one row."""
+    from fnmatch import fnmatchcase
+
+    from reapipe.model.routing import path_values
+
+    method, _, path = pattern.rpartition(" ")
+    tools = (tool for tool in served.catalog.api.tools if fnmatchcase(tool.method, method or "*"))
+    return path.startswith("/") and any(
+        path_values(tool, path) is not None or path_values(tool, path.rstrip("/*")) is not None for tool in tools
+    )
+
+
+def concealed_json(result: "Exploration | Verification", target: "Target") -> bytes:
+    return target.conceal(msgspec.json.format(msgspec.json.encode(result)).decode()).encode() + b"\n"
+
+
+def end(stage: str, result: "Exploration | Verification", whereabouts: str = "") -> None:
+    """Exit with a failure if the run was stopped, or has left rows behind."""
+    if result.stopped:
+        code = "cancelled" if result.interrupted else "unsupported_target"
+        tell(f"reapipe: {Refusal(stage, code, result.stopped, whereabouts)}")  # type: ignore[arg-type]
+    if result.stopped or result.leftovers:
+        raise SystemExit(INTERRUPTED if result.interrupted else 1)
