@@ -75,10 +75,10 @@ def concealed_json(result: "Exploration | Verification", target: "Target") -> by
     return target.conceal(msgspec.json.format(msgspec.json.encode(result)).decode()).encode() + b"\n"
 
 
-def end(stage: str, result: "Exploration | Verification", whereabouts: str = "") -> None:
+def end(stage: str, result: "Exploration | Verification", permissions: "Permissions", whereabouts: str = "") -> None:
     """Exit with a failure if the run was stopped, or has left rows behind."""
     if result.stopped:
         code = "cancelled" if result.interrupted else "unsupported_target"
         tell(f"reapipe: {Refusal(stage, code, result.stopped, whereabouts)}")  # type: ignore[arg-type]
-    if result.stopped or result.leftovers:
+    if result.stopped or (result.leftovers and permissions.level != "disposable"):
         raise SystemExit(INTERRUPTED if result.interrupted else 1)

@@ -65,4 +65,6 @@ def command(
                 print_bytes(_asking.concealed_json(result, target))
             else:
                 say(target.conceal(exploration_text(result, recipe, out if has_calls else None)))
-    _asking.end("explore", result, f"What was recorded is in {out}." if has_calls else "Nothing was recorded.")
+    _asking.end(
+        "explore", result, permissions, f"What was recorded is in {out}." if has_calls else "Nothing was recorded."
+    )

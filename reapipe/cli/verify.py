@@ -68,7 +68,7 @@ def command(
             print_bytes(_asking.concealed_json(result, target))
         else:
             say(target.conceal(verification_text(result, show)))
-    _asking.end("verify", result)
+    _asking.end("verify", result, permissions)
     if not (score := result.agreement.score).steps:
         raise Refusal("verify", "unsupported_target", "No call could be compared.", "Raise --calls, or allow more.")
     if score.agreement < at_least:

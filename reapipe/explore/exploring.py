@@ -76,13 +76,16 @@ class Explorer:
         self._open: list[int] = []
 
     def run(self, relearn: Callable[[], Served]) -> Exploration:
-        served, before, after, stop = self._first, None, None, None
+        served = latest = self._first
+        before = after = stop = None
         try:
             while self.ask_round(served):
                 self._inquiry.announce("learning")
-                served = relearn()
+                if (latest := relearn()).environment.model is None:
+                    raise Stopped(f"Nothing could be learned with the new calls. {latest.state.get('message', '')}")
+                served = latest if self._serves_as_well(latest) else served
             self._inquiry.announce("measuring")
-            before, after = self._standing(self._first, self._open[0]), self._standing(served, self._open[-1])
+            before, after = self._standing(self._first, self._open[0]), self._standing(latest, self._open[-1])
         except Stopped as error:
             stop = error
         except KeyboardInterrupt:
@@ -131,6 +134,10 @@ class Explorer:
                 self._topics[question.topic.name] += 1
             if self._size / 2 < rest >= visit.application.left - visit.reserve:
                 return
+
+    def _serves_as_well(self, served: Served) -> bool:
+        """A copy that has lost track of some tool is not asked with, since it could not remove that tool's rows."""
+        return len(unasked_tools(self._inquiry.visit(served))) <= len(self._unasked)
 
     def _standing(self, served: Served, open_questions: int) -> Standing:
         coverage = served.environment.coverage.values()

@@ -85,26 +85,28 @@ def _whole_segments(call: Call) -> list[object]:
 
 
 def _names_own_row(call: Call, ours: Ownership) -> bool:
-    """The whole address must be there, since many applications take a missing or unreadable one for "all rows"."""
+    """Whether it names a row of ours, or none.
+
+    The whole address must be there, since many applications take a missing or unreadable one for "all rows".
+    """
     anchor, addresses = call.anchor, call.template.having("address")
-    if anchor is None or not addresses:
-        return False
+    innermost = [slot for slot in addresses if len(slot.path) == 1]
 
     def is_invented(slot: Slot) -> bool:
-        sent = call.sent(slot)
-        return bool(as_list(sent)) and all(is_scalar(one) and ours.inventor.is_invented(one) for one in as_list(sent))
+        values = as_list(call.sent(slot))
+        return bool(values) and all(is_scalar(one) and ours.inventor.is_invented(one) for one in values)
 
-    def is_own(slot: Slot) -> bool:
-        sent, cell = call.sent(slot), anchor.at(slot.path)
-        return sent is not ABSENT and not is_blank(sent) and sent == slot.spelling(cell)
+    def is_anchors(slot: Slot) -> bool:
+        """A value in a list, such as a tag, may be other rows' too."""
+        cell = anchor.at(slot.path) if anchor else None
+        return is_scalar(cell) and cell != "" and call.sent(slot) == slot.spelling(cell)
 
-    well_formed = all(isinstance(call.sent(slot), list) == isinstance(slot.value, list) for slot in addresses)
-    names_none = all(is_invented(slot) for slot in addresses if len(slot.path) == 1)
-    is_shared = any(
-        len(slot.path) == 1 and isinstance(anchor[slot.path[0]], list) and not is_invented(slot) for slot in addresses
+    if not innermost or any(isinstance(call.sent(slot), list) != isinstance(slot.value, list) for slot in addresses):
+        return False
+    is_ours = anchor is not None and ours.has_or_had(anchor)
+    return all(is_invented(slot) or is_anchors(slot) for slot in addresses) and (
+        is_ours or all(map(is_invented, innermost))
     )
-    is_ours = ours.has_or_had(anchor) and not is_shared
-    return well_formed and all(is_own(slot) or is_invented(slot) for slot in addresses) and (is_ours or names_none)
 
 
 def _makes_own_row(call: Call, ours: Ownership) -> bool:

@@ -141,7 +141,7 @@ class Mirror:
             self._forget_subject(operation, request)
         if not accepted:
             return News(accepted)
-        expected = self._carry_out(request, deletes)
+        expected, deleted = self._carry_out(request)
         scope.state = self.state
         absorption, shown, created = Absorption(self.environment, scope), [], []
         sightings = sightings_in(self._model, operation, response.status, response.body.value)
@@ -159,6 +159,7 @@ class Mirror:
             if all(name in made for name in table.key):
                 created.append((table.name, absorption.add(table, made)[IDENTITY]))
         self.state = scope.state
+        self.forget(deleted if deletes else ())
         found = tuple(row for row in absorption.added if row not in created)
         columns = tuple(name for sighting in sightings[:1] for name in sighting.cells)
         return News(
@@ -176,13 +177,13 @@ class Mirror:
                 scope.variables[name] = self.environment.compiler.formula(value)(scope, scope.variables.get("row"))
         return operation, scope
 
-    def _carry_out(self, request: Request, deletes: bool) -> list[Difference]:
-        """Make a call's updates and deletes, and give the rows that it would insert."""
+    def _carry_out(self, request: Request) -> tuple[list[Difference], list[RowId]]:
+        """Make a call's updates, and give the rows that it would insert and those that it would delete."""
         found = differences(self.state, self._lenient.answer(self.state, request)[1])
-        self._change((*one.row, cells(one.new) or None) for one in found if one.old and (one.new or deletes))
+        self._change((*one.row, cells(one.new)) for one in found if one.old and one.new)
         if found:
             self.state = self.state._replace(writes=self.state.writes + 1)
-        return [one for one in found if not one.old]
+        return [one for one in found if not one.old], [one.row for one in found if not one.new]
 
     def _sent_key(self, inserted: Difference, request: Request) -> Row:
         """A new row's cells, less a key that the engine made up: the application's will be another."""

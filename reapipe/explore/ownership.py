@@ -23,12 +23,17 @@ class Ownership:
     def __contains__(self, row: RowId) -> bool:
         return row in self._living
 
+    @property
+    def has_written(self) -> bool:
+        return bool(self._living or self._gone)
+
     def has_or_had(self, row: RowView) -> bool:
         """The id of a row that is gone may have been given to somebody else's."""
         return row.id in self._living or (row.id in self._gone and self.mirror.row(row.id) is None)
 
     def rows(self, table: str | None = None) -> list[RowView]:
-        return [row for row in self._living.values() if table in (None, row.table.name)]
+        """Those that have not been removed."""
+        return [row for row in self._living.values() if table in (None, row.table.name) and row.id not in self.removed]
 
     def sound_rows(self, table: str) -> list[RowView]:
         """Those on which further calls can rely, as they are now."""
@@ -51,8 +56,7 @@ class Ownership:
         return other
 
     def give_up(self) -> None:
-        """Have no more to do with the rows so far. Those that went with their parents are forgotten."""
-        self.mirror.forget(row.id for row in self.rows() if any(one.id in self._gone for one in row.lineage()[1:]))
+        """Have no more to do with the rows so far."""
         self._living, self._gone = {}, {}
 
     def _is_recognised(self, row: RowView) -> bool:

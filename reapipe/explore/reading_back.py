@@ -32,10 +32,10 @@ def reads_showing(
     if depth == "none":
         return
     if not rows and (write.template.kind == "create" or not write.anchor):
-        documents = (one for one in _documents(reader) if one.table == write.template.table)
-        yield from [Call(one, one.parts) for one in documents][:1] or lists_under(
-            reader, write.template.table, write.anchor
-        )[:1]
+        own = (one for one in documents(reader) if one.table == write.template.table)
+        yield from [Call(one, one.parts) for one in own][:1] or lists_under(reader, write.template.table, write.anchor)[
+            :1
+        ]
     for old in rows[:1]:
         row, columns = reader.mirror.row(old.id) or old, _sent_columns(write)
         if depth == "all":
@@ -78,14 +78,14 @@ def lists_under(reader: Reader, table: str | None, parent: RowView | None, like:
     return calls
 
 
-def _documents(reader: Reader) -> list[Template]:
+def documents(reader: Reader) -> list[Template]:
     """The reads that take nothing and list no rows."""
     return [one for one in reader.templates if one.kind == "read" and not (one.lists or one.slots)]
 
 
 def _summary(reader: Reader, before: Mirror) -> list[Call]:
     """A count or a list of names that may follow the write: one that the copy thinks has changed, or else any."""
-    calls = [Call(one, one.parts) for one in _documents(reader)]
+    calls = [Call(one, one.parts) for one in documents(reader)]
     changed = [
         one for one in calls if reader.mirror.predict(one.request).response != before.predict(one.request).response
     ]

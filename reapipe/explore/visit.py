@@ -16,6 +16,7 @@ from reapipe.explore.target import Spent, Unanswered
 from reapipe.explore.values import Values
 from reapipe.model.answer import Answer
 from reapipe.model.exchange import Record
+from reapipe.tasks.expectations import RowId
 from reapipe.tasks.generator.views import RowView, fits_under
 
 _FATE_UNKNOWN = (502, 504)
@@ -88,7 +89,6 @@ class Visit:
         rows = [row for one in reply.news.created if (row := self.mirror.row(one))]
         rows += [call.anchor] if call.anchor and not is_create and call.is_addressed_to_anchor else []
         self.ours.spoilt |= {row.id for row in rows if faulty}
-        self.ours.removed |= {row.id for row in rows if call.template.kind == "delete"}
         for read in reads_showing(self, call, rows, before, depth, reply.news):
             with suppress(Forbidden):
                 found = self.send(read).news.found
@@ -110,7 +110,11 @@ class Visit:
             self.untraced += [call] * is_create
             raise
         self.untraced += [call] * (is_create and exchange.response.status in _FATE_UNKNOWN)
+        doomed = self._with_nested(call.anchor) if template.kind == "delete" and call.is_addressed_to_anchor else []
         news = self.mirror.follow(exchange, deletes=template.kind == "delete")
+        if news.accepted:
+            self.ours.removed |= set(doomed)
+            self.mirror.forget(doomed[1:])
         self.ours.note(news)
         self.untraced += [call] * (is_create and news.accepted and not news.created)
         if not isinstance(self.application, Rehearsal):
@@ -146,6 +150,14 @@ class Visit:
         paths = [t for t in self.templates if t.anchor == row.table.name and t.table == row.table.name]
         is_nested = all(any(len(slot.path) > 1 for slot in one.having("address")) for one in paths)
         return above is not None and above.id in self.ours and is_nested
+
+    def _with_nested(self, row: RowView | None) -> list[RowId]:
+        inner = (one for one in self.ours.rows() if row and one.parent and one.parent.id == row.id)
+        return (
+            [row.id, *(each for one in inner if self.goes_with_parent(one) for each in self._with_nested(one))]
+            if row
+            else []
+        )
 
     def make(self, table: str, above: Sequence[RowView] = (), depth: Depth = "row") -> RowView | None:
         """A new row of ours, if the capture shows how to make one and how to be rid of it."""
