@@ -1,5 +1,6 @@
 """A loaded model with its recordings, and the episodes that run on it."""
 
+import copy
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
@@ -19,9 +20,10 @@ from reapipe.jsontext import Json
 from reapipe.model.answer import Answer, Doubt, refusal
 from reapipe.model.exchange import USER, Record, Request
 from reapipe.model.inputs import dotted, inputs_of, parameters
-from reapipe.model.program import AS_RECORDED, Case, Model
+from reapipe.model.program import AS_RECORDED, Case, LaterStart, Model
 from reapipe.model.routing import Match, Router
 from reapipe.model.tools import Tool
+from reapipe.model.values import POSITION
 
 __all__ = ["Environment", "Episode", "InvalidState", "Writes"]
 
@@ -79,6 +81,7 @@ class Environment:
             inserted=sum(len(table.rows) for table in model.tables),
         )
         self._clock, self.seed = model.clock, model.seed or self.state_id
+        self._session, self._later_starts = 0, {start.session: start for start in model.later_starts}
         self._compiled: dict[str, CompiledOperation] = {}
 
     @cached_property
@@ -87,9 +90,36 @@ class Environment:
 
     @cached_property
     def first_write(self) -> float:
-        """The ordinal of the first record that may have changed anything, or infinity."""
+        """The ordinal of the first record that may have changed anything or begins from other data, or infinity."""
         writes = (record for e in self.coverage.values() if e.writes for record in self.recordings.of[e.tool])
-        return min((record.ordinal for record in writes if record.response.status < 400), default=math.inf)
+        changing = [record for record in writes if record.response.status < 400 and record.session >= self._session]
+        later = (record for record in self.records if self._session < record.session in self._later_starts)
+        return min((record.ordinal for record in (*changing, *later)), default=math.inf)
+
+    def captures(self) -> list[tuple["Environment", Sequence[Record]]]:
+        """The records in the stretches that were made without a break, each with an environment that starts as it did."""
+        found: list[tuple[Environment, list[Record]]] = [(self, [])]
+        for record in self.records:
+            if record.session != found[-1][0]._session and (start := self._later_starts.get(record.session)):
+                found.append((self._resumed(start), []))
+            found[-1][1].append(record)
+        return list(found)
+
+    def _resumed(self, start: LaterStart) -> "Environment":
+        later, tables = (
+            copy.copy(self),
+            self.initial.tables | {name: RowSet.of(rows) for name, rows in start.rows.items()},
+        )
+        last = max((row[POSITION] for rows in tables.values() for row in rows.where()), default=-1)
+        later.initial = State(tables, inserted=last + 1, sequences=start.sequences)
+        later._session, later._clock, later.recordings = (
+            start.session,
+            start.clock,
+            self.recordings.preferring(start.session),
+        )
+        for cached in ("documents", "first_write"):
+            vars(later).pop(cached, None)
+        return later
 
     def members(self, tool: str) -> dict[str, Json]:
         """An example of each body member that a write takes beyond the recorded ones, by JSON pointer."""

@@ -55,6 +55,13 @@ class Recordings:
         self.of = {tool.name: [self.by_ordinal[ordinal] for ordinal in tool.records] for tool in tools}
         self._indexes: dict[str, _Index] = {}
 
+    def preferring(self, session: int) -> "Recordings":
+        """The same, with one capture's answers before the others'."""
+        other = Recordings((), ())
+        other.by_ordinal = self.by_ordinal
+        other.of = {tool: sorted(cited, key=lambda each: each.session != session) for tool, cited in self.of.items()}
+        return other
+
     def replay(self, match: Match, request: Request) -> Answer:
         """The tool's nearest recording, even one of another row."""
         answer = self.find(match, request)

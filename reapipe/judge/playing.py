@@ -1,4 +1,4 @@
-"""Make a recording's calls in one episode, from the start state and without a break, and compare each answer."""
+"""Make a recording's calls in one episode, from the state that it began in, and compare each answer."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -55,28 +55,32 @@ class Judge:
         return tuple(play.verdict(record) for record in records if not self._unobserved(record, origin))
 
     def __call__(self, records: Sequence[Record]) -> Judgement:
-        environment, is_own = self._environment, tuple(records) == self._environment.records
+        environment = self._environment
         origins = traffic.json_origins(records)
         origin = max(origins, key=origins.__getitem__, default="")
-        reasons = self._own_reasons() if is_own else [self._unobserved(record, origin) for record in records]
-        calls = [record for record, reason in zip(records, reasons, strict=True) if not reason]
-        began = min((record.started for record in records if record.started is not None), default=None)
-        background = self._at_first() if is_own else self._background
         recorded = next((cited[0].origin for cited in environment.recordings.of.values()), origin)
-        play = _Play(environment, self._send, Correspondence(background, began), "" if is_own else origin, recorded)
-        verdicts = tuple(map(play.verdict, calls))
-        return Judgement(verdicts, dict(Counter(filter(None, reasons))), dict(play.pairs.normalised))
+        if is_own := tuple(records) == environment.records:
+            records = environment.records
+            reasons, captures = self._own_reasons(), environment.captures()
+        else:
+            reasons, captures = [self._unobserved(record, origin) for record in records], [(environment, records)]
+        left_out = {id(record) for record, reason in zip(records, reasons, strict=True) if reason}
+        verdicts, normalised = list[Verdict](), Counter[str]()
+        for starting, played in captures:
+            began = min((record.started for record in played if record.started is not None), default=None)
+            pairs = Correspondence(_at_first(starting, played) if is_own else self._background, began)
+            play = _Play(starting, self._send, pairs, "" if is_own else origin, recorded)
+            verdicts += (play.verdict(record) for record in played if id(record) not in left_out)
+            normalised.update(pairs.normalised)
+        return Judgement(tuple(verdicts), dict(Counter(filter(None, reasons))), dict(normalised))
 
     @cached_property
     def _background(self) -> Background:
-        return Background(self._environment.records, self._environment.router)
-
-    def _at_first(self) -> Background:
-        """What was there before the first write. Later values are left out, since the copy generates its own."""
-        environment = self._environment
-        early = [record for record in environment.records if record.ordinal < environment.first_write]
-        background = Background(early or environment.records[:1], environment.router)
-        background.add_start_state(environment.initial)
+        """A probe begins from the start state, so what later captures made up is not known to it."""
+        (_, records), *later = self._environment.captures()
+        background = Background(records, self._environment.router)
+        if later:
+            background.vocabulary.add([rows.where() for rows in self._environment.initial.tables.values()])
         return background
 
     def _own_reasons(self) -> list[str | None]:
@@ -95,6 +99,14 @@ class Judge:
             return "other-origin"
         is_call = self._environment.router.match(record.request) or traffic.is_api_call(record)
         return _unusable(record) or traffic.exclusion(record) or (None if is_call else "non-json")
+
+
+def _at_first(environment: Environment, records: Sequence[Record]) -> Background:
+    """What was there before the first write. Later values are left out, since the copy generates its own."""
+    early = [record for record in records if record.ordinal < environment.first_write]
+    background = Background(early or records[:1], environment.router)
+    background.add_start_state(environment.initial)
+    return background
 
 
 def _unusable(record: Record) -> str | None:

@@ -1,6 +1,5 @@
 """Make the model that a schema calls for, and have it judged."""
 
-import math
 from collections.abc import Container, Mapping, Sequence
 from typing import NamedTuple
 
@@ -12,6 +11,7 @@ from reapipe.learn.context import LearningContext
 from reapipe.learn.declared.survey import Survey, survey_of
 from reapipe.learn.dependence import Footprint, footprints
 from reapipe.learn.facts import Declared
+from reapipe.learn.later_starts import end_of, later_starts
 from reapipe.learn.operations import learn_operations
 from reapipe.learn.outlines import Outline
 from reapipe.learn.reads.listings import vocabulary
@@ -32,8 +32,6 @@ STEPS = 20_000_000
 
 _STEPS_PER_CELL = 8
 """What it is reckoned to take to lay out a recorded value, and to judge it."""
-_UNDATED = 1_767_225_600
-"""Where the clock starts when a capture has no times."""
 _UNDECIDED = Schema()
 
 
@@ -97,15 +95,16 @@ def _outlines(learning: LearningContext, declared: Declared, without: Container[
 def _model(learning: LearningContext, outlines: Sequence[Outline], records: Sequence[Record]) -> Model:
     by_ordinal = {record.ordinal: record for record in records}
     reviews = [Review(learning, outline, by_ordinal) for outline in outlines]
-    operations = [review.operation for review in reviews]
-    ends = (record.started + record.seconds for record in records if record.started is not None)
-    clock = math.ceil(max(ends, default=_UNDATED))
+    operations = tuple(filter(None, (review.operation for review in reviews)))
+    later = tuple(later_starts(learning.timeline, operations))
+    clock = end_of(record for record in records if not later or record.session < later[0].session)
     return Model(
         coverage=tuple(review.coverage for review in reviews),
         tables=tuple(finish_tables(learning)),
         shapes=learning.shapes,
-        operations=tuple(filter(None, operations)),
+        operations=operations,
         clock=clock,
-        conflicts=find_conflicts(learning.timeline),
+        conflicts=find_conflicts(learning.timeline.bridges, learning.timeline.calls),
         seed=str(clock),
+        later_starts=later,
     )

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from reapipe.engine.scope import Scope
 from reapipe.jsontext import NUMBERS, Json
 from reapipe.learn.context import LearningContext
+from reapipe.learn.later_starts import stored_rows
 from reapipe.learn.operands import columns_read, row_operands
 from reapipe.learn.rows.drafts import Entity, ResponseLocation, TableDraft
 from reapipe.learn.rows.overwritten import overwritten_cells
@@ -22,7 +23,7 @@ from reapipe.model.exchange import Ordinal
 from reapipe.model.expressions import ROW, Absent, Column, Const, Expr, Template, apply
 from reapipe.model.program import Table
 from reapipe.model.tools import Parameter
-from reapipe.model.values import ABSENT, GUESSED, HIDDEN, IDENTITY, POSITION, VARIANT, Row
+from reapipe.model.values import ABSENT, GUESSED, HIDDEN, IDENTITY, VARIANT, Row
 from reapipe.model.words import normal
 
 _MOST_CITED, _MOST_EXAMPLES, _FEWEST_FOR_A_BRANCH = 8, 20, 6
@@ -41,7 +42,7 @@ def finish_tables(learning: LearningContext) -> Iterator[Table]:
             defaults=_defaults(learning, table),
             label=_label(table),
             rows=_rows(learning, table),
-            records={entity.identity: _citations(entity) for entity in table.entities if not entity.born},
+            records={entity.identity: _citations(entity) for entity in table.entities if entity.is_first},
         )
 
 
@@ -107,10 +108,9 @@ def _like_twin(table: TableDraft, column: str) -> Expr | None:
 
 
 def _rows(learning: LearningContext, table: TableDraft) -> tuple[Row, ...]:
-    kept = {IDENTITY, POSITION, *table.stored}
-    state, call = learning.timeline.states[0], learning.timeline.calls[0]
+    state, call = learning.timeline.start, learning.timeline.calls[0]
     whole = state.tables[table.name].where()
-    rows = [{column: value for column, value in row.items() if column in kept} for row in whole]
+    rows = list(stored_rows(table, state))
     entities = [table.by_identity[row[IDENTITY]] for row in rows]
     examples = [Example(Scope(state, {}, 0, row=row), call) for row in whole]
     later = [(entity, learning.timeline.after(entity.born)) for entity in table.entities if entity.born][
@@ -122,7 +122,11 @@ def _rows(learning: LearningContext, table: TableDraft) -> tuple[Row, ...]:
             examples.append(Example(Scope(then, {}, 0, row=row), call))
     context = learning.context(examples, row_operands(table, ROW, hops=1))
     for column in table.stored:
-        seen = {place: whole[place].get(column, ABSENT) for place, e in enumerate(entities) if column in e.cells}
+        seen = {
+            place: whole[place].get(column, ABSENT)
+            for place, e in enumerate(entities)
+            if column in e.cells or column in e.inherited
+        }
         if unseen := [place for place in range(len(rows)) if place not in seen]:
             lacking, old = [entities[place] for place in unseen], {at: seen[at] for at in seen if at < len(rows)}
             rule = _rule(context, table, column, seen, lacking) or _rule(context, table, column, old, lacking)

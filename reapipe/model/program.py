@@ -145,15 +145,27 @@ class Operation(Struct, frozen=True, omit_defaults=True):
     """What the user's schema says of its requests."""
 
 
+class LaterStart(Struct, frozen=True, omit_defaults=True):
+    """The state that a later capture began in. Only what plays the recorded calls again uses it."""
+
+    session: int
+    clock: float
+    """When that capture ended."""
+    rows: dict[str, tuple[Row, ...]] = {}
+    """Of each table that had others than in the start state."""
+    sequences: dict[str, int] = {}
+    """The last number that each had given, where the capture shows it."""
+
+
 class Model(Struct, frozen=True, omit_defaults=True):
     coverage: tuple[Coverage, ...]
     tables: tuple[Table, ...] = ()
     shapes: dict[str, Expr] = {}
     operations: tuple[Operation, ...] = ()
     clock: float = 0
-    """When the capture ended, in seconds since the epoch."""
+    """When the capture that shows the start state ended, in seconds since the epoch."""
     conflicts: tuple[str, ...] = ()
-    """Where several captures of the application disagree."""
+    """What changed between captures of the application, with no call to say why."""
     seed: str = ""
     """What new ids and tokens are drawn from, so that a rebuild draws the same. Without one, its Evidence's id is."""
     stamps: tuple[tuple[str, str], ...] = ()
@@ -162,3 +174,4 @@ class Model(Struct, frozen=True, omit_defaults=True):
     """The user's lines among the inferred ones, if it was learned with a schema."""
     origins: dict[str, tuple[str, ...]] = {}
     """Where each table came from before the user's schema had its say, if it was learned with a lock."""
+    later_starts: tuple[LaterStart, ...] = ()

@@ -1,7 +1,7 @@
 """Find out what a rule's tool does, by making its recorded calls: whether it writes, and to which table."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from reapipe.engine.scope import Unanswerable
 from reapipe.engine.stamps import much_later, stamps_in
 from reapipe.engine.state import State
 from reapipe.model.coverage import Coverage, Kind
+from reapipe.model.exchange import Record
 from reapipe.model.routing import match_of
 from reapipe.rules.tools import RuledTool
 
@@ -27,8 +28,12 @@ class Roles:
         self._environment, self._seen = environment, defaultdict[str, Counter[Role]](Counter)
         self.stamps: dict[tuple[str, str], None] = {}
         """The tables and columns that rules fill from the clock or with a new token."""
+        for starting, records in environment.captures():
+            self._play(starting, records, ruled)
+
+    def _play(self, environment: Environment, records: Sequence[Record], ruled: Mapping[str, RuledTool]) -> None:
         state, tools = environment.initial, {o: tool for tool in environment.tools for o in tool.records}
-        for record in environment.records:
+        for record in records:
             if (tool := tools.get(record.ordinal)) is None:
                 continue
             match = match_of(tool, record.request.path)

@@ -110,7 +110,7 @@ class _ColumnLearner:
         if column in table.links or Rows in map(type, walk(expr)):
             return expr
         for entity in dict.fromkeys(self._moments.entity(index) for index in wanted if index not in fit.hits):
-            if not entity.born and len(values := entity.values(column)) == 1:
+            if entity.is_first and len(values := entity.values(column)) == 1:
                 expr = If(apply("eq", Column(table.name, IDENTITY), Const(entity.identity)), literal(values[0]), expr)
         return expr
 

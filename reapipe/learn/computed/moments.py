@@ -55,4 +55,4 @@ class Moments:
         return spread(firsts, _MOST_PER_COLUMN) + spread(lasts, _MOST_PER_COLUMN)
 
     def _row(self, entity: Entity, time: int) -> Row | None:
-        return self._timeline.states[time + 1].tables[self._table.name].get(entity.identity)
+        return self._timeline.after(self._timeline.calls[time]).tables[self._table.name].get(entity.identity)

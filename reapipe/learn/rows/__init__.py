@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from reapipe.learn.rows.cells import Cutter
 from reapipe.learn.rows.deletes import find_cascades, find_deletes
 from reapipe.learn.rows.drafts import Call, Endpoint
+from reapipe.learn.rows.gaps.bridging import bridge_gaps
+from reapipe.learn.rows.gaps.splitting import split_at_gaps
 from reapipe.learn.rows.identities import find_entities
 from reapipe.learn.rows.insertion import find_positions
 from reapipe.learn.rows.inserts import find_inserts
@@ -87,9 +89,11 @@ def _lay_out(endpoints: Sequence[Endpoint], calls: Sequence[Call], decider: Deci
     for call in calls:
         for row in dict.fromkeys(call.rows):
             row.named_by.append(call)
+    split_at_gaps(tables, calls)
     find_deletes(endpoints, calls)
     find_inserts(tables, calls)
+    bridges = bridge_gaps(tables, calls)
     find_cascades(tables, decider)
     for table in tables:
         find_positions(table, calls)
-    return Timeline(tables, endpoints, calls)
+    return Timeline(tables, endpoints, calls, bridges)

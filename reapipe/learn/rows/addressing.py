@@ -8,7 +8,7 @@ from reapipe.jsontext import Json
 from reapipe.learn import conventions
 from reapipe.learn.rows.drafts import Binding, Call, Endpoint, Entity, TableDraft
 from reapipe.learn.rows.naming import fresh_name
-from reapipe.learn.rows.references import column_named, holders
+from reapipe.learn.rows.references import are_rivals, column_named, holders
 from reapipe.learn.rows.slots import find_slots
 from reapipe.learn.rows.table_index import TableIndex
 from reapipe.learn.rows.targets import Candidate, shows, spelling_of_key
@@ -140,7 +140,7 @@ class Addresser:
         """Whether a binding has only a part of a key, which several rows share."""
         table, rows = binding.table, self._holders(binding.table, binding.column).values()
         is_part = len(table.key) > 1 and binding.column in table.key and not (binding.under or binding.also)
-        return is_part and any(len(found) > 1 for found in rows)
+        return is_part and any(map(are_rivals, rows))
 
     def _target(self, uses: Sequence[tuple[Call, Pointer]]) -> tuple[TableDraft, str] | None:
         sent = [(call, one) for call, pointer in uses for one in as_list(call.sent(pointer)) if one not in (None, 0)]
@@ -210,7 +210,7 @@ class Addresser:
     def _parent(self, endpoint: Endpoint, binding: Binding) -> tuple[Binding, tuple[str, ...]] | None:
         """The latest earlier binding to whose row this one's always belongs."""
         table, rows = binding.table, self._holders(binding.table, binding.column)
-        ambiguous = table.scoped or len(table.key) > 1 or any(len(found) > 1 for found in rows.values())
+        ambiguous = table.scoped or len(table.key) > 1 or any(map(are_rivals, rows.values()))
         for parent in reversed(endpoint.bindings if binding.in_path or ambiguous or endpoint.callers else []):
             for route in (route for route, target in table.routes() if target is parent.table):
                 required = all(call.named[parent] for call in endpoint.successes) and None not in table.values(route[0])
@@ -234,7 +234,7 @@ class Addresser:
 
     def _row_named(self, binding: Binding, call: Call, value: str) -> Entity | None:
         held = (self._holders(binding.table, column).get(value) for column in (binding.column, *binding.or_by))
-        rows = next(filter(None, held), [])
+        rows = [row for row in next(filter(None, held), []) if not _is_named_otherwise(row, binding, call, value)]
         for pointer, column in binding.also:
             rows = [row for row in rows if text(row.near(column, call.time)) == text(call.sent(pointer))]
         if binding.under:
@@ -242,11 +242,21 @@ class Addresser:
             sure = [row for row in rows if row.reach(route, call.time) in call.named[parent]]
             rows = sure or [row for row in rows if row.reach(route, call.time) is None]
 
-        def fitness(row: Entity) -> tuple[bool, bool, int]:
+        def fitness(row: Entity) -> tuple[bool, bool, bool, int]:
             distance = min((abs(observation.call.time - call.time) for observation in row.observations), default=0)
-            return shows(call, row), text(row.near(binding.column, call.time - 1)) == value, -distance
+            is_current = text(row.near(binding.column, call.time - 1)) == value
+            return shows(call, row), call.session in (row.sessions or {0}), is_current, -distance
 
         return max(rows, key=fitness) if rows[1:] else next(iter(rows), None)
+
+
+def _is_named_otherwise(row: Entity, binding: Binding, call: Call, value: str) -> bool:
+    """Whether a call's capture shows a row only under other names than the one that another capture knows it by."""
+    if binding.column in row.table.key or binding.or_by or len(row.sessions) < 2:
+        return False
+    times = {observation.call.time for observation in row.observations if observation.call.session == call.session}
+    names = {text(name) for time, name in row.cells.get(binding.column, ()) if time in times}
+    return bool(names) and value not in names
 
 
 def _precedence(pointer: Pointer) -> int:

@@ -41,7 +41,7 @@ class Change(NamedTuple):
     """Whether the call is about the row, or a related one."""
 
 
-class _Gap(NamedTuple):
+class _Shift(NamedTuple):
     """Two observations of a cell that differ, and the calls after the first, up to the second."""
 
     entity: Entity
@@ -58,7 +58,7 @@ class Attribution:
     ) -> None:
         self._calls, self._usual = calls, usual
         self._writes = [call for call in calls if call.writes]
-        self._suspects = lru_cache(maxsize=64)(self._find_suspects)  # A row's cells are mostly seen together.
+        self.suspects = lru_cache(maxsize=64)(self._find_suspects)  # A row's cells are mostly seen together.
         documents = (location.endpoint for table in tables if not table.key for location in table.locations)
         self._documents = {endpoint.route for endpoint in documents if not endpoint.tool.operation}
         entities = [entity for table in tables for entity in table.entities]
@@ -72,17 +72,30 @@ class Attribution:
                 self._naming[row].append(call)
 
         self.first = {(row, column): self._at_first(row, column) for row in entities for column in row.cells}
+        self.first |= {(row, column): value for row in entities for column, value in row.inherited.items()}
         self.changes: dict[Call, list[Change]] = defaultdict(list)
         self._owners: dict[tuple[Entity, str], dict[int, bool]] = defaultdict(dict)
-        gaps = [gap for entity in entities for gap in self._gaps(entity)]
-        self._habits = set(self._find_habits(gaps))
+        shifts = [shift for entity in entities for shift in self._shifts(entity)]
+        self._habits = set(self._find_habits(shifts))
         self._changing = {(table, column) for _, table, column in self._habits}
-        for gap in gaps:
-            self._attribute(gap)
+        for shift in shifts:
+            self._attribute(shift)
 
     def writers(self, entity: Entity) -> set[Call]:
         """The writes that name a row."""
         return {call for call in self._naming[entity] if call.writes}
+
+    def possible_writers(self, entity: Entity, start: int, end: int) -> list[Call]:
+        """The writes after one moment and up to another that are about a row, a related one or none."""
+        aimless = [call for call in self._writes_between(start, end) if not self._has_subject(call)]
+        return self.suspects(entity, start, end) + aimless
+
+    def carry(self, calls: Sequence[Call], entity: Entity, column: str, old: Json, new: Json) -> bool:
+        """Whether some calls between them sent or stamped all that differs in a cell."""
+        return all(
+            any(self._carries(call, entity, column, step) or call.stamped(step.value) for call in calls)
+            for step in steps_between(old, new)
+        )
 
     def known(self, entity: Entity, column: str, call: Call) -> bool:
         """Whether the capture shows what a cell held just after a call."""
@@ -96,7 +109,7 @@ class Attribution:
             return True
         if steady:
             return not any(_may_undo(other, call) for other in self._naming_between(entity, call.time, end))
-        if not (later := self._suspects(entity, call.time, end)):
+        if not (later := self.suspects(entity, call.time, end)):
             return True
         if place == 0:
             sent_later = any(self._carries(other, entity, column, Step.whole(value)) for other in later)
@@ -132,22 +145,23 @@ class Attribution:
 
     def _find_suspects(self, entity: Entity, start: int, end: int) -> list[Call]:
         """The writes about a row or a related one, after one moment and up to another."""
+        start = max(start, entity.during.start - 1)
         if not (writes := self._writes_between(start, end)):
             return []
         naming = [call for call in self._naming_between(entity, start, end) if call.writes]
         return list(dict.fromkeys(naming + [call for call in writes if self._closeness(call, entity)]))
 
-    def _looks(self, gap: _Gap) -> list[Call]:
-        """The reads of just this row within a gap, one of which may have marked it. The last may show its own mark."""
-        end = gap.end - (not isinstance(gap.new, bool))
-        return [call for call in self._naming_between(gap.entity, gap.start, end) if not call.writes]
+    def _looks(self, shift: _Shift) -> list[Call]:
+        """The reads of just this row during a shift, one of which may have marked it. The last may show its own mark."""
+        end = shift.end - (not isinstance(shift.new, bool))
+        return [call for call in self._naming_between(shift.entity, shift.start, end) if not call.writes]
 
     def _at_first(self, entity: Entity, column: str) -> Json:
         """What a cell began as: what it was first seen to hold, less whatever a write had put there by then."""
         table, (time, value) = entity.table, entity.cells[column][0]
         if column in (*table.key, table.tree_name, PARENT) or is_blank(value):
             return value
-        if not (early := [call for call in self._suspects(entity, -1, time) if call is not entity.born]):
+        if not (early := [call for call in self.suspects(entity, -1, time) if call is not entity.born]):
             return value
 
         def was_written(part: Json) -> bool:
@@ -161,33 +175,33 @@ class Attribution:
         is_stamp = not entity.born and any(call.stamped(value) for call in early) and None in table.values(column)
         return self._usual[table][column] if is_stamp or was_written(value) else value
 
-    def _gaps(self, entity: Entity) -> Iterator[_Gap]:
+    def _shifts(self, entity: Entity) -> Iterator[_Shift]:
         for column, cells in entity.cells.items():
-            outset = entity.born.time if entity.born else -1, self.first[entity, column]
+            outset = entity.born.time if entity.born else entity.during.start - 1, self.first[entity, column]
             for (start, old), (end, new) in pairwise([outset, *cells]):
                 if old is not new and not entity.table.equal(column, old, new):
-                    yield _Gap(entity, column, old, new, start, end)
+                    yield _Shift(entity, column, old, new, start, end)
 
-    def _find_habits(self, gaps: Sequence[_Gap]) -> Iterator[tuple[Endpoint, TableDraft, str]]:
-        """Which tools change which columns, judging by the gaps that have one suspect."""
-        for gap in gaps:
-            match self._suspects(gap.entity, gap.start, gap.end) + self._looks(gap):
+    def _find_habits(self, shifts: Sequence[_Shift]) -> Iterator[tuple[Endpoint, TableDraft, str]]:
+        """Which tools change which columns, judging by the shifts that have one suspect."""
+        for shift in shifts:
+            match self.suspects(shift.entity, shift.start, shift.end) + self._looks(shift):
                 case [only]:
-                    yield only.endpoint, gap.entity.table, gap.column
+                    yield only.endpoint, shift.entity.table, shift.column
 
-    def _attribute(self, gap: _Gap) -> None:
-        entity, column = gap.entity, gap.column
-        about = self._suspects(entity, gap.start, gap.end) + self._looks(gap)
-        latest_first = sorted({*about, *self._writes_between(gap.start, gap.end)}, key=_TIME, reverse=True)
+    def _attribute(self, shift: _Shift) -> None:
+        entity, column = shift.entity, shift.column
+        about = self.suspects(entity, shift.start, shift.end) + self._looks(shift)
+        latest_first = sorted({*about, *self._writes_between(shift.start, shift.end)}, key=_TIME, reverse=True)
         if entity.table.key and any(call.writes and entity in self._subjects[call] for call in about):
             latest_first = [call for call in latest_first if call in about or not self._has_subject(call)]
         if not latest_first or column in entity.table.volatile:
-            latest_first = [self._calls[gap.end]]
-        steps = [(self._likeliest(latest_first, gap, step), step) for step in steps_between(gap.old, gap.new)]
+            latest_first = [self._calls[shift.end]]
+        steps = [(self._likeliest(latest_first, shift, step), step) for step in steps_between(shift.old, shift.new)]
         steps.sort(key=lambda pair: pair[0].time)
-        value = gap.old
+        value = shift.old
         for call, step in steps:
-            value = gap.new if call is steps[-1][0] else step.applied(value)
+            value = shift.new if call is steps[-1][0] else step.applied(value)
             carried = self._carries(call, entity, column, step) or call.stamped(step.value)
             self.changes[call].append(Change(entity, column, value, carried, call in about))
             self._owners[entity, column][call.time] = carried
@@ -195,8 +209,10 @@ class Attribution:
     def _has_subject(self, call: Call) -> bool:
         return bool(self._subjects[call]) or call.endpoint.route in self._documents
 
-    def _likeliest(self, calls: Sequence[Call], gap: _Gap, step: Step) -> Call:
-        return max(calls, key=lambda call: self._merit(call, gap.entity, gap.column, step)) if calls[1:] else calls[0]
+    def _likeliest(self, calls: Sequence[Call], shift: _Shift, step: Step) -> Call:
+        return (
+            max(calls, key=lambda call: self._merit(call, shift.entity, shift.column, step)) if calls[1:] else calls[0]
+        )
 
     def _merit(self, call: Call, entity: Entity, column: str, step: Step) -> float:
         habit = _HABIT * ((call.endpoint, entity.table, column) in self._habits)

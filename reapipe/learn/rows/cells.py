@@ -40,7 +40,8 @@ class Cutter:
     def __init__(self, calls: Sequence[Call]) -> None:
         self._calls = calls
         self._looks, self._moment = cache(_looks), cache(_moment)
-        self._writes = [0, *accumulate(call.writes for call in calls)]
+        self._writes = [0, *accumulate(call.writes or call.follows_gap for call in calls)]
+        """How many writes, and gaps between captures, come before each time."""
         self._sent: set[Hashable] = {
             frozen(value)
             for call in calls
@@ -215,6 +216,8 @@ class Cutter:
         """Whether a cell holds one value before and after a moment, and no write had named its row by then."""
         if len(neighbours) < 2 or not same(neighbours[0][1], neighbours[1][1]):
             return False
+        if self._calls[neighbours[0][0]].session != self._calls[time].session:
+            return False
         names = {text(part) for part in entity.observations[0].key}
         since = (call for call in self._calls[neighbours[0][0] + 1 : time + 1] if call.writes)
         return bool(names) and all(names.isdisjoint(call.carried) and entity not in call.shown for call in since)
@@ -348,4 +351,6 @@ def _moment(observation: Observation) -> int:
 def _shows_the_dead(observation: Observation) -> bool:
     """A delete answers with the row as it was, unless the row outlives it."""
     call = observation.call
-    return call.time > 0 and call.endpoint.deletes and observation.entity.observations[-1].call is call
+    if call.time == 0 or call.follows_gap or not call.endpoint.deletes:
+        return False
+    return next(s.call for s in reversed(observation.entity.observations) if s.call.session == call.session) is call

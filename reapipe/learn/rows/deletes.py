@@ -1,6 +1,5 @@
 """Which call removed each row, and what became of the rows that referred to it."""
 
-import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import product
@@ -142,8 +141,8 @@ def _is_unlisted(fate: _Fate) -> bool:
     if call.options or call.shown or (seen and not back):
         return False
     lists = (s.call for s in row.observations if s.location.listed and not s.holder and s.call.time < call.time)
-    plain = [other for other in lists if other.endpoint.reads and all(map(_keeps_every_row, other.options))]
-    end = back.time if back else math.inf
+    plain = [other for other in lists if other.endpoint.reads and all(map(keeps_every_row, other.options))]
+    end = back.time if back else row.during.stop
     return any(
         call.time < later.time < end and later.inputs == earlier.inputs and len(later.shown) < len(earlier.shown)
         for earlier in plain[-_LOOKS_BACK:]
@@ -151,7 +150,7 @@ def _is_unlisted(fate: _Fate) -> bool:
     )
 
 
-def _keeps_every_row(parameter: Pointer) -> bool:
+def keeps_every_row(parameter: Pointer) -> bool:
     return conventions.has(name_of(parameter), _NO_FILTERS)
 
 
@@ -169,7 +168,7 @@ def _note_hiding(endpoint: Endpoint, table: TableDraft, fates: Sequence[_Fate]) 
 
 def _reborn(old: Entity, call: Call) -> None:
     """Split off the new row that took a deleted row's key."""
-    new = Entity(old.table, old.identity, old.handle, born=call)
+    new = Entity(old.table, old.identity, old.handle, born=call, during=old.during)
     old.table.entities.append(new)
     old.table.known_values.clear()
     observations, cells, named_by = old.observations, old.cells, old.named_by
@@ -191,6 +190,7 @@ def _note_sweep(call: Call, lists: dict[str, list[Call]]) -> None:
     path = call.record.request.path.rstrip("/")
     above = [other for other in lists.get(path.rpartition("/")[0], []) if other.endpoint.noun != call.endpoint.noun]
     listings = lists.get(path, []) + above * (call.endpoint.route[-1:] != (None,))
+    listings = [other for other in listings if other.session == call.session]
     checked = any(other.time > call.time for other in listings)
     listed = [row for other in listings if checked and other.time < call.time for row in other.shown]
     answered = call.shown if any(location.listed for location in call.endpoint.locations) else []
@@ -205,7 +205,13 @@ def _note_dropped(call: Call) -> None:
         routes = [route for route, to in items.table.routes(1) if to is parent.table and "*" in items.pointer]
         for route, row in product(routes, items.table.entities if routes else ()):
             is_left_out = row.reach(route, call.time) in call.named[parent] and row not in call.rows
-            if is_left_out and not row.died and 0 <= row.last_seen < call.time and _is_missed(row, call):
+            if (
+                is_left_out
+                and call.time in row.during
+                and not row.died
+                and 0 <= row.last_seen < call.time
+                and _is_missed(row, call)
+            ):
                 row.died = call
 
 
@@ -214,7 +220,8 @@ def seen_on_delete(table: TableDraft, column: str, link: Link) -> OnDelete | Non
     went = False
     for entity in table.entities:
         for handle in dict.fromkeys(text(one) for value in entity.values(column) for one in as_list(value)):
-            died = target.died if (target := link.target.by_identity.get(handle)) else None
+            versions = (link.target.row_at(handle, time) for time in (entity.during.start, entity.during[-1]))
+            died = next((row.died for row in versions if row and row.died and row.died.time in entity.during), None)
             if died and handle in map(text, as_list(entity.near(column, died.time - 1))):
                 for time, value in entity.cells[column]:
                     if time >= died.time:
@@ -235,9 +242,9 @@ def _cascade(table: TableDraft, column: str) -> int:
     """Mark the rows that went with the parent in a column, and count them."""
     marked = 0
     for entity in table.entities if table.links[column].on_delete == "cascade" else ():
-        parent = entity.reach((column,), entity.cells[column][-1][0]) if column in entity.cells else None
-        if parent and parent.died and not entity.died and entity.last_seen <= parent.died.time:
-            entity.died, marked = parent.died, marked + 1
+        died = parent.died if (parent := entity.reach((column,), entity.during[-1])) else None
+        if died and died.time in entity.during and not entity.died and entity.last_seen <= died.time:
+            entity.died, marked = died, marked + 1
     return marked
 
 
@@ -245,7 +252,7 @@ def _was_seen_to_go(table: TableDraft, column: str) -> bool:
     """Whether some row went with its parent, and a later read that would have shown it did not."""
     orphans = (entity for entity in table.entities if entity.died and column in entity.cells)
     for entity in orphans:
-        parent = entity.reach((column,), entity.cells[column][-1][0])
+        parent = entity.reach((column,), entity.during[-1])
         if parent and entity.died and parent.died is entity.died and _is_missed(entity, entity.died):
             return True
     return False
@@ -254,6 +261,12 @@ def _was_seen_to_go(table: TableDraft, column: str) -> bool:
 def _is_missed(entity: Entity, death: Call) -> bool:
     """Whether a call that showed a row was made again after its death, and succeeded or named the row itself."""
     showings = {(s.call.record.request.path, s.call.record.request.query): s.call.endpoint for s in entity.observations}
-    later = (call for endpoint in set(showings.values()) if endpoint.reads for call in endpoint.calls)
+    later = (
+        call
+        for endpoint in set(showings.values())
+        if endpoint.reads
+        for call in endpoint.calls
+        if call.time in entity.during
+    )
     again = (c for c in later if c.time > death.time and (c.record.request.path, c.record.request.query) in showings)
     return any(not call.failed or entity in call.rows for call in again)

@@ -5,11 +5,13 @@ These classes share a module because they refer to each other: a call lists the 
 
 from __future__ import annotations
 
+import sys
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, reduce
+from itertools import groupby
 from operator import itemgetter
 from typing import Literal
 
@@ -26,6 +28,7 @@ from reapipe.model.values import (
     IDENTITY,
     Pointer,
     as_list,
+    frozen,
     is_blank,
     is_scalar,
     same,
@@ -35,6 +38,7 @@ from reapipe.model.values import (
 from reapipe.model.words import likeness, normal, singular
 
 CELL_TIME = itemgetter(0)
+ALWAYS = range(sys.maxsize)
 
 
 @dataclass(eq=False, repr=False)
@@ -210,6 +214,9 @@ class TableDraft:
     aliases: set[str] = field(default_factory=set)
     entities: list[Entity] = field(default_factory=list)
     by_identity: dict[str, Entity] = field(default_factory=dict)
+    """The earliest row that has each identity."""
+    successors: dict[str, list[Entity]] = field(default_factory=dict)
+    """The rows that have it in later captures."""
     columns: dict[str, None] = field(default_factory=dict)
     links: dict[str, Link] = field(default_factory=dict)
     computed: dict[str, Expr] = field(default_factory=dict)
@@ -259,10 +266,31 @@ class TableDraft:
         self.entities.append(entity)
         return entity
 
+    def replace_rows(self, entities: list[Entity]) -> None:
+        """After rows were split or joined at a gap between captures."""
+        self.entities = sorted(entities, key=lambda entity: entity.during.start)
+        self.by_identity, self.successors, self.known_values = {}, {}, {}
+        for entity in self.entities:
+            if self.by_identity.setdefault(entity.identity, entity).during != entity.during:
+                self.successors.setdefault(entity.identity, []).append(entity)
+
+    def row_at(self, identity: str, time: int) -> Entity | None:
+        """The row with an identity in the capture of this time, or else in the nearest before it."""
+        if identity not in self.successors:
+            return self.by_identity.get(identity)
+        begun = (row for row in self.successors[identity] if row.during.start <= time and row.is_known)
+        return max(begun, key=lambda row: row.during.start, default=self.by_identity[identity])
+
     def values(self, column: str) -> list[Json]:
-        """Each value that each row was seen to hold."""
+        """Each value that each row was seen to hold. What a later capture only finds again does not count twice."""
         if column not in self.known_values:
-            self.known_values[column] = [value for entity in self.entities for value in entity.values(column)]
+            values: list[Json] = []
+            for start, entities in groupby(self.entities, key=lambda entity: entity.during.start):
+                known = set(map(frozen, values)) if start else None
+                for entity in entities:
+                    held = entity.values(column)
+                    values += held[bool(known and held and not entity.born and frozen(held[0]) in known) :]
+            self.known_values[column] = values
         return self.known_values[column]
 
     def is_clock(self, column: str) -> bool:
@@ -299,7 +327,7 @@ class TableDraft:
 
 @dataclass(eq=False, repr=False)
 class Entity:
-    """A row over its whole life."""
+    """A row over its whole life, or up to a gap between captures that changed it."""
 
     table: TableDraft
     identity: str
@@ -311,10 +339,43 @@ class Entity:
     named_by: list[Call] = field(default_factory=list)
     born: Call | None = None
     died: Call | None = None
+    during: range = ALWAYS
+    """The times of the captures that it belongs to."""
+    inherited: dict[str, Json] = field(default_factory=dict)
+    """What some columns held at first, by the word of another capture."""
+
+    @property
+    def is_first(self) -> bool:
+        """Whether it is in the start state."""
+        return not self.born and self.during.start == 0
+
+    @property
+    def is_known(self) -> bool:
+        """Whether anything shows that it exists. A failed call that names it does not."""
+        return bool(self.cells or self.observations or self.inherited) or not self.table.key
+
+    @property
+    def was_found(self) -> bool:
+        """Whether it was there when its capture began."""
+        return self.is_known and not self.born
+
+    @property
+    def is_orphan(self) -> bool:
+        return any(row.died and row.died.time in self.during for row in self.ancestors())
 
     @property
     def last_seen(self) -> int:
         return self.observations[-1].call.time if self.observations else -1
+
+    @property
+    def sessions(self) -> set[int]:
+        """The captures that show it."""
+        return {observation.call.session for observation in self.observations}
+
+    def precedes(self, span: range) -> bool:
+        """Whether it is there when the capture of these times begins."""
+        is_made = not self.born or self.born.time < span.start
+        return span.start in self.during and is_made and not (self.died and self.died.time < span.start)
 
     def observe(self, column: str, time: int, value: Json) -> None:
         seen = self.cells.setdefault(column, [])
@@ -325,6 +386,18 @@ class Entity:
             self.table.known_values.pop(column, None)
             if value or not is_blank(value) or value == []:
                 self.table.types[column].add(type(value))
+
+    def take_from(self, other: Entity, times: range) -> None:
+        """Stand in for another row in the calls of some times, which come after all of this one's."""
+        for observation in (observation for observation in other.observations if observation.call.time in times):
+            observation.entity = self
+            self.observations.append(observation)
+        for column, cells in other.cells.items():
+            if taken := [cell for cell in cells if cell[0] in times]:
+                self.cells.setdefault(column, []).extend(taken)
+        for call in (call for call in other.named_by if call.time in times):
+            self.named_by.append(call)
+            call.named = {key: [self if row is other else row for row in rows] for key, rows in call.named.items()}
 
     def values(self, column: str) -> list[Json]:
         """Each that it held in turn."""
@@ -337,23 +410,44 @@ class Entity:
     def near(self, column: str, time: int) -> Json:
         """The value last seen by this time, or else the first seen later."""
         if not (seen := self.cells.get(column)):
-            return ABSENT
+            return self.inherited.get(column, ABSENT)
         return seen[bisect_right(seen, time, 1, key=CELL_TIME) - 1][1]
 
     def reach(self, route: tuple[str, ...], time: int) -> Entity | None:
         """The row at the end of a chain of references."""
         entity: Entity | None = self
+        time = max(time, self.during.start)
         for column in route:
             if entity and is_scalar(handle := entity.near(column, time)):
-                entity = entity.table.links[column].target.by_identity.get(text(handle))
+                entity = entity.table.links[column].target.row_at(text(handle), time)
             else:
                 return None
         return entity
 
     def referred(self) -> set[Entity]:
         """Every row that it ever refers to."""
-        handles = ((link, one) for c, link in self.table.links.items() for v in self.values(c) for one in as_list(v))
-        return {found for link, one in handles if (found := link.target.by_identity.get(text(one)))}
+        found: set[Entity] = set()
+        for column, link in self.table.links.items():
+            for identity in {
+                text(one) for value in self.values(column) or [self.near(column, 0)] for one in as_list(value)
+            }:
+                if first := link.target.row_at(identity, self.during.start):
+                    found.add(first)
+                    found.update(
+                        row for row in link.target.successors.get(identity, ()) if row.during.start in self.during
+                    )
+        return found
+
+    def parents(self) -> list[Entity]:
+        """The rows that its single references first named."""
+        single = (column for column, link in self.table.links.items() if not link.many)
+        return [row for column in single if (row := self.reach((column,), 0))]
+
+    def ancestors(self) -> set[Entity]:
+        found, level = set[Entity](), {self}
+        while level := {parent for row in level for parent in row.parents()} - found:
+            found |= level
+        return found
 
 
 @dataclass(eq=False, repr=False)

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from reapipe.learn import conventions
 from reapipe.learn.rows.drafts import Call, Entity, Observation, ResponseLocation, TableDraft
@@ -27,23 +27,33 @@ def _find_entities(table: TableDraft, deletes: Sequence[Call], edits: Sequence[C
     observations = sorted((s for location in table.locations for s in location.observations), key=lambda s: s.call.time)
     depth = 0 if table.key[1:] else _scope_depth(observations, deletes, scope)
     keys = {observation: (*scope_of(observation)[:depth], *key_of(observation)) for observation in observations}
-    renames = _renames(table, deletes, edits, keys)
+    captures = [{s: keys[s] for s in seen} for _, seen in groupby(observations, key=lambda s: s.call.session)]
+    renames = [rename for shown in captures for rename in _renames(table, deletes, edits, shown)]
     table.scoped = depth
     names = {key[-1] for key in keys.values()}
     is_tree = any(name.rpartition("/")[0] in names for name in names if "/" in name)
     table.stable = len(table.key) == 1 and not table.scoped and not renames and not is_tree
     live: dict[Key, Entity] = {}
+    former: dict[Key, Entity] = {}
     for observation in observations:
         while renames and renames[0][0] <= observation.call.time:
             _, old, new = renames.pop(0)
             live = {tuple(_renamed(part, old, new) for part in key): entity for key, entity in live.items()}
-        if (key := keys[observation]) not in live or _is_reused(live[key].observations[-1], observation, deletes):
+        if (key := keys[observation]) not in live and _is_unclaimed(former.get(key), observation):
+            live = {name: entity for name, entity in live.items() if entity is not former[key]} | {key: former[key]}
+        if key not in live or _is_reused(live[key].observations[-1], observation, deletes):
             identity = key[0] if table.stable else f"{table.noun}-{len(table.entities) + 1}"
             live[key] = table.add(identity, observation.key[0] if table.stable else identity)
         observation.entity = live[key]
+        former.setdefault(key, live[key])
         observation.entity.observations.append(observation)
         if table.key == (CHOSEN_KEY,):
             observation.entity.observe(CHOSEN_KEY, observation.call.time, observation.key[0])
+
+
+def _is_unclaimed(renamed: Entity | None, observation: Observation) -> bool:
+    """Whether a row was last seen in an earlier capture, since when it may have got its old name back."""
+    return renamed is not None and renamed.observations[-1].call.session != observation.call.session
 
 
 def scope_of(observation: Observation) -> Key:
@@ -72,7 +82,7 @@ def _scope_depth(observations: Sequence[Observation], deletes: Sequence[Call], f
         return depth if fixed else 0
     by_key = defaultdict(list)
     for observation in tops:
-        by_key[key_of(observation)].append(observation)
+        by_key[observation.call.session, key_of(observation)].append(observation)
     clashes = any(
         scope_of(one)[:depth] != scope_of(other)[:depth] and _differ(one, other) and not _is_reused(one, other, deletes)
         for same_key in by_key.values()
@@ -90,6 +100,7 @@ def _is_reused(one: Observation, other: Observation, deletes: Sequence[Call]) ->
         or not scope_of(one)
         or scope_of(one)[:1] == scope_of(other)[:1]
         or not scope_of(other)
+        or one.call.session != other.call.session
     ):
         return False
     between = (call for call in deletes if one.call.time <= call.time < other.call.time)
@@ -110,6 +121,8 @@ def _renames(
     table: TableDraft, deletes: Sequence[Call], edits: Sequence[Call], keys: dict[Observation, Key]
 ) -> list[tuple[int, str, str]]:
     """When a write carried a key that is never seen again, and another that was never seen before."""
+    session = next(iter(keys)).call.session
+    deletes, edits = ([call for call in calls if call.session == session] for calls in (deletes, edits))
     first: dict[str, int] = {}
     last: dict[str, int] = {}
     for observation, key in keys.items():

@@ -13,11 +13,11 @@ from reapipe.model.values import PLACE, is_scalar, number, text
 _REORDERING = lexicon.ORDERS | lexicon.DIRECTIONS | lexicon.SEARCHES
 
 
-def insertion_order(table: TableDraft) -> list[Entity]:
-    """By serial key, or else by creation clock, or else as the longest plain list shows them."""
-    listed = _as_listed(table)
+def insertion_order(table: TableDraft, span: range) -> list[Entity]:
+    """One capture's rows by serial key, or else by creation clock, or else as the longest plain list shows them."""
+    listed = _as_listed(table, span)
     dated = _by_age(table, listed)
-    table.dated = dated is not None
+    table.dated = dated is not None and (span.start == 0 or table.dated)
     return dated or listed
 
 
@@ -59,12 +59,18 @@ def find_positions(table: TableDraft, calls: Sequence[Call]) -> None:
     }
     at_top = sum(bool(rows[0].born) - bool(rows[-1].born) for rows in plain.values()) > 0
     events = [(entity.born, entity, at_top) for entity in table.entities if entity.born] + moves
-    for entity, place in places.items():
-        entity.observe(PLACE, 0, place)
+    for entity in places:
+        if not entity.observations:
+            places[entity] = places.get(table.by_identity[entity.identity], places[entity])
+        entity.observe(PLACE, entity.during.start, places[entity])
     for call, entity, top in sorted(events, key=lambda event: event[0].time):
         if entity in places:
-            entity.observe(PLACE, call.time - 1, places[entity])
-        alive = [place for row, place in places.items() if not row.died or row.died.time > call.time]
+            entity.observe(PLACE, max(call.time - 1, entity.during.start or -1), places[entity])
+        alive = [
+            place
+            for row, place in places.items()
+            if call.time in row.during and (not row.died or row.died.time > call.time)
+        ]
         places[entity] = min(alive, default=1) - 1 if top else max(alive, default=-1) + 1
         entity.observe(PLACE, call.time, places[entity])
 
@@ -123,7 +129,7 @@ def _merged(lists: Sequence[list[Entity]]) -> list[Entity]:
     return merged
 
 
-def _as_listed(table: TableDraft) -> list[Entity]:
+def _as_listed(table: TableDraft, span: range) -> list[Entity]:
     """Oldest first, judging by the end at which new rows appear."""
     lists = _lists(table)
     plain = [rows for call, rows in lists.items() if not call.options] or list(lists.values())
@@ -136,5 +142,14 @@ def _as_listed(table: TableDraft) -> list[Entity]:
         for observation in location.observations
     ):
         embedded.setdefault(observation.holder, []).append(observation.entity)
-    merged = _merged([*sorted(plain, key=len, reverse=True), *lists.values(), *embedded.values()])
-    return list(dict.fromkeys((merged[::-1] if newest_first else merged) + table.entities))
+    entities = [entity for entity in table.entities if span.start in entity.during]
+    own, heirs = set(entities), {entity.identity: entity for entity in entities if entity.precedes(span)}
+    ranked = [*sorted(plain, key=len, reverse=True), *lists.values(), *embedded.values()]
+    ranked.sort(key=lambda rows: not own.issuperset(rows))
+    merged = _merged(
+        [
+            [row if row in own else heirs[row.identity] for row in rows if row in own or row.identity in heirs]
+            for rows in ranked
+        ]
+    )
+    return list(dict.fromkeys((merged[::-1] if newest_first else merged) + entities))

@@ -26,13 +26,26 @@ def find_inserts(tables: Sequence[TableDraft], calls: Sequence[Call]) -> None:
     ):
         shared = Counter(text(cells[0][1]) for entity in table.entities[:30] for cells in entity.cells.values())
         common = {value for value, count in shared.items() if count > 2}
-        for entity in (entity for entity in table.entities if not entity.born):
+        for entity in (entity for entity in table.entities if entity.cells and not entity.born):
+            if _outlasted_earlier_capture(entity):
+                continue
             if _is_first_put(entity):
                 entity.born = entity.named_by[0]
                 continue
             end = bisect_right(writes, _first_mention(entity), key=lambda call: call.time)
-            if suspects := writes[max(0, end - _LOOKS_BACK) : end]:
-                entity.born = _Newcomer(entity, common, calls[0].record.started or 0).maker(suspects)
+            if suspects := [call for call in writes[max(0, end - _LOOKS_BACK) : end] if call.time in entity.during]:
+                began = calls[entity.during.start].record.started or 0
+                entity.born = _Newcomer(entity, common, began).maker(suspects)
+
+
+def _outlasted_earlier_capture(entity: Entity) -> bool:
+    """Whether an earlier capture found and left this very row, and its own never missed it."""
+    earlier = entity.table.row_at(entity.identity, entity.during.start - 1)
+    if not earlier or earlier.during.stop > entity.during.start or not earlier.was_found or earlier.died:
+        return False
+    shared = [column for column in entity.table.identifying if column in entity.cells and column in earlier.cells]
+    is_alike = all(entity.near(column, 0) in earlier.values(column) for column in shared)
+    return is_alike and _last_absence(entity) is None
 
 
 def _is_first_put(entity: Entity) -> bool:
@@ -104,7 +117,7 @@ class _Newcomer:
 
     def _is_new_by(self, call: Call, *, stamped: bool) -> bool:
         """Whether the row is known not to have been there from the start."""
-        new_parent = any(row.born and row.born.time <= call.time for row in self._parents)
+        new_parent = any(row.born and self._entity.during.start <= row.born.time <= call.time for row in self._parents)
         return self._absent_at is not None or (stamped and self._young) or new_parent
 
     def _is_older_than(self, call: Call) -> bool:
@@ -118,7 +131,7 @@ def _last_absence(entity: Entity) -> int | None:
     absences = [call for call in entity.named_by if call.status == 404]
     for observation in (observation for observation in entity.observations[:6] if observation.location.listed):
         absences += _same_lists(observation, first)
-    return max((call.time for call in absences if call.time < first), default=None)
+    return max((call.time for call in absences if entity.during.start <= call.time < first), default=None)
 
 
 def _same_lists(observation: Observation, before: int) -> list[Call]:

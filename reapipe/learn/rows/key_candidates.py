@@ -31,7 +31,7 @@ class Uses:
 
     def __init__(self, calls: Sequence[Call]) -> None:
         self.in_paths = {value for call in calls if not call.failed for value in call.inputs["path"].values()}
-        self.writes_before = list(accumulate(call.writes for call in calls))
+        self.writes_before = list(accumulate(call.writes or call.follows_gap for call in calls))
         self.written = {value for call in calls if call.writes for value in call.carried}
         self.addresses = {frozenset(call.inputs["path"].values()) for call in calls if not call.failed}
         """What each path held."""
@@ -133,10 +133,10 @@ class KeyCandidates:
     def _is_stable(self, name: str) -> bool:
         """Whether no two objects have one value and little else in common, or differ in it and in little else."""
         by_value, by_other = defaultdict(list), defaultdict(list)
-        for each in (each for each in self._objects if is_scalar(each.get(name))):
-            by_value[each[name]].append(each)
+        for session, each in ((s.call.session, s.value) for s in self._observations if is_scalar(s.value.get(name))):
+            by_value[session, each[name]].append(each)
             for other in (other for other in self._asked if other != name and is_scalar(each.get(other))):
-                by_other[other, each[other]].append(each)
+                by_other[session, other, each[other]].append(each)
         shared = [resemblance(*pair, name) < 1 / 3 for group in by_value.values() for pair in pairwise(group)]
         moves = (
             a[name] != b[name] and resemblance(a, b, name) > 2 / 3 for g in by_other.values() for a, b in pairwise(g)

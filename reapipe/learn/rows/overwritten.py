@@ -16,7 +16,9 @@ def overwritten_cells(timeline: Timeline, table: TableDraft) -> Iterator[tuple[E
     writes = timeline.writes
     for column in (column for column in table.stored if writes and column not in table.key):
         counts = Counter(map(text, table.values(column)))
-        for row in (row for row in table.entities if not row.born and column in row.cells):
+        for row in (
+            row for row in table.entities if row.is_first and column in row.cells.keys() - row.inherited.keys()
+        ):
             time, value = row.cells[column][0]
             if time >= writes[0].time:
                 is_telling = isinstance(value, str) and not conventions.is_trivial(value) and counts[text(value)] == 1

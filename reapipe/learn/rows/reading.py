@@ -25,7 +25,8 @@ def read_calls(
     for record in records:
         if (endpoint := by_ordinal.get(record.ordinal)) and not is_lost(record) and record.ordinal not in passing:
             match = match_of(endpoint.tool, record.request.path)
-            calls.append(Call(len(calls), abridged(record), endpoint, inputs_of(record.request, match)))
+            follows_gap = bool(calls) and calls[-1].session != record.session
+            calls.append(Call(len(calls), abridged(record), endpoint, inputs_of(record.request, match), follows_gap))
             endpoint.calls.append(calls[-1])
     for endpoint in endpoints:
         set_listings_aside(endpoint)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 from reapipe.jsontext import Json
 from reapipe.learn import conventions
@@ -119,6 +120,12 @@ class RecordedCall:
     record: Record
     endpoint: RecordedTool
     inputs: dict[str, Json]
+    follows_gap: bool = False
+    """Whether it is the first call of a later capture, before which anything may have changed."""
+
+    @property
+    def session(self) -> int:
+        return self.record.session
 
     @property
     def answer(self) -> Json:
@@ -161,3 +168,9 @@ class RecordedCall:
         if (started := self.record.started) is None or not (clock := read_clock(value)):
             return False
         return started - clock.resolution - slack <= clock.seconds <= started + self.record.seconds + slack
+
+
+def spans_of(calls: Sequence[RecordedCall]) -> list[range]:
+    """The times of each capture's calls."""
+    starts = [0, *(call.time for call in calls if call.follows_gap), len(calls)]
+    return [range(start, stop) for start, stop in pairwise(starts)]

@@ -62,6 +62,14 @@ def holders(table: TableDraft, column: str) -> dict[str, list[Entity]]:
     return found
 
 
+def are_rivals(rows: Sequence[Entity]) -> bool:
+    """Whether one capture has several of these rows."""
+    if len(rows) < 2:
+        return False
+    sessions = [session for row in rows for session in row.sessions or [0]]
+    return len(set(sessions)) < len(sessions)
+
+
 def find_references(tables: Sequence[TableDraft], decider: Decider) -> None:
     index, people = TableIndex(tables), [table for table in tables if table.holds_people]
     rows = {table: {by: holders(table, by) for by in table.identifying if by not in table.key[:-1]} for table in tables}
@@ -140,7 +148,7 @@ def _merit(
         twin = any(link.target is target and _mirrors(table, column, other) for other, link in table.links.items())
         return found * (2 * named + 0.7 * conventions.names_key(column)) + twin + 0.3 * target.holds_people
     is_scoped = len(target.key) > 1 and by in target.key and set(target.key[:-1]) <= table.columns.keys()
-    ambiguous = not is_scoped and sum(len(rows.get(value, ())) > 1 for value in values) > len(values) / 3
+    ambiguous = not is_scoped and sum(are_rivals(rows.get(value, ())) for value in values) > len(values) / 3
     is_own = column == by and column in table.identifying
     if ambiguous or (found < 0.9 and (is_own or not (named and is_key))):
         return 0
@@ -187,12 +195,18 @@ def _mirrors(table: TableDraft, column: str, other: str) -> bool:
 
 def _holder_at(rows: Sequence[Entity], referrer: Entity, time: int) -> Entity:
     """Of the rows that have one name, one under the referrer's own parent, and the last to have been seen by then."""
+    if rows[1:]:
+        rows = [row for row in rows if row.sessions & _sessions_at(referrer, time)] or rows
     scope = [column for column in rows[0].table.key[:-1] if column in referrer.cells]
     rows = [row for row in rows if all(row.near(c, time) == referrer.near(c, time) for c in scope)] or rows
     if rows[1:] and rows[0].table.scoped:
         held = {text(referrer.near(column, time)) for column in referrer.cells}
         rows = [row for row in rows if scope_of(row.observations[0])[row.table.scoped - 1] in held] or rows
     return next((row for row in reversed(rows) if row.observations[0].call.time <= time), rows[0])
+
+
+def _sessions_at(row: Entity, time: int) -> set[int]:
+    return {observation.call.session for observation in row.observations if observation.call.time == time}
 
 
 def _link(table: TableDraft, column: str, target: TableDraft, by: str, rows: dict[str, list[Entity]]) -> None:

@@ -142,7 +142,7 @@ def _is_shared(location: ResponseLocation, parent: Binding) -> bool:
     """Whether rows exist apart from this parent, so that they are linked to it rather than owned."""
     parents = defaultdict(set)
     for observation in location.observations:
-        parents[observation.entity].update(observation.call.named[parent])
+        parents[observation.entity, observation.call.session].update(observation.call.named[parent])
     beneath = [other for other in location.table.locations if other.endpoint.route == location.endpoint.route]
     made_here = any(s.entity.observations[0] is s for o in beneath if not o.endpoint.reads for s in o.observations)
     apart = any(

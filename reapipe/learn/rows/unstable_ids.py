@@ -21,13 +21,13 @@ _FEWEST_ROWS = 2
 def find_unstable_ids(locations: Sequence[ResponseLocation]) -> dict[tuple[str, ...], str]:
     """Each such key, with the member that outlasts it. That must be made up, since a chosen name can be used again."""
     items = (location for location in locations if len(location.pointer) < 2 and "*" not in location.pointer)
-    versions: dict[tuple[str, Json], list[Observation]] = defaultdict(list)
+    versions: dict[tuple[str, Json, int], list[Observation]] = defaultdict(list)
     for each in (each for location in items for each in location.observations):
         for address in _addresses(each):
-            versions[address, each.value[address]].append(each)
+            versions[address, each.value[address], each.call.session].append(each)
     changed = Counter(
         ((name,), address)
-        for (address, _), seen in versions.items()
+        for (address, *_), seen in versions.items()
         if any(each.call.endpoint.route[-1] is None for each in seen)  # Or else the token may be a parent's.
         for name in _changed_ids([each.value for each in seen])
     )

@@ -94,7 +94,7 @@ def _are_uniform(tokens: Sequence[str]) -> bool:
 
 def _ascend(table: TableDraft, column: str, made: list[str]) -> bool:
     """Whether each token is just above the one before, as those that start with the time are."""
-    older = [text(entity.near(column, 0)) for entity in table.entities if not entity.born]
+    older = [text(entity.near(column, 0)) for entity in table.entities if entity.is_first]
     ordered = made == sorted(made) and made[0] > max(older, default="")
     shared = _common_start([made[0], max(older, default=made[-1])])
     return ordered and len(older) + len(made) > 4 and len(shared) >= 3

@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from reapipe.engine.indexes import serial as serial_of
-from reapipe.learn.rows.drafts import Entity, TableDraft
+from reapipe.learn.rows.drafts import Call, Entity, TableDraft
 from reapipe.learn.search import costs
 from reapipe.learn.search.problems import Fit, SynthesisProblem
 from reapipe.model.expressions import NEW, Column, Const, Expr, Next, Template, apply
@@ -55,8 +55,11 @@ def _continued(problem: SynthesisProblem, table: TableDraft, sequence: _Sequence
     earlier = {index: _given_out(problem, index, sequence) for index in numbers}
     ever = {index: max(given.values(), default=0) for index, given in earlier.items()}
     step, identifies = _step(table, problem.name), problem.name in table.identifying
-    follows = all(numbers[index] == ever[index] + step for index in numbers)
-    reuses = not follows and all(numbers[i] == _highest_alive(earlier[i], problem.call(i).time) + step for i in numbers)
+    telling = [i for i in numbers if numbers[i] <= ever[i] or not _is_first_since_gap(problem.call(i), earlier[i])]
+    follows = all(numbers[index] == ever[index] + step for index in telling or numbers)
+    reuses = not follows and all(
+        numbers[i] == _highest_alive(earlier[i], problem.call(i).time) + step for i in telling or numbers
+    )
     exact = follows or reuses
     rises = identifies and all(numbers[index] > ever[index] for index in numbers)
     is_key = table.key == (problem.name,) and not problem.of_type(str)
@@ -80,11 +83,18 @@ def _given_out(problem: SynthesisProblem, index: int, sequence: _Sequence) -> di
     given = {}
     for table, column in sequence.columns:
         for entity in table.entities:
-            if not sequence.per or text(entity.near(sequence.per, call.time)) == parent:
+            if call.time in entity.during and (
+                not sequence.per or text(entity.near(sequence.per, call.time)) == parent
+            ):
                 number = serial_of(entity.near(column, call.time))
                 if not entity.born or (entity.born.time, number) < (call.time, ours):
                     given[entity] = number
     return given
+
+
+def _is_first_since_gap(call: Call, given: Mapping[Entity, int]) -> bool:
+    """Any number of rows may have come and gone before a later capture."""
+    return call.session > 0 and not any(entity.born and entity.born.session == call.session for entity in given)
 
 
 def _highest_alive(given: Mapping[Entity, int], time: int) -> int:

@@ -36,7 +36,7 @@ def _unlisted_children(location: ResponseLocation) -> Iterator[Caveat]:
     ):
         return
     listed = {row for other in _lists(table) for call in other.endpoint.successes for row in _owners(other, call)}
-    first_rows = (row for row in parent.table.entities if not row.born)
+    first_rows = (row for row in parent.table.entities if row.is_first)
     if unlisted := [row.identity for row in first_rows if listed.isdisjoint({row, *row.referred()})]:
         is_one = apply("in", Column(parent.table.name, IDENTITY, parent.variable), Const(unlisted))
         yield Caveat("assumed", f"the capture never lists the {table.name} of this {parent.table.noun}", is_one)

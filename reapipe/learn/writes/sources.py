@@ -36,7 +36,16 @@ def write_operands(
 def sharers(learning: LearningContext, table: TableDraft) -> list[TableDraft]:
     """The other tables whose serial keys never collide with this one's, and so could come from one sequence."""
     serial = (other for other in learning.tables if is_serial(other) and other is not table)
-    return [other for other in serial if table.by_identity.keys().isdisjoint(other.by_identity)]
+    return [other for other in serial if not _collide(table, other)]
+
+
+def _collide(table: TableDraft, other: TableDraft) -> bool:
+    """Whether two tables have the same key in one capture."""
+    for row in table.entities:
+        for time in (row.during[0], row.during[-1]):
+            if (rival := other.row_at(row.identity, time)) and time in rival.during:
+                return True
+    return False
 
 
 def is_serial(table: TableDraft) -> bool:

@@ -89,7 +89,7 @@ def rows_written(learning: LearningContext, plan: Plan, table: TableDraft, selec
         Written(call, scope, entity)
         for call, scope in _runs(plan, selection.each)
         for row in as_list(evaluate(scope))
-        if _outlasts(entity := table.by_identity[row[IDENTITY]], call)
+        if (entity := table.row_at(row[IDENTITY], call.time)) and _outlasts(entity, call)
     ]
 
 

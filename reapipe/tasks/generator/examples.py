@@ -28,7 +28,10 @@ def examples(served: Served) -> Iterator[Example]:
     state, ours = served.environment.initial, dict[str, Json]()
     about: dict[str, dict[str, Json]] = {}
     """For each value, the replacements from the last answer that held it. One recorded clock may have several."""
+    starts = {records[0].session: later.initial for later, records in served.environment.captures()[1:]}
     for record in served.catalog.api.calls:
+        if record.session in starts:
+            state, ours, about = starts.pop(record.session), {}, {}
         if record.response.status >= 400 or (made := served.catalog.arguments(record.request)) is None:
             continue
         tool, recorded = made

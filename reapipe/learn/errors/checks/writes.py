@@ -128,7 +128,7 @@ def _spellings(subject: Subject, store: Store) -> Iterator[tuple[str, Expr]]:
 def _scopes(store: Store) -> Iterator[tuple[tuple[tuple[str, Expr], ...], float]]:
     """The whole table, and the rows of each parent. Where values repeat in the table, it must be a parent."""
     table, values, own = store.table, store.step.assignments.values, store.step.rows
-    held = [text(entity.near(store.column, 0)) for entity in table.entities if not entity.born and not entity.died]
+    held = [text(entity.near(store.column, 0)) for entity in table.entities if entity.is_first and not entity.died]
     repeats = len(set(held)) < len(held) or table.scoped
     parents = [c for c, link in table.links.items() if not link.many and c not in table.computed and c != store.column]
     above = {
