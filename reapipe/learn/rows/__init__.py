@@ -84,12 +84,12 @@ def _lay_out(endpoints: Sequence[Endpoint], calls: Sequence[Call], decider: Deci
     for table in tables:
         find_numbers(table)
     relate(tables, endpoints, cutter, decider)
-    for table in tables:
-        complete_inverses(table)
     for call in calls:
         for row in dict.fromkeys(call.rows):
             row.named_by.append(call)
     split_at_gaps(tables, calls)
+    for table in tables:
+        complete_inverses(table)
     find_deletes(endpoints, calls)
     find_inserts(tables, calls)
     bridges = bridge_gaps(tables, calls)

@@ -8,7 +8,7 @@ from __future__ import annotations
 import sys
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, reduce
 from itertools import groupby
@@ -215,6 +215,8 @@ class TableDraft:
     entities: list[Entity] = field(default_factory=list)
     by_identity: dict[str, Entity] = field(default_factory=dict)
     """The earliest row that has each identity."""
+    gaps: Sequence[int] = ()
+    """The times at which later captures begin, for as long as its rows are not yet split there."""
     successors: dict[str, list[Entity]] = field(default_factory=dict)
     """The rows that have it in later captures."""
     columns: dict[str, None] = field(default_factory=dict)
@@ -408,10 +410,14 @@ class Entity:
         return values
 
     def near(self, column: str, time: int) -> Json:
-        """The value last seen by this time, or else the first seen later."""
+        """The value last seen by this time, or else the first seen later. The capture of this time goes first."""
         if not (seen := self.cells.get(column)):
             return self.inherited.get(column, ABSENT)
-        return seen[bisect_right(seen, time, 1, key=CELL_TIME) - 1][1]
+        place = bisect_right(seen, time, 1, key=CELL_TIME) - 1
+        if (gaps := self.table.gaps) and place + 1 < len(seen):
+            before, now, after = (bisect_right(gaps, each) for each in (seen[place][0], time, seen[place + 1][0]))
+            place += before < now == after
+        return seen[place][1]
 
     def reach(self, route: tuple[str, ...], time: int) -> Entity | None:
         """The row at the end of a chain of references."""

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import groupby, pairwise
+from itertools import pairwise
 
 from reapipe.learn import conventions
 from reapipe.learn.rows.drafts import Call, Entity, Observation, ResponseLocation, TableDraft
@@ -20,6 +20,7 @@ def find_entities(tables: Sequence[TableDraft], calls: Sequence[Call], decider: 
     deletes = [call for call in calls if call.writes and call.endpoint.deletes]
     edits = [call for call in calls if call.writes and _may_rename(call) and call.status != 201]
     for table in tables:
+        table.gaps = [call.time for call in calls if call.follows_gap]
         _find_entities(table, deletes, edits, decider.fixed("scopes", table.name))
 
 
@@ -27,8 +28,11 @@ def _find_entities(table: TableDraft, deletes: Sequence[Call], edits: Sequence[C
     observations = sorted((s for location in table.locations for s in location.observations), key=lambda s: s.call.time)
     depth = 0 if table.key[1:] else _scope_depth(observations, deletes, scope)
     keys = {observation: (*scope_of(observation)[:depth], *key_of(observation)) for observation in observations}
-    captures = [{s: keys[s] for s in seen} for _, seen in groupby(observations, key=lambda s: s.call.session)]
-    renames = [rename for shown in captures for rename in _renames(table, deletes, edits, shown)]
+    renames = [
+        rename
+        for session in sorted({s.call.session for s in keys})
+        for rename in _renames(table, deletes, edits, keys, session)
+    ]
     table.scoped = depth
     names = {key[-1] for key in keys.values()}
     is_tree = any(name.rpartition("/")[0] in names for name in names if "/" in name)
@@ -38,9 +42,11 @@ def _find_entities(table: TableDraft, deletes: Sequence[Call], edits: Sequence[C
     for observation in observations:
         while renames and renames[0][0] <= observation.call.time:
             _, old, new = renames.pop(0)
+            for name in (name for name in former if old in name):
+                live = _reverted(live, name, former[name], observation)
             live = {tuple(_renamed(part, old, new) for part in key): entity for key, entity in live.items()}
-        if (key := keys[observation]) not in live and _is_unclaimed(former.get(key), observation):
-            live = {name: entity for name, entity in live.items() if entity is not former[key]} | {key: former[key]}
+        if (key := keys[observation]) in former:
+            live = _reverted(live, key, former[key], observation)
         if key not in live or _is_reused(live[key].observations[-1], observation, deletes):
             identity = key[0] if table.stable else f"{table.noun}-{len(table.entities) + 1}"
             live[key] = table.add(identity, observation.key[0] if table.stable else identity)
@@ -51,9 +57,11 @@ def _find_entities(table: TableDraft, deletes: Sequence[Call], edits: Sequence[C
             observation.entity.observe(CHOSEN_KEY, observation.call.time, observation.key[0])
 
 
-def _is_unclaimed(renamed: Entity | None, observation: Observation) -> bool:
-    """Whether a row was last seen in an earlier capture, since when it may have got its old name back."""
-    return renamed is not None and renamed.observations[-1].call.session != observation.call.session
+def _reverted(live: dict[Key, Entity], key: Key, renamed: Entity, observation: Observation) -> dict[Key, Entity]:
+    """The rows by key, where one that was last seen in an earlier capture has got its old key back since."""
+    if key in live or renamed.observations[-1].call.session == observation.call.session:
+        return live
+    return {other: entity for other, entity in live.items() if entity is not renamed} | {key: renamed}
 
 
 def scope_of(observation: Observation) -> Key:
@@ -118,28 +126,28 @@ def _differ(one: Observation, other: Observation) -> bool:
 
 
 def _renames(
-    table: TableDraft, deletes: Sequence[Call], edits: Sequence[Call], keys: dict[Observation, Key]
+    table: TableDraft, deletes: Sequence[Call], edits: Sequence[Call], keys: dict[Observation, Key], session: int
 ) -> list[tuple[int, str, str]]:
     """When a write carried a key that is never seen again, and another that was never seen before."""
-    session = next(iter(keys)).call.session
     deletes, edits = ([call for call in calls if call.session == session] for calls in (deletes, edits))
     first: dict[str, int] = {}
     last: dict[str, int] = {}
     for observation, key in keys.items():
-        for part in key:
-            first.setdefault(part, observation.call.time)
+        for part in key if observation.call.session <= session else ():
+            if observation.call.session == session:
+                first.setdefault(part, observation.call.time)
             last[part] = observation.call.time
     for call in deletes:
         last |= {name: max(last[name], call.time) for name in call.inputs["path"].values() if name in last}
     renames = []
     for call in edits:
-        if not call.carried.isdisjoint(first):
+        if not call.carried.isdisjoint(last):
             shown = {key_of(s)[-1] for s in call.observations if s.location.table is table and not s.holder}
             named = [
-                value for value in sorted(call.carried | shown) if value in first and conventions.is_distinctive(value)
+                value for value in sorted(call.carried | shown) if value in last and conventions.is_distinctive(value)
             ]
             old = [value for value in named if last[value] < call.time and value in call.carried]
-            new = [value for value in named if first[value] >= call.time]
+            new = [value for value in named if first.get(value, -1) >= call.time]
             if len(old) == len(new) == 1:
                 renames.append((call.time, old[0], new[0]))
     return renames

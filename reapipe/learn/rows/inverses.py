@@ -24,5 +24,5 @@ def _listings(table: TableDraft, parents: TableDraft, column: str) -> Iterator[t
     """Each parent, with a time and a row that it listed then."""
     for parent in parents.entities:
         for time, handles in parent.cells.get(column, []):
-            rows = (table.by_identity.get(text(handle)) for handle in as_list(handles))
-            yield from ((parent, time, row) for row in rows if row)
+            rows = (table.row_at(text(handle), time) for handle in as_list(handles))
+            yield from ((parent, time, row) for row in rows if row and time in row.during)

@@ -10,7 +10,7 @@ from reapipe.learn.rows.deletes import keeps_every_row
 from reapipe.learn.rows.drafts import Call, Entity, Observation, ResponseLocation
 from reapipe.model import lexicon
 from reapipe.model.inputs import name_of
-from reapipe.model.values import frozen, is_list, leaves, number
+from reapipe.model.values import ABSENT, frozen, is_list, leaves, number
 
 _PAGE_STEP = 5
 """A page size that the application chooses is taken to be a multiple of this."""
@@ -31,11 +31,19 @@ class Absences:
 
     def lack(self, row: Entity, sightings: Iterable[Observation]) -> bool:
         """Whether a list that held the row in one of these sightings is read here too."""
-        owners = {owner.identity for owner in row.ancestors()}
-        sweeps = (call for call in self._deletes if not call.rows or call.rows[-1].identity in owners)
+        owners = {(owner.table, owner.identity) for owner in row.ancestors()}
+        unknown = {link.target for column, link in row.table.parents() if row.near(column, 0) is ABSENT}
+        sweeps = (
+            call
+            for call in self._deletes
+            if not call.rows
+            or call.rows[-1].table in unknown
+            or (call.rows[-1].table, call.rows[-1].identity) in owners
+        )
         end = next((call.time for call in sweeps), None)
         listed = (seen for seen in sightings if seen.location.listed and seen.call.endpoint.reads)
-        return any(end is None or call.time < end for seen in listed for call in self._lacking(seen))
+        lacking = (call for seen in listed for call in self._lacking(seen) if call.asks_for(seen.at))
+        return any(end is None or call.time < end for call in lacking)
 
     def _lacking(self, seen: Observation) -> list[Call]:
         if seen.holder:

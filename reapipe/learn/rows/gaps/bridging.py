@@ -96,8 +96,10 @@ def _join(old: Entity, new: Entity) -> None:
 def _inherit(old: Entity, new: Entity, comparison: Comparison) -> None:
     """Let each of two versions of a row fill in what the other does not show."""
     held, changes = comparison.held(old), comparison.changes.get(old, [])
-    written = {each.column for each in comparison.differences.get(old, []) if each not in changes}
-    new.inherited = {column: value for column, value in held.items() if column not in new.cells or column in written}
+    overruled = {change.column for change in changes} | {
+        c for c in held if c in new.cells and comparison.is_unsure(old, c)
+    }
+    new.inherited = {column: value for column, value in held.items() if column not in overruled}
     attribution, start = comparison.gap.attribution, new.during.start - 1
     if old.is_first and all(change.column in old.table.volatile for change in changes):
         if comparison.was_reset or not attribution.suspects(old, -1, start):

@@ -65,7 +65,6 @@ class Comparison:
         found = {old: list(self._differences(old, new)) for old, new in self.pairs.items()}
         self._disturbed = {(old.table, each.column) for old in found for each in found[old] if not each.suspected}
         self._thinned = {old.table for old in self.missing if not old.is_orphan}
-        self.differences = found
         self.changes = {old: [each for each in found[old] if not self._is_written(old, each)] for old in found}
         """The differences that no write accounts for."""
 

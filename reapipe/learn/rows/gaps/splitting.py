@@ -10,7 +10,8 @@ def split_at_gaps(tables: Sequence[TableDraft], calls: Sequence[Call]) -> None:
     if len(spans := spans_of(calls)) < 2:
         return
     for table in tables:
-        parts = (_part(row, span) for span in spans for row in table.entities)
+        parts = [_part(row, span) for span in spans for row in table.entities]
+        table.gaps = ()
         table.replace_rows([part for part in parts if part.cells or part.observations or part.named_by])
 
 
