@@ -97,7 +97,7 @@ class Environment:
         return min((record.ordinal for record in (*changing, *later)), default=math.inf)
 
     def captures(self) -> list[tuple["Environment", Sequence[Record]]]:
-        """The records in the stretches that were made without a break, each with an environment that starts as it did."""
+        """Each stretch of records that was made without a break, after an environment that starts as it did."""
         found: list[tuple[Environment, list[Record]]] = [(self, [])]
         for record in self.records:
             if record.session != found[-1][0]._session and (start := self._later_starts.get(record.session)):

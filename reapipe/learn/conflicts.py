@@ -1,29 +1,32 @@
 """What changed between captures of one application, with no recorded call to say why."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from reapipe.jsontext import Json, dumps
 from reapipe.learn.rows.drafts import Call, Entity
 from reapipe.learn.rows.gaps.bridging import Bridge
+from reapipe.learn.rows.timeline import Timeline
 from reapipe.model.values import ABSENT, HIDDEN
 
 _MOST_LISTED, _LONGEST_VALUE = 50, 60
 
 
-def find_conflicts(bridges: Sequence[Bridge], calls: Sequence[Call]) -> tuple[str, ...]:
-    found = [conflict for bridge in bridges for conflict in _conflicts(bridge, calls)]
+def find_conflicts(timeline: Timeline) -> tuple[str, ...]:
+    found = [conflict for bridge in timeline.bridges for conflict in _conflicts(bridge, timeline)]
     more = len(found) - _MOST_LISTED
     return (*found[:_MOST_LISTED], *[f"and {more} more"] * (more > 0))
 
 
-def _conflicts(bridge: Bridge, calls: Sequence[Call]) -> Iterator[str]:
+def _conflicts(bridge: Bridge, timeline: Timeline) -> Iterator[str]:
     """A column that is computed, or that changes by itself, is left out."""
-    later = _capture(bridge.first_call)
+    later, calls = _capture(bridge.first_call), timeline.calls
+    unwritten = (change for call, changes in timeline.changes.items() if not call.writes for change in changes)
+    drifting = {(change.entity.table, change.column) for change in unwritten if not change.near}
     if bridge.was_reset:
         yield f"{later} begins again from the data that {_capture(calls[0])} began with"
     for old, new, (column, was, now, *_) in bridge.changed:
         is_plain = column in old.table.stored and column not in old.table.volatile and not column.startswith(HIDDEN)
-        if is_plain and column in old.cells:
+        if is_plain and column in old.cells and (old.table, column) not in drifting:
             then, _ = old.cells[column][0 if bridge.was_reset else -1]
             sides = (
                 f"{_brief(was)} in {_place(calls[then])}, but {_brief(now)} in {_place(calls[new.cells[column][0][0]])}"

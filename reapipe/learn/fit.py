@@ -104,7 +104,7 @@ def _model(learning: LearningContext, outlines: Sequence[Outline], records: Sequ
         shapes=learning.shapes,
         operations=operations,
         clock=clock,
-        conflicts=find_conflicts(learning.timeline.bridges, learning.timeline.calls),
+        conflicts=find_conflicts(learning.timeline),
         seed=str(clock),
         later_starts=later,
     )

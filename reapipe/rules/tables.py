@@ -12,7 +12,7 @@ from reapipe.jsontext import Json
 from reapipe.mistakes import unknown
 from reapipe.model import expressions as e
 from reapipe.model import lexicon
-from reapipe.model.program import Case, Insert, Model, Reference, Table, Update
+from reapipe.model.program import Case, Insert, LaterStart, Model, Reference, Table, Update
 from reapipe.model.values import ABSENT, GUESSED, IDENTITY, POSITION, Row
 from reapipe.model.words import normal
 from reapipe.rules import state
@@ -37,7 +37,9 @@ def with_storage(model: Model, storage: Storage, file: RulesFile) -> Model:
         is_extended = isinstance(node, Insert) and node.table == storage.table
         return replace(node, values=(*more, *node.values)) if is_extended else node
 
-    return replace(model, tables=tuple(tables.values()), operations=e.rewrite(model.operations, with_defaults))
+    operations = e.rewrite(model.operations, with_defaults)
+    later = tuple(_with_cells(start, storage.table, defaults) for start in model.later_starts)
+    return replace(model, tables=tuple(tables.values()), operations=operations, later_starts=later)
 
 
 def with_column(model: Model, declared: ColumnRule, file: RulesFile, knowledge: Knowledge) -> Model:
@@ -99,6 +101,12 @@ def _extended(tables: dict[str, Table], storage: Storage, defaults: Row) -> Tabl
         raise Misuse(f"{table.name} has a column {taken[0]!r} already.")
     rows = tuple(row | defaults for row in table.rows)
     return replace(table, stored=(*table.stored, *storage.columns), defaults=table.defaults | defaults, rows=rows)
+
+
+def _with_cells(start: LaterStart, table: str, cells: Row) -> LaterStart:
+    if table not in start.rows:
+        return start
+    return replace(start, rows=start.rows | {table: tuple(row | cells for row in start.rows[table])})
 
 
 def _named(tables: dict[str, Table], name: str) -> Table:

@@ -38,6 +38,4 @@ def test_a_column_that_drifts_within_a_capture_is_no_conflict(conflicts):
 
 def test_a_row_that_only_the_earlier_capture_has_is_a_conflict(conflicts):
     found, missing = entry("GET", "/api/notes/3", NOTES[2]), entry("GET", "/api/notes/3", {"error": "gone"}, status=404)
-    assert conflicts([BEFORE, found], [missing]) == (
-        "notes 3 is in capture 1 (record 1), but missing in capture 2 (record 2)",
-    )
+    assert conflicts([BEFORE, found], [missing]) == ("notes 3 is in capture 1 (record 1), but missing in capture 2",)

@@ -26,8 +26,11 @@ class Instance:
     features: list
 
 
-def launch(seed, run=0):
-    """Start a seed's application. Every run has the same data, but an hour of its own, and mints other random ids."""
+def launch(seed, run=0, *, seeding=0, data="data"):
+    """Start a seed's application. Every run has the same data, but an hour of its own, and mints other random ids.
+
+    Another `seeding` fills it a day later and under other random ids, and other `data` with other values.
+    """
     design = Design(Random(f"{seed} design"))
     app, scenes = design.app, []
     for behaviour in BEHAVIOURS:
@@ -35,7 +38,10 @@ def launch(seed, run=0):
         if rng.random() < behaviour.share and behaviour.fits(design):
             design.features.append(behaviour.name)
             scenes += [replace(scene, feature=behaviour.name) for scene in behaviour.install(design, rng)]
-    _fill(design, scenes, Random(f"{seed} data"))
+    app.now = Instant(SEEDED_AT + 86_400 * seeding)
+    if seeding:
+        app.entropy = Random(f"{seed} seeding {seeding}")
+    _fill(design, scenes, Random(f"{seed} {data}"))
     style = STYLES[design.conventions.style](app, Random(f"{seed} style"))
     app.now, app.entropy = Instant(RECORDED_AT + 3600 * run), Random(f"{seed} run {run}")
     return Instance(design, app, style, scenes, design.conventions.features + design.features)
@@ -43,7 +49,6 @@ def launch(seed, run=0):
 
 def _fill(design, scenes, rng):
     app = design.app
-    app.now = Instant(SEEDED_AT)
     client = Client(app, None, [], rng, careful=False)
     for resource in app.resources:
         for _ in range(resource.seeded):

@@ -4,7 +4,7 @@ import traceback
 from dataclasses import dataclass
 
 from reapipe import compare, judge
-from reapipe.capture import read_capture
+from reapipe.capture import merge, read_capture
 from reapipe.episodes.loading import authenticate
 from reapipe.evidence import seal
 from reapipe.learn import learn
@@ -47,7 +47,7 @@ def score(seed, folder):
     """Record a seed into `folder` and score it. If reapipe crashes on it, no step agrees."""
     probes, judged, crash = write_recordings(seed, folder), {}, ""
     try:
-        report = compare.compare(_build(folder / "capture.har"), {path.stem: read_capture(path) for path in probes})
+        report = compare.compare(build(folder / "capture.har"), {path.stem: read_capture(path) for path in probes})
         judged = {(probe.name, step.ordinal): step for probe in report.probes for step in probe.steps}
     except Exception:
         crash = traceback.format_exc()
@@ -59,9 +59,9 @@ def score(seed, folder):
     return Outcome(seed, launch(seed).features, verdicts, crash)
 
 
-def _build(path):
+def build(*paths):
     """The stages without their cache, so that a crash shows its own traceback."""
-    capture = read_capture(path)
+    capture = merge(map(read_capture, paths))
     manifest = build_manifest(capture)
     api = Api.of(manifest, capture.records)
     model = learn(api.plain, api.operations)

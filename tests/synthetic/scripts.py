@@ -27,6 +27,20 @@ def probe(seed, name, *, twin=False):
     return client.steps
 
 
+def visit(instance, rng, *kinds):
+    """List everything that a running application holds, and then play each scene of some kinds."""
+    client = Client(instance.app, instance.style, instance.scenes, rng, careful=False)
+    _survey(instance, client)
+    play(instance, client, *kinds)
+    return client.steps
+
+
+def play(instance, client, *kinds):
+    for kind in kinds:
+        for scene in _scenes(instance, kind):
+            client.play(scene)
+
+
 def _survey(instance, client):
     client.feature = "plain_reads"
     for resource in instance.app.resources:

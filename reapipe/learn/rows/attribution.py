@@ -152,7 +152,7 @@ class Attribution:
         return list(dict.fromkeys(naming + [call for call in writes if self._closeness(call, entity)]))
 
     def _looks(self, shift: _Shift) -> list[Call]:
-        """The reads of just this row during a shift, one of which may have marked it. The last may show its own mark."""
+        """The reads of just this row in a shift, one of which may have marked it. The last may show its own mark."""
         end = shift.end - (not isinstance(shift.new, bool))
         return [call for call in self._naming_between(shift.entity, shift.start, end) if not call.writes]
 

@@ -61,13 +61,14 @@ def token(problem: SynthesisProblem) -> Iterator[Fit]:
     """A random text, in the format of the column's other values."""
     fresh = {index: value for index, value in problem.of_type(str).items() if _changed(problem, index)}
     made, table = list(fresh.values()), problem.table
-    if not problem.generates or not made or len(set(made)) < len(made):
+    keyed = table if table and problem.name in table.key else None
+    distinct = {(value, keyed and problem.call(index).session) for index, value in fresh.items()}
+    if not problem.generates or not made or len(distinct) < len(made):
         return
     held = [value for value in table.values(problem.name) if isinstance(value, str) and value] if table else []
     peers = list(dict.fromkeys(held + made))
     prefix = _shared_prefix(peers)
     tails = [peer.removeprefix(prefix) for peer in peers]
-    keyed = table if table and problem.name in table.key else None
     uniform = _are_uniform(tails)
     random = sum(map(conventions.looks_random, tails)) >= len(tails) / 2 or all(map(conventions.looks_random, made))
     if random or (keyed and uniform and len(tails) > 1):

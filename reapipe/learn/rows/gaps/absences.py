@@ -1,16 +1,18 @@
 """Whether a capture that never shows a row would have shown it, had it been there."""
 
+import math
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from functools import cache
+from itertools import chain
 
 from reapipe.jsontext import Json
 from reapipe.learn import conventions
 from reapipe.learn.rows.deletes import keeps_every_row
-from reapipe.learn.rows.drafts import Call, Entity, Observation, ResponseLocation
+from reapipe.learn.rows.drafts import Call, Endpoint, Entity, Observation, ResponseLocation, TableDraft
 from reapipe.model import lexicon
 from reapipe.model.inputs import name_of
-from reapipe.model.values import ABSENT, frozen, is_list, leaves, number
+from reapipe.model.values import ABSENT, frozen, is_blank, is_list, leaves, number
 
 _PAGE_STEP = 5
 """A page size that the application chooses is taken to be a multiple of this."""
@@ -22,28 +24,45 @@ class Absences:
     def __init__(self, calls: Sequence[Call]) -> None:
         self._lists: dict[Hashable, list[Call]] = defaultdict(list)
         self._holders: dict[tuple[ResponseLocation, str], Call] = {}
+        self._plain: dict[Endpoint, list[Call]] = defaultdict(list)
         self._listed, self._is_whole = cache(_listed), cache(_is_whole)
+        self._main_list, self._traits_shown = cache(_main_list), cache(_traits_shown)
         self._deletes = [call for call in calls if call.writes and call.endpoint.deletes]
         for call in (call for call in calls if call.endpoint.reads and not call.failed):
             self._lists[_question(call)].append(call)
+            if all(map(keeps_every_row, call.options)) and not call.endpoint.loose:
+                self._plain[call.endpoint].append(call)
             for observation in call.observations:
                 self._holders.setdefault((observation.location, observation.entity.identity), call)
 
-    def lack(self, row: Entity, sightings: Iterable[Observation]) -> bool:
-        """Whether a list that held the row in one of these sightings is read here too."""
-        owners = {(owner.table, owner.identity) for owner in row.ancestors()}
-        unknown = {link.target for column, link in row.table.parents() if row.near(column, 0) is ABSENT}
-        sweeps = (
-            call
-            for call in self._deletes
-            if not call.rows
-            or call.rows[-1].table in unknown
-            or (call.rows[-1].table, call.rows[-1].identity) in owners
+    def lack(self, row: Entity, held: Mapping[str, Json]) -> bool:
+        """Whether a list here would have shown a row with these cells, before any delete could have taken it."""
+        end = next((call.time for call in self._deletes if _may_remove(call, row)), math.inf)
+        traits = {column: _trait(row.table, column, value) for column, value in held.items()}
+        return any(
+            call.time < end for call in chain(self._read_again(row, traits), self._showing_its_like(row, traits))
         )
-        end = next((call.time for call in sweeps), None)
-        listed = (seen for seen in sightings if seen.location.listed and seen.call.endpoint.reads)
-        lacking = (call for seen in listed for call in self._lacking(seen) if call.asks_for(seen.at))
-        return any(end is None or call.time < end for call in lacking)
+
+    def _read_again(self, row: Entity, traits: Mapping[str, Hashable]) -> Iterator[Call]:
+        """The calls that repeat one which listed the row while it had these traits."""
+        for seen in (seen for seen in row.observations if seen.location.listed and seen.call.endpoint.reads):
+            if all(_trait_at(row, column, seen.call) == trait for column, trait in traits.items()):
+                yield from (call for call in self._lacking(seen) if call.asks_for(seen.at))
+
+    def _showing_its_like(self, row: Entity, traits: Mapping[str, Hashable]) -> Iterator[Call]:
+        """The plain and whole reads of a table's main list, in which other rows have each of these traits."""
+        if (location := self._main_list(row.table)) is None:
+            return
+        for call in self._plain[location.endpoint]:
+            if all(_descends_from(row, parent) for parent in call.rows):
+                shown = self._traits_shown(call, location)
+                is_alike = all(
+                    (column, trait) in shown
+                    for column, trait in traits.items()
+                    if column not in row.table.links and column in location.columns.values()
+                )
+                if is_alike and self._is_whole(call, location):
+                    yield call
 
     def _lacking(self, seen: Observation) -> list[Call]:
         if seen.holder:
@@ -58,6 +77,46 @@ class Absences:
             return False
         ours, theirs = self._listed(call, seen.location), self._listed(seen.call, seen.location)
         return max((theirs[row] for row in ours if row in theirs), default=len(theirs)) > theirs[seen.entity.identity]
+
+
+def was_not_found(row: Entity) -> bool:
+    return any(call.status in (404, 410) and call.rows[-1] is row for call in row.named_by)
+
+
+def _may_remove(delete: Call, row: Entity) -> bool:
+    """Whether a delete names no row, or one that may be above this one."""
+    if not delete.rows:
+        return True
+    unknown = {link.target for column, link in row.table.parents() if row.near(column, 0) is ABSENT}
+    return delete.rows[-1].table in unknown or _descends_from(row, delete.rows[-1])
+
+
+def _descends_from(row: Entity, other: Entity) -> bool:
+    return any((each.table, each.identity) == (other.table, other.identity) for each in row.ancestors())
+
+
+def _trait(table: TableDraft, column: str, value: Json) -> Hashable:
+    """As much of a cell as a list may silently filter by: a flag, a state, a parent, or else whether it is blank."""
+    is_parent = column in table.links and not table.links[column].many
+    is_state = conventions.is_word(value) and column not in table.identifying
+    return frozen(value) if is_parent or is_state or isinstance(value, bool) else is_blank(value)
+
+
+def _trait_at(row: Entity, column: str, call: Call) -> Hashable:
+    return _trait(row.table, column, row.near(column, call.time))
+
+
+def _traits_shown(call: Call, location: ResponseLocation) -> set[tuple[str, Hashable]]:
+    rows = [seen.entity for seen in call.observed_at(location)]
+    return {(column, _trait_at(row, column, call)) for row in rows for column in location.table.columns}
+
+
+def _main_list(table: TableDraft) -> ResponseLocation | None:
+    """The list that shows most of a table's rows."""
+    lists = (each for each in table.locations if each.listed and each.endpoint.reads and not each.parent)
+    counts = {each: len({seen.entity.identity for seen in each.observations}) for each in lists}
+    most = (each for each in counts if counts[each] > len(table.by_identity) / 2)
+    return max(most, key=counts.__getitem__, default=None)
 
 
 def _question(call: Call) -> Hashable:

@@ -35,7 +35,9 @@ def _best_comparison(tables: Sequence[TableDraft], calls: Sequence[Call], span: 
     rows = {(table, row.identity): row for table in tables for row in reversed(table.entities) if row.during == span}
     attribution = Attribution(tables, calls, {table: usual_values(table) for table in tables})
     gap = Gap(calls, span, rows, attribution, Absences(calls[span.start : span.stop]))
-    return min((Comparison(gap, tables, was_reset=reset) for reset in (False, True)), key=lambda each: each.misfit)
+    may_be_reset = any(call.writes or call.follows_gap for call in calls[: span.start])
+    comparisons = (Comparison(gap, tables, was_reset=reset) for reset in (False, True)[: 1 + may_be_reset])
+    return min(comparisons, key=lambda each: each.misfit)
 
 
 def _bridge(comparison: Comparison, tables: Sequence[TableDraft]) -> Bridge:
@@ -47,7 +49,12 @@ def _bridge(comparison: Comparison, tables: Sequence[TableDraft]) -> Bridge:
         comparison.was_reset,
         [(old, new, change) for old, new in comparison.pairs.items() for change in comparison.changes[old]],
         [row for row in comparison.missing if not row.is_orphan],
-        [row for row in reversed(gap.rows.values()) if row.was_found and row not in accounted_for],
+        [
+            row
+            for table in tables
+            for row in table.entities
+            if row.during == gap.span and row.was_found and row not in accounted_for
+        ],
     )
     intact = {old for old in (*comparison.pairs, *unseen) if _is_intact(old, comparison)}
     joined = set[Entity]()
@@ -58,7 +65,8 @@ def _bridge(comparison: Comparison, tables: Sequence[TableDraft]) -> Bridge:
             _join(old, new)
             joined.add(new)
         elif old not in comparison.pairs or comparison.is_same_row(old):
-            _inherit(old, new, comparison)
+            _hand_on(old, new, comparison)
+            _hand_back(old, new, comparison)
     for row in overlooked:
         row.during = range(row.during.stop)
     for table in tables:
@@ -93,20 +101,28 @@ def _join(old: Entity, new: Entity) -> None:
     old.during, old.died = range(old.during.start, new.during.stop), new.died
 
 
-def _inherit(old: Entity, new: Entity, comparison: Comparison) -> None:
-    """Let each of two versions of a row fill in what the other does not show."""
-    held, changes = comparison.held(old), comparison.changes.get(old, [])
-    overruled = {change.column for change in changes} | {
-        c for c in held if c in new.cells and comparison.is_unsure(old, c)
-    }
-    new.inherited = {column: value for column, value in held.items() if column not in overruled}
-    attribution, start = comparison.gap.attribution, new.during.start - 1
-    if old.is_first and all(change.column in old.table.volatile for change in changes):
-        if comparison.was_reset or not attribution.suspects(old, -1, start):
-            for column, ((time, value), *_) in new.cells.items():
-                is_news = column not in held or comparison.is_unsure(old, column)
-                if is_news and not attribution.suspects(new, start, time):
-                    old.inherited[column] = value
+def _hand_on(old: Entity, new: Entity, comparison: Comparison) -> None:
+    """The later version of a row begins with each earlier cell that it does not show, or shows only after a write."""
+    changed = {change.column for change in comparison.changes.get(old, ())}
+    for column, value in comparison.held(old).items():
+        is_sure = column not in changed and not comparison.is_unsure(old, column)
+        if column not in new.cells or (is_sure and _may_be_written(new, column, comparison)):
+            new.inherited[column] = value
+
+
+def _hand_back(old: Entity, new: Entity, comparison: Comparison) -> None:
+    """A first row that is otherwise unchanged gets the cells that only its later version shows as they were."""
+    if not old.is_first or any(change.column not in old.table.volatile for change in comparison.changes.get(old, ())):
+        return
+    if comparison.was_reset or not comparison.gap.attribution.suspects(old, -1, new.during.start - 1):
+        held = comparison.held(old)
+        for column in (column for column in new.cells if column not in held or comparison.is_unsure(old, column)):
+            if not _may_be_written(new, column, comparison):
+                old.inherited[column] = new.cells[column][0][1]
+
+
+def _may_be_written(row: Entity, column: str, comparison: Comparison) -> bool:
+    return bool(comparison.gap.attribution.possible_writers(row, row.during.start - 1, row.cells[column][0][0]))
 
 
 def _drop_unfound(table: TableDraft) -> None:

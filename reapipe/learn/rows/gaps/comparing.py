@@ -8,8 +8,8 @@ from typing import NamedTuple
 from reapipe.jsontext import Json
 from reapipe.learn import conventions
 from reapipe.learn.rows.attribution import Attribution
-from reapipe.learn.rows.drafts import Call, Entity, Observation, TableDraft
-from reapipe.learn.rows.gaps.absences import Absences
+from reapipe.learn.rows.drafts import Call, Entity, TableDraft
+from reapipe.learn.rows.gaps.absences import Absences, was_not_found
 from reapipe.model.clocks import CLOCK_TOLERANCE, read_clock
 from reapipe.model.values import ABSENT, primitives
 
@@ -114,17 +114,8 @@ class Comparison:
         return row.during.stop == self.gap.span.start and not row.died
 
     def _is_missing(self, old: Entity) -> bool:
-        if new := self.gap.rows.get((old.table, old.identity)):
-            if new.born or any(call.status in (404, 410) and call.rows[-1] is new for call in new.named_by):
-                return True
-        return self.gap.absences.lack(old, self._sightings(old))
-
-    def _sightings(self, old: Entity) -> list[Observation]:
-        """Those that no write to the row parts from the data in question."""
-        times = [call.time for call in old.named_by if call.writes]
-        if self.was_reset:
-            return [seen for seen in old.observations if seen.call.time < min(times, default=self.gap.span.start)]
-        return [seen for seen in old.observations if seen.call.time > max(times, default=-1)]
+        new = self.gap.rows.get((old.table, old.identity))
+        return bool(new and (new.born or was_not_found(new))) or self.gap.absences.lack(old, self.held(old))
 
     def _differences(self, old: Entity, new: Entity) -> Iterator[Difference]:
         held, start, attribution = self.held(old), self.gap.span.start - 1, self.gap.attribution
