@@ -52,6 +52,8 @@ def _candidates(tool: Tool) -> list[str]:
         names.append("_".join([method, *every, *endings[0]]))
         names += ["_".join([method, *plain[start:], *endings[-1]]) for start in range(1, len(plain))]
     identity = repr((tool.method, tool.template, tool.procedure and tool.procedure.identity))
-    digest = hashlib.sha256(identity.encode(errors="replace")).hexdigest()[:6]
+    digest = hashlib.sha256(identity.encode(errors="replace")).hexdigest()
     stem = names[0] if names[0][:1].isalpha() else f"call_{names[0]}"
-    return list(dict.fromkeys([*names, f"{stem[:33].rstrip('_')}_{digest}"]))
+    # The longer is for an operation whose tool has the shorter, as a GraphQL document that was not always split.
+    hashed = [f"{stem[: 39 - length].rstrip('_')}_{digest[:length]}" for length in (6, 8)]
+    return list(dict.fromkeys([*names, *hashed]))

@@ -8,7 +8,9 @@ from reapipe.capture import read_capture
 from reapipe.manifest import build_manifest
 from reapipe.manifest.api import Api
 from reapipe.manifest.document import Manifest
+from reapipe.manifest.naming import named
 from reapipe.model.routing import Router
+from reapipe.model.tools import Tool
 from reapipe.refusal import Refusal
 from tests.support.paths import APPLICATIONS, PIPELINES, PUBLIC_HARS, capture_of, needs_shared, probes_of
 from tests.support.routes import built, call, missing, recorded
@@ -243,3 +245,11 @@ def test_too_many_tools_are_refused_with_the_place_to_look(tmp_path):
     error = refusal(tmp_path, [call(f"POST /api/call{n}x", {}) for n in range(1001)])
     assert error.code == "resource_constraint"
     assert "1001 of them are under /api/" in error.cause
+
+
+def test_an_operation_never_gets_a_name_that_is_taken():
+    operation = Tool("", "POST", ("graphql",), (0,), operation="Select")
+    taken = []
+    while len(taken) < 4:
+        taken.append(named([operation], taken)[0].name)
+    assert len(set(taken)) == len(taken)
