@@ -37,6 +37,8 @@ class Slot(NamedTuple):
     """The part of a text that is the cell, where there is more to it, as in `tag:urgent` or a quoted version."""
     is_linked: bool = False
     """Whether a reference named a row that the call's own row referred to already."""
+    is_key: bool = False
+    """Whether a field is all of its row's key."""
 
     @property
     def name(self) -> str:
@@ -44,6 +46,13 @@ class Slot(NamedTuple):
 
     def __str__(self) -> str:
         return dotted(self.pointer)
+
+    def operands(self, sent: Json) -> list[Json]:
+        """The cells that a value of this slot spells."""
+        if self.part and isinstance(sent, str):
+            before, _, after = self.value.partition(self.part)
+            return [sent.removeprefix(before).removesuffix(after)]
+        return as_list(sent)
 
     def spelling(self, cell: Json) -> Json:
         """A cell's value, spelt as this slot's was."""
@@ -113,7 +122,11 @@ class Call(NamedTuple):
         )
         return replace(
             recorded,
-            path=path_for(self.template.tool, {name: text(value) for name, value in parts["path"].items()}),
+            path=path_for(
+                self.template.tool,
+                dict.fromkeys(self.template.parts["path"], "")
+                | {name: text(value) for name, value in parts["path"].items()},
+            ),
             query=query,
             headers=tuple((name, text(value)) for name, value in parts["header"].items()),
             body=replace(recorded.body, value=parts["body"]) if "body" in parts else Body(),

@@ -42,7 +42,9 @@ def filtered_by(rows: Sequence[RowView], name: str, value: Json) -> tuple[Path, 
     ):
         return None
     said = text(next(iter(as_list(value))))
-    parts = sorted({said, *_WORD.findall(said)}, key=lambda part: (-len(part), part))
+    parts = sorted(
+        {said, *_WORD.findall(said), *re.findall(r"^[a-z]{2,5}\.(.+)", said)}, key=lambda part: (-len(part), part)
+    )
     found = []
     for path in _paths(rows[0]):
         cells, named = {text(one).casefold() for one in held(rows, path)}, _likeness(f"{name} {said}", path)

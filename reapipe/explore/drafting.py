@@ -26,16 +26,18 @@ class Drafter:
         anchor = anchor or self._anchor(template)
         call, chosen = Call(template, template.parts, anchor), anchor.lineage() if anchor else []
         for slot in template.slots:
-            if anchor and slot.role in ("address", "echo"):
+            if anchor and slot.path and slot.role in ("address", "echo"):
                 call = call.having(slot.pointer, slot.spelling(anchor.at(slot.path)))
             elif slot.role == "reference":
                 row = self._referred(slot, template, anchor, chosen)
                 chosen += [above for above in row.lineage()[1:] if above not in chosen]
                 call = call.having(slot.pointer, slot.spelling(row.at(slot.path)))
-            elif slot.role == "field":
-                is_its = anchor is not None and anchor.table.name == slot.table and template.kind != "create"
-                old = anchor.at(slot.path) if anchor and is_its and slot.path else ABSENT
-                call = call.having(slot.pointer, self._values.new(slot, old))
+        fields: dict[object, Json] = {}
+        for slot in template.having("field"):  # A name may be sent both in the path and in the body.
+            is_its = anchor is not None and anchor.table.name == slot.table and template.kind != "create"
+            old = anchor.at(slot.path) if anchor and is_its and slot.path else ABSENT
+            name = (slot.table, slot.path, slot.value) if slot.path and isinstance(slot.value, str) else slot.pointer
+            call = call.having(slot.pointer, fields.setdefault(name, self._values.new(slot, old)))
         terms: dict[str, Json] = {}
         for slot in reversed(template.having("term")):  # A search may send one word for several columns.
             word = slot.value if isinstance(slot.value, str) and number(slot.value) is None else str(slot)

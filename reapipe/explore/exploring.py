@@ -11,10 +11,10 @@ from reapipe.explore.applications import Application
 from reapipe.explore.choosing import Agenda, unasked_tools
 from reapipe.explore.guard import Forbidden, Permissions
 from reapipe.explore.inquiry import Inquiry, Step
-from reapipe.explore.opening import try_reads
 from reapipe.explore.questions import Question, questions_for
 from reapipe.explore.target import Interrupted, Stopped
 from reapipe.explore.tidying import Leftover
+from reapipe.explore.trials import try_tables
 from reapipe.explore.varying import sure_share
 from reapipe.explore.visit import Visit
 from reapipe.judge import Score
@@ -114,8 +114,8 @@ class Explorer:
                 self._inquiry.announce("reading the lists")
                 inquiry.survey.read_lists(visit)
                 inquiry.begin_scene()
-                self._inquiry.announce("trying reads on new rows")
-                try_reads(visit)
+                self._inquiry.announce("trying a row of each table")
+                try_tables(visit)
             questions = self._agenda.open_questions(visit, questions_for(visit))
             self._open.append(len(questions))
             self._unasked = unasked_tools(visit)

@@ -40,6 +40,8 @@ class Guard:
     def __init__(self, permissions: Permissions) -> None:
         self.permissions = permissions
         self.watch = Watch()
+        self.lasting: set[str] = set()
+        """The tables in which a row of ours stayed, or would, after its delete."""
 
     def objection(self, template: Template) -> str | None:
         """Why no call may be made from a template."""
@@ -54,6 +56,10 @@ class Guard:
             return "it may write" if template.writes or template.kind == "unknown" else "it was seen to change a row"
         if template.kind == "unknown":
             return "its effects are unknown"
+        if template.kind == "create" and template.table in self.lasting:
+            return f"a new row of {template.table} could not be removed"
+        if any(slot.is_key and number(slot.value) is not None for slot in template.having("field")):
+            return "it chooses a number that another row may have"
         if template.kind != "create" and not template.anchor:
             return "it changes rows that it does not name"
         if any(names_key(slot.name) or slot.pointer[0] == "path" for slot in template.having("literal") if slot.value):
@@ -65,23 +71,19 @@ class Guard:
 
     def check(self, call: Call, ours: Ownership) -> None:
         """Raises Forbidden."""
-        template, request = call.template, call.request
-        if cause := self.objection(template):
+        if cause := self.objection(template := call.template):
             raise Forbidden(cause)
+        if any(is_blank(call.parts["path"].get(one.name)) for one in template.tool.parameters if not one.spans):
+            raise Forbidden("a row lacks a part of its address")
+        request = call.request
         if self.permissions.excludes(template.tool, request.path):
             raise Forbidden("it is excluded")
-        if any(is_blank(value) for value in _whole_segments(call)):
-            raise Forbidden("its address cannot be spelt")
         if self.permissions.level == "disposable" or self.only_reads(template):
             return
         if not (_makes_own_row(call, ours) if template.kind == "create" else _names_own_row(call, ours)):
             raise Forbidden("it is not about a row of ours")
         if not all(_is_harmless(change, ours) for change in ours.mirror.changes(request)):
             raise Forbidden("it would change a row that is not ours")
-
-
-def _whole_segments(call: Call) -> list[object]:
-    return [call.parts["path"].get(one.name) for one in call.template.tool.parameters if not one.spans]
 
 
 def _names_own_row(call: Call, ours: Ownership) -> bool:
@@ -93,7 +95,7 @@ def _names_own_row(call: Call, ours: Ownership) -> bool:
     innermost = [slot for slot in addresses if len(slot.path) == 1]
 
     def is_invented(slot: Slot) -> bool:
-        values = as_list(call.sent(slot))
+        values = slot.operands(call.sent(slot))
         return bool(values) and all(is_scalar(one) and ours.inventor.is_invented(one) for one in values)
 
     def is_anchors(slot: Slot) -> bool:

@@ -9,7 +9,6 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from operator import itemgetter
 from typing import Any, NamedTuple, Self
-from urllib.parse import unquote
 
 from msgspec.structs import replace
 
@@ -18,16 +17,17 @@ from reapipe.engine.scope import FAULTS, Scope, Unanswerable
 from reapipe.engine.state import RowSet, State, cells
 from reapipe.episodes.loading import Served
 from reapipe.explore.absorbing import Absorption
-from reapipe.explore.sightings import sightings_in
+from reapipe.explore.new_rows import NewRow, new_row
+from reapipe.explore.sightings import Sighting, sightings_in
 from reapipe.judge.differences import is_refusal
 from reapipe.model.answer import Answer
 from reapipe.model.exchange import Record, Request, Response
-from reapipe.model.expressions import Var
+from reapipe.model.expressions import Absent, Var
 from reapipe.model.inputs import inputs_of
-from reapipe.model.program import Model, Operation
-from reapipe.model.values import IDENTITY, POSITION, Row, as_list, scalars
+from reapipe.model.program import Model, Operation, Table
+from reapipe.model.values import IDENTITY, POSITION, Row, as_list
 from reapipe.tasks.expectations import Difference, RowId, differences
-from reapipe.tasks.generator.views import RowView, StateView
+from reapipe.tasks.generator.views import RowView, StateView, parent_column
 
 
 class News(NamedTuple):
@@ -41,6 +41,8 @@ class News(NamedTuple):
     found: tuple[RowId, ...] = ()
     """Rows that were not known, and that it did not make."""
     corrected: tuple[RowId, ...] = ()
+    unseen: tuple[str, ...] = ()
+    """The table of each row that it should have made, and whose key it did not tell."""
     columns: tuple[str, ...] = ()
     """Those that it shows of its first row."""
 
@@ -141,29 +143,35 @@ class Mirror:
             self._forget_subject(operation, request)
         if not accepted:
             return News(accepted)
-        expected, deleted = self._carry_out(request)
+        expected, deleted = self._carry_out(request, response)
         scope.state = self.state
         absorption, shown, created = Absorption(self.environment, scope), [], []
         sightings = sightings_in(self._model, operation, response.status, response.body.value)
         for sighting in sightings:
             is_unbound = isinstance(sighting.source, Var) and sighting.source.name not in scope.variables
-            new = next((one for one in expected if is_unbound and one.table == sighting.table), None)
-            made = new and self._sent_key(new, request)
-            if row := absorption.absorb(sighting, expected=made):
+            new = next((one for one in expected if is_unbound and one.table.name == sighting.table), None)
+            if row := absorption.absorb(sighting, expected=new.cells if new else None):
                 shown.append((sighting.table, row[IDENTITY]))
                 if new and shown[-1] in absorption.added:
                     created.append(shown[-1])
+                if new:
                     expected.remove(new)
-        for new in expected:
-            table, made = self.environment.compiler.tables[new.table], self._sent_key(new, request)
-            if all(name in made for name in table.key):
-                created.append((table.name, absorption.add(table, made)[IDENTITY]))
+        for new in (new for new in expected if all(name in new.cells for name in new.table.key)):
+            expected = [other for other in expected if other is not new]
+            if (row := absorption.absorb(Sighting(new.table.name, Absent()), expected=new.cells)) and absorption.added[
+                -1:
+            ] == [(new.table.name, row[IDENTITY])]:
+                created.append(absorption.added[-1])
         self.state = scope.state
         self.forget(deleted if deletes else ())
-        found = tuple(row for row in absorption.added if row not in created)
-        columns = tuple(name for sighting in sightings[:1] for name in sighting.cells)
         return News(
-            accepted, tuple(shown), tuple(absorption.seen), tuple(created), found, tuple(absorption.corrected), columns
+            shown=tuple(shown),
+            seen=tuple(absorption.seen),
+            created=tuple(created),
+            found=tuple(row for row in absorption.added if row not in created),
+            corrected=tuple(absorption.corrected),
+            unseen=tuple(new.table.name for new in expected),
+            columns=tuple(name for sighting in sightings[:1] for name in sighting.cells),
         )
 
     def _operation(self, request: Request) -> tuple[Operation, Scope] | None:
@@ -177,21 +185,17 @@ class Mirror:
                 scope.variables[name] = self.environment.compiler.formula(value)(scope, scope.variables.get("row"))
         return operation, scope
 
-    def _carry_out(self, request: Request) -> tuple[list[Difference], list[RowId]]:
+    def _carry_out(self, request: Request, response: Response) -> tuple[list[NewRow], list[RowId]]:
         """Make a call's updates, and give the rows that it would insert and those that it would delete."""
-        found = differences(self.state, self._lenient.answer(self.state, request)[1])
+        answer, after = self._lenient.answer(self.state, request)
+        found, tables = differences(self.state, after), self.environment.compiler.tables
         self._change((*one.row, cells(one.new)) for one in found if one.old and one.new)
         if found:
             self.state = self.state._replace(writes=self.state.writes + 1)
-        return [one for one in found if not one.old], [one.row for one in found if not one.new]
-
-    def _sent_key(self, inserted: Difference, request: Request) -> Row:
-        """A new row's cells, less a key that the engine made up: the application's will be another."""
-        table = self.environment.compiler.tables[inserted.table]
-        row, said = inserted.new, scalars([unquote(request.path).split("/"), dict(request.query), request.body.value])
-        own = (name for name in table.key if name not in table.references)
-        made_up = [name for name in own if not (isinstance(row.get(name), str) and row[name] in said)]
-        return {name: row[name] for name in table.stored if name in row and name not in made_up}
+        inserted = [
+            new_row(tables[one.table], one.new, request, answer.response, response) for one in found if not one.old
+        ]
+        return inserted, [one.row for one in found if not one.new]
 
     def _forget_subject(self, operation: Operation, request: Request) -> None:
         """A row that cannot be read or deleted by its address is not there."""
@@ -215,18 +219,22 @@ def _with_every_write(served: Served, model: Model) -> Environment:
 
 
 def _without_checks(model: Model) -> Model:
-    """A model that refuses nothing, and takes no cascade for granted that the capture did not show."""
+    """A model that refuses nothing."""
     operations = tuple(
         replace(operation, usage=None, cases=tuple(case for case in operation.cases if not case.fails))
         for operation in model.operations
     )
-    tables = tuple(
-        replace(
-            table, references={n: replace(r, on_delete="keep") if r.assumed else r for n, r in table.references.items()}
-        )
-        for table in model.tables
-    )
-    return replace(model, operations=operations, tables=tables)
+    return replace(model, operations=operations, tables=tuple(map(_with_sure_cascades, model.tables)))
+
+
+def _with_sure_cascades(table: Table) -> Table:
+    """Rows go with the parent that they are listed under. Any other cascade must have been seen."""
+    references = {
+        name: replace(one, on_delete="keep") if one.assumed else one for name, one in table.references.items()
+    }
+    if parent := parent_column(table):
+        references[parent] = replace(references[parent], on_delete="cascade")
+    return replace(table, references=references)
 
 
 def _is_missing(response: Response) -> bool:

@@ -32,14 +32,14 @@ class Ownership:
         return row.id in self._living or (row.id in self._gone and self.mirror.row(row.id) is None)
 
     def rows(self, table: str | None = None) -> list[RowView]:
-        """Those that have not been removed."""
-        return [row for row in self._living.values() if table in (None, row.table.name) and row.id not in self.removed]
+        """Those that have not been removed, by themselves or with a row above them."""
+        rows = (row for row in self._living.values() if table in (None, row.table.name))
+        return [row for row in rows if self.removed.isdisjoint(one.id for one in row.lineage())]
 
     def sound_rows(self, table: str) -> list[RowView]:
         """Those on which further calls can rely, as they are now."""
         rows = filter(None, (self.mirror.row(row.id) for row in self.rows(table)))
-        unfit = self.spoilt | self.removed
-        return [row for row in rows if unfit.isdisjoint(one.id for one in row.lineage())]
+        return [row for row in rows if self.spoilt.isdisjoint(one.id for one in row.lineage())]
 
     def note(self, news: News) -> None:
         """Besides what a create answers with, a row that turns up is ours if it bears our mark or is under ours."""

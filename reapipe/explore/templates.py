@@ -23,12 +23,14 @@ from reapipe.model.exchange import Record, Request
 from reapipe.model.inputs import inputs_of, name_of
 from reapipe.model.routing import Router
 from reapipe.model.tools import Tool
-from reapipe.model.values import Pointer, as_list, is_blank, leaves, same, text
+from reapipe.model.values import Pointer, as_list, is_blank, leaves, text
 from reapipe.model.words import likeness, normal, stems, words
 from reapipe.tasks.generator.views import Path, RowView, parent_column
 
 _MOST_TRIED = 12
 """Of the calls of one tool that send the same parts."""
+_COMPARISON = re.compile(r"eq[.:]([\w-]+)")
+_OF_A_FILE = ("media_type", "size", "content")
 _SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
 
 
@@ -93,6 +95,8 @@ def _leaves(tool: Tool, request: Request) -> Iterator[tuple[Pointer, Json]]:
     fixed = [("query", name) for name in tool.ignored]
     fixed += [("body", name) for name in (*tool.envelope, *["id"] * ("method" in tool.envelope))]
     for pointer, value in leaves(parts_of(tool, request), keep_whole=_is_one_value):
+        if request.body.kind == "multipart" and pointer[-1] in _OF_A_FILE and len(pointer) > 2:
+            continue
         if pointer[:2] not in fixed and (len(pointer) > 1 or (pointer == ("body",) and value)):
             yield pointer, value
 
@@ -186,9 +190,10 @@ class _Reading:
     def _slot(self, pointer: Pointer, value: Json) -> Slot:
         slot, anchor = Slot(pointer, value), self._anchor
         if named := self._rows.get(pointer):
-            row, column = named
+            (row, column), slot = named, slot._replace(part=self._operand(pointer))
             way = _way(anchor, row) if anchor else None
-            is_addressing = pointer[0] != "body" or not self._entry.writes or (row is anchor and self._kind != "create")
+            is_above = anchor is not None and row in anchor.lineage() and self._kind != "create"
+            is_addressing = pointer[0] != "body" or not self._entry.writes or is_above
             if anchor and way is not None and is_addressing:
                 return slot._replace(role="address", table=anchor.table.name, path=(*way, column))
             if self._entry.writes:
@@ -200,15 +205,22 @@ class _Reading:
             return slot
         return self._field(slot, self._entry.table) if self._entry.writes else self._term(slot, self._entry.table)
 
-    def _field(self, slot: Slot, table: str) -> Slot:
-        at = self._plain_pointer(slot.pointer)
-        if self._uses and (stored := self._uses.stores(at)):
-            (table, column), is_whole = stored
-            return slot._replace(role="field", table=table, path=(column,) * is_whole)
-        columns = self._mirror.environment.compiler.tables[table].stored
-        same_name = tuple(column for column in columns if normal(column) == normal(slot.name))
-        is_field = slot.pointer[0] == "body" and (same_name or not names_key(slot.name))
-        return slot._replace(role="field", table=table, path=same_name[:1]) if is_field else slot
+    def _field(self, slot: Slot, own: str) -> Slot:
+        """The column is the one that the program stores it in, else the new row's that holds it, else its namesake."""
+        tables = self._mirror.environment.compiler.tables
+        stored = self._uses.stores(self._plain_pointer(slot.pointer)) if self._uses else None
+        made = (one.new for one in self._changes if one.table == own and not one.old)
+        keys = [name for row in made for name in tables[own].key if text(row.get(name)) == text(slot.value)]
+        namesakes = [name for name in tables[own].stored if normal(name) == normal(slot.name)]
+        if keys and isinstance(slot.value, str):
+            table, path = own, tuple(keys[:1])
+        elif stored:
+            table, path = stored[0][0], stored[0][1:] * stored[1]
+        elif slot.pointer[0] == "body" and (namesakes or not names_key(slot.name)):
+            table, path = own, tuple(namesakes[:1])
+        else:
+            return slot
+        return slot._replace(role="field", table=table, path=path, is_key=bool(path) and path == tables[table].key)
 
     def _term(self, slot: Slot, table: str) -> Slot:
         name = " ".join(step for step in slot.pointer[1:] if isinstance(step, str))
@@ -216,26 +228,26 @@ class _Reading:
         return slot._replace(role="term", table=table, path=found[0], part=found[1]) if found else slot
 
     def _echo(self, slot: Slot, anchor: RowView) -> Slot | None:
-        """A header or a member that repeats what the row holds, such as its version."""
+        """A header or a member that repeats what the row holds. If that is its key, it is a part of the address."""
         bare = text(slot.value).removeprefix("W/").strip('"')
+        addresses = {*anchor.table.key, *(column for row, column in self._rows.values() if row is anchor)}
         for column in anchor.columns if self._entry.writes and not is_blank(slot.value) else ():
-            if text(anchor[column]).strip('"') != bare and not same(anchor[column], slot.value):
+            if text(anchor[column]).strip('"') != bare:
                 continue
+            is_namesake, part = normal(column) == normal(slot.name), bare * (text(anchor[column]) != text(slot.value))
+            echo = slot._replace(role="echo", table=anchor.table.name, path=(column,), part=part)
+            if is_namesake and (column in addresses or names_key(column)):
+                return echo._replace(role="address")
             is_version = likeness(column, lexicon.LOCK_WORDS) or not lexicon.MODIFIED.isdisjoint(stems(column))
-            is_given = normal(column) == normal(slot.name) and (column not in anchor.table.stored or names_key(column))
-            if (
-                (slot.pointer[0] == "header" and (is_version or len(bare) > 8))
-                or is_given
-                or (is_version and likeness(column, slot.name))
-            ):
-                part = bare if text(anchor[column]) != text(slot.value) else ""
-                return slot._replace(role="echo", table=anchor.table.name, path=(column,), part=part)
-        return None
+            if is_version and (slot.pointer[0] == "header" or likeness(column, slot.name)):
+                return echo
+        return slot._replace(role="echo", table=anchor.table.name) if slot.pointer == ("header", "if-match") else None
 
     def _row_named(self, pointer: Pointer, value: Json) -> tuple[RowView, str] | None:
         """The row that a value names, and the column that holds the value."""
         if not (items := as_list(value)) or is_blank(value):
             return None
+        items = [self._operand(pointer) or items[0]]
         cells = self._uses.looks_up(self._plain_pointer(pointer)) if self._uses else []
         if not cells and self._entry.writes and names_key(name_of(pointer)):
             nouns = {stem for step in pointer[1:] if isinstance(step, str) for stem in stems(step)}
@@ -247,11 +259,16 @@ class _Reading:
                     return row, column
         return None
 
+    def _operand(self, pointer: Pointer) -> str:
+        """The `7` of `id=eq.7`, where a convention reads the rest."""
+        found = _COMPARISON.fullmatch(text(self._sent[pointer])) if pointer[0] == "query" else None
+        return found[1] if found and self._plain != self._request else ""
+
     def _plain_pointer(self, pointer: Pointer) -> Pointer:
         """Where the conventions have put a value: in the place that holds it, and whose name ends most alike."""
         if self._plain == self._request or not (match := self._mirror.environment.router.match(self._plain)):
             return pointer
-        wanted = [text(one) for one in as_list(self._sent[pointer])[:1]]
+        wanted = [self._operand(pointer) or text(one) for one in as_list(self._sent[pointer])[:1]]
         places = [at for at, value in leaves(inputs_of(self._plain, match)) if [text(value)] == wanted]
         return max(
             places, key=lambda at: (name_of(at) == name_of(pointer), len(set(at) & set(pointer))), default=pointer

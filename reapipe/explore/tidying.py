@@ -98,7 +98,7 @@ class Tidying:
                 self._send(read)
             try:
                 if row.id in self._ours and row.id not in self._ours.removed:
-                    reply = self._visit.send(self._visit.draft(template, row), tidying=True)
+                    reply = self._visit.send(self._visit.draft(template, row, tidying=True), tidying=True)
                     cause = f"the application answered its delete with {reply.exchange.response.status}"
             except (Stopped, Forbidden) as error:
                 cause = f"its delete was not made: {error.args[0].rstrip('.')}"

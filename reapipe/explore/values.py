@@ -13,7 +13,7 @@ from reapipe.learn.conventions import looks_random
 from reapipe.model import lexicon
 from reapipe.model.clocks import read_clock, write_clock
 from reapipe.model.usage import TEXT, form_of
-from reapipe.model.values import ABSENT, as_list, is_blank, same, type_name
+from reapipe.model.values import ABSENT, as_list, is_blank, number, same, type_name
 from reapipe.model.words import normal, stems
 from reapipe.tasks.generator.views import Path
 
@@ -45,6 +45,10 @@ class Values:
             return not old if isinstance(old, bool) else slot.value
         if self.is_free_text(slot):
             return self._inventor.text_like(slot.value or "Some words")
+        if slot.is_key or (
+            (slot.pointer[0] == "path" or (slot.table, slot.path) in self._addressed) and looks_random(slot.value)
+        ):
+            return self._inventor.missing_key(slot.value)
         if clock := read_clock(slot.value):
             return write_clock(clock.seconds + _DAY * self._random.randint(1, 60), clock.format)
         choices = [one for one in self.choices(slot) if not same(one, old)]
@@ -71,8 +75,8 @@ class Values:
         value = next(iter(slot.value), None) if isinstance(slot.value, list) else slot.value
         if not isinstance(value, str):
             return False
-        if slot.pointer[0] == "path" or (slot.table, slot.path) in self._addressed:
-            return True
+        if slot.pointer[0] == "path" or slot.is_key or (slot.table, slot.path) in self._addressed:
+            return not looks_random(value) and number(value) is None
         if (form := form_of(value)) != TEXT:
             return form in ("an e-mail address", "a URL") or (
                 form == "empty" and normal(slot.name) in lexicon.OPTIONAL_TEXTS

@@ -10,10 +10,10 @@ from reapipe.explore.applications import Application
 from reapipe.explore.choosing import unasked_tools
 from reapipe.explore.guard import Permissions
 from reapipe.explore.inquiry import Inquiry, Step
-from reapipe.explore.opening import try_reads
 from reapipe.explore.questions import questions_for
 from reapipe.explore.target import Interrupted, Stopped
 from reapipe.explore.tidying import Leftover
+from reapipe.explore.trials import try_tables
 from reapipe.explore.varying import varied
 from reapipe.explore.visit import Visit
 from reapipe.judge import Score, Verdict
@@ -68,7 +68,7 @@ def verify(
         inquiry.announce("reading the lists")
         with inquiry.scene(visit):
             inquiry.survey.read_lists(visit)
-            try_reads(visit)
+            try_tables(visit)
         with inquiry.scene(visit):
             inquiry.survey.open_rows(visit)
         surveyed = inquiry.calls

@@ -11,12 +11,11 @@ from reapipe.explore.drafting import Drafter
 from reapipe.explore.guard import Forbidden, Guard
 from reapipe.explore.mirror import News
 from reapipe.explore.ownership import Ownership
-from reapipe.explore.reading_back import Depth, reads_showing, showing_in_list
+from reapipe.explore.reading_back import Depth, item_of, reads_showing, showing_in_list
 from reapipe.explore.target import Spent, Unanswered
 from reapipe.explore.values import Values
 from reapipe.model.answer import Answer
 from reapipe.model.exchange import Record
-from reapipe.tasks.expectations import RowId
 from reapipe.tasks.generator.views import RowView, fits_under
 
 _FATE_UNKNOWN = (502, 504)
@@ -57,8 +56,13 @@ class Visit:
         other._failures = [*self._failures]
         return other
 
+    @property
+    def is_rehearsal(self) -> bool:
+        return isinstance(self.application, Rehearsal)
+
     def start_afresh(self) -> None:
         """After tidying. What could not be removed is left alone from now on."""
+        self.guard.lasting.update(row.table.name for row in self.ours.rows())
         self.ours.give_up()
         self._failures += [call.template for call in self.untraced] * _MOST_FAILURES
         self.untraced = []
@@ -66,10 +70,18 @@ class Visit:
     def of_kind(self, kind: Kind, table: str | None) -> list[Template]:
         return [template for template in self.templates if (template.kind, template.table) == (kind, table)]
 
-    def draft(self, template: Template, anchor: RowView | None = None) -> Call:
+    def draft(self, template: Template, anchor: RowView | None = None, *, tidying: bool = False) -> Call:
         if template.kind == "create" and (cause := self._why_not_create(template, anchor)):
             raise Forbidden(cause)
-        return self.drafter.call(template, anchor and (self.mirror.row(anchor.id) or anchor))
+        call = self.drafter.call(template, anchor and (self.mirror.row(anchor.id) or anchor))
+        for slot in (slot for slot in template.having("echo") if not slot.path):
+            call = call.having(slot.pointer, self._entity_tag(call.anchor, tidying) or slot.value)
+        return call
+
+    def _entity_tag(self, row: RowView | None, tidying: bool) -> str | None:
+        """One that is in no column has to be read each time."""
+        replies = (self.send(read, tidying=tidying) for read in (item_of(self, row) if row else ()))
+        return next((dict(reply.exchange.response.headers).get("etag") for reply in replies), None)
 
     def ask(self, call: Call, depth: Depth = "row", *, faulty: bool = False) -> Reply:
         """Make a call, and if a write is accepted, look at what it did. A `faulty` one spoils the row."""
@@ -110,14 +122,13 @@ class Visit:
             self.untraced += [call] * is_create
             raise
         self.untraced += [call] * (is_create and exchange.response.status in _FATE_UNKNOWN)
-        doomed = self._with_nested(call.anchor) if template.kind == "delete" and call.is_addressed_to_anchor else []
+        is_removal = template.kind == "delete" and call.is_addressed_to_anchor
         news = self.mirror.follow(exchange, deletes=template.kind == "delete")
-        if news.accepted:
-            self.ours.removed |= set(doomed)
-            self.mirror.forget(doomed[1:])
+        if is_removal and news.accepted and call.anchor:
+            self.ours.removed |= {call.anchor.id}
         self.ours.note(news)
-        self.untraced += [call] * (is_create and news.accepted and not news.created)
-        if not isinstance(self.application, Rehearsal):
+        self.untraced += [call] * (is_create and template.table in news.unseen)
+        if not self.is_rehearsal:
             self.guard.watch.note(template.tool.name, news, writes=template.writes, lists=template.lists)
         return Reply(exchange, news)
 
@@ -129,11 +140,7 @@ class Visit:
     def watch(self, read: Call) -> None:
         """Now and then, see whether opening a row has changed it."""
         is_opening = read.anchor and read.anchor.table.name == read.template.table and not read.template.lists
-        if (
-            is_opening
-            and not isinstance(self.application, Rehearsal)
-            and self.guard.watch.is_due(read.template.tool.name)
-        ):
+        if is_opening and not self.is_rehearsal and self.guard.watch.is_due(read.template.tool.name):
             for call in showing_in_list(self, read.anchor) if read.anchor else ():
                 with suppress(Forbidden):
                     self.send(call)
@@ -146,18 +153,9 @@ class Visit:
 
     def goes_with_parent(self, row: RowView) -> bool:
         """Whether it has no address but one under another row of ours."""
-        above = row.parent
-        paths = [t for t in self.templates if t.anchor == row.table.name and t.table == row.table.name]
-        is_nested = all(any(len(slot.path) > 1 for slot in one.having("address")) for one in paths)
-        return above is not None and above.id in self.ours and is_nested
-
-    def _with_nested(self, row: RowView | None) -> list[RowId]:
-        inner = (one for one in self.ours.rows() if row and one.parent and one.parent.id == row.id)
-        return (
-            [row.id, *(each for one in inner if self.goes_with_parent(one) for each in self._with_nested(one))]
-            if row
-            else []
-        )
+        addressing = [one for one in self.templates if one.anchor == one.table == row.table.name]
+        is_nested = all(any(len(slot.path) > 1 for slot in one.having("address")) for one in addressing)
+        return is_nested and row.parent is not None and row.parent.id in self.ours
 
     def make(self, table: str, above: Sequence[RowView] = (), depth: Depth = "row") -> RowView | None:
         """A new row of ours, if the capture shows how to make one and how to be rid of it."""
@@ -175,7 +173,8 @@ class Visit:
         with suppress(Forbidden):
             if template.anchor and not parent and above:
                 parent = self.drafter.own_row(template.anchor, above)
-            if made := self.do(self.draft(template, parent), depth).news.created:
+            created = self.do(self.draft(template, parent), depth).news.created
+            if made := [row for row in created if row[0] == template.table]:
                 row = self.mirror.row(made[0])
                 return row if row and fits_under(row, above) else None
             self._failures.append(template)

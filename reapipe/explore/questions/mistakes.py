@@ -101,9 +101,9 @@ def _is_counted(key: Json) -> bool:
 
 
 def _missing_key(slot: Slot, visit: Visit, call: Call) -> Json:
-    example = next(iter(as_list(call.sent(slot))), "")
+    example = next(iter(slot.operands(call.sent(slot))), "")
     key = visit.inventor.missing_key(example)
-    return [key] if isinstance(slot.value, list) else key
+    return slot.spelling(key) if slot.part else [key] if isinstance(slot.value, list) else key
 
 
 def _outdated(slot: Slot, visit: Visit, call: Call) -> Json:
