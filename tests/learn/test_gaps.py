@@ -246,3 +246,25 @@ def test_a_reset_does_not_speak_against_a_write_that_ended_the_first_capture(tmp
 def test_captures_that_only_read_the_same_data_are_one(tmp_path):
     model = Copy(*record_twice(tmp_path, GAPS["unchanged"], first=Farm.browse)).model
     assert (model.later_starts, model.conflicts) == ((), ())
+
+
+RULES = """
+import reapipe
+
+rules = reapipe.Rules()
+rules.add_columns("chores", {"views": 0})
+
+
+@rules.tool("get_chores_by_id")
+def count_views(call, state, learned):
+    if chore := state["chores"].get(call.path["id"]):
+        chore["views"] += 1
+    return learned(call)
+"""
+
+
+def test_rules_have_their_columns_in_every_capture(tmp_path):
+    (tmp_path / "rules.py").write_text(RULES, encoding="utf-8")
+    record_twice(tmp_path, edited)
+    invoke("build", "first.har", "second.har", "farm", "--rules", "rules.py", cwd=tmp_path)
+    invoke("check", "farm", "--allow-rules", "--at-least", "100", cwd=tmp_path)

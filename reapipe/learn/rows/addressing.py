@@ -8,7 +8,7 @@ from reapipe.jsontext import Json
 from reapipe.learn import conventions
 from reapipe.learn.rows.drafts import Binding, Call, Endpoint, Entity, TableDraft
 from reapipe.learn.rows.naming import fresh_name
-from reapipe.learn.rows.references import are_rivals, column_named, holders
+from reapipe.learn.rows.references import are_rivals, column_named, holders, holding_at
 from reapipe.learn.rows.slots import find_slots
 from reapipe.learn.rows.table_index import TableIndex
 from reapipe.learn.rows.targets import Candidate, shows, spelling_of_key
@@ -234,7 +234,9 @@ class Addresser:
 
     def _row_named(self, binding: Binding, call: Call, value: str) -> Entity | None:
         held = (self._holders(binding.table, column).get(value) for column in (binding.column, *binding.or_by))
-        rows = [row for row in next(filter(None, held), []) if not _is_named_otherwise(row, binding, call, value)]
+        rows = next(filter(None, held), [])
+        if not binding.or_by:
+            rows = holding_at(rows, binding.column, value, call.time)
         for pointer, column in binding.also:
             rows = [row for row in rows if text(row.near(column, call.time)) == text(call.sent(pointer))]
         if binding.under:
@@ -242,21 +244,11 @@ class Addresser:
             sure = [row for row in rows if row.reach(route, call.time) in call.named[parent]]
             rows = sure or [row for row in rows if row.reach(route, call.time) is None]
 
-        def fitness(row: Entity) -> tuple[bool, bool, bool, int]:
+        def fitness(row: Entity) -> tuple[bool, bool, int]:
             distance = min((abs(observation.call.time - call.time) for observation in row.observations), default=0)
-            is_current = text(row.near(binding.column, call.time - 1)) == value
-            return shows(call, row), call.session in (row.sessions or {0}), is_current, -distance
+            return shows(call, row), text(row.near(binding.column, call.time - 1)) == value, -distance
 
         return max(rows, key=fitness) if rows[1:] else next(iter(rows), None)
-
-
-def _is_named_otherwise(row: Entity, binding: Binding, call: Call, value: str) -> bool:
-    """Whether a call's capture shows a row only under other names than the one that another capture knows it by."""
-    if binding.column in row.table.key or binding.or_by or len(row.sessions) < 2:
-        return False
-    times = {observation.call.time for observation in row.observations if observation.call.session == call.session}
-    names = {text(name) for time, name in row.cells.get(binding.column, ()) if time in times}
-    return bool(names) and value not in names
 
 
 def _precedence(pointer: Pointer) -> int:

@@ -276,22 +276,27 @@ class TableDraft:
             if self.by_identity.setdefault(entity.identity, entity).during != entity.during:
                 self.successors.setdefault(entity.identity, []).append(entity)
 
+    def capture_at(self, time: int) -> int:
+        return bisect_right(self.gaps, time)
+
     def row_at(self, identity: str, time: int) -> Entity | None:
         """The row with an identity in the capture of this time, or else in the nearest before it."""
         if identity not in self.successors:
             return self.by_identity.get(identity)
+        first = self.by_identity[identity]
         begun = (row for row in self.successors[identity] if row.during.start <= time and row.is_known)
-        return max(begun, key=lambda row: row.during.start, default=self.by_identity[identity])
+        return max((first, *begun), key=lambda row: (time in row.during and row.is_known, row.during.start))
 
     def values(self, column: str) -> list[Json]:
         """Each value that each row was seen to hold. What a later capture only finds again does not count twice."""
         if column not in self.known_values:
             values: list[Json] = []
             for start, entities in groupby(self.entities, key=lambda entity: entity.during.start):
-                known = set(map(frozen, values)) if start else None
+                earlier = set(map(frozen, values))
                 for entity in entities:
                     held = entity.values(column)
-                    values += held[bool(known and held and not entity.born and frozen(held[0]) in known) :]
+                    is_found_again = start and held and not entity.born and frozen(held[0]) in earlier
+                    values += held[1:] if is_found_again else held
             self.known_values[column] = values
         return self.known_values[column]
 
@@ -369,11 +374,6 @@ class Entity:
     def last_seen(self) -> int:
         return self.observations[-1].call.time if self.observations else -1
 
-    @property
-    def sessions(self) -> set[int]:
-        """The captures that show it."""
-        return {observation.call.session for observation in self.observations}
-
     def precedes(self, span: range) -> bool:
         """Whether it is there when the capture of these times begins."""
         is_made = not self.born or self.born.time < span.start
@@ -414,8 +414,8 @@ class Entity:
         if not (seen := self.cells.get(column)):
             return self.inherited.get(column, ABSENT)
         place = bisect_right(seen, time, 1, key=CELL_TIME) - 1
-        if (gaps := self.table.gaps) and place + 1 < len(seen):
-            before, now, after = (bisect_right(gaps, each) for each in (seen[place][0], time, seen[place + 1][0]))
+        if self.table.gaps and place + 1 < len(seen):
+            before, now, after = map(self.table.capture_at, (seen[place][0], time, seen[place + 1][0]))
             place += before < now == after
         return seen[place][1]
 

@@ -28,11 +28,8 @@ def _find_entities(table: TableDraft, deletes: Sequence[Call], edits: Sequence[C
     observations = sorted((s for location in table.locations for s in location.observations), key=lambda s: s.call.time)
     depth = 0 if table.key[1:] else _scope_depth(observations, deletes, scope)
     keys = {observation: (*scope_of(observation)[:depth], *key_of(observation)) for observation in observations}
-    renames = [
-        rename
-        for session in sorted({s.call.session for s in keys})
-        for rename in _renames(table, deletes, edits, keys, session)
-    ]
+    sessions = sorted({observation.call.session for observation in observations})
+    renames = [rename for session in sessions for rename in _renames(table, deletes, edits, keys, session)]
     table.scoped = depth
     names = {key[-1] for key in keys.values()}
     is_tree = any(name.rpartition("/")[0] in names for name in names if "/" in name)
@@ -128,7 +125,7 @@ def _differ(one: Observation, other: Observation) -> bool:
 def _renames(
     table: TableDraft, deletes: Sequence[Call], edits: Sequence[Call], keys: dict[Observation, Key], session: int
 ) -> list[tuple[int, str, str]]:
-    """When a write carried a key that is never seen again, and another that was never seen before."""
+    """When a write carried a key that is never seen again, and another that its capture had not shown before."""
     deletes, edits = ([call for call in calls if call.session == session] for calls in (deletes, edits))
     first: dict[str, int] = {}
     last: dict[str, int] = {}

@@ -53,7 +53,8 @@ def find_positions(table: TableDraft, calls: Sequence[Call]) -> None:
     ):
         return
     first_write = next((call.time for call in calls if call.writes), len(calls))
-    listed = _merged([rows for call, rows in plain.items() if call.time < first_write] + list(plain.values()))
+    ranked = sorted(plain, key=lambda call: (call.session, -len(plain[call]) if call.session else 0))
+    listed = _merged([plain[call] for call in ranked if call.time < first_write] + [plain[call] for call in ranked])
     places = {
         entity: place for place, entity in enumerate(e for e in dict.fromkeys(listed + table.entities) if not e.born)
     }
@@ -64,8 +65,8 @@ def find_positions(table: TableDraft, calls: Sequence[Call]) -> None:
             places[entity] = places.get(table.by_identity[entity.identity], places[entity])
         entity.observe(PLACE, entity.during.start, places[entity])
     for call, entity, top in sorted(events, key=lambda event: event[0].time):
-        if entity in places:
-            entity.observe(PLACE, max(call.time - 1, entity.during.start or -1), places[entity])
+        if entity in places and not call.follows_gap:
+            entity.observe(PLACE, call.time - 1, places[entity])
         alive = [
             place
             for row, place in places.items()
@@ -143,13 +144,15 @@ def _as_listed(table: TableDraft, span: range) -> list[Entity]:
     ):
         embedded.setdefault(observation.holder, []).append(observation.entity)
     entities = [entity for entity in table.entities if span.start in entity.during]
-    own, heirs = set(entities), {entity.identity: entity for entity in entities if entity.precedes(span)}
     ranked = [*sorted(plain, key=len, reverse=True), *lists.values(), *embedded.values()]
-    ranked.sort(key=lambda rows: not own.issuperset(rows))
-    merged = _merged(
-        [
-            [row if row in own else heirs[row.identity] for row in rows if row in own or row.identity in heirs]
-            for rows in ranked
-        ]
-    )
+    merged = _merged(_in_terms_of(entities, span, ranked))
     return list(dict.fromkeys((merged[::-1] if newest_first else merged) + entities))
+
+
+def _in_terms_of(entities: Sequence[Entity], span: range, lists: Sequence[list[Entity]]) -> list[list[Entity]]:
+    """Lists with only one capture's versions of their rows, those first that had no others."""
+    own, versions = set(entities), {entity.identity: entity for entity in entities if entity.precedes(span)}
+    return [
+        [version for row in rows if (version := row if row in own else versions.get(row.identity))]
+        for rows in sorted(lists, key=lambda rows: not own.issuperset(rows))
+    ]

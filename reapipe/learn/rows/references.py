@@ -62,11 +62,20 @@ def holders(table: TableDraft, column: str) -> dict[str, list[Entity]]:
     return found
 
 
+def holding_at(rows: list[Entity], column: str, value: str, time: int) -> list[Entity]:
+    """Of the rows that ever held a value, those seen with it in the capture of a time, or else those that may have."""
+    if not rows or not (table := rows[0].table).gaps:
+        return rows
+    capture = table.capture_at(time)
+    held = {row: {text(v) for t, v in row.cells.get(column, ()) if table.capture_at(t) == capture} for row in rows}
+    return [row for row in rows if value in held[row]] or [row for row in rows if not held[row] or column in table.key]
+
+
 def are_rivals(rows: Sequence[Entity]) -> bool:
     """Whether one capture has several of these rows."""
     if len(rows) < 2:
         return False
-    sessions = [session for row in rows for session in row.sessions or [0]]
+    sessions = [session for row in rows for session in {seen.call.session for seen in row.observations} or [0]]
     return len(set(sessions)) < len(sessions)
 
 
@@ -195,8 +204,6 @@ def _mirrors(table: TableDraft, column: str, other: str) -> bool:
 
 def _holder_at(rows: Sequence[Entity], referrer: Entity, time: int) -> Entity:
     """Of the rows that have one name, one under the referrer's own parent, and the last to have been seen by then."""
-    if rows[1:]:
-        rows = [row for row in rows if row.sessions & _sessions_at(referrer, time)] or rows
     scope = [column for column in rows[0].table.key[:-1] if column in referrer.cells]
     rows = [row for row in rows if all(row.near(c, time) == referrer.near(c, time) for c in scope)] or rows
     if rows[1:] and rows[0].table.scoped:
@@ -205,17 +212,17 @@ def _holder_at(rows: Sequence[Entity], referrer: Entity, time: int) -> Entity:
     return next((row for row in reversed(rows) if row.observations[0].call.time <= time), rows[0])
 
 
-def _sessions_at(row: Entity, time: int) -> set[int]:
-    return {observation.call.session for observation in row.observations if observation.call.time == time}
-
-
 def _link(table: TableDraft, column: str, target: TableDraft, by: str, rows: dict[str, list[Entity]]) -> None:
     many = any(isinstance(value, list) for value in table.values(column))
     if target.stable and (by,) == target.key:
         table.links[column] = Link(target, many)
     else:
+
+        def handle(name: str, referrer: Entity, time: int) -> Json:
+            return _holder_at(holding_at(rows[name], by, name, time) or rows[name], referrer, time).handle
+
         cells = [
-            (entity, time, [_holder_at(rows[text(v)], entity, time).handle for v in as_list(value) if text(v) in rows])
+            (entity, time, [handle(name, entity, time) for name in map(text, as_list(value)) if name in rows])
             for entity in table.entities
             for time, value in entity.cells.get(column, [])
         ]

@@ -9,7 +9,7 @@ from itertools import chain
 from reapipe.jsontext import Json
 from reapipe.learn.rows.drafts import Call, Endpoint, Entity, Observation, ResponseLocation
 from reapipe.learn.rows.gaps import lists
-from reapipe.learn.rows.gaps.traits import Traits, traits_at, traits_of
+from reapipe.learn.rows.gaps.traits import Traits, fit_in, traits_at, traits_of
 from reapipe.model.values import ABSENT
 
 
@@ -63,12 +63,12 @@ class Absences:
         return max((theirs[row] for row in ours if row in theirs), default=len(theirs)) > theirs[seen.entity.identity]
 
     def _showing_its_like(self, row: Entity, traits: Traits) -> Iterator[Call]:
-        """The whole reads of a main list in which other rows have each of these traits, references aside."""
+        """The whole reads of a main list that have no reason to leave out these traits, references aside."""
         for location, filters in self._main_lists(row.table):
             columns = set(location.columns.values()) - row.table.links.keys()
             plain = {(column, trait) for column, trait in traits if column in columns}
             for call in self._by_filters.get((location.endpoint, filters), ()):
-                if self._is_whole(call, location) and plain <= self._traits_shown(call, location):
+                if self._is_whole(call, location) and fit_in(plain, self._traits_shown(call, location)):
                     yield call
 
 

@@ -35,43 +35,42 @@ def _best_comparison(tables: Sequence[TableDraft], calls: Sequence[Call], span: 
     rows = {(table, row.identity): row for table in tables for row in reversed(table.entities) if row.during == span}
     attribution = Attribution(tables, calls, {table: usual_values(table) for table in tables})
     gap = Gap(calls, span, rows, attribution, Absences(calls[span.start : span.stop]))
-    may_be_reset = any(call.writes or call.follows_gap for call in calls[: span.start])
-    comparisons = (Comparison(gap, tables, was_reset=reset) for reset in (False, True)[: 1 + may_be_reset])
+    comparisons = [Comparison(gap, tables, was_reset=False)]
+    if any(call.writes or call.follows_gap for call in calls[: span.start]):
+        comparisons.append(Comparison(gap, tables, was_reset=True))
     return min(comparisons, key=lambda each: each.misfit)
 
 
 def _bridge(comparison: Comparison, tables: Sequence[TableDraft]) -> Bridge:
-    gap, paired = comparison.gap, set(comparison.pairs.values())
-    overlooked, unseen = overlooked_rows(comparison, tables), _unseen_rows(comparison)
-    accounted_for = paired.union(overlooked)
-    bridge = Bridge(
-        gap.calls[gap.span.start],
-        comparison.was_reset,
-        [(old, new, change) for old, new in comparison.pairs.items() for change in comparison.changes[old]],
-        [row for row in comparison.missing if not row.is_orphan],
-        [
-            row
-            for table in tables
-            for row in table.entities
-            if row.during == gap.span and row.was_found and row not in accounted_for
-        ],
-    )
-    intact = {old for old in (*comparison.pairs, *unseen) if _is_intact(old, comparison)}
-    joined = set[Entity]()
-    for old in (*comparison.pairs, *unseen):
+    gap, overlooked = comparison.gap, overlooked_rows(comparison, tables)
+    known = {*comparison.pairs.values(), *overlooked}
+    later = (row for table in tables for row in table.entities if row.during == gap.span)
+    added = [row for row in later if row.was_found and row not in known]
+    changed = [(old, new, change) for old, new in comparison.pairs.items() for change in comparison.changes[old]]
+    lost = [row for row in comparison.missing if not row.is_orphan]
+    joined = _carry_over(comparison)
+    for row in overlooked:
+        row.during = range(row.during.stop)
+    for table in tables:
+        table.replace_rows([row for row in table.entities if row not in joined])
+    return Bridge(gap.calls[gap.span.start], comparison.was_reset, changed, lost, added)
+
+
+def _carry_over(comparison: Comparison) -> set[Entity]:
+    """Continue each earlier row that is still there, and give the later rows that have become part of one."""
+    gap, joined = comparison.gap, set[Entity]()
+    rows = [*filter(comparison.is_same_row, comparison.pairs), *_unseen_rows(comparison)]
+    intact = {old for old in rows if _is_intact(old, comparison)}
+    for old in rows:
         if (new := gap.rows.get((old.table, old.identity))) is None:
             old.table.entities.append(new := Entity(old.table, old.identity, old.handle, during=gap.span))
         if old in intact:
             _join(old, new)
             joined.add(new)
-        elif old not in comparison.pairs or comparison.is_same_row(old):
+        else:
             _hand_on(old, new, comparison)
             _hand_back(old, new, comparison)
-    for row in overlooked:
-        row.during = range(row.during.stop)
-    for table in tables:
-        table.replace_rows([row for row in table.entities if row not in joined])
-    return bridge
+    return joined
 
 
 def _unseen_rows(comparison: Comparison) -> list[Entity]:
@@ -127,7 +126,7 @@ def _may_be_written(row: Entity, column: str, comparison: Comparison) -> bool:
 
 def _drop_unfound(table: TableDraft) -> None:
     """A row that only failed calls name was not there in their capture."""
-    unfound = {row for row in table.entities if table.key and not (row.cells or row.observations or row.inherited)}
+    unfound = {row for row in table.entities if not row.is_known}
     for call in (call for row in unfound for call in row.named_by):
         call.named = {binding: [row for row in rows if row not in unfound] for binding, rows in call.named.items()}
     table.replace_rows([row for row in table.entities if row not in unfound])

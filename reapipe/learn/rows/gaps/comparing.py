@@ -82,11 +82,8 @@ class Comparison:
         return old.inherited | {column: cells[-1][1] for column, cells in old.cells.items()}
 
     def is_same_row(self, old: Entity) -> bool:
-        """Whether the later row of this name keeps at least as many telling values as it has lost."""
-        new, changed = self.pairs[old], {each.column for each in self.changes[old]}
-        shared = ((column, value) for column, value in self.held(old).items() if column in new.cells)
-        telling = [column for column, value in shared if conventions.is_distinctive(value) and not read_clock(value)]
-        return sum(column in changed for column in telling) <= sum(c not in changed for c in telling)
+        """Whether the later row of its name is a version of this one, and not another instance's."""
+        return self.is_same_data(old.table) or self._is_recognisable(old)
 
     def is_same_data(self, table: TableDraft) -> bool:
         """Whether most of the rows that can be checked are still there."""
@@ -103,11 +100,18 @@ class Comparison:
 
     @cached_property
     def _fates(self) -> tuple[Counter[TableDraft], Counter[TableDraft]]:
-        kept = Counter(old.table for old in self.pairs if self.is_same_row(old))
+        kept = Counter(old.table for old in self.pairs if self._is_recognisable(old))
         return kept, Counter(old.table for old in (*self.pairs, *self.missing)) - kept
 
+    def _is_recognisable(self, old: Entity) -> bool:
+        """Whether the later row keeps as many telling values as it has lost. A clock that moved tells nothing."""
+        new, changed = self.pairs[old], {each.column for each in self.changes[old]}
+        held = self.held(old)
+        telling = {column for column in held if column in new.cells and conventions.is_distinctive(held[column])}
+        return sum(not read_clock(held[column]) for column in telling & changed) <= len(telling - changed)
+
     def _was_there(self, row: Entity) -> bool:
-        if not (row.cells or row.inherited or not row.table.key):
+        if not row.is_known:
             return False
         if self.was_reset:
             return row.is_first
