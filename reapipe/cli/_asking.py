@@ -80,5 +80,6 @@ def end(stage: str, result: "Exploration | Verification", permissions: "Permissi
     if result.stopped:
         code = "cancelled" if result.interrupted else "unsupported_target"
         tell(f"reapipe: {Refusal(stage, code, result.stopped, whereabouts)}")  # type: ignore[arg-type]
-    if result.stopped or (result.leftovers and permissions.level != "disposable"):
+    has_littered = permissions.level != "disposable" and not all(one.is_trace for one in result.leftovers)
+    if result.stopped or has_littered:
         raise SystemExit(INTERRUPTED if result.interrupted else 1)

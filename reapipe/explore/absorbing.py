@@ -6,6 +6,7 @@ from reapipe.engine.environment import Environment
 from reapipe.engine.scope import Scope
 from reapipe.explore.sightings import Sighting
 from reapipe.jsontext import Json
+from reapipe.learn.conventions import is_word
 from reapipe.model import expressions as e
 from reapipe.model.clocks import read_clock
 from reapipe.model.program import Table
@@ -21,7 +22,7 @@ class Absorption:
         self.seen: list[RowId] = []
         self.added: list[RowId] = []
         self.corrected: list[RowId] = []
-        """The rows with a known cell, other than a clock, that was not as the answer shows it."""
+        """The rows that the answer shows to have changed."""
 
     def absorb(self, sighting: Sighting, holder: Row | None = None, expected: Row | None = None) -> Row | None:
         """The row that a sighting is of. `expected` is what the copy would have made, had it made this row."""
@@ -70,8 +71,8 @@ class Absorption:
         new = {name: value for name, value in (row | cells).items() if name != GUESSED}
         if guessed:
             new[GUESSED] = guessed
-        known = (name for name in cells if name in row and name not in row.get(GUESSED, ()))
-        if any(cells[name] != row[name] and not read_clock(cells[name]) for name in known):
+        known = (name for name in cells if name in row and name not in (*row.get(GUESSED, ()), *table.references))
+        if any(_has_changed(row[name], cells[name]) for name in known):
             self.corrected.append((table.name, row[IDENTITY]))
         if new != row:
             self.scope.change(table.name, {row[IDENTITY]: new})
@@ -100,6 +101,14 @@ def _reference(table: Table, source: e.Expr) -> str | None:
         columns = (node.name for node in e.walk(source.of) if isinstance(node, e.Column) and node.table == table.name)
         return next((name for name in columns if name in table.references), None)
     return None
+
+
+def _has_changed(old: Json, new: Json) -> bool:
+    """A flag, a number or a word is another, or a time is set. Longer values may just be shown in two ways."""
+    if old is None:
+        return read_clock(new) is not None
+    is_plain = isinstance(new, int) or (is_word(old) and is_word(new))
+    return is_plain and type(old) is type(new) and old != new and not read_clock(new)
 
 
 def _are_handles(value: Json) -> bool:

@@ -9,7 +9,7 @@ from reapipe.explore.columns import values_at
 from reapipe.explore.ownership import Ownership
 from reapipe.explore.watching import Watch
 from reapipe.learn.conventions import names_key
-from reapipe.learn.sessions import is_session_route
+from reapipe.learn.sessions import is_session_route, signs_out
 from reapipe.model.clocks import read_clock
 from reapipe.model.tools import Tool
 from reapipe.model.values import ABSENT, GUESSED, as_list, is_blank, is_scalar, number, text
@@ -48,7 +48,7 @@ class Guard:
         tool, level = template.tool, self.permissions.level
         if self.permissions.excludes(tool):
             return "it is excluded"
-        if is_session_route(tool) and not (template.kind == "read" and template.table):
+        if is_session_route(tool) and (template.kind != "read" or signs_out(tool)):
             return "it signs in or out"
         if level == "disposable" or self.only_reads(template):
             return None

@@ -48,7 +48,7 @@ class Ownership:
         before = self._living
         now = (self.mirror.row(one) for one in (*before, *news.created, *(row.id for row in found)))
         self._living = {row.id: row for row in now if row}
-        self._gone = self._gone | {one: row for one, row in before.items() if one not in self._living}
+        self._gone = self._gone | {one: row for one, row in before.items() if self.mirror.row(one) is None}
 
     def fork(self) -> Self:
         other = copy.copy(self)
@@ -59,11 +59,17 @@ class Ownership:
         """Have no more to do with the rows so far."""
         self._living, self._gone = {}, {}
 
+    def disown(self, row: RowId) -> None:
+        self._living = {one: held for one, held in self._living.items() if one != row}
+
+    def is_marked(self, row: RowView) -> bool:
+        stored = (name for name in row.columns if name in row.table.stored and name not in row.table.references)
+        return self.inventor.is_marked([row[name] for name in stored])
+
     def _is_recognised(self, row: RowView) -> bool:
-        shown = [name for name in row.columns if name in row.table.stored]
-        if self.inventor.is_marked([row[name] for name in shown if name not in row.table.references]):
+        if self.is_marked(row):
             return True
-        references = [name for name in shown if name in row.table.references]
+        references = [name for name in row.columns if name in row.table.stored and name in row.table.references]
         if (former := self._gone.get(row.id)) and references and all(row[name] == former[name] for name in references):
             return True
         return any(parent.id in self._living for parent in row.lineage()[1:2])

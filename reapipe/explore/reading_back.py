@@ -68,6 +68,16 @@ def showing_in_list(reader: Reader, row: RowView, before: Mirror | None = None) 
     return [found] if (found := next(showing, None)) else calls[:1]
 
 
+def missing_from_list(reader: Reader, row: RowView, before: Mirror) -> list[Call]:
+    """A list that a delete should have taken a row out of. Some go on showing such rows, on request or always."""
+    showing = [
+        one
+        for one in lists_under(reader, row.table.name, row.parent, like=row)
+        if row.id in before.preview(one.request).shown
+    ]
+    return sorted(showing, key=lambda one: row.id in reader.mirror.preview(one.request).shown)[:1]
+
+
 def lists_under(reader: Reader, table: str | None, parent: RowView | None, like: RowView | None = None) -> list[Call]:
     above, calls = {row.table.name: row for row in (parent.lineage() if parent else ())}, []
     lists = [one for one in reader.templates if one.lists and not one.writes and one.table == table]

@@ -52,10 +52,12 @@ def templates_of(mirror: Mirror, watch: Watch, most_records: float = float("inf"
     for record in api.plain:
         plain[ordinals[bisect_right(ordinals, record.ordinal) - 1]].append(record)
     explored = {call.session for call in calls if ANY_MARK.search(dumps(said_in(call.request)).decode())}
+    starts = {records[0].ordinal: start.initial for start, records in mirror.environment.captures() if records}
     found: dict[_Form, Template] = {}
     tried: dict[object, list[Template]] = defaultdict(list)
     for call in calls:
         own, match = plain[call.ordinal], router.match(call.request)
+        mirror.state = starts.get(call.ordinal, mirror.state)
         if match and own and _is_example(call, own) and (call.session not in explored or call.session == 0):
             form = _form(match.tool, call.request, is_write=_writes(mirror, own))
             if form not in found and len(tried[form.places]) < _MOST_TRIED:
@@ -162,10 +164,11 @@ class _Reading:
         """A guess is not enough: a POST must say so or list rows, and a GET must not be named as an action."""
         if self._tool.procedure and self._tool.procedure.reads is not None:
             return self._tool.procedure.reads
-        if self._tool.method not in _SAFE_METHODS:
-            return self._verb in lexicon.READ_VERBS or self._entry.kind == "list"
-        last = words("".join(self._tool.literals[-1:]))
-        return self._verb in lexicon.READ_VERBS or lexicon.DEEDS.isdisjoint(last) or self._entry.kind == "list"
+        if self._verb in lexicon.READ_VERBS:
+            return True
+        last, lists = "".join(self._tool.literals[-1:]), self._entry.kind == "list"
+        acts = not lexicon.DEEDS.isdisjoint(words(last)) or last.lower().startswith(("delete", "remove"))
+        return (lists or not acts) if self._tool.method in _SAFE_METHODS else (lists and not acts)
 
     @cached_property
     def _anchor(self) -> RowView | None:

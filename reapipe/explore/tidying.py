@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from reapipe.explore.calls import Call, Template
 from reapipe.explore.guard import Forbidden
-from reapipe.explore.reading_back import documents, item_of, lists_under, showing_in_list
+from reapipe.explore.reading_back import documents, item_of, lists_under, missing_from_list
 from reapipe.explore.target import Stopped
 from reapipe.explore.visit import Reply, Visit
 from reapipe.model.values import as_list, scalars, text
@@ -23,6 +23,8 @@ class Leftover(Struct, frozen=True):
     """Empty if no answer showed the row."""
     name: str
     reason: str
+    is_trace: bool = False
+    """Whether the application made it by itself, as it does an entry in a log."""
 
 
 class Tidying:
@@ -40,10 +42,11 @@ class Tidying:
             self._look_for(create)
         for _ in range(_PASSES):
             rows = [row for row in ours.rows() if not self._is_left_to_parent(row)]
-            last_of_table = {row.table.name: row for row in rows}.values()
-            lists = [call for row in last_of_table for call in showing_in_list(visit, row)]
+            before = visit.mirror.fork()
             for row in reversed(rows):
                 self._remove(row)
+            last_of_table = {row.table.name: row for row in rows}.values()
+            lists = [call for row in last_of_table for call in missing_from_list(visit, row, before)]
             listed = {row for call in lists if (reply := self._send(call)) for row in reply.news.shown}
             self._failures |= dict.fromkeys(listed & ours.removed, "it is still listed after its delete")
             ours.removed -= listed
@@ -113,7 +116,8 @@ class Tidying:
         key = "/".join(text(row[column]) for column in row.table.key)
         name = text(row[row.table.label]) if row.table.label else ""
         otherwise = "the row above it is left" if self._visit.goes_with_parent(row) else "tidying was cut short"
-        return Leftover(row.table.name, key, name, self._failures.get(row.id, otherwise))
+        is_trace = not self._visit.of_kind("create", row.table.name)
+        return Leftover(row.table.name, key, name, self._failures.get(row.id, otherwise), is_trace)
 
     def _untraced(self, create: Call) -> Leftover:
         name = next((text(one) for one in scalars(create.parts) if self._ours.inventor.is_marked(one)), "")

@@ -45,6 +45,7 @@ class Visit:
         self.drafter = Drafter(ours, self.values, random, self.make, disposable=self._disposable)
         self.predictions: list[Answer] = []
         """What the copy expected of each call that was asked, as opposed to those that prepare or follow it."""
+        self.creates: list[Call] = []
         self.untraced: list[Call] = []
         """The creates that were accepted, or may have been, and whose rows were not found."""
         self._making: list[str] = []
@@ -116,6 +117,7 @@ class Visit:
         template, is_create = call.template, call.template.kind == "create"
         if not tidying and self.application.left <= self.reserve + 2 * is_create:
             raise Spent("The budget of calls is used up.")
+        self.creates += [call] * is_create
         try:
             exchange = self.application.call(call.request, self.mirror, tidying=tidying)
         except (Unanswered, KeyboardInterrupt):
@@ -185,6 +187,8 @@ class Visit:
             return "its new rows were refused, or could not be found again"
         if self._disposable:
             return None
+        if cause := self.guard.objection(template):
+            return cause
         if any(call.template.tool is template.tool for call in self.untraced):
             return "its new rows cannot be found again"
         parent = parent or (self.drafter.own_row(template.anchor) if template.anchor else None)

@@ -25,9 +25,9 @@ class Watch:
     def note(self, tool: str, news: News, *, writes: bool, lists: bool) -> None:
         if writes:
             self._listed.clear()
-        elif lists:
-            self.changing.update(tool for row in news.corrected for tool in self._listed.get(row, ()))
+            return
+        for row in news.shown if not lists else ():
+            self._listed.get(row, set()).add(tool)
+        self.changing.update(opener for row in news.corrected for opener in self._listed.get(row, ()))
+        if lists:
             self._listed |= {row: set() for row in news.shown}
-        else:
-            for row in news.shown:
-                self._listed.get(row, set()).add(tool)

@@ -32,12 +32,16 @@ def is_session_route(tool: Tool) -> bool:
     return not tool.parameters and _name(tool) is not None
 
 
+def signs_out(tool: Tool) -> bool:
+    """Whether a route of sessions ends one."""
+    return tool.method == "DELETE" or bool(_SIGNS_OUT.search(_name(tool) or ""))
+
+
 def session_operation(outline: Outline) -> Operation:
     """It answers as recorded. The application may refuse a password, so a sign-in is doubted."""
-    signs_out = outline.endpoint.tool.method == "DELETE" or _SIGNS_OUT.search(_name(outline.endpoint.tool) or "")
+    caveats = () if signs_out(outline.endpoint.tool) else (_UNCHECKED,)
     cases = tuple(
-        case if case.fails else replace(case, side_effects=(), caveats=() if signs_out else (_UNCHECKED,))
-        for case in outline.operation.cases
+        case if case.fails else replace(case, side_effects=(), caveats=caveats) for case in outline.operation.cases
     )
     return replace(outline.operation, cases=cases)
 

@@ -165,7 +165,8 @@ VERBS = CLEAR_VERBS | READ_VERBS | CREATE_VERBS | UPDATE_VERBS | DELETE_VERBS
 """A verb that tells what a call does to rows."""
 DEEDS = (VERBS - READ_VERBS) | _stems(
     "accept activate approve archive cancel confirm deactivate disable enable execute flush generate invite kill mark "
-    "publish refresh reload reset restart restore run shutdown start stop subscribe sync toggle trigger unsubscribe"
+    "logout publish refresh reload reset restart restore run shutdown signout start stop subscribe sync toggle trigger "
+    "unsubscribe"
 )
 """A verb that makes even a GET likely to change something."""
 REPLACING_VERBS = _stems("put save write")

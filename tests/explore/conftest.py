@@ -1,0 +1,48 @@
+import json
+from email.message import Message
+
+import pytest
+
+from tests.explore.office import CASUAL, PROBE, TOKEN, Office, running
+from tests.support.commands import invoke
+from tests.support.har import entry, write_har
+from tests.support.live_target import Seen
+
+
+def record(office, calls, path):
+    """Write a HAR of some calls. Its origin is not the server's, and answers nowhere."""
+    headers, entries = Message(), []
+    headers["Authorization"] = f"Bearer {TOKEN}"
+    for method, target, *body in calls:
+        reply = office.answer(Seen(method, f"/api/{target}", headers, json.dumps(*body).encode() if body else b""))
+        entries.append(
+            entry(
+                method,
+                f"http://office.invalid/api/{target}",
+                reply.body,
+                status=reply.status,
+                sent=next(iter(body), None),
+            )
+        )
+    return write_har(path, *entries)
+
+
+@pytest.fixture
+def server(tmp_path):
+    """The office as its casual capture, `office.har`, left it."""
+    record(Office(), PROBE, tmp_path / "probe.har")
+    with running() as server:
+        record(server.office, CASUAL, tmp_path / "office.har")
+        yield server
+
+
+@pytest.fixture
+def ask(server, tmp_path, monkeypatch):
+    """Run `verify` or `explore` against the office."""
+    monkeypatch.setenv("OFFICE_TOKEN", f"Bearer {TOKEN}")
+
+    def ask(command, *options, source="office.har", status=0):
+        access = ("--target", server.url, "--rate", 1e6, "--header-env", "Authorization=OFFICE_TOKEN")
+        return invoke(command, source, *access, *options, cwd=tmp_path, status=status)
+
+    return ask

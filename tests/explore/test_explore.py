@@ -1,0 +1,84 @@
+"""`reapipe explore` closes the gaps of a casual capture."""
+
+import json
+
+import pytest
+
+from tests.explore.office import TOKEN
+from tests.support.commands import invoke
+
+
+def score(folder, *captures):
+    (folder / "pipelines").mkdir(exist_ok=True)
+    listed = json.dumps([f"../{name}" for name in captures])
+    (folder / "pipelines/office.toml").write_text(f'[[environment]]\nname = "office"\ncaptures = {listed}\n')
+    return invoke("compare", "office", "--probe", "probe.har", "--json", cwd=folder).json["score"]
+
+
+def test_it_removes_the_misses_and_false_successes_of_a_casual_capture(ask, server, tmp_path):
+    before = score(tmp_path, "office.har")
+    done = ask("explore", "--allow-writes", "--calls", 300)
+    after = score(tmp_path, "office.har", "explored.har")
+
+    assert before["false_successes"] >= 8
+    assert (after["agreed"], after["false_successes"]) == (after["steps"], 0)
+    assert len(server.seen) <= 300
+    assert "round 1" in done.stderr and "learning" in done.stderr
+    assert "before" in done.stdout and "varied calls that it is sure of" in done.stdout
+    assert "reapipe serve office.har explored.har" in done.stdout
+
+
+def test_it_ends_when_nothing_is_in_doubt_and_reports_both_copies(ask, server):
+    result = ask("explore", "--json").json
+
+    assert result["calls"] == len(server.seen) < 100
+    assert result["after"]["open_questions"] == 0 < result["before"]["open_questions"]
+    assert result["after"]["sure"] > result["before"]["sure"]
+    assert result["after"]["score"]["agreement"] > result["before"]["score"]["agreement"]
+
+
+@pytest.mark.parametrize("gap", ["edited", "restored"])
+def test_it_helps_when_the_data_has_moved_on_since_the_capture(ask, server, tmp_path, gap):
+    if gap == "restored":
+        server.office.restore()
+    else:
+        del server.office.tasks[12]
+        server.office.projects[2]["name"] = "Scullery"
+        server.office.tasks[29] = server.office.tasks[14] | {"id": 29, "title": "Scrub the pans"}
+    ask("explore", "--allow-writes", "--calls", 300)
+
+    after = score(tmp_path, "office.har", "explored.har")
+    assert (after["agreed"], after["false_successes"]) == (after["steps"], 0)
+
+
+def test_the_output_is_at_the_recorded_origin_and_no_file_holds_the_credential(ask, tmp_path):
+    done = ask("explore", "--allow-writes", "--calls", 40, "--cache", "cache", "--out", "more.har")
+
+    entries = json.loads((tmp_path / "more.har").read_text())["log"]["entries"]
+    assert {entry["request"]["url"].partition("/api/")[0] for entry in entries} == {"http://office.invalid"}
+    written = [path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()]
+    assert not any(TOKEN.encode() in content for content in (*written, done.stdout.encode(), done.stderr.encode()))
+
+
+def test_an_earlier_output_is_kept_unless_forced(ask, server, tmp_path):
+    (tmp_path / "explored.har").write_text("earlier")
+
+    assert "already exists" in ask("explore", status=1).stderr
+    assert (tmp_path / "explored.har").read_text() == "earlier" and not server.seen
+
+
+def test_a_declared_environment_may_list_the_output_before_it_exists(ask, tmp_path):
+    (tmp_path / "pipelines").mkdir()
+    declared = '[[environment]]\nname = "office"\ncaptures = ["../office.har", "../explored.har"]\n'
+    (tmp_path / "pipelines/office.toml").write_text(declared)
+
+    ask("explore", "--calls", 20, source="office")
+
+    assert invoke("check", "office", "--json", cwd=tmp_path).json["reproduction"]["calls"] > 30
+
+
+def test_a_bundle_is_a_source(ask, tmp_path):
+    invoke("build", "office.har", "bundle", cwd=tmp_path)
+
+    assert ask("explore", "--calls", 20, "--json", source="bundle").json["calls"] > 10
+    assert ask("verify", "--calls", 20, "--json", source="bundle").json["agreement"]["score"]["steps"] > 10
