@@ -143,7 +143,8 @@ class Mirror:
             self._forget_subject(operation, request)
         if not accepted:
             return News(accepted)
-        expected, deleted = self._carry_out(request, response)
+        has_effects = not operation.cases or any(case.effects for case in operation.cases)
+        expected, deleted = self._carry_out(request, response) if has_effects else ([], [])
         scope.state = self.state
         absorption, shown, created = Absorption(self.environment, scope), [], []
         sightings = sightings_in(self._model, operation, response.status, response.body.value)

@@ -16,6 +16,7 @@ Depth = Literal["none", "row", "all"]
 """Nothing; the row, unless the write's own answer showed it; or also its list and the rows that it refers to."""
 
 _MOST_RELATED = 2
+_UNCHANGED_SHARE = 1 / 3
 
 
 class Reader(Protocol):
@@ -94,11 +95,13 @@ def documents(reader: Reader) -> list[Template]:
 
 
 def _summary(reader: Reader, before: Mirror) -> list[Call]:
-    """A count or a list of names that may follow the write: one that the copy thinks has changed, or else any."""
+    """A count or a list of names that may follow the write: one that the copy thinks has changed, or at times any."""
     calls = [Call(one, one.parts) for one in documents(reader)]
     changed = [
         one for one in calls if reader.mirror.predict(one.request).response != before.predict(one.request).response
     ]
+    if not changed and reader.random.random() > _UNCHANGED_SHARE:
+        return []
     return [reader.random.choice(changed or calls)] if calls else []
 
 

@@ -8,6 +8,7 @@ from reapipe.explore.calls import Call, Slot, Template
 from reapipe.explore.guard import Forbidden
 from reapipe.explore.mirror import Mirror
 from reapipe.explore.reading_back import item_of, showing_in_list
+from reapipe.explore.target import Stopped
 from reapipe.explore.visit import Reply, Visit
 from reapipe.model import lexicon
 from reapipe.model.exchange import Record, Request
@@ -46,6 +47,9 @@ class Survey:
                 covered.add(first.table if len(self._seen) > before else None)
             elif first.table and not (first.lists or first.anchor):
                 self._read_pages(visit, Call(first, first.parts), ())
+        if self.lists and not visit.is_rehearsal and not any(pages[0].response.status < 300 for pages in self.lists):
+            cause = f"The target answered none of the {len(self.lists)} recorded reads that it was sent."
+            raise Stopped(cause, "Check that it is the recorded application, and that the credentials are its user's.")
         settle(visit.mirror, self.lists)
 
     def open_rows(self, visit: Visit) -> None:

@@ -9,7 +9,7 @@ from reapipe.explore.guard import Forbidden
 from reapipe.explore.questions import Question, Topic, questions_for
 from reapipe.explore.visit import Visit
 
-_SAMPLE = 300
+_SAMPLE = 200
 
 
 def varied(visit: Visit, questions: Sequence[Question], calls: int) -> Iterator[Question]:

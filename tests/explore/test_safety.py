@@ -132,6 +132,14 @@ def test_it_stops_when_the_credentials_are_refused(ask, server, monkeypatch, com
     assert len(server.seen) == 3
 
 
+@BOTH
+def test_it_writes_nothing_to_a_target_that_refuses_every_recorded_read(ask, server, command):
+    server.office.hook = lambda seen: Reply(404, {"message": "no such page"})
+
+    assert "none of the 3 recorded reads" in ask(command, "--disposable", status=1).stderr
+    assert {seen.method for seen in server.seen} == {"GET"}
+
+
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_an_interrupt_during_a_create_removes_the_rows_and_keeps_the_recording(server, tmp_path, number):
     before, started = server.office.rows(), threading.Event()

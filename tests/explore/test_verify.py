@@ -68,8 +68,8 @@ def test_it_measures_what_an_exploration_gained(ask, tmp_path):
     assert after["low"] > before["high"]
 
 
-def test_too_few_calls_to_compare_any_is_an_error(ask):
-    assert "No call could be compared" in ask("verify", "--calls", 1, status=1).stderr
+def test_nothing_to_compare_is_an_error(ask):
+    assert "No call could be compared" in ask("verify", "--exclude", "*", status=1).stderr
 
 
 def test_a_credential_that_an_answer_repeats_is_not_printed(ask, server):
