@@ -4,14 +4,20 @@ from datetime import timedelta
 
 import httpx
 import pytest
+from msgspec.structs import replace
 
 import reapipe
+from reapipe.capture import read_capture
 from reapipe.compare import check
+from reapipe.learn import learn
+from reapipe.manifest import build_manifest
+from reapipe.manifest.api import Api
 from reapipe.serve.in_process import transport_of
 from tests.support.commands import invoke
 from tests.support.har import ORIGIN, START, write_har
 from tests.support.learning import Copy
 from tests.support.mockups import Mockup, Refused, found, route
+from tests.support.paths import ROOT
 
 WEEK = timedelta(days=7)
 CHORES = (
@@ -246,6 +252,13 @@ def test_a_reset_does_not_speak_against_a_write_that_ended_the_first_capture(tmp
 def test_captures_that_only_read_the_same_data_are_one(tmp_path):
     model = Copy(*record_twice(tmp_path, GAPS["unchanged"], first=Farm.browse)).model
     assert (model.later_starts, model.conflicts) == ((), ())
+
+
+def test_a_capture_that_is_cut_in_two_gives_the_same_tables():
+    whole = read_capture(ROOT / "pipelines" / "gitea" / "capture.har.gz")
+    api, cut = Api.of(build_manifest(whole), whole.records), 2 * len(whole.records) // 3
+    halves = learn([replace(each, session=int(each.ordinal >= cut)) for each in api.plain], api.operations)
+    assert (halves.tables, halves.conflicts) == (learn(api.plain, api.operations).tables, ())
 
 
 RULES = """

@@ -87,11 +87,12 @@ def _scope_depth(observations: Sequence[Observation], deletes: Sequence[Call], f
         return depth if fixed else 0
     by_key = defaultdict(list)
     for observation in tops:
-        by_key[observation.call.session, key_of(observation)].append(observation)
+        by_key[key_of(observation)].append(observation)
     clashes = any(
         scope_of(one)[:depth] != scope_of(other)[:depth] and _differ(one, other) and not _is_reused(one, other, deletes)
         for same_key in by_key.values()
         for one, other in pairwise(same_key)
+        if one.call.session == other.call.session
     )
     chosen = any(s.call.writes and key_of(s)[0] in s.call.carried for s, *_ in by_key.values())
     return depth if clashes or (chosen and len(tops) == len(observations)) else 0

@@ -27,7 +27,7 @@ def find_inserts(tables: Sequence[TableDraft], calls: Sequence[Call]) -> None:
         shared = Counter(text(cells[0][1]) for entity in table.entities[:30] for cells in entity.cells.values())
         common = {value for value, count in shared.items() if count > 2}
         for entity in (entity for entity in table.entities if entity.cells and not entity.born):
-            if _outlasted_earlier_capture(entity):
+            if _outlasted_earlier_capture(entity, writes):
                 continue
             if _is_first_put(entity):
                 entity.born = entity.named_by[0]
@@ -38,14 +38,21 @@ def find_inserts(tables: Sequence[TableDraft], calls: Sequence[Call]) -> None:
                 entity.born = _Newcomer(entity, common, began).maker(suspects)
 
 
-def _outlasted_earlier_capture(entity: Entity) -> bool:
-    """Whether an earlier capture found and left this very row, and its own never missed it."""
+def _outlasted_earlier_capture(entity: Entity, writes: Sequence[Call]) -> bool:
+    """Whether an earlier capture left this very row, and its own never missed it."""
     earlier = entity.table.row_at(entity.identity, entity.during.start - 1)
-    if not earlier or earlier.during.stop > entity.during.start or not earlier.was_found or earlier.died:
+    if not earlier or earlier.during.stop > entity.during.start or not earlier.is_known or earlier.died:
         return False
     shared = [column for column in entity.table.identifying if column in entity.cells and column in earlier.cells]
-    is_alike = all(entity.near(column, 0) in earlier.values(column) for column in shared)
-    return is_alike and _last_absence(entity) is None
+    names = [entity.near(column, 0) for column in shared]
+    is_alike = all(name in earlier.values(column) for column, name in zip(shared, names, strict=True))
+    if not earlier.born:
+        return is_alike and _last_absence(entity) is None
+    dates = (column for column in entity.cells if conventions.has(column, lexicon.CREATED))
+    given = {text(name) for name in names if conventions.is_distinctive(name)} & earlier.born.carried
+    is_sent_again = any(given <= call.carried for call in writes if call.time in entity.during)
+    has_its_clock = any(read_clock(made := entity.near(c, 0)) and made == earlier.near(c, 0) for c in dates)
+    return has_its_clock or (is_alike and bool(given) and not is_sent_again)
 
 
 def _is_first_put(entity: Entity) -> bool:
