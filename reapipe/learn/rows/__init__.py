@@ -10,7 +10,7 @@ from reapipe.learn.rows.gaps.splitting import split_at_gaps
 from reapipe.learn.rows.identities import find_entities
 from reapipe.learn.rows.insertion import find_positions
 from reapipe.learn.rows.inserts import find_inserts
-from reapipe.learn.rows.inverses import complete_inverses
+from reapipe.learn.rows.inverses import complete_inverses, complete_memberships
 from reapipe.learn.rows.locations import find_locations
 from reapipe.learn.rows.reading import read_calls
 from reapipe.learn.rows.references import find_identifying, find_numbers, find_references
@@ -90,6 +90,7 @@ def _lay_out(endpoints: Sequence[Endpoint], calls: Sequence[Call], decider: Deci
     split_at_gaps(tables, calls)
     for table in tables:
         complete_inverses(table)
+        complete_memberships(table)
     find_deletes(endpoints, calls)
     find_inserts(tables, calls)
     bridges = bridge_gaps(tables, calls)

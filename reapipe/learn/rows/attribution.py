@@ -107,6 +107,8 @@ class Attribution:
         steady = place > 0 and entity.table.equal(column, cells[place - 1][1], value)
         if end == call.time or owners.get(call.time):
             return True
+        if isinstance(value, bool) and self._may_be_flipped(entity, column, call, end):
+            return False
         if steady:
             return not any(_may_undo(other, call) for other in self._naming_between(entity, call.time, end))
         if not (later := self.suspects(entity, call.time, end)):
@@ -116,6 +118,13 @@ class Attribution:
             return not sent_later and (entity.table, column) not in self._changing
         explained = any(carried for time, carried in owners.items() if cells[place - 1][0] < time <= end)
         return explained and not read_clock(value) and all(other.endpoint is not call.endpoint for other in later)
+
+    def _may_be_flipped(self, entity: Entity, column: str, call: Call, end: int) -> bool:
+        """Whether a flag was next seen only after a read that marks rows, or after a write over a read's mark."""
+        later = self._naming_between(entity, call.time, end)
+        if any(not other.writes and (other.endpoint, entity.table, column) in self._habits for other in later):
+            return True
+        return not call.writes and any(other.writes and _names_column(other, column) == 1 for other in later)
 
     def _subjects_of(self, call: Call) -> list[Entity]:
         """The rows that a call is about: the innermost that it names, the one that it shows, and those it makes."""

@@ -20,6 +20,25 @@ def complete_inverses(table: TableDraft) -> None:
                 row.observe(column, time, parent.handle)
 
 
+def complete_memberships(table: TableDraft) -> None:
+    """The same where both ends are lists, as with a post's tags and a tag's posts."""
+    for column, groups in ((column, link.target) for column, link in table.links.items() if link.many):
+        lists = [name for name, link in groups.links.items() if link.many and link.target is table is not groups]
+        for name in lists:
+            listed = sorted(_listings(table, groups, name), key=lambda listing: listing[1])
+            firsts = {row: time for _, time, row in reversed(listed)}
+            held = {
+                row: [group for group in groups.entities if _lists(group, name, row, at)] for row, at in firsts.items()
+            }
+            seen = [_lists(row, column, one, firsts[row]) for row in held if column in row.cells for one in held[row]]
+            for row in (row for row in held if column not in row.cells) if seen and all(seen) else ():
+                row.observe(column, firsts[row], [group.handle for group in held[row]])
+
+
+def _lists(holder: Entity, column: str, row: Entity, time: int) -> bool:
+    return time in holder.during and row.identity in map(text, as_list(holder.near(column, time)))
+
+
 def _listings(table: TableDraft, parents: TableDraft, column: str) -> Iterator[tuple[Entity, int, Entity]]:
     """Each parent, with a time and a row that it listed then."""
     for parent in parents.entities:

@@ -71,7 +71,8 @@ class Candidate:
     def _is_in_place(self, referred: bool) -> bool:
         """Whether a name could stand in this part of the query or the body at all."""
         endpoint, pointer = self._endpoint, self._pointer
-        if len(pointer) > _DEEPEST or pointer[0] == "header" or (normal(self._member) in _PAGING and not self._subject):
+        depth = len(pointer) - pointer.count("*")
+        if depth > _DEEPEST or pointer[0] == "header" or (normal(self._member) in _PAGING and not self._subject):
             return False
         if self._is_key and all(conventions.looks_random(value) for _, value, _ in self._found):
             return True
