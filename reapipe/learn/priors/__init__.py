@@ -33,6 +33,7 @@ OF_PROGRAMS: tuple[Prior, ...] = (
     written_values.sibling_values,
     unsent_members.unsent_members,
     omissions.optional_members,
+    written_values.sibling_spellings,
     default_documents.default_documents,
     written_values.moves_by_path,
     clocks.modified_clocks,

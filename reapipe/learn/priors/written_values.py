@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from reapipe.learn.outlines import DraftModel
 from reapipe.learn.rows.trees import PARENT, parent_named_by
 from reapipe.learn.writes.plans import Step
-from reapipe.learn.writes.sent import core, if_sent, sent_parts, variables
-from reapipe.model.expressions import Absent, Apply, Column, Const, Input, walk
+from reapipe.learn.writes.sent import core, if_sent, outcomes, sent_parts, variables
+from reapipe.model.expressions import Absent, Apply, Column, Const, Expr, Input, walk
 
 
 def sibling_values(model: DraftModel) -> None:
@@ -25,6 +25,27 @@ def _take_from_siblings(step: Step, kin: Sequence[Step]) -> None:
             inputs = {node.pointer for node in walk(expr) if isinstance(node, Input)}
             if inputs and inputs <= set(assignments.endpoint.arguments) and not variables(expr):
                 assignments.adopt(column, expr)
+
+
+def sibling_spellings(model: DraftModel) -> None:
+    """What one write tidies, as by dropping the `#` of a colour, is tidied by those that only seemed to copy it."""
+    for step in model.steps:
+        for column, value in step.assignments.values.items():
+            if isinstance(sent := _when_sent(value), Input):
+                others = (other.assignments.values.get(column) for other in model.steps_by_table[step.table])
+                if tidied := next((found for other in others if other and (found := _tidying(other, sent))), None):
+                    step.assignments.adopt(column, tidied if value == sent else if_sent(tidied, outcomes(value)[-1]))
+
+
+def _when_sent(value: Expr) -> Expr:
+    return value.arguments[0] if isinstance(value, Apply) and value.function == "else" else core(value)
+
+
+def _tidying(value: Expr, sent: Input) -> Expr | None:
+    match core(value):
+        case Apply("strip" | "lower" | "upper", (part, *rest)) as tidied if part == sent:
+            return tidied if all(isinstance(each, Const) for each in rest) else None
+    return None
 
 
 def moves_by_path(model: DraftModel) -> None:

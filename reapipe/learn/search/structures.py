@@ -6,7 +6,7 @@ from dataclasses import replace
 from reapipe.jsontext import Json
 from reapipe.learn.search import costs
 from reapipe.learn.search.problems import Context, Example, Fit, Operand, Source, SynthesisProblem
-from reapipe.model.expressions import Absent, Apply, Const, Each, Expr, Get, Items, Object, Var, apply, walk
+from reapipe.model.expressions import Absent, Apply, Const, Each, Expr, Get, Input, Items, Object, Var, apply, walk
 from reapipe.model.functions import FUNCTIONS
 from reapipe.model.values import ABSENT, pick
 
@@ -112,8 +112,14 @@ def _over_items(problem: SynthesisProblem, origin: Operand, pairs: Sequence[tupl
     names = dict.fromkeys(name for _, item in pairs if isinstance(item, dict) for name in item)
     operands = [Operand(_ITEM, origin.name, costs.ITEM, origin.sent)]
     operands += [Operand(Get(_ITEM, (name,)), name, costs.ITEM, origin.sent) for name in names]
-    operands += [operand for operand in context.operands if operand.cost <= costs.FOR_ITEMS and problem.allows(operand)]
+    near = (operand for operand in context.operands if operand.cost <= costs.FOR_ITEMS and problem.allows(operand))
+    operands += [operand for operand in near if not _spans_items(operand.expr, origin.expr)]
     return replace(context, examples=examples, operands=operands)
+
+
+def _spans_items(part: Expr, items: Expr) -> bool:
+    """Whether a part of the request is one member of all the items, which each item gives better for itself."""
+    return isinstance(part, Input) and isinstance(items, Input) and part.pointer[:-1] == (*items.pointer, "*")
 
 
 def encoded(problem: SynthesisProblem) -> Iterator[Fit]:

@@ -9,15 +9,17 @@ from reapipe.jsontext import Json
 from reapipe.learn.context import LearningContext
 from reapipe.learn.rows.drafts import Call, Endpoint, Entity, TableDraft
 from reapipe.learn.rows.timeline import Timeline
-from reapipe.learn.sampling import spread
+from reapipe.learn.sampling import of_each_sort
 from reapipe.learn.search import solve
 from reapipe.learn.search.copies import literal
 from reapipe.learn.search.problems import Context, Example, Fit, Operand, Source, SynthesisProblem
+from reapipe.learn.writes.sent import contains
 from reapipe.learn.writes.sources import is_serial, sharers, write_operands
-from reapipe.model.expressions import NEW, Caveat, Column, Expr, walk
+from reapipe.model.expressions import NEW, Caveat, Column, Expr, If, walk
 from reapipe.model.values import ABSENT, Row, is_blank, primitives, text
 
 _MOST_EXAMPLES, _STEPS_PER_COLUMN = 30, 30_000
+_RIGHT_PER_ODD_CALL = 3
 
 
 class Written(NamedTuple):
@@ -38,6 +40,8 @@ class Assignments:
     values: dict[str, Expr] = field(default_factory=dict)
     problems: dict[str, SynthesisProblem] = field(default_factory=dict)
     wrong: list[str] = field(default_factory=list)
+    unsound: list[str] = field(default_factory=list)
+    """Those of the wrong columns whose value misses more than an odd call, or has a branch to get that far."""
     unfinished: list[str] = field(default_factory=list)
     """Those of the wrong columns whose search ran out of steps."""
     assumed: list[tuple[str, Caveat]] = field(default_factory=list)
@@ -79,15 +83,16 @@ def learn_assignments(
 ) -> Assignments:
     """Explain each column in turn. A column may build on the new values of those before it.
 
-    With `exactly`, stop at the first column that cannot be explained.
+    With `exactly`, stop at the first column whose value is unsound.
     """
     table, timeline = written[0].entity.table, learning.timeline
-    samples = [_sample(timeline, one, inserts) for one in spread(written, _MOST_EXAMPLES)]
+    chosen = of_each_sort(written, _MOST_EXAMPLES, lambda one: _changed_columns(timeline, [one]))
+    samples = [_sample(timeline, one, inserts) for one in chosen]
     examples = [Example(sample.scope.having(row=sample.old, new=sample.new), sample.call) for sample in samples]
     context = learning.context(examples, [*more, *write_operands(learning, endpoint, table, inserts)])
     context.sharers = sharers(learning, table)
     needs = {id(operand): _new_columns(operand.expr) for operand in context.operands}
-    pending = set(table.stored) if inserts else _changed_columns(timeline, samples)
+    pending = set(table.stored if inserts else _changed_columns(timeline, samples))
     result = Assignments(table, endpoint, inserts)
     for column in sorted(table.stored, key=lambda column: _rank(table, column, samples)):
         if wanted := _wanted(timeline, column, samples, inserts):
@@ -97,7 +102,7 @@ def learn_assignments(
             if column in pending:
                 with learning.budget.at_most(_STEPS_PER_COLUMN):
                     _take(result, column, problem.solve(), ran_out=learning.budget.spent)
-                if exactly and result.wrong:
+                if exactly and result.unsound:
                     break
         elif inserts:
             result.values[column] = result.fallback(learning, column)
@@ -111,9 +116,10 @@ def _sample(timeline: Timeline, written: Written, inserts: bool) -> _Sample:
     return _Sample(call, scope, entity, old, timeline.after(call).tables[entity.table.name].get(entity.identity) or {})
 
 
-def _changed_columns(timeline: Timeline, samples: Sequence[_Sample]) -> set[str]:
+def _changed_columns(timeline: Timeline, samples: Sequence[Written | _Sample]) -> frozenset[str]:
     changes = ((sample.entity, change) for sample in samples for change in timeline.changes.get(sample.call, []))
-    return {change.column for entity, change in changes if change.entity is entity} - samples[0].entity.table.volatile
+    columns = frozenset(change.column for entity, change in changes if change.entity is entity)
+    return columns - samples[0].entity.table.volatile
 
 
 def _rank(table: TableDraft, column: str, samples: Sequence[_Sample]) -> tuple[bool, bool, bool, int]:
@@ -137,6 +143,9 @@ def _wanted(timeline: Timeline, column: str, samples: Sequence[_Sample], inserts
         changed = [index for index, sample in enumerate(samples) if column in _changed_columns(timeline, [sample])]
         is_bare = not any(sample.call.options for sample in samples)
         shown = sorted({*shown, *changed}) if is_bare or not shown else shown
+    elif not inserts and samples[0].entity.table.is_clock(column) and column in _changed_columns(timeline, samples):
+        # Many applications leave a row's clocks alone when a write changes nothing.
+        shown = [index for index in shown if _changed_columns(timeline, [samples[index]])]
     return {index: samples[index].new.get(column, ABSENT) for index in shown}
 
 
@@ -161,9 +170,18 @@ def _doing_without(columns: set[str], needs: Mapping[int, set[str]]) -> Callable
     return lambda operand: columns.isdisjoint(needs.get(id(operand), ()))
 
 
+def _misses_odd_calls(problem: SynthesisProblem, fit: Fit) -> bool:
+    """Whether a rule with no branch gives the change that most calls made. An application may tidy an odd value."""
+    missed = {problem.call(index) for index in problem.wanted.keys() - fit.hits}
+    changed = (index for index in fit.hits if problem.old and problem.old.values[index] != problem.wanted[index])
+    right = set(map(problem.call, changed)) - missed
+    return len(right) >= _RIGHT_PER_ODD_CALL * len(missed) and not contains(fit.expr, If)
+
+
 def _take(result: Assignments, column: str, fit: Fit, *, ran_out: bool) -> None:
     if fit.wrong:
         result.wrong.append(column)
+        result.unsound += [column] * (not _misses_odd_calls(result.problems[column], fit))
         result.unfinished += [column] * ran_out
     if result.inserts or fit.expr != Column(result.table.name, column):
         result.values[column] = fit.expr

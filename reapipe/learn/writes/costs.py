@@ -4,6 +4,8 @@ ITEM_ROW = 0.65
 """The row that an item of a batch names."""
 NAMED_ROW = 0.7
 """A row that the request names, or that the call has just made."""
+UNCHECKED_KEY = 0.75
+"""The same, or else the key as it was sent."""
 DERIVED_KEY = 0.8
 """The parent that a path implies, or the member of an item that its parent names as the key."""
 SENT_PART = 0.9

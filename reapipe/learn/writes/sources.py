@@ -10,14 +10,15 @@ from reapipe.learn.rows.trees import parent_named_by
 from reapipe.learn.search.problems import Operand
 from reapipe.learn.writes import costs
 from reapipe.model import lexicon
-from reapipe.model.expressions import NEW, ROW, Column, Const, Expr, Rows, apply
-from reapipe.model.values import PLACE, text
+from reapipe.model.expressions import NEW, ROW, Column, Const, Expr, Input, Rows, apply
+from reapipe.model.values import PLACE, is_blank, text
 
 
 def write_operands(
     learning: LearningContext, endpoint: Endpoint, table: TableDraft, inserts: bool
 ) -> Iterator[Operand]:
     yield from (_named_row(endpoint, binding) for binding in endpoint.bindings)
+    yield from _unchecked_keys(endpoint)
     yield from request_operands(endpoint)
     if table.tree_name:
         yield from _path_parts(endpoint, table)
@@ -56,6 +57,14 @@ def _named_row(endpoint: Endpoint, binding: Binding) -> Operand:
     rows, name = (binding.variable, binding.table.noun) if binding.in_path else (binding.lookup(), binding.member)
     cost = costs.FIXED_ANCESTOR if _is_fixed_ancestor(endpoint, binding) else costs.NAMED_ROW
     return Operand(binding.table.handle(rows), name, cost, sent=True, plain=True, refers=binding.table)
+
+
+def _unchecked_keys(endpoint: Endpoint) -> Iterator[Operand]:
+    """An application that does not check a reference stores the key that it is sent, though no row has it."""
+    for binding in (b for b in endpoint.bindings if b.table.stable and not (b.in_path or b.many)):
+        if any(not (is_blank(call.sent(binding.pointer)) or call.named[binding]) for call in endpoint.successes):
+            named = _named_row(endpoint, binding)
+            yield named._replace(expr=apply("filled", named.expr, Input(binding.pointer)), cost=costs.UNCHECKED_KEY)
 
 
 def _is_fixed_ancestor(endpoint: Endpoint, binding: Binding) -> bool:

@@ -11,8 +11,23 @@ from reapipe.learn.writes.assignments import Assignments, Written, learn_assignm
 from reapipe.learn.writes.batches import item_operands
 from reapipe.learn.writes.plans import Plan, Step, Touch
 from reapipe.learn.writes.sent import ITEM, contains
-from reapipe.model.expressions import Column, Const, Expr, Get, If, Input, Node, Rows, Var, apply, walk, where
+from reapipe.model.expressions import (
+    Column,
+    Const,
+    Expr,
+    Get,
+    If,
+    Input,
+    Node,
+    Rows,
+    Var,
+    apply,
+    walk,
+    where,
+)
 from reapipe.model.values import IDENTITY, Pointer, as_list, is_scalar, text
+
+_SELDOM = 1 / 4
 
 
 class Selection(NamedTuple):
@@ -63,7 +78,7 @@ def _is_edited(plan: Plan, table: TableDraft, selection: Selection) -> bool:
 
 
 def _is_convincing(assignments: Assignments) -> bool:
-    """Whether values fit with no miss, no fixed measurement and, but for counts, no branch on another column."""
+    """Whether values are sound, with no fixed measurement and, but for counts, no branch on another column."""
 
     def is_contrived(node: Node) -> bool:
         if isinstance(node, Const):
@@ -73,7 +88,7 @@ def _is_convincing(assignments: Assignments) -> bool:
     table = assignments.table
     counts = {column for column in assignments.values if all(type(value) is int for value in table.values(column))}
     others = tuple(value for column, value in assignments.values.items() if column not in counts)
-    return bool(assignments.values) and not assignments.wrong and not any(map(is_contrived, walk(others)))
+    return bool(assignments.values) and not assignments.unsound and not any(map(is_contrived, walk(others)))
 
 
 def _is_witnessed(assignments: Assignments, selection: Selection, written: Sequence[Written]) -> bool:
@@ -112,8 +127,15 @@ def _selections(learning: LearningContext, plan: Plan, table: TableDraft) -> Ite
     if not plan.endpoint.reads:
         for source in (_related(learning, plan, table), _matching(plan, table), _siblings(plan, table)):
             yield from (Selection(rows, far=True) for rows in source)
-        if not plan.endpoint.bindings:
+        if not (plan.endpoint.bindings or _is_only_insert_seen(learning, plan, table)):
             yield Selection(Rows(table.name), far=True)
+
+
+def _is_only_insert_seen(learning: LearningContext, plan: Plan, table: TableDraft) -> bool:
+    """Whether a write adds to a table, and most of its calls change none of the other rows."""
+    changes = (learning.timeline.changes.get(call, []) for call in plan.scopes)
+    changing = sum(any(change.entity.table is table for change in found) for found in changes)
+    return table in plan.made.values() and changing < _SELDOM * len(plan.scopes)
 
 
 def _named(plan: Plan, table: TableDraft) -> Iterator[Selection]:
