@@ -1,8 +1,9 @@
 """Find what was wrong with each failed call."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from reapipe.learn import conventions
 from reapipe.learn.errors.checks import READERS, UNITS
 from reapipe.learn.errors.error_messages import Failure
 from reapipe.learn.errors.faults import Check, Fault
@@ -70,9 +71,29 @@ def diagnose(subject: Subject, wording: Wording, slot: Slot | None) -> list[Less
         for failure, check in found.items():
             if check := check or _very_request(subject, failure):
                 groups.setdefault(check, []).append(failure)
+    for check in [check for check in groups if _is_coincidence(check, groups)]:
+        for failure in groups.pop(check):
+            if exact := _very_request(subject, failure):
+                groups[exact] = [failure]
     return [
         Lesson(subject, check, wording.view(subject, check, found), tuple(found)) for check, found in groups.items()
     ]
+
+
+def _is_coincidence(check: Check, groups: Mapping[Check, Sequence[Failure]]) -> bool:
+    """Whether one call that left out an unlikely member failed for something else.
+
+    The tool names the other members that it misses, and this answer speaks neither of this one nor of any.
+    """
+
+    def is_spoken(check: Check) -> bool:
+        return any(failure.mentions(check.member) for failure in groups[check])
+
+    if check.fault != "missing-member" or not check.doubt or len(failures := groups[check]) > 1:
+        return False
+    others = [other for other in groups if other.fault == check.fault and other is not check]
+    is_silent = not (is_spoken(check) or failures[0].says(_CUES[check.fault].words))
+    return is_silent and bool(others) and all(map(is_spoken, others))
 
 
 def _likeliest(
@@ -83,6 +104,7 @@ def _likeliest(
     merits = {check: _merit(subject, check, failure) + _REPEATED * (check in groups) for check in fitting}
     for check in sorted(fitting, key=lambda check: -merits[check]):
         answered_otherwise = check in groups and _outcome(groups[check][0]) != _outcome(failure)
+        answered_otherwise |= _is_about_parent(subject, check, failure)
         if merits[check] > 0 and not answered_otherwise and not subject.refutes(check):
             return check
     return None
@@ -119,6 +141,18 @@ def _lacks_parent(check: Check, failure: Failure) -> bool:
     """Whether a row is missing only because the one above it is."""
     under = check.binding.under if check.binding else None
     return under is not None and not failure.scope.variables[under[0].name]
+
+
+def _is_about_parent(subject: Subject, check: Check, failure: Failure) -> bool:
+    """Whether a row's parent is missing too, and the tool has other words for a row that is missing alone."""
+    if check.fault != "missing-row" or not _lacks_parent(check, failure):
+        return False
+    alone = [
+        conventions.gist(other.answer)
+        for other in subject.failures
+        if all(subject.verdicts(check, [other.scope])) and not _lacks_parent(check, other)
+    ]
+    return bool(alone) and conventions.gist(failure.answer) not in alone
 
 
 def _very_request(subject: Subject, failure: Failure) -> Check | None:

@@ -13,7 +13,7 @@ from reapipe.learn.errors.lessons import Lesson
 from reapipe.learn.errors.subjects import Action, Subject
 from reapipe.model.expressions import Const, Expr, Input, Items, Node, Object, Template, apply, rewrite
 from reapipe.model.program import View
-from reapipe.model.values import type_name
+from reapipe.model.values import primitives, type_name
 from reapipe.model.words import plural, words
 
 _STYLES: tuple[Callable[[tuple[str, ...]], str], ...] = (
@@ -78,7 +78,14 @@ def reworded(lesson: Lesson, subject: Subject, check: Check, usage: Usage) -> Vi
         texts[verb] = usage.verbs[subject.action]
     view = _moved(lesson.view, list(_counterparts(lesson, subject, check)))
     old, new = lesson.subject.endpoint.tool.operation, subject.endpoint.tool.operation
-    return _respelt(view, texts, {old: new} if old and new else {})
+    return _respelt(view, texts, {old: new} if old and new else {}, _files_under_member(lesson))
+
+
+def _files_under_member(lesson: Lesson) -> bool:
+    """Whether an answer names the faulty member in no text, so that even a key such as `name` must stand for it."""
+    answer, member = lesson.failures[0].answer, lesson.check.member
+    texts = (value for value in primitives(answer) if isinstance(value, str))
+    return bool(member) and not any(re.search(_whole_word(member), value, re.I) for value in texts)
 
 
 def _tables(lesson: Lesson, subject: Subject, check: Check, stock: Container[str]) -> dict[str, str]:
@@ -143,20 +150,21 @@ def _moved(view: View, pairs: list[tuple[Expr, Expr]]) -> View:
     return moved
 
 
-def _respelt(view: View, texts: Mapping[str, str], names: Mapping[str, str]) -> View:
+def _respelt(view: View, texts: Mapping[str, str], names: Mapping[str, str], is_filed: bool) -> View:
     """Replace `texts` wherever they stand, and `names` where they stand alone."""
     pattern = re.compile("|".join(map(_whole_word, sorted(texts, key=len, reverse=True))) or "(?!)")
     whole = {**texts, **names}
 
-    def rename(name: str, value: Expr) -> str:
-        return name if is_envelope(name, [] if isinstance(value, Object | Items) else "") else whole.get(name, name)
+    def rename(name: str, value: Expr, is_alone: bool) -> str:
+        is_fixed = is_envelope(name, [] if isinstance(value, Object | Items) else "") and not (is_filed and is_alone)
+        return name if is_fixed else whole.get(name, name)
 
     def change(node: Expr) -> Expr:
         match node:
             case Const(str(value)):
                 return Const(whole.get(value) or pattern.sub(lambda match: texts[match[0]], value))
             case Object(members, rest):
-                return Object(tuple((rename(name, value), value) for name, value in members), rest)
+                return Object(tuple((rename(name, value, len(members) == 1), value) for name, value in members), rest)
         return node
 
     return rewrite(view, change)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple
 
 from msgspec import structs
@@ -28,15 +29,19 @@ class Slot(NamedTuple):
     def entries(self, failure: Failure) -> list[Json]:
         """What the slot would hold for each fault alone, if each entry is about a member of its own."""
         value = pick(failure.answer, self.pointer)
-        members = {name_of(pointer[1:]) for pointer in failure.call.endpoint.arguments if pointer[0] != "path"}
+        pointers = [pointer for pointer in failure.call.endpoint.arguments if pointer[0] != "path"]
+        members = {name_of(pointer[1:]) for pointer in pointers}
         if isinstance(value, dict) and not self.separator:
             keyed = all(name in members and not is_envelope(name, entry) for name, entry in value.items())
             return [{name: entry} for name, entry in value.items()] if keyed else []
         items = value.split(self.separator) if isinstance(value, str) and self.separator else value
         if not isinstance(items, list) or not all(map(_is_complaint, items)):
             return []
+        if self.separator:  # A heading such as "Invalid data" is not about the envelope `data`.
+            members = {name_of(p[1:]) for p in pointers if not isinstance(failure.call.sent(p), dict)}
         about = [frozenset(filter(replace(failure, entry=item).mentions, members)) for item in items]
-        distinct = all(about) and len(set(about)) == len(about)
+        goes_on = self.separator and any(later < earlier for earlier, later in pairwise(about))
+        distinct = all(about) and len(set(about)) == len(about) and not goes_on
         return [item if self.separator else [item] for item in items] if distinct else []
 
     def split(self, failure: Failure) -> list[Failure]:

@@ -1,6 +1,8 @@
 """Learn the answer to a fault, with the request's values filled in."""
 
+import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from reapipe.jsontext import Json
 from reapipe.learn.errors.error_messages import Failure
@@ -11,10 +13,10 @@ from reapipe.learn.operands import binding_operands
 from reapipe.learn.search import search
 from reapipe.learn.search.problems import Context, Example, Fit, Operand
 from reapipe.model import lexicon
-from reapipe.model.expressions import Const, Expr, Input, Items, Object, apply
+from reapipe.model.expressions import Const, Expr, Input, Items, Object, Template, apply, rewrite
 from reapipe.model.inputs import name_of
 from reapipe.model.program import View
-from reapipe.model.values import ABSENT, Pointer, is_blank, is_scalar, same, text
+from reapipe.model.values import ABSENT, IDENTITY, Pointer, is_blank, is_scalar, same, text
 
 _MOST_EXAMPLES = 12
 _MOST_WITNESSES = 100
@@ -42,6 +44,7 @@ class Wording:
         fits = {name: _fit(context, name, [found.get(name, ABSENT) for found in recorded]) for name in recorded[0]}
         headers = tuple((name, fit.expr) for name, fit in fits.items() if not fit.wrong)
         body = _part(context, check, (), [failure.answer for failure in failures])
+        body = _with_row_keys(body, subject, failures[0])
         if check.fault == "wrong-type":
             body = naming_sent_type(body, check, failures[0].call.sent(check.pointer), failures[0].said)
         return View(response.status, body, headers, response.body.kind, response.body.media_type, response.body.prefix)
@@ -71,6 +74,21 @@ class Wording:
         """Whether errors hold a value even when it was not sent, as they do `found`."""
         witnesses = self._failures[:_MOST_WITNESSES]
         return any(text(value) not in other.call.carried and other.quotes(value) for other in witnesses)
+
+
+def _with_row_keys(body: Expr, subject: Subject, failure: Failure) -> Expr:
+    """One error cannot show that a small number varies, but `project_id: 6` says whose key it is."""
+    for binding in (each for each in subject.endpoint.bindings if each.table.stable and not each.many):
+        if row := failure.scope.variables[binding.name]:
+            labelled = re.compile(rf"(?i)(\b{re.escape(binding.table.noun)}[ _]?id\W+){re.escape(row[IDENTITY])}\b")
+            body = rewrite(body, partial(_filled_in, labelled, binding.table.handle(binding.variable)))
+    return body
+
+
+def _filled_in(labelled: re.Pattern[str], key: Expr, node: Expr) -> Expr:
+    if isinstance(node, Const) and isinstance(node.value, str) and len(parts := labelled.split(node.value, 1)) == 3:
+        return Template((Const(parts[0] + parts[1]), key, Const(parts[2])))
+    return node
 
 
 def _part(context: Context, check: Check, pointer: Pointer, values: Sequence[Json]) -> Expr:
@@ -105,4 +123,6 @@ def _echo(context: Context, check: Check, name: str, values: Sequence[Json]) -> 
 
 
 def _fit(context: Context, name: str, values: Sequence[Json]) -> Fit:
-    return search(context, dict(enumerate(values)), name, generates=True, splits=0)
+    """A long word such as `KS_RELATIONSHIP_ERROR` is a code. An id or a time has digits, or differs each time."""
+    is_code = all(value == values[0] for value in values) and not any(map(str.isdigit, text(values[0])))
+    return search(context, dict(enumerate(values)), name, generates=not is_code, splits=0)

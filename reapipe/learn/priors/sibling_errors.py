@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from reapipe.engine.scope import Unanswerable
 from reapipe.learn import conventions
+from reapipe.learn.errors.checks.rows import missing_references
+from reapipe.learn.errors.envelopes import in_envelope_of
 from reapipe.learn.errors.faults import Check, Fault
 from reapipe.learn.errors.lessons import Lesson
 from reapipe.learn.errors.rewording import Usage, reworded
@@ -18,8 +20,22 @@ _MOST_TRIALS = 24
 
 def sibling_errors(model: DraftModel) -> None:
     lender = Lender([lesson for outline in model.outlines for lesson in outline.lessons])
+    tolerated = {place for outline in model.outlines for place in _tolerated(outline.subject)}
     for outline in model.outlines:
-        outline.lessons += lender.borrowed(outline.subject)
+        borrowed = (
+            each for each in lender.borrowed(outline.subject) if _place(each.subject, each.check) not in tolerated
+        )
+        outline.lessons += [each._replace(view=in_envelope_of(outline.lessons, each)) for each in borrowed]
+
+
+def _tolerated(subject: Subject) -> Iterator[Hashable]:
+    """The references that a write took though they named no row. The table's other writes will take them too."""
+    checks = missing_references(subject) if subject.stores else ()
+    return (_place(subject, check) for check in checks if not check.doubt and subject.refutes(check))
+
+
+def _place(subject: Subject, check: Check) -> Hashable:
+    return subject.table, subject.endpoint.reads, check.fault, check.member
 
 
 class _Likeness(NamedTuple):

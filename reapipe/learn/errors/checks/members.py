@@ -7,12 +7,14 @@ from reapipe.learn.errors.faults import Check
 from reapipe.learn.errors.subjects import Store, Subject
 from reapipe.learn.rows.steps import entry_key
 from reapipe.model import lexicon
-from reapipe.model.expressions import Const, Expr, Input, apply
+from reapipe.model.expressions import Const, Expr, Input, Var, apply, where
 from reapipe.model.inputs import name_of
-from reapipe.model.values import Pointer, frozen, is_blank, is_scalar, number, type_name
+from reapipe.model.values import Pointer, as_list, frozen, is_blank, is_scalar, number, type_name
 from reapipe.model.words import normal
 
 NUMERAL = r"-?\d+(?:\.\d+)?"
+_PLAIN_TYPES = {"string", "number", "boolean"}
+_ASKS_FOR_A_TYPE = r"(?:must be|should be|expected|not) (?:an? |of type )?\W?(?:str|number|int|bool|array|list|object)"
 
 # How much each sort of check is doubted.
 _UNSURE = 1.0
@@ -69,13 +71,25 @@ def empty_members(subject: Subject) -> Iterator[Check]:
 
 
 def wrong_types(subject: Subject) -> Iterator[Check]:
-    for pointer in (pointer for pointer in subject.members if pointer[0] == "body" and "*" not in pointer):
+    for pointer in (pointer for pointer in subject.members if pointer[0] == "body"):
+        if "*" in pointer:
+            yield from _wrong_item_types(subject, pointer)
+            continue
         taken, held = (
             {type_name(v) for v in values} - {"null"} for values in (subject.accepted(pointer), subject.held(pointer))
         )
         usual = held if len(held) == 1 and taken <= {*held, "object"} else taken
         if len(usual) == 1:
             yield wrong_type(subject, pointer, usual.pop())
+
+
+def _wrong_item_types(subject: Subject, pointer: Pointer) -> Iterator[Check]:
+    """A member of the items of a list. It is only checked where a call was refused for it."""
+    taken = {type_name(one) for value in subject.accepted(pointer) for one in as_list(value)} - {"null"}
+    refused = {type_name(one) for call in subject.failed for one in as_list(call.sent(pointer))} - {"null"}
+    if len(taken) == 1 and refused - taken and refused | taken <= _PLAIN_TYPES:
+        is_other = apply("in", apply("type", Var("one")), Const(sorted(_PLAIN_TYPES - taken)))
+        yield Check("wrong-type", where(Input(pointer), is_other, "one"), pointer, expected=taken.pop())
 
 
 def wrong_type(subject: Subject, pointer: Pointer, expected: str) -> Check:
@@ -87,7 +101,14 @@ def wrong_type(subject: Subject, pointer: Pointer, expected: str) -> Check:
     numeric = expected == "number" or all(number(value) is not None for value in subject.accepted(pointer) or [""])
     if numeric and all(number(value) is None for value in refused):
         holds = apply("and", holds, apply("not", apply("fits", sent, Const(NUMERAL))))
+    if _refuses_null_as_a_type(subject, pointer):
+        holds = apply("or", holds, apply("and", apply("sent", sent), apply("same", sent, Const(None))))
     return Check("wrong-type", holds, pointer, expected=expected)
+
+
+def _refuses_null_as_a_type(subject: Subject, pointer: Pointer) -> bool:
+    nulls = (failure for failure in subject.failures if failure.call.sent(pointer) is None)
+    return None not in subject.accepted(pointer) and any(failure.says(_ASKS_FOR_A_TYPE) for failure in nulls)
 
 
 def unwanted_members(subject: Subject, failure: Failure) -> Iterator[Check]:

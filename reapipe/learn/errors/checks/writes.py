@@ -148,7 +148,7 @@ def _renamed_onto(subject: Subject) -> Iterator[Check]:
     for step in subject.steps:
         match step.rows:
             case Rows(table, ((column, Input(old)), *_)) if step.each is None:
-                for pointer in (p for p in subject.members if p != old and p[0] == "body"):
+                for pointer in (s.pointer for s in subject.stores if s.step is step and s.pointer != old):
                     holds = apply("count", Rows(table, ((column, Input(pointer)),)))
                     yield Check("duplicate", holds, pointer, step.assignments.table, column, doubt=_ROW_EXISTS)
 
@@ -201,10 +201,9 @@ def stale(subject: Subject) -> Iterator[Check]:
     if target is None:
         return
     table, row = target.table, target.variable
+    edits = {call: scope for call, scope in subject.successes.items() if scope.variables[target.name]}
     for pointer in (pointer for pointer in subject.endpoint.arguments if pointer[0] != "path"):
-        sending = [
-            (value, scope) for call, scope in subject.successes.items() if is_scalar(value := call.sent(pointer))
-        ]
+        sending = [(value, scope) for call, scope in edits.items() if is_scalar(value := call.sent(pointer))]
         for column in (column for column in table.stored if column not in table.key):
             if _is_sent_back(sending, target, pointer, column):
                 cell, sent = Column(table.name, column, row), Input(pointer)
