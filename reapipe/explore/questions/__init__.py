@@ -12,6 +12,7 @@ __all__ = ["Question", "Topic", "questions_for"]
 UNITS: tuple[Callable[[Visit, Template], Iterable[Question]], ...] = (
     effects.effects,
     effects.choices,
+    effects.several_values,
     effects.deletes_with_children,
     effects.unsent_members,
     mistakes.missing_rows,

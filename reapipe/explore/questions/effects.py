@@ -9,7 +9,7 @@ from itertools import islice
 from reapipe.explore.calls import Call, Slot, Template
 from reapipe.explore.columns import held, shown_columns
 from reapipe.explore.guard import Forbidden
-from reapipe.explore.questions.question import Question, Topic
+from reapipe.explore.questions.question import Question, Topic, changing
 from reapipe.explore.reading_back import item_of, showing_in_list
 from reapipe.explore.values import is_far_reaching
 from reapipe.explore.visit import Visit
@@ -17,12 +17,13 @@ from reapipe.jsontext import Json
 from reapipe.learn.conventions import names_key
 from reapipe.model.clocks import read_clock
 from reapipe.model.inputs import dotted
-from reapipe.model.values import is_blank
+from reapipe.model.values import as_list, is_blank, is_scalar, text
 from reapipe.tasks.generator.views import RowView
 
 EFFECT = Topic("what a write changes", 10, share=30, is_unseen=True, is_plain=True)
 AGAIN = Topic("a write that is still in doubt", 3, is_plain=True)
 CHOICE = Topic("another of a member's values", 4, is_unseen=True, is_plain=True)
+SEVERAL = Topic("a list of several values", 7, is_unseen=True, is_plain=True)
 REPEAT = Topic("the same write twice", 3, share=1)
 CHILDREN = Topic("a delete with children", 7, share=3, is_unseen=True)
 UNSENT = Topic("a member that no call sent", 1.5)
@@ -49,6 +50,13 @@ def choices(visit: Visit, template: Template) -> Iterator[Question]:
         )
         if is_choice and 1 < len(values) <= _MOST_CHOICES and not is_far_reaching(slot):
             yield Question(CHOICE, template, str(slot), partial(_each_choice, template, slot, values))
+
+
+def several_values(visit: Visit, template: Template) -> Iterator[Question]:
+    """A list of one value cannot show whether the application keeps the order that it is sent."""
+    for slot in template.having("field", "reference") if template.kind in ("create", "update") else ():
+        if isinstance(slot.value, list) and all(map(is_scalar, slot.value)) and not slot.is_linked:
+            yield changing(SEVERAL, template, slot, partial(_shuffled, template, slot))
 
 
 def deletes_with_children(visit: Visit, template: Template) -> Iterator[Question]:
@@ -120,6 +128,15 @@ def _link(visit: Visit, unlinking: Template, row: RowView) -> None:
             if any(slot.table in tables and not slot.is_linked for slot in template.having("reference")):
                 visit.do(visit.draft(template, row))
                 return
+
+
+def _shuffled(template: Template, slot: Slot, visit: Visit, call: Call) -> Json:
+    """The values of a few sound calls, in neither rising nor falling order."""
+    calls = [call, *(visit.draft(template, call.anchor) for _ in range(_MOST_CHOICES))]
+    first, *others = sorted({one for each in calls for one in as_list(each.sent(slot))}, key=text)[:3] or [None]
+    if not others:
+        raise Forbidden("it has only one value to send")
+    return [*others, first]
 
 
 def _twice(template: Template, visit: Visit) -> None:
