@@ -10,6 +10,7 @@ from reapipe.learn.search.arithmetic import OPERATIONS
 from reapipe.learn.search.copies import literal
 from reapipe.learn.support.derived import Derivations
 from reapipe.learn.support.guesses import with_doubted_digests, with_doubted_misses
+from reapipe.learn.support.oddities import when_odd
 from reapipe.learn.support.values import choices_among, is_recorded, varies
 from reapipe.learn.writes import Plan, Step
 from reapipe.learn.writes.sent import contains, sent_parts
@@ -54,8 +55,10 @@ def _with_doubts(step: Step, column: str, derivations: Derivations) -> Expr:
     assignments = step.assignments
     value, problem = assignments.values[column], assignments.problems.get(column)
     caveat = Caveat("unexplained", f"nothing in the capture explains the new {step.table.name}.{column}")
-    if problem and column in assignments.wrong and problem.judge(value, 0).wrong:
-        return Doubted(value, caveat)
+    if problem and column in assignments.wrong and (fit := problem.judge(value, 0)).wrong:
+        wrong = [problem.call(index) for index in problem.wanted if index not in fit.hits]
+        right = [call for call in assignments.endpoint.successes if call not in wrong]
+        return Doubted(value, replace(caveat, when=when_odd(value, wrong, right)))
     if varies(step.table.values(column)) and not contains(value, Now):
         value = _OutcomeCheck(step, column, derivations, caveat).doubted(value)
     elif problem and problem.wanted and contains(value, Rows) and not varies(list(problem.wanted.values())):

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from reapipe.judge import Verdict
 from reapipe.learn.rows.drafts import Call
+from reapipe.learn.support.oddities import when_odd
 from reapipe.model.addresses import Address, edited, part_at
 from reapipe.model.exchange import Ordinal
 from reapipe.model.expressions import TRUE, Apply, Caveat, Doubted, Expr, Input, Items, Rows, Var, apply, walk
@@ -37,10 +38,13 @@ def mark_contradictions(model: Model, verdicts: Sequence[Verdict], calls: Sequen
         wrong, is_shared = list(blamed[address, column]), address[0] != "operations"
         right = [call for call in wrong[0].endpoint.calls if call.record.ordinal in agreed]
         is_local = len(wrong) <= _RARELY * len(right) and all(c.endpoint.reads and not c.failed for c in wrong)
+        when = _when_sent(wrong, right) if is_local and not is_shared else TRUE
+        if "effects" in address and "values" in address:
+            when = when_odd(part_at(model, address), wrong, [c for c in right if not (c.failed or c in wrong)])
         caveat = Caveat(
             "contradicted",
             f"the copy gets record {wrong[0].record.ordinal} wrong in this respect",
-            _when_sent(wrong, right) if is_local and not is_shared else TRUE,
+            when,
             tuple(call.record.ordinal for call in wrong[:_MOST_CITED]),
             after_writes=is_local and any(call.time < first_write <= wrong[0].time for call in right),
         )
