@@ -12,6 +12,7 @@ from reapipe.learn.rows.insertion import find_positions
 from reapipe.learn.rows.inserts import find_inserts
 from reapipe.learn.rows.inverses import complete_inverses, complete_memberships
 from reapipe.learn.rows.locations import find_locations
+from reapipe.learn.rows.read_marks import find_read_marks
 from reapipe.learn.rows.reading import read_calls
 from reapipe.learn.rows.references import find_identifying, find_numbers, find_references
 from reapipe.learn.rows.relations import relate
@@ -97,4 +98,5 @@ def _lay_out(endpoints: Sequence[Endpoint], calls: Sequence[Call], decider: Deci
     find_cascades(tables, decider)
     for table in tables:
         find_positions(table, calls)
+        find_read_marks(table, calls)
     return Timeline(tables, endpoints, calls, bridges)

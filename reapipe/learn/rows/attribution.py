@@ -109,6 +109,8 @@ class Attribution:
             return True
         if isinstance(value, bool) and self._may_be_flipped(entity, column, call, end):
             return False
+        if steady and column in entity.table.links and any(_dies_by(row, call, end) for row in call.rows):
+            return False
         if steady:
             return not any(_may_undo(other, call) for other in self._naming_between(entity, call.time, end))
         if not (later := self.suspects(entity, call.time, end)):
@@ -202,7 +204,8 @@ class Attribution:
         entity, column = shift.entity, shift.column
         about = self.suspects(entity, shift.start, shift.end) + self._looks(shift)
         latest_first = sorted({*about, *self._writes_between(shift.start, shift.end)}, key=_TIME, reverse=True)
-        if entity.table.key and any(call.writes and entity in self._subjects[call] for call in about):
+        is_target = any(entity in (self._subjects[call] if call.writes else call.marked) for call in about)
+        if entity.table.key and is_target:
             latest_first = [call for call in latest_first if call in about or not self._has_subject(call)]
         if not latest_first or column in entity.table.volatile:
             latest_first = [self._calls[shift.end]]
@@ -247,6 +250,11 @@ class Attribution:
             return _is_about(call.rows + self.born.get(call, []), entity, column, step)
         marks = step.marks & call.carried
         return any(map(conventions.is_distinctive, marks)) or (bool(marks) and _names_column(call, column) >= 0.5)
+
+
+def _dies_by(row: Entity, call: Call, end: int) -> bool:
+    """Whether a row is deleted after a call and up to some moment, and takes the references to it along."""
+    return row.died is not None and call.time < row.died.time <= end
 
 
 def _may_undo(later: Call, call: Call) -> bool:

@@ -85,6 +85,8 @@ class Call(RecordedCall):
     endpoint: Endpoint
     observations: list[Observation] = field(default_factory=list)
     named: dict[Binding, list[Entity]] = field(default_factory=dict)
+    marked: list[Entity] = field(default_factory=list)
+    """The rows in which it sets a flag by reading them."""
 
     @property
     def rows(self) -> list[Entity]:

@@ -8,7 +8,8 @@ from reapipe.learn.rows.drafts import Call, Entity, Observation, TableDraft
 from reapipe.model import lexicon
 from reapipe.model.clocks import read_clock
 from reapipe.model.inputs import name_of
-from reapipe.model.values import PLACE, is_scalar, number, text
+from reapipe.model.values import PLACE, is_blank, is_scalar, number, text
+from reapipe.model.words import normal
 
 _REORDERING = lexicon.ORDERS | lexicon.DIRECTIONS | lexicon.SEARCHES
 
@@ -130,10 +131,15 @@ def _merged(lists: Sequence[list[Entity]]) -> list[Entity]:
     return merged
 
 
+def _only_pages(call: Call) -> bool:
+    return all(is_blank(value) or normal(name_of(at)) in lexicon.PAGING for at, value in call.options.items())
+
+
 def _as_listed(table: TableDraft, span: range) -> list[Entity]:
     """Oldest first, judging by the end at which new rows appear."""
     lists = _lists(table)
-    plain = [rows for call, rows in lists.items() if not call.options] or list(lists.values())
+    pages = [rows for call, rows in lists.items() if _only_pages(call)]
+    plain = [rows for call, rows in lists.items() if not call.options] or pages or list(lists.values())
     newest_first = sum(bool(rows[0].born) - bool(rows[-1].born) for rows in plain) > 0
     embedded: dict[Observation | None, list[Entity]] = {}
     for observation in (
@@ -144,7 +150,7 @@ def _as_listed(table: TableDraft, span: range) -> list[Entity]:
     ):
         embedded.setdefault(observation.holder, []).append(observation.entity)
     entities = [entity for entity in table.entities if span.start in entity.during]
-    ranked = [*sorted(plain, key=len, reverse=True), *lists.values(), *embedded.values()]
+    ranked = [*sorted(plain, key=len, reverse=True), *pages, *lists.values(), *embedded.values()]
     merged = _merged(_in_terms_of(entities, span, ranked))
     return list(dict.fromkeys((merged[::-1] if newest_first else merged) + entities))
 

@@ -63,11 +63,19 @@ def owner(location: ResponseLocation) -> Binding | None:
     """The innermost bound row under which a location's rows are found. Keys that are scoped say which that is."""
     in_path = [("path", parameter.name) for parameter in location.endpoint.tool.parameters]
     beyond = in_path[location.table.scoped :] if location.table.scoped else []
-    for binding in (binding for binding in reversed(location.endpoint.bindings) if binding.pointer not in beyond):
+    for binding in reversed(location.endpoint.bindings):
+        if binding.pointer in beyond and not _holds_list(binding.table, location):
+            continue
         itself = all(observation.entity in observation.call.named[binding] for observation in location.observations)
         if not binding.many and not itself and (binding.in_path or location.endpoint.reads):
             return binding
     return None
+
+
+def _holds_list(table: TableDraft, location: ResponseLocation) -> bool:
+    """Whether a location is named for a list of references, as `/issues/7/labels` is for an issue's labels."""
+    lists = (column for column, link in table.links.items() if link.many and link.target is location.table)
+    return location.listed and any(likeness(column, location.endpoint.noun) == 1 for column in lists)
 
 
 def route_to(location: ResponseLocation, parent: Binding) -> tuple[str, ...] | None:
