@@ -85,3 +85,8 @@ def is_prose(value: Json) -> bool:
 def gist(value: Json) -> str:
     """A value's text without the numbers, clocks and tokens in it, by which two errors can be told to read alike."""
     return _MADE_UP.sub("", text(value))
+
+
+def name_within(holder: str, member: str) -> str:
+    """What a member is about. The `href` of `next` is about the next page."""
+    return holder if holder and member == "href" else member

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from reapipe.learn import conventions
+from reapipe.learn.pages import FACTS
 from reapipe.learn.rows.drafts import Binding, Endpoint, TableDraft
 from reapipe.learn.search import costs
 from reapipe.learn.search.problems import Operand
@@ -31,6 +32,13 @@ class Choice(NamedTuple):
 def request_operands(endpoint: Endpoint) -> Iterator[Operand]:
     for pointer in endpoint.arguments:
         yield Operand(Input(pointer), name_of(pointer), costs.REQUEST + costs.PATH * (pointer[0] == "path"), sent=True)
+
+
+def fact_operands() -> Iterator[Operand]:
+    """What can be said of a page of any list."""
+    for place, (fact, names) in enumerate(FACTS):
+        cost = costs.PAGE_FACT + costs.LATER_FACT * place
+        yield from (Operand(fact, name, cost, sent=True, naming=True) for name in names.split())
 
 
 def binding_operands(bindings: Sequence[Binding]) -> Iterator[Operand]:

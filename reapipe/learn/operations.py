@@ -12,6 +12,7 @@ from reapipe.learn.facts import Declared, facts_of
 from reapipe.learn.outcomes import Outcome, sort_calls
 from reapipe.learn.outlines import DraftModel, Outline
 from reapipe.learn.pages import PAGE
+from reapipe.learn.reads.forms import of_each_form
 from reapipe.learn.reads.key_listings import listing_cases
 from reapipe.learn.reads.queries import Draft, learn_query
 from reapipe.learn.reads.summaries import learn_summary
@@ -54,7 +55,7 @@ def learn_operations(learning: LearningContext, declared: Declared, without: Con
     for outline in model.outlines:
         declare_members(outline)
 
-    viewer = Viewer(learning)
+    viewer = Viewer(learning, list(_pages(model.outlines)))
     for outline in sorted(model.outlines, key=_precedence):
         refusals = errors.cases(outline.subject, outline.lessons)
         outline.cases = (*listing_cases(outline.endpoint), *refusals, *_successes(learning, viewer, outline))
@@ -62,6 +63,14 @@ def learn_operations(learning: LearningContext, declared: Declared, without: Con
     for outline in model.outlines:
         outline.operation = with_cases(outline, outline.cases)
     return model.outlines
+
+
+def _pages(outlines: Sequence[Outline]) -> Iterator[Example]:
+    """The calls of every list whose rows its query explains."""
+    for outline in outlines:
+        if (draft := outline.draft) and draft.location:
+            scopes = outline.subject.successes
+            yield from (Example(scope, call) for call, scope in scopes.items() if call not in draft.wrong)
 
 
 def _precedence(outline: Outline) -> tuple[int, int]:
@@ -140,7 +149,7 @@ def _refreshed(view: View, bindings: Sequence[Binding]) -> View:
 def _sound_examples(outline: Outline, calls: Sequence[Call]) -> list[Call]:
     """The calls to learn a view from: for a list, those whose rows the query explains."""
     sound = [call for call in calls if not outline.draft or call not in outline.draft.wrong]
-    return spread(sound or calls, _MOST_EXAMPLES)
+    return (of_each_form if outline.draft else spread)(sound or calls, _MOST_EXAMPLES)
 
 
 def with_cases(outline: Outline, cases: tuple[Case, ...]) -> Operation:

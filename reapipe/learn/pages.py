@@ -22,8 +22,9 @@ MORE = apply("lt", _END, TOTAL)
 _FULL = apply("eq", _SIZE, LIMIT)
 _EARLIER = apply("gt", OFFSET, _ZERO)
 _FILLED = apply("gt", _SIZE, _ZERO)
+_FOUND = apply("gt", TOTAL, _ZERO)
 
-GATES = (MORE, _EARLIER, _FULL, _FILLED)
+GATES = (MORE, _EARLIER, _FULL, _FILLED, _FOUND)
 """The conditions under which a page may show a link or a cursor, the likeliest first."""
 
 OWN_CURSOR = apply("base64", Template((Const("offset:"), _END)), Const("bare"))

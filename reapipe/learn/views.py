@@ -14,6 +14,7 @@ from reapipe.learn.operands import binding_operands, request_operands, row_opera
 from reapipe.learn.pages import ROWS
 from reapipe.learn.reads.envelopes import Envelope, Precedents, page_operands, summary_operands
 from reapipe.learn.reads.queries import Draft, rows_of
+from reapipe.learn.reads.shared_links import SharedLinks
 from reapipe.learn.rows.drafts import Endpoint, ResponseLocation, TableDraft
 from reapipe.learn.search import search
 from reapipe.learn.search.branches import telling_apart
@@ -51,8 +52,8 @@ _MADE_ROW, _MADE_COUNT, _CHANGED_ROW, _NAMED_COUNT, _NAMED_KEYS = 1.2, 1.5, 1.4,
 
 
 class Viewer:
-    def __init__(self, learning: LearningContext) -> None:
-        self.learning, self.shaper = learning, Shaper(learning)
+    def __init__(self, learning: LearningContext, pages: Sequence[Example]) -> None:
+        self.learning, self.shaper, self.links = learning, Shaper(learning), SharedLinks(learning, pages)
         self.precedents: Precedents = {}
 
     def view(
@@ -141,7 +142,9 @@ class _ViewLearner:
         self._listed = draft.location if draft else None
         self._totals = draft.totals if draft else {}
         self._envelope = (
-            Envelope(self._learning, draft, examples, viewer.precedents) if draft and draft.location else None
+            Envelope(self._learning, draft, examples, viewer.precedents, viewer.links)
+            if draft and draft.location
+            else None
         )
 
     def view(self) -> View:
@@ -192,7 +195,7 @@ class _ViewLearner:
         yield from request_operands(endpoint)
         if self._draft:
             yield from page_operands(self._draft) if self._listed else ()
-            yield from summary_operands(self._draft.table)
+            yield from summary_operands(self._draft.table, [call for _, call in self._examples], self._listed)
         for name, table in self._made.items():
             yield from row_operands(table, Var(name), _MADE_ROW, hops=1)
             yield Operand(apply("count", apply("list", Var(name))), "count", _MADE_COUNT, plain=True)
@@ -212,7 +215,9 @@ class _ViewLearner:
             return self._value(pointer, wanted)
         names = dict.fromkeys([name for value in objects.values() for name in value] + self._totals_in(pointer))
         members = {name: self._member(objects, pointer, name) for name in names}
-        whole = Object(tuple((name, self._part((*pointer, name), values)) for name, values in members.items()))
+        parts = [(name, self._part((*pointer, name), values)) for name, values in members.items()]
+        parts += self._envelope.unshown_links(pointer, names) if self._envelope else ()
+        whole = Object(tuple(parts))
         having = [self._examples[index].call for index in objects]
         if len(objects) < len(wanted) == len(self._examples) and (when := telling_apart(self._context, having)):
             return If(when, whole, literal(next(value for index, value in wanted.items() if index not in objects)))
@@ -286,7 +291,7 @@ class _ViewLearner:
             return Column(location.table.name, location.table.key[-1], ROWS)
         if self._envelope and not self._is_tally(wanted) and (expr := self._envelope.explain(pointer, wanted)):
             return expr
-        fit = search(self._context, wanted, name_of(pointer), generates=True)
+        fit = search(self._context, wanted, name_of(pointer), generates=True, partly=True)
         if fit.wrong:
             self._learning.unexplained[self._endpoint].append(f"answer {dotted(pointer) or 'body'}")
         if fit.wrong and pointer[:1] == ("header",) and _is_opaque(wanted):

@@ -207,23 +207,38 @@ def _tally(values: Json) -> dict[str, int]:
 
 
 def _mentions(listing: Json, name: str) -> bool:
-    """Whether a parameter such as `include=tags,count.posts` names a member."""
-    listed = _names_in(listing if type(listing) is str else ",".join(map(text, as_list(listing))))
+    """Whether a parameter such as `include=tags,count.posts` or `embed={"tags":1}` names a member."""
+    listed = _names_in(listing if type(listing) is str else ",".join(_spoken(listing)))
     return normal(name) in listed or "*" in listed
 
 
 @lru_cache(maxsize=256)
 def _names_in(listing: str) -> frozenset[str]:
+    if listing.startswith(("{", "[")) and isinstance(parsed := FUNCTIONS["parse"](listing), dict | list):
+        listing = ",".join(_spoken(parsed))
     names = re.split(r"[,\s|;]+", listing)
     return frozenset(name if name == "*" else normal(part) for name in names for part in (name, *name.split(".")))
 
 
-def _query_string(query: Json, changes: Json, ordered: bool, plain: str) -> Json:
-    """A query with some parameters changed, and its question mark if any are left."""
+def _spoken(value: Json) -> list[str]:
+    """The plain values within a value, and the names of the members that are not switched off."""
+    if isinstance(value, dict):
+        chosen = {name: inner for name, inner in value.items() if inner not in (0, None, "0", "false")}
+        return [*chosen, *_spoken(list(chosen.values()))]
+    return [word for one in as_list(value) for word in (_spoken(one) if isinstance(one, dict | list) else [text(one)])]
+
+
+def _query_string(query: Json, changes: Json, order: bool | list[str], plain: str | None) -> Json:
+    """A query with some parameters changed, and its question mark if any are left.
+
+    `order` says whether to sort the names, or lists them. The characters in `plain` are not escaped, or none is.
+    """
     if not isinstance(query, dict) or not isinstance(changes, dict) or ABSENT in changes.values():
         return ABSENT
     pairs = [(name, text(value)) for name, values in (query | changes).items() for value in as_list(values)]
-    return "?" * bool(pairs) + urlencode(sorted(pairs, key=lambda pair: pair[0]) if ordered else pairs, safe=plain)
+    if order:
+        pairs.sort(key=lambda pair: pair[0] if order is True else _place(order, pair[0]))
+    return "?" * bool(pairs) + ("&".join(map("=".join, pairs)) if plain is None else urlencode(pairs, safe=plain))
 
 
 def _strangers(value: Json, known: list[str], pattern: str) -> list[str]:

@@ -95,6 +95,8 @@ def test_any_values_give_json_or_nothing_and_stay_as_they_were(name):
         ("upsert", [[{"key": "a", "value": 1}], {"key": "a", "value": 2}, "key"], [{"key": "a", "value": 2}]),
         ("merge", [{"a": {"b": 1}, "c": 1}, {"a": {"d": 2}, "c": None}, True, True], {"a": {"b": 1, "d": 2}}),
         ("mentions", ["authors,count.posts", "posts"], True),
+        ("mentions", ['{"author":1,"tags":0}', "author"], True),
+        ("mentions", ['{"author":1,"tags":0}', "tags"], False),
         ("query_string", [{"page": "1", "q": "a b"}, {"page": 2}, True, ""], "?page=2&q=a+b"),
         ("clock", ["2026-01-01T00:00:00Z", "epoch|1|int", 60], 1_767_225_660),
     ],

@@ -16,13 +16,14 @@ from reapipe.learn.rows.drafts import TableDraft
 from reapipe.learn.search import costs, search, solve
 from reapipe.learn.search.branches import lookup
 from reapipe.learn.search.copies import literal
+from reapipe.learn.search.nearness import distance
 from reapipe.learn.search.problems import Fit, Operand, SynthesisProblem
 from reapipe.model import lexicon
 from reapipe.model.clocks import read_clock
 from reapipe.model.expressions import Apply, Column, Const, Expr, If, Rows, apply, walk
 from reapipe.model.values import IDENTITY, VARIANT, as_list, frozen
 
-_SURPRISES_PER_MISS = 6
+_SURPRISES_PER_MISS, _FEWEST_EXACT = 6, 3
 STEPS_PER_COLUMN, _STEPS_PER_TABLE = 50_000, 600_000
 
 
@@ -102,7 +103,7 @@ class _ColumnLearner:
                 return by_class
         if refers or table.is_clock(column) or conventions.has(column, lexicon.COUNTS):
             return search(context, wanted, column, table=table, allows=allows, unordered=refers, splits=0, nesting=0)
-        return search(context, wanted, column, table=table, allows=allows, nesting=4)
+        return search(context, wanted, column, table=table, allows=allows, nesting=4, partly=not table.key)
 
     def _with_exceptions(self, column: str, fit: Fit, wanted: dict[int, Json]) -> Expr:
         """A first row that the rule gets wrong keeps the one value that it showed. A total must follow every write."""
@@ -121,13 +122,21 @@ class _ColumnLearner:
             found |= more
         return found
 
+    def _nearly_right(self, fit: Fit, wanted: dict[int, Json]) -> set[int]:
+        """The examples of a document's list that a formula all but gives, if it gives several others exactly."""
+        if self._table.key or len({frozen(wanted[index]) for index in fit.hits}) < _FEWEST_EXACT:
+            return set()
+        values = self._context.evaluate(fit.expr, wanted)
+        return {index for index, value in wanted.items() if distance(values[index], value) < 1}
+
     def _is_convincing(self, column: str, fit: Fit, wanted: dict[int, Json]) -> bool:
         """Whether an expression is a shorter account of a column than its values are.
 
         One that gives a row's value at one time and not at another, while that value stands, is refuted.
         """
         facts = {index: (self._moments.entity(index), frozen(value)) for index, value in wanted.items()}
-        missed = {fact for index, fact in facts.items() if index not in fit.hits}
+        excused = fit.hits | self._nearly_right(fit, wanted)
+        missed = {fact for index, fact in facts.items() if index not in excused}
         counts = Counter(value for _, value in set(facts.values()))
         surprises = counts.total() - max(counts.values())
         if len(missed) > surprises / _SURPRISES_PER_MISS or any(facts[index] in missed for index in fit.hits):

@@ -1,22 +1,22 @@
 """Explain what stands around a list's rows: totals, page numbers, cursors and links."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 
 from reapipe.jsontext import Json
 from reapipe.learn.context import LearningContext
-from reapipe.learn.operands import aggregates, request_operands, row_operands
-from reapipe.learn.pages import FACTS, FOLLOWING, LIMIT, MATCHED, MORE, OWN_CURSOR, PAGE, ROWS, TOTAL
+from reapipe.learn.operands import aggregates, fact_operands, request_operands, row_operands
+from reapipe.learn.pages import FOLLOWING, LIMIT, MATCHED, MORE, OWN_CURSOR, PAGE, ROWS, TOTAL
 from reapipe.learn.reads.groups import group_operands
 from reapipe.learn.reads.queries import Draft
-from reapipe.learn.rows.drafts import TableDraft
+from reapipe.learn.reads.shared_links import SharedLinks, name_in_envelope
+from reapipe.learn.rows.drafts import Call, ResponseLocation, TableDraft
 from reapipe.learn.search import search
 from reapipe.learn.search.copies import literal
+from reapipe.learn.search.costs import LATER_FACT, PAGE_FACT
 from reapipe.learn.search.problems import Example, Operand
 from reapipe.model.expressions import ROW, Absent, Column, Const, Expr, If, Rows, apply, rewrite, substitute, walk
-from reapipe.model.inputs import name_of
-from reapipe.model.values import Pointer, is_blank, number, same, text
+from reapipe.model.values import ABSENT, Pointer, is_blank, is_list, leaves, number, same, text
 
-_A_FACT, _LATER_FACT = 0.2, 0.01
 _MATCHED_ROWS, _ALL_ROWS = 1.55, 1.6
 _EDGE_ROWS = (("last", apply("last", ROWS), 1.2), ("next", FOLLOWING, 1.25), ("first", apply("first", ROWS), 1.3))
 _SHORTEST_CURSOR = 4
@@ -25,27 +25,33 @@ Precedents = dict[Pointer, list[Expr]]
 """What explained each part of the other lists' envelopes."""
 
 
-def summary_operands(table: TableDraft) -> Iterator[Operand]:
+def summary_operands(
+    table: TableDraft, calls: Sequence[Call], listed: ResponseLocation | None = None
+) -> Iterator[Operand]:
     """What can be worked out from the rows that a query matched, or from the whole table."""
-    yield Operand(TOTAL, "total_count", _A_FACT, naming=True)
+    yield Operand(TOTAL, "total_count", PAGE_FACT, naming=True)
     yield from aggregates(table, MATCHED, _MATCHED_ROWS)
-    yield from group_operands(table, MATCHED, _MATCHED_ROWS)
+    if any(_may_show_groups(call, listed) for call in calls):
+        yield from group_operands(table, MATCHED, _MATCHED_ROWS)
     yield from aggregates(table, Rows(table.name), _ALL_ROWS)
+
+
+def _may_show_groups(call: Call, listed: ResponseLocation | None) -> bool:
+    """Whether an answer has a list besides its rows."""
+    lists = (at for at, part in leaves(call.answer, keep_whole=is_list) if isinstance(part, list) and part)
+    return any(listed is None or (*at, "*") != listed.pointer for at in lists)
 
 
 def page_operands(draft: Draft) -> Iterator[Operand]:
     """What an envelope or a header may say about a page."""
-    for place, (fact, names) in enumerate(FACTS):
-        yield from (
-            Operand(fact, name, _A_FACT + _LATER_FACT * place, sent=True, naming=True) for name in names.split()
-        )
+    yield from fact_operands()
     yield Operand(apply("count", draft.query.of), "total_count", _ALL_ROWS, sent=True, naming=True)
-    yield Operand(apply("filled", LIMIT, draft.query.paging.limit), "limit", _A_FACT + _LATER_FACT, sent=True)
+    yield Operand(apply("filled", LIMIT, draft.query.paging.limit), "limit", PAGE_FACT + LATER_FACT, sent=True)
     if not isinstance(anchor := draft.query.paging.anchor, Absent):
         row = FOLLOWING if draft.query.paging.inclusive else apply("last", ROWS)
-        yield Operand(substitute(anchor, ROW, row), "next_cursor", _A_FACT + _LATER_FACT / 2, sent=True)
+        yield Operand(substitute(anchor, ROW, row), "next_cursor", PAGE_FACT + LATER_FACT / 2, sent=True)
     for column in draft.table.key:
-        yield Operand(Column(draft.table.name, column, ROWS), column, _A_FACT, sent=True, plain=True)
+        yield Operand(Column(draft.table.name, column, ROWS), column, PAGE_FACT, sent=True, plain=True)
     for edge, row, cost in _EDGE_ROWS:
         operands = row_operands(draft.table, row, cost, hops=0)
         yield from (o._replace(name=f"{edge}_{o.name}") for o in operands if o.naming or draft.table.is_clock(o.name))
@@ -55,17 +61,24 @@ class Envelope:
     """The parts of one list's answers that follow from the page alone."""
 
     def __init__(
-        self, learning: LearningContext, draft: Draft, examples: Sequence[Example], precedents: Precedents
+        self,
+        learning: LearningContext,
+        draft: Draft,
+        examples: Sequence[Example],
+        precedents: Precedents,
+        links: SharedLinks,
     ) -> None:
-        self._draft, self._precedents = draft, precedents
+        self._draft, self._precedents, self._links = draft, precedents, links
         self._context = learning.context(examples, [*request_operands(draft.endpoint), *page_operands(draft)])
 
     def explain(self, pointer: Pointer, wanted: dict[int, Json]) -> Expr | None:
         """None for a part that may depend on more than the page."""
+        if (link := self._links.at(pointer)) and self._gives(link, wanted):
+            return link
         for precedent in self._precedents.get(pointer, ()):
             if self._gives(expr := self._ported(precedent), wanted):
                 return expr
-        fit = search(self._context, wanted, name_of(pointer), generates=True, splits=1)
+        fit = search(self._context, wanted, name_in_envelope(pointer), generates=True, splits=1)
         is_never_set = fit.expr == Const(False) and self._draft.later_pages > 1
         if not fit.wrong and (is_never_set or PAGE in walk(fit.expr)):
             self._precedents.setdefault(pointer, []).append(fit.expr)
@@ -73,6 +86,13 @@ class Envelope:
         if self._is_cursor(wanted):
             return If(MORE, OWN_CURSOR, literal(next(filter(is_blank, wanted.values()), None)))
         return fit.expr if not fit.wrong and not any(map(_may_sum_up, wanted.values())) else None
+
+    def unshown_links(self, pointer: Pointer, shown: Container[str]) -> Iterator[tuple[str, Expr]]:
+        """The members that other lists have for links, and that none of this one's pages had cause to show."""
+        never = dict.fromkeys(range(len(self._context.examples)), ABSENT)
+        for name in dict.fromkeys(self._links.members_of(pointer)):
+            if name not in shown and (link := self._links.at((*pointer, name))) and self._gives(link, never):
+                yield name, link
 
     def _ported(self, precedent: Expr) -> Expr:
         """A cursor that holds a column of another table holds the same column of this one."""

@@ -152,19 +152,26 @@ class _Judge:
 
     def _weigh(self, meaning: Meaning, enough: float) -> tuple[Mapping[str, Choice], float]:
         chosen: dict[str, Choice] = {}
-        score = 0.0
+        score = ignored = 0.0
         for value, uses in self._by_value.items():
             special = self._specials.get(value)
             price = special.cost + special.errors if special else math.inf
             errors = total_errors(uses, self._sieve.testing(meaning, uses[0].value), min(price, enough - score))
             if special and (price < errors or not meaning.fields):
                 chosen[value] = special.choice
-                score += special.errors if special.choice == EVERYTHING and not meaning.fields else price
+                if special.choice != EVERYTHING or self._is_held(meaning, value):
+                    score += price
+                else:  # However many values that no row holds are ignored, that is one habit.
+                    cost = special.cost * bool(meaning.fields)
+                    score, ignored = score + special.errors + max(0, cost - ignored), max(ignored, cost)
             else:
                 score += errors
             if score >= enough:
                 break
         return chosen, score
+
+    def _is_held(self, meaning: Meaning, value: str) -> bool:
+        return any(value in map(keyword, self._sieve.fields.known_values(name)) for name in meaning.fields)
 
     def _special(self, value: str) -> _Special:
         """The condition that a value best stands for."""

@@ -30,7 +30,7 @@ class Pages:
     def __init__(self, table: TableDraft, listings: Sequence[Listing], controls: Controls) -> None:
         self._table, self._listings, self._controls = table, listings, controls
         self._unlimited = [listing for listing in listings if _sent(listing, controls.limit) is ABSENT]
-        self._tokens = [value for listing in listings if not is_blank(value := _sent(listing, controls.position))]
+        self._tokens = _sound([one for listing in listings if not is_blank(one := _sent(listing, controls.position))])
 
     def is_whole(self, listing: Listing) -> bool:
         """Whether a listing is a first page that its limit did not cut."""
@@ -50,6 +50,13 @@ class Pages:
                 yield from map(self._or_from_start, self._by_number(limit, self._controls.position))
                 if not self._is_page_number:
                     yield from self._by_cursor(limit, Input(self._controls.position))
+
+    def capped(self, paging: Paging) -> Paging:
+        """A paging that keeps to the greatest limit that answers state."""
+        is_capped = isinstance(paging.limit, Apply) and paging.limit.function == "at_most"
+        if self._stated_cap is None or is_capped:
+            return paging
+        return replace(paging, limit=apply("at_most", paging.limit, Const(self._stated_cap)))
 
     def is_first(self, listing: Listing) -> bool:
         position = _sent(listing, self._controls.position)
@@ -104,9 +111,24 @@ class Pages:
             steady = isinstance(limit, int) and limit >= max(1, self._longest)
             steady = steady and all(said.get(pointer) == value for said in unasked)
             echoes = [number(said.get(pointer)) == sent for said, sent in asked if sent and sent > 0]
-            named = normal(name_of(pointer).removeprefix("x-")) in lexicon.LIMITS - {"count", "size", "first"}
+            named = _names_a_limit(pointer)
             if isinstance(limit, int) and steady and (named or (echoes and all(echoes) and limit > self._longest)):
                 return limit
+        return None
+
+    @cached_property
+    def _stated_cap(self) -> int | None:
+        """The limit that answers state in place of a greater one that was asked for."""
+        asked = [(one, number(_sent(one, self._controls.limit))) for one in self._listings]
+        stated: dict[Pointer, list[tuple[float, Json]]] = {}
+        for listing, sent in asked:
+            for pointer, value in around_rows(listing.call).items() if sent and sent > 0 else ():
+                stated.setdefault(pointer, []).append((sent or 0, number(value)))
+        most = max(len(listing.shown) for listing in self._listings)
+        for pairs in (pairs for pointer, pairs in stated.items() if _names_a_limit(pointer)):
+            greatest, cap = max(pairs, key=lambda pair: pair[0])
+            if isinstance(cap, int) and 0 < most <= cap < greatest and all(min(s, cap) == said for s, said in pairs):
+                return cap
         return None
 
     def _limits(self, usual: int | None) -> Iterator[Expr]:
@@ -123,6 +145,8 @@ class Pages:
         longest = self._longest if self._longest >= _SMALLEST_DEFAULT else None
         for default in dict.fromkeys((self._default_limit or usual, None, longest, self._implied_limit)):
             size = _with_default(limit, default)
+            if limit and default and any(_is_no_size(_sent(listing, limit)) for listing in self._listings):
+                yield If(apply("gt", apply("number", Input(limit)), _ZERO), size, Const(default))
             yield size
             if any(value is not None and value > most for value in asked):
                 yield apply("at_most", size, Const(most))
@@ -200,6 +224,20 @@ def paged_limit(paging: Paging) -> Expr | None:
 
 def _sent(listing: Listing, pointer: Pointer | None) -> Json:
     return listing.call.sent(pointer) if pointer else ABSENT
+
+
+def _sound(positions: list[Json]) -> list[Json]:
+    """Where positions are counts, a word or a negative number is a mistake, and says nothing of how they count."""
+    counts = [one for one in positions if (count := number(one)) is not None and count >= 0]
+    return counts if len(counts) >= len(positions) / 2 else positions
+
+
+def _is_no_size(limit: Json) -> bool:
+    return limit is not ABSENT and (number(limit) or 0) <= 0
+
+
+def _names_a_limit(pointer: Pointer) -> bool:
+    return normal(name_of(pointer).removeprefix("x-")) in lexicon.LIMITS - {"count", "size", "first"}
 
 
 def _with_default(limit: Pointer | None, default: int | None) -> Expr:

@@ -23,12 +23,12 @@ from reapipe.learn.reads.controls import (
     paging_controls,
 )
 from reapipe.learn.reads.filtering import Filters
+from reapipe.learn.reads.forms import of_each_form
 from reapipe.learn.reads.listings import Fields, Listing, identities
 from reapipe.learn.reads.paging import Pages
 from reapipe.learn.reads.sorting import learn_sorting
 from reapipe.learn.rows.drafts import Call, Endpoint, ResponseLocation, TableDraft, belonging
 from reapipe.learn.rows.relations import APPLICATION, member_column, owner, route_to
-from reapipe.learn.sampling import spread
 from reapipe.model import lexicon
 from reapipe.model.expressions import Expr, Paging, Query, Role, Rows, Sorting, apply
 from reapipe.model.filters import read_filter
@@ -171,11 +171,7 @@ class _QueryLearner:
 def _telling(learning: LearningContext, calls: Sequence[Call]) -> list[Call]:
     """The calls to learn from: no call twice in one state, and some of each that sends other parameters."""
     distinct = {(frozen(call.inputs), id(learning.timeline.after(call))): call for call in reversed(calls)}
-    forms: dict[frozenset[Pointer], list[Call]] = {}
-    for call in reversed(distinct.values()):
-        forms.setdefault(frozenset(call.options), []).append(call)
-    share = _MOST_LISTINGS if len(distinct) <= _MOST_LISTINGS else max(2, _MOST_LISTINGS // len(forms))
-    return sorted((call for alike in forms.values() for call in spread(alike, share)), key=lambda call: call.time)
+    return of_each_form(sorted(distinct.values(), key=lambda call: call.time), _MOST_LISTINGS)
 
 
 def _listing(learning: LearningContext, location: ResponseLocation, call: Call, source: Expr) -> Listing:
@@ -229,7 +225,8 @@ def choose_paging(
     """Give a draft the paging that explains most listings. `limit` is the default that its siblings have."""
     matched = _matched(learning, replace(draft.query, paging=Paging()), draft.listings)
     best: tuple[Paging, dict[Listing, list[Row]], int] | None = None
-    for paging in (*preferred, *Pages(draft.table, draft.listings, draft.controls).pagings(limit)):
+    ways = Pages(draft.table, draft.listings, draft.controls)
+    for paging in map(ways.capped, (*preferred, *ways.pagings(limit))):
         cut = Pager(learning.compile, paging)
         pages = {listing: cut(listing.scope, rows)["rows"] for listing, rows in matched.items()}
         learning.budget.steps -= len(pages)

@@ -103,7 +103,7 @@ def _accounts_for(
             scope.variables[PAGE.name] = run(scope)
     except Unanswerable:
         return False
-    context = learning.context(examples, [*request_operands(endpoint), *summary_operands(table)])
+    context = learning.context(examples, [*request_operands(endpoint), *summary_operands(table, calls)])
     answers = dict(enumerate(call.answer for call in calls))
     fit = search(context, answers, endpoint.noun, generates=True, splits=0)
     return fit.wrong <= _TOLERATED * len(calls) and PAGE in walk(fit.expr)

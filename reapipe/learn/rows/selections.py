@@ -46,6 +46,7 @@ class Selections:
     def __init__(self, location: ResponseLocation) -> None:
         self._location = location
         self._switches = sorted(_switches(location), key=lambda one: not conventions.has(one.name, lexicon.SELECTIONS))
+        self._odd = {call for switch in self._switches for call in _naming_nothing(switch, location)}
         self._selectors = [switch for switch in self._switches if self._selects(switch)]
         self._selecting = {call for switch in self._selectors for call in switch.sent if switch.is_in(call)}
 
@@ -54,6 +55,10 @@ class Selections:
         members = [step for step in pointer if isinstance(step, str) and step not in ("*", *self._location.core)]
         if not self._switches or not members:
             return None
+        usual = {observation: there for observation, there in shown.items() if observation.call not in self._odd}
+        return self._condition_for(members, usual if any(usual.values()) else shown)
+
+    def _condition_for(self, members: Sequence[str], shown: Mapping[Observation, bool]) -> Condition | None:
         showing, path = {observation.call for observation, there in shown.items() if there}, [".".join(members)]
         for switch in self._switches if members[1:] else ():
             is_named = all(switch.mentions(call, path) for call in showing)
@@ -95,7 +100,7 @@ class Selections:
 
     def _selects(self, switch: _Switch) -> bool:
         """Whether a parameter names the members to show, so that objects have fewer when it is sent."""
-        asking = [observation for observation in self._location.observations if switch.is_in(observation.call)]
+        asking = [one for one in self._location.observations if switch.is_in(one.call) and one.call not in self._odd]
         if self._location.parent or not asking or conventions.has(switch.name, lexicon.EXCLUSIONS | lexicon.ORDERS):
             return False
         named = all(switch.mentions(observation.call, _names(observation.value)) for observation in asking)
@@ -121,6 +126,10 @@ class Selections:
         listing = conventions.has(switch.name, lexicon.SELECTIONS) and not conventions.has(switch.name, lexicon.ORDERS)
         if listing and any(named.values()) and _fits(named, shown):
             yield Condition(switch.mentioning(members), named)
+        if conventions.has(switch.name, lexicon.EXPANSIONS) and _is_needed(
+            outer := _naming(switch, members[:1]), shown
+        ):
+            yield outer
         unnamed = {call: not named[call] for call in named}
         if conventions.has(switch.name, lexicon.EXCLUSIONS) and self._excludes(switch) and _fits(unnamed, shown):
             yield Condition(apply("not", switch.mentioning(members)), unnamed)
@@ -137,6 +146,16 @@ class Selections:
         return not self._location.parent and any(switch.mentions(call, members) for call in switch.sent)
 
 
+def _naming_nothing(switch: _Switch, location: ResponseLocation) -> list[Call]:
+    """The calls that chose no member that exists, where others did. They may be answered with all members or none."""
+    if location.parent or not conventions.has(switch.name, _CHOOSERS):
+        return []
+    members = list({name for observation in location.observations for name in _names(observation.value)})
+    sending = [call for call in switch.sent if switch.is_in(call)]
+    odd = [call for call in sending if not switch.mentions(call, [*members, *lexicon.EVERYTHING])]
+    return odd if len(odd) < len(sending) else []
+
+
 def _naming(switch: _Switch, members: Sequence[str]) -> Condition:
     return Condition(switch.mentioning(members), {call: switch.mentions(call, members) for call in switch.sent})
 
@@ -145,6 +164,12 @@ def _fits(holds: Mapping[Call, bool], shown: Mapping[Observation, bool]) -> bool
     """Whether a member shows, on some row, in just the calls for which a condition holds."""
     showing = {observation.call for observation, there in shown.items() if there}
     return bool(showing) and all(holds[observation.call] == (observation.call in showing) for observation in shown)
+
+
+def _is_needed(condition: Condition, shown: Mapping[Observation, bool]) -> bool:
+    """Whether a member never shows unasked. Asked for, it may still be left out as empty, or as wrongly spelt."""
+    showing = [observation.call for observation, there in shown.items() if there]
+    return bool(showing) and all(condition.holds[call] for call in showing)
 
 
 def _is_the_cause(condition: Condition, shown: Mapping[Observation, bool], *, related: bool) -> bool:

@@ -12,6 +12,8 @@ PARTLY_MISSED = 0.3
 # What a search builds on
 
 OLD_VALUE = 0.0
+PAGE_FACT, LATER_FACT = 0.2, 0.01
+"""A total, an offset or the like, and what each step down the list of those adds."""
 ITEM = 0.8
 REQUEST = 1.0
 PATH = 0.1

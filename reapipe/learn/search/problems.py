@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -15,6 +16,7 @@ from reapipe.jsontext import Json
 from reapipe.learn import conventions
 from reapipe.learn.rows.drafts import Call, Link, TableDraft
 from reapipe.learn.search import costs
+from reapipe.learn.search.nearness import distance
 from reapipe.learn.search.transforms import SpellingIndex, Transform, run, transformed
 from reapipe.model.expressions import Apply, Column, Expr
 from reapipe.model.functions import FUNCTIONS
@@ -187,6 +189,7 @@ class Options(TypedDict, total=False):
     old: Source | None
     allows: Callable[[Operand], bool]
     unordered: bool
+    partly: bool
     splits: int
     nesting: int
 
@@ -213,6 +216,8 @@ class SynthesisProblem:
     allows: Callable[[Operand], bool] = lambda _: True
     unordered: bool = False
     """Whether two lists with the same items count as equal."""
+    partly: bool = False
+    """Whether a list with most of the right items counts as less than a miss."""
     splits: int = 2
     """How many more conditions may nest."""
     nesting: int = 6
@@ -291,7 +296,11 @@ class SynthesisProblem:
         self.context.budget.steps -= len(self.wanted)
         matches = self.matches if self.unordered else same
         hits = [index for index, wanted in self.wanted.items() if matches(values[index], wanted)]
-        return self.fit(expr, cost, hits)
+        fit = self.fit(expr, cost, hits)
+        if self.partly and hits:
+            missed = (distance(values[index], self.wanted[index]) for index in self.wanted.keys() - fit.hits)
+            return fit._replace(wrong=math.fsum(missed))
+        return fit
 
     def judge_transform(self, source: Source, transform: Transform, cost: float) -> Fit:
         """How a transform of a source does. The source's values are known, so it is not run again."""

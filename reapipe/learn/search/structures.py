@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from reapipe.jsontext import Json
+from reapipe.learn.conventions import name_within
 from reapipe.learn.search import costs
 from reapipe.learn.search.problems import Context, Example, Fit, Operand, Source, SynthesisProblem
 from reapipe.model.expressions import Absent, Apply, Const, Each, Expr, Get, Input, Items, Object, Var, apply, walk
@@ -19,7 +20,10 @@ def members(problem: SynthesisProblem) -> Iterator[Fit]:
     objects = problem.of_type(dict)
     names = dict.fromkeys(name for value in objects.values() for name in value)
     if problem.nesting and 0 < len(names) <= _WIDEST:
-        parts = {name: _part(problem, _picked(objects, name), name, _old_member(problem, name)) for name in names}
+        parts = {
+            name: _part(problem, _picked(objects, name), name_within(problem.name, name), _old_member(problem, name))
+            for name in names
+        }
         expr = Object(tuple((name, part.expr) for name, part in parts.items()))
         yield from _whole(problem, objects, list(parts.values()), expr, costs.STRUCTURE)
 
