@@ -22,11 +22,14 @@ UNITS: tuple[Callable[[Visit, Template], Iterable[Question]], ...] = (
     bounds.bounds,
     reads.other_values,
     reads.unread_rows,
+    reads.bare_rows,
     reads.rival_meanings,
     reads.pages,
     reads.bad_parameters,
     analogies.other_columns,
     analogies.lent_parameters,
+    analogies.combined_parameters,
+    analogies.searched_columns,
 )
 
 

@@ -11,6 +11,7 @@ from reapipe.explore.questions.question import Question, Topic, changing
 from reapipe.explore.visit import Visit
 from reapipe.jsontext import Json
 from reapipe.model import lexicon
+from reapipe.model.clocks import read_clock
 from reapipe.model.program import Table
 from reapipe.model.values import Pointer, is_scalar, text, type_name
 from reapipe.model.words import normal, stems
@@ -18,6 +19,8 @@ from reapipe.model.words import normal, stems
 ASSUMED = Topic("an assumed filter or order", 2.5)
 LENT = Topic("a parameter of another list", 3.5)
 REVERSED = Topic("the other direction", 4, share=4, is_unseen=True, is_plain=True)
+TOGETHER = Topic("a filter, an order and a page together", 6, is_unseen=True, is_plain=True)
+SEARCHED = Topic("another column that a search may look in", 5, is_unseen=True, is_plain=True)
 UNKNOWN_COLUMN = Topic("a column that does not exist", 4, share=1, is_unseen=True)
 
 _MOST_COLUMNS = 6
@@ -93,6 +96,37 @@ def lent_parameters(visit: Visit, template: Template) -> Iterator[Question]:
                 slot = _renamed(slot, named[slot.pointer], label or "") if slot.pointer in named else slot
                 if slot.pointer not in known and not any(isinstance(step, int) for step in slot.pointer):
                     yield Question(LENT, template, str(slot), partial(_ask, template, slot, None))
+
+
+def combined_parameters(visit: Visit, template: Template) -> Iterator[Question]:
+    """The order and the limit that a list took in other calls, with this one's filter."""
+    if template.writes or not template.lists or not template.having("term"):
+        return
+    own = [slot for one in visit.templates if one.tool is template.tool for slot in one.having("literal")]
+    orders = [slot for slot in own if _is_order(slot)]
+    limits = [slot._replace(value=slot.spelling(2)) for slot in own if normal(slot.name) in lexicon.LIMITS]
+    if orders:
+        combined = with_slots(template, (orders[0], *limits[:1]))
+        yield Question(TOGETHER, template, "", lambda visit: visit.ask(visit.draft(combined)))
+
+
+def searched_columns(visit: Visit, template: Template) -> Iterator[Question]:
+    """`q=word` was seen to look in one text and may look in the others, as `from:word` may in the rest of `from`."""
+    for slot in template.having("term") if not template.writes and template.lists else ():
+        if len(slot.path) != 1 or not (rows := visit.mirror.rows(slot.table)):
+            continue
+        holder = slot.path[0].rpartition(".")[0]
+        is_search = not slot.part and not lexicon.SEARCHES.isdisjoint(stems(slot.name))
+        names = [name for name in shown_columns(rows[0].table) if name != slot.path[0]]
+        kin = [name for name in names if is_search or (holder and name.startswith(f"{holder}."))]
+        for name in [name for name in kin if _is_worded(held(rows, (name,)))][:_MOST_COLUMNS]:
+            moved = slot._replace(path=(name,))
+            yield Question(SEARCHED, template, f"{slot} {holder} {name}", partial(_ask, template, moved, slot))
+
+
+def _is_worded(values: Sequence[Json]) -> bool:
+    """Whether a column holds prose or addresses, and not tokens or clocks."""
+    return any(isinstance(value, str) and (" " in value or "@" in value) and not read_clock(value) for value in values)
 
 
 def _ask(template: Template, slot: Slot, replaced: Slot | None, visit: Visit) -> None:

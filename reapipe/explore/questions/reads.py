@@ -14,7 +14,10 @@ from reapipe.model.words import normal
 from reapipe.tasks.generator.views import RowView
 
 READ = Topic("a read with other values", 5, share=40, is_unseen=True, is_plain=True)
+REPLAYED = Topic("a read that the copy can only replay", 9, share=40, is_unseen=True, is_plain=True)
 UNREAD = Topic("a row or a list that was never read", 4, is_plain=True)
+GUESS = Topic("a row whose cells are guessed", 8, is_plain=True)
+BARE = Topic("a row with empty members", 6, is_unseen=True, is_plain=True)
 ALONE = Topic("a parameter by itself", 4, is_unseen=True)
 RIVAL = Topic("two meanings of a filter that both fit", 3, is_unseen=True)
 NOTHING = Topic("a filter that no row passes", 3, share=2, is_unseen=True)
@@ -29,8 +32,10 @@ _OPPOSITES |= {other: one for one, other in _OPPOSITES.items()}
 def other_values(visit: Visit, template: Template) -> Iterator[Question]:
     if template.writes:
         return
-    for time in range(_TIMES if template.having("term") else 1):
-        yield Question(READ, template, f"{_spelling(template)} {time}", lambda visit: visit.ask(visit.draft(template)))
+    coverage = visit.mirror.environment.coverage.get(template.tool.name)
+    topic = REPLAYED if coverage and not coverage.from_state and template.anchor else READ
+    for time in range(_TIMES if template.having("term") or topic is REPLAYED else 1):
+        yield Question(topic, template, f"{_spelling(template)} {time}", lambda visit: visit.ask(visit.draft(template)))
     for slot in template.having("literal"):
         for value in _kin(slot):
             yield changing(READ, template, slot, value, text(value))
@@ -42,10 +47,21 @@ def other_values(visit: Visit, template: Template) -> Iterator[Question]:
 
 def unread_rows(visit: Visit, template: Template) -> Iterator[Question]:
     """An item whose cells are guessed, or a parent whose children were never listed."""
-    if template.kind == "read" and template.anchor and len(template.slots) == len(template.having("address")):
+    plainest = min((one for one in visit.templates if one.tool is template.tool), key=lambda one: len(one.slots))
+    if template.kind == "read" and template.anchor and template is plainest and not template.having("term"):
         rows = sorted(visit.mirror.rows(template.anchor), key=lambda row: GUESSED not in row.stored)
         for row in (row for row in rows[:_MOST_ROWS] if row.id not in visit.ours):
-            yield Question(UNREAD, template, row.name, partial(_read, template, row))
+            is_guessed = GUESSED in row.stored and not template.lists
+            yield Question(GUESS if is_guessed else UNREAD, template, row.name, partial(_read, template, row))
+
+
+def bare_rows(visit: Visit, template: Template) -> Iterator[Question]:
+    """An application may spell an empty member as null or as `[]`, or leave it out."""
+    if template.kind == "read" and template.anchor and not template.lists and template.having("literal"):
+        rows = visit.mirror.rows(template.anchor)[:_MOST_ROWS]
+        for column in visit.mirror.environment.compiler.tables[template.anchor].references:
+            if row := next((row for row in rows if row.knows(column) and not row.follow(column)), None):
+                yield Question(BARE, template, f"{_spelling(template)} {column}", partial(_read, template, row))
 
 
 def rival_meanings(visit: Visit, template: Template) -> Iterator[Question]:
