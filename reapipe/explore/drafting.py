@@ -32,10 +32,10 @@ class Drafter:
                 row = self._referred(slot, template, anchor, chosen)
                 chosen += [above for above in row.lineage()[1:] if above not in chosen]
                 call = call.having(slot.pointer, slot.spelling(row.at(slot.path)))
+        subject = None if template.kind == "create" else anchor or self._document(template)
         fields: dict[object, Json] = {}
         for slot in template.having("field"):  # A name may be sent both in the path and in the body.
-            is_its = anchor is not None and anchor.table.name == slot.table and template.kind != "create"
-            old = anchor.at(slot.path) if anchor and is_its and slot.path else ABSENT
+            old = subject.at(slot.path) if subject and subject.table.name == slot.table and slot.path else ABSENT
             name = (slot.table, slot.path, slot.value) if slot.path and isinstance(slot.value, str) else slot.pointer
             call = call.having(slot.pointer, fields.setdefault(name, self._values.new(slot, old)))
         terms: dict[str, Json] = {}
@@ -84,6 +84,10 @@ class Drafter:
                 f"no row of {table} can be made and removed again" if template.kind != "read" else f"{table} has no row"
             )
         return row
+
+    def _document(self, template: Template) -> RowView | None:
+        rows = self._mirror.rows(template.table) if template.writes and template.table else []
+        return rows[0] if rows and not rows[0].table.key else None
 
     def _worth_reading(self, template: Template, table: str) -> RowView | None:
         """For a list, a parent is likelier the more rows it has."""

@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from msgspec import Struct
 
+from reapipe.compare import check
 from reapipe.episodes.loading import Served
 from reapipe.explore.applications import Application
 from reapipe.explore.choosing import Agenda, unasked_tools
@@ -34,6 +35,8 @@ class Standing(Struct, frozen=True):
     open_questions: int
     sure: float
     """The percentage of varied calls that it answers with no doubt."""
+    reproduced: float
+    """The percentage of the first captures' calls that it gets right."""
     score: Score
     """On the calls of this exploration. The last copy has learned from them."""
 
@@ -142,4 +145,8 @@ class Explorer:
     def _standing(self, served: Served, open_questions: int) -> Standing:
         coverage = served.environment.coverage.values()
         sure, score = sure_share(self._inquiry.visit(served)), Score.of(self._inquiry.judged(served))
-        return Standing(len(coverage), sum(entry.from_state for entry in coverage), open_questions, sure, score)
+        recorded = len(self._first.catalog.api.exchanges)
+        reproduced = Score.of([step for step in check(served).steps if step.ordinal < recorded]).agreement
+        return Standing(
+            len(coverage), sum(entry.from_state for entry in coverage), open_questions, sure, reproduced, score
+        )

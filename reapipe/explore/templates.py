@@ -7,6 +7,8 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from reapipe.explore.calls import Kind, Slot, Template, parts_of
 from reapipe.explore.columns import filtered_by, values_at
 from reapipe.explore.inventing import ANY_MARK
@@ -115,6 +117,8 @@ class _Reading:
         covered = list(_covered(mirror, plain)) or [(request, Coverage(tool.name, True, "withheld"))]
         self._entries = [entry for _, entry in covered]
         self._plain, self._entry = max(covered, key=lambda one: (one[1].writes, bool(mirror.named_by(one[0]))))
+        if self._entry.table is None:
+            self._entry = replace(self._entry, table=_table_read_at(mirror, self._entry.tool))
         self._named = mirror.named_by(self._plain)
         operation = mirror.environment.operations.get(self._entry.tool)
         self._uses = Uses(operation, mirror.environment.compiler.tables) if operation else None
@@ -276,6 +280,14 @@ class _Reading:
         return max(
             places, key=lambda at: (name_of(at) == name_of(pointer), len(set(at) & set(pointer))), default=pointer
         )
+
+
+def _table_read_at(mirror: Mirror, operation: str) -> str | None:
+    """A write of unknown effect is likely to be about what a read of the same path shows."""
+    tools = {tool.name: tool for tool in mirror.environment.router.tools if not tool.procedure}
+    path = tools[operation].template if operation in tools else None
+    same = (mirror.environment.coverage[name] for name, tool in tools.items() if tool.template == path)
+    return next((entry.table for entry in same if not entry.writes), None)
 
 
 def _spellings(row: RowView, column: str) -> list[str]:

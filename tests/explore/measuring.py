@@ -3,7 +3,7 @@
 \b
     unshare -n sh -c 'ip link set lo up && python -m tests.explore.measuring gitea mailpit'
 
-Misses and false successes are those of `reapipe compare` on four probes. The random calls are those of `reapipe verify`.
+Misses and false successes are those of `reapipe compare` on four probes. The random calls are those of `verify`.
 """
 
 import json

@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from tests.explore.office import TOKEN
+from tests.explore.conftest import record
+from tests.explore.office import CASUAL, TOKEN
 from tests.support.commands import invoke
 
 
@@ -49,6 +50,17 @@ def test_it_helps_when_the_data_has_moved_on_since_the_capture(ask, server, tmp_
 
     after = score(tmp_path, "office.har", "explored.har")
     assert (after["agreed"], after["false_successes"]) == (after["steps"], 0)
+
+
+@pytest.mark.parametrize(("leave", "unserved"), [("--allow-writes", 2), ("--disposable", 1)])
+def test_it_confirms_the_writes_that_no_read_followed(ask, server, tmp_path, leave, unserved):
+    server.office.restore()
+    record(server.office, CASUAL[:8] + [call for call in CASUAL[8:] if call[0] != "GET"], tmp_path / "office.har")
+
+    result = ask("explore", leave, "--calls", 120, "--json").json
+
+    assert result["before"]["from_state"] <= 8
+    assert result["after"]["from_state"] >= result["after"]["tools"] - unserved
 
 
 def test_the_output_is_at_the_recorded_origin_and_no_file_holds_the_credential(ask, tmp_path):

@@ -18,6 +18,8 @@ from reapipe.explore.verifying import Agreement, Verification
 from reapipe.model.words import listed
 from reapipe.pipeline.recipe import Recipe
 
+_NOTABLE_LOSS = 5
+"""In percentage points."""
 _CALLS_A_LINE, _MOST_NAMED, _LONGEST_BODY = 50, 6, 300
 
 
@@ -75,7 +77,9 @@ def exploration_text(result: Exploration, recipe: Recipe, out: Path | None) -> s
                 list(zip(*map(_figures, ("", "before", "after"), (None, result.before, result.after)), strict=True))
             ),
         ]
-        lines += ["", "The last copy has learned from these calls. `reapipe verify` measures it on others."]
+        lines += ["", "The last copy has learned from the new calls. `reapipe verify` measures it on others."]
+        if result.after.reproduced < result.before.reproduced - _NOTABLE_LOSS:
+            lines += ["It is worse on the recorded calls than it was. `reapipe check` shows where."]
         if result.after.open_questions:
             lines += ["More --calls would settle more questions."]
     lines += _unasked(result.unasked)
@@ -115,7 +119,8 @@ def _figures(heading: str, standing: Standing | None) -> list[str]:
             "tools that answer from the state",
             "open questions",
             "varied calls that it is sure of",
-            "these calls that it gets right",
+            "recorded calls that it gets right",
+            "new calls that it gets right",
             "false successes among them",
         ]
     score = standing.score
@@ -124,6 +129,7 @@ def _figures(heading: str, standing: Standing | None) -> list[str]:
         f"{standing.from_state} of {standing.tools}",
         str(standing.open_questions),
         f"{standing.sure:.0f}%",
+        f"{standing.reproduced:.0f}%",
         f"{score.agreement:.0f}%",
         str(score.false_successes),
     ]
