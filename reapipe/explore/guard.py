@@ -2,18 +2,21 @@
 
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
+from itertools import product
 from typing import Literal, NamedTuple
 
 from reapipe.explore.calls import Call, Slot, Template
 from reapipe.explore.columns import values_at
 from reapipe.explore.ownership import Ownership
 from reapipe.explore.watching import Watch
+from reapipe.jsontext import Json
 from reapipe.learn.conventions import names_key
 from reapipe.learn.sessions import is_session_route, signs_out
 from reapipe.model.clocks import read_clock
 from reapipe.model.tools import Tool
-from reapipe.model.values import ABSENT, GUESSED, as_list, is_blank, is_scalar, number, text
+from reapipe.model.values import ABSENT, as_list, is_blank, is_scalar, number, text
 from reapipe.tasks.expectations import Difference
+from reapipe.tasks.generator.views import RowView, parent_column
 
 Level = Literal["read", "own-rows", "disposable"]
 
@@ -105,10 +108,17 @@ def _names_own_row(call: Call, ours: Ownership) -> bool:
 
     if not innermost or any(isinstance(call.sent(slot), list) != isinstance(slot.value, list) for slot in addresses):
         return False
-    is_ours = anchor is not None and ours.has_or_had(anchor)
-    return all(is_invented(slot) or is_anchors(slot) for slot in addresses) and (
-        is_ours or all(map(is_invented, innermost))
-    )
+    if not all(is_invented(slot) or is_anchors(slot) for slot in addresses):
+        return False
+    return all(map(is_invented, innermost)) or (anchor is not None and _is_only_ours(anchor, addresses, ours))
+
+
+def _is_only_ours(anchor: RowView, addresses: Sequence[Slot], ours: Ownership) -> bool:
+    """A filter such as `priority=3` fits our row, and may fit others that no list has shown."""
+    columns = {slot.path[0] for slot in addresses}
+    is_unique = columns.issuperset(anchor.table.key) or ours.inventor.is_marked([anchor[name] for name in columns])
+    is_within_parent = anchor.parent is not None and parent_column(anchor.table) in columns
+    return ours.has_or_had(anchor) and (is_unique or is_within_parent)
 
 
 def _makes_own_row(call: Call, ours: Ownership) -> bool:
@@ -128,17 +138,14 @@ def _is_harmless(change: Difference, ours: Ownership) -> bool:
     if not change.old or change.row in ours:
         return True
     table = ours.mirror.environment.compiler.tables[change.table]
-    for column in table.stored if change.new else ():
-        old, new = change.old.get(column), change.new.get(column)
-        if old == new or column == GUESSED:
-            continue
+
+    def is_harmless(column: str, old: Json, new: Json) -> bool:
         if reference := table.references.get(column):
-            moved = set(map(text, as_list(old))) ^ set(map(text, as_list(new)))
-            known = (row for one in moved if (row := ours.mirror.row((reference.table, one))))
-            if not all(row.id in ours for row in known):
-                return False
-        elif not (
-            read_clock(new) or (type(old) is type(new) is int and number(old) is not None and abs(new - old) == 1)
-        ):
-            return False
-    return bool(change.new)
+            moved = {*map(text, as_list(old))} ^ {*map(text, as_list(new))}
+            return all(row in ours or not ours.mirror.row(row) for row in product([reference.table], moved))
+        is_counted = type(old) is type(new) is int and abs(new - old) == 1
+        return old == new or is_counted or read_clock(new) is not None
+
+    return bool(change.new) and all(
+        is_harmless(name, change.old.get(name), change.new.get(name)) for name in table.stored
+    )
