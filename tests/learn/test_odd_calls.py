@@ -170,3 +170,13 @@ def test_a_row_has_the_groups_that_list_it(tape):
     tape("GET", "/posts/11", posts[11] | {"tags": [tags[1], tags[3]]})
 
     assert [tag["id"] for tag in tape.learn()("GET", "/posts/12")[1]["tags"]] == [1, 2]
+
+
+def test_a_request_that_an_error_repeats_gives_neither_choices_nor_bounds(tape):
+    books = list(tape.collection("/books", *named(*WORDS)).rows.values())
+    for skip in (5, 6):
+        tape("GET", f"/books?limit=5&skip={skip}", books[skip : skip + 5])
+    tape("GET", "/books?limit=5&skip=-1", {"message": 'Invalid data {"limit":5,"skip":-1}'}, status=400)
+    copy = tape.learn()
+
+    assert [copy("GET", f"/books?limit=2&skip={skip}")[0] for skip in (-4, 0, 3, 9)] == [400, 200, 200, 200]

@@ -11,6 +11,7 @@ from reapipe.jsontext import Json
 from reapipe.learn import conventions
 from reapipe.learn.rows.drafts import Call
 from reapipe.model import lexicon
+from reapipe.model.inputs import name_of
 from reapipe.model.values import ABSENT, as_list, is_scalar, text
 from reapipe.model.words import normal, stems
 
@@ -45,6 +46,15 @@ class Failure:
     def _spoken(self) -> str:
         return f" {' '.join(stems(self.said))} "
 
+    @cached_property
+    def _own_words(self) -> str:
+        """What it says, less the members that it repeats as they were sent, as in `Invalid data {"skip":-1}`."""
+        said = self.said
+        for pointer in self.call.endpoint.arguments:
+            if is_scalar(value := self.call.sent(pointer)):
+                said = re.sub(rf'"{re.escape(name_of(pointer))}": ?"?{re.escape(text(value))}"?(?=[,}}])', ";", said)
+        return said
+
     def says(self, pattern: str) -> bool:
         return bool(re.search(pattern, self.said, re.I))
 
@@ -61,13 +71,13 @@ class Failure:
     @cached_property
     def numbers(self) -> list[int]:
         """The numbers in it, any of which could be a bound."""
-        found = {int(digits) for digits in re.findall(r"(?<![\w.])\d{1,9}(?!\w)", self.said)}
+        found = {int(digits) for digits in re.findall(r"(?<![\w.])\d{1,9}(?!\w)", self._own_words)}
         return sorted(found - {self.call.status})
 
     @cached_property
     def lists(self) -> list[list[str]]:
         """The runs of names in it, as in `one of: draft, sent or paid`."""
-        runs = (re.findall(r"[\w.-]*\w", found) for found in _LIST.findall(self.said))
+        runs = (re.findall(r"[\w.-]*\w", found) for found in _LIST.findall(self._own_words))
         return [[name for name in run if name not in ("or", "and")] for run in runs]
 
 

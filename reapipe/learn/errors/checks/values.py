@@ -95,7 +95,7 @@ def bad_values(subject: Subject, failure: Failure) -> Iterator[Check]:
             tests = list(_bounds(pointer, value, good, failure))
             formats = _formats(pointer, good, failure)
             yield from (check for check in formats if pointer not in holds_names or check.expected == "json")
-            if pointer not in holds_names:
+            if pointer not in holds_names and (normal(name_of(pointer)) not in lexicon.PAGING or failure.lists):
                 tests += _choices(subject, pointer, value, good, failure)
             if failure.quotes(value) or failure.mentions(name_of(pointer)):
                 tests.append((apply("eq", Input(pointer), Const(value)), _THIS_VALUE))
