@@ -41,7 +41,7 @@ def test_a_rename_that_misses_an_odd_call_still_knows_its_rows_and_errors(tape):
 def test_a_read_marks_its_row_though_most_reads_are_of_marked_rows(tape):
     mails = tape.collection("/mails", *named(*WORDS, read=[True] * 4 + [False] * 8))
     for turn in range(100):
-        number = {41: 5, 62: 6}.get(turn, 1 + turn % 4)
+        number = {41: 5, 61: 6}.get(turn, 1 + turn % 4)
         tape("GET", f"/mails/{number}", mails.rows[number] | {"read": True})
         mails.rows[number]["read"] = True
     copy = tape.learn()
@@ -180,3 +180,20 @@ def test_a_request_that_an_error_repeats_gives_neither_choices_nor_bounds(tape):
     copy = tape.learn()
 
     assert [copy("GET", f"/books?limit=2&skip={skip}")[0] for skip in (-4, 0, 3, 9)] == [400, 200, 200, 200]
+
+
+def test_one_call_that_takes_a_label_off_an_issue_does_not_delete_the_label(tape):
+    tape.collection("/repos", *named("storefront", "billing"))
+    bug, idea, chore = named("bug", "idea", "chore", first=21)
+    tape("GET", "/repos/1/labels", [bug, idea])
+    tape("GET", "/repos/2/labels", [chore])
+    crash, typo = named("Crash", "Typo", first=11, labels=[[bug, idea], [bug]])
+    tape("GET", "/repos/1/issues", [crash, typo])
+    tape("GET", "/repos/1/issues/11", crash)
+    tape("DELETE", "/repos/1/issues/11/labels/22", status=204)
+    tape("GET", "/repos/1/issues/11", crash | {"labels": [bug]})
+    copy = tape.learn()
+
+    copy("DELETE", "/repos/1/issues/12/labels/21")
+    assert copy("GET", "/repos/1/issues/12")[1]["labels"] == []
+    assert copy("GET", "/repos/1/labels")[1] == [bug, idea]

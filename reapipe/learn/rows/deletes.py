@@ -91,7 +91,10 @@ def _victim(endpoint: Endpoint) -> Binding | None:
 
 def _takes_a_part(endpoint: Endpoint, binding: Binding) -> bool:
     """Whether a delete takes something off a row: a reference to the bound one, or an entry as `delete-tag` does."""
-    holders = (other.table for other in endpoint.bindings if other is not binding and binding.under is None)
+    lineage = [binding]
+    while under := lineage[-1].under:
+        lineage.append(under[0])
+    holders = (other.table for other in endpoint.bindings if other not in lineage)
     if any(link.many and link.target is binding.table for table in holders for link in table.links.values()):
         return True
     about = conventions.nouns(endpoint.literals[-1]) if endpoint.says(lexicon.DELETE_VERBS) else ""
