@@ -41,14 +41,19 @@ class Ownership:
         rows = filter(None, (self.mirror.row(row.id) for row in self.rows(table)))
         return [row for row in rows if self.spoilt.isdisjoint(one.id for one in row.lineage())]
 
-    def note(self, news: News) -> None:
+    def note(self, news: News, *, lists: bool) -> None:
         """Besides what a create answers with, a row that turns up is ours if it bears our mark or is under ours."""
         found = (row for one in news.found if (row := self.mirror.row(one)) and self._is_recognised(row))
-        self.spoilt, self.removed = self.spoilt.difference(news.created), self.removed.difference(news.created)
+        returned = (row for row in news.shown if lists and row in self._gone)
+        self.spoilt, self.removed = (
+            self.spoilt.difference(news.created),
+            self.removed.difference(news.created, returned),
+        )
         before = self._living
         now = (self.mirror.row(one) for one in (*before, *news.created, *(row.id for row in found)))
         self._living = {row.id: row for row in now if row}
-        self._gone = self._gone | {one: row for one, row in before.items() if self.mirror.row(one) is None}
+        gone = self._gone | {one: row for one, row in before.items() if one not in self._living}
+        self._gone = {one: row for one, row in gone.items() if one not in news.created}
 
     def fork(self) -> Self:
         other = copy.copy(self)

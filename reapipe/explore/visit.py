@@ -128,7 +128,7 @@ class Visit:
         news = self.mirror.follow(exchange, deletes=template.kind == "delete")
         if is_removal and news.accepted and call.anchor:
             self.ours.removed |= {call.anchor.id}
-        self.ours.note(news)
+        self.ours.note(news, lists=template.lists)
         self.untraced += [call] * (is_create and template.table in news.unseen)
         if not self.is_rehearsal:
             self.guard.watch.note(template.tool.name, news, writes=template.writes, lists=template.lists)
