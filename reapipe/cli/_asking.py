@@ -1,24 +1,23 @@
-"""What `verify` and `explore` share: the options that say what they may do, and how they end."""
+"""What `verify` and `explore` share: what they may do, and how they run and end."""
 
 import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING, Any
 
 import click
 import msgspec
 
-from reapipe.cli._group import INTERRUPTED
 from reapipe.cli._options import together
 from reapipe.cli._target import Command
-from reapipe.cli.text.terminal import tell
+from reapipe.cli.text.terminal import print_bytes, say
 from reapipe.refusal import Refusal
 
 if TYPE_CHECKING:
     from reapipe.episodes.loading import Served
-    from reapipe.explore.exploring import Exploration
-    from reapipe.explore.guard import Permissions
+    from reapipe.explore.run import Ending, Run
+    from reapipe.explore.safety.guard import Permissions
     from reapipe.explore.target import Target
-    from reapipe.explore.verifying import Verification
 
 
 def permitting(command: Command) -> Command:
@@ -34,7 +33,7 @@ def permitting(command: Command) -> Command:
 
     @functools.wraps(command)
     def with_permissions(*, allow_writes: bool, disposable: bool, exclude: Sequence[str], **others: Any) -> Any:
-        from reapipe.explore.guard import Permissions
+        from reapipe.explore.safety.guard import Permissions
 
         return command(
             permissions=Permissions("disposable" if disposable else "own-rows" if allow_writes else "read", exclude),
@@ -46,7 +45,7 @@ def permitting(command: Command) -> Command:
 
 def check_askable(stage: str, served: "Served", permissions: "Permissions") -> None:
     """An exclusion that matches nothing is likely to be a slip, and would leave its route open."""
-    from reapipe.explore.guard import matches
+    from reapipe.explore.safety.guard import matches
 
     if served.environment.model is None:
         cause = f"The copy has no state, and only replays. {served.state.get('message', '')}"
@@ -71,15 +70,47 @@ def _fits_route(pattern: str, served: "Served") -> bool:
     )
 
 
-def concealed_json(result: "Exploration | Verification", target: "Target") -> bytes:
-    return target.conceal(msgspec.json.format(msgspec.json.encode(result)).decode()).encode() + b"\n"
+@contextmanager
+def live_run(served: "Served", target: "Target", permissions: "Permissions", seed: int) -> Iterator["Run"]:
+    """One that shows its progress."""
+    from reapipe.cli.text.asking import CallProgress
+    from reapipe.explore.applications import Live
+    from reapipe.explore.run import Run
+
+    with closing(CallProgress(target.left)) as progress:
+        yield Run(served, Live(target), permissions, progress.note, seed)
 
 
-def end(stage: str, result: "Exploration | Verification", permissions: "Permissions", whereabouts: str = "") -> None:
-    """Exit with a failure if the run was stopped, or has left rows behind."""
+def rehearse(
+    ask: Callable[["Run"], object],
+    served: "Served",
+    target: "Target",
+    permissions: "Permissions",
+    seed: int,
+    as_json: bool,
+) -> None:
+    """Print the calls of a run in which the copy stands in for the application."""
+    from reapipe.cli.text.asking import DryRun
+    from reapipe.explore.applications import Live, Rehearsal
+    from reapipe.explore.run import Run
+
+    plan = DryRun(rehearsal := Rehearsal(Live(target), target.left), target)
+    ask(Run(served, rehearsal, permissions, plan.note, seed))
+    plan.show(as_json=as_json)
+
+
+def report(result: "Ending", text: str, target: "Target", as_json: bool) -> None:
+    if as_json:
+        print_bytes(target.conceal(msgspec.json.format(msgspec.json.encode(result)).decode()).encode() + b"\n")
+    else:
+        say(target.conceal(text))
+
+
+def end(stage: str, result: "Ending", permissions: "Permissions", whereabouts: str = "") -> None:
+    """Exit with a failure if the run was stopped, or has left rows of its own behind."""
+    if result.interrupted:
+        raise Refusal(stage, "cancelled", "Interrupted.", whereabouts)
     if result.stopped:
-        code = "cancelled" if result.interrupted else "unsupported_target"
-        tell(f"reapipe: {Refusal(stage, code, result.stopped, whereabouts)}")  # type: ignore[arg-type]
-    has_littered = permissions.level != "disposable" and not all(one.is_trace for one in result.leftovers)
-    if result.stopped or has_littered:
-        raise SystemExit(INTERRUPTED if result.interrupted else 1)
+        raise Refusal(stage, "configuration_invalid", result.stopped, whereabouts)
+    if permissions.level != "disposable" and not all(one.is_trace for one in result.leftovers):
+        raise SystemExit(1)

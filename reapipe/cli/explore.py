@@ -6,10 +6,9 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from reapipe.cli import _asking, _options, _target
-from reapipe.cli.text.terminal import print_bytes, say
 
 if TYPE_CHECKING:
-    from reapipe.explore.guard import Permissions
+    from reapipe.explore.safety.guard import Permissions
     from reapipe.explore.target import Access
 
 
@@ -39,32 +38,24 @@ def command(
     SOURCE is one or more HARs, a bundle or a declared environment. Only reads are sent unless you allow more. Ctrl-C
     removes the rows that were made, and keeps what was recorded.
     """
-    from reapipe.cli.text.asking import CallProgress, DryRun, exploration_text
-    from reapipe.explore.applications import Live, Rehearsal
+    from reapipe.cli.text.asking import exploration_text
     from reapipe.explore.exploring import Explorer
     from reapipe.explore.target import open_target
     from reapipe.pipeline.relearning import recipe_to_explore, relearning
 
-    recipe = recipe_to_explore(_options.recipe_of(sources, options, evidence), out)
+    declared = _options.recipe_of(sources, options, evidence)
+    recipe = recipe_to_explore(declared, out)
     with relearning(recipe, cache) as build:
-        served = build()
-        _asking.check_askable("explore", served, permissions)
+        _asking.check_askable("explore", served := build(), permissions)
         kept = None if dry_run else out
         with open_target(access, served, stage="explore", out=kept, force=force, sources=recipe.files) as target:
             if dry_run:
-                plan = DryRun(rehearsal := Rehearsal(Live(target), access.calls), target)
-                Explorer(served, rehearsal, permissions, plan.note, seed).ask_round(served)
-                plan.show(as_json=as_json)
+                _asking.rehearse(lambda run: Explorer(run).first_round(), served, target, permissions, seed, as_json)
                 return
-            with CallProgress(access.calls) as progress:
-                result = Explorer(served, Live(target), permissions, progress.note, seed).run(
-                    lambda: build(target.har())
-                )
-            has_calls = target.har() == out
-            if as_json:
-                print_bytes(_asking.concealed_json(result, target))
-            else:
-                say(target.conceal(exploration_text(result, recipe, out if has_calls else None)))
+            with _asking.live_run(served, target, permissions, seed) as run:
+                result = Explorer(run).explore(lambda: build(target.har()))
+            written = out if target.har() == out else None
+            _asking.report(result, exploration_text(result, recipe, declared, written), target, as_json)
     _asking.end(
-        "explore", result, permissions, f"What was recorded is in {out}." if has_calls else "Nothing was recorded."
+        "explore", result, permissions, f"What was recorded is in {out}." if written else "Nothing was recorded."
     )

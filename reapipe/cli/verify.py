@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from reapipe.cli import _asking, _options, _target
-from reapipe.cli.text.terminal import print_bytes, say, tell
+from reapipe.cli.text.terminal import tell
 from reapipe.refusal import Refusal
 
 if TYPE_CHECKING:
-    from reapipe.explore.guard import Permissions
+    from reapipe.explore.safety.guard import Permissions
     from reapipe.explore.target import Access
 
 
@@ -46,31 +46,24 @@ def command(
     SOURCE is one or more HARs, a bundle or a declared environment. The copy's rows are first brought into step with the
     application's. Only reads are sent unless you allow more.
     """
-    from reapipe.cli.text.asking import CallProgress, DryRun, verification_text
-    from reapipe.explore.applications import Live, Rehearsal
+    from reapipe.cli.text.asking import verification_text
     from reapipe.explore.target import open_target
     from reapipe.explore.verifying import verify
+    from reapipe.pipeline.relearning import capture_in
 
-    served = _options.served_of(sources, options, evidence, cache)
-    _asking.check_askable("verify", served, permissions)
-    files = _options.recipe_of(sources, options, evidence).files
-    with open_target(
-        access, served, stage="verify", out=None if dry_run else out, force=force, sources=files
-    ) as target:
+    sources = tuple(map(capture_in, sources)) if len(sources) > 1 else sources
+    _asking.check_askable("verify", served := _options.served_of(sources, options, evidence, cache), permissions)
+    files, kept = _options.recipe_of(sources, options, evidence).files, None if dry_run else out
+    with open_target(access, served, stage="verify", out=kept, force=force, sources=files) as target:
         if dry_run:
-            plan = DryRun(rehearsal := Rehearsal(Live(target), access.calls), target)
-            verify(served, rehearsal, permissions, plan.note, seed)
-            plan.show(as_json=as_json)
+            _asking.rehearse(verify, served, target, permissions, seed, as_json)
             return
-        with CallProgress(access.calls) as progress:
-            result = verify(served, Live(target), permissions, progress.note, seed)
-        if as_json:
-            print_bytes(_asking.concealed_json(result, target))
-        else:
-            say(target.conceal(verification_text(result, show)))
+        with _asking.live_run(served, target, permissions, seed) as run:
+            result = verify(run)
+        _asking.report(result, verification_text(result, show), target, as_json)
     _asking.end("verify", result, permissions)
     if not (score := result.agreement.score).steps:
-        raise Refusal("verify", "unsupported_target", "No call could be compared.", "Raise --calls, or allow more.")
-    if score.agreement < at_least:
+        raise Refusal("verify", "invalid_request", "No call could be compared.", "Raise --calls, or allow more.")
+    if not score.agreement >= at_least:
         tell(f"Agreement is {score.agreement:.2f}%, below {at_least:g}%.")
         raise SystemExit(1)

@@ -1,5 +1,6 @@
-"""What answers a visit's calls: the live application, or the copy in its place."""
+"""What answers a run's calls: the live application, or the copy in its place."""
 
+import threading
 from typing import Protocol
 
 from reapipe.explore.mirror import Mirror
@@ -10,6 +11,9 @@ from reapipe.model.exchange import Record, Request
 class Application(Protocol):
     exchanges: list[Record]
     """Every call so far, as it travelled."""
+    is_live: bool
+    interrupted: threading.Event
+    """Once it is set, only tidying is sent."""
 
     @property
     def left(self) -> int:
@@ -23,18 +27,19 @@ class Application(Protocol):
 
 class Live:
     def __init__(self, target: Target) -> None:
-        self.target, self._calls = target, target.left
+        self._target, self._calls = target, target.left
+        self.is_live, self.interrupted = True, target.interrupted
         self.exchanges: list[Record] = []
 
     @property
     def left(self) -> int:
-        return self._calls - self.target.sent
+        return self._calls - self._target.sent
 
     def reaches(self, call: Request, mirror: Mirror) -> bool:
-        return self.target.reaches(mirror.served.wire.transport.request(call))
+        return self._target.reaches(mirror.served.wire.transport.request(call))
 
     def call(self, call: Request, mirror: Mirror, *, tidying: bool) -> Record:
-        self.exchanges.append(self.target.send(mirror.served.wire.transport.request(call), tidying=tidying))
+        self.exchanges.append(self._target.send(mirror.served.wire.transport.request(call), tidying=tidying))
         return self.exchanges[-1]
 
 
@@ -43,6 +48,7 @@ class Rehearsal:
 
     def __init__(self, real: Application, calls: int = 1000) -> None:
         self._real, self._calls = real, calls
+        self.is_live, self.interrupted = False, threading.Event()
         self.exchanges: list[Record] = []
 
     @property

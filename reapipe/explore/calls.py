@@ -82,7 +82,7 @@ class Template:
     def parts(self) -> dict[str, Json]:
         return parts_of(self.tool, self.recorded)
 
-    def having(self, *roles: Role) -> list[Slot]:
+    def slots_as(self, *roles: Role) -> list[Slot]:
         return [slot for slot in self.slots if slot.role in roles]
 
 
@@ -97,10 +97,10 @@ class Call(NamedTuple):
     @property
     def is_addressed_to_anchor(self) -> bool:
         """As opposed to a row that does not exist."""
-        anchor, addresses = self.anchor, self.template.having("address")
+        anchor, addresses = self.anchor, self.template.slots_as("address")
         return anchor is not None and all(self.sent(one) == one.spelling(anchor.at(one.path)) for one in addresses)
 
-    def having(self, pointer: Pointer, value: Json) -> "Call":
+    def with_value(self, pointer: Pointer, value: Json) -> "Call":
         """With another value in one place, or with none if it is ABSENT."""
         return self._replace(parts=_put(self.parts, pointer, value))
 
@@ -109,7 +109,7 @@ class Call(NamedTuple):
         shortest = 4 if self.template.tool.procedure else 2
         while len(pointer) > shortest and len(pick(self.parts, pointer[:-1])) == 1:
             pointer = pointer[:-1]
-        return self.having(pointer, ABSENT)
+        return self.with_value(pointer, ABSENT)
 
     @property
     def request(self) -> Request:

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 
 from reapipe.explore.calls import Template
-from reapipe.explore.guard import Forbidden
+from reapipe.explore.driver import Driver
 from reapipe.explore.questions import Question
-from reapipe.explore.visit import Visit
+from reapipe.explore.safety.guard import Forbidden
 from reapipe.model.answer import Answer
 
 _DOUBTED = 1.3
@@ -21,13 +21,13 @@ class Agenda:
         self.asked: set[object] = set()
         self._times = Counter[object]()
 
-    def open_questions(self, visit: Visit, questions: Iterable[Question]) -> dict[Question, bool]:
+    def open_questions(self, driver: Driver, questions: Iterable[Question]) -> dict[Question, bool]:
         """Those that can be asked and would settle something, each with whether the copy doubts its answer.
 
         Each is rehearsed on the copy, after a first pass has made the rows that many need.
         """
-        stage, usual = visit.rehearsal(), dict[Template, set[str]]()
-        for table in dict.fromkeys(one.table for one in stage.templates if one.kind == "create" and one.table):
+        stage, usual = driver.rehearsal(), dict[Template, set[str]]()
+        for table in stage.creatable:
             stage.drafter.own_row(table)
         found = {}
         for question in (question for question in questions if question.key not in self.asked):
@@ -38,7 +38,7 @@ class Agenda:
                     plain = question._replace(ask=partial(_ask_plainly, template))
                     usual[template] = _rehearsed(stage, plain) or set()
                 doubts -= usual[template]
-            if doubts or question.topic.is_unseen:
+            if doubts or question.topic.is_always_open:
                 found[question] = bool(doubts)
         return found
 
@@ -57,11 +57,11 @@ class Agenda:
         return question.topic.urgency / (1 + of_topic / 40 + of_tool / 8)
 
 
-def _ask_plainly(template: Template, visit: Visit) -> None:
-    visit.ask(visit.draft(template), "none")
+def _ask_plainly(template: Template, driver: Driver) -> None:
+    driver.ask(driver.draft(template), "none")
 
 
-def _rehearsed(stage: Visit, question: Question) -> set[str] | None:
+def _rehearsed(stage: Driver, question: Question) -> set[str] | None:
     """What the copy doubts of a question's calls, or None if they may not be made."""
     trial = stage.rehearsal()
     try:
@@ -71,23 +71,25 @@ def _rehearsed(stage: Visit, question: Question) -> set[str] | None:
     return {note for answer in trial.predictions for note in doubts_of(answer, trial)}
 
 
-def unasked_tools(visit: Visit) -> dict[str, str]:
+def unasked_tools(driver: Driver) -> dict[str, str]:
     """Each tool of which not even a sound call may be made, with the reason."""
     causes = {
-        tool.name: "no recorded call of it succeeded" for tool in visit.mirror.served.catalog.api.tools if tool.records
+        tool.name: "no recorded call of it succeeded" for tool in driver.mirror.served.catalog.api.tools if tool.records
     }
-    causes |= visit.barred
+    causes |= {one.tool.name: cause for one in driver.all_templates if (cause := driver.guard.objection(one))}
     asked = set()
-    for template in (template for template in visit.templates if template.tool.name not in asked):
+    for template in (template for template in driver.templates if template.tool.name not in asked):
         try:
-            _ask_plainly(template, visit.rehearsal())
+            _ask_plainly(template, driver.rehearsal())
             asked.add(template.tool.name)
         except Forbidden as error:
             causes[template.tool.name] = str(error)
     return {name: cause for name, cause in causes.items() if name not in asked}
 
 
-def doubts_of(answer: Answer, visit: Visit) -> list[str]:
-    entry = visit.mirror.environment.coverage.get(answer.tool or "")
-    unserved = [entry.source] if entry and not entry.from_state else []
-    return [*unserved, *[answer.reason or ""] * (answer.source != "state"), *(doubt.note for doubt in answer.doubts)]
+def doubts_of(answer: Answer, driver: Driver) -> list[str]:
+    entry = driver.mirror.environment.coverage.get(answer.tool or "")
+    notes = [doubt.note for doubt in answer.doubts]
+    if entry and not entry.from_state:
+        notes.append(entry.source)
+    return notes if answer.source == "state" else [*notes, answer.reason or answer.source]

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 from reapipe.jsontext import Json
 from reapipe.model import lexicon
 from reapipe.model.program import Table
-from reapipe.model.values import HIDDEN, REST, VARIANT, as_list, is_blank, number, text
+from reapipe.model.values import HIDDEN, REST, VARIANT, as_list, is_blank, is_scalar, number, text
 from reapipe.model.words import likeness, normal, stems
 from reapipe.tasks.generator.views import Path, RowView
 
-_MOST_ROWS = 200
+_MOST_ROWS, _FEWEST_UNIQUE = 200, 3
 _SHORTEST_FRAGMENT = 3
 _WORD = re.compile(r"[\w@.-]+")
 
@@ -29,6 +29,12 @@ def values_at(row: RowView, path: Path) -> list[Json]:
 
 def held(rows: Sequence[RowView], path: Path) -> list[Json]:
     return [value for row in rows[:_MOST_ROWS] for value in values_at(row, path)] if path else []
+
+
+def unique_values(rows: Sequence[RowView], path: Path) -> list[Json]:
+    """A column's values, if several rows have one and no two the same."""
+    values = [row.at(path) for row in rows if is_scalar(row.at(path)) and row.at(path) != ""]
+    return values if len(set(values)) == len(values) >= _FEWEST_UNIQUE else []
 
 
 def filtered_by(rows: Sequence[RowView], name: str, value: Json) -> tuple[Path, str] | None:

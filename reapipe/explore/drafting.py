@@ -5,8 +5,8 @@ from random import Random
 
 from reapipe.explore.calls import Call, Slot, Template
 from reapipe.explore.columns import values_at
-from reapipe.explore.guard import Forbidden
-from reapipe.explore.ownership import Ownership
+from reapipe.explore.safety.guard import Forbidden
+from reapipe.explore.safety.ownership import Ownership
 from reapipe.explore.values import Values
 from reapipe.jsontext import Json
 from reapipe.model.values import ABSENT, is_blank, number, text
@@ -27,22 +27,22 @@ class Drafter:
         call, chosen = Call(template, template.parts, anchor), anchor.lineage() if anchor else []
         for slot in template.slots:
             if anchor and slot.path and slot.role in ("address", "echo"):
-                call = call.having(slot.pointer, slot.spelling(anchor.at(slot.path)))
+                call = call.with_value(slot.pointer, slot.spelling(anchor.at(slot.path)))
             elif slot.role == "reference":
                 row = self._referred(slot, template, anchor, chosen)
                 chosen += [above for above in row.lineage()[1:] if above not in chosen]
-                call = call.having(slot.pointer, slot.spelling(row.at(slot.path)))
+                call = call.with_value(slot.pointer, slot.spelling(row.at(slot.path)))
         subject = None if template.kind == "create" else anchor or self._document(template)
         fields: dict[object, Json] = {}
-        for slot in template.having("field"):  # A name may be sent both in the path and in the body.
+        for slot in template.slots_as("field"):  # A name may be sent both in the path and in the body.
             old = subject.at(slot.path) if subject and subject.table.name == slot.table and slot.path else ABSENT
             name = (slot.table, slot.path, slot.value) if slot.path and isinstance(slot.value, str) else slot.pointer
-            call = call.having(slot.pointer, fields.setdefault(name, self._values.new(slot, old)))
+            call = call.with_value(slot.pointer, fields.setdefault(name, self._values.new(slot, old)))
         terms: dict[str, Json] = {}
-        for slot in reversed(template.having("term")):  # A search may send one word for several columns.
+        for slot in reversed(template.slots_as("term")):  # A search may send one word for several columns.
             word = slot.value if isinstance(slot.value, str) and number(slot.value) is None else str(slot)
             terms[word] = terms[word] if word in terms else self.term(slot, anchor, like)
-            call = call.having(slot.pointer, terms[word])
+            call = call.with_value(slot.pointer, terms[word])
         return call
 
     def own_row(self, table: str, above: Sequence[RowView] = (), besides: Sequence[RowView] = ()) -> RowView | None:
@@ -97,7 +97,7 @@ class Drafter:
 
     def _as_recorded(self, template: Template, table: str) -> RowView | None:
         """Another's row. The one that the capture used is known to take the call."""
-        addresses = template.having("address")
+        addresses = template.slots_as("address")
         rows = self._mirror.rows(table)
         same = (row for row in rows if all(slot.spelling(row.at(slot.path)) == slot.value for slot in addresses))
         return next(same, None) or self.any_row(table)

@@ -11,9 +11,9 @@ _SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if
 
 
 @contextmanager
-def deferred_interrupts(stop: threading.Event | None) -> Iterator[None]:
+def deferred_interrupts(stop: threading.Event) -> Iterator[None]:
     """The first signal sets `stop`, and the block ends with Interrupted. A second one interrupts at once."""
-    if stop is None or threading.current_thread() is not threading.main_thread():
+    if threading.current_thread() is not threading.main_thread():
         yield
         return
 

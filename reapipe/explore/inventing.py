@@ -19,6 +19,7 @@ _FAR_OFF = 900_000_000
 
 class Inventor:
     def __init__(self, random: Random) -> None:
+        """The mark is drawn without a seed, so that no run takes another's rows for its own."""
         self._random, self._run = random, "".join(Random().choices("bcdfghjkmnpqrstvwxz", k=3))
         self.mark = f"reapipe-{self._run}"
         self._pattern = re.compile(rf"reapipe[ _-]?{self._run}", re.IGNORECASE)
@@ -59,16 +60,16 @@ class Inventor:
             key: Json = _FAR_OFF + self._random.randrange(10**8)
             key = key if number(example) == example else str(key)
         elif re.fullmatch(r"(?=.*\d)[\w=-]{9,}|[A-Za-z]{20,}", text(example)) and not ANY_MARK.match(text(example)):
-            key = self._scrambled(text(example))
+            key = self.scrambled(text(example))
             key = key if isinstance(example, str) else int(key)
         else:
             key = self.text_like(text(example))
         self._keys |= {text(key)}
         return key
 
-    def _scrambled(self, token: str) -> str:
+    def scrambled(self, token: str) -> str:
         """Its start stays, since that may say what sort of key it is."""
-        letters = "abcdef" if re.fullmatch(r"[0-9a-fA-F-]+", token) else ascii_lowercase
+        letters = "abcdef" if re.fullmatch(r"#?[0-9a-fA-F-]+", token) else ascii_lowercase
         classes = (digits, letters, letters.upper() if letters != ascii_lowercase else ascii_uppercase)
         kept = max(len(token) - 12, 1)
         drawn = (self._random.choice(next((c for c in classes if one in c), one)) for one in token[kept:])

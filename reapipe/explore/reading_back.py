@@ -7,8 +7,8 @@ from typing import Literal, Protocol
 
 from reapipe.explore.calls import Call, Template
 from reapipe.explore.drafting import Drafter
-from reapipe.explore.guard import Forbidden
-from reapipe.explore.mirror import Mirror, News
+from reapipe.explore.mirror import Mirror, Outcome
+from reapipe.explore.safety.guard import Forbidden
 from reapipe.model.values import POSITION
 from reapipe.tasks.generator.views import RowView
 
@@ -27,7 +27,7 @@ class Reader(Protocol):
 
 
 def reads_showing(
-    reader: Reader, write: Call, rows: Sequence[RowView], before: Mirror, depth: Depth, news: News
+    reader: Reader, write: Call, rows: Sequence[RowView], before: Mirror, depth: Depth, outcome: Outcome
 ) -> Iterator[Call]:
     """Each is drafted once the one before has been answered."""
     if depth == "none":
@@ -45,12 +45,12 @@ def reads_showing(
             for other in _related(old, row)[:_MOST_RELATED]:
                 yield from item_of(reader, other) or showing_in_list(reader, other)
             yield from _summary(reader, before)
-        elif write.template.kind == "delete" or row.id not in news.shown or not columns <= set(news.columns):
+        elif write.template.kind == "delete" or row.id not in outcome.shown or not columns <= set(outcome.columns):
             items = item_of(reader, row)
             hidden = (columns & set(row.table.stored)).difference(
                 *(before.preview(one.request).columns for one in items)
             )
-            is_enough = items and (row.id in news.created or not hidden)
+            is_enough = items and (row.id in outcome.created or not hidden)
             yield from items if is_enough else showing_in_list(reader, row, before) or items
 
 
@@ -82,7 +82,7 @@ def missing_from_list(reader: Reader, row: RowView, before: Mirror) -> list[Call
 def lists_under(reader: Reader, table: str | None, parent: RowView | None, like: RowView | None = None) -> list[Call]:
     above, calls = {row.table.name: row for row in (parent.lineage() if parent else ())}, []
     lists = [one for one in reader.templates if one.lists and not one.writes and one.table == table]
-    for template in sorted(lists, key=lambda one: (len(one.slots) - len(one.having("address")), not one.anchor)):
+    for template in sorted(lists, key=lambda one: (len(one.slots) - len(one.slots_as("address")), not one.anchor)):
         if template.anchor is None or template.anchor in above:
             with suppress(Forbidden):
                 calls.append(reader.drafter.call(template, above.get(template.anchor or ""), like))
@@ -113,4 +113,4 @@ def _related(old: RowView, new: RowView) -> list[RowView]:
 
 
 def _sent_columns(write: Call) -> set[str]:
-    return {slot.path[0] if slot.path else slot.name for slot in write.template.having("field")} or {""}
+    return {slot.path[0] if slot.path else slot.name for slot in write.template.slots_as("field")} or {""}

@@ -2,23 +2,21 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 
-from reapipe.episodes.task import Step
 from reapipe.explore.calls import Call, Slot, Template
-from reapipe.explore.guard import Forbidden
+from reapipe.explore.driver import Driver
 from reapipe.explore.mirror import Mirror
+from reapipe.explore.paging import pages_of
 from reapipe.explore.reading_back import item_of, showing_in_list
+from reapipe.explore.safety.guard import Forbidden
+from reapipe.explore.sending import Reply
 from reapipe.explore.target import Stopped
-from reapipe.explore.visit import Reply, Visit
 from reapipe.model import lexicon
 from reapipe.model.exchange import Record, Request
 from reapipe.model.expressions import Query, walk
-from reapipe.model.values import GUESSED, number, text
-from reapipe.model.words import stems
+from reapipe.model.values import GUESSED, text
 from reapipe.tasks.expectations import RowId
-from reapipe.tasks.generator.paging import Pager, pagers_in
-
-_SMALLEST_PAGE = 5
 
 
 class Survey:
@@ -31,62 +29,52 @@ class Survey:
         self.is_whole = True
         self._seen: set[RowId] = set()
 
-    @property
-    def size(self) -> int:
-        return sum(map(len, self.lists))
-
-    def read_lists(self, visit: Visit) -> None:
-        reads = [one for one in visit.templates if visit.guard.only_reads(one)]
+    def read_lists(self, driver: Driver) -> None:
+        reads = [one for one in driver.templates if driver.guard.only_reads(one)]
         tools = {one.tool.name: [other for other in reads if other.tool is one.tool] for one in reads}
         covered: set[str | None] = set()
         for templates in sorted(tools.values(), key=lambda found: (_depth(found[0]), len(found[0].slots))):
             first, before = templates[0], len(self._seen)
-            if first.lists and (first.table not in covered or self._may_add(first, visit.mirror)):
-                for call in _widest(visit, templates):
-                    self._read_pages(visit, call, _pagers(templates, reads))
+            if first.lists and (first.table not in covered or self._may_add(first, driver.mirror)):
+                for call in _widest(driver, templates):
+                    self._read(driver, call)
                 covered.add(first.table if len(self._seen) > before else None)
             elif first.table and not (first.lists or first.anchor):
-                self._read_pages(visit, Call(first, first.parts), ())
-        if self.lists and not visit.is_rehearsal and not any(pages[0].response.status < 300 for pages in self.lists):
+                self._read(driver, Call(first, first.parts))
+        if (
+            self.lists
+            and driver.application.is_live
+            and not any(pages[0].response.status < 300 for pages in self.lists)
+        ):
             cause = f"The target answered none of the {len(self.lists)} recorded reads that it was sent."
             raise Stopped(cause, "Check that it is the recorded application, and that the credentials are its user's.")
-        settle(visit.mirror, self.lists)
+        settle(driver.mirror, self.lists)
+        driver.guard.existing |= self._seen
 
-    def open_rows(self, visit: Visit) -> None:
+    def open_rows(self, driver: Driver) -> None:
         """Read each row that shows more by itself than in a list, those with guessed cells first."""
-        rows = [row for table in visit.mirror.state.tables for row in visit.mirror.rows(table) if row.table.key]
+        rows = [row for table in driver.mirror.state.tables for row in driver.mirror.rows(table) if row.table.key]
         shows_more: dict[str, bool] = {}
         for row in sorted(rows, key=lambda row: GUESSED not in row.stored):
             if (table := row.table.name) not in shows_more:
-                shows_more[table] = not _columns(visit, item_of(visit, row)) <= _columns(
-                    visit, showing_in_list(visit, row)
+                shows_more[table] = not _columns(driver, item_of(driver, row)) <= _columns(
+                    driver, showing_in_list(driver, row)
                 )
-            for call in item_of(visit, row) if shows_more[table] else ():
-                self._read_pages(visit, call, ())
-                visit.watch(call)
+            for call in item_of(driver, row) if shows_more[table] else ():
+                self._read(driver, call)
+                driver.watch(call)
 
-    def _read_pages(self, visit: Visit, call: Call, pagers: Sequence[Pager]) -> None:
-        if not (reply := self._send(visit, call)):
-            return
-        self.lists.append(pages := [reply.exchange])
-        shown, size = set(reply.news.shown), len(reply.news.shown)
-        while len(reply.news.shown) == size and _is_page_size(size, call):
-            for following in _next_pages(call, reply, pagers):
-                if (more := self._send(visit, following)) and not shown.issuperset(more.news.shown):
-                    call, reply = following, more
-                    pages.append(reply.exchange)
-                    shown.update(reply.news.shown)
-                    break
-            else:
-                break
+    def _read(self, driver: Driver, call: Call) -> None:
+        if pages := [reply.exchange for reply in pages_of(call, driver.templates, partial(self._send, driver))]:
+            self.lists.append(pages)
 
-    def _send(self, visit: Visit, call: Call) -> Reply | None:
+    def _send(self, driver: Driver, call: Call) -> Reply | None:
         self.is_whole &= self._calls > 0
         with suppress(Forbidden):
             if self.is_whole:
-                reply = visit.send(call)
+                reply = driver.send(call)
                 self._calls -= 1
-                self._seen.update(reply.news.seen)
+                self._seen.update(reply.outcome.seen)
                 return reply
         return None
 
@@ -100,13 +88,13 @@ class Survey:
 def settle(mirror: Mirror, lists: Sequence[Sequence[Record]]) -> None:
     """Take in a survey. Rows that the copy would have listed and the application did not are forgotten."""
     answers = [[mirror.follow(page) for page in pages] for pages in lists]
-    seen = {row for pages in answers for news in pages for row in news.seen}
+    seen = {row for pages in answers for outcome in pages for row in outcome.seen}
     calls = [[call.request for call in mirror.served.wire.calls(pages)] for pages in lists]
-    answered = [(own, pages) for own, pages in zip(calls, answers, strict=True) if pages[0].accepted]
+    answered = [(own, pages) for own, pages in zip(calls, answers, strict=True) if all(page.accepted for page in pages)]
     while lost := {row for own, _ in answered for row in _shown(mirror, own)} - seen:
         mirror.forget(lost)
     for own, pages in answered:
-        shown = [row for news in pages for row in news.shown]
+        shown = [row for outcome in pages for row in outcome.shown]
         for order in ((), shown, shown[::-1]):
             (trial := mirror.fork()).reorder(order)
             if _shown(trial, own) == shown:
@@ -118,28 +106,23 @@ def _shown(mirror: Mirror, calls: Sequence[Request]) -> list[RowId]:
     return [row for call in calls for row in mirror.preview(call).shown]
 
 
-def _columns(visit: Visit, calls: Sequence[Call]) -> set[str]:
-    return {name for call in calls for name in visit.mirror.preview(call.request).columns}
+def _columns(driver: Driver, calls: Sequence[Call]) -> set[str]:
+    return {name for call in calls for name in driver.mirror.preview(call.request).columns}
 
 
-def _is_page_size(size: int, call: Call) -> bool:
-    """Pages have round sizes, unless the call chose one."""
-    return size > 0 and (size % _SMALLEST_PAGE == 0 or any(number(slot.value) == size for slot in call.template.slots))
-
-
-def _widest(visit: Visit, templates: Sequence[Template]) -> Iterator[Call]:
+def _widest(driver: Driver, templates: Sequence[Template]) -> Iterator[Call]:
     """Under each parent, the call with no filter, and those that lift a filter which applies by default."""
-    plainest = min(templates, key=lambda one: (len(one.having("term")), len(one.slots)))
-    lifters = _lifters(visit.mirror, plainest)
+    plainest = min(templates, key=lambda one: (len(one.slots_as("term")), len(one.slots)))
+    lifters = _lifters(driver.mirror, plainest)
     plainest_last = sorted(templates, key=lambda one: -len(one.slots))
     lifting = {text(slot.value): (one, slot) for one in plainest_last for slot in one.slots if slot.name in lifters}
     everything = [lifting[word] for word in lexicon.EVERYTHING if word in lifting]
     widest: Sequence[tuple[Template, Slot | None]] = [(plainest, None), *lifting.values()]
     for template, kept in everything[:1] or widest:
-        for parent in visit.mirror.rows(template.anchor) if template.anchor else [None]:
-            call = visit.drafter.call(template, parent)
-            for slot in reversed(template.having("term")):
-                call = call.having(slot.pointer, slot.value) if slot is kept else call.without(slot.pointer)
+        for parent in driver.mirror.rows(template.anchor) if template.anchor else [None]:
+            call = driver.drafter.call(template, parent)
+            for slot in reversed(template.slots_as("term")):
+                call = call.with_value(slot.pointer, slot.value) if slot is kept else call.without(slot.pointer)
             yield call
 
 
@@ -151,17 +134,4 @@ def _lifters(mirror: Mirror, template: Template) -> set[str]:
 
 
 def _depth(template: Template) -> int:
-    return max((len(slot.path) for slot in template.having("address")), default=0)
-
-
-def _pagers(own: Sequence[Template], others: Sequence[Template]) -> list[Pager]:
-    """A list that was never paged is likely to page as its siblings do."""
-    found = pagers_in(one.parts for one in own) or pagers_in({"query": one.parts["query"]} for one in others)
-    return [pager for pager in found if pager.pointer[0] != "path"]
-
-
-def _next_pages(call: Call, reply: Reply, pagers: Sequence[Pager]) -> Iterator[Call]:
-    for pager in pagers[:1]:
-        for step in pager.next_steps(Step("", call.parts), reply.exchange.response.body.value, len(reply.news.shown)):
-            if all(lexicon.CURSORS.intersection(stems(str(take.at[-1]))) for take in step.takes):
-                yield call._replace(parts=step.arguments)
+    return max((len(slot.path) for slot in template.slots_as("address")), default=0)

@@ -46,13 +46,13 @@ class Judge:
         self._environment, self._send = environment, send
 
     def from_state(self, records: Sequence[Record], start: State) -> tuple[Verdict, ...]:
-        """The verdicts on calls that the application answered while it held these rows."""
+        """The verdicts on calls that the application answered while it held these rows. A redirect counts too."""
         environment, origin = self._environment, records[0].origin
         background = Background(environment.records, environment.router)
         background.add_start_state(start)
         play = _Play(environment, self._send, Correspondence(background, records[0].started), origin, origin)
         play.episode.state = start
-        return tuple(play.verdict(record) for record in records if not self._unobserved(record, origin))
+        return tuple(map(play.verdict, records))
 
     def __call__(self, records: Sequence[Record]) -> Judgement:
         environment = self._environment

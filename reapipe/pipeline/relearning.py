@@ -16,9 +16,14 @@ from reapipe.pipeline.sources import served_by
 from reapipe.refusal import Refusal
 
 
+def capture_in(source: Path) -> Path:
+    """A bundle stands for its capture."""
+    return environment_folder(source) / "evidence.json" if source.is_dir() else source
+
+
 def recipe_to_explore(recipe: Recipe, out: Path) -> Recipe:
-    """A bundle stands for its capture, and `out` may be declared before it exists."""
-    captures = [environment_folder(path) / "evidence.json" if path.is_dir() else path for path in recipe.captures]
+    """`out` may be declared before it exists."""
+    captures = map(capture_in, recipe.captures)
     present = tuple(path for path in captures if path.exists() or path.resolve() != out.resolve())
     if not present:
         raise Refusal("explore", "invalid_request", f"{out} is the only capture.", "Name the one to begin from.")
@@ -34,6 +39,12 @@ def relearning(recipe: Recipe, cache: Path | None) -> Iterator[Callable[..., Ser
         def build(*more: Path) -> Served:
             grown = replace(recipe, captures=(*recipe.captures, *more), anonymise=False)
             grown = replace(grown, manifest=None, state=None) if more else grown
-            return served_by(Job(grown, Cache(Path(folder) if more or recipe.anonymise else cache)))
+            served = served_by(Job(grown, Cache(Path(folder) if more or recipe.anonymise else cache)))
+            if served.anonymised:
+                cause = "The capture's people have stand-ins, and the application would answer with their real names."
+                raise Refusal(
+                    "explore", "invalid_request", cause, "Explore from the HAR, and anonymise both in the build."
+                )
+            return served
 
         yield build

@@ -33,6 +33,8 @@ class Refused(Exception):
 
 
 class Office:
+    reuses_ids = False
+
     def __init__(self):
         self.hook, self._lock = lambda seen: None, threading.Lock()
         """Hears of each request first, and may answer it."""
@@ -131,7 +133,7 @@ class Office:
         return project | {"task_count": sum(task["project_id"] == project["id"] for task in self.tasks.values())}
 
     def _insert(self, table, cells):
-        self._last += 1
+        self._last = max(table, default=0) + 1 if self.reuses_ids else self._last + 1
         table[self._last] = {"id": self._last, **cells}
         return table[self._last]
 

@@ -67,7 +67,7 @@ def test_it_finds_out_that_opening_a_row_changes_it_where_the_capture_does_not_s
 
     assert any(seen.path.startswith("/api/tasks/") and seen.method == "GET" for seen in server.seen)
     assert sum(task["seen"] for task in server.office.tasks.values()) <= 1 + most_changed
-    assert "get_tasks_by_id" in result["tools"] if flags else "get_tasks_by_id" in result["unasked"]
+    assert [row["tool"] for row in result["changed"]] == ["get_tasks_by_id"] * most_changed
 
 
 def test_only_a_disposable_application_has_other_rows_changed_and_unknown_calls_made(ask, server):

@@ -1,5 +1,7 @@
 """`reapipe verify` measures a copy against the application as it is now."""
 
+import pytest
+
 from tests.explore.office import TOKEN
 from tests.support.live_target import Reply
 
@@ -58,6 +60,15 @@ def test_at_least_catches_an_application_that_has_drifted(ask, server):
     done = ask("verify", "--calls", 80, "--at-least", 70, status=1)
 
     assert "below 70%" in done.stderr and "missing-field /0/" in done.stdout
+
+
+@pytest.mark.parametrize("moved", [Reply(301, (), {"Location": "/api/v2/tasks"}), Reply(200, "<html>Moved</html>")])
+def test_a_route_that_has_moved_is_a_difference(ask, server, moved):
+    server.office.hook = lambda seen: moved if seen.path.startswith("/api/tasks") else None
+
+    result = ask("verify", "--calls", 60, "--at-least", 70, "--json", status=1).json
+
+    assert result["tools"]["get_tasks"]["score"]["agreed"] == 0
 
 
 def test_it_measures_what_an_exploration_gained(ask, tmp_path):

@@ -4,15 +4,14 @@ import shlex
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Self
 
 from reapipe.cli.text.differences import differing_steps
 from reapipe.cli.text.progress import Progress
 from reapipe.cli.text.terminal import counted, print_json, say, table
 from reapipe.episodes.http import content_of
 from reapipe.explore.applications import Rehearsal
-from reapipe.explore.exploring import Exploration, Standing
-from reapipe.explore.inquiry import Step
+from reapipe.explore.exploring import Exploration, Figures
+from reapipe.explore.run import Ending, Step
 from reapipe.explore.target import Target
 from reapipe.explore.verifying import Agreement, Verification
 from reapipe.model.words import listed
@@ -29,10 +28,7 @@ class CallProgress:
     def __init__(self, calls: int) -> None:
         self._progress, self._calls, self._last = Progress(calls, bar=True), calls, (0, "")
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
+    def close(self) -> None:
         self._progress.close()
 
     def note(self, step: Step) -> None:
@@ -67,7 +63,7 @@ class DryRun:
         say("\nNothing was sent. The copy stood in for the application, so the real calls may name other rows.")
 
 
-def exploration_text(result: Exploration, recipe: Recipe, out: Path | None) -> str:
+def exploration_text(result: Exploration, recipe: Recipe, declared: Recipe, out: Path | None) -> str:
     asked, calls = counted(sum(result.topics.values()), "question"), counted(result.calls, "call")
     lines = [f"Asked {asked} in {calls} and {counted(result.rounds, 'round')}."]
     if result.before and result.after:
@@ -83,16 +79,24 @@ def exploration_text(result: Exploration, recipe: Recipe, out: Path | None) -> s
         if result.after.open_questions:
             lines += ["More --calls would settle more questions."]
     lines += _unasked(result.unasked)
-    if out and recipe.declared:
-        lines += ["", f"To use them, add {out} to the `captures` of {recipe.label} in its pipeline file."]
-    elif out:
-        lines += ["", f"To use them: reapipe serve {shlex.join(map(str, (*recipe.captures, out)))}"]
-        lines += ["Or list the same files as `captures` in a pipeline file."]
-    return "\n".join([*lines, *_leftovers(result)])
+    lines += ["", _next_step(recipe, declared, out)] if out else []
+    return "\n".join([*lines, *_aftermath(result)])
+
+
+def _next_step(recipe: Recipe, declared: Recipe, out: Path) -> str:
+    if out.resolve() in [path.resolve() for path in declared.captures]:
+        return f"The next build of {recipe.label} will use them."
+    if recipe.declared:
+        return f"To use them, add {out} to the `captures` of {recipe.label} in its pipeline file."
+    files = {"openapi": recipe.openapi, "schema": recipe.schema, "rules": recipe.rules}
+    options = [part for name, file in files.items() if file for part in (f"--{name}", file)]
+    command = shlex.join(map(str, (*recipe.captures, out, *options)))
+    return f"To use them: reapipe serve {command}\nOr list the same files as `captures` in a pipeline file."
 
 
 def verification_text(result: Verification, show: int) -> str:
-    whole = result.agreement
+    if not (whole := result.agreement).score.steps:
+        return "\n".join(["No call was compared.", *_aftermath(result)])
     share = f"{whole.score.agreement:.1f}% (95% interval {_interval(whole)})"
     lines = [f"The copy agrees with the application on {whole.score.agreed} of {whole.score.steps} calls: {share}."]
     lines += [f"Before those, {counted(result.surveyed, 'call')} brought its rows into step."]
@@ -105,15 +109,15 @@ def verification_text(result: Verification, show: int) -> str:
     ]
     lines += ["", *table([("tool", "calls", "agree", "interval", "false successes"), *rows])] if tools else []
     lines += differing_steps({"": result.steps}, show)
-    return "\n".join([*lines, *_unasked(result.unasked), *_leftovers(result)])
+    return "\n".join([*lines, *_unasked(result.unasked), *_aftermath(result)])
 
 
 def _interval(agreement: Agreement) -> str:
     return f"{agreement.low:.0f} to {agreement.high:.0f}"
 
 
-def _figures(heading: str, standing: Standing | None) -> list[str]:
-    if standing is None:
+def _figures(heading: str, figures: Figures | None) -> list[str]:
+    if figures is None:
         return [
             "",
             "tools that answer from the state",
@@ -123,13 +127,13 @@ def _figures(heading: str, standing: Standing | None) -> list[str]:
             "new calls that it gets right",
             "false successes among them",
         ]
-    score = standing.score
+    score = figures.score
     return [
         heading,
-        f"{standing.from_state} of {standing.tools}",
-        str(standing.open_questions),
-        f"{standing.sure:.0f}%",
-        f"{standing.reproduced:.0f}%",
+        f"{figures.from_state} of {figures.tools}",
+        str(figures.open_questions),
+        f"{figures.sure:.0f}%",
+        f"{figures.reproduced:.0f}%",
         f"{score.agreement:.0f}%",
         str(score.false_successes),
     ]
@@ -144,7 +148,11 @@ def _unasked(causes: Mapping[str, str]) -> Iterator[str]:
     yield from (f"  {listed(tools, _MOST_NAMED)}: {cause}" for cause, tools in by_cause.items())
 
 
-def _leftovers(result: Exploration | Verification) -> Iterator[str]:
+def _aftermath(result: Ending) -> Iterator[str]:
+    if result.changed:
+        yield f"\n{counted(len(result.changed), 'row')} of yours changed after a call that should not have."
+        changed = [(one.table, one.key, one.tool) for one in result.changed]
+        yield from (f"  {line}" for line in table([("table", "key", "after"), *changed]))
     if result.leftovers:
         yield f"\n{counted(len(result.leftovers), 'row')} could not be removed. This run's mark is {result.mark}."
         rows = [(one.table, one.key or "?", one.name, one.reason) for one in result.leftovers]

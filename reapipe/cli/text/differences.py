@@ -23,8 +23,8 @@ def differing_steps(recordings: Mapping[str, Sequence["Verdict"]], show: int) ->
         yield "\n" + f"{name} {call_line(step)}{f'  ({step.tool})' * bool(step.tool)}  {_certainty(step)}".lstrip()
         requests = {each.ordinal: each.request for each in recordings[name]}
         yield from (f"  {line}" for line in difference_lines(step.differences[:3], step.ordinal, requests))
-    if len(steps) > show:
-        yield f"\n{len(steps) - show} more steps differ: raise --show, or use --json."
+    if (more := len(steps) - show) > 0:
+        yield f"\n{more} more {'step differs' if more == 1 else 'steps differ'}: raise --show, or use --json."
 
 
 def difference_lines(

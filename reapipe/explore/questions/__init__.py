@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterable
 
 from reapipe.explore.calls import Template
+from reapipe.explore.driver import Driver
 from reapipe.explore.questions import analogies, bounds, effects, mistakes, reads
 from reapipe.explore.questions.question import Question, Topic
-from reapipe.explore.visit import Visit
 
 __all__ = ["Question", "Topic", "questions_for"]
 
-UNITS: tuple[Callable[[Visit, Template], Iterable[Question]], ...] = (
+UNITS: tuple[Callable[[Driver, Template], Iterable[Question]], ...] = (
     effects.effects,
     effects.choices,
     effects.several_values,
@@ -33,10 +33,10 @@ UNITS: tuple[Callable[[Visit, Template], Iterable[Question]], ...] = (
 )
 
 
-def questions_for(visit: Visit, *, by_analogy: bool = True) -> list[Question]:
+def questions_for(driver: Driver, *, by_analogy: bool = True) -> list[Question]:
     """Where several templates of a tool raise one question, the first asks it."""
-    templates = [*visit.templates, *(analogies.with_siblings_members(visit.templates) if by_analogy else ())]
+    templates = [*driver.templates, *(analogies.with_siblings_members(driver.templates) if by_analogy else ())]
     found: dict[object, Question] = {}
-    for question in (question for template in templates for unit in UNITS for question in unit(visit, template)):
+    for question in (question for template in templates for unit in UNITS for question in unit(driver, template)):
         found.setdefault(question.key, question)
     return list(found.values())

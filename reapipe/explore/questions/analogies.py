@@ -6,9 +6,9 @@ from functools import partial
 
 from reapipe.explore.calls import Slot, Template
 from reapipe.explore.columns import held, is_order, shown_columns
+from reapipe.explore.driver import Driver
 from reapipe.explore.questions.effects import with_slots
 from reapipe.explore.questions.question import Question, Topic, changing
-from reapipe.explore.visit import Visit
 from reapipe.jsontext import Json
 from reapipe.model import lexicon
 from reapipe.model.clocks import read_clock
@@ -18,10 +18,10 @@ from reapipe.model.words import normal, stems
 
 ASSUMED = Topic("an assumed filter or order", 2.5)
 LENT = Topic("a parameter of another list", 3.5)
-REVERSED = Topic("the other direction", 4, share=4, is_unseen=True, is_plain=True)
-TOGETHER = Topic("a filter, an order and a page together", 6, is_unseen=True, is_plain=True)
-SEARCHED = Topic("another column that a search may look in", 5, is_unseen=True, is_plain=True)
-UNKNOWN_COLUMN = Topic("a column that does not exist", 4, share=1, is_unseen=True)
+REVERSED = Topic("the other direction", 4, share=4, is_always_open=True, is_plain=True)
+TOGETHER = Topic("a filter, an order and a page together", 6, is_always_open=True, is_plain=True)
+SEARCHED = Topic("another column that a search may look in", 5, is_always_open=True, is_plain=True)
+UNKNOWN_COLUMN = Topic("a column that does not exist", 4, share=1, is_always_open=True)
 
 _MOST_COLUMNS = 6
 _TURNS = (
@@ -51,14 +51,14 @@ def with_siblings_members(templates: Sequence[Template]) -> Iterator[Template]:
                     lent.setdefault(below[:1], {})[below] = slot._replace(pointer=(*holder, *below), is_linked=False)
         is_partial = template.kind == "update" and template.tool.method != "PUT"
         for slots in lent.values():
-            yield with_slots(template, tuple(slots.values()), tuple(_members(template)) * is_partial)
+            yield with_slots(template, tuple(slots.values()), tuple(_members(template)) if is_partial else ())
 
 
-def other_columns(visit: Visit, template: Template) -> Iterator[Question]:
+def other_columns(driver: Driver, template: Template) -> Iterator[Question]:
     """`?city=Ashby` suggests `?name=...`, and `sort=name` suggests `sort=city`."""
     if template.writes or not (template.lists and template.table):
         return
-    table, rows = visit.mirror.environment.compiler.tables[template.table], visit.mirror.rows(template.table)
+    table, rows = driver.mirror.environment.compiler.tables[template.table], driver.mirror.rows(template.table)
     examples = {name: found[0] for name in shown_columns(table) if (found := held(rows, (name,))) and "." not in name}
     for slot, column in _naming_columns(template, table):
         is_term = slot.role == "term"
@@ -78,42 +78,42 @@ def other_columns(visit: Visit, template: Template) -> Iterator[Question]:
             yield changing(REVERSED, template, slot, turned, turned)
 
 
-def lent_parameters(visit: Visit, template: Template) -> Iterator[Question]:
+def lent_parameters(driver: Driver, template: Template) -> Iterator[Question]:
     """Paging and sorting that the capture shows on another list."""
-    own = [one for one in visit.templates if one.tool is template.tool]
+    own = [one for one in driver.templates if one.tool is template.tool]
     if (
         template.writes
         or not (template.lists and template.table)
         or template is not min(own, key=lambda one: len(one.slots))
     ):
         return
-    tables = visit.mirror.environment.compiler.tables
+    tables = driver.mirror.environment.compiler.tables
     known, label = {slot.pointer for one in own for slot in one.slots}, tables[template.table].label
-    for other in (one for one in visit.templates if one.lists and not one.writes and one.table):
+    for other in (one for one in driver.templates if one.lists and not one.writes and one.table):
         named = {slot.pointer: column for slot, column in _naming_columns(other, tables[other.table or ""])}
-        for slot in other.having("literal"):
+        for slot in other.slots_as("literal"):
             if slot.pointer[0] == "query" and (normal(slot.name) in lexicon.PAGING or (_is_order(slot) and label)):
                 slot = _renamed(slot, named[slot.pointer], label or "") if slot.pointer in named else slot
                 if slot.pointer not in known and not any(isinstance(step, int) for step in slot.pointer):
                     yield Question(LENT, template, str(slot), partial(_ask, template, slot, None))
 
 
-def combined_parameters(visit: Visit, template: Template) -> Iterator[Question]:
+def combined_parameters(driver: Driver, template: Template) -> Iterator[Question]:
     """The order and the limit that a list took in other calls, with this one's filter."""
-    if template.writes or not template.lists or not template.having("term"):
+    if template.writes or not template.lists or not template.slots_as("term"):
         return
-    own = [slot for one in visit.templates if one.tool is template.tool for slot in one.having("literal")]
+    own = [slot for one in driver.templates if one.tool is template.tool for slot in one.slots_as("literal")]
     orders = [slot for slot in own if _is_order(slot)]
     limits = [slot._replace(value=slot.spelling(2)) for slot in own if normal(slot.name) in lexicon.LIMITS]
     if orders:
         combined = with_slots(template, (orders[0], *limits[:1]))
-        yield Question(TOGETHER, template, "", lambda visit: visit.ask(visit.draft(combined)))
+        yield Question(TOGETHER, template, "", lambda driver: driver.ask(driver.draft(combined)))
 
 
-def searched_columns(visit: Visit, template: Template) -> Iterator[Question]:
+def searched_columns(driver: Driver, template: Template) -> Iterator[Question]:
     """`q=word` was seen to look in one text and may look in the others, as `from:word` may in the rest of `from`."""
-    for slot in template.having("term") if not template.writes and template.lists else ():
-        if len(slot.path) != 1 or not (rows := visit.mirror.rows(slot.table)):
+    for slot in template.slots_as("term") if not template.writes and template.lists else ():
+        if len(slot.path) != 1 or not (rows := driver.mirror.rows(slot.table)):
             continue
         holder = slot.path[0].rpartition(".")[0]
         is_search = not slot.part and not lexicon.SEARCHES.isdisjoint(stems(slot.name))
@@ -129,9 +129,9 @@ def _is_worded(values: Sequence[Json]) -> bool:
     return any(isinstance(value, str) and (" " in value or "@" in value) and not read_clock(value) for value in values)
 
 
-def _ask(template: Template, slot: Slot, replaced: Slot | None, visit: Visit) -> None:
+def _ask(template: Template, slot: Slot, replaced: Slot | None, driver: Driver) -> None:
     less = (replaced,) if replaced and replaced.pointer != slot.pointer else ()
-    visit.ask(visit.draft(with_slots(template, (slot,), less)))
+    driver.ask(driver.draft(with_slots(template, (slot,), less)))
 
 
 def _is_order(slot: Slot) -> bool:
@@ -140,7 +140,7 @@ def _is_order(slot: Slot) -> bool:
 
 def _naming_columns(template: Template, table: Table) -> Iterator[tuple[Slot, str]]:
     """Each filter and order that spells a column's name, in its own name or in its value."""
-    for slot in (slot for slot in template.having("term", "literal") if slot.role == "term" or _is_order(slot)):
+    for slot in (slot for slot in template.slots_as("term", "literal") if slot.role == "term" or _is_order(slot)):
         said = " ".join(map(text, slot.pointer[1:] if slot.role == "term" else (*slot.pointer[1:], slot.value)))
         if slot.role == "term" and int in map(type, slot.pointer):
             continue
@@ -156,7 +156,9 @@ def _renamed(slot: Slot, old: str, new: str) -> Slot:
 
     pointer = (slot.pointer[0], *map(rename, slot.pointer[1:]))
     is_term = slot.role == "term"
-    return slot._replace(pointer=pointer, value=slot.value if is_term else rename(slot.value), path=(new,) * is_term)
+    return slot._replace(
+        pointer=pointer, value=slot.value if is_term else rename(slot.value), path=(new,) if is_term else ()
+    )
 
 
 def _whole(name: str) -> str:
@@ -165,7 +167,7 @@ def _whole(name: str) -> str:
 
 def _members(template: Template) -> list[Slot]:
     return [
-        slot for slot in template.having("field", "reference") if slot.pointer[0] == "body" and len(slot.pointer) > 1
+        slot for slot in template.slots_as("field", "reference") if slot.pointer[0] == "body" and len(slot.pointer) > 1
     ]
 
 
@@ -173,9 +175,9 @@ def _holder(template: Template) -> Pointer | None:
     """The object that holds a write's members."""
     columns = [slot for slot in _members(template) if slot.role == "field" and slot.path]
     holders = (
-        slot.pointer[: slot.pointer.index(name)]
+        slot.pointer[: slot.pointer.index(name, 1)]
         for slot in columns
-        if (name := slot.path[0].split(".")[0]) in slot.pointer
+        if (name := slot.path[0].split(".")[0]) in slot.pointer[1:]
     )
     return min(holders, key=len, default=None)
 

@@ -5,42 +5,42 @@ from contextlib import suppress
 from functools import partial
 
 from reapipe.explore.calls import Call, Slot, Template
-from reapipe.explore.guard import Forbidden
+from reapipe.explore.driver import Driver
 from reapipe.explore.questions.question import Question, Topic, changing
+from reapipe.explore.safety.guard import Forbidden
 from reapipe.explore.values import is_far_reaching
-from reapipe.explore.visit import Visit
 from reapipe.jsontext import Json
 from reapipe.model.values import ABSENT, as_list, is_scalar, number, pick
 
-NO_ROW = Topic("a row that does not exist", 9, share=12, is_unseen=True)
-GONE = Topic("a row that was deleted", 9, share=4, is_unseen=True)
-MALFORMED = Topic("a malformed key", 2.5, share=0.5, is_unseen=True)
-MISSING = Topic("a missing member", 8, share=4, is_unseen=True)
-DUPLICATE = Topic("a duplicate value", 8, share=3, is_unseen=True)
-DANGLING = Topic("a reference to no row", 8, share=2, is_unseen=True)
-STALE = Topic("an outdated version", 8, share=2, is_unseen=True)
-WRONG_TYPE = Topic("a wrong type", 6, share=2, is_unseen=True)
-STRANGE = Topic("a value unlike the others", 7, share=2, is_unseen=True)
-EMPTY = Topic("an empty value", 4.5, share=1, is_unseen=True)
-UNKNOWN = Topic("an unknown member", 5, share=0.5, is_unseen=True)
-NULL = Topic("a null", 1.5, is_unseen=True)
+NO_ROW = Topic("a row that does not exist", 9, share=12, is_always_open=True)
+GONE = Topic("a row that was deleted", 9, share=4, is_always_open=True)
+MALFORMED = Topic("a malformed key", 2.5, share=0.5, is_always_open=True)
+MISSING = Topic("a missing member", 8, share=4, is_always_open=True)
+DUPLICATE = Topic("a duplicate value", 8, share=3, is_always_open=True)
+DANGLING = Topic("a reference to no row", 8, share=2, is_always_open=True)
+STALE = Topic("an outdated version", 8, share=2, is_always_open=True)
+WRONG_TYPE = Topic("a wrong type", 6, share=2, is_always_open=True)
+STRANGE = Topic("a value unlike the others", 7, share=2, is_always_open=True)
+EMPTY = Topic("an empty value", 4.5, share=1, is_always_open=True)
+UNKNOWN = Topic("an unknown member", 5, share=0.5, is_always_open=True)
+NULL = Topic("a null", 1.5, is_always_open=True)
 
 
-def missing_rows(visit: Visit, template: Template) -> Iterator[Question]:
+def missing_rows(driver: Driver, template: Template) -> Iterator[Question]:
     """A write is tried on a row that we deleted, since an id that was never used might move a sequence on."""
-    for slot in template.having("address"):
+    for slot in template.slots_as("address"):
         if not template.writes or not _is_counted(slot.value) or len(slot.path) > 1:
             yield changing(NO_ROW, template, slot, partial(_missing_key, slot))
-        if slot.pointer[0] == "path" and len(slot.path) == 1 and not visit.values.is_name(slot):
-            yield changing(MALFORMED, template, slot, lambda visit, _: visit.inventor.word())
+        if slot.pointer[0] == "path" and len(slot.path) == 1 and not driver.values.is_name(slot):
+            yield changing(MALFORMED, template, slot, lambda driver, _: driver.inventor.word())
     if template.kind == "delete":
         yield Question(GONE, template, "", partial(_after_delete, template))
 
 
-def missing_members(visit: Visit, template: Template) -> Iterator[Question]:
+def missing_members(driver: Driver, template: Template) -> Iterator[Question]:
     """An update's only member is left out too, but never a part of its address."""
     if template.writes:
-        for slot in template.having("field", "reference", "echo"):
+        for slot in template.slots_as("field", "reference", "echo"):
             if slot.pointer[0] != "path":
                 yield Question(MISSING, template, str(slot), partial(_leave_out, template, slot))
         for holder in _holders(template):
@@ -49,25 +49,25 @@ def missing_members(visit: Visit, template: Template) -> Iterator[Question]:
                 yield changing(EMPTY, template, holder, [])
 
 
-def taken_values(visit: Visit, template: Template) -> Iterator[Question]:
-    for slot in template.having("field"):
-        if slot.path and slot.table == template.table and visit.values.is_free_text(slot):
+def taken_values(driver: Driver, template: Template) -> Iterator[Question]:
+    for slot in template.slots_as("field"):
+        if slot.path and slot.table == template.table and driver.values.is_free_text(slot):
             yield Question(DUPLICATE, template, str(slot), partial(_duplicate, template, slot))
-    for slot in template.having("reference"):
+    for slot in template.slots_as("reference"):
         yield changing(DANGLING, template, slot, partial(_missing_key, slot))
-    for slot in template.having("echo"):
+    for slot in template.slots_as("echo"):
         yield changing(STALE, template, slot, partial(_outdated, slot))
 
 
-def bad_values(visit: Visit, template: Template) -> Iterator[Question]:
-    for slot in template.having("field", "reference") if template.writes else ():
+def bad_values(driver: Driver, template: Template) -> Iterator[Question]:
+    for slot in template.slots_as("field", "reference") if template.writes else ():
         if slot.pointer[0] != "body" or is_far_reaching(slot) or slot.value is None:
             continue
-        is_address = visit.values.is_handle(slot)
+        is_address = driver.values.is_handle(slot)
         if template.recorded.body.kind == "json" or not isinstance(slot.value, str):
             yield changing(WRONG_TYPE, template, slot, partial(_of_another_type, slot))
         word = next(iter(as_list(slot.value)), None)
-        if slot.role == "field" and isinstance(word, str) and not (" " in word and visit.values.is_free_text(slot)):
+        if slot.role == "field" and isinstance(word, str) and not (" " in word and driver.values.is_free_text(slot)):
             yield changing(STRANGE, template, slot, partial(_strange, slot))
         if (
             slot.role == "field"
@@ -78,18 +78,18 @@ def bad_values(visit: Visit, template: Template) -> Iterator[Question]:
         if template.recorded.body.kind == "json" and not is_address:
             yield changing(NULL, template, slot, None)
     if fields := [
-        slot for slot in template.having("field", "reference") if slot.pointer[0] == "body" and len(slot.pointer) > 1
+        slot for slot in template.slots_as("field", "reference") if slot.pointer[0] == "body" and len(slot.pointer) > 1
     ]:
         holder = min((slot.pointer[:-1] for slot in fields), key=len)
         if not holder or isinstance(holder[-1], str):
             yield changing(
-                UNKNOWN, template, Slot((*holder, "reapipe_extra"), ""), lambda visit, _: visit.inventor.word()
+                UNKNOWN, template, Slot((*holder, "reapipe_extra"), ""), lambda driver, _: driver.inventor.word()
             )
 
 
 def _holders(template: Template) -> Iterator[Slot]:
     """The objects and lists within a body that hold only fields, such as an address or the recipients."""
-    fields = [slot.pointer for slot in template.having("field")]
+    fields = [slot.pointer for slot in template.slots_as("field")]
     for pointer in dict.fromkeys(at[:depth] for at in fields for depth in range(2, len(at))):
         inside = [slot for slot in template.slots if slot.pointer[: len(pointer)] == pointer]
         if isinstance(pointer[-1], str) and len(inside) < len(fields) and all(slot.role == "field" for slot in inside):
@@ -100,59 +100,60 @@ def _is_counted(key: Json) -> bool:
     return any(number(one) is not None for one in as_list(key))
 
 
-def _missing_key(slot: Slot, visit: Visit, call: Call) -> Json:
+def _missing_key(slot: Slot, driver: Driver, call: Call) -> Json:
     example = next(iter(slot.operands(call.sent(slot))), "")
-    key = visit.inventor.missing_key(example)
+    key = driver.inventor.missing_key(example)
     return slot.spelling(key) if slot.part else [key] if isinstance(slot.value, list) else key
 
 
-def _outdated(slot: Slot, visit: Visit, call: Call) -> Json:
+def _outdated(slot: Slot, driver: Driver, call: Call) -> Json:
     """The recorded value was another row's, or this one's long ago."""
     sent = call.sent(slot)
-    return slot.value if slot.value != sent else sent + 1 if type(sent) is int else visit.inventor.word()
+    return slot.value if slot.value != sent else sent + 1 if type(sent) is int else driver.inventor.word()
 
 
-def _of_another_type(slot: Slot, visit: Visit, call: Call) -> Json:
+def _of_another_type(slot: Slot, driver: Driver, call: Call) -> Json:
     """An application may turn the number into text, so it is one that no other row is called."""
-    return visit.inventor.missing_key(1) if isinstance(slot.value, str) else visit.inventor.word()
+    return driver.inventor.missing_key(1) if isinstance(slot.value, str) else driver.inventor.word()
 
 
-def _strange(slot: Slot, visit: Visit, call: Call) -> Json:
+def _strange(slot: Slot, driver: Driver, call: Call) -> Json:
     """A word where there is a choice or a format, and a sentence where there is a name."""
-    is_name = visit.values.is_name(slot)
-    value = f"{visit.inventor.sentence()}!" if is_name else visit.inventor.word()
+    is_name = driver.values.is_name(slot)
+    value = f"{driver.inventor.sentence()}!" if is_name else driver.inventor.word()
     return [value] if isinstance(slot.value, list) else value
 
 
-def _leave_out(template: Template, slot: Slot, visit: Visit) -> None:
-    call = visit.draft(template)
+def _leave_out(template: Template, slot: Slot, driver: Driver) -> None:
+    call = driver.draft(template)
     is_part = slot.role == "reference" or int in map(type, slot.pointer[-2:-1])
-    visit.ask(
-        call.without(slot.pointer) if is_part else call.having(slot.pointer, ABSENT), faulty=template.kind == "create"
+    driver.ask(
+        call.without(slot.pointer) if is_part else call.with_value(slot.pointer, ABSENT),
+        faulty=template.kind == "create",
     )
 
 
-def _duplicate(template: Template, slot: Slot, visit: Visit) -> None:
+def _duplicate(template: Template, slot: Slot, driver: Driver) -> None:
     """The value is that of another row of ours, so a call that replaces its namesake harms nothing."""
-    call = visit.draft(template)
-    above = call.anchor.lineage()[template.kind != "create" :] if call.anchor else []
-    other = visit.drafter.own_row(slot.table, above, [call.anchor] if call.anchor else [])
+    call = driver.draft(template)
+    above = [row for row in call.anchor.lineage() if row.table.name != slot.table] if call.anchor else []
+    other = driver.drafter.own_row(slot.table, above, [call.anchor] if call.anchor else [])
     taken = other.at(slot.path) if other else None
-    if not (visit.inventor.is_marked(taken) and all(map(is_scalar, as_list(taken)))):
+    if not (driver.inventor.is_marked(taken) and all(map(is_scalar, as_list(taken)))):
         raise Forbidden("no row of ours has a value for it")
-    visit.ask(visit.draft(template, call.anchor).having(slot.pointer, slot.spelling(taken)), faulty=True)
+    driver.ask(driver.draft(template, call.anchor).with_value(slot.pointer, slot.spelling(taken)), faulty=True)
 
 
-def _after_delete(delete: Template, visit: Visit) -> None:
+def _after_delete(delete: Template, driver: Driver) -> None:
     """Each tool is tried at once, before the id can go to another row."""
-    if not (delete.table and (row := visit.make(delete.table))):
+    if not (delete.table and (row := driver.make(delete.table))):
         raise Forbidden(f"no row of {delete.table} can be made")
-    tools = {one.tool.name: one for one in reversed(visit.templates) if one.anchor == delete.table}
+    tools = {one.tool.name: one for one in reversed(driver.templates) if one.anchor == delete.table}
     calls = []
     for template in sorted(tools.values(), key=lambda one: (one.writes, one.kind == "create")):
         with suppress(Forbidden):
-            calls.append(visit.draft(template, row))
-    if visit.do(visit.draft(delete, row), "none").accepted:
+            calls.append(driver.draft(template, row))
+    if driver.do(driver.draft(delete, row), "none").accepted:
         for call in calls:
             with suppress(Forbidden):
-                visit.ask(call, faulty=True)
+                driver.ask(call, faulty=True)

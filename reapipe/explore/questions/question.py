@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from reapipe.explore.calls import Call, Slot, Template
-from reapipe.explore.visit import Visit
+from reapipe.explore.driver import Driver
 from reapipe.jsontext import Json
 from reapipe.model.values import ABSENT
 
@@ -15,7 +15,7 @@ class Topic(NamedTuple):
     """How early `explore` asks it."""
     share: float = 0
     """How often `verify` asks it, beside the others."""
-    is_unseen: bool = False
+    is_always_open: bool = False
     """Whether the copy cannot tell that it does not know, so that it is asked even without a doubt."""
     is_plain: bool = False
     """Whether its call is like the recorded one, so that any doubt counts, and not only one that a change brings."""
@@ -25,7 +25,7 @@ class Question(NamedTuple):
     topic: Topic
     template: Template
     about: str
-    ask: Callable[[Visit], object]
+    ask: Callable[[Driver], object]
     """Raises Forbidden if it cannot be asked."""
 
     @property
@@ -34,20 +34,20 @@ class Question(NamedTuple):
         return self.topic.name, self.template.tool.name, self.about
 
 
-Choose = Callable[[Visit, Call], Json]
+Choose = Callable[[Driver, Call], Json]
 
 
 def changing(topic: Topic, template: Template, slot: Slot, value: Json | Choose, about: str = "") -> Question:
     """The question of what happens to a sound call with one value changed, or left out if that is ABSENT."""
 
-    def ask(visit: Visit) -> None:
-        call = visit.draft(template)
-        chosen = value(visit, call) if callable(value) else value
+    def ask(driver: Driver) -> None:
+        call = driver.draft(template)
+        chosen = value(driver, call) if callable(value) else value
         changed = (
             call.without(slot.pointer)
             if chosen is ABSENT and not template.writes
-            else call.having(slot.pointer, chosen)
+            else call.with_value(slot.pointer, chosen)
         )
-        visit.ask(changed, faulty=not topic.is_plain)
+        driver.ask(changed, faulty=not topic.is_plain)
 
     return Question(topic, template, f"{slot} {about}".strip(), ask)

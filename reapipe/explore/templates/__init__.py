@@ -10,10 +10,10 @@ from typing import NamedTuple
 from reapipe.explore.calls import Template
 from reapipe.explore.inventing import ANY_MARK
 from reapipe.explore.mirror import Mirror
+from reapipe.explore.safety.watching import Watch
 from reapipe.explore.templates.examples import Example
 from reapipe.explore.templates.kinds import kind_of
 from reapipe.explore.templates.roles import slot_for
-from reapipe.explore.watching import Watch
 from reapipe.jsontext import dumps
 from reapipe.judge.background import said_in
 from reapipe.judge.differences import is_refusal
@@ -55,7 +55,9 @@ def _examples(mirror: Mirror, watch: Watch, records: float) -> Iterator[Example]
     explored = {call.session for call in api.calls if ANY_MARK.search(dumps(said_in(call.request)).decode())} - {0}
     for call, plain in _with_plain_calls(mirror):
         if call.ordinal >= records:
-            return
+            break
+        if call.ordinal in starts:
+            watch.begin_again()
         mirror.state = starts.get(call.ordinal, mirror.state)
         if (match := router.match(call.request)) is None:
             continue
@@ -65,6 +67,7 @@ def _examples(mirror: Mirror, watch: Watch, records: float) -> Iterator[Example]
             yield example
         lists = all(entry.kind == "list" for entry in example.entries)
         watch.note(match.tool.name, mirror.note(plain), writes=example.writes, lists=lists)
+    watch.begin_again()
 
 
 def _with_plain_calls(mirror: Mirror) -> list[tuple[Record, list[Record]]]:

@@ -7,6 +7,8 @@ from reapipe.model import lexicon
 from reapipe.model.words import likeness, words
 
 _SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
+_LOOKING = lexicon.READ_VERBS - lexicon.CHECK_VERBS - {"read", "view"}
+"""The verbs that only ever read. `POST /messages/read` is as likely to mark them."""
 
 
 def kind_of(example: Example) -> Kind:
@@ -28,15 +30,19 @@ def _has_effects(example: Example) -> bool:
 
 
 def _only_reads(example: Example) -> bool:
-    """The learner's guess is not enough: a POST must say so or list rows, and a GET must not be named as an action."""
+    """The learner's guess is not enough: a POST must show rows, and no call may be named as an action."""
     tool, name = example.tool, _last_word(example)
     if tool.procedure and tool.procedure.reads is not None:
         return tool.procedure.reads
-    lists, says_read = example.entry.kind == "list", verb_in(name) in lexicon.READ_VERBS
-    if says_read and "or" not in words(name):  # `get_or_create`
-        return True
-    acts = not lexicon.DEEDS.isdisjoint(words(name)) or name.lower().startswith(("delete", "remove"))
-    return (lists or not acts) if tool.method in _SAFE_METHODS else (lists and not acts)
+    said, lists = words(name), example.entry.kind == "list"
+    acts = not lexicon.DEEDS.isdisjoint(said) or name.lower().startswith(("delete", "remove"))
+    if said[:1] and said[0] in _LOOKING and {"or", "and"}.isdisjoint(said):
+        acts = False
+    if tool.method in _SAFE_METHODS:
+        return lists or not acts
+    if _LOOKING.isdisjoint(said):
+        return lists and not acts and lexicon.READ_VERBS.isdisjoint(said)
+    return not acts and example.entry.table is not None
 
 
 def _removes(example: Example) -> bool:

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Mapping
 
 from reapipe.engine.environment import Environment
 from reapipe.engine.scope import Scope
-from reapipe.explore.sightings import Sighting
+from reapipe.explore.mirror.new_rows import NewRow
+from reapipe.explore.mirror.sightings import Sighting
 from reapipe.jsontext import Json
 from reapipe.learn.conventions import is_word
 from reapipe.model import expressions as e
@@ -19,12 +20,34 @@ class Absorption:
 
     def __init__(self, environment: Environment, scope: Scope) -> None:
         self._compile, self._tables, self.scope = environment.compiler, environment.compiler.tables, scope
+        self.shown: list[RowId] = []
         self.seen: list[RowId] = []
+        self.made: list[RowId] = []
+        """The rows that stand for those which the copy would have inserted."""
+        self.untraced: list[str] = []
         self.added: list[RowId] = []
         self.corrected: list[RowId] = []
         """The rows that the answer shows to have changed."""
 
-    def absorb(self, sighting: Sighting, holder: Row | None = None, expected: Row | None = None) -> Row | None:
+    def absorb_answer(self, sightings: Iterable[Sighting], expected: Iterable[NewRow]) -> None:
+        """A new row that the answer does not show is added all the same, if its key is known."""
+        waiting = list(expected)
+        for sighting in sightings:
+            is_unbound = isinstance(sighting.source, e.Var) and sighting.source.name not in self.scope.variables
+            new = next((one for one in waiting if is_unbound and one.table.name == sighting.table), None)
+            if row := self._absorb(sighting, expected=new.cells if new else None):
+                self.shown.append((sighting.table, row[IDENTITY]))
+                if new:
+                    self.made.append(self.shown[-1])
+                    waiting.remove(new)
+        for table, cells in waiting:
+            has_key = all(name in cells for name in table.key)
+            if has_key and (row := self._absorb(Sighting(table.name, e.Absent()), expected=cells)):
+                self.made.append((table.name, row[IDENTITY]))
+            else:
+                self.untraced.append(table.name)
+
+    def _absorb(self, sighting: Sighting, holder: Row | None = None, expected: Row | None = None) -> Row | None:
         """The row that a sighting is of. `expected` is what the copy would have made, had it made this row."""
         table = self._tables[sighting.table]
         cells = {name: value for name, value in sighting.cells.items() if name not in table.computed}
@@ -36,16 +59,16 @@ class Absorption:
         if row := self._find(table, implied | cells, sighting.source):
             row = self._stored(table, row, {n: v for n, v in implied.items() if n in row.get(GUESSED, ())} | cells)
         elif all(is_scalar((implied | cells).get(name)) for name in table.key):
-            row = self.add(table, implied | cells)
+            row = self._add(table, implied | cells)
         else:
             return None
         self.seen.append((table.name, row[IDENTITY]))
         for source in sighting.inner.keys() - references.keys():
             for inner in sighting.inner[source]:
-                self.absorb(inner, row)
+                self._absorb(inner, row)
         return row
 
-    def add(self, table: Table, cells: Row) -> Row:
+    def _add(self, table: Table, cells: Row) -> Row:
         """What no answer has shown is guessed, as the learner would."""
         state = self.scope.state
         usual = next(iter(table.rows), {}) | table.defaults
@@ -81,7 +104,7 @@ class Absorption:
     def _handles(self, table: Table, column: str, shown: Iterable[Sighting]) -> Row:
         """The cell that refers to some embedded rows, unless one of them cannot be told."""
         reference = table.references[column]
-        target, rows = self._tables[reference.table], [self.absorb(sighting) for sighting in shown]
+        target, rows = self._tables[reference.table], [self._absorb(sighting) for sighting in shown]
         if column in table.computed or None in rows:
             return {}
         handles = [row[target.key[0] if target.stable else IDENTITY] for row in rows if row]

@@ -16,13 +16,13 @@ from reapipe.engine.environment import Environment, Episode
 from reapipe.engine.scope import FAULTS, Scope, Unanswerable
 from reapipe.engine.state import RowSet, State, cells
 from reapipe.episodes.loading import Served
-from reapipe.explore.absorbing import Absorption
-from reapipe.explore.new_rows import NewRow, new_row
-from reapipe.explore.sightings import Sighting, sightings_in
+from reapipe.explore.mirror.absorbing import Absorption
+from reapipe.explore.mirror.new_rows import NewRow, new_row
+from reapipe.explore.mirror.sightings import sightings_in
 from reapipe.judge.differences import is_refusal
 from reapipe.model.answer import Answer
 from reapipe.model.exchange import Record, Request, Response
-from reapipe.model.expressions import Absent, Var
+from reapipe.model.expressions import Next, walk
 from reapipe.model.inputs import inputs_of
 from reapipe.model.program import Model, Operation, Table
 from reapipe.model.values import IDENTITY, POSITION, Row, as_list
@@ -30,25 +30,29 @@ from reapipe.tasks.expectations import Difference, RowId, differences
 from reapipe.tasks.generator.views import RowView, StateView, parent_column
 
 
-class News(NamedTuple):
+class Outcome(NamedTuple):
     """What a call has told of the rows."""
 
     accepted: bool = True
+    is_missing: bool = False
+    """Whether the answer says that there is no such row."""
     shown: tuple[RowId, ...] = ()
     """The outermost rows of its answer."""
     seen: tuple[RowId, ...] = ()
     created: tuple[RowId, ...] = ()
     found: tuple[RowId, ...] = ()
     """Rows that were not known, and that it did not make."""
+    overwritten: tuple[RowId, ...] = ()
+    """Rows that were known, and that it answered with in place of a new one."""
     corrected: tuple[RowId, ...] = ()
-    unseen: tuple[str, ...] = ()
+    untraced: tuple[str, ...] = ()
     """The table of each row that it should have made, and whose key it did not tell."""
     columns: tuple[str, ...] = ()
     """Those that it shows of its first row."""
 
-    def then(self, other: "News") -> "News":
-        rows: list[Any] = [(*mine, *theirs) for mine, theirs in zip(self[1:], other[1:], strict=True)]
-        return News(self.accepted and other.accepted, *rows)
+    def then(self, other: "Outcome") -> "Outcome":
+        rows: list[Any] = [(*mine, *theirs) for mine, theirs in zip(self[2:], other[2:], strict=True)]
+        return Outcome(self.accepted and other.accepted, self.is_missing or other.is_missing, *rows)
 
 
 class Mirror:
@@ -59,6 +63,10 @@ class Mirror:
         self._model, self._lenient = model, _with_every_write(served, _without_checks(model))
         self.environment = _with_every_write(served, model)
         self._view = StateView(self.environment, self.environment.initial)
+        sequences = {cell for node in walk(model.operations) if isinstance(node, Next) for cell in node.columns}
+        self.counted_tables = {
+            table.name for table in model.tables if table.stable and (table.name, *table.key) in sequences
+        }
 
     @property
     def state(self) -> State:
@@ -81,7 +89,7 @@ class Mirror:
         """The copy's answer to a tool's call."""
         return self._answer(Episode(self.environment, state or self.state), call)
 
-    def preview(self, call: Request) -> News:
+    def preview(self, call: Request) -> Outcome:
         """What the copy's answer to a tool's call would show."""
         return self.fork().note(self._wire.conventions.read([Record(0, "", call, self.predict(call).response)]))
 
@@ -103,16 +111,16 @@ class Mirror:
             if rows.get(row.get(IDENTITY, "")) is row
         ]
 
-    def follow(self, exchange: Record, *, deletes: bool = True) -> News:
+    def follow(self, exchange: Record, *, deletes: bool = True) -> Outcome:
         """As `note`, for an exchange as it travelled."""
         return self.note(self._wire.plain([exchange]), deletes=deletes)
 
-    def note(self, calls: Iterable[Record], *, deletes: bool = True) -> News:
+    def note(self, calls: Iterable[Record], *, deletes: bool = True) -> Outcome:
         """Follow the plain calls of one exchange. Without `deletes`, a row stays until it is seen to be gone."""
-        news = News()
+        outcome = Outcome()
         for call in calls:
-            news = news.then(self._note(call.request, call.response, deletes))
-        return news
+            outcome = outcome.then(self._note(call.request, call.response, deletes))
+        return outcome
 
     def at(self, moment: float | None) -> State:
         """Its state, with the copy's clock moved on to a time."""
@@ -134,44 +142,32 @@ class Mirror:
     def _answer(self, episode: Episode, call: Request) -> Answer:
         return self._wire.conventions.answer(call, episode.call, episode)
 
-    def _note(self, request: Request, response: Response, deletes: bool) -> News:
-        accepted = not is_refusal(response)
+    def _note(self, request: Request, response: Response, deletes: bool) -> Outcome:
+        is_redirected = request.method == "GET" and response.status >= 300
+        outcome = Outcome(not (is_refusal(response) or is_redirected), _is_missing(response))
         if (bound := self._operation(request)) is None:
-            return News(accepted)
+            return outcome
         operation, scope = bound
-        if _is_missing(response):
+        if outcome.is_missing:
             self._forget_subject(operation, request)
-        if not accepted:
-            return News(accepted)
+        if not outcome.accepted:
+            return outcome
         has_effects = not operation.cases or any(case.effects for case in operation.cases)
         expected, deleted = self._carry_out(request, response) if has_effects else ([], [])
-        scope.state = self.state
-        absorption, shown, created = Absorption(self.environment, scope), [], []
         sightings = sightings_in(self._model, operation, response.status, response.body.value)
-        for sighting in sightings:
-            is_unbound = isinstance(sighting.source, Var) and sighting.source.name not in scope.variables
-            new = next((one for one in expected if is_unbound and one.table.name == sighting.table), None)
-            if row := absorption.absorb(sighting, expected=new.cells if new else None):
-                shown.append((sighting.table, row[IDENTITY]))
-                if new and shown[-1] in absorption.added:
-                    created.append(shown[-1])
-                if new:
-                    expected.remove(new)
-        for new in (new for new in expected if all(name in new.cells for name in new.table.key)):
-            expected = [other for other in expected if other is not new]
-            if (row := absorption.absorb(Sighting(new.table.name, Absent()), expected=new.cells)) and absorption.added[
-                -1:
-            ] == [(new.table.name, row[IDENTITY])]:
-                created.append(absorption.added[-1])
+        scope.state = self.state
+        absorption = Absorption(self.environment, scope)
+        absorption.absorb_answer(sightings, expected)
         self.state = scope.state
         self.forget(deleted if deletes else ())
-        return News(
-            shown=tuple(shown),
+        return outcome._replace(
+            shown=tuple(absorption.shown),
             seen=tuple(absorption.seen),
-            created=tuple(created),
-            found=tuple(row for row in absorption.added if row not in created),
+            created=tuple(row for row in absorption.made if row in absorption.added),
+            found=tuple(row for row in absorption.added if row not in absorption.made),
+            overwritten=tuple(row for row in absorption.made if row not in absorption.added),
             corrected=tuple(absorption.corrected),
-            unseen=tuple(new.table.name for new in expected),
+            untraced=tuple(absorption.untraced),
             columns=tuple(name for sighting in sightings[:1] for name in sighting.cells),
         )
 

@@ -6,19 +6,25 @@ from itertools import product
 from typing import Literal, NamedTuple
 
 from reapipe.explore.calls import Call, Slot, Template
-from reapipe.explore.columns import values_at
-from reapipe.explore.ownership import Ownership
-from reapipe.explore.watching import Watch
+from reapipe.explore.columns import unique_values, values_at
+from reapipe.explore.mirror import Outcome
+from reapipe.explore.safety.ownership import Ownership
+from reapipe.explore.safety.watching import Watch
+from reapipe.explore.target import Stopped
 from reapipe.jsontext import Json
 from reapipe.learn.conventions import names_key
 from reapipe.learn.sessions import is_session_route, signs_out
+from reapipe.model import lexicon
 from reapipe.model.clocks import read_clock
 from reapipe.model.tools import Tool
 from reapipe.model.values import ABSENT, as_list, is_blank, is_scalar, number, text
-from reapipe.tasks.expectations import Difference
+from reapipe.model.words import stems
+from reapipe.tasks.expectations import Difference, RowId
 from reapipe.tasks.generator.views import RowView, parent_column
 
 Level = Literal["read", "own-rows", "disposable"]
+
+_STAMPS = lexicon.MODIFIED | {"last", "latest"}
 
 
 class Forbidden(Exception):
@@ -35,16 +41,23 @@ class Permissions(NamedTuple):
 
 
 def matches(pattern: str, tool: Tool, path: str = "") -> bool:
-    paths = [tool.template, *[path] * bool(path)]
+    paths = [tool.template, path or tool.template]
     return any(fnmatchcase(name, pattern) for name in (tool.name, *paths, *(f"{tool.method} {one}" for one in paths)))
 
 
 class Guard:
     def __init__(self, permissions: Permissions) -> None:
         self.permissions = permissions
-        self.watch = Watch()
-        self.lasting: set[str] = set()
-        """The tables in which a row of ours stayed, or would, after its delete."""
+        self.is_disposable, self.watch = permissions.level == "disposable", Watch()
+        self.existing: set[RowId] = set()
+        """The rows that the application showed before any call of ours wrote."""
+        self.changed: dict[RowId, str] = {}
+        """Others' rows that a call was seen to change against all expectation, each with its tool."""
+        self._unremovable: set[str] = set()
+
+    def bar_creates(self, table: str | None) -> None:
+        """A row of ours stayed in this table, or would."""
+        self._unremovable.add(table or "")
 
     def objection(self, template: Template) -> str | None:
         """Why no call may be made from a template."""
@@ -59,13 +72,15 @@ class Guard:
             return "it may write" if template.writes or template.kind == "unknown" else "it was seen to change a row"
         if template.kind == "unknown":
             return "its effects are unknown"
-        if template.kind == "create" and template.table in self.lasting:
+        if template.kind == "create" and template.table in self._unremovable:
             return f"a new row of {template.table} could not be removed"
-        if any(slot.is_key and number(slot.value) is not None for slot in template.having("field")):
+        if any(slot.is_key and number(slot.value) is not None for slot in template.slots_as("field")):
             return "it chooses a number that another row may have"
         if template.kind != "create" and not template.anchor:
             return "it changes rows that it does not name"
-        if any(names_key(slot.name) or slot.pointer[0] == "path" for slot in template.having("literal") if slot.value):
+        if any(
+            names_key(slot.name) or slot.pointer[0] == "path" for slot in template.slots_as("literal") if slot.value
+        ):
             return "it names something that the copy cannot trace"
         return None
 
@@ -81,12 +96,48 @@ class Guard:
         request = call.request
         if self.permissions.excludes(template.tool, request.path):
             raise Forbidden("it is excluded")
-        if self.permissions.level == "disposable" or self.only_reads(template):
+        if self.is_disposable or self.only_reads(template):
             return
         if not (_makes_own_row(call, ours) if template.kind == "create" else _names_own_row(call, ours)):
             raise Forbidden("it is not about a row of ours")
+        if any(_takes_anothers_value(call, slot, ours) for slot in template.slots_as("field")):
+            raise Forbidden("it repeats a value that only one other row has, and might replace that row")
         if not all(_is_harmless(change, ours) for change in ours.mirror.changes(request)):
             raise Forbidden("it would change a row that is not ours")
+
+    def check_removal(
+        self, create: Template, parent: RowView | None, deletes: Sequence[Template], ours: Ownership
+    ) -> None:
+        """Raises Forbidden unless a new row could be removed again, by itself or with its parent."""
+        if cause := self.objection(create):
+            raise Forbidden(cause)
+        if self.is_disposable:
+            return
+        if any(call.template.tool is create.tool for call in ours.untraced):
+            raise Forbidden("its new rows cannot be found again")
+        if not deletes and not (parent and parent.id in ours):
+            raise Forbidden(f"no recorded call removes a row of {create.table}")
+
+    def review(self, call: Call, outcome: Outcome, ours: Ownership) -> None:
+        """See from an answer whether a call did harm. Raises Stopped if a create has replaced another's row."""
+        tool = call.template.tool.name
+        by_reading = self.watch.note(tool, outcome, writes=call.template.writes, lists=call.template.lists)
+        if self.is_disposable:
+            return
+        self.changed |= {row: read for row, read in by_reading.items() if row not in ours}
+        replaced = [row for row in outcome.overwritten if row in self.existing]
+        replaced += [row for row in outcome.created if self._is_older(row, ours)]
+        if replaced and call.template.kind == "create":
+            self.changed |= dict.fromkeys(replaced, tool)
+            cause = f"{tool} answered with a row that was there before, and may have overwritten it."
+            raise Stopped(cause, f"Look at that row, and run again with --exclude {tool}.")
+
+    def _is_older(self, row: RowId, ours: Ownership) -> bool:
+        """Whether a counted id is lower than one that was in use before, as no new row's is."""
+        table, identity = row
+        is_counted = identity.isdecimal() and table in ours.mirror.counted_tables
+        others = (other for name, other in self.existing if name == table and other.isdecimal())
+        return is_counted and any(int(other) > int(identity) for other in others)
 
 
 def _names_own_row(call: Call, ours: Ownership) -> bool:
@@ -94,7 +145,7 @@ def _names_own_row(call: Call, ours: Ownership) -> bool:
 
     The whole address must be there, since many applications take a missing or unreadable one for "all rows".
     """
-    anchor, addresses = call.anchor, call.template.having("address")
+    anchor, addresses = call.anchor, call.template.slots_as("address")
     innermost = [slot for slot in addresses if len(slot.path) == 1]
 
     def is_invented(slot: Slot) -> bool:
@@ -118,19 +169,27 @@ def _is_only_ours(anchor: RowView, addresses: Sequence[Slot], ours: Ownership) -
     columns = {slot.path[0] for slot in addresses}
     is_unique = columns.issuperset(anchor.table.key) or ours.inventor.is_marked([anchor[name] for name in columns])
     is_within_parent = anchor.parent is not None and parent_column(anchor.table) in columns
-    return ours.has_or_had(anchor) and (is_unique or is_within_parent)
+    return ours.may_address(anchor) and (is_unique or is_within_parent)
 
 
 def _makes_own_row(call: Call, ours: Ownership) -> bool:
-    """A create that says nothing new may stand for a row that is there already."""
-    if ours.inventor.is_marked(call.parts) or (call.anchor and ours.has_or_had(call.anchor)):
+    """A create that only names others' rows may stand for a link between them that is there already."""
+    if ours.inventor.is_marked(call.parts) or (call.anchor and ours.may_address(call.anchor)):
         return True
-    references = [slot for slot in call.template.having("reference") if call.sent(slot) is not ABSENT]
+    references = [slot for slot in call.template.slots_as("reference") if call.sent(slot) is not ABSENT]
     for slot in references:
         own = {text(value) for row in ours.rows(slot.table) for value in values_at(row, slot.path)}
         if any(text(one) in own or ours.inventor.is_invented(one) for one in as_list(call.sent(slot))):
             return True
     return not (references or call.anchor)
+
+
+def _takes_anothers_value(call: Call, slot: Slot, ours: Ownership) -> bool:
+    """A column in which no value repeats may be unique, and a create may then update the row that has the value."""
+    if call.template.kind != "create" or not slot.path or (call.anchor and call.anchor.id in ours):
+        return False
+    others = [row for row in ours.mirror.rows(slot.table) if row.id not in ours]
+    return is_scalar(sent := call.sent(slot)) and text(sent) in map(text, unique_values(others, slot.path))
 
 
 def _is_harmless(change: Difference, ours: Ownership) -> bool:
@@ -143,8 +202,11 @@ def _is_harmless(change: Difference, ours: Ownership) -> bool:
         if reference := table.references.get(column):
             moved = {*map(text, as_list(old))} ^ {*map(text, as_list(new))}
             return all(row in ours or not ours.mirror.row(row) for row in product([reference.table], moved))
-        is_counted = type(old) is type(new) is int and abs(new - old) == 1
-        return old == new or is_counted or read_clock(new) is not None
+        is_counted = (
+            type(old) is type(new) is int and abs(new - old) == 1 and not lexicon.COUNTS.isdisjoint(stems(column))
+        )
+        is_stamped = read_clock(new) is not None and not _STAMPS.isdisjoint(stems(column))
+        return old == new or is_counted or is_stamped
 
     return bool(change.new) and all(
         is_harmless(name, change.old.get(name), change.new.get(name)) for name in table.stored

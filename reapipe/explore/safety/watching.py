@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from reapipe.explore.mirror import News
+from reapipe.explore.mirror import Outcome
 from reapipe.tasks.expectations import RowId
 
 
@@ -22,12 +22,19 @@ class Watch:
         self._opened[tool] += 1
         return tool not in self.cleared and self._opened[tool].bit_count() == 1
 
-    def note(self, tool: str, news: News, *, writes: bool, lists: bool) -> None:
+    def begin_again(self) -> None:
+        """Rows may have changed for other reasons."""
+        self._listed.clear()
+
+    def note(self, tool: str, outcome: Outcome, *, writes: bool, lists: bool) -> dict[RowId, str]:
+        """Gives each row that this call shows to have been changed, with the read to blame."""
         if writes:
-            self._listed.clear()
-            return
-        for row in news.shown if not lists else ():
+            self.begin_again()
+            return {}
+        for row in outcome.shown if not lists else ():
             self._listed.get(row, set()).add(tool)
-        self.changing.update(opener for row in news.corrected for opener in self._listed.get(row, ()))
+        blamed = {(row, opener) for row in outcome.corrected for opener in self._listed.get(row, ())}
+        self.changing.update(opener for _, opener in blamed)
         if lists:
-            self._listed |= {row: set() for row in news.shown}
+            self._listed |= {row: set() for row in outcome.shown}
+        return dict(sorted(blamed))

@@ -1,0 +1,1 @@
+"""Which calls may be made, and which rows are ours."""
