@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 
 from reapipe.capture.standins import is_stand_in, mask_stand_ins
 from reapipe.jsontext import Json
@@ -27,6 +28,10 @@ class OneToOne(dict[str, str]):
             self._taken.add(ours)
         return are_free
 
+    def release(self, live: str) -> None:
+        if live in self:
+            self._taken.remove(self.pop(live))
+
 
 class Correspondence:
     def __init__(self, background: Background, began: float | None) -> None:
@@ -42,6 +47,8 @@ class Correspondence:
         self._reseeded = self._may_write = False
         self._made: set[tuple[str, str]] = set()
         """The rows that the application made, by collection and id. A random id needs no collection."""
+        self._deleted: dict[str, set[str]] = defaultdict(set)
+        """The application's counted ids that either side may give out again, for each collection."""
 
     def note_request(self, request: Request) -> None:
         """What a client says of its own accord is not the application's to make up."""
@@ -58,8 +65,23 @@ class Correspondence:
                 self._made.add(("", live))
         elif type(live) is not type(ours) or not str(ours).isdecimal():
             self._made.add((collection, str(live)))
-        elif self._background.seeded[collection].isdisjoint((str(live), str(ours))):
-            self.serials[collection].pair(str(live), str(ours))
+        else:
+            self._pair_serials(collection, str(live), str(ours))
+
+    def note_deleted(self, collection: str, ids: Iterable[str]) -> None:
+        self._deleted[collection].update(ids)
+
+    def _pair_serials(self, collection: str, live: str, ours: str) -> None:
+        """An id is free if no row had it, or if that row was deleted."""
+        deleted = self._deleted[collection]
+        if self._background.seeded[collection].isdisjoint({live, ours} - deleted):
+            pairs = self.serials[collection]
+            holders = {theirs for theirs, mine in pairs.items() if theirs == live or mine == ours}
+            if holders <= deleted:
+                for holder in holders:
+                    pairs.release(holder)
+                pairs.pair(live, ours)
+                deleted.discard(live)
 
     def pair_rows(self, collection: str, live: dict[str, Json], ours: dict[str, Json]) -> None:
         """Take the ids of two rows with one name, unless the capture shows that name under the application's id."""

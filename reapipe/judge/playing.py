@@ -166,6 +166,7 @@ class _Play:
             for theirs, mine in rows.own_ids(live.body.value, made, collection):
                 if not rows.is_addressed(str(theirs), request, match):
                     self.pairs.pair_created(collection, theirs, mine)
+            self.pairs.note_deleted(collection, rows.deleted_ids(request, match))
         if answer is None:
             return [difference("not-served", "", live.status)], {}
         if ours is None:

@@ -10,7 +10,8 @@ from reapipe.model import lexicon
 from reapipe.model.exchange import Request
 from reapipe.model.routing import Match
 from reapipe.model.tools import Parameter, Tool
-from reapipe.model.words import snake, whole_words
+from reapipe.model.values import as_list
+from reapipe.model.words import snake, stems, whole_words
 
 
 def collection_of(tool: Tool) -> str:
@@ -85,3 +86,21 @@ def is_addressed(key: str, request: Request, match: Match) -> bool:
     body, collection = request.body.value, collection_of(match.tool)
     sent = [value for name, value in body.items() if name != "id"] if match.tool.envelope else body
     return any(str(row[member]) == key for row in spelling.containers([sent]) if (member := id_member(row, collection)))
+
+
+def deleted_ids(request: Request, match: Match) -> set[str]:
+    """The ids of the rows that a call asks to have deleted."""
+    tool = match.tool
+    last = next((part for part in reversed(tool.segments) if part), "")
+    name = tool.operation or (last if isinstance(last, str) else "")
+    if request.method != "DELETE" and lexicon.DELETE_VERBS.isdisjoint(stems(name)):
+        return set()
+    in_path = [match.path[part.name] for part in tool.segments if isinstance(part, Parameter)]
+    if in_path and (isinstance(last, Parameter) or not noun(last)):
+        return {in_path[-1]}
+    body = request.body.value
+    sent = [value for key, value in body.items() if key != "id"] if tool.envelope else body
+    holders = spelling.containers([dict(request.query), sent])
+    members = (member for holder in holders if isinstance(holder, dict) for member in holder.items())
+    own = (value for key, value in members if spelling.is_id_name(key) and noun(key) in ("", collection_of(tool)))
+    return {str(one) for value in own for one in as_list(value)}

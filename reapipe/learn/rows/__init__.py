@@ -16,6 +16,7 @@ from reapipe.learn.rows.read_marks import find_read_marks
 from reapipe.learn.rows.reading import read_calls
 from reapipe.learn.rows.references import find_identifying, find_numbers, find_references
 from reapipe.learn.rows.relations import relate
+from reapipe.learn.rows.reused_keys import split_orphans
 from reapipe.learn.rows.tables import find_tables
 from reapipe.learn.rows.timeline import Timeline
 from reapipe.learn.rows.trees import find_tree
@@ -93,6 +94,7 @@ def _lay_out(endpoints: Sequence[Endpoint], calls: Sequence[Call], decider: Deci
         complete_inverses(table)
         complete_memberships(table)
     find_deletes(endpoints, calls)
+    split_orphans(tables, calls)
     find_inserts(tables, calls)
     bridges = bridge_gaps(tables, calls)
     find_cascades(tables, decider)

@@ -353,4 +353,6 @@ def _shows_the_dead(observation: Observation) -> bool:
     call = observation.call
     if call.time == 0 or call.follows_gap or not call.endpoint.deletes:
         return False
-    return next(s.call for s in reversed(observation.entity.observations) if s.call.session == call.session) is call
+    later = (s.call for s in observation.entity.observations if s.call.time > call.time)
+    following = next((other for other in later if other.session == call.session), None)
+    return following is None or following.may_create(observation.entity.table)

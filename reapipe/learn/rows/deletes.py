@@ -3,10 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import product
+from operator import itemgetter
 from typing import NamedTuple, get_args
 
 from reapipe.learn import conventions
 from reapipe.learn.rows.drafts import Binding, Call, Endpoint, Entity, Link, TableDraft
+from reapipe.learn.rows.reused_keys import recreation, split_life
 from reapipe.learn.rows.trees import PARENT
 from reapipe.learn.schema import Decider
 from reapipe.model import lexicon
@@ -49,7 +51,7 @@ def find_deletes(endpoints: Sequence[Endpoint], calls: Sequence[Call]) -> None:
     for call in calls:
         removes = call.endpoint.deletes or call.endpoint.says(lexicon.CLEAR_VERBS)
         if call.writes and removes and not call.endpoint.tool.operation and not _victim(call.endpoint):
-            _note_sweep(call, lists)
+            _note_sweep(call, lists, calls)
         elif call.writes:
             _note_dropped(call)
 
@@ -103,25 +105,39 @@ def _takes_a_part(endpoint: Endpoint, binding: Binding) -> bool:
 
 def _note_deletes(endpoint: Endpoint, binding: Binding, calls: Sequence[Call]) -> None:
     fates = [_fate(call, row, calls) for call in endpoint.successes for row in call.named[binding]]
-    are_missing = all(not fate.seen and _then_missing(fate.row, fate.call) for fate in fates)
+    are_missing = all(_is_gone(fate) and _then_missing(fate.row, fate.call) for fate in fates)
     if not (endpoint.deletes or are_missing or all(map(_is_unlisted, fates))):
         return
     survivors = [fate for fate in fates if fate.seen and not fate.back]
     if len(survivors) < _SELDOM * sum(fate.call.options == survivors[0].call.options for fate in fates if survivors):
         fates = [fate for fate in fates if fate not in survivors]
     elif gentle := [fate.call.options for fate in survivors]:
-        fates = [fate for fate in fates if not fate.seen and fate.call.options not in gentle]
+        fates = [fate for fate in fates if _is_gone(fate) and fate.call.options not in gentle]
     elif any(fate.back and _restores(fate.back, fate.row) for fate in fates):
         _note_hiding(endpoint, binding.table, fates)
         return
     for call, row, _, back in fates:
-        if row.died is None:
-            row.died = call
-            if back:
-                _reborn(row, back)
+        current = next(named for named in call.named[binding] if named.identity == row.identity)
+        _note_death(current, call, back)
+
+
+def _note_death(row: Entity, call: Call, back: Call | None) -> None:
+    """Another tool's delete may be noted already. If that came after the key was back, it removed the next row."""
+    if row.died is None or (back and back.time < row.died.time):
+        if back:
+            split_life(row, back)
+        row.died = call
+
+
+def _is_gone(fate: _Fate) -> bool:
+    """Whether the row was never shown again, other than as a new one."""
+    _, row, seen, back = fate
+    return not seen or bool(back and back.may_create(row.table) and (back.status == 201 or row not in back.rows))
 
 
 def _fate(call: Call, row: Entity, calls: Sequence[Call]) -> _Fate:
+    if made := recreation(row, call, calls):
+        return _Fate(call, row, made, made)
     later = [observation for observation in row.observations if observation.call.time > call.time]
     only_referred_to = all(observation.holder for observation in later) and _then_missing(row, call)
     if not later or only_referred_to:
@@ -169,26 +185,7 @@ def _note_hiding(endpoint: Endpoint, table: TableDraft, fates: Sequence[_Fate]) 
         fate.row.observe(DELETED, fate.call.time, True)
 
 
-def _reborn(old: Entity, call: Call) -> None:
-    """Split off the new row that took a deleted row's key."""
-    new = Entity(old.table, old.identity, old.handle, born=call, during=old.during)
-    old.table.entities.append(new)
-    old.table.known_values.clear()
-    observations, cells, named_by = old.observations, old.cells, old.named_by
-    old.observations, old.cells, old.named_by = [], {}, []
-    for observation in observations:
-        observation.entity = new if observation.call.time >= call.time else old
-        observation.entity.observations.append(observation)
-    for column, seen in cells.items():
-        for time, value in seen:
-            (new if time >= call.time else old).observe(column, time, value)
-    for other in named_by:
-        heir = new if other.time >= call.time else old
-        heir.named_by.append(other)
-        other.named = {binding: [heir if row is old else row for row in rows] for binding, rows in other.named.items()}
-
-
-def _note_sweep(call: Call, lists: dict[str, list[Call]]) -> None:
+def _note_sweep(call: Call, lists: dict[str, list[Call]], calls: Sequence[Call]) -> None:
     """Mark the rows that a delete removed without naming them: listed before it, and never again."""
     path = call.record.request.path.rstrip("/")
     above = [other for other in lists.get(path.rpartition("/")[0], []) if other.endpoint.noun != call.endpoint.noun]
@@ -197,9 +194,10 @@ def _note_sweep(call: Call, lists: dict[str, list[Call]]) -> None:
     checked = any(other.time > call.time for other in listings)
     listed = [row for other in listings if checked and other.time < call.time for row in other.shown]
     answered = call.shown if any(location.listed for location in call.endpoint.locations) else []
-    for row in answered + listed:
-        if not row.died and row.last_seen <= call.time:
-            row.died = call
+    for row in dict.fromkeys(answered + listed):
+        back = recreation(row, call, calls)
+        if back or (not row.has_heir and row.last_seen <= call.time):
+            _note_death(row, call, back)
 
 
 def _note_dropped(call: Call) -> None:
@@ -222,14 +220,17 @@ def seen_on_delete(table: TableDraft, column: str, link: Link) -> OnDelete | Non
     """What became of a reference to a deleted row, if its own row was seen again, or was seen to be gone."""
     went = False
     for entity in table.entities:
-        for handle in dict.fromkeys(text(one) for value in entity.values(column) for one in as_list(value)):
-            versions = (link.target.row_at(handle, time) for time in (entity.during.start, entity.during[-1]))
+        cells = entity.cells.get(column, [])
+        firsts = {text(one): time for time, value in reversed(cells) for one in as_list(value)}
+        for handle, seen in sorted(firsts.items(), key=itemgetter(1)):
+            versions = (link.target.row_at(handle, time, seen) for time in (entity.during.start, entity.during[-1]))
             died = next((row.died for row in versions if row and row.died and row.died.time in entity.during), None)
             if died and handle in map(text, as_list(entity.near(column, died.time - 1))):
-                for time, value in entity.cells[column]:
+                for time, value in cells:
                     if time >= died.time:
                         return "keep" if handle in map(text, as_list(value)) else "clear"
-                went |= not (link.many or entity.died) and entity.last_seen <= died.time and _is_missed(entity, died)
+                if not (link.many or entity.died) and entity.last_seen <= died.time:
+                    went |= entity.has_heir or _is_missed(entity, died)
     return "cascade" if went else None
 
 

@@ -98,6 +98,16 @@ class Call(RecordedCall):
         """The rows that it answers with, short of those embedded in them."""
         return [observation.entity for observation in self.observations if not observation.holder]
 
+    def may_create(self, table: TableDraft) -> bool:
+        """Whether its status, its name or its route says that it adds a row to a table."""
+        endpoint = self.endpoint
+        if not self.writes or endpoint.deletes or table.likeness(endpoint.noun) < 0.5:
+            return False
+        ending = conventions.nouns(endpoint.route[-1] or "") if endpoint.route else ""
+        is_collection = likeness(ending, table.name) >= 0.5 and not endpoint.says(lexicon.VERBS)
+        is_posted = endpoint.tool.method == "POST" and is_collection
+        return self.status == 201 or endpoint.says(lexicon.CREATE_VERBS) or is_posted
+
     def observed_at(self, location: ResponseLocation | None) -> list[Observation]:
         return [observation for observation in self.observations if observation.location is location]
 
@@ -220,7 +230,7 @@ class TableDraft:
     gaps: Sequence[int] = ()
     """The times at which later captures begin, for as long as its rows are not yet split there."""
     successors: dict[str, list[Entity]] = field(default_factory=dict)
-    """The rows that have it in later captures."""
+    """The rows that have it in later captures, or that took it over from a deleted row."""
     columns: dict[str, None] = field(default_factory=dict)
     links: dict[str, Link] = field(default_factory=dict)
     computed: dict[str, Expr] = field(default_factory=dict)
@@ -275,19 +285,23 @@ class TableDraft:
         self.entities = sorted(entities, key=lambda entity: entity.during.start)
         self.by_identity, self.successors, self.known_values = {}, {}, {}
         for entity in self.entities:
-            if self.by_identity.setdefault(entity.identity, entity).during != entity.during:
+            if self.by_identity.setdefault(entity.identity, entity).during != entity.during or entity.is_heir:
                 self.successors.setdefault(entity.identity, []).append(entity)
 
     def capture_at(self, time: int) -> int:
         return bisect_right(self.gaps, time)
 
-    def row_at(self, identity: str, time: int) -> Entity | None:
-        """The row with an identity in the capture of this time, or else in the nearest before it."""
+    def row_at(self, identity: str, time: int, seen: int | None = None) -> Entity | None:
+        """The row with an identity in the capture of this time, or else in the nearest before it.
+
+        Of several that had it in turn, the one that had it at this time, or when a reference to it was `seen`.
+        """
         if identity not in self.successors:
             return self.by_identity.get(identity)
-        first = self.by_identity[identity]
+        first, seen = self.by_identity[identity], time if seen is None else seen
         begun = (row for row in self.successors[identity] if row.during.start <= time and row.is_known)
-        return max((first, *begun), key=lambda row: (time in row.during and row.is_known, row.during.start))
+        holders = (row for row in begun if not row.is_heir or row.since <= seen)
+        return max((first, *holders), key=lambda row: (time in row.during and row.is_known, row.since))
 
     def values(self, column: str) -> list[Json]:
         """Each value that each row was seen to hold. What a later capture only finds again does not count twice."""
@@ -352,6 +366,14 @@ class Entity:
     """The times of the captures that it belongs to."""
     inherited: dict[str, Json] = field(default_factory=dict)
     """What some columns held at first, by the word of another capture."""
+    is_heir: bool = False
+    """Whether it took the key of a row that was deleted in its capture."""
+    has_heir: bool = False
+
+    @property
+    def since(self) -> int:
+        """From when on its identity means this row."""
+        return self.born.time if self.born and self.is_heir else self.during.start
 
     @property
     def is_first(self) -> bool:
@@ -421,13 +443,18 @@ class Entity:
             place += before < now == after
         return seen[place][1]
 
+    def seen_near(self, column: str, time: int) -> int:
+        """When a column was last seen by this time, or else first seen."""
+        seen = self.cells.get(column)
+        return seen[bisect_right(seen, time, 1, key=CELL_TIME) - 1][0] if seen else self.since
+
     def reach(self, route: tuple[str, ...], time: int) -> Entity | None:
         """The row at the end of a chain of references."""
         entity: Entity | None = self
         time = max(time, self.during.start)
         for column in route:
             if entity and is_scalar(handle := entity.near(column, time)):
-                entity = entity.table.links[column].target.row_at(text(handle), time)
+                entity = entity.table.links[column].target.row_at(text(handle), time, entity.seen_near(column, time))
             else:
                 return None
         return entity
@@ -436,14 +463,13 @@ class Entity:
         """Every row that it ever refers to."""
         found: set[Entity] = set()
         for column, link in self.table.links.items():
-            for identity in {
-                text(one) for value in self.values(column) or [self.near(column, 0)] for one in as_list(value)
-            }:
-                if first := link.target.row_at(identity, self.during.start):
+            cells = self.cells.get(column) or [(self.since, self.near(column, 0))]
+            for identity, seen in {(text(one), time) for time, value in cells for one in as_list(value)}:
+                if first := link.target.row_at(identity, self.during.start, seen):
+                    later = link.target.successors.get(identity, ())
+                    starts = {row.during.start for row in later if row.during.start in self.during}
                     found.add(first)
-                    found.update(
-                        row for row in link.target.successors.get(identity, ()) if row.during.start in self.during
-                    )
+                    found.update(row for start in starts if (row := link.target.row_at(identity, start, seen)))
         return found
 
     def parents(self) -> list[Entity]:

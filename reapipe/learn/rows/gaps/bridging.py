@@ -98,6 +98,7 @@ def _is_intact(old: Entity, comparison: Comparison) -> bool:
 def _join(old: Entity, new: Entity) -> None:
     old.take_from(new, new.during)
     old.during, old.died = range(old.during.start, new.during.stop), new.died
+    old.has_heir = new.has_heir
 
 
 def _hand_on(old: Entity, new: Entity, comparison: Comparison) -> None:

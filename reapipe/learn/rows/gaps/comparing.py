@@ -115,7 +115,7 @@ class Comparison:
             return False
         if self.was_reset:
             return row.is_first
-        return row.during.stop == self.gap.span.start and not row.died
+        return row.during.stop == self.gap.span.start and not (row.died or row.has_heir)
 
     def _is_missing(self, old: Entity) -> bool:
         new = self.gap.rows.get((old.table, old.identity))
