@@ -98,7 +98,21 @@ class _Newcomer:
     def _could_have_made(self, call: Call) -> bool:
         if self._absent_at is not None:
             return call.time > self._absent_at
-        return self._entity not in call.rows or call.status == 201
+        return self._entity not in call.rows or call.status == 201 or self._is_numbered_by(call)
+
+    def _is_numbered_by(self, call: Call) -> bool:
+        """Whether a call that names the row by something else answers with a serial key above all that came before."""
+        entity = self._entity
+        if type(entity.handle) is not int or entity not in call.shown or entity not in call.rows:
+            return False
+        if any(binding.column in entity.table.key for binding, rows in call.named.items() if entity in rows):
+            return False
+        earlier = [
+            row.handle
+            for row in entity.table.entities
+            if call.time in row.during and row.observations and row.observations[0].call.time < call.time
+        ]
+        return bool(earlier) and all(type(handle) is int and handle < entity.handle for handle in earlier)
 
     def _merit(self, call: Call) -> float:
         entity, endpoint = self._entity, call.endpoint
@@ -125,7 +139,7 @@ class _Newcomer:
     def _is_new_by(self, call: Call, *, stamped: bool) -> bool:
         """Whether the row is known not to have been there from the start."""
         new_parent = any(row.born and self._entity.during.start <= row.born.time <= call.time for row in self._parents)
-        return self._absent_at is not None or (stamped and self._young) or new_parent
+        return self._absent_at is not None or (stamped and self._young) or new_parent or self._is_numbered_by(call)
 
     def _is_older_than(self, call: Call) -> bool:
         unsent = (end for column, end in self._made.items() if text(self._first[column]) not in call.carried)

@@ -13,6 +13,8 @@ from reapipe.model import lexicon
 from reapipe.model.values import ABSENT, HIDDEN, VARIANT, as_list, is_blank, is_scalar, text
 from reapipe.model.words import likeness, stems, words
 
+_MOSTLY = 0.8
+
 
 def find_identifying(table: TableDraft) -> None:
     lists = defaultdict(list)
@@ -24,7 +26,7 @@ def find_identifying(table: TableDraft) -> None:
     largest = sorted(groups, key=len)[-6:]
 
     def identifies(column: str) -> bool:
-        values = table.values(column)
+        values = _without_oddities(table, column)
         if column in table.links or not all(is_scalar(v) and v != "" for v in values) or table.is_clock(column):
             return False
         is_measure = not all(isinstance(value, str) for value in values) and not _is_numbering(column)
@@ -34,6 +36,21 @@ def find_identifying(table: TableDraft) -> None:
         return sum(len(set(group)) for group in held) >= 0.9 * sum(map(len, held))
 
     table.identifying = [*table.key, *(c for c in table.columns if c not in table.key and identifies(c))]
+
+
+def _without_oddities(table: TableDraft, column: str) -> list[Json]:
+    """The values of a column of texts, less the few blanks and numbers that a careless write put there."""
+    values = table.values(column)
+    texts: list[Json] = [value for value in values if isinstance(value, str) and value]
+    if not _MOSTLY * len(values) <= len(texts) < len(values):
+        return values
+    for row in table.entities:
+        odd = (time for time, value in row.cells.get(column, ()) if not (isinstance(value, str) and value))
+        if (first := next(odd, None)) is not None and not any(
+            observation.call.time == first and observation.call.writes for observation in row.observations
+        ):
+            return values
+    return texts
 
 
 def _is_numbering(column: str) -> bool:

@@ -83,7 +83,7 @@ class Candidate:
         """Whether a create answers with the row that already has this name."""
         natural = normal(self.column) in (*lexicon.NATURAL_KEYS, *lexicon.LABELS, "url")
         old = ((call, row) for call, value, rows in self._found for row in rows if self._held_before(row, value, call))
-        return self._creates_own and natural and any(shows(call, row) for call, row in old)
+        return (self._creates_own or self._saves_own) and natural and any(shows(call, row) for call, row in old)
 
     @property
     def _names_old_rows(self) -> bool:
@@ -137,6 +137,12 @@ class Candidate:
         """Whether the tool makes rows of this very table."""
         own = self._shown > 0 or self.table.likeness(self._endpoint.noun) == 1
         return own and self._subject == 1 and _creates(self._endpoint)
+
+    @property
+    def _saves_own(self) -> bool:
+        """Whether a write always answers with the row of that name, which some of its calls are the first to show."""
+        is_new = any(row.observations[0].call is call for call, _, _ in self._found for row in call.shown)
+        return not self._endpoint.reads and self._subject == 1 and self._shown == 1 and is_new
 
     @property
     def _is_keyed(self) -> bool:
