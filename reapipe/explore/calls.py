@@ -107,7 +107,7 @@ class Call(NamedTuple):
     def without(self, pointer: Pointer) -> "Call":
         """Without a value, nor the objects that held nothing else. A procedure's own arguments stay."""
         shortest = 4 if self.template.tool.procedure else 2
-        while len(pointer) > shortest and len(pick(self.parts, pointer[:-1])) == 1:
+        while len(pointer) > shortest and _is_single(pick(self.parts, pointer[:-1])):
             pointer = pointer[:-1]
         return self.with_value(pointer, ABSENT)
 
@@ -139,6 +139,10 @@ def parts_of(tool: Tool, request: Request) -> dict[str, Json]:
     query = inputs.get("whole_query") or inputs["query"]
     inputs["query"] = {name: parsed(value) if isinstance(value, str) else value for name, value in query.items()}
     return {place: inputs[place] for place in ("path", "query", "header", "body") if place in inputs}
+
+
+def _is_single(holder: Json) -> bool:
+    return isinstance(holder, dict | list) and len(holder) == 1
 
 
 def _put(whole: Json, pointer: Pointer, value: Json) -> Json:

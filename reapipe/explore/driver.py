@@ -30,6 +30,7 @@ class Driver(Sender):
         self.drafter = Drafter(ours, self.values, random, self.make, disposable=guard.is_disposable)
         self.predictions: list[Answer] = []
         """What the copy expected of each call that was asked, as opposed to those that prepare or follow it."""
+        self.accepted_mistakes = 0
         self._making: list[str] = []
         self._failures = Counter[Template]()
 
@@ -81,6 +82,7 @@ class Driver(Sender):
                 if is_create and found and not made:
                     self.ours.trace(call, made := found)
         if faulty:
+            self.accepted_mistakes += 1
             self.ours.note_faulty([*made, *(row.id for row in rows)])
         return reply._replace(outcome=reply.outcome._replace(created=made))
 
@@ -99,8 +101,9 @@ class Driver(Sender):
             return None
         self._making.append(table)
         try:
-            made = (self._make(template, above, depth) for template in self.of_kind("create", table))
-            return next(filter(None, made), None)
+            with self.preparing():
+                made = (self._make(template, above, depth) for template in self.of_kind("create", table))
+                return next(filter(None, made), None)
         finally:
             self._making.pop()
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import pairwise
 from random import Random
 from typing import NamedTuple
 
@@ -62,7 +63,7 @@ class Ending(Struct, frozen=True, kw_only=True):
     interrupted: bool
 
 
-class _Scene(NamedTuple):
+class _Stretch(NamedTuple):
     exchanges: Sequence[Record]
     is_judged: bool
 
@@ -79,13 +80,17 @@ class Run:
         self.served, self.application, self._on_step, self._budget = served, application, on_step, application.left
         self._guard, self._random, self._inventor = Guard(permissions), Random(seed), Inventor(Random())
         self.survey = Survey(int(application.left * _SURVEY_SHARE))
-        self._scenes: list[_Scene] = []
+        self._stretches: list[_Stretch] = []
         self._leftovers: list[Leftover] = []
         self._stop: Stopped | None = None
 
     @property
     def calls(self) -> int:
         return self._budget - self.application.left
+
+    @property
+    def judged_calls(self) -> int:
+        return sum(len(exchanges) for exchanges, is_judged in self._stretches if is_judged)
 
     def announce(self, stage: str, question: Question | None = None) -> None:
         asked = f"{question.topic.name}: {question.template.tool.name}" if question else ""
@@ -111,14 +116,15 @@ class Run:
     def driver(self, served: Served) -> Driver:
         """Go on from the last call, by what this copy knows."""
         mirror, templates = self._surveyed(served)
-        for exchange in (exchange for scene in self._scenes for exchange in scene.exchanges):
+        for exchange in (exchange for stretch in self._stretches for exchange in stretch.exchanges):
             mirror.follow(exchange)
         return Driver(self.application, self._guard, templates, Ownership(mirror, self._inventor), self._random)
 
     @contextmanager
     def scene(self, driver: Driver, *, judged: bool = True) -> Iterator[None]:
         """However it ends, its rows are removed, unless the user insists. Running out of calls ends it quietly."""
-        first, tidying = len(self.application.exchanges), Tidying(driver)
+        tidying = Tidying(driver)
+        driver.begin_stretch(judged=judged)
         try:
             with deferred_interrupts(self.application.interrupted):
                 try:
@@ -131,12 +137,14 @@ class Run:
                 self._tidy(driver, tidying)
         finally:
             self._leftovers += tidying.finish()
-            self._scenes.append(_Scene(self.application.exchanges[first:], judged))
+            bounds, exchanges = pairwise([*driver.stretches, None]), self.application.exchanges
+            self._stretches += (_Stretch(exchanges[start:end], driver.stretches[start or 0]) for start, end in bounds)
+            driver.stretches.clear()
 
     def verdicts(self, served: Served) -> list[Verdict]:
-        """On a copy that begins each scene with the rows that the application then had."""
+        """On a copy that begins each stretch with the rows that the application then had."""
         (mirror, _), judge, verdicts = self._surveyed(served), judge_through(served.catalog), list[Verdict]()
-        for exchanges, is_judged in self._scenes:
+        for exchanges, is_judged in self._stretches:
             if exchanges and is_judged:
                 calls = served.wire.plain(list(map(_with_page_as_text, exchanges)))
                 verdicts += judge.from_state(calls, mirror.at(exchanges[0].started))
@@ -164,6 +172,7 @@ class Run:
         return mirror, templates
 
     def _tidy(self, driver: Driver, tidying: Tidying) -> None:
+        driver.begin_stretch(judged=False)
         if driver.ours.rows():
             self.announce("removing our rows")
         tidying.run()

@@ -1,6 +1,7 @@
 """The one way to the application: each call is put to the guard, counted, sent and followed."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from reapipe.explore.applications import Application
@@ -29,6 +30,21 @@ class Sender:
     def __init__(self, application: Application, guard: Guard, templates: Sequence[Template], ours: Ownership) -> None:
         self.application, self.guard, self.ours, self.mirror = application, guard, ours, ours.mirror
         self.templates = [template for template in templates if not guard.objection(template)]
+        self.stretches: dict[int, bool] = {}
+        """Where each stretch of calls begins, and whether it is judged. The copy begins each with the real rows."""
+
+    def begin_stretch(self, *, judged: bool) -> None:
+        self.stretches[len(self.application.exchanges)] = judged
+
+    @contextmanager
+    def preparing(self) -> Iterator[None]:
+        """A row that is only made to be asked about counts as one that was there already."""
+        was_judged = next(reversed(self.stretches.values()), False)
+        self.begin_stretch(judged=False)
+        try:
+            yield
+        finally:
+            self.begin_stretch(judged=was_judged)
 
     def check(self, call: Call) -> None:
         """Raises Forbidden."""

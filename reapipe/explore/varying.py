@@ -13,12 +13,12 @@ _SAMPLE = 200
 
 
 def varied(driver: Driver, questions: Sequence[Question], calls: int) -> Iterator[Question]:
-    """Ask questions at random until they and the tidying take so many calls. Each is given before it is asked."""
+    """Ask questions at random until they have taken so many calls. Each is given before it is asked."""
     by_topic: dict[Topic, list[Question]] = defaultdict(list)
     for question in (question for question in questions if question.topic.share):
         by_topic[question.topic].append(question)
     until = driver.application.left - calls
-    while by_topic and driver.application.left - driver.reserve > until:
+    while by_topic and driver.application.left > until:
         (topic,) = driver.random.choices([*by_topic], [topic.share for topic in by_topic])
         yield (question := driver.random.choice(by_topic[topic]))
         left = driver.application.left

@@ -1,7 +1,7 @@
 """Send varied calls to the application and to the copy, and measure how often they agree."""
 
 from collections.abc import Sequence
-from itertools import count
+from itertools import cycle, islice
 
 from msgspec import Struct
 from msgspec.structs import asdict
@@ -14,10 +14,10 @@ from reapipe.explore.varying import varied
 from reapipe.judge import Score, Verdict
 from reapipe.proportions import wilson_interval
 
-_SCENE = 24
+_STRETCH = 24
 """About so many calls follow each other before the copy's rows are brought into step again."""
-_READS_EVERY = 4
-"""One scene in so many makes no write."""
+_STRETCHES = 4
+"""The most in one scene. One in so many only reads."""
 
 
 class Agreement(Struct, frozen=True):
@@ -36,29 +36,28 @@ class Agreement(Struct, frozen=True):
 class Verification(Ending, frozen=True, kw_only=True):
     """The document that `reapipe verify --json` prints."""
 
-    surveyed: int
-    """How many calls brought the rows into step, and are not judged."""
+    unjudged: int
+    """How many calls brought the rows into step, made rows to ask about, or removed them."""
     is_in_step: bool
-    """Whether those were enough to read every list."""
+    """Whether the budget was enough to read every list."""
     agreement: Agreement
     tools: dict[str, Agreement]
     steps: tuple[Verdict, ...]
 
 
 def verify(run: Run) -> Verification:
-    driver, surveyed = run.driver(run.served), 0
+    driver = run.driver(run.served)
     with run.until_stopped():
         run.begin(driver)
         with run.scene(driver, judged=False):
             run.survey.open_rows(driver)
-        surveyed = run.calls
         _play_scenes(run, driver)
     steps = run.verdicts(run.served)
     names = sorted({step.tool for step in steps if step.tool})
     unasked = {tool: cause for tool, cause in unasked_tools(driver).items() if tool not in names}
     return Verification(
         **asdict(run.ending(unasked)),
-        surveyed=surveyed or run.calls,
+        unjudged=run.calls - run.judged_calls,
         is_in_step=run.survey.is_whole,
         agreement=Agreement.of(steps),
         tools={name: Agreement.of([step for step in steps if step.tool == name]) for name in names},
@@ -67,14 +66,18 @@ def verify(run: Run) -> Verification:
 
 
 def _play_scenes(run: Run, driver: Driver) -> None:
-    """Until the budget is spent, or two scenes in a row find nothing to ask."""
-    application, questions = run.application, questions_for(driver, by_analogy=False)
-    reads, idle = [one for one in questions if driver.guard.only_reads(one.template)], 0
-    for turn in count():
-        left = application.left
+    """Until the budget is spent. A scene ends early once a mistake is accepted, so that odd data does not linger."""
+    questions, calls = questions_for(driver, by_analogy=False), None
+    reads = [one for one in questions if driver.guard.only_reads(one.template)]
+    turns = cycle([reads, *[questions] * (_STRETCHES - 1)])
+    while calls != (calls := run.calls):
         with run.scene(driver):
-            for question in varied(driver, questions if turn % _READS_EVERY else reads, _SCENE):
-                run.announce("comparing", question)
-        idle = idle + 1 if application.left == left else 0
-        if idle > 1:
-            return
+            accepted_mistakes = driver.accepted_mistakes
+            for offered in islice(turns, _STRETCHES):
+                driver.begin_stretch(judged=True)
+                for question in varied(driver, offered, _STRETCH):
+                    if driver.accepted_mistakes > accepted_mistakes:
+                        break
+                    run.announce("comparing", question)
+                if driver.accepted_mistakes > accepted_mistakes:
+                    break

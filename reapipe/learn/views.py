@@ -15,6 +15,7 @@ from reapipe.learn.pages import ROWS
 from reapipe.learn.reads.envelopes import Envelope, Precedents, page_operands, summary_operands
 from reapipe.learn.reads.queries import Draft, rows_of
 from reapipe.learn.reads.shared_links import SharedLinks
+from reapipe.learn.reads.shared_summaries import SharedSummaries
 from reapipe.learn.rows.drafts import Endpoint, ResponseLocation, TableDraft
 from reapipe.learn.search import search
 from reapipe.learn.search.branches import telling_apart
@@ -54,6 +55,7 @@ _MADE_ROW, _MADE_COUNT, _CHANGED_ROW, _NAMED_COUNT, _NAMED_KEYS = 1.2, 1.5, 1.4,
 class Viewer:
     def __init__(self, learning: LearningContext, pages: Sequence[Example]) -> None:
         self.learning, self.shaper, self.links = learning, Shaper(learning), SharedLinks(learning, pages)
+        self.summaries = SharedSummaries(learning, pages)
         self.precedents: Precedents = {}
 
     def view(
@@ -142,7 +144,7 @@ class _ViewLearner:
         self._listed = draft.location if draft else None
         self._totals = draft.totals if draft else {}
         self._envelope = (
-            Envelope(self._learning, draft, examples, viewer.precedents, viewer.links)
+            Envelope(self._learning, draft, examples, viewer.precedents, viewer.links, viewer.summaries)
             if draft and draft.location
             else None
         )

@@ -21,7 +21,7 @@ def test_it_reports_each_tool_with_an_interval_and_the_differences(ask, server):
 
     whole = result["agreement"]
     assert 0 < whole["low"] < whole["score"]["agreement"] < whole["high"] < 100
-    assert whole["score"]["steps"] == result["calls"] - result["surveyed"] == len(result["steps"])
+    assert whole["score"]["steps"] == result["calls"] - result["unjudged"] == len(result["steps"])
     assert sum(tool["score"]["steps"] for tool in result["tools"].values()) == whole["score"]["steps"]
     assert {"post_tasks", "get_projects_by_id", "delete_tasks"} <= result["tools"].keys()
     assert "95% interval" in done.stdout and "application 404" in done.stdout

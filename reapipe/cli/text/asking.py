@@ -99,9 +99,9 @@ def verification_text(result: Verification, show: int) -> str:
         return "\n".join(["No call was compared.", *_aftermath(result)])
     share = f"{whole.score.agreement:.1f}% (95% interval {_interval(whole)})"
     lines = [f"The copy agrees with the application on {whole.score.agreed} of {whole.score.steps} calls: {share}."]
-    lines += [f"Before those, {counted(result.surveyed, 'call')} brought its rows into step."]
+    lines += [f"Another {result.unjudged} brought its rows into step, and made and removed rows to ask about."]
     if not result.is_in_step:
-        lines += ["They were too few to read every row, so some differences may be in the data. Raise --calls."]
+        lines += ["The calls were too few to read every row, so some differences may be in the data. Raise --calls."]
     tools = sorted(result.tools.items(), key=lambda item: item[1].score.agreement)
     rows = [
         (name, one.score.steps, f"{one.score.agreement:.1f}%", _interval(one), one.score.false_successes)

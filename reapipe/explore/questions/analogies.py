@@ -38,20 +38,18 @@ def with_siblings_members(templates: Sequence[Template]) -> Iterator[Template]:
     """A member that one write of a table takes is likely to be taken by the others. An update gets it alone."""
     writes = [one for one in templates if one.kind in ("create", "update") and one.writes]
     for tool, template in {one.tool.name: one for one in reversed(writes)}.items():
-        own = [slot for one in writes if one.tool.name == tool for slot in _members(one)]
-        if not any(slot.role == "field" for slot in own) or (holder := _holder(template)) is None:
+        own = [slot for one in writes if one.tool.name == tool for slot in one.slots_as("field", "reference")]
+        if (holder := _holder(template)) is None:
             continue
         known = {_below(slot, holder)[:1] for slot in own}
         lent: dict[Pointer, dict[Pointer, Slot]] = {}
         for other in (one for one in writes if one.table == template.table and _is_sibling(template, one)):
-            for slot in _members(other):
-                if (below := _below(slot, _holder(other) or ()))[:1] not in known and not any(
-                    isinstance(s, int) for s in below
-                ):
+            for below, slot in _members(other).items():
+                if below[:1] not in known and int not in map(type, below):
                     lent.setdefault(below[:1], {})[below] = slot._replace(pointer=(*holder, *below), is_linked=False)
         is_partial = template.kind == "update" and template.tool.method != "PUT"
         for slots in lent.values():
-            yield with_slots(template, tuple(slots.values()), tuple(_members(template)) if is_partial else ())
+            yield with_slots(template, tuple(slots.values()), tuple(_members(template).values()) if is_partial else ())
 
 
 def other_columns(driver: Driver, template: Template) -> Iterator[Question]:
@@ -165,20 +163,16 @@ def _whole(name: str) -> str:
     return rf"(?<![A-Za-z0-9]){re.escape(name)}(?![A-Za-z0-9])"
 
 
-def _members(template: Template) -> list[Slot]:
-    return [
-        slot for slot in template.slots_as("field", "reference") if slot.pointer[0] == "body" and len(slot.pointer) > 1
-    ]
+def _members(template: Template) -> dict[Pointer, Slot]:
+    """What a write sends of its row, by its place within the object that holds it."""
+    holder, slots = _holder(template) or ("body",), template.slots_as("field", "reference")
+    return {_below(slot, holder): slot for slot in slots if slot.pointer[:-1][: len(holder)] == holder}
 
 
 def _holder(template: Template) -> Pointer | None:
     """The object that holds a write's members."""
-    columns = [slot for slot in _members(template) if slot.role == "field" and slot.path]
-    holders = (
-        slot.pointer[: slot.pointer.index(name, 1)]
-        for slot in columns
-        if (name := slot.path[0].split(".")[0]) in slot.pointer[1:]
-    )
+    named = ((slot.pointer, slot.path[0].split(".")[0]) for slot in template.slots_as("field") if slot.path)
+    holders = (at[: at.index(name, 1)] for at, name in named if at[0] == "body" and name in at[1:])
     return min(holders, key=len, default=None)
 
 

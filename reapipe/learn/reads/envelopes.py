@@ -9,13 +9,14 @@ from reapipe.learn.pages import FOLLOWING, LIMIT, MATCHED, MORE, OWN_CURSOR, PAG
 from reapipe.learn.reads.groups import group_operands
 from reapipe.learn.reads.queries import Draft
 from reapipe.learn.reads.shared_links import SharedLinks, name_in_envelope
+from reapipe.learn.reads.shared_summaries import SharedSummaries
 from reapipe.learn.rows.drafts import Call, ResponseLocation, TableDraft
 from reapipe.learn.search import search
 from reapipe.learn.search.copies import literal
 from reapipe.learn.search.costs import LATER_FACT, PAGE_FACT
 from reapipe.learn.search.problems import Example, Operand
 from reapipe.model.expressions import ROW, Absent, Column, Const, Expr, If, Rows, apply, rewrite, substitute, walk
-from reapipe.model.values import ABSENT, Pointer, is_blank, is_list, leaves, number, same, text
+from reapipe.model.values import ABSENT, Pointer, frozen, is_blank, is_list, leaves, number, same, text
 
 _MATCHED_ROWS, _ALL_ROWS = 1.55, 1.6
 _EDGE_ROWS = (("last", apply("last", ROWS), 1.2), ("next", FOLLOWING, 1.25), ("first", apply("first", ROWS), 1.3))
@@ -67,14 +68,18 @@ class Envelope:
         examples: Sequence[Example],
         precedents: Precedents,
         links: SharedLinks,
+        summaries: SharedSummaries,
     ) -> None:
-        self._draft, self._precedents, self._links = draft, precedents, links
+        self._draft, self._precedents, self._links, self._summaries = draft, precedents, links, summaries
         self._context = learning.context(examples, [*request_operands(draft.endpoint), *page_operands(draft)])
 
     def explain(self, pointer: Pointer, wanted: dict[int, Json]) -> Expr | None:
         """None for a part that may depend on more than the page."""
         if (link := self._links.at(pointer)) and self._gives(link, wanted):
             return link
+        never_moved = len(set(map(frozen, wanted.values()))) == 1 and all(map(_may_sum_up, wanted.values()))
+        if never_moved and (summary := self._summaries.at(self._draft.table, pointer)) and self._gives(summary, wanted):
+            return summary
         for precedent in self._precedents.get(pointer, ()):
             if self._gives(expr := self._ported(precedent), wanted):
                 return expr
