@@ -16,6 +16,7 @@ from reapipe.judge.background import Background
 from reapipe.judge.blame import Blamer, Played
 from reapipe.judge.correspondence import Correspondence
 from reapipe.judge.differences import Comparison, difference, is_refusal
+from reapipe.judge.measurements import Measurements
 from reapipe.judge.translation import Translation
 from reapipe.judge.verdicts import Difference, Judgement, Verdict
 from reapipe.manifest import traffic
@@ -80,6 +81,7 @@ class Judge:
         (_, records), *later = self._environment.captures()
         background = Background(records, self._environment.router)
         if later:
+            background.measurements = Measurements(self._environment.records, self._environment.router)
             background.vocabulary.add([rows.where() for rows in self._environment.initial.tables.values()])
         return background
 

@@ -13,14 +13,17 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from reapipe.jsontext import Json
+from reapipe.model import lexicon
 from reapipe.model.exchange import Record, Request
 from reapipe.model.values import is_list, leaves, text
-from reapipe.model.words import snake
+from reapipe.model.words import normal, snake
 from reapipe.wire.dialect import Dialect
 from reapipe.wire.routes import route_of
 from reapipe.wire.sightings import is_read, rows_in
 from reapipe.wire.slots import Slot, slots_of
 
+_PAGE_SIZES = lexicon.LIMITS - {"n", "num"}
+"""An answer often repeats one, as the key of its page's last row."""
 _MOST_SHARED = 0.5
 """The share of their members that two forms of answer may have in common."""
 
@@ -73,7 +76,8 @@ def _addressing(calls: Sequence[Record]) -> Addressing:
     reads = [call for call in calls if is_read(call) and call.response.status < 300]
     slots = dict.fromkeys(slot for call in reads for slot, _ in slots_of(call.request) if slot.place != "header")
     table = next((slot for slot in slots if _names_tables(slot, calls, reads)), None)
-    row = next((slot for slot in slots if slot.place == "query" and slot != table and _names_rows(slot, reads)), None)
+    asking = (slot for slot in slots if slot.place == "query" and normal(slot.name) not in _PAGE_SIZES)
+    row = next((slot for slot in asking if slot != table and _names_rows(slot, reads)), None)
     tables = {value for call in calls if table and call.response.status < 300 and (value := table.value(call.request))}
     return Addressing(table, tuple(sorted(tables)), row)
 

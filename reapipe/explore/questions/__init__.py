@@ -12,6 +12,7 @@ __all__ = ["Question", "Topic", "questions_for"]
 UNITS: tuple[Callable[[Driver, Template], Iterable[Question]], ...] = (
     effects.effects,
     effects.choices,
+    effects.batches,
     effects.several_values,
     effects.deletes_with_children,
     effects.unsent_members,
@@ -23,6 +24,7 @@ UNITS: tuple[Callable[[Driver, Template], Iterable[Question]], ...] = (
     reads.other_values,
     reads.unread_rows,
     reads.bare_rows,
+    reads.measurements,
     reads.rival_meanings,
     reads.pages,
     reads.bad_parameters,

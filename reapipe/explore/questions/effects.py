@@ -17,7 +17,7 @@ from reapipe.jsontext import Json
 from reapipe.learn.conventions import names_key
 from reapipe.model.clocks import read_clock
 from reapipe.model.inputs import dotted
-from reapipe.model.values import as_list, is_blank, is_scalar, text
+from reapipe.model.values import Pointer, as_list, is_blank, is_scalar, pick, text
 from reapipe.tasks.generator.views import RowView
 
 EFFECT = Topic("what a write changes", 10, share=30, is_always_open=True, is_plain=True)
@@ -27,6 +27,7 @@ SEVERAL = Topic("a list of several values", 7, is_always_open=True, is_plain=Tru
 REPEAT = Topic("the same write twice", 3, share=1)
 CHILDREN = Topic("a delete with children", 7, share=3, is_always_open=True)
 UNSENT = Topic("a member that no call sent", 1.5)
+BATCH = Topic("several rows in one create", 6, share=2, is_always_open=True)
 
 _TIMES, _MOST_CHOICES, _AT_ONCE = 2, 4, 5
 
@@ -57,6 +58,13 @@ def several_values(driver: Driver, template: Template) -> Iterator[Question]:
     for slot in template.slots_as("field", "reference") if template.kind in ("create", "update") else ():
         if isinstance(slot.value, list) and all(map(is_scalar, slot.value)) and not slot.is_linked:
             yield changing(SEVERAL, template, slot, partial(_shuffled, template, slot))
+
+
+def batches(driver: Driver, template: Template) -> Iterator[Question]:
+    """A list of one new row does not show whether its members make one row or each their own."""
+    holders = {slot.pointer[:-1] for slot in template.slots_as("field") if slot.table == template.table and slot.path}
+    for item in (at for at in holders if template.kind == "create" and at[-1:] == (0,) and len(holders) == 1):
+        yield Question(BATCH, template, "", partial(_create_two, template, item))
 
 
 def deletes_with_children(driver: Driver, template: Template) -> Iterator[Question]:
@@ -149,6 +157,11 @@ def _twice(template: Template, driver: Driver) -> None:
             if template.kind != "create" or slot.role == "reference":
                 again = again.with_value(slot.pointer, call.sent(slot))
         driver.ask(again)
+
+
+def _create_two(template: Template, item: Pointer, driver: Driver) -> None:
+    one, other = driver.draft(template), driver.draft(template)
+    driver.ask(one.with_value(item[:-1], [pick(call.parts, item) for call in (one, other)]), "all")
 
 
 def _each_choice(template: Template, slot: Slot, values: list[Json], driver: Driver) -> None:

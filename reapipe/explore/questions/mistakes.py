@@ -1,5 +1,6 @@
 """Which calls the application refuses, and in what words."""
 
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
@@ -77,14 +78,12 @@ def bad_values(driver: Driver, template: Template) -> Iterator[Question]:
             yield changing(EMPTY, template, slot, type(slot.value)())
         if template.recorded.body.kind == "json" and not is_address:
             yield changing(NULL, template, slot, None)
-    if fields := [
-        slot for slot in template.slots_as("field", "reference") if slot.pointer[0] == "body" and len(slot.pointer) > 1
-    ]:
-        holder = min((slot.pointer[:-1] for slot in fields), key=len)
-        if not holder or isinstance(holder[-1], str):
-            yield changing(
-                UNKNOWN, template, Slot((*holder, "reapipe_extra"), ""), lambda driver, _: driver.inventor.word()
-            )
+    members = (slot.pointer for slot in template.slots_as("field", "reference") if slot.pointer[0] == "body")
+    holders = Counter(pointer[:-1] for pointer in members if len(pointer) > 1 and template.writes)
+    for holder, _ in holders.most_common(1):
+        yield changing(
+            UNKNOWN, template, Slot((*holder, "reapipe_extra"), ""), lambda driver, _: driver.inventor.word()
+        )
 
 
 def _holders(template: Template) -> Iterator[Slot]:

@@ -23,6 +23,7 @@ RIVAL = Topic("two meanings of a filter that both fit", 3, is_always_open=True)
 NOTHING = Topic("a filter that no row passes", 3, share=2, is_always_open=True)
 PAGE = Topic("a page of a list", 5, share=5, is_always_open=True)
 BAD_PARAMETER = Topic("a parameter with a bad value", 4.5, share=2, is_always_open=True)
+UNSTEADY = Topic("a number that the application may measure", 6, is_always_open=True)
 
 _TIMES, _MOST_ROWS = 2, 40
 _OPPOSITES = {"asc": "desc", "ASC": "DESC", "true": "false", "ascending": "descending"}
@@ -64,6 +65,13 @@ def bare_rows(driver: Driver, template: Template) -> Iterator[Question]:
         for column in driver.mirror.environment.compiler.tables[template.anchor].references:
             if row := next((row for row in rows if row.knows(column) and not row.follow(column)), None):
                 yield Question(BARE, template, f"{_spelling(template)} {column}", partial(_read, template, row))
+
+
+def measurements(driver: Driver, template: Template) -> Iterator[Question]:
+    """A fraction beside the rows may be a timing, which shows only when the same read is made again."""
+    answer = driver.mirror.predict(template.recorded).response.body.value if template.kind == "read" else None
+    if isinstance(answer, dict) and any(isinstance(value, float) for value in answer.values()):
+        yield Question(UNSTEADY, template, "", partial(_read_thrice, template))
 
 
 def rival_meanings(driver: Driver, template: Template) -> Iterator[Question]:
@@ -112,6 +120,11 @@ def _read(template: Template, row: RowView, driver: Driver) -> None:
     if driver.mirror.row(row.id) is None:
         raise Forbidden("the row is gone")
     driver.ask(driver.draft(template, row))
+
+
+def _read_thrice(template: Template, driver: Driver) -> None:
+    for call in [driver.draft(template)] * 3:
+        driver.ask(call)
 
 
 def _respelt(slot: Slot, change: Callable[[str], str], driver: Driver, call: Call) -> Json:
