@@ -1,8 +1,10 @@
 import json
 from email.message import Message
+from random import Random
 
 import pytest
 
+from reapipe.explore import inventing
 from tests.explore.office import CASUAL, PROBE, TOKEN, Office, running
 from tests.support.commands import invoke
 from tests.support.har import entry, write_har
@@ -39,6 +41,7 @@ def server(tmp_path):
 @pytest.fixture
 def ask(server, tmp_path, monkeypatch):
     """Run `verify` or `explore` against the office."""
+    monkeypatch.setattr(inventing, "Random", lambda: Random(0))  # The mark is otherwise new in each run.
     monkeypatch.setenv("OFFICE_TOKEN", f"Bearer {TOKEN}")
 
     def ask(command, *options, source="office.har", status=0):

@@ -29,6 +29,7 @@ def test_it_removes_the_misses_and_false_successes_of_a_casual_capture(ask, serv
     assert "reapipe serve office.har explored.har" in done.stdout
 
 
+@pytest.mark.integration
 def test_it_ends_when_nothing_is_in_doubt_and_reports_both_copies(ask, server):
     result = ask("explore", "--json").json
 
@@ -39,6 +40,7 @@ def test_it_ends_when_nothing_is_in_doubt_and_reports_both_copies(ask, server):
 
 
 @pytest.mark.parametrize("gap", ["edited", "restored"])
+@pytest.mark.integration
 def test_it_helps_when_the_data_has_moved_on_since_the_capture(ask, server, tmp_path, gap):
     if gap == "restored":
         server.office.restore()
@@ -53,6 +55,7 @@ def test_it_helps_when_the_data_has_moved_on_since_the_capture(ask, server, tmp_
 
 
 @pytest.mark.parametrize(("leave", "unserved"), [("--allow-writes", 2), ("--disposable", 1)])
+@pytest.mark.integration
 def test_it_confirms_the_writes_that_no_read_followed(ask, server, tmp_path, leave, unserved):
     server.office.restore()
     record(server.office, CASUAL[:8] + [call for call in CASUAL[8:] if call[0] != "GET"], tmp_path / "office.har")
@@ -89,6 +92,7 @@ def test_a_declared_environment_may_list_the_output_before_it_exists(ask, tmp_pa
     assert invoke("check", "office", "--json", cwd=tmp_path).json["reproduction"]["calls"] > 30
 
 
+@pytest.mark.integration
 def test_a_bundle_is_a_source(ask, tmp_path):
     invoke("build", "office.har", "bundle", cwd=tmp_path)
 

@@ -56,6 +56,7 @@ def test_with_writes_it_changes_only_its_own_rows_and_removes_them(ask, server, 
 
 
 @pytest.mark.parametrize(("flags", "most_changed"), [(["--allow-writes"], 0), ([], 1)])
+@pytest.mark.integration
 def test_it_finds_out_that_opening_a_row_changes_it_where_the_capture_does_not_show(
     ask, server, tmp_path, flags, most_changed
 ):
@@ -70,6 +71,7 @@ def test_it_finds_out_that_opening_a_row_changes_it_where_the_capture_does_not_s
     assert [row["tool"] for row in result["changed"]] == ["get_tasks_by_id"] * most_changed
 
 
+@pytest.mark.integration
 def test_only_a_disposable_application_has_other_rows_changed_and_unknown_calls_made(ask, server):
     ask("explore", "--disposable", "--calls", 200)
 
@@ -77,6 +79,7 @@ def test_only_a_disposable_application_has_other_rows_changed_and_unknown_calls_
     assert "GET /api/logout" not in lines(server)
 
 
+@pytest.mark.integration
 def test_it_makes_no_row_that_the_capture_does_not_show_how_to_remove(ask, server, tmp_path):
     server.office.restore()
     record(server.office, [call for call in CASUAL if call[:2] != ("DELETE", "projects/4")], tmp_path / "office.har")
@@ -159,6 +162,7 @@ def test_an_interrupt_during_a_create_removes_the_rows_and_keeps_the_recording(s
 
 
 @pytest.mark.parametrize("pattern", ["*_projects*", "/api/projects*"])
+@pytest.mark.integration
 def test_excluded_routes_are_never_called(ask, server, pattern):
     ask("explore", "--disposable", "--calls", 80, "--exclude", pattern, "--exclude", "PUT *")
 
@@ -186,6 +190,7 @@ def test_a_dry_run_prints_the_calls_and_sends_none(ask, server, tmp_path, comman
     assert not server.seen and not (tmp_path / "explored.har").exists()
 
 
+@pytest.mark.integration
 def test_a_key_that_the_copy_misreads_is_not_taken_for_ours(ask, server, tmp_path):
     """The application now answers a create with the id of a row that no list shows."""
     hidden = server.office.projects[20] = {"id": 20, "name": "Secret plans"}

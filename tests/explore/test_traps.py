@@ -66,6 +66,7 @@ class OnePerKind(Office):
         return self._shown(same.update(cells) or same if same else self._insert(self.projects, cells))
 
 
+@pytest.mark.integration
 def test_a_create_does_not_repeat_a_value_that_may_be_unique(ask, use):
     office, before = use(OnePerKind(), with_member("kind", "loft"))
 
@@ -107,6 +108,7 @@ class OneDefault(Office):
         return cells
 
 
+@pytest.mark.integration
 def test_a_flag_that_only_one_row_can_have_is_not_taken(ask, use):
     office, before = use(OneDefault(), with_member("is_default", True))
 
@@ -127,10 +129,16 @@ class Busy(Office):
         return answer
 
 
+@pytest.mark.integration
 @pytest.mark.parametrize("command", ["verify", "explore"])
-def test_a_row_that_took_the_id_of_ours_is_left_alone(ask, use, command):
-    office, _ = use(Busy(), with_project_id(5))
-    office.is_busy, office.colleagues = True, []
+@pytest.mark.parametrize("while_recorded", [False, True])
+def test_a_row_that_took_the_id_of_ours_is_left_alone(ask, use, command, while_recorded):
+    """If the colleague was at work during the capture too, the copy takes a delete for a change of name."""
+    office = Busy()
+    office.is_busy, office.colleagues = while_recorded, []
+    calls = [call for call in with_project_id(2) if call[:2] != ("DELETE", "projects/4")]
+    use(office, [*calls, ("DELETE", "projects/5"), ("GET", "projects")])
+    office.is_busy = True
 
     ask(command, "--allow-writes", "--calls", 150)
 
@@ -152,6 +160,7 @@ class Crashing(Office):
         raise Refused(500, "internal error")
 
 
+@pytest.mark.integration
 def test_a_row_that_a_failing_create_stored_is_removed(ask, server, use):
     office, before = use(Crashing())
 
@@ -179,6 +188,7 @@ def test_a_second_interrupt_ends_at_once_and_lists_the_rows(server, tmp_path):
 
 
 @pytest.mark.parametrize("calls", [1, 2, 5])
+@pytest.mark.integration
 def test_a_tiny_budget_is_kept(ask, server, calls):
     ask("explore", "--allow-writes", "--calls", calls)
 

@@ -63,6 +63,7 @@ def test_at_least_catches_an_application_that_has_drifted(ask, server):
 
 
 @pytest.mark.parametrize("moved", [Reply(301, (), {"Location": "/api/v2/tasks"}), Reply(200, "<html>Moved</html>")])
+@pytest.mark.integration
 def test_a_route_that_has_moved_is_a_difference(ask, server, moved):
     server.office.hook = lambda seen: moved if seen.path.startswith("/api/tasks") else None
 
@@ -71,6 +72,7 @@ def test_a_route_that_has_moved_is_a_difference(ask, server, moved):
     assert result["tools"]["get_tasks"]["score"]["agreed"] == 0
 
 
+@pytest.mark.integration
 def test_it_measures_what_an_exploration_gained(ask, tmp_path):
     before = ask("verify", "--allow-writes", "--calls", 150, "--json").json["agreement"]
     ask("explore", "--allow-writes", "--calls", 300, "--seed", 1)

@@ -1,7 +1,7 @@
 """Which of the application's rows are ours: those that this run made."""
 
 import copy
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Self
 
 from reapipe.explore.calls import Call
@@ -24,7 +24,9 @@ class Ownership:
         """Each as it was last seen, the oldest first."""
         self._gone: dict[RowId, RowView] = {}
         self._creates: dict[RowId, Call] = {}
-        self._removed = self._faulty = self._seen_missing = frozenset[RowId]()
+        self._marked = self._removed = self._faulty = frozenset[RowId]()
+        self._read_since = frozenset[RowId]()
+        """The removed rows whose address a read has since found empty, or still ours."""
 
     def __contains__(self, row: RowId) -> bool:
         return row in self._living
@@ -34,10 +36,11 @@ class Ownership:
         return bool(self._living or self._gone)
 
     def may_address(self, row: RowView) -> bool:
-        """A counted id of a row that has gone is safe only while a read has just found no other row there."""
-        if row.id in self._living or row.id not in self._gone or self.mirror.row(row.id):
-            return row.id in self._living
-        return row.id in self._seen_missing or not row.id[1].isdecimal()
+        """Once a row is removed, its counted id is safe only after a read has found no other row there."""
+        if row.id in self._living and row.id not in self._removed:
+            return True
+        is_ours_or_nobodys = row.id in self._living or (row.id in self._gone and self.mirror.row(row.id) is None)
+        return is_ours_or_nobodys and (row.id in self._read_since or not row.id[1].isdecimal())
 
     def rows(self, table: str | None = None) -> list[RowView]:
         """Those that have not been removed, by themselves or with a row above them."""
@@ -55,23 +58,27 @@ class Ownership:
     def note(self, call: Call, outcome: Outcome) -> None:
         """Follow a call that the mirror has just followed."""
         template, subject = call.template, {call.anchor.id} if call.anchor and call.is_addressed_to_anchor else set()
-        if template.kind == "delete" and outcome.accepted:
-            self._removed |= subject
         if not template.writes:
-            self._seen_missing = self._seen_missing | subject if outcome.is_missing else self._seen_missing - subject
-            self._disown(row for row in outcome.seen if self._has_lost_mark(row))
+            self._disown(row for row in outcome.seen if row in self._marked and not self._bears_mark(row))
+            self._read_since |= {row for row in subject if outcome.is_missing or row in self._marked}
+        elif template.kind == "delete" and outcome.accepted:
+            self._removed, self._read_since = self._removed | subject, self._read_since - subject
+        else:
+            self._marked -= {row for row in subject if not self._bears_mark(row)}
         if template.kind == "create" and template.table in outcome.untraced:
             self.untraced += (call,)
         found = [row for row in outcome.found if self._is_recognised(row)]
         self._adopt(outcome.created, call)
         self._refresh([*outcome.created, *found])
+        self._marked = self._marked.union(filter(self._bears_mark, (*outcome.created, *found)))
         if template.lists:
             self.keep_removing(row for row in outcome.shown if row in self._gone)
 
-    def trace(self, create: Call, rows: Iterable[RowId]) -> None:
+    def trace(self, create: Call, rows: Sequence[RowId]) -> None:
         """Take these rows for those that a create made."""
         self.untraced = tuple(call for call in self.untraced if call is not create)
         self._adopt(rows, create)
+        self._marked = self._marked.union(filter(self._bears_mark, rows))
 
     def note_faulty(self, rows: Iterable[RowId]) -> None:
         """A faulty call was accepted, so these may be in any state."""
@@ -89,12 +96,12 @@ class Ownership:
     def clear(self) -> None:
         """Have no more to do with the rows so far."""
         self._living, self._gone, self._creates, self.untraced, self.unsure = {}, {}, {}, (), ()
+        self._marked = self._removed = self._faulty = self._read_since = frozenset()
 
     def _adopt(self, rows: Iterable[RowId], create: Call) -> None:
         made = dict.fromkeys(rows, create)
-        self._creates = self._creates | made
+        self._creates, self._marked = self._creates | made, self._marked.difference(made)
         self._removed, self._faulty = self._removed.difference(made), self._faulty.difference(made)
-        self._seen_missing = self._seen_missing.difference(made)
         self._gone = {row: view for row, view in self._gone.items() if row not in made}
 
     def _refresh(self, more: Iterable[RowId]) -> None:
@@ -102,15 +109,17 @@ class Ownership:
         self._living = {row.id: row for row in now if row}
         self._gone = self._gone | {row: view for row, view in before.items() if row not in self._living}
 
-    def _has_lost_mark(self, row: RowId) -> bool:
-        then, now = self._living.get(row), self.mirror.row(row)
-        return then is not None and now is not None and self.is_marked(then) and not self.is_marked(now)
+    def _bears_mark(self, identity: RowId) -> bool:
+        return (row := self.mirror.row(identity)) is not None and self.is_marked(row)
 
     def _disown(self, rows: Iterable[RowId]) -> None:
         """The id is another's by now, or never was that of the row which we made."""
         lost = set(rows)
-        self.untraced += tuple(self._creates[row] for row in lost - self._removed if row in self._creates)
+        self.untraced += tuple(
+            self._creates[row] for row in lost - self._removed if row in self._creates and row in self
+        )
         self._living = {row: view for row, view in self._living.items() if row not in lost}
+        self._marked -= lost
 
     def _is_recognised(self, identity: RowId) -> bool:
         """A row that turns up is ours if it bears our mark, is under ours, or is one of ours that had none."""
