@@ -30,28 +30,32 @@ def reads_showing(
     reader: Reader, write: Call, rows: Sequence[RowView], before: Mirror, depth: Depth, outcome: Outcome
 ) -> Iterator[Call]:
     """Each is drafted once the one before has been answered."""
-    if depth == "none":
-        return
-    if not rows and (write.template.kind == "create" or not write.anchor):
-        own = (one for one in documents(reader) if one.table == write.template.table)
-        yield from [Call(one, one.parts) for one in own][:1] or lists_under(reader, write.template.table, write.anchor)[
-            :1
-        ]
+    table = write.template.table
+    if depth != "none" and not rows and (write.template.kind == "create" or not write.anchor):
+        own = [Call(one, one.parts) for one in documents(reader) if one.table == table]
+        yield from (own or lists_under(reader, table, write.anchor))[:1]
     for old in rows[:1]:
-        row, columns = reader.mirror.row(old.id) or old, _sent_columns(write)
-        if depth == "all":
+        row = reader.mirror.row(old.id) or old
+        if depth == "row":
+            yield from _showing_sent(reader, write, row, before, outcome)
+        elif depth == "all":
             yield from showing_in_list(reader, row, before)
             yield from item_of(reader, row)
             for other in _related(old, row)[:_MOST_RELATED]:
                 yield from item_of(reader, other) or showing_in_list(reader, other)
             yield from _summary(reader, before)
-        elif write.template.kind == "delete" or row.id not in outcome.shown or not columns <= set(outcome.columns):
-            items = item_of(reader, row)
-            hidden = (columns & set(row.table.stored)).difference(
-                *(before.preview(one.request).columns for one in items)
-            )
-            is_enough = items and (row.id in outcome.created or not hidden)
-            yield from items if is_enough else showing_in_list(reader, row, before) or items
+
+
+def _showing_sent(reader: Reader, write: Call, row: RowView, before: Mirror, outcome: Outcome) -> list[Call]:
+    """One read that shows the written columns, unless the write's own answer did."""
+    columns = _sent_columns(write)
+    if write.template.kind != "delete" and row.id in outcome.shown and columns.issubset(outcome.columns):
+        return []
+    items = item_of(reader, row)
+    shown = {name for call in items for name in before.preview(call.request).columns}
+    if items and (row.id in outcome.created or shown.issuperset(columns.intersection(row.table.stored))):
+        return items
+    return showing_in_list(reader, row, before) or items
 
 
 def item_of(reader: Reader, row: RowView) -> list[Call]:
