@@ -45,7 +45,14 @@ class Ownership:
     def rows(self, table: str | None = None) -> list[RowView]:
         """Those that have not been removed, by themselves or with a row above them."""
         rows = (row for row in self._living.values() if table in (None, row.table.name))
-        return [row for row in rows if self._removed.isdisjoint(one.id for one in row.lineage())]
+        return [row for row in rows if not self._is_removed(row)]
+
+    def lost_creates(self) -> list[Call]:
+        """Those that may have made a row which is not known, unless it has gone with the row above it."""
+        creates = (*self.untraced, *self.unsure)
+        return [
+            one for one in creates if not (one.anchor and one.is_addressed_to_anchor and self._is_removed(one.anchor))
+        ]
 
     def sound_rows(self, table: str) -> list[RowView]:
         """Those on which further calls can rely."""
@@ -108,6 +115,9 @@ class Ownership:
         before, now = self._living, map(self.mirror.row, (*self._living, *more))
         self._living = {row.id: row for row in now if row}
         self._gone = self._gone | {row: view for row, view in before.items() if row not in self._living}
+
+    def _is_removed(self, row: RowView) -> bool:
+        return any(one.id in self._removed for one in row.lineage())
 
     def _bears_mark(self, identity: RowId) -> bool:
         return (row := self.mirror.row(identity)) is not None and self.is_marked(row)

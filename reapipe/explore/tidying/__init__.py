@@ -57,7 +57,7 @@ class Tidying:
 
     def finish(self) -> list[Leftover]:
         """What is left. No more rows are made in its tables."""
-        lost = [call for call in (*self._ours.untraced, *self._ours.unsure) if call not in self._accounted_for]
+        lost = [call for call in self._ours.lost_creates() if call not in self._accounted_for]
         strays = [
             Leftover(read.table or "", "", name, f"{read.tool.name} still shows it")
             for name, read in self._strays.items()

@@ -18,7 +18,7 @@ def accounted_for(driver: Driver, send: Callable[[Call], Reply | None]) -> list[
     """Those whose name a list shows, and those that failed where a whole list has no row that might be theirs."""
     ours, found = driver.ours, []
     by_list = defaultdict(list)
-    for create in (*ours.untraced, *ours.unsure):
+    for create in ours.lost_creates():
         for call in lists_under(driver, create.template.table, create.anchor)[:1]:
             by_list[call.template, call.anchor and call.anchor.id].append((call, create))
     for pairs in by_list.values():
