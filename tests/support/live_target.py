@@ -1,13 +1,13 @@
 """An application on loopback that answers as a test tells it to, and keeps what it was sent."""
 
 import json
-import threading
 from contextlib import contextmanager
 from email.message import Message
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from typing import NamedTuple
 
 from reapipe.model.exchange import Body, Request
+from tests.support.loopback_server import serving
 
 LIST = Request("GET", "/api/items")
 CREATE = Request("POST", "/api/items", body=Body("json", {"name": "cap"}, "application/json"))
@@ -57,13 +57,6 @@ class _Handler(BaseHTTPRequestHandler):
 @contextmanager
 def application(tls=None):
     """It gives the replies of its `script` in turn, and then those of `answer`. A reply may be a status alone."""
-    with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as server:
-        server.socket = tls.wrap_socket(server.socket, server_side=True) if tls else server.socket
-        server.url = f"{'https' if tls else 'http'}://127.0.0.1:{server.server_port}"
+    with serving(_Handler, tls) as server:
         server.seen, server.script, server.answer = [], [], lambda _: Reply()
-        server.handle_error = lambda *_: None  # a client may leave in the middle of an answer
-        threading.Thread(target=server.serve_forever, args=(0.005,), daemon=True).start()
-        try:
-            yield server
-        finally:
-            server.shutdown()
+        yield server

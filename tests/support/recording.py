@@ -6,13 +6,13 @@ import re
 import signal
 import subprocess
 import sys
-import threading
 from contextlib import contextmanager
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from importlib.util import find_spec
 from shutil import which
 from urllib.parse import parse_qsl, urlsplit
 
+from tests.support.loopback_server import serving
 from tests.support.needs import need
 
 RECORD = [sys.executable, "-m", "reapipe", "record"]
@@ -105,16 +105,9 @@ class Notes(BaseHTTPRequestHandler):
 
 @contextmanager
 def notes_application(tls=None):
-    with ThreadingHTTPServer(("127.0.0.1", 0), Notes) as server:
-        server.socket = tls.wrap_socket(server.socket, server_side=True) if tls else server.socket
-        server.url = f"{'https' if tls else 'http'}://127.0.0.1:{server.server_port}"
+    with serving(Notes, tls) as server:
         server.notes, server.seen = {"40": {"id": 40, "title": "Water the plants"}}, []
-        server.handle_error = lambda *_: None  # clients are killed on purpose
-        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
-        try:
-            yield server
-        finally:
-            server.shutdown()
+        yield server
 
 
 @contextmanager
