@@ -1,5 +1,7 @@
 """Expressions for what an answer may say about its page."""
 
+from reapipe.learn import conventions
+from reapipe.model import lexicon
 from reapipe.model.expressions import Const, Expr, Get, If, Template, Var, apply
 
 PAGE = Var("page")
@@ -24,8 +26,7 @@ _EARLIER = apply("gt", OFFSET, _ZERO)
 _FILLED = apply("gt", _SIZE, _ZERO)
 _FOUND = apply("gt", TOTAL, _ZERO)
 
-GATES = (MORE, _EARLIER, _FULL, _FILLED, _FOUND)
-"""The conditions under which a page may show a link or a cursor, the likeliest first."""
+_GATES = (MORE, _EARLIER, _FULL, _FILLED, _FOUND)
 
 OWN_CURSOR = apply("base64", Template((Const("offset:"), _END)), Const("bare"))
 """What is handed out in place of a cursor that cannot be read."""
@@ -61,3 +62,8 @@ FACTS: tuple[tuple[Expr, str], ...] = (
     (If(_BACK, _BACK, _NULL), "previous_offset"),
 )
 """Each fact, the likeliest first, with the names that it often goes by."""
+
+
+def gates(name: str) -> list[Expr]:
+    """The conditions under which a page may show a link or a cursor of this name, the likeliest first."""
+    return sorted(_GATES, key=lambda gate: gate != _EARLIER) if conventions.has(name, lexicon.FORMER) else [*_GATES]

@@ -7,6 +7,7 @@ import pytest
 
 from tests.support.har import START, entry, write_har
 from tests.support.learning import Copy
+from tests.support.tapes import LONG_AGO, Tape, named
 
 PENS = [{"id": number, "name": name} for number, name in enumerate(("Quill", "Biro", "Marker", "Crayon"), 1)]
 
@@ -214,3 +215,15 @@ def test_flags_that_agree_by_chance_stay_apart(learn, count):
     for flag in flags:
         pens[1] |= (sent := {flag: not pens[1][flag]})
         assert app("PATCH", "/api/pens/2", sent) == (200, pens[1])
+
+
+def test_a_row_that_was_made_in_the_same_second_as_its_parent_has_a_clock_of_its_own(tmp_path):
+    tape = Tape(tmp_path)
+    boxes = tape.collection("/boxes", *named("Drawer", "Satchel", first=71, created_at=[LONG_AGO] * 2))
+    pens = tape.collection("/pens", *named("Quill", "Biro", "Marker", box_id=[71, 72, 71], created_at=[LONG_AGO] * 3))
+    boxes.create({"name": "Tin"}, id=73, created_at=(now := tape.now))
+    pens.create({"name": "Crayon", "box_id": 73}, id=4, created_at=now)
+    tape.entries[-1]["startedDateTime"] = now
+    copy = tape.learn()
+
+    assert copy("POST", "/pens", {"name": "Chalk", "box_id": 71})[1]["created_at"] > now

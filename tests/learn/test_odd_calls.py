@@ -197,3 +197,17 @@ def test_one_call_that_takes_a_label_off_an_issue_does_not_delete_the_label(tape
     copy("DELETE", "/repos/1/issues/12/labels/21")
     assert copy("GET", "/repos/1/issues/12")[1]["labels"] == []
     assert copy("GET", "/repos/1/labels")[1] == [bug, idea]
+
+
+def test_a_rename_is_learned_though_half_of_the_new_names_were_tidied(tape):
+    notes = tape.collection("/notes", *named(*WORDS, tags=[[f"{word}-1"] for word in WORDS]))
+    for number, (sent, stored) in enumerate(
+        [("ash", "ash"), ("Oak!", "Oak"), ("elm", "elm"), ("y" * 300, "y" * 255)], 1
+    ):
+        tape("PUT", f"/tags/{notes.rows[number]['tags'][0]}", "ok", sent={"to": sent})
+        notes.rows[number]["tags"] = [stored]
+        notes.update(number, {"name": f"Note {number}"})
+    copy = tape.learn()
+
+    copy("PUT", "/tags/jade-1", {"to": "fig"})
+    assert copy("GET", "/notes/10")[1]["tags"] == ["fig"]

@@ -20,7 +20,7 @@ from reapipe.learn.search.nearness import distance
 from reapipe.learn.search.problems import Fit, Operand, SynthesisProblem
 from reapipe.model import lexicon
 from reapipe.model.clocks import read_clock
-from reapipe.model.expressions import Apply, Column, Const, Expr, If, Rows, apply, walk
+from reapipe.model.expressions import Apply, Column, Const, Expr, Follow, If, Rows, apply, walk
 from reapipe.model.values import IDENTITY, VARIANT, as_list, frozen
 
 _SURPRISES_PER_MISS, _FEWEST_EXACT = 6, 3
@@ -59,15 +59,26 @@ class _ColumnLearner:
             return
         with learning.budget.at_most(steps):
             fit, ran_out = self._search(column, wanted), learning.budget.spent
-        if _is_derivation(table, column, fit) and (
-            (fixed and not fit.wrong) or self._is_convincing(column, fit, wanted)
-        ):
+        is_derived = _is_derivation(table, column, fit) and (fixed or not self._is_own_stamp(column, fit))
+        if is_derived and ((fixed and not fit.wrong) or self._is_convincing(column, fit, wanted)):
             if learning.decider.affirms("formulas", f"{table.name}.{column}", (column,), table.tools, likely=True):
                 self._compute(column, self._with_exceptions(column, fit, wanted))
         elif _is_embedded_on_request(table, column) and (expr := self._same_rows(column, wanted)):
             self._compute(column, expr)
         elif ran_out:
             learning.unfinished[table].append(column)
+
+    def _is_own_stamp(self, column: str, fit: Fit) -> bool:
+        """Whether a clock equals another row's only since both were made at once, as a script makes them.
+
+        That is so where each value that the capture saw it take is the time of a call that made or named its row.
+        """
+        table = self._table
+        if not (isinstance(fit.expr, Column) and isinstance(fit.expr.of, Follow) and table.is_clock(column)):
+            return False
+        taken = [(row, value) for row in table.entities for value in row.values(column)[0 if row.born else 1 :]]
+        writers = self._learning.timeline.writers
+        return bool(taken) and all(any(call.stamped(value) for call in writers(row)) for row, value in taken)
 
     @cached_property
     def _rivals(self) -> int:

@@ -8,6 +8,7 @@ from typing import TypeAlias
 
 from reapipe.learn.outlines import DraftModel, Outline
 from reapipe.learn.priors import (
+    added_items,
     clocks,
     default_documents,
     inverse_tallies,
@@ -31,6 +32,7 @@ Prior: TypeAlias = Callable[[DraftModel], None]
 
 OF_PROGRAMS: tuple[Prior, ...] = (
     written_values.sibling_values,
+    added_items.added_items,
     unsent_members.unsent_members,
     omissions.optional_members,
     written_values.sibling_spellings,

@@ -4,6 +4,7 @@ from collections.abc import Container, Iterator, Sequence
 
 from reapipe.jsontext import Json
 from reapipe.learn.context import LearningContext
+from reapipe.learn.conventions import is_word
 from reapipe.learn.operands import aggregates, fact_operands, request_operands, row_operands
 from reapipe.learn.pages import FOLLOWING, LIMIT, MATCHED, MORE, OWN_CURSOR, PAGE, ROWS, TOTAL
 from reapipe.learn.reads.groups import group_operands
@@ -15,7 +16,20 @@ from reapipe.learn.search import search
 from reapipe.learn.search.copies import literal
 from reapipe.learn.search.costs import LATER_FACT, PAGE_FACT
 from reapipe.learn.search.problems import Example, Operand
-from reapipe.model.expressions import ROW, Absent, Column, Const, Expr, If, Rows, apply, rewrite, substitute, walk
+from reapipe.model.expressions import (
+    ROW,
+    Absent,
+    Apply,
+    Column,
+    Const,
+    Expr,
+    If,
+    Rows,
+    apply,
+    rewrite,
+    substitute,
+    walk,
+)
 from reapipe.model.values import ABSENT, Pointer, frozen, is_blank, is_list, leaves, number, same, text
 
 _MATCHED_ROWS, _ALL_ROWS = 1.55, 1.6
@@ -84,6 +98,8 @@ class Envelope:
             if self._gives(expr := self._ported(precedent), wanted):
                 return expr
         fit = search(self._context, wanted, name_in_envelope(pointer), generates=True, splits=1)
+        if _is_fixed_word(fit.expr, wanted):
+            return literal(next(iter(wanted.values())))
         is_never_set = fit.expr == Const(False) and self._draft.later_pages > 1
         if not fit.wrong and (is_never_set or PAGE in walk(fit.expr)):
             self._precedents.setdefault(pointer, []).append(fit.expr)
@@ -114,6 +130,12 @@ class Envelope:
             return False
         sent = {text(call.sent(position)) for call in self._draft.endpoint.calls}
         return any(isinstance(v, str) and len(v) >= _SHORTEST_CURSOR and v in sent for v in wanted.values())
+
+
+def _is_fixed_word(expr: Expr, wanted: dict[int, Json]) -> bool:
+    """Whether a word that never varies was cut out of a row's cell, where an empty page would lose it."""
+    is_cut_out = isinstance(expr, Apply) and any(isinstance(node, Column) for node in walk(expr))
+    return is_cut_out and all(map(is_word, wanted.values())) and len(set(wanted.values())) == 1
 
 
 def _may_sum_up(value: Json) -> bool:

@@ -197,8 +197,13 @@ class Attribution:
         """Which tools change which columns, judging by the shifts that have one suspect."""
         for shift in shifts:
             match self.suspects(shift.entity, shift.start, shift.end) + self._looks(shift):
-                case [only]:
+                case [only] if not self._is_sent_by_another(shift, only):
                     yield only.endpoint, shift.entity.table, shift.column
+
+    def _is_sent_by_another(self, shift: _Shift, suspect: Call) -> bool:
+        """Whether a write that names no row sent the change, and the suspect did not."""
+        aimless = [call for call in self._writes_between(shift.start, shift.end) if not self._has_subject(call)]
+        return bool(aimless) and self.carry(aimless, *shift[:4]) and not self.carry([suspect], *shift[:4])
 
     def _attribute(self, shift: _Shift) -> None:
         entity, column = shift.entity, shift.column
@@ -238,7 +243,7 @@ class Attribution:
             + _NAMES_COLUMN * _names_column(call, column)
             + _STAMPS * call.stamped(step.value)
             + _REMOVES_TARGET * _is_about(self.died.get(call, []), entity, column, step)
-            + len(step.marks & call.carried) / 4
+            + sum(map(call.may_have_sent, step.marks)) / 4
             + spoken
             + _SWITCHES * (isinstance(step.value, bool) and entity in call.rows and _is_bare_action(call))
             + habit
@@ -248,7 +253,7 @@ class Attribution:
         """Whether a call sent the value of a step, or named the row that it refers to."""
         if column in entity.table.links:
             return _is_about(call.rows + self.born.get(call, []), entity, column, step)
-        marks = step.marks & call.carried
+        marks = list(filter(call.may_have_sent, step.marks))
         return any(map(conventions.is_distinctive, marks)) or (bool(marks) and _names_column(call, column) >= 0.5)
 
 

@@ -10,6 +10,7 @@ from itertools import pairwise
 from reapipe.jsontext import Json
 from reapipe.learn import conventions
 from reapipe.learn.calls import PLACES, reports_error, request_parts
+from reapipe.learn.tidying import kept
 from reapipe.model import lexicon
 from reapipe.model.clocks import read_clock
 from reapipe.model.exchange import Record
@@ -162,6 +163,14 @@ class RecordedCall:
         """The text of every plain value that it sent."""
         sent = (self.sent(pointer) for pointer in self.endpoint.arguments)
         return frozenset(text(leaf) for value in sent if not isinstance(value, dict) for leaf in primitives(value))
+
+    def may_have_sent(self, stored: str) -> bool:
+        """Whether it sent a text, or one that the application could have tidied into it."""
+        return kept(stored) in self._carried_once_tidied
+
+    @cached_property
+    def _carried_once_tidied(self) -> frozenset[str]:
+        return frozenset(map(kept, self.carried))
 
     def stamped(self, value: Json, slack: float = 0.05) -> bool:
         """Whether a value is a clock that reads the time of this call."""

@@ -69,7 +69,7 @@ def blanked(problem: SynthesisProblem) -> Iterator[Fit]:
 def weighed(problem: SynthesisProblem, operand: Operand, fit: Fit) -> Fit:
     """A fit made cheaper by a like name, or dearer where the match could be chance."""
     matched, alike = problem.distinct(fit.hits), likeness(operand.name, problem.name)
-    return Fit(fit.expr, fit.cost - alike + _doubt(problem, operand, matched, alike), fit.hits, fit.wrong)
+    return fit._replace(cost=fit.cost - alike + _doubt(problem, operand, matched, alike))
 
 
 def _doubt(problem: SynthesisProblem, operand: Operand, matched: Sequence[Json], alike: float) -> float:

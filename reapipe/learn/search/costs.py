@@ -8,6 +8,8 @@ MISS = 6.0
 """Added for each example that an expression gets wrong."""
 PARTLY_MISSED = 0.3
 """The least share of a miss that an object with a wrong member counts for."""
+TIDIED = 0.3
+"""The share of a miss that a written text counts for, if the application only tidied it."""
 
 # What a search builds on
 

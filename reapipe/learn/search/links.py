@@ -7,7 +7,7 @@ from itertools import product
 from urllib.parse import parse_qs
 
 from reapipe.jsontext import Json
-from reapipe.learn.pages import GATES, PAGE
+from reapipe.learn.pages import PAGE, gates
 from reapipe.learn.search import costs
 from reapipe.learn.search.copies import literal
 from reapipe.learn.search.problems import Fit, SynthesisProblem
@@ -27,7 +27,7 @@ def gated(problem: SynthesisProblem) -> Iterator[Fit]:
     shown = {index: value for index, value in problem.wanted.items() if index not in blanks}
     if not shown or len(set(map(frozen, blanks.values()))) != 1 or not _is_paged(problem):
         return
-    for gate in GATES:
+    for gate in gates(problem.name):
         opens = problem.context.evaluate(gate, problem.wanted)
         if all(bool(opens[index]) == (index in shown) for index in problem.wanted):
             inner = problem.within(shown).solve()

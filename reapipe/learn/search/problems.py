@@ -18,6 +18,7 @@ from reapipe.learn.rows.drafts import Call, Link, TableDraft
 from reapipe.learn.search import costs
 from reapipe.learn.search.nearness import distance
 from reapipe.learn.search.transforms import SpellingIndex, Transform, run, transformed
+from reapipe.learn.tidying import differ_by_tidying
 from reapipe.model.expressions import Apply, Column, Expr
 from reapipe.model.functions import FUNCTIONS
 from reapipe.model.values import ABSENT, frozen, same, text
@@ -175,6 +176,8 @@ class Fit(NamedTuple):
     hits: frozenset[int]
     wrong: float
     """How many examples it misses. One that it gets partly right counts for less."""
+    tidied: frozenset[int] = frozenset()
+    """The missed examples in which the application only tidied the value."""
 
     @property
     def score(self) -> float:
@@ -300,6 +303,9 @@ class SynthesisProblem:
         if self.partly and hits:
             missed = (distance(values[index], self.wanted[index]) for index in self.wanted.keys() - fit.hits)
             return fit._replace(wrong=math.fsum(missed))
+        if self.generates and hits and fit.wrong:
+            tidied = frozenset(i for i in self.wanted.keys() - fit.hits if differ_by_tidying(values[i], self.wanted[i]))
+            return fit._replace(wrong=fit.wrong - (1 - costs.TIDIED) * len(tidied), tidied=tidied)
         return fit
 
     def judge_transform(self, source: Source, transform: Transform, cost: float) -> Fit:

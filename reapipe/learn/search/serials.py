@@ -40,13 +40,19 @@ def serial(problem: SynthesisProblem) -> Iterator[Fit]:
             yield fit._replace(expr=expr, cost=fit.cost + costs.RUNNER_UP * place)
 
 
-def _sequences(problem: SynthesisProblem, table: TableDraft) -> Iterator[_Sequence]:
+def _sequences(problem: SynthesisProblem, table: TableDraft) -> list[_Sequence]:
+    """Those in which no number was given out twice come first."""
     own = [(table, problem.name)]
-    yield _Sequence(own)
-    yield _Sequence(own + [(other, other.key[0]) for other in problem.context.sharers])
+    found = [_Sequence(own), _Sequence(own + [(other, other.key[0]) for other in problem.context.sharers])]
     for column, link in table.links.items() if table.key != (problem.name,) else ():
         if not link.many and column in table.stored and column != problem.name:
-            yield _Sequence(own, column)
+            found.append(_Sequence(own, column))
+    return sorted(found, key=lambda sequence: _repeats(table, problem.name, sequence.per))
+
+
+def _repeats(table: TableDraft, column: str, per: str) -> bool:
+    rows = [row for row in table.entities if row.is_first and column in row.cells]
+    return len({(text(row.near(per, 0)), text(row.near(column, 0))) for row in rows}) < len(rows)
 
 
 def _continued(problem: SynthesisProblem, table: TableDraft, sequence: _Sequence) -> Fit | None:

@@ -171,11 +171,11 @@ def _doing_without(columns: set[str], needs: Mapping[int, set[str]]) -> Callable
 
 
 def _misses_odd_calls(problem: SynthesisProblem, fit: Fit) -> bool:
-    """Whether a rule with no branch gives the change that most calls made. An application may tidy an odd value."""
-    missed = {problem.call(index) for index in problem.wanted.keys() - fit.hits}
+    """Whether a rule with no branch gives the change that most calls made, short of tidying."""
+    missed = {problem.call(index) for index in problem.wanted.keys() - fit.hits - fit.tidied}
     changed = (index for index in fit.hits if problem.old and problem.old.values[index] != problem.wanted[index])
     right = set(map(problem.call, changed)) - missed
-    return len(right) >= _RIGHT_PER_ODD_CALL * len(missed) and not contains(fit.expr, If)
+    return len(right) >= max(1, _RIGHT_PER_ODD_CALL * len(missed)) and not contains(fit.expr, If)
 
 
 def _take(result: Assignments, column: str, fit: Fit, *, ran_out: bool) -> None:
