@@ -32,6 +32,8 @@ class Sender:
         self.templates = [template for template in templates if not guard.objection(template)]
         self.stretches: dict[int, bool] = {}
         """Where each stretch of calls begins, and whether it is judged. The copy begins each with the real rows."""
+        self.asked = 0
+        """How many calls were made, short of those that only prepared a question."""
 
     def begin_stretch(self, *, judged: bool) -> None:
         self.stretches[len(self.application.exchanges)] = judged
@@ -39,12 +41,13 @@ class Sender:
     @contextmanager
     def preparing(self) -> Iterator[None]:
         """A row that is only made to be asked about counts as one that was there already."""
-        was_judged = next(reversed(self.stretches.values()), False)
+        was_judged, asked = next(reversed(self.stretches.values()), False), self.asked
         self.begin_stretch(judged=False)
         try:
             yield
         finally:
             self.begin_stretch(judged=was_judged)
+            self.asked = asked
 
     def check(self, call: Call) -> None:
         """Raises Forbidden."""
@@ -63,6 +66,7 @@ class Sender:
         except (Unanswered, KeyboardInterrupt):
             self.ours.unsure += creates
             raise
+        self.asked += 1
         if exchange.response.status >= 500:
             self.ours.unsure += creates
         outcome = self.mirror.follow(exchange, deletes=call.template.kind == "delete")

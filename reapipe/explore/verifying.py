@@ -8,9 +8,8 @@ from msgspec.structs import asdict
 
 from reapipe.explore.choosing import unasked_tools
 from reapipe.explore.driver import Driver
-from reapipe.explore.questions import questions_for
 from reapipe.explore.run import Ending, Run
-from reapipe.explore.varying import varied
+from reapipe.explore.varying import Mix
 from reapipe.judge import Score, Verdict
 from reapipe.proportions import wilson_interval
 
@@ -67,15 +66,14 @@ def verify(run: Run) -> Verification:
 
 def _play_scenes(run: Run, driver: Driver) -> None:
     """Until the budget is spent. A scene ends early once a mistake is accepted, so that odd data does not linger."""
-    questions, calls = questions_for(driver, by_analogy=False), None
-    reads = [one for one in questions if driver.guard.only_reads(one.template)]
-    turns = cycle([reads, *[questions] * (_STRETCHES - 1)])
+    mix, calls = Mix(driver), None
+    turns = cycle([True, *[False] * (_STRETCHES - 1)])
     while calls != (calls := run.calls):
         with run.scene(driver):
             accepted_mistakes = driver.accepted_mistakes
-            for offered in islice(turns, _STRETCHES):
+            for only_reads in islice(turns, _STRETCHES):
                 driver.begin_stretch(judged=True)
-                for question in varied(driver, offered, _STRETCH):
+                for question in mix.ask(_STRETCH, only_reads=only_reads):
                     if driver.accepted_mistakes > accepted_mistakes:
                         break
                     run.announce("comparing", question)

@@ -44,6 +44,7 @@ from reapipe.model.expressions import (
 from reapipe.model.inputs import dotted, name_of
 from reapipe.model.program import View
 from reapipe.model.values import ABSENT, IDENTITY, POSITION, Pointer, as_list, is_blank, number, text
+from reapipe.model.words import likeness
 
 _HASH = re.compile(r"(?=.*[A-Za-z])[A-Za-z0-9+/]{20,}")
 _DEEPEST_ENVELOPE = 3
@@ -76,6 +77,8 @@ def row_choices(
     held = [(Var(name), table) for name, table in made.items()]
     held += [(binding.variable, binding.table) for binding in reversed(location.endpoint.bindings)]
     current = [(row if reads else _as_changed(table, row), table) for row, table in held]
+    if location.listed and not reads:
+        yield from _edited_lists(location)
     yield from (row for row, table in current if table is location.table)
     for row, table in current:
         for column, link in table.links.items():
@@ -108,6 +111,14 @@ def _shown_and_given(
 def _as_changed(table: TableDraft, row: Expr) -> Expr:
     """A row as it is after the call's effects."""
     return Follow(table.name, Column(table.name, IDENTITY, row))
+
+
+def _edited_lists(location: ResponseLocation) -> Iterator[Expr]:
+    """`POST /issues/7/labels` answers with all the labels of that issue, and not only with those that it was sent."""
+    for binding in location.endpoint.addressed[-1:]:
+        for column, link in binding.table.links.items():
+            if link.many and link.target is location.table and likeness(location.endpoint.noun, column) == 1:
+                yield binding.table.follow(column, _as_changed(binding.table, binding.variable))
 
 
 def _lone_rows(location: ResponseLocation) -> Iterator[Expr]:

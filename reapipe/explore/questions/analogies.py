@@ -18,10 +18,10 @@ from reapipe.model.words import normal, stems
 
 ASSUMED = Topic("an assumed filter or order", 2.5)
 LENT = Topic("a parameter of another list", 3.5)
-REVERSED = Topic("the other direction", 4, share=4, is_always_open=True, is_plain=True)
+REVERSED = Topic("the other direction", 4, share=2, is_always_open=True, is_plain=True)
 TOGETHER = Topic("a filter, an order and a page together", 6, is_always_open=True, is_plain=True)
 SEARCHED = Topic("another column that a search may look in", 5, is_always_open=True, is_plain=True)
-UNKNOWN_COLUMN = Topic("a column that does not exist", 4, share=1, is_always_open=True)
+UNKNOWN_COLUMN = Topic("a column that does not exist", 4, share=0.5, is_always_open=True)
 
 _MOST_COLUMNS = 6
 _TURNS = (

@@ -14,7 +14,7 @@ from reapipe.jsontext import NUMBERS, Json
 from reapipe.model.clocks import read_clock
 from reapipe.model.values import text
 
-BOUND = Topic("the limits of a number", 7, share=1.5, is_always_open=True)
+BOUND = Topic("the limits of a number", 7, share=0.5, is_always_open=True)
 LENGTH = Topic("the longest text", 2, is_always_open=True)
 
 _MOST_STEPS = 9

@@ -20,14 +20,14 @@ from reapipe.model.inputs import dotted
 from reapipe.model.values import Pointer, as_list, is_blank, is_scalar, pick, text
 from reapipe.tasks.generator.views import RowView
 
-EFFECT = Topic("what a write changes", 10, share=30, is_always_open=True, is_plain=True)
+EFFECT = Topic("what a write changes", 10, share=36, is_always_open=True, is_plain=True)
 AGAIN = Topic("a write that is still in doubt", 3, is_plain=True)
 CHOICE = Topic("another of a member's values", 4, is_always_open=True, is_plain=True)
 SEVERAL = Topic("a list of several values", 7, is_always_open=True, is_plain=True)
 REPEAT = Topic("the same write twice", 3, share=1)
 CHILDREN = Topic("a delete with children", 7, share=3, is_always_open=True)
 UNSENT = Topic("a member that no call sent", 1.5)
-BATCH = Topic("several rows in one create", 6, share=2, is_always_open=True)
+BATCH = Topic("several rows in one create", 6, share=1, is_always_open=True)
 
 _TIMES, _MOST_CHOICES, _AT_ONCE = 2, 4, 5
 

@@ -13,17 +13,17 @@ from reapipe.explore.values import is_far_reaching
 from reapipe.jsontext import Json
 from reapipe.model.values import ABSENT, as_list, is_scalar, number, pick
 
-NO_ROW = Topic("a row that does not exist", 9, share=12, is_always_open=True)
+NO_ROW = Topic("a row that does not exist", 9, share=6, is_always_open=True)
 GONE = Topic("a row that was deleted", 9, share=4, is_always_open=True)
-MALFORMED = Topic("a malformed key", 2.5, share=0.5, is_always_open=True)
+MALFORMED = Topic("a malformed key", 2.5, share=0.25, is_always_open=True)
 MISSING = Topic("a missing member", 8, share=4, is_always_open=True)
-DUPLICATE = Topic("a duplicate value", 8, share=3, is_always_open=True)
-DANGLING = Topic("a reference to no row", 8, share=2, is_always_open=True)
-STALE = Topic("an outdated version", 8, share=2, is_always_open=True)
-WRONG_TYPE = Topic("a wrong type", 6, share=2, is_always_open=True)
-STRANGE = Topic("a value unlike the others", 7, share=2, is_always_open=True)
-EMPTY = Topic("an empty value", 4.5, share=1, is_always_open=True)
-UNKNOWN = Topic("an unknown member", 5, share=0.5, is_always_open=True)
+DUPLICATE = Topic("a duplicate value", 8, share=2.5, is_always_open=True)
+DANGLING = Topic("a reference to no row", 8, share=1.5, is_always_open=True)
+STALE = Topic("an outdated version", 8, share=1, is_always_open=True)
+WRONG_TYPE = Topic("a wrong type", 6, share=1.5, is_always_open=True)
+STRANGE = Topic("a value unlike the others", 7, share=1.5, is_always_open=True)
+EMPTY = Topic("an empty value", 4.5, share=0.5, is_always_open=True)
+UNKNOWN = Topic("an unknown member", 5, share=0.25, is_always_open=True)
 NULL = Topic("a null", 1.5, is_always_open=True)
 
 

@@ -14,7 +14,7 @@ class Topic(NamedTuple):
     urgency: float
     """How early `explore` asks it."""
     share: float = 0
-    """How often `verify` asks it, beside the others."""
+    """About what percentage of `verify`'s calls it takes."""
     is_always_open: bool = False
     """Whether the copy cannot tell that it does not know, so that it is asked even without a doubt."""
     is_plain: bool = False

@@ -13,16 +13,16 @@ from reapipe.model.values import ABSENT, GUESSED, as_list, number, text
 from reapipe.model.words import normal
 from reapipe.tasks.generator.views import RowView
 
-READ = Topic("a read with other values", 5, share=40, is_always_open=True, is_plain=True)
-REPLAYED = Topic("a read that the copy can only replay", 9, share=40, is_always_open=True, is_plain=True)
+READ = Topic("a read with other values", 5, share=28, is_always_open=True, is_plain=True)
+REPLAYED = Topic("a read that the copy can only replay", 9, is_always_open=True, is_plain=True)
 UNREAD = Topic("a row or a list that was never read", 4, is_plain=True)
 GUESS = Topic("a row whose cells are guessed", 8, is_plain=True)
 BARE = Topic("a row with empty members", 6, is_always_open=True, is_plain=True)
 ALONE = Topic("a parameter by itself", 4, is_always_open=True)
 RIVAL = Topic("two meanings of a filter that both fit", 3, is_always_open=True)
-NOTHING = Topic("a filter that no row passes", 3, share=2, is_always_open=True)
-PAGE = Topic("a page of a list", 5, share=5, is_always_open=True)
-BAD_PARAMETER = Topic("a parameter with a bad value", 4.5, share=2, is_always_open=True)
+NOTHING = Topic("a filter that no row passes", 3, share=1, is_always_open=True)
+PAGE = Topic("a page of a list", 5, share=4, is_always_open=True)
+BAD_PARAMETER = Topic("a parameter with a bad value", 4.5, share=1, is_always_open=True)
 UNSTEADY = Topic("a number that the application may measure", 6, is_always_open=True)
 
 _TIMES, _MOST_ROWS = 2, 40
@@ -34,8 +34,9 @@ def other_values(driver: Driver, template: Template) -> Iterator[Question]:
     if template.writes:
         return
     coverage = driver.mirror.environment.coverage.get(template.tool.name)
-    topic = REPLAYED if coverage and not coverage.from_state and template.anchor else READ
-    for time in range(_TIMES if template.slots_as("term") or topic is REPLAYED else 1):
+    is_replayed = coverage and not coverage.from_state and template.anchor
+    times = {READ: _TIMES if template.slots_as("term") else 1, REPLAYED: _TIMES if is_replayed else 0}
+    for topic, time in ((topic, time) for topic, most in times.items() for time in range(most)):
         yield Question(
             topic, template, f"{_spelling(template)} {time}", lambda driver: driver.ask(driver.draft(template))
         )

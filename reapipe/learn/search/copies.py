@@ -11,7 +11,7 @@ from reapipe.model import lexicon
 from reapipe.model.clocks import read_clock
 from reapipe.model.expressions import Absent, Const, Expr, apply
 from reapipe.model.values import ABSENT, frozen, is_blank
-from reapipe.model.words import likeness
+from reapipe.model.words import likeness, normal
 
 ALIKE = 0.5
 """The likeness from which two names are taken to mean one thing."""
@@ -89,7 +89,8 @@ def _doubt(problem: SynthesisProblem, operand: Operand, matched: Sequence[Json],
         return 0
     if operand.sent or (operand.naming and distinctive and not operand.refers):
         return 0 if alike or distinctive else costs.LONE_PLAIN_MATCH
-    return costs.LONE_NAMED_MATCH if alike >= ALIKE and problem.generates else costs.LONE_MATCH
+    may_inherit = alike >= ALIKE and problem.generates and normal(problem.name) not in lexicon.STAGES
+    return costs.LONE_NAMED_MATCH if may_inherit else costs.LONE_MATCH
 
 
 def _keeps_former(problem: SynthesisProblem, operand: Operand) -> bool:

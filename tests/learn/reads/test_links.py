@@ -41,3 +41,22 @@ def test_a_list_has_the_links_that_only_another_showed(copy_of):
 
 def test_the_greatest_limit_is_read_from_the_answer(copy_of):
     copy_of(app, RECORDED).agrees_on("/api/tasks?max_results=70", "/api/tasks?max_results=40")
+
+
+def titled(asked):
+    page, size = asked.number("page", 1), asked.number("max_results", DEFAULT_SIZE)
+    rows = [row | {"href": f"tasks/{row['id']}"} for row in keep(asked, TASKS, q=lambda row, q: q in row["title"])]
+    is_shown = {"prev": page > 1, "next": page * size < len(rows)}
+    links = {name: f"Go to {name}" for name in is_shown if is_shown[name]}
+    return {"items": rows[(page - 1) * size :][:size], "kind": "tasks", "links": links, "total": len(rows)}
+
+
+MIDDLE = ["/api/tasks", "/api/tasks?q=the", "/api/tasks?page=2&max_results=2"]
+
+
+def test_a_link_back_is_on_the_later_pages_though_only_a_middle_one_was_recorded(copy_of):
+    copy_of(titled, MIDDLE).agrees_on("/api/tasks?page=1&max_results=2")
+
+
+def test_an_empty_page_keeps_the_word_that_every_page_had(copy_of):
+    copy_of(titled, MIDDLE).agrees_on("/api/tasks?q=submarine")

@@ -128,3 +128,21 @@ def test_one_call_creates_or_updates(tape):
     assert call("PUT", "/flags/sync", {"note": "Soon"}) == (201, {"key": "sync", "note": "Soon"})
     assert call("PUT", "/flags/sync", {"note": "Now"}) == (200, {"key": "sync", "note": "Now"})
     assert [flag["key"] for flag in call("GET", "/flags")[1]] == ["beta", "dark", "sync"]
+
+
+def test_numbers_that_repeat_among_parents_are_counted_for_each_though_the_fullest_got_the_new_row(tape):
+    tape.collection("/boards", *named("Work", "Home", first=71))
+    cards = tape.collection(
+        "/cards", *named("Ash", "Elm", "Oak", "Yew", first=31, board_id=[71, 72, 71, 71], number=[1, 1, 2, 3])
+    )
+    cards.create({"name": "Fir", "board_id": 71}, id=35, number=4)
+
+    assert tape.learn()("POST", "/cards", {"name": "Bay", "board_id": 72})[1]["number"] == 2
+
+
+def test_a_new_row_does_not_take_its_state_from_a_parent_that_had_the_same(tape):
+    tape.collection("/sprints", *named("Spring", "Autumn", "Winter", first=71, state=["open", "closed", "open"]))
+    cards = tape.collection("/cards", *named("Ash", "Elm", sprint_id=[71, 72], state=["closed", "open"]))
+    cards.create({"name": "Fir", "sprint_id": 71}, id=3, state="open")
+
+    assert tape.learn()("POST", "/cards", {"name": "Bay", "sprint_id": 72})[1]["state"] == "open"

@@ -134,3 +134,14 @@ def test_unlinking_takes_back_what_linking_counted(tape):
     call("DELETE", "/liked/13")
 
     assert call("GET", "/songs/13")[1]["fans"] == 51
+
+
+def test_a_post_to_a_rows_list_adds_to_it_though_the_recorded_list_was_empty(tape):
+    bug, idea, chore = tape.collection("/labels", *named("bug", "idea", "chore", first=71)).rows.values()
+    issues = tape.collection("/issues", *named("Crash", "Typo", "Slow", labels=[[bug], [], [idea]]))
+    tape("POST", "/issues/2/labels", [chore], sent={"labels": [73]})
+    issues.rows[2]["labels"] = [chore]
+    call = tape.learn()
+
+    assert call("POST", "/issues/1/labels", {"labels": [72]}) == (200, [bug, idea])
+    assert call("GET", "/issues/1")[1]["labels"] == [bug, idea]
