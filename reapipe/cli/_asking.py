@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -16,8 +16,8 @@ from reapipe.refusal import Refusal
 if TYPE_CHECKING:
     from reapipe.episodes.loading import Served
     from reapipe.explore.run import Ending, Run
-    from reapipe.explore.safety.guard import Permissions
-    from reapipe.explore.target import Target
+    from reapipe.explore.safety.permissions import Permissions
+    from reapipe.explore.target import Access, Target
 
 
 def permitting(command: Command) -> Command:
@@ -33,7 +33,7 @@ def permitting(command: Command) -> Command:
 
     @functools.wraps(command)
     def with_permissions(*, allow_writes: bool, disposable: bool, exclude: Sequence[str], **others: Any) -> Any:
-        from reapipe.explore.safety.guard import Permissions
+        from reapipe.explore.safety.permissions import Permissions
 
         return command(
             permissions=Permissions("disposable" if disposable else "own-rows" if allow_writes else "read", exclude),
@@ -45,7 +45,7 @@ def permitting(command: Command) -> Command:
 
 def check_askable(stage: str, served: "Served", permissions: "Permissions") -> None:
     """An exclusion that matches nothing is likely to be a slip, and would leave its route open."""
-    from reapipe.explore.safety.guard import matches
+    from reapipe.explore.safety.permissions import matches
 
     if served.environment.model is None:
         cause = f"The copy has no state, and only replays. {served.state.get('message', '')}"
@@ -68,6 +68,16 @@ def _fits_route(pattern: str, served: "Served") -> bool:
     return path.startswith("/") and any(
         path_values(tool, path) is not None or path_values(tool, path.rstrip("/*")) is not None for tool in tools
     )
+
+
+def target_for(
+    stage: str, access: "Access", served: "Served", permissions: "Permissions", **files: Any
+) -> AbstractContextManager["Target"]:
+    from reapipe.explore.target import open_target
+    from reapipe.model.routing import Router
+
+    is_excluded = functools.partial(permissions.excludes_request, Router(served.catalog.api.tools))
+    return open_target(access, served, stage=stage, is_excluded=is_excluded, **files)
 
 
 @contextmanager

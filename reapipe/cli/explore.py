@@ -8,7 +8,7 @@ import click
 from reapipe.cli import _asking, _options, _target
 
 if TYPE_CHECKING:
-    from reapipe.explore.safety.guard import Permissions
+    from reapipe.explore.safety.permissions import Permissions
     from reapipe.explore.target import Access
 
 
@@ -40,7 +40,6 @@ def command(
     """
     from reapipe.cli.text.asking import exploration_text
     from reapipe.explore.exploring import Explorer
-    from reapipe.explore.target import open_target
     from reapipe.pipeline.relearning import recipe_to_explore, relearning
 
     declared = _options.recipe_of(sources, options, evidence)
@@ -48,7 +47,9 @@ def command(
     with relearning(recipe, cache) as build:
         _asking.check_askable("explore", served := build(), permissions)
         kept = None if dry_run else out
-        with open_target(access, served, stage="explore", out=kept, force=force, sources=recipe.files) as target:
+        with _asking.target_for(
+            "explore", access, served, permissions, out=kept, force=force, sources=recipe.files
+        ) as target:
             if dry_run:
                 _asking.rehearse(lambda run: Explorer(run).first_round(), served, target, permissions, seed, as_json)
                 return

@@ -10,7 +10,7 @@ from reapipe.cli.text.terminal import tell
 from reapipe.refusal import Refusal
 
 if TYPE_CHECKING:
-    from reapipe.explore.safety.guard import Permissions
+    from reapipe.explore.safety.permissions import Permissions
     from reapipe.explore.target import Access
 
 
@@ -47,14 +47,13 @@ def command(
     application's. Only reads are sent unless you allow more.
     """
     from reapipe.cli.text.asking import verification_text
-    from reapipe.explore.target import open_target
     from reapipe.explore.verifying import verify
     from reapipe.pipeline.relearning import capture_in
 
     sources = tuple(map(capture_in, sources)) if len(sources) > 1 else sources
     _asking.check_askable("verify", served := _options.served_of(sources, options, evidence, cache), permissions)
     files, kept = _options.recipe_of(sources, options, evidence).files, None if dry_run else out
-    with open_target(access, served, stage="verify", out=kept, force=force, sources=files) as target:
+    with _asking.target_for("verify", access, served, permissions, out=kept, force=force, sources=files) as target:
         if dry_run:
             _asking.rehearse(verify, served, target, permissions, seed, as_json)
             return

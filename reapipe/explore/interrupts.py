@@ -2,7 +2,7 @@
 
 import signal
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from reapipe.explore.target import Interrupted
@@ -13,20 +13,25 @@ _SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if
 @contextmanager
 def deferred_interrupts(stop: threading.Event) -> Iterator[None]:
     """The first signal sets `stop`, and the block ends with Interrupted. A second one interrupts at once."""
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
 
     def note(*_: object) -> None:
         if stop.is_set():
             raise KeyboardInterrupt
         stop.set()
 
-    former = {number: signal.signal(number, note) for number in _SIGNALS}
+    with signals_handled(note):
+        yield
+    if stop.is_set():
+        raise Interrupted("Interrupted.")
+
+
+@contextmanager
+def signals_handled(handler: Callable[..., object] = signal.default_int_handler) -> Iterator[None]:
+    """By default, a request to terminate raises KeyboardInterrupt as Ctrl-C does."""
+    numbers = _SIGNALS if threading.current_thread() is threading.main_thread() else ()
+    former = {number: signal.signal(number, handler) for number in numbers}
     try:
         yield
     finally:
-        for number, handler in former.items():
-            signal.signal(number, handler)
-    if stop.is_set():
-        raise Interrupted("Interrupted.")
+        for number, restored in former.items():
+            signal.signal(number, restored)

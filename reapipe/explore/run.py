@@ -14,12 +14,13 @@ from reapipe.episodes.loading import Served
 from reapipe.explore.applications import Application
 from reapipe.explore.calls import Template
 from reapipe.explore.driver import Driver
-from reapipe.explore.interrupts import deferred_interrupts
+from reapipe.explore.interrupts import deferred_interrupts, signals_handled
 from reapipe.explore.inventing import Inventor
 from reapipe.explore.mirror import Mirror
 from reapipe.explore.questions import Question
-from reapipe.explore.safety.guard import Guard, Permissions
+from reapipe.explore.safety.guard import Guard
 from reapipe.explore.safety.ownership import Ownership
+from reapipe.explore.safety.permissions import Permissions
 from reapipe.explore.survey import Survey, settle
 from reapipe.explore.target import Interrupted, Spent, Stopped
 from reapipe.explore.templates import templates_of
@@ -81,6 +82,7 @@ class Run:
         self._guard, self._random, self._inventor = Guard(permissions), Random(seed), Inventor(Random())
         self.survey = Survey(int(application.left * _SURVEY_SHARE))
         self._stretches: list[_Stretch] = []
+        self._captures: dict[Served, tuple[Mirror, list[Template]]] = {}
         self._leftovers: list[Leftover] = []
         self._stop: Stopped | None = None
 
@@ -100,7 +102,8 @@ class Run:
     def until_stopped(self) -> Iterator[None]:
         """A stop ends the block, and is kept for the report."""
         try:
-            yield
+            with signals_handled():
+                yield
         except Stopped as stop:
             self._stop = stop
         except KeyboardInterrupt:
@@ -165,10 +168,12 @@ class Run:
         )
 
     def _surveyed(self, served: Served) -> tuple[Mirror, list[Template]]:
-        """A mirror that has followed the first captures and the survey, and the templates of those captures."""
-        mirror = Mirror(served)
-        templates = templates_of(mirror, self._guard.watch, len(self.served.catalog.api.exchanges))
-        settle(mirror, self.survey.lists)
+        """A new mirror that has followed the first captures and the survey, and the templates of those captures."""
+        if served not in self._captures:
+            mirror, recorded = Mirror(served), len(self.served.catalog.api.exchanges)
+            self._captures[served] = mirror, templates_of(mirror, self._guard.watch, recorded)
+        followed, templates = self._captures[served]
+        settle(mirror := followed.fork(), self.survey.lists)
         return mirror, templates
 
     def _tidy(self, driver: Driver, tidying: Tidying) -> None:

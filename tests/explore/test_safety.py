@@ -161,6 +161,17 @@ def test_an_interrupt_during_a_create_removes_the_rows_and_keeps_the_recording(s
     assert 30 < len(json.loads((tmp_path / "explored.har").read_text())["log"]["entries"]) == len(server.seen) < 60
 
 
+@pytest.mark.integration
+def test_a_request_to_terminate_while_it_learns_keeps_the_recording_and_says_so(server, tmp_path):
+    access = ("--target", server.url, "--rate", 1e6, "--header", f"Authorization: Bearer {TOKEN}")
+    process = start("reapipe", "explore", "office.har", "--allow-writes", *access, cwd=tmp_path)
+    next(line for line in process.stderr if "learning" in line)
+    process.terminate()
+
+    assert "What was recorded is in explored.har" in finish(process).checked(130).stderr
+    assert len(json.loads((tmp_path / "explored.har").read_text())["log"]["entries"]) == len(server.seen)
+
+
 @pytest.mark.parametrize("pattern", ["*_projects*", "/api/projects*"])
 @pytest.mark.integration
 def test_excluded_routes_are_never_called(ask, server, pattern):

@@ -1,14 +1,13 @@
 """The rules on which calls may be made. Every call to the application passes here."""
 
 from collections.abc import Sequence
-from fnmatch import fnmatchcase
 from itertools import product
-from typing import Literal, NamedTuple
 
 from reapipe.explore.calls import Call, Slot, Template
 from reapipe.explore.columns import unique_values, values_at
 from reapipe.explore.mirror import Outcome
 from reapipe.explore.safety.ownership import Ownership
+from reapipe.explore.safety.permissions import Permissions
 from reapipe.explore.safety.watching import Watch
 from reapipe.explore.target import Stopped
 from reapipe.jsontext import Json
@@ -16,33 +15,16 @@ from reapipe.learn.conventions import names_key
 from reapipe.learn.sessions import is_session_route, signs_out
 from reapipe.model import lexicon
 from reapipe.model.clocks import read_clock
-from reapipe.model.tools import Tool
 from reapipe.model.values import ABSENT, as_list, is_blank, is_scalar, number, text
 from reapipe.model.words import stems
 from reapipe.tasks.expectations import Difference, RowId
 from reapipe.tasks.generator.views import RowView, parent_column
-
-Level = Literal["read", "own-rows", "disposable"]
 
 _STAMPS = lexicon.MODIFIED | {"last", "latest"}
 
 
 class Forbidden(Exception):
     """A call that is not made. Its text says why."""
-
-
-class Permissions(NamedTuple):
-    level: Level = "read"
-    exclude: Sequence[str] = ()
-    """Globs over tools' names, paths, and methods with paths."""
-
-    def excludes(self, tool: Tool, path: str = "") -> bool:
-        return any(matches(pattern, tool, path) for pattern in self.exclude)
-
-
-def matches(pattern: str, tool: Tool, path: str = "") -> bool:
-    paths = [tool.template, path or tool.template]
-    return any(fnmatchcase(name, pattern) for name in (tool.name, *paths, *(f"{tool.method} {one}" for one in paths)))
 
 
 class Guard:

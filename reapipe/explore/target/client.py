@@ -1,6 +1,7 @@
 """Get an answer as a good client does: signed in, with fresh tokens, in turn, and trying again if that is safe."""
 
-from itertools import count
+from collections.abc import Callable
+from itertools import count, filterfalse
 
 from msgspec.structs import replace
 
@@ -24,10 +25,16 @@ _SECONDS_TO_RECONNECT = 0.5
 
 class Client:
     def __init__(
-        self, address: Address, connection: Connection, pace: Pace, credentials: Credentials, tokens: Tokens
+        self,
+        address: Address,
+        connection: Connection,
+        pace: Pace,
+        credentials: Credentials,
+        tokens: Tokens,
+        is_excluded: Callable[[Request], bool],
     ) -> None:
         self._address, self._connection, self._pace = address, connection, pace
-        self._credentials, self._tokens = credentials, tokens
+        self._credentials, self._tokens, self._is_excluded = credentials, tokens, is_excluded
         self._sought: set[Echo] = set()
         self._defaults = {
             "accept": "*/*",
@@ -61,10 +68,10 @@ class Client:
     def _fetch(self, echo: Echo, tidying: bool) -> None:
         """Read the token's sources until one gives it. The first page may redirect to the one that does."""
         self._sought.add(echo)
-        for source in filter(self._address.holds, self._tokens.sources(echo)):
+        for source in filterfalse(self._is_excluded, filter(self._address.holds, self._tokens.sources(echo))):
             seen = self._persist(source, tidying)
             location = seen.response.header("location")
-            if location and (onward := self._address.redirected(source, location)):
+            if location and (onward := self._address.redirected(source, location)) and not self._is_excluded(onward):
                 seen = self._persist(onward, tidying)
             if seen.status < 300 and self._tokens.value(echo):
                 return

@@ -1,6 +1,6 @@
 """Make a call of the live application, and keep it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 
@@ -32,7 +32,13 @@ class Target:
     """The live application, spelt as its capture is: requests and records name the recorded origin."""
 
     def __init__(
-        self, access: Access, served: Served, transcript: Transcript, stage: str, sources: Sequence[Path]
+        self,
+        access: Access,
+        served: Served,
+        transcript: Transcript,
+        stage: str,
+        sources: Sequence[Path],
+        is_excluded: Callable[[Request], bool],
     ) -> None:
         self.user = caller(served, access.user, stage)
         """Whose calls these are, as each record's `reapipe-user` says."""
@@ -45,7 +51,7 @@ class Target:
         self.interrupted = self._pace.interrupted
         """Once it is set, nothing more is sent but for tidying."""
         self._connection = Connection(self._address.origin, access.timeout)
-        self._client = Client(self._address, self._connection, self._pace, self._credentials, self._tokens)
+        self._client = Client(self._address, self._connection, self._pace, self._credentials, self._tokens, is_excluded)
         self._stop: Stopped | None = None
         self._failed_tidyings: list[Stopped] = []
 
@@ -154,16 +160,17 @@ def open_target(
     out: Path | None = None,
     force: bool = False,
     sources: Sequence[Path] = (),
+    is_excluded: Callable[[Request], bool] = lambda _: False,
 ) -> Iterator[Target]:
     """Get ready to call the application. Nothing is sent yet.
 
     `sources` are the files that the copy was made from. None may be `out`, and a HAR among them shows in which header a
-    saved session's token travels.
+    saved session's token travels. `is_excluded` bars the reads that would fetch a CSRF token.
     """
     kept = [*sources, *filter(None, [access.session])]
     with (
         open_transcript(served, out, stage=stage, force=force, sources=kept) as transcript,
-        closing(Target(access, served, transcript, stage, sources)) as target,
+        closing(Target(access, served, transcript, stage, sources, is_excluded)) as target,
     ):
         yield target
 

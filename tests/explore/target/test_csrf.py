@@ -186,6 +186,16 @@ def test_a_header_that_guards_by_being_there_is_sent(app, connect):
     ]
 
 
+def test_an_excluded_route_is_not_read_for_its_token(app, tmp_path):
+    app.answer = guarded = Guarded("superset")
+    source = from_browser(tmp_path / "shop.har", guarded.browse(app.url))
+    del app.seen[:]
+
+    options = ("--target", app.url, "--rate", 1e6, "--disposable", "--exclude", "*csrf*")
+    assert "valid CSRF token" in invoke("verify", source, *options, cwd=tmp_path, status=1).stderr
+    assert "POST" in {seen.method for seen in app.seen} and guarded.source not in {seen.path for seen in app.seen}
+
+
 def test_the_user_s_own_token_wins(app, connect):
     connect(write(**{"X-CSRFToken": "[redacted]"}), headers={"X-CSRFToken": "m1n3m1n3"}).send(CREATE)
     assert [seen.headers["X-CSRFToken"] for seen in app.seen] == ["m1n3m1n3"]
