@@ -8,7 +8,7 @@ from __future__ import annotations
 import sys
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, reduce
 from itertools import groupby
@@ -18,6 +18,7 @@ from typing import Literal
 from reapipe.jsontext import Json
 from reapipe.learn import conventions
 from reapipe.learn.rows.recorded import RecordedCall, RecordedTool
+from reapipe.learn.rows.succession import Succession
 from reapipe.model import lexicon
 from reapipe.model.clocks import read_clock
 from reapipe.model.expressions import Absent, Column, Const, Each, Expr, Follow, Input, Rows, Var, apply, where
@@ -210,7 +211,7 @@ class Link:
 
 
 @dataclass(eq=False, repr=False)
-class TableDraft:
+class TableDraft(Succession["Entity"]):
     """A table in the making."""
 
     name: str
@@ -224,13 +225,6 @@ class TableDraft:
     open: bool = False
     """Whether rows take any member."""
     aliases: set[str] = field(default_factory=set)
-    entities: list[Entity] = field(default_factory=list)
-    by_identity: dict[str, Entity] = field(default_factory=dict)
-    """The earliest row that has each identity."""
-    gaps: Sequence[int] = ()
-    """The times at which later captures begin, for as long as its rows are not yet split there."""
-    successors: dict[str, list[Entity]] = field(default_factory=dict)
-    """The rows that have it in later captures, or that took it over from a deleted row."""
     columns: dict[str, None] = field(default_factory=dict)
     links: dict[str, Link] = field(default_factory=dict)
     computed: dict[str, Expr] = field(default_factory=dict)
@@ -281,27 +275,8 @@ class TableDraft:
         return entity
 
     def replace_rows(self, entities: list[Entity]) -> None:
-        """After rows were split or joined at a gap between captures."""
-        self.entities = sorted(entities, key=lambda entity: entity.during.start)
-        self.by_identity, self.successors, self.known_values = {}, {}, {}
-        for entity in self.entities:
-            if self.by_identity.setdefault(entity.identity, entity).during != entity.during or entity.is_heir:
-                self.successors.setdefault(entity.identity, []).append(entity)
-
-    def capture_at(self, time: int) -> int:
-        return bisect_right(self.gaps, time)
-
-    def row_at(self, identity: str, time: int, seen: int | None = None) -> Entity | None:
-        """The row with an identity in the capture of this time, or else in the nearest before it.
-
-        Of several that had it in turn, the one that had it at this time, or when a reference to it was `seen`.
-        """
-        if identity not in self.successors:
-            return self.by_identity.get(identity)
-        first, seen = self.by_identity[identity], time if seen is None else seen
-        begun = (row for row in self.successors[identity] if row.during.start <= time and row.is_known)
-        holders = (row for row in begun if not row.is_heir or row.since <= seen)
-        return max((first, *holders), key=lambda row: (time in row.during and row.is_known, row.since))
+        super().replace_rows(entities)
+        self.known_values = {}
 
     def values(self, column: str) -> list[Json]:
         """Each value that each row was seen to hold. What a later capture only finds again does not count twice."""
