@@ -2,12 +2,13 @@
 
 import json
 import re
-import threading
 from contextlib import closing, contextmanager
 from http.client import HTTPConnection, HTTPException
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from typing import NamedTuple
 from urllib.parse import parse_qs, urlsplit
+
+from tests.support.loopback_server import serving
 
 HOP_HEADERS = {"connection", "keep-alive", "transfer-encoding", "content-length"}
 STRING_OR_COMMENT = re.compile(r'""".*?"""|"(?:\\.|[^"\\])*"|#[^\n]*', re.DOTALL)
@@ -90,10 +91,6 @@ class Forwarder(BaseHTTPRequestHandler):
 @contextmanager
 def logging_proxy(port):
     """A running server with a list of `requests`. Set its `application_port` before the first one."""
-    with ThreadingHTTPServer(("127.0.0.1", port), Forwarder) as server:
+    with serving(Forwarder, port=port) as server:
         server.requests = []
-        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
-        try:
-            yield server
-        finally:
-            server.shutdown()
+        yield server

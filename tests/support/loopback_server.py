@@ -5,9 +5,13 @@ from contextlib import contextmanager
 from http.server import ThreadingHTTPServer
 
 
+class _Server(ThreadingHTTPServer):
+    request_queue_size = 128
+
+
 @contextmanager
-def serving(handler, tls=None):
-    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+def serving(handler, tls=None, port=0):
+    with _Server(("127.0.0.1", port), handler) as server:
         server.socket = tls.wrap_socket(server.socket, server_side=True) if tls else server.socket
         server.url = f"{'https' if tls else 'http'}://127.0.0.1:{server.server_port}"
         server.handle_error = lambda *_: None  # a client may be killed, or leave in the middle of an answer

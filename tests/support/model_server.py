@@ -1,13 +1,14 @@
 """An OpenAI-compatible endpoint on loopback, whose model follows a script."""
 
 import json
-import threading
 from collections.abc import Mapping
 from contextlib import contextmanager, suppress
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from types import MappingProxyType
 from typing import NamedTuple
 from urllib.parse import urlsplit
+
+from tests.support.loopback_server import serving
 
 
 class Fault(NamedTuple):
@@ -93,19 +94,10 @@ def _completion(request, message):
     return f"data: {json.dumps(chunk)}\n\ndata: [DONE]\n\n"
 
 
-class _Server(ThreadingHTTPServer):
-    request_queue_size = 128
-
-
 @contextmanager
 def model_server(script, base="/v1"):
     """`script` turns a request into a message or a Fault. The server has a `url`, and keeps its `requests`."""
-    with _Server(("127.0.0.1", 0), _Handler) as server:
+    with serving(_Handler) as server:
         server.script, server.requests, server.authorizations = script, [], set()
-        server.url = f"http://127.0.0.1:{server.server_port}{base}"
-        server.route = f"{base}/chat/completions"
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        try:
-            yield server
-        finally:
-            server.shutdown()
+        server.url, server.route = server.url + base, f"{base}/chat/completions"
+        yield server
