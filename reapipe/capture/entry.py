@@ -3,6 +3,7 @@
 import re
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
+from typing import get_args
 from urllib.parse import quote, urlsplit
 
 from msgspec.structs import replace
@@ -15,8 +16,10 @@ from reapipe.capture.document import Reason
 from reapipe.capture.downloads import Downloads
 from reapipe.capture.limits import Limits
 from reapipe.jsontext import Json
-from reapipe.model.exchange import Body, Pairs, Record, Request, Response
+from reapipe.model.exchange import Body, Invention, Pairs, Record, Request, Response
 
+INVENTED = "_invented"
+"""Our own member of an entry."""
 _DEFAULT_PORTS = {"http": 80, "https": 443, "ws": 80, "wss": 443}
 _METHOD = re.compile(r"[A-Z][A-Z-]{0,31}")
 _HOST = re.compile(r"[\w.:%-]{1,255}")
@@ -76,8 +79,10 @@ class Entry:
         request = Request(self.method, path, query, sent, headers.of_request(self.request_headers))
         response = Response(200 if self._status == 304 else self._status, self._kept_headers(), answer)
         seconds = round(max(loose.number(self._raw.get("time")), 0) / 1000, 6)
+        started, invented = _instant(self._raw.get("startedDateTime")), self._raw.get(INVENTED)
+        invented = invented if invented in get_args(Invention) else None
         return Call(
-            Record(0, self.origin, request, response, _instant(self._raw.get("startedDateTime")), seconds),
+            Record(0, self.origin, request, response, started, seconds, invented=invented),
             size=sent_size * (sent.kind != "unknown") + answer_size * (answer.kind != "unknown"),
             detached=any(c.attached and b.kind == "unknown" for c, b in ((self.sent, sent), (self.answer, answer))),
             cached=self._is_cache_hit(),

@@ -11,6 +11,7 @@ from urllib.parse import unquote
 from reapipe.catalog import bodies
 from reapipe.catalog.bodies import parsed
 from reapipe.catalog.declared import names_within
+from reapipe.catalog.invented import Invented
 from reapipe.catalog.samples import quoted
 from reapipe.jsontext import Json
 from reapipe.model.exchange import Body, Record, Request
@@ -65,7 +66,8 @@ class Signature:
         """
         self.tool, self._parameters, self._path_for = tool, tool.parameters, path_filler(tool)
         recorded = [record.request for record in records]
-        accepted = [record.request for record in records if record.response.status < 400] or recorded
+        accepted = [r.request for r in records if r.response.status < 400 and r.invented != "odd"] or recorded
+        self.invented = Invented.among(records)
         sent = _bodies(accepted) or _bodies(recorded)
         self.bodies = [body.value for body in sent]
         self.takes_body = not recorded or any(request.body.kind != "empty" for request in recorded)

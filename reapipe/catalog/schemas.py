@@ -56,6 +56,7 @@ def input_schema(
 class _Writer:
     def __init__(self, signature: Signature, coverage: Coverage | None, findings: Findings) -> None:
         self._signature, self._declared, self._findings = signature, signature.declared, findings
+        self._invented = signature.invented
         self._reads, self._replays = reads(signature.tool, coverage), replays(coverage)
 
     def supports(self, argument: Argument) -> bool:
@@ -66,7 +67,9 @@ class _Writer:
         match argument.place:
             case "query":
                 reaches_rows = at in self._findings.paging or at in self._findings.lifting
-                return reaches_rows or argument.key in self._signature.tool.query
+                return reaches_rows or (
+                    argument.key in self._signature.tool.query and argument.key not in self._invented.odd
+                )
             case "body":
                 return self._signature.takes_body
             case "result":
@@ -175,12 +178,13 @@ class _Writer:
             return [choice for choice in member.choices if choice is not None]
         learned = self._findings.choices.get(at) or self._findings.choices.get(at.removesuffix("/*"), ())
         sent = [example for example in examples if example is not None]
+        learned = tuple(choice for choice in learned if not (is_scalar(choice) and choice in self._invented.odd))
         return list(learned) if sent and all(example in learned for example in sent) else []
 
     def _examples(self, at: str, examples: Sequence[Json]) -> str:
         """One, where a value is stored or names a row. Several, where they cannot be looked up in the state."""
-        values = [example for example in examples if is_scalar(example) and not is_blank(example)]
-        vocabulary = self._findings.vocabularies.get(at, ())
+        values = [one for one in examples if is_scalar(one) and not is_blank(one) and one not in self._invented.values]
+        vocabulary = [word for word in self._findings.vocabularies.get(at, ()) if word not in self._invented.odd]
         if vocabulary and all(isinstance(value, str) for value in values):
             return sample([*values, *vocabulary]) if values else ""
         if at.startswith("/query/") or (self._reads and at.startswith("/body")):

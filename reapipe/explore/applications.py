@@ -3,6 +3,7 @@
 import threading
 from typing import Protocol
 
+from reapipe.explore.calls import Call
 from reapipe.explore.mirror import Mirror
 from reapipe.explore.target import Target
 from reapipe.model.exchange import Record, Request
@@ -21,7 +22,7 @@ class Application(Protocol):
 
     def reaches(self, call: Request, mirror: Mirror) -> bool: ...
 
-    def call(self, call: Request, mirror: Mirror, *, tidying: bool) -> Record:
+    def call(self, call: Call, mirror: Mirror, *, tidying: bool) -> Record:
         """Make a tool's call, and give the exchange."""
 
 
@@ -38,8 +39,9 @@ class Live:
     def reaches(self, call: Request, mirror: Mirror) -> bool:
         return self._target.reaches(mirror.served.wire.transport.request(call))
 
-    def call(self, call: Request, mirror: Mirror, *, tidying: bool) -> Record:
-        self.exchanges.append(self._target.send(mirror.served.wire.transport.request(call), tidying=tidying))
+    def call(self, call: Call, mirror: Mirror, *, tidying: bool) -> Record:
+        request = mirror.served.wire.transport.request(call.request)
+        self.exchanges.append(self._target.send(request, "odd" if call.is_odd else "sound", tidying=tidying))
         return self.exchanges[-1]
 
 
@@ -58,7 +60,7 @@ class Rehearsal:
     def reaches(self, call: Request, mirror: Mirror) -> bool:
         return self._real.reaches(call, mirror)
 
-    def call(self, call: Request, mirror: Mirror, *, tidying: bool) -> Record:
-        exchange = mirror.served.wire.transport.exchange(call, mirror.predict(call).response)
+    def call(self, call: Call, mirror: Mirror, *, tidying: bool) -> Record:
+        exchange = mirror.served.wire.transport.exchange(request := call.request, mirror.predict(request).response)
         self.exchanges.append(Record(len(self.exchanges), mirror.served.origin, *exchange))
         return self.exchanges[-1]

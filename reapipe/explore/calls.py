@@ -90,6 +90,8 @@ class Call(NamedTuple):
     template: Template
     parts: dict[str, Json]
     anchor: RowView | None = None
+    is_odd: bool = False
+    """Whether it is wrong, or a guess, on purpose."""
 
     def sent(self, slot: Slot) -> Json:
         return pick(self.parts, slot.pointer)

@@ -64,7 +64,7 @@ class Driver(Sender):
         """Make a call, and if a write is accepted, look at what it did. A `faulty` one's row is not used again."""
         self.check(call)
         self.predictions.append(self.mirror.predict(call.request))
-        return self.do(call, depth, faulty=faulty)
+        return self.do(call._replace(is_odd=call.is_odd or faulty), depth, faulty=faulty)
 
     def do(self, call: Call, depth: Depth = "row", *, faulty: bool = False) -> Reply:
         """As `ask`, for a call that only prepares a question."""

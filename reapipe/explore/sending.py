@@ -62,7 +62,7 @@ class Sender:
         if not tidying and self.application.left <= self.reserve + _AROUND_A_CREATE * len(creates):
             raise Spent("The budget of calls is used up.")
         try:
-            exchange = self.application.call(call.request, self.mirror, tidying=tidying)
+            exchange = self.application.call(call, self.mirror, tidying=tidying)
         except (Unanswered, KeyboardInterrupt):
             self.ours.unsure += creates
             raise

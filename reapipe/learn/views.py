@@ -77,7 +77,7 @@ def row_choices(
     held = [(Var(name), table) for name, table in made.items()]
     held += [(binding.variable, binding.table) for binding in reversed(location.endpoint.bindings)]
     current = [(row if reads else _as_changed(table, row), table) for row, table in held]
-    if location.listed and not reads:
+    if location.listed and not reads and location.endpoint.tool.method == "POST":
         yield from _edited_lists(location)
     yield from (row for row, table in current if table is location.table)
     for row, table in current:

@@ -12,6 +12,9 @@ Pairs = tuple[tuple[str, str], ...]
 Ordinal: TypeAlias = int | float
 """A record's number. Where record 12 holds several calls, they are 12, 12.1, 12.2 and so on."""
 
+Invention: TypeAlias = Literal["sound", "odd"]
+"""A call that `verify` or `explore` made up: one like the user's, or one that is wrong or a guess on purpose."""
+
 USER: Final = "reapipe-user"
 """The header that says who makes a request, in place of the credentials that were recorded."""
 
@@ -90,6 +93,7 @@ class Record(Struct, frozen=True, omit_defaults=True):
     seconds: float = 0.0
     session: int = 0
     """Which capture it came from, when several make one environment."""
+    invented: Invention | None = None
 
 
 def passing_failures(records: Iterable[Record]) -> Iterator[Ordinal]:

@@ -40,12 +40,17 @@ class Endpoint(NamedTuple):
 
 
 def endpoints_of(api: Api) -> Iterator[Endpoint]:
-    """A call travels as the dialects spell it, and also as it was recorded if that was by another method."""
+    """A call travels as the dialects spell it, and also as it was recorded if that was by another method.
+
+    Of the calls that were made up, only the errors are of use.
+    """
     samples = samples_of(api)
     for tool in (tool for tool in api.tools if not tool.is_replaced):
         found: dict[tuple[str, str], Endpoint] = {}
         for original, call, plain in samples[tool.name]:
-            request = anonymous(call).request
+            if call.invented and plain.response.status < 400:
+                continue
+            request = replace(anonymous(call).request, query=()) if call.invented else anonymous(call).request
             endpoint, status = _endpoint(api.wire, tool, request), plain.response.status
             ways = [Exchange(*api.wire.transport.exchange(request, call.response), status)]
             if original.request.path == ways[0].request.path and original.request.method != endpoint.method:

@@ -91,7 +91,9 @@ def _other_parameters(
             for place, pairs in (("query", request.query), ("header", request.headers)):
                 for name, value in pairs:
                     sent[place, name] += [value] * (status < 400)
-        for name in (*catalog.learned_parameters(endpoint.tool), *names_within(declared, "/query")):
+        odd = catalog.signature(endpoint.tool).invented.odd
+        learned = (name for name in catalog.learned_parameters(endpoint.tool) if name not in odd)
+        for name in (*learned, *names_within(declared, "/query")):
             sent.setdefault(("query", name), [])
     ignored = {("query", name) for endpoint in endpoints for name in endpoint.tool.ignored}
     ignored |= {("header", name) for name in _UNLISTED_HEADERS}

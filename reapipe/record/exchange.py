@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from reapipe.model.exchange import Pairs
+from reapipe.model.exchange import Invention, Pairs
 
 MAX_BODY_BYTES = 8 * 2**20
 
@@ -34,3 +34,4 @@ class Exchange(Struct, frozen=True):
     started: float
     """Seconds since the epoch."""
     seconds: float
+    invented: Invention | None = None

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from reapipe.capture.downloads import Downloads
 from reapipe.capture.echoes import Echoes
-from reapipe.capture.entry import Entry
+from reapipe.capture.entry import INVENTED, Entry
 from reapipe.capture.limits import Limits
 from reapipe.jsontext import Json
 from reapipe.model.exchange import Pairs
@@ -161,7 +161,7 @@ def har_entry(seen: Exchange) -> Json:
         "response": response,
         "cache": {},
         "timings": {"send": 0, "wait": milliseconds, "receive": 0},
-    }
+    } | ({INVENTED: seen.invented} if seen.invented else {})
 
 
 def _message(message: Message) -> dict[str, Json]:

@@ -216,7 +216,7 @@ def _ever_held(environment: Environment) -> Iterator[tuple[str, Row]]:
     """The recorded rows, and then each row as one of the capture's calls left it."""
     state = environment.initial
     yield from ((name, row) for name, rows in state.tables.items() for row in rows.where())
-    for record in environment.records:
+    for record in (record for record in environment.records if not record.invented):
         if (match := environment.router.match(record.request)) and environment.coverage[match.tool.name].writes:
             before, (_, state) = state, environment.answer(state, record.request, match)
             for name, rows in state.tables.items():

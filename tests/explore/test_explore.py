@@ -1,9 +1,11 @@
 """`reapipe explore` closes the gaps of a casual capture."""
 
 import json
+import re
 
 import pytest
 
+import reapipe
 from tests.explore.conftest import record
 from tests.explore.office import CASUAL, TOKEN
 from tests.support.commands import invoke
@@ -27,6 +29,20 @@ def test_it_removes_the_misses_and_false_successes_of_a_casual_capture(ask, serv
     assert "round 1" in done.stderr and "learning" in done.stderr
     assert "before" in done.stdout and "varied calls that it is sure of" in done.stdout
     assert "reapipe serve office.har explored.har" in done.stdout
+
+
+@pytest.mark.integration
+def test_what_it_made_up_is_shown_to_no_agent(ask, server, tmp_path):
+    ask("explore", "--allow-writes", "--calls", 300)
+    invoke("build", "office.har", "explored.har", "bundle", cwd=tmp_path)
+    tools = json.dumps([tool.listing() for tool in reapipe.load(tmp_path / "bundle").tools])
+    tasks = invoke("tasks", "bundle", "--count", 30, cwd=tmp_path).stdout
+    paths = json.loads(invoke("openapi", "bundle", cwd=tmp_path).stdout)["paths"]
+    requests = json.dumps([one | {"responses": {}} for methods in paths.values() for one in methods.values()])
+
+    assert "reapipe_extra" in (tmp_path / "explored.har").read_text() and '"effort"' in tools
+    for shown in (tools, tasks, requests):
+        assert not re.findall(r"(?i)(?<!x-)reapipe[ _-]\w+", shown)
 
 
 @pytest.mark.integration

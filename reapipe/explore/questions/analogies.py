@@ -129,7 +129,7 @@ def _is_worded(values: Sequence[Json]) -> bool:
 
 def _ask(template: Template, slot: Slot, replaced: Slot | None, driver: Driver) -> None:
     less = (replaced,) if replaced and replaced.pointer != slot.pointer else ()
-    driver.ask(driver.draft(with_slots(template, (slot,), less)))
+    driver.ask(driver.draft(with_slots(template, (slot,), less))._replace(is_odd=True))
 
 
 def _is_order(slot: Slot) -> bool:

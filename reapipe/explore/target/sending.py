@@ -20,7 +20,7 @@ from reapipe.explore.target.session import read_session
 from reapipe.explore.target.stops import Stopped
 from reapipe.explore.target.streaks import Streaks
 from reapipe.explore.target.transcript import Transcript, open_transcript
-from reapipe.model.exchange import USER, Record, Request
+from reapipe.model.exchange import USER, Invention, Record, Request
 from reapipe.record.exchange import Exchange, Message
 from reapipe.refusal import Refusal
 
@@ -70,7 +70,7 @@ class Target:
         is_legal = all(HEADER_NAME.fullmatch(name) and HEADER_VALUE.fullmatch(value) for name, value in request.headers)
         return is_legal and request.body.kind != "unknown" and self._address.holds(request)
 
-    def send(self, request: Request, *, tidying: bool = False) -> Record:
+    def send(self, request: Request, invented: Invention = "sound", *, tidying: bool = False) -> Record:
         """Make a call that `reaches` accepts. Once that has raised Stopped, only tidying is tried."""
         if not self.reaches(request):
             raise ValueError("The request does not reach the target.")
@@ -79,7 +79,7 @@ class Target:
         if self._stop:
             raise self._stop
         try:
-            record, seen = self._call(request, tidying=False)
+            record, seen = self._call(request, invented, tidying=False)
             self._watch(seen)
         except Stopped as stop:
             self._stop = stop
@@ -105,7 +105,7 @@ class Target:
         if len(self._failed_tidyings) >= _FAILED_TIDYINGS:
             raise self._failed_tidyings[-1]
         try:
-            record, _ = self._call(request, tidying=True)
+            record, _ = self._call(request, "sound", tidying=True)
         except Stopped as stop:
             self._failed_tidyings.append(stop)
             raise
@@ -113,13 +113,13 @@ class Target:
         self._transcript.confirm()
         return record
 
-    def _call(self, request: Request, *, tidying: bool) -> tuple[Record, Exchange]:
+    def _call(self, request: Request, invented: Invention, *, tidying: bool) -> tuple[Record, Exchange]:
         settings = (pair for pair in self._credentials.settings.items() if pair[0] not in dict(request.headers))
         request = self._habits.completed(replace(request, headers=(*request.headers, *settings)))
         seen = self._client.call(request, tidying=tidying)
         notes = [echo.header for echo in self._tokens.echoes(request)] + ([(USER, self.user)] if self.user else [])
         request = replace(request, headers=(*request.headers, *notes))
-        return self._transcript.add(request, self._as_recorded(request, seen)), seen
+        return self._transcript.add(request, replace(self._as_recorded(request, seen), invented=invented)), seen
 
     def _watch(self, seen: Exchange) -> None:
         try:

@@ -64,7 +64,7 @@ class Transcript:
         except LeftOut:
             body = Body("unknown", media_type=seen.response.media_type)
             response = Response(seen.status, headers.of_response(seen.response.headers), body)
-            return Record(0, self._origin, request, response, seen.started, seen.seconds)
+            return Record(0, self._origin, request, response, seen.started, seen.seconds, invented=seen.invented)
 
 
 @contextmanager

@@ -8,14 +8,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from reapipe.explore.calls import Template
-from reapipe.explore.inventing import ANY_MARK
 from reapipe.explore.mirror import Mirror
 from reapipe.explore.safety.watching import Watch
 from reapipe.explore.templates.examples import Example
 from reapipe.explore.templates.kinds import kind_of
 from reapipe.explore.templates.roles import slot_for
-from reapipe.jsontext import dumps
-from reapipe.judge.background import said_in
 from reapipe.judge.differences import is_refusal
 from reapipe.model.exchange import Record
 from reapipe.model.routing import Router
@@ -52,7 +49,6 @@ def _examples(mirror: Mirror, watch: Watch, records: float) -> Iterator[Example]
     api = mirror.served.catalog.api
     router = Router(tool for tool in api.tools if not tool.is_replaced)
     starts = {own[0].ordinal: start.initial for start, own in mirror.environment.captures() if own}
-    explored = {call.session for call in api.calls if ANY_MARK.search(dumps(said_in(call.request)).decode())} - {0}
     for call, plain in _with_plain_calls(mirror):
         if call.ordinal >= records:
             break
@@ -63,7 +59,7 @@ def _examples(mirror: Mirror, watch: Watch, records: float) -> Iterator[Example]
             continue
         example = Example(mirror, match.tool, call.request, plain)
         is_sound = call.request.body.kind != "unknown" and not any(is_refusal(one.response) for one in plain)
-        if is_sound and call.session not in explored:
+        if is_sound and not call.invented:
             yield example
         lists = all(entry.kind == "list" for entry in example.entries)
         watch.note(match.tool.name, mirror.note(plain), writes=example.writes, lists=lists)

@@ -24,12 +24,12 @@ class Example(NamedTuple):
 
 
 def examples(served: Served) -> Iterator[Example]:
-    """The calls that succeed from the state, with the application's ids and clocks replaced by the engine's."""
+    """The user's calls that succeed from the state, with the application's ids and clocks replaced by the engine's."""
     state, ours = served.environment.initial, dict[str, Json]()
     about: dict[str, dict[str, Json]] = {}
     """For each value, the replacements from the last answer that held it. One recorded clock may have several."""
     starts = {records[0].session: later.initial for later, records in served.environment.captures()[1:]}
-    for record in served.catalog.api.calls:
+    for record in (record for record in served.catalog.api.calls if not record.invented):
         if record.session in starts:
             state, ours, about = starts.pop(record.session), {}, {}
         if record.response.status >= 400 or (made := served.catalog.arguments(record.request)) is None:
