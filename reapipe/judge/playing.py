@@ -47,9 +47,13 @@ class Judge:
         self._environment, self._send = environment, send
 
     def from_state(self, records: Sequence[Record], start: State) -> tuple[Verdict, ...]:
-        """The verdicts on calls that the application answered while it held these rows. A redirect counts too."""
+        """The verdicts on calls that the application answered while it held these rows. A redirect counts too.
+
+        The copy may have learned from these very calls, and still makes up its own ids and tokens for them.
+        """
         environment, origin = self._environment, records[0].origin
-        background = Background(environment.records, environment.router)
+        background = Background([one for one in environment.records if not one.invented], environment.router)
+        background.measurements = self._background.measurements
         background.add_start_state(start)
         play = _Play(environment, self._send, Correspondence(background, records[0].started), origin, origin)
         play.episode.state = start
