@@ -49,3 +49,15 @@ def ask(server, tmp_path, monkeypatch):
         return invoke(command, source, *access, *options, cwd=tmp_path, status=status)
 
     return ask
+
+
+@pytest.fixture
+def use(server, tmp_path):
+    """Put another office behind the server, and record it."""
+
+    def use(office, calls=CASUAL):
+        server.answer = server.office = office
+        record(office, calls, tmp_path / "office.har")
+        return office, office.rows()
+
+    return use

@@ -2,12 +2,13 @@
 
 import json
 import re
+from uuid import uuid4
 
 import pytest
 
 import reapipe
 from tests.explore.conftest import record
-from tests.explore.office import CASUAL, TOKEN
+from tests.explore.office import CASUAL, TOKEN, Office, Refused
 from tests.support.commands import invoke
 
 
@@ -114,3 +115,32 @@ def test_a_bundle_is_a_source(ask, tmp_path):
 
     assert ask("explore", "--calls", 20, "--json", source="bundle").json["calls"] > 10
     assert ask("verify", "--calls", 20, "--json", source="bundle").json["agreement"]["score"]["steps"] > 10
+
+
+class TitledOnce(Office):
+    """A project's tasks have different titles, and each task has a token."""
+
+    def restore(self):
+        super().restore()
+        self.tasks = {id: task | {"etag": uuid4().hex} for id, task in self.tasks.items()}
+
+    def _post_tasks(self, key, query, body):
+        mine = body.get("title"), body.get("project_id")
+        if any((task["title"], task["project_id"]) == mine for task in self.tasks.values()):
+            raise Refused(409, "the title is already taken")
+        (task := super()._post_tasks(key, query, body))["etag"] = uuid4().hex
+        return task
+
+
+@pytest.mark.integration
+def test_it_finds_within_what_a_value_is_unique_and_gives_its_own_tokens_no_blame(ask, use, tmp_path):
+    use(TitledOnce())
+    result = ask("explore", "--allow-writes", "--calls", 300, "--json").json
+    invoke("build", "office.har", "explored.har", "bundle", cwd=tmp_path)
+    episode = reapipe.load(tmp_path / "bundle").start()
+
+    calls = [
+        episode.call("post_tasks", {"body": {"title": "Sweep", "project_id": id, "effort": 2}}) for id in (1, 2, 2)
+    ]
+    assert [call.status for call in calls] == [201, 201, 409]
+    assert result["after"]["score"]["agreement"] > 95

@@ -6,22 +6,9 @@ import time
 
 import pytest
 
-from tests.explore.conftest import record
 from tests.explore.office import CASUAL, TOKEN, Office, Refused
 from tests.support.commands import finish, start
 from tests.support.live_target import Reply
-
-
-@pytest.fixture
-def use(server, tmp_path):
-    """Put another office behind the server, and record it."""
-
-    def use(office, calls=CASUAL):
-        server.answer = server.office = office
-        record(office, calls, tmp_path / "office.har")
-        return office, office.rows()
-
-    return use
 
 
 def with_member(name, value):

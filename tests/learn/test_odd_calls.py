@@ -211,3 +211,36 @@ def test_a_rename_is_learned_though_half_of_the_new_names_were_tidied(tape):
 
     copy("PUT", "/tags/jade-1", {"to": "fig"})
     assert copy("GET", "/notes/10")[1]["tags"] == ["fig"]
+
+
+def test_a_reference_that_is_null_only_when_expanded_keeps_its_key(tape):
+    authors = tape.collection("/authors", *named("Austen", "Herbert", "Joyce", first=11))
+    books = tape.collection("/books", *named("Emma", "Dune", "Ulysses", author=[11, 12, 13]))
+    tape(
+        "GET", "/books?expand=author", [book | {"author": authors.rows[book["author"]]} for book in books.rows.values()]
+    )
+    authors.delete(12)
+    tape(
+        "GET",
+        "/books?expand=author",
+        [book | {"author": authors.rows.get(book["author"])} for book in books.rows.values()],
+    )
+    copy = tape.learn()
+
+    copy("DELETE", "/authors/13")
+    assert copy("GET", "/books/3")[1]["author"] == 13
+    assert copy("GET", "/books?expand=author")[1][2]["author"] is None
+
+
+def test_a_list_that_was_sent_whole_owes_nothing_to_a_create_that_had_one_of_its_old_items(tape):
+    tape.collection("/farms", *named("Hill", "Dale", first=71))
+    fruit = tape.collection(
+        "/fruit", *named("Plum", "Fig", "Yuzu", farm_id=[71, 71, 72], tags=[["stone"], ["dry"], []])
+    )
+    fruit.create({"name": "Peach", "farm_id": 71, "tags": ["stone"]}, id=4)
+    tape("PATCH", "/fruit/1", {"ok": True}, sent={"tags": ["blue", "late"]})
+    fruit.rows[1]["tags"] = ["blue", "late"]
+    copy = tape.learn()
+
+    copy("POST", "/fruit", {"name": "Date", "farm_id": 71, "tags": ["dry"]})
+    assert [row["tags"] for row in copy("GET", "/fruit")[1]] == [["stone"], ["dry"], [], ["dry"]]

@@ -1,7 +1,7 @@
 """Which calls the application refuses, and in what words."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 
@@ -12,6 +12,7 @@ from reapipe.explore.safety.guard import Forbidden
 from reapipe.explore.values import is_far_reaching
 from reapipe.jsontext import Json
 from reapipe.model.values import ABSENT, as_list, is_scalar, number, pick
+from reapipe.tasks.generator.views import RowView
 
 NO_ROW = Topic("a row that does not exist", 9, share=6, is_always_open=True)
 GONE = Topic("a row that was deleted", 9, share=4, is_always_open=True)
@@ -133,14 +134,34 @@ def _leave_out(template: Template, slot: Slot, driver: Driver) -> None:
 
 
 def _duplicate(template: Template, slot: Slot, driver: Driver) -> None:
-    """The value is that of another row of ours, so a call that replaces its namesake harms nothing."""
-    call = driver.draft(template)
-    above = [row for row in call.anchor.lineage() if row.table.name != slot.table] if call.anchor else []
-    other = driver.drafter.own_row(slot.table, above, [call.anchor] if call.anchor else [])
+    """The value is that of another row of ours, so a call that replaces its namesake harms nothing.
+
+    It may be unique only under one parent, so a create is tried beside that row and, if refused, apart from it.
+    """
+    anchor = driver.draft(template).anchor
+    above = [row for row in anchor.lineage() if row.table.name != slot.table] if anchor else []
+    other = driver.drafter.own_row(slot.table, above, [anchor] if anchor else [])
     taken = other.at(slot.path) if other else None
-    if not (driver.inventor.is_marked(taken) and all(map(is_scalar, as_list(taken)))):
+    if not (other and driver.inventor.is_marked(taken) and all(map(is_scalar, as_list(taken)))):
         raise Forbidden("no row of ours has a value for it")
-    driver.ask(driver.draft(template, call.anchor).with_value(slot.pointer, slot.spelling(taken)), faulty=True)
+    call = driver.draft(template, anchor).with_value(slot.pointer, slot.spelling(taken))
+    parents = [row for name in other.table.references for row in other.follow(name)]
+    if template.kind != "create":
+        driver.ask(call, faulty=True)
+        return
+    beside = _referring(call, lambda table: next((row for row in parents if row.table.name == table), None))
+    if not driver.ask(beside, faulty=True).accepted:
+        apart = _referring(call, lambda table: driver.drafter.own_row(table, above, parents))
+        if apart != beside:
+            driver.ask(apart, faulty=True)
+
+
+def _referring(call: Call, row_of: Callable[[str], RowView | None]) -> Call:
+    """With each single reference changed, where there is a row of its table to name."""
+    for slot in call.template.slots_as("reference"):
+        if is_scalar(slot.value) and (row := row_of(slot.table)):
+            call = call.with_value(slot.pointer, slot.spelling(row.at(slot.path)))
+    return call
 
 
 def _after_delete(delete: Template, driver: Driver) -> None:

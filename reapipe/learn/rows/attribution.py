@@ -237,9 +237,12 @@ class Attribution:
             return _READS_IT + habit
         verb = call.endpoint.literals[-1] if call.endpoint.literals else ""
         spoken = max(likeness(verb, column), likeness(verb, step.value) if isinstance(step.value, str) else 0)
+        is_for_another = entity not in self._subjects[call] and any(
+            row.table is entity.table for row in self.born.get(call, ())
+        )
         return (
             _CLOSENESS * self._closeness(call, entity)
-            + _CARRIES * self._carries(call, entity, column, step)
+            + _CARRIES * (self._carries(call, entity, column, step) and not is_for_another)
             + _NAMES_COLUMN * _names_column(call, column)
             + _STAMPS * call.stamped(step.value)
             + _REMOVES_TARGET * _is_about(self.died.get(call, []), entity, column, step)

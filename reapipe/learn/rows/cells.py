@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from functools import cache, cached_property
 from itertools import accumulate, chain, count, pairwise, takewhile
 
@@ -107,6 +107,7 @@ class Cutter:
             whole = {s: not is_scalar(v[0] if isinstance(v, list) else v) for s, v in shown.items() if not is_blank(v)}
             if not all(whole.values()) and (condition := selections.asked_for(pointer, whole)):
                 location.expansions[pointer] = condition.expr
+                shown = _without_dangling(shown, condition.holds)
             shown = _handles(child, shown)
         name = column_name(location, pointer)
         lists = list in map(type, shown.values())
@@ -314,6 +315,13 @@ def _is_shown_as_key(table: TableDraft, location: ResponseLocation, pointer: Poi
     return any(
         is_scalar(pick(other.observations[0].value, pointer)) for other in table.locations if other is not location
     )
+
+
+def _without_dangling(shown: Shown, expands: Mapping[Call, bool]) -> Shown:
+    """A reference that is null only where it is expanded still holds its key, and the row that it names is gone."""
+    if any(value is None and not expands.get(observation.call) for observation, value in shown.items()):
+        return shown
+    return {observation: value for observation, value in shown.items() if value is not None}
 
 
 def _handles(child: ResponseLocation, shown: Shown) -> Shown:

@@ -61,13 +61,23 @@ def learn_updates(learning: LearningContext, plan: Plan, table: TableDraft, chan
         main = not (selection.far or any(step.main for step in plan.steps)) and (
             not plan.made or _is_edited(plan, table, selection)
         )
-        plan.steps.append(Step(assignments, selection.rows, each=selection.each, main=main))
+        plan.steps.append(
+            Step(assignments, _without_new_rows(plan, table, selection.rows), each=selection.each, main=main)
+        )
         plan.touched += touches
         left.difference_update(touches)
         if not left:
             return
     if left:
         learning.unexplained[plan.endpoint].append(f"changes to {table.name}")
+
+
+def _without_new_rows(plan: Plan, table: TableDraft, rows: Expr) -> Expr:
+    """A search for rows would find those that the call has just inserted, whose values are final."""
+    for name in (name for name, made in plan.made.items() if made is table) if isinstance(rows, Rows) else ():
+        new = apply("list", Column(table.name, IDENTITY, Var(name)))
+        rows = where(rows, apply("not", apply("in", Column(table.name, IDENTITY), new)))
+    return rows
 
 
 def _is_edited(plan: Plan, table: TableDraft, selection: Selection) -> bool:

@@ -146,3 +146,16 @@ def test_a_new_row_does_not_take_its_state_from_a_parent_that_had_the_same(tape)
     cards.create({"name": "Fir", "sprint_id": 71}, id=3, state="open")
 
     assert tape.learn()("POST", "/cards", {"name": "Bay", "sprint_id": 72})[1]["state"] == "open"
+
+
+def test_what_a_create_does_to_its_siblings_it_does_not_do_to_the_new_row(tape):
+    tape.collection("/people", *named("Ann", "Bob", "Cyd", first=71))
+    homes = tape.collection("/homes", *named("Flat", "Barn", "Loft", person_id=[71, 72, 73], label=["current"] * 3))
+    for id, (name, person) in enumerate([("Villa", 71), ("Cabin", 72)], 4):
+        homes.create({"name": name, "person_id": person}, id=id, label="current")
+        homes.rows[id - 3]["label"] = "former"
+        homes.list()
+    call = tape.learn()
+
+    call("POST", "/homes", {"name": "Tent", "person_id": 73})
+    assert [home["label"] for home in call("GET", "/homes")[1]] == ["current", "current", "former", "current"]
