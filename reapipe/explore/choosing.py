@@ -42,15 +42,20 @@ class Agenda:
                 found[question] = bool(doubts)
         return found
 
-    def in_order(self, questions: dict[Question, bool]) -> Iterator[Question]:
-        """The most urgent first. A topic grows less so each time that it is asked, most of all of the same tool."""
+    def in_order(self, driver: Driver, questions: dict[Question, bool]) -> Iterator[Question]:
+        """The most urgent first. A topic grows less so each time that it is asked, most of all of the same tool.
+
+        It does not while the rows that are read turn out to have been guessed wrongly.
+        """
         left = dict(questions)
         while left:
             question = max(left, key=lambda one: self._urgency(one) * (_DOUBTED if left[one] else 1))
             del left[question]
             self.asked.add(question.key)
-            self._times.update([question.key[:1], question.key[:2]])
+            wrong_guesses = driver.wrong_guesses
             yield question
+            if driver.wrong_guesses == wrong_guesses:
+                self._times.update([question.key[:1], question.key[:2]])
 
     def _urgency(self, question: Question) -> float:
         of_topic, of_tool = self._times[question.key[:1]], self._times[question.key[:2]]

@@ -30,7 +30,7 @@ class Driver(Sender):
         self.drafter = Drafter(ours, self.values, random, self.make, disposable=guard.is_disposable)
         self.predictions: list[Answer] = []
         """What the copy expected of each call that was asked, as opposed to those that prepare or follow it."""
-        self.accepted_mistakes = 0
+        self.accepted_mistakes = self.wrong_guesses = 0
         self._making: list[str] = []
         self._failures = Counter[Template]()
 

@@ -91,7 +91,7 @@ class Explorer:
     def _ask(self, driver: Driver, questions: dict[Question, bool]) -> None:
         for_later = driver.application.left - self._round_size
         is_last = for_later <= self._round_size / 2
-        for question in self._agenda.in_order(questions):
+        for question in self._agenda.in_order(driver, questions):
             self._run.announce(f"round {self._rounds + 1}, {len(questions)} open questions", question)
             with suppress(Forbidden):
                 question.ask(driver)

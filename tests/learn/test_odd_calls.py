@@ -244,3 +244,28 @@ def test_a_list_that_was_sent_whole_owes_nothing_to_a_create_that_had_one_of_its
 
     copy("POST", "/fruit", {"name": "Date", "farm_id": 71, "tags": ["dry"]})
     assert [row["tags"] for row in copy("GET", "/fruit")[1]] == [["stone"], ["dry"], [], ["dry"]]
+
+
+def test_a_deleted_row_that_can_still_be_read_leaves_the_list(tape):
+    books = tape.collection("/books", *named(*WORDS[:6]))
+    for number in (2, 3):
+        book = books.rows[number]
+        books.delete(number)
+        tape("GET", f"/books/{number}", book)
+        books.list()
+    copy = tape.learn()
+
+    assert copy("DELETE", "/books/5")[0] == 204
+    assert [book["id"] for book in copy("GET", "/books")[1]] == [1, 2, 3, 4, 6]
+    assert copy("GET", "/books/5") == (200, {"id": 5, "name": "ember"})
+
+
+def test_an_edit_that_needs_a_header_does_not_need_the_members_of_a_create(tape):
+    books, version = tape.collection("/books", *named(*WORDS[:4], shelf=["top"] * 4)), {"if-match": "*"}
+    books.create({"name": "Emma", "shelf": "low"}, id=5)
+    tape("POST", "/books", {"error": "shelf is required"}, sent={"name": "Kim"}, status=400)
+    books.rows[1]["shelf"] = "low"
+    tape("PUT", "/books/1", books.rows[1], sent={"shelf": "low"}, request_headers=version)
+    tape("PUT", "/books/2", {"error": "If-Match is missing"}, sent={"shelf": "low"}, status=428)
+
+    assert tape.learn()("PUT", "/books/3", {"name": "Dune"}, headers=version)[0] == 200

@@ -52,11 +52,11 @@ def other_values(driver: Driver, template: Template) -> Iterator[Question]:
 def unread_rows(driver: Driver, template: Template) -> Iterator[Question]:
     """An item whose cells are guessed, or a parent whose children were never listed."""
     plainest = min((one for one in driver.templates if one.tool is template.tool), key=lambda one: len(one.slots))
-    if template.kind == "read" and template.anchor and template is plainest and not template.slots_as("term"):
+    if not template.writes and template.anchor and template is plainest and not template.slots_as("term"):
         rows = sorted(driver.mirror.rows(template.anchor), key=lambda row: GUESSED not in row.stored)
         for row in (row for row in rows[:_MOST_ROWS] if row.id not in driver.ours):
             is_guessed = GUESSED in row.stored and not template.lists
-            yield Question(GUESS if is_guessed else UNREAD, template, row.name, partial(_read, template, row))
+            yield Question(GUESS if is_guessed else UNREAD, template, text(row.id[1]), partial(_read, template, row))
 
 
 def bare_rows(driver: Driver, template: Template) -> Iterator[Question]:
@@ -121,6 +121,10 @@ def _read(template: Template, row: RowView, driver: Driver) -> None:
     if driver.mirror.row(row.id) is None:
         raise Forbidden("the row is gone")
     driver.ask(driver.draft(template, row))
+    if seen := driver.mirror.row(row.id):
+        driver.wrong_guesses += any(
+            seen.stored.get(name) != row.stored.get(name) for name in row.stored.get(GUESSED, ())
+        )
 
 
 def _read_thrice(template: Template, driver: Driver) -> None:

@@ -8,7 +8,7 @@ from reapipe.learn.confirmation import is_confirmed
 from reapipe.learn.declared.placing import listed_places
 from reapipe.learn.declared.survey import Survey
 from reapipe.learn.facts import Declared
-from reapipe.learn.rows.deletes import seen_on_delete
+from reapipe.learn.rows.cascades import seen_on_delete
 from reapipe.model.schema_lines import Place
 from reapipe.model.values import ABSENT, as_list, text, write_pointer
 

@@ -8,7 +8,7 @@ from reapipe.learn.context import LearningContext
 from reapipe.learn.declared.checks import stated_by
 from reapipe.learn.facts import error_of, subjects_of_lines
 from reapipe.learn.outlines import Outline
-from reapipe.learn.rows.deletes import seen_on_delete
+from reapipe.learn.rows.cascades import seen_on_delete
 from reapipe.learn.rows.drafts import ResponseLocation, TableDraft
 from reapipe.learn.schema import Choice
 from reapipe.model.expressions import Expr

@@ -111,7 +111,7 @@ def _is_same_switch(lesson: Lesson, subject: Subject, pointer: Pointer) -> bool:
 
 def _replaces(subject: Subject, taught: Taught) -> bool:
     """Whether an update takes a whole row, and so needs what a create needs."""
-    shown = any(lesson.subject is subject for lesson in taught("missing-member"))
+    shown = any(lesson.subject is subject and "body" in lesson.check.pointer[:1] for lesson in taught("missing-member"))
     sent = [pointer for pointer in subject.endpoint.arguments if pointer[0] == "body" and subject.store(pointer)]
     return shown or (subject.endpoint.tool.method == "PUT" and len(sent) > 2 and all(map(subject.always_sent, sent)))
 

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
+from reapipe.learn.rows.cascades import find_cascades
 from reapipe.learn.rows.cells import Cutter
-from reapipe.learn.rows.deletes import find_cascades, find_deletes
+from reapipe.learn.rows.deletes import find_deletes
 from reapipe.learn.rows.drafts import Call, Endpoint
 from reapipe.learn.rows.gaps.bridging import bridge_gaps
 from reapipe.learn.rows.gaps.splitting import split_at_gaps

@@ -1,23 +1,19 @@
-"""Which call removed each row, and what became of the rows that referred to it."""
+"""Which call removed or hid each row."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import product
-from operator import itemgetter
-from typing import NamedTuple, get_args
+from typing import NamedTuple
 
 from reapipe.learn import conventions
-from reapipe.learn.rows.drafts import Binding, Call, Endpoint, Entity, Link, TableDraft
+from reapipe.learn.rows.drafts import Binding, Call, Endpoint, Entity, TableDraft
 from reapipe.learn.rows.reused_keys import recreation, split_life
-from reapipe.learn.rows.trees import PARENT
-from reapipe.learn.schema import Decider
 from reapipe.model import lexicon
 from reapipe.model.inputs import name_of
-from reapipe.model.program import OnDelete
-from reapipe.model.values import HIDDEN, Pointer, as_list, is_blank, primitives, text
+from reapipe.model.values import HIDDEN, Pointer, is_blank, primitives, text
 
 DELETED = HIDDEN + "deleted"
-"""Marks the rows that a delete hides and another call brings back."""
+"""Marks the rows that a delete hides: another call brings them back, or they only leave the lists."""
 _NO_FILTERS = lexicon.SELECTIONS | lexicon.ORDERS | lexicon.DIRECTIONS | lexicon.PAGING | lexicon.PRESENTATIONS
 _LOOKS_BACK = 5
 _SELDOM = 1 / 3
@@ -56,30 +52,6 @@ def find_deletes(endpoints: Sequence[Endpoint], calls: Sequence[Call]) -> None:
             _note_dropped(call)
 
 
-def find_cascades(tables: Sequence[TableDraft], decider: Decider) -> None:
-    """Settle what each reference does when its row is deleted, and mark the rows that went with their parent."""
-    seen = {link: seen_on_delete(table, column, link) for table in tables for column, link in table.links.items()}
-    for table in tables:
-        for column, link in table.links.items():
-            if not (table.tree_name and column == PARENT):
-                link.on_delete = seen[link] or _usual_on_delete(table, column, dangles="keep" in seen.values())
-    for link, on_delete in (pair for table in tables for pair in _told_on_delete(table, decider)):
-        link.on_delete, link.declared = on_delete, True
-    while sum(_cascade(table, column) for table in tables for column in table.links):
-        continue
-    for table in tables:
-        for column, link in table.links.items():
-            is_known = seen[link] or link.declared
-            link.assumed = not is_known and not (link.on_delete == "cascade" and _was_seen_to_go(table, column))
-
-
-def _told_on_delete(table: TableDraft, decider: Decider) -> Iterator[tuple[Link, OnDelete]]:
-    for column in (*table.links, *table.spelt_links):
-        for on_delete in get_args(OnDelete):
-            if decider.fixed("deletes", f"{table.name}.{column}") == (on_delete,):
-                yield table.links[table.spelt_links.get(column, column)], on_delete
-
-
 def _victim(endpoint: Endpoint) -> Binding | None:
     """The binding whose rows an endpoint might delete."""
     in_path = endpoint.addressed
@@ -109,12 +81,15 @@ def _note_deletes(endpoint: Endpoint, binding: Binding, calls: Sequence[Call]) -
     if not (endpoint.deletes or are_missing or all(map(_is_unlisted, fates))):
         return
     survivors = [fate for fate in fates if fate.seen and not fate.back]
+    if survivors and endpoint.deletes and _only_unlists(fates):
+        _note_hiding(binding.table, fates)
+        return
     if len(survivors) < _SELDOM * sum(fate.call.options == survivors[0].call.options for fate in fates if survivors):
         fates = [fate for fate in fates if fate not in survivors]
     elif gentle := [fate.call.options for fate in survivors]:
         fates = [fate for fate in fates if _is_gone(fate) and fate.call.options not in gentle]
     elif any(fate.back and _restores(fate.back, fate.row) for fate in fates):
-        _note_hiding(endpoint, binding.table, fates)
+        _note_hiding(binding.table, fates)
         return
     for call, row, _, back in fates:
         current = next(named for named in call.named[binding] if named.identity == row.identity)
@@ -156,17 +131,39 @@ def _then_missing(row: Entity, call: Call) -> bool:
 
 def _is_unlisted(fate: _Fate) -> bool:
     """Whether a bare action was only seen to leave a list shorter by its row."""
-    call, row, seen, back = fate
+    call, _, seen, back = fate
     if call.options or call.shown or (seen and not back):
         return False
+    return any(len(later.shown) < len(earlier.shown) for earlier, later in _lists_around(fate))
+
+
+def _lists_around(fate: _Fate) -> Iterator[tuple[Call, Call]]:
+    """Each unfiltered list that showed the row shortly before, with the same read while it was away."""
+    call, row, _, back = fate
     lists = (s.call for s in row.observations if s.location.listed and not s.holder and s.call.time < call.time)
     plain = [other for other in lists if other.endpoint.reads and all(map(keeps_every_row, other.options))]
     end = back.time if back else row.during.stop
-    return any(
-        call.time < later.time < end and later.inputs == earlier.inputs and len(later.shown) < len(earlier.shown)
-        for earlier in plain[-_LOOKS_BACK:]
-        for later in earlier.endpoint.successes
-    )
+    for earlier in plain[-_LOOKS_BACK:]:
+        again = (later for later in earlier.endpoint.successes if later.inputs == earlier.inputs)
+        yield from ((earlier, later) for later in again if call.time < later.time < end)
+
+
+def _only_unlists(fates: Sequence[_Fate]) -> bool:
+    """Whether deleted rows leave the lists, and can still be read by themselves with nothing to show for it."""
+
+    def lingers(fate: _Fate) -> bool:
+        call, row, _, back = fate
+        later = (s for s in row.observations if call.time < s.call.time < (back.time if back else row.during.stop))
+        is_listed = any(s.location.listed and not s.holder for s in later)
+        return not (is_listed or _then_missing(row, call) or (not back and _shows_a_change(row, call)))
+
+    return all(map(lingers, fates)) and any(next(_lists_around(fate), None) for fate in fates)
+
+
+def _shows_a_change(row: Entity, call: Call) -> bool:
+    """Whether a flag or a word of a row was another after a call, or a blank was filled."""
+    pairs = ((row.near(column, call.time - 1), cells[-1][1]) for column, cells in row.cells.items())
+    return any(old != new and (is_blank(old) or type(old) is bool or conventions.is_word(old)) for old, new in pairs)
 
 
 def keeps_every_row(parameter: Pointer) -> bool:
@@ -177,10 +174,13 @@ def _restores(call: Call, row: Entity) -> bool:
     return row in call.rows and call.status != 201 and not call.options
 
 
-def _note_hiding(endpoint: Endpoint, table: TableDraft, fates: Sequence[_Fate]) -> None:
+def _note_hiding(table: TableDraft, fates: Sequence[_Fate]) -> None:
+    hidden = defaultdict(list)
+    for call, row, _, back in fates:
+        hidden[row].append(range(call.time, back.time if back else row.during.stop))
     for entity in table.entities:
-        for observation in entity.observations:
-            entity.observe(DELETED, observation.call.time, observation.call.endpoint is endpoint)
+        for time in (observation.call.time for observation in entity.observations):
+            entity.observe(DELETED, time, any(time in span for span in hidden[entity]))
     for fate in fates:
         fate.row.observe(DELETED, fate.call.time, True)
 
@@ -211,58 +211,12 @@ def _note_dropped(call: Call) -> None:
                 and call.time in row.during
                 and not row.died
                 and 0 <= row.last_seen < call.time
-                and _is_missed(row, call)
+                and is_missed(row, call)
             ):
                 row.died = call
 
 
-def seen_on_delete(table: TableDraft, column: str, link: Link) -> OnDelete | None:
-    """What became of a reference to a deleted row, if its own row was seen again, or was seen to be gone."""
-    went = False
-    for entity in table.entities:
-        cells = entity.cells.get(column, [])
-        firsts = {text(one): time for time, value in reversed(cells) for one in as_list(value)}
-        for handle, seen in sorted(firsts.items(), key=itemgetter(1)):
-            versions = (link.target.row_at(handle, time, seen) for time in (entity.during.start, entity.during[-1]))
-            died = next((row.died for row in versions if row and row.died and row.died.time in entity.during), None)
-            if died and handle in map(text, as_list(entity.near(column, died.time - 1))):
-                for time, value in cells:
-                    if time >= died.time:
-                        return "keep" if handle in map(text, as_list(value)) else "clear"
-                if not (link.many or entity.died) and entity.last_seen <= died.time:
-                    went |= entity.has_heir or _is_missed(entity, died)
-    return "cascade" if went else None
-
-
-def _usual_on_delete(table: TableDraft, column: str, *, dangles: bool) -> OnDelete:
-    if table.links[column].many:
-        return "clear"
-    if dangles:
-        return "keep"
-    return "clear" if any(is_blank(value) or value == 0 for value in table.values(column)) else "cascade"
-
-
-def _cascade(table: TableDraft, column: str) -> int:
-    """Mark the rows that went with the parent in a column, and count them."""
-    marked = 0
-    for entity in table.entities if table.links[column].on_delete == "cascade" else ():
-        died = parent.died if (parent := entity.reach((column,), entity.during[-1])) else None
-        if died and died.time in entity.during and not entity.died and entity.last_seen <= died.time:
-            entity.died, marked = died, marked + 1
-    return marked
-
-
-def _was_seen_to_go(table: TableDraft, column: str) -> bool:
-    """Whether some row went with its parent, and a later read that would have shown it did not."""
-    orphans = (entity for entity in table.entities if entity.died and column in entity.cells)
-    for entity in orphans:
-        parent = entity.reach((column,), entity.during[-1])
-        if parent and entity.died and parent.died is entity.died and _is_missed(entity, entity.died):
-            return True
-    return False
-
-
-def _is_missed(entity: Entity, death: Call) -> bool:
+def is_missed(entity: Entity, death: Call) -> bool:
     """Whether a call that showed a row was made again after its death, and succeeded or named the row itself."""
     showings = {(s.call.record.request.path, s.call.record.request.query): s.call.endpoint for s in entity.observations}
     later = (
