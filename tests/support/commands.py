@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import signal
 import subprocess
 import sys
 from contextlib import chdir
@@ -50,8 +51,9 @@ def start(program, *arguments, cwd, env=None, **options):
 
 
 def finish(process):
+    """The status is a shell's for Ctrl-C. Under `-m`, Python ends by that signal if it arrived within an `exec`."""
     stdout, stderr = process.communicate(timeout=300)
-    return Done(process.returncode, stdout, stderr)
+    return Done(130 if process.returncode == -signal.SIGINT else process.returncode, stdout, stderr)
 
 
 def reapipe(*arguments, cwd, status=0, **options):
