@@ -227,3 +227,15 @@ def test_a_row_that_was_made_in_the_same_second_as_its_parent_has_a_clock_of_its
     copy = tape.learn()
 
     assert copy("POST", "/pens", {"name": "Chalk", "box_id": 71})[1]["created_at"] > now
+
+
+def test_a_row_that_was_first_seen_after_its_parent_was_renamed_had_that_parent_all_along(tmp_path):
+    tape = Tape(tmp_path)
+    boxes = tape.collection("/boxes", *named("Drawer", "Satchel", "Tin", first=71))
+    boxes.update(72, {"name": "Bag"})
+    pens = tape.collection("/pens", *named("Quill", "Biro", "Marker", box=[{"id": id} for id in (71, 72, 73)]))
+
+    copy = tape.learn()
+
+    copy("PATCH", "/boxes/73", {"name": "Case"})
+    assert copy("GET", "/pens") == (200, list(pens.rows.values()))

@@ -269,3 +269,20 @@ def test_an_edit_that_needs_a_header_does_not_need_the_members_of_a_create(tape)
     tape("PUT", "/books/2", {"error": "If-Match is missing"}, sent={"shelf": "low"}, status=428)
 
     assert tape.learn()("PUT", "/books/3", {"name": "Dune"}, headers=version)[0] == 200
+
+
+def test_an_unknown_member_far_within_a_body_is_not_taken_for_another_fault(tape):
+    tape.collection("/authors", *named("Austen", "Herbert", "Joyce", first=11))
+    books = tape.collection("/books", *named("Emma", "Dune", "Ulysses", author_id=[11, 12, 12]))
+
+    def moving(author, **more):
+        return {"data": {"author": {"connect": {"id": author, **more}}}}
+
+    books.rows[3]["author_id"] = 13
+    tape("PATCH", "/books/3", books.rows[3], sent=moving(13))
+    said = 'Invalid value { id: 12, extra: 1 } at "data.author.connect": the field "extra" is not defined'
+    tape("PATCH", "/books/1", {"error": said}, sent=moving(12, extra=1), status=400)
+    copy = tape.learn()
+
+    assert copy("PATCH", "/books/2", moving(11))[0] == 200
+    assert copy("PATCH", "/books/2", moving(13, extra=1))[0] == 400

@@ -55,7 +55,10 @@ class Slot(NamedTuple):
 
 
 def _is_complaint(item: Json) -> bool:
-    return isinstance(item, dict) or (isinstance(item, str) and len(item.split()) >= _FEWEST_WORDS)
+    """A text that was cut within the braces of a quoted object is only a part of one."""
+    if not isinstance(item, str):
+        return isinstance(item, dict)
+    return len(item.split()) >= _FEWEST_WORDS and item.count("{") == item.count("}")
 
 
 def _headed(answer: Json, first: Json, entry: Json) -> Json:

@@ -172,7 +172,8 @@ class Attribution:
         table, (time, value) = entity.table, entity.cells[column][0]
         if column in (*table.key, table.tree_name, PARENT) or is_blank(value):
             return value
-        if not (early := [call for call in self.suspects(entity, -1, time) if call is not entity.born]):
+        early = [call for call in self.suspects(entity, -1, time) if call is not entity.born]
+        if not (early := [call for call in early if not self._only_edits_parent(call, entity, column)]):
             return value
 
         def was_written(part: Json) -> bool:
@@ -185,6 +186,12 @@ class Attribution:
             return [item for item in value if not was_written(item)]
         is_stamp = not entity.born and any(call.stamped(value) for call in early) and None in table.values(column)
         return self._usual[table][column] if is_stamp or was_written(value) else value
+
+    def _only_edits_parent(self, call: Call, entity: Entity, column: str) -> bool:
+        """Whether a write names the row that a reference leads to only to change that row's own members."""
+        link = entity.table.links.get(column)
+        is_edit = bool(call.options) and call not in self.born and entity not in call.rows
+        return link is not None and not link.many and bool(entity.table.key) and is_edit
 
     def _shifts(self, entity: Entity) -> Iterator[_Shift]:
         for column, cells in entity.cells.items():

@@ -28,9 +28,12 @@ _NAMES = {
 _UNQUOTED = 0.4
 _UNSPOKEN = 0.8
 
+_DEEPEST_QUOTED = 7
+"""An error that quotes a member may be about an object that lies far within the body."""
+
 
 def unknown_names(subject: Subject, failure: Failure) -> Iterator[Check]:
-    for pointer, sort in places(subject):
+    for pointer, sort in places(subject, _DEEPEST_QUOTED):
         known, used = known_names(subject, pointer, sort), _used(subject, pointer, sort)
         strangers = [name for name in _names(failure.call.sent(pointer), sort, known) if failure.mentions(name)]
         if sort == "member" and (not strangers or _names(strangers, "odd member") == strangers):
@@ -65,12 +68,12 @@ def _names(value: Json, sort: str, known: Iterable[str] = ()) -> list[str]:
     return names
 
 
-def places(subject: Subject) -> Iterator[tuple[Pointer, str]]:
+def places(subject: Subject, deepest: int = 3) -> Iterator[tuple[Pointer, str]]:
     """The parts of a request that hold names, and of what sort."""
     yield ("query",), "member"
     for pointer in subject.endpoint.arguments:
         name = name_of(pointer)
-        if any(isinstance(value, dict) for value in subject.accepted(pointer)) and len(pointer) <= 3:
+        if any(isinstance(value, dict) for value in subject.accepted(pointer)) and len(pointer) <= deepest:
             yield from ((pointer, "member"), (pointer, "odd member"))
         elif any(number(value) is not None for value in subject.accepted(pointer)):
             continue
