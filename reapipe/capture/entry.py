@@ -3,7 +3,6 @@
 import re
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
-from typing import get_args
 from urllib.parse import quote, urlsplit
 
 from msgspec.structs import replace
@@ -79,8 +78,7 @@ class Entry:
         request = Request(self.method, path, query, sent, headers.of_request(self.request_headers))
         response = Response(200 if self._status == 304 else self._status, self._kept_headers(), answer)
         seconds = round(max(loose.number(self._raw.get("time")), 0) / 1000, 6)
-        started, invented = _instant(self._raw.get("startedDateTime")), self._raw.get(INVENTED)
-        invented = invented if invented in get_args(Invention) else None
+        started, invented = _instant(self._raw.get("startedDateTime")), _invention(self._raw.get(INVENTED))
         return Call(
             Record(0, self.origin, request, response, started, seconds, invented=invented),
             size=sent_size * (sent.kind != "unknown") + answer_size * (answer.kind != "unknown"),
@@ -176,6 +174,10 @@ def _origin(scheme: str, host: str, port: int | None) -> str:
         return ""
     name = f"[{host}]" if ":" in host else host
     return f"{scheme}://{name}" if port in (None, _DEFAULT_PORTS[scheme]) else f"{scheme}://{name}:{port}"
+
+
+def _invention(mark: Json) -> Invention | None:
+    return Invention(bool(mark.get("odd")), loose.text(mark.get("question"))) if isinstance(mark, dict) else None
 
 
 def _instant(value: Json) -> float | None:

@@ -66,7 +66,7 @@ class Signature:
         """
         self.tool, self._parameters, self._path_for = tool, tool.parameters, path_filler(tool)
         recorded = [record.request for record in records]
-        accepted = [r.request for r in records if r.response.status < 400 and r.invented != "odd"] or recorded
+        accepted = [r.request for r in records if r.response.status < 400 and not r.is_odd] or recorded
         self.invented = Invented.among(records)
         sent = _bodies(accepted) or _bodies(recorded)
         self.bodies = [body.value for body in sent]

@@ -11,14 +11,16 @@ from reapipe.model.values import scalars
 class Invented(NamedTuple):
     values: frozenset[Json] = frozenset()
     odd: frozenset[Json] = frozenset()
-    """The values, and the names of query parameters, that were only sent to see what would happen."""
+    """The names of query parameters, and the values that got by, that were only sent to see what would happen."""
 
     @classmethod
     def among(cls, records: Sequence[Record]) -> Self:
         if not any(record.invented for record in records):
             return cls()
-        users, sound, odd = (_sent(r for r in records if r.invented == way) for way in (None, "sound", "odd"))
-        return cls((sound | odd) - users, odd - sound - users)
+        users, usual = _sent(r for r in records if not r.invented), _sent(r for r in records if not r.is_odd)
+        accepted = _sent(record for record in records if record.response.status < 400)
+        names = {name for record in records for name, _ in record.request.query}
+        return cls(_sent(records) - users, (accepted | names) - usual)
 
 
 def _sent(records: Iterable[Record]) -> frozenset[Json]:

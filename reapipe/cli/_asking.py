@@ -45,14 +45,17 @@ def permitting(command: Command) -> Command:
 
 def check_askable(stage: str, served: "Served", permissions: "Permissions") -> None:
     """An exclusion that matches nothing is likely to be a slip, and would leave its route open."""
-    from reapipe.explore.safety.permissions import matches
+    from reapipe.capture.echoes import Echo
+    from reapipe.explore.safety.permissions import matches, matches_path
 
     if served.environment.model is None:
         cause = f"The copy has no state, and only replays. {served.state.get('message', '')}"
         raise Refusal(stage, "unsupported_target", cause.rstrip())
-    tools = served.catalog.api.tools
+    tools, exchanges = served.catalog.api.tools, served.catalog.api.exchanges
+    token_paths = {echo.path for record in exchanges for echo in Echo.all_in(record.request.headers)}
     for pattern in permissions.exclude:
-        if not any(matches(pattern, tool) or _fits_route(pattern, served) for tool in tools):
+        is_page = any(matches_path(pattern, "GET", path) for path in ("/", *token_paths))
+        if not (is_page or _fits_route(pattern, served) or any(matches(pattern, tool) for tool in tools)):
             advice = "Give a tool's name or route as `reapipe manifest` lists it, with * for any text."
             raise Refusal(stage, "invalid_request", f"--exclude {pattern!r} matches no tool.", advice)
 

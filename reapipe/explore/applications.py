@@ -6,7 +6,7 @@ from typing import Protocol
 from reapipe.explore.calls import Call
 from reapipe.explore.mirror import Mirror
 from reapipe.explore.target import Target
-from reapipe.model.exchange import Record, Request
+from reapipe.model.exchange import Invention, Record, Request
 
 
 class Application(Protocol):
@@ -25,6 +25,9 @@ class Application(Protocol):
     def call(self, call: Call, mirror: Mirror, *, tidying: bool) -> Record:
         """Make a tool's call, and give the exchange."""
 
+    def discard(self) -> None:
+        """Keep no recording of the calls so far."""
+
 
 class Live:
     def __init__(self, target: Target) -> None:
@@ -41,8 +44,11 @@ class Live:
 
     def call(self, call: Call, mirror: Mirror, *, tidying: bool) -> Record:
         request = mirror.served.wire.transport.request(call.request)
-        self.exchanges.append(self._target.send(request, "odd" if call.is_odd else "sound", tidying=tidying))
+        self.exchanges.append(self._target.send(request, Invention(call.is_odd, call.question), tidying=tidying))
         return self.exchanges[-1]
+
+    def discard(self) -> None:
+        self._target.discard()
 
 
 class Rehearsal:
@@ -64,3 +70,6 @@ class Rehearsal:
         exchange = mirror.served.wire.transport.exchange(request := call.request, mirror.predict(request).response)
         self.exchanges.append(Record(len(self.exchanges), mirror.served.origin, *exchange))
         return self.exchanges[-1]
+
+    def discard(self) -> None:
+        pass

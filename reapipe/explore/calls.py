@@ -92,6 +92,8 @@ class Call(NamedTuple):
     anchor: RowView | None = None
     is_odd: bool = False
     """Whether it is wrong, or a guess, on purpose."""
+    question: str = ""
+    """The digest of the question that it asks."""
 
     def sent(self, slot: Slot) -> Json:
         return pick(self.parts, slot.pointer)

@@ -9,16 +9,17 @@ from reapipe.explore.driver import Driver
 from reapipe.explore.questions import Question
 from reapipe.explore.safety.guard import Forbidden
 from reapipe.model.answer import Answer
+from reapipe.model.exchange import Record
 
 _DOUBTED = 1.3
 """How much more urgent a question is if the copy says itself that it does not know."""
 
 
 class Agenda:
-    """The questions that were asked, which outlast a round."""
+    """The questions that were asked, which outlast a round and a run."""
 
-    def __init__(self) -> None:
-        self.asked: set[object] = set()
+    def __init__(self, earlier: Iterable[Record]) -> None:
+        self._asked = {record.invented.question for record in earlier if record.invented}
         self._times = Counter[object]()
 
     def open_questions(self, driver: Driver, questions: Iterable[Question]) -> dict[Question, bool]:
@@ -30,7 +31,7 @@ class Agenda:
         for table in stage.creatable:
             stage.drafter.own_row(table)
         found = {}
-        for question in (question for question in questions if question.key not in self.asked):
+        for question in (question for question in questions if question.digest not in self._asked):
             if (doubts := _rehearsed(stage, question)) is None:
                 continue
             if not question.topic.is_plain:
@@ -42,20 +43,20 @@ class Agenda:
                 found[question] = bool(doubts)
         return found
 
-    def in_order(self, driver: Driver, questions: dict[Question, bool]) -> Iterator[Question]:
-        """The most urgent first. A topic grows less so each time that it is asked, most of all of the same tool.
-
-        It does not while the rows that are read turn out to have been guessed wrongly.
-        """
+    def in_order(self, questions: dict[Question, bool]) -> Iterator[Question]:
+        """The most urgent first."""
         left = dict(questions)
         while left:
             question = max(left, key=lambda one: self._urgency(one) * (_DOUBTED if left[one] else 1))
             del left[question]
-            self.asked.add(question.key)
-            wrong_guesses = driver.wrong_guesses
             yield question
-            if driver.wrong_guesses == wrong_guesses:
-                self._times.update([question.key[:1], question.key[:2]])
+
+    def ask(self, driver: Driver, question: Question) -> None:
+        """A topic grows less urgent each time, most of all for the same tool, but not while guesses prove wrong."""
+        self._asked.add(question.digest)
+        driver.question = question.digest
+        if question.ask(driver) is not True:
+            self._times.update([question.key[:1], question.key[:2]])
 
     def _urgency(self, question: Question) -> float:
         of_topic, of_tool = self._times[question.key[:1]], self._times[question.key[:2]]

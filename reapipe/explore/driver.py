@@ -30,7 +30,9 @@ class Driver(Sender):
         self.drafter = Drafter(ours, self.values, random, self.make, disposable=guard.is_disposable)
         self.predictions: list[Answer] = []
         """What the copy expected of each call that was asked, as opposed to those that prepare or follow it."""
-        self.accepted_mistakes = self.wrong_guesses = 0
+        self.accepted_mistakes = 0
+        self.question = ""
+        """The digest of the one that is being asked."""
         self._making: list[str] = []
         self._failures = Counter[Template]()
 
@@ -64,7 +66,7 @@ class Driver(Sender):
         """Make a call, and if a write is accepted, look at what it did. A `faulty` one's row is not used again."""
         self.check(call)
         self.predictions.append(self.mirror.predict(call.request))
-        return self.do(call._replace(is_odd=call.is_odd or faulty), depth, faulty=faulty)
+        return self.do(call._replace(is_odd=call.is_odd or faulty, question=self.question), depth, faulty=faulty)
 
     def do(self, call: Call, depth: Depth = "row", *, faulty: bool = False) -> Reply:
         """As `ask`, for a call that only prepares a question."""

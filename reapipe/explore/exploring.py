@@ -51,7 +51,7 @@ class Exploration(Ending, frozen=True, kw_only=True):
 
 class Explorer:
     def __init__(self, run: Run) -> None:
-        self._run, self._agenda = run, Agenda()
+        self._run, self._agenda = run, Agenda(run.served.catalog.api.exchanges)
         self._round_size = min(max(run.application.left // _ROUNDS, _SMALLEST_ROUND), _LARGEST_ROUND)
         self._rounds, self._topics, self._unasked = 0, Counter[str](), dict[str, str]()
         self._open: list[int] = []
@@ -91,10 +91,10 @@ class Explorer:
     def _ask(self, driver: Driver, questions: dict[Question, bool]) -> None:
         for_later = driver.application.left - self._round_size
         is_last = for_later <= self._round_size / 2
-        for question in self._agenda.in_order(driver, questions):
+        for question in self._agenda.in_order(questions):
             self._run.announce(f"round {self._rounds + 1}, {len(questions)} open questions", question)
             with suppress(Forbidden):
-                question.ask(driver)
+                self._agenda.ask(driver, question)
                 self._topics[question.topic.name] += 1
             if not is_last and driver.application.left - driver.reserve <= for_later:
                 return

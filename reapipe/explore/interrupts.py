@@ -27,9 +27,11 @@ def deferred_interrupts(stop: threading.Event) -> Iterator[None]:
 
 @contextmanager
 def signals_handled(handler: Callable[..., object] = signal.default_int_handler) -> Iterator[None]:
-    """By default, a request to terminate raises KeyboardInterrupt as Ctrl-C does."""
+    """By default, a request to terminate raises KeyboardInterrupt. What `nohup` ignores stays ignored."""
     numbers = _SIGNALS if threading.current_thread() is threading.main_thread() else ()
-    former = {number: signal.signal(number, handler) for number in numbers}
+    former = {
+        number: signal.signal(number, handler) for number in numbers if signal.getsignal(number) != signal.SIG_IGN
+    }
     try:
         yield
     finally:

@@ -46,6 +46,7 @@ class Survey:
             and driver.application.is_live
             and not any(pages[0].response.status < 300 for pages in self.lists)
         ):
+            driver.application.discard()
             cause = f"The target answered none of the {len(self.lists)} recorded reads that it was sent."
             raise Stopped(cause, "Check that it is the recorded application, and that the credentials are its user's.")
         settle(driver.mirror, self.lists)

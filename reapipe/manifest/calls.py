@@ -68,7 +68,7 @@ class Keys:
                         if isinstance(item, dict | list):
                             pending.append((member, item))
                         elif isinstance(item, str) and len(item) <= _LONGEST_KEY and self._may_name(member, item):
-                            self._names[item][holder, member] += 1
+                            self._names[item][holder, member] += not call.record.invented
 
     def _may_name(self, member: str, text: str) -> bool:
         return is_key_name(member) or (member in self.unique and " " not in text and not text.isalpha())

@@ -112,7 +112,8 @@ def _tools(records: Sequence[Record], templates: Mapping[Ordinal, Template], ign
 def tool_of(template: Template, records: list[Record], ignore: Collection[str]) -> Tool:
     first = records[0].request
     tool = Tool("", first.method, template, tuple(record.ordinal for record in records))
-    values = [path_values(tool, record.request.path) or {} for record in records]
+    examples = [record for record in records if not record.invented] or records
+    values = [path_values(tool, record.request.path) or {} for record in examples]
     segments = tuple(
         replace(part, observed=tuple(dict.fromkeys(found[part.name] for found in values if found)))
         if isinstance(part, Parameter)

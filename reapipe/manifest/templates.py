@@ -135,7 +135,8 @@ class _Walk:
         rule = Counter(values.values()).most_common(1)[0][0] if values else "sibling-variance"
         parts = self.paths[next(iter(fork.branches.values()))[0]].parts
         subject = conventions.singular(next((part for part in reversed(parts) if isinstance(part, str)), ""))
-        return _Slot(self._name(fork, values, subject), rule, subject)
+        users = {one: values[one] for one in values if not all(call.record.invented for call in fork.branches[one])}
+        return _Slot(self._name(fork, users or values, subject), rule, subject)  # Exploring renames no tool.
 
     def _name(self, fork: Fork, values: dict[str, str], subject: str) -> str:
         """The member that holds these values, else what they are called elsewhere, else their format's name."""

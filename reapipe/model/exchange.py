@@ -12,9 +12,6 @@ Pairs = tuple[tuple[str, str], ...]
 Ordinal: TypeAlias = int | float
 """A record's number. Where record 12 holds several calls, they are 12, 12.1, 12.2 and so on."""
 
-Invention: TypeAlias = Literal["sound", "odd"]
-"""A call that `verify` or `explore` made up: one like the user's, or one that is wrong or a guess on purpose."""
-
 USER: Final = "reapipe-user"
 """The header that says who makes a request, in place of the credentials that were recorded."""
 
@@ -81,6 +78,15 @@ class Response(Struct, frozen=True, omit_defaults=True):
         return self.status in (401, 408, 429, 502, 503, 504)
 
 
+class Invention(Struct, frozen=True, omit_defaults=True):
+    """The mark of a call that `verify` or `explore` made up."""
+
+    odd: bool = False
+    """Whether it was wrong, or a guess, on purpose."""
+    question: str = ""
+    """A digest of the question that it asked, so that a later run need not ask again."""
+
+
 class Record(Struct, frozen=True, omit_defaults=True):
     """One recorded call. Records are numbered in the order in which they were made."""
 
@@ -94,6 +100,10 @@ class Record(Struct, frozen=True, omit_defaults=True):
     session: int = 0
     """Which capture it came from, when several make one environment."""
     invented: Invention | None = None
+
+    @property
+    def is_odd(self) -> bool:
+        return self.invented is not None and self.invented.odd
 
 
 def passing_failures(records: Iterable[Record]) -> Iterator[Ordinal]:

@@ -9,6 +9,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
 
+import msgspec
 from msgspec.structs import replace
 
 from reapipe.capture.downloads import Downloads
@@ -161,7 +162,7 @@ def har_entry(seen: Exchange) -> Json:
         "response": response,
         "cache": {},
         "timings": {"send": 0, "wait": milliseconds, "receive": 0},
-    } | ({INVENTED: seen.invented} if seen.invented else {})
+    } | ({INVENTED: msgspec.to_builtins(seen.invented)} if seen.invented else {})
 
 
 def _message(message: Message) -> dict[str, Json]:

@@ -3,7 +3,8 @@
 import posixpath
 import random
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from string import Template
 from typing import NamedTuple
 
 from faker import Faker
@@ -17,13 +18,15 @@ from reapipe.start_data.fields import FAKED, Field
 _ASIDES = ("({{first_name}})", "({{city}})", "({{company}})")
 _QUALIFIERS = (
     *_ASIDES, "for {{company}}", "for {{first_name}} {{last_name}}", "in {{city}}", "in {{country}}",
-    "in {{month_name}}", "on {{day_of_week}}s", "at {{last_name}} & {{last_name}}",
+    "in ${month}", "on ${day}s", "at {{last_name}} & {{last_name}}",
 )  # fmt: skip
 _REMARKS = (
-    "{{first_name}} {{last_name}} has the details.", "Agreed with {{first_name}} on {{day_of_week}}.",
-    "{{company}} asked about this.", "See {{first_name}}'s notes from {{month_name}}.", "This came up in {{city}}.",
-    "Ask {{first_name}} first.", "{{first_name}} will follow up by {{day_of_week}}.", "It matters to {{company}}.",
+    "{{first_name}} {{last_name}} has the details.", "Agreed with {{first_name}} on ${day}.",
+    "{{company}} asked about this.", "See {{first_name}}'s notes from ${month}.", "This came up in {{city}}.",
+    "Ask {{first_name}} first.", "{{first_name}} will follow up by ${day}.", "It matters to {{company}}.",
 )  # fmt: skip
+_DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+_MONTHS = ("January", "March", "April", "June", "July", "September", "October", "December")
 _STOPS = (".", "!", "?")
 _CODE = re.compile(r"([^\d\s]{0,8}|[A-Z ]+)\d[\d.-]*")
 _TOKEN = re.compile(r"(?=(\D*\d){3})[A-Za-z0-9+/=:]{20,}")
@@ -92,7 +95,12 @@ class Texts:
     def _qualified(self, old: str) -> str:
         """An English phrase would jar after a text in another language, so that gets an aside."""
         phrases = _QUALIFIERS if old.isascii() and len(old.split()) > _SHORT else _ASIDES
-        return f"{old} {self._faker.parse(self.rng.choice(phrases))}"
+        return f"{old} {self._one_of(phrases)}"
+
+    def _one_of(self, phrases: Sequence[str]) -> str:
+        """Faker's own days and months follow the clock and the time zone."""
+        phrase = Template(self.rng.choice(phrases))
+        return str(self._faker.parse(phrase.substitute(day=self.rng.choice(_DAYS), month=self.rng.choice(_MONTHS))))
 
     def _prose(self, field: Field, old: str) -> str:
         if not PROSE.fullmatch(old):
@@ -100,7 +108,7 @@ class Texts:
         if not old.endswith(_STOPS):
             return old if "\n" in old else self._qualified(old)
         others = [one for one in self.rng.sample(field.sentences, min(len(field.sentences), 1)) if one not in old]
-        remark = self._faker.parse(self.rng.choice(_REMARKS))
+        remark = self._one_of(_REMARKS)
         return " ".join([old, *others[: self.rng.random() < 0.3], remark])
 
 

@@ -113,8 +113,11 @@ def _outdated(slot: Slot, driver: Driver, call: Call) -> Json:
 
 
 def _of_another_type(slot: Slot, driver: Driver, call: Call) -> Json:
-    """An application may turn the number into text, so it is one that no other row is called."""
-    return driver.inventor.missing_key(1) if isinstance(slot.value, str) else driver.inventor.word()
+    """An application may turn the number into text, so it is one that no other row is called.
+
+    A text never stands for a list, since it may be taken for a list of its letters.
+    """
+    return driver.inventor.missing_key(1) if isinstance(slot.value, str | list) else driver.inventor.word()
 
 
 def _strange(slot: Slot, driver: Driver, call: Call) -> Json:

@@ -1,6 +1,7 @@
 """A question: a few calls that would settle one thing that the capture leaves open."""
 
 from collections.abc import Callable
+from hashlib import sha256
 from typing import NamedTuple
 
 from reapipe.explore.calls import Call, Slot, Template
@@ -26,12 +27,17 @@ class Question(NamedTuple):
     template: Template
     about: str
     ask: Callable[[Driver], object]
-    """Raises Forbidden if it cannot be asked."""
+    """Raises Forbidden if it cannot be asked. It gives True if it has shown a guessed cell to be wrong."""
 
     @property
     def key(self) -> tuple[str, str, str]:
         """The same in every round."""
         return self.topic.name, self.template.tool.name, self.about
+
+    @property
+    def digest(self) -> str:
+        """Its key may quote a row, so this is what a recording keeps."""
+        return sha256(repr(self.key).encode()).hexdigest()[:10]
 
 
 Choose = Callable[[Driver, Call], Json]

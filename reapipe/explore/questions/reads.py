@@ -117,14 +117,12 @@ def _related_words(slot: Slot) -> Iterator[Json]:
         yield from sorted(word for family in lexicon.VALUE_FAMILIES if value in family for word in family - {value})
 
 
-def _read(template: Template, row: RowView, driver: Driver) -> None:
+def _read(template: Template, row: RowView, driver: Driver) -> bool:
     if driver.mirror.row(row.id) is None:
         raise Forbidden("the row is gone")
     driver.ask(driver.draft(template, row))
-    if seen := driver.mirror.row(row.id):
-        driver.wrong_guesses += any(
-            seen.stored.get(name) != row.stored.get(name) for name in row.stored.get(GUESSED, ())
-        )
+    seen = driver.mirror.row(row.id) or row
+    return any(seen.stored.get(name) != row.stored.get(name) for name in row.stored.get(GUESSED, ()))
 
 
 def _read_thrice(template: Template, driver: Driver) -> None:

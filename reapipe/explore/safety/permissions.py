@@ -23,13 +23,13 @@ class Permissions(NamedTuple):
         """For one that need not be any tool's, such as the read of a page that holds a CSRF token."""
         if match := router.match(request):
             return self.excludes(match.tool, request.path)
-        return any(_matches_path(pattern, request.method, request.path) for pattern in self.exclude)
+        return any(matches_path(pattern, request.method, request.path) for pattern in self.exclude)
 
 
 def matches(pattern: str, tool: Tool, path: str = "") -> bool:
     paths = (tool.template, path or tool.template)
-    return fnmatchcase(tool.name, pattern) or any(_matches_path(pattern, tool.method, one) for one in paths)
+    return fnmatchcase(tool.name, pattern) or any(matches_path(pattern, tool.method, one) for one in paths)
 
 
-def _matches_path(pattern: str, method: str, path: str) -> bool:
+def matches_path(pattern: str, method: str, path: str) -> bool:
     return fnmatchcase(path, pattern) or fnmatchcase(f"{method} {path}", pattern)

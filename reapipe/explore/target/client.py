@@ -45,7 +45,7 @@ class Client:
     def call(self, request: Request, *, tidying: bool) -> Exchange:
         """The exchange as it travelled, credentials and all. A call that is refused for a stale token is made again."""
         echoes = self._tokens.echoes(request)
-        for echo in echoes:
+        for echo in echoes if self._sought else (*echoes, *self._tokens.hidden):
             if not self._tokens.value(echo) and echo not in self._sought:
                 self._fetch(echo, tidying)
         before = list(map(self._tokens.value, echoes))

@@ -44,6 +44,11 @@ class Tokens:
     def are_used(self) -> bool:
         return bool(self._shown)
 
+    @property
+    def hidden(self) -> list[Echo]:
+        """Those that only an answer gives. Until one is known, it could be recorded under any name."""
+        return list({echo[2:4]: echo for echo, _ in self._shown if echo.source in ("member", "page")}.values())
+
     def echoes(self, request: Request) -> list[Echo]:
         """One for each place in which a request should send a token."""
         if not self._shown:

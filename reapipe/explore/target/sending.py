@@ -24,6 +24,7 @@ from reapipe.model.exchange import USER, Invention, Record, Request
 from reapipe.record.exchange import Exchange, Message
 from reapipe.refusal import Refusal
 
+_SOUND = Invention()
 _FAILED_TIDYINGS = 3
 """After so many in a row, tidying gives up at once."""
 
@@ -70,7 +71,7 @@ class Target:
         is_legal = all(HEADER_NAME.fullmatch(name) and HEADER_VALUE.fullmatch(value) for name, value in request.headers)
         return is_legal and request.body.kind != "unknown" and self._address.holds(request)
 
-    def send(self, request: Request, invented: Invention = "sound", *, tidying: bool = False) -> Record:
+    def send(self, request: Request, invented: Invention = _SOUND, *, tidying: bool = False) -> Record:
         """Make a call that `reaches` accepts. Once that has raised Stopped, only tidying is tried."""
         if not self.reaches(request):
             raise ValueError("The request does not reach the target.")
@@ -85,6 +86,10 @@ class Target:
             self._stop = stop
             raise
         return record
+
+    def discard(self) -> None:
+        """Keep none of the calls so far."""
+        self._transcript.withdraw(everything=True)
 
     def har(self) -> Path:
         """A whole HAR of the calls so far."""
@@ -105,7 +110,7 @@ class Target:
         if len(self._failed_tidyings) >= _FAILED_TIDYINGS:
             raise self._failed_tidyings[-1]
         try:
-            record, _ = self._call(request, "sound", tidying=True)
+            record, _ = self._call(request, _SOUND, tidying=True)
         except Stopped as stop:
             self._failed_tidyings.append(stop)
             raise

@@ -50,9 +50,9 @@ class Transcript:
         """Take the entries so far for the application's usual answers."""
         self._confirmed = self._recording.entries
 
-    def withdraw(self) -> None:
+    def withdraw(self, *, everything: bool = False) -> None:
         """Take out the entries since the last confirmed one, so that nothing is learned from an outage."""
-        self._recording.truncate(self._confirmed)
+        self._recording.truncate(0 if everything else self._confirmed)
 
     def scrubbed(self, text: str) -> str:
         """Without the secrets that answers have shown."""

@@ -14,6 +14,7 @@ from reapipe.learn.errors.subjects import Subject
 from reapipe.learn.outlines import DraftModel
 from reapipe.learn.priors.likely_checks import RULES
 from reapipe.model.program import View
+from reapipe.model.values import ABSENT
 
 _MOST_TRIALS = 24
 
@@ -32,6 +33,12 @@ def _tolerated(subject: Subject) -> Iterator[Hashable]:
     """The references that a write took though they named no row. The table's other writes will take them too."""
     checks = missing_references(subject) if subject.stores else ()
     return (_place(subject, check) for check in checks if not check.doubt and subject.refutes(check))
+
+
+def _is_made_up(subject: Subject, check: Check) -> bool:
+    """Whether a member was only sent as a guess, and is not stored."""
+    senders = [call for call in subject.endpoint.calls if call.sent(check.pointer) is not ABSENT]
+    return bool(senders) and all(call.record.is_odd for call in senders) and not subject.store(check.pointer)
 
 
 def _place(subject: Subject, check: Check) -> Hashable:
@@ -73,7 +80,11 @@ class Lender:
         for rule in RULES:
             for check, taught in rule(subject, self._taught):
                 lessons = [lesson for lesson in taught if _could_answer(lesson, subject)]
-                if lessons and _topic(check) not in done and not subject.refutes(check):
+                if (
+                    lessons
+                    and _topic(check) not in done
+                    and not (subject.refutes(check) or _is_made_up(subject, check))
+                ):
                     done.add(_topic(check))
                     yield Lesson(subject, check, self.view(lessons, subject, check))
 

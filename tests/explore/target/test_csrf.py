@@ -124,7 +124,7 @@ def test_a_token_is_fetched_sent_and_renewed(app, connect, tmp_path, framework, 
     target = connect(source=source)
 
     target.send(LIST)
-    assert target.sent == 1
+    assert target.sent == 1 + (framework in ("superset", "mediawiki", "rails", "gitea"))
     assert [target.send(exchanges[-1].request).response.status for _ in range(2)] == [201, 201]
     assert (target.sent, app.seen[-1].headers["Origin"]) == (4, app.url)
     guarded.rotate()

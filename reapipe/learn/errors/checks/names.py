@@ -97,5 +97,5 @@ def known_names(subject: Subject, pointer: Pointer, sort: str) -> set[str]:
 def _used(subject: Subject, pointer: Pointer, sort: str) -> set[str]:
     """Lists share their query parameters, so for those any tool's call counts."""
     endpoints = subject.learning.endpoints if pointer == ("query",) or sort == "operator" else [subject.endpoint]
-    sent = (call.sent(pointer) for endpoint in endpoints for call in endpoint.successes)
+    sent = (call.sent(pointer) for endpoint in endpoints for call in endpoint.successes if not call.record.is_odd)
     return {name for value in sent for name in _names(value, sort)}
