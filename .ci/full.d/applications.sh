@@ -9,12 +9,13 @@ from tests.applications.datasette import Datasette
 from tests.applications.eve import Eve
 from tests.applications.feathers import Feathers
 from tests.applications.gitea import Gitea
+from tests.applications.jupyterhub import JupyterHub
 from tests.applications.keystone import Keystone
 from tests.applications.loopback import LoopBack
 from tests.applications.mailpit import Mailpit
 from tests.applications.roundup import Roundup
 
-for kind in (Feathers, Gitea, Mailpit, LoopBack, Eve, Keystone, Datasette, Roundup):
+for kind in (Feathers, Gitea, Mailpit, LoopBack, Eve, Keystone, Datasette, Roundup, JupyterHub):
     name = kind.__name__.lower()
     done = tools() / name / "installed"
     if (tools() / "applications/bin" / name).exists() or (done.exists() and done.read_text() == kind.install):

@@ -17,7 +17,7 @@ class FileServer(SimpleLocalProcessSpawner):
         return ["-m", "http.server", "--bind", "127.0.0.1", str(self.port)]
 
 
-c.JupyterHub.bind_url = "{url}"
+c.JupyterHub.bind_url = "http://127.0.0.1:{port}"
 c.JupyterHub.hub_bind_url = "http://127.0.0.1:{hub_port}"
 c.ConfigurableHTTPProxy.api_url = "http://127.0.0.1:{proxy_port}"
 c.JupyterHub.db_url = "sqlite:///{data}/hub.sqlite"
@@ -53,7 +53,7 @@ class JupyterHub(Application):
 
     def prepare(self):
         ports = {"hub_port": free_port(), "proxy_port": free_port()}
-        settings = SETTINGS.format(url=self.url, data=self.data, password=PASSWORD, python=sys.executable, **ports)
+        settings = SETTINGS.format(port=self.port, data=self.data, password=PASSWORD, python=sys.executable, **ports)
         (self.folder / "jupyterhub_config.py").write_text(settings)
 
     def command(self):

@@ -20,7 +20,7 @@ from tests.support.ports import free_port
 from tests.support.recording import recorder
 
 NAMES = ("feathers", "gitea", "mailpit", "loopback", "eve", "keystone")
-HELD_OUT = ("datasette", "roundup")
+HELD_OUT = ("datasette", "roundup", "kinto", "jupyterhub")
 """For measuring only. Under root, Roundup runs as `nobody`, who must be able to read its virtualenv and its Python."""
 PROBES = ("reads", "writes", "errors", "tasks")
 RECORDINGS = Path(__file__).with_name("recordings")

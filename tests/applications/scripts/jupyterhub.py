@@ -4,6 +4,7 @@ from tests.applications.jupyterhub import API, PASSWORD, JupyterHub
 from tests.applications.visitor import Visitor
 
 APPLICATION = JupyterHub
+CLOCKS, COUNTERS = ("last_activity",), ()
 USERS, GROUPS, TOKENS = f"{API}/users", f"{API}/groups", f"{API}/users/admin/tokens"
 
 
@@ -163,6 +164,44 @@ def rename(api, name, new_name, admin=False, status=None):
     api.patch(f"{USERS}/{name}", {"name": new_name, "admin": admin}, status=status)
 
 
+def casual(api):
+    """The calls that the admin and token pages send."""
+    users(api)
+    users(api, "ap")
+    users(api, sort="name")
+    users(api, limit=5)
+    users(api, offset=5, limit=5)
+    groups(api)
+    show(api, "cherry")
+
+    add_users(api, "kiwi", "lime")
+    users(api)
+    rename(api, "damson", "sloe", admin=True)
+    users(api)
+    api.post(f"{USERS}/apple/servers/")
+    users(api, state="active")
+    api.delete(f"{USERS}/apple/servers/")
+    users(api)
+    api.delete(f"{USERS}/lime")
+    users(api)
+
+    api.post(f"{GROUPS}/geology")
+    groups(api)
+    show(api, "kiwi")
+    api.post(f"{GROUPS}/geology/users", {"users": ["kiwi"]})
+    groups(api)
+    api.put(f"{GROUPS}/geology/properties", {"room": "G3"})
+    groups(api)
+    api.delete(f"{GROUPS}/chemistry/users", {"users": ["lemon"]})
+    groups(api)
+    api.delete(f"{GROUPS}/geology")
+    groups(api)
+    users(api)
+
+    made = api.post(TOKENS, {"note": "Attendance", "expires_in": 604800, "scopes": ["read:users"]})
+    api.delete(f"{TOKENS}/{made['id']}")  # The token page lists them in HTML, so no call reads them.
+
+
 def reads(api):
     for text in ("an", "pl", "e", "cherry", "zz"):
         users(api, text)
@@ -271,3 +310,13 @@ def tasks(api):
     made = api.post(TOKENS, {"note": "Audit", "expires_in": 3600, "scopes": ["read:groups", "list:groups"]})
     api.delete(f"{TOKENS}/{made['id']}")
     users(api, sort="name", limit=6)
+
+
+def all_rows(api):
+    people = {user["name"]: user for user in users(api, limit=200)}
+    tokens = (token for name in people for token in api.get(f"{USERS}/{name}/tokens")["api_tokens"])
+    return {
+        "users": people,
+        "groups": {group["name"]: group for group in groups(api, limit=200)},
+        "tokens": {token["id"]: token for token in tokens},
+    }

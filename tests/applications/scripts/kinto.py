@@ -5,6 +5,7 @@ import time
 from tests.applications.kinto import Kinto, record_id
 
 APPLICATION = Kinto
+CLOCKS, COUNTERS = ("last_modified",), ()
 BUCKETS = "/v1/buckets"
 LIBRARY, WORKSHOP, ARCHIVE = (f"{BUCKETS}/{name}" for name in ("library", "workshop", "archive"))
 BOOKS, LOANS = (f"{LIBRARY}/collections/{name}/records" for name in ("books", "loans"))
@@ -129,6 +130,45 @@ def _capture_errors(api):
     api.get(f"{LIBRARY}/collections")
 
 
+def casual(api):
+    read(api, BUCKETS)
+    for bucket in (LIBRARY, WORKSHOP, ARCHIVE):
+        read(api, f"{bucket}/collections", f"{bucket}/groups")
+    read(api, BOOKS, LOANS, JOBS, PARTS, MAPS)
+    read(api, LIBRARY, f"{LIBRARY}/collections/books", f"{LIBRARY}/groups/staff", seeded(BOOKS, "Emma"))
+    for query in (
+        *("genre=novel", "author=Wells", "available=true", "min_year=1890", "like_title=the"),
+        *("_sort=-year", "_limit=3"),
+    ):
+        api.get(f"{BOOKS}?{query}")
+    read(api, f"{JOBS}?status=open")
+
+    garden, events, board = f"{BUCKETS}/garden", f"{LIBRARY}/collections/events", f"{LIBRARY}/groups/board"
+    api.post(BUCKETS, data(id="garden", title="Community garden"))
+    read(api, garden)
+    api.post(f"{LIBRARY}/collections", data(id="events", title="Readings"))
+    read(api, events)
+    api.post(f"{LIBRARY}/groups", data(id="board", members=["account:tom"]))
+    read(api, board)
+    kim = add(api, BOOKS, **book("Kim", "Kipling", 1901, "novel"))
+    read(api, kim)
+    api.put(f"{PARTS}/belt-40", data(name="Drive belt", stock=6))
+    read(api, PARTS)
+    for path, members in (
+        (seeded(JOBS, "Toaster"), {"status": "done"}),
+        (garden, {"title": "Allotments"}),
+        (events, {"title": "Talks and readings"}),
+        (board, {"members": ["account:tom", "account:mara"]}),
+    ):
+        api.patch(path, {"data": members})
+        read(api, path)
+    api.delete(f"{JOBS}?status=done")
+    read(api, JOBS)
+    for path in (kim, board, events, garden):
+        api.delete(path)
+        read(api, path.rpartition("/")[0])
+
+
 def reads(api):
     read(api, seeded(BOOKS, "Les Misérables"), seeded(PARTS, "Valve"), seeded(MAPS, "Harbour"), ARCHIVE)
     read(api, f"{LIBRARY}/groups/volunteers", f"{WORKSHOP}/collections/parts", f"{ARCHIVE}/collections/maps")
@@ -221,3 +261,19 @@ def tasks(api):
         api.put(f"{LIBRARY}/collections/maps/records/{sheet['id']}", data(title=sheet["title"], year=sheet["year"]))
     api.delete(f"{ARCHIVE}/collections/maps")
     read(api, f"{LIBRARY}/collections/maps/records", f"{ARCHIVE}/collections", f"{LIBRARY}/collections")
+
+
+def all_rows(api):
+    """A row's key is its path, and its permissions count among its members."""
+    tables = {kind: {} for kind in ("buckets", "groups", "collections", "records")}
+    children = {"buckets": ("groups", "collections"), "collections": ("records",)}
+
+    def keep(parent, kind):
+        for row in api.get(f"{parent}/{kind}")["data"]:
+            path = f"{parent}/{kind}/{row['id']}"
+            tables[kind][path] = row | {"permissions": api.get(path)["permissions"]}
+            for child in children.get(kind, ()):
+                keep(path, child)
+
+    keep("/v1", "buckets")
+    return tables
