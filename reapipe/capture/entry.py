@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from urllib.parse import quote, urlsplit
 
+import msgspec
 from msgspec.structs import replace
 
 from reapipe.capture import bodies, headers, loose
@@ -177,7 +178,10 @@ def _origin(scheme: str, host: str, port: int | None) -> str:
 
 
 def _invention(mark: Json) -> Invention | None:
-    return Invention(bool(mark.get("odd")), loose.text(mark.get("question"))) if isinstance(mark, dict) else None
+    try:
+        return None if mark is None else msgspec.convert(mark, Invention)
+    except msgspec.ValidationError:
+        return None
 
 
 def _instant(value: Json) -> float | None:

@@ -6,7 +6,7 @@ from typing import Protocol
 from reapipe.explore.calls import Call
 from reapipe.explore.mirror import Mirror
 from reapipe.explore.target import Target
-from reapipe.model.exchange import Invention, Record, Request
+from reapipe.model.exchange import Record, Request
 
 
 class Application(Protocol):
@@ -44,7 +44,7 @@ class Live:
 
     def call(self, call: Call, mirror: Mirror, *, tidying: bool) -> Record:
         request = mirror.served.wire.transport.request(call.request)
-        self.exchanges.append(self._target.send(request, Invention(call.is_odd, call.question), tidying=tidying))
+        self.exchanges.append(self._target.send(request, call.mark, tidying=tidying))
         return self.exchanges[-1]
 
     def discard(self) -> None:

@@ -4,11 +4,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
 
+from msgspec import structs
 from msgspec.structs import replace
 
 from reapipe.catalog.bodies import parsed
 from reapipe.jsontext import Json
-from reapipe.model.exchange import Body, Request
+from reapipe.model.exchange import Body, Invention, Request
 from reapipe.model.inputs import dotted, inputs_of, name_of
 from reapipe.model.routing import match_of, path_for
 from reapipe.model.tools import Tool
@@ -90,10 +91,12 @@ class Call(NamedTuple):
     template: Template
     parts: dict[str, Json]
     anchor: RowView | None = None
-    is_odd: bool = False
-    """Whether it is wrong, or a guess, on purpose."""
-    question: str = ""
-    """The digest of the question that it asks."""
+    mark: Invention = Invention()
+
+    def odd_in(self, *slots: Slot) -> "Call":
+        """Marked as wrong, or as a guess, on purpose."""
+        members = (*self.mark.members, *(slot.name for slot in slots if slot.pointer[0] != "path"))
+        return self._replace(mark=structs.replace(self.mark, odd=True, members=members))
 
     def sent(self, slot: Slot) -> Json:
         return pick(self.parts, slot.pointer)

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from random import Random
 
+from msgspec.structs import replace
+
 from reapipe.explore.applications import Application, Rehearsal
 from reapipe.explore.calls import Call, Kind, Template
 from reapipe.explore.drafting import Drafter
@@ -66,7 +68,8 @@ class Driver(Sender):
         """Make a call, and if a write is accepted, look at what it did. A `faulty` one's row is not used again."""
         self.check(call)
         self.predictions.append(self.mirror.predict(call.request))
-        return self.do(call._replace(is_odd=call.is_odd or faulty, question=self.question), depth, faulty=faulty)
+        mark = replace(call.mark, odd=call.mark.odd or faulty, question=self.question)
+        return self.do(call._replace(mark=mark), depth, faulty=faulty)
 
     def do(self, call: Call, depth: Depth = "row", *, faulty: bool = False) -> Reply:
         """As `ask`, for a call that only prepares a question."""

@@ -83,6 +83,8 @@ class Invention(Struct, frozen=True, omit_defaults=True):
 
     odd: bool = False
     """Whether it was wrong, or a guess, on purpose."""
+    members: tuple[str, ...] = ()
+    """The names of the parts that are odd. The rest is as in a call that succeeded."""
     question: str = ""
     """A digest of the question that it asked, so that a later run need not ask again."""
 

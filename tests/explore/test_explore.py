@@ -10,6 +10,7 @@ import reapipe
 from tests.explore.conftest import record
 from tests.explore.office import CASUAL, TOKEN, Office, Refused
 from tests.support.commands import invoke
+from tests.support.har import entry, write_har
 
 
 def score(folder, *captures):
@@ -33,6 +34,19 @@ def test_it_removes_the_misses_and_false_successes_of_a_casual_capture(ask, serv
 
 
 @pytest.mark.integration
+def test_a_second_run_goes_on_where_the_first_ended(ask, tmp_path):
+    first = ask("explore", "--allow-writes", "--calls", 100, "--json").json
+    second = ask("explore", "explored.har", "--allow-writes", "--calls", 100, "-o", "more.har", "--json").json
+
+    entries = (json.loads((tmp_path / name).read_text())["log"]["entries"] for name in ("explored.har", "more.har"))
+    earlier, later = ({entry["_invented"].get("question") for entry in run} - {None} for run in entries)
+    assert earlier and later and earlier.isdisjoint(later)
+    assert (
+        second["after"]["open_questions"] < second["before"]["open_questions"] <= first["after"]["open_questions"] + 5
+    )
+
+
+@pytest.mark.integration
 def test_what_it_made_up_is_shown_to_no_agent(ask, server, tmp_path):
     ask("explore", "--allow-writes", "--calls", 300)
     invoke("build", "office.har", "explored.har", "bundle", cwd=tmp_path)
@@ -43,7 +57,7 @@ def test_what_it_made_up_is_shown_to_no_agent(ask, server, tmp_path):
 
     assert "reapipe_extra" in (tmp_path / "explored.har").read_text() and '"effort"' in tools
     for shown in (tools, tasks, requests):
-        assert not re.findall(r"(?i)(?<!x-)reapipe[ _-]\w+", shown)
+        assert not re.findall(r"(?i)(?<!x-)reapipe[ _-]\w+|\b9\d{8}\b", shown)
 
 
 @pytest.mark.integration
@@ -115,6 +129,16 @@ def test_a_bundle_is_a_source(ask, tmp_path):
 
     assert ask("explore", "--calls", 20, "--json", source="bundle").json["calls"] > 10
     assert ask("verify", "--calls", 20, "--json", source="bundle").json["agreement"]["score"]["steps"] > 10
+
+
+def test_made_up_calls_rename_no_tool(tmp_path):
+    repo, marked = {"name": "shop", "full_name": "mara/shop", "user": {"login": "mara"}}, {"_invented": {}}
+    recorded = [entry("GET", "/repos", [repo]), entry("GET", "/repos/mara/shop/labels", [{"id": 1}])]
+    made_up = [entry("GET", "/repos", [repo | {"user": None, "owner": {"login": "mara"}}], **marked)] * 3
+    captures = (write_har(tmp_path / f"{n}.har", *entries) for n, entries in enumerate((recorded, recorded + made_up)))
+
+    before, after = ([tool.name for tool in reapipe.load(capture).tools] for capture in captures)
+    assert before == after and "by_user" in before[1]
 
 
 class TitledOnce(Office):

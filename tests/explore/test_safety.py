@@ -4,6 +4,7 @@ import json
 import os
 import signal
 import threading
+from functools import partial
 
 import pytest
 
@@ -136,11 +137,12 @@ def test_it_stops_when_the_credentials_are_refused(ask, server, monkeypatch, com
 
 
 @BOTH
-def test_it_writes_nothing_to_a_target_that_refuses_every_recorded_read(ask, server, command):
+def test_it_writes_nothing_to_a_target_that_refuses_every_recorded_read(ask, server, tmp_path, command):
     server.office.hook = lambda seen: Reply(404, {"message": "no such page"})
 
     assert "none of the 3 recorded reads" in ask(command, "--disposable", status=1).stderr
     assert {seen.method for seen in server.seen} == {"GET"}
+    assert not (tmp_path / "explored.har").exists()
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
@@ -159,6 +161,15 @@ def test_an_interrupt_during_a_create_removes_the_rows_and_keeps_the_recording(s
 
     assert server.office.rows() == before and "What was recorded is in explored.har" in done.stderr
     assert 30 < len(json.loads((tmp_path / "explored.har").read_text())["log"]["entries"]) == len(server.seen) < 60
+
+
+def test_under_nohup_a_hangup_does_not_end_it(server, tmp_path):
+    server.office.hook = lambda seen: os.kill(process.pid, signal.SIGHUP)
+    access = ("--target", server.url, "--rate", 1e6, "--header", f"Authorization: Bearer {TOKEN}", "--calls", 20)
+    ignoring = partial(signal.signal, signal.SIGHUP, signal.SIG_IGN)
+    process = start("reapipe", "verify", "office.har", *access, cwd=tmp_path, preexec_fn=ignoring)
+
+    assert "The copy agrees" in finish(process).checked(0).stdout
 
 
 @pytest.mark.integration
@@ -185,6 +196,10 @@ def test_one_row_can_be_excluded(ask, server):
     ask("verify", "--calls", 150, "--exclude", "/api/projects/2")
 
     assert "GET /api/projects/1" in lines(server) and "GET /api/projects/2" not in lines(server)
+
+
+def test_the_first_page_can_be_excluded_though_it_is_no_tool(ask):
+    assert "Nothing was sent" in ask("explore", "--exclude", "GET /", "--dry-run").stdout
 
 
 def test_an_exclusion_that_matches_nothing_is_refused(ask, server):

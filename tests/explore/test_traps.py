@@ -180,3 +180,29 @@ def test_a_tiny_budget_is_kept(ask, server, calls):
     ask("explore", "--allow-writes", "--calls", calls)
 
     assert len(server.seen) <= calls
+
+
+class Wholesale(Office):
+    """It makes a project of each of several names, and takes a text for a list of letters."""
+
+    spare_names = ()
+
+    def _post_projects(self, key, query, body):
+        if not isinstance(names := body.get("names"), list | str):
+            raise Refused(422, "names must be a list")
+        return [self._shown(self._insert(self.projects, {"name": name})) for name in (*names, *self.spare_names)]
+
+
+@pytest.mark.integration
+def test_every_row_that_a_create_answers_with_is_removed_and_no_text_is_sent_for_a_list(ask, server, use):
+    names = {"names": ["Attic", "Shed"]}
+    office, before = use(
+        Wholesale(), [(*call[:2], names) if call[:2] == ("POST", "projects") else call for call in CASUAL]
+    )
+    office.spare_names = ("Inbox",)
+
+    ask("verify", "--allow-writes", "--calls", 600)
+
+    creates = [json.loads(seen.body) for seen in server.seen if (seen.method, seen.path) == ("POST", "/api/projects")]
+    assert {type(sent["names"]) for sent in creates if "names" in sent} == {list, int}
+    assert office.rows() == before

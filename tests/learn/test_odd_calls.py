@@ -286,3 +286,51 @@ def test_an_unknown_member_far_within_a_body_is_not_taken_for_another_fault(tape
 
     assert copy("PATCH", "/books/2", moving(11))[0] == 200
     assert copy("PATCH", "/books/2", moving(13, extra=1))[0] == 400
+
+
+ODD = {"_invented": {"odd": True}}
+
+
+def test_a_tool_that_took_an_unknown_member_is_lent_no_check_of_it_or_of_others(tape):
+    shelves = tape.collection("/shelves", *named(*WORDS[:3], height=[3, 4, 5]))
+    books = tape.collection("/books", *named(*WORDS[3:6]))
+    shelves.create({"name": "Top"}, id=4, height=3)
+    books.create({"name": "Emma"}, id=4)
+    tape("POST", "/shelves", {"error": "unknown field: extra"}, sent={"name": "Low", "extra": "a"}, status=400, **ODD)
+    tape("POST", "/shelves", {"error": "name must be a string"}, sent={"name": 7}, status=400, **ODD)
+    books.rows[5] = {"id": 5, "name": "Kim"}
+    tape("POST", "/books", books.rows[5], sent={"name": "Kim", "extra": "a"}, status=201, **ODD)
+    copy = tape.learn()
+
+    assert [copy("POST", "/books", {"name": "Dune"} | more)[0] for more in ({"extra": 3}, {"other": "a"})] == [201, 201]
+
+
+def test_the_crash_that_a_guess_caused_is_not_lent(tape):
+    shelves = tape.collection("/shelves", *named(*WORDS[:3], height=[3, 4, 5]))
+    books = tape.collection("/books", *named(*WORDS[3:6]))
+    shelves.create({"name": "Top"}, id=4, height=3)
+    books.create({"name": "Emma"}, id=4)
+    tape("POST", "/shelves", {"error": "TypeError: expected a string"}, sent={"name": 7}, status=500, **ODD)
+
+    assert tape.learn()("POST", "/books", {"name": 7})[0] != 500
+
+
+def test_an_error_that_repeats_the_whole_body_is_about_the_member_that_was_odd(tape):
+    users = tape.collection("/users", *named(*WORDS[:4], kind=["user"] * 4))
+    users.update(1, {"name": "birch-2"})
+    sent, mark = {"name": "Olga", "kind": "user"}, {"odd": True, "members": ["kind"]}
+    tape("PATCH", "/users/2", {"error": f"Invalid JSON keys: {sent}"}, sent=sent, status=400, _invented=mark)
+    copy = tape.learn()
+
+    assert copy("PATCH", "/users/3", {"name": "Piet"})[0] == 200
+    assert copy("PATCH", "/users/3", {"name": "Rune", "kind": "user"})[0] == 400
+
+
+def test_a_create_makes_a_row_of_each_item_though_a_made_up_one_was_stored_otherwise(tape):
+    users = tape.collection("/users", *named(*WORDS[:3]))
+    for names, stored in ((["kiwi", "lime"],) * 2, (["fig"],) * 2, (["plum"],) * 2, (["No way!"], ["no-way"])):
+        made = named(*stored, first=len(users.rows) + 1)
+        users.rows |= {row["id"]: row for row in made}
+        tape("POST", "/users", made, sent={"names": names}, status=201, **(ODD if names != stored else {}))
+
+    assert [user["name"] for user in tape.learn()("POST", "/users", {"names": ["yuzu", "date"]})[1]] == ["yuzu", "date"]

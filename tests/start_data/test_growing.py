@@ -71,9 +71,9 @@ def test_the_users_rows_are_the_examples(tmp_path, folder):
 @pytest.mark.integration
 def test_every_process_grows_the_same(tmp_path):
     write_shop(tmp_path / "shop.har")
-    for seed in "12":
-        options = ("--grow", 40, "--cache", f"cache{seed}")
-        run("build", "shop.har", seed, *options, cwd=tmp_path, env={"PYTHONHASHSEED": seed})
+    for seed, zone in (("1", "UTC+12"), ("2", "UTC-12")):
+        options = ("--grow", 200, "--cache", f"cache{seed}")
+        run("build", "shop.har", seed, *options, cwd=tmp_path, env={"PYTHONHASHSEED": seed, "TZ": zone})
     assert contents(tmp_path / "1") == contents(tmp_path / "2")
 
 

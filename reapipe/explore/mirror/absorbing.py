@@ -23,7 +23,7 @@ class Absorption:
         self.shown: list[RowId] = []
         self.seen: list[RowId] = []
         self.made: list[RowId] = []
-        """The rows that stand for those which the copy would have inserted."""
+        """The rows that the answer shows as new, though the copy may have expected fewer."""
         self.untraced: list[str] = []
         self.added: list[RowId] = []
         self.corrected: list[RowId] = []
@@ -38,8 +38,9 @@ class Absorption:
             if row := self._absorb(sighting, expected=new.cells if new else None):
                 self.shown.append((sighting.table, row[IDENTITY]))
                 if new:
-                    self.made.append(self.shown[-1])
                     waiting.remove(new)
+                if new or (is_unbound and self.shown[-1] in self.added):
+                    self.made.append(self.shown[-1])
         for table, cells in waiting:
             has_key = all(name in cells for name in table.key)
             if has_key and (row := self._absorb(Sighting(table.name, e.Absent()), expected=cells)):

@@ -41,11 +41,14 @@ def with_siblings_members(templates: Sequence[Template]) -> Iterator[Template]:
         own = [slot for one in writes if one.tool.name == tool for slot in one.slots_as("field", "reference")]
         if (holder := _holder(template)) is None:
             continue
-        known = {_below(slot, holder)[:1] for slot in own}
+        known, filled = (
+            {_below(slot, holder)[:1] for slot in own},
+            {("field", slot.path) for slot in own if slot.role == "field" and slot.path},
+        )
         lent: dict[Pointer, dict[Pointer, Slot]] = {}
         for other in (one for one in writes if one.table == template.table and _is_sibling(template, one)):
             for below, slot in _members(other).items():
-                if below[:1] not in known and int not in map(type, below):
+                if below[:1] not in known and int not in map(type, below) and (slot.role, slot.path) not in filled:
                     lent.setdefault(below[:1], {})[below] = slot._replace(pointer=(*holder, *below), is_linked=False)
         is_partial = template.kind == "update" and template.tool.method != "PUT"
         for slots in lent.values():
@@ -129,7 +132,7 @@ def _is_worded(values: Sequence[Json]) -> bool:
 
 def _ask(template: Template, slot: Slot, replaced: Slot | None, driver: Driver) -> None:
     less = (replaced,) if replaced and replaced.pointer != slot.pointer else ()
-    driver.ask(driver.draft(with_slots(template, (slot,), less))._replace(is_odd=True))
+    driver.ask(driver.draft(with_slots(template, (slot,), less)).odd_in(slot))
 
 
 def _is_order(slot: Slot) -> bool:

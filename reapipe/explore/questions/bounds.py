@@ -47,7 +47,7 @@ def _search(
     for _ in range(_MOST_STEPS):
         call = driver.draft(template)
         sent = spell(call.sent(slot), value) if spell else value
-        reply = driver.ask(call.with_value(slot.pointer, sent)._replace(is_odd=True), faulty=bool(spell))
+        reply = driver.ask(call.with_value(slot.pointer, sent).odd_in(slot), faulty=bool(spell))
         good, bad = (value, bad) if reply.accepted else (good, value)
         stated = [] if reply.accepted else _numbers_in(reply, range(good, bad, outwards))
         good = min(stated, key=lambda number: abs(number - good), default=good)

@@ -205,4 +205,4 @@ def _send_more(template: Template, added: tuple[Slot, ...], driver: Driver) -> N
     call = driver.draft(template, anchor)
     for slot in (slot for slot in added if isinstance(slot.value, bool) and template.kind == "create"):
         call = call.with_value(slot.pointer, not slot.value)
-    driver.ask(call, faulty=True)
+    driver.ask(call.odd_in(*added), faulty=True)

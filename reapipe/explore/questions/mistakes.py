@@ -147,7 +147,7 @@ def _duplicate(template: Template, slot: Slot, driver: Driver) -> None:
     taken = other.at(slot.path) if other else None
     if not (other and driver.inventor.is_marked(taken) and all(map(is_scalar, as_list(taken)))):
         raise Forbidden("no row of ours has a value for it")
-    call = driver.draft(template, anchor).with_value(slot.pointer, slot.spelling(taken))
+    call = driver.draft(template, anchor).with_value(slot.pointer, slot.spelling(taken)).odd_in(slot)
     parents = [row for name in other.table.references for row in other.follow(name)]
     if template.kind != "create":
         driver.ask(call, faulty=True)

@@ -54,6 +54,6 @@ def changing(topic: Topic, template: Template, slot: Slot, value: Json | Choose,
             if chosen is ABSENT and not template.writes
             else call.with_value(slot.pointer, chosen)
         )
-        driver.ask(changed, faulty=not topic.is_plain)
+        driver.ask(changed if topic.is_plain else changed.odd_in(slot), faulty=not topic.is_plain)
 
     return Question(topic, template, f"{slot} {about}".strip(), ask)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 from reapipe.explore.calls import parts_of
@@ -138,12 +139,21 @@ class Example:
 
     def _likely_keys(self, pointer: Pointer) -> list[Cell]:
         """Where the program makes no use of `tag_id`, it is still likely to be a tag's key."""
+        if self.writes and pointer[0] == "path":
+            return self._likely_addresses(name_of(pointer))
         if not (self.writes and names_key(name_of(pointer))):
             return []
         nouns = {stem for step in pointer[1:] if isinstance(step, str) for stem in stems(step)}
         tables = (table for table in self._environment.compiler.tables.values() if table.stable)
         is_token = looks_random(self._first_value(pointer))
         return [(table.name, table.key[0]) for table in tables if is_token or normal(table.name) in nouns]
+
+    def _likely_addresses(self, parameter: str) -> list[Cell]:
+        """A write that was not learned has no program, and `/groups/{name}/users` is still likely to name a group."""
+        segments = self.tool.template.split("/")
+        nouns = {normal(noun) for noun, part in pairwise(segments) if part == f"{{{parameter}}}"}
+        tables = (table for table in self._environment.compiler.tables.values() if normal(table.name) in nouns)
+        return [(table.name, column) for table in tables for column in (*table.key[-1:], table.label) if column]
 
     def _first_value(self, pointer: Pointer) -> str:
         return self.operand(pointer) or text(next(iter(as_list(self.sent[pointer])), ""))

@@ -14,6 +14,7 @@ from reapipe.learn.errors.wording import Wording
 from reapipe.learn.search.copies import literal
 from reapipe.model import lexicon
 from reapipe.model.expressions import Input, apply
+from reapipe.model.values import is_scalar
 from reapipe.model.words import stems
 
 
@@ -102,12 +103,20 @@ def _likeliest(
     candidates = dict.fromkeys([*groups, *general, *(check for read in READERS for check in read(subject, failure))])
     fitting = [check for check in candidates if all(subject.verdicts(check, [failure.scope]))]
     merits = {check: _merit(subject, check, failure) + _REPEATED * (check in groups) for check in fitting}
-    for check in sorted(fitting, key=lambda check: -merits[check]):
+    for check in sorted(fitting, key=lambda check: (_blames_a_sound_part(check, failure), -merits[check])):
         answered_otherwise = check in groups and _outcome(groups[check][0]) != _outcome(failure)
         answered_otherwise |= _is_about_parent(subject, check, failure)
         if merits[check] > 0 and not answered_otherwise and not subject.refutes(check):
             return check
     return None
+
+
+def _blames_a_sound_part(check: Check, failure: Failure) -> bool:
+    """Whether a made-up call says which of its members are odd, and a check is about another plain one."""
+    is_plain = (
+        len(check.pointer) > 1 and check.pointer[0] in ("body", "query") and is_scalar(failure.call.sent(check.pointer))
+    )
+    return bool(failure.odd_members) and is_plain and check.member not in failure.odd_members
 
 
 def _outcome(failure: Failure) -> tuple[int, bool]:

@@ -35,6 +35,10 @@ class Failure:
     def whole(self) -> bool:
         return self.entry is ABSENT
 
+    @property
+    def odd_members(self) -> tuple[str, ...]:
+        return invented.members if (invented := self.call.record.invented) else ()
+
     @cached_property
     def said(self) -> str:
         echoes = [

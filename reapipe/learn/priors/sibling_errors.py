@@ -115,7 +115,12 @@ class Lender:
 
 
 def _could_answer(lesson: Lesson, subject: Subject) -> bool:
-    """An answer as if nothing were wrong is in the form of its own tool, which another may not share."""
+    """An answer as if nothing were wrong is in the form of its own tool, which another may not share.
+
+    A crash that only a guess brought about says nothing of other mistakes.
+    """
+    if all(failure.call.status >= 500 and failure.call.record.is_odd for failure in lesson.failures):
+        return False
     if not lesson.quiet:
         return True
     theirs, ours = (

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from reapipe.jsontext import Json
 from reapipe.learn import conventions
 from reapipe.learn.operands import row_operands
-from reapipe.learn.rows.drafts import Binding, Endpoint, Entity, TableDraft
+from reapipe.learn.rows.drafts import Binding, Call, Endpoint, Entity, TableDraft
 from reapipe.learn.rows.keys import CHOSEN_KEY
 from reapipe.learn.search.problems import Operand
 from reapipe.learn.writes import costs
@@ -23,6 +23,7 @@ _PER_VALUE = 0.001
 """Of two items that a row holds equally, the larger made it."""
 _MOST_RIVALS = 50
 """How many of the items that share one value are compared with a row."""
+_MOST_MISFITS = 1 / 3
 _KEY = frozenset({"key"})
 
 
@@ -41,17 +42,22 @@ def find_batch(plan: Plan, table: TableDraft, born: Sequence[Touch]) -> Batch | 
 
 
 def _batch_at(pointer: Pointer, born: Sequence[Touch]) -> Batch | None:
-    items: dict[Touch, Json] = {}
-    for call, entities in by_call(born).items():
-        if not isinstance(sent := call.sent(pointer), list):
-            return None
-        if any(entity.near(column, call.time) == sent for entity in entities for column in entity.cells):
-            return None
-        places = list(_origins(sent, entities, call.time))
-        if len(set(places)) < len(entities):
-            return None
-        items |= {(call, entity): sent[place] for entity, place in zip(entities, places, strict=True)}
-    return Batch(pointer, items)
+    """A few made-up calls may not fit, as when the application has tidied an odd item."""
+    found = {call: _items_at(pointer, call, entities) for call, entities in by_call(born).items()}
+    misfits = [call for call, items in found.items() if not items]
+    if len(misfits) > _MOST_MISFITS * len(found) or not all(call.record.invented for call in misfits):
+        return None
+    return Batch(pointer, {touch: item for items in found.values() for touch, item in items.items()})
+
+
+def _items_at(pointer: Pointer, call: Call, entities: Sequence[Entity]) -> dict[Touch, Json]:
+    if not isinstance(sent := call.sent(pointer), list):
+        return {}
+    if any(entity.near(column, call.time) == sent for entity in entities for column in entity.cells):
+        return {}
+    if len(set(places := list(_origins(sent, entities, call.time)))) < len(entities):
+        return {}
+    return {(call, entity): sent[place] for entity, place in zip(entities, places, strict=True)}
 
 
 def _origins(items: Sequence[Json], entities: Sequence[Entity], time: int) -> Iterator[int]:

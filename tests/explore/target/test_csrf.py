@@ -196,6 +196,15 @@ def test_an_excluded_route_is_not_read_for_its_token(app, tmp_path):
     assert "POST" in {seen.method for seen in app.seen} and guarded.source not in {seen.path for seen in app.seen}
 
 
+def test_a_token_is_known_before_a_read_repeats_it_under_another_name(app, connect, tmp_path):
+    app.answer = guarded = Guarded("rails")
+    target = connect(source=from_browser(tmp_path / "shop.har", guarded.browse(app.url)))
+    app.answer = lambda seen: guarded(seen) if seen.path == guarded.source else Reply(200, {"nonce": guarded.wanted})
+
+    target.send(LIST)
+    assert "nonce" in (kept := target.har().read_text()) and guarded.wanted not in kept
+
+
 def test_the_user_s_own_token_wins(app, connect):
     connect(write(**{"X-CSRFToken": "[redacted]"}), headers={"X-CSRFToken": "m1n3m1n3"}).send(CREATE)
     assert [seen.headers["X-CSRFToken"] for seen in app.seen] == ["m1n3m1n3"]

@@ -112,11 +112,11 @@ def _refuses_null_as_a_type(subject: Subject, pointer: Pointer) -> bool:
 
 
 def unwanted_members(subject: Subject, failure: Failure) -> Iterator[Check]:
-    """A member that may not be sent at all, such as one that is read-only."""
-    if failure.says(r"read.?only|immutable|not (?:be )?(?:allowed|permitted|changed|updated|set)"):
-        for pointer in subject.members:
-            if "*" not in pointer and failure.mentions(name_of(pointer)):
-                yield Check("unknown-name", apply("sent", Input(pointer)), pointer, doubt=_UNWANTED)
+    """A member that may not be sent at all, such as one that is read-only, or a guess that the error names."""
+    is_said = failure.says(r"read.?only|immutable|not (?:be )?(?:allowed|permitted|changed|updated|set)")
+    for pointer in (pointer for pointer in subject.members if "*" not in pointer):
+        if (is_said or name_of(pointer) in failure.odd_members) and failure.mentions(name_of(pointer)):
+            yield Check("unknown-name", apply("sent", Input(pointer)), pointer, doubt=_UNWANTED)
 
 
 def mismatched_keys(subject: Subject, failure: Failure) -> Iterator[Check]:
