@@ -67,9 +67,7 @@ class _Writer:
         match argument.place:
             case "query":
                 reaches_rows = at in self._findings.paging or at in self._findings.lifting
-                return reaches_rows or (
-                    argument.key in self._signature.tool.query and argument.key not in self._invented.odd
-                )
+                return reaches_rows or argument.key in self._signature.tool.query.keys() - self._invented.odd
             case "body":
                 return self._signature.takes_body
             case "result":

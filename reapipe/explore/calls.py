@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from msgspec import structs
 from msgspec.structs import replace
 
 from reapipe.catalog.bodies import parsed
@@ -96,7 +95,7 @@ class Call(NamedTuple):
     def odd_in(self, *slots: Slot) -> "Call":
         """Marked as wrong, or as a guess, on purpose."""
         members = (*self.mark.members, *(slot.name for slot in slots if slot.pointer[0] != "path"))
-        return self._replace(mark=structs.replace(self.mark, odd=True, members=members))
+        return self._replace(mark=replace(self.mark, odd=True, members=members))
 
     def sent(self, slot: Slot) -> Json:
         return pick(self.parts, slot.pointer)

@@ -32,6 +32,7 @@ class Absorption:
     def absorb_answer(self, sightings: Iterable[Sighting], expected: Iterable[NewRow]) -> None:
         """A new row that the answer does not show is added all the same, if its key is known."""
         waiting = list(expected)
+        growing = {one.table.name for one in waiting}
         for sighting in sightings:
             is_unbound = isinstance(sighting.source, e.Var) and sighting.source.name not in self.scope.variables
             new = next((one for one in waiting if is_unbound and one.table.name == sighting.table), None)
@@ -39,7 +40,7 @@ class Absorption:
                 self.shown.append((sighting.table, row[IDENTITY]))
                 if new:
                     waiting.remove(new)
-                if new or (is_unbound and self.shown[-1] in self.added):
+                if new or (is_unbound and sighting.table in growing and self.shown[-1] in self.added):
                     self.made.append(self.shown[-1])
         for table, cells in waiting:
             has_key = all(name in cells for name in table.key)

@@ -41,10 +41,8 @@ def with_siblings_members(templates: Sequence[Template]) -> Iterator[Template]:
         own = [slot for one in writes if one.tool.name == tool for slot in one.slots_as("field", "reference")]
         if (holder := _holder(template)) is None:
             continue
-        known, filled = (
-            {_below(slot, holder)[:1] for slot in own},
-            {("field", slot.path) for slot in own if slot.role == "field" and slot.path},
-        )
+        known = {_below(slot, holder)[:1] for slot in own}
+        filled = {(slot.role, slot.path) for slot in own if slot.role == "field" and slot.path}
         lent: dict[Pointer, dict[Pointer, Slot]] = {}
         for other in (one for one in writes if one.table == template.table and _is_sibling(template, one)):
             for below, slot in _members(other).items():

@@ -52,7 +52,8 @@ def other_values(driver: Driver, template: Template) -> Iterator[Question]:
 def unread_rows(driver: Driver, template: Template) -> Iterator[Question]:
     """An item whose cells are guessed, or a parent whose children were never listed."""
     plainest = min((one for one in driver.templates if one.tool is template.tool), key=lambda one: len(one.slots))
-    if not template.writes and template.anchor and template is plainest and not template.slots_as("term"):
+    is_read = not template.writes and template.kind != "unknown"  # It may mark the row that it opens.
+    if is_read and template.anchor and template is plainest and not template.slots_as("term"):
         rows = sorted(driver.mirror.rows(template.anchor), key=lambda row: GUESSED not in row.stored)
         for row in (row for row in rows[:_MOST_ROWS] if row.id not in driver.ours):
             is_guessed = GUESSED in row.stored and not template.lists
