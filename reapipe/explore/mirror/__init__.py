@@ -22,9 +22,9 @@ from reapipe.explore.mirror.sightings import sightings_in
 from reapipe.judge.differences import is_refusal
 from reapipe.model.answer import Answer
 from reapipe.model.exchange import Record, Request, Response
-from reapipe.model.expressions import Next, walk
+from reapipe.model.expressions import Next, Var, walk
 from reapipe.model.inputs import inputs_of
-from reapipe.model.program import Model, Operation, Table
+from reapipe.model.program import Insert, Model, Operation, Table
 from reapipe.model.values import IDENTITY, POSITION, Row, as_list
 from reapipe.tasks.expectations import Difference, RowId, differences
 from reapipe.tasks.generator.views import RowView, StateView, parent_column
@@ -157,7 +157,8 @@ class Mirror:
         sightings = sightings_in(self._model, operation, response.status, response.body.value)
         scope.state = self.state
         absorption = Absorption(self.environment, scope)
-        absorption.absorb_answer(sightings, expected)
+        inserted = [Var(node.name) for node in walk(operation.cases) if isinstance(node, Insert)]
+        absorption.absorb_answer(sightings, expected, inserted)
         self.state = scope.state
         self.forget(deleted if deletes else ())
         return outcome._replace(

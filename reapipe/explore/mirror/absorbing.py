@@ -1,6 +1,6 @@
 """Write what one answer shows into a state: new rows are added, and the cells of the others corrected."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 
 from reapipe.engine.environment import Environment
 from reapipe.engine.scope import Scope
@@ -29,10 +29,14 @@ class Absorption:
         self.corrected: list[RowId] = []
         """The rows that the answer shows to have changed."""
 
-    def absorb_answer(self, sightings: Iterable[Sighting], expected: Iterable[NewRow]) -> None:
-        """A new row that the answer does not show is added all the same, if its key is known."""
+    def absorb_answer(
+        self, sightings: Iterable[Sighting], expected: Iterable[NewRow], inserted: Container[e.Expr]
+    ) -> None:
+        """A new row that the answer does not show is added all the same, if its key is known.
+
+        `inserted` are the variables that hold the rows which the operation inserts.
+        """
         waiting = list(expected)
-        growing = {one.table.name for one in waiting}
         for sighting in sightings:
             is_unbound = isinstance(sighting.source, e.Var) and sighting.source.name not in self.scope.variables
             new = next((one for one in waiting if is_unbound and one.table.name == sighting.table), None)
@@ -40,7 +44,7 @@ class Absorption:
                 self.shown.append((sighting.table, row[IDENTITY]))
                 if new:
                     waiting.remove(new)
-                if new or (is_unbound and sighting.table in growing and self.shown[-1] in self.added):
+                if new or (sighting.source in inserted and self.shown[-1] in self.added):
                     self.made.append(self.shown[-1])
         for table, cells in waiting:
             has_key = all(name in cells for name in table.key)
