@@ -57,12 +57,12 @@ def test_without_it_nothing_is_assumed(har):
 
 @pytest.mark.integration
 def test_the_command_says_what_each_prior_earns():
-    command = [sys.executable, "-m", "tests.scores.priors", "jupyter"]
+    command = [sys.executable, "-m", "tests.scores.priors", "mailpit"]
     lines = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=True).stdout.splitlines()
     rows = {name: (int(applies), int(earns)) for name, applies, earns, *_ in map(str.split, lines[1:])}
 
-    assert rows["moves_by_path"][0] == 1
-    assert rows["moves_by_path"][1] > 0
+    assert rows["sorted_lists"][0] == 1
+    assert rows["sorted_lists"][1] > 0
     assert rows["default_documents"] == (0, 0)
 
 
