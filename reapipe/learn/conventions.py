@@ -78,6 +78,10 @@ def is_word(value: Json) -> bool:
     return isinstance(value, str) and bool(_WORD.fullmatch(value)) and not _is_random_text(value)
 
 
+def is_text_list(value: Json) -> bool:
+    return isinstance(value, list) and bool(value) and all(isinstance(item, str) for item in value)
+
+
 def is_prose(value: Json) -> bool:
     return isinstance(value, str) and len(value.split()) > 2
 

@@ -3,6 +3,7 @@
 from functools import lru_cache
 
 from reapipe.jsontext import Json
+from reapipe.learn.conventions import is_text_list
 
 _FEWEST_LETTERS, _SHORTEST_CUT = 3, 64
 
@@ -18,8 +19,4 @@ def differ_by_tidying(one: Json, other: Json) -> bool:
     """For two values that differ. The texts in two lists may stand in any order."""
     if isinstance(one, str):
         return isinstance(other, str) and kept(one) == kept(other)
-    return _is_texts(one) and _is_texts(other) and sorted(map(kept, one)) == sorted(map(kept, other))
-
-
-def _is_texts(value: Json) -> bool:
-    return isinstance(value, list) and all(isinstance(item, str) for item in value)
+    return is_text_list(one) and is_text_list(other) and sorted(map(kept, one)) == sorted(map(kept, other))

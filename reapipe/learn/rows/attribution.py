@@ -87,8 +87,7 @@ class Attribution:
 
     def possible_writers(self, entity: Entity, start: int, end: int) -> list[Call]:
         """The writes after one moment and up to another that are about a row, a related one or none."""
-        aimless = [call for call in self._writes_between(start, end) if not self._has_subject(call)]
-        return self.suspects(entity, start, end) + aimless
+        return self.suspects(entity, start, end) + self._aimless_between(start, end)
 
     def carry(self, calls: Sequence[Call], entity: Entity, column: str, old: Json, new: Json) -> bool:
         """Whether some calls between them sent or stamped all that differs in a cell."""
@@ -150,6 +149,10 @@ class Attribution:
         first, last = (bisect_right(self._writes, time, key=_TIME) for time in (start, end))
         return self._writes[max(first, last - _MOST_SUSPECTS) : last]
 
+    def _aimless_between(self, start: int, end: int) -> list[Call]:
+        """The writes that name no row."""
+        return [call for call in self._writes_between(start, end) if not self._has_subject(call)]
+
     def _naming_between(self, entity: Entity, start: int, end: int) -> list[Call]:
         first, last = (bisect_right(self._naming[entity], time, key=_TIME) for time in (start, end))
         return self._naming[entity][max(first, last - _MOST_SUSPECTS) : last]
@@ -209,7 +212,7 @@ class Attribution:
 
     def _is_sent_by_another(self, shift: _Shift, suspect: Call) -> bool:
         """Whether a write that names no row sent the change, and the suspect did not."""
-        aimless = [call for call in self._writes_between(shift.start, shift.end) if not self._has_subject(call)]
+        aimless = self._aimless_between(shift.start, shift.end)
         return bool(aimless) and self.carry(aimless, *shift[:4]) and not self.carry([suspect], *shift[:4])
 
     def _attribute(self, shift: _Shift) -> None:

@@ -30,6 +30,11 @@ class _Fate(NamedTuple):
     back: Call | None
     """The write that brought it, or its key, back before then."""
 
+    @property
+    def absence(self) -> range:
+        """From the call until the row is back, or its capture ends."""
+        return range(self.call.time, self.back.time if self.back else self.row.during.stop)
+
 
 def find_deletes(endpoints: Sequence[Endpoint], calls: Sequence[Call]) -> None:
     for endpoint in endpoints:
@@ -139,13 +144,12 @@ def _is_unlisted(fate: _Fate) -> bool:
 
 def _lists_around(fate: _Fate) -> Iterator[tuple[Call, Call]]:
     """Each unfiltered list that showed the row shortly before, with the same read while it was away."""
-    call, row, _, back = fate
+    call, row = fate.call, fate.row
     lists = (s.call for s in row.observations if s.location.listed and not s.holder and s.call.time < call.time)
     plain = [other for other in lists if other.endpoint.reads and all(map(keeps_every_row, other.options))]
-    end = back.time if back else row.during.stop
     for earlier in plain[-_LOOKS_BACK:]:
         again = (later for later in earlier.endpoint.successes if later.inputs == earlier.inputs)
-        yield from ((earlier, later) for later in again if call.time < later.time < end)
+        yield from ((earlier, later) for later in again if later.time in fate.absence[1:])
 
 
 def _only_unlists(fates: Sequence[_Fate]) -> bool:
@@ -153,7 +157,7 @@ def _only_unlists(fates: Sequence[_Fate]) -> bool:
 
     def lingers(fate: _Fate) -> bool:
         call, row, _, back = fate
-        later = (s for s in row.observations if call.time < s.call.time < (back.time if back else row.during.stop))
+        later = (s for s in row.observations if s.call.time in fate.absence[1:])
         is_listed = any(s.location.listed and not s.holder for s in later)
         return not (is_listed or _then_missing(row, call) or (not back and _shows_a_change(row, call)))
 
@@ -176,8 +180,8 @@ def _restores(call: Call, row: Entity) -> bool:
 
 def _note_hiding(table: TableDraft, fates: Sequence[_Fate]) -> None:
     hidden = defaultdict(list)
-    for call, row, _, back in fates:
-        hidden[row].append(range(call.time, back.time if back else row.during.stop))
+    for fate in fates:
+        hidden[fate.row].append(fate.absence)
     for entity in table.entities:
         for time in (observation.call.time for observation in entity.observations):
             entity.observe(DELETED, time, any(time in span for span in hidden[entity]))
