@@ -176,7 +176,7 @@ class Attribution:
         if column in (*table.key, table.tree_name, PARENT) or is_blank(value):
             return value
         early = [call for call in self.suspects(entity, -1, time) if call is not entity.born]
-        if not (early := [call for call in early if not self._only_edits_parent(call, entity, column)]):
+        if not (early := [call for call in early if not self._only_shares_parent(call, entity, column)]):
             return value
 
         def was_written(part: Json) -> bool:
@@ -190,11 +190,13 @@ class Attribution:
         is_stamp = not entity.born and any(call.stamped(value) for call in early) and None in table.values(column)
         return self._usual[table][column] if is_stamp or was_written(value) else value
 
-    def _only_edits_parent(self, call: Call, entity: Entity, column: str) -> bool:
-        """Whether a write names the row that a reference leads to only to change that row's own members."""
-        link = entity.table.links.get(column)
-        is_edit = bool(call.options) and call not in self.born and entity not in call.rows
-        return link is not None and not link.many and bool(entity.table.key) and is_edit
+    def _only_shares_parent(self, call: Call, entity: Entity, column: str) -> bool:
+        """Whether a write names the row that a reference leads to only to edit that row, or to give it a new child."""
+        link, made = entity.table.links.get(column), self.born.get(call)
+        is_for_another = any(row.table is entity.table for row in made) if made else bool(call.options)
+        return (
+            link is not None and not link.many and bool(entity.table.key) and is_for_another and entity not in call.rows
+        )
 
     def _shifts(self, entity: Entity) -> Iterator[_Shift]:
         for column, cells in entity.cells.items():

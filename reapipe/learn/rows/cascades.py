@@ -5,7 +5,7 @@ from operator import itemgetter
 from typing import get_args
 
 from reapipe.learn.rows.deletes import is_missed
-from reapipe.learn.rows.drafts import Link, TableDraft
+from reapipe.learn.rows.drafts import Call, Entity, Link, TableDraft
 from reapipe.learn.rows.trees import PARENT
 from reapipe.learn.schema import Decider
 from reapipe.model.program import OnDelete
@@ -59,15 +59,25 @@ def _usual_on_delete(table: TableDraft, column: str, *, dangles: bool) -> OnDele
         return "clear"
     if dangles:
         return "keep"
-    return "clear" if any(is_blank(value) or value == 0 for value in table.values(column)) else "cascade"
+    may_be_empty = any(is_blank(value) or value == 0 for value in table.values(column))
+    return "clear" if may_be_empty or any(_outlives_parent(entity, column) for entity in table.entities) else "cascade"
+
+
+def _outlives_parent(entity: Entity, column: str) -> bool:
+    """Whether a row was shown after its parent's delete, in a view that leaves the reference out."""
+    return (died := _parents_death(entity, column)) is not None and entity.last_seen > died.time
+
+
+def _parents_death(entity: Entity, column: str) -> Call | None:
+    parent = entity.reach((column,), entity.during[-1])
+    return parent.died if parent and parent.died and parent.died.time in entity.during else None
 
 
 def _cascade(table: TableDraft, column: str) -> int:
     """Mark the rows that went with the parent in a column, and count them."""
     marked = 0
     for entity in table.entities if table.links[column].on_delete == "cascade" else ():
-        died = parent.died if (parent := entity.reach((column,), entity.during[-1])) else None
-        if died and died.time in entity.during and not entity.died and entity.last_seen <= died.time:
+        if (died := _parents_death(entity, column)) and not entity.died and entity.last_seen <= died.time:
             entity.died, marked = died, marked + 1
     return marked
 

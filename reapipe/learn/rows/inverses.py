@@ -8,16 +8,21 @@ from reapipe.model.values import as_list, text
 
 def complete_inverses(table: TableDraft) -> None:
     """Give a row that never showed its parent the one that listed it, if the two ends agree wherever both were seen."""
-    singles = [(column, link.target) for column, link in table.links.items() if not link.many]
-    for column, parents in singles:
-        lists = [name for name, link in parents.links.items() if link.many and link.target is table]
-        for listed in (list(_listings(table, parents, name)) for name in lists):
-            seen = [
-                text(row.near(column, time)) == parent.identity for parent, time, row in listed if column in row.cells
-            ]
-            unseen = [(parent, time, row) for parent, time, row in listed if column not in row.cells]
-            for parent, time, row in unseen if seen and all(seen) else ():
-                row.observe(column, time, parent.handle)
+    for column, parents, name in list(_inverses(table)):
+        unseen = [
+            (parent, time, row) for parent, time, row in _listings(table, parents, name) if column not in row.cells
+        ]
+        for parent, time, row in unseen:
+            row.observe(column, time, parent.handle)
+
+
+def ruled_out_parents(table: TableDraft) -> dict[str, set[str]]:
+    """For each reference that some row never showed, the parents that listed their rows without that one."""
+    return {
+        column: {parent.identity for parent in parents.entities if name in parent.cells}
+        for column, parents, name in _inverses(table)
+        if any(row.is_known and column not in row.cells for row in table.entities)
+    }
 
 
 def complete_memberships(table: TableDraft) -> None:
@@ -33,6 +38,17 @@ def complete_memberships(table: TableDraft) -> None:
             seen = [_lists(row, column, one, firsts[row]) for row in held if column in row.cells for one in held[row]]
             for row in (row for row in held if column not in row.cells) if seen and all(seen) else ():
                 row.observe(column, firsts[row], [group.handle for group in held[row]])
+
+
+def _inverses(table: TableDraft) -> Iterator[tuple[str, TableDraft, str]]:
+    """Each single reference with its parents' table and their column that lists the rows, where the two agree."""
+    for column, parents in ((column, link.target) for column, link in table.links.items() if not link.many):
+        for name in (name for name, link in parents.links.items() if link.many and link.target is table):
+            listed = (listing for listing in _listings(table, parents, name) if column in listing[2].cells)
+            if (seen := [text(row.near(column, time)) == parent.identity for parent, time, row in listed]) and all(
+                seen
+            ):
+                yield column, parents, name
 
 
 def _lists(holder: Entity, column: str, row: Entity, time: int) -> bool:
