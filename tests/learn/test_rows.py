@@ -273,3 +273,37 @@ def test_a_parameter_that_every_form_and_query_sends_does_not_hide_what_an_actio
 
     assert app("POST", f"/api/pens/11/retire{query}", {"format": "json"} if body else None) == (200, {"ok": True})
     assert app("GET", listing) == (200, [biro, marker])
+
+
+def test_objects_that_share_a_word_for_a_key_under_different_parents_stay_apart(learn):
+    def form(key, *fields):
+        return {
+            "key": key,
+            "title": key.title(),
+            "fields": [{"key": n, "label": n, "hint": f"{key} {n}"} for n in fields],
+        }
+
+    forms = [form("author", "name", "posts"), form("tag", "name", "posts", "colour")]
+    app = learn(
+        entry("GET", "/api/forms", forms),
+        entry("GET", "/api/layout", {"fields": forms[1]["fields"]}),
+        *reads("/api/pens", PENS),
+        entry("DELETE", "/api/pens/13", status=204),
+        entry("GET", "/api/pens", PENS[:2]),
+    )
+
+    assert app("DELETE", "/api/pens/11")[0] == 204
+    assert app("GET", "/api/forms") == (200, forms)
+
+
+def test_an_answer_about_several_rows_is_kept_whole(learn):
+    asked = [entry("POST", "/api/pens/search-inks", {}, sent={"pen_ids": [pen["id"]]}) for pen in PENS]
+    app = learn(
+        *reads("/api/pens", PENS),
+        *asked,
+        entry("DELETE", "/api/pens/13", status=204),
+        entry("GET", "/api/pens", PENS[:2]),
+    )
+
+    assert app("DELETE", "/api/pens/11")[0] == 204
+    assert app("POST", "/api/pens/search-inks", {"pen_ids": [12]}) == (200, {})

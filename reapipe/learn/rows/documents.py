@@ -41,12 +41,10 @@ def add_document(
     read.successes[:] = plain
     if read.loose:
         table = add_path_table(tables, read, read.loose[0], addresser)
-    else:
-        table = (
-            read.bindings[-1].table
-            if read.bindings
-            else add_singleton(tables, read.noun or "root", read.tool.name, addresser.decider)
-        )
+    elif read.bindings and not read.bindings[-1].many:
+        table = read.bindings[-1].table
+    else:  # One answer about several rows is none of theirs.
+        table = add_singleton(tables, read.noun or "root", read.tool.name, addresser.decider)
     members = {name for call in read.successes for name in _content(call)[1]}
     prefix = (read.noun or "value") if table.locations else ""
     locations = []

@@ -4,6 +4,7 @@ A key is unique in every list, stays the same while its row changes, and is eith
 to address rows. Among the members that pass, a conventional name goes first.
 """
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from functools import cached_property
@@ -24,6 +25,7 @@ Key = tuple[str, ...]
 _MOST_OBSERVATIONS, _MOST_MEMBERS, _MOST_PARTS, _MOST_OPTIONS = 120, 60, 8, 3
 _NAMED_ID, _OWN_ID, _MINTED, _ASKED, _ADDRESSED, _NATURAL = 12, 5, 3.5, 3, 1.5, 1
 """What each sign of a key counts for."""
+_WORD = re.compile(r"[A-Za-z_]+\d?")
 
 
 class Uses:
@@ -68,6 +70,8 @@ class KeyCandidates:
         chosen = [self._scoped(name) for name in varying if merits[name] > 0 and self._is_read]
         keys = [self._under_parent(key) for key in (*made_up, *self._addresses(), *chosen)]
         likely = [key for key in dict.fromkeys(keys) if self._is_unique(key)][:_MOST_OPTIONS]
+        if likely and not self._are_entries() and self._has_namesakes(likely[0]):
+            return [(), *likely]
         if likely or not (self._is_read and self._is_listed):
             return [*likely, *[()] * (not made_up or not likely)]
         last = next(self._compounds(), None)
@@ -250,6 +254,24 @@ class KeyCandidates:
         if len(key) == 1 and normal(key[0]) in lexicon.KEY_NAMES:
             return any(tells_apart(location, key) for location in having)
         return bool(having) and all(tells_apart(each, key) and not self._is_shared(each, key) for each in having)
+
+    def _has_namesakes(self, key: Key) -> bool:
+        """Whether the keys are words, and one answer shows different objects with the same: two forms' field `name`.
+
+        Rows that a request names are rows all the same, and differ only in what each list says of them.
+        """
+        words = {text(value) for name in key for value in self._values[name]}
+        if not all(_WORD.fullmatch(word) for word in words) or words & (self._uses.in_paths | self._uses.written):
+            return False
+        first: dict[Hashable, Json] = {}
+        nested = (
+            each for location in self._family if location.pointer.count("*") > 1 for each in location.observations
+        )
+        return any(
+            first.setdefault((each.call, each.location, *(each.value[name] for name in key)), each.value) != each.value
+            for each in nested
+            if has_key(each.value, key)
+        )
 
     def _is_shared(self, location: ResponseLocation, key: Key) -> bool:
         """Whether items that differ, and were read by different names with no write between, had the same key."""
