@@ -29,6 +29,7 @@ CONVENTIONS = {
     "graphql": "graphql.root_fields:GraphQL",
     "relay": "graphql.relay:Relay",
     "global-ids": "graphql.global_ids:GlobalIds",
+    "rest-spelling": "graphql.rest_spelling:RestSpelling",
     "json-rpc": "json_rpc:JsonRpc",
     "trpc": "trpc:Trpc",
     "odata": "odata.convention:OData",

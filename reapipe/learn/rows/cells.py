@@ -294,7 +294,10 @@ def _members(
     leads_to_rows = any(
         at[: len(pointer)] == pointer and at[len(pointer) :] not in ((), ("*",)) for at in location.children
     )
-    is_object = dict in map(type, values) and not {pointer, (*pointer, "*")} & location.children.keys()
+    is_object = (
+        any(value and type(value) is dict for value in values)
+        and not {pointer, (*pointer, "*")} & location.children.keys()
+    )
     is_whole = pointer in ((), location.core) and all(isinstance(v, dict) for v in values) and not _is_map(values)
     if not is_object or not (is_whole or leads_to_rows or (pointer and column_name(location, pointer) in opened)):
         yield pointer, values

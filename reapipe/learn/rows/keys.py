@@ -24,6 +24,7 @@ def give_keys(locations: Sequence[ResponseLocation], calls: Sequence[Call], deci
     while families:
         family = families.pop(0)
         options = KeyCandidates(family, uses).options()
+        options = list(dict.fromkeys((_shown_everywhere(options[0], family), *options)))
         if (lasting := unstable.get(options[0])) and _is_addressed_by(lasting, family, uses):
             options.insert(0, (lasting,))
         if (declared := _declared_key(family, declaring)) and not set(declared) < set(options[0]):
@@ -43,6 +44,16 @@ def give_keys(locations: Sequence[ResponseLocation], calls: Sequence[Call], deci
 
 def key_of(observation: Observation) -> tuple[str, ...]:
     return tuple(map(text, observation.key))
+
+
+def _shown_everywhere(key: Key, family: Sequence[ResponseLocation]) -> Key:
+    """The key, or a member that always equals it and that the views which lack it have, as `uuid` beside `id`."""
+    having = [each.value for location in family for each in location.observations if has_key(each.value, key)]
+    lacking = [location for location in family if not location.members.issuperset(key)]
+    if len(key) != 1 or not lacking or not all(conventions.looks_random(each[key[0]]) for each in having):
+        return key
+    shared = sorted(set.intersection(*(location.members for location in family)))
+    return next(((name,) for name in shared if all(each.get(name) == each[key[0]] for each in having)), key)
 
 
 def _is_addressed_by(member: str, family: Sequence[ResponseLocation], uses: Uses) -> bool:

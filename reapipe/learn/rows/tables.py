@@ -26,6 +26,9 @@ def find_tables(locations: Sequence[ResponseLocation], calls: Sequence[Call], de
     ]
     for location in keyed:
         _lift(location, everywhere)
+    cores = {(location.core, location.key) for location in keyed if location.core}
+    for location in (each for each in keyed if not each.core and (each.pointer[-1:], each.key) in cores):
+        _lift(location, everywhere, as_elsewhere=True)
     keyed.sort(key=lambda location: len(location.pointer))
     _nest(keyed)
     keyed = [location for location in keyed if location.observations]
@@ -55,8 +58,16 @@ def _is_bare_answer(location: ResponseLocation) -> bool:
     )
 
 
-def _lift(location: ResponseLocation, everywhere: dict[tuple[Endpoint, Pointer], ResponseLocation]) -> None:
-    """Take the whole of `{"info": {"id": 1}, "data": {...}}` as the row."""
+def _lift(
+    location: ResponseLocation,
+    everywhere: dict[tuple[Endpoint, Pointer], ResponseLocation],
+    *,
+    as_elsewhere: bool = False,
+) -> None:
+    """Take the whole of `{"info": {"id": 1}, "data": {...}}` as the row.
+
+    Another row beside `info` makes a pair of the two, unless another view has shown whose the whole is.
+    """
     outer = (
         everywhere.get((location.endpoint, location.pointer[:-1]))
         if location.pointer and location.pointer[-1] != "*"
@@ -66,7 +77,7 @@ def _lift(location: ResponseLocation, everywhere: dict[tuple[Endpoint, Pointer],
         return
     siblings = [name for name in outer.members if name != location.pointer[-1]]
     inner = [everywhere.get((location.endpoint, (*outer.pointer, name))) for name in siblings]
-    if any(other.key for other in inner if other):
+    if any(other.key for other in inner if other) and not as_elsewhere:
         return
     in_list = outer.pointer[-1:] == ("*",)
     embedded = any(

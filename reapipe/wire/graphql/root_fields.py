@@ -63,6 +63,8 @@ class GraphQL(Dialect, frozen=True):
     missing_variable: errors.MissingVariable = errors.USUAL_MISSING_VARIABLE
     mixed: tuple[str, ...] = ()
     """The root fields that listed objects of several types together."""
+    null_errors: bool = False
+    """Whether a success has `"errors": null`."""
 
     @classmethod
     def bid(cls, records: Sequence[Record]) -> Self | None:
@@ -79,7 +81,8 @@ class GraphQL(Dialect, frozen=True):
             arguments = (pair for field in operation.called for pair in field.arguments.items())
             ids |= {name for name, value in arguments if value and value in map(as_id, given)}
         mixed = {field.name for field, value in answered if mixes_types(field.fields, value)}
-        return cls(Vocabulary.of(answered), tuple(sorted(ids)), missing, tuple(sorted(mixed)))
+        null_errors = any(members_of(record.response).get("errors", ()) is None for record in spoken)
+        return cls(Vocabulary.of(answered), tuple(sorted(ids)), missing, tuple(sorted(mixed)), null_errors)
 
     def speaks(self, request: Request) -> bool:
         return is_operation(request)
@@ -121,6 +124,8 @@ class GraphQL(Dialect, frozen=True):
         if all("data" in part for part in parts):
             data = [part["data"] for part in parts]
             reply["data"] = None if None in data else {key: value for one in data for key, value in one.items()}
+        if self.null_errors:
+            reply.setdefault("errors", None)
         reply |= _extensions(members_of(results[0])) if results else {}
         return holding(max(results, key=lambda result: result.status, default=Response(200)), reply)
 
