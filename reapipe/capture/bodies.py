@@ -3,7 +3,7 @@
 import base64
 import re
 from collections.abc import Callable, Iterable
-from urllib.parse import parse_qsl
+from urllib.parse import parse_qsl, urlencode
 
 from reapipe import jsontext
 from reapipe.capture import multipart
@@ -59,6 +59,22 @@ def decode(data: bytes, media_type: str, limits: Limits, *, whole: bool = True, 
     if (text := plain_text(data)) is not None:
         return Body("text", text, media_type)
     return Body("binary", base64.b64encode(original).decode(), media_type)
+
+
+def content_of(body: Body) -> bytes:
+    """The bytes that `decode` turns into this body."""
+    match body.kind:
+        case "multipart":
+            return multipart.write(body.value)[0]
+        case "json":
+            return body.prefix.encode() + jsontext.dumps(body.value)
+        case "text":
+            return jsontext.well_formed(body.value).encode()
+        case "form":
+            return urlencode(body.value, doseq=True).encode()
+        case "binary":
+            return base64.b64decode(body.value)
+    return b""
 
 
 def skim(data: bytes, media_type: str, limits: Limits, *, whole: bool = True, sent: int | None = None) -> Body:

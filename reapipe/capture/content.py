@@ -30,8 +30,9 @@ class Content:
         self.attached = loose.text(self._holder.get("_file"))
         """The name of the file that holds the body, if one does."""
         self._compression = headers.get("content-encoding", "").lower()
-        self._size = max(loose.number(self._holder.get("size")), 0)
-        self._sent = max(loose.number(headers.get("content-length")), self._size)
+        self.size = max(loose.number(self._holder.get("size")), 0)
+        """As the recorder gives it."""
+        self._sent = max(loose.number(headers.get("content-length")), self.size)
         self._length = None
         """Of a request's body on the wire, if the entry says."""
         self.is_said_empty = headers.get("content-length") == "0"
@@ -51,16 +52,25 @@ class Content:
 
     def read(self, limits: Limits, decode: bodies.Decoder = bodies.decode) -> tuple[Body, int]:
         """The body, and how many bytes it was decoded from."""
-        data = self._stored(limits)
+        data = self._plain(limits)
         if data == b"" and (form := self._from_params()):
             return form, len(jsontext.dumps(form.value))
-        if data:
-            data = self._inflated(data, limits.body_bytes)
         if data is None:
             return Body("unknown", media_type=self.media_type), 0
-        # Sizes are loose: some count UTF-16 units, and some the bytes on the wire. Only a wide gap means a cut.
-        whole = len(data) >= self._size * 0.9 - 64 if data else not self._sent
-        return decode(data, self.media_type, limits, whole=whole, sent=self._length), len(data)
+        return decode(data, self.media_type, limits, whole=self._is_whole(data), sent=self._length), len(data)
+
+    def whole(self, limits: Limits) -> bytes | None:
+        """The bytes, unless some are missing or they are over the limit."""
+        data = self._plain(limits)
+        return data if data is not None and self._is_whole(data) and len(data) <= limits.body_bytes else None
+
+    def _plain(self, limits: Limits) -> bytes | None:
+        data = self._stored(limits)
+        return data and self._inflated(data, limits.body_bytes)
+
+    def _is_whole(self, data: bytes) -> bool:
+        """Sizes are loose: some count UTF-16 units, and some the bytes on the wire. Only a wide gap means a cut."""
+        return len(data) >= self.size * 0.9 - 64 if data else not self._sent
 
     def _stored(self, limits: Limits) -> bytes | None:
         text = self._holder.get("text")
@@ -86,7 +96,7 @@ class Content:
         if not _BASE64.fullmatch(data) or ("json" in self.media_type and _JSON_WORD.fullmatch(data)):
             return data
         decoded = _from_base64(data)
-        is_word = self.media_type.startswith("text/") and self._size == len(data) < 64 and not self._compression
+        is_word = self.media_type.startswith("text/") and self.size == len(data) < 64 and not self._compression
         return data if is_word and files.plain_text(decoded or b"\0") is None else decoded
 
     def _inflated(self, data: bytes, limit: int) -> bytes | None:

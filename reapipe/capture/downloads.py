@@ -3,13 +3,18 @@
 A client learns of a download from an earlier answer, so a file is judged by the JSON calls that came before it.
 """
 
+from collections.abc import Mapping
+
 from reapipe.capture.limits import Limits
+
+_LARGE_JSON = 256 << 10
 
 
 class Downloads:
     def __init__(self, limits: Limits) -> None:
         self._room = limits.download_bytes
         self._paths: set[tuple[str, ...]] = set()
+        self._static: set[tuple[str, str]] = set()
         self._roots: set[tuple[str, ...]] = set()
 
     def note_json(self, origin: str, path: str) -> None:
@@ -28,6 +33,15 @@ class Downloads:
         """Whether a path goes on from one that answered JSON, as `/api/files/3/content` does from `/api/files`."""
         steps = _steps(origin, path)
         return any(steps[:length] in self._paths for length in range(2, len(steps)))
+
+    def is_static(self, origin: str, path: str, headers: Mapping[str, str], size: float) -> bool:
+        """Whether JSON is one of the interface's files, as a catalogue of node types is: large, sent by a file server,
+        and away from the API's routes."""
+        is_from_disk = "last-modified" in headers and headers.get("accept-ranges") == "bytes"
+        is_apart = self.has_api(origin) and not self.is_among_routes(origin, path)
+        if path.endswith(".json") and size > _LARGE_JSON and is_from_disk and is_apart:
+            self._static.add((origin, path))
+        return (origin, path) in self._static
 
     def admit(self, size: int) -> bool:
         """Take room for a large file, if there is enough."""

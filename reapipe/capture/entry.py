@@ -3,6 +3,7 @@
 import re
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
+from typing import TypeVar
 from urllib.parse import quote, urlsplit
 
 import msgspec
@@ -15,6 +16,7 @@ from reapipe.capture.content import Content
 from reapipe.capture.document import Reason
 from reapipe.capture.downloads import Downloads
 from reapipe.capture.limits import Limits
+from reapipe.capture.storage import STORAGE, Storage
 from reapipe.jsontext import Json
 from reapipe.model.exchange import Body, Invention, Pairs, Record, Request, Response
 
@@ -36,6 +38,8 @@ _LARGE_FILE = 16 << 10
 _LARGE_TEXT = 256 << 10
 """From these sizes on, an answer counts as a download. Bytes and pages must then belong to the API."""
 
+_T = TypeVar("_T")
+
 
 class LeftOut(Exception):
     def __init__(self, reason: Reason) -> None:
@@ -53,7 +57,7 @@ class Entry:
         self.sent = Content(self._request, "postData", self._asked, container)
         self.answer = Content(self._response, "content", dict(self.response_headers), container)
         self.method = loose.text(self._request.get("method")).upper()
-        self._status = int(loose.number(self._response.get("status")))
+        self.status = int(loose.number(self._response.get("status")))
         try:
             self.url = urlsplit(loose.text(self._request.get("url")).strip())
             self.origin = _origin(self.url.scheme, self.url.hostname or "", self.url.port)
@@ -63,6 +67,23 @@ class Entry:
     @property
     def cookies(self) -> Pairs:
         return loose.pairs(self._request.get("cookies")) + loose.pairs(self._response.get("cookies"))
+
+    @property
+    def path(self) -> str:
+        return quote(self.url.path or "/", safe="/%:@!$&'()*+,;=[]|^")
+
+    @property
+    def started(self) -> float | None:
+        return _instant(self._raw.get("startedDateTime"))
+
+    @property
+    def seconds(self) -> float:
+        return round(max(loose.number(self._raw.get("time")), 0) / 1000, 6)
+
+    @property
+    def storage(self) -> Storage | None:
+        """What the browser held after this call, if `reapipe record` noted it."""
+        return _own(self._raw.get(STORAGE), Storage)
 
     def call(self, limits: Limits, downloads: Downloads, decode: bodies.Decoder = bodies.decode) -> Call:
         """Raises LeftOut."""
@@ -75,17 +96,15 @@ class Entry:
         if _BINARY_RPC.search(f"{sent.media_type} {answer.media_type}") and "json" not in (sent.kind, answer.kind):
             raise LeftOut("binary-rpc")
         query = bodies.split_query(self.url.query) or loose.pairs(self._request.get("queryString"))
-        path = quote(self.url.path or "/", safe="/%:@!$&'()*+,;=[]|^")
-        request = Request(self.method, path, query, sent, headers.of_request(self.request_headers))
-        response = Response(200 if self._status == 304 else self._status, self._kept_headers(), answer)
-        seconds = round(max(loose.number(self._raw.get("time")), 0) / 1000, 6)
-        started, invented = _instant(self._raw.get("startedDateTime")), _invention(self._raw.get(INVENTED))
+        request = Request(self.method, self.path, query, sent, headers.of_request(self.request_headers))
+        response = Response(200 if self.status == 304 else self.status, self._kept_headers(), answer)
+        invented = _own(self._raw.get(INVENTED), Invention)
         return Call(
-            Record(0, self.origin, request, response, started, seconds, invented=invented),
+            Record(0, self.origin, request, response, self.started, self.seconds, invented=invented),
             size=sent_size * (sent.kind != "unknown") + answer_size * (answer.kind != "unknown"),
             detached=any(c.attached and b.kind == "unknown" for c, b in ((self.sent, sent), (self.answer, answer))),
             cached=self._is_cache_hit(),
-            unchanged=self._status == 304 and self._has_answer_body(),
+            unchanged=self.status == 304 and self._has_answer_body(),
             via_worker=bool(self._noted("_fetchedViaServiceWorker")),
             said_empty=self.sent.is_said_empty,
         )
@@ -98,22 +117,23 @@ class Entry:
         """Chrome has several marks for it, and Safari says `Disk Cache` or `Memory Cache`."""
         source = loose.text(self._noted("_serviceWorkerResponseSource") or self._noted("_fetchType"))
         is_marked = self._noted("_fromCache") or self._noted("_fromDiskCache") or "cache" in source.lower()
-        return bool(is_marked) and self.method in ("GET", "HEAD") and self._status != 304
+        return bool(is_marked) and self.method in ("GET", "HEAD") and self.status != 304
 
     def _reason_unread(self, downloads: Downloads) -> Reason | None:
         """The reasons that need no body decoded."""
-        if self.url.scheme in ("ws", "wss") or self._status == 101 or self._raw.get("_webSocketMessages"):
+        if self.url.scheme in ("ws", "wss") or self.status == 101 or self._raw.get("_webSocketMessages"):
             return "websocket"
         if self.method == "CONNECT" or self.url.scheme not in ("http", "https", ""):
             return "not-http"
         if not self.origin or not _METHOD.fullmatch(self.method):
             return "malformed"
-        if not 200 <= self._status <= 599:
+        if not 200 <= self.status <= 599:
             return "no-response"
         if self.method == "OPTIONS" and self._is_preflight():
             return "preflight"
-        is_asset = self.method in ("GET", "HEAD") and self.is_asset() and not self._is_download(downloads)
-        return "ui-page-or-asset" if is_asset else None
+        is_static = downloads.is_static(self.origin, self.url.path, dict(self.response_headers), self.answer.size)
+        is_asset = (is_static or self.is_asset()) and not self._is_download(downloads)
+        return "ui-page-or-asset" if is_asset and self.method in ("GET", "HEAD") else None
 
     def _is_preflight(self) -> bool:
         allows = any(name == "access-control-allow-methods" for name, _ in self.response_headers)
@@ -135,24 +155,24 @@ class Entry:
         return bool(is_media) and downloads.is_beneath_rows(self.origin, self.url.path)
 
     def _has_answer_body(self) -> bool:
-        return self.method != "HEAD" and self._status not in (204, 205)
+        return self.method != "HEAD" and self.status not in (204, 205)
 
     def _read_answer(self, limits: Limits, downloads: Downloads, decode: bodies.Decoder) -> tuple[Body, int]:
         if not self._has_answer_body():
             return Body(), 0
         body, size = self.answer.read(replace(limits, opaque_body_bytes=limits.body_bytes), decode)
         promises_json = self.answer.media_type.endswith(("/json", "+json")) and not self.answer.is_said_empty
-        if body.kind == "empty" and promises_json and (self.method, self._status) == ("GET", 200):
+        if body.kind == "empty" and promises_json and (self.method, self.status) == ("GET", 200):
             return Body("unknown", media_type=self.answer.media_type), 0
         if body.kind == "json" or "json" in body.media_type or bodies.opens_as_json(self.answer.opening()):
             return body, size
-        if 300 <= self._status < 400 and self._status != 304:
+        if 300 <= self.status < 400 and self.status != 304:
             return Body(), 0
         # Some frameworks label every string as HTML, and some answer an API's errors with a small page.
         is_html, is_download = "html" in body.media_type, self._is_download(downloads)
         is_page = is_html and not is_download and (body.kind != "text" or _MARKUP.match(body.value))
         is_large = size > (_LARGE_FILE if is_html or body.kind == "binary" else _LARGE_TEXT)
-        is_read = self.method == "GET" and self._status < 400
+        is_read = self.method == "GET" and self.status < 400
         if is_page and is_read:
             raise LeftOut("ui-page-or-asset")
         if not is_large or (body.kind == "text" and bodies.is_data_type(body.media_type)):
@@ -177,9 +197,9 @@ def _origin(scheme: str, host: str, port: int | None) -> str:
     return f"{scheme}://{name}" if port in (None, _DEFAULT_PORTS[scheme]) else f"{scheme}://{name}:{port}"
 
 
-def _invention(mark: Json) -> Invention | None:
+def _own(member: Json, kind: type[_T]) -> _T | None:
     try:
-        return None if mark is None else msgspec.convert(mark, Invention)
+        return None if member is None else msgspec.convert(member, kind)
     except msgspec.ValidationError:
         return None
 

@@ -12,7 +12,7 @@ from reapipe.capture.caches import settled
 from reapipe.capture.calls import Call
 from reapipe.capture.container import open_container
 from reapipe.capture.credentials import is_credential_header, scheme_of
-from reapipe.capture.document import Capture, Notice
+from reapipe.capture.document import Capture, Notice, Reason
 from reapipe.capture.downloads import Downloads
 from reapipe.capture.echoes import Echoes
 from reapipe.capture.entry import Entry, LeftOut
@@ -61,12 +61,29 @@ def read_capture(
     `anonymise` also replaces people's names, e-mail addresses and phone numbers.
     `checkpoint` is called between entries; it stops the reading by raising.
     """
+    capture = read_calls(Path(path), scrubber := Scrubber(secret, not_secret), limits, checkpoint)
+    capture = scrubber.scrub(capture, keep_secrets=keep_secrets)
+    if anonymise:
+        from reapipe.capture.anonymising import Anonymiser
+
+        return Anonymiser().anonymised(capture)
+    return capture
+
+
+def read_calls(
+    path: Path,
+    scrubber: Scrubber,
+    limits: Limits = LIMITS,
+    checkpoint: Callable[[], None] = lambda: None,
+    overhear: Callable[[Entry, Reason | None], None] = lambda entry, reason: None,
+) -> Capture:
+    """A capture that `scrubber` has yet to scrub. `overhear` gets each entry, with any reason to leave it out."""
     calls: list[Call] = []
     skipped: Counter[str] = Counter()
     origins: Counter[str] = Counter()
-    scrubber, users, echoes = Scrubber(secret, not_secret), Users(), Echoes()
-    tally, downloads = Tally(Path(path), limits, checkpoint), Downloads(limits)
-    with open_container(Path(path), limits) as container:
+    users, echoes = Users(), Echoes()
+    tally, downloads = Tally(path, limits, checkpoint), Downloads(limits)
+    with open_container(path, limits) as container:
         for raw in entries(container, limits):
             checkpoint()
             entry = Entry(raw, container)
@@ -78,15 +95,18 @@ def read_capture(
                 record = users.attributed(record, entry.request_headers, entry.response_headers)
                 calls.append(replace(call, record=record))
                 tally.add(call)
+                overhear(entry, None)
             except LeftOut as left_out:
                 skipped[left_out.reason] += 1
+                overhear(entry, left_out.reason)
             echoes.overhear(entry)
             del raw, entry  # or a large asset would stay in memory while the next is parsed
     single = without_twins(_in_order(calls))
     skipped += Counter({"service-worker-twin": len(calls) - len(single)})
     calls = _with_lost_bodies(settled(single, skipped))
     records = tuple(replace(call.record, ordinal=ordinal) for ordinal, call in enumerate(calls))
-    capture = Capture(
+    checkpoint()
+    return Capture(
         sha256=container.sha256,
         entries=origins.total(),
         records=users.finished(records),
@@ -94,13 +114,6 @@ def read_capture(
         warnings=_warnings(calls, skipped),
         origins={origin: count for origin, count in origins.most_common() if origin},
     )
-    checkpoint()
-    capture = scrubber.scrub(capture, keep_secrets=keep_secrets)
-    if anonymise:
-        from reapipe.capture.anonymising import Anonymiser
-
-        return Anonymiser().anonymised(capture)
-    return capture
 
 
 def attachments(path: str | os.PathLike[str]) -> list[Path]:

@@ -4,7 +4,7 @@ import base64
 import html
 import re
 from collections import defaultdict
-from collections.abc import Collection, Hashable, Iterable, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import count
 from urllib.parse import unquote
@@ -17,7 +17,7 @@ from reapipe.capture.cursors import Cursors
 from reapipe.capture.document import Capture, Notice
 from reapipe.capture.entry import Entry
 from reapipe.capture.leftovers import Leftovers
-from reapipe.capture.occurrences import Finder, substituted
+from reapipe.capture.occurrences import Finder, Occurrence, substituted
 from reapipe.capture.places import Place, rewritten, visit_inside
 from reapipe.capture.standins import stand_in
 from reapipe.capture.suspects import Suspects, is_about_secrets, is_read_back
@@ -40,7 +40,7 @@ class Scrubber:
     """Hears the credentials that entries carry in their headers, then scrubs the capture made of those entries."""
 
     def __init__(self, secret: Collection[str], not_secret: Collection[str]) -> None:
-        self._suspects = Suspects(secret, not_secret)
+        self.suspects = Suspects(secret, not_secret)
         self._secrets: dict[str, Hint] = {}
         """Each with the strongest of its hints."""
         self._unless_cursors: set[str] = set()
@@ -50,7 +50,7 @@ class Scrubber:
         self._digests_read: set[str] = set()
         self._cursors = Cursors()
         self._page_tokens: set[str] = set()
-        self._leftovers = Leftovers(self._suspects)
+        self._leftovers = Leftovers(self.suspects)
         self._heard: set[tuple[str, str]] = set()
         self._segments: set[tuple[str, str]] = set()
         self._texts: set[str] = set()
@@ -71,12 +71,12 @@ class Scrubber:
                 cookies += _cookies(
                     value.split(";") if name == "cookie" else (v.split(";")[0] for v in value.split("\n"))
                 )
-            elif hint := self._suspects.hint_of(name):
+            elif hint := self.suspects.hint_of(name):
                 for credential in _credentials(value) if name.endswith("authorization") else (value,):
                     self._overheard(credential, hint)
         for name, value in cookies:
-            if self._suspects.declared(name) is not Hint.NONE:
-                hint = self._suspects.hint_of(name)  # a cookie called `session` is a credential, whatever else it is
+            if self.suspects.declared(name) is not Hint.NONE:
+                hint = self.suspects.hint_of(name)  # a cookie called `session` is a credential, whatever else it is
                 self._overheard(unquote(value.strip('"')), max(hint, Hint.TOKEN) if hint else Hint.MAYBE)
         self._overheard(unquote(entry.url.password or ""), Hint.PASSWORD)
         self._overheard(unquote(entry.url.username or ""), Hint.MAYBE)
@@ -97,12 +97,28 @@ class Scrubber:
         capture = replace(capture, warnings=capture.warnings + self._warnings(capture, keep_secrets))
         return capture if keep_secrets else replace(capture, records=records, stand_ins=tuple(self._stand_ins.values()))
 
+    def add(self, secrets: Iterable[str]) -> None:
+        """Take further values for secrets, once the capture is scrubbed. Its own stand-ins stay as they are."""
+        self._secrets = dict.fromkeys(secrets, Hint.TOKEN) | self._secrets
+        self._adopt(set())
+
+    def is_id(self, value: str) -> bool:
+        """Whether the capture shows a value as a row's id."""
+        return value in self._ids
+
+    def find(self, text: str) -> Iterator[Occurrence]:
+        """The secrets that are recognisable anywhere."""
+        return self._finder.find(text)
+
+    def replaced(self, text: str, occurrences: Iterable[Occurrence]) -> str:
+        return substituted(text, occurrences, self._stand_in)
+
     def _overheard(self, value: str, hint: Hint) -> None:
         if credentials.is_distinctive(value, hint):
             self._judge(value, hint, typed=True)
 
     def _judge(self, value: str, hint: Hint, *, typed: bool) -> None:
-        is_cleared = self._suspects.is_cleared(value) or (value in self._page_tokens and hint is not Hint.DECLARED)
+        is_cleared = self.suspects.is_cleared(value) or (value in self._page_tokens and hint is not Hint.DECLARED)
         is_known = self._secrets.get(value, Hint.NONE) >= hint
         if is_cleared or is_known or not credentials.could_be_secret(value, hint, typed=typed):
             return
@@ -137,7 +153,7 @@ class Scrubber:
             if (place.name, text) in self._segments:
                 return text
             self._segments.add((place.name, text))
-        suspects = self._suspects.at(place, text)
+        suspects = self.suspects.at(place, text)
         self._texts.add(text)
         if place.part == "path":
             if not suspects:
@@ -148,7 +164,7 @@ class Scrubber:
             self._digests[place.name].add(text)  # a new token may be called `sha1`, but then no read shows one
             if is_read_back(place):
                 self._digests_read.add(place.name)
-        if not (suspects or depth or place.part == "path") and self._suspects.is_ordinary(place.name):
+        if not (suspects or depth or place.part == "path") and self.suspects.is_ordinary(place.name):
             self._unremarkable.add((place.name, text))
         self._cursors.note(place, text)
         if suspects and not place.is_sent and _NEXT_PAGE.fullmatch(place.name):
@@ -165,7 +181,7 @@ class Scrubber:
 
     def _survey_inside(self, place: Place, text: str, depth: int) -> None:
         """A secret that shows only once a text is parsed or unescaped is later found in its escaped spelling."""
-        if self._suspects.declared_at(place) is Hint.NONE:
+        if self.suspects.declared_at(place) is Hint.NONE:
             return
         if not visit_inside(text, place, lambda inner, held: self._survey(inner, held, depth)) and _ESCAPED.search(
             text
@@ -181,7 +197,7 @@ class Scrubber:
     def _replace(self, place: Place, text: str) -> str:
         named = [
             found
-            for found, hint in self._suspects.at(place, text)
+            for found, hint in self.suspects.at(place, text)
             if found.value in self._secrets and (hint >= Hint.TOKEN or credentials.is_distinctive(found.value))
         ]
         if not (occurrences := [*named, *self._finder.find(text)]):

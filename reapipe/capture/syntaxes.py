@@ -132,12 +132,14 @@ _VERSION = re.compile(r"v\d")
 _ROW_ID = re.compile(rf"{UUID.pattern}|[0-9a-f]{{24}}", re.IGNORECASE)
 
 
-def of_standard_forms(text: str) -> Iterator[Suspect]:
+def of_standard_forms(text: str, at_least: Hint = Hint.MAYBE) -> Iterator[Suspect]:
     """Those that need no name. Vendors' own formats are in vendors.py."""
     for sign, hint, pattern in _FORMS:
-        if sign in text:
+        if hint >= at_least and sign in text:
             for found in re.finditer(pattern, text, re.ASCII):
                 yield Suspect(Occurrence(*found.span(1), unquote(found[1])), hint)
+    if at_least > Hint.LIKELY:
+        return
     for found in _PREFIXED.finditer(text) if "_" in text or "-" in text else ():  # a prefix is a name too: `whsec_…`
         yield Suspect(Occurrence(*found.span(), found[0]), Hint.MAYBE)
     if "/" in text:

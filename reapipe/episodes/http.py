@@ -1,10 +1,8 @@
-"""An answer as HTTP carries it, to a client or in a HAR: its bytes, its media type and its Reapipe-Source header."""
+"""An answer as HTTP carries it, to a client or in a HAR: its media type and its Reapipe-Source header."""
 
-import base64
 from collections.abc import Iterator, Sequence
-from urllib.parse import quote, urlencode
+from urllib.parse import quote
 
-from reapipe import jsontext
 from reapipe.capture import bodies, multipart
 from reapipe.catalog.doubts import pointers_by_reason
 from reapipe.model.answer import Answer, Doubt
@@ -49,23 +47,8 @@ def _doubts(doubts: Sequence[Doubt]) -> Iterator[str]:
             yield reason + (pointer and ":" + quote(pointer, errors="replace"))
 
 
-def content_of(body: Body) -> bytes:
-    match body.kind:
-        case "multipart":
-            return multipart.write(body.value)[0]
-        case "json":
-            return body.prefix.encode() + jsontext.dumps(body.value)
-        case "text":
-            return jsontext.well_formed(body.value).encode()
-        case "form":
-            return urlencode(body.value, doseq=True).encode()
-        case "binary":
-            return base64.b64decode(body.value)
-    return b""
-
-
 def media_type_of(body: Body) -> str:
-    """That of `content_of(body)`."""
+    """That of `bodies.content_of(body)`."""
     if body.kind == "multipart":
         return f"{bodies.MULTIPART}; boundary={multipart.write(body.value)[1]}"
     return body.media_type or _USUAL_TYPES.get(body.kind, JSON)

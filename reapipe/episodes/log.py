@@ -9,8 +9,9 @@ from urllib.parse import urlencode
 from msgspec import Struct
 
 from reapipe import jsontext
+from reapipe.capture.bodies import content_of
 from reapipe.catalog.doubts import json_of
-from reapipe.episodes.http import content_of, media_type_of, provenance_of
+from reapipe.episodes.http import media_type_of, provenance_of
 from reapipe.episodes.loading import Served
 from reapipe.jsontext import Json
 from reapipe.model.answer import Answer

@@ -5,10 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+from reapipe.capture.bodies import content_of
 from reapipe.cli.text.differences import differing_steps
 from reapipe.cli.text.progress import Progress
 from reapipe.cli.text.terminal import counted, print_json, say, table
-from reapipe.episodes.http import content_of
 from reapipe.explore.applications import Rehearsal
 from reapipe.explore.exploring import Exploration, Figures
 from reapipe.explore.run import Ending, Step

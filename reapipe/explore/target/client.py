@@ -5,9 +5,10 @@ from itertools import count, filterfalse
 
 from msgspec.structs import replace
 
+from reapipe.capture.bodies import content_of
 from reapipe.capture.echoes import Echo
 from reapipe.capture.places import rewritten
-from reapipe.episodes.http import content_of, media_type_of
+from reapipe.episodes.http import media_type_of
 from reapipe.explore.target.address import Address
 from reapipe.explore.target.connection import READS, Connection, NoAnswer
 from reapipe.explore.target.credentials import Credentials
