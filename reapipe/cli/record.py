@@ -30,6 +30,8 @@ Recorder = Callable[["Recording"], Coroutine[None, None, None]]
 @click.option("--secret-env", multiple=True, metavar="VARIABLE", help="Keep this variable's value out of the file.")
 @click.option("--not-secret", multiple=True, metavar="NAME", help="A header, parameter or member to keep as it is.")
 @click.option("--max-body-bytes", type=click.IntRange(1), help="Leave out bodies larger than this. Default: 8 MiB.")
+@click.option("--ui", is_flag=True, help="Keep the web interface too: its files, and the session in the browser.")
+@click.option("--fetch-chunks", is_flag=True, help="As --ui, and fetch the scripts and styles that no page loaded.")
 @click.option("--coverage/--no-coverage", default=True, help="End with what is covered and what to record next.")
 @click.option("--cache", type=Path, metavar="DIR", help="The cache that coverage uses, and a later build reuses.")
 @click.option("--json", "as_json", is_flag=True, help="Print the report as JSON.")
@@ -43,6 +45,8 @@ def command(
     secret_env: tuple[str, ...],
     not_secret: tuple[str, ...],
     max_body_bytes: int | None,
+    ui: bool,
+    fetch_chunks: bool,
     coverage: bool,
     cache: Path | None,
     as_json: bool,
@@ -72,8 +76,12 @@ def command(
         recorder = _from_scenario(scenario, browser)
     else:
         recorder = _through_proxy(target, port or 0) if proxy else _by_hand(target, browser)
+    if fetch_chunks:
+        recorder = partial(_with_chunks, recorder)
     redactor = Redactor(secrets, not_secret)
-    with open_recording(output, redactor, max_body_bytes=max_body_bytes, force=force) as recording:
+    with open_recording(
+        output, redactor, max_body_bytes=max_body_bytes, force=force, ui=ui or fetch_chunks
+    ) as recording:
         finished = asyncio.run(_until_stopped(recorder(recording)))
     if scripted and not finished:
         raise Refusal("record", "cancelled", "The scenario was interrupted.", recording.whereabouts)
@@ -106,6 +114,13 @@ def _through_proxy(url: str, port: int) -> Recorder:
         tell(f"Recording. Send requests to {address} and press Ctrl-C when done.")
 
     return partial(run_proxy, url, port=port, listening=listening)
+
+
+async def _with_chunks(recorder: Recorder, recording: "Recording") -> None:
+    from reapipe.record.chunks import fetching_chunks
+
+    async with fetching_chunks(recording):
+        await recorder(recording)
 
 
 async def _until_stopped(work: Coroutine[None, None, None]) -> bool:

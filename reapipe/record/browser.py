@@ -75,6 +75,7 @@ async def record_by_hand(url: str, recording: Recording, executable: str, opened
         opened()
         while page.context.pages:
             traffic.check()
+            await traffic.note_session(page.context.pages[0])
             await asyncio.sleep(0.2)
 
 

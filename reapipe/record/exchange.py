@@ -1,10 +1,14 @@
 """One request and its answer, as a recorder saw them on the wire."""
 
+import re
+
 from msgspec import Struct
 
 from reapipe.model.exchange import Invention, Pairs
 
 MAX_BODY_BYTES = 8 * 2**20
+STATIC = re.compile(r"(image|font|audio|video)/.*|text/css|.*(javascript|ecmascript|wasm|font-woff2?)")
+"""The media types of a front end's files."""
 
 
 class Message(Struct, frozen=True):

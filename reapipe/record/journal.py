@@ -45,6 +45,12 @@ class Journal:
         """Pass every entry so far through `change`."""
         self._replace(list(map(change, self._read())))
 
+    def amend(self, members: dict[str, Json]) -> None:
+        """Add members to the last entry."""
+        if self.entries:
+            *earlier, last = self._read()
+            self._replace([*earlier, last | members])
+
     def truncate(self, entries: int) -> None:
         """Keep only so many of the first entries."""
         self._replace(self._read()[:entries])

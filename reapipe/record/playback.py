@@ -59,6 +59,7 @@ async def play(
                 cause = f"The scenario failed at {title}: {first_line(recording.redactor.text(str(error)))}"
                 raise Refusal("record", "invalid_request", cause, recording.whereabouts) from None
         await calls.settle(QUIET_AT_END)
+        await calls.note_session(page)
 
 
 class Player:
@@ -81,6 +82,7 @@ class Player:
                 call = fill_text(step.awaits, self.values)
                 self._conclude(step, *await asyncio.wait_for(_answer_to(call, answered), patience))
             await self.traffic.settle(QUIET_AFTER_STEP)
+            await self.traffic.note_session(self.page)
         except TimeoutError:
             call = f"{step.method} {step.path}" if isinstance(step, script.Call) else str(step.awaits)
             raise StepFailed(f"no answer to {call} within {patience:g} s") from None

@@ -163,7 +163,7 @@ class Proxy:
         kept, received = bytearray(), 0
         async for chunk in response.aiter_bytes() if encoding in INFLATED else response.aiter_raw():
             received += len(chunk)
-            if len(kept) <= self.recording.max_body_bytes:
+            if len(kept) <= self.recording.limit_for(answer):
                 kept += chunk
             held.append(h11.Data(chunk))
             if str(received) != answer.header("content-length"):

@@ -1,9 +1,8 @@
 """Where every recorder puts what it saw: redacted, as HAR entries, on disk at once."""
 
 import base64
-import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
@@ -16,15 +15,15 @@ from reapipe.capture.downloads import Downloads
 from reapipe.capture.echoes import Echoes
 from reapipe.capture.entry import INVENTED, Entry
 from reapipe.capture.limits import Limits
+from reapipe.capture.storage import STORAGE, Storage
 from reapipe.jsontext import Json
 from reapipe.model.exchange import Pairs
 from reapipe.model.statuses import PHRASES
-from reapipe.record.exchange import MAX_BODY_BYTES, Exchange, Message
+from reapipe.record.exchange import MAX_BODY_BYTES, STATIC, Exchange, Message
 from reapipe.record.journal import Journal
 from reapipe.record.redaction import Redactor
 from reapipe.refusal import Refusal, file_refusal
 
-STATIC = re.compile(r"(image|font|audio|video)/.*|text/css|.*(javascript|ecmascript|wasm|font-woff2?)")
 TRAFFIC = {
     "request",
     "response",
@@ -43,9 +42,12 @@ TRAFFIC = {
 class Recording:
     """A HAR that is being recorded."""
 
-    def __init__(self, journal: Journal, redactor: Redactor, max_body_bytes: int, stage: str) -> None:
+    def __init__(self, journal: Journal, redactor: Redactor, max_body_bytes: int, stage: str, *, ui: bool) -> None:
+        """`ui` keeps the scripts, styles, images and fonts too."""
         self.path, self._stage = journal.path, stage
-        self.redactor = redactor
+        self.redactor, self.ui = redactor, ui
+        self.on_asset: Callable[[Exchange], None] = lambda seen: None
+        self._assets: set[tuple[str, int]] = set()
         self.max_body_bytes = max_body_bytes
         self.omissions = Counter[str]()
         """What the file lacks, by reason."""
@@ -62,17 +64,37 @@ class Recording:
 
     def add(self, seen: Exchange) -> None:
         """Save an exchange. Recorders call this before they let the client have its answer."""
-        if seen.method == "GET" and STATIC.fullmatch(seen.response.media_type) and not self._is_download(seen):
+        is_asset = self._is_asset(seen)
+        if is_asset and not (self.ui and self._is_new(seen)):
             return
-        if "json" in seen.response.media_type:
+        if "json" in seen.response.media_type and not is_asset:
             self._downloads.note_json(*urlsplit(seen.url)[1:3])
-        bounded = replace(seen, request=self._bounded(seen.request), response=self._bounded(seen.response))
-        entry = har_entry(self.redactor.exchange(self._with_echoes(bounded)))
+        limit = self.limit_for(seen.response)
+        bounded = replace(
+            seen, request=self._bounded(seen.request, limit), response=self._bounded(seen.response, limit)
+        )
+        entry = har_entry(self.redactor.exchange(self._with_echoes(bounded), is_asset=is_asset))
         if self.redactor.late:
             self._redact_again()
         self.redactor.late = False
         with _writing(self._stage, self.path, self.whereabouts):
             self._journal.append(entry)
+        if is_asset:
+            self.on_asset(seen)
+
+    def limit_for(self, answer: Message) -> int:
+        """The largest body that is kept. A front end's main script may be larger than any answer of its API."""
+        is_needed = self.ui and ("script" in answer.media_type or answer.header("accept-ranges") == "bytes")
+        return max(self.max_body_bytes, Limits().body_bytes) if is_needed else self.max_body_bytes
+
+    def note_storage(self, storage: Storage) -> None:
+        """Save what the browser holds, beside the last call."""
+        noted = {STORAGE: msgspec.to_builtins(self.redactor.storage(storage))}
+        with _writing(self._stage, self.path, self.whereabouts):
+            self._journal.amend(noted)
+        if self.redactor.late:
+            self._redact_again()
+        self.redactor.late = False
 
     def truncate(self, entries: int) -> None:
         """Keep only so many of the first entries."""
@@ -80,12 +102,24 @@ class Recording:
             with _writing(self._stage, self.path, self.whereabouts):
                 self._journal.truncate(entries)
 
+    def _is_new(self, asset: Exchange) -> bool:
+        """Each load of a page asks for the same files."""
+        key, known = (asset.url, hash(asset.response.body)), len(self._assets)
+        self._assets.add(key)
+        return len(self._assets) > known and asset.status != 304
+
     def _with_echoes(self, seen: Exchange) -> Exchange:
         """Say where each CSRF token came from, which cannot be told once it is blanked."""
         entry = Entry(har_entry(seen))
         echoes = self._echoes.headers_for(entry, entry.sent.read(Limits())[0])
         self._echoes.overhear(entry)
         return replace(seen, request=replace(seen.request, headers=seen.request.headers + echoes))
+
+    def _is_asset(self, seen: Exchange) -> bool:
+        headers = {name.lower(): value for name, value in seen.response.headers}
+        is_static = self._downloads.is_static(*urlsplit(seen.url)[1:3], headers, _size(seen.response))
+        is_asset = is_static or STATIC.fullmatch(seen.response.media_type)
+        return seen.method == "GET" and bool(is_asset) and not self._is_download(seen)
 
     def _is_download(self, seen: Exchange) -> bool:
         is_attached = seen.response.header("content-disposition").lower().startswith("attachment")
@@ -106,11 +140,15 @@ class Recording:
 
     def _redacted(self, part: Json) -> Json:
         if isinstance(part, dict):
-            return {key: self._redacted(member) if key in TRAFFIC else member for key, member in part.items()}
+            redacted = {key: self._redacted(member) if key in TRAFFIC else member for key, member in part.items()}
+            if STORAGE in part:
+                storage = msgspec.convert(part[STORAGE], Storage).changed(lambda _, value: self.redactor.text(value))
+                redacted[STORAGE] = msgspec.to_builtins(storage)
+            return redacted
         return self.redactor.text(part) if isinstance(part, str) else list(map(self._redacted, part))
 
-    def _bounded(self, message: Message) -> Message:
-        if message.body is not None and len(message.body) <= self.max_body_bytes:
+    def _bounded(self, message: Message, limit: int) -> Message:
+        if message.body is not None and len(message.body) <= limit:
             return message
         self.omissions["body-not-kept" if message.body is None else "body-over-limit"] += 1
         return replace(message, body=None)
@@ -118,7 +156,13 @@ class Recording:
 
 @contextmanager
 def open_recording(
-    path: Path, redactor: Redactor, *, max_body_bytes: int | None = None, force: bool = False, stage: str = "record"
+    path: Path,
+    redactor: Redactor,
+    *,
+    max_body_bytes: int | None = None,
+    force: bool = False,
+    stage: str = "record",
+    ui: bool = False,
 ) -> Iterator[Recording]:
     """Start a HAR at `path`."""
     with _writing(stage, path):
@@ -126,7 +170,7 @@ def open_recording(
             raise Refusal(stage, "invalid_request", f"{path} already exists.", "Name another file, or pass --force.")
         journal = Journal(path)
     try:
-        yield Recording(journal, redactor, max_body_bytes or MAX_BODY_BYTES, stage)
+        yield Recording(journal, redactor, max_body_bytes or MAX_BODY_BYTES, stage, ui=ui)
     finally:
         journal.close()
 

@@ -15,10 +15,13 @@ from urllib.parse import quote, quote_plus, unquote, unquote_plus
 from msgspec.structs import replace
 
 from reapipe.capture import vendors
+from reapipe.capture.code_secrets import Language, language_of, outside_code, secrets_in
 from reapipe.capture.credentials import Hint, could_be_secret, is_credential_header, is_distinctive, scheme_of
 from reapipe.capture.leftovers import unexplained
 from reapipe.capture.occurrences import Finder, Occurrence, substituted
 from reapipe.capture.scrubbing import unused_stand_in
+from reapipe.capture.storage import Storage
+from reapipe.capture.storage_secrets import secrets_stored, with_claims
 from reapipe.capture.suspects import Suspects
 from reapipe.record.exchange import Exchange, Message
 from reapipe.refusal import Refusal
@@ -65,16 +68,24 @@ class Redactor:
             self._known.add(secret)
             self._finder = Finder(self._known)
 
-    def text(self, text: str, named: Iterable[Occurrence] = ()) -> str:
+    def text(self, text: str, named: Iterable[Occurrence] = (), language: Language | None = None) -> str:
         """The text with a stand-in for each known secret, and for each of `named`."""
         declared = (
             Occurrence(*found.span(), secret)
             for spelling, secret in self._declared.items()
             for found in re.finditer(re.escape(spelling), text)
         )
-        return substituted(text, [*declared, *named, *self._finder.find(text)], self._stand_in)
+        known = outside_code(text, language, [*declared, *self._finder.find(text)])
+        return substituted(text, [*known, *named], self._stand_in)
 
-    def exchange(self, seen: Exchange) -> Exchange:
+    def storage(self, held: Storage) -> Storage:
+        suspects = Suspects((), self._not_secret)
+        for name, value in held.values():
+            for secret in sorted(secrets_stored(name, value, suspects, self._is_id)):
+                self.conceal(secret)
+        return held.changed(lambda _, value: with_claims(value, self.text, self._is_id))
+
+    def exchange(self, seen: Exchange, *, is_asset: bool = False) -> Exchange:
         suspects = Suspects((), self._not_secret)
         for name, value in (*seen.request.headers, *seen.response.headers):
             for credential in self._in_header(suspects, name.lower(), value):
@@ -82,14 +93,27 @@ class Redactor:
         url, sent, answer = USERINFO.sub("", seen.url, 1), _text(seen.request), _text(seen.response)
         in_url = self._find(suspects, url, Hint.MAYBE, typed=True)
         in_sent = self._find(suspects, sent, Hint.TOKEN, typed=True)
-        # In an error, {"password": "required"} is a message.
-        in_answer = self._find(suspects, answer, Hint.DECLARED if seen.status >= 400 else Hint.TOKEN, typed=False)
+        is_page = "html" in seen.response.media_type and seen.status < 400 and answer.lstrip().startswith("<")
+        language = language_of(seen.response.media_type) if is_asset or is_page else None
+        if is_asset or is_page:
+            in_answer = self._find_in_code(suspects, answer, language)
+        else:  # In an error, {"password": "required"} is a message.
+            in_answer = self._find(suspects, answer, Hint.DECLARED if seen.status >= 400 else Hint.TOKEN, typed=False)
         return replace(
             seen,
             url=self._pass(url, in_url),
             request=self._message(suspects, seen.request, self._pass(sent, in_sent)),
-            response=self._message(suspects, seen.response, self._pass(answer, in_answer)),
+            response=self._message(suspects, seen.response, self._pass(answer, in_answer, language)),
         )
+
+    def _find_in_code(self, suspects: Suspects, text: str, language: Language | None) -> list[Occurrence]:
+        found = secrets_in(text, language, suspects, weakest=Hint.TOKEN)
+        for occurrence in found:
+            self.conceal(occurrence.value)
+        return found
+
+    def _is_id(self, value: str) -> bool:
+        return value not in self._known and self._has_passed(value)
 
     def _in_header(self, suspects: Suspects, name: str, value: str) -> Iterator[str]:
         if name in COOKIE_HEADERS:
@@ -140,8 +164,8 @@ class Redactor:
         """Whether the value may be in what was let through. Its longest run of letters and digits tells."""
         return max(RUN.findall(value), key=len, default="") in self._passed
 
-    def _pass(self, text: str, named: Iterable[Occurrence] = ()) -> str:
-        redacted = self.text(text, named)
+    def _pass(self, text: str, named: Iterable[Occurrence] = (), language: Language | None = None) -> str:
+        redacted = self.text(text, named, language)
         self._passed.update(RUN.findall(unquote(redacted)))
         return redacted
 

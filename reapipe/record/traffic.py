@@ -11,17 +11,19 @@ from collections.abc import Callable
 from contextlib import suppress
 from urllib.parse import urlsplit
 
-from playwright.async_api import CDPSession, Error
+from playwright.async_api import CDPSession, Error, Page
 
 from reapipe.jsontext import Json
 from reapipe.record.exchange import Exchange, Message
 from reapipe.record.recording import Recording
+from reapipe.record.session import SessionWatch
 from reapipe.refusal import Refusal
 
 CALLS = ("Document", "XHR", "Fetch")
-"""Scripts, styles, images and fonts are no part of an API, and pass untouched."""
+"""Scripts, styles, images and fonts are no part of an API, and pass untouched unless the interface is kept."""
 BLANK_PAGE = "/.reapipe-blank-page"
 """A path that opens an empty page on any origin, with no call to the application."""
+_AT_REST = 0.1
 
 
 class Traffic:
@@ -34,10 +36,12 @@ class Traffic:
         self._in_flight: dict[str, float] = {}
         self._last_activity = 0.0
         self._failure: Refusal | None = None
+        self._session = SessionWatch(recording)
 
     async def start(self) -> None:
         self._devtools.on("Fetch.requestPaused", self._paused)
-        patterns = [{"resourceType": kind, "requestStage": at} for kind in CALLS for at in ("Request", "Response")]
+        kinds = [{}] if self._recording.ui else [{"resourceType": kind} for kind in CALLS]
+        patterns = [{"requestStage": at, **kind} for kind in kinds for at in ("Request", "Response")]
         await self._devtools.send("Fetch.enable", {"patterns": patterns})
 
     async def settle(self, quiet: float, patience: float = 3.0) -> None:
@@ -49,6 +53,11 @@ class Traffic:
                 break
             await asyncio.sleep(0.02)
         self.check()
+
+    async def note_session(self, page: Page) -> None:
+        """If the interface is kept and the page is at rest, save what a sign-in has left in the browser."""
+        if self._recording.ui and time.time() - self._last_activity >= _AT_REST:
+            await self._session.note(page)
 
     def check(self) -> None:
         """Raise what stopped the recording from being written, if anything has."""
@@ -89,6 +98,7 @@ class Traffic:
             self._recording.add(self._narrow(seen) if self._narrow else seen)
         except Refusal as refusal:
             self._failure = refusal
+        self._session.overhear(seen)
         if self.answered is not None:
             self.answered.append(seen)
 

@@ -8,6 +8,7 @@ OMISSIONS = {
     "body-over-limit": "bodies over the size limit",
     "body-not-kept": "bodies that were streamed, unreadable or not selected",
     "no-answer": "calls that got no answer",
+    "chunk-not-fetched": "files that the front end names, and that were not fetched",
     "websocket": "WebSockets",
 }
 

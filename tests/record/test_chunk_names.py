@@ -1,0 +1,41 @@
+"""The names of a front end's other files, in the forms that bundlers write."""
+
+import pytest
+
+from reapipe.record.chunk_names import named_in_script, named_in_style
+
+SCRIPTS = {
+    "webpack 5": (
+        'n.u=e=>"static/js/"+({7:"editor"}[e]||e)+"."+{7:"1f3a",2e3:"c09b"}[e]+".chunk.js",'
+        'n.miniCssF=function(e){return"static/css/"+e+"."+{7:"77aa"}[e]+".chunk.css"}',
+        [
+            "/app/static/js/editor.1f3a.chunk.js",
+            "/app/static/js/2000.c09b.chunk.js",
+            "/app/static/css/7.77aa.chunk.css",
+        ],
+    ),
+    "webpack 4": (
+        'i.src=function(e){return a.p+"js/"+({}[e]||e)+"."+{"chunk-2d0":"9e1c"}[e]+".js"}(e)',
+        ["/app/static/js/chunk-2d0.9e1c.js"],
+    ),
+    "Next.js": (
+        'r.u=e=>88===e?"static/chunks/"+e+"-5be1.js":"static/chunks/"+e+"."+({12:"ab01"})[e]+".js"',
+        ["/app/static/chunks/88-5be1.js", "/app/static/chunks/12.ab01.js"],
+    ),
+    "Vite": (
+        'const d=["static/js/Edit-Bx1.css"];import("./Edit-CkQz.js");new URL("/logo.svg",x);say("index.js")',
+        ["/app/static/js/Edit-Bx1.css", "/app/static/js/Edit-CkQz.js", "/logo.svg"],
+    ),
+}
+
+
+@pytest.mark.parametrize(("script", "paths"), SCRIPTS.values(), ids=SCRIPTS)
+def test_a_script_s_chunks(script, paths):
+    named = named_in_script(script, "http://app.test/app/static/js/main.js")
+    assert [url.removeprefix("http://app.test") for url in named] == paths
+
+
+def test_a_style_s_fonts_and_imports():
+    style = '@import "more.css"; a{src:url(../fonts/a.woff2?v=1),url("data:font/woff;base64,AA"),url(#id)}'
+    named = named_in_style(style, "http://app.test/css/main.css")
+    assert list(named) == ["http://app.test/css/more.css", "http://app.test/fonts/a.woff2?v=1"]
