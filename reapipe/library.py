@@ -37,6 +37,7 @@ def load(
     rules: _File | None = None,
     start_data: _File | None = None,
     grow: int | None = None,
+    ui: bool = False,
 ) -> Environment:
     """Load a bundle, or build a capture through the cache. The options are those of `reapipe serve`."""
     open_source: Callable[..., Served] = load_bundle
@@ -62,6 +63,7 @@ def load(
         max_state_bytes=max_state_bytes,
         anonymise=anonymise,
         allow_rules=allow_rules,
+        ui=ui,
     )
     catalog = served.catalog.presented(answers=answers, limit=max_result_bytes)
     return Environment(replace(served, catalog=catalog).with_strict(strict))

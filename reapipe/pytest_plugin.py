@@ -37,7 +37,8 @@ def reapipe_episode(request: pytest.FixtureRequest, _reapipe_load: "Callable[...
     if not chosen["source"]:
         pytest.fail("Name a bundle or capture: set reapipe_source, or add @pytest.mark.reapipe(SOURCE).", pytrace=False)
     try:
-        return _reapipe_load(request.config.rootpath / chosen["source"], strict=chosen["strict"]).start(chosen["seed"])
+        source, ui = request.config.rootpath / chosen["source"], "reapipe_browser_url" in request.fixturenames
+        return _reapipe_load(source, strict=chosen["strict"], ui=ui).start(chosen["seed"])
     except Refusal as refusal:
         raise pytest.fail.Exception(f"reapipe: {refusal}", pytrace=False) from None
 
@@ -53,8 +54,17 @@ def reapipe_transport(reapipe_episode: "Episode") -> "httpx.MockTransport":
 @pytest.fixture
 def reapipe_url(reapipe_episode: "Episode", _reapipe_server: "Callable[[Served], BackgroundServer]") -> Iterator[str]:
     """The base URL of this test's episode. MCP is at `/mcp` below it."""
-    with _reapipe_server(reapipe_episode.served).mounted(reapipe_episode) as url:
-        yield url
+    with _reapipe_server(reapipe_episode.served).mounted(reapipe_episode) as urls:
+        yield urls.base
+
+
+@pytest.fixture
+def reapipe_browser_url(
+    reapipe_episode: "Episode", _reapipe_server: "Callable[[Served], BackgroundServer]"
+) -> Iterator[str | None]:
+    """Where a browser opens the recorded web interface on this test's episode."""
+    with _reapipe_server(reapipe_episode.served).mounted(reapipe_episode) as urls:
+        yield urls.browser
 
 
 @pytest.fixture(scope="session")

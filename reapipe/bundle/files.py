@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -16,6 +16,7 @@ from reapipe.evidence import Evidence
 from reapipe.limits import MAX_STATE_BYTES
 from reapipe.model.reproduction import Reproduction
 from reapipe.refusal import Refusal
+from reapipe.ui.document import EVIDENCE_FILE
 
 if TYPE_CHECKING:
     import jinja2
@@ -36,6 +37,7 @@ def bundle_files(
     plan: Plan,
     *,
     start: Evidence | None = None,
+    ui: tuple[Evidence, Mapping[str, bytes]] | None = None,
     reproduction: Reproduction | None = None,
     package: Path | None = None,
     tasks: Sequence["Task"] = (),
@@ -43,6 +45,7 @@ def bundle_files(
     """Each file's content by its path in the bundle.
 
     `package` replaces the running reapipe in the image. With `tasks`, the bundle has an agent try each of them.
+    `ui` is the web interface's Evidence with its files.
     """
     name = _portable(served.name)
     carried = given_package(package) if package else running_package()
@@ -55,6 +58,7 @@ def bundle_files(
         **({"state.json": state.bytes} if state else {}),
         **({RULES_FILE: served.rules.source.encode()} if served.rules else {}),
         **({"start.json": start.bytes} if start else {}),
+        **({EVIDENCE_FILE: ui[0].bytes} if ui else {}),
         "options.json": json_file({"version": 2 if own else 1, "name": name, "writes": served.writes} | limit | own),
     }
     facts = {
@@ -67,6 +71,7 @@ def bundle_files(
         "state": state,
         "rules": served.rules,
         "start": start,
+        "ui": ui and ui[0],
         "no_state": served.state,
         "inputs": list(inputs),
         "package": carried.name,
@@ -79,6 +84,7 @@ def bundle_files(
         "requirements.txt": (_TEMPLATES / "requirements.txt").read_text("utf-8").encode(),
         carried.name: carried.content,
         **inputs,
+        **(ui[1] if ui else {}),
     }
     files = {
         "README.md": _render("README.md", facts),

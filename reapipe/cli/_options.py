@@ -144,6 +144,7 @@ def bundling(function: F) -> F:
             metavar="COUNT|FILE",
             help="Add tasks that the agentenv framework gives to an agent: so many generated ones, or those of a file.",
         ),
+        click.option("--ui", is_flag=True, help="Add the recorded web interface, for `reapipe serve --ui`."),
         state_limit,
         click.option("--dry-run", is_flag=True, help="Run every stage and report, but write nothing."),
     )(function)

@@ -35,6 +35,8 @@ class _Cancelled(KeyboardInterrupt):
 @click.option("--stdio", is_flag=True, help="Speak MCP on stdin and stdout, for a desktop client.")
 @click.option("--http", is_flag=True, help="Serve the application's own routes too.")
 @click.option("--rewrite-links", is_flag=True, help="With --http, point the links in bodies at the copy.")
+@click.option("--ui", is_flag=True, help="Serve the recorded web interface too, for a browser.")
+@click.option("--ui-origin", metavar="PATTERN", help="Where browsers reach it. [default: http://*.localhost:PORT]")
 @click.option("--strict", is_flag=True, help="Refuse each call whose answer would be doubted.")
 @click.option("--replay-only", is_flag=True, help="Keep no state: every tool replays its nearest recording.")
 @click.option(
@@ -103,6 +105,8 @@ def command(sources: tuple[Path, ...], **flags: Any) -> None:
     options = Options(**serving).completed(os.environ)
     if sources[1:] and (flags["evidence"] or flags["state"]):
         raise Refusal("serve", "configuration_invalid", "--evidence and --state are for one SOURCE.")
+    if options.ui_origin and not flags["ui"]:
+        raise Refusal("serve", "configuration_invalid", "--ui-origin is for the web interface.", "Add --ui.")
     try:
         with on_signals(_cancel):
             sys.exit(run([_load(source, **flags) for source in sources], options))

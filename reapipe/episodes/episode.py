@@ -19,7 +19,7 @@ from reapipe.episodes.loading import Served
 from reapipe.episodes.log import Call, Log, as_har, calls_of
 from reapipe.episodes.rewards import reward
 from reapipe.episodes.session import Session
-from reapipe.episodes.snapshot import Ending, Progress, Snapshot
+from reapipe.episodes.snapshot import Ending, Snapshot
 from reapipe.episodes.task import HOW_TO_DECLINE, Task
 from reapipe.jsontext import Json
 from reapipe.model.answer import Answer, refusal
@@ -131,13 +131,11 @@ class Episode(Session):
         return result
 
     def send(self, request: Request) -> Answer:
-        if ended := self._progress.ended:
-            return refusal(None, "episode-over", _ENDINGS[ended])
-        before, answer = self.state, super().send(request)
-        calls = self.served.wire.transport.calls(request) if self._logs else []
-        name, arguments = (len(calls) == 1 and self.served.catalog.arguments(calls[0])) or (None, {})
-        self._record_call(before, name, arguments, request, answer, by_route=True)
-        return answer
+        return self._send(request, by_page=False)
+
+    def browse(self, request: Request) -> Answer:
+        """A page makes dozens of reads for one click, so only its writes are logged, and count towards the limits."""
+        return self._send(request, by_page=True)
 
     def snapshot(self) -> Snapshot:
         users = self._start_user, self.engine.user
@@ -204,6 +202,18 @@ class Episode(Session):
     def save_har(self, path: str | os.PathLike[str]) -> None:
         Path(path).write_bytes(jsontext.dumps(self.har()))
 
+    def _send(self, request: Request, *, by_page: bool) -> Answer:
+        if ended := self._progress.ended:
+            return refusal(None, "episode-over", _ENDINGS[ended])
+        before, answer = self.state, super().send(request)
+        if by_page and self.state is before and not self._writes(answer, None):
+            self._count_doubt(answer, before, request)
+            return answer
+        calls = self.served.wire.transport.calls(request) if self._logs else []
+        name, arguments = (len(calls) == 1 and self.served.catalog.arguments(calls[0])) or (None, {})
+        self._record_call(before, name, arguments, request, answer, by_route=True)
+        return answer
+
     def _check_own(self, snapshot: Snapshot) -> None:
         if snapshot.served.environment is not self.served.environment:
             cause = "The snapshot was taken in another environment."
@@ -236,12 +246,20 @@ class Episode(Session):
             ended = ended or ("max-bytes" if size > self._max_bytes else None)
         if self.task and calls >= self.task.max_calls:
             ended = ended or "max-calls"
-        guessed = progress.guessed + bool(answer and answer.guessed)
-        unfaithful, doubted = progress.unfaithful + (not faithful), progress.doubted + bool(answer and answer.doubts)
-        writes = progress.doubted_writes + bool(
-            answer and (answer.doubts or not faithful) and self._writes(answer, sent)
+        self._progress = replace(progress, calls=calls, size=size, ended=ended)
+        if answer and (answer.doubts or answer.guessed or not faithful):
+            self._count_doubt(answer, before, sent)
+
+    def _count_doubt(self, answer: Answer, before: State, sent: Request | None) -> None:
+        progress, faithful = self._progress, self._is_faithful(answer, before)
+        is_doubted_write = bool(answer.doubts or not faithful) and self._writes(answer, sent)
+        self._progress = replace(
+            progress,
+            unfaithful=progress.unfaithful + (not faithful),
+            guessed=progress.guessed + bool(answer.guessed),
+            doubted=progress.doubted + bool(answer.doubts),
+            doubted_writes=progress.doubted_writes + is_doubted_write,
         )
-        self._progress = Progress(calls, unfaithful, guessed, size, progress.answer, ended, doubted, writes)
 
     def _writes(self, answer: Answer, sent: Request | None) -> bool:
         """Whether a call was meant to change something. On an unknown route, only its method can tell."""

@@ -26,6 +26,7 @@ from reapipe.migration import Recorded
 from reapipe.model.coverage import Coverage
 from reapipe.model.program import Model
 from reapipe.refusal import Refusal
+from reapipe.ui.document import EVIDENCE_FILE, Interface
 from reapipe.wire import Wire
 
 if TYPE_CHECKING:
@@ -71,6 +72,8 @@ class Served(msgspec.Struct, frozen=True, eq=False):
     """What the rules were applied to."""
     recent: RecentResults = msgspec.field(default_factory=RecentResults)
     own_start: OwnStart | None = None
+    interface: Interface | None = None
+    """The web interface, if that is served too."""
 
     @property
     def start(self) -> State:
@@ -208,16 +211,18 @@ def load_bundle(
     max_state_bytes: int | None = None,
     anonymise: bool = False,
     allow_rules: bool = False,
+    ui: bool = False,
 ) -> Served:
     """Load a bundle, or its `envs/<name>` folder. `name`, `writes` and `max_state_bytes` override its own.
 
     `anonymise` refuses one that was built without it. One that has rules is refused without `allow_rules`.
+    `ui` loads its web interface too.
     """
     folder = environment_folder(Path(directory))
     options = _read_options(folder / "options.json")
     has_state = not replay_only and (folder / "state.json").exists()
     served = authenticate(
-        read_evidence(folder / "evidence.json"),
+        capture := read_evidence(folder / "evidence.json"),
         read_evidence(folder / "manifest.json"),
         read_evidence(folder / "state.json") if has_state else None,
         name=name or options.name,
@@ -231,6 +236,8 @@ def load_bundle(
     if anonymise and not served.anonymised:
         cause = f"The bundle {directory} was built without --anonymise."
         raise Refusal("authenticate", "invalid_request", cause, "Build it again from its capture.")
+    if ui:
+        served = replace(served, interface=_interface(folder, capture))
     has_start = options.start_data and not replay_only
     return with_start(served, read_evidence(folder / "start.json")) if has_start else served
 
@@ -240,6 +247,18 @@ def with_start(served: Served, start: Evidence) -> Served:
     if start.operation != "start" or served.state.get("evidence_id") not in start.parents:
         raise _mismatch(f"{start.id} is not start data for the state that is served.")
     return served.starting_from(start.result_as(StartData))
+
+
+def _interface(folder: Path, capture: Evidence) -> Interface:
+    if not (folder / EVIDENCE_FILE).exists():
+        raise Refusal("authenticate", "invalid_request", "The bundle has no web interface.", "Build it with --ui.")
+    evidence = read_evidence(folder / EVIDENCE_FILE)
+    if evidence.operation != "ui" or capture.id not in evidence.parents:
+        raise _mismatch(f"{evidence.id} is not the web interface of the capture that is served.")
+    try:
+        return Interface.of(evidence, lambda path: (folder / path).read_bytes())
+    except OSError as error:
+        raise _mismatch(f"Cannot read {error.filename}: {error.strerror}.") from error
 
 
 def _allowed_rules(path: Path, is_allowed: bool) -> "RulesFile":

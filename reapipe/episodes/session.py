@@ -36,6 +36,10 @@ class Session:
         """Call the application's own route, in its own dialects."""
         return self.catalog.send(self.engine, request, self._send_plain)
 
+    def browse(self, request: Request) -> Answer:
+        """As `send`, for a call that the application's own page makes."""
+        return self.send(request)
+
     def _send_plain(self, request: Request) -> Answer:
         environment = self.served.environment
         request = environment.router.as_routed(request)

@@ -60,7 +60,7 @@ def serve(job: Job, *, replay_only: bool = False, **options: Json) -> None:
     from reapipe.serve.process import run
 
     chosen = {option: options.pop(option, ()) for option in ("include", "exclude")}
-    raise SystemExit(run([served_by(job, replay_only=replay_only, **chosen)], Options(**options)))
+    raise SystemExit(run([served_by(job, replay_only=replay_only, ui=job.recipe.ui, **chosen)], Options(**options)))
 
 
 ACTIONS = {
@@ -69,7 +69,7 @@ ACTIONS = {
     "coverage": Action(coverage, ("state",)),
     "check": Action(check, ("state",)),
     "compare": Action(compare, ("fidelity",)),
-    "serve": Action(serve, ("state",)),
+    "serve": Action(serve, ("state", "ui")),
 }
 
 

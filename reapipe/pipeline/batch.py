@@ -55,6 +55,9 @@ class Batch:
         if step == "start" and not (jobs := [job for job in jobs if STAGES[step].is_wanted(job.recipe)]):
             advice = "Set `start_data` or `grow`, in a pipeline file or as a variable."
             raise Refusal(step, "configuration_invalid", "No environment has start data.", advice)
+        if step == "ui" and not (jobs := [job for job in jobs if job.recipe.ui]):
+            advice = "Set `ui = true` in a pipeline file, or pass ui=1."
+            raise Refusal(step, "configuration_invalid", "No environment keeps its web interface.", advice)
         return jobs
 
     def is_done(self, job: Job, step: str) -> bool:

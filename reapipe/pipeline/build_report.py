@@ -14,6 +14,7 @@ from reapipe.pipeline.job import Job
 from reapipe.pipeline.outputs import folder_of, update_lock, write_output
 from reapipe.pipeline.plan import Step, lock_report, steps
 from reapipe.pipeline.summary import Summary
+from reapipe.ui.document import Ui
 
 VERSION = 1
 
@@ -45,6 +46,8 @@ def build_report(job: Job, stages: Iterable[Step], *, planned: bool = False) -> 
     """The document that `--json` prints."""
     summary = job.evidence("authenticate").result_as(Summary)
     folder, package = folder_of(job).absolute(), job.recipe.package
+    ui = job.evidence("ui").result_as(Ui) if job.recipe.ui else None
+    serve = [*_command(), "serve", str(folder), *["--ui"] * job.recipe.ui]
     report = {
         "version": VERSION,
         "status": "planned" if planned else "built",
@@ -55,11 +58,19 @@ def build_report(job: Job, stages: Iterable[Step], *, planned: bool = False) -> 
         "stages": list(stages),
         "files": job.evidence("bundle").result["files"],
         **lock_report(job),
-        "warnings": [*_naming(job), *summary.warnings],
-        "next": [shlex.join([*_command(), "serve", str(folder)]), shlex.join(["agent-env", "run", str(folder)])],
+        **({"ui": _overview(job, ui)} if ui else {}),
+        "warnings": [*_naming(job), *summary.warnings, *(ui.warnings if ui else ())],
+        "next": [shlex.join(serve), shlex.join(["agent-env", "run", str(folder)])],
     }
     document: dict[str, Json] = msgspec.to_builtins(report)
     return document
+
+
+def _overview(job: Job, ui: Ui) -> dict[str, Json]:
+    pages, files = sum(asset.kind != "file" for asset in ui.assets), job.files("ui")
+    held = {"cookies": ui.storage.cookies, "storage": ui.storage.local | ui.storage.session, "token": ui.token}
+    sizes = {"pages": pages, "files": len(files), "bytes": sum(map(len, files.values()))}
+    return {"evidence_id": job.entries["ui"].id, **sizes, "session": [part for part in held if held[part]]}
 
 
 def _command() -> list[str]:

@@ -82,6 +82,7 @@ def _recipes(file: Path, index: int, entry: SimpleNamespace) -> Iterator[Recipe]
         declared_aliases=(file, index, entry.aliases),
         grow=entry.grow,
         writes=entry.writes,
+        ui=entry.ui,
         max_state_bytes=entry.max_state_bytes,
         package=folder / entry.package if entry.package else None,
         agent_tasks=folder / entry.agent_tasks if isinstance(entry.agent_tasks, str) else entry.agent_tasks,

@@ -47,6 +47,7 @@ _RECIPE: dict[str, Callable[[str], object]] = {
     "name": check_name,
     "writes": _one_of("confirmed", "inferred"),
     "max_state_bytes": _number(int, 1024, 2**62),
+    "ui": _flag,
     "origin": str,
     "template_rules": _words,
     "keep_secrets": _flag,

@@ -67,6 +67,8 @@ class Recipe(Struct, frozen=True, kw_only=True):
     """How many rows the start state is to have."""
     writes: Literal["confirmed", "inferred"] = "confirmed"
     max_state_bytes: int | None = None
+    ui: bool = False
+    """Whether the web interface is kept too."""
     package: Path | None = None
     agent_tasks: int | Path | None = None
     """The bundle's tasks for an agent: how many to generate, or their file."""

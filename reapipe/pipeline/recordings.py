@@ -20,7 +20,7 @@ def inspect_recordings(recipe: Recipe) -> tuple[Evidence, dict[str, Json]]:
     if len(recipe.captures) == 1 and is_evidence(recipe.captures[0]):
         evidence = _capture_evidence(recipe.captures[0], recipe)
         if recipe.aliases and recipe.aliases != evidence.parameters.get("aliases"):
-            respelt = _merged([evidence.result_as(Capture)], recipe)
+            respelt = merged([evidence.result_as(Capture)], recipe)
             evidence = seal("inspect", evidence.parameters | {"aliases": recipe.aliases}, (), respelt)
         if recipe.anonymise and not (capture := evidence.result_as(Capture)).anonymised:
             evidence = seal("inspect", evidence.parameters | {"anonymise": True}, (), _anonymised(capture))
@@ -28,7 +28,7 @@ def inspect_recordings(recipe: Recipe) -> tuple[Evidence, dict[str, Json]]:
     captures = [_read(path, recipe) for path in recipe.captures]
     options = ("keep_secrets", "secret", "not_secret", "anonymise", "aliases")
     parameters = {option: value for option in options if (value := getattr(recipe, option))}
-    capture = _anonymised(_merged(captures, recipe)) if recipe.anonymise else _merged(captures, recipe)
+    capture = _anonymised(merged(captures, recipe)) if recipe.anonymise else merged(captures, recipe)
     return seal("inspect", parameters, (), capture), {"input": "har", **attachment_facts(captures)}
 
 
@@ -92,7 +92,8 @@ def _read(path: Path, recipe: Recipe) -> Capture:
     )
 
 
-def _merged(captures: list[Capture], recipe: Recipe) -> Capture:
+def merged(captures: list[Capture], recipe: Recipe) -> Capture:
+    """One capture of these, without aliases."""
     if len(captures) == 1 and not recipe.aliases:
         return captures[0]
     from reapipe.pipeline.aliasing import advice, unified

@@ -23,6 +23,7 @@ class _Environment(BaseModel):
     agent_tasks: Annotated[int, Field(ge=0)] | str | None = None
     writes: Literal["confirmed", "inferred"] = "confirmed"
     max_state_bytes: Annotated[int, Field(ge=1024)] | None = None
+    ui: bool = False
     keep_secrets: bool = False
     secret: _Strings = []
     not_secret: _Strings = []

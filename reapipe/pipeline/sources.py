@@ -33,6 +33,7 @@ def resolve(
     max_state_bytes: int | None = None,
     anonymise: bool = False,
     allow_rules: bool = False,
+    ui: bool = False,
     **corrections: Any,
 ) -> "Served":
     """Load a bundle's folder, or take any other source through the cached stages.
@@ -60,6 +61,7 @@ def resolve(
             max_state_bytes=max_state_bytes,
             anonymise=anonymise,
             allow_rules=allow_rules,
+            ui=ui,
         )
     recipe = recipe_for(source, evidence=evidence, state=state)
     recipe = replace(
@@ -67,10 +69,11 @@ def resolve(
         writes=writes or recipe.writes,
         max_state_bytes=max_state_bytes or recipe.max_state_bytes,
         anonymise=anonymise or recipe.anonymise,
+        ui=ui,
         **corrections,
     )
     job = Job(recipe, Cache(Path(cache) if cache else None))
-    return served_by(job, name=name, replay_only=replay_only, include=include, exclude=exclude)
+    return served_by(job, name=name, replay_only=replay_only, include=include, exclude=exclude, ui=ui)
 
 
 def served_by(
@@ -80,12 +83,17 @@ def served_by(
     replay_only: bool = False,
     include: Sequence[str] = (),
     exclude: Sequence[str] = (),
+    ui: bool = False,
 ) -> "Served":
     """A job's environment. Where a bundle would be refused for having no name, this is called "environment"."""
     warn_of_missing_lock(job)
     from_origin = job.ensure("manifest").facts["name"]
     name = name or job.recipe.name or from_origin or name_from_file(job.recipe.captures[0]) or "environment"
     served = job.authenticate(name, replay_only=replay_only, include=include, exclude=exclude)
+    if ui:
+        from reapipe.ui.document import Interface
+
+        served = replace(served, interface=Interface.of(job.evidence("ui"), job.files("ui").__getitem__))
     return replace(served, find_build=partial(_cached_build, job.cache.root, job.recipe.max_state_bytes))
 
 

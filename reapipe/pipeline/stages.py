@@ -84,6 +84,14 @@ def start(job: Context) -> Product:
     return Product(_seal(job, "start", _chosen(job.recipe, ["grow"]), made))
 
 
+def ui(job: Context) -> Product:
+    """Keep the web interface's pages, scripts, styles, fonts and images."""
+    from reapipe.pipeline.interface import interface_of
+
+    made, files = interface_of(job)
+    return Product(_seal(job, "ui", {}, made), files=files)
+
+
 def authenticate(job: Context) -> Product:
     """Check that capture, manifest and state belong together, admit the catalog, and judge the copy."""
     from reapipe.pipeline.summary import summarise
@@ -120,6 +128,7 @@ def bundle(job: Context) -> Product:
         job.state(),
         plan,
         start=job.start(),
+        ui=(job.evidence("ui"), job.files("ui")) if job.recipe.ui else None,
         reproduction=reproduction,
         package=package,
         tasks=tasks,
@@ -173,15 +182,22 @@ STAGES = {
         ("start_data", "grow", "rules", "max_state_bytes"),
         is_wanted=lambda recipe: bool(recipe.start_data or recipe.grow),
     ),
+    "ui": Stage(
+        ui,
+        ("inspect", "manifest", "state"),
+        ("captures",),
+        lambda recipe: recipe.captures,
+        is_wanted=lambda recipe: recipe.ui,
+    ),
     "authenticate": Stage(
         authenticate, ("inspect", "manifest", "state", "start"), ("name", "writes", "max_state_bytes", "rules")
     ),
     "verifier": Stage(verifier, ("authenticate",)),
-    "bundle": Stage(bundle, ("authenticate", "verifier"), ("package", "agent_tasks")),
+    "bundle": Stage(bundle, ("authenticate", "verifier", "ui"), ("package", "agent_tasks")),
     "tasks": Stage(tasks, ("authenticate",), TASK_OPTIONS),
     "fidelity": Stage(fidelity, ("authenticate",), ("probes", "aliases", *_PRIVACY), lambda recipe: recipe.probes),
 }
-BUILD = ("inspect", "manifest", "state", "start", "authenticate", "verifier", "bundle")
+BUILD = ("inspect", "manifest", "state", "start", "ui", "authenticate", "verifier", "bundle")
 """The stages behind a bundle, in order."""
 TASK_FILE = "tasks.json"
 

@@ -4,8 +4,20 @@ import logging
 
 from reapipe.limits import MAX_REQUEST_BYTES, MAX_STATE_BYTES, max_data_plane_bytes
 from reapipe.serve.guard import Guard
+from reapipe.serve.quiet import stay_quiet
 from reapipe.serve.site import DATA_PATH
-from reapipe.serve.wire import INTERNAL_ERROR, Incoming, Message, Receive, Rejected, Reply, Routes, Send, rejection
+from reapipe.serve.wire import (
+    INTERNAL_ERROR,
+    Incoming,
+    Message,
+    Quiet,
+    Receive,
+    Rejected,
+    Reply,
+    Routes,
+    Send,
+    rejection,
+)
 
 _log = logging.getLogger(__name__)
 _SMALL_BYTES = 64 * 1024
@@ -17,13 +29,19 @@ class App:
         self._max_data_bytes = max_data_plane_bytes(max_state_bytes)
 
     async def __call__(self, scope: Message, receive: Receive, send: Send) -> None:
-        if scope["type"] != "http":
+        if scope["type"] not in ("http", "websocket"):
             return
         headers = dict(scope["headers"])
+        scope.setdefault("method", "GET")
         reply = self._guard.check(headers) or await self._answer(scope, headers, receive)
-        sent, body = reply.framed(scope["method"])
-        await send({"type": "http.response.start", "status": reply.status, "headers": sent})
-        await send({"type": "http.response.body", "body": body})
+        if isinstance(reply, Quiet):
+            await stay_quiet(reply, scope, receive, send)
+        elif scope["type"] == "websocket":
+            await send({"type": "websocket.close"})
+        else:
+            sent, body = reply.framed(scope["method"])
+            await send({"type": "http.response.start", "status": reply.status, "headers": sent})
+            await send({"type": "http.response.body", "body": body})
 
     def takes_at_once(self, headers: dict[bytes, bytes]) -> bool:
         """Whether these headers pass every check, and announce a small body or none."""

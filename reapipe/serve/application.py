@@ -1,15 +1,17 @@
 """`--http`: the application's own routes, for clients that were written for it."""
 
 import re
+from collections.abc import Callable
 from functools import lru_cache
 from urllib.parse import quote
 
 from reapipe.capture import Limits, bodies
 from reapipe.capture.headers import of_request
-from reapipe.episodes.http import JSON, content_of, media_type_of, provenance_of
+from reapipe.episodes.http import JSON, media_type_of, provenance_of
 from reapipe.episodes.session import Session
 from reapipe.limits import MAX_REQUEST_BYTES
-from reapipe.model.exchange import Body, Request
+from reapipe.model.answer import Answer
+from reapipe.model.exchange import Body, Request, Response
 from reapipe.serve.links import Moved
 from reapipe.serve.wire import JSON_HEADERS, Headers, Incoming, Reply
 from reapipe.wire import Wire
@@ -29,28 +31,33 @@ def answer(session: Session, incoming: Incoming, *, rewrite_links: bool = False)
     origin = incoming.headers.get(b"origin")
     if origin and incoming.scope["method"] == "OPTIONS" and b"access-control-request-method" in incoming.headers:
         return _preflight(incoming, origin)
-    request = _request(incoming, session.served.wire)
+    request, recorded = request_of(incoming, session.served.wire), session.served.origin
     if rewrite_links:
-        here, recorded = incoming.base + incoming.prefix, session.served.origin
-        given = session.send(Moved(here, recorded).request(request))
-        response = Moved(recorded, here).response(given.response)
+        here = incoming.base + incoming.prefix
+        given = session.send(Moved({here: recorded}).request(request))
+        response = Moved({recorded: here}).response(given.response)
     else:
         given = session.send(request)
         response = given.response
-    headers = [(b"reapipe-source", _sendable(provenance_of(given)))]
+    return reply_of(given, response, lambda name, value: _pointed_here(name, value, recorded, incoming), origin)
+
+
+def reply_of(given: Answer, response: Response, point: Callable[[str, str], str], origin: bytes | None = None) -> Reply:
+    """`point` gives the value of a header that holds addresses. `origin` is that of a page which may read the reply."""
+    headers = [(b"reapipe-source", sendable(provenance_of(given)))]
     for name, value in response.headers:
         if name in _ADDRESS_HEADERS:
-            value = _pointed_here(name, value, session.served.origin, incoming)
+            value = point(name, value)
         if name not in _TRANSPORT_HEADERS:
-            headers.append((_sendable(name), _sendable(value)))
+            headers.append((sendable(name), sendable(value)))
     if origin:
         headers += [(b"access-control-expose-headers", b", ".join(name for name, _ in headers)), *_allow(origin)]
     if response.body.kind not in ("empty", "unknown"):
         headers += _content_headers(response.body.kind, media_type_of(response.body))
-    return Reply(response.status, content_of(response.body), headers)
+    return Reply(response.status, bodies.content_of(response.body), headers)
 
 
-def _request(incoming: Incoming, wire: Wire) -> Request:
+def request_of(incoming: Incoming, wire: Wire) -> Request:
     scope, body = incoming.scope, _NO_BODY
     if incoming.body:
         media_type = incoming.headers.get(b"content-type", b"").decode("latin-1").partition(";")[0].strip().lower()
@@ -98,10 +105,10 @@ def _content_headers(kind: str, media_type: str) -> Headers:
         return JSON_HEADERS
     if media_type.startswith("text/") and kind != "binary":
         media_type += "; charset=utf-8"
-    return (b"content-type", _sendable(media_type)), (b"content-security-policy", b"sandbox")
+    return (b"content-type", sendable(media_type)), (b"content-security-policy", b"sandbox")
 
 
-def _sendable(text: str) -> bytes:
+def sendable(text: str) -> bytes:
     """Captured text cannot end a header or start another."""
     if not (text.isascii() and text.isprintable()):
         text = _UNSENDABLE.sub(lambda found: quote(found[0], errors="replace"), text)

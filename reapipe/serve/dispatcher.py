@@ -4,12 +4,15 @@
 /_reapipe/envs/NAME/...   an environment's shared state, or the episode that a Reapipe-Episode header names
 /_reapipe/...             the management routes
 anything else             the first environment
+
+With --ui, a browser's host names come before all of these.
 """
 
 import asyncio
 import hmac
 import re
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
 from reapipe.environment import Environment
@@ -21,6 +24,9 @@ from reapipe.serve.shared_state import SharedState
 from reapipe.serve.site import DATA_PATH, Site
 from reapipe.serve.wire import Incoming, Rejected, Routed
 
+if TYPE_CHECKING:
+    from reapipe.serve.ui.origins import Origins
+
 _MOUNT = re.compile(rf"{ROOT}/(e|envs)/([^/]*)")
 _EPISODE_NAME = re.compile(rb"[\x20-\x7e]{1,256}")
 
@@ -30,14 +36,22 @@ class Dispatcher:
         """The first environment is also served at the root."""
         self._options = options
         self.episodes = Registry(options, stopping)
-        self._management = Management([Environment(served) for served in environments], self.episodes, options)
         self._shared = {
             s.name: Site(SharedState(s), http=options.http, rewrite_links=options.rewrite_links, stopping=stopping)
             for s in environments
         }
+        self.origins: Origins | None = None
+        if any(served.interface for served in environments):
+            from reapipe.serve.ui import origins
+
+            sessions = {name: site.session for name, site in self._shared.items()}
+            self.origins = origins.Origins(sessions, self.episodes, options, stopping)
+        self._management = Management(list(map(Environment, environments)), self.episodes, options, self.origins)
         self._first = environments[0].name
 
     def __call__(self, incoming: Incoming) -> Routed:
+        if self.origins and (routed := self.origins(incoming)):
+            return routed
         kind, name = "envs", self._first
         if incoming.path.startswith(f"{ROOT}/"):
             if (mount := _MOUNT.match(incoming.path)) is None:

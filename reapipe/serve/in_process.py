@@ -5,7 +5,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from math import inf
-from typing import Self
+from typing import NamedTuple, Self
 
 import httpx
 
@@ -34,6 +34,12 @@ def transport_of(episode: Episode) -> httpx.MockTransport:
     return httpx.MockTransport(answer)
 
 
+class Urls(NamedTuple):
+    base: str
+    browser: str | None
+    """None unless the web interface is loaded."""
+
+
 class BackgroundServer:
     """A server on loopback, in a thread of this process, for episodes that its owner holds too."""
 
@@ -44,7 +50,7 @@ class BackgroundServer:
 
     def __enter__(self) -> Self:
         self._listener, self._loop = bind("127.0.0.1", 0), asyncio.new_event_loop()
-        serving = listen(self._app, self._listener, self._stopping)
+        serving = listen(self._app, self._listener, self._stopping, sockets=bool(self._dispatcher.origins))
         self._url = url_of(self._listener)
         self._thread = threading.Thread(target=self._loop.run_until_complete, args=(serving,), daemon=True)
         self._thread.start()
@@ -57,13 +63,14 @@ class BackgroundServer:
         self._listener.close()
 
     @contextmanager
-    def mounted(self, episode: Episode) -> Iterator[str]:
-        """The episode's base URL, until the block ends."""
-        key = asyncio.run_coroutine_threadsafe(self._add(episode), self._loop).result()
+    def mounted(self, episode: Episode) -> Iterator[Urls]:
+        """The episode's URLs, until the block ends."""
+        key, urls = asyncio.run_coroutine_threadsafe(self._add(episode), self._loop).result()
         try:
-            yield self._url + prefix_of(key)
+            yield urls
         finally:
             self._loop.call_soon_threadsafe(self._dispatcher.episodes.close, key)
 
-    async def _add(self, episode: Episode) -> str:
-        return self._dispatcher.episodes.add(episode)
+    async def _add(self, episode: Episode) -> tuple[str, Urls]:
+        key, origins = self._dispatcher.episodes.add(episode), self._dispatcher.origins
+        return key, Urls(self._url + prefix_of(key), origins.url_for(key, self._url) if origins else None)

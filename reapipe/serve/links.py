@@ -4,6 +4,7 @@ The state always holds the recorded address, so one state serves callers who rea
 """
 
 import re
+from collections.abc import Mapping
 
 from msgspec.structs import replace
 
@@ -16,9 +17,10 @@ from reapipe.model.exchange import Body, Request, Response
 class Moved:
     """Writes one address for another: `http://a.test/x` but not `http://a.test.example/x` or `http://a.test:81`."""
 
-    def __init__(self, old: str, new: str) -> None:
-        self._old, self._new = old, new
-        self._pattern = re.compile(rf"{re.escape(old)}(?![\w@-]|[.:]\w)")
+    def __init__(self, addresses: Mapping[str, str]) -> None:
+        """`addresses` has the new one for each old one."""
+        olds = "|".join(map(re.escape, sorted(addresses, key=len, reverse=True)))
+        self._addresses, self._pattern = addresses, re.compile(rf"(?:{olds})(?![\w@-]|[.:]\w)")
 
     def request(self, request: Request) -> Request:
         query = tuple((name, self._value(value)) for name, value in request.query)
@@ -38,7 +40,7 @@ class Moved:
 
     def _value(self, value: Json) -> Json:
         if isinstance(value, str):
-            return self._pattern.sub(lambda _: self._new, value) if self._old in value else value
+            return self._pattern.sub(lambda old: self._addresses[old[0]], value) if "://" in value else value
         if isinstance(value, dict) and not (files.is_file(value) and "content" in value):
             return {self._value(name): self._value(member) for name, member in value.items()}
         return [self._value(item) for item in value] if isinstance(value, list) else value

@@ -55,14 +55,14 @@ def url_of(listener: socket.socket) -> str:
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
-async def listen(app: App, listener: socket.socket, stopping: asyncio.Event) -> None:
-    """Serve until `stopping` is set, then let requests that are under way finish."""
+async def listen(app: App, listener: socket.socket, stopping: asyncio.Event, *, sockets: bool = False) -> None:
+    """Serve until `stopping` is set, then let requests that are under way finish. `sockets` adds WebSockets."""
     config = uvicorn.Config(
         app,
         interface="asgi3",
         http=Connection,
         lifespan="off",
-        ws="none",
+        ws="wsproto" if sockets else "none",
         log_config=None,
         access_log=False,
         proxy_headers=False,

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
-from typing import Annotated, TypeVar
+from typing import TYPE_CHECKING, Annotated, TypeVar
 from urllib.parse import quote
 
 import msgspec
@@ -19,6 +19,9 @@ from reapipe.serve.options import Options
 from reapipe.serve.registry import Registry
 from reapipe.serve.site import MCP_PATH
 from reapipe.serve.wire import JSON_HEADERS, Incoming, Rejected, Reply, only
+
+if TYPE_CHECKING:
+    from reapipe.serve.ui.origins import Origins
 
 ROOT = "/_reapipe"
 VERSION = 1
@@ -56,9 +59,11 @@ class _Tasks(_Strict):
 
 
 class Management:
-    def __init__(self, environments: Sequence[Environment], episodes: Registry, options: Options) -> None:
+    def __init__(
+        self, environments: Sequence[Environment], episodes: Registry, options: Options, origins: "Origins | None"
+    ) -> None:
         self._environments = {environment.name: environment for environment in environments}
-        self._episodes, self._options = episodes, options
+        self._episodes, self._options, self._origins = episodes, options, origins
         self._actions: dict[str, Callable[[str, str], Json]] = {
             "score": lambda key, _: jsontext.to_builtins(self._episode(key).score()),
             "diff": lambda key, _: {"changes": jsontext.to_builtins(self._episode(key).diff())},
@@ -70,10 +75,11 @@ class Management:
 
     async def __call__(self, incoming: Incoming) -> Reply:
         route = incoming.path.removeprefix(f"{ROOT}/")
-        routes = ["environments", "tasks", *(f"episodes/{action}" for action in ("start", *self._actions))]
+        reads = ["environments", *["missing"] * bool(self._origins)]
+        routes = [*reads, "tasks", *(f"episodes/{action}" for action in ("start", *self._actions))]
         if route not in routes:
             raise Rejected(404, "unknown-route", f"Under {ROOT}/ there are: {', '.join(routes)}.")
-        if incoming.scope["method"] != (method := "GET" if route == "environments" else "POST"):
+        if incoming.scope["method"] != (method := "GET" if route in reads else "POST"):
             return only(method)
         try:
             return Reply(200, jsontext.dumps(await self._perform(route, incoming)), JSON_HEADERS)
@@ -91,6 +97,8 @@ class Management:
     async def _perform(self, route: str, incoming: Incoming) -> Json:
         if route == "environments":
             return self._overview(incoming.base)
+        if route == "missing" and self._origins:
+            return {"missing": self._origins.missing()}
         if route == "tasks":
             asked = _read(incoming, _Tasks)
             generate = self.environment(asked.environment).tasks
@@ -104,6 +112,7 @@ class Management:
     def _overview(self, base: str) -> Json:
         environments = [
             {"name": name, "url": f"{base}{ROOT}/envs/{quote(name, safe='')}", "tools": len(environment.tools)}
+            | ({"browser_url": self._origins.hosts.origin_of(name, base)} if self._origins else {})
             for name, environment in self._environments.items()
         ]
         limits = {name: getattr(self._options, name) for name in ("max_episodes", "max_episode_bytes", "idle_seconds")}
@@ -138,7 +147,8 @@ class Management:
         url = base + prefix_of(key)
         facts = {"id": key, "environment": episode.served.name, "seed": episode.seed}
         brief = {"task": task and task.id, "instruction": task and task.instruction}
-        return facts | brief | {"url": url, "mcp_url": url + MCP_PATH}
+        browser = {"browser_url": self._origins.url_for(key, base)} if self._origins else {}
+        return facts | brief | {"url": url, "mcp_url": url + MCP_PATH} | browser
 
 
 def prefix_of(key: str) -> str:

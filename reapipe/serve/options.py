@@ -23,6 +23,8 @@ class Options(Struct, frozen=True, kw_only=True):
     """Whether to serve the application's own routes too."""
     rewrite_links: bool = False
     """Whether those routes point the links in bodies at the copy."""
+    ui_origin: str | None = None
+    """The origin of each state's web interface, with `*` for its label. By default it is below localhost."""
     strict: bool = False
     """Whether to refuse each call that would be doubted."""
     answers: Answers = "full"
@@ -52,6 +54,8 @@ class Options(Struct, frozen=True, kw_only=True):
             raise _invalid("--stdio carries MCP alone, so it cannot go with --http.", "Choose one.")
         if self.rewrite_links and not self.http:
             raise _invalid("--rewrite-links is for the application's own routes.", "Add --http.")
+        if self.ui_origin is not None and not re.fullmatch(r"https?://\*(\.[a-z0-9-]+)+(:\d{1,5})?", self.ui_origin):
+            raise _invalid(f"{self.ui_origin!r} is no --ui-origin.", "Write one such as https://*.ui.example.com.")
         port = setting("MCP_PORT", "0") if self.port is None else str(self.port)
         if not (port.isdecimal() and len(port) <= 5 and int(port) <= 65535):
             raise _invalid(f"{port!r} is not a port.", "--port and MCP_PORT take a number from 0 to 65535.")

@@ -21,6 +21,7 @@ from reapipe.serve.guard import Guard
 from reapipe.serve.log import logging_to_stderr
 from reapipe.serve.options import Options
 from reapipe.serve.site import MCP_PATH
+from reapipe.serve.ui.hosts import Hosts
 from reapipe.serve.wire import Routes
 
 _log = logging.getLogger(__name__)
@@ -39,6 +40,8 @@ def run(environments: Sequence[Served], options: Options, mount: Mount = Dispatc
             if served.state.get("reason") == "unavailable":
                 facts = {"name": served.name, "code": served.state["code"], "message": served.state["message"]}
                 _log.warning("The state is unavailable, so every tool replays", extra={"facts": facts})
+            for notice in served.interface.ui.warnings if served.interface else ():
+                _log.warning(notice.message, extra={"facts": {"name": served.name, "code": notice.code}})
         gc.freeze()  # the model and its recordings live as long as the process, so no collection need visit them
         gc.set_threshold(*_GARBAGE_THRESHOLDS)  # a build in this process has raised them
         with asyncio.Runner(loop_factory=_new_loop) as runner:
@@ -64,6 +67,8 @@ def _as_chosen(environments: Sequence[Served], options: Options) -> list[Served]
     if len(names) > 1 and (options.stdio or options.name):
         cause = f"{'--stdio' if options.stdio else 'A name'} is for one environment, and {len(names)} were given."
         raise Refusal("serve", "configuration_invalid", cause)
+    if options.stdio and environments[0].interface:
+        raise Refusal("serve", "configuration_invalid", "--stdio carries MCP alone, so it cannot go with --ui.")
     if twice := next((name for name in names if names.count(name) > 1), None):
         cause = f"Two environments are called {twice!r}."
         raise Refusal("serve", "configuration_invalid", cause, "Build one of them with another --name.")
@@ -91,13 +96,15 @@ async def _over_http(environments: Sequence[Served], options: Options, mount: Mo
 
     with on_signals(stop), bind(options.host or "127.0.0.1", options.port or 0) as listener:
         base = url_of(listener)
-        hosts = (*options.allow_hosts, *names, options.host or "")
+        ui = Hosts(options.ui_origin) if served.interface else None
+        hosts = (*options.allow_hosts, *names, options.host or "", ui.glob if ui else "")
         guard = Guard(listener.getsockname()[0], hosts, options.allow_origins)
         facts = {"url": base + MCP_PATH, "name": served.name, "tools": len(served.catalog.tools)}
         facts |= ({"http": base} if options.http else {}) | ({"environments": names} if names[1:] else {})
+        facts |= {"browser_url": ui.origin_of(served.name, base)} if ui else {}
         _log.info("MCP transport listening", extra={"facts": facts})
         app = App(mount(environments, options, stopping), guard, max(each.max_state_bytes for each in environments))
-        await listen(app, listener, stopping)
+        await listen(app, listener, stopping, sockets=bool(ui))
         print(_stopped(served, received[0], base + MCP_PATH), flush=True)
     return 128 + received[0]
 

@@ -35,6 +35,9 @@ class Registry:
         """Whether this key is live or has expired. A closed one may be used again."""
         return key in self._live or self._gone.get(key) == "expired"
 
+    def is_live(self, key: str) -> bool:
+        return key in self._live
+
     def check_room(self, wanted: int) -> None:
         if len(self) + wanted > (most := self._options.max_episodes):
             message = f"{len(self)} of at most {most} episodes are live, so there is no room for {wanted} more."

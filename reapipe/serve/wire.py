@@ -1,9 +1,10 @@
 """One HTTP request in and one reply out, between ASGI and the routes."""
 
+import asyncio
 from collections.abc import Awaitable, Callable, Coroutine, MutableMapping, Sequence
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from reapipe import jsontext
 from reapipe.jsontext import Json
@@ -56,6 +57,12 @@ class Reply(Struct):
         if self.status in (204, 304):
             return self.headers, b""
         return (*self.headers, (b"content-length", b"%d" % len(self.body))), b"" if method == "HEAD" else self.body
+
+
+class Quiet(Reply):
+    """An event stream or a WebSocket that opens and says nothing more, until the caller leaves or the server stops."""
+
+    stopping: asyncio.Event = field(default_factory=asyncio.Event)
 
 
 Routed = Reply | Coroutine[None, None, Reply]

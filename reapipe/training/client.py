@@ -38,6 +38,8 @@ class RemoteEpisode:
     seed: int | None
     task: str | None
     instruction: str | None
+    browser_url: str | None = None
+    """Where a browser opens its web interface, if the server has `--ui`."""
 
     async def tools(self) -> list[Document]:
         """Its tools as MCP lists them, each with `name`, `description` and `inputSchema`."""
@@ -151,7 +153,7 @@ class Client:
 
     def _episode(self, facts: Document) -> RemoteEpisode:
         url = f"{self.url}/_reapipe/e/{facts['id']}"  # behind a proxy, the server cannot know how we reach it
-        brief = facts["seed"], facts["task"], facts["instruction"]
+        brief = facts["seed"], facts["task"], facts["instruction"], facts.get("browser_url")
         return RemoteEpisode(self, facts["id"], facts["environment"], url, f"{url}/mcp", *brief)
 
     async def _each(self, action: str, episodes: Iterable[RemoteEpisode | str]) -> list[Document]:

@@ -75,7 +75,7 @@ def test_in_python_any_state_loads_but_a_server_gives_none_that_it_would_refuse(
     episode.call("post_items", {"body": {"name": "x" * 3000}})
     (other := environment.start()).load(episode.dump())
     assert other.call("get_items_by_id", {"id": 3}).content["body"]["name"] == "x" * 3000
-    with BackgroundServer(environment.served) as background, background.mounted(episode) as url:
+    with BackgroundServer(environment.served) as background, background.mounted(episode) as (url, _):
         error = httpx.post(f"{url}/agentenv", json=rpc("data/get"), trust_env=False).json()["error"]
     assert error["code"] == -32602 and "the limit is 2000. --max-state-bytes" in error["message"]
 

@@ -69,6 +69,18 @@ class Server:
     def url(self):
         return self.mcp_url.removesuffix("/mcp")
 
+    @property
+    def browser_url(self):
+        return self.log[-1]["browser_url"]
+
+    def missing(self):
+        return httpx.get(f"{self.url}/_reapipe/missing", trust_env=False).json()["missing"]
+
+    def episodes(self, action, episodes):
+        """The results of a call of the episode protocol."""
+        reply = httpx.post(f"{self.url}/_reapipe/episodes/{action}", json={"episodes": episodes}, trust_env=False)
+        return reply.json()["episodes"]
+
     def data(self, method, params=None):
         """The reply to a data-plane call."""
         return httpx.post(f"{self.url}/agentenv", json=rpc(method, params), trust_env=False).json()

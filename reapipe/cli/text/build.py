@@ -30,6 +30,7 @@ def report_text(report: dict[str, Json]) -> str:
     paragraphs = [
         [heading, *(_reproduced(summary.reproduction) if summary.reproduction else ())],
         _served(summary.coverage) if summary.coverage else [],
+        [_interface(report["ui"])] if "ui" in report else [],
         [f"{openapi.headline(summary.openapi)} `reapipe coverage` lists them."] if summary.openapi else [],
         _hints(summary.coverage) if summary.coverage else [],
         lock_lines(report.get("lock"), planned=planned),
@@ -68,6 +69,12 @@ def _served(coverage: Overview) -> Iterator[str]:
     if writes.inferred_would_add:
         more = counted(writes.inferred_would_add, "write")
         yield f"--writes inferred would add {more}, whose effect no later read confirmed."
+
+
+def _interface(ui: dict[str, Json]) -> str:
+    held = f"{counted(ui['pages'], 'page')} among {counted(ui['files'], 'file')}, {ui['bytes'] / 1e6:.1f} MB"
+    session = f"the recorded {' and '.join(ui['session'])}" if ui["session"] else "no cookie or stored value"
+    return f"Interface: {held}. A browser starts with {session}."
 
 
 def _by_reason(gaps: Iterable[Gap]) -> Iterator[str]:

@@ -1,0 +1,96 @@
+// Runs in each recorded page before the page's own scripts. It is for fidelity: the policy headers do the confining.
+function start({ storage, token, clock, prefixes, blockedPath }) {
+  document.currentScript.remove();
+
+  function signIn() {
+    const mark = "__reapipe";
+    if (!document.cookie.split("; ").includes(`${mark}=1`)) {
+      for (const [name, value] of Object.entries({ ...storage.cookies, [mark]: 1 })) {
+        document.cookie = `${name}=${value}; path=/${/^__(host|secure)-/i.test(name) ? "; secure" : ""}`;
+      }
+      for (const [name, value] of Object.entries(storage.local ?? {})) localStorage.setItem(name, value);
+    }
+    for (const [name, value] of Object.entries(storage.session ?? {})) {
+      if (sessionStorage.getItem(name) === null) sessionStorage.setItem(name, value);
+    }
+  }
+
+  // A HAR shows a token but not where the page kept it, so it is there under whichever name for one the page tries.
+  function offerToken() {
+    const { getItem } = Storage.prototype;
+    const { parse } = JSON;
+    Storage.prototype.getItem = function (name) {
+      return getItem.call(this, name) ?? (/(token|jwt)$/i.test(name) ? token : null);
+    };
+    JSON.parse = (text, reviver) => (text === token ? token : parse(text, reviver));
+  }
+
+  // The page lives at the state's time, so no token has expired, and a new row is from "just now".
+  function setClock() {
+    const RealDate = Date;
+    const shift = Math.round(clock * 1000) - RealDate.now();
+    const now = () => RealDate.now() + shift;
+    window.Date = new Proxy(RealDate, {
+      apply: () => new RealDate(now()).toString(),
+      construct: (target, values, kind) => Reflect.construct(target, values.length ? values : [now()], kind),
+      get: (target, name) => (name === "now" ? now : target[name]),
+    });
+    RealDate.prototype.constructor = Date;
+    const cookie = Object.getOwnPropertyDescriptor(Document.prototype, "cookie");
+    const real = (_, lead, date) => lead + new RealDate(Math.max(RealDate.parse(date) - shift, 0)).toUTCString();
+    Object.defineProperty(Document.prototype, "cookie", {
+      ...cookie,
+      set(line) {
+        cookie.set.call(this, String(line).replace(/(;\s*expires=)([^;]+)/i, real));
+      },
+    });
+  }
+
+  // For the addresses that a script puts together, such as "wss://" + location.host, which no rewriting can find.
+  function moved(address) {
+    const url = URL.canParse(address) && new URL(address);
+    if (!url || !/^(http|ws)s?:$/.test(url.protocol)) return address;
+    const atItsPort = (origin) => url.hostname === location.hostname && new URL(origin).port === url.port;
+    const origin = url.origin.replace(/^ws/, "http");
+    const prefix = url.host === location.host ? "" : prefixes[origin] ?? prefixes[Object.keys(prefixes).find(atItsPort)];
+    if (prefix === undefined) return address;
+    const here = url.protocol.startsWith("ws") ? location.origin.replace(/^http/, "ws") : location.origin;
+    return here + prefix + url.pathname + url.search;
+  }
+
+  function moveCalls() {
+    const movedAt = (index, values) => values.map((value, at) => (at === index ? moved(value) : value));
+    const calling = (index) => ({ apply: (target, self, values) => target.apply(self, movedAt(index, values)) });
+    const making = { construct: (target, values, kind) => Reflect.construct(target, movedAt(0, values), kind) };
+    for (const name of ["WebSocket", "EventSource", "Request"]) window[name] = new Proxy(window[name], making);
+    window.fetch = new Proxy(fetch, calling(0));
+    XMLHttpRequest.prototype.open = new Proxy(XMLHttpRequest.prototype.open, calling(1));
+    for (const { prototype } of [HTMLScriptElement, HTMLLinkElement]) {
+      Object.defineProperty(prototype, "integrity", { get: () => "", set() {} });
+    }
+  }
+
+  // A link to another site does nothing, where the browser would show an error or, if it is older, follow it.
+  function stayHere() {
+    function isBlocked(address) {
+      const url = URL.canParse(address, document.baseURI) && new URL(address, document.baseURI);
+      const leaves = url && /^https?:$/.test(url.protocol) && url.origin !== location.origin;
+      if (leaves) navigator.sendBeacon(blockedPath, JSON.stringify({ "csp-report": { "blocked-uri": url.href } }));
+      return leaves;
+    }
+    function onClick(event) {
+      const link = event.composedPath().find((node) => node instanceof HTMLAnchorElement);
+      if (link && !event.defaultPrevented && isBlocked(link.href)) event.preventDefault();
+    }
+    addEventListener("click", onClick);
+    addEventListener("auxclick", onClick);
+    window.navigation?.addEventListener("navigate", (event) => isBlocked(event.destination.url) && event.preventDefault());
+    window.open = new Proxy(open, { apply: (target, _, values) => (isBlocked(values[0] ?? "") ? null : target(...values)) });
+  }
+
+  signIn();
+  if (token) offerToken();
+  if (clock) setClock();
+  moveCalls();
+  stayHere();
+}

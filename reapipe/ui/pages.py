@@ -1,0 +1,66 @@
+"""Tell the shell of a single-page application from a page that the server rendered with its data."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from reapipe.capture.markup import Markup
+from reapipe.capture.occurrences import Finder
+from reapipe.model.program import Model
+from reapipe.ui.fetched import Fetched, as_text
+
+_MOST_WORDS, _MOST_LINKS = 80, 7
+"""What a shell may show, such as a menu or an apology for failing to load."""
+_VARYING = re.compile(r"[\w+/=-]*\d[\w+/=-]*")
+"""A nonce, a token or a time, by which two loads of one shell differ."""
+_SIGN_IN = re.compile(r"(log|sign)[-_]?(in|on|out|off|up)\b", re.IGNORECASE)
+
+
+class Verdict(NamedTuple):
+    is_shell: bool
+    holds_data: bool
+
+
+def is_sign_in(address: str) -> bool:
+    return bool(_SIGN_IN.search(address.partition("?")[0]))
+
+
+def verdicts(fetched: Sequence[Fetched], model: Model | None) -> Iterator[Verdict]:
+    """One for each asset. A page may be both: a shell whose scripts hold the data of its first view."""
+    labels, paths_of = Finder(_labels(model)), defaultdict[str, set[str]](set)
+    markups = {
+        body: (page := as_text(body), Markup(page), _VARYING.sub("", page))
+        for asset, body, _ in fetched
+        if body and "html" in asset.media_type
+    }
+    for asset, body, _ in fetched:
+        if body in markups:
+            paths_of[markups[body][2]].add(_VARYING.sub("", asset.path))
+    for asset, body, _ in fetched:
+        if body not in markups:
+            yield Verdict(False, False)
+            continue
+        page, markup, outline = markups[body]
+        shown, code = " ".join(markup.shown), " ".join(page[part.start : part.stop] for part in markup.scripts)
+        links = sum(tag.name == "a" for tag in markup.tags)
+        is_full = asset.kind == "page" and (len(shown.split()) > _MOST_WORDS or links > _MOST_LINKS)
+        shows_rows, holds_rows = _has_rows(shown, labels), _has_rows(code, labels)
+        is_for_its_path = holds_rows and re.search(rf"\b{re.escape(asset.path.rpartition('/')[2] or '//')}\b", code)
+        is_own = (shows_rows or is_full or bool(is_for_its_path)) and len(paths_of[outline]) == 1
+        runs = any(tag.name == "script" for tag in markup.tags)
+        asks_password = any(tag.attributes.get("type") == "password" for tag in markup.tags)
+        is_shell = asset.kind == "page" and runs and not (is_own or asks_password)
+        yield Verdict(is_shell, (is_own and not asks_password) or shows_rows or holds_rows)
+
+
+def _has_rows(text: str, labels: Finder) -> bool:
+    """One word may be chance."""
+    found = {label.value for label in labels.find(text)}
+    return len(found) > 1 or any(not label.isalpha() for label in found)
+
+
+def _labels(model: Model | None) -> set[str]:
+    tables = [table for table in (model.tables if model else ()) if table.key and table.label]
+    labels = (row.get(table.label or "") for table in tables for row in table.rows)
+    return {label for label in labels if isinstance(label, str)}
