@@ -1,4 +1,4 @@
-# The applications that tests/applications/live.py records, each by its class's `install` line.
+# The applications that tests/applications/live.py records and that the tours click through, each by its class's `install` line.
 python - <<'PYTHON'
 import os
 import shutil
@@ -13,9 +13,11 @@ from tests.applications.jupyterhub import JupyterHub
 from tests.applications.keystone import Keystone
 from tests.applications.loopback import LoopBack
 from tests.applications.mailpit import Mailpit
+from tests.applications.mlflow import MLflow
+from tests.applications.n8n import N8n
 from tests.applications.roundup import Roundup
 
-for kind in (Feathers, Gitea, Mailpit, LoopBack, Eve, Keystone, Datasette, Roundup, JupyterHub):
+for kind in (Feathers, Gitea, Mailpit, LoopBack, Eve, Keystone, Datasette, Roundup, JupyterHub, MLflow, N8n):
     name = kind.__name__.lower()
     done = tools() / name / "installed"
     if (tools() / "applications/bin" / name).exists() or (done.exists() and done.read_text() == kind.install):

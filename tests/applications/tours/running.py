@@ -1,6 +1,7 @@
 """Running a tour in Chromium."""
 
 import importlib
+import re
 from contextlib import contextmanager
 
 from tests.applications.tours.tour import WINDOW
@@ -33,6 +34,37 @@ def touring(kind, browser, url, folder, **options):
             tour.page.screenshot(path=folder / "failed.png")
             error.add_note(f"The page is shown in {folder / 'failed.png'}")
             raise
+
+
+class Troubles:
+    """The errors that a tour's pages raise or log, and the requests that get out of its origin."""
+
+    def __init__(self, tour):
+        self.errors, self.escapes, self._url = set(), set(), tour.url
+        context = tour.page.context
+        context.on("weberror", lambda raised: self._error(raised.error.message))
+        context.on("console", self._logged)
+        context.on("requestfinished", self._sent)
+        context.on("requestfailed", self._sent)
+
+    def _logged(self, message):
+        """A file of another host that the application could not load either is the same error, however it is worded."""
+        if message.type == "error":
+            is_about_a_file = message.text.startswith("Failed to load")
+            text = f"{message.text} {message.location['url'] * is_about_a_file}"
+            elsewhere = (url for url in re.findall(r"https?://[\w.:-]+", text) if url != self._url)
+            is_unreached = re.search("net::ERR_|Content Security Policy", text) and (host := next(elsewhere, None))
+            self._error(f"Cannot reach {host}" if is_unreached else text)
+
+    def _error(self, text):
+        """Without what differs from run to run: origins, ids and queries."""
+        line = re.sub(r"\?\S*", "", text.partition("\n")[0].replace(self._url.partition("://")[2], "HERE"))
+        self.errors.add(re.sub(r"(?<=/)([\w-]*\d[\w-]*|[A-Za-z]{16})(?=[/\s]|$)", "ID", line).strip()[:300])
+
+    def _sent(self, request):
+        is_elsewhere = request.url.startswith("http") and not request.url.startswith(f"{self._url}/")
+        if is_elsewhere and request.failure != "csp":
+            self.escapes.add(request.url)
 
 
 def record(kind, browser, url, har):
