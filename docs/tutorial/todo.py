@@ -2,10 +2,11 @@
 
 import itertools
 import sys
+from pathlib import Path
 
 import uvicorn
 from starlette.applications import Starlette
-from starlette.responses import JSONResponse, Response
+from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import Route
 
 TITLES = ["Buy ink", "Call the printer", "Pay the rent", "Water the fern", "Book a van", "Renew the domain"]
@@ -36,6 +37,7 @@ async def item(request):
 
 
 routes = [
+    Route("/", lambda request: FileResponse(Path(__file__).with_name("todo.html"))),
     Route("/todos", collection, methods=["GET", "POST"]),
     Route("/todos/{id:int}", item, methods=["GET", "PATCH", "DELETE"]),
 ]

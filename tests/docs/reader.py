@@ -17,7 +17,7 @@ INSTALL = re.compile("python3 -m venv ")
 """Not repeated here: .ci/run runs the README's, and .ci/install.d makes the trainers' virtualenvs."""
 PARSED_ONLY = re.compile(r"agent-env run |python -m tests\.")
 """These need Docker, or minutes. With `--help` added, they still refuse an option that they do not have."""
-SERVER = re.compile(r"reapipe serve (?!.*--stdio)|reapipe record |python docs/tutorial/|\S+ -m \S+\.openenv ")
+SERVER = re.compile(r"reapipe serve (?!.*--stdio)|reapipe record http|python docs/tutorial/|\S+ -m \S+\.openenv ")
 READY = re.compile(r"MCP transport listening|Recording\.|Uvicorn running")
 
 _PORT = re.compile(r"\b(?:3000|8000|8080|8100|8765)\b")

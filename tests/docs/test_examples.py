@@ -16,14 +16,15 @@ from tests.support.exams import programs_of
 from tests.support.paths import GITEA, ROOT
 from tests.support.ports import free_port
 from tests.support.processes import run
-from tests.support.recording import notes_application
+from tests.support.recording import need_chromium, notes_application
 from tests.training.adapters.test_openenv import QUIET
 
 integration = pytest.mark.integration
 
 RUNNABLE = (*SHELL, "python")
 SPECIAL = {
-    f"docs/{name}.md" for name in ("bundles", "correcting", "episodes", "pipeline", "recording", "training", "tutorial")
+    f"docs/{name}.md"
+    for name in ("bundles", "correcting", "episodes", "pipeline", "recording", "training", "tutorial", "ui")
 }
 
 
@@ -105,6 +106,17 @@ def test_recording(reader):
         follow(reader, [(language, text.replace("https://shop.example.com", notes.url))])
         reader.type("curl http://127.0.0.1:8080/api/notes")
     assert len(json.loads(Path("shop.har").read_text())["log"]["entries"]) == 1
+
+
+@integration
+def test_the_browser_agent_gets_its_reward(reader, clone):
+    need_chromium()
+    shutil.copytree(ROOT / "examples/browser", "examples/browser")
+    steps = Path("examples/browser/steps.json")
+    steps.write_text(reader.localised(steps.read_text()))
+    follow(reader, examples("ui"))
+    ((_, shown),) = blocks("docs/ui.md", "text")
+    assert shown.strip() in reader.seen
 
 
 @integration
