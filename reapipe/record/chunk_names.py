@@ -6,7 +6,7 @@ The code is read, never run. Most bundlers write each name out. webpack writes a
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from urllib.parse import urljoin, urlsplit
 
 _ENDING = r"\.(?:m?js|css|woff2?|[ot]tf|svg|png|jpe?g|gif|webp|avif|ico|wasm)"
@@ -35,7 +35,9 @@ def named_in_style(style: str, url: str) -> Iterator[str]:
 def named_in_script(script: str, url: str) -> Iterator[str]:
     """A bare name, as in `"index.js"`, is seldom a file's unless it has a hash in it."""
     written = (name for name in _LITERAL.findall(script) if "/" in name or re.search(r"[.-]\w*\d", name))
-    return (_resolved(name, url) for name in dict.fromkeys((*written, *_summed(script))))
+    names = list(dict.fromkeys((*written, *_summed(script))))
+    base = _base(names, url)
+    return (urljoin(url if name.startswith(".") else base, name) for name in names)
 
 
 def _summed(script: str) -> Iterator[str]:
@@ -60,9 +62,9 @@ def _part(term: str, table: dict[str, str], chunk: str) -> str | None:
     return term.strip('"') if term.startswith('"') else "" if term.endswith(".p") else chunk
 
 
-def _resolved(name: str, url: str) -> str:
-    """`static/js/7.js` in `/app/static/js/main.js` starts from `/app/`, which the script gets from elsewhere."""
-    folder, path = name.partition("/")[0], urlsplit(url).path
-    if "/" in name and folder not in ("", ".", "..") and f"/{folder}/" in path:
-        return urljoin(url, path[: path.rindex(f"/{folder}/") + 1] + name)
-    return urljoin(url, name)
+def _base(names: Sequence[str], url: str) -> str:
+    """Where names start from, which a script is told elsewhere: `/app/`, if `/app/js/main.js` names `js/7.js`."""
+    path = urlsplit(url).path
+    folders = (f"/{name.partition('/')[0]}/" for name in names if "/" in name and name[0] not in "./")
+    folder = next((folder for folder in folders if folder in path), None)
+    return urljoin(url, path[: path.rindex(folder) + 1]) if folder else url

@@ -19,8 +19,8 @@ SCRIPTS = {
         ["/app/static/js/chunk-2d0.9e1c.js"],
     ),
     "Next.js": (
-        'r.u=e=>88===e?"static/chunks/"+e+"-5be1.js":"static/chunks/"+e+"."+({12:"ab01"})[e]+".js"',
-        ["/app/static/chunks/88-5be1.js", "/app/static/chunks/12.ab01.js"],
+        'r.u=e=>88===e?"static/chunks/"+e+"-5be1.js":9===e?"work.4d2f.js":"static/chunks/"+e+"."+({12:"ab01"})[e]+".js"',
+        ["/app/work.4d2f.js", "/app/static/chunks/88-5be1.js", "/app/static/chunks/12.ab01.js"],
     ),
     "Vite": (
         'const d=["static/js/Edit-Bx1.css"];import("./Edit-CkQz.js");new URL("/logo.svg",x);say("index.js")',
