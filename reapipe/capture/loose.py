@@ -1,5 +1,7 @@
 """Reading the members of a HAR entry, which recorders omit, null or give the wrong type."""
 
+from urllib.parse import urljoin
+
 from reapipe.jsontext import Json, well_formed
 from reapipe.model.exchange import Pairs
 
@@ -16,6 +18,14 @@ def text(value: Json) -> str:
     if isinstance(value, list):  # Polly.JS lists the values of a header
         return ", ".join(well_formed(item) for item in value if isinstance(item, str))
     return str(value) if type(value) in (int, float) else ""
+
+
+def url(base: str, reference: str) -> str:
+    """Where a reference leads, or nothing if it is no URL, as `//[host]/app.js` is not."""
+    try:
+        return urljoin(base, reference)
+    except ValueError:
+        return ""
 
 
 def number(value: Json) -> float:

@@ -5,9 +5,9 @@ from reapipe.serve.shortcut import Shortcut
 from reapipe.serve.wire import rejection
 
 _BODY = rejection(431, f"The request's line and headers are larger than {MAX_HEADER_BYTES} bytes.").body
-_TOO_LARGE = (
-    b"HTTP/1.1 431 Request Header Fields Too Large\r\ncontent-type: application/json\r\n"
-    b"content-length: %d\r\nconnection: close\r\n\r\n%b" % (len(_BODY), _BODY)
+_TOO_LARGE = b"content-type: application/json\r\ncontent-length: %d\r\nconnection: close\r\n\r\n%b" % (
+    len(_BODY),
+    _BODY,
 )
 _LINGER_SECONDS = 2
 """Closing on a client that is still sending would reset the connection before it has read the reply."""
@@ -37,5 +37,6 @@ class Connection(Shortcut):
         if self.transport.is_closing() or (self.cycle and not self.cycle.response_complete):
             self.transport.close()  # A reply now would be taken for that of the request which is under way.
             return
-        self.transport.write(_TOO_LARGE)
+        usual = b"".join(b"%b: %b\r\n" % header for header in self.server_state.default_headers)
+        self.transport.write(b"HTTP/1.1 431 Request Header Fields Too Large\r\n" + usual + _TOO_LARGE)
         self.loop.call_later(_LINGER_SECONDS, self.transport.close)

@@ -50,7 +50,7 @@ class BackgroundServer:
 
     def __enter__(self) -> Self:
         self._listener, self._loop = bind("127.0.0.1", 0), asyncio.new_event_loop()
-        serving = listen(self._app, self._listener, self._stopping, sockets=bool(self._dispatcher.origins))
+        serving = listen(self._app, self._listener, self._stopping, ui=bool(self._dispatcher.origins))
         self._url = url_of(self._listener)
         self._thread = threading.Thread(target=self._loop.run_until_complete, args=(serving,), daemon=True)
         self._thread.start()

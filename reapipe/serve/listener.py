@@ -11,6 +11,7 @@ import uvicorn
 from reapipe.refusal import Refusal
 from reapipe.serve.app import App
 from reapipe.serve.connection import Connection
+from reapipe.serve.ui.policy import CONFINING
 
 _GRACE_SECONDS = 2
 _BACKLOG = 4096
@@ -55,14 +56,15 @@ def url_of(listener: socket.socket) -> str:
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
-async def listen(app: App, listener: socket.socket, stopping: asyncio.Event, *, sockets: bool = False) -> None:
-    """Serve until `stopping` is set, then let requests that are under way finish. `sockets` adds WebSockets."""
+async def listen(app: App, listener: socket.socket, stopping: asyncio.Event, *, ui: bool = False) -> None:
+    """Serve until `stopping` is set, then let requests that are under way finish. `ui` readies it for pages."""
     config = uvicorn.Config(
         app,
         interface="asgi3",
         http=Connection,
         lifespan="off",
-        ws="wsproto" if sockets else "none",
+        ws="wsproto" if ui else "none",
+        headers=CONFINING if ui else None,
         log_config=None,
         access_log=False,
         proxy_headers=False,

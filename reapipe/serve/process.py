@@ -104,7 +104,7 @@ async def _over_http(environments: Sequence[Served], options: Options, mount: Mo
         facts |= {"browser_url": ui.origin_of(served.name, base)} if ui else {}
         _log.info("MCP transport listening", extra={"facts": facts})
         app = App(mount(environments, options, stopping), guard, max(each.max_state_bytes for each in environments))
-        await listen(app, listener, stopping, sockets=bool(ui))
+        await listen(app, listener, stopping, ui=bool(ui))
         print(_stopped(served, received[0], base + MCP_PATH), flush=True)
     return 128 + received[0]
 

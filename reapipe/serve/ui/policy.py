@@ -1,7 +1,5 @@
 """The headers that keep a recorded page to its own origin."""
 
-from reapipe.serve.wire import Headers
-
 BLOCKED_PATH = "/_reapipe/blocked"
 """Where a browser reports an address that the policy kept it from."""
 
@@ -11,11 +9,11 @@ _POLICY = (
     "default-src 'self' data: blob: 'unsafe-inline' 'unsafe-eval'; form-action 'self'; frame-ancestors 'self'; "
     f"report-uri {BLOCKED_PATH}"
 )
-CONFINING: Headers = (
-    (b"content-security-policy", _POLICY.encode()),
+CONFINING = [
+    ("content-security-policy", _POLICY),
     # The policy has no say in where a window goes. This has, in the browsers that know it.
-    (b"connection-allowlist", b"(response-origin);redirects=allow"),
-    (b"cross-origin-opener-policy", b"same-origin"),
-    (b"cross-origin-resource-policy", b"same-origin"),
-    (b"x-dns-prefetch-control", b"off"),
-)
+    ("connection-allowlist", "(response-origin);redirects=allow"),
+    ("cross-origin-opener-policy", "same-origin"),
+    ("x-dns-prefetch-control", "off"),
+]
+"""They go on every reply, even that to a broken request: a page can open any in a frame, and run there."""

@@ -4,8 +4,9 @@ import asyncio
 import html
 from contextlib import suppress
 from typing import Literal
-from urllib.parse import urlencode, urljoin
+from urllib.parse import urlencode
 
+from reapipe.capture import loose
 from reapipe.capture.bodies import split_query
 from reapipe.episodes.session import Session
 from reapipe.serve.ui import browsing
@@ -13,13 +14,13 @@ from reapipe.serve.ui.addresses import Addresses
 from reapipe.serve.ui.assets import Assets
 from reapipe.serve.ui.calls import Calls
 from reapipe.serve.ui.missing import Gap, Missing
-from reapipe.serve.ui.policy import BLOCKED_PATH, CONFINING, UNCACHED
+from reapipe.serve.ui.policy import BLOCKED_PATH, UNCACHED
 from reapipe.serve.ui.replay import Replay, redirect
 from reapipe.serve.ui.visit import Visit
 from reapipe.serve.wire import Incoming, Quiet, Reply, Routed
 from reapipe.ui.document import LONG_POLL_SECONDS, Interface
 
-_IDLE_WORKER = Reply(200, b"", [(b"content-type", b"text/javascript"), (b"service-worker-allowed", b"/"), *CONFINING])
+_IDLE_WORKER = Reply(200, b"", [(b"content-type", b"text/javascript"), (b"service-worker-allowed", b"/")])
 """A recorded service worker would answer from its own cache, and so outlive a reset."""
 
 
@@ -44,7 +45,7 @@ class UiSite:
             return self._quiet()
         if (visit.path, *sorted(dict(query))) in self._ui.long_polls:
             return self._later(visit)
-        return self._confined(visit)
+        return self._answer(visit)
 
     async def _quiet(self) -> Reply:
         return Quiet(200, b": open\n\n", [(b"content-type", b"text/event-stream"), UNCACHED], self._stopping)
@@ -53,15 +54,15 @@ class UiSite:
         """A page asks again as soon as a long poll is answered."""
         with suppress(TimeoutError):
             await asyncio.wait_for(self._stopping.wait(), LONG_POLL_SECONDS)
-        return self._confined(visit)
+        return self._answer(visit)
 
-    def _confined(self, visit: Visit) -> Reply:
+    def _answer(self, visit: Visit) -> Reply:
         """No policy keeps a window from following a redirect, so one that would leave is not sent."""
         reply = self._open(visit) if browsing.opens_window(visit.incoming) else self._load(visit)
-        target = urljoin(visit.here, dict(reply.headers).get(b"location", b"").decode().replace("\\", "/"))
+        target = loose.url(visit.here, dict(reply.headers).get(b"location", b"").decode().replace("\\", "/"))
         if 300 <= reply.status < 400 and not f"{target}/".startswith(f"{visit.here}/"):
-            reply = self._lacking(Gap("blocked", "GET", target, "other-host"))
-        return Reply(reply.status, reply.body, [*reply.headers, *CONFINING])
+            return self._lacking(Gap("blocked", "GET", target, "other-host"))
+        return reply
 
     def _open(self, visit: Visit) -> Reply:
         """A window gets the API's answer only on a route that no shell shares, such as a download's."""
