@@ -6,8 +6,8 @@ from typing import NamedTuple
 from urllib.parse import quote, unquote
 
 PORTS = {"http": 80, "https": 443}
-_COLON = r"(?::|%(?:25)*3A)"
-_SLASH = r"(?:\\*/|%(?:25)*2F)"
+_COLON = r"(?::|%(?:25)*3A|\\+u003A)"
+_SLASH = r"(?:\\*/|%(?:25)*2F|\\+u002F)"
 
 
 class Mention(NamedTuple):
@@ -44,7 +44,7 @@ class Mentions:
         )
 
     def find(self, text: str) -> Iterator[Mention]:
-        for found in self._url.finditer(text) if "/" in text or "%" in text else ():
+        for found in self._url.finditer(text) if "/" in text or "%" in text or "\\" in text else ():
             given, host = (found["scheme"] or "").lower(), unquote(re.sub("%(25)+", "%", found["host"])).lower()
             schemes = [given.replace("ws", "http")] if given else PORTS
             origins = (spelt(scheme, host, int(found["port"] or PORTS[scheme])) for scheme in schemes)

@@ -21,12 +21,14 @@ class Storage(Struct, frozen=True, omit_defaults=True):
         cookies = ((name, unquote(value)) for name, value in self.cookies.items())
         return [*cookies, *self.local.items(), *self.session.items()]
 
-    def changed(self, change: Callable[[str, str], str]) -> "Storage":
-        """With each value replaced by `change(name, value)`. That sees a cookie without its percent-encoding."""
+    def changed(self, change: Callable[[str], str]) -> "Storage":
+        """With each name and each value passed through `change`, which sees a cookie without its percent-encoding."""
 
-        def cookie(name: str, value: str) -> str:
-            new = change(name, plain := unquote(value))
-            return value if new == plain else new if plain == value else quote(new, safe="")
+        def in_cookie(text: str) -> str:
+            new = change(plain := unquote(text))
+            return text if new == plain else new if plain == text else quote(new, safe="")
 
-        stores = ({name: change(name, value) for name, value in store.items()} for store in (self.local, self.session))
-        return Storage(self.origin, {name: cookie(name, value) for name, value in self.cookies.items()}, *stores)
+        def each(store: dict[str, str], change: Callable[[str], str]) -> dict[str, str]:
+            return {change(name): change(value) for name, value in store.items()}
+
+        return Storage(self.origin, each(self.cookies, in_cookie), each(self.local, change), each(self.session, change))

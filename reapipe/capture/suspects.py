@@ -98,14 +98,14 @@ class Suspects:
             if not is_cleared(text, found.start):
                 yield Suspect(found, hint)
         yield from syntaxes.after_names(text, self.hint_of)
-        yield from self._with_secret_openings(text)
+        yield from self.with_secret_openings(text)
 
     def _whatever_the_name(self, text: str) -> Iterator[Suspect]:
         """A JWT is among them, since only the whole capture tells whether it is a cursor."""
         yield from (suspect for suspect in syntaxes.of_standard_forms(text) if suspect.hint > Hint.MAYBE)
-        yield from self._with_secret_openings(text)
+        yield from self.with_secret_openings(text)
 
-    def _with_secret_openings(self, text: str) -> Iterator[Suspect]:
+    def with_secret_openings(self, text: str) -> Iterator[Suspect]:
         if self._secret_openings:
             forms = randomness.TOKEN.finditer, randomness.passwords_in, randomness.grouped_keys
             for found in chain.from_iterable(form(text) for form in forms):

@@ -7,7 +7,9 @@ The code is read, never run. Most bundlers write each name out. webpack writes a
 
 import re
 from collections.abc import Iterator, Sequence
-from urllib.parse import urljoin, urlsplit
+from urllib.parse import urlsplit
+
+from reapipe.capture import loose
 
 _ENDING = r"\.(?:m?js|css|woff2?|[ot]tf|svg|png|jpe?g|gif|webp|avif|ico|wasm)"
 _LITERAL = re.compile(rf"""(?<!\+)["'`]([\w@~%./\[\]()-]{{1,300}}{_ENDING})["'`]""")
@@ -29,7 +31,7 @@ _ENTRY = re.compile(r'"?([^\s"{},:(]+)"?: ?"([^"]*)"')
 
 
 def named_in_style(style: str, url: str) -> Iterator[str]:
-    return (urljoin(url, name) for name in _IN_STYLE.findall(style))
+    return (loose.url(url, name) for name in _IN_STYLE.findall(style))
 
 
 def named_in_script(script: str, url: str) -> Iterator[str]:
@@ -37,7 +39,7 @@ def named_in_script(script: str, url: str) -> Iterator[str]:
     written = (name for name in _LITERAL.findall(script) if "/" in name or re.search(r"[.-]\w*\d", name))
     names = list(dict.fromkeys((*written, *_summed(script))))
     base = _base(names, url)
-    return (urljoin(url if name.startswith(".") else base, name) for name in names)
+    return (loose.url(url if name.startswith(".") else base, name) for name in names)
 
 
 def _summed(script: str) -> Iterator[str]:
@@ -67,4 +69,4 @@ def _base(names: Sequence[str], url: str) -> str:
     path = urlsplit(url).path
     folders = (f"/{name.partition('/')[0]}/" for name in names if "/" in name and name[0] not in "./")
     folder = next((folder for folder in folders if folder in path), None)
-    return urljoin(url, path[: path.rindex(folder) + 1]) if folder else url
+    return loose.url(url, path[: path.rindex(folder) + 1]) if folder else url

@@ -142,7 +142,7 @@ class Recording:
         if isinstance(part, dict):
             redacted = {key: self._redacted(member) if key in TRAFFIC else member for key, member in part.items()}
             if STORAGE in part:
-                storage = msgspec.convert(part[STORAGE], Storage).changed(lambda _, value: self.redactor.text(value))
+                storage = msgspec.convert(part[STORAGE], Storage).changed(self.redactor.text)
                 redacted[STORAGE] = msgspec.to_builtins(storage)
             return redacted
         return self.redactor.text(part) if isinstance(part, str) else list(map(self._redacted, part))

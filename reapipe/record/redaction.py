@@ -53,6 +53,7 @@ class Redactor:
         self._stand_ins: dict[str, str] = {}
         self._taken: set[str] = set()
         self._passed: set[str] = set()
+        self._ids: set[str] = set()
 
     def conceal(self, secret: str) -> None:
         """Replace this value wherever it occurs, unless it is a word that could also occur as itself."""
@@ -83,7 +84,7 @@ class Redactor:
         for name, value in held.values():
             for secret in sorted(secrets_stored(name, value, suspects, self._is_id)):
                 self.conceal(secret)
-        return held.changed(lambda _, value: with_claims(value, self.text, self._is_id))
+        return held.changed(lambda text: with_claims(text, self.text, self._is_id))
 
     def exchange(self, seen: Exchange, *, is_asset: bool = False) -> Exchange:
         suspects = Suspects((), self._not_secret)
@@ -99,6 +100,7 @@ class Redactor:
             in_answer = self._find_in_code(suspects, answer, language)
         else:  # In an error, {"password": "required"} is a message.
             in_answer = self._find(suspects, answer, Hint.DECLARED if seen.status >= 400 else Hint.TOKEN, typed=False)
+            self._ids.update(ID_MEMBER.findall(answer))
         return replace(
             seen,
             url=self._pass(url, in_url),
@@ -113,7 +115,7 @@ class Redactor:
         return found
 
     def _is_id(self, value: str) -> bool:
-        return value not in self._known and self._has_passed(value)
+        return value in self._ids and value not in self._known
 
     def _in_header(self, suspects: Suspects, name: str, value: str) -> Iterator[str]:
         if name in COOKIE_HEADERS:

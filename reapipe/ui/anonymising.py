@@ -8,15 +8,15 @@ from reapipe.capture.document import Capture
 from reapipe.capture.markup import Edit, Markup, edited
 from reapipe.model.exchange import Body, Record, Request, Response
 
-_LITERAL = re.compile(r"""(["'])((?>(?:(?!\1)[^\\\n]|\\.)+))\1""")
+_LITERAL = re.compile(r"""(["'`])((?>(?:(?!\1)[^\\\n]|\\.)+))\1""")
 
 
 def anonymised_page(page: str, anonymiser: Anonymiser) -> str:
     """Only texts and string literals change, so that a name which is also a word of the code leaves that alone."""
-    markup = Markup(page)
-    code = [*markup.scripts, *(range(tag.start, tag.end) for tag in markup.tags)]
-    spans = [(text.start, text.stop) for text in markup.texts]
-    spans += (found.span(2) for part in code for found in _LITERAL.finditer(page, part.start, part.stop))
+    parts = Markup(page).parts
+    code = (span for kind, span in parts if kind == "code")
+    spans = [(span.start, span.stop) for kind, span in parts if kind == "text"]
+    spans += (found.span(2) for span in code for found in _LITERAL.finditer(page, span.start, span.stop))
     texts = anonymised_texts([page[start:end] for start, end in spans], anonymiser)
     return edited(page, (Edit(*span, text) for span, text in zip(spans, texts, strict=True)))
 

@@ -3,10 +3,11 @@
 import math
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from urllib.parse import urlencode, urljoin, urlsplit
+from urllib.parse import urlencode, urlsplit
 
 from msgspec.structs import replace
 
+from reapipe.capture import loose
 from reapipe.capture.anonymising import Anonymiser
 from reapipe.capture.bodies import content_of
 from reapipe.capture.document import Capture, Notice
@@ -19,7 +20,7 @@ from reapipe.refusal import Refusal
 from reapipe.ui.anonymising import anonymised_page, anonymised_texts
 from reapipe.ui.document import Asset, Ui, file_of, name_of
 from reapipe.ui.fetched import Fetched, as_bytes, as_text
-from reapipe.ui.pages import is_sign_in, verdicts
+from reapipe.ui.pages import is_sign_in, is_sign_out, verdicts
 from reapipe.ui.reading import Frontend
 
 _LISTED = 8
@@ -45,14 +46,16 @@ def build_ui(
     ]
     fetched = [*(each for frontend in frontends for each in _ranked(frontend)), *map(_as_fetched, others)]
     fetched = [each._replace(asset=_at_its_origin(each.asset, aliases)) for each in fetched]
-    kept = _first_at_each_address([each for each in fetched if each.body is not None and not _signs_out(each.asset)])
+    kept = _first_at_each_address(
+        [each for each in fetched if each.body is not None and not _is_for_a_guest(each.asset)]
+    )
     if anonymiser:
         kept = [_anonymised(each, anonymiser) for each in kept]
     origin, judged = _origin_of_pages(kept, manifest.origin), list(zip(kept, verdicts(kept, model), strict=True))
     stored = (each for frontend in frontends for each in frontend.storage)
     storage = next((each for each in stored if aliases.get(each.origin, each.origin) == origin), Storage(origin))
     if anonymiser:
-        storage = storage.changed(lambda _, value: anonymised_texts([value], anonymiser)[0])
+        storage = storage.changed(lambda text: anonymised_texts([text], anonymiser)[0])
     origins = {origin, *(each.asset.origin for each in fetched), *(record.origin for record in capture.records)}
     ui = Ui(
         origin,
@@ -84,7 +87,7 @@ def _ranked(frontend: Frontend) -> list[Fetched]:
 def _as_fetched(record: Record) -> Fetched:
     request, response = record.request, record.response
     location = dict(response.headers).get("location", "")
-    location = location and urljoin(record.origin + request.path, location)
+    location = location and loose.url(record.origin + request.path, location)
     media_type = response.body.media_type
     asset = Asset(record.origin, request.path, request.query, request.method, response.status, media_type, location)
     return Fetched(asset, None if response.body.kind == "unknown" else content_of(response.body), math.inf)
@@ -94,9 +97,10 @@ def _at_its_origin(asset: Asset, aliases: Mapping[str, str]) -> Asset:
     return replace(asset, origin=aliases.get(asset.origin, asset.origin))
 
 
-def _signs_out(asset: Asset) -> bool:
+def _is_for_a_guest(asset: Asset) -> bool:
     """Whether it was the answer to somebody who was not signed in, or was one of the hops that sign a user in."""
-    return asset.status in (401, 403) or is_sign_in(urlsplit(asset.location).path) or asset.location == _url(asset)
+    asks_to_sign_in = is_sign_in(urlsplit(asset.location).path) and not is_sign_out(asset.path)
+    return asset.status in (401, 403) or asks_to_sign_in or asset.location == _url(asset)
 
 
 def _first_at_each_address(fetched: Sequence[Fetched]) -> list[Fetched]:

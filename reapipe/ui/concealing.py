@@ -44,7 +44,7 @@ class Concealer:
         asset, body, started = fetched
         return Fetched(self._address(asset), body and self._body(body, language_of(asset.media_type)), started)
 
-    def stored(self, _name: str, value: str) -> str:
+    def stored(self, value: str) -> str:
         return with_claims(value, self.text, self._scrubber.is_id) if self._keep_claims else self.text(value)
 
     def text(self, text: str, language: Language | None = None, named: Iterable[Occurrence] = ()) -> str:
@@ -57,9 +57,7 @@ class Concealer:
         paths, doubtful = " ".join({each.asset.path for each in fetched}), dict[str, str]()
         pages = {body: asset.path for asset, body, _ in reversed(fetched) if body and asset.kind == "page"}
         for body, path in pages.items():
-            page = as_text(body)
-            code = " ".join(page[script.start : script.stop] for script in Markup(page).scripts)
-            tokens = unexplained(code, self._scrubber.suspects)
+            tokens = unexplained(Markup(as_text(body)).code, self._scrubber.suspects)
             doubtful |= {token: path for token in tokens if token not in paths and not self._scrubber.is_id(token)}
         return doubtful
 

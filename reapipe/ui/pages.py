@@ -12,8 +12,7 @@ from reapipe.ui.fetched import Fetched, as_text
 
 _MOST_WORDS, _MOST_LINKS = 80, 7
 """What a shell may show, such as a menu or an apology for failing to load."""
-_VARYING = re.compile(r"[\w+/=-]*\d[\w+/=-]*")
-"""A nonce, a token or a time, by which two loads of one shell differ."""
+_WORD = re.compile(r"[\w+=-]+")
 _SIGN_IN = re.compile(r"(log|sign)[-_]?(in|on|out|off|up)\b", re.IGNORECASE)
 
 
@@ -26,23 +25,27 @@ def is_sign_in(address: str) -> bool:
     return bool(_SIGN_IN.search(address.partition("?")[0]))
 
 
+def is_sign_out(path: str) -> bool:
+    return (found := _SIGN_IN.search(path)) is not None and found[2].lower() in ("out", "off")
+
+
 def verdicts(fetched: Sequence[Fetched], model: Model | None) -> Iterator[Verdict]:
     """One for each asset. A page may be both: a shell whose scripts hold the data of its first view."""
     labels, paths_of = Finder(_labels(model)), defaultdict[str, set[str]](set)
     markups = {
-        body: (page := as_text(body), Markup(page), _VARYING.sub("", page))
+        body: (Markup(as_text(body)), _outline(as_text(body)))
         for asset, body, _ in fetched
         if body and "html" in asset.media_type
     }
     for asset, body, _ in fetched:
         if body in markups:
-            paths_of[markups[body][2]].add(_VARYING.sub("", asset.path))
+            paths_of[markups[body][1]].add(_outline(asset.path))
     for asset, body, _ in fetched:
         if body not in markups:
             yield Verdict(False, False)
             continue
-        page, markup, outline = markups[body]
-        shown, code = " ".join(markup.shown), " ".join(page[part.start : part.stop] for part in markup.scripts)
+        markup, outline = markups[body]
+        shown, code = " ".join(markup.shown), markup.code
         links = sum(tag.name == "a" for tag in markup.tags)
         is_full = asset.kind == "page" and (len(shown.split()) > _MOST_WORDS or links > _MOST_LINKS)
         shows_rows, holds_rows = _has_rows(shown, labels), _has_rows(code, labels)
@@ -52,6 +55,11 @@ def verdicts(fetched: Sequence[Fetched], model: Model | None) -> Iterator[Verdic
         asks_password = any(tag.attributes.get("type") == "password" for tag in markup.tags)
         is_shell = asset.kind == "page" and runs and not (is_own or asks_password)
         yield Verdict(is_shell, (is_own and not asks_password) or shows_rows or holds_rows)
+
+
+def _outline(text: str) -> str:
+    """Without the nonces, tokens, times and ids by which two loads of one shell differ."""
+    return _WORD.sub(lambda word: "" if any(map(str.isdigit, word[0])) else word[0], text)
 
 
 def _has_rows(text: str, labels: Finder) -> bool:

@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import urljoin
 
 from msgspec.structs import replace
 
+from reapipe.capture import loose
 from reapipe.capture.bodies import split_query
 from reapipe.capture.document import Capture, Reason
 from reapipe.capture.entry import Entry
@@ -51,7 +51,7 @@ def read_frontend(
         signed_in_at,
         fetched,
         [each.changed(concealer.stored) for each in storage],
-        concealer.stored("token", token),
+        concealer.stored(token),
         list(map(concealer.text, listener.streams)),
         [tuple(map(concealer.text, poll)) for poll, count in listener.slow.items() if count > 1],
         concealer.doubtful(fetched),
@@ -86,11 +86,18 @@ class _Listener:
         body = entry.answer.whole(LIMITS) if status < 300 else b""
         is_part = entry.status == 206 and not answered.get("content-range", "").endswith(f"/{len(body or b'')}")
         body = None if is_part or (entry.status == 304 and not body) else self._bodies.setdefault(body, body)
-        location = urljoin(entry.origin + entry.path, answered.get("location", "")) if 300 <= status < 400 else ""
-        is_opened = asked.get("sec-fetch-dest", "document") == "document" and "html" in asked.get("accept", "html")
+        location = loose.url(entry.origin + entry.path, answered.get("location", "")) if 300 <= status < 400 else ""
         asset = Asset(
             entry.origin, entry.path, split_query(entry.url.query), "GET", status, entry.answer.media_type, location
         )
-        if is_opened and is_document(asset.media_type, body):
+        if body and _is_page(asked, asset.media_type, body):
             asset = replace(asset, kind="page")
         return Fetched(asset, body, math.inf if entry.started is None else entry.started)
+
+
+def _is_page(asked: dict[str, str], media_type: str, body: bytes) -> bool:
+    """Whether a window opened it, by the surest sign that the recorder kept."""
+    if destination := asked.get("sec-fetch-dest"):
+        return destination == "document" and "html" in media_type
+    accepted = asked.get("accept", "html")
+    return ("xhtml" in accepted and "html" in media_type) or ("html" in accepted and is_document(media_type, body))

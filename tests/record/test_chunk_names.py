@@ -35,6 +35,11 @@ def test_a_script_s_chunks(script, paths):
     assert [url.removeprefix("http://app.test") for url in named] == paths
 
 
+def test_a_name_that_is_no_url_leads_nowhere():
+    assert not any(named_in_script('load("//[host]/embed.js")', "http://app.test/main.js"))
+    assert not any(named_in_style("a{src:url(http://[host]/a.png)}", "http://app.test/main.css"))
+
+
 def test_a_style_s_fonts_and_imports():
     style = '@import "more.css"; a{src:url(../fonts/a.woff2?v=1),url("data:font/woff;base64,AA"),url(#id)}'
     named = named_in_style(style, "http://app.test/css/main.css")

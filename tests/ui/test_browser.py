@@ -145,7 +145,9 @@ def test_a_browser_s_own_export_of_long_ago_signs_in_too(browser, cdn, visit, tm
 
 def test_a_cookie_that_a_script_sets_lasts_as_long_as_it_was_meant_to(episode, visit):
     page = visit(episode["browser_url"])
-    page.evaluate("document.cookie = `kept=1; expires=${new Date(Date.now() + 3000).toUTCString()}`")
+    page.evaluate(
+        "document.cookie = `kept=1; domain=jotter.example; expires=${new Date(Date.now() + 3000).toUTCString()}`"
+    )
     page.evaluate("document.cookie = `gone=1; expires=${new Date(0).toUTCString()}`")
     assert {cookie["name"] for cookie in page.context.cookies()} == {"__reapipe", "kept"}
 

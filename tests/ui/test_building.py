@@ -2,10 +2,13 @@
 
 import hashlib
 import json
+import re
 
 import pytest
 
 from reapipe.capture import is_stand_in
+from reapipe.capture.code_secrets import secrets_in
+from reapipe.capture.suspects import Suspects
 from tests.support.commands import doit, invoke
 from tests.support.har import ORIGIN, entry, write_har
 from tests.support.paths import ROOT
@@ -86,7 +89,7 @@ def test_a_bundle_whose_asset_was_changed_is_refused(build, tmp_path, damage, ca
 
 def test_a_secret_has_one_stand_in_in_pages_scripts_addresses_and_calls(build):
     inline = (
-        f'<meta name="csrf-token" content="{CSRF}"><script>boot({{token: "{TOKEN}", password: "oak7tree"}})</script>'
+        f'<meta name="csrf-token" content="{CSRF}"><script>boot({{token: "{TOKEN}", password: "fern4hill"}})</script>'
     )
     _, files = build(
         page("/", SHELL.replace("<body>", inline + "<body>")),
@@ -100,9 +103,61 @@ def test_a_secret_has_one_stand_in_in_pages_scripts_addresses_and_calls(build):
     ]
     everything = b"".join(files.values())
 
-    assert [secret for secret in (TOKEN, CSRF, KEY, "oak7tree") if secret.encode() in everything] == []
+    assert [secret for secret in (TOKEN, CSRF, KEY, "fern4hill") if secret.encode() in everything] == []
     assert is_stand_in(stand_in) and f'token: "{stand_in}"' in body_at(files, "/")
     assert [["access_token", stand_in]] in [asset.get("query") for asset in ui_of(files)["assets"]]
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        'API_TOKEN   : "%s"',
+        'env["api_key"]="%s"',
+        'JSON.parse("{\\"client_secret\\":\\"%s\\"}")',
+        "config = {password: `%s`}",
+        'connect("postgres://app:%s@db.test/shop")',
+        'localStorage.setItem("auth", "%s")',
+    ],
+)
+def test_a_secret_is_found_however_a_script_spells_it(code):
+    for text, language in ((code % KEY, "script"), (f"<script>{code % KEY}</script>", "page")):
+        assert {found.value for found in secrets_in(text, language, Suspects((), ()))} == {KEY}
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        "<input type=password name=password><button>Go</button>",
+        "<input type=password class=form-control>",
+        '<a onclick="login({password: pw.value, token: state.token})">',
+        '<x-form :token="session.token" v-model:password="form.pass1">',
+        '<script>names = {token: "access_token"}</script>',
+    ],
+)
+def test_markup_and_handlers_are_no_secrets(markup):
+    assert secrets_in(markup, "page", Suspects((), ())) == []
+
+
+def test_what_the_user_calls_a_secret_goes_from_script_files_too(build):
+    code = script("/env.js", 'env = {SHOP_PIN: "quince", other: "S9cfg4Hq7Lm2Xw8Kz"}')
+    _, files = build(*RECORDING, code, options=("--ui", "--secret", "SHOP_PIN", "--secret", "S9cfg*"))
+    assert "quince" not in body_at(files, "/env.js") and "S9cfg" not in body_at(files, "/env.js")
+
+
+def test_the_names_in_storage_lose_their_secrets_and_people_too(build):
+    local = {f"cache:{TOKEN}": "1", "prefs.mara@shop.example": "2"}
+    me = entry("GET", "/api/me", {"token": TOKEN}, _storage={"origin": ORIGIN, "local": local})
+    stored = ui_of(build(*RECORDING, *STAFF, me, options=("--ui", "--anonymise"))[1])["storage"]["local"]
+    assert list(stored.values()) == ["1", "2"] and not stored.keys() & local.keys()
+
+
+def test_odd_pages_and_addresses_do_not_stop_a_build(build):
+    bare = page("/bare", "<p>Hello<script>go()</script>", request_headers={"Sec-Fetch-Dest": "document"})
+    redirects = (("/odd", "http://[host]/x"), ("/logout", "/login"), ("/private", "/login"))
+    hops = (entry("GET", path, status=302, headers={"Location": target}) for path, target in redirects)
+    _, files = build(bare, page("/broken", "<!doctype html><![odd <a href"), *hops, *SHOP)
+    kinds = {asset["path"]: asset.get("kind") for asset in ui_of(files)["assets"]}
+    assert kinds == {"/bare": "shell", "/broken": "page", "/odd": None, "/logout": None}
 
 
 def test_keep_secrets_keeps_them_in_pages_too(build):
@@ -116,6 +171,7 @@ def test_code_that_only_looks_like_a_secret_is_left_able_to_run(build):
         'const chunks = {token: "a41f9c07be3d5e6f8a92"}; send({password: password, key: sha256HashValue});'
     )
     bundle = code + 'labels = {password: "Passwort", token: "punctuation.definition", key: "q7Zk2Lw9Xp4Rt8Vb1Nm6"};'
+    bundle += 'const secret = "_secret_5yjmx_70", password = "Form_password__a1B2c";'
     _, files = build(
         page("/", f"{SHELL}<script>{code}</script>"),
         script("/app.js", bundle),
@@ -135,12 +191,13 @@ def test_a_random_value_that_nothing_explains_is_reported(build):
 
 def test_people_in_pages_get_the_stand_ins_that_they_have_in_answers(build):
     text = SHELL + '<p>Mara Lindqvist <a href="mailto:odile@shop.example">x</a><script>go("Mara", mara)</script>'
+    text += "<!-- for Jonas Weber --><i data-user=jonas@shop.example><script>who = `Jonas Weber`</script>"
     report, files = build(page("/", text), *STAFF, *SHOP, options=("--ui", "--anonymise"))
     name = json.loads(files["envs/shop/evidence.json"])["result"]["records"][0]["response"]["body"]["value"][0]["name"]
     shown = body_at(files, "/")
 
     assert f"<p>{name} <a" in shown and f'go("{name.split()[0]}", mara)' in shown
-    assert "Lindqvist" not in shown and "odile" not in shown and warning(report, "assets-not-anonymised")
+    assert not re.search("(?i)lindqvist|odile|jonas", shown) and warning(report, "assets-not-anonymised")
 
 
 def test_the_build_names_the_pages_that_will_not_follow_the_state(build):

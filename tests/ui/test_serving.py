@@ -21,6 +21,7 @@ OTHERS = (
     entry("GET", "/api/me", {"name": "mara", "avatar": f"{CDN}/mara.png", "home": f"{ORIGIN}/items"}),
     entry("GET", "/api/feed", None, media_type="text/event-stream"),
     entry("POST", "https://stats.test/collect", sent="page=1", status=204),
+    script("/state.js", r'state = {logo: "http:\u002F\u002Fapp.test\u002Flogo.png"}'),
     script("/worker.js", "caches.open('all')"),
 )
 TASK = 'version = 1\n[[task]]\ninstruction = "Remove the pen."\nmax_calls = 3\n'
@@ -73,6 +74,18 @@ def test_recorded_addresses_lead_to_the_copy_and_other_bytes_stay(tab, episode):
     }
     assert all("default-src 'self'" in reply.headers["content-security-policy"] for reply in (shell, code))
     assert tab.get("/assets/app.js", headers={"if-none-match": code.headers["etag"]}).status_code == 304
+
+
+def test_every_reply_confines_a_page_that_opens_it_in_a_frame(server, tab):
+    with client_at(server, "http://nobody.localhost") as unknown, tab.stream("GET", "/api/feed") as stream:
+        too_large = tab.get("/", headers={"x-filler": "a" * 200_000})
+        replies = [stream, unknown.get("/"), too_large, tab.get("/", headers={"content-length": "0", "origin": "null"})]
+    assert [reply.status_code for reply in replies] == [200, 404, 431, 403]
+    assert all("default-src 'self'" in reply.headers["content-security-policy"] for reply in replies)
+
+
+def test_an_origin_is_rewritten_in_inline_state_too(tab, episode):
+    assert "http:\\u002F\\u002F" + episode["browser_url"][7:] in tab.get("/state.js").text
 
 
 def test_the_state_holds_the_recorded_address_of_what_a_page_sends(tab, episode):

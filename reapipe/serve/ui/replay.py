@@ -33,7 +33,7 @@ class Replay:
     def answer(self, visit: Visit, asset: Asset) -> Reply:
         if asset.location:
             return redirect(self._addresses.pointed(asset.location, visit.here), asset.status)
-        body, content_type, mentions, start = self._prepared(asset.sha256, asset.media_type)
+        body, content_type, mentions, start = self._prepared(asset.sha256, asset.media_type, asset.kind != "file")
         is_exact = (asset.path, asset.query) == (visit.path, visit.query)
         headers = [(b"reapipe-source", f"recording; reason={asset.kind}; exact={str(is_exact).lower()}".encode())]
         headers += [(b"content-type", sendable(content_type))] * bool(content_type)
@@ -52,7 +52,7 @@ class Replay:
     def _settings(self, visit: Visit) -> Json:
         """Those of start.js."""
         model = visit.session.served.environment.model
-        storage = self._ui.storage.changed(lambda _, value: self._addresses.pointed(value, visit.here))
+        storage = self._ui.storage.changed(lambda text: self._addresses.pointed(text, visit.here))
         return {
             "storage": jsontext.to_builtins(storage),
             "token": self._ui.token,
@@ -61,14 +61,14 @@ class Replay:
             "blockedPath": BLOCKED_PATH,
         }
 
-    def _prepare(self, sha256: str, media_type: str) -> _Prepared:
+    def _prepare(self, sha256: str, media_type: str, is_page: bool) -> _Prepared:
         body = self._bodies.get(sha256, b"")
         if not is_text(media_type):
             return _Prepared(body, media_type, [])
         text = as_text(body)
         # A HAR's text has been decoded, whatever the page says of itself. Bytes that are not UTF-8 were kept as sent.
         content_type = media_type + "; charset=utf-8" * (text.encode(errors="replace") == body)
-        if is_document(media_type, body):
+        if is_page or is_document(media_type, body):  # as that of a frame is
             text = page.without_checks(text)
             return _Prepared(as_bytes(text), content_type, [], page.start_of(text))
         return _Prepared(body, content_type, self._addresses.mentions(text))

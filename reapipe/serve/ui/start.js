@@ -1,6 +1,7 @@
 // Runs in each recorded page before the page's own scripts. It is for fidelity: the policy headers do the confining.
 function start({ storage, token, clock, prefixes, blockedPath }) {
   document.currentScript.remove();
+  const shift = clock ? Math.round(clock * 1000) - Date.now() : 0;
 
   function signIn() {
     const mark = "__reapipe";
@@ -28,7 +29,6 @@ function start({ storage, token, clock, prefixes, blockedPath }) {
   // The page lives at the state's time, so no token has expired, and a new row is from "just now".
   function setClock() {
     const RealDate = Date;
-    const shift = Math.round(clock * 1000) - RealDate.now();
     const now = () => RealDate.now() + shift;
     window.Date = new Proxy(RealDate, {
       apply: () => new RealDate(now()).toString(),
@@ -36,12 +36,16 @@ function start({ storage, token, clock, prefixes, blockedPath }) {
       get: (target, name) => (name === "now" ? now : target[name]),
     });
     RealDate.prototype.constructor = Date;
+  }
+
+  // A cookie's expiry is by the real clock, and its domain, which the script has from the recording, is this host.
+  function moveCookies() {
     const cookie = Object.getOwnPropertyDescriptor(Document.prototype, "cookie");
-    const real = (_, lead, date) => lead + new RealDate(Math.max(RealDate.parse(date) - shift, 0)).toUTCString();
+    const real = (_, lead, date) => lead + new Date(Math.max(Date.parse(date) - shift, 0)).toUTCString();
     Object.defineProperty(Document.prototype, "cookie", {
       ...cookie,
       set(line) {
-        cookie.set.call(this, String(line).replace(/(;\s*expires=)([^;]+)/i, real));
+        cookie.set.call(this, String(line).replace(/(;\s*expires=)([^;]+)/i, real).replace(/;\s*domain=[^;]*/gi, ""));
       },
     });
   }
@@ -91,6 +95,7 @@ function start({ storage, token, clock, prefixes, blockedPath }) {
   signIn();
   if (token) offerToken();
   if (clock) setClock();
+  moveCookies();
   moveCalls();
   stayHere();
 }
