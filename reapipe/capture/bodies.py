@@ -22,6 +22,7 @@ _XSSI_GUARD = re.compile(rb"(?:\)\]\}'?,?|while ?\(1\);|for ?\(;;\);|\{\} ?&&)\s
 _OPENS_AS_JSON = re.compile(rb'\s*(?:\{\s*["}]|\[\s*(?:[\[\]{"\d-]|true|false|null))')
 _FORM_TEXT = re.compile(rb"[^\s=&]+=[^\r\n]*\s*")
 _UNLABELLED_FORM = re.compile(rb"[\w.%\[\]-]++=[^\s=&]++(?:&[\w.%\[\]-]++=[^\s=&]*+)*+")
+_BARE_STAMP = re.compile(r"(?<![^&])1\d{12}(?![^&])")
 _DATA_TYPE = re.compile(
     r"(?!image/|.*html).*([/+]xml|csv|tab-separated-values|ndjson|jsonl|jsonlines|json-seq|stream\+json|event-stream)"
 )
@@ -95,7 +96,8 @@ def is_data_type(media_type: str) -> bool:
 
 
 def split_query(query: str) -> Pairs:
-    return tuple(parse_qsl(query, keep_blank_values=True))
+    """A time that stands alone, as in `?1767225600000`, is a value with no name, and not a new name in each call."""
+    return tuple(parse_qsl(_BARE_STAMP.sub(r"=\g<0>", query), keep_blank_values=True))
 
 
 def fields(pairs: Iterable[tuple[str, Json]]) -> dict[str, Json]:

@@ -307,3 +307,26 @@ def test_an_answer_about_several_rows_is_kept_whole(learn):
 
     assert app("DELETE", "/api/pens/11")[0] == 204
     assert app("POST", "/api/pens/search-inks", {"pen_ids": [12]}) == (200, {})
+
+
+def test_a_read_that_its_program_gets_wrong_stays_as_recorded_across_other_writes(learn):
+    def stamped(second):
+        return f"/api/spaces/default?{1767225600000 + second * 1000}"
+
+    spaces = [{"id": name, "layout": {"tabs": size}} for size, name in enumerate(("review", "writing"), 1)]
+    blank, saved = {"id": "/default", "layout": {}}, {"id": "default", "layout": {"tabs": 5}}
+    app = learn(
+        entry("GET", "/api/spaces", spaces),
+        entry("GET", stamped(1), blank),
+        *reads("/api/pens", PENS),
+        entry("PUT", stamped(6), sent=saved, status=204),
+        entry("GET", stamped(7), saved),
+        entry("GET", "/api/spaces", [*spaces, saved]),
+        entry("DELETE", "/api/pens/13", status=204),
+        entry("GET", "/api/pens", PENS[:2]),
+    )
+
+    assert app("DELETE", "/api/pens/11")[0] == 204
+    assert app("GET", "/api/spaces/default?=1798778484970") == (200, blank)
+    assert app("PUT", "/api/spaces/default", saved)[0] == 204
+    assert app("GET", "/api/spaces/default") == (200, saved)
