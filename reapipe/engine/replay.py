@@ -2,7 +2,7 @@
 
 The nearest recording is the one with the most equal path parameters, then the same request, then the most equal
 values in the query, headers and body, the fewest values on one side only, and the closest numbers and clocks. Among
-equals the earliest answers, every time, unless it is a passing failure or lost its body.
+equals the earliest answers, every time, unless it is a passing failure, was forbidden or lost its body.
 """
 
 import math
@@ -85,7 +85,7 @@ class Recordings:
 
 
 def _is_poor(response: Response) -> bool:
-    return response.body.kind == "unknown" or response.status >= 500 or response.status in (408, 429)
+    return response.body.kind == "unknown" or response.status >= 500 or response.status in (401, 403, 408, 429)
 
 
 def _distance(line: _Line, path: dict[str, str], values: _Values) -> tuple[float, ...]:

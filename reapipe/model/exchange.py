@@ -109,11 +109,21 @@ class Record(Struct, frozen=True, omit_defaults=True):
 
 
 def passing_failures(records: Iterable[Record]) -> Iterator[Ordinal]:
-    """Those that say more of the moment than of the call. A 401 for what was deleted says that it is gone."""
-    deleted = set()
+    """Those that say more of the moment than of the call. A 401 for what was deleted says that it is gone.
+
+    A 403 is one if the same read then succeeds with no write between, as it does once a token is typed in.
+    """
+    deleted, forbidden = set(), list[Record]()
     for record in records:
         request, response = record.request, record.response
         if request.method == "DELETE" and response.status < 300:
             deleted.add(request.path)
         elif response.is_passing_failure and not (response.status == 401 and request.path in deleted):
             yield record.ordinal
+        if request.method != "GET":
+            forbidden = forbidden if response.status >= 400 else []
+        elif response.status == 403:
+            forbidden.append(record)
+        elif response.status < 300 and forbidden:
+            yield from (earlier.ordinal for earlier in forbidden if earlier.request == request)
+            forbidden = [earlier for earlier in forbidden if earlier.request != request]
