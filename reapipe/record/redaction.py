@@ -176,7 +176,7 @@ class Redactor:
         return Message(headers, message.body and text.encode(errors="surrogateescape"))
 
     def _header(self, suspects: Suspects, name: str, value: str) -> str:
-        if name in COOKIE_HEADERS or _is_credential(suspects, name):
+        if value and (name in COOKIE_HEADERS or _is_credential(suspects, name)):
             return f"{scheme_of(name, value)} {BLANK}".lstrip()
         if name in ("content-type", "content-length"):
             return value

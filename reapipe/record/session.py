@@ -25,7 +25,7 @@ class SessionWatch:
 
     def overhear(self, seen: Exchange) -> None:
         """A sign is a sign-in that succeeds, or the first use of a kind of credential."""
-        names = [name.lower() for name, _ in seen.request.headers]
+        names = [name.lower() for name, value in seen.request.headers if value.strip()]
         signs = {*filter(is_credential_header, names), *(name for name, _ in cookies_in(seen.request.header("cookie")))}
         is_sign_in = seen.method == "POST" and b"pass" in (seen.request.body or b"").lower() and seen.status < 400
         is_sign_in &= any(word in normal(seen.url.partition("?")[0]) for word in (*lexicon.SIGN_INS, "graphql"))

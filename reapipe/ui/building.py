@@ -22,6 +22,7 @@ from reapipe.ui.document import Asset, Ui, file_of, name_of
 from reapipe.ui.fetched import Fetched, as_bytes, as_text
 from reapipe.ui.pages import is_sign_in, is_sign_out, verdicts
 from reapipe.ui.reading import Frontend
+from reapipe.ui.sign_in import told_at_sign_in
 
 _LISTED = 8
 
@@ -57,19 +58,23 @@ def build_ui(
     if anonymiser:
         storage = storage.changed(lambda text: anonymised_texts([text], anonymiser)[0])
     origins = {origin, *(each.asset.origin for each in fetched), *(record.origin for record in capture.records)}
+    token = next((frontend.token for frontend in frontends if frontend.token), "")
+    unanswered = {name for frontend in frontends for name in frontend.unanswered}
     ui = Ui(
-        origin,
-        tuple(
+        origin=origin,
+        assets=tuple(
             replace(asset, sha256=name_of(body or b""), kind="shell" if verdict.is_shell else asset.kind)
             for (asset, body, _), verdict in judged
         ),
-        storage,
-        next((frontend.token for frontend in frontends if frontend.token), ""),
-        {each: each for each in sorted(origins)} | dict(aliases),
-        tuple(sorted(api_origins)),
-        tuple(sorted({path for frontend in frontends for path in frontend.streams})),
-        tuple(sorted({poll for frontend in frontends for poll in frontend.long_polls})),
-        (
+        storage=storage,
+        token=token,
+        told=told_at_sign_in(capture.records) if token else {},
+        origins={each: each for each in sorted(origins)} | dict(aliases),
+        api_origins=tuple(sorted(api_origins)),
+        streams=tuple(sorted({path for frontend in frontends for path in frontend.streams})),
+        long_polls=tuple(sorted({poll for frontend in frontends for poll in frontend.long_polls})),
+        waiting=tuple(sorted(unanswered - {name for record in capture.records for name, _ in record.request.query})),
+        warnings=(
             *_rendered([each.asset for each, verdict in judged if verdict.holds_data], origin),
             *_lacking(fetched, kept, origin),
             *_doubtful({token: path for frontend in frontends for token, path in frontend.doubtful.items()}),

@@ -42,6 +42,8 @@ class Ui(Struct, frozen=True, omit_defaults=True):
     """What a signed-in browser holds."""
     token: str = ""
     """The stand-in of a credential that the page must have kept, where the recording does not say under which name."""
+    told: dict[str, str] = {}
+    """What else the sign-in answered, which the page may have kept beside that."""
     origins: dict[str, str] = {}
     """Every origin that leads to the copy, with the one that it stands for: itself, unless it is an alias."""
     api_origins: tuple[str, ...] = ()
@@ -49,6 +51,8 @@ class Ui(Struct, frozen=True, omit_defaults=True):
     """The paths of the event streams that never ended."""
     long_polls: tuple[tuple[str, ...], ...] = ()
     """The path of each, and then the names in its query."""
+    waiting: tuple[str, ...] = ()
+    """The parameters that only calls which were never answered had, such as the index of a blocking query."""
     warnings: tuple[Notice, ...] = ()
 
 

@@ -40,6 +40,10 @@ def verdicts(fetched: Sequence[Fetched], model: Model | None) -> Iterator[Verdic
     for asset, body, _ in fetched:
         if body in markups:
             paths_of[markups[body][1]].add(_outline(asset.path))
+    # The one page of an application whose rows come from its API may well hold all its menus and dialogs.
+    is_alone = (
+        bool(_labels(model)) and len({markups[body][1] for a, body, _ in fetched if body and a.kind == "page"}) == 1
+    )
     for asset, body, _ in fetched:
         if body not in markups:
             yield Verdict(False, False)
@@ -47,7 +51,7 @@ def verdicts(fetched: Sequence[Fetched], model: Model | None) -> Iterator[Verdic
         markup, outline = markups[body]
         shown, code = " ".join(markup.shown), markup.code
         links = sum(tag.name == "a" for tag in markup.tags)
-        is_full = asset.kind == "page" and (len(shown.split()) > _MOST_WORDS or links > _MOST_LINKS)
+        is_full = asset.kind == "page" and not is_alone and (len(shown.split()) > _MOST_WORDS or links > _MOST_LINKS)
         shows_rows, holds_rows = _has_rows(shown, labels), _has_rows(code, labels)
         is_for_its_path = holds_rows and re.search(rf"\b{re.escape(asset.path.rpartition('/')[2] or '//')}\b", code)
         is_own = (shows_rows or is_full or bool(is_for_its_path)) and len(paths_of[outline]) == 1

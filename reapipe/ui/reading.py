@@ -31,6 +31,8 @@ class Frontend(NamedTuple):
     token: str
     streams: list[str]
     long_polls: list[tuple[str, ...]]
+    unanswered: list[str]
+    """The parameters with which a path that otherwise answers was twice left without an answer."""
     doubtful: dict[str, str]
     """The random tokens that pages still hold, each with a page's path."""
 
@@ -54,6 +56,7 @@ def read_frontend(
         concealer.stored(token),
         list(map(concealer.text, listener.streams)),
         [tuple(map(concealer.text, poll)) for poll, count in listener.slow.items() if count > 1],
+        [name for name, count in listener.unanswered.items() if count > 1],
         concealer.doubtful(fetched),
     )
 
@@ -63,7 +66,9 @@ class _Listener:
         self.fetched: list[Fetched] = []
         self.streams: dict[str, None] = {}
         self.slow = Counter[tuple[str, ...]]()
+        self.unanswered = Counter[str]()
         self.sign_in = SignIn()
+        self._answered: set[str] = set()
         self._bodies: dict[bytes | None, bytes | None] = {}
         """Each once, however often the page was loaded."""
 
@@ -78,6 +83,10 @@ class _Listener:
             self.streams[entry.path] = None
         elif entry.seconds >= LONG_POLL_SECONDS:
             self.slow[entry.path, *sorted(dict(query))] += 1
+        if reason is None:
+            self._answered.add(entry.path)
+        elif reason == "no-response" and entry.path in self._answered:
+            self.unanswered.update(dict(query).keys())
 
     def _asset(self, entry: Entry) -> Fetched:
         """A body that the browser took from its cache, or only a part of, is missing."""

@@ -11,9 +11,11 @@ from reapipe.capture.entry import Entry
 from reapipe.capture.offers import GUARD, cookies_in
 from reapipe.capture.storage import Storage
 from reapipe.capture.users import sign_in_member
+from reapipe.model import lexicon
 from reapipe.model.exchange import Record
 from reapipe.model.inputs import name_of
-from reapipe.model.values import leaves
+from reapipe.model.values import leaves, text
+from reapipe.model.words import normal
 
 _HTTP_ONLY = re.compile(r"^\s*([^=;\s]+)=.*;\s*httponly", re.IGNORECASE | re.MULTILINE)
 
@@ -29,7 +31,7 @@ class SignIn:
     def overhear(self, entry: Entry) -> None:
         if storage := entry.storage:
             self._noted[storage.origin] = storage
-        for name, value in entry.request_headers:
+        for name, value in entry.request_headers if entry.origin.startswith("http") else ():
             if name == "cookie":
                 for cookie in cookies_in(value):
                     self._cookies.setdefault((entry.origin, *cookie), entry.started or 0)
@@ -43,7 +45,7 @@ class SignIn:
         """The time of the first sign-in; each origin's storage; and, if no storage was noted, the user's token."""
         first = next(filter(sign_in_member, records), None)
         moment = -math.inf if first is None or first.started is None else first.started
-        if self._noted:
+        if any(storage.values() for storage in self._noted.values()):
             return moment, list(self._noted.values()), ""
         tokens = [*self._tokens, *(_issued_by(first) if first else ())]
         return moment, self._jars(moment), tokens[0] if tokens else ""
@@ -58,6 +60,19 @@ class SignIn:
             if name not in self._hidden:
                 jars[origin].setdefault(name, value)
         return [Storage(origin, cookies) for origin, cookies in jars.items()]
+
+
+def told_at_sign_in(records: Sequence[Record]) -> dict[str, str]:
+    """What a page may have stored beside its token: each member of the first sign-in's answer, by its letters."""
+    answer = first.response.body.value if (first := next(filter(sign_in_member, records), None)) else None
+    if isinstance(answer, dict) and isinstance(answer.get("data"), dict):
+        answer = answer["data"]
+    members = answer.items() if isinstance(answer, dict) else ()
+    return {
+        re.sub("[^a-z]", "", name.lower()): text(value)
+        for name, value in members
+        if normal(name) not in lexicon.ACKNOWLEDGEMENTS
+    }
 
 
 def _issued_by(sign_in: Record) -> Iterator[str]:

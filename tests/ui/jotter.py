@@ -63,7 +63,7 @@ class Jotter(Notes):
                 self.rfile.read(int(self.headers["Content-Length"]))
                 claims = json.dumps({"name": "Mara", "sid": SESSION, "exp": int(time.time()) + 60}).encode()
                 payload = base64.urlsafe_b64encode(claims).decode().rstrip("=")
-                self.send(200, {"access": f"eyJhbGciOiJIUzI1NiJ9.{payload}.{SIGNATURE}"})
+                self.send(200, {"access": f"eyJhbGciOiJIUzI1NiJ9.{payload}.{SIGNATURE}", "user_name": "mara"})
             case ["api", *_]:
                 super().answer()
             case ["static", "js", "main.js"]:

@@ -141,6 +141,10 @@ def test_a_browser_s_own_export_of_long_ago_signs_in_too(browser, cdn, visit, tm
         expect(page.get_by_role("heading")).to_have_text("Hello Mara")
         recorded = datetime.fromisoformat(entries(har)[-1]["startedDateTime"]).timestamp()
         assert 0 < page.evaluate("+new Date()") / 1000 - recorded < 60
+        assert page.evaluate("localStorage.getItem('jotter:userName')") == "mara"
+        page.evaluate("localStorage.clear()")
+        page.reload()
+        expect(page.get_by_role("button")).to_have_text("Sign in")
 
 
 def test_a_cookie_that_a_script_sets_lasts_as_long_as_it_was_meant_to(episode, visit):

@@ -211,6 +211,11 @@ def test_the_build_names_the_pages_that_will_not_follow_the_state(build):
     assert not warning(build(*RECORDING, *STAFF)[0], "rendered-pages")
 
 
+def test_an_application_s_only_page_is_its_shell_however_many_dialogs_it_holds(build):
+    report, files = build(page("/", SHELL + "<a href=#>Open the settings dialog</a>" * 30), *STAFF, *SHOP)
+    assert ui_of(files)["assets"][0]["kind"] == "shell" and not warning(report, "rendered-pages")
+
+
 def test_an_asset_that_only_the_browser_s_cache_held_is_reported(build):
     report, files = build(script("/assets/app.js", None, status=304), *RECORDING, script("/old.js", None, status=304))
     assert "bodies of /old.js." in warning(report, "assets-without-body")

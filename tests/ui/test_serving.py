@@ -8,7 +8,7 @@ import socket
 import httpx
 import pytest
 
-from tests.support.commands import invoke
+from tests.support.commands import coded_calls, invoke
 from tests.support.har import ORIGIN, entry, write_har
 from tests.support.serving import SHOP, rpc, serving
 from tests.ui.shop import CDN, IMAGE, LOGO, RECORDING, SHELL, WINDOW, client_at, page, script
@@ -124,7 +124,11 @@ def test_a_path_that_is_a_page_and_a_call_answers_by_who_asks(tmp_path):
 
 
 def test_an_interface_in_a_folder_is_where_the_root_leads_and_may_have_its_api_elsewhere(tmp_path):
-    front = page("https://www.shop.test/ui/"), script("https://www.shop.test/ui/app.js", f"api = '{ORIGIN}'")
+    front = (
+        page("https://www.shop.test/ui/tokens"),
+        page("https://www.shop.test/ui/items"),
+        script("https://www.shop.test/ui/app.js", f"api = '{ORIGIN}'"),
+    )
     with serving(write_har(tmp_path / "shop.har", *front, *SHOP), "--ui") as server, client_at(server) as tab:
         assert tab.get("/", headers=WINDOW).headers["location"] == "/ui/"
         api = tab.get("/ui/app.js").text.split("'")[1].removeprefix(server.browser_url)
@@ -214,11 +218,27 @@ def test_a_stream_opens_and_stays_quiet(tab, path, headers):
 
 def test_a_long_poll_is_not_answered_at_once(tmp_path):
     polls = [entry("GET", f"/api/news?after={n}", {"news": []}, time=30_000) for n in (1, 2)]
+    polls += [entry("GET", "/api/items?index=39", status=-1)] * 2
     entries = *RECORDING, entry("GET", "/api/news", {"news": []}), *polls
     with serving(write_har(tmp_path / "shop.har", *entries), "--ui") as server, client_at(server) as tab:
         assert tab.get("/api/news").json() == {"news": []}
-        with pytest.raises(httpx.ReadTimeout):
-            tab.get("/api/news?after=3", timeout=0.2)
+        for path in ("/api/news?after=3", "/api/items/1?index=40"):
+            with pytest.raises(httpx.ReadTimeout):
+                tab.get(path, timeout=0.2)
+
+
+def test_a_read_that_was_forbidden_only_before_the_sign_in_answers(tmp_path):
+    refused = entry("GET", "/api/items", {"message": "no token"}, status=403)
+    with serving(write_har(tmp_path / "shop.har", refused, *RECORDING), "--ui") as server, client_at(server) as tab:
+        assert names(tab) == ["pen", "ink"]
+
+
+def test_an_answer_that_the_copy_knows_it_gets_wrong_is_listed(tmp_path):
+    har = write_har(tmp_path / "shop.har", page("/"), *coded_calls(ORIGIN))
+    with serving(har, "--ui") as server, client_at(server) as tab:
+        tab.get("/api/items/1")
+        tab.post("/api/items", json={"name": "nib"})
+        assert [(gap["kind"], gap["method"]) for gap in server.missing()] == [("answer", "POST")]
 
 
 def test_open_streams_and_sockets_do_not_trouble_a_stop(har):

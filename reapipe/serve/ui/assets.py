@@ -3,7 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from itertools import takewhile
-from urllib.parse import unquote
+from posixpath import commonpath, dirname
+from urllib.parse import unquote, urlencode
 
 from reapipe.model.exchange import Pairs
 from reapipe.ui.document import Asset, Ui
@@ -42,12 +43,13 @@ class Assets:
 
         return max((page for page in self._pages if page.kind == "shell"), key=likeness, default=None)
 
-    def home(self) -> Asset | None:
-        """Where an unrecorded `/` leads, unless a shell can answer it: one that lives in a folder cannot."""
-        first = self._pages[0]
-        folder = _steps(first.path)[:1]
-        is_in_folder = bool(self._scripts) and all(_steps(script)[:1] == folder for script in self._scripts)
-        return first if is_in_folder or not self.shell("/") else None
+    def home(self) -> str | None:
+        """Where an unrecorded `/` leads: to the folder that a shell lives in, or with no shell to the first page."""
+        if not self.shell("/"):
+            first = self._pages[0]
+            return first.path + f"?{urlencode(first.query)}" * bool(first.query)
+        folder = commonpath([*(page.path for page in self._pages), *map(dirname, self._scripts or ["/"])])
+        return None if folder == "/" else f"{folder}/"
 
     def _all_at(self, method: str, path: str) -> list[Asset]:
         return self._at.get(("GET" if method == "HEAD" else method, unquote(path)), [])

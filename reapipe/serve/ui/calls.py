@@ -24,8 +24,11 @@ class Calls:
 
     def answer(self, visit: Visit) -> Reply:
         given = visit.session.browse(self._request(visit))
+        url = visit.origin + visit.path
         if given.source == "refused" and given.reason != "episode-over":
-            self._missing.note(Gap("call", visit.method, visit.origin + visit.path, given.reason or "", given.tool))
+            self._missing.note(Gap("call", visit.method, url, given.reason or "", given.tool))
+        elif any(doubt.reason == "contradicted" for doubt in given.doubts):
+            self._missing.note(Gap("answer", visit.method, url, "contradicted", given.tool))
         response = given.response
         reply = application.reply_of(given, response, lambda _, address: self._pointed(address, visit))
         body = reply.body

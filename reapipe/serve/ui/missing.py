@@ -15,7 +15,7 @@ _log = logging.getLogger(__name__)
 
 
 class Gap(NamedTuple):
-    kind: Literal["page", "asset", "call", "blocked"]
+    kind: Literal["page", "asset", "call", "answer", "blocked"]
     method: str
     url: str
     """At its recorded origin, and without a query, which may hold what somebody typed."""

@@ -56,6 +56,7 @@ class Replay:
         return {
             "storage": jsontext.to_builtins(storage),
             "token": self._ui.token,
+            "told": self._ui.told,
             "clock": model and model.clock and model.clock + visit.session.engine.state.writes + 1,
             "prefixes": self._addresses.prefixes,
             "blockedPath": BLOCKED_PATH,

@@ -4,7 +4,6 @@ import asyncio
 import html
 from contextlib import suppress
 from typing import Literal
-from urllib.parse import urlencode
 
 from reapipe.capture import loose
 from reapipe.capture.bodies import split_query
@@ -41,11 +40,15 @@ class UiSite:
             return _IDLE_WORKER
         query = split_query(incoming.scope["query_string"].decode(errors="replace"))
         visit = Visit(session, incoming, here, *self._addresses.split(incoming.path), query)
-        if browsing.wants_pushes(incoming) or (visit.method == "GET" and visit.path in self._ui.streams):
+        if browsing.wants_pushes(incoming) or self._was_never_answered(visit):
             return self._quiet()
         if (visit.path, *sorted(dict(query))) in self._ui.long_polls:
             return self._later(visit)
         return self._answer(visit)
+
+    def _was_never_answered(self, visit: Visit) -> bool:
+        waits = visit.path in self._ui.streams or any(name in self._ui.waiting for name, _ in visit.query)
+        return waits and visit.method == "GET" and browsing.is_for_a_script(visit.incoming)
 
     async def _quiet(self) -> Reply:
         return Quiet(200, b": open\n\n", [(b"content-type", b"text/event-stream"), UNCACHED], self._stopping)
@@ -72,7 +75,7 @@ class UiSite:
         if (tool := self._tool_of(visit)) and not (shell and tool == self._tool_of(visit._replace(path=shell.path))):
             return self._calls.answer(visit)
         if visit.incoming.path == "/" and (home := self._assets.home()):
-            return redirect(home.path + f"?{urlencode(home.query)}" * bool(home.query))
+            return redirect(home)
         return self._replay.answer(visit, shell) if shell else self._not_recorded(visit, "page")
 
     def _load(self, visit: Visit) -> Reply:

@@ -1,12 +1,19 @@
 // Runs in each recorded page before the page's own scripts. It is for fidelity: the policy headers do the confining.
-function start({ storage, token, clock, prefixes, blockedPath }) {
+function start({ storage, token, told, clock, prefixes, blockedPath }) {
   document.currentScript.remove();
   const shift = clock ? Math.round(clock * 1000) - Date.now() : 0;
 
+  // It is noted in a cookie, which outlasts a page that clears its storage.
+  function isFirstTime(what) {
+    const mark = `__reapipe${encodeURIComponent(what)}=1`;
+    const isFirst = !document.cookie.split("; ").includes(mark);
+    document.cookie = `${mark}; path=/`;
+    return isFirst;
+  }
+
   function signIn() {
-    const mark = "__reapipe";
-    if (!document.cookie.split("; ").includes(`${mark}=1`)) {
-      for (const [name, value] of Object.entries({ ...storage.cookies, [mark]: 1 })) {
+    if (isFirstTime("")) {
+      for (const [name, value] of Object.entries(storage.cookies ?? {})) {
         document.cookie = `${name}=${value}; path=/${/^__(host|secure)-/i.test(name) ? "; secure" : ""}`;
       }
       for (const [name, value] of Object.entries(storage.local ?? {})) localStorage.setItem(name, value);
@@ -16,12 +23,18 @@ function start({ storage, token, clock, prefixes, blockedPath }) {
     }
   }
 
-  // A HAR shows a token but not where the page kept it, so it is there under whichever name for one the page tries.
+  // A HAR shows what a sign-in gave, but not where the page kept it. So it is stored under each fitting name that the
+  // page tries, once, which leaves the page free to sign out.
   function offerToken() {
     const { getItem } = Storage.prototype;
     const { parse } = JSON;
     Storage.prototype.getItem = function (name) {
-      return getItem.call(this, name) ?? (/(token|jwt)$/i.test(name) ? token : null);
+      const word = String(name).split(/[:./]/).pop().toLowerCase().replace(/[^a-z]/g, "");
+      const offer = /(token|jwt)$/.test(word) ? token : Object.hasOwn(told, word) && told[word];
+      if (offer && getItem.call(this, name) === null && isFirstTime(`${this === localStorage}:${name}`)) {
+        this.setItem(name, offer);
+      }
+      return getItem.call(this, name);
     };
     JSON.parse = (text, reviver) => (text === token ? token : parse(text, reviver));
   }
