@@ -10,12 +10,13 @@ from reapipe.learn.context import LearningContext
 from reapipe.learn.later_starts import stored_rows
 from reapipe.learn.operands import columns_read, row_operands
 from reapipe.learn.rows.drafts import Entity, ResponseLocation, TableDraft
+from reapipe.learn.rows.inverses import ruled_out_parents
 from reapipe.learn.rows.overwritten import overwritten_cells
 from reapipe.learn.rows.relations import owner, route_to
 from reapipe.learn.sampling import spread
 from reapipe.learn.search import search
 from reapipe.learn.search.problems import Context, Example, Operand
-from reapipe.learn.support.guesses import with_doubted_misses
+from reapipe.learn.support.guesses import with_doubted_children, with_doubted_misses
 from reapipe.learn.support.values import varies
 from reapipe.model import lexicon
 from reapipe.model.clocks import read_clock
@@ -31,12 +32,13 @@ _MOST_CITED, _MOST_EXAMPLES, _FEWEST_FOR_A_BRANCH = 8, 20, 6
 
 def finish_tables(learning: LearningContext) -> Iterator[Table]:
     routes: set[str] = set()
+    guessed = {(table.name, column) for table in learning.tables for column in ruled_out_parents(table)}
     for table in learning.tables:
         route, collection = next(((r, c) for r, c in _routes(table) if r not in routes), (None, None))
         routes.add(route or "")
         yield replace(
             learning.as_table(table),
-            computed=with_doubted_misses(dict(table.computed)),
+            computed=with_doubted_children(with_doubted_misses(dict(table.computed)), guessed),
             route=route,
             collection=collection,
             defaults=_defaults(learning, table),

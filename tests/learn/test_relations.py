@@ -50,6 +50,9 @@ def test_making_a_sibling_did_not_give_a_row_its_parent(app):
 def test_a_row_is_not_guessed_to_belong_to_a_parent_that_listed_its_rows_without_it(app):
     assert app("GET", "/api/posts/105")[1]["author"]["id"] == "a3"
     assert app("GET", "/api/authors/a1") == (200, author("a1", 0, 1, 2))
+    assert [doubt.reason for doubt in app.answer("GET", "/api/authors/a3").doubts if "parent" in doubt.note] == [
+        "assumed"
+    ]
 
 
 def test_rows_that_were_listed_after_their_parent_s_delete_do_not_go_with_it(app):
