@@ -74,9 +74,7 @@ class Recording:
             seen, request=self._bounded(seen.request, limit), response=self._bounded(seen.response, limit)
         )
         entry = har_entry(self.redactor.exchange(self._with_echoes(bounded), is_asset=is_asset))
-        if self.redactor.late:
-            self._redact_again()
-        self.redactor.late = False
+        self._redact_late_secrets()
         with _writing(self._stage, self.path, self.whereabouts):
             self._journal.append(entry)
         if is_asset:
@@ -92,9 +90,7 @@ class Recording:
         noted = {STORAGE: msgspec.to_builtins(self.redactor.storage(storage))}
         with _writing(self._stage, self.path, self.whereabouts):
             self._journal.amend(noted)
-        if self.redactor.late:
-            self._redact_again()
-        self.redactor.late = False
+        self._redact_late_secrets()
 
     def truncate(self, entries: int) -> None:
         """Keep only so many of the first entries."""
@@ -130,6 +126,11 @@ class Recording:
         """Take a value for a secret from now on, and take it out of what is already saved."""
         self.redactor.declare(secret)
         self._redact_again()
+
+    def _redact_late_secrets(self) -> None:
+        if self.redactor.late:
+            self._redact_again()
+        self.redactor.late = False
 
     def _redact_again(self) -> None:
         if self.entries:

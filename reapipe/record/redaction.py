@@ -76,8 +76,8 @@ class Redactor:
             for spelling, secret in self._declared.items()
             for found in re.finditer(re.escape(spelling), text)
         )
-        known = outside_code(text, language, [*declared, *self._finder.find(text)])
-        return substituted(text, [*known, *named], self._stand_in)
+        known = outside_code(text, language, self._finder.find(text))
+        return substituted(text, [*declared, *named, *known], self._stand_in)
 
     def storage(self, held: Storage) -> Storage:
         suspects = Suspects((), self._not_secret)

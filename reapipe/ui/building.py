@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from urllib.parse import urlencode, urlsplit
 
 from msgspec.structs import replace
@@ -10,21 +10,19 @@ from msgspec.structs import replace
 from reapipe.capture import loose
 from reapipe.capture.anonymising import Anonymiser
 from reapipe.capture.bodies import content_of
-from reapipe.capture.document import Capture, Notice
+from reapipe.capture.document import Capture
 from reapipe.capture.storage import Storage
 from reapipe.manifest.document import Manifest
 from reapipe.model.exchange import Record
 from reapipe.model.program import Model
-from reapipe.model.words import listed
 from reapipe.refusal import Refusal
+from reapipe.ui import notices
 from reapipe.ui.anonymising import anonymised_page, anonymised_texts
 from reapipe.ui.document import Asset, Ui, file_of, name_of
 from reapipe.ui.fetched import Fetched, as_bytes, as_text
 from reapipe.ui.pages import is_sign_in, is_sign_out, verdicts
 from reapipe.ui.reading import Frontend
 from reapipe.ui.sign_in import told_at_sign_in
-
-_LISTED = 8
 
 
 def build_ui(
@@ -37,14 +35,7 @@ def build_ui(
 ) -> tuple[Ui, dict[str, bytes]]:
     """`capture` is what inspection made of the same recordings, and `anonymiser` has given its people stand-ins."""
     frontends = sorted(frontends, key=lambda each: min((fetched.started for fetched in each.fetched), default=math.inf))
-    cited = {int(ordinal) for tool in manifest.tools for ordinal in tool.records}
-    api_origins = {record.origin for record in capture.records if record.ordinal in cited}
-    # What no tool cites is replayed: a read, such as a translation's, and whatever was sent to another party.
-    others = [
-        r
-        for r in capture.records
-        if r.ordinal not in cited and (r.request.method == "GET" or r.origin not in api_origins)
-    ]
+    api_origins, others = _split(capture, manifest)
     fetched = [*(each for frontend in frontends for each in _ranked(frontend)), *map(_as_fetched, others)]
     fetched = [each._replace(asset=_at_its_origin(each.asset, aliases)) for each in fetched]
     kept = _first_at_each_address(
@@ -75,13 +66,21 @@ def build_ui(
         long_polls=tuple(sorted({poll for frontend in frontends for poll in frontend.long_polls})),
         waiting=tuple(sorted(unanswered - {name for record in capture.records for name, _ in record.request.query})),
         warnings=(
-            *_rendered([each.asset for each, verdict in judged if verdict.holds_data], origin),
-            *_lacking(fetched, kept, origin),
-            *_doubtful({token: path for frontend in frontends for token, path in frontend.doubtful.items()}),
-            *_not_anonymised(anonymiser),
+            *notices.rendered([each.asset for each, verdict in judged if verdict.holds_data], origin),
+            *notices.lacking(fetched, kept, origin),
+            *notices.doubtful({token: path for frontend in frontends for token, path in frontend.doubtful.items()}),
+            *[notices.NOT_ANONYMISED] * bool(anonymiser),
         ),
     )
     return ui, {file_of(name_of(body)): body for _, body, _ in kept if body}
+
+
+def _split(capture: Capture, manifest: Manifest) -> tuple[set[str], list[Record]]:
+    """The API's origins, and the calls that no tool cites and that are replayed: reads, and other parties'."""
+    cited = {int(ordinal) for tool in manifest.tools for ordinal in tool.records}
+    own = {record.origin for record in capture.records if record.ordinal in cited}
+    others = (record for record in capture.records if record.ordinal not in cited)
+    return own, [record for record in others if record.request.method == "GET" or record.origin not in own]
 
 
 def _ranked(frontend: Frontend) -> list[Fetched]:
@@ -137,37 +136,6 @@ def _origin_of_pages(kept: Sequence[Fetched], api: str) -> str:
         )
         raise Refusal("ui", "unsupported_target", "The capture holds no page of a web interface.", advice)
     return api if api in counts else counts.most_common(1)[0][0]
-
-
-def _rendered(assets: Sequence[Asset], origin: str) -> Iterator[Notice]:
-    if assets:
-        cause = f"The server put data into these pages: {_listed(assets, origin)}."
-        yield Notice("rendered-pages", f"{cause} They are replayed as recorded, and will not follow the state.")
-
-
-def _lacking(fetched: Sequence[Fetched], kept: Sequence[Fetched], origin: str) -> Iterator[Notice]:
-    held = {(asset.origin, asset.path) for asset, *_ in kept}
-    if lost := [asset for asset, body, _ in fetched if body is None and (asset.origin, asset.path) not in held]:
-        advice = "Tick Disable cache and export the HAR with its content, or use `reapipe record --ui`."
-        yield Notice("assets-without-body", f"The HAR lacks the bodies of {_listed(lost, origin)}. {advice}")
-
-
-def _doubtful(tokens: Mapping[str, str]) -> Iterator[Notice]:
-    if tokens:
-        places = listed(
-            [f"{token[:4]}* ({len(token)} characters) in {path}" for token, path in tokens.items()], _LISTED
-        )
-        advice = "Give an opening with its * to --secret to replace it, or to --not-secret to accept it."
-        yield Notice("possible-secrets", f"Values in pages that may be secrets were KEPT: {places}. {advice}")
-
-
-def _not_anonymised(anonymiser: Anonymiser | None) -> Iterator[Notice]:
-    if anonymiser:
-        yield Notice("assets-not-anonymised", "Pages have stand-ins for people. Pictures and script files do not.")
-
-
-def _listed(assets: Sequence[Asset], origin: str) -> str:
-    return listed(list(dict.fromkeys((a.origin != origin) * a.origin + a.path for a in assets)), _LISTED)
 
 
 def _url(asset: Asset) -> str:

@@ -27,12 +27,12 @@ class Concealer:
 
     def survey(self, fetched: Sequence[Fetched], storage: Iterable[Storage], token: str) -> None:
         """Find the secrets that only the front end shows. One that a single file gives away is replaced in all."""
-        suspects, paths = self._scrubber.suspects, " ".join({each.asset.path for each in fetched})
-        secrets = [token] * bool(token)
+        suspects, secrets = self._scrubber.suspects, [token] * bool(token)
+        chunks = " ".join({asset.path for asset, *_ in fetched if asset.path.endswith((".js", ".mjs", ".css"))})
         for asset, body, _ in fetched:
             if body and body not in self._named:
                 found = secrets_in(as_text(body), language_of(asset.media_type), suspects)
-                self._named[body] = [each for each in found if each.value not in paths]  # such as a chunk's hash
+                self._named[body] = [each for each in found if each.value not in chunks]  # as a chunk's hash is
                 secrets += (each.value for each in self._named[body])
         addresses = " ".join({f"?{urlencode(asset.query)} {asset.location}": None for asset, *_ in fetched})
         secrets += (found.value for found in secrets_in(addresses, "page", suspects))

@@ -95,6 +95,7 @@ def test_a_secret_has_one_stand_in_in_pages_scripts_addresses_and_calls(build):
         page("/", SHELL.replace("<body>", inline + "<body>")),
         script("/config.js", f'window.config = {{apiKey: "{KEY}", also: "{CSRF}"}}'),
         entry("GET", f"/logo.png?access_token={TOKEN}", LOGO, media_type="image/png"),
+        entry("GET", f"/badges/{KEY}.png", LOGO, media_type="image/png"),
         entry("GET", "/api/me", {"name": "mara", "token": TOKEN}),
         *SHOP,
     )

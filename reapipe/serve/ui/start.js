@@ -105,8 +105,11 @@ function start({ storage, token, told, clock, prefixes, blockedPath }) {
     window.open = new Proxy(open, { apply: (target, _, values) => (isBlocked(values[0] ?? "") ? null : target(...values)) });
   }
 
-  signIn();
-  if (token) offerToken();
+  if (window.origin !== "null") {
+    // A sandboxed frame has no storage.
+    signIn();
+    if (token) offerToken();
+  }
   if (clock) setClock();
   moveCookies();
   moveCalls();
