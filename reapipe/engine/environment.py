@@ -185,10 +185,9 @@ class Environment:
         name, inputs = match.tool.name, inputs_of(request, match)
         compiled = self._compile(name)
         operation = compiled.operation
-        if operation.verbatim and verbatim:
+        if operation.verbatim and verbatim and state is self.initial:
             recorded = self.recordings.find(match, request, same_path=True)
-            is_wrong = recorded and recorded.exact and recorded.record in operation.verbatim
-            if is_wrong and self._is_as_at_first(state, name, inputs):
+            if recorded and recorded.exact and recorded.record in operation.verbatim:
                 return self._recorded(state, match, request, "fields-differ"), state
         if operation.unexplained:
             for pointer, _ in parameters(inputs, operation.unexplained):
@@ -208,13 +207,6 @@ class Environment:
         if scope.state.tables is not state.tables:
             state = scope.state._replace(writes=state.writes + scope.write.changed)
         return answer, state
-
-    def _is_as_at_first(self, state: State, name: str, inputs: dict[str, Json]) -> bool:
-        """Whether no write has made a difference to a read. With rules, what is read is not known."""
-        if state is self.initial or self.coverage[name].writes or self.ruled:
-            return state is self.initial
-        first, now = (self._compile(name).run(self.scope(each, inputs)).response for each in (self.initial, state))
-        return first == now
 
     def _compile(self, name: str) -> CompiledOperation:
         if name not in self._compiled:

@@ -32,7 +32,7 @@ def program(operation: Operation) -> Iterator[Line]:
     if operation.unexplained:
         yield Line(note=f"Only a recording answers a call that has {', '.join(operation.unexplained)}.")
     if operation.verbatim:
-        yield Line(note=f"Replayed as recorded until a write changes its answer: {cite(operation.verbatim)}.")
+        yield Line(note=f"Replayed as recorded until the first write: {cite(operation.verbatim)}.")
 
 
 def statement(head: str, value: e.Expr, tail: str = "") -> Iterator[Line]:

@@ -309,7 +309,7 @@ def test_an_answer_about_several_rows_is_kept_whole(learn):
     assert app("POST", "/api/pens/search-inks", {"pen_ids": [12]}) == (200, {})
 
 
-def test_a_read_that_its_program_gets_wrong_stays_as_recorded_across_other_writes(learn):
+def test_a_time_that_stands_alone_in_a_query_only_defeats_caches(learn):
     def stamped(second):
         return f"/api/spaces/default?{1767225600000 + second * 1000}"
 
@@ -326,7 +326,7 @@ def test_a_read_that_its_program_gets_wrong_stays_as_recorded_across_other_write
         entry("GET", "/api/pens", PENS[:2]),
     )
 
-    assert app("DELETE", "/api/pens/11")[0] == 204
+    assert [tool.query for tool in app.tools if tool.query] == []
     assert app("GET", "/api/spaces/default?=1798778484970") == (200, blank)
     assert app("PUT", "/api/spaces/default", saved)[0] == 204
     assert app("GET", "/api/spaces/default") == (200, saved)

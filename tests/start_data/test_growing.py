@@ -121,8 +121,9 @@ def test_tasks_and_rewards_work_on_ten_thousand_rows(tmp_path, start):
 
 
 @pytest.mark.integration
-def test_a_stored_list_holds_only_rows_that_refer_back():
-    environment = reapipe.load(ROOT / "tests/applications/recordings/keystone/capture.har.gz", grow=200)
+def test_a_stored_list_holds_only_rows_that_refer_back(tmp_path):
+    (schema := tmp_path / "schema.toml").write_text("[tables.authors.columns]\nposts.stored = true\n")
+    environment = reapipe.load(ROOT / "tests/applications/recordings/keystone/capture.har.gz", schema=schema, grow=200)
     rows = [entity["fields"] for entity in environment.start().dump()["rea_state"]["entities"]]
     authors = [row for row in rows if "email" in row]
     assert sum(bool(author["posts"]) for author in authors) > 4
