@@ -3,6 +3,8 @@
 import pytest
 
 from reapipe.record.chunk_names import named_in_script, named_in_style
+from tests.applications.application import tools
+from tests.support.needs import need
 
 SCRIPTS = {
     "webpack 5": (
@@ -44,3 +46,20 @@ def test_a_style_s_fonts_and_imports():
     style = '@import "more.css"; a{src:url(../fonts/a.woff2?v=1),url("data:font/woff;base64,AA"),url(#id)}'
     named = named_in_style(style, "http://app.test/css/main.css")
     assert list(named) == ["http://app.test/css/more.css", "http://app.test/fonts/a.woff2?v=1"]
+
+
+@pytest.mark.integration
+@pytest.mark.live
+@pytest.mark.parametrize("pattern", ["mlflow/lib/*/site-packages/mlflow/server/js/build", "n8n/*/n8n-editor-ui/dist"])
+def test_nearly_every_chunk_of_a_real_front_end_is_reached_from_its_page(pattern):
+    root = need(next(tools().glob(pattern), None), f"{pattern} is not installed: see .ci/full")
+    shipped = {
+        f"http://app.test/{path.relative_to(root)}": path for path in root.rglob("*") if path.suffix in (".js", ".css")
+    }
+    page = (root / "index.html").read_text()
+    reached = [url for url, path in shipped.items() if path.name in page]
+    for url in reached:
+        read = named_in_script if url.endswith(".js") else named_in_style
+        reached += {*read(shipped[url].read_text(errors="replace"), url)} & shipped.keys() - {*reached}
+    print(f"{len(reached)} of {len(shipped)}")
+    assert len(reached) > 0.95 * len(shipped)

@@ -216,3 +216,11 @@ def test_a_disk_that_is_full_from_the_start_is_left_as_it_was(application, har):
     done = record(application.url, "--proxy", "-o", har, preexec_fn=room_for(10))
     assert (done.returncode, list(har.parent.iterdir())) == (1, [])
     assert "record: resource_constraint" in done.stderr
+
+
+@pytest.mark.parametrize(("options", "kept"), [((), 0), (("--ui",), 1)])
+def test_a_script_is_kept_once_and_only_with_the_interface(application, har, options, kept):
+    with recorder(application.url, "--proxy", "--no-coverage", "-o", har, *options) as proxy:
+        for path in ("/app.js", "/api/notes", "/app.js"):
+            httpx.get(proxy.url + path, trust_env=False)
+    assert calls(har).count(("GET", "/app.js", 200)) == kept

@@ -12,8 +12,8 @@ from reapipe.capture.suspects import Suspects
 from tests.support.commands import doit, invoke
 from tests.support.har import ORIGIN, entry, write_har
 from tests.support.paths import ROOT
-from tests.support.serving import SHOP
-from tests.ui.shop import FRONT_END, LOGO, RECORDING, SCRIPT, SHELL, page, script
+from tests.support.serving import PEN, SHOP, serving
+from tests.ui.shop import FRONT_END, LOGO, RECORDING, SCRIPT, SHELL, client_at, page, script
 
 TOKEN, CSRF, KEY = "t5Gf0JsA9eUy2OiL7rEw41", "c3Hj8KpW1qZx6VbN0mTd77", "k8Zq2WxP5nLb7RtY3vHs90"
 PEOPLE = [
@@ -249,3 +249,19 @@ def test_the_pages_and_the_cookies_are_those_of_the_user_once_signed_in(build):
 
     assert body_at(files, "/") == SHELL and [asset["path"] for asset in ui["assets"]] == ["/"]
     assert ui["storage"] == {"origin": ORIGIN, "cookies": {"user": "mara", "theme": "dark"}} and is_stand_in(csrf)
+
+
+def test_a_second_capture_adds_its_files_even_from_an_alias_and_with_no_calls(tmp_path):
+    local = "http://localhost:3000"
+    write_har(tmp_path / "first.har", *RECORDING)
+    write_har(
+        tmp_path / "second.har",
+        script(f"{local}/assets/41.js", f"fetch('{local}/api/items')"),
+        entry("GET", f"{local}/api/items/1", PEN),
+    )
+    write_har(tmp_path / "third.har", script("/assets/52.js", "0"))
+    invoke("build", "first.har", "second.har", "third.har", "out", "--ui", "--alias", f"{local}={ORIGIN}", cwd=tmp_path)
+
+    with serving(tmp_path / "out", "--ui") as server, client_at(server) as tab:
+        assert tab.get("/assets/41.js").text == f"fetch('{server.browser_url}/api/items')"
+        assert tab.get("/assets/52.js").text == "0" and tab.get("/logo.png").content == LOGO
