@@ -233,6 +233,20 @@ def test_a_read_that_was_forbidden_only_before_the_sign_in_answers(tmp_path):
         assert names(tab) == ["pen", "ink"]
 
 
+def test_a_read_that_the_copy_gets_wrong_stays_as_recorded_until_a_write_touches_it(tmp_path):
+    spaces = [{"id": name, "layout": {"tabs": size}} for size, name in enumerate(("review", "writing"), 1)]
+    blank, saved = {"id": "/default", "layout": {}}, {"id": "default", "layout": {"tabs": 5}}
+    reads = entry("GET", "/api/spaces", spaces), entry("GET", "/api/spaces/default", blank)
+    write = entry("PUT", "/api/spaces/default", sent=saved, status=204)
+    later = entry("GET", "/api/spaces/default", saved), entry("GET", "/api/spaces", [*spaces, saved])
+    har = write_har(tmp_path / "shop.har", *reads, *RECORDING, write, *later)
+    with serving(har, "--ui") as server, client_at(server) as tab:
+        tab.delete("/api/items/1")
+        assert tab.get("/api/spaces/default").json() == blank
+        tab.put("/api/spaces/default", json=saved)
+        assert tab.get("/api/spaces/default").json() == saved
+
+
 def test_an_answer_that_the_copy_knows_it_gets_wrong_is_listed(tmp_path):
     har = write_har(tmp_path / "shop.har", page("/"), *coded_calls(ORIGIN))
     with serving(har, "--ui") as server, client_at(server) as tab:

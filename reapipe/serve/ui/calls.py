@@ -5,6 +5,7 @@ from msgspec.structs import replace
 from reapipe.model.exchange import Request
 from reapipe.serve import application
 from reapipe.serve.ui.addresses import Addresses
+from reapipe.serve.ui.misreads import mended
 from reapipe.serve.ui.missing import Gap, Missing
 from reapipe.serve.ui.policy import UNCACHED
 from reapipe.serve.ui.visit import Visit
@@ -23,7 +24,8 @@ class Calls:
         return next((call[0] for call in called if call), None)
 
     def answer(self, visit: Visit) -> Reply:
-        given = visit.session.browse(self._request(visit))
+        request = self._request(visit)
+        given = mended(visit.session, request, visit.session.browse(request))
         url = visit.origin + visit.path
         if given.source == "refused" and given.reason != "episode-over":
             self._missing.note(Gap("call", visit.method, url, given.reason or "", given.tool))
