@@ -1,7 +1,7 @@
 """Keep a page from a read that the copy is known to get wrong.
 
-The engine replays such a read only until the first write. But a page writes as it starts, and one damaged document of
-settings can then keep it from working at all. So a page gets the recording for as long as no write has touched that read.
+The engine replays such a read only until the first write. But a page writes as it starts, and one damaged document
+of settings can then keep it from working at all. So a page gets the recording until a write touches that very read.
 """
 
 from reapipe.engine.state import State
