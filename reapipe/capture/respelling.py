@@ -57,7 +57,12 @@ def spelt(scheme: str, host: str, port: int) -> str:
     return f"{scheme}://{host}" + f":{port}" * (port != PORTS[scheme])
 
 
+def host_of(origin: str) -> str:
+    """An IPv6 address keeps its brackets."""
+    return re.sub(r":\d+$", "", origin.partition("://")[2])
+
+
 def _host_pattern(origin: str) -> str:
     """The signs of an IPv6 address may be percent-encoded."""
-    host = re.sub(r":\d+$", "", origin.partition("://")[2])
+    host = host_of(origin)
     return "".join(rf"(?:\{sign}|%(?:25)*{ord(sign):x})" if sign in "[:]" else re.escape(sign) for sign in host)

@@ -11,8 +11,8 @@ from urllib.parse import urlsplit
 
 from reapipe.capture import loose
 
-_ENDING = r"\.(?:m?js|css|woff2?|[ot]tf|svg|png|jpe?g|gif|webp|avif|ico|wasm)"
-_LITERAL = re.compile(rf"""(?<!\+)["'`]([\w@~%./\[\]()-]{{1,300}}{_ENDING})["'`]""")
+ASSET_ENDING = r"\.(?:m?js|css|woff2?|[ot]tf|svg|png|jpe?g|gif|webp|avif|ico|wasm)"
+_LITERAL = re.compile(rf"""(?<!\+)["'`]([\w@~%./\[\]()-]{{1,300}}{ASSET_ENDING})["'`]""")
 _IN_STYLE = re.compile(r"""(?:url\(\s*["']?|@import\s+["'])(?!data:|#)([^"')\s]{1,300})""")
 
 _ID = r"[\w$]{1,20}+"

@@ -14,13 +14,13 @@ from urllib.parse import urldefrag, urlsplit
 
 import httpx
 
-from reapipe.record.chunk_names import named_in_script, named_in_style
+from reapipe.record.chunk_names import ASSET_ENDING, named_in_script, named_in_style
 from reapipe.record.exchange import Exchange, Message
 from reapipe.record.recording import Recording
 
 MOST_FILES = 5000
 _AT_ONCE = 4
-_ASSET = re.compile(r"\.(m?js|css|woff2?|[ot]tf|svg|png|jpe?g|gif|webp|avif|ico|wasm)$", re.IGNORECASE)
+_ASSET = re.compile(f"{ASSET_ENDING}$", re.IGNORECASE)
 _PASSED_ON = ("cookie", "authorization", "user-agent", "referer")
 
 

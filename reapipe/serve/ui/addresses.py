@@ -3,7 +3,7 @@
 import re
 
 from reapipe.capture.markup import Edit, edited
-from reapipe.capture.respelling import Mention, Mentions
+from reapipe.capture.respelling import Mention, Mentions, host_of
 from reapipe.serve.links import Moved
 from reapipe.ui.document import Ui
 
@@ -16,7 +16,7 @@ class Addresses:
         self.prefixes = {spelt: _prefix(origin) * (origin != ui.origin) for spelt, origin in ui.origins.items()}
         """The path that stands for each origin."""
         self._origins = {self.prefixes[spelt]: origin for spelt, origin in ui.origins.items()}
-        self._hosts = {re.sub(r":\d+$", "", origin.partition("://")[2]).strip("[]") for origin in ui.origins}
+        self._hosts = {host_of(origin).strip("[]") for origin in ui.origins}
         self._mentions = Mentions(ui.origins)
 
     def split(self, path: str) -> tuple[str, str]:

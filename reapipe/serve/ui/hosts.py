@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple
 
+from reapipe.capture.respelling import host_of
+
 
 class Hosts(NamedTuple):
     pattern: str | None
@@ -10,23 +12,19 @@ class Hosts(NamedTuple):
 
     @property
     def glob(self) -> str:
-        return _host(self.pattern) if self.pattern else "*.localhost"
+        return host_of(self.pattern) if self.pattern else "*.localhost"
 
     def origin_of(self, name: str, base: str) -> str:
         """That of an environment's name or an episode's label. `base` is the server's URL, as the caller reaches it."""
         return (self.pattern or f"http://*.localhost{_port(base)}").replace("*", label_of(name))
 
     def label_in(self, origin: str) -> str | None:
-        host, suffix = _host(origin), self.glob.removeprefix("*")
+        host, suffix = host_of(origin).lower(), self.glob.removeprefix("*")
         return host.removesuffix(suffix) if host.endswith(suffix) else None
 
 
 def label_of(name: str) -> str:
     return "-".join(re.findall("[a-z0-9]+", name.lower()))[:63] or "environment"
-
-
-def _host(origin: str) -> str:
-    return origin.lower().partition("://")[2].removesuffix(_port(origin))
 
 
 def _port(origin: str) -> str:
