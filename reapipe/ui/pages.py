@@ -31,19 +31,15 @@ def is_sign_out(path: str) -> bool:
 
 def verdicts(fetched: Sequence[Fetched], model: Model | None) -> Iterator[Verdict]:
     """One for each asset. A page may be both: a shell whose scripts hold the data of its first view."""
-    labels, paths_of = Finder(_labels(model)), defaultdict[str, set[str]](set)
-    markups = {
-        body: (Markup(as_text(body)), _outline(as_text(body)))
-        for asset, body, _ in fetched
-        if body and "html" in asset.media_type
-    }
+    known = _labels(model)
+    labels, paths_of = Finder(known), defaultdict[str, set[str]](set)
+    bodies = {body for asset, body, _ in fetched if body and "html" in asset.media_type}
+    markups = {body: (Markup(page := as_text(body)), _outline(page)) for body in bodies}
     for asset, body, _ in fetched:
         if body in markups:
             paths_of[markups[body][1]].add(_outline(asset.path))
     # The one page of an application whose rows come from its API may well hold all its menus and dialogs.
-    is_alone = (
-        bool(_labels(model)) and len({markups[body][1] for a, body, _ in fetched if body and a.kind == "page"}) == 1
-    )
+    is_alone = bool(known) and len({markups[body][1] for a, body, _ in fetched if body and a.kind == "page"}) == 1
     for asset, body, _ in fetched:
         if body not in markups:
             yield Verdict(False, False)

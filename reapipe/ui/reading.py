@@ -15,6 +15,7 @@ from reapipe.capture.entry import Entry
 from reapipe.capture.har import LIMITS, read_calls
 from reapipe.capture.scrubbing import Scrubber
 from reapipe.capture.storage import Storage
+from reapipe.model.exchange import Pairs
 from reapipe.ui.concealing import Concealer
 from reapipe.ui.document import LONG_POLL_SECONDS, Asset
 from reapipe.ui.fetched import Fetched, is_document
@@ -78,7 +79,7 @@ class _Listener:
             return
         query = split_query(entry.url.query)
         if reason == "ui-page-or-asset":
-            self.fetched.append(self._asset(entry))
+            self.fetched.append(self._asset(entry, query))
         elif entry.answer.media_type == "text/event-stream" and not entry.answer.whole(LIMITS):
             self.streams[entry.path] = None
         elif entry.seconds >= LONG_POLL_SECONDS:
@@ -88,7 +89,7 @@ class _Listener:
         elif reason == "no-response" and entry.path in self._answered:
             self.unanswered.update(dict(query).keys())
 
-    def _asset(self, entry: Entry) -> Fetched:
+    def _asset(self, entry: Entry, query: Pairs) -> Fetched:
         """A body that the browser took from its cache, or only a part of, is missing."""
         asked, answered = dict(entry.request_headers), dict(entry.response_headers)
         status = 200 if entry.status in (206, 304) else entry.status
@@ -96,9 +97,7 @@ class _Listener:
         is_part = entry.status == 206 and not answered.get("content-range", "").endswith(f"/{len(body or b'')}")
         body = None if is_part or (entry.status == 304 and not body) else self._bodies.setdefault(body, body)
         location = loose.url(entry.origin + entry.path, answered.get("location", "")) if 300 <= status < 400 else ""
-        asset = Asset(
-            entry.origin, entry.path, split_query(entry.url.query), "GET", status, entry.answer.media_type, location
-        )
+        asset = Asset(entry.origin, entry.path, query, "GET", status, entry.answer.media_type, location)
         if body and _is_page(asked, asset.media_type, body):
             asset = replace(asset, kind="page")
         return Fetched(asset, body, math.inf if entry.started is None else entry.started)
